@@ -1,0 +1,59 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
+import { expect, onTestFinished } from "vitest";
+import type { BundledServer, Host } from "../../src/servers/bundled.ts";
+import { openStorage } from "./storage.ts";
+
+/** The `_meta` of a call that Alice asked for and Bob approved. */
+export const approved = (callId: string) => ({
+  "countersign/call_id": callId,
+  "countersign/requester": { kind: "person", id: "U0ALICE" },
+  "countersign/approvers": ["U0BOB"],
+});
+
+/** Connects a real MCP client to a bundled server, until the current test ends. */
+export async function connectBundled(
+  server: BundledServer<any>,
+  settings: unknown = {},
+  host: Partial<Host> = {},
+) {
+  let storage: ReturnType<typeof openStorage> | undefined;
+  const makeServer = server.open(server.settings.parse(settings), {
+    env: { PATH: process.env.PATH },
+    directory: process.cwd(),
+    storage: () => (storage ??= openStorage()),
+    ...host,
+  });
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const client = new Client({ name: "test", version: "1.0.0" });
+  await makeServer().connect(far);
+  await client.connect(near);
+  onTestFinished(() => client.close());
+
+  async function call(name: string, args = {}, _meta?: Record<string, unknown>) {
+    const result: any = await client.callTool({ name, arguments: args, _meta });
+    return {
+      text: result.content[0].text as string,
+      data: result.structuredContent,
+      isError: result.isError === true,
+      outcome: result["_meta"]?.["countersign/outcome"],
+    };
+  }
+
+  return {
+    call,
+    tools: async () => (await client.listTools()).tools,
+    /** The structured content of a call that must succeed. */
+    data: async (...request: Parameters<typeof call>) => {
+      const result = await call(...request);
+      expect(result.isError, result.text).toBe(false);
+      return result.data;
+    },
+    /** The message of a call that must fail, with no doubt about its outcome. */
+    error: async (...request: Parameters<typeof call>) => {
+      const result = await call(...request);
+      expect(result, result.text).toMatchObject({ isError: true, outcome: undefined });
+      return result.text;
+    },
+  };
+}
