@@ -1,0 +1,93 @@
+import type { IncomingMessage } from "node:http";
+import { bearerToken, readArgs, readBody } from "../http/read-request.ts";
+import { type Reply, text } from "../http/reply.ts";
+import type { Routes } from "../http/server.ts";
+import { Refusal } from "../refusal.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { postAsApp, respond } from "./hooks.ts";
+import type { WebApi } from "./web-api.ts";
+
+const GONE = new Set(["invalid_token", "expired_url", "used_url", "channel_not_found"]);
+
+/** Hooks answer in plain text, and with an HTTP status for an error. */
+function hook(act: () => unknown): Reply {
+  try {
+    act();
+    return text("ok");
+  } catch (error) {
+    if (error instanceof Refusal) return text(error.code, GONE.has(error.code) ? 404 : 400);
+    throw error;
+  }
+}
+
+async function readUpload(request: IncomingMessage): Promise<Buffer> {
+  const body = await readBody(request);
+  const contentType = request.headers["content-type"] ?? "";
+  if (!contentType.startsWith("multipart/")) return body;
+  const [part] = (await new Response(body, { headers: { "content-type": contentType } }).formData()).values();
+  return Buffer.from(await new Blob([part ?? ""]).arrayBuffer());
+}
+
+/** Every address that Slack serves to apps. */
+export function slackRoutes(workspace: Workspace, api: WebApi): Routes {
+  const { credentials, files, app } = workspace;
+  return {
+    requests: [
+      [
+        /^(?:GET|POST) \/api\/([\w.]+)$/,
+        async (request, [method = ""], url) => {
+          const { token, ...args } = await readArgs(request, url);
+          return api.answer(
+            method,
+            bearerToken(request) ?? (typeof token === "string" ? token : undefined),
+            args,
+          );
+        },
+      ],
+      [
+        /^POST \/respond\/(\w+)$/,
+        async (request, [ticket = ""], url) => {
+          const body = await readArgs(request, url);
+          return hook(() =>
+            workspace.responseUrls.redeem(ticket, (target) => respond(workspace, target, body)),
+          );
+        },
+      ],
+      [
+        /^POST \/services\/(\w+)\/(\w+)$/,
+        async (request, [channel = "", secret], url) => {
+          if (secret !== credentials.webhookSecret) return text("invalid_token", 403);
+          const args = await readArgs(request, url);
+          return hook(() => postAsApp(workspace, { botId: "B0WEBHOOK" }, channel, args.payload ?? args));
+        },
+      ],
+      [
+        /^POST \/upload\/(\w+)$/,
+        async (request, [id = ""]) => {
+          const upload = files.pending.get(id);
+          if (!upload) return text("No such upload", 404);
+          const data = await readUpload(request);
+          if (data.length !== upload.length) return text(`Expected ${upload.length} bytes`, 400);
+          upload.data = data;
+          return text(`OK - ${data.length}`);
+        },
+      ],
+      [
+        /^GET \/files-pri\/\w+-(\w+)\//,
+        (request, [id = ""]) => {
+          // Slack answers a download that it refuses with its sign-in page, and a 200.
+          if (bearerToken(request) !== credentials.botToken || !workspace.scopes.includes("files:read"))
+            return text("<!DOCTYPE html><title>Sign in</title>", 200, "text/html");
+          const stored = files.stored.get(id);
+          return stored ? text(stored.data, 200, stored.file.mimetype) : text("No such file", 404);
+        },
+      ],
+    ],
+    sockets: {
+      "/link": {
+        admits: (_request, url) => app.sockets.redeemTicket(url.searchParams.get("ticket") ?? ""),
+        accept: (socket) => app.sockets.accept(socket),
+      },
+    },
+  };
+}

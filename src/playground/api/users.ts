@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { Refusal } from "../refusal.ts";
+import type { Group, Person } from "../workspace/directory.ts";
+import { TEAM } from "../workspace/identity.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { flag, method, TIER_2, TIER_3, TIER_4 } from "./method.ts";
+import { pageOf, paging } from "./paging.ts";
+
+const describe = ({ scopes }: Workspace, person: Person): Person =>
+  scopes.includes("users:read.email")
+    ? person
+    : { ...person, profile: { ...person.profile, email: undefined } };
+
+const colleagues = ({ directory }: Workspace): Person[] =>
+  [...directory.people.values()].filter((person) => person.team_id === TEAM.id);
+
+function groupsOf({ freePlan, directory }: Workspace): Map<string, Group> {
+  if (freePlan) throw new Refusal("plan_upgrade_required");
+  return directory.groups;
+}
+
+const groupTerms = { scope: "usergroups:read", limit: TIER_2 };
+
+export const userMethods = {
+  "users.info": method(
+    { scope: "users:read", limit: TIER_4 },
+    { user: z.string() },
+    (workspace, { user }) => {
+      const person = workspace.directory.people.get(user);
+      if (!person) throw new Refusal("user_not_found");
+      return { user: describe(workspace, person) };
+    },
+  ),
+
+  "users.list": method({ scope: "users:read", limit: TIER_2 }, paging, (workspace, args) =>
+    pageOf(
+      "members",
+      colleagues(workspace).map((person) => describe(workspace, person)),
+      args,
+    ),
+  ),
+
+  "users.lookupByEmail": method(
+    { scope: "users:read.email", limit: TIER_3 },
+    { email: z.string() },
+    (workspace, args) => {
+      const user = colleagues(workspace).find(
+        ({ profile, deleted }) => !deleted && profile.email === args.email.toLowerCase(),
+      );
+      if (!user) throw new Refusal("users_not_found");
+      return { user };
+    },
+  ),
+
+  "usergroups.list": method(groupTerms, { include_users: flag }, (workspace, args) => ({
+    usergroups: [...groupsOf(workspace).values()].map(({ id, handle, members }) => ({
+      id,
+      team_id: TEAM.id,
+      is_usergroup: true,
+      name: handle,
+      handle,
+      date_delete: 0,
+      user_count: members.length,
+      ...(args.include_users && { users: members }),
+    })),
+  })),
+
+  "usergroups.users.list": method(groupTerms, { usergroup: z.string() }, (workspace, args) => {
+    const group = groupsOf(workspace).get(args.usergroup);
+    if (!group) throw new Refusal("no_such_subteam");
+    return { users: group.members };
+  }),
+};

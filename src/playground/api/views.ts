@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { Refusal } from "../refusal.ts";
+import { type Method, method, TIER_4 } from "./method.ts";
+
+const terms = { limit: TIER_4 };
+const view = z.unknown();
+const optional = z.string().optional();
+
+const triggered = (action: "open" | "push"): Method =>
+  method(terms, { trigger_id: z.string(), view }, ({ triggers, views }, args) => ({
+    view: triggers.redeem(args.trigger_id, (user) => views[action](user, args.view)),
+  }));
+
+export const viewMethods = {
+  "views.open": triggered("open"),
+  "views.push": triggered("push"),
+
+  "views.update": method(
+    terms,
+    { view, view_id: optional, external_id: optional, hash: optional },
+    ({ views }, args) => ({
+      view: views.update(
+        ({ id, external_id }) => (args.external_id ? external_id === args.external_id : id === args.view_id),
+        args.view,
+        args.hash,
+      ),
+    }),
+  ),
+
+  "views.publish": method(
+    terms,
+    { view, user_id: z.string(), hash: optional },
+    ({ directory, views }, args) => {
+      if (!directory.people.has(args.user_id)) throw new Refusal("user_not_found");
+      return { view: views.publish(args.user_id, args.view, args.hash) };
+    },
+  ),
+};

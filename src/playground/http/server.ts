@@ -1,0 +1,103 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { type WebSocket, WebSocketServer } from "ws";
+import { BadRequest, type Reply, text } from "./reply.ts";
+
+/** A handler that returns nothing has the connection cut. */
+type Handler = (request: IncomingMessage, captures: string[], url: URL) => Reply | Promise<Reply | undefined>;
+
+export interface Routes {
+  /** Each pattern is tried against the method and path, as in `GET /page`. */
+  requests: [RegExp, Handler][];
+  sockets: Record<
+    string,
+    { admits(request: IncomingMessage, url: URL): boolean; accept(socket: WebSocket, url: URL): void }
+  >;
+}
+
+const SAFETY_HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+  "x-content-type-options": "nosniff",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "same-origin",
+  "cache-control": "no-store",
+};
+
+/**
+ * The address asked for, if this server may answer. Any site can make a browser call a local port,
+ * which Origin gives away, or point a name of its own at it, which Host gives away. The port is not
+ * compared, so that a forwarded one works.
+ */
+function trustedUrl({ headers: { host = "", origin }, url = "" }: IncomingMessage): URL | undefined {
+  const own = `http://${host}`;
+  const trusted = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/.test(host) && (origin ?? own) === own;
+  return trusted && url.startsWith("/") && URL.canParse(own + url) ? new URL(own + url) : undefined;
+}
+
+/** An HTTP and WebSocket server for this machine only. */
+export class LoopbackServer {
+  // Clients reuse idle connections, and one that is closed under them looks like a failed call.
+  readonly #http = createServer({ keepAliveTimeout: 10 * 60_000 });
+  readonly #sockets = new WebSocketServer({ noServer: true });
+  readonly #routes: Routes = { requests: [], sockets: {} };
+
+  /** Resolves to the server's origin. */
+  async listen(port: number): Promise<string> {
+    this.#http.on("request", (request, response) => void this.#respond(request, response));
+    this.#http.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
+    await once(this.#http.listen(port, "127.0.0.1"), "listening");
+    return `http://127.0.0.1:${(this.#http.address() as AddressInfo).port}`;
+  }
+
+  serve({ requests, sockets }: Routes): void {
+    this.#routes.requests.push(...requests);
+    Object.assign(this.#routes.sockets, sockets);
+  }
+
+  async close(): Promise<void> {
+    const closed = new Promise((resolve) => this.#http.close(resolve));
+    for (const socket of this.#sockets.clients) socket.terminate();
+    this.#http.closeAllConnections();
+    await closed;
+  }
+
+  async #respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    try {
+      const reply = await this.#route(request);
+      if (reply) response.writeHead(reply.status, { ...SAFETY_HEADERS, ...reply.headers }).end(reply.body);
+      else response.destroy();
+    } catch (error) {
+      const status = error instanceof BadRequest ? error.status : 500;
+      response.writeHead(status, { ...SAFETY_HEADERS, "content-type": "text/plain; charset=utf-8" });
+      response.end(error instanceof Error ? error.message : String(error));
+    }
+  }
+
+  #route(request: IncomingMessage): ReturnType<Handler> {
+    const url = trustedUrl(request);
+    if (!url) return text("The playground answers only its own page and programs on this machine.", 403);
+    for (const [pattern, handler] of this.#routes.requests) {
+      const match = pattern.exec(`${request.method} ${url.pathname}`);
+      if (match) return handler(request, match.slice(1), url);
+    }
+    return text("Not found", 404);
+  }
+
+  #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    const url = trustedUrl(request);
+    const route = url && this.#routes.sockets[url.pathname];
+    if (!url || !route?.admits(request, url)) {
+      socket.on("error", () => socket.destroy());
+      socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n", () => socket.destroy());
+      return;
+    }
+    this.#sockets.handleUpgrade(request, socket, head, (client) => {
+      client.on("error", () => client.terminate());
+      route.accept(client, url);
+    });
+  }
+}
