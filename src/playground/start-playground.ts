@@ -3,6 +3,7 @@ import { WebApi, type WebApiOptions } from "./api/web-api.ts";
 import type { DeliveryOptions } from "./delivery/app-link.ts";
 import { LoopbackServer } from "./http/server.ts";
 import type { PageOptions } from "./page/options.ts";
+import { pageRoutes } from "./page/routes.ts";
 import { Slack } from "./slack.ts";
 import type { Additions } from "./workspace/directory.ts";
 import { newCredentials } from "./workspace/identity.ts";
@@ -39,6 +40,7 @@ export async function startPlayground(options: PlaygroundOptions = {}): Promise<
   const api = new WebApi(workspace, options);
   const slack = new Slack(workspace, api);
   server.serve(slackRoutes(workspace, api));
+  server.serve(pageRoutes(workspace, slack, options.page));
 
   let saveLast: (() => void) | undefined;
   let closed: Promise<void> | undefined;

@@ -74,7 +74,7 @@ function checkChoices(element: Choices, context: z.RefinementCtx): void {
     context.addIssue("an initial option must match one of the options exactly");
 }
 
-export const button = z.strictObject({
+const button = z.strictObject({
   type: z.literal("button"),
   action_id: id,
   text: plainText(75),

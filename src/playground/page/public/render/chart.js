@@ -1,0 +1,106 @@
+import { h, svg } from "../dom.js";
+
+const [WIDTH, HEIGHT] = [440, 200];
+const PLOT = { left: 44, right: WIDTH - 8, top: 10, bottom: HEIGHT - 24 };
+const CHARACTER_WIDTH = 6.5;
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const colour = (index) => `series-${index % 12}`;
+const tip = (...words) => svg("title", {}, words.join(" · "));
+
+/** Round values that span the data and zero. */
+function ticksFor(values) {
+  const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const rough = (high - low || 1) / 4;
+  const step = [1, 2, 5, 10]
+    .map((factor) => factor * 10 ** Math.floor(Math.log10(rough)))
+    .find((it) => it >= rough);
+  const first = Math.floor(low / step);
+  return Array.from(
+    { length: Math.max(2, Math.ceil(high / step) - first + 1) },
+    (_, index) => (first + index) * step,
+  );
+}
+
+function plot({ type, series, axis_config: { categories } }) {
+  const ticks = ticksFor(series.flatMap(({ data }) => data.map(({ value }) => value)));
+  const slot = (PLOT.right - PLOT.left) / categories.length;
+  const x = (index) => PLOT.left + slot * (index + 0.5);
+  const y = (value) =>
+    PLOT.bottom - ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (PLOT.bottom - PLOT.top);
+  const labelEvery = Math.ceil(
+    (Math.max(...categories.map(({ length }) => length + 1)) * CHARACTER_WIDTH) / slot,
+  );
+  const width = (slot * 0.7) / series.length;
+
+  function marks({ name, data }, order) {
+    const points = categories.map((label) => data.find((point) => point.label === label));
+    const each = (tag, place) =>
+      points.map(({ label, value }, index) => svg(tag, place(value, index), tip(name, label, value)));
+    if (type === "bar")
+      return each("rect", (value, index) => ({
+        x: x(index) - slot * 0.35 + order * width,
+        y: Math.min(y(value), y(0)),
+        width: width * 0.9,
+        height: Math.abs(y(value) - y(0)),
+        rx: 2,
+      }));
+    const line = points.map(({ value }, index) => `${x(index)},${y(value)}`).join(" ");
+    return [
+      type === "area" &&
+        svg("polygon", { points: `${x(0)},${y(0)} ${line} ${x(points.length - 1)},${y(0)}` }),
+      svg("polyline", { points: line }),
+      each("circle", (value, index) => ({ cx: x(index), cy: y(value), r: 3 })),
+    ];
+  }
+
+  return [
+    ticks.map((tick) => [
+      svg("line", { x1: PLOT.left, x2: PLOT.right, y1: y(tick), y2: y(tick) }),
+      svg("text", { x: PLOT.left - 8, y: y(tick) + 4, "text-anchor": "end" }, compact.format(tick)),
+    ]),
+    categories.map(
+      (label, index) =>
+        index % labelEvery === 0 &&
+        svg("text", { x: x(index), y: HEIGHT - 6, "text-anchor": "middle" }, label),
+    ),
+    series.map((one, order) => svg("g", { class: colour(order) }, marks(one, order))),
+  ];
+}
+
+function pie({ segments }) {
+  const pathLength = segments.reduce((sum, { value }) => sum + value, 0);
+  const ring = {
+    cx: WIDTH / 2,
+    cy: HEIGHT / 2,
+    r: 72,
+    pathLength,
+    transform: `rotate(-90 ${WIDTH / 2} ${HEIGHT / 2})`,
+  };
+  let start = 0;
+  return segments.map(({ label, value }, index) => {
+    const arc = { "stroke-dasharray": `${value} ${pathLength}`, "stroke-dashoffset": -start };
+    start += value;
+    return svg("circle", { ...ring, ...arc, class: `slice ${colour(index)}` }, tip(label, value));
+  });
+}
+
+export function renderChart({ title, chart }) {
+  const names = chart.segments?.map(({ label }) => label) ?? chart.series.map(({ name }) => name);
+  const axes = [chart.axis_config?.y_label, chart.axis_config?.x_label].filter(Boolean).join(" by ");
+  return h(
+    "figure",
+    { class: "chart" },
+    h("figcaption", {}, h("strong", {}, title), h("small", {}, axes)),
+    svg(
+      "svg",
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
+      chart.segments ? pie(chart) : plot(chart),
+    ),
+    h(
+      "ul",
+      {},
+      names.map((name, index) => h("li", { class: colour(index) }, h("span", {}, name))),
+    ),
+  );
+}

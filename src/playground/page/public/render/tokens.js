@@ -1,0 +1,69 @@
+import { h } from "../dom.js";
+import { person, placeName, state } from "../state.js";
+
+export const unescape = (text) =>
+  text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+
+/** A link, unless following it could run something. */
+export const link = (url, ...label) =>
+  /^(https?:\/\/|mailto:)/i.test(url)
+    ? h("a", { href: url, title: url, target: "_blank", rel: "noreferrer" }, label)
+    : h("span", {}, label);
+
+const pill = (text, mine) => h("span", { class: mine ? "mention mine" : "mention" }, text);
+
+export const mention = {
+  user: (id) => pill(`@${person(id)?.real_name ?? id}`, id === state.user),
+  channel: (id) => pill(placeName(id)),
+  broadcast: (range) => pill(`@${range}`, true),
+  usergroup(id) {
+    const group = state.groups.find((it) => it.id === id);
+    return pill(`@${group?.handle ?? id}`, group?.members.includes(state.user));
+  },
+};
+
+const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+const DATE_STYLES = { date: "long", date_short: "medium", date_long: "full" };
+
+function ago(date) {
+  const seconds = (date - Date.now()) / 1000;
+  const units = Object.entries({ day: 86_400, hour: 3600, minute: 60 });
+  const [unit, size] = units.find(([, length]) => Math.abs(seconds) >= length) ?? ["second", 1];
+  return relative.format(Math.round(seconds / size), unit);
+}
+
+function datePart(date, part) {
+  if (part === "ago") return ago(date);
+  if (part === "date_num") return date.toLocaleDateString("sv");
+  if (part.startsWith("time"))
+    return date.toLocaleTimeString([], { timeStyle: part === "time" ? "short" : "medium" });
+  const days = Math.round(
+    (new Date(date).setHours(0, 0, 0, 0) - new Date().setHours(0, 0, 0, 0)) / 86_400_000,
+  );
+  if (part.endsWith("_pretty") && Math.abs(days) <= 1) return relative.format(days, "day");
+  return date.toLocaleDateString([], { dateStyle: DATE_STYLES[part.replace("_pretty", "")] });
+}
+
+export function formatDate(timestamp, format, fallback = "") {
+  const date = new Date(timestamp * 1000);
+  return Number.isNaN(date.getTime())
+    ? fallback
+    : format.replace(/\{(\w+)\}/g, (_, part) => datePart(date, part));
+}
+
+/** Draws one of Slack's `<…>` tokens. */
+export function renderToken(token) {
+  const [target, ...rest] = unescape(token.slice(1, -1)).split("|");
+  const label = rest.join("|");
+  const [keyword, argument, format = ""] = target.split("^");
+  if (target.startsWith("@")) return mention.user(target.slice(1));
+  if (target.startsWith("#")) return mention.channel(target.slice(1));
+  if (keyword === "!subteam") return mention.usergroup(argument);
+  if (keyword === "!date") return formatDate(argument, format, label);
+  if (/^!(here|channel|everyone)$/.test(target)) return mention.broadcast(target.slice(1));
+  return /^[a-z]+:/i.test(target) ? link(target, label || target) : unescape(token);
+}
+
+/** Draws the tokens in a text, and hands the rest to `plain`. */
+export const withTokens = (text, plain = unescape) =>
+  text.split(/(<[^<>\n]+>)/).map((part, index) => (index % 2 ? renderToken(part) : plain(part)));

@@ -1,0 +1,69 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { extname } from "node:path";
+import { readArgs } from "../http/read-request.ts";
+import { json, type Reply, text } from "../http/reply.ts";
+import type { Routes } from "../http/server.ts";
+import type { Slack } from "../slack.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { act } from "./actions.ts";
+import { feed } from "./feed.ts";
+import type { PageOptions } from "./options.ts";
+
+const TYPES: Record<string, string> = {
+  ".css": "text/css",
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".svg": "image/svg+xml",
+};
+
+async function asset(path: string): Promise<Reply> {
+  const file =
+    path === "render/marked.js"
+      ? createRequire(import.meta.url).resolve("marked")
+      : new URL(`public/${path}`, import.meta.url);
+  const body = await readFile(file).catch(() => undefined);
+  return body ? text(body, 200, `${TYPES[extname(path)]}; charset=utf-8`) : text("Not found", 404);
+}
+
+/** Only pictures are shown in place: anything else could run as part of the page. */
+function sharedFile({ files }: Workspace, id: string): Reply {
+  const stored = files.stored.get(id);
+  if (!stored) return text("No such file", 404);
+  const { mimetype, name } = stored.file;
+  if (/^image\/(png|jpeg|gif|webp)$/.test(mimetype)) return text(stored.data, 200, mimetype);
+  const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(name)}`;
+  return {
+    status: 200,
+    headers: { "content-type": "application/octet-stream", "content-disposition": disposition },
+    body: stored.data,
+  };
+}
+
+/** The page's files, its live feed, and what people do on it. */
+export function pageRoutes(workspace: Workspace, slack: Slack, options: PageOptions = {}): Routes {
+  return {
+    requests: [
+      [/^GET \/(?:archives\/\w+\/p\d+)?$/, () => asset("index.html")],
+      [/^GET \/page\/((?:[\w-]+\/)?[\w-]+\.(?:css|js|svg))$/, (_request, [path = ""]) => asset(path)],
+      [/^GET \/page\/files\/(\w+)$/, (_request, [id = ""]) => sharedFile(workspace, id)],
+      [
+        /^POST \/page\/act$/,
+        async (request, _captures, url) => {
+          // The server has compared any Origin already. A tool that fetches URLs sends none.
+          if (!request.headers.origin) return text("Only the playground's page can act as a person.", 403);
+          return json((await act(slack, options, await readArgs(request, url))) ?? {});
+        },
+      ],
+    ],
+    sockets: {
+      "/page/feed": {
+        admits: (request) => request.headers.origin !== undefined,
+        accept(socket, url) {
+          const person = workspace.directory.people.get(url.searchParams.get("user") ?? "");
+          feed(socket, workspace, person && !person.is_bot ? person.id : "U0ALICE", options);
+        },
+      },
+    },
+  };
+}
