@@ -1,0 +1,127 @@
+import { LRUCache } from "lru-cache";
+import type { z } from "zod";
+import { newestFirst } from "../dates.ts";
+import { FinanceError } from "../errors.ts";
+import type { Settings } from "../settings.ts";
+import { Books } from "../statements/books.ts";
+import type { EdgarClient } from "./client.ts";
+import { type Company, Directory } from "./directory.ts";
+import * as replies from "./replies.ts";
+import { SAMPLE_COMPANY, sampleFacts, sampleFilings } from "./sample-company.ts";
+
+const MINUTE_MS = 60_000;
+const sampleDirectory = new Directory([SAMPLE_COMPANY]);
+const padded = (cik: number): string => `CIK${String(cik).padStart(10, "0")}`;
+
+/** Remembers what `load` gave for a while. Callers who ask at the same time share one load. */
+function cached<Key extends {}, Value extends {}>(
+  max: number,
+  ttl: number,
+  load: (key: Key) => Promise<Value>,
+): { get(key: Key): Promise<Value>; forget(key: Key): void } {
+  const cache = new LRUCache<Key, Value>({
+    max,
+    ttl: Math.ceil(ttl),
+    fetchMethod: load,
+    // An entry can be evicted while it loads, and its callers still want the answer.
+    ignoreFetchAbort: true,
+  });
+  return { get: (key) => cache.forceFetch(key), forget: (key) => void cache.delete(key) };
+}
+
+/** What the SEC knows, behind bounded caches. */
+export class Edgar {
+  readonly #client: EdgarClient;
+  readonly #withSample: boolean;
+  readonly #directory;
+  readonly #books;
+  readonly #submissions;
+  readonly #olderFilings;
+  /** The newest report seen in each company's list of filings. */
+  readonly #newestReport: LRUCache<number, string>;
+
+  constructor(client: EdgarClient, settings: Settings) {
+    const max = settings.cache_companies;
+    const ttl = settings.cache_minutes * MINUTE_MS;
+    this.#client = client;
+    this.#withSample = settings.sample_company;
+    this.#newestReport = new LRUCache({ max });
+    this.#directory = cached(1, 24 * 60 * MINUTE_MS, async (path: string) => {
+      const list = await this.#get("www", path, replies.tickerList, "list of tickers. Check EDGAR_BASE_URL");
+      return new Directory(
+        Object.values(list).map(({ cik_str, ticker, title }) => ({ cik: cik_str, ticker, name: title })),
+      );
+    });
+    this.#books = cached(max, ttl, async (cik: number) => {
+      if (cik === SAMPLE_COMPANY.cik) return new Books(cik, sampleFacts());
+      const path = `/api/xbrl/companyfacts/${padded(cik)}.json`;
+      const missing =
+        `financial statements for CIK ${cik}. Funds and some foreign companies file none. ` +
+        `If the company was reorganised, ask with its former CIK as the ticker`;
+      return new Books(cik, await this.#get("data", path, replies.companyFacts, missing));
+    });
+    // Watches poll this list, so it is kept for a minute at most.
+    this.#submissions = cached(max, Math.min(ttl, MINUTE_MS), (cik: number) =>
+      this.#get("data", `/submissions/${padded(cik)}.json`, replies.submissions, `filings for CIK ${cik}`),
+    );
+    this.#olderFilings = cached(max, ttl, (name: string) =>
+      this.#get("data", `/submissions/${name}`, replies.filingColumns, `page of filings named ${name}`),
+    );
+  }
+
+  async resolve(typed: string): Promise<Company> {
+    return this.#sampleFor(typed) ?? (await this.#listed()).resolve(typed);
+  }
+
+  async search(typed: string): Promise<Company[]> {
+    const sample = this.#sampleFor(typed);
+    return sample ? [sample] : (await this.#listed()).search(typed);
+  }
+
+  books(company: Company): Promise<Books> {
+    return this.#books.get(company.cik);
+  }
+
+  /** Pages of filings, newest first. An older page is fetched only if it is read and overlaps the dates. */
+  async *filings({ cik }: Company, from = "", to = "9999"): AsyncGenerator<replies.FilingColumns> {
+    if (cik === SAMPLE_COMPANY.cik) return yield sampleFilings();
+    const { recent, files } = (await this.#submissions.get(cik)).filings;
+    this.#noticeNewReport(cik, recent);
+    yield recent;
+    for (const page of files.toSorted((a, b) => newestFirst(a.filingTo, b.filingTo))) {
+      if (page.filingTo >= from && page.filingFrom <= to) yield this.#olderFilings.get(page.name);
+    }
+  }
+
+  /** Whoever hears of a new report asks for its figures next, and must not get the cached ones. */
+  #noticeNewReport(cik: number, recent: replies.FilingColumns): void {
+    const newest = recent.accessionNumber[recent.form.findIndex((form) => /^(10-[KQ]|[24]0-F)/.test(form))];
+    if (newest !== this.#newestReport.get(cik)) this.#books.forget(cik);
+    this.#newestReport.set(cik, newest);
+  }
+
+  #listed(): Promise<Directory> {
+    return this.#directory.get("/files/company_tickers.json");
+  }
+
+  #sampleFor(typed: string): Company | undefined {
+    return this.#withSample && /sample/i.test(typed) ? sampleDirectory.search(typed)[0] : undefined;
+  }
+
+  async #get<Reply>(
+    host: "www" | "data",
+    path: string,
+    shape: z.ZodType<Reply>,
+    missing: string,
+  ): Promise<Reply> {
+    const body = await this.#client(host, path).catch((error: unknown) => {
+      if (!this.#withSample || !(error instanceof FinanceError)) throw error;
+      const offer = `Meanwhile, the ticker ${SAMPLE_COMPANY.ticker} works with no network: it is a made-up company.`;
+      throw new FinanceError(error.code, `${error.message} ${offer}`);
+    });
+    if (body === undefined) throw new FinanceError("not_found", `SEC EDGAR has no ${missing}.`);
+    const reply = shape.safeParse(body);
+    if (reply.success) return reply.data;
+    throw new FinanceError("unavailable", `SEC EDGAR sent ${path} in an unknown form. Check EDGAR_BASE_URL.`);
+  }
+}

@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { FinanceError, networkCause } from "../errors.ts";
+
+const MAX_ATTEMPTS = 4;
+const MAX_WAIT_SECONDS = 10;
+const MAX_PAGES = 25;
+
+interface Options {
+  baseUrl: string;
+  apiKey: string | undefined;
+  timeoutMs: number;
+}
+
+const failure = z.object({ error: z.string().optional(), message: z.string().optional() }).catch({});
+const paging = z.object({ next_page_url: z.string().nullish() });
+
+const FIXES: Record<number, string> = {
+  400: "Check the ticker and the dates.",
+  401: "Check FINANCIAL_DATASETS_API_KEY.",
+  402: "Add credit to the account at financialdatasets.ai. Statements and filings still work.",
+  403: "Check FINANCIAL_DATASETS_API_KEY and what its plan covers.",
+  404: "Check the ticker.",
+  429: "It is limiting the rate of requests, so try again in a minute.",
+};
+
+/** The Financial Datasets API. Every request is billed, so only those that it turned away are repeated. */
+export class MarketClient {
+  readonly #options: Options;
+
+  constructor(options: Options) {
+    this.#options = options;
+  }
+
+  /** Throws unless there is a key, so that a tool can say so before it does anything else. */
+  requireKey(): string {
+    const key = this.#options.apiKey?.trim();
+    if (key) return key;
+    throw new FinanceError(
+      "not_configured",
+      "Prices and news need a key from financialdatasets.ai. Set FINANCIAL_DATASETS_API_KEY and restart. " +
+        "Statements, filings and ratios work without it.",
+    );
+  }
+
+  /** Each page of a reply, fetched only when the one before has been used. */
+  async *pages<Page>(
+    path: string,
+    query: Record<string, string>,
+    shape: z.ZodType<Page>,
+  ): AsyncGenerator<Page> {
+    let url = new URL(
+      `${this.#options.baseUrl.replace(/\/+$/, "")}${path}?${new URLSearchParams(query).toString()}`,
+    );
+    for (let count = 0; count < MAX_PAGES; count++) {
+      const body = await this.#get(url);
+      const page = shape.safeParse(body);
+      if (!page.success) {
+        throw new FinanceError(
+          "unavailable",
+          `Financial Datasets sent ${path} in an unknown form. Try again later.`,
+        );
+      }
+      yield page.data;
+      const next = paging.safeParse(body).data?.next_page_url;
+      if (!next) return;
+      url = sameOrigin(next, url);
+    }
+    throw new FinanceError(
+      "bad_input",
+      `The reply runs past ${MAX_PAGES} billed pages. Ask for fewer dates or a longer interval.`,
+    );
+  }
+
+  async #get(url: URL, attempt = 1): Promise<unknown> {
+    const key = this.requireKey();
+    const { status, headers, body } = await this.#send(url, key);
+    if (status === 200) return body;
+    if (attempt < MAX_ATTEMPTS) {
+      const location = headers.get("location");
+      if (location && status >= 300 && status < 400) return this.#get(sameOrigin(location, url), attempt + 1);
+      const seconds = Number(headers.get("retry-after") ?? attempt);
+      if (status === 429 && seconds <= MAX_WAIT_SECONDS) {
+        await sleep(seconds * 1000);
+        return this.#get(url, attempt + 1);
+      }
+    }
+    const { error, message } = failure.parse(body);
+    const said = [`HTTP ${status}`, error, message].filter(Boolean).join(": ").replaceAll(key, "[key]");
+    throw new FinanceError(
+      status >= 500 ? "unavailable" : "refused",
+      `Financial Datasets refused the request (${said.slice(0, 300)}). ${FIXES[status] ?? "Try again later."}`,
+    );
+  }
+
+  async #send(url: URL, key: string): Promise<{ status: number; headers: Headers; body: unknown }> {
+    try {
+      const response = await fetch(url, {
+        headers: { "x-api-key": key },
+        // Following a redirect unseen would hand the key to whoever it names.
+        redirect: "manual",
+        signal: AbortSignal.timeout(this.#options.timeoutMs),
+      });
+      const body: unknown = await (response.ok ? response.json() : response.json().catch(() => undefined));
+      return { status: response.status, headers: response.headers, body };
+    } catch (error) {
+      throw new FinanceError(
+        "unavailable",
+        `Financial Datasets could not be reached (${networkCause(error)}). Check the network and try again.`,
+      );
+    }
+  }
+}
+
+function sameOrigin(link: string, current: URL): URL {
+  const next = URL.canParse(link, current.href) ? new URL(link, current) : undefined;
+  if (next?.origin === current.origin) return next;
+  throw new FinanceError(
+    "refused",
+    "Financial Datasets pointed to another site, and the key is not sent there. Check financial_datasets_url.",
+  );
+}

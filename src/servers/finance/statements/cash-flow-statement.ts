@@ -1,0 +1,87 @@
+import { sum } from "./figure.ts";
+import { INCOME_STATEMENT } from "./income-statement.ts";
+import type { Line } from "./line.ts";
+
+const activity = (name: string): string[] => [
+  `NetCashProvidedByUsedIn${name}Activities`,
+  `NetCashProvidedByUsedIn${name}ActivitiesContinuingOperations`,
+  `CashFlowsFromUsedIn${name}Activities`,
+];
+
+export const CASH_FLOW_STATEMENT = {
+  net_income: INCOME_STATEMENT.net_income,
+  depreciation_and_amortization: {
+    label: "Depreciation and amortization",
+    aliases: ["depreciation", "D&A"],
+    concepts: [
+      "DepreciationDepletionAndAmortization",
+      "DepreciationAmortizationAndAccretionNet",
+      "DepreciationAndAmortization",
+      "AdjustmentsForDepreciationAndAmortisationExpense",
+    ],
+  },
+  share_based_compensation: {
+    label: "Share-based compensation",
+    aliases: ["compensation", "SBC"],
+    concepts: ["ShareBasedCompensation", "AdjustmentsForSharebasedPayments"],
+  },
+  net_cash_flow_from_operations: {
+    label: "Operating cash flow",
+    aliases: ["cash operations", "operating activities", "OCF"],
+    concepts: [...activity("Operating"), "CashFlowsFromUsedInOperations"],
+  },
+  capital_expenditure: {
+    label: "Capital expenditure",
+    aliases: ["capex", "capital spending"],
+    concepts: [
+      "PaymentsToAcquirePropertyPlantAndEquipment",
+      "PaymentsToAcquireProductiveAssets",
+      "PurchaseOfPropertyPlantAndEquipmentClassifiedAsInvestingActivities",
+    ],
+  },
+  free_cash_flow: {
+    label: "Free cash flow",
+    aliases: ["FCF"],
+    concepts: [],
+    rule: ({ line }) =>
+      sum(
+        "operating cash flow − capital expenditure",
+        [line("net_cash_flow_from_operations")],
+        [line("capital_expenditure")],
+      ),
+    notForBanks: true,
+  },
+  net_cash_flow_from_investing: {
+    label: "Investing cash flow",
+    aliases: ["investing"],
+    concepts: activity("Investing"),
+  },
+  dividends_and_other_cash_distributions: {
+    label: "Dividends paid",
+    aliases: ["dividends"],
+    concepts: [
+      "PaymentsOfDividends",
+      "PaymentsOfDividendsCommonStock",
+      "PaymentsOfOrdinaryDividends",
+      "DividendsPaidClassifiedAsFinancingActivities",
+    ],
+  },
+  share_repurchases: {
+    label: "Share repurchases",
+    aliases: ["buybacks", "repurchased", "bought back"],
+    concepts: ["PaymentsForRepurchaseOfCommonStock", "PaymentsToAcquireOrRedeemEntitysShares"],
+  },
+  net_cash_flow_from_financing: {
+    label: "Financing cash flow",
+    aliases: ["financing"],
+    concepts: activity("Financing"),
+  },
+  change_in_cash_and_equivalents: {
+    label: "Change in cash",
+    concepts: [
+      "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecreaseIncludingExchangeRateEffect",
+      "CashAndCashEquivalentsPeriodIncreaseDecrease",
+      "IncreaseDecreaseInCashAndCashEquivalents",
+    ],
+  },
+} satisfies Record<string, Line>;

@@ -1,0 +1,78 @@
+import { daysBetween, newestFirst } from "../dates.ts";
+import type { CompanyFacts, RawFact } from "../edgar/replies.ts";
+
+/** One number as one filing reported it. `concept` includes its taxonomy, as in `us-gaap:Assets`. */
+export interface Fact extends RawFact {
+  concept: string;
+  unit: string;
+}
+
+/** A stretch of time, or with no `start` the day of a balance. */
+export interface Span {
+  start?: string;
+  end: string;
+}
+
+const TAXONOMIES = ["us-gaap", "ifrs-full"];
+// Proxy statements and 8-Ks repeat figures, sometimes mis-scaled, so only periodic reports count.
+const PERIODIC_FORM = /^(10-[KQ]T?|[24]0-F)(\/A)?$/;
+
+export const isAnnualForm = (form: string): boolean => !form.startsWith("10-Q");
+
+/** Filers disagree with themselves by a day or so about when a period starts. */
+function sameStart(a: string | undefined, b: string | undefined): boolean {
+  return a === b || (a !== undefined && b !== undefined && Math.abs(daysBetween(a, b)) <= 3);
+}
+
+/** The facts of the given concepts. The rest of the reply, most of its size, is let go. */
+export class Facts {
+  readonly #raw = new Map<string, { concept: string; unit: string; rows: RawFact[] }[]>();
+
+  constructor({ facts }: CompanyFacts, names: Iterable<string>) {
+    for (const name of names) {
+      const series = TAXONOMIES.flatMap((taxonomy) =>
+        Object.entries(facts[taxonomy]?.[name]?.units ?? {}).map(([unit, rows]) => ({
+          concept: `${taxonomy}:${name}`,
+          unit,
+          rows,
+        })),
+      );
+      if (series.length > 0) this.#raw.set(name, series);
+    }
+  }
+
+  has(names: readonly string[]): boolean {
+    return names.some((name) => this.#raw.has(name));
+  }
+
+  /** The facts that pass `test`, in the order of `names`. */
+  where(names: readonly string[], test: (fact: RawFact, unit: string) => boolean = () => true): Fact[] {
+    const found: Fact[] = [];
+    for (const name of names) {
+      for (const { concept, unit, rows } of this.#raw.get(name) ?? []) {
+        for (const row of rows) {
+          if (!test(row, unit) || !PERIODIC_FORM.test(row.form)) continue;
+          const { start, end, val, accn, fy, form, filed } = row;
+          found.push({ concept, unit, start, end, val, accn, fy, form, filed });
+        }
+      }
+    }
+    return found;
+  }
+
+  /**
+   * Every report of a span, best first. Facts are matched by their dates, because `fy`, `fp` and
+   * `frame` describe the filing. The newest filing wins, since it holds any restatement, but only among
+   * filings whose subject the span is: a 10-Q rounds year-end balances, and a 10-K can mislabel a
+   * half year. Within a filing, the order of `names` decides.
+   */
+  versions(names: readonly string[], span: Span, unit: string, annual: boolean): Fact[] {
+    const offTopic = (fact: Fact): number => Number(isAnnualForm(fact.form) !== annual);
+    return this.where(
+      names,
+      (fact, factUnit) => fact.end === span.end && factUnit === unit && sameStart(fact.start, span.start),
+    ).sort(
+      (a, b) => offTopic(a) - offTopic(b) || newestFirst(a.filed, b.filed) || newestFirst(a.accn, b.accn),
+    );
+  }
+}

@@ -1,0 +1,70 @@
+import { daysBetween } from "../dates.ts";
+import { type Calendar, endingBefore, isYear, type Period, yearBefore } from "./calendar.ts";
+import type { Fact, Facts } from "./facts.ts";
+import { fromFact, isFigure, NOT_REPORTED, orElse, type Reading, sum } from "./figure.ts";
+import { best, differs, onePerFiling } from "./reported.ts";
+
+/** Reads an amount that builds up over time, such as revenue, for periods that no filing reports alone. */
+export function readFlow(
+  facts: Facts,
+  calendar: Calendar,
+  names: readonly string[],
+  period: Period,
+): Reading {
+  const versions = (start: string, end: string): Fact[] =>
+    facts.versions(names, { start, end }, period.currency, isYear(daysBetween(start, end)));
+  const previous = (quarter: Period): Period | undefined =>
+    quarter.start > quarter.yearStart ? endingBefore(calendar.quarterly, quarter.start) : undefined;
+
+  function yearToDate(quarter: Period | undefined): Reading {
+    if (!quarter) return NOT_REPORTED;
+    return orElse(best(versions(quarter.yearStart, quarter.end)), () =>
+      sum("sum of quarters", [yearToDate(previous(quarter)), best(versions(quarter.start, quarter.end))]),
+    );
+  }
+
+  function quarterByDifference(): Reading {
+    const earlier = yearToDate(previous(period));
+    if (!isFigure(earlier)) return earlier;
+    const formula = period.endsYear
+      ? "year − nine months"
+      : "year to date − the quarter before's year to date";
+    return sum(formula, [onBasisOf(earlier.facts, versions(period.yearStart, period.end))], [earlier]);
+
+    /**
+     * A total can be restated, or move to a wider concept, while its first part never is. Subtracting one
+     * from the other would put the whole change into this quarter, so the matching total is used.
+     */
+    function onBasisOf([part]: Fact[], totals: Fact[]): Reading {
+      const [newest] = totals;
+      if (!newest || !part?.start) return best(totals);
+      const partWasRestated = onePerFiling(versions(part.start, part.end)).some(
+        (other) => other.filed < part.filed && differs(other.val, part.val),
+      );
+      const alike = totals.filter((total) => total.concept === part.concept);
+      const candidates = alike.length > 0 ? alike : onePerFiling(totals);
+      const current = candidates.find((total) => total.filed <= part.filed) ?? candidates.at(-1);
+      const matching = partWasRestated ? candidates[0] : current;
+      if (!matching || !differs(matching.val, newest.val)) return best(totals);
+      return fromFact(matching, [
+        `uses the total in the ${matching.form} filed ${matching.filed}, as a later one is not on the earlier quarters' basis`,
+      ]);
+    }
+  }
+
+  function trailingYear(): Reading {
+    const quarter = calendar.quarterly.find(({ end }) => end === period.end);
+    const lastYear = endingBefore(calendar.annual, period.yearStart);
+    if (!quarter || !lastYear) return NOT_REPORTED;
+    return sum(
+      "last year + year to date − last year's year to date",
+      [best(versions(lastYear.start, lastYear.end)), yearToDate(quarter)],
+      [yearToDate(yearBefore(calendar.quarterly, quarter))],
+    );
+  }
+
+  return orElse(best(versions(period.start, period.end)), () => {
+    if (period.kind === "quarterly") return quarterByDifference();
+    return period.endsYear ? NOT_REPORTED : trailingYear();
+  });
+}

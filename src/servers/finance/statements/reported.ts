@@ -1,0 +1,27 @@
+import { formatAmount } from "../format.ts";
+import type { Fact } from "./facts.ts";
+import { type Figure, fromFact, NOT_REPORTED, type Reading } from "./figure.ts";
+
+/** Whether two values differ by more than a switch from thousands to millions explains. */
+export function differs(a: number, b: number): boolean {
+  const rounded = a % 1e6 === 0 || b % 1e6 === 0;
+  return a !== b && !(rounded && Math.abs(a - b) <= 5e5 && Math.abs(a) > 1e7);
+}
+
+/** Each filing's best fact, from versions that are already in order. */
+export const onePerFiling = (versions: Fact[]): Fact[] =>
+  versions.filter((fact, index) => fact.accn !== versions[index - 1]?.accn);
+
+/** A fact as a figure, which mentions what the first filing of its kind said, if that differs. */
+export function withHistory(fact: Fact, versions: Fact[]): Figure {
+  const kind = fact.form.slice(0, 4);
+  const first = onePerFiling(versions).findLast(
+    ({ form, filed }) => form.startsWith(kind) && filed < fact.filed,
+  );
+  if (!first || !differs(first.val, fact.val)) return fromFact(fact);
+  const [was, is] = [formatAmount(first.val), formatAmount(fact.val)];
+  return fromFact(fact, [`restated from ${was} (${first.form} filed ${first.filed}) to ${is}`]);
+}
+
+export const best = (versions: Fact[]): Reading =>
+  versions[0] ? withHistory(versions[0], versions) : NOT_REPORTED;

@@ -1,0 +1,25 @@
+import type { Decimal } from "decimal.js";
+import { FinanceError } from "../errors.ts";
+import type { Market } from "../market/market.ts";
+import { type Figure, given } from "../statements/figure.ts";
+
+/** Adds to a missing key's error that the tool can do without. */
+export async function symbolOr(market: Market, typed: string, alternative: string): Promise<string> {
+  try {
+    return await market.symbol(typed);
+  } catch (error) {
+    if (!(error instanceof FinanceError) || error.code !== "not_configured") throw error;
+    throw new FinanceError(error.code, `${error.message} Or give ${alternative} yourself.`);
+  }
+}
+
+/** The price that the caller gave, or else the latest quote. */
+export async function priceOf(
+  market: Market,
+  ticker: string,
+  own: Decimal | undefined,
+): Promise<{ price: Figure; time: string }> {
+  if (own) return { price: given(own), time: "as given" };
+  const { price, time } = await market.quote(await symbolOr(market, ticker, "the price"));
+  return { price: given(price), time };
+}

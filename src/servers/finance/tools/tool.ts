@@ -1,0 +1,34 @@
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import type { Edgar } from "../edgar/edgar.ts";
+import type { Market } from "../market/market.ts";
+import type { Report } from "../report/report.ts";
+import { toResult } from "../report/result.ts";
+
+export interface Services {
+  edgar: Edgar;
+  market: Market;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  inputSchema: z.ZodObject;
+  /** Takes arguments that `inputSchema` has parsed. The SDK turns what it throws into an error result. */
+  call(input: unknown, services: Services): Promise<CallToolResult>;
+}
+
+export function defineTool<Shape extends z.ZodRawShape>(tool: {
+  name: string;
+  description: string;
+  input: Shape;
+  run(input: z.infer<z.ZodObject<Shape>>, services: Services): Promise<Report>;
+}): Tool {
+  return {
+    name: tool.name,
+    description: tool.description,
+    // A misspelt filter that was ignored would give the right figures for the wrong dates.
+    inputSchema: z.strictObject(tool.input),
+    call: async (input, services) => toResult(await tool.run(input as z.infer<z.ZodObject<Shape>>, services)),
+  };
+}
