@@ -17,6 +17,8 @@ export interface Routes {
   >;
 }
 
+const GOODBYE_MS = 200;
+
 const SAFETY_HEADERS = {
   "content-security-policy":
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -60,9 +62,13 @@ export class LoopbackServer {
 
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.#http.close(resolve));
-    for (const socket of this.#sockets.clients) socket.terminate();
+    const { clients } = this.#sockets;
+    // Clients log an error for a socket that is cut, so only one that ignores the goodbye is.
+    clients.forEach((socket) => socket.close(1001));
+    const cut = setTimeout(() => clients.forEach((socket) => socket.terminate()), GOODBYE_MS);
     this.#http.closeAllConnections();
     await closed;
+    clearTimeout(cut);
   }
 
   async #respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
