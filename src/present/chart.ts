@@ -1,0 +1,78 @@
+import { Decimal } from "decimal.js";
+import { currencyOf, fieldOf, numberOf, readDataset, textsOf, type ToolResult } from "./dataset.ts";
+import type { NumberStyle } from "./format.ts";
+
+export interface Chart {
+  type: "line" | "bar";
+  title: string;
+  xLabel: string;
+  labels: string[];
+  /** Each has one value for each label, with null for a gap. Fractions have become percentages. */
+  series: { name: string; values: (number | null)[] }[];
+  style: NumberStyle;
+}
+
+const ZONED_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+
+/** The points in order, each with a label no longer than it needs to be. */
+function axis(points: string[]): { points: string[]; labels: string[]; suffix: string } {
+  if (!points.every((point) => ZONED_TIME.test(point) && !Number.isNaN(Date.parse(point)))) {
+    const ordered = points.every((point) => /^\d{4}\b/.test(point)) ? points.toSorted() : points;
+    return { points: ordered, labels: ordered, suffix: "" };
+  }
+  const ordered = points.toSorted((a, b) => Date.parse(a) - Date.parse(b));
+  const times = ordered.map((point) => new Date(point).toISOString().replace("T", " "));
+  const day = times[0]?.slice(0, 10) ?? "";
+  const oneDay = times.every((time) => time.startsWith(day));
+  const end = [10, 16].find(
+    (length) => new Set(times.map((time) => time.slice(0, length))).size === times.length,
+  );
+  const labels = times.map((time) => (oneDay ? time.slice(11, end ? 16 : 19) : time.slice(0, end ?? 19)));
+  return { points: ordered, labels, suffix: oneDay ? ` (${day}, UTC)` : " (UTC)" };
+}
+
+/** The chart that a result's hints ask for, or undefined if there is none or it would have one point. */
+export function toChart(result: ToolResult): Chart | undefined {
+  const dataset = readDataset(result);
+  const hint = dataset?.hints.chart;
+  if (!dataset || !hint) return undefined;
+  const fields = hint.y.map((key) => fieldOf(dataset, key));
+  const drawn = new Map<string, Map<string, number>>();
+  const xs = new Set<string>();
+  for (const row of dataset.rows) {
+    const [x] = textsOf(row, [hint.x]);
+    if (x === undefined) continue;
+    xs.add(x);
+    const group = textsOf(row, hint.series ? [hint.series] : []);
+    for (const { key, label, format } of fields) {
+      const value = numberOf(row[key]);
+      if (value === undefined) continue;
+      const name = [...group, ...(fields.length > 1 || group.length === 0 ? [label] : [])].join(": ");
+      const values = drawn.get(name) ?? new Map<string, number>();
+      drawn.set(name, values.set(x, format === "fraction" ? Decimal.mul(value, 100).toNumber() : value));
+    }
+  }
+  if (drawn.size === 0 || xs.size < 2) return undefined;
+
+  const { format, unit } = fields[0] ?? {};
+  const currencies = [...new Set(dataset.rows.map(currencyOf))];
+  const isMoney = format === "money" || format === "price";
+  // Amounts in different currencies cannot share an axis.
+  if (isMoney && currencies.length > 1) return undefined;
+  const { points, labels, suffix } = axis([...xs]);
+  return {
+    type: hint.type,
+    title: hint.title ?? dataset.hints.title ?? fields.map(({ label }) => label).join(", "),
+    xLabel: fieldOf(dataset, hint.x).label + suffix,
+    labels,
+    series: [...drawn].map(([name, values]) => ({
+      name,
+      values: points.map((point) => values.get(point) ?? null),
+    })),
+    style: {
+      format: format === "fraction" ? "percent" : format,
+      unit,
+      currency: isMoney ? currencies[0] : undefined,
+    },
+  };
+}

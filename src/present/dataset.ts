@@ -1,0 +1,119 @@
+import { type DisplayHints, displayHints, type Field } from "./hints.ts";
+
+/** The parts of an MCP tool result that are read here. */
+export interface ToolResult {
+  content?: readonly { type: string; text?: string }[];
+  structuredContent?: unknown;
+  isError?: boolean;
+}
+
+export type Json = Record<string, unknown>;
+
+/** A tabular result, with its hints checked. */
+export interface Dataset {
+  rows: Json[];
+  fields: Field[];
+  hints: DisplayHints;
+  provenance: unknown[];
+  notes: string[];
+}
+
+export const isObject = (value: unknown): value is Json =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+const isRows = (value: unknown): value is Json[] =>
+  Array.isArray(value) && value.length > 0 && value.every(isObject);
+
+export const textOf = ({ content = [] }: ToolResult): string =>
+  content.flatMap(({ type, text }) => (type === "text" && text ? [text] : [])).join("\n");
+
+function parseJson(text: string): unknown {
+  try {
+    // A double would change the last digits of a long id, so such numbers are kept as text.
+    const exact = text.replace(/"(?:[^"\\]|\\.)*"|-?[\d.]+(?:e[+-]?\d+)?/gi, (token) =>
+      /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+    );
+    return JSON.parse(exact);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A result's data: its structured content, or its text if that is JSON. */
+export function dataOf(result: ToolResult): unknown {
+  const data = result.structuredContent ?? textOf(result);
+  // Some servers wrap their text as the one field of their structured content.
+  const [only, ...others] = isObject(data) ? Object.values(data) : [data];
+  if (typeof only !== "string" || others.length > 0 || !/^\s*[[{]/.test(only)) {
+    return result.structuredContent;
+  }
+  return parseJson(only) ?? result.structuredContent;
+}
+
+/** `net_income` and `netIncome` are both "Net income". */
+export function labelFor(key: string): string {
+  const words = key.replace(
+    /([a-z\d])([A-Z])(?=[a-z])/g,
+    (_, end: string, start: string) => `${end} ${start.toLowerCase()}`,
+  );
+  return words
+    .replaceAll("_", " ")
+    .trim()
+    .replace(/^./, (first) => first.toUpperCase());
+}
+
+function rowsOf(data: unknown): Json[] | undefined {
+  if (!isObject(data)) return isRows(data) ? data : undefined;
+  if (Array.isArray(data.rows)) return isRows(data.rows) ? data.rows : undefined;
+  const lists = Object.values(data).filter(isRows);
+  return lists.length === 1 ? lists[0] : undefined;
+}
+
+export function readDataset(result: ToolResult): Dataset | undefined {
+  const data = result.isError ? undefined : dataOf(result);
+  const rows = rowsOf(data);
+  if (!rows) return undefined;
+  const { display, provenance, notes } = isObject(data) ? data : ({} as Json);
+  const hints = displayHints.parse(display);
+  const columns =
+    hints.columns ?? [...new Set(rows.flatMap(Object.keys))].map((key) => ({ key, label: undefined }));
+  if (columns.length === 0) return undefined;
+  return {
+    rows,
+    hints,
+    fields: columns.map((column) => ({ ...column, label: column.label ?? labelFor(column.key) })),
+    provenance: Array.isArray(provenance) ? provenance : [],
+    notes: Array.isArray(notes) ? notes.filter((note) => typeof note === "string") : [],
+  };
+}
+
+export const fieldOf = ({ fields }: Dataset, key: string): Field =>
+  fields.find((field) => field.key === key) ?? { key, label: labelFor(key) };
+
+/** The values of those of a row's fields that hold text or a number. */
+export const textsOf = (row: Json, keys: readonly string[] = []): string[] =>
+  keys
+    .map((key) => row[key])
+    .flatMap((value) => (typeof value === "string" || typeof value === "number" ? [String(value)] : []));
+
+/** A number, or text that is one, as servers send amounts that must stay exact. */
+export function numberOf(value: unknown): number | undefined {
+  const number =
+    typeof value === "string" && /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(value) ? Number(value) : value;
+  return typeof number === "number" && Number.isFinite(number) ? number : undefined;
+}
+
+export const currencyOf = ({ currency }: Json): string | undefined =>
+  typeof currency === "string" && /^[a-z]{3}$/i.test(currency) ? currency.toUpperCase() : undefined;
+
+/** A link that is safe to show: `http` or `https`, with nothing in it that could end a link's markup. */
+export function linkOf(value: unknown): string | undefined {
+  if (typeof value !== "string" || !/^https?:\/\/\S+$/i.test(value) || !URL.canParse(value)) return undefined;
+  return new URL(value).href.replaceAll("|", "%7C");
+}
+
+/** What the result says about where one value came from. */
+export function provenanceOf({ provenance }: Dataset, index: number, key: string): Json {
+  const row = provenance[index];
+  return isObject(row) && isObject(row[key]) ? row[key] : {};
+}

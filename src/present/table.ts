@@ -1,0 +1,122 @@
+import {
+  currencyOf,
+  type Dataset,
+  isObject,
+  type Json,
+  linkOf,
+  numberOf,
+  provenanceOf,
+  readDataset,
+  textsOf,
+  type ToolResult,
+} from "./dataset.ts";
+import { formatNumber } from "./format.ts";
+import type { Field } from "./hints.ts";
+
+export interface Cell {
+  /** Formatted for reading, and never empty. It is plain text, which the caller must escape. */
+  text: string;
+  /** Exactly what the tool returned. */
+  raw: string | number | boolean | null;
+  /** The value's source, or the value itself if it is a link. */
+  url?: string;
+  /** How a derived value was worked out. */
+  formula?: string;
+}
+
+export interface Table {
+  title?: string;
+  columns: { label: string; align: "left" | "right" }[];
+  rows: Cell[][];
+  notes: string[];
+  /** Each distinct link behind the rows. */
+  sources: { label: string; url: string }[];
+}
+
+const MISSING = "–";
+
+function rawOf(value: unknown): Cell["raw"] {
+  if (typeof value === "string" || typeof value === "number" || typeof value === "boolean") return value;
+  return value === null || value === undefined ? null : JSON.stringify(value);
+}
+
+function toCell(row: Json, field: Field, source: Json): Cell {
+  const raw = rawOf(Object.hasOwn(row, field.key) ? row[field.key] : null);
+  // Without a hint a number may be a year or an id, so it is left as it is.
+  const number = (field.format ?? field.unit) && field.format !== "text" ? numberOf(raw) : undefined;
+  const text =
+    number === undefined ? String(raw ?? "") : formatNumber(number, { ...field, currency: currencyOf(row) });
+  const url = linkOf(source.url) ?? linkOf(raw);
+  const formula = textsOf(source, ["formula", "arithmetic"]).join(" = ");
+  return { text: text.trim() || MISSING, raw, ...(url && { url }), ...(formula && { formula }) };
+}
+
+function sourcesOf(dataset: Dataset): Table["sources"] {
+  const { rows, fields, hints } = dataset;
+  const labels = new Map<string, string>();
+  rows.forEach((row, index) => {
+    const about = [textsOf(row, hints.subject)[0], textsOf(row, hints.period)[0]].filter(Boolean);
+    const name =
+      about.join(" ") ||
+      textsOf(
+        row,
+        fields.slice(0, 2).map(({ key }) => key),
+      ).join(" ");
+    const cited = fields
+      .map(({ key }) => provenanceOf(dataset, index, key))
+      .flatMap((source) => [source, ...(Array.isArray(source.inputs) ? source.inputs.filter(isObject) : [])]);
+    for (const source of [...cited, { url: row[hints.link ?? ""] }]) {
+      const url = linkOf(source.url);
+      if (!url || labels.has(url)) continue;
+      // One document can serve several rows, so it goes by its own name where it has one.
+      const document = textsOf(source, ["form", "filed"]).join(" filed ");
+      labels.set(
+        url,
+        document ? [...textsOf(row, hints.subject).slice(0, 1), document].join(" ") : name || url,
+      );
+    }
+  });
+  return [...labels].map(([url, label]) => ({ label, url }));
+}
+
+function layOut(labels: string[], rows: Cell[][]): Pick<Table, "columns" | "rows"> {
+  const columns = labels.map((label, index): Table["columns"][number] => {
+    const values = rows.map((row) => row[index]?.raw ?? null).filter((raw) => raw !== null);
+    const numbers = values.filter((raw) => numberOf(raw) !== undefined);
+    return { label, align: numbers.length * 2 > values.length ? "right" : "left" };
+  });
+  return { columns, rows };
+}
+
+/** The first field becomes the heading of each column. */
+function transposed(fields: Field[], rows: Cell[][]): Pick<Table, "columns" | "rows"> {
+  const [heading = [], ...lines] = fields.map(({ label }, index) => [
+    { text: label, raw: label },
+    ...rows.flatMap((row) => row[index] ?? []),
+  ]);
+  return layOut(
+    heading.map(({ text }) => text),
+    lines,
+  );
+}
+
+/** The table in a tool's result, whole, or undefined if the result is not tabular. */
+export function toTable(result: ToolResult): Table | undefined {
+  const dataset = readDataset(result);
+  if (!dataset) return undefined;
+  const { fields, hints, notes } = dataset;
+  const rows = dataset.rows.map((row, index) =>
+    fields.map((field) => toCell(row, field, provenanceOf(dataset, index, field.key))),
+  );
+  return {
+    ...(hints.title && { title: hints.title }),
+    ...(hints.transpose && fields.length > 1
+      ? transposed(fields, rows)
+      : layOut(
+          fields.map(({ label }) => label),
+          rows,
+        )),
+    notes,
+    sources: sourcesOf(dataset),
+  };
+}
