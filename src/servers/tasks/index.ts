@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { BundledServer, Host } from "../bundled.ts";
 import { anyCase } from "../choice.ts";
 import { defineTool, serveTools, type Tool } from "../define-tool.ts";
+import { table } from "../table-hints.ts";
 import { addTask, completeTask, listTasks, PRIORITIES, type Task } from "./tracker.ts";
 
 const settings = z.strictObject({});
@@ -26,8 +27,12 @@ function listTool(host: Host): Tool {
         (t) => status === "all" || t.status === status,
       );
       const rows = tasks.slice(offset, offset + limit);
+      const display = table("Tasks", "id", "title", "priority", "status");
       const heading = `${rows.length} of ${tasks.length} tasks (status: ${status}).`;
-      return { text: [heading, ...rows.map(describe)].join("\n"), data: { total: tasks.length, rows } };
+      return {
+        text: [heading, ...rows.map(describe)].join("\n"),
+        data: { total: tasks.length, rows, display },
+      };
     },
   });
 }

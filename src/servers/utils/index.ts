@@ -4,7 +4,7 @@ import { serveTools } from "../define-tool.ts";
 import { calculate } from "./calculate.ts";
 import { convertUnits } from "./convert-units.ts";
 import { timeTools } from "./time-tools.ts";
-import { timeZoneSchema } from "./time-zone.ts";
+import { timeZoneSchema } from "../time-zone.ts";
 
 const settings = z.strictObject({ timezone: timeZoneSchema.default("UTC") });
 

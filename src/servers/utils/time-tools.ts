@@ -2,7 +2,7 @@ import { Temporal } from "temporal-polyfill";
 import { z } from "zod";
 import { type Answer, defineTool, type Tool } from "../define-tool.ts";
 import { parseTime } from "./parse-time.ts";
-import { timeZoneSchema } from "./time-zone.ts";
+import { timeZoneSchema } from "../time-zone.ts";
 
 const annotations = { readOnlyHint: true, openWorldHint: false };
 const time = z

@@ -1,0 +1,100 @@
+import { stripVTControlCharacters } from "node:util";
+import { z } from "zod";
+import { about } from "../catalogue.ts";
+import { checkRollback } from "../check-rollback.ts";
+import { excerpt } from "../excerpt.ts";
+import { markCurrent } from "../mark-current.ts";
+import type { Operation, Operations, TargetJob } from "../operations.ts";
+import { firstProblem, parseJson } from "../parse-json.ts";
+import { fillPlaceholders } from "../placeholders.ts";
+import { required } from "../required.ts";
+import { settle } from "../settle.ts";
+import { runCommand } from "./run-command.ts";
+
+type Values = Record<string, string | number>;
+
+const deploysSchema = z.array(
+  z.object({
+    // A revision becomes an argument of the rollback command, where a leading dash would be an option.
+    revision: z
+      .union([z.string(), z.int()])
+      .transform(String)
+      .pipe(z.string().regex(/^\w[\w.:/@+-]*$/)),
+    deployed_at: z.iso.datetime({ offset: true }),
+    version: z.string().optional(),
+    status: z.enum(["pending", "progressing", "succeeded", "failed"]).default("succeeded"),
+    by: z.string().nullable().default(null),
+    description: z.string().nullable().default(null),
+  }),
+);
+
+function commandFor({ target }: TargetJob, operation: Operation, values: Values): string[] {
+  const command = required(target.commands[operation], `commands.${operation}`);
+  return fillPlaceholders(command, { ...about(target), ...values });
+}
+
+const read = (job: TargetJob, operation: Operation, values: Values) =>
+  runCommand(job, commandFor(job, operation, values), "read");
+
+async function write(job: TargetJob, operation: Operation, values: Values): Promise<string> {
+  const { stdout } = await runCommand(job, commandFor(job, operation, values), "write");
+  return excerpt(stdout.slice(-300));
+}
+
+export const operations: Operations = {
+  async error_rate(job, seconds) {
+    const printed = (await read(job, "error_rate", { seconds })).stdout.trim();
+    if (/^(|null|nan)$/i.test(printed)) return null;
+    if (Number.isFinite(Number(printed))) return Number(printed);
+    throw new Error(
+      `The error_rate command printed "${excerpt(printed, 80)}". Print a fraction, or nothing for no data.`,
+    );
+  },
+
+  async recent_deploys(job, limit) {
+    const parsed = parseJson((await read(job, "recent_deploys", { limit })).stdout, deploysSchema);
+    if (!parsed.success) {
+      throw new Error(
+        `Cannot read what the recent_deploys command printed (${firstProblem(parsed.error)}). ` +
+          'Print a JSON list like [{"revision": "42", "deployed_at": "2027-01-04T09:00:00Z"}].',
+      );
+    }
+    return markCurrent(
+      parsed.data
+        .sort((a, b) => Date.parse(b.deployed_at) - Date.parse(a.deployed_at))
+        .map(({ revision, version = revision, ...rest }) => ({ ...rest, revision, version, build: version })),
+    );
+  },
+
+  async service_logs(job, { lines, seconds, previous }) {
+    const output = await read(job, "service_logs", { lines, seconds });
+    // Both streams, because `docker logs` repeats the container's stderr on its own.
+    const rows = (["stdout", "stderr"] as const).flatMap((source) =>
+      stripVTControlCharacters(output[source])
+        .split(/\r?\n/)
+        .filter(Boolean)
+        .map((line) => ({ time: null, source, line })),
+    );
+    return {
+      rows,
+      notes: previous ? ["previous works only on Kubernetes; these are the present logs."] : [],
+    };
+  },
+
+  restart_service: (job) => write(job, "restart_service", {}),
+
+  scale_service: (job, replicas) => write(job, "scale_service", { replicas }),
+
+  async rollback_deploy(job, rollback) {
+    const wanted = checkRollback(job.target, await rollback.history(), rollback);
+    return settle(
+      () =>
+        write(job, "rollback_deploy", { to_revision: wanted.revision, expected_revision: rollback.expected }),
+      async () => {
+        const now = (await rollback.history()).find((deploy) => deploy.current);
+        const landed = now?.build === wanted.build && now.status === "succeeded";
+        return landed ? "The command was cut short, but the deploy history shows the rollback." : undefined;
+      },
+    );
+  },
+};

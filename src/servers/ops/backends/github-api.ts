@@ -1,0 +1,16 @@
+import { Api } from "../api.ts";
+import type { Job } from "../operations.ts";
+import { required } from "../required.ts";
+
+export function connectGitHub(job: Job): Api {
+  const { url, token } = required(job.settings.github, "github");
+  const headers = {
+    authorization: `Bearer ${token}`,
+    accept: "application/vnd.github+json",
+    "x-github-api-version": "2022-11-28",
+  };
+  return new Api(
+    { name: "GitHub", url, headers, credentials: "that github.token has access to the repository" },
+    job,
+  );
+}

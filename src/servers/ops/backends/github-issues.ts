@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { attribution } from "../../call.ts";
+import { callMarker } from "../call-marker.ts";
+import type { FiledTicket, Job, Ticket } from "../operations.ts";
+import { required } from "../required.ts";
+import { settle } from "../settle.ts";
+import { connectGitHub } from "./github-api.ts";
+
+const DAY = 86_400_000;
+
+const issueSchema = z.object({
+  number: z.number(),
+  html_url: z.string(),
+  body: z.string().nullish(),
+  labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform((label) => label.name)])),
+});
+
+export async function fileTicket(job: Job, { title, description, severity }: Ticket): Promise<FiledTicket> {
+  const { github_repo: repo, labels: configured } = required(job.settings.tickets, "tickets");
+  const api = connectGitHub(job);
+  const path = `/repos/${repo}/issues`;
+  const marker = `<!-- ${callMarker(job.call)} -->`;
+  const labels = [...configured, severity];
+
+  // The list, because search lags behind writes.
+  const find = async () => {
+    const since = new Date(Date.now() - DAY).toISOString().replace(/\.\d+/, "");
+    const query = { state: "all", sort: "created", direction: "desc", since, per_page: 100 };
+    return (await api.get(path, z.array(issueSchema), query)).find((issue) => issue.body?.endsWith(marker));
+  };
+  const body = `${fence(`${description}\n\n${attribution(job.call)}`.trim())}\n\n${marker}`;
+  const issue =
+    (await find()) ??
+    (await settle(() => api.write("POST", path, { title, body, labels }, issueSchema), find));
+
+  const dropped = labels.filter(
+    (label) => !issue.labels.some((kept) => kept.toLowerCase() === label.toLowerCase()),
+  );
+  return {
+    id: issue.number,
+    tracker: repo,
+    url: issue.html_url,
+    note:
+      dropped.length > 0
+        ? `GitHub dropped the labels ${dropped.join(", ")}; the token needs push access.`
+        : null,
+  };
+}
+
+/** In a code block, text can mention nobody and load no image. */
+function fence(text: string): string {
+  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const ticks = "`".repeat(longest + 1);
+  return `${ticks}text\n${text}\n${ticks}`;
+}

@@ -1,0 +1,126 @@
+import type { RequestOptions } from "node:https";
+import { isIPv6 } from "node:net";
+import { resolve } from "node:path";
+import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { messageOf } from "../../tool-error.ts";
+import { Api } from "../api.ts";
+import type { TargetJob } from "../operations.ts";
+import { required } from "../required.ts";
+
+const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+// Long enough to spare a credential plugin a run for each call, short enough to notice a rotated file.
+const configs = new LRUCache<string, KubeConfig>({ max: 100, ttl: 60_000 });
+
+const textMap = z.record(z.string(), z.string());
+
+export const metadataSchema = z.object({
+  name: z.string(),
+  uid: z.string(),
+  creationTimestamp: z.string(),
+  annotations: textMap.default({}),
+  ownerReferences: z.array(z.object({ uid: z.string() })).default([]),
+});
+
+/** Loose, as a rollback sends a template back and must lose none of its fields. */
+export const templateSchema = z.looseObject({
+  metadata: z.looseObject({ labels: textMap, annotations: textMap.optional() }),
+  spec: z.looseObject({ containers: z.array(z.looseObject({ name: z.string(), image: z.string() })) }),
+});
+
+const deploymentSchema = z.object({
+  metadata: metadataSchema.extend({ generation: z.number() }),
+  spec: z.object({
+    replicas: z.number(),
+    paused: z.boolean().default(false),
+    template: templateSchema,
+    selector: z.object({
+      matchLabels: textMap.default({}),
+      matchExpressions: z
+        .array(z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).default([]) }))
+        .default([]),
+    }),
+  }),
+  status: z.object({
+    observedGeneration: z.number().default(0),
+    replicas: z.number().default(0),
+    updatedReplicas: z.number().default(0),
+    availableReplicas: z.number().default(0),
+    conditions: z
+      .array(z.object({ type: z.string(), reason: z.string(), lastUpdateTime: z.string() }))
+      .default([]),
+  }),
+});
+
+export type Template = z.output<typeof templateSchema>;
+export type Deployment = z.output<typeof deploymentSchema>;
+
+/** A target's Deployment as it is now, and the way to it. */
+export interface Workload {
+  api: Api;
+  namespace: string;
+  path: string;
+  deployment: Deployment;
+  /** Selects its ReplicaSets and pods. */
+  labelSelector: string;
+}
+
+export async function readWorkload(job: TargetJob): Promise<Workload> {
+  const { namespace, deployment: name = job.target.service } = required(job.target.kubernetes, "kubernetes");
+  const api = await connect(job);
+  const path = `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`;
+  const deployment = await api.get(path, deploymentSchema);
+  return { api, namespace, path, deployment, labelSelector: formatSelector(deployment.spec.selector) };
+}
+
+function formatSelector({ matchLabels, matchExpressions }: Deployment["spec"]["selector"]): string {
+  const expressions = matchExpressions.map(({ key, operator, values }) => {
+    if (operator === "Exists") return key;
+    return operator === "DoesNotExist" ? `!${key}` : `${key} ${operator.toLowerCase()} (${values.join(",")})`;
+  });
+  return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...expressions].join(",");
+}
+
+async function connect(job: TargetJob): Promise<Api> {
+  try {
+    const config = job.settings.kubeconfig ? fromFile(job, job.settings.kubeconfig) : inCluster(job);
+    const url = config.getCurrentCluster()?.server;
+    if (!url) throw new Error(`no context "${config.getCurrentContext()}" with a cluster`);
+    const options: RequestOptions = {};
+    await config.applyToHTTPSOptions(options);
+    const headers = options.headers as Record<string, string>;
+    const credentials = "the credentials and their Role (docs/ops-server.md has one)";
+    return new Api({ name: "Kubernetes", url, headers, agent: options.agent, credentials }, job);
+  } catch (error) {
+    // Only the first line: a YAML error goes on to quote the file, token and all.
+    const cause = messageOf(error).split("\n")[0];
+    throw new Error(`Cannot get Kubernetes credentials (${cause}). Check kubeconfig in the ops settings.`);
+  }
+}
+
+function fromFile({ host, target }: TargetJob, kubeconfig: string): KubeConfig {
+  const file = resolve(host.directory, kubeconfig);
+  const context = target.kubernetes?.context;
+  const key = JSON.stringify([file, context]);
+  const cached = configs.get(key);
+  if (cached) return cached;
+  const config = new KubeConfig();
+  config.loadFromFile(file);
+  if (context) config.setCurrentContext(context);
+  configs.set(key, config);
+  return config;
+}
+
+function inCluster({ host: { env } }: TargetJob): KubeConfig {
+  const { KUBERNETES_SERVICE_HOST: address, KUBERNETES_SERVICE_PORT: port = "443" } = env;
+  if (!address) throw new Error("this is not a pod, and no kubeconfig is set");
+  const server = `https://${isIPv6(address) ? `[${address}]` : address}:${port}`;
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(
+    { name: "cluster", server, caFile: `${SERVICE_ACCOUNT}/ca.crt`, skipTLSVerify: false },
+    { name: "pod", authProvider: { name: "tokenFile", config: { tokenFile: `${SERVICE_ACCOUNT}/token` } } },
+  );
+  return config;
+}

@@ -1,0 +1,16 @@
+import { addTask } from "../../tasks/tracker.ts";
+import type { FiledTicket, Job, Ticket } from "../operations.ts";
+
+const PRIORITY = { sev1: "high", sev2: "medium", sev3: "low" } as const;
+
+export async function fileTicket(
+  { host, call }: Job,
+  { title, description, severity }: Ticket,
+): Promise<FiledTicket> {
+  const { id } = await addTask(
+    await host.storage(),
+    { title, description, priority: PRIORITY[severity] },
+    call,
+  );
+  return { id, tracker: "tasks", url: null, note: null };
+}

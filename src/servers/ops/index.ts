@@ -1,0 +1,42 @@
+import type { BundledServer } from "../bundled.ts";
+import { serveTools } from "../define-tool.ts";
+import { Catalogue } from "./catalogue.ts";
+import { checkSettings } from "./check-settings.ts";
+import { type Settings, settingsSchema } from "./settings.ts";
+import { activeAlerts, silenceAlert } from "./tools/alerts.ts";
+import { changeTools } from "./tools/changes.ts";
+import { recentDeploys } from "./tools/deploys.ts";
+import { checkServiceHealth, errorRate } from "./tools/health.ts";
+import { incidentTools } from "./tools/incidents.ts";
+import { serviceLogs } from "./tools/logs.ts";
+import { queryMetrics } from "./tools/metrics.ts";
+import { whoIsOnCall } from "./tools/on-call.ts";
+import { listServices } from "./tools/services.ts";
+import { createTicket } from "./tools/tickets.ts";
+
+// Each offers its tools only if the settings give them a back end, so nobody approves a call that cannot run.
+const OFFERS = [
+  listServices,
+  checkServiceHealth,
+  errorRate,
+  queryMetrics,
+  activeAlerts,
+  recentDeploys,
+  serviceLogs,
+  whoIsOnCall,
+  createTicket,
+  changeTools,
+  silenceAlert,
+  incidentTools,
+];
+
+export default {
+  settings: settingsSchema.superRefine(checkSettings, { when: ({ issues }) => issues.length === 0 }),
+  open(settings, host) {
+    const ops = { settings, host, catalogue: new Catalogue(settings) };
+    return serveTools(
+      "ops",
+      OFFERS.flatMap((offer) => offer(ops)),
+    );
+  },
+} satisfies BundledServer<Settings>;

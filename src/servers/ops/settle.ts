@@ -1,0 +1,19 @@
+import pRetry from "p-retry";
+import { OutcomeUnknown } from "../tool-error.ts";
+
+/**
+ * Sends a write and, if its answer is lost, looks for its effect. Finding none proves nothing, as
+ * the write may still be on its way, so the outcome then stays unknown.
+ */
+export async function settle<T>(
+  write: () => Promise<T>,
+  findEffect: () => Promise<T | undefined>,
+): Promise<T> {
+  try {
+    return await write();
+  } catch (error) {
+    if (!(error instanceof OutcomeUnknown)) throw error;
+    const look = async () => (await findEffect()) ?? Promise.reject(error);
+    return pRetry(look, { retries: 2, minTimeout: 200 }).catch(() => Promise.reject(error));
+  }
+}

@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { defineTool, type Tool } from "../../define-tool.ts";
+import { about } from "../catalogue.ts";
+import { ageInMinutes, MINUTE } from "../duration.ts";
+import { excerpt } from "../excerpt.ts";
+import { formatLabels, narrow } from "../labels.ts";
+import type { Alert, Ops } from "../operations.ts";
+import { labelsSchema } from "../settings.ts";
+import { READS, writes } from "./annotations.ts";
+import { table } from "../../table-hints.ts";
+
+const MAX_ROWS = 200;
+const MAX_LINES = 30;
+
+const alertname = z.string().trim().min(1).max(200).describe("Such as HighErrorRate");
+const labels = labelsSchema.default({}).describe("Further labels that an alert must have, such as instance");
+
+export function activeAlerts(ops: Ops): Tool[] {
+  if (!ops.settings.alertmanager && !ops.settings.prometheus) return [];
+  return [
+    defineTool({
+      name: "active_alerts",
+      description: "Lists the alerts that are active now, newest first: all of them, or one service's.",
+      annotations: READS,
+      input: { ...ops.catalogue.optionalInput, alertname: alertname.optional(), labels },
+      async run(args, call) {
+        const wanted = narrow(ops.catalogue.optionalTarget(args)?.labels ?? {}, args.labels);
+        const { listAlerts } = await (ops.settings.alertmanager
+          ? import("../backends/alertmanager.ts")
+          : import("../backends/prometheus.ts"));
+        const alerts = (await listAlerts({ ...ops, call }, wanted))
+          .filter((alert) => args.alertname === undefined || isNamed(alert, args.alertname))
+          .sort((a, b) => Date.parse(b.started_at) - Date.parse(a.started_at));
+
+        const rows = alerts.slice(0, MAX_ROWS).map(toRow);
+        const lines = rows.slice(0, MAX_LINES).map((row) => {
+          const summary = row.summary ? `: ${excerpt(row.summary, 200)}` : "";
+          return `${row.state} for ${row.age_minutes} min ${formatLabels(row.labels)}${summary}`;
+        });
+        const scope = formatLabels({ ...wanted, ...(args.alertname && { alertname: args.alertname }) });
+        const cut = alerts.length > lines.length ? `; the newest ${lines.length} follow` : "";
+        return {
+          text: [
+            `Active alerts${scope === "{}" ? "" : ` with ${scope}`}: ${alerts.length}${cut}.`,
+            ...lines,
+          ].join("\n"),
+          data: {
+            total: alerts.length,
+            rows,
+            notes:
+              alerts.length > rows.length
+                ? [`Only the newest ${rows.length} of ${alerts.length} are shown.`]
+                : [],
+            display: table(
+              "Active alerts",
+              "alertname",
+              "service",
+              "severity",
+              "state",
+              "age_minutes",
+              "summary",
+            ),
+          },
+        };
+      },
+    }),
+  ];
+}
+
+export function silenceAlert(ops: Ops): Tool[] {
+  if (!ops.settings.alertmanager) return [];
+  const maxMinutes = Math.floor(ops.settings.alertmanager.max_silence / MINUTE);
+  return [
+    defineTool({
+      name: "silence_alert",
+      description: "Mutes one alert of one service in Alertmanager for a while. It fixes nothing.",
+      annotations: writes({ destructive: true, idempotent: false }),
+      input: {
+        ...ops.catalogue.input,
+        alertname,
+        // A number and not "2h", so that a rule can compare it.
+        minutes: z.int().min(1).max(maxMinutes).default(Math.min(60, maxMinutes)),
+        reason: z.string().trim().min(1).max(1000),
+        labels,
+      },
+      async run(args, call) {
+        const job = { ...ops, call };
+        const target = ops.catalogue.target(args);
+        const { addSilence, listAlerts } = await import("../backends/alertmanager.ts");
+        const matching = (await listAlerts(job, narrow(target.labels, args.labels))).filter((alert) =>
+          isNamed(alert, args.alertname),
+        );
+        // Alertmanager minds case, so the name is spelt as the live alert spells it.
+        const names = matching.flatMap((alert) => alert.labels.alertname ?? []);
+        const name = names.includes(args.alertname) ? args.alertname : (names[0] ?? args.alertname);
+        const muted = narrow({ ...target.labels, alertname: name }, args.labels);
+        const silence = await addSilence(job, {
+          labels: muted,
+          ms: args.minutes * MINUTE,
+          reason: args.reason,
+        });
+        const count = names.filter((other) => other === name).length;
+        const effect =
+          count > 0 ? `Active alerts covered: ${count}.` : "No active alert matches it; check the name.";
+        return {
+          text: `Silenced ${formatLabels(muted)} until ${silence.endsAt} (silence ${silence.id}). ${effect}`,
+          data: {
+            ...about(target),
+            alertname: name,
+            silence_id: silence.id,
+            ends_at: silence.endsAt,
+            matching_alerts: count,
+          },
+        };
+      },
+    }),
+  ];
+}
+
+function isNamed(alert: Alert, name: string): boolean {
+  return alert.labels.alertname?.toLowerCase() === name.toLowerCase();
+}
+
+function toRow({ annotations, ...alert }: Alert) {
+  return {
+    alertname: alert.labels.alertname ?? null,
+    service: alert.labels.service ?? null,
+    severity: alert.labels.severity ?? null,
+    summary: annotations.summary ?? annotations.description ?? null,
+    runbook_url: annotations.runbook_url ?? null,
+    age_minutes: ageInMinutes(alert.started_at),
+    ...alert,
+  };
+}

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { defineTool, type Tool } from "../../define-tool.ts";
+import { about } from "../catalogue.ts";
+import { ChangeGuard } from "../change-guard.ts";
+import { isOffered, loadOperation } from "../choose-backend.ts";
+import { HISTORY_LIMIT, type Ops } from "../operations.ts";
+import { writes } from "./annotations.ts";
+
+// Most revisions look like numbers, and clients send them as such.
+const revision = z.preprocess(
+  (value) => (Number.isSafeInteger(value) ? String(value) : value),
+  z.string().trim().min(1).max(200),
+);
+
+export function changeTools(ops: Ops): Tool[] {
+  const guard = new ChangeGuard();
+  return [
+    isOffered("restart_service", ops) && restartService(ops, guard),
+    isOffered("rollback_deploy", ops) && rollbackDeploy(ops, guard),
+    isOffered("scale_service", ops) && scaleService(ops, guard),
+  ].filter((tool) => tool !== false);
+}
+
+function restartService(ops: Ops, guard: ChangeGuard): Tool {
+  return defineTool({
+    name: "restart_service",
+    description: "Restarts a service on the release it runs now. This does not undo a bad release.",
+    annotations: writes({ destructive: true, idempotent: false }),
+    input: ops.catalogue.input,
+    async run(args, call) {
+      const job = { ...ops, call, target: ops.catalogue.target(args) };
+      const restart = await loadOperation("restart_service", job);
+      const detail = await guard.run(job, "restart", () => restart(job));
+      return {
+        text: `Restarted ${job.target.title}. ${detail}`.trim(),
+        data: { ...about(job.target), detail },
+      };
+    },
+  });
+}
+
+function rollbackDeploy(ops: Ops, guard: ChangeGuard): Tool {
+  return defineTool({
+    name: "rollback_deploy",
+    description:
+      "Returns a service to an earlier revision, unless it has changed since recent_deploys was read.",
+    annotations: writes({ destructive: true, idempotent: true }),
+    input: {
+      ...ops.catalogue.input,
+      to_revision: revision.describe("The revision to go to: usually previous_revision from recent_deploys"),
+      expected_revision: revision.describe(
+        "The revision that runs now: current_revision from recent_deploys",
+      ),
+    },
+    async run({ to_revision: to, expected_revision: expected, ...args }, call) {
+      const job = { ...ops, call, target: ops.catalogue.target(args) };
+      const rollBack = await loadOperation("rollback_deploy", job);
+      const history = async () => (await loadOperation("recent_deploys", job))(job, HISTORY_LIMIT);
+      const detail = await guard.run(job, `rollback to ${to}`, () =>
+        rollBack(job, { to, expected, history }),
+      );
+      return {
+        text: `Rolled ${job.target.title} back from revision ${expected} to ${to}. ${detail}`.trim(),
+        data: { ...about(job.target), from_revision: expected, to_revision: to, detail },
+      };
+    },
+  });
+}
+
+function scaleService(ops: Ops, guard: ChangeGuard): Tool {
+  return defineTool({
+    name: "scale_service",
+    description: "Sets how many replicas of a service run.",
+    annotations: writes({ destructive: true, idempotent: true }),
+    input: { ...ops.catalogue.input, replicas: z.int().min(0).describe("The new total, not a difference") },
+    async run({ replicas, ...args }, call) {
+      const job = { ...ops, call, target: ops.catalogue.target(args) };
+      const { title, min_replicas: least, max_replicas: most } = job.target;
+      if (replicas < least || replicas > most) {
+        throw new Error(
+          `${title} may have ${least} to ${most} replicas. For ${replicas}, change min_replicas or max_replicas.`,
+        );
+      }
+      const scale = await loadOperation("scale_service", job);
+      const detail = await guard.run(job, `scale to ${replicas}`, () => scale(job, replicas));
+      return {
+        text: `Scaled ${title} to ${replicas}. ${detail}`.trim(),
+        data: { ...about(job.target), replicas, detail },
+      };
+    },
+  });
+}

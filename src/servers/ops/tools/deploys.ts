@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { defineTool, type Tool } from "../../define-tool.ts";
+import { about } from "../catalogue.ts";
+import { isOffered, loadOperation } from "../choose-backend.ts";
+import { ageInMinutes } from "../duration.ts";
+import { excerpt } from "../excerpt.ts";
+import { type Deploy, HISTORY_LIMIT, type Ops } from "../operations.ts";
+import { READS } from "./annotations.ts";
+import { table } from "../../table-hints.ts";
+
+// Enough to find the present and the previous revision, however few rows are asked for.
+const LEAST_READ = 10;
+
+export function recentDeploys(ops: Ops): Tool[] {
+  if (!isOffered("recent_deploys", ops)) return [];
+  return [
+    defineTool({
+      name: "recent_deploys",
+      description:
+        "Lists a service's deploys, newest first, and names the revision that a rollback should go to.",
+      annotations: READS,
+      input: { ...ops.catalogue.input, limit: z.int().min(1).max(HISTORY_LIMIT).default(5) },
+      async run(args, call) {
+        const job = { ...ops, call, target: ops.catalogue.target(args) };
+        const deploys = await (
+          await loadOperation("recent_deploys", job)
+        )(job, Math.max(args.limit, LEAST_READ));
+        const current = deploys.find((deploy) => deploy.current);
+        const previous = current && previousBuild(deploys, current);
+        const rows = deploys.slice(0, args.limit).map(toRow);
+        const heading =
+          `${job.target.title}: current revision ${current?.revision ?? "not known"}; ` +
+          `previous different build ${previous?.revision ?? "none"}.`;
+        return {
+          text:
+            rows.length > 0
+              ? [heading, ...rows.map(describe)].join("\n")
+              : `No deploys of ${job.target.title} are on record.`,
+          data: {
+            ...about(job.target),
+            current_revision: current?.revision ?? null,
+            previous_revision: previous?.revision ?? null,
+            age_minutes: current ? toRow(current).age_minutes : null,
+            rows,
+            display: table(
+              `Deploys of ${job.target.title}`,
+              "revision",
+              "version",
+              "status",
+              "age_minutes",
+              "by",
+              "description",
+            ),
+          },
+        };
+      },
+    }),
+  ];
+}
+
+/** Not simply the next row: that may be a restart of the same bad build, or a deploy that never ran. */
+function previousBuild(deploys: Deploy[], current: Deploy): Deploy | undefined {
+  return deploys
+    .slice(deploys.indexOf(current))
+    .find(
+      ({ build, status }) => build !== current.build && (status === "succeeded" || status === "replaced"),
+    );
+}
+
+function toRow({ revision, version, current, status, deployed_at, by, description }: Deploy) {
+  const age_minutes = deployed_at === null ? null : ageInMinutes(deployed_at);
+  return { revision, version, current, status, deployed_at, age_minutes, by, description };
+}
+
+function describe({
+  revision,
+  version,
+  status,
+  age_minutes: age,
+  by,
+  description,
+}: ReturnType<typeof toRow>): string {
+  const when = age === null ? "time not known" : `${age} min ago`;
+  return [
+    revision,
+    version !== revision && version,
+    status,
+    when,
+    by,
+    description && excerpt(description, 200),
+  ]
+    .filter(Boolean)
+    .join(" | ");
+}

@@ -1,0 +1,122 @@
+import { z } from "zod";
+import { defineTool, type Tool } from "../../define-tool.ts";
+import type { Series } from "../backends/prometheus.ts";
+import { duration, formatDuration } from "../duration.ts";
+import { formatLabels } from "../labels.ts";
+import type { Ops } from "../operations.ts";
+import { READS } from "./annotations.ts";
+
+const STEPS = 60;
+const MAX_SERIES = { range: 10, instant: 100 };
+const MAX_POINTS = 120;
+
+export function queryMetrics(ops: Ops): Tool[] {
+  if (!ops.settings.prometheus) return [];
+  return [
+    defineTool({
+      name: "query_metrics",
+      description:
+        "Runs a PromQL query. A range gives a chart over time; a range of 0s gives the present values.",
+      annotations: READS,
+      input: {
+        query: z
+          .string()
+          .trim()
+          .min(1)
+          .max(4000)
+          .describe("Such as sum by (code) (rate(http_requests_total[5m]))"),
+        range: duration("0s", "90d").prefault("1h").describe("How far back from now"),
+      },
+      async run({ query, range }, call) {
+        const { runQuery } = await import("../backends/prometheus.ts");
+        const reply = await runQuery(
+          { ...ops, call },
+          straightenQuotes(query),
+          range > 0 ? rangeUpToNow(range) : undefined,
+        );
+        const shown = reply.series
+          .toSorted((a, b) => peak(b) - peak(a))
+          .slice(0, MAX_SERIES[range > 0 ? "range" : "instant"])
+          .map((series) => ({ name: nameOf(series), points: series.points.slice(-MAX_POINTS) }));
+
+        const notes = [...reply.warnings, ...remarks(reply.series, shown.length)];
+        const rows = shown.flatMap(({ name, points }) =>
+          points.map(({ time, value }) => ({
+            series: name,
+            time: new Date(time * 1000).toISOString(),
+            value,
+          })),
+        );
+        const overTime = shown.some(({ points }) => points.length > 1);
+        const title = range > 0 ? `${query}, last ${formatDuration(range)}` : query;
+        return {
+          text: [title, ...shown.map(({ name, points }) => `${name}: ${summarise(points)}`), ...notes].join(
+            "\n",
+          ),
+          data: {
+            value: reply.series.length === 1 ? (rows.at(-1)?.value ?? null) : null,
+            total_series: reply.series.length,
+            rows,
+            notes,
+            display: {
+              title,
+              subject: ["series"],
+              period: ["time"],
+              columns: [{ key: "series" }, { key: "time" }, { key: "value", format: "number" }],
+              chart: overTime
+                ? { type: "line", x: "time", y: ["value"], series: "series" }
+                : { type: "bar", x: "series", y: ["value"] },
+            },
+          },
+        };
+      },
+    }),
+  ];
+}
+
+/** Undoes a keyboard's curly quotes. Beside straight ones they are somebody's text, and stay. */
+function straightenQuotes(query: string): string {
+  return /["'`]/.test(query) ? query : query.replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
+}
+
+function rangeUpToNow(ms: number): { start: number; end: number; step: number } {
+  const end = Math.floor(Date.now() / 1000);
+  const step = Math.ceil(ms / 1000 / STEPS);
+  // A whole number of steps, so that the last point is now.
+  return { start: end - Math.floor(ms / 1000 / step) * step, end, step };
+}
+
+function nameOf({ labels: { __name__: metric = "", ...labels } }: Series): string {
+  return metric + (Object.keys(labels).length > 0 ? formatLabels(labels) : "") || "value";
+}
+
+function peak({ points }: Series): number {
+  return points.reduce((most, { value }) => Math.max(most, value ?? most), -Number.MAX_VALUE);
+}
+
+function remarks(all: Series[], shown: number): string[] {
+  if (all.length === 0) return ["No data: nothing matches the query. That is not a sign of health."];
+  return [
+    all.length > shown && `Only the ${shown} highest of ${all.length} series are shown; narrow the query.`,
+    all.some(({ points }) => points.length > MAX_POINTS) && `Only the last ${MAX_POINTS} points are shown.`,
+    all.some(({ points }) => points.some(({ value }) => value === null)) &&
+      "Values that are NaN or infinite are left empty.",
+  ].filter((remark) => remark !== false);
+}
+
+function summarise(points: Series["points"]): string {
+  const values = points.flatMap(({ value }) => value ?? []);
+  const show = (value: number | null | undefined) =>
+    typeof value === "number"
+      ? String(Number.isInteger(value) ? value : Number(value.toPrecision(6)))
+      : "no data";
+  const last = points.at(-1);
+  if (!last || points.length === 1 || values.length === 0) return show(last?.value);
+  const highest = Math.max(...values);
+  const at = (time = 0) => new Date(time * 1000).toISOString().replace(".000", "");
+  const peakTime = points.find(({ value }) => value === highest)?.time;
+  return (
+    `first ${show(points[0]?.value)}, min ${show(Math.min(...values))}, ` +
+    `max ${show(highest)} at ${at(peakTime)}, last ${show(last.value)} at ${at(last.time)}`
+  );
+}

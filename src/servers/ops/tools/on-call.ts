@@ -1,0 +1,49 @@
+import { defineTool, type Tool } from "../../define-tool.ts";
+import type { Job, Ops, Responder } from "../operations.ts";
+import { required } from "../required.ts";
+import type { OnCallSettings } from "../settings.ts";
+import { READS } from "./annotations.ts";
+import { table } from "../../table-hints.ts";
+
+export function whoIsOnCall(ops: Ops): Tool[] {
+  const { settings, catalogue } = ops;
+  if (![settings, ...Object.values(settings.services)].some((owner) => owner.on_call)) return [];
+  return [
+    defineTool({
+      name: "who_is_on_call",
+      description: "Gives who is on call now, in escalation order, for the team or for one service.",
+      annotations: READS,
+      input: { service: catalogue.optionalInput.service },
+      async run(args, call) {
+        const service = args.service === undefined ? undefined : catalogue.service(args.service);
+        const schedule = required(
+          service?.on_call ?? settings.on_call,
+          "a service that has on_call, or a top-level on_call",
+        );
+        const rows = await listResponders({ ...ops, call }, schedule);
+        const title = service ? `On call for ${service.name}` : "On call";
+        return {
+          text:
+            rows.length > 0
+              ? [`${title}:`, ...rows.map(describe)].join("\n")
+              : `${title}: nobody. The schedule has a gap.`,
+          data: {
+            service: service?.name ?? null,
+            rows,
+            display: table(title, "name", "level", "slack_id", "email", "until"),
+          },
+        };
+      },
+    }),
+  ];
+}
+
+async function listResponders(job: Job, schedule: OnCallSettings): Promise<Responder[]> {
+  if (schedule.pagerduty_policy)
+    return (await import("../backends/pagerduty.ts")).listOnCall(job, schedule.pagerduty_policy);
+  return (await import("../backends/rotation.ts")).listRotation(schedule);
+}
+
+function describe({ level, name, slack_id, email, until }: Responder): string {
+  return `${level}. ${[name, slack_id, email, until && `until ${until}`].filter(Boolean).join(", ")}`;
+}

@@ -1,0 +1,38 @@
+import { defineTool, type Tool } from "../../define-tool.ts";
+import { about } from "../catalogue.ts";
+import { backendOf, OPERATIONS } from "../choose-backend.ts";
+import type { Ops } from "../operations.ts";
+import { table } from "../../table-hints.ts";
+
+export function listServices({ catalogue, settings }: Ops): Tool[] {
+  return [
+    defineTool({
+      name: "list_services",
+      description: "Lists the services and their environments, with the tools that work on each.",
+      annotations: { readOnlyHint: true, openWorldHint: false },
+      input: {},
+      run() {
+        const rows = catalogue.targets.map((target) => ({
+          ...about(target),
+          description: catalogue.service(target.service).description ?? null,
+          labels: target.labels,
+          tools: [
+            ...(target.health_url ? ["check_service_health"] : []),
+            ...OPERATIONS.filter((operation) => backendOf(operation, target, settings)),
+          ],
+        }));
+        const lines = rows.map(({ service, environment, description, tools }) =>
+          [`${service} in ${environment}`, description, tools.join(", ")].filter(Boolean).join(" | "),
+        );
+        return {
+          text: lines.join("\n"),
+          data: {
+            default_environment: catalogue.defaultEnvironment ?? null,
+            rows,
+            display: table("Services", "service", "environment", "description"),
+          },
+        };
+      },
+    }),
+  ];
+}
