@@ -50,7 +50,7 @@ test.each([
   expect(await error("error_rate", checkout)).toContain(cause);
 });
 
-test("the previous revision skips a restart of the same build, and the current one a failed deploy", async () => {
+test("a restart is neither the previous build nor a new one, and a failed deploy is not current", async () => {
   const { data } = await connect({});
   const result = await data("recent_deploys", { ...checkout, limit: 2 });
   expect(result).toMatchObject({
@@ -58,7 +58,8 @@ test("the previous revision skips a restart of the same build, and the current o
     previous_revision: "1",
     rows: [{ revision: "4" }, { revision: "3" }],
   });
-  expect(result.age_minutes).toBeCloseTo(5, 0);
+  expect(result.rows[1].age_minutes).toBeCloseTo(5, 0);
+  expect(result.age_minutes).toBeCloseTo(20, 0);
 });
 
 test("deploys in another format are refused with an example", async () => {

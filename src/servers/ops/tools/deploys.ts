@@ -40,7 +40,7 @@ export function recentDeploys(ops: Ops): Tool[] {
             ...about(job.target),
             current_revision: current?.revision ?? null,
             previous_revision: previous?.revision ?? null,
-            age_minutes: current ? toRow(current).age_minutes : null,
+            age_minutes: current ? ageOfBuild(deploys, current) : null,
             rows,
             display: table(
               `Deploys of ${job.target.title}`,
@@ -65,6 +65,17 @@ function previousBuild(deploys: Deploy[], current: Deploy): Deploy | undefined {
     .find(
       ({ build, status }) => build !== current.build && (status === "succeeded" || status === "replaced"),
     );
+}
+
+/** A restart makes a new revision, but must not make an old build look like a fresh suspect. */
+function ageOfBuild(deploys: Deploy[], current: Deploy): number | null {
+  const previous = previousBuild(deploys, current);
+  const since = deploys
+    .slice(deploys.indexOf(current), previous && deploys.indexOf(previous))
+    .findLast(
+      ({ build, status, deployed_at }) => build === current.build && status !== "failed" && deployed_at,
+    );
+  return toRow(since ?? current).age_minutes;
 }
 
 function toRow({ revision, version, current, status, deployed_at, by, description }: Deploy) {
