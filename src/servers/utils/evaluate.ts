@@ -113,7 +113,10 @@ function perform(operations: Map<string, Operation>, name: string, operands: jse
   const value = operation.apply(first, ...rest);
   if (value.isNaN())
     throw new Error(`${name} has no real value for ${first.toSignificantDigits(10).toString()}.`);
-  return inRange({ value, exact: figures.every((figure) => figure.exact) && !wasRounded(value) });
+  // With long operands a narrow result can round to something short: sqrt(1e200 + 1) is not 1e100.
+  const fits = (operand: Decimal) => value.constructor === Wide || operand.toFixed().length <= 20;
+  const exact = figures.every((figure) => figure.exact && fits(figure.value)) && !wasRounded(value);
+  return inRange({ value, exact });
 }
 
 /** A result that all but fills its precision has been cut off there. */
