@@ -85,7 +85,7 @@ export async function startEdgar(filers: Filer[], { pageSize = 1000, latencyMs =
     };
   }
 
-  function answer(path: string, userAgent: string): [number, string, string | Buffer] {
+  function answer(path: string, userAgent: string): [number, string, string | Uint8Array] {
     const at = performance.now();
     requests.push({ path, at });
     state.blocked ||= requests.filter((request) => at - request.at < 1000).length > 10;

@@ -49,6 +49,8 @@ export async function startFinance({ filers = [], stocks = {}, settings, env, ..
     if (!result.isError) throw new Error(`Expected an error, and got: ${text}`);
     return text;
   }
-  const close = async () => void (await Promise.all([client.close(), edgar.close(), market.close()]));
+  const close = async () => {
+    await Promise.all([client.close(), edgar.close(), market.close()]);
+  };
   return { client, call, refusal, edgar, market, close, [Symbol.asyncDispose]: close };
 }

@@ -1,9 +1,9 @@
 const DAY_MS = 86_400_000;
 
 /** Days since 1970. Filings use calendar dates with no zone, so whole days are exact. */
-export const dayOf = (date: string): number => Date.parse(date) / DAY_MS;
+const dayOf = (date: string): number => Date.parse(date) / DAY_MS;
 
-export const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
+const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
 export const addDays = (date: string, days: number): string => dateOf(dayOf(date) + days);
 

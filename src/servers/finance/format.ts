@@ -5,9 +5,9 @@ const grouped = (digits: string): string =>
 
 /** Exact, and short enough to read: 416161000000 is "416,161M". */
 export function formatAmount(amount: Decimal.Value): string {
-  const value = new Decimal(amount);
-  const inMillions = value.abs().gte(1e6) && value.toFixed().endsWith("000");
-  return inMillions ? `${grouped(value.div(1e6).toFixed())}M` : grouped(value.toFixed());
+  const digits = new Decimal(amount).toFixed();
+  const [, millions, thousands] = /^(-?\d+)(\d{3})000$/.exec(digits) ?? [];
+  return millions ? `${grouped(millions)}${`.${thousands}`.replace(/\.?0+$/, "")}M` : grouped(digits);
 }
 
 export const formatFraction = (fraction: Decimal.Value): string =>

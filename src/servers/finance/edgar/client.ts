@@ -34,7 +34,7 @@ export function createEdgarClient(options: Options): EdgarClient {
   }
 
   async function read(response: Response): Promise<unknown> {
-    if (response.ok) return JSON.parse(Buffer.from(await response.arrayBuffer()).toString());
+    if (response.ok) return response.json();
     const page = await response.text();
     if (response.status === 404) return undefined;
     // Both refusals can be a 403, and only the page tells them apart.

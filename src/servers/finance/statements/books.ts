@@ -3,7 +3,18 @@ import { BALANCE_SHEET, BOTH_SIDES } from "./balance-sheet.ts";
 import { buildCalendar, type Calendar, type Period } from "./calendar.ts";
 import { CASH_FLOW_STATEMENT } from "./cash-flow-statement.ts";
 import { type Fact, Facts } from "./facts.ts";
-import { divide, gap, given, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
+import {
+  divide,
+  type Figure,
+  gap,
+  given,
+  isFigure,
+  NOT_REPORTED,
+  orElse,
+  type Reading,
+  sum,
+  withNote,
+} from "./figure.ts";
 import { readFlow } from "./flows.ts";
 import { INCOME_STATEMENT } from "./income-statement.ts";
 import type { Context, Line } from "./line.ts";
@@ -26,10 +37,10 @@ const IN_EVERY_REPORT = [
   LINES.consolidated_income,
   LINES.net_cash_flow_from_operations,
 ].flatMap((line) => line.concepts);
-const SHARES_BEHIND: Partial<Record<LineKey, LineKey>> = {
-  earnings_per_share: "weighted_average_shares",
-  earnings_per_share_diluted: "weighted_average_shares_diluted",
-};
+const PER_SHARE_PAIRS: { perShare: LineKey; shares: LineKey }[] = [
+  { perShare: "earnings_per_share", shares: "weighted_average_shares" },
+  { perShare: "earnings_per_share_diluted", shares: "weighted_average_shares_diluted" },
+];
 
 export const NOT_FOR_BANKS = gap("not meaningful for a bank");
 
@@ -76,12 +87,31 @@ export class Books {
     const reading = line.rule ? line.rule(context) : reported();
     if (!line.kind) return reading;
     if (!isFigure(reading)) return key in BALANCE_SHEET ? reading : this.#withoutSubtracting(key, period);
+    if (this.#isMisScaled(key, reading, period)) return gap("filed at the wrong scale, so left out");
     const splits = (this.#splits ??= findSplits(this.#facts));
     // A split since the period explains a changed value, so that is not called a restatement.
     const explained = splits.some(
       ({ since }) => since > period.end && since <= (reading.facts[0]?.filed ?? ""),
     );
     return adjustForSplits(explained ? { ...reading, notes: [] } : reading, line.kind, splits);
+  }
+
+  /** Some filers tag a count in thousands as if it were in shares, which their earnings per share betray. */
+  #isMisScaled(key: LineKey, count: Figure, period: Period): boolean {
+    const perShare = PER_SHARE_PAIRS.find(({ shares }) => shares === key)?.perShare;
+    const accn = count.facts[0]?.accn;
+    if (!perShare) return false;
+    const [earnings, income] = [perShare, "net_income" as const].map((line) =>
+      this.#facts
+        .where(
+          LINES[line].concepts,
+          (f) => f.accn === accn && f.start === period.start && f.end === period.end,
+        )
+        .at(0),
+    );
+    if (!earnings?.val || !income?.val) return false;
+    const times = Math.abs(income.val / earnings.val) / count.value.toNumber();
+    return times > 300 || times < 1 / 300;
   }
 
   /**
@@ -93,13 +123,13 @@ export class Books {
       this.#facts.versions(names, { end }, inUnit, endsYear);
     const sheet = versions(BOTH_SIDES, currency)[0] ?? versions(LINES.total_assets.concepts, currency)[0];
     const candidates = versions(concepts, unit);
-    const fact = candidates.find(({ accn }) => accn === sheet?.accn);
+    const fact = candidates.find(({ accn }) => !sheet || accn === sheet.accn);
     return fact ? withHistory(fact, candidates) : NOT_REPORTED;
   }
 
   /** Share counts are averages, so neither they nor amounts per share can be added or subtracted. */
   #withoutSubtracting(key: LineKey, period: Period): Reading {
-    const shares = SHARES_BEHIND[key];
+    const shares = PER_SHARE_PAIRS.find(({ perShare }) => perShare === key)?.shares;
     if (shares && period.kind === "ttm" && !period.endsYear) return this.#trailingPerShare(shares, period);
     const neverFiled = period.kind === "quarterly" ? period.endsYear : !period.endsYear;
     return neverFiled ? gap("not reported, and cannot be found by subtraction") : NOT_REPORTED;

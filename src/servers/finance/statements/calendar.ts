@@ -2,7 +2,7 @@ import { addDays, daysBetween, newestFirst } from "../dates.ts";
 import { type Fact, isAnnualForm } from "./facts.ts";
 
 export const PERIOD_KINDS = ["annual", "quarterly", "ttm"] as const;
-export type PeriodKind = (typeof PERIOD_KINDS)[number];
+type PeriodKind = (typeof PERIOD_KINDS)[number];
 
 export interface Period {
   kind: PeriodKind;

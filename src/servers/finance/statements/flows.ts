@@ -2,7 +2,25 @@ import { daysBetween } from "../dates.ts";
 import { type Calendar, endingBefore, isYear, type Period, yearBefore } from "./calendar.ts";
 import type { Fact, Facts } from "./facts.ts";
 import { fromFact, isFigure, NOT_REPORTED, orElse, type Reading, sum } from "./figure.ts";
-import { best, differs, onePerFiling } from "./reported.ts";
+import { best, differs, fromSameForm, onePerFiling } from "./reported.ts";
+
+/**
+ * A total can be restated, or move to a wider concept, while its first part never is. Subtracting one
+ * from the other would put the whole change into the last quarter, so the matching total is used.
+ */
+function totalOnBasisOf(parts: Fact[], allTotals: Fact[]): Reading {
+  const totals = fromSameForm(allTotals);
+  const [part, ...olderParts] = onePerFiling(fromSameForm(parts));
+  if (!part || !totals[0]) return best(totals);
+  const alike = totals.filter(({ concept }) => concept === part.concept);
+  const candidates = alike.length > 0 ? alike : onePerFiling(totals);
+  const matching = olderParts.some(({ val }) => differs(val, part.val))
+    ? candidates[0]
+    : (candidates.find(({ filed }) => filed <= part.filed) ?? candidates.at(-1));
+  if (!matching || !differs(matching.val, totals[0].val)) return best(totals);
+  const source = `${matching.form} filed ${matching.filed}`;
+  return fromFact(matching, [`uses the total in the ${source}, which is on the earlier quarters' basis`]);
+}
 
 /** Reads an amount that builds up over time, such as revenue, for periods that no filing reports alone. */
 export function readFlow(
@@ -29,27 +47,9 @@ export function readFlow(
     const formula = period.endsYear
       ? "year − nine months"
       : "year to date − the quarter before's year to date";
-    return sum(formula, [onBasisOf(earlier.facts, versions(period.yearStart, period.end))], [earlier]);
-
-    /**
-     * A total can be restated, or move to a wider concept, while its first part never is. Subtracting one
-     * from the other would put the whole change into this quarter, so the matching total is used.
-     */
-    function onBasisOf([part]: Fact[], totals: Fact[]): Reading {
-      const [newest] = totals;
-      if (!newest || !part?.start) return best(totals);
-      const partWasRestated = onePerFiling(versions(part.start, part.end)).some(
-        (other) => other.filed < part.filed && differs(other.val, part.val),
-      );
-      const alike = totals.filter((total) => total.concept === part.concept);
-      const candidates = alike.length > 0 ? alike : onePerFiling(totals);
-      const current = candidates.find((total) => total.filed <= part.filed) ?? candidates.at(-1);
-      const matching = partWasRestated ? candidates[0] : current;
-      if (!matching || !differs(matching.val, newest.val)) return best(totals);
-      return fromFact(matching, [
-        `uses the total in the ${matching.form} filed ${matching.filed}, as a later one is not on the earlier quarters' basis`,
-      ]);
-    }
+    const [part] = earlier.facts;
+    const parts = part?.start ? versions(part.start, part.end) : [];
+    return sum(formula, [totalOnBasisOf(parts, versions(period.yearStart, period.end))], [earlier]);
   }
 
   function trailingYear(): Reading {

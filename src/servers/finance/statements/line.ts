@@ -4,11 +4,11 @@ import type { Reading } from "./figure.ts";
 export interface Context {
   isBank: boolean;
   /** Another line of any statement. */
-  line(key: string): Reading;
+  line: (key: string) => Reading;
   /** The best of these concepts, or by default of the line's own. */
-  reported(concepts?: readonly string[]): Reading;
+  reported: (concepts?: readonly string[]) => Reading;
   /** Whether the company has ever reported any of these concepts. */
-  uses(concepts: readonly string[]): boolean;
+  uses: (concepts: readonly string[]) => boolean;
 }
 
 /** One line of a statement, under the name that Financial Datasets gives it. */

@@ -1,5 +1,5 @@
 import { formatAmount } from "../format.ts";
-import type { Fact } from "./facts.ts";
+import { type Fact, isAnnualForm } from "./facts.ts";
 import { type Figure, fromFact, NOT_REPORTED, type Reading } from "./figure.ts";
 
 /** Whether two values differ by more than a switch from thousands to millions explains. */
@@ -12,12 +12,13 @@ export function differs(a: number, b: number): boolean {
 export const onePerFiling = (versions: Fact[]): Fact[] =>
   versions.filter((fact, index) => fact.accn !== versions[index - 1]?.accn);
 
+/** The versions from annual reports, or from quarterly ones: whichever `model` is from. */
+export const fromSameForm = (versions: Fact[], model = versions[0]): Fact[] =>
+  versions.filter(({ form }) => isAnnualForm(form) === isAnnualForm(model?.form ?? ""));
+
 /** A fact as a figure, which mentions what the first filing of its kind said, if that differs. */
 export function withHistory(fact: Fact, versions: Fact[]): Figure {
-  const kind = fact.form.slice(0, 4);
-  const first = onePerFiling(versions).findLast(
-    ({ form, filed }) => form.startsWith(kind) && filed < fact.filed,
-  );
+  const first = onePerFiling(fromSameForm(versions, fact)).findLast(({ filed }) => filed < fact.filed);
   if (!first || !differs(first.val, fact.val)) return fromFact(fact);
   const [was, is] = [formatAmount(first.val), formatAmount(fact.val)];
   return fromFact(fact, [`restated from ${was} (${first.form} filed ${first.filed}) to ${is}`]);

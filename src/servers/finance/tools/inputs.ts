@@ -3,7 +3,7 @@ import { z } from "zod";
 import { FinanceError } from "../errors.ts";
 import { PERIOD_KINDS } from "../statements/calendar.ts";
 
-export const MAX_COMPANIES = 10;
+const MAX_COMPANIES = 10;
 
 export const ticker = z
   .string()
