@@ -17,10 +17,8 @@ async function load() {
     import("chart.js/auto"),
   ]);
   // The font comes from a package, because a slim container has none of its own.
-  GlobalFonts.registerFromPath(
-    createRequire(import.meta.url).resolve("dejavu-fonts-ttf/ttf/DejaVuSans.ttf"),
-    FONT,
-  );
+  const require = createRequire(import.meta.url);
+  GlobalFonts.registerFromPath(require.resolve("dejavu-fonts-ttf/ttf/DejaVuSans.ttf"), FONT);
   Painter.defaults.font = { ...Painter.defaults.font, family: `"${FONT}", sans-serif`, size: 20 };
   Painter.defaults.color = "#1d1c1d";
   return { createCanvas, Painter };

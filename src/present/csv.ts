@@ -1,4 +1,4 @@
-import { stringify } from "csv-stringify/sync";
+import { stringify, type Options } from "csv-stringify/sync";
 import type { Cell, Table } from "./table.ts";
 
 /** A negative amount sent as text is no formula, and would be spoilt by escaping. */
@@ -11,15 +11,21 @@ function exact({ raw }: Cell): Cell["raw"] {
     : raw;
 }
 
-/** A table's exact values. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+/** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+export const SPREADSHEET_SAFE: Options = {
+  // Without the mark, Excel reads UTF-8 as a legacy encoding.
+  bom: true,
+  escape_formulas: true,
+  record_delimiter: "windows",
+  // Some locales split at semicolons and tabs, which would start a new, unescaped cell.
+  quoted_match: /[;\t\r\n]/,
+  cast: { boolean: String },
+};
+
+/** A table's exact values. */
 export function toCsv({ columns, rows }: Table): string {
-  return stringify([columns.map(({ label }) => label), ...rows.map((row) => row.map(exact))], {
-    // Without the mark, Excel reads UTF-8 as a legacy encoding.
-    bom: true,
-    escape_formulas: true,
-    record_delimiter: "windows",
-    // Some locales split at semicolons and tabs, which would start a new, unescaped cell.
-    quoted_match: /[;\t\r\n]/,
-    cast: { boolean: String },
-  });
+  return stringify(
+    [columns.map(({ label }) => label), ...rows.map((row) => row.map(exact))],
+    SPREADSHEET_SAFE,
+  );
 }

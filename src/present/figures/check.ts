@@ -1,5 +1,5 @@
 import type { ToolResult } from "../dataset.ts";
-import { type Evidence, evidenceInResult, evidenceInWords, type Match } from "./evidence.ts";
+import { type Evidence, gatherEvidence, type Match } from "./evidence.ts";
 import { Names } from "./names.ts";
 import { announcedScales, scan, type Written } from "./scan.ts";
 import { type Surroundings, surroundingsOf } from "./surroundings.ts";
@@ -20,6 +20,8 @@ const LUCK = 0.01;
 const ROUGH_SHARE = 0.05;
 /** Absorbs the error of binary fractions at the very edge of a range. */
 const EPSILON = 1e-12;
+/** Figures past this many are left unverified, so that no answer can hold up the process. */
+const MAX_FIGURES = 500;
 const MARK = " (⚠️ unverified)";
 
 type Range = [low: number, high: number];
@@ -110,19 +112,17 @@ export function checkFigures(
 ): CheckedFigure[] {
   const figures = scan(answer).filter(({ isFigure }) => isFigure);
   if (figures.length === 0) return [];
-  const evidence = [
-    ...sources.results.flatMap(evidenceInResult),
-    ...sources.userTexts.flatMap(evidenceInWords),
-  ];
+  const evidence = gatherEvidence(sources.results, sources.userTexts);
   const known = { evidence, names: new Names(evidence) };
   const scales = announcedScales(answer);
   return figures.flatMap((figure, index) => {
+    const { text, start, end } = figure;
+    if (index >= MAX_FIGURES) return [{ text, start, end }];
     const around = surroundingsOf(answer, figures, index);
     if (around.inCode && figure.kind === "plain") return [];
     // Five digits with no unit are a statement's millions as often as they are units.
     const unstated = figure.size / figure.coarseStep >= 1000 && figure.step === 1 ? [1e3, 1e6] : [];
     const match = findMatch(figure, around, [...new Set([...scales, ...unstated])], known);
-    const { text, start, end } = figure;
     return [{ text, start, end, ...(match && { match }) }];
   });
 }

@@ -179,7 +179,7 @@ function inDataset(dataset: Dataset): Evidence[] {
   ];
 }
 
-export function evidenceInResult(result: ToolResult): Evidence[] {
+function inResult(result: ToolResult): Evidence[] {
   // An error can repeat the model's own arguments, which prove nothing.
   if (result.isError) return [];
   const dataset = readDataset(result);
@@ -193,4 +193,10 @@ export function evidenceInResult(result: ToolResult): Evidence[] {
   return [...inData, ...prose.filter(({ match }) => !known.has(Math.abs(match.value)))];
 }
 
-export const evidenceInWords = (words: string): Evidence[] => inText(words, bare("user"));
+/** Every number that may be quoted, once: a thread often fetches the same figures again. */
+export function gatherEvidence(results: readonly ToolResult[], userTexts: readonly string[]): Evidence[] {
+  const all = [...results.flatMap(inResult), ...userTexts.flatMap((text) => inText(text, bare("user")))];
+  const identity = ({ kind, currency, nearby, match }: Evidence): string =>
+    [kind, currency, nearby, match.value, match.subject, match.line, match.period].join("\n");
+  return [...new Map(all.map((each) => [identity(each), each])).values()];
+}

@@ -1,0 +1,141 @@
+import { describe, expect, test } from "vitest";
+import { toCsv, toTable } from "../../src/present/index.ts";
+
+const structured = (structuredContent: unknown) => ({ structuredContent });
+const text = (body: string) => ({ content: [{ type: "text", text: body }] });
+const texts = (result) => toTable(result)?.rows.map((row) => row.map((cell) => cell.text));
+
+describe("without hints", () => {
+  const pods = [
+    { podName: "web", restarts: 2025 },
+    { podName: "", ready: false, tags: ["a"] },
+  ];
+
+  test.each([
+    structured({ count: 2, pods }),
+    structured({ result: JSON.stringify(pods) }),
+    text(JSON.stringify(pods)),
+  ])("a list of objects is a table of every field, unformatted", (result) => {
+    expect(toTable(result)?.columns.map(({ label, align }) => `${label} ${align}`)).toEqual([
+      "Pod name left",
+      "Restarts right",
+      "Ready left",
+      "Tags left",
+    ]);
+    expect(texts(result)).toEqual([
+      ["web", "2025", "–", "–"],
+      ["–", "–", "false", '["a"]'],
+    ]);
+  });
+
+  test.each([
+    text("Done."),
+    text("[not json"),
+    structured({ rows: [] }),
+    structured({ names: ["a", "b"] }),
+    structured({ a: pods, b: pods }),
+    { ...structured({ pods }), isError: true },
+  ])("%j is no table", (result) => {
+    expect(toTable(result)).toBeUndefined();
+  });
+
+  test("a long id in JSON text keeps its digits", () => {
+    expect(texts(text('[{"id": 12345678901234567891, "share": 0.12345678901234567}]'))?.[0]?.[0]).toBe(
+      "12345678901234567891",
+    );
+  });
+});
+
+describe("with hints", () => {
+  test.each([
+    ["money", 94_930_000_000, "$94.93B"],
+    ["money", -1250, "-$1,250"],
+    ["price", "7.5", "$7.50"],
+    ["price", 0.0325, "$0.0325"],
+    ["fraction", 0.46905, "46.91%"],
+    ["percent", 0.67, "0.67%"],
+    ["number", 1234.5, "1,234.5"],
+    ["number", 0.00004, "0.00004"],
+    ["money", 0, "$0"],
+    ["money", null, "–"],
+    ["unknown", 1234, "1234"],
+  ])("%s shows %s as %s, and keeps the raw value", (format, value, shown) => {
+    const result = structured({
+      rows: [{ value, currency: "USD" }],
+      display: { columns: [{ key: "value", format }] },
+    });
+    expect(toTable(result)?.rows).toEqual([[{ text: shown, raw: value }]]);
+  });
+
+  test("a transposed table links each figure, and lists each source once", () => {
+    const [annual, quarterly] = ["https://example.com/k", "https://example.com/q"];
+    const table = toTable(
+      structured({
+        rows: [
+          { who: "ACME", when: "Q4", sales: 5 },
+          { who: "ACME", when: "Q3", sales: 4 },
+        ],
+        provenance: [
+          {
+            sales: {
+              url: annual,
+              formula: "a − b",
+              inputs: [{ url: annual }, { url: quarterly, form: "10-Q" }],
+            },
+          },
+          { sales: { url: "javascript:void(0)" } },
+        ],
+        notes: ["Made up."],
+        display: {
+          title: "Sales",
+          transpose: true,
+          subject: ["who"],
+          period: ["when"],
+          columns: [{ key: "when" }, { key: "sales" }],
+        },
+      }),
+    );
+    expect(table).toEqual({
+      title: "Sales",
+      columns: [
+        { label: "When", align: "left" },
+        { label: "Q4", align: "right" },
+        { label: "Q3", align: "right" },
+      ],
+      rows: [
+        [
+          { text: "Sales", raw: "Sales" },
+          { text: "5", raw: 5, url: annual, formula: "a − b" },
+          { text: "4", raw: 4 },
+        ],
+      ],
+      notes: ["Made up."],
+      sources: [
+        { label: "ACME Q4", url: annual },
+        { label: "ACME 10-Q", url: quarterly },
+      ],
+    });
+  });
+
+  test("an invalid hint costs only itself", () => {
+    expect(toTable(structured({ rows: [{ a: 1 }], display: { title: "Kept", columns: 7 } }))).toMatchObject({
+      title: "Kept",
+      columns: [{ label: "A" }],
+    });
+  });
+});
+
+test("CSV has exact values, and nothing that a spreadsheet would run", () => {
+  const rows = [
+    { "=name": "=1+1", amount: -94_930_000_001, ok: true },
+    { "=name": 'a, "b"', amount: "-2.5", ok: null },
+    { "=name": "x;=2", amount: "-1+2", ok: false },
+  ];
+  expect(toCsv(toTable(structured({ rows }))!).split("\r\n")).toEqual([
+    "\uFEFF'=name,Amount,Ok",
+    "'=1+1,-94930000001,true",
+    '"a, ""b""",-2.5,',
+    `"x;=2",'-1+2,false`,
+    "",
+  ]);
+});
