@@ -1,0 +1,86 @@
+import { recordDigest } from "../../core/audit.ts";
+import { newId } from "../../core/ids.ts";
+import type { Change, Guard } from "../../core/store.ts";
+import { keys } from "./keys.ts";
+
+type Word = string | number;
+type Command = [name: string, key: string, ...args: Word[]];
+
+/** The sender wakes a mailbox itself. The sweep steps in only if that has not worked by now. */
+const WAKE_GRACE_MS = 2000;
+
+/** The arguments of the commit script. Each guard is one instruction, so that a number names the one that failed. */
+export function encodeCommit(guards: readonly Guard[], changes: readonly Change[]): Word[] {
+  const slots = new Map([[keys.receipt(newId()), 1]]);
+  const slot = (key: string): number => slots.get(key) ?? slots.set(key, slots.size + 1).size;
+  const words: Word[] = [];
+  const add = (kind: string, operand: Word, [name, key, ...args]: Command): void => {
+    words.push(kind, operand, args.length, name, slot(key), ...args);
+  };
+
+  for (const guard of guards) add(...checkOf(guard));
+  for (const change of changes) {
+    if (change.do === "audit") {
+      add("link", recordDigest(change.record), ["XADD", keys.audit, slot(keys.auditHead), change.record]);
+    } else for (const command of commandsOf(change)) add("run", "", command);
+  }
+  return [slots.size, ...slots.keys(), ...words];
+}
+
+function checkOf(guard: Guard): [kind: "equal" | "below", operand: Word, Command] {
+  switch (guard.is) {
+    case "record":
+      return ["equal", guard.value ?? "", ["GET", keys.record(guard.key)]];
+    case "holder":
+      return ["equal", guard.token, ["HGET", keys.lease(guard.mailbox), "token"]];
+    case "items":
+      return ["equal", guard.count, ["LLEN", keys.items(guard.mailbox)]];
+    case "fewer":
+      return ["below", guard.than, ["ZCOUNT", keys.index(guard.index), guard.since, "+inf"]];
+  }
+}
+
+function commandsOf(change: Exclude<Change, { do: "audit" }>): Command[] {
+  switch (change.do) {
+    case "put":
+      return [
+        ["SET", keys.record(change.key), change.value, ...(change.ttl ? ["PX", Math.ceil(change.ttl)] : [])],
+      ];
+    case "delete":
+      return [["DEL", keys.record(change.key)]];
+    case "append":
+      return [["RPUSH", keys.log(change.log), change.entry]];
+    case "keep":
+      return [expiry(keys.log(change.log), change.ttl)];
+    case "index": {
+      const key = keys.index(change.index);
+      return [["ZADD", key, change.score, change.member], ...(change.ttl ? [expiry(key, change.ttl)] : [])];
+    }
+    case "unindex":
+      return [["ZREM", keys.index(change.index), change.member]];
+    case "trim":
+      return [["ZREMRANGEBYSCORE", keys.index(change.index), "-inf", `(${change.below}`]];
+    case "send":
+      return [
+        ["RPUSH", keys.items(change.mailbox), change.item],
+        ["ZADD", keys.due, "LT", Date.now() + WAKE_GRACE_MS, change.mailbox],
+      ];
+    case "take":
+      return [["LREM", keys.items(change.mailbox), 1, change.item]];
+    case "wake":
+      return [["ZADD", keys.due, "LT", change.at, change.mailbox]];
+    case "advance":
+      return [["HSET", keys.lease(change.mailbox), "attempt", 1]];
+    case "release": {
+      const { mailbox, wakeAt, failed } = change;
+      return [
+        failed ? ["HDEL", keys.lease(mailbox), "token"] : ["DEL", keys.lease(mailbox)],
+        wakeAt === undefined ? ["ZREM", keys.due, mailbox] : ["ZADD", keys.due, wakeAt, mailbox],
+      ];
+    }
+  }
+}
+
+function expiry(key: string, ttl: number | undefined): Command {
+  return ttl === undefined ? ["PERSIST", key] : ["PEXPIRE", key, Math.ceil(ttl)];
+}

@@ -1,0 +1,71 @@
+import type { Redis } from "ioredis";
+
+/**
+ * Checks guards, then runs commands. ARGV is a series of instructions, each
+ * `kind, operand, count, command, index into KEYS, …count arguments`. Guards come first, since an early
+ * return undoes nothing. KEYS[1] is a receipt: a client that loses the reply sends the script again.
+ */
+const COMMIT = `
+if redis.call('EXISTS', KEYS[1]) == 1 then return 0 end
+local at, number = 1, 0
+while at <= #ARGV do
+  local kind, operand, last = ARGV[at], ARGV[at + 1], at + 4 + tonumber(ARGV[at + 2])
+  local command, key = ARGV[at + 3], KEYS[tonumber(ARGV[at + 4])]
+  number = number + 1
+  if kind == 'link' then
+    local headKey = KEYS[tonumber(ARGV[at + 5])]
+    local head = redis.call('HMGET', headKey, 'seq', 'link')
+    local seq = string.format('%d', (tonumber(head[1]) or 0) + 1)
+    local link = redis.sha1hex((head[2] or '') .. operand)
+    redis.call(command, key, seq .. '-0', 'link', link, 'record', ARGV[last])
+    redis.call('HSET', headKey, 'seq', seq, 'link', link)
+  else
+    local reply = redis.call(command, key, unpack(ARGV, at + 5, last))
+    if kind == 'equal' and tostring(reply or '') ~= operand then return number end
+    if kind == 'below' and reply >= tonumber(operand) then return number end
+  end
+  at = last + 1
+end
+redis.call('SET', KEYS[1], 1, 'EX', 60)
+return 0`;
+
+/** Leases run on Redis's clock, so that processes need not agree on the time. */
+const CLAIM = `
+local lease, items, due = KEYS[1], KEYS[2], KEYS[3]
+local mailbox, token, ms, renew, wakeAt, pokes = unpack(ARGV)
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local held = redis.call('HMGET', lease, 'token', 'until', 'attempt')
+local attempt = tonumber(held[3]) or 0
+if held[1] ~= token then
+  if renew == '1' then return false end
+  if held[1] and tonumber(held[2]) > now then
+    redis.call('PUBLISH', pokes, mailbox)
+    redis.call('ZADD', due, wakeAt - ms + held[2] - now, mailbox)
+    return false
+  end
+  attempt = attempt + 1
+end
+redis.call('HSET', lease, 'token', token, 'until', string.format('%d', now + ms), 'attempt', attempt)
+redis.call('ZADD', due, wakeAt, mailbox)
+return { attempt, redis.call('LRANGE', items, 0, -1) }`;
+
+const DUE = `
+local mailboxes = redis.call('ZRANGE', KEYS[1], '-inf', ARGV[1], 'BYSCORE', 'LIMIT', 0, 1000)
+for _, mailbox in ipairs(mailboxes) do redis.call('ZADD', KEYS[1], ARGV[2], mailbox) end
+return mailboxes`;
+
+type Script<Reply> = (...args: (string | number | (string | number)[])[]) => Promise<Reply>;
+
+export interface Scripts {
+  commit: Script<number>;
+  claim: Script<[attempt: number, items: string[]] | null>;
+  due: Script<string[]>;
+}
+
+export function withScripts(redis: Redis): Redis & Scripts {
+  redis.defineCommand("commit", { lua: COMMIT });
+  redis.defineCommand("claim", { lua: CLAIM, numberOfKeys: 3 });
+  redis.defineCommand("due", { lua: DUE, numberOfKeys: 1 });
+  return redis as Redis & Scripts;
+}

@@ -1,0 +1,43 @@
+import type { Redis } from "ioredis";
+import type { Store } from "../../core/store.ts";
+import { encodeCommit } from "./encode-commit.ts";
+import { keys } from "./keys.ts";
+import { withScripts } from "./scripts.ts";
+
+export function redisStore(client: Redis, connectAgain: () => Redis): Store {
+  const redis = withScripts(client);
+  return {
+    async commit(guards, changes) {
+      const failed = await redis.commit(encodeCommit(guards, changes));
+      return guards[failed - 1];
+    },
+
+    get: async (key) => (await redis.get(keys.record(key))) ?? undefined,
+
+    async getMany(names) {
+      if (names.length === 0) return [];
+      return (await redis.mget(names.map(keys.record))).map((value) => value ?? undefined);
+    },
+
+    readLog: (log, from) => redis.lrange(keys.log(log), from, -1),
+
+    members: (index, { since, limit = -1 } = {}) =>
+      redis.zrevrangebyscore(keys.index(index), "+inf", since ?? "-inf", "LIMIT", 0, limit),
+
+    async claim(mailbox, token, leaseMs, renew) {
+      const claimed = await redis.claim(
+        [keys.lease(mailbox), keys.items(mailbox), keys.due],
+        [mailbox, token, leaseMs, Number(renew), Date.now() + leaseMs, keys.pokes],
+      );
+      return claimed ? { attempt: claimed[0], items: claimed[1] } : undefined;
+    },
+
+    async onPoke(listener) {
+      const subscriber = connectAgain();
+      subscriber.on("message", (_channel: string, mailbox: string) => listener(mailbox));
+      await subscriber.subscribe(keys.pokes);
+    },
+
+    due: (retryMs) => redis.due(keys.due, Date.now(), Date.now() + retryMs),
+  };
+}

@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RedisConnection } from "../adapters/redis/connect.ts";
+import type { Logger } from "../core/logger.ts";
+import type { Door } from "../doors/slack/door.ts";
+import { listen } from "../doors/slack/ingress/listen.ts";
+import { slackOutlet } from "../doors/slack/outlet.ts";
+import { Engine } from "../engine/index.ts";
+import { AgentPlanner } from "../planners/agent/agent-planner.ts";
+import { CommandPlanner } from "../planners/command/command-planner.ts";
+import { controlCommands } from "../workflows/control-commands.ts";
+import type { Config } from "./config/load.ts";
+import { portIn, serve, type Routes } from "./http.ts";
+import { NO_MODEL, openModels } from "./models.ts";
+import { agentsOf, policyOf } from "./policy.ts";
+import { openRedis } from "./redis.ts";
+import { channelIds, openSlack, slackAccess } from "./slack.ts";
+import { openToolbox } from "./toolbox.ts";
+
+export interface Bot {
+  /** Where it serves HTTP, if it does. */
+  url?: string;
+  /** Whether there is nothing left to do, on any process. */
+  idle(): Promise<boolean>;
+  /** Hands over, lets running writes finish, and ends every child process. */
+  stop(): Promise<void>;
+}
+
+/** Wires the parts together and starts them. `data` is where a private Redis keeps its files. */
+export async function startBot(config: Config, data: string, logger: Logger): Promise<Bot> {
+  const closers: (() => Promise<void>)[] = [];
+  async function stop(): Promise<void> {
+    for (const close of closers.splice(0).reverse()) await close();
+  }
+  try {
+    return { ...(await wire(config, data, logger, (close) => closers.push(close))), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function wire(
+  config: Config,
+  data: string,
+  logger: Logger,
+  onStop: (close: () => Promise<void>) => void,
+): Promise<Omit<Bot, "stop">> {
+  const { settings, env, secrets } = config;
+  const { retention, takeover_after: lease } = settings;
+  const access = slackAccess(env);
+  const { api, workspace } = await openSlack(env, logger);
+  const redis = await openRedis(env, data, logger);
+  onStop(() => redis.close());
+  const { store } = redis;
+  const toolbox = await openToolbox(config, logger, async () => redis.collections);
+  onStop(() => toolbox.close());
+
+  const [idOf, models, queue] = await Promise.all([
+    channelIds(settings, workspace),
+    openModels(config),
+    redis.openQueue(),
+  ]);
+  const [agents, policy] = [agentsOf(settings, idOf), policyOf(settings, idOf)];
+  const shared = { store, directory: workspace, secrets, logger, retention };
+  const engine = new Engine({ ...shared, queue, toolbox, agents, policy, lease });
+  const approvalChannel = settings.approval_channel && idOf(settings.approval_channel);
+  const door: Door = { ...shared, api, workspace, engine, catalogue: toolbox, approvalChannel };
+
+  const commands = new CommandPlanner(controlCommands(engine.controls, workspace), ({ name }) =>
+    models.has(name),
+  );
+  await engine.start({ outlet: slackOutlet(door), planners: [commands, new AgentPlanner(models, secrets)] });
+  onStop(() => unlessLost(redis, engine.close()));
+
+  const slack = await listen(door, access);
+  onStop(() => slack.stop());
+  const routes: Routes = {
+    "GET /healthz": (_request, response) => response.end("ok"),
+    "GET /readyz": (_request, response) => response.writeHead(redis.ready() ? 200 : 503).end(),
+    "POST /slack/events": slack.handle,
+  };
+  const http = slack.handle || env.PORT ? await serve(routes, portIn(env, 3000), env.HOST) : undefined;
+  if (http) onStop(() => http.close());
+
+  if (models.size === 0) logger.warn({}, NO_MODEL);
+  logger.info(
+    { team: workspace.self.team, mode: slack.handle ? "http" : "socket", url: http?.url },
+    "Countersign is ready",
+  );
+  return { url: http?.url, idle: () => redis.idle() };
+}
+
+/** Nothing can be handed over without Redis, so a shutdown waits only a few seconds for it to come back. */
+async function unlessLost(redis: RedisConnection, handover: Promise<void>): Promise<void> {
+  const done = handover.then(() => true);
+  for (let down = 0; down < 3; down = redis.ready() ? 0 : down + 1) {
+    if (await Promise.race([done, sleep(1000, false, { ref: false })])) return;
+  }
+}

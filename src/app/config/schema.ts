@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { didYouMean } from "../../core/words.ts";
+import { model } from "./models.ts";
+import { limits, rule, timing } from "./rules.ts";
+import { toolset } from "./toolsets.ts";
+import {
+  channel,
+  channelOrAll,
+  duration,
+  either,
+  flag,
+  listOf,
+  name,
+  person,
+  section,
+  text,
+  userId,
+  wholeNumber,
+} from "./values.ts";
+
+const agent = section({
+  instruction: text.default(""),
+  model: model.optional(),
+  toolsets: listOf(z.string()).default([]),
+  channels: listOf(channelOrAll).default([]),
+  dm: either(Array.isArray, flag, listOf(person)).default(false),
+  mention_only: flag.default(false),
+  max_model_calls: wholeNumber.default(20),
+});
+
+const suggestion = section({
+  label: text,
+  text,
+  channel: channel.optional(),
+  needs_model: flag.default(false),
+});
+
+const keys = section({
+  model: model.prefault("gemini-flash-latest"),
+  approvers: listOf(person).default([]),
+  admins: listOf(person).default([]),
+  guests: listOf(userId).default([]),
+  approval_channel: channel.optional(),
+  ...timing,
+  retention: duration.prefault("30d"),
+  takeover_after: duration.prefault("10s").refine((ms) => ms >= 200, "Write 200ms or more."),
+  limits: limits.prefault({}),
+  toolsets: z.record(name, toolset).default({}),
+  agents: z
+    .record(name, agent, "Add at least one agent.")
+    .refine((agents) => Object.keys(agents).length > 0, "Add at least one agent."),
+  rules: z.array(rule, "Write a list of rules, each starting with a dash.").default([]),
+  suggestions: z.array(suggestion).default([]),
+});
+
+export type Settings = z.output<typeof keys>;
+
+export const schema = keys.superRefine(checkReferences, { when: ({ issues }) => issues.length === 0 });
+
+function checkReferences({ agents, toolsets, rules }: Settings, context: z.RefinementCtx): void {
+  const refuse = (path: (string | number)[], message: string): void =>
+    context.addIssue({ code: "custom", path, message });
+  function mustExist(names: string[], kind: string, among: object, path: (string | number)[]): void {
+    const known = Object.keys(among);
+    for (const each of names)
+      if (!known.includes(each)) refuse(path, `There is no ${kind} "${each}".${didYouMean(each, known)}`);
+  }
+
+  const claimed = new Map<string, string>();
+  for (const [name, agent] of Object.entries(agents)) {
+    mustExist(agent.toolsets, "toolset", toolsets, ["agents", name, "toolsets"]);
+    for (const place of new Set([...agent.channels, ...(agent.dm === true ? ["dm"] : [])])) {
+      const other = claimed.get(place);
+      if (other)
+        refuse(
+          ["agents", name, place === "dm" ? "dm" : "channels"],
+          `"${other}" already has ${place === "dm" ? "`dm: true`" : `"${place}"`}. Only one agent can.`,
+        );
+      claimed.set(place, name);
+    }
+  }
+  for (const [index, { agents: chosen }] of rules.entries()) {
+    mustExist(chosen.only ?? chosen.except ?? [], "agent", agents, ["rules", index, "agents"]);
+  }
+}

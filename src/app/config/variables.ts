@@ -1,0 +1,35 @@
+import type { Secrets } from "../../core/secrets.ts";
+import type { Environment } from "../environment.ts";
+
+const SECRET_NAME =
+  /token|secret|passw|passphrase|credential|cookie|authorization|api-?key|(?:^|[_-])(?:key|pat|pass|pwd|auth|dsn|webhook)(?:$|[_-]url$)/i;
+
+/** Fills in `${NAME}` and `${NAME:-default}`. `$${` stands for `${` itself. Returns the names that are not set. */
+export function substitute(
+  value: string,
+  env: Environment,
+  onValue: (name: string, value: string) => void,
+): { text: string; unset: string[] } {
+  const unset: string[] = [];
+  const text = value.replace(
+    /\$(\$)?\{(\w+)(?::-([^}]*))?\}/g,
+    (whole, escaped: string | undefined, name: string, fallback: string | undefined) => {
+      if (escaped) return whole.slice(1);
+      const found = env[name];
+      if (found !== undefined) onValue(name, found);
+      else if (fallback === undefined) unset.push(name);
+      return found ?? fallback ?? "";
+    },
+  );
+  return { text, unset };
+}
+
+/** Learns a value if its name says that it is a secret, and the password in it if it is a URL. */
+export function learnSecret(secrets: Secrets, name: string, value: string): void {
+  if (SECRET_NAME.test(name) && !/_(?:file|path|credentials)$|^token_url$|tokens$/i.test(name)) {
+    secrets.add(value);
+    secrets.add(value.replace(/^(?:bearer|basic|token)\s+/i, ""));
+  }
+  const password = /:\/\/[^\s:/@]*:([^\s/@]+)@/.exec(value)?.[1];
+  if (password) secrets.add(password);
+}

@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import { connectRedis, type RedisConnection } from "../adapters/redis/connect.ts";
+import { startPrivateRedis } from "../adapters/redis/private-server.ts";
+import type { Logger } from "../core/logger.ts";
+import type { Environment } from "./environment.ts";
+
+export function dataDirectory(directory: string, ...within: string[]): string {
+  return join(directory, ".countersign", ...within);
+}
+
+/** Connects to `REDIS_URL`, or with none, to a private Redis that keeps its data in `data`. */
+export async function openRedis(env: Environment, data: string, logger: Logger): Promise<RedisConnection> {
+  if (env.REDIS_URL) return connectRedis(env.REDIS_URL, logger);
+
+  const start = (): ReturnType<typeof startPrivateRedis> => startPrivateRedis(join(data, "redis"), env.PATH);
+  const server = await start();
+  const redis = await connectRedis(server.socket, logger);
+  // Nobody else looks after a private Redis, so one that dies is started again.
+  let reviving: Promise<unknown> | undefined;
+  const watch = setInterval(() => {
+    if (!redis.ready())
+      reviving ??= start()
+        .catch(() => {})
+        .finally(() => (reviving = undefined));
+  }, 1000).unref();
+  return {
+    ...redis,
+    async close() {
+      clearInterval(watch);
+      await reviving;
+      await redis.close();
+      await server.stop();
+    },
+  };
+}

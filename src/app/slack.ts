@@ -1,0 +1,44 @@
+import { Problem } from "../core/errors.ts";
+import type { Logger } from "../core/logger.ts";
+import { SlackApi } from "../doors/slack/api.ts";
+import type { Access } from "../doors/slack/ingress/listen.ts";
+import { Workspace } from "../doors/slack/workspace.ts";
+import type { Settings } from "./config/schema.ts";
+import type { Environment } from "./environment.ts";
+import { channelsIn, type ChannelIds } from "./policy.ts";
+
+const NO_SLACK = "Run `countersign init` for the steps, or `countersign dev` to try the bot without Slack.";
+
+export function slackAccess(env: Environment): Access {
+  const {
+    SLACK_BOT_TOKEN: botToken = "",
+    SLACK_APP_TOKEN: appToken,
+    SLACK_SIGNING_SECRET: signingSecret,
+    SLACK_API_URL: apiUrl,
+  } = env;
+  if (appToken) return { botToken, apiUrl, appToken };
+  if (signingSecret) return { botToken, apiUrl, signingSecret };
+  throw new Problem(
+    "no_slack",
+    `Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP. ${NO_SLACK}`,
+  );
+}
+
+export async function openSlack(
+  env: Environment,
+  logger: Logger,
+): Promise<{ api: SlackApi; workspace: Workspace }> {
+  if (!env.SLACK_BOT_TOKEN) throw new Problem("no_slack", `SLACK_BOT_TOKEN is not set. ${NO_SLACK}`);
+  const api = new SlackApi(env.SLACK_BOT_TOKEN, env.SLACK_API_URL, logger);
+  return { api, workspace: await Workspace.open(api) };
+}
+
+/** Looks up every `#name` in the config. One that is not found is an error, since a rule about it would never apply. */
+export async function channelIds(settings: Settings, workspace: Workspace): Promise<ChannelIds> {
+  const ids = new Map(
+    await Promise.all(
+      channelsIn(settings).map(async (entry) => [entry, await workspace.channelId(entry)] as const),
+    ),
+  );
+  return (entry) => ids.get(entry) ?? entry;
+}

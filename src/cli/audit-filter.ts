@@ -1,0 +1,53 @@
+import { duration } from "../app/config/values.ts";
+import type { AuditRecord } from "../core/audit.ts";
+import { Problem } from "../core/errors.ts";
+import { nameMatcher } from "../core/patterns.ts";
+
+export interface Filters {
+  since?: string;
+  until?: string;
+  type?: string[];
+  actor?: string;
+  tool?: string;
+  thread?: string;
+  approval?: string;
+}
+
+const DATE = /^\d{4}-\d\d-\d\d$/;
+
+/** A moment as ISO 8601, from a date, a time or a duration ago. */
+export function momentOf(text: string): string {
+  const ago = duration.safeParse(text).data;
+  const [, day, time = "00:00", zone = "Z"] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:[\d:.]+)\s*(Z|[+-]\d\d:\d\d)?)?$/i.exec(text.trim()) ?? [];
+  const moment = new Date(ago ? Date.now() - ago : `${day}T${time}${zone.toUpperCase()}`);
+  if (!Number.isNaN(moment.getTime())) return moment.toISOString();
+  throw new Problem(
+    "bad_time",
+    `"${text}" is not a time. Write 2027-01-31, 2027-01-31T09:00Z, or a duration ago such as 24h.`,
+  );
+}
+
+export function matcherFor({
+  since,
+  until,
+  type,
+  actor,
+  tool,
+  thread,
+  approval,
+}: Filters): (record: AuditRecord) => boolean {
+  const from = since && momentOf(since);
+  // A date alone means the whole of that day.
+  const to = until && momentOf(DATE.test(until) ? `${until}T23:59:59.999` : until);
+  const types = type?.flatMap((each) => each.toLowerCase().split(","));
+  const isTool = nameMatcher([tool ?? "*"]);
+  return (record) =>
+    (!from || record.at >= from) &&
+    (!to || record.at <= to) &&
+    (!types || types.includes(record.type)) &&
+    (!actor || record.actor?.toLowerCase() === actor.toLowerCase()) &&
+    (!tool || isTool(record.tool ?? "")) &&
+    (!thread || record.thread === thread) &&
+    (!approval || record.approval === approval);
+}

@@ -1,0 +1,97 @@
+import { once } from "node:events";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { loadConfig, type Config } from "../app/config/load.ts";
+import { portIn } from "../app/http.ts";
+import { geminiAccess, NO_MODEL } from "../app/models.ts";
+import { dataDirectory } from "../app/redis.ts";
+import { messageOf, Problem } from "../core/errors.ts";
+import type { Playground, PlaygroundOptions } from "../playground/index.ts";
+import { BotProcess } from "./bot-process.ts";
+import { runUntilSignalled, type ConfigOption } from "./lifetime.ts";
+import { playgroundEnvironment, playgroundFor, TOOLS_ARE_REAL } from "./playground.ts";
+
+const USUAL_PORT = 4100;
+
+type Page = NonNullable<PlaygroundOptions["page"]>;
+
+/** `controls` adds buttons to the page, as the demo does. */
+export async function dev(options: ConfigOption, controls: Page["controls"] = []): Promise<void> {
+  const config = loadConfig(options.config);
+  const data = dataDirectory(config.directory, "playground");
+  const hasModel = geminiAccess(config.env) !== undefined;
+  const notice = hasModel ? TOOLS_ARE_REAL : `${TOOLS_ARE_REAL} ${NO_MODEL}`;
+
+  const { playground } = await runUntilSignalled(async () => {
+    const kill = { label: "Kill and restart the bot", run: () => bot.restart() };
+    const playground = await openPage(config, data, {
+      notice,
+      suggestions: suggestionsFor(config, hasModel),
+      controls: [...controls, kill],
+    });
+    const bot: BotProcess = new BotProcess({
+      file: options.config,
+      env: playgroundEnvironment(config, playground),
+      data,
+    });
+    await bot.restart();
+    return { playground, stop: () => bot.stop().then(() => playground.close()) };
+  });
+  console.log(`${notice}\n\nOpen ${playground.url}\n`);
+}
+
+function suggestionsFor({ settings }: Config, hasModel: boolean): Page["suggestions"] {
+  const own = settings.suggestions.filter(({ needs_model }) => hasModel || !needs_model);
+  const always = [
+    { label: "List the tools", text: "tools" },
+    { label: "Help", text: "help" },
+  ];
+  return [...own, ...always].map((suggestion) => ({
+    ...suggestion,
+    text: `@countersign ${suggestion.text}`,
+  }));
+}
+
+/** Serves on the port of last time where it can, so that a page that is still open reconnects. */
+async function openPage(config: Config, data: string, page: Page): Promise<Playground> {
+  mkdirSync(data, { recursive: true, mode: 0o700 });
+  const marker = join(data, "running.json");
+  const last = JSON.parse(readFileSync(marker, { encoding: "utf8", flag: "a+" }) || "{}") as {
+    pid?: number;
+    port?: number;
+  };
+  if (last.pid && last.port && isAlive(last.pid) && (await isListening(last.port))) {
+    throw new Problem(
+      "dev_running",
+      `This config's playground is already open at http://127.0.0.1:${last.port}. Use that one, or stop it first.`,
+    );
+  }
+  const open = (port: number): Promise<Playground> =>
+    playgroundFor(config, { port, page, stateFile: join(data, "slack.json") });
+  const playground = await open(portIn(config.env, last.port ?? USUAL_PORT)).catch((error: unknown) => {
+    if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
+    if (!config.env.PORT) return open(0);
+    throw new Problem("port_taken", `${messageOf(error)}. Set PORT to another, or to 0 for a free one.`);
+  });
+  writeFileSync(marker, JSON.stringify({ pid: process.pid, port: Number(new URL(playground.url).port) }));
+  return playground;
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+function isListening(port: number): Promise<boolean> {
+  const socket = connect(port, "127.0.0.1");
+  return once(socket, "connect")
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
+}

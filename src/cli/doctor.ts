@@ -1,0 +1,150 @@
+import type { ConversationsInfoResponse } from "@slack/web-api";
+import { loadConfig, type Config } from "../app/config/load.ts";
+import { createLogger } from "../app/logger.ts";
+import { NO_MODEL, openModels } from "../app/models.ts";
+import { channelsIn, peopleIn } from "../app/policy.ts";
+import { dataDirectory, openRedis } from "../app/redis.ts";
+import { openSlack, slackAccess } from "../app/slack.ts";
+import { isUserId, whyRefused } from "../core/directory.ts";
+import { messageOf, Problem } from "../core/errors.ts";
+import type { Logger } from "../core/logger.ts";
+import { count } from "../core/words.ts";
+import { refusalOf, SlackApi } from "../doors/slack/api.ts";
+import type { Workspace } from "../doors/slack/workspace.ts";
+import type { ConfigOption } from "./lifetime.ts";
+import { manifest } from "./manifest.ts";
+import { withToolbox } from "./with-toolbox.ts";
+
+type Finding = [mark: "ok" | "warn" | "FAIL", subject: string, detail: string];
+
+/** Runs a check. One that throws has failed, and its message is the fix. */
+async function check(subject: string, run: () => Promise<string | Finding[]>): Promise<Finding[]> {
+  const result = await run().catch((error: unknown): Finding[] => [["FAIL", subject, messageOf(error)]]);
+  return typeof result === "string" ? [["ok", subject, result]] : result;
+}
+
+export async function doctor(options: ConfigOption): Promise<void> {
+  const config = loadConfig(options.config);
+  const logger = createLogger("silent", config.secrets);
+  const groups = await Promise.all([
+    check("config", async () => options.config),
+    check("Slack", () => checkSlack(config, logger)),
+    check("Redis", () => checkRedis(config, logger)),
+    check("model", () => checkModels(config)),
+    check("toolsets", () => checkToolsets(config)),
+  ]);
+  const findings = groups.flat();
+  for (const [mark, subject, detail] of findings)
+    console.log(
+      config.secrets.hideAll(`${mark.padEnd(5)} ${subject}: ${detail.replaceAll("\n", "\n      ")}`),
+    );
+  if (findings.some(([mark]) => mark === "FAIL")) process.exitCode = 1;
+}
+
+async function checkSlack({ env, settings }: Config, logger: Logger): Promise<Finding[]> {
+  const { api, workspace } = await openSlack(env, logger);
+  const checks = [
+    check("Slack", async () => `connected to ${workspace.self.team}`),
+    check("scopes", async () => {
+      const missing = manifest.oauth_config.scopes.bot.filter(
+        (scope) => !workspace.self.scopes.includes(scope),
+      );
+      if (missing.length === 0) return "all that the manifest asks for";
+      throw new Problem(
+        "missing_scope",
+        `missing ${missing.join(", ")}. Add them under OAuth & Permissions, and reinstall the app.`,
+      );
+    }),
+    check("events", async () => {
+      const access = slackAccess(env);
+      if (!("appToken" in access))
+        return `HTTP; Slack's request URL must be ${env.PUBLIC_URL?.replace(/\/$/, "") ?? "your public URL"}/slack/events`;
+      await new SlackApi(access.appToken, access.apiUrl, logger)
+        .call("apps.connections.open", {})
+        .catch((error: unknown) => {
+          throw new Problem(
+            "slack_socket",
+            `${refusalOf(error) ?? messageOf(error)}. Set SLACK_APP_TOKEN to an xapp- token with connections:write.`,
+          );
+        });
+      return "Socket Mode";
+    }),
+    ...channelsIn(settings).map((entry) =>
+      check(entry, async () => {
+        const info = await api
+          .call<ConversationsInfoResponse>("conversations.info", {
+            channel: await workspace.channelId(entry),
+          })
+          .catch((error: unknown) => {
+            if (refusalOf(error) !== "channel_not_found") throw error;
+          });
+        if (info?.channel?.is_member) return "the bot is a member";
+        throw new Problem("not_in_channel", "the bot is not a member. Type `/invite @countersign` there.");
+      }),
+    ),
+    ...peopleIn(settings).map((entry) => check(entry, () => checkPerson(workspace, entry))),
+  ];
+  return (await Promise.all(checks)).flat();
+}
+
+async function checkPerson(workspace: Workspace, entry: string): Promise<string | Finding[]> {
+  if (!isUserId(entry)) {
+    const { length } = await workspace.members(entry);
+    return [[length > 0 ? "ok" : "warn", entry, count(length, "member")]];
+  }
+  const person = await workspace.person(entry);
+  const refusal =
+    person.name === entry && person.standing === "external"
+      ? "Slack knows no such person."
+      : whyRefused(person, [entry]);
+  if (refusal)
+    throw new Problem(
+      "bad_person",
+      `${refusal} Replace the id; \`countersign init --approver NAME\` looks one up.`,
+    );
+  return person.name;
+}
+
+async function checkRedis({ env, directory }: Config, logger: Logger): Promise<string | Finding[]> {
+  const redis = await openRedis(env, dataDirectory(directory), logger);
+  await redis.close();
+  const { redis_version: version, aof_enabled: appendOnly } = redis.info;
+  if (appendOnly === "1")
+    return `${version}, ${env.REDIS_URL ? "at REDIS_URL" : "private, in .countersign/"}`;
+  return [
+    [
+      "warn",
+      "Redis",
+      "its append-only file is off, so a restart can lose approvals. Set `appendonly yes` and `appendfsync always`.",
+    ],
+  ];
+}
+
+async function checkModels(config: Config): Promise<Finding[]> {
+  const models = await openModels(config);
+  if (models.size === 0) return [["warn", "model", NO_MODEL]];
+  const prompt = {
+    system: "Answer in one word.",
+    turns: [{ role: "user", text: "Say OK." }] as const,
+    tools: [],
+    textOnly: true,
+  };
+  const checks = [...models].map(([agent, model]) =>
+    check(`model of ${agent}`, () =>
+      model.generate(prompt, AbortSignal.timeout(60_000), () => {}).then(() => "it answers"),
+    ),
+  );
+  return (await Promise.all(checks)).flat();
+}
+
+function checkToolsets(config: Config): Promise<Finding[]> {
+  return withToolbox(config, (toolbox) =>
+    toolbox
+      .status()
+      .map(({ name, tools, problem }): Finding => [
+        problem ? "warn" : "ok",
+        `toolset ${name}`,
+        problem ?? count(tools, "tool"),
+      ]),
+  );
+}

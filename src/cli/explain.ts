@@ -1,0 +1,89 @@
+import { loadConfig } from "../app/config/load.ts";
+import { channel as channelSchema, requester as requesterSchema } from "../app/config/values.ts";
+import { agentsOf, policyOf } from "../app/policy.ts";
+import type { Directory } from "../core/directory.ts";
+import { Problem } from "../core/errors.ts";
+import type { Need } from "../core/policy.ts";
+import type { Requester } from "../core/request.ts";
+import { duration, listed } from "../core/words.ts";
+import { judge } from "../engine/index.ts";
+import { argumentsFor, findTool } from "../planners/command/parse-call.ts";
+import type { ConfigOption } from "./lifetime.ts";
+import { withToolbox } from "./with-toolbox.ts";
+
+interface Options extends ConfigOption {
+  agent?: string;
+  channel?: string;
+  as?: string;
+  group?: string[];
+}
+
+/** Puts a call through the gate's own judgement. It needs neither Slack nor Redis, and calls nothing. */
+export async function explain(name: string, words: string[], options: Options): Promise<void> {
+  const config = loadConfig(options.config);
+  const agents = agentsOf(config.settings);
+  const requester = requesterOf(options.as);
+  const groups = options.group?.map((group) => group.toLowerCase()) ?? [];
+  const directory: Directory = {
+    person: async (id) => ({ id, name: id, standing: "member" }),
+    members: async (group) => (groups.includes(group.toLowerCase()) ? [requester.id] : []),
+  };
+
+  await withToolbox(config, async (toolbox) => {
+    const tool = findTool(toolbox.list(Object.keys(config.settings.toolsets)), name);
+    const agent = options.agent ?? agents.find(({ toolsets }) => toolsets.includes(tool.toolset))?.name ?? "";
+    const channel = channelSchema.safeParse(options.channel).data ?? "";
+    if (options.channel && !channel)
+      throw new Problem("bad_channel", 'Give --channel as an id, or as a name in quotes such as "#ops".');
+    const proposal = {
+      tool: tool.name,
+      args: argumentsFor(tool, words.map(assignmentOf)),
+      agent,
+      channel,
+      requester,
+      editors: [],
+    };
+    const judged = await judge({ toolbox, agents, policy: policyOf(config.settings), directory }, proposal);
+
+    if ("refusal" in judged) console.log(`${judged.verdict ? "deny" : "refuse"}: ${judged.refusal}`);
+    else if (judged.verdict.decision === "ask")
+      console.log(`ask: it waits for approval.\n${judged.verdict.needs.map(describe).join("\n")}`);
+    else console.log(`allow: it runs at once${tool.readOnly ? ", being read_only" : ""}.`);
+    for (const { rule, certain } of judged.verdict?.matched ?? []) {
+      console.log(
+        `${rule.need.source} (${rule.decision}) ${certain ? "matches" : "cannot be judged, so it asks"}.`,
+      );
+    }
+    if (judged.verdict?.matched.length === 0) console.log("No rule matches.");
+    console.log(
+      `Judged for agent ${agent || "(none)"}, ${options.as ?? "a person whom no rule names"}, in ${channel || "a channel that no rule names"}.`,
+    );
+  });
+}
+
+/** The shell has already dealt with quotes. */
+function assignmentOf(word: string): { key: string; value: string; quoted: boolean } {
+  const at = word.indexOf("=");
+  if (at < 1) throw new Problem("not_an_assignment", `"${word}" is not of the form key=value.`);
+  return { key: word.slice(0, at), value: word.slice(at + 1), quoted: false };
+}
+
+function requesterOf(name = "U0ANYONE"): Requester {
+  const parsed = requesterSchema.safeParse(name);
+  if (!parsed.success)
+    throw new Problem(
+      "bad_requester",
+      "Give --as a user id such as U0ALICE, or a name such as client:editor.",
+    );
+  const [, kind, id = ""] = /^(client|alert|schedule):?(.*)$/.exec(parsed.data) ?? [];
+  return kind ? { kind: kind as Requester["kind"], id } : { kind: "person", id: parsed.data };
+}
+
+function describe({ source, reason, approvers, quorum, selfApproval, expires }: Need): string {
+  const terms = [
+    `${quorum} of ${listed(approvers)}`,
+    !selfApproval && "not the requester",
+    expires ? `within ${duration(expires)}` : "with no expiry",
+  ];
+  return `  From ${source}: ${terms.filter(Boolean).join(", ")}. ${reason}`;
+}

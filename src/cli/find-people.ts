@@ -1,0 +1,56 @@
+import type { UsersListResponse } from "@slack/web-api";
+import { Problem } from "../core/errors.ts";
+import { didYouMean } from "../core/words.ts";
+import type { SlackApi } from "../doors/slack/api.ts";
+
+type Member = NonNullable<UsersListResponse["members"]>[number];
+
+const fold = (name: string): string =>
+  name
+    .normalize("NFD")
+    .replace(/\p{M}|^\s*@/gu, "")
+    .trim()
+    .toLowerCase();
+
+function namesOf({ id, name, real_name, profile }: Member): string[] {
+  return [id, name, real_name, profile?.display_name, profile?.email].flatMap((each) =>
+    each ? [fold(each)] : [],
+  );
+}
+
+/** Finds full members by name, handle or id. A name that fits several is an error: an approver is never guessed. */
+export async function findPeople(api: SlackApi, wanted: string[]): Promise<{ id: string; name: string }[]> {
+  const members: Member[] = [];
+  for await (const page of api.pages<UsersListResponse>("users.list", {}, new AbortController().signal)) {
+    members.push(
+      ...(page.members ?? []).filter(
+        (each) =>
+          !each.deleted &&
+          !each.is_bot &&
+          !each.is_restricted &&
+          !("is_stranger" in each && each.is_stranger),
+      ),
+    );
+  }
+  return wanted.map((typed) => {
+    const exact = members.filter((member) => namesOf(member).includes(fold(typed)));
+    const found =
+      exact.length > 0
+        ? exact
+        : members.filter((member) => namesOf(member).some((name) => name.split(" ").includes(fold(typed))));
+    const [first] = found;
+    if (first?.id && found.length === 1) return { id: first.id, name: first.real_name ?? typed };
+    if (first)
+      throw new Problem(
+        "several_people",
+        `"${typed}" could be ${found.map(({ real_name, id }) => `${real_name} (${id})`).join(" or ")}. Give the id.`,
+      );
+    throw new Problem(
+      "no_person",
+      `No full member of this workspace is called "${typed}".${didYouMean(
+        typed,
+        members.map(({ real_name = "" }) => real_name),
+      )}`,
+    );
+  });
+}

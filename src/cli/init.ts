@@ -1,0 +1,73 @@
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { isMap, isScalar, parseDocument } from "yaml";
+import { readEnvironment } from "../app/environment.ts";
+import { createLogger } from "../app/logger.ts";
+import { openSlack } from "../app/slack.ts";
+import { Problem } from "../core/errors.ts";
+import { Secrets } from "../core/secrets.ts";
+import { findPeople } from "./find-people.ts";
+import type { ConfigOption } from "./lifetime.ts";
+import { CREATE_APP_URL } from "./manifest.ts";
+
+const STEPS = `
+Try it now, with no Slack: countersign dev
+
+To put it in Slack:
+1. Open this link, pick your workspace, and create the app:
+   ${CREATE_APP_URL}
+2. Under Install App, install it. Put the xoxb- token in .env as SLACK_BOT_TOKEN.
+3. Under Basic Information, generate an app-level token with connections:write. Put it in .env as SLACK_APP_TOKEN.
+4. Name who may approve: countersign init --approver "Your Name"
+5. countersign doctor, then countersign start`;
+
+/** Never overwrites: run again, it only adds what is missing and changes what is asked for. */
+export async function init({
+  config: file,
+  approver: names,
+}: ConfigOption & { approver?: string[] }): Promise<void> {
+  const directory = dirname(resolve(file));
+  mkdirSync(directory, { recursive: true });
+  ignoreInGit(join(directory, ".gitignore"));
+  if (existsSync(file)) console.log(`Kept ${file}`);
+  else {
+    copyFileSync(new URL("starter.yml", import.meta.url), file);
+    console.log(`Wrote ${file}`);
+  }
+  const dotEnv = join(directory, ".env");
+  if (!existsSync(dotEnv)) {
+    writeFileSync(dotEnv, readFileSync(new URL("../../.env.example", import.meta.url)), { mode: 0o600 });
+    console.log("Wrote .env");
+  }
+  if (!names) return console.log(STEPS);
+
+  const { api } = await openSlack(readEnvironment(directory), createLogger("silent", new Secrets()));
+  const people = await findPeople(
+    api,
+    names.flatMap((name) => name.split(",")).filter((name) => name.trim()),
+  );
+  setApprovers(file, people);
+  console.log(`Approvers: ${people.map(({ id, name }) => `${name} (${id})`).join(", ")}`);
+}
+
+function ignoreInGit(file: string): void {
+  const present = readFileSync(file, { encoding: "utf8", flag: "a+" });
+  const missing = [".env", ".countersign/"].filter((entry) => !present.split(/\s+/).includes(entry));
+  if (missing.length > 0)
+    appendFileSync(file, `${/[^\n]$/.test(present) ? "\n" : ""}${missing.join("\n")}\n`);
+}
+
+function setApprovers(file: string, people: { id: string; name: string }[]): void {
+  const document = parseDocument(readFileSync(file, "utf8"));
+  if (document.errors[0] || !isMap(document.contents))
+    throw new Problem("bad_config", `${file} is not a valid config. Run \`countersign doctor\` to see why.`);
+  const entries = people.map(({ id, name }) =>
+    Object.assign(document.createNode(id), { comment: ` ${name.replace(/\s+/g, " ")}` }),
+  );
+  document.set("approvers", document.createNode(entries));
+  for (const { key } of document.contents.items) {
+    if (isScalar(key) && key.commentBefore?.includes("Alice exists only"))
+      key.commentBefore = " Who may approve.";
+  }
+  writeFileSync(file, document.toString({ lineWidth: 0, flowCollectionPadding: false }));
+}

@@ -1,0 +1,33 @@
+import { Problem } from "../core/errors.ts";
+
+export interface ConfigOption {
+  config: string;
+}
+
+/** A problem that the user can fix is shown as its message alone. */
+export function exitWith(error: unknown): never {
+  console.error(error instanceof Problem ? error.message : error);
+  process.exit(1);
+}
+
+/**
+ * Starts something, and stops it properly when the process is told to end, even part-way through the start.
+ * More signals change nothing: a terminal and `npm` each send one, and a write may be finishing.
+ */
+export async function runUntilSignalled<Running extends { stop(): Promise<void> }>(
+  start: () => Promise<Running>,
+  onCrash: (error: unknown) => void = console.error,
+): Promise<Running> {
+  const starting = start();
+  let stopping: Promise<void> | undefined;
+  const stop = (code: number): void => {
+    stopping ??= starting.then((running) => running.stop()).then(() => process.exit(code), exitWith);
+  };
+  for (const event of ["SIGTERM", "SIGINT", "SIGHUP", "disconnect"]) process.on(event, () => stop(0));
+  // Slack's socket client gives up this way. Exiting lets a supervisor start afresh.
+  process.on("unhandledRejection", (error) => {
+    onCrash(error);
+    stop(1);
+  });
+  return starting;
+}

@@ -1,0 +1,54 @@
+import { hash } from "node:crypto";
+import type { JsonObject } from "./json.ts";
+
+export interface AuditFacts {
+  type: string;
+  /** Who did it: a user id, or a name such as `client:editor`. */
+  actor?: string;
+  thread?: string;
+  run?: string;
+  call?: string;
+  approval?: string;
+  tool?: string;
+  detail?: JsonObject;
+}
+
+export interface AuditRecord extends AuditFacts {
+  v: 1;
+  /** ISO 8601 */
+  at: string;
+}
+
+/** A position in the chain, which vouches for every record up to it. */
+export interface ChainHead {
+  seq: number;
+  link: string;
+}
+
+export interface AuditEntry extends ChainHead {
+  /** An `AuditRecord`, exactly as it was hashed. */
+  record: string;
+}
+
+export interface AuditLog {
+  /** The last record that was archived, and the last that was written. */
+  bounds(): Promise<{ checkpoint: ChainHead; head: ChainHead }>;
+  /** Records after `after` and up to `last`, a page at a time. */
+  read(after: number, last: number): AsyncIterable<AuditEntry[]>;
+  /** Drops every record up to and including the new checkpoint. */
+  trim(checkpoint: ChainHead): Promise<void>;
+}
+
+export const CHAIN_START: ChainHead = { seq: 0, link: "" };
+
+export function recordDigest(record: string): string {
+  return hash("sha256", record);
+}
+
+/**
+ * Redis links each record inside the step that writes it, and SHA-1 is the only hash it has. That sees
+ * two digests and no chosen bytes, which is what the known attacks on it need.
+ */
+export function nextLink(previous: string, record: string): string {
+  return hash("sha1", previous + recordDigest(record));
+}

@@ -1,0 +1,16 @@
+/** A failure that a person can act on. Its message names the cause and the fix, and is shown as it is. */
+export class Problem extends Error {
+  readonly code: string;
+
+  constructor(code: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error instanceof Problem || !(error.cause instanceof Error)) return error.message;
+  const cause = messageOf(error.cause);
+  return error.message.includes(cause) ? error.message : `${error.message} (${cause})`;
+}

@@ -1,0 +1,20 @@
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json | undefined };
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Text as it is, anything else as JSON. */
+export function asText(value: Json | undefined, indent?: number): string {
+  return typeof value === "string" ? value : JSON.stringify(value ?? null, null, indent);
+}
+
+/** Copies a value with every string in it, keys included, passed through `change`. */
+export function mapText<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === "string") return change(value) as T;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapText(item, change)) as T;
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => [change(key), mapText(item, change)]);
+  return Object.fromEntries(entries) as T;
+}

@@ -1,0 +1,62 @@
+import type { Json } from "./json.ts";
+
+export interface Requester {
+  kind: "person" | "client" | "alert" | "schedule";
+  id: string;
+  /** The person who answers for a requester that is not one. They cannot approve where it could not. */
+  owner?: string;
+}
+
+/** Where replies and cards go. */
+export interface Place {
+  channel: string;
+  thread?: string;
+  /** A conversation between the bot and one person. */
+  direct?: boolean;
+  /** The message that made the request. */
+  message?: string;
+  /** A short-lived address that reaches the requester alone, even where the bot is not a member. */
+  privateUrl?: string;
+}
+
+export interface Request {
+  /** The same on every delivery of one message. */
+  id: string;
+  thread: string;
+  requester: Requester;
+  place: Place;
+  text: string;
+  /** When it was written, which orders requests that were delivered out of order. */
+  at: number;
+  /** Left out, the place decides. */
+  agent?: string;
+  /** Left out, the first planner that accepts the request takes it. */
+  planner?: string;
+  /** For that planner to read. */
+  input?: Json;
+  /** Others who count as having asked for its calls. Such calls always need approval. */
+  editors?: string[];
+  /** What came with it but is not the requester's own word, such as a forwarded message. */
+  quoted?: Remark[];
+  /** The place holds talk that the thread has not read. */
+  catchUp?: boolean;
+}
+
+/** Something said in a place before the bot was asked. */
+export interface Remark {
+  id: string;
+  author: string;
+  /** False for apps, and for people who may not instruct the bot. */
+  trusted: boolean;
+  text: string;
+}
+
+/** The person who answers for a requester, if there is one. */
+export function personBehind(requester: Requester): string | undefined {
+  return requester.kind === "person" ? requester.id : requester.owner;
+}
+
+/** The name that rules and the audit use: `U0ALICE`, `client:editor`. */
+export function nameOf({ kind, id }: Requester): string {
+  return kind === "person" ? id : `${kind}:${id}`;
+}

@@ -1,0 +1,55 @@
+/** A condition that a commit checks before it changes anything. */
+export type Guard =
+  /** `undefined`: the record is absent. */
+  | { is: "record"; key: string; value: string | undefined }
+  | { is: "holder"; mailbox: string; token: string }
+  | { is: "items"; mailbox: string; count: number }
+  | { is: "fewer"; index: string; since: number; than: number };
+
+/** Times are epoch milliseconds, and `ttl` is in milliseconds. Without a `ttl`, data stays for ever. */
+export type Change =
+  | { do: "put"; key: string; value: string; ttl?: number }
+  | { do: "delete"; key: string }
+  | { do: "append"; log: string; entry: string }
+  | { do: "keep"; log: string; ttl?: number }
+  | { do: "index"; index: string; member: string; score: number; ttl?: number }
+  | { do: "unindex"; index: string; member: string }
+  | { do: "trim"; index: string; below: number }
+  | { do: "send"; mailbox: string; item: string }
+  | { do: "take"; mailbox: string; item: string }
+  | { do: "wake"; mailbox: string; at: number }
+  /** Clears the count of attempts: the holder has moved on. */
+  | { do: "advance"; mailbox: string }
+  | { do: "release"; mailbox: string; wakeAt?: number; failed?: boolean }
+  | { do: "audit"; record: string };
+
+export interface Claim {
+  items: string[];
+  /** 1, unless earlier holders died or failed with no progress since. */
+  attempt: number;
+}
+
+/** All shared state: records, logs, sorted indexes, mailboxes and the audit chain. Values are opaque text. */
+export interface Store {
+  /** Makes all of the changes or none, once. Returns the first guard that does not hold. */
+  commit(guards: readonly Guard[], changes: readonly Change[]): Promise<Guard | undefined>;
+  get(key: string): Promise<string | undefined>;
+  getMany(keys: readonly string[]): Promise<(string | undefined)[]>;
+  readLog(log: string, from: number): Promise<string[]>;
+  /** Members with a score of `since` or more, highest first. */
+  members(index: string, options?: { since?: number; limit?: number }): Promise<string[]>;
+
+  /** Takes a mailbox for `leaseMs`, or renews the lease of `token`. If another has it, they are poked. */
+  claim(mailbox: string, token: string, leaseMs: number, renew: boolean): Promise<Claim | undefined>;
+  onPoke(listener: (mailbox: string) => void): Promise<void>;
+  /** Mailboxes whose time has come or whose holder has died. Each is offered again after `retryMs`. */
+  due(retryMs: number): Promise<string[]>;
+}
+
+/** Hands mailboxes to workers. It may repeat or lose one: the store knows what is due. */
+export interface Queue {
+  add(mailbox: string): Promise<void>;
+  work(handle: (mailbox: string) => Promise<void>): void;
+  /** Takes no more, and waits for the handlers that are running. */
+  drain(): Promise<void>;
+}

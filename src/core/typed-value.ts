@@ -1,0 +1,63 @@
+import { Problem } from "./errors.ts";
+import type { Json, JsonObject } from "./json.ts";
+import { branchesOf, typeOf, typesOf } from "./schema.ts";
+import { clip, listed } from "./words.ts";
+
+export const NUMERAL = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
+
+const BOOLEANS = new Map([
+  ...["true", "yes", "on"].map((word) => [word, true] as const),
+  ...["false", "no", "off"].map((word) => [word, false] as const),
+]);
+
+/**
+ * Gives text that a person typed the type that its schema asks for.
+ * Where the schema admits text as well as other types, a `quoted` value stays text.
+ */
+export function typedValue(root: JsonObject, schema: Json | undefined, text: string, quoted = false): Json {
+  const types = typesOf(root, schema);
+  const admits = (type: string): boolean => types.size === 0 || types.has(type);
+  const word = text.trim().toLowerCase();
+  if (quoted && admits("string")) return choiceFor(root, schema, text);
+
+  if ((admits("number") || admits("integer")) && NUMERAL.test(word)) {
+    const exact = Math.abs(Number(word)) <= Number.MAX_SAFE_INTEGER;
+    if (exact && (!admits("string") || String(Number(word)) === word)) return Number(word);
+    if (!admits("string"))
+      throw new Problem("inexact_number", `${text} is too large to send exactly as a number`);
+  }
+  const truth = BOOLEANS.get(word);
+  if (truth !== undefined && admits("boolean") && (!admits("string") || word === String(truth))) return truth;
+
+  const json = /^(?:[[{]|null$)/.test(word) ? parseJson(text) : undefined;
+  if (json !== undefined && admits(typeOf(json))) return json;
+  if (admits("string")) return choiceFor(root, schema, text);
+  if (types.has("array") && !/^[[{]/.test(word)) {
+    const items = branchesOf(root, schema).find((branch) => branch.items)?.items;
+    return word === "" ? [] : text.split(",").map((item) => typedValue(root, items, item.trim()));
+  }
+  const wanted = [...types].map((type) => (type === "object" || type === "array" ? `a JSON ${type}` : type));
+  throw new Problem("wrong_type", `expected ${listed(wanted, "or")}, but got “${clip(text, 60)}”`);
+}
+
+/** Phones capitalise words, so a choice from a fixed list is found in any case. */
+function choiceFor(root: JsonObject, schema: Json | undefined, text: string): Json {
+  const choices = branchesOf(root, schema).flatMap((branch) => branch.enum ?? []);
+  if (choices.includes(text)) return text;
+  return (
+    choices.find((choice) => typeof choice === "string" && choice.toLowerCase() === text.toLowerCase()) ??
+    text
+  );
+}
+
+/** Curled quotes are straightened only if the text is not JSON as it stands. */
+function parseJson(text: string): Json | undefined {
+  for (const candidate of [text, text.replace(/[“”„]/g, '"')]) {
+    try {
+      return JSON.parse(candidate) as Json;
+    } catch {
+      continue;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,40 @@
+import { closest, distance } from "fastest-levenshtein";
+
+/** A sentence that offers the nearest name, with a space before it, or nothing if none is near. */
+export function didYouMean(typed: string, names: readonly string[]): string {
+  if (names.length === 0) return "";
+  const word = typed.slice(0, 200).toLowerCase();
+  const nearest = names.find((name) => name.toLowerCase().endsWith(`.${word}`)) ?? closest(word, names);
+  const near =
+    nearest.includes(word) || distance(word, nearest.toLowerCase()) <= Math.max(2, word.length / 2);
+  return near ? ` Did you mean \`${nearest}\`?` : "";
+}
+
+/** Cuts text to at most `length` UTF-16 units, never inside a character. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function listed(items: Iterable<string>, joiner: "and" | "or" = "and"): string {
+  return new Intl.ListFormat("en-GB", { type: joiner === "and" ? "conjunction" : "disjunction" }).format(
+    items,
+  );
+}
+
+const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000 };
+
+export function duration(ms: number): string {
+  const unit = Object.entries(UNITS).find(([, size]) => ms >= size && ms % size === 0);
+  return unit ? count(ms / unit[1], unit[0]) : count(ms / 1000, "second");
+}
+
+/** A Markdown code block that nothing in `text` can close. */
+export function codeBlock(text: string): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}\n${text.replace(/\n$/, "")}\n${fence}`;
+}

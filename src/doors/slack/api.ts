@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+  WebClient,
+  type WebAPICallResult,
+} from "@slack/web-api";
+import type { Logger } from "../../core/logger.ts";
+import { Budget } from "./budget.ts";
+import { slackLogger } from "./slack-logger.ts";
+
+const TIMEOUT_MS = 15_000;
+
+/** How long a look-up that somebody is waiting for will wait out a rate limit. */
+const PATIENCE_MS = 30_000;
+
+/** Slack's ways of saying, with a 200, that it failed and may or may not have acted. */
+const PASSING = ["internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited"];
+
+type Args = Record<string, unknown>;
+
+/** The reason for which Slack refused a call outright, if it did. Any other failure may have taken effect. */
+export function refusalOf(error: unknown): string | undefined {
+  const reason = error instanceof WebAPIPlatformError ? error.data.error : undefined;
+  return reason !== undefined && !PASSING.includes(reason) ? reason : undefined;
+}
+
+/** Slack's Web API, with each method's rate limit kept apart from the others. It never repeats a call that may have worked. */
+export class SlackApi {
+  readonly budget = new Budget();
+  readonly #client: WebClient;
+
+  constructor(token: string, slackApiUrl: string | undefined, logger: Logger) {
+    this.#client = new WebClient(token, {
+      slackApiUrl,
+      logger: slackLogger(logger),
+      timeout: TIMEOUT_MS,
+      retryConfig: { retries: 0 },
+      rejectRateLimitedCalls: true,
+    });
+  }
+
+  /** For what must get through: waits out 429s. Given a function, it asks it afresh after each wait; nothing from it skips the call. */
+  async call<Result extends WebAPICallResult>(
+    method: string,
+    args: Args | (() => Promise<Args | undefined>),
+    signal?: AbortSignal,
+  ): Promise<Result> {
+    for (;;) {
+      const now = typeof args === "function" ? await args() : args;
+      if (!now) return { ok: true } as Result;
+      const wait = this.budget.wait(method, now.channel);
+      if (wait > 0) await sleep(wait, undefined, { signal: (signal ??= AbortSignal.timeout(PATIENCE_MS)) });
+      else {
+        try {
+          return await this.once<Result>(method, now);
+        } catch (error) {
+          if (!(error instanceof WebAPIRateLimitedError)) throw error;
+        }
+      }
+    }
+  }
+
+  /** For decoration: makes the call only if there is budget to spare, and returns nothing if it was not made or failed. */
+  async decorate<Result extends WebAPICallResult>(method: string, args: Args): Promise<Result | undefined> {
+    return this.budget.hasSpare(method, args.channel)
+      ? this.once<Result>(method, args).catch(() => undefined)
+      : undefined;
+  }
+
+  async once<Result extends WebAPICallResult>(method: string, args: Args): Promise<Result> {
+    this.budget.spend(method, args.channel);
+    try {
+      return (await this.#client.apiCall(method, args)) as Result;
+    } catch (error) {
+      if (error instanceof WebAPIRateLimitedError)
+        this.budget.block(method, args.channel, error.retryAfter * 1000);
+      throw error;
+    }
+  }
+
+  async *pages<Result extends WebAPICallResult>(
+    method: string,
+    args: Args,
+    signal?: AbortSignal,
+  ): AsyncIterable<Result> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.call<Result>(method, { limit: 500, ...args, cursor }, signal);
+      yield page;
+      cursor = page.response_metadata?.next_cursor;
+    } while (cursor);
+  }
+}

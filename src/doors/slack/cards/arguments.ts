@@ -1,0 +1,67 @@
+import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
+import { mapText, type Json, type JsonObject } from "../../../core/json.ts";
+import { clip } from "../../../core/words.ts";
+import { preformatted, richText } from "../blocks.ts";
+import { reveal } from "../text/wire.ts";
+
+/** What fits on a card. The rest is behind its Details button. */
+const CARD = { arguments: 15, each: 500, all: 2500 };
+const ONE_LINE = 80;
+
+export type Hide = (text: string) => string;
+
+export interface Shown {
+  name: string;
+  value: string;
+}
+
+/** Each argument as text that hides nothing but what `hide` masks. */
+export function showArguments(args: JsonObject, hide: Hide): Shown[] {
+  return Object.entries(args).map(([name, value]) => ({
+    name: reveal(hide(name)).replaceAll("\n", "⟨U+000A⟩") || '""',
+    value: reveal(showValue(mapText(value ?? null, hide))),
+  }));
+}
+
+/** Text is shown bare, unless it could be mistaken for another value or has spaces at its ends. */
+function showValue(value: Json): string {
+  if (typeof value !== "string")
+    return JSON.stringify(value, null, JSON.stringify(value).length > ONE_LINE ? 2 : 0);
+  const unclear = /^(?:$|\s|["[{]|(?:true|false|null|-?[\d.e+-]+)$)/.test(value) || /[^\S\n]$/.test(value);
+  return unclear || /^[^\n]*\n+$/.test(value) ? JSON.stringify(value) : value;
+}
+
+export function argumentElements({ name, value }: Shown): RichTextBlockElement[] {
+  const label = { type: "text", text: `${name}: `, style: { bold: true } } as const;
+  if (value.length > ONE_LINE || value.includes("\n"))
+    return [{ type: "rich_text_section", elements: [label] }, preformatted(value)];
+  return [
+    { type: "rich_text_section", elements: [label, { type: "text", text: value, style: { code: true } }] },
+  ];
+}
+
+/** The arguments for a card, and whether any had to be cut. */
+export function argumentsBlock(args: JsonObject, hide: Hide): { block: RichTextBlock; cut: boolean } {
+  const all = showArguments(args, hide);
+  const listed = all.slice(0, CARD.arguments);
+  const room = Math.min(CARD.each, Math.floor(CARD.all / Math.max(1, listed.length)));
+  const fitted = listed.map(({ name, value }) => ({ name: clip(name, ONE_LINE), value: clip(value, room) }));
+  const cut = all.some(
+    ({ name, value }, index) => name !== fitted[index]?.name || value !== fitted[index]?.value,
+  );
+  const none: RichTextBlockElement = {
+    type: "rich_text_section",
+    elements: [{ type: "text", text: "No arguments", style: { italic: true } }],
+  };
+  return { block: richText(...(all.length > 0 ? fitted.flatMap(argumentElements) : [none])), cut };
+}
+
+/** The arguments on one line, for lists. */
+export function argumentsLine(args: JsonObject, hide: Hide): string {
+  return showArguments(args, hide)
+    .map(
+      ({ name, value }) =>
+        `${name}=${/\s/.test(value) && !/^["[{]/.test(value) ? JSON.stringify(value) : value.replace(/\n\s*/g, " ")}`,
+    )
+    .join(" ");
+}

@@ -1,0 +1,56 @@
+import { approversOf, requestersOf, unmetNeeds, type Approval } from "../../../core/approval.ts";
+import { expand } from "../../../core/directory.ts";
+import { isUnreachable } from "../poster.ts";
+import type { Door } from "../door.ts";
+
+/** A large group gets no more direct messages than this for one card. */
+const MOST_COPIES = 20;
+
+export interface Audience {
+  /** Approvers who must be sent the card, because too few can see it where it is. */
+  missing: string[];
+  /** Some need has fewer people than its quorum. */
+  short: boolean;
+}
+
+/** Works out whether those who can approve will see a card that stands in `channels`. */
+export async function audienceOf(door: Door, approvals: Approval[], channels: string[]): Promise<Audience> {
+  const needs = new Map(
+    approvals
+      .filter(({ status }) => status === "pending")
+      .flatMap((approval) =>
+        unmetNeeds(approval).map((need) => [JSON.stringify(need), { approval, need }] as const),
+      ),
+  );
+  const missing = new Set<string>();
+  let short = false;
+  for (const { approval, need } of needs.values()) {
+    const everyone = await expand(door.directory, approversOf(need));
+    const eligible = everyone.filter((user) => need.selfApproval || !requestersOf(approval).includes(user));
+    const seeing = await whoSees(door, eligible, approval, channels);
+    const escalatedTo = need.escalated ? await expand(door.directory, need.escalate?.to ?? []) : [];
+    for (const user of eligible) {
+      if (!seeing.has(user) && (seeing.size < need.quorum || escalatedTo.includes(user))) missing.add(user);
+    }
+    short ||= eligible.length < need.quorum;
+  }
+  return { missing: [...missing].slice(0, MOST_COPIES), short };
+}
+
+async function whoSees(
+  door: Door,
+  users: string[],
+  { place, requester }: Approval,
+  channels: string[],
+): Promise<Set<string>> {
+  const members = await Promise.all(
+    channels.map(async (channel) => {
+      if (channel === place.channel && place.direct) return new Set([requester.id]);
+      return door.workspace.channelMembers(channel).catch((error: unknown) => {
+        if (isUnreachable(error)) return new Set<string>();
+        throw error;
+      });
+    }),
+  );
+  return new Set(users.filter((user) => members.some((set) => set.has(user))));
+}

@@ -1,0 +1,190 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { approversOf, isOpen, unmetNeeds, type Approval } from "../../../core/approval.ts";
+import { expand, isUserId } from "../../../core/directory.ts";
+import { messageOf } from "../../../core/errors.ts";
+import { digest } from "../../../core/ids.ts";
+import type { Attempt } from "../../../core/outlet.ts";
+import { personBehind, type Place } from "../../../core/request.ts";
+import { listed } from "../../../core/words.ts";
+import { refusalOf } from "../api.ts";
+import { words } from "../blocks.ts";
+import type { Door } from "../door.ts";
+import { isUnreachable, Poster } from "../poster.ts";
+import type { Content } from "../text/markdown.ts";
+import { code } from "../text/wire.ts";
+import { audienceOf } from "./audience.ts";
+import { drawCard } from "./draw.ts";
+import type { Mentions } from "./wording.ts";
+
+/** A quick call is done by now, and its card goes to "done" in one update and not three. */
+const SETTLE_MS = 300;
+
+/** One of the messages that show a card. */
+type Copy = Place & { ts: string };
+
+const copiesOf = (card: string): string => `slack:copies:${card}`;
+
+/** Posts cards where their approvers will see them, and keeps every copy in step. */
+export class Cards {
+  readonly #door: Door;
+  /** What each copy was last drawn as. A card never returns to an earlier state, so this cannot mislead. */
+  readonly #drawn = new LRUCache<string, string>({ max: 2000 });
+
+  constructor(door: Door) {
+    this.#door = door;
+  }
+
+  async post(card: string, attempt: Attempt): Promise<void> {
+    const approvals = await this.#door.engine.card(card);
+    const [first] = approvals;
+    if (!first) return;
+    const poster = new Poster(this.#door, attempt);
+    const content = await this.#draw(approvals);
+    const copy = (place: Place): Promise<Copy> => this.#copy(poster, card, place, content);
+
+    const copies = [
+      await poster.inOrDirect(first.place, personBehind(first.requester), copy).catch(this.#skipUnreachable),
+    ];
+    const { approvalChannel: channel } = this.#door;
+    if (channel && channel !== first.place.channel)
+      copies.push(await copy({ channel }).catch(this.#skipUnreachable));
+    const posted = copies.filter((each) => each !== undefined);
+    const { short } = await this.#reachApprovers(poster, card, approvals, posted, content);
+    if (short && posted[0]) {
+      await poster.post(
+        posted[0],
+        "short",
+        words(
+          "Too few people can approve this, so it cannot be approved as it stands. An admin can add approvers.",
+        ),
+      );
+    }
+    await this.#catchUp(card, approvals, attempt);
+  }
+
+  async redraw(card: string, { since, signal }: Attempt): Promise<void> {
+    const { api, engine, store, retention } = this.#door;
+    let approvals = await engine.card(card);
+    const brief = approvals.some(({ status }) => status === "approved" || status === "running");
+    if (brief) await sleep(Math.max(0, since + SETTLE_MS - Date.now()));
+
+    for (const { channel, ts } of await this.#copies(card)) {
+      let drawing = "";
+      const args = async (): Promise<Record<string, unknown> | undefined> => {
+        approvals = await engine.card(card);
+        const content = await this.#draw(approvals);
+        drawing = digest(content);
+        return this.#drawn.get(channel + ts) === drawing ? undefined : { channel, ts, ...content };
+      };
+      await api.call("chat.update", args, signal).catch((error: unknown) => {
+        // Someone deleted this copy, or closed its channel. The others still matter.
+        if (!isUnreachable(error) && refusalOf(error) !== "message_not_found") throw error;
+      });
+      this.#drawn.set(channel + ts, drawing);
+    }
+    if (!approvals.some(isOpen))
+      await store.commit([], [{ do: "keep", log: copiesOf(card), ttl: retention }]);
+  }
+
+  /** An edit notifies nobody, so a reminder or an escalation is a message of its own under each copy. */
+  async nudge(card: string, kind: "reminder" | "escalation", attempt: Attempt): Promise<void> {
+    const approvals = await this.#door.engine.card(card);
+    const waiting = approvals.filter(({ status }) => status === "pending");
+    if (waiting.length === 0) return;
+    const poster = new Poster(this.#door, attempt);
+    const copies = await this.#copies(card);
+    const entries = waiting
+      .flatMap(unmetNeeds)
+      .flatMap((need) =>
+        kind === "escalation" && need.escalated ? (need.escalate?.to ?? []) : approversOf(need),
+      );
+    const who = listed((await this.#mentions(entries)).values());
+    const what = listed(new Set(waiting.map(({ tool }) => code(tool))));
+    const text =
+      kind === "reminder"
+        ? `Reminder for ${who}: ${what} still waits for approval.`
+        : `Escalated to ${who}: ${what} still waits, and you can now approve it.`;
+    for (const { channel, thread, ts } of copies) {
+      await poster.post({ channel, thread: thread ?? ts }, kind, words(text)).catch(this.#skipUnreachable);
+    }
+    await this.#reachApprovers(poster, card, approvals, copies, await this.#draw(approvals));
+    await this.#catchUp(card, approvals, attempt);
+  }
+
+  async #reachApprovers(
+    poster: Poster,
+    card: string,
+    approvals: Approval[],
+    copies: Copy[],
+    content: Content,
+  ): Promise<{ short: boolean }> {
+    const shared = copies.filter((copy) => !copy.direct || copy.channel === approvals[0]?.place.channel);
+    const { missing, short } = await audienceOf(
+      this.#door,
+      approvals,
+      shared.map(({ channel }) => channel),
+    );
+    for (const user of missing) {
+      const channel = await this.#door.workspace.directChannel(user).catch((error: unknown) => {
+        if (!refusalOf(error)) throw error;
+      });
+      if (!channel || copies.some((copy) => copy.channel === channel)) continue;
+      await this.#copy(poster, card, { channel, direct: true }, content).catch(this.#skipUnreachable);
+    }
+    return { short };
+  }
+
+  /** A redraw that ran while a copy was being posted did not know of that copy. */
+  async #catchUp(card: string, drawn: Approval[], { repeat }: Attempt): Promise<void> {
+    const { engine } = this.#door;
+    const stale =
+      repeat || !drawn.some(isOpen) || JSON.stringify(await engine.card(card)) !== JSON.stringify(drawn);
+    if (stale) await engine.send(`card:${card}`, { kind: "redraw", card });
+  }
+
+  async #copy(
+    poster: Poster,
+    card: string,
+    { channel, thread, direct }: Place,
+    content: Content,
+  ): Promise<Copy> {
+    const copy = { channel, thread, direct, ts: await poster.post({ channel, thread }, "card", content) };
+    await this.#door.store.commit([], [{ do: "append", log: copiesOf(card), entry: JSON.stringify(copy) }]);
+    return copy;
+  }
+
+  async #copies(card: string): Promise<Copy[]> {
+    return [...new Set(await this.#door.store.readLog(copiesOf(card), 0))].map(
+      (entry) => JSON.parse(entry) as Copy,
+    );
+  }
+
+  async #draw(approvals: Approval[]): Promise<Content> {
+    const entries = approvals
+      .filter(({ status }) => status === "pending")
+      .flatMap(({ needs }) => needs.flatMap(approversOf));
+    return drawCard(approvals, await this.#mentions(entries), this.#door.secrets.hideAll);
+  }
+
+  async #mentions(entries: string[]): Promise<Mentions> {
+    const { workspace, directory } = this.#door;
+    const mention = async (entry: string): Promise<string> => {
+      if (isUserId(entry) || /^[@S]/.test(entry)) return workspace.mention(entry);
+      // Slack cannot notify a group that is not its own, such as whoever is on call.
+      const people = await expand(directory, [entry]);
+      return `${entry} (${people.map((user) => `<@${user}>`).join(", ") || "nobody now"})`;
+    };
+    return new Map(
+      await Promise.all([...new Set(entries)].map(async (entry) => [entry, await mention(entry)] as const)),
+    );
+  }
+
+  readonly #skipUnreachable = (error: unknown): undefined => {
+    if (!isUnreachable(error)) throw error;
+    this.#door.logger.warn(
+      { cause: messageOf(error) },
+      "could not post a copy of a card; invite the bot to the channel",
+    );
+  };
+}

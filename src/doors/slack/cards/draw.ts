@@ -1,0 +1,187 @@
+import type { KnownBlock, Overflow } from "@slack/types";
+import { cardOf, grantOffered, isAlone, type Approval } from "../../../core/approval.ts";
+import { clip, count, duration, listed } from "../../../core/words.ts";
+import { actions, button, context, localTime, plain, preformatted, richText, section } from "../blocks.ts";
+import type { Content } from "../text/markdown.ts";
+import { code, escape, reveal } from "../text/wire.ts";
+import { argumentsBlock, argumentsLine, type Hide } from "./arguments.ts";
+import { askedBy, fate, headline, needLines, STATES, type Mentions } from "./wording.ts";
+
+const PREVIEW = { count: 3, length: 1000 };
+const NEEDS_SHOWN = 8;
+const LISTED = { calls: 20, length: 200 };
+
+const CUT = ":scissors: Some of this is cut. Press *Details* to see all of it.";
+
+/** A card, from the present state of its approvals and nothing else. */
+export function drawCard(approvals: Approval[], mentions: Mentions, hide: Hide): Content {
+  const [first] = approvals;
+  if (!first) return { text: "This card is no longer kept.", blocks: [] };
+  const shared = !isAlone(first.id);
+  const waiting = approvals.filter(({ status }) => status === "pending");
+  const title = shared
+    ? `${count(approvals.length, "call")}: ${tally(approvals)}`
+    : `${STATES[first.status].label}: ${escape(clip(first.tool, 200))}`;
+  const expiresAt = Math.min(...waiting.map((approval) => approval.expiresAt ?? Infinity));
+  const footer = [
+    askedBy(first),
+    expiresAt < Infinity && `Expires ${localTime(expiresAt)}`,
+    waiting.length > 0 &&
+      first.requester.kind === "client" &&
+      "Once approved it runs, even if the client has left",
+  ];
+  const { body, controls } = shared
+    ? sharedCard(approvals, waiting, mentions, hide)
+    : singleCard(first, mentions, hide);
+  return {
+    // Slack takes notifications from this text.
+    text: [title, ...(waiting.length > 0 ? mentions.values() : [])].join(" "),
+    blocks: [...body, context(footer.filter(Boolean).join(" · ")), ...controls],
+  };
+}
+
+interface Layout {
+  body: KnownBlock[];
+  controls: KnownBlock[];
+}
+
+function singleCard(approval: Approval, mentions: Mentions, hide: Hide): Layout {
+  const { id, status, again, detail } = approval;
+  const pending = status === "pending";
+  const args = argumentsBlock(approval.args, hide);
+  const previews = (pending ? approval.previews : []).map((preview) => ({
+    ...preview,
+    text: reveal(hide(preview.text)),
+  }));
+  const cut =
+    args.cut || previews.length > PREVIEW.count || previews.some(({ text }) => text.length > PREVIEW.length);
+  const body = [
+    section(headline(approval)),
+    args.block,
+    ...previews
+      .slice(0, PREVIEW.count)
+      .flatMap(({ tool, ok, text }) => [
+        context(`${ok ? "Preview" : "The preview failed"}, from ${code(tool)}:`),
+        richText(preformatted(clip(text, PREVIEW.length))),
+      ]),
+    ...(cut ? [context(CUT)] : []),
+    ...(pending && again ? [section(`:warning: *Asked again.* ${again}`)] : []),
+    ...(pending ? needBlocks([approval], mentions) : [section(fate(approval))]),
+    ...(detail && status !== "unknown"
+      ? [richText({ type: "rich_text_quote", elements: [{ type: "text", text: clip(hide(detail), 500) }] })]
+      : []),
+  ];
+  const masked = JSON.stringify(approval.args) !== hide(JSON.stringify(approval.args));
+  const details = (cut || masked) && button("details", "Details", id);
+  const rows = controlsFor(approval, details);
+  return { body, controls: rows.length > 0 || !details ? rows : [actions(details)] };
+}
+
+/** The buttons for one approval, on a card or in its details. */
+export function controlsFor(
+  approval: Approval,
+  details: ReturnType<typeof button> | false = false,
+): KnownBlock[] {
+  const { id, status, finding } = approval;
+  if (status === "unknown" && !finding) {
+    return [
+      actions(
+        button("happened", "It happened", id),
+        button("did_not_happen", "It did not", id),
+        button("run_again", "Run again", id),
+        details,
+      ),
+    ];
+  }
+  if (status === "approved") return [actions(button("withdraw", "Withdraw", id), details)];
+  if (status !== "pending") return [];
+  const grant = grantOffered(approval);
+  return [
+    actions(
+      button("approve", "Approve", id, "primary"),
+      button("deny", "Deny", id, "danger"),
+      details,
+      grant !== undefined && button("approve_and_grant", `Allow here for ${duration(grant)}`, id),
+      more(id),
+    ),
+  ];
+}
+
+function more(id: string): Overflow {
+  const options = {
+    edit: "Edit…",
+    deny_with_reason: "Give a reason and deny…",
+    withdraw: "Withdraw my request",
+  };
+  return {
+    type: "overflow",
+    action_id: "more",
+    options: Object.entries(options).map(([action, label]) => ({
+      text: plain(label),
+      value: `${action} ${id}`,
+    })),
+  };
+}
+
+function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentions, hide: Hide): Layout {
+  const card = cardOf(approvals[0]?.id ?? "");
+  const lines = approvals.map((approval) => ({
+    approval,
+    line: `${reveal(approval.tool)} ${argumentsLine(approval.args, hide)}`,
+  }));
+  const cut =
+    lines.length > LISTED.calls ||
+    lines.some(({ line, approval }) => line.length > LISTED.length || approval.previews.length > 0);
+  const list = richText({
+    type: "rich_text_list",
+    style: "ordered",
+    elements: lines.slice(0, LISTED.calls).map(({ approval: { status }, line }) => ({
+      type: "rich_text_section",
+      elements: [
+        { type: "text", text: clip(line, LISTED.length), style: { code: true } },
+        ...(status === "pending"
+          ? []
+          : [{ type: "text", text: ` ${STATES[status].label}`, style: { bold: true } } as const]),
+      ],
+    })),
+  });
+  const fates = new Set(approvals.filter(({ status }) => status !== "pending").map(fate));
+  const doubted = waiting.flatMap(({ again }) => again ?? []);
+  const emoji =
+    STATES[(waiting[0] ?? approvals.find(({ status }) => status !== "done"))?.status ?? "done"].emoji;
+  const body = [
+    section(`${emoji} *${count(approvals.length, "call")}:* ${tally(approvals)}`),
+    list,
+    ...(cut ? [context(CUT)] : []),
+    ...(doubted.length > 0
+      ? [section(`:warning: *Some are asked again.* ${[...new Set(doubted)].join(" ")}`)]
+      : []),
+    ...needBlocks(waiting, mentions),
+    ...(fates.size > 0 ? [section([...fates].join("\n"))] : []),
+  ];
+  const open = waiting.length > 0;
+  const controls = actions(
+    open && button("approve", "Approve all", card, "primary"),
+    open && button("deny", "Deny all", card, "danger"),
+    open && button("pick", "Pick…", card),
+    button("details", "Details", card),
+    open && button("withdraw", "Withdraw", card),
+  );
+  return { body, controls: [controls] };
+}
+
+function needBlocks(approvals: Approval[], mentions: Mentions): KnownBlock[] {
+  const lines = [...new Set(approvals.flatMap((approval) => needLines(approval, mentions)))];
+  const rest =
+    lines.length > NEEDS_SHOWN ? [context(`…and ${count(lines.length - NEEDS_SHOWN, "more rule")}.`)] : [];
+  return [...lines.slice(0, NEEDS_SHOWN).map((line) => section(clip(line, 700))), ...rest];
+}
+
+function tally(approvals: Approval[]): string {
+  const counts = new Map<string, number>();
+  for (const { status } of approvals) {
+    const label = status === "pending" ? "waiting for approval" : STATES[status].label.toLowerCase();
+    counts.set(label, (counts.get(label) ?? 0) + 1);
+  }
+  return listed([...counts].map(([label, number]) => `${number} ${label}`));
+}

@@ -1,0 +1,87 @@
+import { approversOf, votesFor, type Approval, type ApprovalStatus } from "../../../core/approval.ts";
+import { personBehind } from "../../../core/request.ts";
+import { clip, listed } from "../../../core/words.ts";
+import { code, escape } from "../text/wire.ts";
+
+export const STATES: Record<ApprovalStatus, { emoji: string; label: string }> = {
+  pending: { emoji: ":lock:", label: "Approval needed" },
+  approved: { emoji: ":hourglass_flowing_sand:", label: "Approved" },
+  running: { emoji: ":hourglass_flowing_sand:", label: "Running" },
+  done: { emoji: ":white_check_mark:", label: "Done" },
+  failed: { emoji: ":x:", label: "Failed" },
+  unknown: { emoji: ":warning:", label: "Outcome unknown" },
+  denied: { emoji: ":no_entry_sign:", label: "Denied" },
+  expired: { emoji: ":alarm_clock:", label: "Expired" },
+  withdrawn: { emoji: ":wastebasket:", label: "Withdrawn" },
+  replaced: { emoji: ":pencil2:", label: "Replaced" },
+};
+
+/** Mentions of the users and groups in the lists of approvers. */
+export type Mentions = ReadonlyMap<string, string>;
+
+const people = (ids: string[]): string => listed(ids.map((id) => `<@${id}>`));
+
+export function headline({ status, tool }: Approval): string {
+  return `${STATES[status].emoji} *${STATES[status].label}:* ${code(clip(tool, 200))}`;
+}
+
+export function askedBy({ requester, editors, place, agent }: Approval): string {
+  const person = personBehind(requester);
+  const who =
+    requester.kind === "person"
+      ? `<@${requester.id}>`
+      : `the ${requester.kind} ${code(requester.id)}${person ? ` of <@${person}>` : ""}`;
+  const where = place.direct ? "a direct message" : `<#${place.channel}>`;
+  return `Asked by ${who} in ${where}, through ${code(agent)}${editors.length > 0 ? `. Shaped by ${people(editors)}` : ""}`;
+}
+
+/** For each need: why it is needed, who can meet it, and how far they have got. */
+export function needLines(approval: Approval, mentions: Mentions): string[] {
+  return approval.needs.map((need, index) => {
+    const votes = votesFor(approval, index).map((vote) => vote.by);
+    const who = listed(
+      approversOf(need).map((entry) => mentions.get(entry) ?? escape(entry)),
+      "or",
+    );
+    const terms = `${need.quorum > 1 ? `${need.quorum} of ` : ""}${who}${need.selfApproval ? "" : ", other than whoever asked"}`;
+    const progress =
+      votes.length > 0
+        ? `\n*Approved so far:* ${Math.min(votes.length, need.quorum)} of ${need.quorum}, by ${people(votes)}`
+        : "";
+    return `*Why:* ${escape(need.reason)}\n*Who can approve:* ${terms}${progress}`;
+  });
+}
+
+/** What became of an approval that no longer waits. */
+export function fate({ status, votes, by, editedArgs, finding }: Approval): string {
+  const approved =
+    votes.length > 0 ? `Approved by ${people(votes.map((vote) => vote.by))}.` : "A rule allowed it.";
+  switch (status) {
+    case "pending":
+      return "It waits for approval.";
+    case "approved":
+    case "running":
+    case "done":
+    case "failed":
+      return approved;
+    case "unknown": {
+      const found = {
+        happened: "found that it happened",
+        did_not_happen: "found that it did not happen",
+        run_again: "asked to run it again",
+      };
+      const next = finding
+        ? `<@${finding.by}> ${found[finding.is]}.`
+        : "It was sent, but no result came. Check the system, then say what you found.";
+      return `${approved} ${next}`;
+    }
+    case "denied":
+      return `Denied by <@${by}>. It did not run.`;
+    case "expired":
+      return "Nobody approved it in time. It did not run.";
+    case "withdrawn":
+      return by ? `Withdrawn by <@${by}>. It did not run.` : "It did not run.";
+    case "replaced":
+      return `${editedArgs ? `Edited by <@${by}>. ` : ""}This version did not run; a new card takes its place.`;
+  }
+}

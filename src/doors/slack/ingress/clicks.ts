@@ -1,0 +1,171 @@
+import type { ModalView } from "@slack/types";
+import type { BlockAction, ViewResponseAction, ViewSubmitAction } from "@slack/bolt";
+import { cardOf, isAlone, isOpen, type Act, type Approval } from "../../../core/approval.ts";
+import { messageOf } from "../../../core/errors.ts";
+import type { Place } from "../../../core/request.ts";
+import type { ActionId } from "../blocks.ts";
+import { fate } from "../cards/wording.ts";
+import { threadOf, type Door } from "../door.ts";
+import { escape } from "../text/wire.ts";
+import { detailsView } from "../views/details.ts";
+import { editedArguments, editForm } from "../views/edit-form.ts";
+import { publishHome } from "../views/home.ts";
+import { message, type FormId, type FormState } from "../views/modal.ts";
+import { pickedIn, pickForm, reasonForm } from "../views/small-forms.ts";
+
+const ACTS: Partial<Record<ActionId, Act>> = {
+  approve: { kind: "approve" },
+  approve_and_grant: { kind: "approve", grant: true },
+  deny: { kind: "deny" },
+  withdraw: { kind: "withdraw" },
+  happened: { kind: "find", is: "happened" },
+  did_not_happen: { kind: "find", is: "did_not_happen" },
+  run_again: { kind: "find", is: "run_again" },
+};
+
+/** Handles a press of any of the bot's controls. A decision is stored before this resolves, and settled by a job. */
+export async function onClick(door: Door, body: BlockAction): Promise<void> {
+  const [pressed] = body.actions as {
+    action_id: string;
+    action_ts: string;
+    value?: string;
+    selected_option?: { value: string };
+  }[];
+  if (!pressed) return;
+  const words = pressed.selected_option
+    ? pressed.selected_option.value.split(" ")
+    : [pressed.action_id, ...(pressed.value ?? "").split(" ")];
+  const [action, id = "", page] = words as [ActionId, string?, string?];
+  const user = body.user.id;
+  const place = placeOf(body);
+  const stamp = { id: `click:${user}:${id}:${action}:${pressed.action_ts}`, place, at: Date.now() };
+  const act = ACTS[action];
+
+  if (act) {
+    await door.engine.click({ ...stamp, user, targets: [id], act });
+    if (body.view?.type === "modal" && isAlone(id))
+      await show(
+        door,
+        body,
+        message("Thank you", "Your click is in. The card shows what becomes of it."),
+        true,
+      );
+  } else if (action === "stop")
+    await door.engine.stop({
+      ...stamp,
+      thread: threadOf(place, user),
+      by: { kind: "person", id: user },
+      run: id,
+    });
+  else if (action === "revoke" || action === "refresh") {
+    // A grant that has run out meanwhile is simply gone from the page.
+    if (action === "revoke") await door.engine.controls.revoke(id, user).catch(() => {});
+    await publishHome(door, user);
+  } else
+    await show(
+      door,
+      body,
+      await viewFor(
+        door,
+        action,
+        user,
+        { id, channel: place.channel, thread: place.thread },
+        Number(page ?? 0),
+      ),
+      page !== undefined,
+    );
+}
+
+/** A click in a view has no channel, so what must be said of it goes to the person's direct messages. */
+function placeOf({ channel, container, user }: BlockAction): Place {
+  if (!channel) return { channel: user.id };
+  return {
+    channel: channel.id,
+    thread: (container as { thread_ts?: string }).thread_ts,
+    direct: channel.id.startsWith("D"),
+  };
+}
+
+async function show(
+  { api }: Door,
+  { view: open, trigger_id }: BlockAction,
+  view: ModalView,
+  inPlace: boolean,
+): Promise<void> {
+  if (open?.type !== "modal") await api.once("views.open", { trigger_id, view });
+  else if (inPlace) await api.once("views.update", { view_id: open.id, view });
+  else await api.once("views.push", { trigger_id, view });
+}
+
+async function approvalsNamed({ engine }: Door, id: string): Promise<Approval[]> {
+  return (await engine.card(cardOf(id))).filter((approval) => approval.id === id || id === cardOf(id));
+}
+
+/** Views open outside the queue, since Slack allows three seconds for that. What they send back is judged like any click. */
+async function viewFor(
+  door: Door,
+  action: ActionId,
+  user: string,
+  state: FormState,
+  page: number,
+): Promise<ModalView> {
+  const { engine, secrets, catalogue } = door;
+  const [approvals, refusal] = await Promise.all([
+    approvalsNamed(door, state.id),
+    engine.controls.refusalFor(user),
+  ]);
+  const [approval] = approvals;
+  if (refusal || !approval)
+    return message("Not available", escape(refusal ?? "This card is so old that it is no longer kept."));
+
+  if (action === "details" || action === "page_back" || action === "page_on") {
+    const approves = await engine.approves(user, approvals);
+    const shown = approvals.map((each) => ({
+      approval: each,
+      hide: approves(each) ? secrets.hideOwn : secrets.hideAll,
+    }));
+    return detailsView(state.id, shown, page);
+  }
+  if (!approvals.some(({ status }) => status === "pending"))
+    return message("Already settled", fate(approval));
+  if (action === "pick") return pickForm(approvals, secrets.hideAll, state);
+  if (action === "deny_with_reason") return reasonForm(approval, state);
+  const tool = catalogue.find(approval.tool);
+  return tool
+    ? editForm(approval, tool, secrets.hideAll, state)
+    : message("Not available", "The tool's server is down, so this cannot be edited now.");
+}
+
+/** Handles a form. Returns what keeps it open, if anything is wrong. */
+export async function onSubmit(
+  door: Door,
+  { view, user: { id: user } }: ViewSubmitAction,
+): Promise<ViewResponseAction | undefined> {
+  const { id, ...place } = JSON.parse(view.private_metadata) as FormState;
+  const { values } = view.state;
+  const decide = async (targets: string[], act: Act): Promise<undefined> => {
+    if (targets.length > 0)
+      await door.engine.click({ id: `form:${view.id}`, user, place, at: Date.now(), targets, act });
+  };
+  const form = view.callback_id as FormId;
+  if (form === "pick") return decide(pickedIn(values), { kind: "approve" });
+  if (form === "deny_with_reason")
+    return decide([id], { kind: "deny", reason: values.reason?.value?.value ?? undefined });
+
+  const [approval] = await approvalsNamed(door, id);
+  const tool = approval && door.catalogue.find(approval.tool);
+  const instead = (text: string): ViewResponseAction => ({
+    response_action: "update",
+    view: message("Not saved", text),
+  });
+  if (!approval || !tool) return instead("This call can no longer be edited.");
+  if (!isOpen(approval)) return instead(fate(approval));
+
+  const { args, errors } = editedArguments(approval, tool, door.secrets.hideAll, values);
+  if (Object.keys(errors).length > 0) return { response_action: "errors", errors };
+  const problem = await door.engine.checkEdit(approval, args, user).catch(messageOf);
+  if (!problem) return decide([id], { kind: "edit", args });
+  const names = Object.keys(values);
+  const field = names.find((name) => problem.includes(`\`${name}`)) ?? names[0];
+  return field ? { response_action: "errors", errors: { [field]: problem } } : instead(escape(problem));
+}

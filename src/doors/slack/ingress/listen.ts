@@ -1,0 +1,115 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import {
+  App,
+  HTTPReceiver,
+  SocketModeReceiver,
+  type AppOptions,
+  type BlockAction,
+  type ReceiverEvent,
+  type SlashCommand,
+  type ViewSubmitAction,
+} from "@slack/bolt";
+import { messageOf, Problem } from "../../../core/errors.ts";
+import type { Place } from "../../../core/request.ts";
+import { threadOf, type Door } from "../door.ts";
+import { slackLogger } from "../slack-logger.ts";
+import { asTyped } from "../text/wire.ts";
+import { publishHome } from "../views/home.ts";
+import { onClick, onSubmit } from "./clicks.ts";
+import { inTime } from "./in-time.ts";
+import { isStop, Messages, type MessageEvent } from "./messages.ts";
+
+/** An app token selects Socket Mode, and a signing secret HTTP. */
+export type Access = { botToken: string; apiUrl?: string } & (
+  | { appToken: string }
+  | { signingSecret: string }
+);
+
+export interface Listener {
+  /** In HTTP mode, handles `POST /slack/events`. */
+  handle?: (request: IncomingMessage, response: ServerResponse) => void;
+  stop(): Promise<void>;
+}
+
+/** Bolt acknowledges an event before any listener has seen it, so a message is stored ahead of Bolt's own handling. */
+class DurableApp extends App {
+  readonly #messages: Messages;
+
+  constructor(options: AppOptions, messages: Messages) {
+    super(options);
+    this.#messages = messages;
+  }
+
+  override async processEvent(received: ReceiverEvent): Promise<void> {
+    const { event } = received.body as { event?: MessageEvent };
+    if (event?.type !== "message" && event?.type !== "app_mention") return super.processEvent(received);
+    await inTime(this.#messages.receive(event));
+    await received.ack();
+  }
+}
+
+/** Starts taking mentions, direct messages, commands and clicks from Slack. */
+export async function listen(door: Door, access: Access): Promise<Listener> {
+  const logger = slackLogger(door.logger);
+  const slackApiUrl = access.apiUrl;
+  const receiver =
+    "appToken" in access
+      ? new SocketModeReceiver({
+          appToken: access.appToken,
+          logger,
+          installerOptions: { clientOptions: { slackApiUrl } },
+        })
+      : new HTTPReceiver({ signingSecret: access.signingSecret, logger });
+  const { botId, userId: botUserId } = door.workspace.self;
+  const app = new DurableApp(
+    {
+      receiver,
+      logger,
+      token: access.botToken,
+      botId,
+      botUserId,
+      tokenVerificationEnabled: false,
+      convoStore: false,
+      clientOptions: { slackApiUrl },
+    },
+    new Messages(door),
+  );
+
+  app.action<BlockAction>({ type: "block_actions" }, async ({ body, ack }) => {
+    await inTime(onClick(door, body));
+    await ack();
+  });
+  app.view<ViewSubmitAction>({ type: "view_submission" }, async ({ body, ack }) =>
+    ack(await inTime(onSubmit(door, body))),
+  );
+  app.command(/./, async ({ command, ack }) => {
+    await inTime(onCommand(door, command));
+    await ack({ response_type: "ephemeral", text: "On it…" });
+  });
+  app.event("app_home_opened", async ({ event }) => {
+    if (event.tab === "home") await publishHome(door, event.user);
+  });
+  app.error(async (error) =>
+    door.logger.warn({ cause: messageOf(error) }, "could not handle something from Slack"),
+  );
+
+  if (receiver instanceof HTTPReceiver) return { handle: receiver.requestListener, stop: async () => {} };
+  await app.start().catch((error: unknown) => {
+    throw new Problem(
+      "slack_socket",
+      `Slack's Socket Mode did not open: ${messageOf(error)}. Set SLACK_APP_TOKEN to an xapp- token with connections:write.`,
+    );
+  });
+  return { stop: async () => void (await app.stop()) };
+}
+
+async function onCommand({ engine }: Door, command: SlashCommand): Promise<void> {
+  const { channel_id: channel, user_id: user, trigger_id, response_url: privateUrl } = command;
+  const place: Place = { channel, privateUrl, direct: channel.startsWith("D") };
+  const requester = { kind: "person", id: user } as const;
+  const common = { id: `command:${trigger_id}`, thread: threadOf(place, user), place, at: Date.now() };
+  const text = asTyped(command.text).trim();
+  await (isStop(text)
+    ? engine.stop({ ...common, by: requester })
+    : engine.submit({ ...common, requester, text }));
+}

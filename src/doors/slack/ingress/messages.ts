@@ -1,0 +1,123 @@
+import { LRUCache } from "lru-cache";
+import type { Place, Request } from "../../../core/request.ts";
+import type { Change } from "../../../core/store.ts";
+import { messageId, threadOf, type Door } from "../door.ts";
+import { attachedText, type SlackMessage } from "../text/read-message.ts";
+import { asTyped } from "../text/wire.ts";
+
+export type MessageEvent = SlackMessage & {
+  type: string;
+  channel: string;
+  channel_type?: string;
+  edited?: unknown;
+};
+
+/** What the bot knows of the talk in a channel thread that it has been asked in. */
+interface Floor {
+  /** Whose next message needs no mention. */
+  holder?: string;
+  /** Things were said that the bot was not asked. */
+  unread: boolean;
+  /** The newest message that this accounts for. */
+  ts: string;
+}
+
+const SPOKEN = [undefined, "file_share", "thread_broadcast", "bot_message"];
+
+/** An edit delivers a mention again. Past this age we could no longer tell that it had been answered. */
+const OLDEST_EDIT_MS = 24 * 3_600_000;
+
+/** Decides which of the messages that the bot hears are for it, and stores those. */
+export class Messages {
+  readonly #door: Door;
+  /** The last message of each thread that is being stored. The next waits for it, to keep their order. */
+  readonly #storing = new Map<string, Promise<void>>();
+  /** Saves a trip to Redis for the second event that Slack sends for each mention. */
+  readonly #stored = new LRUCache<string, true>({ max: 1000 });
+
+  constructor(door: Door) {
+    this.#door = door;
+  }
+
+  /** Resolves once whatever the message asks of the bot is in Redis. */
+  receive(event: MessageEvent): Promise<void> {
+    const { botId, userId } = this.#door.workspace.self;
+    const stale = event.edited !== undefined && Date.now() - Number(event.ts) * 1000 > OLDEST_EDIT_MS;
+    if (!SPOKEN.includes(event.subtype) || event.bot_id === botId || event.user === userId || stale)
+      return Promise.resolve();
+
+    const direct = event.channel_type === "im" || event.channel.startsWith("D");
+    const place: Place = {
+      channel: event.channel,
+      thread: event.thread_ts ?? event.ts,
+      message: event.ts,
+      ...(direct && { direct }),
+    };
+    const thread = threadOf(place, event.user ?? "");
+    const store = (): Promise<void> => this.#store(event, place, thread);
+    const storing = (this.#storing.get(thread)?.then(store, store) ?? store()).finally(() => {
+      if (this.#storing.get(thread) === storing) this.#storing.delete(thread);
+    });
+    this.#storing.set(thread, storing);
+    return storing;
+  }
+
+  async #store(event: MessageEvent, place: Place, thread: string): Promise<void> {
+    const { engine, store, workspace, retention } = this.#door;
+    const { ts, text: wire = "" } = event;
+    const id = messageId(place.channel, ts);
+    if (this.#stored.has(id)) return;
+
+    const key = `slack:floor:${thread}`;
+    const inThread = place.thread !== ts;
+    const floor =
+      inThread && !place.direct ? (JSON.parse((await store.get(key)) ?? "null") as Floor | null) : null;
+    const isNewest = !place.direct && Number(ts) > Number(floor?.ts ?? 0);
+    const update = (next: Omit<Floor, "ts">): Change[] =>
+      isNewest ? [{ do: "put", key, value: JSON.stringify({ ...next, ts }), ttl: retention }] : [];
+
+    const user = event.bot_id ? undefined : event.user;
+    const mention = `<@${workspace.self.userId}(?:\\|[^>]*)?>`;
+    const text = asTyped(wire.replace(new RegExp(`^\\s*${mention}[:,]?|${mention}\\s*$`, "g"), "")).trim();
+    const hasFloor =
+      floor?.holder === user && !/<[@!]/.test(wire) && !engine.agentIn(place.channel)?.mentionOnly;
+    const addressed = place.direct || new RegExp(mention).test(wire) || hasFloor;
+
+    if (!user || !addressed) {
+      const changes = floor
+        ? update({ holder: floor.holder === user ? undefined : floor.holder, unread: true })
+        : [];
+      if (changes.length > 0) await store.commit([], changes);
+      return;
+    }
+    const requester = { kind: "person", id: user } as const;
+    const at = Number(ts) * 1000;
+    if (isStop(text)) await engine.stop({ id, thread, by: requester, place, at });
+    else {
+      const catchUp = inThread && !place.direct && (floor?.unread ?? true);
+      const request: Request = {
+        id,
+        thread,
+        requester,
+        place,
+        text,
+        at,
+        ...(catchUp && { catchUp }),
+        quoted: quotedIn(event, id),
+      };
+      await engine.submit(request, update({ holder: user, unread: false }));
+    }
+    this.#stored.set(id, true);
+  }
+}
+
+/** Stop cannot wait its turn like other commands, so the door itself looks for it. */
+export function isStop(text: string): boolean {
+  return /^`?(?:stop|cancel)`?[.!]*$/i.test(text);
+}
+
+function quotedIn(event: MessageEvent, id: string): Request["quoted"] {
+  const files = (event.files ?? []).map(({ name }) => `[attached file: ${name}]`);
+  const text = [attachedText(event), ...files].filter(Boolean).join("\n");
+  return text ? [{ id: `${id}:attached`, author: "an attachment", trusted: false, text }] : undefined;
+}

@@ -1,0 +1,107 @@
+import type { ChatPostMessageResponse } from "@slack/web-api";
+import type { Attempt } from "../../core/outlet.ts";
+import type { Place } from "../../core/request.ts";
+import { refusalOf } from "./api.ts";
+import type { Door } from "./door.ts";
+import { messagesIn } from "./history.ts";
+import { unformatted, type Content } from "./text/markdown.ts";
+import type { SlackMessage } from "./text/read-message.ts";
+
+/** Allows for a clock that is ahead of Slack's. */
+const CLOCK_SLACK_MS = 5 * 60_000;
+
+const UNREACHABLE = [
+  "not_in_channel",
+  "channel_not_found",
+  "is_archived",
+  "thread_not_found",
+  "cannot_reply_to_message",
+  "restricted_action",
+  "restricted_action_read_only_channel",
+  "restricted_action_thread_locked",
+  "user_not_in_channel",
+];
+const MALFORMED = [
+  "invalid_blocks",
+  "invalid_attachments",
+  "msg_too_long",
+  "msg_blocks_too_long",
+  "msg_blocks_too_many",
+];
+
+/** Whether an error means that the bot cannot post in that place at all. */
+export function isUnreachable(error: unknown): boolean {
+  return UNREACHABLE.includes(refusalOf(error) ?? "");
+}
+
+/**
+ * Posts the messages of one delivery, each exactly once. Slack has no idempotency key, so each carries
+ * an id in its metadata, which a later attempt looks for before it posts.
+ */
+export class Poster {
+  readonly #door: Door;
+  readonly #attempt: Attempt;
+  readonly #seen = new Map<string, Promise<SlackMessage[]>>();
+
+  constructor(door: Door, attempt: Attempt) {
+    this.#door = door;
+    this.#attempt = attempt;
+  }
+
+  metadata(part: string): object {
+    return { event_type: "countersign_post", event_payload: { id: `${this.#attempt.id}:${part}` } };
+  }
+
+  /** What the bot has posted in a place since the delivery was stored. Nothing, on a first attempt. */
+  async posted(place: Place): Promise<SlackMessage[]> {
+    const { repeat, since, signal } = this.#attempt;
+    if (!repeat) return [];
+    const key = `${place.channel} ${place.thread}`;
+    const messages = this.#seen.get(key) ?? messagesIn(this.#door, place, signal, since - CLOCK_SLACK_MS);
+    this.#seen.set(key, messages);
+    return (await messages).filter(
+      ({ user, bot_id }) =>
+        bot_id === this.#door.workspace.self.botId || user === this.#door.workspace.self.userId,
+    );
+  }
+
+  /** The timestamp of a part that an earlier attempt got through. */
+  async find(place: Place, part: string): Promise<string | undefined> {
+    const id = `${this.#attempt.id}:${part}`;
+    return (await this.posted(place)).findLast(({ metadata }) => metadata?.event_payload?.id === id)?.ts;
+  }
+
+  /** Returns the message's timestamp. */
+  async post(place: Place, part: string, content: Content): Promise<string> {
+    const found = await this.find(place, part);
+    if (found) return found;
+    const send = async (body: Content): Promise<string> => {
+      const args = {
+        channel: place.channel,
+        thread_ts: place.thread,
+        ...body,
+        metadata: this.metadata(part),
+        unfurl_links: false,
+        unfurl_media: false,
+      };
+      return (
+        (await this.#door.api.call<ChatPostMessageResponse>("chat.postMessage", args, this.#attempt.signal))
+          .ts ?? ""
+      );
+    };
+    return send(content).catch((error: unknown) => {
+      if (!MALFORMED.includes(refusalOf(error) ?? "")) throw error;
+      return send(unformatted(content));
+    });
+  }
+
+  /** Does something in a place or, if the bot cannot post there, in a person's direct messages. */
+  async inOrDirect<T>(place: Place, user: string | undefined, act: (place: Place) => Promise<T>): Promise<T> {
+    try {
+      return await act(place);
+    } catch (error) {
+      if (!user || !isUnreachable(error)) throw error;
+      return act({ channel: await this.#door.workspace.directChannel(user), direct: true });
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import type { Place } from "../../../core/request.ts";
+import { refusalOf } from "../api.ts";
+import type { Door } from "../door.ts";
+import { messagesIn } from "../history.ts";
+import { LIVE, type Showing } from "./live-message.ts";
+
+/** Removes a live message whose run has spoken elsewhere, or has nothing to say. */
+export async function erase(
+  { api }: Door,
+  { channel }: Place,
+  { ts, streaming }: Showing,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const method of streaming ? ["chat.stopStream", "chat.delete"] : ["chat.delete"]) {
+    await api.call(method, { channel, ts }, signal).catch((error: unknown) => {
+      // It is closed, or gone, already.
+      if (!refusalOf(error)) throw error;
+    });
+  }
+}
+
+/** Removes the live messages in a thread that belong to any worker but one. */
+export async function eraseOrphans(
+  door: Door,
+  place: Place,
+  worker: string,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!place.thread) return;
+  for (const { ts, bot_id, blocks = [] } of await messagesIn(door, place, signal)) {
+    const orphan = blocks.some(({ block_id: id }) => id?.startsWith(LIVE) && id !== LIVE + worker);
+    if (orphan && bot_id === door.workspace.self.botId)
+      await erase(door, place, { ts, streaming: true }, signal);
+  }
+}

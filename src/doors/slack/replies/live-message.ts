@@ -1,0 +1,175 @@
+import type { AnyChunk, KnownBlock } from "@slack/types";
+import type { WebAPICallResult } from "@slack/web-api";
+import type { Progress } from "../../../core/outlet.ts";
+import type { Request } from "../../../core/request.ts";
+import { clip } from "../../../core/words.ts";
+import { refusalOf } from "../api.ts";
+import { actions, button, context } from "../blocks.ts";
+import type { Door } from "../door.ts";
+import { inert, MESSAGE_BYTES } from "../text/markdown.ts";
+import { code } from "../text/wire.ts";
+
+/** An answer that is ready by now is simply posted. */
+const SHOW_AFTER_MS = 500;
+const EVERY_MS = { stream: 800, edit: 3000 };
+
+/** Slack closes a stream after about five minutes. */
+const ROLL_OVER_MS = 4 * 60_000;
+const MOST_TASKS = 15;
+
+/** Begins the `block_id` that tells a live message, and whose it is, from the bot's other messages. */
+export const LIVE = "live:";
+
+export type Showing = { ts: string; streaming: boolean };
+
+type Task = Extract<AnyChunk, { type: "task_update" }>;
+type Posted = WebAPICallResult & { ts?: string };
+
+/** A message that shows a run at work and has its Stop button: a stream, or where Slack allows none, a post that is edited. */
+export class LiveMessage implements Progress {
+  readonly #door: Door;
+  readonly #request: Request;
+  readonly #controls: KnownBlock;
+  readonly #tasks = new Map<string, Task>();
+  readonly #changed = new Set<string>();
+  #draft = "";
+  #sent = "";
+  #bytes = 0;
+  #showing: (Showing & { since: number }) | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #drawing: Promise<void> = Promise.resolve();
+  #reacted = false;
+
+  constructor(door: Door, request: Request, { run, worker }: { run: string; worker: string }) {
+    this.#door = door;
+    this.#request = request;
+    this.#controls = { ...actions(button("stop", "Stop", run)), block_id: LIVE + worker };
+    this.#drawAfter(SHOW_AFTER_MS);
+  }
+
+  draft(text: string): void {
+    this.#draft = text;
+  }
+
+  call(id: string, tool: string, state: "running" | "done" | "failed", note?: string): void {
+    if (this.#tasks.size >= MOST_TASKS && !this.#tasks.has(id)) return;
+    const status = ({ running: "in_progress", done: "complete", failed: "error" } as const)[state];
+    const title = inert(clip(this.#door.secrets.hideAll(note ? `${tool}: ${note}` : tool), 100));
+    this.#tasks.set(id, { type: "task_update", id, title, status });
+    this.#changed.add(id);
+  }
+
+  async end(): Promise<Showing | undefined> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    await this.#drawing;
+    return this.#showing && { ts: this.#showing.ts, streaming: this.#showing.streaming };
+  }
+
+  #drawAfter(ms: number): void {
+    this.#timer = setTimeout(() => {
+      this.#drawing = this.#draw()
+        .catch(() => {})
+        .then(
+          () => this.#timer && this.#drawAfter(this.#showing?.streaming ? EVERY_MS.stream : EVERY_MS.edit),
+        );
+    }, ms).unref();
+  }
+
+  async #draw(): Promise<void> {
+    const { api, engine } = this.#door;
+    const { place, thread } = this.#request;
+    if (this.#showing?.streaming && Date.now() - this.#showing.since > ROLL_OVER_MS) {
+      await engine.send(`tidy:${thread}`, { kind: "erase", place, progress: this.#showing });
+      this.#showing = undefined;
+    }
+    if (!this.#showing) return this.#open();
+
+    const at = { channel: place.channel, ts: this.#showing.ts };
+    if (!this.#showing.streaming) {
+      if (this.#changed.size > 0) await api.decorate("chat.update", { ...at, ...this.#status() });
+    } else if (api.budget.hasSpare("chat.appendStream")) {
+      const chunks = this.#newChunks();
+      if (chunks.length > 0) await api.once("chat.appendStream", { ...at, chunks });
+    }
+  }
+
+  async #open(): Promise<void> {
+    const { api, workspace } = this.#door;
+    const { place, requester } = this.#request;
+    const { channel, thread: thread_ts } = place;
+    if (!thread_ts || requester.kind !== "person") return;
+    if (
+      !["chat.startStream", "chat.stopStream", "chat.update"].every((method) => api.budget.hasSpare(method))
+    )
+      return this.#react();
+
+    [this.#sent, this.#bytes] = ["", 0];
+    for (const id of this.#tasks.keys()) this.#changed.add(id);
+    const chunks = [
+      { type: "blocks", blocks: [context("Working on it…"), this.#controls] },
+      ...this.#newChunks(),
+    ];
+    const recipient = place.direct
+      ? {}
+      : { recipient_user_id: requester.id, recipient_team_id: workspace.self.teamId };
+    try {
+      const { ts = "" } = await api.once<Posted>("chat.startStream", {
+        channel,
+        thread_ts,
+        ...recipient,
+        chunks,
+      });
+      this.#showing = { ts, streaming: true, since: Date.now() };
+    } catch (error) {
+      const posted =
+        refusalOf(error) &&
+        (await api.decorate<Posted>("chat.postMessage", { channel, thread_ts, ...this.#status() }));
+      if (posted && posted.ts) this.#showing = { ts: posted.ts, streaming: false, since: Date.now() };
+      else await this.#giveUp(!refusalOf(error));
+    }
+  }
+
+  /** A call that failed without a refusal may have left a message that nobody would ever close. */
+  async #giveUp(inDoubt: boolean): Promise<void> {
+    const { place, thread } = this.#request;
+    this.#timer = undefined;
+    await this.#react();
+    if (inDoubt) await this.#door.engine.send(`tidy:${thread}`, { kind: "tidy", place, worker: "" });
+  }
+
+  async #react(): Promise<void> {
+    if (!this.#reacted) await acknowledge(this.#door, this.#request);
+    this.#reacted = true;
+  }
+
+  #status(): object {
+    const marks = { pending: "…", in_progress: "…", complete: "✓", error: "✗" };
+    const tools = [...this.#tasks.values()].map(({ title, status }) => `${marks[status]} ${code(title)}`);
+    this.#changed.clear();
+    return {
+      text: "Working on it…",
+      blocks: [context(["Working on it…", ...tools].join("\n")), this.#controls],
+    };
+  }
+
+  #newChunks(): AnyChunk[] {
+    const tasks = [...this.#changed].flatMap((id) => this.#tasks.get(id) ?? []);
+    this.#changed.clear();
+    // The last word is held back, so that a mention or a token is never sent in halves.
+    const words = this.#draft.slice(0, MESSAGE_BYTES).replace(/(?<![!-~])[!-~]*[\ud800-\udbff]?$/, "");
+    const safe = inert(this.#door.secrets.hideAll(words));
+    const text = safe.startsWith(this.#sent) ? safe.slice(this.#sent.length) : `\n\n${safe}`;
+    const bytes = this.#bytes + Buffer.byteLength(text);
+    // What does not fit arrives with the whole answer.
+    if (text.trim() === "" || bytes > MESSAGE_BYTES) return tasks;
+    [this.#sent, this.#bytes] = [safe, bytes];
+    return [{ type: "markdown_text", text }, ...tasks];
+  }
+}
+
+/** The cheapest sign that a message has been seen. */
+export async function acknowledge({ api }: Door, { place }: Request): Promise<void> {
+  if (place.message)
+    await api.decorate("reactions.add", { channel: place.channel, timestamp: place.message, name: "eyes" });
+}

@@ -1,0 +1,103 @@
+import type { KnownBlock } from "@slack/types";
+import { Lexer, type Token, type Tokens } from "marked";
+import { clip } from "../../../core/words.ts";
+import { preformatted, richText } from "../blocks.ts";
+import { escape } from "./wire.ts";
+
+/** Slack refuses a message near 12,000 bytes or 50 blocks, and one Markdown block may become several. */
+export const MESSAGE_BYTES = 9000;
+const MOST_PIECES = 40;
+const TABLE = { rows: 99, columns: 20 };
+
+export interface Content {
+  /** For notifications. */
+  text: string;
+  blocks: KnownBlock[];
+}
+
+interface Piece {
+  kind: "prose" | "table" | "code";
+  text: string;
+}
+
+/** Markdown that can ping nobody and load no image. A zero-width space breaks each mention. */
+export function inert(markdown: string): string {
+  return markdown
+    .replace(/<(?=[@#!])/g, "<\u200b")
+    .replace(/(?<![^\W_])@(?=\w)(?!(?!here|channel|everyone)[\w-]+\/\w)/gi, "@\u200b")
+    .replaceAll("![", "[");
+}
+
+/** Splits Markdown of any length into messages, between paragraphs where it can. */
+export function toMessages(markdown: string): Content[] {
+  const tokens = new Lexer().blockTokens(markdown.replace(/\r\n?/g, "\n"));
+  const messages: Piece[][] = [];
+  let bytes = Infinity;
+  for (const piece of tokens.flatMap(piecesOf).filter(({ text }) => text.trim() !== "")) {
+    const last = messages.at(-1) ?? [];
+    const size = Buffer.byteLength(piece.text) + 2;
+    const secondTable = piece.kind === "table" && last.some(({ kind }) => kind === "table");
+    const full = bytes + size > MESSAGE_BYTES || last.length >= MOST_PIECES || secondTable;
+    if (full) messages.push([piece]);
+    else last.push(piece);
+    bytes = full ? size : bytes + size;
+  }
+  return messages.map(toContent);
+}
+
+/** The same words with no formatting, for when Slack refuses the blocks. */
+export function unformatted({ text, blocks }: Content): Content {
+  const literal = (block: KnownBlock): KnownBlock =>
+    block.type === "markdown" ? richText(preformatted(block.text)) : block;
+  return { text, blocks: blocks.map(literal) };
+}
+
+function piecesOf(token: Token): Piece[] {
+  const as = (kind: Piece["kind"], texts: string[]): Piece[] => texts.map((text) => ({ kind, text }));
+  // Code goes in a block that Slack does not interpret, so that it can be copied exactly.
+  if (token.type === "code") return as("code", splitText((token as Tokens.Code).text, MESSAGE_BYTES));
+  const text = inert(token.raw.replace(/\n+$/, ""));
+  if (token.type !== "table") return as("prose", splitText(text, MESSAGE_BYTES));
+
+  const [header = "", rule = "", ...rows] = text.split("\n");
+  const head = `${header}\n${rule}\n`;
+  const room = MESSAGE_BYTES - Buffer.byteLength(head);
+  const fits =
+    (token as Tokens.Table).header.length <= TABLE.columns &&
+    rows.every((row) => Buffer.byteLength(row) < room);
+  if (!fits || rows.length === 0) return as("code", splitText(token.raw, MESSAGE_BYTES));
+  return as(
+    "table",
+    splitText(rows.join("\n"), room, TABLE.rows).map((part) => head + part),
+  );
+}
+
+/** Splits at line ends, or failing that at spaces, and never inside a character. */
+export function splitText(text: string, bytes: number, mostLines = Infinity): string[] {
+  const parts: string[] = [];
+  const room = new Uint8Array(bytes);
+  for (let at = 0; at < text.length;) {
+    const { read } = new TextEncoder().encodeInto(text.slice(at, at + bytes + 1), room);
+    const fitting = text
+      .slice(at, at + read)
+      .split("\n", Math.min(mostLines, bytes + 1))
+      .join("\n");
+    const rest = text.charAt(at + fitting.length);
+    const lineEnd = rest === "" || rest === "\n" ? fitting.length : fitting.lastIndexOf("\n");
+    const end = lineEnd > 0 ? lineEnd : fitting.lastIndexOf(" ") + 1 || fitting.length;
+    parts.push(fitting.slice(0, end));
+    at += lineEnd > 0 ? end + 1 : end;
+  }
+  return parts;
+}
+
+function toContent(pieces: Piece[]): Content {
+  const blocks: KnownBlock[] = [];
+  for (const { kind, text } of pieces) {
+    const last = blocks.at(-1);
+    if (kind === "code") blocks.push(richText(preformatted(text)));
+    else if (last?.type === "markdown") last.text += `\n\n${text}`;
+    else blocks.push({ type: "markdown", text });
+  }
+  return { text: escape(clip(pieces[0]?.text ?? "", 300)), blocks };
+}

@@ -1,0 +1,69 @@
+import type { KnownBlock } from "@slack/types";
+import type { Approval, Grant } from "../../../core/approval.ts";
+import type { ToolsetStatus } from "../../../core/tools.ts";
+import { clip, count } from "../../../core/words.ts";
+import { actions, button, context, localTime, plain, section } from "../blocks.ts";
+import { argumentsLine } from "../cards/arguments.ts";
+import { askedBy } from "../cards/wording.ts";
+import type { Door } from "../door.ts";
+import { code, escape } from "../text/wire.ts";
+
+/** Three lists this long, and the rest, fit a view's 100 blocks. */
+const LISTED = 25;
+
+/** Draws a person's App Home as things stand now. */
+export async function publishHome(door: Door, user: string): Promise<void> {
+  const refusal = await door.engine.controls.refusalFor(user);
+  const blocks = refusal ? [section(escape(refusal))] : await homeBlocks(door, user);
+  await door.api.call("views.publish", { user_id: user, view: { type: "home", blocks } });
+}
+
+async function homeBlocks(
+  { engine: { controls }, catalogue, secrets }: Door,
+  user: string,
+): Promise<KnownBlock[]> {
+  const [waiting, asked, grants, pausedBy] = await Promise.all([
+    controls.waitingFor(user, LISTED + 1),
+    controls.askedBy(user, LISTED + 1),
+    controls.grants(user),
+    controls.pausedBy(),
+  ]);
+  const call = (label: string) => (approval: Approval) =>
+    section(
+      `${code(approval.tool)} ${code(clip(argumentsLine(approval.args, secrets.hideAll) || " ", 150))}\n${askedBy(approval)}, ${localTime(approval.createdAt)}`,
+      button("details", label, approval.id),
+    );
+  const grant = ({ id, to, tool, by, until }: Grant): KnownBlock =>
+    section(
+      `<@${to}> may call ${code(tool)} in one thread until ${localTime(until)}, allowed by <@${by}>.`,
+      button("revoke", "Revoke", id),
+    );
+  const toolset = ({ name, tools, problem }: ToolsetStatus): string =>
+    problem
+      ? `:red_circle: ${code(name)} is down: ${code(clip(secrets.hideAll(problem), 150))}`
+      : `:large_green_circle: ${code(name)}, ${count(tools, "tool")}`;
+
+  return [
+    ...(pausedBy
+      ? [
+          section(
+            `:double_vertical_bar: *All writes are paused*, by <@${pausedBy}>. An admin can say \`resume\`.`,
+          ),
+        ]
+      : []),
+    ...list("Waiting for you", waiting.map(call("Review")), "Nothing waits for your approval."),
+    ...list("You asked for", asked.map(call("Open")), "Nothing that you asked for is waiting."),
+    ...list("Live grants", grants.map(grant), "There are none."),
+    ...list(
+      "Toolsets",
+      catalogue.status().length > 0 ? [section(catalogue.status().map(toolset).join("\n"))] : [],
+      "There are none.",
+    ),
+    actions(button("refresh", "Refresh", "home")),
+  ];
+}
+
+function list(title: string, rows: KnownBlock[], none: string): KnownBlock[] {
+  const note = rows.length === 0 ? none : rows.length > LISTED && `These are the newest ${LISTED}.`;
+  return [{ type: "header", text: plain(title) }, ...rows.slice(0, LISTED), ...(note ? [context(note)] : [])];
+}

@@ -1,0 +1,56 @@
+import type { InputBlock, ModalView } from "@slack/types";
+import type { Approval } from "../../../core/approval.ts";
+import { plain, section } from "../blocks.ts";
+import { argumentsLine, type Hide } from "../cards/arguments.ts";
+import { code, reveal } from "../text/wire.ts";
+import type { Values } from "./edit-form.ts";
+import { form, type FormState } from "./modal.ts";
+
+/** Slack's limit on one group of checkboxes. */
+const CHECKBOXES = 10;
+
+export function reasonForm({ tool }: Approval, state: FormState): ModalView {
+  return form("deny_with_reason", { title: "Deny", submit: "Deny" }, state, [
+    section(`Say why ${code(tool)} should not run. The agent and the thread will read it.`),
+    {
+      type: "input",
+      block_id: "reason",
+      label: plain("Reason"),
+      element: { type: "plain_text_input", action_id: "value", multiline: true, max_length: 500 },
+    },
+  ]);
+}
+
+export function pickForm(approvals: Approval[], hide: Hide, state: FormState): ModalView {
+  const options = approvals.flatMap(({ id, status, tool, args }, index) => {
+    const option = {
+      value: id,
+      text: plain(`${index + 1}. ${reveal(tool)}`),
+      description: plain(argumentsLine(args, hide) || "No arguments"),
+    };
+    return status === "pending" ? [option] : [];
+  });
+  const groups = Array.from({ length: Math.ceil(options.length / CHECKBOXES) }, (_, group): InputBlock => ({
+    type: "input",
+    block_id: `calls-${group}`,
+    optional: true,
+    label: plain(group === 0 ? "Approve these" : "And these"),
+    element: {
+      type: "checkboxes",
+      action_id: "value",
+      options: options.slice(group * CHECKBOXES, (group + 1) * CHECKBOXES),
+    },
+  }));
+  return form("pick", { title: "Pick calls", submit: "Approve the picked" }, state, [
+    section(
+      "The numbers are those on the card, and *Details* there shows each call in full. What you leave out goes on waiting.",
+    ),
+    ...groups,
+  ]);
+}
+
+export function pickedIn(values: Values): string[] {
+  return Object.values(values).flatMap(
+    (block) => block.value?.selected_options?.map(({ value }) => value) ?? [],
+  );
+}

@@ -1,0 +1,192 @@
+import type {
+  AuthTestResponse,
+  ConversationsListResponse,
+  ConversationsMembersResponse,
+  ConversationsOpenResponse,
+  UsergroupsListResponse,
+  UsersInfoResponse,
+} from "@slack/web-api";
+import { LRUCache } from "lru-cache";
+import { isUserId, type Directory, type Person } from "../../core/directory.ts";
+import { messageOf, Problem } from "../../core/errors.ts";
+import { didYouMean } from "../../core/words.ts";
+import { refusalOf, type SlackApi } from "./api.ts";
+
+const KEPT_MS = 2 * 60_000;
+
+/** How old an answer a vote accepts when Slack's rate limit leaves no room to ask again. */
+const FRESH_ENOUGH_MS = 5000;
+
+export interface Identity {
+  userId: string;
+  botId: string;
+  teamId: string;
+  enterpriseId?: string;
+  team: string;
+  scopes: string[];
+}
+
+type Group = NonNullable<UsergroupsListResponse["usergroups"]>[number];
+
+/** Who and what is in the Slack workspace, looked up when needed and kept briefly. */
+export class Workspace implements Directory {
+  readonly self: Identity;
+  readonly #api: SlackApi;
+  readonly #known = new LRUCache<string, { at: number; value: Promise<unknown> }>({ max: 20_000 });
+
+  private constructor(api: SlackApi, self: Identity) {
+    this.#api = api;
+    this.self = self;
+  }
+
+  static async open(api: SlackApi): Promise<Workspace> {
+    const auth = await api.call<AuthTestResponse>("auth.test", {}).catch((error: unknown) => {
+      const fix = refusalOf(error)
+        ? "Set SLACK_BOT_TOKEN to the xoxb- token under OAuth & Permissions."
+        : "Check the network.";
+      throw new Problem(
+        "slack_auth",
+        `Slack did not accept the bot token: ${refusalOf(error) ?? messageOf(error)}. ${fix}`,
+      );
+    });
+    const {
+      user_id: userId = "",
+      bot_id: botId = "",
+      team_id: teamId = "",
+      team = "",
+      enterprise_id: enterpriseId,
+    } = auth;
+    return new Workspace(api, {
+      userId,
+      botId,
+      teamId,
+      team,
+      enterpriseId,
+      scopes: auth.response_metadata?.scopes ?? [],
+    });
+  }
+
+  person(id: string, { fresh = false } = {}): Promise<Person> {
+    return this.#lookUp(`person ${id}`, this.#maxAge("users.info", fresh), async () => {
+      const { user } = await this.#api
+        .call<UsersInfoResponse>("users.info", { user: id })
+        .catch((error: unknown) => {
+          if (["user_not_found", "user_not_visible"].includes(refusalOf(error) ?? ""))
+            return { user: undefined };
+          throw error;
+        });
+      const name = user?.profile?.display_name || user?.real_name || user?.name || id;
+      return { id, name, standing: this.#standingOf(user) };
+    });
+  }
+
+  async members(group: string, { fresh = false } = {}): Promise<readonly string[]> {
+    return (await this.group(group, fresh)).users ?? [];
+  }
+
+  /** A group that has gone is an error and not an empty group, or a rule about its members would stop applying. */
+  async group(entry: string, fresh = false): Promise<Group> {
+    const groups = await this.#lookUp("groups", this.#maxAge("usergroups.list", fresh), async () => {
+      const listed = await this.#api
+        .call<UsergroupsListResponse>("usergroups.list", { include_users: true })
+        .catch((error: unknown) => {
+          if (!["plan_upgrade_required", "paid_teams_only"].includes(refusalOf(error) ?? "")) throw error;
+          throw new Problem(
+            "no_groups",
+            `"${entry}" is a user group, and Slack's free plan has none. List the people by user id.`,
+          );
+        });
+      return listed.usergroups ?? [];
+    });
+    const group = groups.find(
+      ({ id, handle }) => id === entry || `@${handle}`.toLowerCase() === entry.toLowerCase(),
+    );
+    if (group) return group;
+    const nearest = didYouMean(
+      entry,
+      groups.map(({ handle }) => `@${handle}`),
+    );
+    throw new Problem(
+      "no_group",
+      `Slack has no user group "${entry}".${nearest} People are named by user id, such as U0ALICE.`,
+    );
+  }
+
+  /** A user or group as a mention, which notifies them. */
+  async mention(entry: string): Promise<string> {
+    if (isUserId(entry)) return `<@${entry}>`;
+    const group = await this.group(entry).catch(() => undefined);
+    return group ? `<!subteam^${group.id}>` : entry.replace(/[^\w.-]/g, "");
+  }
+
+  channelMembers(channel: string): Promise<Set<string>> {
+    return this.#lookUp(`members ${channel}`, KEPT_MS, async () => {
+      const members = new Set<string>();
+      for await (const page of this.#api.pages<ConversationsMembersResponse>("conversations.members", {
+        channel,
+      })) {
+        for (const member of page.members ?? []) members.add(member);
+      }
+      return members;
+    });
+  }
+
+  /** The id of a channel that is given by id or as `#name`. */
+  async channelId(entry: string): Promise<string> {
+    if (!entry.startsWith("#")) return entry;
+    const ids = await this.#lookUp("channels", KEPT_MS, async () => {
+      const found = new Map<string, string>();
+      const args = { types: "public_channel,private_channel", exclude_archived: true, limit: 1000 };
+      for await (const page of this.#api.pages<ConversationsListResponse>(
+        "conversations.list",
+        args,
+        new AbortController().signal,
+      )) {
+        for (const { id = "", name } of page.channels ?? []) found.set(`#${name}`, id);
+      }
+      return found;
+    });
+    const id = ids.get(entry.toLowerCase());
+    if (id) return id;
+    throw new Problem(
+      "no_channel",
+      `The bot can see no channel ${entry}.${didYouMean(entry, [...ids.keys()])} If it is private, invite the bot to it.`,
+    );
+  }
+
+  directChannel(user: string): Promise<string> {
+    return this.#lookUp(`dm ${user}`, Infinity, async () => {
+      const { channel } = await this.#api.call<ConversationsOpenResponse>("conversations.open", {
+        users: user,
+      });
+      return channel?.id ?? user;
+    });
+  }
+
+  #standingOf(user: UsersInfoResponse["user"]): Person["standing"] {
+    if (!user) return "external";
+    if (user.deleted) return "deactivated";
+    if (user.is_bot || user.id === "USLACKBOT") return "bot";
+    const { teamId, enterpriseId } = this.self;
+    const ours =
+      user.team_id === teamId ||
+      (enterpriseId !== undefined && user.enterprise_user?.enterprise_id === enterpriseId);
+    if (!ours || user.is_stranger) return "external";
+    return user.is_restricted || user.is_ultra_restricted ? "guest" : "member";
+  }
+
+  #maxAge(method: string, fresh: boolean): number {
+    if (!fresh) return KEPT_MS;
+    return this.#api.budget.hasSpare(method) ? 0 : FRESH_ENOUGH_MS;
+  }
+
+  /** Askers at the same moment share one call, and a failure is not kept. */
+  #lookUp<T>(key: string, maxAge: number, fetch: () => Promise<T>): Promise<T> {
+    const known = this.#known.get(key);
+    if (known && Date.now() - known.at <= maxAge) return known.value as Promise<T>;
+    const value = fetch();
+    this.#known.set(key, { at: Date.now(), value });
+    value.catch(() => this.#known.delete(key));
+    return value;
+  }
+}

@@ -1,0 +1,85 @@
+import { approversOf, requestersOf, unmetNeeds, type Act, type Approval } from "../../core/approval.ts";
+import { listed } from "../../core/words.ts";
+
+export interface Actor {
+  id: string;
+  /** For each of the approval's needs, whether they are among its approvers now. */
+  approves: boolean[];
+}
+
+/** `{U0ALICE}` in a refusal stands for that person or group, for the door to show as it shows people. */
+export type Refusal = string;
+
+/** What a person's act makes of an approval, or why it makes nothing. */
+export function applyAct(approval: Approval, act: Act, actor: Actor, at: number): Approval | Refusal {
+  const isApprover = actor.approves.includes(true);
+  const isRequester = requestersOf(approval).includes(actor.id);
+  const approvers = listed(new Set(approval.needs.flatMap(approversOf).map(tag)), "or");
+  const by = actor.id;
+
+  if (act.kind === "find") {
+    if (approval.status !== "unknown" || approval.finding) return fateOf(approval);
+    if (!isApprover && !isRequester) return `Only ${approvers}, or whoever asked, can settle this.`;
+    return { ...approval, finding: { by, is: act.is } };
+  }
+  // Until it starts, an approved call can still be taken back.
+  const open = approval.status === "pending" || (approval.status === "approved" && act.kind === "withdraw");
+  if (!open) return fateOf(approval);
+
+  switch (act.kind) {
+    case "withdraw":
+      return isRequester
+        ? { ...approval, status: "withdrawn", by }
+        : "Only whoever asked for this can withdraw it.";
+    case "edit":
+      if (!isApprover && !isRequester) return `Only ${approvers}, or whoever asked, can edit this.`;
+      return { ...approval, status: "replaced", by, editedArgs: act.args };
+    case "deny":
+      if (isApprover) return { ...approval, status: "denied", by, detail: act.reason };
+      return `Only ${approvers} can deny this.${isRequester ? " You asked for it, so you can withdraw it." : ""}`;
+    case "approve":
+      return isApprover ? vote(approval, actor, isRequester, at) : `Only ${approvers} can approve this.`;
+  }
+}
+
+function vote(approval: Approval, actor: Actor, isRequester: boolean, at: number): Approval | Refusal {
+  if (approval.votes.some(({ by }) => by === actor.id))
+    return "You have already approved this. It waits for someone else.";
+  const counts = approval.needs.flatMap((need, index) =>
+    actor.approves[index] && (need.selfApproval || !isRequester) ? [index] : [],
+  );
+  if (counts.length === 0) return "You asked for or edited this call, so someone else must approve it.";
+  const voted = { ...approval, votes: [...approval.votes, { by: actor.id, at, needs: counts }] };
+  return unmetNeeds(voted).length > 0 ? voted : { ...voted, status: "approved", approvedAt: at };
+}
+
+function tag(entry: string): string {
+  return `{${entry}}`;
+}
+
+function fateOf({ status, votes, by, finding }: Approval): Refusal {
+  const approved = `${listed(votes.map((each) => tag(each.by)))} already approved this`;
+  switch (status) {
+    case "pending":
+      return "This is still waiting for approval.";
+    case "approved":
+    case "running":
+      return `${approved}, and it is under way.`;
+    case "done":
+      return `${approved}, and it has run.`;
+    case "failed":
+      return `${approved}, but it failed.`;
+    case "unknown":
+      return finding
+        ? `${tag(finding.by)} has already settled this.`
+        : "This was sent, and its outcome is unknown.";
+    case "denied":
+      return `${tag(by ?? "")} already denied this. It did not run.`;
+    case "expired":
+      return "This expired before it was approved. It did not run; ask again if it is still needed.";
+    case "withdrawn":
+      return "This was withdrawn. It did not run.";
+    case "replaced":
+      return "A newer card has replaced this one. Use that card.";
+  }
+}

@@ -1,0 +1,31 @@
+import type { Approval } from "../../core/approval.ts";
+
+/** An approval as the passing of time alone leaves it. The same object if nothing has fallen due. */
+export function lapse(approval: Approval, now: number): Approval {
+  if (!deadlinesOf(approval).some((deadline) => deadline <= now)) return approval;
+  if (approval.expiresAt !== undefined && approval.expiresAt <= now)
+    return { ...approval, status: "expired" };
+  const passed = (after: number | undefined): boolean =>
+    after !== undefined && approval.createdAt + after <= now;
+  return {
+    ...approval,
+    reminded: approval.needs.some((need) => passed(need.remindAfter)),
+    needs: approval.needs.map((need) => (passed(need.escalate?.after) ? { ...need, escalated: true } : need)),
+  };
+}
+
+export function nextDeadline(approvals: readonly Approval[]): number | undefined {
+  const deadlines = approvals.flatMap(deadlinesOf);
+  return deadlines.length > 0 ? Math.min(...deadlines) : undefined;
+}
+
+function deadlinesOf({ status, createdAt, expiresAt, needs, reminded }: Approval): number[] {
+  if (status !== "pending") return [];
+  const delays = needs.flatMap((need) => [
+    reminded ? undefined : need.remindAfter,
+    need.escalated ? undefined : need.escalate?.after,
+  ]);
+  return [expiresAt, ...delays.map((delay) => delay && createdAt + delay)].filter(
+    (time) => time !== undefined,
+  );
+}

@@ -1,0 +1,73 @@
+import { grantOffered, type Approval, type Grant } from "../../core/approval.ts";
+import { digest } from "../../core/ids.ts";
+import type { Need } from "../../core/policy.ts";
+import type { Requester } from "../../core/request.ts";
+import type { Secrets } from "../../core/secrets.ts";
+import type { Change, Guard, Store } from "../../core/store.ts";
+import type { Tool } from "../../core/tools.ts";
+import { audit } from "../audit/record.ts";
+import { covers } from "../rules/decide.ts";
+
+const INDEX = "grants";
+
+const idOf = (thread: string, person: string, tool: string): string =>
+  digest([thread, person, tool]).slice(0, 12);
+const keyOf = (id: string): string => `grant:${id}`;
+
+/** The changes that make a grant from an approval, if its rules offer one. */
+export function grantFrom(secrets: Secrets, approval: Approval, by: string, now: number): Change[] {
+  const ttl = grantOffered(approval);
+  if (!ttl) return [];
+  const { thread, place, tool, toolVersion, needs, requester } = approval;
+  const id = idOf(thread, requester.id, tool);
+  const grant: Grant = {
+    id,
+    thread,
+    place,
+    tool,
+    toolVersion,
+    to: requester.id,
+    by,
+    needs,
+    until: now + ttl,
+  };
+  const detail = { grant: id, to: grant.to, until: new Date(grant.until).toISOString() };
+  return [
+    { do: "put", key: keyOf(id), value: JSON.stringify(grant), ttl },
+    { do: "trim", index: INDEX, below: now },
+    { do: "index", index: INDEX, member: id, score: grant.until },
+    audit(secrets, { type: "grant", actor: by, thread, approval: approval.id, tool, detail }),
+  ];
+}
+
+/** A grant stands in for one vote, and only under rules that offer one. The guard holds until it is revoked. */
+export async function findGrant(
+  store: Store,
+  thread: string,
+  requester: Requester,
+  { tool, verdict: { needs } }: { tool: Tool; verdict: { needs: Need[] } },
+): Promise<{ grant: Grant; guard: Guard } | undefined> {
+  if (requester.kind !== "person" || !needs.every((need) => need.grant && need.quorum === 1))
+    return undefined;
+  const key = keyOf(idOf(thread, requester.id, tool.name));
+  const value = await store.get(key);
+  if (!value) return undefined;
+  const grant = JSON.parse(value) as Grant;
+  const sameRules = needs.every((need) => grant.needs.some(({ source }) => source === need.source));
+  const valid =
+    sameRules && covers(grant.needs, needs) && grant.toolVersion === tool.version && grant.until > Date.now();
+  return valid ? { grant, guard: { is: "record", key, value } } : undefined;
+}
+
+export async function liveGrants(store: Store): Promise<Grant[]> {
+  const records = await store.getMany((await store.members(INDEX, { since: Date.now() })).map(keyOf));
+  return records.flatMap((record) => (record ? [JSON.parse(record) as Grant] : []));
+}
+
+export function revocation(secrets: Secrets, { id, thread, tool, to }: Grant, by: string): Change[] {
+  return [
+    { do: "delete", key: keyOf(id) },
+    { do: "unindex", index: INDEX, member: id },
+    audit(secrets, { type: "revoke", actor: by, thread, tool, detail: { grant: id, to } }),
+  ];
+}

@@ -1,0 +1,146 @@
+import type { Approval, Click } from "../../core/approval.ts";
+import type { Request } from "../../core/request.ts";
+import type { Change } from "../../core/store.ts";
+import { audit } from "../audit/record.ts";
+import type { Hold } from "../mail/hold.ts";
+import { notice, toOutbox, toThread } from "../mail/letters.ts";
+import type { Parts } from "../parts.ts";
+import { applyAct, type Refusal } from "./act.ts";
+import { actorFor } from "./actor.ts";
+import { lapse, nextDeadline } from "./deadlines.ts";
+import { grantFrom } from "./grants.ts";
+import { loadCard, revise } from "./records.ts";
+
+const MOST_ATTEMPTS = 4;
+
+/** Works a card's mailbox: its clicks in the order they came, and its deadlines. */
+export async function settleClicks(parts: Parts, hold: Hold<Click>): Promise<number | undefined> {
+  let card = await loadCard(parts.store, hold.id);
+
+  /** Applies a change, and works it out afresh if the thread changed an approval meanwhile. */
+  async function update(change: (card: Approval[]) => Promise<Update> | Update): Promise<void> {
+    for (;;) {
+      const { after, extra } = await change(card);
+      const revisions = card.flatMap((before, index) => {
+        const next = after[index] ?? before;
+        return next === before ? [] : [{ ...revise(parts, before, next), letters: lettersFor(before, next) }];
+      });
+      if (revisions.length + extra.length === 0) return;
+      const changes = [...revisions.flatMap((each) => [...each.changes, ...each.letters]), ...extra];
+      const failed = await hold.commit(
+        revisions.flatMap(({ guards }) => guards),
+        changes,
+      );
+      card = failed ? await loadCard(parts.store, hold.id) : after;
+      if (!failed) return;
+    }
+  }
+
+  for (const click of hold.letters) {
+    if (hold.ending.aborted) return undefined;
+    await update((now) => passTime(hold.id, now, click.at));
+    const giveUp = hold.attempt > MOST_ATTEMPTS;
+    const refuse = (now: Approval[]): Update => ({
+      after: now,
+      extra: [notice(click.user, click.place, UNCHECKED)],
+    });
+    await update(async (now) => {
+      const { after, extra } = giveUp ? refuse(now) : await applyClick(parts, now, click);
+      return { after, extra: [...extra, ...hold.taking(click)] };
+    });
+    hold.advance();
+  }
+  await update((now) => passTime(hold.id, now, Date.now()));
+  return nextDeadline(card);
+}
+
+const UNCHECKED =
+  "Your click did not count, because I could not look up who may approve. Try again; if it persists, run `countersign doctor`.";
+
+interface Update {
+  after: Approval[];
+  extra: Change[];
+}
+
+function passTime(card: string, before: Approval[], now: number): Update {
+  const after = before.map((approval) => lapse(approval, now));
+  const rose = (measure: (approval: Approval) => number): boolean =>
+    after.some((approval, index) => measure(approval) > measure(before[index] ?? approval));
+  const escalated = rose(({ needs }) => needs.filter((need) => need.escalated).length);
+  const reminded = rose((approval) => Number(approval.reminded ?? false));
+  const kind = escalated ? "escalation" : "reminder";
+  return { after, extra: escalated || reminded ? [toOutbox(after[0]?.thread ?? card, { kind, card })] : [] };
+}
+
+async function applyClick(parts: Parts, card: Approval[], click: Click): Promise<Update> {
+  const { act, user, at } = click;
+  const chosen = card.filter(({ id }) =>
+    click.targets.some((target) => id === target || id.startsWith(`${target}.`)),
+  );
+  const actorOn = await actorFor(parts, user, chosen);
+  const refusals = new Set<Refusal>(
+    chosen.length > 0
+      ? []
+      : ["This card is so old that it is no longer kept. Nothing ran because of this click."],
+  );
+  const extra: Change[] = [];
+
+  // "Approve all" means all that still wait, so the rest are worth a word only if none does.
+  const waiting = chosen.filter(({ status }) => status === "pending");
+  const acted = new Map<string, Approval>();
+  for (const approval of waiting.length > 0 ? waiting : chosen) {
+    const actor = actorOn(approval);
+    const result = typeof actor === "string" ? actor : applyAct(approval, act, actor, at);
+    if (typeof result === "string") {
+      refusals.add(result);
+      const { id, thread, tool } = approval;
+      if (approval.status === "pending") {
+        extra.push(
+          audit(parts.secrets, {
+            type: "refused_click",
+            actor: user,
+            thread,
+            approval: id,
+            tool,
+            detail: { act: act.kind },
+          }),
+        );
+      }
+      continue;
+    }
+    acted.set(result.id, result);
+    // Someone whose vote alone met every need could approve each such call by hand.
+    const alone = result.votes.at(-1)?.needs.length === result.needs.length;
+    if (act.kind === "approve" && act.grant && alone)
+      extra.push(...grantFrom(parts.secrets, result, user, at));
+  }
+  if (refusals.size > 0) extra.push(notice(user, click.place, [...refusals].slice(0, 5).join("\n")));
+  return { after: card.map((approval) => acted.get(approval.id) ?? approval), extra };
+}
+
+/** What the thread must hear of a change. */
+function lettersFor(before: Approval, after: Approval): Change[] {
+  const { id, thread, run, tool, args, finding, place, agent } = after;
+  if (after.status !== before.status) return [toThread(thread, { kind: "settled", approval: id })];
+  if (!finding || before.finding) return [];
+  if (finding.is !== "run_again") {
+    const verdict = finding.is === "happened" ? "did" : "did not";
+    const text = `${finding.by} checked the call of ${tool} whose outcome was unknown, and found that it ${verdict} take effect.`;
+    return [toThread(thread, { kind: "note", run, text })];
+  }
+  const request: Request = {
+    id: `again:${id}`,
+    thread,
+    requester: { kind: "person", id: finding.by },
+    place,
+    text: `run ${tool} again`,
+    at: Date.now(),
+    agent,
+    planner: "command",
+    input: { tool, args },
+    editors: [
+      ...new Set([...after.editors, ...(after.requester.kind === "person" ? [after.requester.id] : [])]),
+    ],
+  };
+  return [toThread(thread, { kind: "request", request })];
+}

@@ -1,0 +1,100 @@
+import { approversOf, requestersOf, unmetNeeds, type Approval, type Grant } from "../core/approval.ts";
+import { isAmong, isUserId, whyRefused } from "../core/directory.ts";
+import { Problem } from "../core/errors.ts";
+import { liveGrants, revocation } from "./approvals/grants.ts";
+import { indexes, loadApprovals } from "./approvals/records.ts";
+import { audit } from "./audit/record.ts";
+import { PAUSED } from "./gate/brakes.ts";
+import type { Parts } from "./parts.ts";
+
+/** What people can see of, and do to, the engine as a whole. */
+export class Controls {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Why a person may not use the bot at all, if they may not. */
+  async refusalFor(user: string): Promise<string | undefined> {
+    const { directory, policy } = this.#parts;
+    return whyRefused(await directory.person(user), [...policy.guests, ...this.#approverEntries()]);
+  }
+
+  /** The newest approvals that wait. */
+  async pending(limit: number): Promise<Approval[]> {
+    return this.#listed([indexes.pending], limit);
+  }
+
+  askedBy(user: string, limit: number): Promise<Approval[]> {
+    return this.#listed([indexes.askedBy(user)], limit);
+  }
+
+  /** The newest approvals on which a person's vote would count. */
+  async waitingFor(user: string, limit: number): Promise<Approval[]> {
+    const entries = [user];
+    for (const group of this.#approverEntries().filter((entry) => !isUserId(entry))) {
+      if (await isAmong(this.#parts.directory, user, [group])) entries.push(group);
+    }
+    const counts = (approval: Approval): boolean =>
+      !approval.votes.some(({ by }) => by === user) &&
+      unmetNeeds(approval).some(
+        (need) =>
+          (need.selfApproval || !requestersOf(approval).includes(user)) &&
+          approversOf(need).some((entry) => entries.includes(entry)),
+      );
+    return (await this.#listed(entries.map(indexes.waitingFor), limit * 5)).filter(counts).slice(0, limit);
+  }
+
+  /** The live grants that a person holds, gave or could have given. An admin sees all. */
+  async grants(user: string): Promise<Grant[]> {
+    const { store, directory, policy } = this.#parts;
+    const grants = await liveGrants(store);
+    const concerns = await Promise.all(
+      grants.map(({ to, by, needs }) =>
+        isAmong(directory, user, [to, by, ...policy.admins, ...needs.flatMap(approversOf)]),
+      ),
+    );
+    return grants.filter((_, index) => concerns[index]);
+  }
+
+  async revoke(id: string, user: string): Promise<Grant> {
+    const grant = (await this.grants(user)).find((each) => each.id === id);
+    if (!grant)
+      throw new Problem("no_grant", "You have no live grant with that id. Say `grants` to list them.");
+    await this.#parts.mail.commit([], revocation(this.#parts.secrets, grant, user));
+    return grant;
+  }
+
+  /** Who paused all writes, if they are paused. */
+  pausedBy(): Promise<string | undefined> {
+    return this.#parts.store.get(PAUSED);
+  }
+
+  async setPaused(paused: boolean, user: string): Promise<void> {
+    const { directory, policy, mail, secrets } = this.#parts;
+    if (!(await isAmong(directory, user, policy.admins, true))) {
+      throw new Problem(
+        "not_admin",
+        "Only the people listed under `admins` in the config can pause and resume writes.",
+      );
+    }
+    const change = paused
+      ? ({ do: "put", key: PAUSED, value: user } as const)
+      : ({ do: "delete", key: PAUSED } as const);
+    await mail.commit([], [change, audit(secrets, { type: paused ? "pause" : "resume", actor: user })]);
+  }
+
+  #approverEntries(): string[] {
+    const { fallback, rules } = this.#parts.policy;
+    const needs = [fallback, ...rules.map((rule) => rule.need)];
+    return [...new Set(needs.flatMap((need) => [...need.approvers, ...(need.escalate?.to ?? [])]))];
+  }
+
+  async #listed(names: string[], limit: number): Promise<Approval[]> {
+    const { store } = this.#parts;
+    const ids = await Promise.all(names.map((index) => store.members(index, { limit })));
+    const approvals = await loadApprovals(store, [...new Set(ids.flat())]);
+    return approvals.sort((a, b) => b.createdAt - a.createdAt).slice(0, limit);
+  }
+}

@@ -1,0 +1,99 @@
+import { cardOf, type Approval, type Click } from "../core/approval.ts";
+import { digest } from "../core/ids.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Delivery } from "../core/outlet.ts";
+import type { Agent } from "../core/planner.ts";
+import type { Request } from "../core/request.ts";
+import type { Change } from "../core/store.ts";
+import { actorFor } from "./approvals/actor.ts";
+import { loadCard } from "./approvals/records.ts";
+import { settleClicks } from "./approvals/settle-clicks.ts";
+import { Controls } from "./controls.ts";
+import { judge } from "./gate/judge.ts";
+import type { Hold } from "./mail/hold.ts";
+import { toCard, toOutbox, toThread, type OutLetter, type Stop, type ThreadLetter } from "./mail/letters.ts";
+import { Mailroom } from "./mail/mailroom.ts";
+import { deliverLetters } from "./outbox.ts";
+import type { Crew, EngineOptions, Parts } from "./parts.ts";
+import { agentIn } from "./threads/admit.ts";
+import { driveThread } from "./threads/driver.ts";
+import { ThreadCache } from "./threads/thread-cache.ts";
+
+/** Slack can deliver an event again for up to a day. */
+const REMEMBER_MS = 25 * 3_600_000;
+
+/** What doors and workflows see. Each call that takes something in resolves only once it is stored. */
+export class Engine {
+  readonly controls: Controls;
+  readonly #parts: Parts;
+
+  constructor(options: EngineOptions) {
+    this.#parts = { ...options, mail: new Mailroom(options) };
+    this.controls = new Controls(this.#parts);
+  }
+
+  /** Starts doing the work, as well as accepting it. */
+  start(crew: Crew): Promise<void> {
+    const parts = { ...this.#parts, ...crew };
+    const cache = new ThreadCache(parts.store);
+    return parts.mail.start({
+      thread: (hold: Hold<ThreadLetter>) => driveThread(parts, cache, hold),
+      card: (hold: Hold<Click>) => settleClicks(parts, hold),
+      out: (hold: Hold<OutLetter>) => deliverLetters(parts.outlet, hold),
+    });
+  }
+
+  /** Hands all work over to other processes. Writes that are running finish first. */
+  close(): Promise<void> {
+    return this.#parts.mail.close();
+  }
+
+  /** Returns false for a repeat. `also` is stored in the same step. */
+  submit(request: Request, also: Change[] = []): Promise<boolean> {
+    return this.#once(request.id, [toThread(request.thread, { kind: "request", request }), ...also]);
+  }
+
+  stop(stop: Stop): Promise<boolean> {
+    return this.#once(stop.id, [toThread(stop.thread, { kind: "stop", stop })]);
+  }
+
+  click(click: Click): Promise<boolean> {
+    return this.#once(click.id, [toCard(cardOf(click.targets[0] ?? ""), click)]);
+  }
+
+  /** Stores a delivery, to be tried until it is done. Those in one lane keep their order. */
+  async send(lane: string, delivery: Delivery): Promise<void> {
+    await this.#parts.mail.commit([], [toOutbox(lane, delivery)]);
+  }
+
+  card(id: string): Promise<Approval[]> {
+    return loadCard(this.#parts.store, id);
+  }
+
+  agentIn(channel: string): Agent | undefined {
+    return agentIn(this.#parts.agents, channel);
+  }
+
+  /** Tells, for each of some approvals, whether a person is among its approvers now. */
+  async approves(user: string, approvals: Approval[]): Promise<(approval: Approval) => boolean> {
+    const actorOn = await actorFor(this.#parts, user, approvals);
+    return (approval) => {
+      const actor = actorOn(approval);
+      return typeof actor !== "string" && actor.approves.includes(true);
+    };
+  }
+
+  /** Why the gate would refuse an edit, so that a form can say so while it is still open. */
+  async checkEdit(approval: Approval, args: JsonObject, editor: string): Promise<string | undefined> {
+    const editors = [...approval.editors, editor];
+    const judged = await judge(this.#parts, { ...approval, channel: approval.place.channel, args, editors });
+    if ("refusal" in judged) return judged.refusal;
+    return judged.fingerprint === approval.fingerprint ? "Nothing was changed." : undefined;
+  }
+
+  async #once(id: string, changes: Change[]): Promise<boolean> {
+    const key = `seen:${digest(id).slice(0, 24)}`;
+    const seen: Change = { do: "put", key, value: "1", ttl: REMEMBER_MS };
+    return !(await this.#parts.mail.commit([{ is: "record", key, value: undefined }], [seen, ...changes]));
+  }
+}

@@ -1,0 +1,94 @@
+import { approvalsOn, newCardId, type Approval } from "../../core/approval.ts";
+import type { Need } from "../../core/policy.ts";
+import type { Change } from "../../core/store.ts";
+import type { Call, Run } from "../../core/thread.ts";
+import { nextDeadline } from "../approvals/deadlines.ts";
+import { revise } from "../approvals/records.ts";
+import { toOutbox, wakeCard } from "../mail/letters.ts";
+import type { Parts } from "../parts.ts";
+import type { ThreadWriter } from "../threads/writer.ts";
+import { previewsFor } from "./preview.ts";
+import type { Ask } from "./ruling.ts";
+
+/** Past this many calls in one step, they share a card. */
+const MOST_SEPARATE_CARDS = 5;
+
+export interface Asking {
+  call: Call;
+  ask: Ask;
+  /** The approval that the call has outgrown. */
+  replaces?: Approval;
+}
+
+/**
+ * Creates the approvals for one step's calls, and posts their cards after `lead`.
+ * Returns false, having changed nothing, if someone got to a replaced approval first.
+ */
+export async function postCards(
+  parts: Parts,
+  writer: ThreadWriter,
+  run: Run,
+  askings: Asking[],
+  lead: () => Promise<Change[]>,
+): Promise<boolean> {
+  const cards =
+    askings.length > MOST_SEPARATE_CARDS ? [newCardId(askings.length)] : askings.map(() => newCardId(1));
+  const ids = cards.flatMap(approvalsOn);
+  const approvals = await Promise.all(
+    askings.map(async ({ call, ask }, index): Promise<Approval> => {
+      const { tool, args, fingerprint } = ask.judged;
+      const previews = await previewsFor(parts, run, call, ask);
+      const facts = { toolVersion: tool.version, args, fingerprint, needs: ask.needs };
+      return { ...newApproval(ids[index] ?? "", run, call, facts), previews, again: ask.again };
+    }),
+  );
+  writer.hold.stage(...(await lead()));
+
+  const revisions = [
+    ...askings.flatMap(({ replaces, ask }) =>
+      replaces ? [revise(parts, replaces, { ...replaces, status: "replaced", detail: ask.again })] : [],
+    ),
+    ...approvals.map((approval) => revise(parts, undefined, approval)),
+  ];
+  const deadline = nextDeadline(approvals);
+  const failed = await writer.commit(
+    run,
+    approvals.map(({ call, id, fingerprint }) => ({ type: "asked", call, approval: id, fingerprint })),
+    revisions.flatMap(({ guards }) => guards),
+    [
+      ...revisions.flatMap(({ changes }) => changes),
+      ...cards.map((card) => toOutbox(writer.thread.id, { kind: "card", card })),
+      ...(deadline === undefined ? [] : cards.map((card) => wakeCard(card, deadline))),
+    ],
+  );
+  return !failed;
+}
+
+export function newApproval(
+  id: string,
+  run: Run,
+  call: Call,
+  facts: Pick<Approval, "toolVersion" | "args" | "fingerprint"> & { needs: Need[] },
+): Approval {
+  const { thread, place, requester } = run.request;
+  const createdAt = Date.now();
+  const lifetime = Math.min(...facts.needs.map((need) => need.expires ?? Infinity));
+  return {
+    v: 1,
+    id,
+    thread,
+    run: run.id,
+    call: call.id,
+    agent: run.agent,
+    place,
+    requester,
+    editors: call.editors,
+    tool: call.tool,
+    ...facts,
+    previews: [],
+    createdAt,
+    expiresAt: lifetime === Infinity ? undefined : createdAt + lifetime,
+    status: "pending",
+    votes: [],
+  };
+}

@@ -1,0 +1,137 @@
+import { cardOf, isOpen, type Approval } from "../../core/approval.ts";
+import { nameOf } from "../../core/request.ts";
+import type { Change } from "../../core/store.ts";
+import { latestCalls, type Call, type Run } from "../../core/thread.ts";
+import { loadApproval, revise } from "../approvals/records.ts";
+import { audit } from "../audit/record.ts";
+import { toOutbox } from "../mail/letters.ts";
+import type { Parts } from "../parts.ts";
+import type { ThreadWriter } from "../threads/writer.ts";
+import { postCards, type Asking } from "./ask.ts";
+import { NOT_PAUSED, toolUses } from "./brakes.ts";
+import { ALREADY_WAITING, ruleOn, type Start } from "./ruling.ts";
+
+export interface GateHooks {
+  /** Makes a call whose start is now on record. */
+  launch(run: Run, call: Call, start: Start): void;
+  /** What goes to the thread ahead of a run's new cards. */
+  lead(run: Run): Promise<Change[]>;
+}
+
+/** The one way from a planner's call to a tool: judge, ask if need be, record the start. */
+export class Gate {
+  readonly #parts: Parts;
+  readonly #writer: ThreadWriter;
+  readonly #hooks: GateHooks;
+
+  constructor(parts: Parts, writer: ThreadWriter, hooks: GateHooks) {
+    this.#parts = parts;
+    this.#writer = writer;
+    this.#hooks = hooks;
+  }
+
+  /** Moves each of a run's calls as far as it can go. Returns false if it lost a race, and must look again. */
+  async advance(run: Run): Promise<boolean> {
+    const askings: Asking[] = [];
+    for (const call of latestCalls(run)) {
+      if (!this.#canMove(run, call)) continue;
+      const approval = await loadApproval(this.#parts.store, call.approval);
+      if (run.stopped) {
+        if (!(await this.#refuse(run, call, run.stopped.why, approval))) return false;
+        continue;
+      }
+      // It was withdrawn after it was approved, and the letter that says so is on its way.
+      if (call.approval && !(approval && isOpen(approval))) continue;
+
+      let ruling = await ruleOn(this.#parts, this.#writer.thread, run, call, approval);
+      if (ruling.kind === "ask") {
+        const { fingerprint } = ruling.judged;
+        if (askings.some(({ ask }) => ask.judged.fingerprint === fingerprint)) ruling = ALREADY_WAITING;
+        else askings.push({ call, ask: ruling, replaces: approval });
+      }
+      if (ruling.kind === "refuse" && !(await this.#refuse(run, call, ruling.text, approval))) return false;
+      if (ruling.kind === "start" && !(await this.#start(run, call, ruling, approval))) return false;
+    }
+    return (
+      askings.length === 0 || postCards(this.#parts, this.#writer, run, askings, () => this.#hooks.lead(run))
+    );
+  }
+
+  #canMove(run: Run, call: Call): boolean {
+    if (call.state === "running" || call.state === "finished") return false;
+    return run.stopped !== undefined || call.state !== "waiting";
+  }
+
+  async #refuse(run: Run, call: Call, text: string, approval?: Approval): Promise<boolean> {
+    const result = { type: "result", call: call.id, outcome: { status: "refused", text } } as const;
+    if (!approval || !isOpen(approval)) {
+      this.#writer.record(run, result);
+      return true;
+    }
+    const status = run.stopped ? "withdrawn" : "failed";
+    const { guards, changes } = revise(this.#parts, approval, { ...approval, status, detail: text });
+    return !(await this.#writer.commit(run, [result], guards, changes));
+  }
+
+  /** One commit checks the fence, Stop, `pause`, the rate limits and the approval, and records the start. */
+  async #start(run: Run, call: Call, start: Start, approval?: Approval): Promise<boolean> {
+    const { tool, args, fingerprint } = start.judged;
+    const write = !tool.readOnly;
+    if (write && followsRunningWrite(run, call)) return true;
+
+    const { thread, hold } = this.#writer;
+    const uses = toolUses(this.#parts.policy, tool.name, call.id);
+    const running = approval && revise(this.#parts, approval, { ...approval, status: "running" });
+    const record = audit(this.#parts.secrets, {
+      type: "call",
+      actor: nameOf(run.request.requester),
+      thread: thread.id,
+      run: run.id,
+      call: call.id,
+      approval: approval?.id,
+      tool: tool.name,
+      detail: { args, fingerprint, basis: start.basis, approvers: start.approvers },
+    });
+    const failed = await this.#writer.commit(
+      run,
+      [{ type: "started", call: call.id, fingerprint, write }],
+      [
+        hold.nothingNew,
+        ...(write ? [NOT_PAUSED] : []),
+        ...start.guards,
+        ...(running?.guards ?? []),
+        ...uses.map(({ guard }) => guard),
+      ],
+      [...start.changes, ...(running?.changes ?? []), ...uses.flatMap(({ changes }) => changes), record],
+    );
+
+    const spent = uses.find(({ guard }) => guard === failed);
+    if (spent)
+      return this.#refuse(
+        run,
+        call,
+        `\`${tool.name}\` has reached its limit of ${spent.limit}. Try again later.`,
+        approval,
+      );
+    if (failed === NOT_PAUSED) this.#holdBack(run, call);
+    else if (failed) return false;
+    else this.#hooks.launch(run, call, start);
+    return true;
+  }
+
+  #holdBack(run: Run, call: Call): void {
+    if (call.heldAt) return;
+    const { thread, place, requester } = run.request;
+    const text = `Writes are paused, so \`${call.tool}\` is waiting. It goes on when an admin says \`resume\`.`;
+    this.#writer.record(run, { type: "held", call: call.id });
+    this.#writer.hold.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
+  }
+}
+
+/** Writes that were cleared together go one by one, in order, since a later one may build on an earlier. */
+function followsRunningWrite(run: Run, call: Call): boolean {
+  const card = ({ approval }: Call): string | undefined => approval && cardOf(approval);
+  return latestCalls(run).some(
+    (other) => other.state === "running" && other.write && card(other) === card(call),
+  );
+}

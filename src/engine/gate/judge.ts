@@ -1,0 +1,103 @@
+import { Problem } from "../../core/errors.ts";
+import { digest } from "../../core/ids.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { nameMatcher } from "../../core/patterns.ts";
+import type { Policy, Rule } from "../../core/policy.ts";
+import { nameOf, type Requester } from "../../core/request.ts";
+import type { Tool } from "../../core/tools.ts";
+import { didYouMean } from "../../core/words.ts";
+import type { EngineOptions } from "../parts.ts";
+import { decide, type Verdict } from "../rules/decide.ts";
+import { completeArguments } from "./arguments.ts";
+
+export interface Proposal {
+  tool: string;
+  args: JsonObject;
+  agent: string;
+  channel: string;
+  requester: Requester;
+  editors: string[];
+}
+
+export interface Judged {
+  tool: Tool;
+  args: JsonObject;
+  fingerprint: string;
+  verdict: Verdict;
+}
+
+export type Judge = Pick<EngineOptions, "toolbox" | "agents" | "policy" | "directory">;
+
+/** The first half of the gate, which changes nothing: is the tool visible, are the arguments valid, what do the rules say. */
+export async function judge(
+  parts: Judge,
+  proposal: Proposal,
+): Promise<Judged | { refusal: string; verdict?: Verdict }> {
+  const { toolbox, agents, policy } = parts;
+  const toolsets = agents.find(({ name }) => name === proposal.agent)?.toolsets ?? [];
+  const tool = toolbox.find(proposal.tool);
+  if (!tool || !toolsets.includes(tool.toolset))
+    return { refusal: whyUnseen(parts, proposal.tool, toolsets) };
+
+  const checked = completeArguments(tool, proposal.args);
+  if ("problem" in checked)
+    return { refusal: `The arguments of \`${tool.name}\` are not valid: ${checked.problem}.` };
+
+  const { args } = checked;
+  const rules = rulesFor(policy, tool);
+  const editors = proposal.editors.map((id): Requester => ({ kind: "person", id }));
+  let everyone: string[][];
+  try {
+    everyone = await Promise.all([proposal.requester, ...editors].map((who) => namesOf(parts, who, rules)));
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { refusal: `The rules for \`${tool.name}\` cannot be judged. ${error.message}` };
+  }
+  const verdict = everyone
+    .map((requester) =>
+      decide(rules, policy.fallback, { ...proposal, readOnly: tool.readOnly, args, requester }),
+    )
+    .reduce(stricter);
+  if (verdict.decision === "deny") {
+    const reasons = verdict.needs.map((need) => `${need.reason} (${need.source})`);
+    return { refusal: `The rules forbid this call of \`${tool.name}\`: ${reasons.join(" ")}`, verdict };
+  }
+  return { tool, args, fingerprint: digest([tool.name, args]), verdict };
+}
+
+function whyUnseen({ toolbox }: Judge, name: string, toolsets: string[]): string {
+  const down = toolbox
+    .status()
+    .find((set) => set.problem && toolsets.includes(set.name) && name.startsWith(`${set.name}.`));
+  if (down) return `The toolset \`${down.name}\` is down: ${down.problem}`;
+  const names = toolbox.list(toolsets).map((tool) => tool.name);
+  return `There is no tool \`${name}\` here.${didYouMean(name, names)}`;
+}
+
+function stricter(a: Verdict, b: Verdict): Verdict {
+  if (a.decision === "deny" || b.decision === "allow") return a;
+  if (b.decision === "deny" || a.decision === "allow") return b;
+  return {
+    ...a,
+    needs: [...a.needs, ...b.needs.filter((need) => !a.needs.some(({ source }) => source === need.source))],
+  };
+}
+
+async function namesOf({ directory }: Judge, who: Requester, rules: Rule[]): Promise<string[]> {
+  const names = [nameOf(who), who.kind];
+  if (who.kind !== "person") return names;
+  const entries = rules.flatMap(({ requesters: { only = [], except = [] } }) => [...only, ...except]);
+  for (const group of new Set(entries.filter((entry) => /^(?:@|S[A-Z0-9]+$)/.test(entry)))) {
+    if ((await directory.members(group)).includes(who.id)) names.push(group);
+  }
+  return names;
+}
+
+const rulesByTool = new WeakMap<Policy, Map<string, Rule[]>>();
+
+function rulesFor(policy: Policy, { name }: Tool): Rule[] {
+  const known = rulesByTool.get(policy) ?? new Map<string, Rule[]>();
+  const rules = known.get(name) ?? policy.rules.filter((rule) => nameMatcher(rule.tools)(name));
+  rulesByTool.set(policy, known.set(name, rules));
+  return rules;
+}

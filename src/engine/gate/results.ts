@@ -1,0 +1,85 @@
+import { approvalsOn, cardOf, newCardId, type Approval } from "../../core/approval.ts";
+import type { Call, Run } from "../../core/thread.ts";
+import type { Outcome } from "../../core/tools.ts";
+import { clip } from "../../core/words.ts";
+import { loadApproval, revise } from "../approvals/records.ts";
+import { toOutbox } from "../mail/letters.ts";
+import type { Parts } from "../parts.ts";
+import type { ThreadWriter } from "../threads/writer.ts";
+import { newApproval } from "./ask.ts";
+import type { Executed } from "./execute.ts";
+import { doubtKey, needsOf } from "./ruling.ts";
+
+/** Records how a started call ended. Only the thread's writer changes a running approval, so nothing can race it. */
+export async function recordResult(
+  parts: Parts,
+  writer: ThreadWriter,
+  run: Run,
+  call: Call,
+  { outcome, changes }: Executed,
+): Promise<void> {
+  const approval = await loadApproval(parts.store, call.approval);
+  writer.record(run, { type: "result", call: call.id, outcome });
+  writer.hold.stage(...changes);
+  if (approval) {
+    const status = outcome.status === "refused" ? "failed" : outcome.status;
+    const detail = status === "done" ? undefined : clip(parts.secrets.hideAll(outcome.text), 500);
+    writer.hold.stage(...revise(parts, approval, { ...approval, status, detail }).changes);
+  }
+  if (outcome.status === "unknown") raiseDoubt(parts, writer, run, call, outcome, approval);
+  if (call.write) await writer.hold.flush();
+}
+
+function raiseDoubt(
+  parts: Parts,
+  writer: ThreadWriter,
+  run: Run,
+  call: Call,
+  outcome: Outcome,
+  approval?: Approval,
+): void {
+  const { thread, place, requester } = run.request;
+  const { fingerprint = "" } = call;
+  const text = `**Outcome unknown.** \`${call.tool}\` was sent, and may or may not have taken effect. ${outcome.text} Check the system, then say what you found on its card. It runs again only if someone approves it anew.`;
+  writer.hold.stage(
+    { do: "put", key: doubtKey(fingerprint), value: String(Date.now()) },
+    toOutbox(thread, { kind: "reply", place, requester, text }),
+  );
+  if (approval) return;
+
+  // A write that a rule allowed has no card yet, and people need one to say what they found.
+  const [id = ""] = approvalsOn(newCardId(1));
+  const needs = needsOf(parts, run, { verdict: { decision: "allow", needs: [], matched: [] } });
+  const card: Approval = {
+    ...newApproval(id, run, call, { toolVersion: "", args: call.args, fingerprint, needs }),
+    status: "unknown",
+  };
+  writer.hold.stage(
+    ...revise(parts, undefined, card).changes,
+    toOutbox(thread, { kind: "card", card: cardOf(id) }),
+  );
+}
+
+/** Carries what people decided on a card into the thread's log. */
+export async function recordDecision(parts: Parts, writer: ThreadWriter, id: string): Promise<void> {
+  const approval = await loadApproval(parts.store, id);
+  const call = writer.thread.calls.get(approval?.call ?? "");
+  const run = writer.thread.runs.get(approval?.run ?? "");
+  if (!approval || !run || call?.approval !== id || call.state === "finished" || call.state === "running")
+    return;
+
+  const { status, by, detail, editedArgs } = approval;
+  const who = by && (await parts.directory.person(by)).name;
+  const decline = (text: string): void =>
+    writer.record(run, {
+      type: "result",
+      call: call.id,
+      outcome: { status: "refused", text },
+      declined: true,
+    });
+  if (status === "approved") writer.record(run, { type: "approved", call: call.id });
+  else if (status === "denied") decline(`${who} denied it.${detail ? ` Their reason: ${detail}` : ""}`);
+  else if (status === "withdrawn") decline(`${who} withdrew the request.`);
+  else if (status === "expired") decline("Nobody approved it in time.");
+  else if (editedArgs && by) writer.record(run, { type: "edited", call: call.id, args: editedArgs, by });
+}

@@ -1,0 +1,137 @@
+import type { Approval } from "../../core/approval.ts";
+import type { Need } from "../../core/policy.ts";
+import { personBehind } from "../../core/request.ts";
+import type { Change, Guard } from "../../core/store.ts";
+import { latestCalls, type Call, type Run, type Thread } from "../../core/thread.ts";
+import { findGrant } from "../approvals/grants.ts";
+import type { Parts } from "../parts.ts";
+import { covers } from "../rules/decide.ts";
+import { judge, type Judged, type Proposal } from "./judge.ts";
+
+/** Consent goes stale: the world that the approver looked at has moved on. */
+const FRESH_FOR_MS = 15 * 60_000;
+
+export type Ask = { kind: "ask"; judged: Judged; needs: Need[]; again?: string };
+
+export type Start = {
+  kind: "start";
+  judged: Judged;
+  approvers: string[];
+  /** What let it through, for the audit. */
+  basis: string;
+  guards: Guard[];
+  changes: Change[];
+};
+
+export type Ruling = { kind: "refuse"; text: string } | Ask | Start;
+
+/** Holds the time at which a write's outcome became unknown, for every thread, until a person approves it anew. */
+export function doubtKey(fingerprint: string): string {
+  return `doubt:${fingerprint}`;
+}
+
+export function proposalOf({ agent, request }: Run, call: Pick<Call, "tool" | "args" | "editors">): Proposal {
+  const { tool, args, editors } = call;
+  return { tool, args, editors, agent, channel: request.place.channel, requester: request.requester };
+}
+
+/** Decides what becomes of a call now. One that has been approved is judged all over again. */
+export async function ruleOn(
+  parts: Parts,
+  thread: Thread,
+  run: Run,
+  call: Call,
+  approval?: Approval,
+): Promise<Ruling> {
+  const judged = await judge(parts, proposalOf(run, call));
+  if ("refusal" in judged) return { kind: "refuse", text: judged.refusal };
+
+  const { tool, fingerprint, verdict } = judged;
+  const doubt = tool.readOnly ? undefined : await parts.store.get(doubtKey(fingerprint));
+  const guards: Guard[] = tool.readOnly ? [] : [{ is: "record", key: doubtKey(fingerprint), value: doubt }];
+  const start: Start = { kind: "start", judged, approvers: [], basis: basisOf(judged), guards, changes: [] };
+  const ask = (again?: string): Ruling => askFor(judged, needsOf(parts, run, judged), again);
+
+  if (approval) {
+    const again = whyOutgrown(approval, judged, doubt);
+    if (again) return ask(again);
+    const changes: Change[] = doubt ? [{ do: "delete", key: doubtKey(fingerprint) }] : [];
+    return { ...start, approvers: approval.votes.map((vote) => vote.by), basis: "approval", changes };
+  }
+
+  if (isWaiting(thread, fingerprint)) return ALREADY_WAITING;
+  if (thread.declined.has(fingerprint)) {
+    return {
+      kind: "refuse",
+      text: "This call was turned down. It is not asked again until a person asks for it.",
+    };
+  }
+  if (doubt) return ask(IN_DOUBT);
+  if (call.editors.length > 0) return ask();
+  if (call.heldAt && Date.now() - call.heldAt > FRESH_FOR_MS)
+    return ask("It waited over 15 minutes while writes were paused.");
+  if (verdict.decision === "allow") return start;
+
+  const found = await findGrant(parts.store, thread.id, run.request.requester, judged);
+  if (!found) return ask();
+  return {
+    ...start,
+    approvers: [found.grant.by],
+    basis: `grant ${found.grant.id}`,
+    guards: [...guards, found.guard],
+  };
+}
+
+export const ALREADY_WAITING = {
+  kind: "refuse",
+  text: "The same call is already waiting for approval in this thread, so it gets no second card.",
+} as const;
+
+const IN_DOUBT =
+  "The same call was sent before, and its outcome is unknown. Check before you approve it again.";
+
+/** Who must approve. For a call that the rules allow, that is the usual approvers, or failing them the requester. */
+export function needsOf({ policy }: Parts, run: Run, { verdict }: Pick<Judged, "verdict">): Need[] {
+  if (verdict.decision === "ask") return verdict.needs;
+  const { fallback } = policy;
+  const approvers =
+    fallback.approvers.length > 0 ? fallback.approvers : [personBehind(run.request.requester) ?? []].flat();
+  return [
+    { ...fallback, approvers, reason: "The rules allow this call, but a person must confirm it this time." },
+  ];
+}
+
+function askFor(judged: Judged, needs: Need[], again: string | undefined): Ruling {
+  if (needs.every((need) => need.approvers.length > 0)) return { kind: "ask", judged, needs, again };
+  return {
+    kind: "refuse",
+    text: `\`${judged.tool.name}\` needs approval, but the config names no \`approvers\`.`,
+  };
+}
+
+function basisOf({ verdict }: Judged): string {
+  return verdict.matched.map(({ rule }) => rule.need.source).join(", ") || "read_only";
+}
+
+function whyOutgrown(
+  approval: Approval,
+  { tool, fingerprint, verdict }: Judged,
+  doubt?: string,
+): string | undefined {
+  const approvedAt = approval.approvedAt ?? 0;
+  if (tool.version !== approval.toolVersion || fingerprint !== approval.fingerprint) {
+    return "The tool, or the server behind it, changed while the last card waited.";
+  }
+  if (!covers(approval.needs, verdict.needs)) return "The rules changed while the last card waited.";
+  if (Date.now() - approvedAt > FRESH_FOR_MS)
+    return "It was approved over 15 minutes ago, and could not start then.";
+  return doubt && Number(doubt) > approval.createdAt ? IN_DOUBT : undefined;
+}
+
+function isWaiting(thread: Thread, fingerprint: string): boolean {
+  return [...thread.open]
+    .flatMap(latestCalls)
+    .some(
+      (call) => call.fingerprint === fingerprint && (call.state === "waiting" || call.state === "approved"),
+    );
+}

@@ -1,0 +1,5 @@
+export { verified } from "./audit/verify.ts";
+export type { Controls } from "./controls.ts";
+export { Engine } from "./engine.ts";
+export { judge } from "./gate/judge.ts";
+export { checkPolicy, type Flaw } from "./rules/check-rules.ts";

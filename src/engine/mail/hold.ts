@@ -1,0 +1,144 @@
+import type { Change, Claim, Guard, Store } from "../../core/store.ts";
+import { parseMailbox } from "./letters.ts";
+
+/** Another worker has the mailbox now. Whatever this one had not committed is void. */
+export class LeaseLost extends Error {}
+
+export interface HoldOptions {
+  mailbox: string;
+  token: string;
+  claim: Claim;
+  commit: Store["commit"];
+  renew: () => Promise<Claim | undefined>;
+}
+
+/**
+ * One worker's turn at one mailbox. Every commit is fenced by its token. Changes can be staged, to ride
+ * with the next commit; if none comes, the letters behind them are still in the mailbox.
+ */
+export class Hold<Letter> {
+  readonly id: string;
+  readonly token: string;
+  /** Over 1 if the last holder died or failed part-way. */
+  attempt: number;
+  /** Something may have arrived since the letters were read. */
+  poked = false;
+  onPoke: (() => void) | undefined;
+
+  readonly #options: HoldOptions;
+  readonly #ending = new AbortController();
+  #letters: { letter: Letter; item: string }[] = [];
+  #staged: Change[] = [];
+
+  constructor(options: HoldOptions) {
+    this.#options = options;
+    this.id = parseMailbox(options.mailbox).id;
+    this.token = options.token;
+    this.attempt = options.claim.attempt;
+    this.#read(options.claim);
+  }
+
+  /** Fires when the holder should wrap up: the process is shutting down, or the lease is lost. */
+  get ending(): AbortSignal {
+    return this.#ending.signal;
+  }
+
+  get letters(): Letter[] {
+    return this.#letters.map(({ letter }) => letter);
+  }
+
+  /** Holds while the mailbox has nothing that this worker has not read. */
+  get nothingNew(): Guard {
+    const count = this.#letters.length + this.#taken().length;
+    return { is: "items", mailbox: this.#options.mailbox, count };
+  }
+
+  poke(): void {
+    this.poked = true;
+    this.onPoke?.();
+  }
+
+  end(): void {
+    this.#ending.abort();
+    this.onPoke?.();
+  }
+
+  stage(...changes: Change[]): void {
+    this.#staged.push(...changes);
+  }
+
+  /** Stages the removal of a letter. */
+  take(letter: Letter): void {
+    const changes = this.taking(letter);
+    this.stage(...changes);
+    this.#forget(changes);
+  }
+
+  /** The change that removes a letter, for a commit that may fail. */
+  taking(letter: Letter): Change[] {
+    const entry = this.#letters.find((each) => each.letter === letter);
+    return entry ? [{ do: "take", mailbox: this.#options.mailbox, item: entry.item }] : [];
+  }
+
+  /** Commits what is staged along with `changes`, or, if a guard fails, neither. */
+  async commit(guards: Guard[] = [], changes: Change[] = []): Promise<Guard | undefined> {
+    const { mailbox } = this.#options;
+    const fence: Guard = { is: "holder", mailbox, token: this.token };
+    const failed = await this.#options.commit([fence, ...guards], [...this.#staged, ...changes]);
+    if (failed === fence) throw new LeaseLost();
+    if (failed?.is === "items") this.poked = true;
+    if (failed) return failed;
+    this.#staged = [];
+    this.#forget(changes);
+    return undefined;
+  }
+
+  /** Stages the fact that work has moved on, so that earlier failures stop counting against it. */
+  advance(): void {
+    if (this.attempt > 1) this.stage({ do: "advance", mailbox: this.#options.mailbox });
+    this.attempt = 1;
+  }
+
+  async flush(): Promise<void> {
+    if (this.#staged.length > 0) await this.commit();
+  }
+
+  /** Flushes if anything that is staged is waited for elsewhere. */
+  async flushMail(): Promise<void> {
+    if (this.#staged.some((change) => change.do === "send")) await this.commit();
+  }
+
+  /** Reads the mailbox again. */
+  async refresh(): Promise<void> {
+    this.poked = false;
+    const claim = await this.#options.renew();
+    if (!claim) throw new LeaseLost();
+    this.#read(claim);
+  }
+
+  /** Renews the lease, and makes up for any poke that was missed. */
+  async heartbeat(): Promise<void> {
+    const claim = await this.#options.renew();
+    if (!claim) this.end();
+    else if (claim.items.length > this.#letters.length + this.#taken().length) this.poke();
+  }
+
+  #forget(changes: Change[]): void {
+    for (const change of changes) {
+      if (change.do === "take")
+        this.#letters.splice(
+          this.#letters.findIndex(({ item }) => item === change.item),
+          1,
+        );
+    }
+  }
+
+  #taken(): string[] {
+    return this.#staged.flatMap((change) => (change.do === "take" ? [change.item] : []));
+  }
+
+  #read({ items }: Claim): void {
+    for (const item of this.#taken()) items.splice(items.indexOf(item), 1);
+    this.#letters = items.map((item) => ({ item, letter: JSON.parse(item) as Letter }));
+  }
+}

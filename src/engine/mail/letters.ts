@@ -1,0 +1,62 @@
+import type { Click } from "../../core/approval.ts";
+import { newId } from "../../core/ids.ts";
+import type { Delivery } from "../../core/outlet.ts";
+import type { Place, Request, Requester } from "../../core/request.ts";
+import type { Change } from "../../core/store.ts";
+
+export interface Stop {
+  id: string;
+  thread: string;
+  by: Requester;
+  at: number;
+  /** Where to tell them if there is nothing that they can stop. */
+  place: Place;
+  /** Left out, all that was asked before `at` and that they may stop. */
+  run?: string;
+  /** What the thread is told, in place of who stopped it. */
+  why?: string;
+}
+
+export type ThreadLetter =
+  | { kind: "request"; request: Request }
+  | { kind: "stop"; stop: Stop }
+  | { kind: "settled"; approval: string }
+  | { kind: "note"; run: string; text: string };
+
+export interface OutLetter {
+  id: string;
+  since: number;
+  delivery: Delivery;
+}
+
+export type MailboxKind = "thread" | "card" | "out";
+
+export function parseMailbox(mailbox: string): { kind: MailboxKind; id: string } {
+  const colon = mailbox.indexOf(":");
+  return { kind: mailbox.slice(0, colon) as MailboxKind, id: mailbox.slice(colon + 1) };
+}
+
+function send(kind: MailboxKind, id: string, letter: object): Change {
+  return { do: "send", mailbox: `${kind}:${id}`, item: JSON.stringify(letter) };
+}
+
+export function toThread(thread: string, letter: ThreadLetter): Change {
+  return send("thread", thread, letter);
+}
+
+export function toCard(card: string, click: Click): Change {
+  return send("card", card, click);
+}
+
+export function wakeCard(card: string, at: number): Change {
+  return { do: "wake", mailbox: `card:${card}`, at };
+}
+
+/** Deliveries in one lane keep their order. Lanes never wait for each other. */
+export function toOutbox(lane: string, delivery: Delivery): Change {
+  return send("out", lane, { id: newId(), since: Date.now(), delivery } satisfies OutLetter);
+}
+
+export function notice(user: string, place: Place, text: string): Change {
+  return toOutbox(`notice:${user}`, { kind: "notice", user, place, text });
+}

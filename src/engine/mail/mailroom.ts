@@ -1,0 +1,155 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../core/errors.ts";
+import { newId } from "../../core/ids.ts";
+import type { Logger } from "../../core/logger.ts";
+import type { Change, Guard, Queue, Store } from "../../core/store.ts";
+import { Hold, LeaseLost } from "./hold.ts";
+import { parseMailbox, type MailboxKind } from "./letters.ts";
+
+/** Works through a mailbox, and returns when it next needs waking with no new letter, if ever. */
+export type Handler<Letter> = (hold: Hold<Letter>) => Promise<number | undefined>;
+
+const LONGEST_BACKOFF_MS = 60_000;
+
+/**
+ * Gives each mailbox one worker at a time. Threads, cards and outgoing posts are all mailboxes, so one
+ * mechanism orders their work, fences it, times it and recovers it after a crash.
+ */
+export class Mailroom {
+  readonly #store: Store;
+  readonly #queue: Queue;
+  readonly #logger: Logger;
+  readonly #lease: number;
+  readonly #holds = new Map<string, Hold<never>>();
+  readonly #opening = new Set<Promise<void>>();
+  readonly #closing = new AbortController();
+  #handlers: Record<MailboxKind, Handler<never>> | undefined;
+
+  constructor({
+    store,
+    queue,
+    logger,
+    lease,
+  }: {
+    store: Store;
+    queue: Queue;
+    logger: Logger;
+    lease: number;
+  }) {
+    this.#store = store;
+    this.#queue = queue;
+    this.#logger = logger;
+    this.#lease = lease;
+  }
+
+  /** Commits, then wakes every mailbox that was sent a letter. */
+  readonly commit = async (
+    guards: readonly Guard[],
+    changes: readonly Change[],
+  ): Promise<Guard | undefined> => {
+    const failed = await this.#store.commit(guards, changes);
+    if (failed) return failed;
+    const mailboxes = changes.flatMap((change) => (change.do === "send" ? [change.mailbox] : []));
+    for (const mailbox of new Set(mailboxes)) this.#wake(mailbox);
+    return undefined;
+  };
+
+  async start<T, C, O>(handlers: { thread: Handler<T>; card: Handler<C>; out: Handler<O> }): Promise<void> {
+    this.#handlers = handlers as unknown as Record<MailboxKind, Handler<never>>;
+    await this.#store.onPoke((mailbox) => this.#holds.get(mailbox)?.poke());
+    this.#queue.work((mailbox) => this.#open(mailbox));
+    void this.#sweep();
+  }
+
+  /** Hands every mailbox over, once its handler has reached a safe point. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    const drained = this.#queue.drain();
+    for (const hold of this.#holds.values()) hold.end();
+    await drained;
+    while (this.#opening.size > 0) await Promise.all(this.#opening);
+  }
+
+  #wake(mailbox: string): void {
+    const hold = this.#holds.get(mailbox);
+    if (hold) hold.poke();
+    // A post goes out from the process that made it, which saves the answer a trip through the queue.
+    else if (this.#handlers && parseMailbox(mailbox).kind === "out") void this.#open(mailbox);
+    else void this.#enqueue(mailbox);
+  }
+
+  async #enqueue(mailbox: string): Promise<void> {
+    await this.#queue
+      .add(mailbox)
+      .catch((error: unknown) => this.#warn(error, mailbox, "left a wake-up to the sweep"));
+  }
+
+  async #sweep(): Promise<void> {
+    const { signal } = this.#closing;
+    while (!signal.aborted) {
+      try {
+        for (const mailbox of await this.#store.due(this.#lease / 2)) this.#wake(mailbox);
+      } catch (error) {
+        if (!signal.aborted) this.#warn(error, "", "the sweep failed");
+      }
+      await sleep(this.#lease / 20, undefined, { signal }).catch(() => {});
+    }
+  }
+
+  #open(mailbox: string): Promise<void> {
+    const opening = this.#claimAndWork(mailbox)
+      .catch((error: unknown) => this.#warn(error, mailbox, "left a mailbox to the sweep"))
+      .finally(() => this.#opening.delete(opening));
+    this.#opening.add(opening);
+    return opening;
+  }
+
+  async #claimAndWork(mailbox: string): Promise<void> {
+    // Our own lease can lapse while Redis is down. Taking it from ourselves would lose a write's result.
+    if (this.#holds.has(mailbox)) return this.#wake(mailbox);
+    const token = newId();
+    const claim = await this.#store.claim(mailbox, token, this.#lease, false);
+    if (!claim) return;
+
+    const renew = (): ReturnType<Store["claim"]> => this.#store.claim(mailbox, token, this.#lease, true);
+    const hold = new Hold<never>({ mailbox, token, claim, renew, commit: this.commit });
+    const heartbeat = setInterval(() => void hold.heartbeat().catch(() => {}), this.#lease / 4);
+    this.#holds.set(mailbox, hold);
+    if (this.#closing.signal.aborted) hold.end();
+    try {
+      await this.#work(mailbox, hold);
+    } finally {
+      clearInterval(heartbeat);
+      if (this.#holds.get(mailbox) === hold) this.#holds.delete(mailbox);
+    }
+    if (hold.ending.aborted) await this.#enqueue(mailbox);
+    else if (hold.poked) this.#wake(mailbox);
+  }
+
+  async #work(mailbox: string, hold: Hold<never>): Promise<void> {
+    const handle = this.#handlers?.[parseMailbox(mailbox).kind];
+    try {
+      for (;;) {
+        const wakeAt = await handle?.(hold);
+        if (hold.ending.aborted) {
+          await hold.commit([], [{ do: "release", mailbox, wakeAt: Date.now(), failed: hold.attempt > 1 }]);
+          return;
+        }
+        hold.poked = false;
+        if (!(await hold.commit([hold.nothingNew], [{ do: "release", mailbox, wakeAt }]))) return;
+        await hold.flush();
+        await hold.refresh();
+      }
+    } catch (error) {
+      if (error instanceof LeaseLost) return this.#logger.warn({ mailbox }, "another worker took over");
+      if (!hold.ending.aborted) this.#warn(error, mailbox, "will try again");
+      const backoff = Math.min((this.#lease / 20) * 2 ** hold.attempt, LONGEST_BACKOFF_MS);
+      hold.poked = false;
+      await hold.commit([], [{ do: "release", mailbox, wakeAt: Date.now() + backoff, failed: true }]);
+    }
+  }
+
+  #warn(error: unknown, mailbox: string, message: string): void {
+    this.#logger.warn({ mailbox, cause: messageOf(error) }, message);
+  }
+}

@@ -1,0 +1,20 @@
+import type { Outlet } from "../core/outlet.ts";
+import type { Hold } from "./mail/hold.ts";
+import type { OutLetter } from "./mail/letters.ts";
+
+/** How long a post that is under way at shutdown gets to finish. Cutting it short is safe, only slower. */
+const GRACE_MS = 2000;
+
+/** Delivers a lane's letters in order. Each is struck off before the next starts, so only the first is ever in doubt. */
+export async function deliverLetters(outlet: Outlet, hold: Hold<OutLetter>): Promise<undefined> {
+  const overdue = new AbortController();
+  hold.ending.addEventListener("abort", () => setTimeout(() => overdue.abort(), GRACE_MS).unref());
+  for (const letter of hold.letters) {
+    await hold.flush();
+    if (hold.ending.aborted) return;
+    const { id, since, delivery } = letter;
+    await outlet.deliver(delivery, { id, since, repeat: hold.attempt > 1, signal: overdue.signal });
+    hold.take(letter);
+    hold.advance();
+  }
+}

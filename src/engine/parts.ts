@@ -1,0 +1,37 @@
+import type { Directory } from "../core/directory.ts";
+import type { Logger } from "../core/logger.ts";
+import type { Outlet } from "../core/outlet.ts";
+import type { Agent, Planner } from "../core/planner.ts";
+import type { Policy } from "../core/policy.ts";
+import type { Secrets } from "../core/secrets.ts";
+import type { Queue, Store } from "../core/store.ts";
+import type { Toolbox } from "../core/tools.ts";
+import type { Mailroom } from "./mail/mailroom.ts";
+
+/** What an engine is made from. */
+export interface EngineOptions {
+  store: Store;
+  queue: Queue;
+  toolbox: Toolbox;
+  directory: Directory;
+  agents: Agent[];
+  policy: Policy;
+  secrets: Secrets;
+  logger: Logger;
+  /** How long an idle thread is kept, in milliseconds. */
+  retention: number;
+  /** How long a dead worker's threads wait before another takes them, in milliseconds. */
+  lease: number;
+}
+
+export interface Parts extends EngineOptions {
+  mail: Mailroom;
+}
+
+/** What a process needs besides, to do the work and not only accept it. */
+export interface Crew {
+  outlet: Outlet;
+  planners: Planner[];
+}
+
+export type WorkerParts = Parts & Crew;

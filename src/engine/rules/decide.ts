@@ -1,0 +1,73 @@
+import type { JsonObject } from "../../core/json.ts";
+import type { Need, Rule, Selector } from "../../core/policy.ts";
+import { allOf, holds, type Truth } from "./conditions.ts";
+
+export interface Question {
+  readOnly: boolean;
+  args: JsonObject;
+  agent: string;
+  channel: string;
+  /** Every name that the requester goes by: its own, its kind, and its groups. */
+  requester: string[];
+}
+
+export interface Verdict {
+  decision: Rule["decision"];
+  /** For `ask`, all that must be met. For `deny`, the rules that refuse, for their reasons. */
+  needs: Need[];
+  /** The rules that apply. One that is not `certain` could not be judged. */
+  matched: { rule: Rule; certain: boolean }[];
+}
+
+/** The whole policy. `rules` are those that name the tool. */
+export function decide(rules: readonly Rule[], fallback: Need, question: Question): Verdict {
+  const matched = rules.flatMap((rule) => {
+    const truth = applies(rule, question);
+    const counts = truth === true || (truth === undefined && rule.decision !== "allow");
+    return counts ? [{ rule, certain: truth === true }] : [];
+  });
+
+  const denials = matched.filter(({ rule, certain }) => rule.decision === "deny" && certain);
+  if (denials.length > 0) return { decision: "deny", needs: denials.map(({ rule }) => rule.need), matched };
+
+  const asks = matched.filter(({ rule }) => rule.decision !== "allow");
+  if (asks.length > 0) return { decision: "ask", needs: asks.map(needOf), matched };
+
+  if (question.readOnly || matched.length > 0) return { decision: "allow", needs: [], matched };
+  return { decision: "ask", needs: [fallback], matched };
+}
+
+function applies(rule: Rule, { args, agent, channel, requester }: Question): Truth {
+  const allows = rule.decision === "allow";
+  if (allows && !rule.requesters.only && !requester.includes("person")) return false;
+  const selected =
+    selects(rule.agents, [agent]) && selects(rule.channels, [channel]) && selects(rule.requesters, requester);
+  return (
+    selected &&
+    allOf(Object.entries(rule.when).map(([path, condition]) => holds(condition, args, path, allows)))
+  );
+}
+
+function selects({ only, except }: Selector, names: string[]): boolean {
+  const named = (list: string[]): boolean => list.some((entry) => names.includes(entry));
+  return (!only || named(only)) && !(except && named(except));
+}
+
+function needOf({ rule, certain }: Verdict["matched"][number]): Need {
+  if (certain) return rule.need;
+  const reason = `${rule.need.reason} (An argument is missing or of another type, so the rule may apply.)`;
+  return { ...rule.need, reason, grant: undefined };
+}
+
+/** Whether consent given under `granted` is enough for `needed`. */
+export function covers(granted: readonly Need[], needed: readonly Need[]): boolean {
+  const everyone = (need: Need): string[] => [...need.approvers, ...(need.escalate?.to ?? [])];
+  return needed.every((need) =>
+    granted.some(
+      (old) =>
+        old.quorum >= need.quorum &&
+        (need.selfApproval || !old.selfApproval) &&
+        everyone(old).every((approver) => everyone(need).includes(approver)),
+    ),
+  );
+}

@@ -1,0 +1,52 @@
+import { isAmong, whyRefused } from "../../core/directory.ts";
+import type { Agent, Planner } from "../../core/planner.ts";
+import { nameOf, type Request } from "../../core/request.ts";
+import type { WorkerParts } from "../parts.ts";
+
+export type Admission = { agent: Agent; planner: Planner; author: string } | { refusal: string };
+
+/** Whether a requester may ask here, and who answers. */
+export async function admit(parts: WorkerParts, request: Request): Promise<Admission> {
+  const { requester, place } = request;
+  const agent = await route(parts, request);
+  let author = nameOf(requester);
+  if (requester.kind === "person") {
+    const person = await parts.directory.person(requester.id);
+    const named = place.direct && Array.isArray(agent?.dm) ? agent.dm : [];
+    const refusal = whyRefused(person, [...parts.policy.guests, ...named]);
+    if (refusal) return { refusal };
+    author = person.name;
+  }
+  if (!agent) {
+    const refusal = place.direct
+      ? "No agent takes direct messages from you. Ask in a channel, or have an admin add you to an agent's `dm`."
+      : "No agent works in this channel. An admin can add it to an agent's `channels`.";
+    return { refusal };
+  }
+  const planner = parts.planners.find((each) =>
+    request.planner ? each.name === request.planner : each.accepts(request, agent),
+  );
+  return planner
+    ? { agent, planner, author }
+    : { refusal: "Nothing here can answer that. Say `help` to see what can." };
+}
+
+/** A named channel beats `*`, and a list of people beats `dm: true`. */
+async function route(
+  { agents, directory }: WorkerParts,
+  { agent, place, requester }: Request,
+): Promise<Agent | undefined> {
+  if (agent) return agents.find(({ name }) => name === agent);
+  if (!place.direct) return agentIn(agents, place.channel);
+  for (const each of agents) {
+    if (Array.isArray(each.dm) && (await isAmong(directory, requester.id, each.dm))) return each;
+  }
+  return agents.find(({ dm }) => dm === true);
+}
+
+export function agentIn(agents: readonly Agent[], channel: string): Agent | undefined {
+  return (
+    agents.find(({ channels }) => channels.includes(channel)) ??
+    agents.find(({ channels }) => channels.includes("*"))
+  );
+}

@@ -1,0 +1,68 @@
+import { callId, isAnswer, type Call, type Run, type Thread, type ThreadEvent } from "../../core/thread.ts";
+
+export function emptyThread(id: string): Thread {
+  return { id, events: [], runs: new Map(), open: new Set(), calls: new Map(), declined: new Set() };
+}
+
+/** Applies one event. Live work and replay after a crash both come through here. */
+export function apply(thread: Thread, event: ThreadEvent): void {
+  thread.events.push(event);
+  if (event.type === "request") {
+    const { request, agent, planner } = event;
+    const run: Run = { id: event.run, request, agent, planner, steps: [] };
+    thread.runs.set(run.id, run);
+    thread.open.add(run);
+    if (request.requester.kind === "person") thread.declined.clear();
+    return;
+  }
+  const run = thread.runs.get(event.run);
+  if (!run || event.type === "note") return;
+  if (event.type === "stopped") run.stopped = { by: event.by, why: event.why };
+  else if (event.type === "step") addStep(thread, run, event);
+  else {
+    const call = thread.calls.get(event.call);
+    if (call) Object.assign(call, changeTo(call, event));
+    if (event.type === "result" && event.declined && call?.fingerprint) thread.declined.add(call.fingerprint);
+  }
+}
+
+function addStep(thread: Thread, run: Run, { step }: Extract<ThreadEvent, { type: "step" }>): void {
+  const calls = (step.calls ?? []).map((call, index): Call => ({
+    ...call,
+    id: callId(run.id, run.steps.length, index),
+    state: call.outcome ? "finished" : "new",
+    editors: run.request.editors ?? [],
+  }));
+  run.steps.push({ ...step, calls });
+  for (const call of calls) thread.calls.set(call.id, call);
+  if (isAnswer(step)) thread.open.delete(run);
+}
+
+function changeTo(call: Call, event: Extract<ThreadEvent, { call: string }>): Partial<Call> {
+  switch (event.type) {
+    case "asked":
+      return {
+        state: "waiting",
+        approval: event.approval,
+        fingerprint: event.fingerprint,
+        heldAt: undefined,
+      };
+    case "approved":
+      return { state: "approved" };
+    case "edited":
+      return {
+        state: "new",
+        args: event.args,
+        approval: undefined,
+        editors: [...new Set([...call.editors, event.by])],
+      };
+    case "held":
+      return { heldAt: event.at };
+    case "started":
+      return { state: "running", fingerprint: event.fingerprint, write: event.write, heldAt: undefined };
+    case "interrupted":
+      return { state: call.approval ? "approved" : "new" };
+    case "result":
+      return { state: "finished", outcome: event.outcome, heldAt: undefined };
+  }
+}

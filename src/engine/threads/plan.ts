@@ -1,0 +1,71 @@
+import { MAX_CALLS_PER_STEP } from "../../core/approval.ts";
+import { messageOf, Problem } from "../../core/errors.ts";
+import type { PlanContext } from "../../core/planner.ts";
+import { latestCalls, type Run, type Step } from "../../core/thread.ts";
+import { listed } from "../../core/words.ts";
+import type { WorkerParts } from "../parts.ts";
+
+/** Whether a run has all that it waited for. */
+export function isReady(run: Run): boolean {
+  const until = run.stopped ? 0 : (run.steps.at(-1)?.until ?? 0);
+  return until <= Date.now() && latestCalls(run).every((call) => call.state === "finished");
+}
+
+/** Asks a run's planner for the next step. Whatever goes wrong becomes an answer that says so. */
+export async function nextStep(
+  parts: WorkerParts,
+  context: Pick<PlanContext, "thread" | "run" | "signal" | "draft">,
+): Promise<Step> {
+  const { run } = context;
+  if (run.stopped) return { text: `${run.stopped.why}${writesMade(run)}` };
+  try {
+    const agent = parts.agents.find(({ name }) => name === run.agent);
+    const planner = parts.planners.find(({ name }) => name === run.planner);
+    if (!agent || !planner) {
+      throw new Problem(
+        "config_changed",
+        `The config no longer has the ${agent ? "model" : `agent \`${run.agent}\``} that began this. Ask again.`,
+      );
+    }
+    const toolsets = parts.toolbox.status().filter(({ name }) => agent.toolsets.includes(name));
+    const step = await planner.next({
+      ...context,
+      agent,
+      tools: parts.toolbox.list(agent.toolsets),
+      toolsets,
+    });
+    if ((step.calls?.length ?? 0) <= MAX_CALLS_PER_STEP) return step;
+    throw new Problem(
+      "too_many_calls",
+      `That takes over ${MAX_CALLS_PER_STEP} calls at once, so none of them ran. Ask for less at a time.`,
+    );
+  } catch (error) {
+    const known = error instanceof Problem;
+    const fields = {
+      thread: context.thread.id,
+      run: run.id,
+      cause: known ? error.code : error instanceof Error && error.stack,
+    };
+    if (!context.signal.aborted) parts.logger[known ? "warn" : "error"](fields, "a run failed");
+    const text = known
+      ? error.message
+      : `Something went wrong on my side: ${messageOf(error)}. Ask again; if it persists, an admin can find run \`${run.id}\` in the log.`;
+    return { text: `${text}${writesMade(run)}`, failed: true };
+  }
+}
+
+/** A run that ends early must not leave people thinking that nothing happened. */
+function writesMade(run: Run): string {
+  const done = run.steps
+    .flatMap((step) => step.calls)
+    .filter((call) => call.write && call.outcome?.status === "done");
+  return done.length > 0
+    ? `\n\nBy then, ${listed(new Set(done.map((call) => `\`${call.tool}\``)))} had already run.`
+    : "";
+}
+
+/** The tools that a run really called. */
+export function toolsUsed(run: Run): string[] {
+  const made = run.steps.flatMap((step) => step.calls).filter((call) => call.write !== undefined);
+  return [...new Set(made.map((call) => call.tool))];
+}

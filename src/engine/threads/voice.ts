@@ -1,0 +1,59 @@
+import type { Json } from "../../core/json.ts";
+import type { Outlet, Progress } from "../../core/outlet.ts";
+import type { Change } from "../../core/store.ts";
+import type { Run, Step } from "../../core/thread.ts";
+import { toOutbox } from "../mail/letters.ts";
+
+type Watched = Pick<Run, "id" | "request">;
+
+/** What people see of the runs that one worker drives: progress while they work, then a reply in its place. */
+export class Voice {
+  readonly #outlet: Outlet;
+  readonly #worker: string;
+  readonly #showing = new Map<string, { run: Watched; progress: Progress }>();
+
+  constructor(outlet: Outlet, worker: string) {
+    this.#outlet = outlet;
+    this.#worker = worker;
+  }
+
+  progress(run: Watched): Progress {
+    const progress =
+      this.#showing.get(run.id)?.progress ??
+      this.#outlet.watch(run.request, { run: run.id, worker: this.#worker });
+    this.#showing.set(run.id, { run, progress });
+    return progress;
+  }
+
+  /** Ends a run's progress, and returns the changes that put a step's words there instead. */
+  async say(
+    run: Run,
+    { text = "", files, private: isPrivate }: Pick<Step, "text" | "files" | "private">,
+    used?: string[],
+  ): Promise<Change[]> {
+    if (text.trim() === "") return this.#hush(run);
+    const { thread, place, requester } = run.request;
+    const replaces = await this.#end(run);
+    return [
+      toOutbox(thread, { kind: "reply", place, requester, text, used, files, private: isPrivate, replaces }),
+    ];
+  }
+
+  /** Ends all progress, but that of the runs to `spare`, and returns the changes that remove it. */
+  async hushAll(spare: (run: string) => boolean = () => false): Promise<Change[]> {
+    const runs = [...this.#showing.values()].filter(({ run }) => !spare(run.id));
+    return (await Promise.all(runs.map(({ run }) => this.#hush(run)))).flat();
+  }
+
+  async #hush(run: Watched): Promise<Change[]> {
+    const progress = await this.#end(run);
+    const { thread, place } = run.request;
+    return progress === undefined ? [] : [toOutbox(`tidy:${thread}`, { kind: "erase", place, progress })];
+  }
+
+  async #end({ id }: Watched): Promise<Json | undefined> {
+    const showing = this.#showing.get(id);
+    this.#showing.delete(id);
+    return showing?.progress.end();
+  }
+}

@@ -1,0 +1,64 @@
+import type { Change, Guard } from "../../core/store.ts";
+import { isAnswer, type Happening, type Run, type Thread } from "../../core/thread.ts";
+import { audit, factsOf } from "../audit/record.ts";
+import type { Hold } from "../mail/hold.ts";
+import type { ThreadLetter } from "../mail/letters.ts";
+import type { Parts } from "../parts.ts";
+import { addEntry, type Folded } from "./thread-cache.ts";
+
+/** The one writer of a thread's log. Each entry goes with its audit record. */
+export class ThreadWriter {
+  readonly hold: Hold<ThreadLetter>;
+  readonly #parts: Parts;
+  readonly #folded: Folded;
+
+  constructor(parts: Parts, hold: Hold<ThreadLetter>, folded: Folded) {
+    this.#parts = parts;
+    this.hold = hold;
+    this.#folded = folded;
+  }
+
+  get thread(): Thread {
+    return this.#folded.thread;
+  }
+
+  /** Applies an event now, and stores it with the next commit. For events that a retry would simply make again. */
+  record(run: Pick<Run, "id">, event: Happening): void {
+    const { entry, changes } = this.#encode(run, event);
+    addEntry(this.#folded, entry);
+    this.hold.stage(...changes);
+    if (event.type === "step" || event.type === "result") this.hold.advance();
+  }
+
+  /** A note for a run that has expired with its thread is dropped. */
+  note(run: string, text: string): void {
+    if (this.thread.runs.has(run)) this.record({ id: run }, { type: "note", text });
+  }
+
+  /** Stores events only if the guards hold, and applies them only then. Returns the guard that failed. */
+  async commit(
+    run: Run,
+    events: Happening[],
+    guards: Guard[],
+    changes: Change[],
+  ): Promise<Guard | undefined> {
+    const encoded = events.map((event) => this.#encode(run, event));
+    const failed = await this.hold.commit(guards, [...changes, ...encoded.flatMap((each) => each.changes)]);
+    if (!failed) for (const { entry } of encoded) addEntry(this.#folded, entry);
+    return failed;
+  }
+
+  #encode({ id: run }: Pick<Run, "id">, event: Happening): { entry: string; changes: Change[] } {
+    const { secrets, retention } = this.#parts;
+    const log = this.thread.id;
+    const entry = JSON.stringify({ ...event, run, at: Date.now() });
+    const changes: Change[] = [{ do: "append", log, entry }];
+    const facts = factsOf(this.thread, run, event, secrets);
+    if (facts) changes.push(audit(secrets, facts));
+    // A thread starts to expire when its last run ends, and so never while a card waits.
+    if (event.type === "request") changes.push({ do: "keep", log });
+    const ends = event.type === "step" && isAnswer(event.step);
+    if (ends && this.thread.open.size === 1) changes.push({ do: "keep", log, ttl: retention });
+    return { entry, changes };
+  }
+}

@@ -1,0 +1,69 @@
+import type { Directory } from "../core/directory.ts";
+import { Problem } from "../core/errors.ts";
+import type { Command, PlanContext } from "../core/planner.ts";
+import { count } from "../core/words.ts";
+import type { Controls } from "../engine/index.ts";
+
+function askerOf({ run }: PlanContext): string {
+  const { kind, id } = run.request.requester;
+  if (kind !== "person") throw new Problem("not_a_person", "Only a person can do this.");
+  return id;
+}
+
+const alone = (rest: string): boolean => rest === "";
+
+/** The typed commands for the brakes and for grants. */
+export function controlCommands(controls: Controls, directory: Directory): Command[] {
+  const nameOf = async (id: string): Promise<string> => (await directory.person(id)).name;
+  const brake = (name: string, summary: string, paused: boolean, text: string): Command => ({
+    name,
+    usage: name,
+    summary,
+    takes: (rest) => /^(?:all\s*)?(?:writes)?[.!]*$/i.test(rest),
+    async next(_rest, context) {
+      await controls.setPaused(paused, askerOf(context));
+      return { text };
+    },
+  });
+
+  return [
+    {
+      name: "grants",
+      usage: "grants",
+      summary: "lists who may call what without asking",
+      takes: alone,
+      async next(_rest, context) {
+        const lines = (await controls.grants(askerOf(context))).map(async ({ id, to, tool, by, until }) => {
+          const left = count(Math.ceil((until - Date.now()) / 60_000), "more minute");
+          return `- \`${id}\`: ${await nameOf(to)} may call \`${tool}\` in one thread for ${left}, allowed by ${await nameOf(by)}`;
+        });
+        return {
+          text: (await Promise.all(lines)).join("\n") || "No live grant concerns you.",
+          private: true,
+        };
+      },
+    },
+    {
+      name: "revoke",
+      usage: "revoke ID",
+      summary: "ends a grant",
+      takes: (rest) => /^`?[\da-f]{12}`?$|^$/i.test(rest),
+      async next(rest, context) {
+        const { to, tool } = await controls.revoke(rest.replaceAll("`", "").toLowerCase(), askerOf(context));
+        return { text: `Revoked. ${await nameOf(to)} needs approval for \`${tool}\` again.` };
+      },
+    },
+    brake(
+      "pause",
+      "holds all writes, everywhere (admins)",
+      true,
+      "**All writes are paused**, on every process. Reads go on. Say `resume` to let writes run again.",
+    ),
+    brake(
+      "resume",
+      "lets writes run again (admins)",
+      false,
+      "Writes are running again. Any that waited over 15 minutes will ask anew.",
+    ),
+  ];
+}
