@@ -23,8 +23,8 @@ export type Delivery =
   | { kind: "card" | "redraw"; card: string }
   | { kind: "reminder" | "escalation"; card: string }
   | { kind: "erase"; place: Place; progress: Json }
-  /** Removes the progress that a dead worker left showing, sparing that of `worker`. */
-  | { kind: "tidy"; place: Place; worker: string };
+  /** Removes progress that nobody has a handle on: that of one worker, or of every other. Send it in the thread's own lane. */
+  | { kind: "tidy"; place: Place; worker: string; whose: "own" | "others" };
 
 export interface Attempt {
   /** The same on every attempt at one delivery. */

@@ -11,6 +11,7 @@ export async function deliverLetters(outlet: Outlet, hold: Hold<OutLetter>): Pro
   hold.ending.addEventListener("abort", () => setTimeout(() => overdue.abort(), GRACE_MS).unref());
   for (const letter of hold.letters) {
     await hold.flush();
+    await hold.confirm();
     if (hold.ending.aborted) return;
     const { id, since, delivery } = letter;
     await outlet.deliver(delivery, { id, since, repeat: hold.attempt > 1, signal: overdue.signal });

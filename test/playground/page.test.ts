@@ -1,13 +1,8 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { CHROMIUM as executablePath } from "../support/scratch.ts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { ALICE, connectBolt, input, modal, open, option, section } from "./connect.ts";
 import { card, report } from "./sample-blocks.ts";
-
-const executablePath = process.env.PATH.split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find(existsSync);
 
 describe.runIf(executablePath)("in a browser", () => {
   let browser;

@@ -61,12 +61,10 @@ export function loadConfig(file: string, env: Environment = readEnvironment(dirn
     );
 
   fail(
-    document.errors
-      .slice(0, 1)
-      .map(({ pos: [offset], message, code }) => ({
-        offset,
-        message: `${message}. ${YAML_FIXES[code] ?? QUOTE_FIX}`,
-      })),
+    document.errors.slice(0, 1).map(({ pos: [offset], message, code }) => ({
+      offset,
+      message: `${message}. ${YAML_FIXES[code] ?? QUOTE_FIX}`,
+    })),
   );
   for (const name of OWN_SECRETS) learnSecret(secrets, name, env[name] ?? "");
   fail(fillIn(document, env, secrets));

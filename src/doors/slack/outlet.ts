@@ -32,7 +32,7 @@ export function slackOutlet(door: Door): Outlet {
       case "erase":
         return erase(door, delivery.place, delivery.progress as Showing, attempt.signal);
       case "tidy":
-        return eraseOrphans(door, delivery.place, delivery.worker, attempt.signal);
+        return eraseOrphans(door, delivery, attempt.signal);
     }
   }
 

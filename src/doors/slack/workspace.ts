@@ -75,7 +75,7 @@ export class Workspace implements Directory {
             return { user: undefined };
           throw error;
         });
-      const name = user?.profile?.display_name || user?.real_name || user?.name || id;
+      const name = user?.real_name || user?.profile?.display_name || user?.name || id;
       return { id, name, standing: this.#standingOf(user) };
     });
   }

@@ -115,7 +115,10 @@ export class Gate {
       );
     if (failed === NOT_PAUSED) this.#holdBack(run, call);
     else if (failed) return false;
-    else this.#hooks.launch(run, call, start);
+    else {
+      await hold.confirm();
+      this.#hooks.launch(run, call, start);
+    }
     return true;
   }
 

@@ -8,7 +8,10 @@ export interface HoldOptions {
   mailbox: string;
   token: string;
   claim: Claim;
+  /** When the claim was sent. */
+  claimedAt: number;
   commit: Store["commit"];
+  leaseMs: number;
   renew: () => Promise<Claim | undefined>;
 }
 
@@ -25,16 +28,22 @@ export class Hold<Letter> {
   poked = false;
   onPoke: (() => void) | undefined;
 
+  /** What must be done, unfenced, if the lease is lost. */
+  readonly lastWords: Change[] = [];
+
   readonly #options: HoldOptions;
   readonly #ending = new AbortController();
   #letters: { letter: Letter; item: string }[] = [];
   #staged: Change[] = [];
+  /** When the lease was last asked for and granted. */
+  #renewedAt: number;
 
   constructor(options: HoldOptions) {
     this.#options = options;
     this.id = parseMailbox(options.mailbox).id;
     this.token = options.token;
     this.attempt = options.claim.attempt;
+    this.#renewedAt = options.claimedAt;
     this.#read(options.claim);
   }
 
@@ -111,16 +120,30 @@ export class Hold<Letter> {
   /** Reads the mailbox again. */
   async refresh(): Promise<void> {
     this.poked = false;
-    const claim = await this.#options.renew();
+    const claim = await this.#renew();
     if (!claim) throw new LeaseLost();
     this.#read(claim);
   }
 
+  /** Throws unless the lease is still good. The reply to a commit can arrive long after Redis made it. */
+  async confirm(): Promise<void> {
+    while (Date.now() - this.#renewedAt > this.#options.leaseMs * 0.75) {
+      if (!(await this.#renew())) throw new LeaseLost();
+    }
+  }
+
   /** Renews the lease, and makes up for any poke that was missed. */
   async heartbeat(): Promise<void> {
-    const claim = await this.#options.renew();
+    const claim = await this.#renew();
     if (!claim) this.end();
     else if (claim.items.length > this.#letters.length + this.#taken().length) this.poke();
+  }
+
+  async #renew(): Promise<Claim | undefined> {
+    const sentAt = Date.now();
+    const claim = await this.#options.renew();
+    if (claim) this.#renewedAt = sentAt;
+    return claim;
   }
 
   #forget(changes: Change[]): void {

@@ -108,16 +108,29 @@ export class Mailroom {
     // Our own lease can lapse while Redis is down. Taking it from ourselves would lose a write's result.
     if (this.#holds.has(mailbox)) return this.#wake(mailbox);
     const token = newId();
+    const claimedAt = Date.now();
     const claim = await this.#store.claim(mailbox, token, this.#lease, false);
     if (!claim) return;
 
     const renew = (): ReturnType<Store["claim"]> => this.#store.claim(mailbox, token, this.#lease, true);
-    const hold = new Hold<never>({ mailbox, token, claim, renew, commit: this.commit });
+    const hold = new Hold<never>({
+      mailbox,
+      token,
+      claim,
+      claimedAt,
+      leaseMs: this.#lease,
+      renew,
+      commit: this.commit,
+    });
     const heartbeat = setInterval(() => void hold.heartbeat().catch(() => {}), this.#lease / 4);
     this.#holds.set(mailbox, hold);
     if (this.#closing.signal.aborted) hold.end();
     try {
       await this.#work(mailbox, hold);
+    } catch (error) {
+      if (!(error instanceof LeaseLost)) throw error;
+      this.#logger.warn({ mailbox }, "another worker took over");
+      if (hold.lastWords.length > 0) await this.commit([], hold.lastWords);
     } finally {
       clearInterval(heartbeat);
       if (this.#holds.get(mailbox) === hold) this.#holds.delete(mailbox);
@@ -141,7 +154,7 @@ export class Mailroom {
         await hold.refresh();
       }
     } catch (error) {
-      if (error instanceof LeaseLost) return this.#logger.warn({ mailbox }, "another worker took over");
+      if (error instanceof LeaseLost) throw error;
       if (!hold.ending.aborted) this.#warn(error, mailbox, "will try again");
       const backoff = Math.min((this.#lease / 20) * 2 ** hold.attempt, LONGEST_BACKOFF_MS);
       hold.poked = false;

@@ -127,13 +127,17 @@ function schemasAt(tool: Tool, path: string): JsonObject[] {
     return branchesOf(tool.schema, schema).flatMap((branch) => {
       if (branch.items) return depth < 32 ? walk(branch.items, rest, depth + 1) : [];
       if (rest === "") return branch.anyOf || branch.oneOf || branch.$ref ? [] : [branch];
-      if (!isObject(branch.properties)) return depth > 0 && branch.type === "object" ? [{}] : [];
+      if (!isObject(branch.properties)) return depth > 0 && isOpenObject(branch) ? [{}] : [];
       return Object.entries(branch.properties)
         .filter(([key]) => rest === key || rest.startsWith(`${key}.`))
         .flatMap(([key, inner]) => walk(isObject(inner) ? inner : {}, rest.slice(key.length + 1), depth + 1));
     });
   }
   return walk(tool.schema, path, 0);
+}
+
+function isOpenObject({ type, anyOf, oneOf, allOf, $ref }: JsonObject): boolean {
+  return (type === undefined || [type].flat().includes("object")) && !(anyOf ?? oneOf ?? allOf ?? $ref);
 }
 
 /** Looks for a value that the schema admits and the condition accepts. Any text is assumed to fit a pattern. */
@@ -144,8 +148,8 @@ function canHold(
   const accepts = (tests: Condition, value: Json | undefined): boolean =>
     holds(tests, { value }, "value", on.exact) === true;
   if (condition.present === false) return !on.required && accepts(condition, undefined);
-  const { oneOf = [], gt, gte, lt, lte } = condition;
-  const bounds = [gt, gte, lt, lte].filter((bound) => bound !== undefined);
+  const { oneOf = [], not = [], gt, gte, lt, lte } = condition;
+  const bounds = [gt, gte, lt, lte, ...not].filter((bound) => typeof bound === "number");
   const numbers = [0.5, 0, 1, ...bounds.flatMap((a) => [a - 1, a + 1, ...bounds.map((b) => (a + b) / 2)])];
 
   return on.schemas.some((schema) => {

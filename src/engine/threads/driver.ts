@@ -43,7 +43,7 @@ class Driver {
   constructor(parts: WorkerParts, writer: ThreadWriter) {
     this.#parts = parts;
     this.#writer = writer;
-    this.#voice = new Voice(parts.outlet, writer.hold.token);
+    this.#voice = new Voice(parts.outlet, writer.hold);
     this.#gate = new Gate(parts, writer, {
       launch: (run, call, start) => this.#launch(run, call, start),
       lead: (run) =>

@@ -21,7 +21,7 @@ export async function recover(parts: WorkerParts, writer: ThreadWriter): Promise
       [...thread.open, ...(letter ? [letter] : [])].map(({ request: { place } }) => [place.thread, place]),
     );
     for (const place of places.values())
-      hold.stage(toOutbox(`tidy:${thread.id}`, { kind: "tidy", place, worker: hold.token }));
+      hold.stage(toOutbox(thread.id, { kind: "tidy", place, worker: hold.token, whose: "others" }));
 
     if (hold.attempt > MOST_ATTEMPTS) {
       parts.logger.error({ thread: thread.id }, "set aside work that kept failing");

@@ -2,25 +2,26 @@ import type { Json } from "../../core/json.ts";
 import type { Outlet, Progress } from "../../core/outlet.ts";
 import type { Change } from "../../core/store.ts";
 import type { Run, Step } from "../../core/thread.ts";
-import { toOutbox } from "../mail/letters.ts";
+import type { Hold } from "../mail/hold.ts";
+import { toOutbox, type ThreadLetter } from "../mail/letters.ts";
 
 type Watched = Pick<Run, "id" | "request">;
 
 /** What people see of the runs that one worker drives: progress while they work, then a reply in its place. */
 export class Voice {
   readonly #outlet: Outlet;
-  readonly #worker: string;
+  readonly #hold: Hold<ThreadLetter>;
   readonly #showing = new Map<string, { run: Watched; progress: Progress }>();
 
-  constructor(outlet: Outlet, worker: string) {
+  constructor(outlet: Outlet, hold: Hold<ThreadLetter>) {
     this.#outlet = outlet;
-    this.#worker = worker;
+    this.#hold = hold;
   }
 
   progress(run: Watched): Progress {
     const progress =
       this.#showing.get(run.id)?.progress ??
-      this.#outlet.watch(run.request, { run: run.id, worker: this.#worker });
+      this.#outlet.watch(run.request, { run: run.id, worker: this.#hold.token });
     this.#showing.set(run.id, { run, progress });
     return progress;
   }
@@ -51,9 +52,15 @@ export class Voice {
     return progress === undefined ? [] : [toOutbox(`tidy:${thread}`, { kind: "erase", place, progress })];
   }
 
-  async #end({ id }: Watched): Promise<Json | undefined> {
+  async #end({ id, request: { thread, place } }: Watched): Promise<Json | undefined> {
     const showing = this.#showing.get(id);
     this.#showing.delete(id);
-    return showing?.progress.end();
+    const handle = await showing?.progress.end();
+    // The handle is about to be staged, and would be lost with the lease.
+    if (handle !== undefined)
+      this.#hold.lastWords.push(
+        toOutbox(thread, { kind: "tidy", place, worker: this.#hold.token, whose: "own" }),
+      );
+    return handle;
   }
 }

@@ -43,13 +43,17 @@ type Placed = { block: Block; control: Control };
 const controlsOf = (surface: Message | View): Placed[] =>
   blocksOf(surface).flatMap((block) => controlsIn(block).map((control) => ({ block, control })));
 
+/** An overflow menu is pressed by the label of one of its options. */
+function labelsOf(control: Control): string[] {
+  if (control.type === "overflow") return control.options.map(({ text }) => text.text);
+  return control.type === "button" ? [control.text.text] : [];
+}
+
 function findControl(surface: Message | View, { label, actionId, blockId, value }: Click): Placed {
   const matches = controlsOf(surface)
     .filter(({ block }) => blockId === undefined || block.block_id === blockId)
     .filter(({ control }) => actionId === undefined || control.action_id === actionId)
-    .filter(
-      ({ control }) => label === undefined || (control.type === "button" && control.text.text === label),
-    );
+    .filter(({ control }) => label === undefined || labelsOf(control).includes(label));
   const found =
     matches.find(({ control }) => control.type === "button" && control.value === value) ?? matches[0];
   if (found) return found;
@@ -79,7 +83,7 @@ export class Interactions {
     for (const other of click.shown ?? [])
       this.#entries.set(placeOf(user, surface, findControl(surface, { user, ...other })), other.selected);
     const { block, control } = placed;
-    const entry = click.selected ?? click.value;
+    const entry = click.selected ?? click.value ?? (control.type === "overflow" ? click.label : undefined);
     const details =
       control.type === "button"
         ? { type: "button", text: control.text, value: click.value ?? control.value, style: control.style }

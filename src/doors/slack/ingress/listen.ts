@@ -100,7 +100,7 @@ export async function listen(door: Door, access: Access): Promise<Listener> {
       `Slack's Socket Mode did not open: ${messageOf(error)}. Set SLACK_APP_TOKEN to an xapp- token with connections:write.`,
     );
   });
-  return { stop: async () => void (await app.stop()) };
+  return { stop: () => app.stop().then(() => {}) };
 }
 
 async function onCommand({ engine }: Door, command: SlashCommand): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Delivery } from "../../../core/outlet.ts";
 import type { Place } from "../../../core/request.ts";
 import { refusalOf } from "../api.ts";
 import type { Door } from "../door.ts";
@@ -19,16 +20,17 @@ export async function erase(
   }
 }
 
-/** Removes the live messages in a thread that belong to any worker but one. */
+/** Finds live messages by the worker that their Stop button names, and removes them. */
 export async function eraseOrphans(
   door: Door,
-  place: Place,
-  worker: string,
+  { place, worker, whose }: Extract<Delivery, { kind: "tidy" }>,
   signal: AbortSignal,
 ): Promise<void> {
   if (!place.thread) return;
   for (const { ts, bot_id, blocks = [] } of await messagesIn(door, place, signal)) {
-    const orphan = blocks.some(({ block_id: id }) => id?.startsWith(LIVE) && id !== LIVE + worker);
+    const orphan = blocks.some(
+      ({ block_id: id }) => id?.startsWith(LIVE) && (id === LIVE + worker) === (whose === "own"),
+    );
     if (orphan && bot_id === door.workspace.self.botId)
       await erase(door, place, { ts, streaming: true }, signal);
   }

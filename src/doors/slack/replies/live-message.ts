@@ -29,6 +29,7 @@ type Posted = WebAPICallResult & { ts?: string };
 export class LiveMessage implements Progress {
   readonly #door: Door;
   readonly #request: Request;
+  readonly #worker: string;
   readonly #controls: KnownBlock;
   readonly #tasks = new Map<string, Task>();
   readonly #changed = new Set<string>();
@@ -43,6 +44,7 @@ export class LiveMessage implements Progress {
   constructor(door: Door, request: Request, { run, worker }: { run: string; worker: string }) {
     this.#door = door;
     this.#request = request;
+    this.#worker = worker;
     this.#controls = { ...actions(button("stop", "Stop", run)), block_id: LIVE + worker };
     this.#drawAfter(SHOW_AFTER_MS);
   }
@@ -135,7 +137,8 @@ export class LiveMessage implements Progress {
     const { place, thread } = this.#request;
     this.#timer = undefined;
     await this.#react();
-    if (inDoubt) await this.#door.engine.send(`tidy:${thread}`, { kind: "tidy", place, worker: "" });
+    if (inDoubt)
+      await this.#door.engine.send(thread, { kind: "tidy", place, worker: this.#worker, whose: "own" });
   }
 
   async #react(): Promise<void> {

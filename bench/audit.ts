@@ -1,0 +1,55 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { openRedis } from "../src/app/redis.ts";
+import type { Row } from "./support/measure.ts";
+
+const BIN = fileURLToPath(new URL("../bin/countersign.js", import.meta.url));
+const REPORT_PEAK =
+  "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+
+export async function run(): Promise<Row[]> {
+  const cwd = mkdtempSync(join(tmpdir(), "countersign-bench-"));
+  writeFileSync(join(cwd, "countersign.yml"), "agents: { helper: {} }");
+  const env = { PATH: process.env.PATH };
+  const redis = await openRedis(env, join(cwd, ".countersign"), console);
+
+  let written = 0;
+  async function verifyAt(records: number) {
+    while (written < records) {
+      const batch = Array.from({ length: 500 }, () => ({
+        v: 1,
+        at: new Date().toISOString(),
+        type: "call",
+        actor: "U0DAN",
+        tool: "bench.write",
+        detail: { args: { key: `key-${written++}` } },
+      }));
+      await redis.store.commit(
+        [],
+        batch.map((record) => ({ do: "audit", record: JSON.stringify(record) })),
+      );
+    }
+    const start = performance.now();
+    const { stderr } = await promisify(execFile)(
+      process.execPath,
+      ["--import", REPORT_PEAK, BIN, "audit", "verify"],
+      { cwd, env },
+    );
+    return { seconds: (performance.now() - start) / 1000, megabytes: Number(stderr) / 1024 };
+  }
+  const [tenth, whole] = [await verifyAt(100_000), await verifyAt(1_000_000)];
+  await redis.close();
+  rmSync(cwd, { recursive: true, maxRetries: 5 });
+  return [
+    {
+      measure: "`audit verify` on a million records",
+      value: `${whole.seconds.toFixed(1)} s, peak ${whole.megabytes.toFixed(0)} MB; a tenth as many peak at ${tenth.megabytes.toFixed(0)} MB`,
+      target: "constant memory",
+      met: whole.megabytes < 1.25 * tenth.megabytes,
+    },
+  ];
+}

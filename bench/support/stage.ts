@@ -1,0 +1,97 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { stringify } from "yaml";
+import { startPlayground, textOf, type Message } from "../../src/playground/index.ts";
+import { call, lastHeard, say, startGemini } from "../../test/support/gemini-stand-in.ts";
+
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+const TOOL_SERVER = here("tool-server.js");
+
+export const CONTENDERS = {
+  Countersign: [here("../../bin/countersign.js"), "start"],
+  "bare loop": [here("../peers/bare-loop.js")],
+};
+
+/** What a turn does: answer at once, make one read, or make one write that someone approves. */
+export type Kind = "reply" | "read" | "write";
+
+function instantModel(request) {
+  const [, tool, key] = /please (read|write) (\S+)$/.exec(lastHeard(request)) ?? [];
+  return tool ? call(`bench.${tool}`, { key }) : say("Here is the answer, in a sentence of ordinary length.");
+}
+
+/** One contender in a process of its own, with an instant Slack, model and tool. */
+export async function openStage(name: keyof typeof CONTENDERS, config: object = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "countersign-bench-"));
+  const playground = await startPlayground({ rateLimits: false, ackTimeoutMs: 60_000 });
+  const model = await startGemini(instantModel, { keep: false });
+  const { slack } = playground;
+  const toolsets = {
+    bench: { command: process.execPath, args: [TOOL_SERVER], tools: ["*"], read_only: ["read"] },
+  };
+  const agents = { helper: { instruction: "Help.", toolsets: ["bench"], channels: ["*"] } };
+  writeFileSync(
+    join(folder, "countersign.yml"),
+    stringify({ approvers: ["U0ALICE"], toolsets, agents, ...config }),
+  );
+
+  const env = { PATH: process.env.PATH, ...playground.env, ...model.env, TOOL_SERVER, LOG_LEVEL: "error" };
+  const child = spawn(process.execPath, CONTENDERS[name], { cwd: folder, env, stdio: "inherit" });
+  while (slack.connections() === 0) {
+    if (child.exitCode !== null) throw new Error(`${name} did not start.`);
+    await sleep(5);
+  }
+
+  const waiting = new Map<string, { wanted: RegExp; resolve(message: Message): void }>();
+  slack.on("change", ({ message }) => {
+    const waiter = message?.bot_id && !message.stream && waiting.get(message.thread_ts);
+    if (waiter && waiter.wanted.test(textOf(message))) waiter.resolve(message);
+  });
+  const next = (thread: string, wanted: RegExp) =>
+    new Promise<Message>((resolve) => waiting.set(thread, { wanted, resolve })).finally(() =>
+      waiting.delete(thread),
+    );
+
+  let keys = 0;
+  async function ask(kind: Kind, threadTs?: string) {
+    const { ts } = await slack.say({
+      user: "U0DAN",
+      channel: "C0OPS",
+      threadTs,
+      text: `<@U0BOT> please ${kind} key-${keys++}`,
+    });
+    const thread = threadTs ?? ts;
+    return { thread, message: await next(thread, kind === "write" ? /\[Approve\]/ : /Here is the answer/) };
+  }
+
+  return {
+    name,
+    ask,
+    /** Times one turn: from the message to the answer or, for a write, from the click to the answer. */
+    async turn(kind: Kind, threadTs?: string): Promise<{ thread: string; ms: number }> {
+      let start = performance.now();
+      const { thread, message } = await ask(kind, threadTs);
+      if (kind === "write") {
+        const answer = next(thread, /Here is the answer/);
+        start = performance.now();
+        void slack.click({ user: "U0ALICE", message, label: "Approve" });
+        await answer;
+      }
+      return { thread, ms: performance.now() - start };
+    },
+    async close() {
+      child.kill();
+      await once(child, "exit");
+      model.close();
+      await playground.close();
+      rmSync(folder, { recursive: true });
+    },
+  };
+}
+
+export type Stage = Awaited<ReturnType<typeof openStage>>;

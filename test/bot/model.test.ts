@@ -1,0 +1,128 @@
+import { expect, test } from "vitest";
+import { call, GEMINI_KEY, lastHeard, say, use } from "../support/gemini-stand-in.ts";
+import { gate } from "../support/scratch.ts";
+import { startTeam, until } from "../support/team.ts";
+
+const balance = use("bank.balance", { account: "a1" });
+const retryIn = (retryDelay) => [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay }];
+
+test("parallel calls run side by side, and are answered in order", async () => {
+  const accounts = ["a", "b", "c", "d"];
+  const team = await startTeam({
+    script: [say(...accounts.map((account) => use("bank.balance", { account }))), say("Done.")],
+  });
+  team.bank.handlers.balance = () => until(() => team.bank.ledger.length === accounts.length);
+  await team.answerTo("check all");
+  expect(lastHeard(team.model.requests[1]).match(/(?<=ok for )\w/g)).toEqual(accounts);
+});
+
+test("failures that pass are retried, and nothing from them runs or shows", async () => {
+  const failures = [
+    { error: { code: 503 } },
+    { error: { code: 429, details: retryIn("0.05s") } },
+    { parts: [{ text: "Half" }, balance], finish: null },
+    { parts: [{ text: "Half" }, balance], cut: "reset" },
+    { parts: [balance], cut: "mid-event" },
+    { parts: [] },
+    { parts: [balance], finish: "MALFORMED_FUNCTION_CALL" },
+    { parts: [balance], finish: "UNEXPECTED_TOOL_CALL" },
+    say(gate().opened),
+  ];
+  const tried = new Set();
+  const team = await startTeam({
+    config: { model: { name: "gemini-4-hydrogen", timeout: "1s" } },
+    script: (request) => {
+      const number = Number(lastHeard(request).split("\n").at(-1));
+      return tried.has(number) ? say("Whole.") : tried.add(number) && failures[number];
+    },
+  });
+  expect(await Promise.all(failures.map((_, number) => team.answerTo(`${number}`)))).toEqual(
+    failures.map(() => "Whole."),
+  );
+  expect(team.bank.ledger).toEqual([]);
+});
+
+test.each([
+  ["a safety stop", { parts: [balance], finish: "SAFETY" }, /declined to answer \(SAFETY\)/, 1],
+  ["an unknown finish reason", { parts: [balance], finish: "NEW_REASON" }, /NEW_REASON/, 1],
+  ["a blocked prompt", { blockReason: "PROHIBITED_CONTENT" }, /PROHIBITED_CONTENT/, 1],
+  [
+    "the length limit",
+    { parts: [{ text: "So far" }, balance], finish: "MAX_TOKENS" },
+    /So far[^]*cut off/,
+    1,
+  ],
+  ["a continuation", { parts: [], finish: "CONTINUATION" }, /cut off/, 1],
+  [
+    "a daily quota",
+    { error: { code: 429, details: [{ violations: [{ quotaId: "RequestsPerDay" }] }] } },
+    /daily quota/,
+    1,
+  ],
+  ["a long wait", { error: { code: 429, details: retryIn("600s") } }, /429/, 1],
+  [
+    "an outage",
+    { error: { code: 500, message: "Internal error", details: retryIn("0s") } },
+    /500: Internal error[^]*Ask again/,
+    3,
+  ],
+  [
+    "a refused key",
+    { error: { code: 403, message: `Key ${GEMINI_KEY} is suspended` } },
+    /Key \[secret\] is suspended[^]*GOOGLE_API_KEY/,
+    1,
+  ],
+])("%s ends the run with its cause, and the thread goes on", async (_name, move, expected, attempts) => {
+  const team = await startTeam({
+    script: (request) => (lastHeard(request).endsWith("again") ? say("Fine.") : (move as any)),
+  });
+  const question = await team.ask("hi");
+  await team.said(question, expected);
+  expect(team.model.requests).toHaveLength(attempts);
+  expect(team.bank.ledger).toEqual([]);
+  expect(await team.answerTo("again", { under: question })).toBe("Fine.");
+});
+
+test("a run makes at most 20 model calls, and the last one is a summary", async () => {
+  const team = await startTeam({
+    script: ({ toolConfig }) =>
+      toolConfig?.functionCallingConfig.mode === "NONE" ? say("In sum.", balance) : say(balance),
+  });
+  expect(await team.answerTo("loop")).toMatch(/^In sum\.[^]*limit of 20 model calls/);
+  expect([team.model.requests.length, team.bank.ledger.length]).toEqual([20, 19]);
+});
+
+test("a signature that the model rejects is replaced by the marker for foreign calls", async () => {
+  const team = await startTeam({
+    script: [say(balance), { error: { code: 400, message: "Corrupted thought signature." } }, say("Done.")],
+  });
+  expect(await team.answerTo("check")).toMatch(/^Done/);
+  expect(team.model.requests[2].contents[1].parts[0].thoughtSignature).toBe(
+    "skip_thought_signature_validator",
+  );
+});
+
+test("Vertex AI works, and is not sent the setting that it refuses", async () => {
+  const team = await startTeam({ script: () => say("Hello."), bots: 0 });
+  await team.addBot({ GOOGLE_GENAI_USE_VERTEXAI: "true", GOOGLE_VERTEX_BASE_URL: team.model.url });
+  expect(await team.answerTo("hi")).toBe("Hello.");
+  await team.restart();
+  await team.answerTo("hi");
+  expect(team.model.requests.map(({ url, store }) => [url.includes("publishers/google"), store])).toEqual([
+    [true, undefined],
+    [false, false],
+  ]);
+});
+
+test("configured secrets reach neither the model nor the thread", async () => {
+  const secret = "s3cr3t-bank-value";
+  const team = await startTeam({
+    env: { BANK: secret },
+    config: { bank: { headers: { "X-Bank": "${BANK}" } } },
+    script: [call("bank.balance", { account: "a1" }), say("Done.")],
+  });
+  team.bank.handlers.balance = () => `Your key is ${secret}`;
+  await team.answerTo(`is ${secret} right?`);
+  expect(await team.answerTo("run bank.balance account=a1")).toContain("Your key is [secret]");
+  expect(JSON.stringify([team.model.requests, await team.audit()])).not.toContain(secret);
+});

@@ -1,0 +1,182 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { loadConfig } from "../../src/app/config/load.ts";
+import { agentsOf, policyOf } from "../../src/app/policy.ts";
+import { checkPolicy, judge } from "../../src/engine/index.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+const schema = {
+  type: "object",
+  properties: {
+    any: {},
+    env: { enum: ["prod", "staging"] },
+    size: { type: "integer" },
+    path: { type: "string" },
+    items: { type: "array", items: { $ref: "#/$defs/item" } },
+  },
+  $defs: { item: { type: "object", properties: { price: { type: "number" } } } },
+};
+const tool = (name, readOnly, more = {}) => ({
+  name,
+  toolset: "t",
+  description: "",
+  schema,
+  readOnly,
+  version: "1",
+  ...more,
+});
+const tools = [
+  tool("t.read", true),
+  tool("t.write", false),
+  tool("t.bare", false, { schema: { type: "object" } }),
+];
+const toolbox: any = {
+  list: () => tools,
+  find: (name) => tools.find((each) => each.name === name),
+  status: () => [{ name: "t", tools: 3 }],
+};
+
+function load(rules, top = {}) {
+  const file = join(scratchFolder(), "countersign.yml");
+  const agents = { a: { toolsets: ["t"] }, idle: {} };
+  writeFileSync(
+    file,
+    stringify({
+      approvers: ["U0ALICE"],
+      toolsets: { t: { command: "x", tools: ["*"] } },
+      agents,
+      rules,
+      ...top,
+    }),
+  );
+  const { settings } = loadConfig(file, {});
+  return { policy: policyOf(settings), agents: agentsOf(settings) };
+}
+
+/** A read shows what `ask` and `deny` add, and a write what `allow` takes away. */
+async function decisionOn(rule, args, requester: any = { kind: "person", id: "U0DAN" }) {
+  const name = rule.decision === "allow" ? "t.write" : "t.read";
+  const parts: any = { ...load([{ tools: [name], ...rule }]), toolbox };
+  return (await judge(parts, { tool: name, args, agent: "a", channel: "C0OPS", requester, editors: [] }))
+    .verdict.decision;
+}
+
+describe("a deny rule", () => {
+  test.each([
+    ["prod", " PROD ", "deny"],
+    ["prod", "pr\u200bod", "deny"],
+    ["prod", "ｐｒｏｄ", "deny"],
+    ["prod", "staging", "allow"],
+    ["prod", ["staging", "Prod"], "deny"],
+    ["prod", undefined, "ask"],
+    ["prod", null, "ask"],
+    ["prod", [], "ask"],
+    ["prod", { name: "prod" }, "ask"],
+    [["a", "b"], "B", "deny"],
+    [{ not: "staging" }, "prod", "deny"],
+    [{ not: "staging" }, undefined, "ask"],
+    [{ gt: 100 }, 100, "allow"],
+    [{ gte: 100 }, 100, "deny"],
+    [{ gt: 100 }, " 5e3 ", "deny"],
+    [{ gt: 100 }, "5,000", "ask"],
+    [{ gt: 100 }, "5", "ask"],
+    [{ gt: 1, lt: 5 }, [0, 9], "allow"],
+    [42, "42", "deny"],
+    ["42", 42, "deny"],
+    [true, "TRUE", "deny"],
+    [{ present: true }, undefined, "allow"],
+    [{ present: true }, false, "deny"],
+    [{ present: false }, undefined, "deny"],
+    [{ matches: "^contracts/" }, " ./x/../Contracts/a", "deny"],
+    [{ matches: "^contracts/" }, "notes/a", "allow"],
+    [{ matches: "^contracts/" }, 5, "ask"],
+  ])("on %j, given %j: %s", async (condition, any, decision) => {
+    expect(await decisionOn({ decision: "deny", when: { any: condition } }, { any })).toBe(decision);
+  });
+
+  test("follows paths through lists, and is not fooled by a key with a dot", async () => {
+    const rule = (path) => ({ decision: "deny", when: { [path]: { gt: 100 } } });
+    expect(await decisionOn(rule("items.price"), { items: [{ price: 1 }, { price: 101 }] })).toBe("deny");
+    expect(await decisionOn(rule("items.price"), { items: [{ price: 1 }, {}] })).toBe("ask");
+    expect(await decisionOn(rule("any.price"), { "any.price": 1, any: { price: 101 } })).toBe("deny");
+  });
+});
+
+describe("an allow rule", () => {
+  test.each([
+    ["staging", "staging", "allow"],
+    ["staging", "Staging", "ask"],
+    ["staging", ["staging", "staging"], "allow"],
+    ["staging", ["staging", "prod"], "ask"],
+    ["staging", [], "ask"],
+    ["staging", undefined, "ask"],
+    [{ not: "prod" }, " PROD", "ask"],
+    [{ lt: 100 }, "5", "ask"],
+    [{ matches: "tmp/.*" }, "tmp/a..b", "allow"],
+    [{ matches: "tmp/.*" }, "x/tmp/a", "ask"],
+    [{ matches: "a|b" }, "ab", "ask"],
+    [{ matches: "tmp/.*" }, "tmp/../etc", "ask"],
+    [{ matches: "tmp/.*" }, "tmp/a\\..\\..", "ask"],
+    [{ matches: "tmp/.*" }, "tmp/%2e%2e/etc", "ask"],
+    [{ matches: "tmp/.*" }, "tmp/a\n/etc", "ask"],
+  ])("on %j, given %j: %s", async (condition, any, decision) => {
+    expect(await decisionOn({ decision: "allow", when: { any: condition } }, { any })).toBe(decision);
+  });
+
+  test("covers people only, unless it names another kind of requester", async () => {
+    const client = { kind: "client", id: "editor" };
+    expect(await decisionOn({ decision: "allow" }, {}, client)).toBe("ask");
+    expect(await decisionOn({ decision: "allow", requesters: { not: ["U0BOB"] } }, {}, client)).toBe("ask");
+    expect(await decisionOn({ decision: "allow", requesters: ["client:other"] }, {}, client)).toBe("ask");
+    expect(await decisionOn({ decision: "allow", requesters: ["client:editor"] }, {}, client)).toBe("allow");
+  });
+});
+
+describe("at start-up", () => {
+  const flaws = (rules, top?) => {
+    const { policy, agents } = load(rules, top);
+    return checkPolicy(policy, agents, toolbox)
+      .map(({ message }) => message)
+      .join("\n");
+  };
+
+  test.each([
+    [{ tools: ["t.wrte"] }, "Did you mean `t.write`"],
+    [{ when: { pth: "a" } }, "Did you mean `path`"],
+    [{ when: { "items.cost": 1 } }, 'no argument "items.cost"'],
+    [{ tools: ["t.*"], when: { path: "a" } }, '"t.bare" has no argument "path"'],
+    [{ when: { env: "production" } }, "never be met"],
+    [{ when: { env: "PROD" }, decision: "allow" }, "never be met"],
+    [{ when: { size: { gt: 5, lt: 3 } } }, "never be met"],
+    [{ when: { size: { gt: 1, lt: 2 } } }, "never be met"],
+    [{ when: { size: "large" } }, "never be met"],
+    [{ when: { path: { lt: 5 } }, decision: "allow" }, "never be met"],
+    [{ when: { path: { present: false, matches: "a" } } }, "never be met"],
+    [{ quorum: 2 }, "quorum of 2 can never be met"],
+    [{ agents: ["idle"] }, "never be met"],
+    [{ preview: { tool: "t.bare" } }, "read_only"],
+    [{ preview: { tool: "t.read", args: { path: "{{file}}" } } }, 'no argument "file"'],
+  ])("%j is refused", (rule, expected) => {
+    expect(flaws([{ tools: ["t.write"], ...rule }])).toContain(expected);
+  });
+
+  test("rules that can be met pass", () => {
+    const conditions = [
+      { env: "PROD" },
+      { "items.price": { gt: 0.1, lt: 0.2 } },
+      { path: { matches: "x" } },
+      { path: { not: "a" } },
+      { "any.deep": 1 },
+      { size: { not: [0, 1] } },
+      { items: { present: true } },
+    ];
+    expect(flaws(conditions.map((when) => ({ tools: ["t.write"], when })))).toBe("");
+  });
+
+  test("a write needs approvers, unless a rule always decides it", () => {
+    expect(flaws([], { approvers: [] })).toContain('"t.write" needs approval but has no approvers');
+    expect(flaws([{ tools: ["t.*"], decision: "allow" }], { approvers: [] })).toBe("");
+  });
+});
