@@ -26,6 +26,7 @@ oauth_config:
       - groups:read
       - chat:write
       - commands
+      - files:read # files attached to a question
       - files:write # results too long for a message
       - im:write # cards for approvers who cannot see the thread
       - reactions:write # "seen", when there is no budget for more

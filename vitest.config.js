@@ -8,5 +8,7 @@ export default defineConfig({
     hookTimeout: 30_000,
     expect: { poll: { timeout: 15_000, interval: 10 } },
     maxWorkers: 3,
+    // Loading the SDKs again for each file would take a fifth of the run.
+    isolate: false,
   },
 });

@@ -4,11 +4,12 @@ import type { Logger } from "../core/logger.ts";
 import type { Door } from "../doors/slack/door.ts";
 import { listen } from "../doors/slack/ingress/listen.ts";
 import { slackOutlet } from "../doors/slack/outlet.ts";
+import { slackBoard } from "../doors/slack/panels.ts";
 import { Engine } from "../engine/index.ts";
-import { AgentPlanner } from "../planners/agent/agent-planner.ts";
 import { CommandPlanner } from "../planners/command/command-planner.ts";
 import { controlCommands } from "../workflows/control-commands.ts";
 import type { Config } from "./config/load.ts";
+import { addFeatures, emptyHooks, withGroups } from "./features.ts";
 import { portIn, serve, type Routes } from "./http.ts";
 import { NO_MODEL, openModels } from "./models.ts";
 import { agentsOf, policyOf } from "./policy.ts";
@@ -61,25 +62,45 @@ async function wire(
     redis.openQueue(),
   ]);
   const [agents, policy] = [agentsOf(settings, idOf), policyOf(settings, idOf)];
-  const shared = { store, directory: workspace, secrets, logger, retention };
+  const hooks = emptyHooks();
+  const directory = withGroups(workspace, hooks.groups);
+  const shared = { store, directory, secrets, logger, retention };
   const engine = new Engine({ ...shared, queue, toolbox, agents, policy, lease });
   const approvalChannel = settings.approval_channel && idOf(settings.approval_channel);
-  const door: Door = { ...shared, api, workspace, engine, catalogue: toolbox, approvalChannel };
+  const door: Door = { ...shared, ...hooks, api, workspace, engine, catalogue: toolbox, approvalChannel };
+  hooks.commands.push(...controlCommands(engine.controls, directory));
+  await addFeatures({
+    ...shared,
+    config,
+    engine,
+    redis,
+    toolbox,
+    models,
+    agents,
+    api,
+    workspace,
+    idOf,
+    board: slackBoard(door),
+    hooks,
+  });
 
-  const commands = new CommandPlanner(controlCommands(engine.controls, workspace), ({ name }) =>
-    models.has(name),
-  );
-  await engine.start({ outlet: slackOutlet(door), planners: [commands, new AgentPlanner(models, secrets)] });
+  const commands = new CommandPlanner(hooks.commands, ({ name }) => models.has(name));
+  await engine.start({ ...hooks, outlet: slackOutlet(door), planners: [commands, ...hooks.planners] });
   onStop(() => unlessLost(redis, engine.close()));
+  for (const start of hooks.workers) onStop(await start());
 
   const slack = await listen(door, access);
   onStop(() => slack.stop());
   const routes: Routes = {
+    ...hooks.routes,
     "GET /healthz": (_request, response) => response.end("ok"),
     "GET /readyz": (_request, response) => response.writeHead(redis.ready() ? 200 : 503).end(),
     "POST /slack/events": slack.handle,
   };
-  const http = slack.handle || env.PORT ? await serve(routes, portIn(env, 3000), env.HOST) : undefined;
+  const http =
+    slack.handle || env.PORT || Object.keys(hooks.routes).length > 0
+      ? await serve(routes, portIn(env, 3000), env.HOST)
+      : undefined;
   if (http) onStop(() => http.close());
 
   if (models.size === 0) logger.warn({}, NO_MODEL);

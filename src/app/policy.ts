@@ -68,29 +68,29 @@ export function agentsOf({ agents }: Settings, idOf = asWritten): Agent[] {
 }
 
 /** Every channel that the config names. */
-export function channelsIn({ agents, rules, approval_channel }: Settings): string[] {
-  const lists = [
-    approval_channel ?? [],
-    ...Object.values(agents).map(({ channels }) => channels),
-    ...rules.map(({ channels }) => channels.only ?? channels.except ?? []),
-  ];
-  return [...new Set(lists.flat())].filter((entry) => entry !== "*");
+export function channelsIn(settings: Settings): string[] {
+  return entriesUnder(settings, ["channel", "channels", "approval_channel", "alerts"]).filter((entry) =>
+    /^(?:#|[CG][A-Z\d]+$)/.test(entry),
+  );
 }
 
 /** Every user and user group that the config names. */
-export function peopleIn({ approvers, admins, guests, escalate, agents, rules }: Settings): string[] {
-  const lists = [
-    approvers,
-    admins,
-    guests,
-    escalate?.to,
-    ...Object.values(agents).map(({ dm }) => (Array.isArray(dm) ? dm : [])),
-    ...rules.flatMap((rule) => [
-      rule.approvers,
-      rule.escalate?.to,
-      rule.requesters.only,
-      rule.requesters.except,
-    ]),
-  ];
-  return [...new Set(lists.flatMap((list) => list ?? []))].filter((entry) => /^[@UWS]/.test(entry));
+export function peopleIn(settings: Settings): string[] {
+  return entriesUnder(settings, PEOPLE).filter((entry) => /^[@UWS]/.test(entry));
+}
+
+/** Every entry that stands for whoever is on call. */
+export function onCallEntriesIn(settings: Settings): string[] {
+  return entriesUnder(settings, PEOPLE).filter((entry) => entry.startsWith("oncall"));
+}
+
+const PEOPLE = ["approvers", "admins", "guests", "to", "dm", "requesters", "owner"];
+
+/** What is under these belongs to tools, and names nothing in Slack. */
+const FOREIGN = ["toolsets", "when", "args", "preview", "steps"];
+
+function entriesUnder(value: unknown, keys: string[], wanted = false): string[] {
+  if (typeof value === "string") return wanted ? [value] : [];
+  const inner = Object.entries(value ?? {}).filter(([key]) => !FOREIGN.includes(key));
+  return [...new Set(inner.flatMap(([key, each]) => entriesUnder(each, keys, wanted || keys.includes(key))))];
 }

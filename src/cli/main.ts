@@ -43,6 +43,7 @@ command(program, "chat", "talk to the bot in the terminal, or pipe lines to it")
 
 command(program, "init", "write a config, and show how to create the Slack app")
   .option("--approver <names...>", "look these people up in Slack by name, and make them the approvers")
+  .option("--from <file>", "import the servers in a Claude Desktop, Cursor or VS Code MCP file")
   .action(async (options) => (await import("./init.ts")).init(options));
 
 command(program, "doctor", "check every connection").action(async (options) =>

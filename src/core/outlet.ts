@@ -1,8 +1,9 @@
 import type { Json } from "./json.ts";
-import type { Place, Remark, Request, Requester } from "./request.ts";
-import type { StoredFile } from "./thread.ts";
+import type { Attached, Place, Remark, Request, Requester } from "./request.ts";
+import type { Offer, Step } from "./thread.ts";
+import type { Question } from "./tools.ts";
 
-export interface Reply {
+export interface Reply extends Pick<Step, "files" | "exhibits" | "offers" | "private"> {
   kind: "reply";
   place: Place;
   requester: Requester;
@@ -10,8 +11,6 @@ export interface Reply {
   text: string;
   /** The tools that were called on the way. */
   used?: string[];
-  files?: StoredFile[];
-  private?: boolean;
   /** From `Progress.end`: what the reply takes the place of. */
   replaces?: Json;
 }
@@ -22,6 +21,17 @@ export type Delivery =
   | { kind: "notice"; place: Place; user: string; text: string }
   | { kind: "card" | "redraw"; card: string }
   | { kind: "reminder" | "escalation"; card: string }
+  | {
+      kind: "question";
+      id: string;
+      place: Place;
+      user: string;
+      thread: string;
+      call: string;
+      tool: string;
+      question: Question;
+    }
+  | { kind: "panel"; id: string }
   | { kind: "erase"; place: Place; progress: Json }
   /** Removes progress that nobody has a handle on: that of one worker, or of every other. Send it in the thread's own lane. */
   | { kind: "tidy"; place: Place; worker: string; whose: "own" | "others" };
@@ -51,6 +61,51 @@ export interface Outlet {
   watch(request: Request, ids: { run: string; worker: string }): Progress;
   /** Shows that a request has arrived and waits its turn. */
   acknowledge(request: Request): void;
+  /** Fetches a file that came with a request. */
+  download(file: Attached, signal: AbortSignal): Promise<Buffer>;
   /** What was said in the place before the request, oldest first. `own` includes the bot's own words. */
   earlier(request: Request, options: { own: boolean; signal: AbortSignal }): Promise<Remark[]>;
+}
+
+/** A message that code keeps up to date, such as an incident's card. All of its text is shown as it is. */
+export interface Panel {
+  title: string;
+  text?: string;
+  /** `since` shows as an age. */
+  fields?: {
+    label: string;
+    value: string | { person: string } | { since: number } | { url: string; label: string };
+  }[];
+  offers?: Offer[];
+}
+
+export interface Board {
+  /** Posts a panel, once for each id, and returns the place of the thread that it is in or starts. */
+  open(id: string, place: Place, panel: Panel): Promise<Place>;
+  /** Changes a panel. Changes that come faster than the door can draw them are merged. */
+  update(id: string, panel: Panel): Promise<void>;
+  /** The id of the engine's thread in which people talk to the bot at a place. */
+  threadAt(place: Place): string;
+  linkTo(place: Place): Promise<string>;
+}
+
+/** Something that another app posted, or edited, in a channel. */
+export interface AppPost {
+  id: string;
+  place: Place;
+  at: number;
+  edited: boolean;
+  botId: string;
+  appId?: string;
+  appName?: string;
+  /** All that a reader would see. */
+  text: string;
+  /** The message as the door got it. */
+  raw: Json;
+}
+
+/** A part of a person's home page. */
+export interface HomeSection {
+  title: string;
+  rows: { text: string; offer?: Offer }[];
 }

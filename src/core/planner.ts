@@ -1,4 +1,4 @@
-import type { Request } from "./request.ts";
+import type { Remark, Request } from "./request.ts";
 import type { Run, Step, Thread } from "./thread.ts";
 import type { Tool, ToolsetStatus } from "./tools.ts";
 
@@ -40,3 +40,9 @@ export interface Command {
   takes(rest: string): boolean;
   next(rest: string, context: PlanContext): Promise<Step> | Step;
 }
+
+/** Tells a run what it should know besides its request, such as what has been remembered. */
+export type Briefer = (request: Request, context: { agent: Agent; thread: Thread }) => Promise<Remark[]>;
+
+/** Has the last word on an answer, whichever planner wrote it. */
+export type Finisher = (answer: Step, context: PlanContext) => Promise<Step> | Step;

@@ -1,4 +1,4 @@
-import type { Json } from "./json.ts";
+import type { Json, JsonObject } from "./json.ts";
 
 export interface Requester {
   kind: "person" | "client" | "alert" | "schedule";
@@ -34,6 +34,12 @@ export interface Request {
   planner?: string;
   /** For that planner to read. */
   input?: Json;
+  /** Calls to make, side by side, before the planner is first asked. */
+  opening?: { tool: string; args: JsonObject }[];
+  /** Its answer is read from the thread, and not posted. Its cards still are. */
+  quiet?: boolean;
+  /** Files that came with it, for the outlet to fetch. */
+  attached?: Attached[];
   /** Others who count as having asked for its calls. Such calls always need approval. */
   editors?: string[];
   /** What came with it but is not the requester's own word, such as a forwarded message. */
@@ -41,6 +47,8 @@ export interface Request {
   /** The place holds talk that the thread has not read. */
   catchUp?: boolean;
 }
+
+export type Attached = { name: string; mimeType: string; bytes: number; url: string };
 
 /** Something said in a place before the bot was asked. */
 export interface Remark {

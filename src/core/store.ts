@@ -21,6 +21,8 @@ export type Change =
   /** Clears the count of attempts: the holder has moved on. */
   | { do: "advance"; mailbox: string }
   | { do: "release"; mailbox: string; wakeAt?: number; failed?: boolean }
+  /** The commit resolves only once a replica has it too, where there is one. */
+  | { do: "replicate" }
   | { do: "audit"; record: string };
 
 export interface Claim {

@@ -1,7 +1,8 @@
+import type { StoredFile } from "./files.ts";
 import { digest } from "./ids.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { Remark, Request } from "./request.ts";
-import type { Outcome } from "./tools.ts";
+import type { Answer, Outcome, Pause } from "./tools.ts";
 
 export interface PlannedCall {
   tool: string;
@@ -23,14 +24,15 @@ export interface Step {
   private?: boolean;
   /** Stored results to attach as files. */
   files?: StoredFile[];
+  /** Tables, charts and sources, as data, for the door to draw under the text. */
+  exhibits?: Json[];
+  offers?: Offer[];
   /** The text reports an error. */
   failed?: boolean;
 }
 
-export interface StoredFile {
-  name: string;
-  key: string;
-}
+/** A button. Pressing it is the same as typing its command, so it grants nothing. */
+export type Offer = { label: string; command: string };
 
 export type Happening =
   | {
@@ -41,9 +43,10 @@ export type Happening =
       planner: string;
       author: string;
       earlier: Remark[];
+      files?: StoredFile[];
     }
-  /** `seen` is the length of the log when the planner was asked. */
-  | { type: "step"; step: Step; seen: number }
+  /** The planner was asked at `began`, when the log was `seen` entries long. */
+  | { type: "step"; step: Step; seen: number; began: number }
   /** `why` is what the thread is told once the run has wound down. */
   | { type: "stopped"; by: string; why: string }
   | { type: "asked"; call: string; approval: string; fingerprint: string }
@@ -51,6 +54,8 @@ export type Happening =
   | { type: "edited"; call: string; args: JsonObject; by: string }
   | { type: "held"; call: string }
   | { type: "started"; call: string; fingerprint: string; write: boolean }
+  | { type: "paused"; call: string; pause: Pause; question?: string }
+  | { type: "answered"; call: string; answer: Answer }
   /** A read was cut short, and passes the gate again. */
   | { type: "interrupted"; call: string }
   /** `declined`: people, or their silence, said no. */
@@ -63,7 +68,7 @@ export type ThreadEvent = Happening & { run: string; at: number };
 
 export interface Call extends PlannedCall {
   id: string;
-  state: "new" | "waiting" | "approved" | "running" | "finished";
+  state: "new" | "waiting" | "approved" | "running" | "paused" | "finished";
   approval?: string;
   /** A digest of the tool and its complete arguments. */
   fingerprint?: string;
@@ -71,6 +76,8 @@ export interface Call extends PlannedCall {
   /** Since when it has waited for writes to be resumed. */
   heldAt?: number;
   editors: string[];
+  /** Its latest pause, with the id of the question that it asked and the answer, once there is one. */
+  pause?: Pause & { questionId?: string; answer?: Answer };
 }
 
 /** The work of answering one request. */

@@ -1,3 +1,4 @@
+import type { FileContent, StoredFile } from "./files.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { Requester } from "./request.ts";
 
@@ -28,7 +29,30 @@ export interface Outcome {
   data?: Json;
   /** Set when `text` is only the start of a result that is stored whole. */
   whole?: { key: string; length: number };
+  /** Images and other files that came with it. */
+  files?: StoredFile[];
 }
+
+/** Something that a call needs from its requester: a form to fill in, or a page to visit. It is never an approval. */
+export type Question = { message: string; schema?: JsonObject; url?: string };
+
+export type Answer = { action: "accept" | "decline" | "cancel"; content?: JsonObject };
+
+/** A call that cannot end yet. It holds no worker, and is made again on an answer, on Stop, or at `until`. */
+export interface Pause {
+  status: "paused";
+  /** Handed back as it is. It is stored in the thread, so it must hold no secret. */
+  state: Json;
+  until: number;
+  question?: Question;
+  /**
+   * `unsent`: nothing has reached the server, so the call passes the whole gate again.
+   * `poll`: going on only looks, and is safe to repeat. `continue`: going on may act, and so happens at most once.
+   */
+  next: "unsent" | "poll" | "continue";
+}
+
+export type ToolReply = (Omit<Outcome, "whole" | "files"> & { attachments?: FileContent[] }) | Pause;
 
 export interface CallContext {
   id: string;
@@ -36,7 +60,12 @@ export interface CallContext {
   requester: Requester;
   approvers: string[];
   signal: AbortSignal;
+  agent: string;
   onProgress?: (note: string) => void;
+  /** Asks the requester while the call stays open. Unlike a `Pause`, it does not outlive the process. */
+  ask?: (question: Question) => Promise<Answer>;
+  /** Set when a paused call goes on. With no `answer`, its time has come; Stop answers `cancel`. */
+  resumed?: { state: Json; answer?: Answer };
 }
 
 /** The tools that the config lists. A planner sees this much; only the gate can call them. */
@@ -49,7 +78,7 @@ export interface Catalogue {
 
 export interface Toolbox extends Catalogue {
   /** Never throws, and never sends a write twice. */
-  call(tool: Tool, args: JsonObject, context: CallContext): Promise<Outcome>;
+  call(tool: Tool, args: JsonObject, context: CallContext): Promise<ToolReply>;
 }
 
 /** The named arguments of a tool, each with its schema. */

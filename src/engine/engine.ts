@@ -1,17 +1,31 @@
 import { cardOf, type Approval, type Click } from "../core/approval.ts";
-import { digest } from "../core/ids.ts";
+import { digest, newId } from "../core/ids.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Delivery } from "../core/outlet.ts";
 import type { Agent } from "../core/planner.ts";
 import type { Request } from "../core/request.ts";
 import type { Change } from "../core/store.ts";
+import type { Rate } from "../core/policy.ts";
+import type { Thread } from "../core/thread.ts";
+import type { Outcome } from "../core/tools.ts";
 import { actorFor } from "./approvals/actor.ts";
 import { loadCard } from "./approvals/records.ts";
 import { settleClicks } from "./approvals/settle-clicks.ts";
 import { Controls } from "./controls.ts";
+import { use } from "./gate/brakes.ts";
+import { look, type Look } from "./gate/look.ts";
 import { judge } from "./gate/judge.ts";
 import type { Hold } from "./mail/hold.ts";
-import { toCard, toOutbox, toThread, type OutLetter, type Stop, type ThreadLetter } from "./mail/letters.ts";
+import {
+  toCard,
+  toDesk,
+  type Answered,
+  toOutbox,
+  toThread,
+  type OutLetter,
+  type Stop,
+  type ThreadLetter,
+} from "./mail/letters.ts";
 import { Mailroom } from "./mail/mailroom.ts";
 import { deliverLetters } from "./outbox.ts";
 import type { Crew, EngineOptions, Parts } from "./parts.ts";
@@ -26,9 +40,11 @@ const REMEMBER_MS = 25 * 3_600_000;
 export class Engine {
   readonly controls: Controls;
   readonly #parts: Parts;
+  readonly #readers: ThreadCache;
 
   constructor(options: EngineOptions) {
     this.#parts = { ...options, mail: new Mailroom(options) };
+    this.#readers = new ThreadCache(options.store);
     this.controls = new Controls(this.#parts);
   }
 
@@ -40,6 +56,10 @@ export class Engine {
       thread: (hold: Hold<ThreadLetter>) => driveThread(parts, cache, hold),
       card: (hold: Hold<Click>) => settleClicks(parts, hold),
       out: (hold: Hold<OutLetter>) => deliverLetters(parts.outlet, hold),
+      desk: (hold) => {
+        const desk = crew.desks[hold.id.split(":", 1)[0] ?? ""];
+        return desk ? desk(hold) : Promise.reject(new Error("This process's config has no such workflow."));
+      },
     });
   }
 
@@ -61,9 +81,41 @@ export class Engine {
     return this.#once(click.id, [toCard(cardOf(click.targets[0] ?? ""), click)]);
   }
 
+  /** Answers a call that waits for its requester. The caller has checked who it is from. */
+  answer(id: string, thread: string, answered: Answered): Promise<boolean> {
+    return this.#once(id, [toThread(thread, { kind: "answer", ...answered })]);
+  }
+
+  /** Sends a letter to a workflow's mailbox, which has one worker at a time like any other. */
+  post(id: string, desk: string, key: string, letter: object): Promise<boolean> {
+    return this.#once(id, [toDesk(desk, key, letter)]);
+  }
+
+  /** Makes a read that belongs to no run. */
+  look(read: Omit<Look, "editors">): Promise<Outcome> {
+    return look(this.#parts, { ...read, editors: [] });
+  }
+
+  /** Counts one use against a rate limit that all processes share. Returns the limit, in words, if it is spent. */
+  async spend(name: string, rate: Rate): Promise<string | undefined> {
+    const { guard, changes, limit } = use(name, rate, newId());
+    return (await this.#parts.mail.commit([guard], changes)) && limit;
+  }
+
+  /** A thread as it is stored. A run shows in it from its first call, card or answer. */
+  thread(id: string): Promise<Thread> {
+    return this.#readers.read(id);
+  }
+
+  /** Calls `listener` with each commit that this process makes, until the function that is returned is called. */
+  observe(listener: (changes: readonly Change[]) => void): () => void {
+    this.#parts.mail.commits.on("commit", listener);
+    return () => this.#parts.mail.commits.off("commit", listener);
+  }
+
   /** Stores a delivery, to be tried until it is done. Those in one lane keep their order. */
-  async send(lane: string, delivery: Delivery): Promise<void> {
-    await this.#parts.mail.commit([], [toOutbox(lane, delivery)]);
+  async send(lane: string, delivery: Delivery, also: Change[] = []): Promise<void> {
+    await this.#parts.mail.commit([], [...also, toOutbox(lane, delivery)]);
   }
 
   card(id: string): Promise<Approval[]> {

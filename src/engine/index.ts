@@ -3,3 +3,7 @@ export type { Controls } from "./controls.ts";
 export { Engine } from "./engine.ts";
 export { judge } from "./gate/judge.ts";
 export { checkPolicy, type Flaw } from "./rules/check-rules.ts";
+export { completeArguments } from "./gate/arguments.ts";
+export type { Hold } from "./mail/hold.ts";
+export { toOutbox, toThread } from "./mail/letters.ts";
+export type { Crew } from "./parts.ts";

@@ -1,12 +1,12 @@
 import type { Directory } from "../core/directory.ts";
 import type { Logger } from "../core/logger.ts";
 import type { Outlet } from "../core/outlet.ts";
-import type { Agent, Planner } from "../core/planner.ts";
+import type { Agent, Briefer, Finisher, Planner } from "../core/planner.ts";
 import type { Policy } from "../core/policy.ts";
 import type { Secrets } from "../core/secrets.ts";
 import type { Queue, Store } from "../core/store.ts";
 import type { Toolbox } from "../core/tools.ts";
-import type { Mailroom } from "./mail/mailroom.ts";
+import type { Handler, Mailroom } from "./mail/mailroom.ts";
 
 /** What an engine is made from. */
 export interface EngineOptions {
@@ -32,6 +32,10 @@ export interface Parts extends EngineOptions {
 export interface Crew {
   outlet: Outlet;
   planners: Planner[];
+  briefers: Briefer[];
+  finishers: Finisher[];
+  /** By name. Each works the mailboxes that `Engine.post` sends letters to under that name. */
+  desks: Record<string, Handler<never> | undefined>;
 }
 
 export type WorkerParts = Parts & Crew;

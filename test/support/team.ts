@@ -25,7 +25,7 @@ export const isCard = (message) => /Asked by /.test(textOf(message));
  */
 export async function startTeam({
   config = {} as any,
-  script = undefined,
+  script = undefined as any,
   env: extraEnv = {},
   bots = 1,
   slack: slackOptions = {},
@@ -139,7 +139,7 @@ export async function startTeam({
     settled: () => until(async () => slack.unacked() === 0 && (await watcher.idle())),
 
     /** Mentions the bot, as a person types it. `under` is a message in the thread. */
-    ask: (text, { user = DAN, channel = OPS, under = undefined, ...more }: any = {}) =>
+    ask: (text, { user = DAN, channel = OPS, under, ...more }: any = {}) =>
       slack.type({
         user,
         channel,

@@ -1,7 +1,7 @@
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Logger } from "../../core/logger.ts";
-import type { CallContext, Outcome, Tool, Toolbox, ToolsetStatus } from "../../core/tools.ts";
+import type { CallContext, ToolReply, Tool, Toolbox, ToolsetStatus } from "../../core/tools.ts";
 import { callTool } from "./call.ts";
 import type { ToolsetSpec } from "./spec.ts";
 import { Toolset } from "./toolset.ts";
@@ -46,7 +46,7 @@ export class McpToolbox implements Toolbox {
     return [...this.#toolsets].map(([name, { tools, problem }]) => ({ name, tools: tools.length, problem }));
   }
 
-  async call(tool: Tool, args: JsonObject, context: CallContext): Promise<Outcome> {
+  async call(tool: Tool, args: JsonObject, context: CallContext): Promise<ToolReply> {
     const toolset = this.#toolsets.get(tool.toolset);
     return toolset
       ? callTool(toolset, tool, args, context)

@@ -3,6 +3,7 @@ import { Redis } from "ioredis";
 import type { AuditLog } from "../../core/audit.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { Logger } from "../../core/logger.ts";
+import type { Scheduler } from "../../core/scheduler.ts";
 import type { Queue, Store } from "../../core/store.ts";
 import { redisAuditLog } from "./audit-log.ts";
 import { Collections } from "./collections.ts";
@@ -16,6 +17,8 @@ export interface RedisConnection {
   audit: AuditLog;
   collections: Collections;
   openQueue(): Promise<Queue>;
+  /** Schedulers with different names keep their schedules apart. */
+  openScheduler(name: string): Promise<Scheduler & { drain(): Promise<void> }>;
   /** The fields of `INFO`. */
   info: Record<string, string | undefined>;
   ready(): boolean;
@@ -55,6 +58,11 @@ export async function connectRedis(address: string, logger: Logger): Promise<Red
         const queue = (await import("./queue.ts")).bullQueue(redis, warn);
         queues.push(queue);
         return queue;
+      },
+      async openScheduler(name) {
+        const scheduler = (await import("./scheduler.ts")).bullScheduler(name, redis, warn);
+        queues.push(scheduler);
+        return scheduler;
       },
       ready: () => redis.status === "ready",
       async idle() {

@@ -69,6 +69,8 @@ function commandsOf(change: Exclude<Change, { do: "audit" }>): Command[] {
       return [["LREM", keys.items(change.mailbox), 1, change.item]];
     case "wake":
       return [["ZADD", keys.due, "LT", change.at, change.mailbox]];
+    case "replicate":
+      return [];
     case "advance":
       return [["HSET", keys.lease(change.mailbox), "attempt", 1]];
     case "release": {

@@ -14,3 +14,8 @@ export const model = z.preprocess(
 );
 
 export type ModelConfig = z.output<typeof model>;
+
+export const modelKeys = {
+  top: { model: model.prefault("gemini-flash-latest") },
+  agent: { model: model.optional() },
+};

@@ -8,7 +8,7 @@ import {
   either,
   flag,
   listOf,
-  person,
+  approver,
   requester,
   section,
   text,
@@ -62,11 +62,14 @@ export const timing = {
     word("never"),
   ).optional(),
   remind_after: duration.optional(),
-  escalate: section({ after: duration, to: listOf(person, "Name who else may approve by then.") }).optional(),
+  escalate: section({
+    after: duration,
+    to: listOf(approver, "Name who else may approve by then."),
+  }).optional(),
 };
 
 const asking = {
-  approvers: listOf(person).optional(),
+  approvers: listOf(approver).optional(),
   quorum: wholeNumber.optional(),
   self_approval: flag.optional(),
   ...timing,

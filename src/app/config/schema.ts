@@ -1,9 +1,13 @@
 import { z } from "zod";
 import { didYouMean } from "../../core/words.ts";
-import { model } from "./models.ts";
+import { clientsKeys } from "./clients.ts";
+import { financeKeys } from "./finance.ts";
+import { modelKeys } from "./models.ts";
+import { onCallKeys } from "./oncall.ts";
 import { limits, rule, timing } from "./rules.ts";
 import { toolset } from "./toolsets.ts";
 import {
+  approver,
   channel,
   channelOrAll,
   duration,
@@ -20,12 +24,15 @@ import {
 
 const agent = section({
   instruction: text.default(""),
-  model: model.optional(),
+  ...modelKeys.agent,
   toolsets: listOf(z.string()).default([]),
   channels: listOf(channelOrAll).default([]),
   dm: either(Array.isArray, flag, listOf(person)).default(false),
   mention_only: flag.default(false),
   max_model_calls: wholeNumber.default(20),
+  ...onCallKeys.agent,
+  ...financeKeys.agent,
+  ...clientsKeys.agent,
 });
 
 const suggestion = section({
@@ -36,8 +43,8 @@ const suggestion = section({
 });
 
 const keys = section({
-  model: model.prefault("gemini-flash-latest"),
-  approvers: listOf(person).default([]),
+  ...modelKeys.top,
+  approvers: listOf(approver).default([]),
   admins: listOf(person).default([]),
   guests: listOf(userId).default([]),
   approval_channel: channel.optional(),
@@ -50,6 +57,9 @@ const keys = section({
     .record(name, agent, "Add at least one agent.")
     .refine((agents) => Object.keys(agents).length > 0, "Add at least one agent."),
   rules: z.array(rule, "Write a list of rules, each starting with a dash.").default([]),
+  ...onCallKeys.top,
+  ...financeKeys.top,
+  ...clientsKeys.top,
   suggestions: z.array(suggestion).default([]),
 });
 

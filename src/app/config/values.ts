@@ -61,6 +61,13 @@ const PERSON_FIX =
 
 export const person = shaped(new RegExp(`^(?:${PERSON})$`), PERSON_FIX, tidyName);
 
+/** `oncall` is whoever is on call at the click, and `oncall:next` the next in line. A service's name can follow either. */
+export const approver = shaped(
+  new RegExp(`^(?:${PERSON}|oncall(?::[\\w.-]+){0,2})$`),
+  `${PERSON_FIX} Or write oncall.`,
+  (value) => tidyName(value.replace(/^on-?call/i, "oncall")),
+);
+
 export const userId = shaped(/^[UW][A-Z\d]{2,}$/, "Write a Slack user id such as U0ALICE.", tidyName);
 
 export const requester = shaped(

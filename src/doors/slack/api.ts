@@ -29,8 +29,10 @@ export function refusalOf(error: unknown): string | undefined {
 export class SlackApi {
   readonly budget = new Budget();
   readonly #client: WebClient;
+  readonly #token: string;
 
   constructor(token: string, slackApiUrl: string | undefined, logger: Logger) {
+    this.#token = token;
     this.#client = new WebClient(token, {
       slackApiUrl,
       logger: slackLogger(logger),
@@ -77,6 +79,23 @@ export class SlackApi {
         this.budget.block(method, args.channel, error.retryAfter * 1000);
       throw error;
     }
+  }
+
+  /** Fetches a file of at most `bytes`. The token goes to Slack's own file host, and nowhere else. */
+  async download(url: string, bytes: number, signal: AbortSignal): Promise<Buffer> {
+    const api = new URL(this.#client.slackApiUrl);
+    if (![api.origin, `https://files.${api.hostname}`].includes(new URL(url).origin))
+      throw new Error("it is not kept in Slack");
+    const response = await fetch(url, {
+      headers: { authorization: `Bearer ${this.#token}` },
+      redirect: "manual",
+      signal,
+    });
+    const data = Buffer.from(await response.arrayBuffer());
+    // Without the scope, Slack sends its sign-in page in place of the file.
+    if (response.status !== 200 || data.length !== bytes)
+      throw new Error("Slack did not hand it over; the app needs the files:read scope");
+    return data;
   }
 
   async *pages<Result extends WebAPICallResult>(

@@ -26,6 +26,9 @@ export type ActionId =
   | "did_not_happen"
   | "run_again"
   | "stop"
+  | "offer"
+  | "answer"
+  | "decline"
   | "revoke"
   | "refresh";
 
@@ -65,6 +68,6 @@ export function preformatted(text: string): RichTextBlockElement {
 }
 
 /** A time, in the zone of whoever reads it. */
-export function localTime(at: number): string {
-  return `<!date^${Math.floor(at / 1000)}^{date_short_pretty} at {time}|${new Date(at).toISOString()}>`;
+export function localTime(at: number, format = "{date_short_pretty} at {time}"): string {
+  return `<!date^${Math.floor(at / 1000)}^${format}|${new Date(at).toISOString()}>`;
 }

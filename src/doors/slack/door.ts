@@ -1,5 +1,6 @@
 import type { Directory } from "../../core/directory.ts";
 import type { Logger } from "../../core/logger.ts";
+import type { AppPost, HomeSection } from "../../core/outlet.ts";
 import type { Secrets } from "../../core/secrets.ts";
 import type { Store } from "../../core/store.ts";
 import type { Catalogue } from "../../core/tools.ts";
@@ -21,6 +22,9 @@ export interface Door {
   retention: number;
   /** Collects a copy of every card. */
   approvalChannel?: string;
+  /** Each stores what it wants of another app's post. Slack gets its ack once all have. */
+  overhearers: ((post: AppPost) => Promise<void>)[];
+  homeSections: ((user: string) => Promise<HomeSection>)[];
 }
 
 /** The id of the engine's thread for a place. All of a person's direct messages are one conversation. */

@@ -3,6 +3,8 @@ import { refusalOf } from "./api.ts";
 import { Cards } from "./cards/cards.ts";
 import type { Door } from "./door.ts";
 import { earlierRemarks } from "./history.ts";
+import { redrawPanel } from "./panels.ts";
+import { postQuestion } from "./questions.ts";
 import { erase, eraseOrphans } from "./replies/erase.ts";
 import { acknowledge, LiveMessage, type Showing } from "./replies/live-message.ts";
 import { notify } from "./replies/notice.ts";
@@ -29,6 +31,10 @@ export function slackOutlet(door: Door): Outlet {
       case "reminder":
       case "escalation":
         return cards.nudge(delivery.card, delivery.kind, attempt);
+      case "question":
+        return postQuestion(door, delivery, attempt);
+      case "panel":
+        return redrawPanel(door, delivery.id, attempt);
       case "erase":
         return erase(door, delivery.place, delivery.progress as Showing, attempt.signal);
       case "tidy":
@@ -47,6 +53,7 @@ export function slackOutlet(door: Door): Outlet {
       }),
     watch: (request, ids) => new LiveMessage(door, request, ids),
     acknowledge: (request) => void acknowledge(door, request),
+    download: ({ url, bytes }, signal) => door.api.download(url, bytes, signal),
     earlier: (request, { own, signal }) => earlierRemarks(door, request, own, signal),
   };
 }

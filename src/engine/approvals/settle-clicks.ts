@@ -137,7 +137,7 @@ function lettersFor(before: Approval, after: Approval): Change[] {
     at: Date.now(),
     agent,
     planner: "command",
-    input: { tool, args },
+    opening: [{ tool, args }],
     editors: [
       ...new Set([...after.editors, ...(after.requester.kind === "person" ? [after.requester.id] : [])]),
     ],

@@ -28,9 +28,9 @@ const OPTIONS: Options = {
   code: { regExp: Object.assign(compilePattern, { code: "new RegExp" }) },
 };
 
-const validators = new WeakMap<Tool, ValidateFunction>();
+const validators = new WeakMap<object, ValidateFunction>();
 
-function validatorFor(tool: Tool): ValidateFunction {
+function validatorFor(tool: Pick<Tool, "schema">): ValidateFunction {
   let validate = validators.get(tool);
   if (!validate) {
     // `default: null` is how Python servers say "optional", often beside a type that refuses null.
@@ -47,7 +47,10 @@ function validatorFor(tool: Tool): ValidateFunction {
 }
 
 /** The arguments with the schema's defaults filled in, or what is wrong with them. */
-export function completeArguments(tool: Tool, given: JsonObject): { args: JsonObject } | { problem: string } {
+export function completeArguments(
+  tool: Pick<Tool, "schema">,
+  given: JsonObject,
+): { args: JsonObject } | { problem: string } {
   const unsafe = unsafePart(given, 0);
   if (unsafe) return { problem: unsafe };
   const text = JSON.stringify(given);

@@ -1,6 +1,7 @@
+import { isText, storeFile } from "../../core/files.ts";
 import { mapText } from "../../core/json.ts";
 import type { Change } from "../../core/store.ts";
-import type { CallContext, Outcome } from "../../core/tools.ts";
+import type { CallContext, Outcome, Pause } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import type { Parts } from "../parts.ts";
 import type { Judged } from "./judge.ts";
@@ -16,17 +17,31 @@ export interface Executed {
 }
 
 /** Makes a call whose start has been recorded. The only place where the engine reaches a tool. */
-export async function execute(parts: Parts, { tool, args }: Judged, context: CallContext): Promise<Executed> {
+export async function execute(
+  parts: Parts,
+  { tool, args }: Judged,
+  context: CallContext,
+): Promise<Executed | Pause> {
   const { hideOwn } = parts.secrets;
-  const result = await parts.toolbox.call(tool, args, context);
-  const text = hideOwn(result.text);
-  const fits = result.data !== undefined && JSON.stringify(result.data).length <= LONGEST_DATA;
-  const outcome: Outcome = { ...result, text, data: fits ? mapText(result.data, hideOwn) : undefined };
-  if (text.length <= LONGEST_TEXT) return { outcome, changes: [] };
+  const reply = await parts.toolbox.call(tool, args, context);
+  if (reply.status === "paused") return reply;
 
-  const key = `result:${context.id}`;
-  return {
-    outcome: { ...outcome, text: clip(text, LONGEST_TEXT), whole: { key, length: text.length } },
-    changes: [{ do: "put", key, value: text, ttl: parts.retention }],
+  const text = hideOwn(reply.text);
+  const fits = reply.data !== undefined && JSON.stringify(reply.data).length <= LONGEST_DATA;
+  const stored = (reply.attachments ?? []).map((content, index) => {
+    const data = isText(content.mimeType) ? Buffer.from(hideOwn(content.data.toString())) : content.data;
+    return storeFile(`file:${context.id}-${index}`, { ...content, data }, parts.retention);
+  });
+  const changes = stored.map(({ change }) => change);
+  const outcome: Outcome = {
+    status: reply.status,
+    text: clip(text, LONGEST_TEXT),
+    data: fits ? mapText(reply.data, hideOwn) : undefined,
+    files: stored.length > 0 ? stored.map(({ file }) => file) : undefined,
   };
+  if (text.length > LONGEST_TEXT) {
+    outcome.whole = { key: `result:${context.id}`, length: text.length };
+    changes.push({ do: "put", key: outcome.whole.key, value: text, ttl: parts.retention });
+  }
+  return { outcome, changes };
 }

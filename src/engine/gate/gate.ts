@@ -1,6 +1,6 @@
 import { cardOf, isOpen, type Approval } from "../../core/approval.ts";
 import { nameOf } from "../../core/request.ts";
-import type { Change } from "../../core/store.ts";
+import type { Change, Guard } from "../../core/store.ts";
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import { loadApproval, revise } from "../approvals/records.ts";
 import { audit } from "../audit/record.ts";
@@ -9,11 +9,16 @@ import type { Parts } from "../parts.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { postCards, type Asking } from "./ask.ts";
 import { NOT_PAUSED, toolUses } from "./brakes.ts";
-import { ALREADY_WAITING, ruleOn, type Start } from "./ruling.ts";
+import { judge } from "./judge.ts";
+import { isAsleep, isUnderWay } from "./pauses.ts";
+import { abandoned, recordResult } from "./results.ts";
+import { ALREADY_WAITING, proposalOf, ruleOn, type Start } from "./ruling.ts";
+
+export type Launch = Pick<Start, "judged" | "approvers">;
 
 export interface GateHooks {
   /** Makes a call whose start is now on record. */
-  launch(run: Run, call: Call, start: Start): void;
+  launch(run: Run, call: Call, start: Launch): void;
   /** What goes to the thread ahead of a run's new cards. */
   lead(run: Run): Promise<Change[]>;
 }
@@ -36,6 +41,10 @@ export class Gate {
     for (const call of latestCalls(run)) {
       if (!this.#canMove(run, call)) continue;
       const approval = await loadApproval(this.#parts.store, call.approval);
+      if (isUnderWay(call)) {
+        if (!(await this.#goOn(run, call, approval))) return false;
+        continue;
+      }
       if (run.stopped) {
         if (!(await this.#refuse(run, call, run.stopped.why, approval))) return false;
         continue;
@@ -59,7 +68,34 @@ export class Gate {
 
   #canMove(run: Run, call: Call): boolean {
     if (call.state === "running" || call.state === "finished") return false;
-    return run.stopped !== undefined || call.state !== "waiting";
+    return run.stopped !== undefined || (call.state !== "waiting" && !isAsleep(call));
+  }
+
+  /** Picks up a call that its server has paused. It was let through once, so only a refusal stops it now. */
+  async #goOn(run: Run, call: Call, approval?: Approval): Promise<boolean> {
+    const judged = await judge(this.#parts, proposalOf(run, call));
+    if ("refusal" in judged) {
+      await recordResult(this.#parts, this.#writer, run, call, abandoned(call, judged.refusal));
+      return true;
+    }
+    const { hold } = this.#writer;
+    const acts = call.write === true && call.pause?.next === "continue" && !run.stopped;
+    const started = {
+      type: "started",
+      call: call.id,
+      fingerprint: judged.fingerprint,
+      write: call.write === true,
+    } as const;
+    const failed = await this.#writer.commit(
+      run,
+      [started],
+      [hold.nothingNew, ...(acts ? [NOT_PAUSED] : [])],
+      [],
+    );
+    return this.#afterStart(run, call, failed, {
+      judged,
+      approvers: approval?.votes.map(({ by }) => by) ?? [],
+    });
   }
 
   async #refuse(run: Run, call: Call, text: string, approval?: Approval): Promise<boolean> {
@@ -113,10 +149,14 @@ export class Gate {
         `\`${tool.name}\` has reached its limit of ${spent.limit}. Try again later.`,
         approval,
       );
+    return this.#afterStart(run, call, failed, start);
+  }
+
+  async #afterStart(run: Run, call: Call, failed: Guard | undefined, start: Launch): Promise<boolean> {
     if (failed === NOT_PAUSED) this.#holdBack(run, call);
     else if (failed) return false;
     else {
-      await hold.confirm();
+      await this.#writer.hold.confirm();
       this.#hooks.launch(run, call, start);
     }
     return true;

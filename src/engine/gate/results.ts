@@ -27,7 +27,16 @@ export async function recordResult(
     writer.hold.stage(...revise(parts, approval, { ...approval, status, detail }).changes);
   }
   if (outcome.status === "unknown") raiseDoubt(parts, writer, run, call, outcome, approval);
-  if (call.write) await writer.hold.flush();
+  // A planner may read back what was stored beside the result.
+  if (call.write || changes.length > 0) await writer.hold.flush();
+}
+
+/** The end of a call that its server is still working on. */
+export function abandoned({ write }: Call, why: string): Executed {
+  return {
+    outcome: { status: write ? "unknown" : "failed", text: `It was left unfinished on its server. ${why}` },
+    changes: [],
+  };
 }
 
 function raiseDoubt(

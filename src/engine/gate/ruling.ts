@@ -49,13 +49,22 @@ export async function ruleOn(
   const { tool, fingerprint, verdict } = judged;
   const doubt = tool.readOnly ? undefined : await parts.store.get(doubtKey(fingerprint));
   const guards: Guard[] = tool.readOnly ? [] : [{ is: "record", key: doubtKey(fingerprint), value: doubt }];
-  const start: Start = { kind: "start", judged, approvers: [], basis: basisOf(judged), guards, changes: [] };
+  const start: Start = {
+    kind: "start",
+    judged,
+    approvers: [],
+    basis: basisOf(judged),
+    guards,
+    changes: tool.readOnly ? [] : [{ do: "replicate" }],
+  };
   const ask = (again?: string): Ruling => askFor(judged, needsOf(parts, run, judged), again);
 
   if (approval) {
     const again = whyOutgrown(approval, judged, doubt);
     if (again) return ask(again);
-    const changes: Change[] = doubt ? [{ do: "delete", key: doubtKey(fingerprint) }] : [];
+    const changes: Change[] = doubt
+      ? [...start.changes, { do: "delete", key: doubtKey(fingerprint) }]
+      : start.changes;
     return { ...start, approvers: approval.votes.map((vote) => vote.by), basis: "approval", changes };
   }
 

@@ -93,11 +93,12 @@ export class Hold<Letter> {
   async commit(guards: Guard[] = [], changes: Change[] = []): Promise<Guard | undefined> {
     const { mailbox } = this.#options;
     const fence: Guard = { is: "holder", mailbox, token: this.token };
+    const staged = this.#staged.length;
     const failed = await this.#options.commit([fence, ...guards], [...this.#staged, ...changes]);
     if (failed === fence) throw new LeaseLost();
     if (failed?.is === "items") this.poked = true;
     if (failed) return failed;
-    this.#staged = [];
+    this.#staged.splice(0, staged);
     this.#forget(changes);
     return undefined;
   }

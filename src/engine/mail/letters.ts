@@ -3,6 +3,7 @@ import { newId } from "../../core/ids.ts";
 import type { Delivery } from "../../core/outlet.ts";
 import type { Place, Request, Requester } from "../../core/request.ts";
 import type { Change } from "../../core/store.ts";
+import type { Answer } from "../../core/tools.ts";
 
 export interface Stop {
   id: string;
@@ -21,7 +22,15 @@ export type ThreadLetter =
   | { kind: "request"; request: Request }
   | { kind: "stop"; stop: Stop }
   | { kind: "settled"; approval: string }
-  | { kind: "note"; run: string; text: string };
+  | { kind: "note"; run: string; text: string }
+  | ({ kind: "answer" } & Answered);
+
+export interface Answered {
+  call: string;
+  /** Left out, it answers whatever the call waits for. */
+  question?: string;
+  answer: Answer;
+}
 
 export interface OutLetter {
   id: string;
@@ -29,7 +38,7 @@ export interface OutLetter {
   delivery: Delivery;
 }
 
-export type MailboxKind = "thread" | "card" | "out";
+export type MailboxKind = "thread" | "card" | "out" | "desk";
 
 export function parseMailbox(mailbox: string): { kind: MailboxKind; id: string } {
   const colon = mailbox.indexOf(":");
@@ -46,6 +55,10 @@ export function toThread(thread: string, letter: ThreadLetter): Change {
 
 export function toCard(card: string, click: Click): Change {
   return send("card", card, click);
+}
+
+export function toDesk(desk: string, key: string, letter: object): Change {
+  return send("desk", `${desk}:${key}`, letter);
 }
 
 export function wakeCard(card: string, at: number): Change {

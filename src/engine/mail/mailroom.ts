@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
@@ -16,6 +17,9 @@ const LONGEST_BACKOFF_MS = 60_000;
  * mechanism orders their work, fences it, times it and recovers it after a crash.
  */
 export class Mailroom {
+  /** What this process has committed, for whoever watches. */
+  readonly commits = new EventEmitter<{ commit: [readonly Change[]] }>().setMaxListeners(0);
+
   readonly #store: Store;
   readonly #queue: Queue;
   readonly #logger: Logger;
@@ -51,10 +55,16 @@ export class Mailroom {
     if (failed) return failed;
     const mailboxes = changes.flatMap((change) => (change.do === "send" ? [change.mailbox] : []));
     for (const mailbox of new Set(mailboxes)) this.#wake(mailbox);
+    this.commits.emit("commit", changes);
     return undefined;
   };
 
-  async start<T, C, O>(handlers: { thread: Handler<T>; card: Handler<C>; out: Handler<O> }): Promise<void> {
+  async start<T, C, O>(handlers: {
+    thread: Handler<T>;
+    card: Handler<C>;
+    out: Handler<O>;
+    desk: Handler<never>;
+  }): Promise<void> {
     this.#handlers = handlers as unknown as Record<MailboxKind, Handler<never>>;
     await this.#store.onPoke((mailbox) => this.#holds.get(mailbox)?.poke());
     this.#queue.work((mailbox) => this.#open(mailbox));

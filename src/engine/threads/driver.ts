@@ -1,14 +1,14 @@
 import { isAnswer, latestCalls, type Call, type Run } from "../../core/thread.ts";
 import { execute } from "../gate/execute.ts";
-import { Gate } from "../gate/gate.ts";
-import { recordDecision, recordResult } from "../gate/results.ts";
-import type { Start } from "../gate/ruling.ts";
+import { Gate, type Launch } from "../gate/gate.ts";
+import { isUnderWay, Questions } from "../gate/pauses.ts";
+import { abandoned, recordDecision, recordResult } from "../gate/results.ts";
 import type { Hold } from "../mail/hold.ts";
 import type { ThreadLetter } from "../mail/letters.ts";
 import type { WorkerParts } from "../parts.ts";
 import { beginRun, waitingRequests } from "./intake.ts";
 import { isReady, nextStep, toolsUsed } from "./plan.ts";
-import { interruptReads, recover } from "./recover.ts";
+import { interruptReads, isRepeatable, recover } from "./recover.ts";
 import { applyStop } from "./stop.ts";
 import { Tasks } from "./tasks.ts";
 import type { ThreadCache } from "./thread-cache.ts";
@@ -37,6 +37,7 @@ class Driver {
   readonly #writer: ThreadWriter;
   readonly #voice: Voice;
   readonly #gate: Gate;
+  readonly #questions: Questions;
   readonly #tasks = new Tasks();
   readonly #acknowledged = new Set<string>();
 
@@ -44,6 +45,7 @@ class Driver {
     this.#parts = parts;
     this.#writer = writer;
     this.#voice = new Voice(parts.outlet, writer.hold);
+    this.#questions = new Questions(writer);
     this.#gate = new Gate(parts, writer, {
       launch: (run, call, start) => this.#launch(run, call, start),
       lead: (run) =>
@@ -81,6 +83,7 @@ class Driver {
   /** Drops what the next worker can redo, and lets writes finish so that their results are not lost. */
   async windDown(): Promise<void> {
     this.#tasks.cancel();
+    this.#questions.cancel();
     try {
       while (this.#tasks.size > 0) {
         await this.#tasks.next();
@@ -96,7 +99,8 @@ class Driver {
       const calls = latestCalls(run);
       // Looking again now and then is all that `resume` needs to reach every held write.
       if (calls.some((call) => call.heldAt)) return [Date.now() + this.#parts.lease / 10];
-      return calls.every((call) => call.state === "finished") ? (run.steps.at(-1)?.until ?? []) : [];
+      if (calls.every((call) => call.state === "finished")) return run.steps.at(-1)?.until ?? [];
+      return calls.flatMap(({ state, pause }) => (state === "paused" && pause ? [pause.until] : []));
     });
     return times.length > 0 ? Math.min(...times) : undefined;
   }
@@ -108,9 +112,11 @@ class Driver {
       if (letter.kind === "request") continue;
       if (letter.kind === "settled") await recordDecision(this.#parts, writer, letter.approval);
       else if (letter.kind === "note") writer.note(letter.run, letter.text);
+      else if (letter.kind === "answer") this.#questions.answer(letter);
       else {
         for (const run of await applyStop(this.#parts, writer, letter.stop)) {
           this.#tasks.cancel(run.id);
+          this.#questions.cancel(run);
           interruptReads(writer, run);
         }
       }
@@ -143,7 +149,7 @@ class Driver {
 
   #plan(run: Run): void {
     const { thread, hold } = this.#writer;
-    const seen = thread.events.length;
+    const [seen, began] = [thread.events.length, Date.now()];
     const progress = this.#voice.progress(run);
     this.#tasks.spawn(run.id, true, async (signal) => {
       const step = await nextStep(this.#parts, {
@@ -157,29 +163,41 @@ class Driver {
         const changes = spoken
           ? await this.#voice.say(run, step, isAnswer(step) ? toolsUsed(run) : undefined)
           : [];
-        this.#writer.record(run, { type: "step", step, seen });
+        this.#writer.record(run, { type: "step", step, seen, began });
         hold.stage(...changes);
       };
     });
   }
 
-  #launch(run: Run, call: Call, { judged, approvers }: Start): void {
+  #launch(run: Run, call: Call, { judged, approvers }: Launch): void {
     const { thread, requester } = run.request;
-    // An approved call's card already shows that it is running.
-    const progress = call.approval ? undefined : this.#voice.progress(run);
-    const onProgress = (note?: string): void => progress?.call(call.id, call.tool, "running", note);
-    onProgress();
-    this.#tasks.spawn(run.id, judged.tool.readOnly, async (signal) => {
+    const { id, tool, pause } = call;
+    // An approved call's card already shows that it is running, and a poll is nothing to watch.
+    const progress = call.approval || isUnderWay(call) ? undefined : this.#voice.progress(run);
+    progress?.call(id, tool, "running");
+    const stopping = run.stopped !== undefined;
+    this.#tasks.spawn(run.id, isRepeatable(call) && !stopping, async (signal) => {
       const executed = await execute(this.#parts, judged, {
-        id: call.id,
+        id,
         thread,
         requester,
+        agent: run.agent,
         approvers,
         signal,
-        onProgress,
+        onProgress: (note) =>
+          signal.aborted ||
+          (call.state === "running" && this.#voice.progress(run).call(id, tool, "running", note)),
+        ask: (question) => this.#questions.ask(run, call, question),
+        resumed: pause && { state: pause.state, answer: stopping ? { action: "cancel" } : pause.answer },
       });
-      progress?.call(call.id, call.tool, executed.outcome.status === "done" ? "done" : "failed");
-      return () => recordResult(this.#parts, this.#writer, run, call, executed);
+      if ("outcome" in executed) {
+        progress?.call(id, tool, executed.outcome.status === "done" ? "done" : "failed");
+        return () => recordResult(this.#parts, this.#writer, run, call, executed);
+      }
+      return () =>
+        stopping
+          ? recordResult(this.#parts, this.#writer, run, call, abandoned(call, "It did not stop."))
+          : this.#questions.pause(run, call, executed);
     });
   }
 }

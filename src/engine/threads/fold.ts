@@ -46,6 +46,7 @@ function changeTo(call: Call, event: Extract<ThreadEvent, { call: string }>): Pa
         approval: event.approval,
         fingerprint: event.fingerprint,
         heldAt: undefined,
+        pause: undefined,
       };
     case "approved":
       return { state: "approved" };
@@ -60,8 +61,12 @@ function changeTo(call: Call, event: Extract<ThreadEvent, { call: string }>): Pa
       return { heldAt: event.at };
     case "started":
       return { state: "running", fingerprint: event.fingerprint, write: event.write, heldAt: undefined };
+    case "paused":
+      return { state: "paused", pause: { ...event.pause, questionId: event.question } };
+    case "answered":
+      return { pause: call.pause && { ...call.pause, answer: event.answer } };
     case "interrupted":
-      return { state: call.approval ? "approved" : "new" };
+      return { state: call.pause ? "paused" : call.approval ? "approved" : "new" };
     case "result":
       return { state: "finished", outcome: event.outcome, heldAt: undefined };
   }

@@ -1,5 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
-import { nameOf, type Remark, type Request } from "../../core/request.ts";
+import { nameOf, type Request } from "../../core/request.ts";
 import type { Change } from "../../core/store.ts";
 import { runId } from "../../core/thread.ts";
 import { audit } from "../audit/record.ts";
@@ -7,10 +6,9 @@ import { use } from "../gate/brakes.ts";
 import { notice, toOutbox, type ThreadLetter } from "../mail/letters.ts";
 import type { WorkerParts } from "../parts.ts";
 import { admit } from "./admit.ts";
+import { briefing } from "./briefing.ts";
 import type { Voice } from "./voice.ts";
 import type { ThreadWriter } from "./writer.ts";
-
-const CATCH_UP_MS = 10_000;
 
 export type RequestLetter = Extract<ThreadLetter, { kind: "request" }>;
 
@@ -40,25 +38,25 @@ export async function beginRun(
     return hold.stage(...turnAway(parts, request, refusal ?? ""));
   }
   voice.progress({ id, request });
-  const [talk, names] = await Promise.all([
-    request.catchUp ? catchUp(parts, writer, request) : [],
-    namesIn(parts, request),
-  ]);
-  const earlier = [...talk, ...names, ...(request.quoted ?? [])];
   const { agent, planner, author } = admission;
+  const { remarks: earlier, files, changes } = await briefing(parts, thread, request, agent);
   hold.take(letter);
+  hold.stage(...changes);
+  const kept = { ...request, quoted: undefined, attached: undefined };
   writer.record(
     { id },
     {
       type: "request",
       v: 1,
-      request: { ...request, quoted: undefined },
+      request: kept,
       agent: agent.name,
       planner: planner.name,
       author,
       earlier,
+      files,
     },
   );
+  if (changes.length > 0) await hold.flush();
 }
 
 export function turnAway({ secrets }: WorkerParts, request: Request, text: string): Change[] {
@@ -86,39 +84,4 @@ async function overLimit({ policy, mail }: WorkerParts, request: Request): Promi
     (await mail.commit([guard], changes)) &&
     `You have reached the limit of requests, ${limit}. Try again later.`
   );
-}
-
-async function catchUp(
-  { outlet, logger }: WorkerParts,
-  { thread }: ThreadWriter,
-  request: Request,
-): Promise<Remark[]> {
-  const known = new Set(
-    thread.events.flatMap((event) =>
-      event.type === "request" ? [event.request.id, ...event.earlier.map(({ id }) => id)] : [],
-    ),
-  );
-  try {
-    const remarks = await outlet.earlier(request, {
-      own: known.size === 0,
-      signal: AbortSignal.timeout(CATCH_UP_MS),
-    });
-    return remarks.filter(({ id }) => !known.has(id));
-  } catch (error) {
-    logger.warn({ thread: thread.id, cause: messageOf(error) }, "could not read the thread");
-    const text = `The earlier messages in this thread could not be read (${messageOf(error)}). Say so if they matter.`;
-    return [{ id: `${request.id}:unread`, author: "Countersign", trusted: true, text }];
-  }
-}
-
-/** People are mentioned by id, which says nothing to a model. */
-async function namesIn({ directory }: WorkerParts, { text }: Request): Promise<Remark[]> {
-  const ids = [...new Set(text.match(/(?<=@)[UW][A-Z0-9]{3,20}\b/g))].slice(0, 10);
-  const people = await Promise.all(ids.map((id) => directory.person(id)));
-  return people.map(({ id, name }) => ({
-    id: `name:${id}`,
-    author: "the directory",
-    trusted: true,
-    text: `@${id} is ${name}.`,
-  }));
 }

@@ -1,7 +1,7 @@
 import { MAX_CALLS_PER_STEP } from "../../core/approval.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { PlanContext } from "../../core/planner.ts";
-import { latestCalls, type Run, type Step } from "../../core/thread.ts";
+import { isAnswer, latestCalls, type Run, type Step } from "../../core/thread.ts";
 import { listed } from "../../core/words.ts";
 import type { WorkerParts } from "../parts.ts";
 
@@ -28,12 +28,11 @@ export async function nextStep(
       );
     }
     const toolsets = parts.toolbox.status().filter(({ name }) => agent.toolsets.includes(name));
-    const step = await planner.next({
-      ...context,
-      agent,
-      tools: parts.toolbox.list(agent.toolsets),
-      toolsets,
-    });
+    const whole = { ...context, agent, tools: parts.toolbox.list(agent.toolsets), toolsets };
+    const { opening = [] } = run.request;
+    let step: Step =
+      run.steps.length === 0 && opening.length > 0 ? { calls: opening } : await planner.next(whole);
+    for (const finish of isAnswer(step) ? parts.finishers : []) step = await finish(step, whole);
     if ((step.calls?.length ?? 0) <= MAX_CALLS_PER_STEP) return step;
     throw new Problem(
       "too_many_calls",

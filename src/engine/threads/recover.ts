@@ -1,4 +1,5 @@
-import { latestCalls, type Run } from "../../core/thread.ts";
+import { latestCalls, type Call, type Run } from "../../core/thread.ts";
+import { isAsleep } from "../gate/pauses.ts";
 import { recordResult } from "../gate/results.ts";
 import { toOutbox } from "../mail/letters.ts";
 import type { WorkerParts } from "../parts.ts";
@@ -49,12 +50,18 @@ export async function recover(parts: WorkerParts, writer: ThreadWriter): Promise
 /** Sends the reads that nobody is waiting for any more back through the gate. */
 export function interruptReads(writer: ThreadWriter, run: Run): void {
   for (const call of latestCalls(run)) {
-    if (call.state === "running" && !call.write) writer.record(run, { type: "interrupted", call: call.id });
+    if (call.state === "running" && isRepeatable(call))
+      writer.record(run, { type: "interrupted", call: call.id });
   }
+}
+
+export function isRepeatable({ write, pause }: Call): boolean {
+  return !write || pause?.next === "poll";
 }
 
 function isBusy(run: Run): boolean {
   return (
-    isReady(run) || latestCalls(run).some((call) => call.state !== "waiting" && call.state !== "finished")
+    isReady(run) ||
+    latestCalls(run).some((call) => call.state !== "waiting" && call.state !== "finished" && !isAsleep(call))
   );
 }

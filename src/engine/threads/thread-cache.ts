@@ -41,6 +41,13 @@ export class ThreadCache {
     return this.#extend({ thread: emptyThread(id), characters: 0 }, await this.#store.readLog(id, 0));
   }
 
+  /** The thread as it is stored now, for someone who only reads it, and does so before their next `await`. */
+  async read(id: string): Promise<Thread> {
+    const folded = await this.borrow(id);
+    this.giveBack(folded);
+    return folded.thread;
+  }
+
   giveBack(folded: Folded): void {
     this.#folded.set(folded.thread.id, folded);
   }

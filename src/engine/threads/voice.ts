@@ -29,14 +29,25 @@ export class Voice {
   /** Ends a run's progress, and returns the changes that put a step's words there instead. */
   async say(
     run: Run,
-    { text = "", files, private: isPrivate }: Pick<Step, "text" | "files" | "private">,
+    { text = "", files, exhibits, offers, private: isPrivate }: Step,
     used?: string[],
   ): Promise<Change[]> {
-    if (text.trim() === "") return this.#hush(run);
-    const { thread, place, requester } = run.request;
+    const { thread, place, requester, quiet } = run.request;
+    if (quiet || (text.trim() === "" && !files?.length && !exhibits?.length)) return this.#hush(run);
     const replaces = await this.#end(run);
     return [
-      toOutbox(thread, { kind: "reply", place, requester, text, used, files, private: isPrivate, replaces }),
+      toOutbox(thread, {
+        kind: "reply",
+        place,
+        requester,
+        text,
+        used,
+        files,
+        exhibits,
+        offers,
+        private: isPrivate,
+        replaces,
+      }),
     ];
   }
 

@@ -1,6 +1,6 @@
 import { Problem } from "../../core/errors.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
-import type { Call, PlannedCall, Step } from "../../core/thread.ts";
+import type { Call, Step } from "../../core/thread.ts";
 import { parametersOf, type Tool } from "../../core/tools.ts";
 import { clip, codeBlock, count } from "../../core/words.ts";
 import { parseAssignments } from "./assignments.ts";
@@ -25,8 +25,7 @@ export const runCommand: Command = {
   },
 };
 
-function begin(rest: string, { run, tools, toolsets }: PlanContext): Step {
-  if (run.request.input) return { calls: [run.request.input as unknown as PlannedCall] };
+function begin(rest: string, { tools, toolsets }: PlanContext): Step {
   const [word = ""] = rest.split(/\s/, 1);
   const name = word.replace(/^`(.+)`$/, "$1");
   const down = toolsets.find(
@@ -74,6 +73,6 @@ function report({ tool, outcome, approval }: Call, tools: readonly Tool[]): Step
     return { text: text.trim() === "" ? `\`${tool}\` is done, and returned nothing.` : codeBlock(text) };
   return {
     text: `${codeBlock(clip(text, 2000))}\nThe whole result, ${count(whole.length, "character")}, is in the file.`,
-    files: [{ name: `${tool}.txt`, key: whole.key }],
+    files: [{ name: `${tool}.txt`, mimeType: "text/plain", key: whole.key, bytes: whole.length }],
   };
 }

@@ -54,6 +54,7 @@ test("a store that fails while saving leaves the outcome unknown", async () => {
   const working = await connectBundled(tasks, {}, { storage: async () => storage });
   const { id } = await working.data("add_task", { title: "A" });
   const failing = Object.assign(Object.create(storage), {
+    get: storage.get.bind(storage),
     swap: () => Promise.reject(new Error("connection lost")),
   });
   const { call } = await connectBundled(tasks, {}, { storage: async () => failing });

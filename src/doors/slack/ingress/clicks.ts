@@ -6,11 +6,13 @@ import type { Place } from "../../../core/request.ts";
 import type { ActionId } from "../blocks.ts";
 import { fate } from "../cards/wording.ts";
 import { threadOf, type Door } from "../door.ts";
+import { takeOffer } from "../offers.ts";
+import { answerForm, declineQuestion, submitAnswer } from "../questions.ts";
 import { escape } from "../text/wire.ts";
 import { detailsView } from "../views/details.ts";
 import { editedArguments, editForm } from "../views/edit-form.ts";
 import { publishHome } from "../views/home.ts";
-import { message, type FormId, type FormState } from "../views/modal.ts";
+import { formProblem, message, type FormId, type FormState } from "../views/modal.ts";
 import { pickedIn, pickForm, reasonForm } from "../views/small-forms.ts";
 
 const ACTS: Partial<Record<ActionId, Act>> = {
@@ -32,9 +34,10 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
     selected_option?: { value: string };
   }[];
   if (!pressed) return;
+  const name = pressed.action_id.split(":", 1)[0];
   const words = pressed.selected_option
     ? pressed.selected_option.value.split(" ")
-    : [pressed.action_id, ...(pressed.value ?? "").split(" ")];
+    : [name, ...(pressed.value ?? "").split(" ")];
   const [action, id = "", page] = words as [ActionId, string?, string?];
   const user = body.user.id;
   const place = placeOf(body);
@@ -57,6 +60,9 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
       by: { kind: "person", id: user },
       run: id,
     });
+  else if (action === "offer") await takeOffer(door, id, user, stamp, body.message?.ts);
+  else if (action === "answer") await show(door, body, await answerForm(door, id, user), false);
+  else if (action === "decline") await declineQuestion(door, id, user, place);
   else if (action === "revoke" || action === "refresh") {
     // A grant that has run out meanwhile is simply gone from the page.
     if (action === "revoke") await door.engine.controls.revoke(id, user).catch(() => {});
@@ -148,6 +154,7 @@ export async function onSubmit(
       await door.engine.click({ id: `form:${view.id}`, user, place, at: Date.now(), targets, act });
   };
   const form = view.callback_id as FormId;
+  if (form === "answer") return submitAnswer(door, id, user, values);
   if (form === "pick") return decide(pickedIn(values), { kind: "approve" });
   if (form === "deny_with_reason")
     return decide([id], { kind: "deny", reason: values.reason?.value?.value ?? undefined });
@@ -161,11 +168,8 @@ export async function onSubmit(
   if (!approval || !tool) return instead("This call can no longer be edited.");
   if (!isOpen(approval)) return instead(fate(approval));
 
-  const { args, errors } = editedArguments(approval, tool, door.secrets.hideAll, values);
+  const { args, errors } = editedArguments(approval.args, tool, door.secrets.hideAll, values);
   if (Object.keys(errors).length > 0) return { response_action: "errors", errors };
   const problem = await door.engine.checkEdit(approval, args, user).catch(messageOf);
-  if (!problem) return decide([id], { kind: "edit", args });
-  const names = Object.keys(values);
-  const field = names.find((name) => problem.includes(`\`${name}`)) ?? names[0];
-  return field ? { response_action: "errors", errors: { [field]: problem } } : instead(escape(problem));
+  return problem ? formProblem(values, problem) : decide([id], { kind: "edit", args });
 }

@@ -1,8 +1,11 @@
 import { LRUCache } from "lru-cache";
+import { digest } from "../../../core/ids.ts";
+import type { Json } from "../../../core/json.ts";
+import type { AppPost } from "../../../core/outlet.ts";
 import type { Place, Request } from "../../../core/request.ts";
 import type { Change } from "../../../core/store.ts";
 import { messageId, threadOf, type Door } from "../door.ts";
-import { attachedText, type SlackMessage } from "../text/read-message.ts";
+import { attachedText, wholeText, type SlackMessage } from "../text/read-message.ts";
 import { asTyped } from "../text/wire.ts";
 
 export type MessageEvent = SlackMessage & {
@@ -10,6 +13,8 @@ export type MessageEvent = SlackMessage & {
   channel: string;
   channel_type?: string;
   edited?: unknown;
+  message?: SlackMessage;
+  previous_message?: SlackMessage;
 };
 
 /** What the bot knows of the talk in a channel thread that it has been asked in. */
@@ -42,6 +47,9 @@ export class Messages {
   /** Resolves once whatever the message asks of the bot is in Redis. */
   receive(event: MessageEvent): Promise<void> {
     const { botId, userId } = this.#door.workspace.self;
+    const post = event.subtype === "message_changed" ? event.message : event;
+    if (post?.bot_id && post.bot_id !== botId && (post.thread_ts ?? post.ts) === post.ts)
+      return this.#overhear(event, post);
     const stale = event.edited !== undefined && Date.now() - Number(event.ts) * 1000 > OLDEST_EDIT_MS;
     if (!SPOKEN.includes(event.subtype) || event.bot_id === botId || event.user === userId || stale)
       return Promise.resolve();
@@ -60,6 +68,25 @@ export class Messages {
     });
     this.#storing.set(thread, storing);
     return storing;
+  }
+
+  /** Passes on what another app posts at the top of a channel. A reply under a post also comes as a change to it. */
+  async #overhear({ channel, previous_message: previous }: MessageEvent, post: SlackMessage): Promise<void> {
+    const { overhearers } = this.#door;
+    const text = overhearers.length > 0 ? wholeText(post) : "";
+    if (previous && wholeText(previous) === text) return;
+    const heard: AppPost = {
+      id: messageId(channel, post.ts) + (previous ? `:${digest(text).slice(0, 12)}` : ""),
+      place: { channel, thread: post.ts, message: post.ts },
+      at: previous ? Date.now() : Number(post.ts) * 1000,
+      edited: previous !== undefined,
+      botId: post.bot_id ?? "",
+      appId: post.app_id,
+      appName: post.bot_profile?.name ?? post.username,
+      text,
+      raw: post as unknown as Json,
+    };
+    await Promise.all(overhearers.map((overhear) => overhear(heard)));
   }
 
   async #store(event: MessageEvent, place: Place, thread: string): Promise<void> {
@@ -104,6 +131,12 @@ export class Messages {
         at,
         ...(catchUp && { catchUp }),
         quoted: quotedIn(event, id),
+        attached: event.files?.map(({ name = "file", mimetype = "", size = 0, url_private: url = "" }) => ({
+          name,
+          mimeType: mimetype,
+          bytes: size,
+          url,
+        })),
       };
       await engine.submit(request, update({ holder: user, unread: false }));
     }
@@ -117,7 +150,6 @@ export function isStop(text: string): boolean {
 }
 
 function quotedIn(event: MessageEvent, id: string): Request["quoted"] {
-  const files = (event.files ?? []).map(({ name }) => `[attached file: ${name}]`);
-  const text = [attachedText(event), ...files].filter(Boolean).join("\n");
+  const text = attachedText(event);
   return text ? [{ id: `${id}:attached`, author: "an attachment", trusted: false, text }] : undefined;
 }

@@ -1,10 +1,11 @@
 import { LRUCache } from "lru-cache";
 import type { Attempt, Reply } from "../../../core/outlet.ts";
 import { personBehind, type Place } from "../../../core/request.ts";
-import type { StoredFile } from "../../../core/thread.ts";
+import { isText, readFile, type StoredFile } from "../../../core/files.ts";
 import { refusalOf } from "../api.ts";
-import { context } from "../blocks.ts";
+import { actions, context } from "../blocks.ts";
 import type { Door } from "../door.ts";
+import { offerButtons } from "../offers.ts";
 import { Poster } from "../poster.ts";
 import { toMessages, type Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
@@ -32,6 +33,9 @@ export class Replies {
         `Used ${reply.used.slice(0, 10).map(code).join(", ")}${reply.used.length > 10 ? " and more" : ""}`,
     ].filter(Boolean);
     if (footer.length > 0) messages.at(-1)?.blocks.push(context(footer.join(" · ")));
+
+    if (reply.offers?.length)
+      messages.at(-1)?.blocks.push(actions(...(await offerButtons(this.#door, reply.offers))));
 
     // The live message, in which an earlier attempt may have put the answer, is older than the delivery.
     const live = reply.replaces as Showing | undefined;
@@ -79,12 +83,15 @@ export class Replies {
     );
   }
 
-  async #upload(poster: Poster, place: Place, { name, key }: StoredFile, signal: AbortSignal): Promise<void> {
+  async #upload(poster: Poster, place: Place, stored: StoredFile, signal: AbortSignal): Promise<void> {
     const { api, store, secrets } = this.#door;
+    const { name, key, mimeType } = stored;
     const title = `${name} (${key.split(":").at(-1)})`;
     if ((await poster.posted(place)).some(({ files = [] }) => files.some((file) => file.title === title)))
       return;
-    const file = Buffer.from(secrets.hideAll((await store.get(key)) ?? "This result is no longer kept."));
+    const data = await readFile(store, stored);
+    if (!data) return;
+    const file = isText(mimeType) ? Buffer.from(secrets.hideAll(data.toString())) : data;
     await api.call(
       "files.uploadV2",
       { channel_id: place.channel, thread_ts: place.thread, filename: name, title, file },

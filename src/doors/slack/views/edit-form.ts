@@ -36,7 +36,11 @@ interface Field {
 }
 
 /** A field for each argument in the schema or the call. One that a form could not show faithfully is `kept` as it is. */
-function fieldsOf({ args }: Approval, tool: Tool, hide: Hide): { fields: Field[]; kept: string[] } {
+export function fieldsOf(
+  args: JsonObject,
+  tool: Pick<Tool, "schema">,
+  hide: Hide,
+): { fields: Field[]; kept: string[] } {
   const declared = parametersOf(tool);
   const extra = Object.keys(args).filter((name) => !declared.some((each) => each.name === name));
   const all = [...declared, ...extra.map((name) => ({ name, schema: {}, required: false }))].map(
@@ -59,7 +63,7 @@ function fieldsOf({ args }: Approval, tool: Tool, hide: Hide): { fields: Field[]
 }
 
 export function editForm(approval: Approval, tool: Tool, hide: Hide, state: FormState): ModalView {
-  const { fields, kept } = fieldsOf(approval, tool, hide);
+  const { fields, kept } = fieldsOf(approval.args, tool, hide);
   const blocks: KnownBlock[] = [
     section(
       `Your edit of ${code(tool.name)} becomes a new card, with no votes. You count as having asked for it.`,
@@ -72,7 +76,7 @@ export function editForm(approval: Approval, tool: Tool, hide: Hide, state: Form
   return form("edit", { title: "Edit the call", submit: "Save as a new card" }, state, blocks);
 }
 
-function inputFor({ name, schema, required, text, choices }: Field): InputBlock {
+export function inputFor({ name, schema, required, text, choices }: Field): InputBlock {
   const options = choices?.map((choice, index) => ({
     text: plain(asText(choice) || '""'),
     value: String(index),
@@ -100,14 +104,14 @@ function inputFor({ name, schema, required, text, choices }: Field): InputBlock 
 
 /** The arguments after an edit, or what is wrong with each field. */
 export function editedArguments(
-  approval: Approval,
-  tool: Tool,
+  before: JsonObject,
+  tool: Pick<Tool, "schema">,
   hide: Hide,
   values: Values,
 ): { args: JsonObject; errors: Record<string, string> } {
-  const args = new Map(Object.entries(approval.args));
+  const args = new Map(Object.entries(before));
   const errors = new Map<string, string>();
-  for (const { name, schema, text, choices } of fieldsOf(approval, tool, hide).fields) {
+  for (const { name, schema, text, choices } of fieldsOf(before, tool, hide).fields) {
     const input = values[name]?.value;
     if (!input) continue;
     const typed = input.value ?? "";

@@ -6,10 +6,11 @@ import { actions, button, context, localTime, plain, section } from "../blocks.t
 import { argumentsLine } from "../cards/arguments.ts";
 import { askedBy } from "../cards/wording.ts";
 import type { Door } from "../door.ts";
+import { offerButtons } from "../offers.ts";
 import { code, escape } from "../text/wire.ts";
 
-/** Three lists this long, and the rest, fit a view's 100 blocks. */
-const LISTED = 25;
+/** Five lists this long, and the rest, fit a view's 100 blocks. */
+const LISTED = 15;
 
 /** Draws a person's App Home as things stand now. */
 export async function publishHome(door: Door, user: string): Promise<void> {
@@ -18,10 +19,12 @@ export async function publishHome(door: Door, user: string): Promise<void> {
   await door.api.call("views.publish", { user_id: user, view: { type: "home", blocks } });
 }
 
-async function homeBlocks(
-  { engine: { controls }, catalogue, secrets }: Door,
-  user: string,
-): Promise<KnownBlock[]> {
+async function homeBlocks(door: Door, user: string): Promise<KnownBlock[]> {
+  const {
+    engine: { controls },
+    catalogue,
+    secrets,
+  } = door;
   const [waiting, asked, grants, pausedBy] = await Promise.all([
     controls.waitingFor(user, LISTED + 1),
     controls.askedBy(user, LISTED + 1),
@@ -59,8 +62,22 @@ async function homeBlocks(
       catalogue.status().length > 0 ? [section(catalogue.status().map(toolset).join("\n"))] : [],
       "There are none.",
     ),
+    ...(await moreSections(door, user)),
     actions(button("refresh", "Refresh", "home")),
   ];
+}
+
+async function moreSections(door: Door, user: string): Promise<KnownBlock[]> {
+  const sections = door.homeSections.map(async (sectionFor) => {
+    const { title, rows } = await sectionFor(user);
+    const drawn = rows
+      .slice(0, LISTED + 1)
+      .map(async ({ text, offer }) =>
+        section(escape(door.secrets.hideAll(text)), offer && (await offerButtons(door, [offer]))[0]),
+      );
+    return rows.length > 0 ? list(title, await Promise.all(drawn), "") : [];
+  });
+  return (await Promise.all(sections)).flat();
 }
 
 function list(title: string, rows: KnownBlock[], none: string): KnownBlock[] {

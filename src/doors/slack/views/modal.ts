@@ -1,5 +1,7 @@
+import type { ViewResponseAction } from "@slack/bolt";
 import type { KnownBlock, ModalView } from "@slack/types";
 import { plain, section } from "../blocks.ts";
+import { escape } from "../text/wire.ts";
 
 /** What a form remembers between opening and being sent. A submission does not say where it came from. */
 export interface FormState {
@@ -9,7 +11,7 @@ export interface FormState {
   thread?: string;
 }
 
-export type FormId = "edit" | "deny_with_reason" | "pick";
+export type FormId = "edit" | "deny_with_reason" | "pick" | "answer";
 
 export function modal(title: string, blocks: KnownBlock[]): ModalView {
   return { type: "modal", title: plain(title, 24), close: plain("Close"), blocks };
@@ -31,4 +33,13 @@ export function form(
     submit: plain(labels.submit, 24),
     private_metadata: JSON.stringify(state),
   };
+}
+
+/** Keeps a form open, with a problem under the field that it names, or else under the first. */
+export function formProblem(values: object, problem: string): ViewResponseAction {
+  const names = Object.keys(values);
+  const field = names.find((name) => problem.includes(`\`${name}`)) ?? names[0];
+  return field
+    ? { response_action: "errors", errors: { [field]: problem } }
+    : { response_action: "update", view: message("Not saved", escape(problem)) };
 }

@@ -1,0 +1,1 @@
+export const clientsKeys = { top: {}, agent: {} };

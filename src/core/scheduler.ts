@@ -1,0 +1,18 @@
+import type { Json } from "./json.ts";
+
+export interface Schedule {
+  id: string;
+  /** A cron pattern in an IANA time zone, or an interval in milliseconds. */
+  when: { cron: string; zone: string } | { every: number };
+  data: Json;
+}
+
+/** Recurring jobs, each fired on one process. After downtime, one late run stands for all that were missed. */
+export interface Scheduler {
+  /** Adds or changes a schedule. One that is unchanged keeps its next run. */
+  set(schedule: Schedule): Promise<void>;
+  remove(id: string): Promise<void>;
+  list(): Promise<Schedule[]>;
+  /** A run can be repeated after a crash, so `handle` should name its work by `plannedAt`. */
+  work(handle: (id: string, data: Json, plannedAt: number) => Promise<void>): void;
+}

@@ -1,0 +1,55 @@
+import type { Button } from "@slack/types";
+import { digest } from "../../core/ids.ts";
+import type { Place } from "../../core/request.ts";
+import type { Offer } from "../../core/thread.ts";
+import { button } from "./blocks.ts";
+import { threadOf, type Door } from "./door.ts";
+
+const MOST_BUTTONS = 25;
+
+const keyOf = (id: string): string => `slack:offer:${id}`;
+
+/** Buttons that each stand for a typed command. The command is stored, so that the button carries only an id. */
+export async function offerButtons({ store, retention }: Door, offers: Offer[]): Promise<Button[]> {
+  const named = offers
+    .slice(0, MOST_BUTTONS)
+    .map((offer) => ({ ...offer, id: digest(offer.command).slice(0, 24) }));
+  await store.commit(
+    [],
+    named.map(({ id, command }) => ({ do: "put", key: keyOf(id), value: command, ttl: retention })),
+  );
+  return named.map(({ id, label }, index) => ({
+    ...button("offer", label, id),
+    action_id: `offer:${index}`,
+  }));
+}
+
+/** Makes the request that the person would have made by typing the command under `message`, or with none, in a direct message. */
+export async function takeOffer(
+  door: Door,
+  id: string,
+  user: string,
+  click: { id: string; at: number; place: Place },
+  message?: string,
+): Promise<void> {
+  const place = message
+    ? { ...click.place, thread: click.place.thread ?? message }
+    : { channel: await door.workspace.directChannel(user), direct: true };
+  const text = await door.store.get(keyOf(id));
+  if (text)
+    await door.engine.submit({
+      ...click,
+      place,
+      thread: threadOf(place, user),
+      requester: { kind: "person", id: user },
+      text,
+      planner: "command",
+    });
+  else
+    await door.engine.send(`notice:${user}`, {
+      kind: "notice",
+      user,
+      place,
+      text: "This button is so old that it no longer works.",
+    });
+}

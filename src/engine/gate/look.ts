@@ -1,0 +1,60 @@
+import { digest, newId } from "../../core/ids.ts";
+import { nameOf } from "../../core/request.ts";
+import type { Outcome } from "../../core/tools.ts";
+import { audit } from "../audit/record.ts";
+import type { Parts } from "../parts.ts";
+import { toolUses } from "./brakes.ts";
+import { execute } from "./execute.ts";
+import { judge, type Proposal } from "./judge.ts";
+
+export interface Look extends Proposal {
+  /** Why it is made, for the audit, such as `preview`. */
+  basis: string;
+  thread: string;
+  run?: string;
+  timeout: number;
+}
+
+/** Makes a read that is no step of a run, such as a preview. It is judged, limited and audited like any other call. */
+export async function look(
+  parts: Parts,
+  { basis, thread, run, timeout, ...proposal }: Look,
+): Promise<Outcome> {
+  const { tool, requester, agent } = proposal;
+  const refused = (text: string): Outcome => ({ status: "refused", text });
+  const judged = await judge(parts, proposal);
+  if ("refusal" in judged) return refused(judged.refusal);
+  if (!judged.tool.readOnly || judged.verdict.decision !== "allow")
+    return refused(`\`${tool}\` needs approval, which a ${basis} cannot wait for.`);
+
+  const id = newId();
+  const about = { thread, run, call: id, tool };
+  const uses = toolUses(parts.policy, tool, id);
+  const started = audit(parts.secrets, {
+    type: "call",
+    actor: nameOf(requester),
+    ...about,
+    detail: { args: judged.args, basis },
+  });
+  const limited = await parts.mail.commit(
+    uses.map(({ guard }) => guard),
+    [...uses.flatMap(({ changes }) => changes), started],
+  );
+  if (limited) return refused(`\`${tool}\` has reached its rate limit.`);
+
+  const executed = await execute(parts, judged, {
+    id,
+    thread,
+    requester,
+    agent,
+    approvers: [],
+    signal: AbortSignal.timeout(timeout),
+  });
+  const outcome =
+    "outcome" in executed
+      ? executed.outcome
+      : refused(`\`${tool}\` has to wait for something, which a ${basis} cannot.`);
+  const detail = { status: outcome.status, digest: digest(outcome.text) };
+  await parts.mail.commit([], [audit(parts.secrets, { type: "result", ...about, detail })]);
+  return { ...outcome, whole: undefined, files: undefined };
+}

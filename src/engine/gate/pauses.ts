@@ -1,0 +1,90 @@
+import { newId } from "../../core/ids.ts";
+import { personBehind } from "../../core/request.ts";
+import type { Call, Run } from "../../core/thread.ts";
+import type { Answer, Pause, Question } from "../../core/tools.ts";
+import { toOutbox, type Answered } from "../mail/letters.ts";
+import type { ThreadWriter } from "../threads/writer.ts";
+
+/** Whether a paused call has no reason to go on yet. */
+export function isAsleep({ state, pause }: Call): boolean {
+  return state === "paused" && !pause?.answer && (pause?.until ?? 0) > Date.now();
+}
+
+/** Whether a call has reached its server and is being picked up again, with no need to pass the gate twice. */
+export function isUnderWay({ pause }: Call): boolean {
+  return pause !== undefined && pause.next !== "unsent";
+}
+
+/** The questions that one worker's calls put to their requesters, and the answers that come back. */
+export class Questions {
+  readonly #writer: ThreadWriter;
+  /** Those whose call is being held open, by id. */
+  readonly #open = new Map<string, { run: Run; resolve: (answer: Answer) => void }>();
+
+  constructor(writer: ThreadWriter) {
+    this.#writer = writer;
+  }
+
+  async pause(run: Run, call: Call, pause: Pause): Promise<void> {
+    const question = pause.question && this.#put(run, call, pause.question);
+    // A link may be a credential, and the log outlives it.
+    this.#writer.record(run, {
+      type: "paused",
+      call: call.id,
+      pause: { ...pause, question: undefined },
+      question,
+    });
+    if (pause.question && !question)
+      this.#writer.record(run, { type: "answered", call: call.id, answer: { action: "decline" } });
+    await this.#writer.hold.flush();
+  }
+
+  ask(run: Run, call: Call, question: Question): Promise<Answer> {
+    const { hold } = this.#writer;
+    const id = run.stopped || hold.ending.aborted ? undefined : this.#put(run, call, question);
+    if (!id) return Promise.resolve({ action: "cancel" });
+    hold.poke();
+    return new Promise((resolve) => this.#open.set(id, { run, resolve }));
+  }
+
+  answer({ call: id, question, answer }: Answered): void {
+    const { thread } = this.#writer;
+    this.#open.get(question ?? "")?.resolve(answer);
+    const call = thread.calls.get(id);
+    const run = [...thread.open].find((each) => each.steps.at(-1)?.calls.some((other) => other === call));
+    if (
+      !run ||
+      call?.state !== "paused" ||
+      call.pause?.answer ||
+      (question && question !== call.pause?.questionId)
+    )
+      return;
+    this.#writer.record(run, { type: "answered", call: id, answer });
+  }
+
+  /** Lets the calls that are held open for an answer end without one, for one run or for every run. */
+  cancel(run?: Run): void {
+    for (const open of this.#open.values()) if (!run || open.run === run) open.resolve({ action: "cancel" });
+  }
+
+  /** Returns the question's id, or nothing if there is no person to ask. */
+  #put({ request }: Run, call: Call, question: Question): string | undefined {
+    const { thread, place, requester } = request;
+    const user = personBehind(requester);
+    if (!user) return undefined;
+    const id = newId();
+    this.#writer.hold.stage(
+      toOutbox(thread, {
+        kind: "question",
+        id,
+        place,
+        user,
+        thread,
+        call: call.id,
+        tool: call.tool,
+        question,
+      }),
+    );
+    return id;
+  }
+}
