@@ -26,14 +26,24 @@ export interface Bot {
   stop(): Promise<void>;
 }
 
-/** Wires the parts together and starts them. `data` is where a private Redis keeps its files. */
-export async function startBot(config: Config, data: string, logger: Logger): Promise<Bot> {
+export interface BotOptions {
+  /** Where a private Redis keeps its files. */
+  data: string;
+  logger: Logger;
+  /** `ingress` only takes requests in, and `worker` only works on them. Left out, it does both. */
+  role?: "ingress" | "worker";
+  /** Where to serve HTTP, if there is something to serve and `PORT` is not set. */
+  usualPort?: number;
+}
+
+/** Wires the parts together and starts them. */
+export async function startBot(config: Config, options: BotOptions): Promise<Bot> {
   const closers: (() => Promise<void>)[] = [];
   async function stop(): Promise<void> {
     for (const close of closers.splice(0).reverse()) await close();
   }
   try {
-    return { ...(await wire(config, data, logger, (close) => closers.push(close))), stop };
+    return { ...(await wire(config, options, (close) => closers.push(close))), stop };
   } catch (error) {
     await stop();
     throw error;
@@ -42,13 +52,12 @@ export async function startBot(config: Config, data: string, logger: Logger): Pr
 
 async function wire(
   config: Config,
-  data: string,
-  logger: Logger,
+  { data, logger, role, usualPort = 3000 }: BotOptions,
   onStop: (close: () => Promise<void>) => void,
 ): Promise<Omit<Bot, "stop">> {
   const { settings, env, secrets } = config;
   const { retention, takeover_after: lease } = settings;
-  const access = slackAccess(env);
+  const access = role === "worker" ? undefined : slackAccess(env);
   const { api, workspace } = await openSlack(env, logger);
   const redis = await openRedis(env, data, logger);
   onStop(() => redis.close());
@@ -84,30 +93,29 @@ async function wire(
     hooks,
   });
 
-  const commands = new CommandPlanner(hooks.commands, ({ name }) => models.has(name));
-  await engine.start({ ...hooks, outlet: slackOutlet(door), planners: [commands, ...hooks.planners] });
-  onStop(() => unlessLost(redis, engine.close()));
-  for (const start of hooks.workers) onStop(await start());
+  if (role !== "ingress") {
+    const commands = new CommandPlanner(hooks.commands, ({ name }) => models.has(name));
+    await engine.start({ ...hooks, outlet: slackOutlet(door), planners: [commands, ...hooks.planners] });
+    onStop(() => unlessLost(redis, engine.close()));
+    for (const start of hooks.workers) {
+      const stop = await start();
+      onStop(() => unlessLost(redis, stop()));
+    }
+  }
 
-  const slack = await listen(door, access);
-  onStop(() => slack.stop());
-  const routes: Routes = {
-    ...hooks.routes,
+  const slack = access && (await listen(door, access));
+  if (slack) onStop(() => slack.stop());
+  const doors: Routes = slack ? { ...hooks.routes, "POST /slack/events": slack.handle } : {};
+  const health: Routes = {
     "GET /healthz": (_request, response) => response.end("ok"),
     "GET /readyz": (_request, response) => response.writeHead(redis.ready() ? 200 : 503).end(),
-    "POST /slack/events": slack.handle,
   };
-  const http =
-    slack.handle || env.PORT || Object.keys(hooks.routes).length > 0
-      ? await serve(routes, portIn(env, 3000), env.HOST)
-      : undefined;
+  const serves = env.PORT !== undefined || Object.values(doors).some(Boolean);
+  const http = serves ? await serve({ ...doors, ...health }, portIn(env, usualPort), env.HOST) : undefined;
   if (http) onStop(() => http.close());
 
   if (models.size === 0) logger.warn({}, NO_MODEL);
-  logger.info(
-    { team: workspace.self.team, mode: slack.handle ? "http" : "socket", url: http?.url },
-    "Countersign is ready",
-  );
+  logger.info({ team: workspace.self.team, role, url: http?.url }, "Countersign is ready");
   return { url: http?.url, idle: () => redis.idle() };
 }
 

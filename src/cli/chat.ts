@@ -25,7 +25,10 @@ export async function chat(options: ConfigOption & { as?: string }): Promise<voi
     const data = await mkdtemp(join(tmpdir(), "countersign-chat-"));
     const playground = await playgroundFor(config, { rateLimits: false });
     const env = playgroundEnvironment(config, playground);
-    const bot = await startBot({ ...config, env }, data, createLogger(env.LOG_LEVEL, config.secrets));
+    const bot = await startBot(
+      { ...config, env },
+      { data, logger: createLogger(env.LOG_LEVEL, config.secrets), usualPort: 0 },
+    );
     const stop = (): Promise<void> =>
       bot
         .stop()

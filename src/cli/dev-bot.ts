@@ -9,12 +9,14 @@ export interface Orders {
   file: string;
   env: Environment;
   data: string;
+  usualPort: number;
 }
 
 process.send?.("listening");
-const [{ file, env, data }] = (await once(process, "message")) as [Orders];
+const [{ file, env, ...options }] = (await once(process, "message")) as [Orders];
 try {
-  await runBot(loadConfig(file, env), data);
+  const { url } = await runBot(loadConfig(file, env), options);
+  if (url) console.log(`The bot serves its clients and webhooks at ${url}`);
   process.send?.("ready");
 } catch (error) {
   exitWith(error);

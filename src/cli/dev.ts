@@ -34,6 +34,7 @@ export async function dev(options: ConfigOption, controls: Page["controls"] = []
       file: options.config,
       env: playgroundEnvironment(config, playground),
       data,
+      usualPort: config.env.PORT === "0" ? 0 : Number(new URL(playground.url).port) + 1,
     });
     await bot.restart();
     return { playground, stop: () => bot.stop().then(() => playground.close()) };

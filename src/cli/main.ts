@@ -29,9 +29,9 @@ function withFilters(audit: Command): Command {
     .option("--approval <id>");
 }
 
-command(program, "start", "run the bot").action(async (options) =>
-  (await import("./start.ts")).start(options),
-);
+command(program, "start", "run the bot")
+  .addOption(new Option("--role <role>", "do only one half of the work").choices(["ingress", "worker"]))
+  .action(async (options) => (await import("./start.ts")).start(options));
 
 command(program, "dev", "run the bot in a local playground").action(async (options) =>
   (await import("./dev.ts")).dev(options),

@@ -30,5 +30,7 @@ export function playgroundEnvironment({ env }: Config, playground: Playground): 
     REDIS_URL: undefined,
     PORT: undefined,
     HOST: undefined,
+    PUBLIC_URL: undefined,
+    METRICS_PORT: undefined,
   };
 }

@@ -218,3 +218,15 @@ test("a guest who is named may ask, and another app's mention starts nothing", a
   await team.settled();
   expect(team.replies(post)).toEqual([]);
 });
+
+test("an ingress process only takes requests in, and a worker only works on them", async () => {
+  const team = await startTeam({ bots: 0 });
+  await team.addBot({}, "ingress");
+  const question = await team.ask("run bank.refund account=a1 amount=5");
+  await until(() => team.slack.unacked() === 0);
+  expect(team.replies(question)).toEqual([]);
+
+  await team.addBot({ SLACK_APP_TOKEN: undefined }, "worker");
+  await team.click(ALICE, await team.card(question), "Approve");
+  expect([team.slack.connections(), team.bank.ledger.length]).toEqual([1, 1]);
+});

@@ -112,8 +112,13 @@ export async function startTeam({
       );
     },
 
-    async addBot(moreEnv = {}) {
-      const bot = await startBot(loadConfig(file, { ...env, ...moreEnv }), folder, logger);
+    async addBot(moreEnv = {}, role?) {
+      const bot = await startBot(loadConfig(file, { ...env, ...moreEnv }), {
+        data: folder,
+        logger,
+        role,
+        usualPort: 0,
+      });
       running.add(bot);
       return bot;
     },
