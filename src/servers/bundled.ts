@@ -18,6 +18,8 @@ export interface Host {
   directory: string;
   /** Connects on first use, so a server that stores nothing needs no Redis. */
   storage(): Promise<Storage>;
+  /** Set for a server that fronts a remote one. It adds the toolset's headers and credentials, for that origin only. */
+  fetch?: typeof fetch;
 }
 
 /** The default export of each `servers/NAME/index.ts`. */

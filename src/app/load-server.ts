@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { messageOf, Problem } from "../core/errors.ts";
+import { newId } from "../core/ids.ts";
+import type { Flaw } from "../engine/index.ts";
+import type { BundledServer, Host } from "../servers/bundled.ts";
+import { flawsOf } from "./config/load.ts";
+
+export type ServerMaker = () => McpServer | Promise<McpServer>;
+
+/**
+ * Loads a bundled server by its name, or a module by its path. The paths of the flaws start inside `settings`.
+ * A module may export one server in place of a function, and that one serves one connection at a time.
+ */
+export async function loadServer(
+  nameOrPath: string,
+  settings: Record<string, unknown>,
+  host: Host,
+  reject: (flaws: Flaw[]) => void,
+): Promise<ServerMaker> {
+  if (/[./]/.test(nameOrPath)) return loadModule(resolve(host.directory, nameOrPath), settings);
+  const { default: server } = (await import(`../servers/${nameOrPath}/index.ts`)) as {
+    default: BundledServer;
+  };
+  const parsed = server.settings.safeParse(settings);
+  reject(flawsOf(parsed.error));
+  return server.open(parsed.data, host);
+}
+
+type Exports = { default?: unknown; server?: unknown };
+
+async function loadModule(path: string, settings: Record<string, unknown>): Promise<ServerMaker> {
+  const refuse = (why: string): never => {
+    throw new Problem("bad_module", `Cannot load ${path}. ${why}`);
+  };
+  if (!existsSync(path)) refuse("There is no such file.");
+  // The query gives each toolset its own copy, so that two can name one file.
+  const loaded = (await import(`${pathToFileURL(path).href}?copy=${newId()}`).catch((error: unknown) => {
+    const missing = /Cannot find (?:package|module)/.test(messageOf(error));
+    refuse(
+      `${messageOf(error)}${missing ? "\nInstall what it imports, with npm install in its folder." : ""}`,
+    );
+  })) as Exports;
+
+  // Outside an ES package, TypeScript is compiled to CommonJS, whose exports arrive one level down.
+  const inner = (loaded.default ?? {}) as Exports;
+  const exported = [loaded.default, loaded.server, inner.default, inner.server].find(
+    (each) => typeof each === "function" || isServer(each),
+  );
+  const fix = "Its default export must be an MCP SDK server, or a function that returns one.";
+  if (!exported) refuse(fix);
+  return async () => {
+    const server: unknown = typeof exported === "function" ? await exported(settings) : exported;
+    return isServer(server) ? server : refuse(fix);
+  };
+}
+
+/** Not `instanceof`: the module has its own copy of the SDK. */
+function isServer(value: unknown): value is McpServer {
+  return typeof (value as Partial<McpServer> | undefined)?.connect === "function";
+}

@@ -1,0 +1,1 @@
+export { forgetTokens } from "./vault.ts";
