@@ -14,7 +14,8 @@ const TOOL_SERVER = here("tool-server.js");
 
 export const CONTENDERS = {
   Countersign: [here("../../bin/countersign.js"), "start"],
-  "bare loop": [here("../peers/bare-loop.js")],
+  "bare loop": [here("bare-loop.js")],
+  ADK: [here("../peers/adk.js")],
 };
 
 /** What a turn does: answer at once, make one read, or make one write that someone approves. */
