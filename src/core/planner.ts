@@ -38,6 +38,8 @@ export interface Command {
   summary: string;
   /** Whether the words after the name are for this command. If not, they are plain words for the model. */
   takes(rest: string): boolean;
+  /** Whether a whole message asks for this command in plain words. `next` then gets all of it. */
+  hears?(text: string, agent: Agent): boolean;
   next(rest: string, context: PlanContext): Promise<Step> | Step;
 }
 

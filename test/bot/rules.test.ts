@@ -165,7 +165,7 @@ test("an approval that the rules or the tool have outgrown is asked again, and o
   });
   for (const card of [...cards, closing]) await team.click(ALICE, card, "Approve");
 
-  expect(textOf(await team.card(cards[0], 1))).toMatch(/The rules changed[^]*2 of/);
+  expect(textOf(await team.card(cards[0], 1))).toMatch(/The rules changed[^]*2 people from/);
   expect(textOf(team.current(cards[0]))).toContain("Replaced");
   expect(textOf(team.current(cards[1]))).toContain("The rules forbid");
   expect(textOf(await team.card(closing, 1))).toContain("The tool, or the server behind it, changed");

@@ -25,11 +25,14 @@ export class CommandPlanner implements Planner {
 
   accepts({ text }: Request, agent: Agent): boolean {
     const { command, rest } = this.#parse(text);
-    return command?.takes(rest) === true || !this.#hasModel(agent);
+    return command?.takes(rest) === true || this.#hearer(text, agent) !== undefined || !this.#hasModel(agent);
   }
 
   async next(context: PlanContext): Promise<Step> {
-    const { word, command, rest } = this.#parse(context.run.request.text);
+    const { text } = context.run.request;
+    const hearer = this.#hearer(text, context.agent);
+    if (hearer) return hearer.next(text, context);
+    const { word, command, rest } = this.#parse(text);
     if (command) return command.next(rest, context);
     const nearest = didYouMean(
       word,
@@ -40,6 +43,10 @@ export class CommandPlanner implements Planner {
       private: true,
       failed: true,
     };
+  }
+
+  #hearer(text: string, agent: Agent): Command | undefined {
+    return this.#commands.find((command) => command.hears?.(text, agent));
   }
 
   #parse(text: string): { word: string; command?: Command; rest: string } {

@@ -183,5 +183,5 @@ function tally(approvals: Approval[]): string {
     const label = status === "pending" ? "waiting for approval" : STATES[status].label.toLowerCase();
     counts.set(label, (counts.get(label) ?? 0) + 1);
   }
-  return listed([...counts].map(([label, number]) => `${number} ${label}`));
+  return listed([...counts].map(([label, number]) => `${counts.size > 1 ? number : "all"} ${label}`));
 }

@@ -43,7 +43,7 @@ export function needLines(approval: Approval, mentions: Mentions): string[] {
       approversOf(need).map((entry) => mentions.get(entry) ?? escape(entry)),
       "or",
     );
-    const terms = `${need.quorum > 1 ? `${need.quorum} of ` : ""}${who}${need.selfApproval ? "" : ", other than whoever asked"}`;
+    const terms = `${need.quorum > 1 ? `${need.quorum} people from ` : ""}${who}${need.selfApproval ? "" : ", other than whoever asked"}`;
     const progress =
       votes.length > 0
         ? `\n*Approved so far:* ${Math.min(votes.length, need.quorum)} of ${need.quorum}, by ${people(votes)}`

@@ -76,7 +76,7 @@ function field(control, label) {
     return h(
       "select",
       named,
-      h("option", { value: "" }, placeholder ?? "Choose…"),
+      h("option", { value: "" }, type === "overflow" ? "⋯" : (placeholder ?? "Choose…")),
       optionsOf(control).map(choice),
     );
   }
@@ -108,5 +108,9 @@ export function renderControl(control, block, on) {
   Object.assign(node.dataset, { block: block.block_id, action: control.action_id });
   if (block.type !== "input" || block.dispatch_action)
     node.addEventListener("change", () => report(node, { selected: valuesOf(node) }));
+  if (control.type === "overflow") {
+    Object.assign(node, { className: "overflow", ariaLabel: "More" });
+    node.addEventListener("change", () => (node.value = ""));
+  }
   return node;
 }
