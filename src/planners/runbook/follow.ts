@@ -1,0 +1,161 @@
+import { Problem } from "../../core/errors.ts";
+import { isObject, type JsonObject } from "../../core/json.ts";
+import type { PlanContext } from "../../core/planner.ts";
+import type { Call, PlannedCall, Run, Step } from "../../core/thread.ts";
+import { parametersOf } from "../../core/tools.ts";
+import { typedValue } from "../../core/typed-value.ts";
+import { clip, listed } from "../../core/words.ts";
+import { fillText, fillValue, holds } from "./expressions.ts";
+import { callsOf, type Instruction, type Labels, type Runbook } from "./runbook.ts";
+
+export const POLL_MS = 10_000;
+
+export type Start = { book: Runbook; labels: Labels };
+
+type Memo = {
+  /** The index of the runbook's step. */
+  at: number;
+  /** When that step's waiting ends. */
+  deadline: number;
+  /** Conditions that could not be judged on the way here. */
+  unjudged: string[];
+  /** On a run's first step: the runbook as it was then, so that editing its file cannot change a run that waits. */
+  start?: Start;
+};
+
+const ENDINGS = { refused: "did not run", failed: "failed", unknown: "may or may not have taken effect" };
+
+/** The next step of a run that follows a runbook. `begin` is asked only for the first. */
+export function follow(context: PlanContext, begin: () => Start): Step {
+  const pinned = (context.run.steps[0]?.memo as Memo | undefined)?.start;
+  const start = pinned ?? begin();
+  const step = new Walk(start, context).next();
+  return pinned || !step.memo ? step : { ...step, memo: { ...(step.memo as Memo), start } };
+}
+
+/** Where a run stands, worked out afresh from its log each time. */
+class Walk {
+  readonly #book: Runbook;
+  readonly #context: PlanContext;
+  readonly #scope: JsonObject;
+  readonly #unjudged: Set<string>;
+  /** The latest call under each name. */
+  readonly #results = new Map<string, Call>();
+
+  constructor({ book, labels }: Start, context: PlanContext) {
+    this.#book = book;
+    this.#context = context;
+    this.#scope = { labels };
+    this.#unjudged = new Set((context.run.steps.at(-1)?.memo as Memo | undefined)?.unjudged);
+    for (const { calls, memo } of context.run.steps) {
+      const planned = callsOf(book.steps[(memo as Memo).at] ?? {});
+      for (const [index, call] of calls.entries()) this.#learn(planned[index]?.name, call);
+    }
+  }
+
+  next(): Step {
+    try {
+      const last = this.#context.run.steps.at(-1);
+      return last ? this.#after(last) : this.#from(0);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      return this.#stop(error.message);
+    }
+  }
+
+  #learn(name: string | undefined, call: Call): void {
+    if (!name) return;
+    const { status, text, data } = call.outcome ?? {};
+    this.#results.set(name, call);
+    this.#scope[name] = status === "done" ? { text, ...(isObject(data) && data) } : null;
+  }
+
+  #after({ calls, memo }: Run["steps"][number]): Step {
+    const { at, deadline } = memo as Memo;
+    const step = this.#book.steps[at] ?? {};
+    for (const { tool, outcome } of calls) {
+      // A read that fails leaves a gap in the evidence. Anything else that goes wrong ends the runbook.
+      if (!outcome || outcome.status === "done" || (outcome.status === "failed" && step.get)) continue;
+      return this.#stop(`\`${tool}\` ${ENDINGS[outcome.status]}. ${clip(outcome.text, 1000)}`);
+    }
+    if (calls.length === 0 && callsOf(step).length > 0)
+      return { calls: this.#calls(step), memo: this.#memo(at, deadline) };
+    if (step.until && !holds(step.until, this.#scope) && Date.now() < deadline)
+      return {
+        until: Math.min(Date.now() + (step.every ?? POLL_MS), deadline),
+        memo: this.#memo(at, deadline),
+      };
+    return this.#from(at + 1);
+  }
+
+  #from(first: number): Step {
+    const at = this.#book.steps.findIndex((step, index) => index >= first && this.#applies(step));
+    const step = this.#book.steps[at];
+    if (!step)
+      return { text: this.#closing(`The runbook \`${this.#book.name}\` has finished.`, this.#ran()) };
+    if (step.end) return { text: this.#closing(fillText(step.end, this.#scope)) };
+
+    const deadline = Date.now() + (step.wait ?? 0);
+    const memo = this.#memo(at, deadline);
+    // This throws if an argument is missing, before the step has announced anything.
+    const calls = this.#calls(step);
+    if (calls.length > 0 && !step.say) return { calls, memo };
+    return {
+      text: step.say && fillText(step.say, this.#scope),
+      until: step.until ? Date.now() : deadline,
+      memo,
+    };
+  }
+
+  #applies({ if: condition }: Instruction): boolean {
+    if (!condition) return true;
+    const truth = holds(condition, this.#scope);
+    if (truth === undefined) this.#unjudged.add(condition);
+    return truth === true;
+  }
+
+  #calls(step: Instruction): PlannedCall[] {
+    return callsOf(step).map(({ tool }) => {
+      const schema = this.#context.tools.find(({ name }) => name === tool)?.schema ?? {};
+      const takes = new Map(parametersOf({ schema }).map((each) => [each.name, each.schema]));
+      const shared = Object.entries(this.#book.with).filter(([key]) => takes.has(key));
+      const args = Object.entries({ ...Object.fromEntries(shared), ...step.with }).map(([key, template]) => {
+        const value = fillValue(template, this.#scope);
+        // Labels are always text, even where a tool wants a number.
+        return [
+          key,
+          typeof value === "string" ? typedValue(schema, takes.get(key), value, true) : value,
+        ] as const;
+      });
+      return { tool, args: Object.fromEntries(args) };
+    });
+  }
+
+  #memo(at: number, deadline: number): Memo {
+    return { at, deadline, unjudged: [...this.#unjudged] };
+  }
+
+  #stop(why: string): Step {
+    const opening = `**The runbook \`${this.#book.name}\` stopped early.** ${why}`;
+    return { text: this.#closing(opening, this.#ran()), failed: true };
+  }
+
+  #ran(): string {
+    const writes = this.#context.run.steps.flatMap(({ calls }) => calls).filter(({ write }) => write);
+    const done = writes.filter(({ outcome }) => outcome?.status === "done").map(({ tool }) => `\`${tool}\``);
+    if (done.length > 0) return `It ran ${listed(new Set(done))}.`;
+    return writes.length > 0 ? "" : "It changed nothing.";
+  }
+
+  /** Whatever the last words say, they are followed by what could not be found out. */
+  #closing(...words: string[]): string {
+    const unread = [...this.#results.values()].filter(({ outcome }) => outcome?.status === "failed");
+    const gaps = [
+      ...unread.map(({ tool, outcome }) => `- \`${tool}\` failed: ${clip(outcome?.text ?? "", 300)}`),
+      ...[...this.#unjudged].map((condition) => `- \`${condition}\` had no data, so its step was skipped.`),
+    ];
+    return [...words, gaps.length > 0 && `**Could not check**\n${gaps.join("\n")}`]
+      .filter(Boolean)
+      .join("\n\n");
+  }
+}

@@ -1,0 +1,65 @@
+import { Problem } from "../../core/errors.ts";
+import type { Command, PlanContext, Planner } from "../../core/planner.ts";
+import { didYouMean, listed } from "../../core/words.ts";
+import { follow } from "./follow.ts";
+import { toolsOf, type Labels, type Runbook } from "./runbook.ts";
+
+const USAGE = "runbook NAME label=value …";
+
+/** Takes requests that name it, with `input: { runbook, labels }`. */
+export function runbookPlanner(books: Runbook[]): Planner {
+  return {
+    name: "runbook",
+    accepts: () => false,
+    async next(context) {
+      const { runbook, labels } = context.run.request.input as { runbook: string; labels: Labels };
+      return follow(context, () => ({ book: named(books, runbook), labels }));
+    },
+  };
+}
+
+/** `readLabels` reads `key=value` as people type it. */
+export function runbookCommand(books: Runbook[], readLabels: (text: string) => Labels): Command {
+  return {
+    name: "runbook",
+    usage: USAGE,
+    summary: "starts a runbook; alone, it lists them",
+    takes: (rest) => /^(?:\S*$|\S+\s+[^\s=]+\s*=)/.test(rest),
+    next(rest, context) {
+      const [word = ""] = rest.split(/\s/, 1);
+      const usable = booksFor(context.agent, books);
+      if (word === "") return { text: list(usable), private: true };
+      return follow(context, () => ({
+        book: named(usable, word.replaceAll("`", "").toLowerCase()),
+        labels: readLabels(rest.slice(word.length)),
+      }));
+    },
+  };
+}
+
+/** The runbooks whose every tool is in one of an agent's toolsets. */
+export function booksFor({ toolsets }: PlanContext["agent"], books: Runbook[]): Runbook[] {
+  return books.filter((book) =>
+    toolsOf(book).every((tool) => toolsets.includes(tool.split(".", 1)[0] ?? "")),
+  );
+}
+
+function named(books: Runbook[], name: string): Runbook {
+  const book = books.find((each) => each.name === name);
+  if (book) return book;
+  const names = books.map((each) => each.name);
+  throw new Problem(
+    "no_runbook",
+    `There is no runbook \`${name}\` here.${didYouMean(name, names) || " Say `runbook` to list them."}`,
+  );
+}
+
+function list(books: Runbook[]): string {
+  const lines = books.map(({ name, description, on }) => {
+    const alerts = on?.alertname && ` (starts on ${listed(on.alertname, "or")})`;
+    return `- \`${name}\`${description ? `: ${description}` : ""}${alerts ?? ""}`;
+  });
+  return lines.length > 0
+    ? [`Start one with \`${USAGE}\`.`, ...lines].join("\n")
+    : "This agent has no runbooks.";
+}

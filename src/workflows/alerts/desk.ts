@@ -1,0 +1,146 @@
+import { digest } from "../../core/ids.ts";
+import type { Change } from "../../core/store.ts";
+import type { Hold } from "../../engine/index.ts";
+import { opsTool } from "../oncall/ops.ts";
+import { askAlertmanager, compare, isCheckable, isVague, spellOut } from "./alertmanager.ts";
+import { loadKind, saveKind, type Episode, type Kind } from "./episodes.ts";
+import { fold } from "./fold.ts";
+import { episodePanel, queuePanel } from "./panels.ts";
+import { requesterFor, type AlertParts, type Watch } from "./parts.ts";
+import { begin, close } from "./respond.ts";
+import type { Sighting } from "./sighting.ts";
+
+const LETTERS_AT_ONCE = 200;
+
+/** Works the mailbox of one kind of alert in one channel. */
+export async function workDesk(parts: AlertParts, hold: Hold<Sighting>): Promise<number | undefined> {
+  const watch = parts.watches.get(hold.id.split(":")[1] ?? "");
+  if (watch) return new Desk(parts, watch, hold, await loadKind(parts.store, hold.id)).work();
+  for (const letter of hold.letters) hold.take(letter);
+  return undefined;
+}
+
+const panelId = ({ first }: Episode, { channel }: Watch): string => `alert:${channel}:${first.id}`;
+
+/** Letters only change the record. What is owed is then read from the record, so a crash loses none of it. */
+class Desk {
+  readonly #parts: AlertParts;
+  readonly #watch: Watch;
+  readonly #hold: Hold<Sighting>;
+  readonly #kind: Kind;
+
+  constructor(parts: AlertParts, watch: Watch, hold: Hold<Sighting>, kind: Kind) {
+    this.#parts = parts;
+    this.#watch = watch;
+    this.#hold = hold;
+    this.#kind = kind;
+  }
+
+  async work(): Promise<number | undefined> {
+    while (this.#hold.letters.length > 0) await this.#readLetters();
+    await this.#lookAtNew();
+    await this.#recheck();
+    await this.#tellEndings();
+    await this.#draw();
+    const times = [
+      ...(this.#waiting().length > 0 ? [Date.now() + this.#watch.limit.per / 10] : []),
+      ...(this.#checkable().length > 0 ? [this.#kind.checkedAt + this.#watch.recheck] : []),
+    ];
+    return times.length > 0 ? Math.min(...times) : undefined;
+  }
+
+  async #readLetters(): Promise<void> {
+    const letters = this.#hold.letters.sort((a, b) => a.at - b.at).slice(0, LETTERS_AT_ONCE);
+    const vague = letters.find(isVague);
+    const active = vague && (await this.#askAlertmanager(vague));
+    for (const sighting of letters.flatMap((letter) => spellOut(letter, active)))
+      fold(this.#kind.episodes, sighting, this.#watch.foldFor);
+    await this.#save(letters.flatMap((letter) => this.#hold.taking(letter)));
+  }
+
+  /** One kind gets half of the limit at most, which leaves room for an alert of another. */
+  async #lookAtNew(): Promise<void> {
+    const { engine, board } = this.#parts;
+    const { agent, channel, limit } = this.#watch;
+    const recent = this.#kind.episodes.filter(({ look }) => look && look.at > Date.now() - limit.per);
+    for (const episode of this.#waiting().slice(0, Math.max(0, Math.ceil(limit.max / 2) - recent.length))) {
+      if (this.#hold.ending.aborted || (await engine.spend(`alerts:${agent.name}`, limit))) return;
+      let place = episode.first.post?.place;
+      if (!place) {
+        const panel = episodePanel(episode);
+        place = await board.open(panelId(episode, this.#watch), { channel }, panel);
+        episode.drawn = digest(panel);
+      }
+      await this.#save(await begin(this.#parts, this.#watch, episode, place));
+    }
+  }
+
+  async #recheck(): Promise<void> {
+    const episodes = this.#checkable();
+    const { checkedAt } = this.#kind;
+    const isNew = episodes.some(({ first, listed }) => !listed && first.at > checkedAt);
+    if (!episodes[0] || (!isNew && Date.now() < checkedAt + this.#watch.recheck)) return;
+    const active = await this.#askAlertmanager(episodes[0].first);
+    const due = Date.now() >= checkedAt + this.#watch.recheck;
+    const named = episodes.filter(({ first }) => first.name === episodes[0]?.first.name);
+    // Two misses count only when they are a whole interval apart.
+    if (active)
+      compare(
+        named.filter(({ listed }) => due || listed !== "missing"),
+        active,
+      );
+    this.#kind.checkedAt = Date.now();
+    await this.#save([]);
+  }
+
+  async #tellEndings(): Promise<void> {
+    for (const episode of this.#kind.episodes) {
+      if (!episode.ended || episode.ended.told) continue;
+      episode.ended.told = true;
+      if (episode.look) await this.#save(await close(this.#parts, episode));
+    }
+  }
+
+  async #draw(): Promise<void> {
+    const { board } = this.#parts;
+    const kind = this.#kind;
+    for (const episode of kind.episodes) {
+      const panel = episodePanel(episode);
+      if (!episode.look || (!episode.drawn && episode.count === 1) || episode.drawn === digest(panel))
+        continue;
+      const id = panelId(episode, this.#watch);
+      if (!episode.drawn) await board.open(id, episode.look.place, panel);
+      await board.update(id, panel);
+      episode.drawn = digest(panel);
+    }
+
+    const waiting = this.#waiting();
+    if (waiting[0]) kind.queue ??= { id: `${panelId(waiting[0], this.#watch)}:queue` };
+    const panel = queuePanel(kind.episodes.at(-1)?.first.name ?? "Alerts", waiting);
+    if (kind.queue && kind.queue.drawn !== digest(panel)) {
+      await board.open(kind.queue.id, { channel: this.#watch.channel }, panel);
+      await board.update(kind.queue.id, panel);
+      kind.queue = waiting.length > 0 ? { ...kind.queue, drawn: digest(panel) } : undefined;
+    }
+    await this.#save([]);
+  }
+
+  #waiting(): Episode[] {
+    return this.#kind.episodes.filter(({ look, ended }) => !look && !ended);
+  }
+
+  #checkable(): Episode[] {
+    const canAsk = opsTool(this.#parts.catalogue.list(this.#watch.agent.toolsets), "active_alerts");
+    return canAsk ? this.#kind.episodes.filter(isCheckable) : [];
+  }
+
+  #askAlertmanager(sighting: Sighting): ReturnType<typeof askAlertmanager> {
+    const { agent, channel } = this.#watch;
+    const asker = { agent, channel, requester: requesterFor(sighting), thread: this.#hold.id };
+    return askAlertmanager(this.#parts.lookUp, asker, sighting.name);
+  }
+
+  async #save(changes: Change[]): Promise<void> {
+    await this.#hold.commit([], [...saveKind(this.#hold.id, this.#kind, this.#parts.retention), ...changes]);
+  }
+}

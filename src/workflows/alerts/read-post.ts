@@ -1,0 +1,132 @@
+import { digest } from "../../core/ids.ts";
+import type { AppPost } from "../../core/outlet.ts";
+import { clip } from "../../core/words.ts";
+import {
+  identifiedBy,
+  PLACE_LABELS,
+  TEXT_LENGTH,
+  type Labels,
+  type Post,
+  type Sighting,
+} from "./sighting.ts";
+
+const MOST = { characters: 40_000, lineLength: 1000, words: 300 };
+
+const GROUP_TITLE = /\[(FIRING|RESOLVED)(?::(\d+))?[^\]]*\]/i;
+const STATUS =
+  "firing|(?:re-?)?triggered|alerting|alarm|warn(?:ing)?|critical|problem|resolved|recovered|ok|closed";
+const STATUS_PREFIX = new RegExp(String.raw`^(?:\[(?:${STATUS})[^\]]*\]:?|(?:${STATUS})\s*(?::|- ))\s*`, "i");
+const RESOLVED_TITLE = /^\[?(?:resolved|recovered|ok|closed)\s*(?:[\]:]|- )/i;
+const RESOLVED_LINE =
+  /^(?:(?:alarm )?(?:state|status):\s*(?:resolved|recovered|ok|closed)\b|:large_green_circle:|🟢)/i;
+const LEADING_EMOJI = /^(?::[\w+-]+:|\p{Extended_Pictographic}|\ufe0f|\s)+/u;
+
+/** What differs between repeats of one alert: links, times, readings and status. The number of a host is kept. */
+const PASSING = new RegExp(
+  [
+    String.raw`\bhttps?://\S+|(?<!\w):[a-z_]+:`,
+    String.raw`\b\d{4}-\d\d-\d\dT?|(?<![\w.:-])\d\d?:\d\d(?::\d\d)?[\d.]*Z?|(?<=T)\d\d:[\d:.]+Z?`,
+    String.raw`(?<!\b(?:host|node|server|shard|instance|pod|worker|replica|partition|account):? #?)(?<![\w.:/-])\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?(?:ms|[smhd]|[kmgt]i?b)?(?![\w-]|\.\d)`,
+    String.raw`(?<![\w-])(?:${STATUS.replace(/\|warn.*\|problem/, "")})(?![\w-])`,
+  ].join("|"),
+  "gi",
+);
+
+/** The alerts in another app's post: one for each set of labels that it lists, or else one. */
+export function readPost(
+  { id, at, place, edited, text: whole }: AppPost,
+  resolvedWords: string[],
+): Sighting[] {
+  const lines = whole
+    .slice(0, MOST.characters)
+    .split(/\r?\n/)
+    .map((line) => line.slice(0, MOST.lineLength).replace(/[*`]/g, "").trim())
+    .filter(Boolean);
+  const heading = (lines.find((line) => GROUP_TITLE.test(line)) ?? lines[0])?.replace(LEADING_EMOJI, "");
+  if (heading === undefined) return [];
+
+  const [group, groupStatus = "", size = "1"] = GROUP_TITLE.exec(heading) ?? [];
+  const resolved = group
+    ? groupStatus.toUpperCase() === "RESOLVED"
+    : RESOLVED_TITLE.test(heading) ||
+      lines.some((line) => RESOLVED_LINE.test(line)) ||
+      resolvedWords.some((word) => heading.toLowerCase().includes(word.toLowerCase()));
+  const title = without(heading.replace(GROUP_TITLE, "").trim().replace(STATUS_PREFIX, ""), resolvedWords);
+  const fields = placesIn(lines);
+  const words = wordsOf(without(lines.join("\n"), resolvedWords).replace(GROUP_TITLE, ""));
+  const named = [
+    ...wordsOf([title, ...Object.values(fields)].join(" ")),
+    ...words.filter((word) => /\d/.test(word)),
+  ];
+  const post: Post = {
+    place,
+    edited,
+    size: group ? Number(size) : undefined,
+    allResolved: resolved && group !== undefined,
+    words,
+    anchors: [...new Set(named)],
+  };
+  const shared = {
+    at,
+    post,
+    text: clip(whole, TEXT_LENGTH),
+    pagerduty: /pagerduty\.com\/incidents\/([A-Z\d]+)/.exec(whole)?.[1],
+  };
+  const status = resolved ? "resolved" : "firing";
+
+  const listed = labelSetsIn(lines);
+  if (listed.length > 0) {
+    return listed.map(({ labels, over }, index) => ({
+      ...shared,
+      id: `${id}:${index}`,
+      status: over ? "resolved" : status,
+      ...identifiedBy(labels),
+    }));
+  }
+  const name = clip(
+    (group ? title.split(" ", 1)[0] : title.replace(/\s*\(?https?:\/\/\S+/g, "")) || "Alert",
+    100,
+  );
+  return [{ ...shared, id, status, name, key: digest(words).slice(0, 20), labels: fields }];
+}
+
+/** The distinct words of a text that stay the same from one repeat to the next. */
+export function wordsOf(text: string): string[] {
+  const words = text
+    .replace(PASSING, " ")
+    .toLowerCase()
+    .match(/[\p{L}\d]+(?:[._-]+[\p{L}\d]+|(?<=\d):\d+)*/gu);
+  return [...new Set(words)].slice(0, MOST.words).sort();
+}
+
+function without(text: string, phrases: string[]): string {
+  const literal = (phrase: string): RegExp => new RegExp(phrase.replace(/[^\p{L}\d\s]/gu, "[^\\s]"), "giu");
+  return phrases.reduce((rest, phrase) => rest.replace(literal(phrase), ""), text).trim();
+}
+
+/** Reads `• name: value` from Alertmanager's usual template, and `- name = value` from Grafana's. */
+function labelSetsIn(lines: string[]): { labels: Labels; over: boolean }[] {
+  const sets: { labels: Labels; over: boolean }[] = [];
+  let [over, inAnnotations] = [false, false];
+  for (const line of lines) {
+    const [, name, value = ""] = /^[•-]\s*([a-z_]\w*)\s*[:=]\s*(.*)$/i.exec(line) ?? [];
+    if (name === undefined) {
+      if (/^(?:firing|resolved)$/i.test(line)) over = /resolved/i.test(line);
+      inAnnotations = /^annotations:?$/i.test(line);
+    } else if (!inAnnotations) {
+      const last = sets.at(-1);
+      if (last && !Object.hasOwn(last.labels, name)) last.labels[name] = value;
+      else sets.push({ labels: { [name]: value }, over });
+    }
+  }
+  return sets.filter(({ labels }) => labels.alertname);
+}
+
+/** Fields and tags that say where it is, such as `Host: web-1` or `env:staging`. */
+function placesIn(lines: string[]): Labels {
+  const names = [...PLACE_LABELS, "environment", "env", "namespace"].join("|");
+  const found = lines
+    .join("\n")
+    .matchAll(new RegExp(String.raw`\b(${names}) ?[:=] ?(\w[\w./:-]*\w|\w)`, "gi"));
+  return Object.fromEntries([...found].map(([, name = "", value = ""]) => [name.toLowerCase(), value]));
+}

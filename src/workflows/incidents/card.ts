@@ -1,0 +1,70 @@
+import { digest } from "../../core/ids.ts";
+import type { Panel } from "../../core/outlet.ts";
+import { elapsed } from "../oncall/elapsed.ts";
+import { SEVERITIES, type Incident } from "./incidents.ts";
+import type { IncidentParts } from "./parts.ts";
+
+const idOf = ({ number }: Incident): string => `incident:${number}`;
+
+function cardOf({
+  number,
+  title,
+  severity,
+  owner,
+  declaredAt,
+  resolvedAt,
+  origin,
+  pagerduty,
+}: Incident): Panel {
+  const offers = [
+    { label: "Take it", command: `incident take ${number}` },
+    ...SEVERITIES.filter((other) => other !== severity).map((other) => ({
+      label: `Make it ${other}`,
+      command: `incident severity ${number} ${other}`,
+    })),
+    { label: "Resolve", command: `incident resolve ${number}` },
+  ];
+  return {
+    title: `${resolvedAt ? "Resolved incident" : "Incident"} ${number}: ${title}`,
+    fields: [
+      { label: "Severity", value: severity },
+      { label: "Owner", value: owner ? { person: owner } : "Nobody yet" },
+      resolvedAt
+        ? { label: "Lasted", value: elapsed(resolvedAt - declaredAt) }
+        : { label: "Declared", value: { since: declaredAt } },
+      ...(origin ? [{ label: "Began in", value: { url: origin.url, label: "this thread" } }] : []),
+      ...(pagerduty ? [{ label: "PagerDuty", value: pagerduty }] : []),
+    ],
+    offers: resolvedAt ? [] : offers,
+  };
+}
+
+/** Posts an incident's card, unless it has one. */
+export async function postCard({ board, incidents }: IncidentParts, incident: Incident): Promise<Incident> {
+  if (incident.place.thread) return incident;
+  const place = await board.open(idOf(incident), incident.place, cardOf(incident));
+  return incidents.change(incident.number, (now) => ({ ...now, place }), board.threadAt(place));
+}
+
+/** Two changes can be drawn in the wrong order, so each draws until what it drew is still true. */
+export async function redrawCard(parts: IncidentParts, incident: Incident): Promise<void> {
+  await parts.board.update(idOf(incident), cardOf(incident));
+  const now = await parts.incidents.get(incident.number);
+  if (digest(now) !== digest(incident)) await redrawCard(parts, now);
+}
+
+/** Such as `[Incident 3](…)`, in Markdown. */
+export async function linkTo({ board }: IncidentParts, { number, place }: Incident): Promise<string> {
+  const url = place.thread && (await board.linkTo(place).catch(() => undefined));
+  return url ? `[Incident ${number}](${url})` : `Incident ${number}`;
+}
+
+/** A Markdown list of the open incidents, or nothing. */
+export async function listOpen(parts: IncidentParts): Promise<string> {
+  const lines = (await parts.incidents.open()).map(async (incident) => {
+    const { severity, title, owner, declaredAt } = incident;
+    const who = owner ? `${(await parts.directory.person(owner)).name} has it` : "**nobody has it**";
+    return `- ${await linkTo(parts, incident)}, ${severity}: ${title}. Open for ${elapsed(Date.now() - declaredAt)}; ${who}.`;
+  });
+  return (await Promise.all(lines)).join("\n");
+}
