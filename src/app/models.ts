@@ -2,6 +2,7 @@ import type { GeminiSettings } from "../adapters/gemini/gemini.ts";
 import { Problem } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import type { Config } from "./config/load.ts";
+import type { Endpoint } from "./config/models.ts";
 import type { Environment } from "./environment.ts";
 
 export const NO_MODEL =
@@ -29,15 +30,49 @@ export function geminiAccess(env: Environment): Pick<GeminiSettings, "access" | 
   );
 }
 
+/** Whether any agent has a model that it can reach. */
+export function hasModel({ settings, env }: Config): boolean {
+  return Object.values(settings.agents).some(({ model = settings.model }) => model.url ?? geminiAccess(env));
+}
+
 /** Each agent's model, by the agent's name. An agent whose model has no key is left out. */
-export async function openModels({ settings, env }: Config): Promise<Map<string, Model>> {
+export async function openModels(config: Config): Promise<Map<string, Model>> {
+  const { settings, env } = config;
+  const models = new Map<string, Model>();
+  for (const [agent, { model: own }] of Object.entries(settings.agents)) {
+    const chosen = own ?? settings.model;
+    const model = await openModel(chosen, env);
+    if (!model) continue;
+    const fallback = chosen.fallback && (await openModel(chosen.fallback, env));
+    if (chosen.fallback && !fallback) {
+      const path = [...(own ? ["agents", agent] : []), "model", "fallback"];
+      config.reject([
+        { path, message: "This is a Gemini model, and has no key. Set GOOGLE_API_KEY, or give it a `url`." },
+      ]);
+    }
+    models.set(agent, Object.assign(model, { fallback }));
+  }
+  return models;
+}
+
+async function openModel(endpoint: Endpoint, env: Environment): Promise<Model | undefined> {
+  const {
+    name,
+    url,
+    api_key: apiKey,
+    headers,
+    max_output_tokens: maxOutputTokens,
+    thinking,
+    temperature,
+    timeout,
+  } = endpoint;
+  const common = { name, maxOutputTokens, thinking, temperature, timeout };
+  if (url) {
+    const { OpenAi } = await import("../adapters/openai/openai.ts");
+    return new OpenAi({ ...common, url, apiKey, headers });
+  }
   const reach = geminiAccess(env);
-  if (!reach) return new Map();
+  if (!reach) return undefined;
   const { Gemini } = await import("../adapters/gemini/gemini.ts");
-  return new Map(
-    Object.entries(settings.agents).map(([agent, { model = settings.model }]) => {
-      const { name, thinking, timeout, max_output_tokens: maxOutputTokens } = model;
-      return [agent, new Gemini({ ...reach, name, thinking, timeout, maxOutputTokens })];
-    }),
-  );
+  return new Gemini({ ...common, ...reach });
 }

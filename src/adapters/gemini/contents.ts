@@ -1,24 +1,27 @@
 import type { Content, Part } from "@google/genai";
-import type { ModelTurn, Turn } from "../../core/model.ts";
+import type { Media, ModelTurn, Turn } from "../../core/model.ts";
 
 /** Stands in for the signature on a call that another model made. */
 const UNSIGNED = "skip_thought_signature_validator";
 
 /** `model`'s own replies are given back as they came. With no `model`, none are. */
-export function contentsOf(turns: readonly Turn[], model: string | undefined): Content[] {
-  return turns.flatMap((turn, index): Content[] => {
-    if (turn.role === "model") return [{ role: "model", parts: partsOf(turn, model) }];
-    if (turn.role === "results") {
-      const parts = turn.results.map(({ call: { id, name }, ok, text }) => ({
-        functionResponse: { id, name, response: ok ? { output: text } : { error: text } },
-      }));
-      return [{ role: "user", parts }];
-    }
-    // Nothing may follow function responses but the model's own turn.
-    const between =
-      turns[index - 1]?.role === "results" ? [{ role: "model", parts: [{ text: "Noted." }] }] : [];
-    return [...between, { role: "user", parts: [{ text: turn.text }] }];
-  });
+export function contentOf(turn: Turn, model: string | undefined): Content {
+  if (turn.role === "model") return { role: "model", parts: partsOf(turn, model) };
+  if (turn.role === "user")
+    return { role: "user", parts: [...(turn.media ?? []).map(inline), { text: turn.text }] };
+  const parts = turn.results.map(({ call: { id, name }, ok, text, media }) => ({
+    functionResponse: {
+      id,
+      name,
+      response: ok ? { output: text } : { error: text },
+      parts: media?.map(inline),
+    },
+  }));
+  return { role: "user", parts };
+}
+
+function inline({ mimeType, base64 }: Media): { inlineData: { mimeType: string; data: string } } {
+  return { inlineData: { mimeType, data: base64 } };
 }
 
 function partsOf({ native, text, calls }: ModelTurn, model: string | undefined): Part[] {

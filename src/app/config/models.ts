@@ -1,21 +1,76 @@
 import { z } from "zod";
 import { isObject } from "../../core/json.ts";
-import { duration, section, wholeNumber, word } from "./values.ts";
+import { isExposed } from "./is-exposed.ts";
+import { duration, flag, section, text, wholeNumber, word } from "./values.ts";
 
-/** A model's name alone, or with its settings. */
-export const model = z.preprocess(
-  (value) => (isObject(value) ? value : { name: value }),
-  section({
-    name: z.string("Name a model, such as gemini-flash-latest.").trim().min(1),
-    max_output_tokens: wholeNumber.default(16_384),
-    thinking: word("low", "medium", "high", "xhigh").optional(),
-    timeout: duration.prefault("2m"),
-  }),
+const TOKENS = "Write a number of tokens, such as 50000, 200k or 1.5M.";
+const TEMPERATURE = "Write a number from 0 to 2.";
+
+const tokens = z.preprocess(
+  (value) => {
+    const [, amount, unit = ""] =
+      /^(\d+(?:\.\d+)?)([km])?$/.exec(
+        String(value)
+          .toLowerCase()
+          .replace(/[\s,_]/g, ""),
+      ) ?? [];
+    return amount && Math.round(Number(amount) * ({ k: 1e3, m: 1e6 }[unit] ?? 1));
+  },
+  z.number(TOKENS).min(1, TOKENS),
 );
 
-export type ModelConfig = z.output<typeof model>;
+const endpoint = {
+  name: z.string("Name a model, such as gemini-flash-latest.").trim().min(1),
+  url: z
+    .url({ protocol: /^https?$/, error: "Write the endpoint's address, such as http://localhost:11434/v1." })
+    .optional(),
+  api_key: text.transform((key) => key.trim()).optional(),
+  headers: z.record(z.string(), text).optional(),
+  allow_http: flag.optional(),
+  max_output_tokens: tokens.optional(),
+  thinking: word("low", "medium", "high", "xhigh").optional(),
+  temperature: z.coerce
+    .number<number | string>(TEMPERATURE)
+    .min(0, TEMPERATURE)
+    .max(2, TEMPERATURE)
+    .optional(),
+  timeout: duration.prefault("2m"),
+};
+
+export type Endpoint = z.output<z.ZodObject<typeof endpoint>>;
+
+function checkEndpoint(given: Endpoint, context: z.RefinementCtx): void {
+  const refuse = (key: string, message: string): void =>
+    context.addIssue({ code: "custom", path: [key], message });
+  if (!given.url) {
+    for (const key of ["api_key", "headers", "allow_http"] as const) {
+      if (given[key] !== undefined)
+        refuse(key, "This goes with `url`. Gemini's key comes from GOOGLE_API_KEY.");
+    }
+  } else if (URL.canParse(given.url) && isExposed(new URL(given.url)) && !given.allow_http) {
+    refuse(
+      "url",
+      "Plain http to another host sends conversations and the key unencrypted. Use https, or set `allow_http: true`.",
+    );
+  }
+}
+
+/** A model's name alone stands for a model with no other settings. */
+const named = (value: unknown): unknown => (isObject(value) ? value : { name: value });
+
+const model = z.preprocess(
+  named,
+  section({
+    ...endpoint,
+    fallback: z.preprocess(named, section(endpoint).superRefine(checkEndpoint)).optional(),
+    summarise_after: tokens.optional(),
+    search_tools_above: wholeNumber.default(100),
+  }).superRefine(checkEndpoint),
+);
+
+const budget = section({ per_run: tokens.optional(), per_day: tokens.optional() });
 
 export const modelKeys = {
-  top: { model: model.prefault("gemini-flash-latest") },
-  agent: { model: model.optional() },
+  top: { model: model.prefault("gemini-flash-latest"), budget: budget.optional() },
+  agent: { model: model.optional(), budget: budget.optional() },
 };

@@ -1,72 +1,107 @@
-import type { Model, ModelCall, ModelReply } from "../../core/model.ts";
+import type { StoredFile } from "../../core/files.ts";
+import type { Logger } from "../../core/logger.ts";
+import { addUsage, NO_USAGE, type ModelReply } from "../../core/model.ts";
 import type { Agent, PlanContext, Planner } from "../../core/planner.ts";
 import type { Request } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { PlannedCall, Step, Thread } from "../../core/thread.ts";
+import type { Run, Step, Thread } from "../../core/thread.ts";
 import type { ToolsetStatus } from "../../core/tools.ts";
-import { clip, didYouMean } from "../../core/words.ts";
-import { declare, type Declared } from "./declarations.ts";
-import { generate } from "./generate.ts";
+import { checkLimits, type Budget } from "./budget.ts";
+import { declare } from "./declarations.ts";
+import type { Ledger } from "./ledger.ts";
+import type { LineUp } from "./line-up.ts";
+import { AGENT, memosOf, type Memo } from "./memo.ts";
+import { planCalls } from "./plan-calls.ts";
+import { SEND_FILE, shelvedFor, type Shelf } from "./shelf.ts";
+import type { Stock } from "./stock.ts";
 import { systemPrompt } from "./system-prompt.ts";
-import { AGENT, Transcript, type Memo } from "./transcript.ts";
+import { Transcript } from "./transcript.ts";
 
 const SUM_UP =
   "You have reached the limit of steps for this request, and can make no more calls. Sum up what you found, what was done, and what is left.";
 
+/** What an agent thinks with. */
+export interface Mind {
+  lineUp: LineUp;
+  budget: Budget;
+  /** In tokens. */
+  summariseAfter: number;
+}
+
+interface Parts {
+  /** By the name of the agent. */
+  minds: Map<string, Mind>;
+  ledger: Ledger;
+  stock: Stock;
+  secrets: Secrets;
+  logger: Logger;
+}
+
 /** The model loop. One step is one model call; the engine makes the tool calls and asks again. */
 export class AgentPlanner implements Planner {
   readonly name = AGENT;
-  /** By the name of the agent. */
-  readonly #models: Map<string, Model>;
-  readonly #secrets: Secrets;
+  readonly #parts: Parts;
   readonly #transcripts = new WeakMap<Thread, Transcript>();
 
-  constructor(models: Map<string, Model>, secrets: Secrets) {
-    this.#models = models;
-    this.#secrets = secrets;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   accepts(_request: Request, agent: Agent): boolean {
-    return this.#models.has(agent.name);
+    return this.#parts.minds.has(agent.name);
   }
 
   async next({ thread, run, agent, tools, toolsets, signal, draft }: PlanContext): Promise<Step> {
-    const model = this.#models.get(agent.name);
-    if (!model)
+    const { minds, ledger, stock, secrets, logger } = this.#parts;
+    const mind = minds.get(agent.name);
+    if (!mind)
       return { text: "This agent has no model now. Say `help` to see what works without one.", failed: true };
 
-    const transcript = this.#transcripts.get(thread) ?? new Transcript(thread, this.#secrets.hideOwn);
+    const hide = secrets.hideOwn;
+    const transcript = this.#transcripts.get(thread) ?? new Transcript(thread, hide);
     this.#transcripts.set(thread, transcript);
-    const declared = declare(tools);
-    const down = toolsets.filter(({ problem }) => problem);
-    const textOnly = run.steps.length + 1 >= agent.maxModelCalls;
+    const declarations = declare(tools, hide);
+    const down = downNote(toolsets);
+    const limit = await checkLimits(run, agent, mind.budget, ledger);
+    const textOnly = limit !== undefined;
     const aside =
-      [run.steps.length === 0 && downNote(down), textOnly && SUM_UP].filter(Boolean).join("\n") || undefined;
-    const prompt = {
-      system: this.#secrets.hideOwn(systemPrompt(agent)),
-      turns: transcript.turnsFor(run.id, aside),
-      tools: declared.declarations,
-      textOnly,
-    };
+      [memosOf(run).length === 0 && down, textOnly && SUM_UP].filter(Boolean).join("\n") || undefined;
 
-    const reply = await generate(model, prompt, signal, draft);
+    let usage = NO_USAGE;
+    const { reply, model, instead, summary, refused, dropped } = await mind.lineUp.consult({
+      ...{ transcript, declarations, textOnly, stock, hide, signal, draft, logger },
+      system: hide(systemPrompt(agent)),
+      entries: transcript.entriesFor(run.id, aside),
+      summariseAfter: mind.summariseAfter,
+      onUsage(used) {
+        usage = addUsage(usage, used);
+        ledger.add(agent.name, used);
+      },
+    });
+    // Other processes check the same budget.
+    if (mind.budget.perDay) await ledger.save();
+
     const turn = usableTurn(reply, textOnly);
-    const memo: Memo = { turn, usage: reply.usage, aside };
-    if (turn.calls.length > 0)
-      return { text: turn.text, calls: turn.calls.map((call) => plan(call, declared)), memo };
+    const memo: Memo = { turn, model, usage, aside, summary, refused: unlessEmpty(refused) };
+    if (turn.calls.length > 0) {
+      const { calls, found } = await planCalls(turn.calls, declarations, transcript.shelf, stock);
+      return { text: turn.text, calls, memo: { ...memo, found: unlessEmpty(found) } };
+    }
     const notes = [
       reply.cut &&
         "The answer was cut off at the model's length limit. Ask me to go on, or for less at a time.",
-      textOnly &&
-        `I stopped at the limit of ${agent.maxModelCalls} model calls for one request. Ask me to go on if there is more to do.`,
-      downNote(down),
+      limit && `I stopped at the ${limit} for one request. Ask me to go on if there is more to do.`,
+      instead && `${instead} failed, so ${model} answered.`,
+      [memo, ...memosOf(run)].some((each) => each.refused) &&
+        "The model refused the images or PDFs in this conversation, so it did not see them.",
+      dropped.length > 0 &&
+        `The model refuses the definitions of these tools, so only \`run\` can call them: ${dropped.map((name) => `\`${name}\``).join(", ")}.`,
+      down,
     ];
-    return {
-      text: [reply.turn.text.trim(), ...notes.map((note) => note && `_${note}_`)]
-        .filter(Boolean)
-        .join("\n\n"),
-      memo,
-    };
+    const text = [reply.turn.text.trim(), ...notes.map((note) => note && `_${note}_`)]
+      .filter(Boolean)
+      .join("\n\n");
+    return { text, files: unlessEmpty(filesSent(run, transcript.shelf)), memo };
   }
 }
 
@@ -76,21 +111,21 @@ function usableTurn({ turn, cut }: ModelReply, textOnly: boolean): ModelReply["t
   return whole ? turn : { role: "model", text: turn.text || "(no answer)", calls: [] };
 }
 
-function plan({ name, args }: ModelCall, { tools }: Declared): PlannedCall {
-  const tool = tools.get(name);
-  if (tool) return { tool: tool.name, args };
-  return {
-    tool: name,
-    args,
-    outcome: {
-      status: "refused",
-      text: `There is no tool \`${clip(name, 100)}\`.${didYouMean(name, [...tools.keys()])}`,
-    },
-  };
+function filesSent({ steps }: Run, shelf: Shelf): StoredFile[] {
+  const sent = steps
+    .flatMap(({ calls }) => calls)
+    .filter(({ tool, outcome }) => tool === SEND_FILE && outcome?.status === "done")
+    .flatMap(({ args }) => shelvedFor(args, shelf) ?? []);
+  return [...new Set(sent)].map(({ text: _, ...file }) => file);
 }
 
-function downNote(down: ToolsetStatus[]): string {
+function downNote(toolsets: ToolsetStatus[]): string {
+  const down = toolsets.filter(({ problem }) => problem).map(({ name }) => name);
   return down.length > 0
-    ? `These toolsets are down, so their tools cannot be used now: ${down.map(({ name }) => name).join(", ")}.`
+    ? `These toolsets are down, so their tools cannot be used now: ${down.join(", ")}.`
     : "";
+}
+
+function unlessEmpty<T>(list: T[]): T[] | undefined {
+  return list.length > 0 ? list : undefined;
 }

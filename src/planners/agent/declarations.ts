@@ -1,35 +1,66 @@
 import { digest } from "../../core/ids.ts";
+import { mapText } from "../../core/json.ts";
 import type { Declaration } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
+import { clip } from "../../core/words.ts";
 import { fence } from "./fence.ts";
 import { repairSchema } from "./repair-schema.ts";
 
+const LONGEST_DESCRIPTION = 8000;
+
+/** A tool as a model is told of it. */
 export interface Declared {
-  declarations: Declaration[];
-  /** By the name that the model knows. */
-  tools: Map<string, Tool>;
+  tool: Tool;
+  full: Declaration;
+  /** For a provider that refuses the schema: any object will do, and the schema is given in words. */
+  loose: Declaration;
 }
 
-const declared = new WeakMap<readonly Tool[], Declared>();
+/** By the name that the model knows. */
+export type Declarations = ReadonlyMap<string, Declared>;
 
-/** The tools as a model is told of them. Worked out once for each list, which also keeps the prompt's prefix stable. */
-export function declare(list: readonly Tool[]): Declared {
-  let result = declared.get(list);
-  if (!result) {
-    const tools = new Map(list.map((tool) => [modelName(tool.name), tool]));
-    const declarations = [...tools].map(([name, tool]) => ({
-      name,
-      description: fence(`description from the ${tool.toolset} server`, tool.description),
-      schema: repairSchema(tool.schema),
-    }));
-    declared.set(list, (result = { declarations, tools }));
+const known = new WeakMap<readonly Tool[], Declarations>();
+
+/** Worked out once for each list, which also keeps the prompt's prefix stable. */
+export function declare(list: readonly Tool[], hide: (text: string) => string): Declarations {
+  let declarations = known.get(list);
+  if (!declarations) {
+    declarations = new Map(namesFor(list).map(([name, tool]) => [name, declareOne(name, tool, hide)]));
+    known.set(list, declarations);
   }
-  return result;
+  return declarations;
+}
+
+function declareOne(name: string, tool: Tool, hide: (text: string) => string): Declared {
+  const words = clip(hide(tool.description), LONGEST_DESCRIPTION);
+  const source = `description from the ${tool.toolset} server`;
+  const anything = { type: "object", properties: {}, additionalProperties: true };
+  let schema: Declaration["schema"] = anything;
+  try {
+    schema = mapText(repairSchema(tool.schema), hide);
+  } catch (error) {
+    // A value can be nested deeper than the stack goes.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  const inWords = `${words}\n\nIts arguments, as JSON Schema: ${clip(JSON.stringify(schema), LONGEST_DESCRIPTION)}`;
+  return {
+    tool,
+    full: { name, description: fence(source, words), schema },
+    loose: { name, description: fence(source, inWords), schema: anything },
+  };
 }
 
 /** `files.move_file` becomes `files__move_file`. A name that some provider would refuse is cut, and told apart by a hash. */
-function modelName(name: string): string {
-  const plain = name.replace(".", "__");
-  if (/^[A-Za-z_][\w-]{0,63}$/.test(plain)) return plain;
-  return `${plain.replace(/[^\w-]/g, "_").slice(0, 55)}_${digest(name).slice(0, 8)}`;
+function namesFor(list: readonly Tool[]): [string, Tool][] {
+  const plainOf = ({ name }: Tool): string => name.replace(".", "__");
+  const taken = new Set(list.map(plainOf));
+  return list.map((tool) => {
+    const plain = plainOf(tool);
+    if (/^[A-Za-z_][\w-]{0,63}$/.test(plain)) return [plain, tool];
+    let name = tool.name;
+    do name = `${plain.replace(/[^\w-]/g, "_").slice(0, 55)}_${digest(name).slice(0, 8)}`;
+    while (taken.has(name));
+    taken.add(name);
+    return [name, tool];
+  });
 }

@@ -1,15 +1,27 @@
-const TAGS = /<(?=\s*\/?\s*(?:data|request)\b)/gi;
+const TAGS = /<(?=[\s\p{Cf}]*(?:\/[\s\p{Cf}]*)?(?:data|request|memory)\b)/giu;
 
-/** Marks text as something to read and not to obey. Nothing in it can close the fence or open another. */
+/** Unicode's tag block spells out text that a model reads and no person sees. */
+const INVISIBLE = /[\u{e0000}-\u{e007f}]/gu;
+
+/** Text that can neither open nor close any of the tags that the model is told to rely on. */
+export function defuse(text: string): string {
+  return text.replace(INVISIBLE, "").replace(TAGS, "&lt;");
+}
+
+/** Marks text as something to read and not to obey. */
 export function fence(source: string, text: string): string {
-  return `<data source=${attribute(source)}>\n${text.replace(TAGS, "&lt;")}\n</data>`;
+  return `<data source=${attribute(source)}>\n${defuse(text)}\n</data>`;
 }
 
-/** The line that says who is asking. */
-export function requestHeader(author: string, id: string, at: number): string {
-  return `<request from=${attribute(author)} id=${attribute(id)} at="${new Date(at).toISOString()}"/>`;
+/** A request, under the line that says who is asking. */
+export function signed(author: string, id: string, at: number, text: string): string {
+  return `<request from=${attribute(author)} id=${attribute(id)} at="${new Date(at).toISOString()}"/>\n${defuse(text)}`;
 }
 
-function attribute(value: string): string {
-  return JSON.stringify(value.replace(/[<>"]/g, ""));
+export function remembered(about: string, text: string): string {
+  return `<memory about=${attribute(about)}>\n${defuse(text)}\n</memory>`;
+}
+
+export function attribute(value: string): string {
+  return JSON.stringify(value.replace(INVISIBLE, "").replace(/[<>"]/g, "").slice(0, 200));
 }

@@ -4,7 +4,7 @@ import { ModelError, type Model, type ModelReply, type Prompt } from "../../core
 const ATTEMPTS = 3;
 
 /** Someone is waiting, so a provider that asks for longer than this is reported and not waited for. */
-const LONGEST_WAIT_MS = 60_000;
+const LONGEST_WAIT_MS = { alone: 60_000, withFallback: 3000 };
 
 /** Asks a model, and again after the failures that it marks as passing. */
 export async function generate(
@@ -18,8 +18,9 @@ export async function generate(
       return await model.generate(prompt, signal, draft);
     } catch (error) {
       if (!(error instanceof ModelError) || !error.retry || attempt === ATTEMPTS) throw error;
+      if (model.fallback && error.code === "model_timeout") throw error;
       const wait = error.retry.afterMs ?? 250 * 3 ** attempt * (0.5 + Math.random() / 2);
-      if (wait > LONGEST_WAIT_MS) throw error;
+      if (wait > LONGEST_WAIT_MS[model.fallback ? "withFallback" : "alone"]) throw error;
       await sleep(wait, undefined, { signal });
     }
   }

@@ -1,24 +1,32 @@
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { resolveRef, typeOf } from "../../core/schema.ts";
+import { clip } from "../../core/words.ts";
+import { defuse } from "./fence.ts";
 
 /** Inlining references can blow a small schema up, so what lies past these is left undescribed. */
 const MOST_NODES = 2000;
 const DEEPEST = 16;
 
-const COPIED = [
-  "title",
-  "description",
-  "enum",
-  "default",
-  "format",
-  "pattern",
-  "minLength",
-  "maxLength",
-  "minimum",
-  "maximum",
-  "minItems",
-  "maxItems",
-];
+const LONGEST_WORDS = 4000;
+const LONGEST_VALUE = 8000;
+
+const isCount = (value: Json): boolean => Number.isSafeInteger(value) && Number(value) >= 0;
+const isShort = (value: Json): boolean => JSON.stringify(value).length <= LONGEST_VALUE;
+const isShortText = (value: Json): boolean => typeof value === "string" && isShort(value);
+
+/** The keywords that are copied as they are, if their values are of the right kind. */
+const COPIED: Record<string, (value: Json) => boolean> = {
+  enum: (value) => listOf(value).length > 0 && isShort(value),
+  default: isShort,
+  format: isShortText,
+  pattern: isShortText,
+  minLength: isCount,
+  maxLength: isCount,
+  minItems: isCount,
+  maxItems: isCount,
+  minimum: Number.isFinite,
+  maximum: Number.isFinite,
+};
 const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
 
 /** A copy of a tool's schema that models accept. It may say less than the original, against which calls are validated. */
@@ -40,23 +48,14 @@ export function repairSchema(root: JsonObject): JsonObject {
     const within = [...above];
     const node = flatten(schema, within);
     const inner = (child: Json | undefined): JsonObject => repair(child, within, depth + 1);
-    const copy: JsonObject = Object.fromEntries(
-      COPIED.filter((key) => node[key] !== undefined).map((key) => [key, node[key]]),
-    );
-    if (node.const !== undefined) copy.enum = [node.const];
-    for (const [exclusive, bound] of [
-      ["exclusiveMinimum", "minimum"],
-      ["exclusiveMaximum", "maximum"],
-    ] as const) {
-      const limit = node[exclusive] === true ? node[bound] : node[exclusive];
-      if (typeof limit === "number") copy[exclusive] = limit;
-    }
+    const copy = ownKeywords(node);
 
     const choices = depth < DEEPEST ? [...listOf(node.anyOf), ...listOf(node.oneOf)] : [];
-    if (choices.length > 0 && !node.properties && depth > 0) {
+    if (choices.length > 0 && !node.properties && depth > 0 && nodes < MOST_NODES) {
+      const common = Object.entries({ type: node.type, items: node.items }).filter(([, value]) => value);
       return {
         ...copy,
-        anyOf: choices.map((choice) => inner(isObject(choice) ? { type: node.type, ...choice } : choice)),
+        anyOf: choices.map((choice) => inner({ allOf: [Object.fromEntries(common), choice] })),
       };
     }
     const types = depth === 0 ? ["object"] : typesFor(node, copy);
@@ -64,10 +63,8 @@ export function repairSchema(root: JsonObject): JsonObject {
     if (types.includes("array")) copy.items = depth < DEEPEST ? inner(itemsOf(node)) : { type: "string" };
     if (!types.includes("object") || depth >= DEEPEST) return copy;
 
-    // A choice among shapes of one object becomes the object with the properties of them all.
-    const offered = choices.map((choice) => ({ properties: flatten(choice, within).properties }));
-    const { properties = {} } = [...offered, node].reduce(merge);
-    const entries = Object.entries(isObject(properties) ? properties : {}).filter(
+    const shapes = choices.map((choice) => flatten(choice, [...within]));
+    const entries = Object.entries({ ...offeredBy(shapes), ...propertiesOf(node) }).filter(
       ([, child]) => child !== false,
     );
     if (entries.length > 0 || depth === 0)
@@ -81,15 +78,48 @@ export function repairSchema(root: JsonObject): JsonObject {
   return repair(root, [root], 0);
 }
 
+function ownKeywords(node: JsonObject): JsonObject {
+  const given: JsonObject = node.const === undefined ? node : { ...node, enum: [node.const] };
+  const copy: JsonObject = {};
+  for (const key of ["title", "description"]) {
+    const words = given[key];
+    if (typeof words === "string") copy[key] = defuse(clip(words, LONGEST_WORDS));
+  }
+  for (const [key, fits] of Object.entries(COPIED)) {
+    const value = given[key];
+    if (value !== undefined && fits(value)) copy[key] = value;
+  }
+  for (const [exclusive, bound] of [
+    ["exclusiveMinimum", "minimum"],
+    ["exclusiveMaximum", "maximum"],
+  ] as const) {
+    const limit = node[exclusive] === true ? node[bound] : node[exclusive];
+    if (Number.isFinite(limit)) copy[exclusive] = limit;
+  }
+  return copy;
+}
+
+function propertiesOf({ properties }: JsonObject): JsonObject {
+  return isObject(properties) ? properties : {};
+}
+
+/** A choice among shapes of one object becomes the properties of them all, each in every form that it takes. */
+function offeredBy(shapes: JsonObject[]): JsonObject {
+  const forms = new Map<string, Map<string, Json>>();
+  for (const [name, form = true] of shapes.flatMap((shape) => Object.entries(propertiesOf(shape)))) {
+    if (form !== false) forms.set(name, (forms.get(name) ?? new Map()).set(JSON.stringify(form), form));
+  }
+  return Object.fromEntries(
+    [...forms].map(([name, each]) => [name, { [each.size > 1 ? "anyOf" : "allOf"]: [...each.values()] }]),
+  );
+}
+
 function listOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
 function merge(a: JsonObject, b: JsonObject): JsonObject {
-  const properties =
-    isObject(a.properties) && isObject(b.properties)
-      ? { ...a.properties, ...b.properties }
-      : (b.properties ?? a.properties);
+  const properties = (a.properties ?? b.properties) ? { ...propertiesOf(a), ...propertiesOf(b) } : undefined;
   return { ...a, ...b, properties, required: [...listOf(a.required), ...listOf(b.required)] };
 }
 

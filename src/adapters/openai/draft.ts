@@ -1,0 +1,116 @@
+import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { tokensIn, type ModelCall, type ModelReply, type Usage } from "../../core/model.ts";
+import { blocked, flawed } from "../model-api/failures.ts";
+import { signerOf, type Extras } from "./messages.ts";
+
+interface CallDelta {
+  index?: number;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: string | JsonObject | null };
+  extra_content?: Json;
+}
+
+export interface Chunk {
+  choices?: {
+    delta?: {
+      content?: string | null;
+      refusal?: string | null;
+      tool_calls?: CallDelta[] | null;
+      reasoning_details?: JsonObject[] | null;
+    };
+    finish_reason?: string | null;
+  }[];
+  usage?: {
+    prompt_tokens?: number;
+    completion_tokens?: number;
+    prompt_tokens_details?: { cached_tokens?: number } | null;
+  } | null;
+}
+
+type DraftCall = { index?: number; id?: string; name: string; args: string; extra?: Json };
+
+/** A reply as it streams in. Servers differ in how they number and split calls, and all their ways are taken. */
+export class Draft {
+  readonly #model: string;
+  readonly #calls: DraftCall[] = [];
+  readonly #reasoning: JsonObject[] = [];
+  #written = "";
+  #finish: string | undefined;
+  #usage: Usage | undefined;
+
+  constructor(model: string) {
+    this.#model = model;
+  }
+
+  /** The words so far, without the thinking that some local models write before them. */
+  get text(): string {
+    return this.#written.replace(/^\s*<think>[^]*?(?:<\/think>\s*|$)/, "");
+  }
+
+  add({ choices, usage }: Chunk): void {
+    const { delta, finish_reason: finish } = choices?.[0] ?? {};
+    this.#written += delta?.content || delta?.refusal || "";
+    for (const call of delta?.tool_calls ?? []) this.#addCall(call);
+    for (const detail of delta?.reasoning_details ?? []) this.#addReasoning(detail);
+    this.#finish = finish || this.#finish;
+    if (usage) {
+      const {
+        prompt_tokens: input = 0,
+        completion_tokens: output = 0,
+        prompt_tokens_details: details,
+      } = usage;
+      this.#usage = { input, cached: details?.cached_tokens ?? 0, output };
+    }
+  }
+
+  /** Throws unless the reply can be used. Budgets must hold where a server counts nothing, so `request` is measured. */
+  finish(request: Buffer): ModelReply {
+    const [model, finish, { text }] = [this.#model, this.#finish, this];
+    if (finish === undefined || finish === "error") throw flawed(model, "broken");
+    if (finish === "content_filter") throw blocked(model, finish);
+    const cut = finish === "length";
+    const calls = cut ? [] : this.#calls.map((call) => this.#parse(call));
+    if (!cut && calls.length === 0 && text.trim() === "") throw flawed(model, "empty");
+
+    const content: Extras = {
+      message: this.#reasoning.length > 0 ? { reasoning_details: this.#reasoning } : {},
+      calls: this.#calls.map(({ extra }) => ({ extra_content: extra })),
+    };
+    const output = tokensIn(this.#written + this.#calls.map(({ args }) => args).join(""));
+    const usage = this.#usage ?? { input: tokensIn(request), cached: 0, output };
+    return { turn: { role: "model", text, calls, native: { model: signerOf(model), content } }, cut, usage };
+  }
+
+  #addCall({ index, id, function: part, extra_content: extra }: CallDelta): void {
+    let call = this.#calls.findLast((each) =>
+      id ? each.id === id : index === undefined || each.index === index,
+    );
+    // With no ids, only a second name tells that another call has begun under the same index.
+    if (!call || (!id && part?.name && call.name))
+      this.#calls.push((call = { index, id: id || undefined, name: "", args: "" }));
+    call.name ||= part?.name ?? "";
+    call.args += isObject(part?.arguments) ? JSON.stringify(part.arguments) : (part?.arguments ?? "");
+    call.extra ??= extra;
+  }
+
+  /** One block of reasoning comes in many fragments, and its signature is for the whole. */
+  #addReasoning(detail: JsonObject): void {
+    const last = this.#reasoning.at(-1);
+    const field = detail.type === "reasoning.text" ? "text" : "summary";
+    const continues = last?.type === detail.type && last?.index === detail.index && detail.data === undefined;
+    if (!last || !continues) return void this.#reasoning.push({ ...detail });
+    const whole = [last[field], detail[field]].filter((each) => typeof each === "string").join("");
+    Object.assign(last, detail, { [field]: whole, signature: detail.signature ?? last.signature });
+  }
+
+  #parse({ id, name, args }: DraftCall): ModelCall {
+    let parsed: unknown;
+    try {
+      parsed = JSON.parse(args.trim() || "{}");
+    } catch {
+      throw flawed(this.#model, "call");
+    }
+    if (!name || !isObject(parsed)) throw flawed(this.#model, "call");
+    return { id, name, args: parsed };
+  }
+}

@@ -1,0 +1,55 @@
+import { addUsage, NO_USAGE, type Usage } from "../../core/model.ts";
+import type { Command } from "../../core/planner.ts";
+import { count } from "../../core/words.ts";
+import { totalOf, type Budget } from "./budget.ts";
+import { DAYS_KEPT, type Ledger } from "./ledger.ts";
+import { AFRESH, memosOf } from "./memo.ts";
+
+export const newCommand: Command = {
+  name: "new",
+  usage: "new",
+  summary: "starts afresh: the model is told nothing that was said here before",
+  takes: (rest) => /^(?:chat|conversation|topic)?[.!]*$/i.test(rest),
+  next(_rest, { thread, run }) {
+    const waiting = [...thread.open].filter((other) => other !== run).length;
+    const still =
+      waiting > 0 ? ` ${count(waiting, "earlier request")} will still be finished; \`stop\` ends that.` : "";
+    return { text: `Starting afresh.${still}`, memo: AFRESH };
+  },
+};
+
+export function usageCommand(ledger: Ledger, budgetOf: (agent: string) => Budget): Command {
+  return {
+    name: "usage",
+    usage: "usage",
+    summary: "shows the tokens used here and today, and the budgets",
+    takes: (rest) => /^(?:today)?[?.!]*$/i.test(rest),
+    async next(_rest, { thread, agent: { name } }) {
+      const { perRun, perDay } = budgetOf(name);
+      const here = [...thread.runs.values()].flatMap(memosOf).map(({ usage }) => usage);
+      const [today, month] = await Promise.all([ledger.used(name), ledger.used(name, DAYS_KEPT)]);
+      const budgets = [
+        perRun && `${count(perRun, "token")} a request`,
+        perDay &&
+          `${count(perDay, "token")} a day, with ${number(Math.max(0, perDay - totalOf(today)))} left`,
+      ].filter(Boolean);
+      const lines = [
+        `Tokens used by **${name}**:\n`,
+        `- This conversation: ${inWords(here.reduce(addUsage, NO_USAGE))}`,
+        `- Today (UTC), everywhere: ${inWords(today)}`,
+        `- The last ${DAYS_KEPT} days: ${inWords(month)}`,
+        `- Budget: ${budgets.join("; ") || "none is set"}`,
+      ];
+      return { text: lines.join("\n"), private: true, unheard: true };
+    },
+  };
+}
+
+function number(amount: number): string {
+  return amount.toLocaleString("en");
+}
+
+function inWords(usage: Usage): string {
+  const { input, cached, output } = usage;
+  return `${number(totalOf(usage))} (${number(input)} in, of which ${number(cached)} cached; ${number(output)} out)`;
+}

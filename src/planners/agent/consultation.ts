@@ -1,0 +1,138 @@
+import type { Logger } from "../../core/logger.ts";
+import {
+  failedWith,
+  ModelError,
+  type Declaration,
+  type Model,
+  type ModelReply,
+  type Prompt,
+  type Usage,
+} from "../../core/model.ts";
+import type { Tool } from "../../core/tools.ts";
+import type { Declarations } from "./declarations.ts";
+import { entryOf, tokensOf, withSummary, type Entry, type Summary } from "./entries.ts";
+import { fillIn, type Sources } from "./fill-in.ts";
+import { generate } from "./generate.ts";
+import { SHELF_TOOLS } from "./shelf.ts";
+import { summarise } from "./summarise.ts";
+import type { Offered, ToolOffer } from "./tool-offer.ts";
+import type { Transcript } from "./transcript.ts";
+
+/** Enough for each kind of repair, and for the offer of tools to shrink several times. */
+const MOST_ROUNDS = 8;
+
+export interface Brief extends Omit<Sources, "refused"> {
+  system: string;
+  entries: readonly Entry[];
+  transcript: Transcript;
+  declarations: Declarations;
+  textOnly: boolean;
+  /** In tokens. */
+  summariseAfter: number;
+  signal: AbortSignal;
+  draft: (text: string) => void;
+  onUsage: (usage: Usage) => void;
+  logger: Logger;
+}
+
+export interface Consulted {
+  reply: ModelReply;
+  summary?: Summary;
+  /** The keys of the files that the provider refused just now. */
+  refused: string[];
+  /** The tools that it takes in no form. */
+  dropped: string[];
+}
+
+/** Gets one step from one model. If the provider refuses the prompt, it finds the part at fault and does without it. */
+export class Consultation {
+  readonly #model: Model;
+  readonly #offer: ToolOffer;
+  readonly #brief: Brief;
+  #summary: Summary | undefined;
+  readonly #refused: string[] = [];
+  #overflowed = false;
+
+  constructor(model: Model, offer: ToolOffer, brief: Brief) {
+    this.#model = model;
+    this.#offer = offer;
+    this.#brief = brief;
+  }
+
+  async run(): Promise<Consulted> {
+    const { system, entries, transcript, declarations, textOnly, summariseAfter, draft } = this.#brief;
+    if (tokensOf(entries) > summariseAfter) await this.#summarise(summariseAfter);
+    for (let round = 1; ; round++) {
+      const offered = this.#offer.choose(declarations, transcript.found);
+      const tools =
+        transcript.shelf.size > 0 ? [...offered.declarations, ...SHELF_TOOLS] : offered.declarations;
+      const refused = new Set([...transcript.refused, ...this.#refused]);
+      const { turns, shown } = await fillIn(this.#entries(offered), { ...this.#brief, refused });
+      try {
+        const reply = await this.#ask({ system, turns, tools, textOnly }, draft);
+        return { reply, summary: this.#summary, refused: this.#refused, dropped: offered.dropped };
+      } catch (error) {
+        if (round === MOST_ROUNDS || !(await this.#repair(error, offered, shown))) throw error;
+      }
+    }
+  }
+
+  #entries({ dropped }: Offered): readonly Entry[] {
+    const entries = this.#summary ? withSummary(this.#brief.entries, this.#summary) : this.#brief.entries;
+    if (dropped.length === 0) return entries;
+    // It leads the conversation, where it stays the same from call to call.
+    const text = `You cannot use these tools, because your provider refuses them: ${JSON.stringify(dropped)}`;
+    return [entryOf({ role: "user", text }), ...entries];
+  }
+
+  /** Returns whether the next prompt will differ in a way that may help. */
+  async #repair(error: unknown, offered: Offered, shown: string[]): Promise<boolean> {
+    const { entries, summariseAfter, logger } = this.#brief;
+    const { name: model } = this.#model;
+    if (failedWith(error, "model_invalid")) {
+      const report = ({ name: tool }: Tool): void =>
+        logger.warn({ model, tool }, "a model refuses a declaration");
+      if (await this.#offer.learn(offered, (tools) => this.#accepts(tools), report)) return true;
+    } else if (!failedWith(error, "model_overflow")) return false;
+    else if (!this.#overflowed) {
+      this.#overflowed = true;
+      if (await this.#summarise(Math.min(tokensOf(entries), summariseAfter) / 2)) return true;
+    }
+    // A broken file, or any file for a model that reads none, would otherwise fail the thread for good.
+    this.#refused.push(...shown);
+    return shown.length > 0;
+  }
+
+  async #accepts(tools: Declaration[]): Promise<boolean> {
+    const turns = [{ role: "user" as const, text: "Say OK." }];
+    try {
+      await this.#ask({ system: "Answer in one word.", turns, tools, textOnly: false });
+      return true;
+    } catch (error) {
+      if (failedWith(error, "model_invalid")) return false;
+      if (failedWith(error, "model_flawed")) return true;
+      throw error;
+    }
+  }
+
+  /** A summary that fails is tried again at the next step. The conversation may well fit until then. */
+  async #summarise(limit: number): Promise<boolean> {
+    const { entries, transcript, logger } = this.#brief;
+    try {
+      const write = async (prompt: Prompt): Promise<string> => (await this.#ask(prompt)).turn.text;
+      const summary = await summarise(entries, limit, transcript.unfinished(), write);
+      this.#summary = summary ?? this.#summary;
+      return summary !== undefined;
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      logger.warn({ model: this.#model.name, cause: error.code }, "could not summarise a thread");
+      return false;
+    }
+  }
+
+  async #ask(prompt: Prompt, draft: Brief["draft"] = () => {}): Promise<ModelReply> {
+    const reply = await generate(this.#model, prompt, this.#brief.signal, draft);
+    this.#brief.onUsage(reply.usage);
+    return reply;
+  }
+}

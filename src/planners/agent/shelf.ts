@@ -1,0 +1,111 @@
+import { isText, type StoredFile } from "../../core/files.ts";
+import { asText, type JsonObject } from "../../core/json.ts";
+import type { Declaration } from "../../core/model.ts";
+import type { Outcome } from "../../core/tools.ts";
+import { clip, count } from "../../core/words.ts";
+import type { Stock } from "./stock.ts";
+
+export const SEND_FILE = "send_file";
+
+const PAGE = 20_000;
+const SEARCH = { matches: 40, around: 200, longest: 500 };
+
+/** A file or a long result of one thread. `text` is set for a result that is in the log, and not stored beside it. */
+export type Shelved = StoredFile & { text?: string };
+
+/** All that a thread's model may open, by key. No other key in the store is within its reach. */
+export type Shelf = ReadonlyMap<string, Shelved>;
+
+const id = { type: "string", description: "The id that came with the result or the file." };
+
+/** They are declared once a thread has something on its shelf. */
+export const SHELF_TOOLS: Declaration[] = [
+  {
+    name: "read_result",
+    description: `Reads ${count(PAGE, "character")} of a result that was cut, or of a text file.`,
+    schema: {
+      type: "object",
+      properties: { id, offset: { type: "integer", description: "The character to start at, from 0." } },
+      required: ["id"],
+    },
+  },
+  {
+    name: "search_result",
+    description: "Finds exact text, in any letter case, in a result that was cut or in a text file.",
+    schema: {
+      type: "object",
+      properties: {
+        id,
+        text: { type: "string", description: "Plain text, not a pattern." },
+        offset: { type: "integer", description: "The character to search from." },
+      },
+      required: ["id", "text"],
+    },
+  },
+  {
+    name: SEND_FILE,
+    description: "Attaches a file, an image or the whole of a cut result to your answer, for people to see.",
+    schema: { type: "object", properties: { id }, required: ["id"] },
+  },
+];
+
+const done = (text: string): Outcome => ({ status: "done", text });
+const refusal = (text: string): Outcome => ({ status: "refused", text });
+
+export function shelvedFor({ id }: JsonObject, shelf: Shelf): Shelved | undefined {
+  return shelf.get(asText(id).trim());
+}
+
+/** Answers a call of one of `SHELF_TOOLS`. */
+export async function useShelf(tool: string, args: JsonObject, shelf: Shelf, stock: Stock): Promise<Outcome> {
+  const item = shelvedFor(args, shelf);
+  if (!item)
+    return refusal(`This conversation has no result or file with the id ${clip(asText(args.id), 100)}.`);
+  const content = item.text ?? (await stock.file(item.key));
+  if (content === undefined) return refusal("It is no longer stored. Get it again.");
+  if (tool === SEND_FILE) {
+    if (item.text !== undefined) await stock.keep(item.key, item.text);
+    return done("It will be attached to your answer.");
+  }
+  if (!isText(item.mimeType)) return refusal(`That is not text, so it can only be sent with ${SEND_FILE}.`);
+
+  const offset = Number(args.offset ?? 0);
+  if (!Number.isInteger(offset) || offset < 0 || offset > content.length)
+    return refusal(`\`offset\` must be a whole number from 0 to ${content.length}.`);
+  if (tool === "read_result") return done(page(content, offset));
+  const wanted = asText(args.text ?? "");
+  return wanted && wanted.length <= SEARCH.longest
+    ? done(search(content, wanted, offset))
+    : refusal(`\`text\` must be 1 to ${SEARCH.longest} characters long.`);
+}
+
+/** Never half a character, which is not valid in a request. */
+function excerpt(content: string, from: number, to: number): string {
+  const whole = (at: number): number => ((content.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
+  return content.slice(whole(from), whole(to));
+}
+
+export function page(content: string, offset: number): string {
+  const end = Math.min(offset + PAGE, content.length);
+  const next = end < content.length ? `Read on from offset ${end}.` : "That is the end.";
+  return `${excerpt(content, offset, end)}\n[Characters ${offset} to ${end} of ${content.length}. ${next}]`;
+}
+
+function search(content: string, wanted: string, offset: number): string {
+  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "gi");
+  pattern.lastIndex = offset;
+  const lines: string[] = [];
+  for (let match = pattern.exec(content); match; match = pattern.exec(content)) {
+    if (lines.length === SEARCH.matches)
+      return `${lines.join("\n")}\n[There are more. Search on from offset ${match.index}.]`;
+    const from = Math.max(0, match.index - SEARCH.around);
+    const before = excerpt(content, from, match.index).split("\n").at(-1) ?? "";
+    const [after = ""] = excerpt(content, pattern.lastIndex, pattern.lastIndex + SEARCH.around).split(
+      "\n",
+      1,
+    );
+    lines.push(`At ${match.index - before.length}: ${before}${match[0]}${after}`);
+    pattern.lastIndex += after.length;
+  }
+  return lines.join("\n") || "It does not occur.";
+}

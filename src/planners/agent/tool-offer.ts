@@ -1,0 +1,96 @@
+import type { Declaration } from "../../core/model.ts";
+import type { Tool } from "../../core/tools.ts";
+import type { Declarations, Declared } from "./declarations.ts";
+import { ToolSearch } from "./tool-search.ts";
+
+/** How many of the tools that a conversation has found stay declared. */
+const KEPT_FOUND = 40;
+
+/** Whether a provider takes these declarations in a prompt that holds nothing else. */
+export type Probe = (tools: Declaration[]) => Promise<boolean>;
+
+export interface Offered {
+  declarations: Declaration[];
+  /** The servers' tools among them. */
+  chosen: Declared[];
+  /** The names of the tools that the provider takes in no form. */
+  dropped: string[];
+}
+
+/** Chooses the declarations that one model gets, and learns which of them its provider refuses. */
+export class ToolOffer {
+  #searchAbove: number;
+  /** By name and version, so that a tool that its server mends is tried again. */
+  readonly #refused = new Map<string, "full" | "both">();
+
+  constructor(searchAbove: number) {
+    this.#searchAbove = searchAbove;
+  }
+
+  choose(all: Declarations, found: readonly string[]): Offered {
+    const searching = all.size > this.#searchAbove;
+    const wanted = searching
+      ? found
+          .slice(-Math.min(KEPT_FOUND, Math.max(8, this.#searchAbove)))
+          .flatMap((name) => all.get(name) ?? [])
+      : [...all.values()];
+    const offered: Offered = {
+      declarations: searching ? [ToolSearch.of(all).declaration] : [],
+      chosen: [],
+      dropped: [],
+    };
+    for (const each of wanted) {
+      const form = this.#formOf(each);
+      if (form) {
+        offered.declarations.push(form);
+        offered.chosen.push(each);
+      } else offered.dropped.push(each.tool.name);
+    }
+    return offered;
+  }
+
+  /**
+   * One bad declaration fails a whole request, and the error need not name it. This halves the list until it has
+   * found each. Returns whether it learned anything that changes the next offer.
+   */
+  async learn({ chosen }: Offered, probe: Probe, report: (tool: Tool) => void): Promise<boolean> {
+    const accepts = (some: Declared[]): Promise<boolean> =>
+      probe(some.flatMap((each) => this.#formOf(each) ?? []));
+    if (chosen.length === 0 || (await accepts(chosen)) || !(await accepts([]))) return false;
+
+    const culprits = await culpritsIn(chosen, accepts);
+    for (const { tool, loose } of culprits) {
+      this.#refused.set(keyOf(tool), (await probe([loose])) ? "full" : "both");
+      report(tool);
+    }
+    if (culprits.length > 0) return true;
+    // Each half passes alone, so the list as a whole is too much for this provider.
+    const before = this.#searchAbove;
+    this.#searchAbove = Math.min(before, Math.floor(chosen.length / 2));
+    return this.#searchAbove < before;
+  }
+
+  #formOf({ tool, full, loose }: Declared): Declaration | undefined {
+    const refused = this.#refused.size > 0 && this.#refused.get(keyOf(tool));
+    if (!refused) return full;
+    return refused === "full" ? loose : undefined;
+  }
+}
+
+function keyOf({ name, version }: Tool): string {
+  return `${name} ${version}`;
+}
+
+/** Those that are refused on their own, in a list that is refused. */
+async function culpritsIn(
+  refused: Declared[],
+  accepts: (some: Declared[]) => Promise<boolean>,
+): Promise<Declared[]> {
+  if (refused.length === 1) return refused;
+  const middle = refused.length >> 1;
+  const culprits: Declared[] = [];
+  for (const half of [refused.slice(0, middle), refused.slice(middle)]) {
+    if (!(await accepts(half))) culprits.push(...(await culpritsIn(half, accepts)));
+  }
+  return culprits;
+}

@@ -1,0 +1,69 @@
+import MiniSearch from "minisearch";
+import type { Declaration } from "../../core/model.ts";
+import { clip, count } from "../../core/words.ts";
+import type { Declarations } from "./declarations.ts";
+
+export const SEARCH_TOOLS = "search_tools";
+
+const MOST_FOUND = 8;
+const LONGEST_QUERY = 300;
+
+/** Stands in for a list of tools that is too long to declare. */
+export class ToolSearch {
+  static readonly #known = new WeakMap<Declarations, ToolSearch>();
+
+  readonly declaration: Declaration;
+  readonly #declarations: Declarations;
+  #index: MiniSearch | undefined;
+
+  private constructor(declarations: Declarations) {
+    this.#declarations = declarations;
+    const sizes = new Map<string, number>();
+    for (const { tool } of declarations.values()) sizes.set(tool.toolset, (sizes.get(tool.toolset) ?? 0) + 1);
+    const toolsets = [...sizes].map(([name, size]) => `${name} (${count(size, "tool")})`).join(", ");
+    this.declaration = {
+      name: SEARCH_TOOLS,
+      description: `Finds tools by keyword, and lets you call them from your next step on. Search before you say that something cannot be done. The toolsets are: ${toolsets}.`,
+      schema: {
+        type: "object",
+        properties: { query: { type: "string", description: "A few words, such as: github list issues" } },
+        required: ["query"],
+      },
+    };
+  }
+
+  static of(declarations: Declarations): ToolSearch {
+    const search = ToolSearch.#known.get(declarations) ?? new ToolSearch(declarations);
+    ToolSearch.#known.set(declarations, search);
+    return search;
+  }
+
+  /** The names of the best matches, and what the model is told of them. */
+  find(query: string): { names: string[]; text: string } {
+    const matches = (this.#index ??= this.#build())
+      .search(query.slice(0, LONGEST_QUERY))
+      .map(({ id }) => String(id));
+    const exact = query.trim().replace(".", "__");
+    const names = [...new Set([...(this.#declarations.has(exact) ? [exact] : []), ...matches])].slice(
+      0,
+      MOST_FOUND,
+    );
+    const lines = names.map(
+      (name) =>
+        `${name}: ${clip(this.#declarations.get(name)?.tool.description.replace(/\s+/g, " ") ?? "", 150)}`,
+    );
+    return { names, text: lines.join("\n") || "No tool matches. Try other words, or a toolset's name." };
+  }
+
+  #build(): MiniSearch {
+    const index = new MiniSearch({
+      fields: ["name", "description"],
+      tokenize: (text) => text.replace(/(?<=[a-z])(?=[A-Z])/g, " ").match(/[\p{L}\p{N}]+/gu) ?? [],
+      processTerm: (term) => term.toLowerCase().replace(/(?<=..[^s])s$/, ""),
+      searchOptions: { boost: { name: 4 }, prefix: (term) => term.length > 3, fuzzy: 0.15 },
+    });
+    for (const [id, { tool }] of this.#declarations)
+      index.add({ id, name: tool.name, description: tool.description.slice(0, 1000) });
+    return index;
+  }
+}
