@@ -5,11 +5,14 @@ import { Problem } from "../core/errors.ts";
 import { digest } from "../core/ids.ts";
 import { mapText } from "../core/json.ts";
 import type { Logger } from "../core/logger.ts";
-import { checkPolicy } from "../engine/index.ts";
-import type { BundledServer, Host } from "../servers/bundled.ts";
-import { flawsOf, type Config } from "./config/load.ts";
+import { checkPolicy, type Flaw } from "../engine/index.ts";
+import type { Host } from "../servers/bundled.ts";
+import type { Config } from "./config/load.ts";
 import type { ToolsetConfig } from "./config/toolsets.ts";
+import { credentialOf } from "./credentials.ts";
+import { loadServer, type ServerMaker } from "./load-server.ts";
 import { agentsOf, policyOf } from "./policy.ts";
+import { secretsOf } from "./secret-files.ts";
 
 /** Connects to every toolset, and checks the rules against the tools that they really have. */
 export async function openToolbox(
@@ -19,30 +22,62 @@ export async function openToolbox(
 ): Promise<McpToolbox> {
   const { settings, secrets, env, directory } = config;
   const specs = await Promise.all(
-    Object.entries(settings.toolsets).map(async ([name, toolset]): Promise<ToolsetSpec> => {
-      const { tools, read_only: readOnly, optional, timeout, ...target } = toolset;
-      const source = await sourceOf(config, name, toolset, { env, directory, storage });
-      // A secret that is rotated does not make it another server.
-      return {
-        name,
-        source,
-        tools,
-        readOnly,
-        optional,
-        timeout,
-        target: digest(mapText(target, secrets.hideOwn)),
-      };
-    }),
+    Object.entries(settings.toolsets).map(([name, toolset]) =>
+      specOf(config, name, toolset, { env, directory, storage }),
+    ),
   );
   const toolbox = new McpToolbox(specs, logger);
   try {
-    await toolbox.open();
-    config.reject(checkPolicy(policyOf(settings), agentsOf(settings), toolbox));
+    await toolbox.open((catalogue) =>
+      config.reject(checkPolicy(policyOf(settings), agentsOf(settings), catalogue)),
+    );
     return toolbox;
   } catch (error) {
     await toolbox.close();
     throw error instanceof Problem ? new Problem(error.code, secrets.hideAll(error.message)) : error;
   }
+}
+
+async function specOf(
+  config: Config,
+  name: string,
+  toolset: ToolsetConfig,
+  host: Host,
+): Promise<ToolsetSpec> {
+  const {
+    tools,
+    read_only: readOnly,
+    resources,
+    prompts,
+    elicitation,
+    sampling,
+    optional,
+    timeout,
+    ...target
+  } = toolset;
+  const url = toolset.url ?? toolset.a2a;
+  return {
+    name,
+    source: await sourceOf(config, name, toolset, host),
+    remote: url
+      ? {
+          url,
+          allowHttp: toolset.allow_http ?? false,
+          headers: secretsOf(config, toolset.headers),
+          credential: toolset.auth && credentialOf(config, url, toolset.auth),
+        }
+      : undefined,
+    // A secret that is rotated does not make it another server.
+    target: digest(mapText(target, config.secrets.hideOwn)),
+    tools,
+    readOnly,
+    resources,
+    prompts,
+    elicitation,
+    sampling: sampling !== undefined,
+    optional,
+    timeout,
+  };
 }
 
 async function sourceOf(
@@ -51,13 +86,30 @@ async function sourceOf(
   toolset: ToolsetConfig,
   host: Host,
 ): Promise<ToolsetSpec["source"]> {
-  const { command, args = [], env = {}, cwd = ".", url, headers = {}, builtin, settings = {} } = toolset;
-  if (command) return { kind: "stdio", command, args, env, cwd: resolve(config.directory, cwd) };
-  if (url) return { kind: "http", url, headers };
+  const { command, args = [], env, cwd = ".", url, a2a, builtin, module = "", settings = {} } = toolset;
+  if (command)
+    return { kind: "stdio", command, args, env: secretsOf(config, env), cwd: resolve(config.directory, cwd) };
+  if (url) return { kind: "http", url };
 
-  const { default: server } = (await import(`../servers/${builtin}/index.ts`)) as { default: BundledServer };
-  const parsed = server.settings.safeParse(settings);
-  config.reject(flawsOf(parsed.error, ["toolsets", name, "settings"]));
-  const create = server.open(parsed.data, host);
-  return { kind: "local", create: async () => create() };
+  const reject = (flaws: Flaw[]): void =>
+    config.reject(
+      flaws.map(({ path, message }) => ({ path: ["toolsets", name, "settings", ...path], message })),
+    );
+  if (a2a) {
+    const create = async (fetch?: Host["fetch"]) =>
+      (await loadServer("a2a", { url: a2a }, { ...host, fetch }, reject))();
+    return { kind: "local", bundled: true, create };
+  }
+  if (builtin) {
+    const make = await loadServer(builtin, settings, host, reject);
+    return { kind: "local", bundled: true, create: async () => make() };
+  }
+  // Loaded on connecting, so that an optional module that is broken is only down.
+  const path = resolve(config.directory, module);
+  let loading: Promise<ServerMaker> | undefined;
+  return {
+    kind: "local",
+    bundled: false,
+    create: async () => (await (loading ??= loadServer(path, settings, host, reject)))(),
+  };
 }

@@ -1,66 +1,77 @@
 import { messageOf } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json.ts";
-import type { CallContext, Outcome, Tool } from "../../core/tools.ts";
-import { duration } from "../../core/words.ts";
-import { classify, outcomeOf } from "./outcome.ts";
+import { mapText, type JsonObject } from "../../core/json.ts";
+import type { CallContext, Tool, ToolReply } from "../../core/tools.ts";
+import { clip, duration } from "../../core/words.ts";
+import type { Connection } from "./connect.ts";
+import { exchange } from "./exchange.ts";
+import { classify } from "./failure.ts";
+import { Challenged, type Link } from "./link.ts";
 import type { Toolset } from "./toolset.ts";
 
 const ATTEMPTS = 3;
 
-/** Progress extends a call's time-out, but not for ever. */
-const LONGEST_CALL_MS = 3_600_000;
+export interface ToolCall {
+  toolset: Toolset;
+  tool: Tool;
+  args: JsonObject;
+  context: CallContext;
+}
 
-/** Calls a tool. A read is tried again after a broken connection; a write only if it provably never arrived. */
-export async function callTool(
-  toolset: Toolset,
-  tool: Tool,
-  args: JsonObject,
-  context: CallContext,
-): Promise<Outcome> {
-  const { name, timeout } = toolset.spec;
+/**
+ * Calls a tool. A read is tried again after a broken connection; a write only if it provably never arrived.
+ * Throws `Challenged` if a person must sign in first, and nothing else.
+ */
+export async function callTool(call: ToolCall, link: Link): Promise<ToolReply> {
+  const reply = await withRetries(call, link);
+  if (reply.status === "paused" || !link.access) return reply;
+  return { ...reply, text: link.access.hide(reply.text), data: mapText(reply.data, link.access.hide) };
+}
+
+async function withRetries(call: ToolCall, link: Link): Promise<ToolReply> {
+  const { toolset, tool, context } = call;
+  const { name, timeout, remote } = toolset.spec;
   for (let attempt = 1; ; attempt++) {
-    const connection = toolset.connection();
-    const open = await connection.catch((error: unknown) => messageOf(error));
-    if (typeof open === "string")
-      return { status: "failed", text: `The toolset \`${name}\` is down, so nothing was sent: ${open}` };
-    const definition = toolset.definitionOf(tool);
-    if (!definition)
-      return {
-        status: "failed",
-        text: `\`${tool.name}\` has just changed on its server, so nothing was sent. Ask again.`,
-      };
-
+    const connection = link.connection();
+    let open: Connection;
     try {
-      const params = { name: definition.name, arguments: args, _meta: metaOf(context) };
-      const result = await open.client.callTool(params, {
-        signal: context.signal,
-        timeout,
-        maxTotalTimeout: Math.max(timeout, LONGEST_CALL_MS),
-        resetTimeoutOnProgress: true,
-        onprogress: ({ message, progress, total }) =>
-          context.onProgress?.(message ?? (total ? `${progress} of ${total}` : `${progress}`)),
-        // With an output schema, the client would throw away the result of a write that strays from it.
-        toolDefinition: { ...definition, outputSchema: undefined },
-      });
-      return outcomeOf(result);
+      open = await connection;
+    } catch (error) {
+      if (error instanceof Challenged) throw error;
+      const text = `The toolset \`${name}\` is down, so nothing was sent: ${messageOf(error)}`;
+      return { status: "failed", text };
+    }
+
+    let sent = false;
+    try {
+      // The card may have waited for long, and a remote server need not announce its changes.
+      if (remote && context.approvers.length > 0 && !context.resumed) await link.list(open);
+      const entry = toolset.entryOf(tool);
+      if (!entry)
+        return {
+          status: "failed",
+          text: `\`${tool.name}\` has changed on its server, so nothing was sent. Ask again.`,
+        };
+      sent = true;
+      return await exchange(call, entry, open);
     } catch (error) {
       const failure = classify(error);
-      if (failure === "answered") return { status: "failed", text: messageOf(error) };
-      const status = tool.readOnly || failure === "unsent" ? "failed" : "unknown";
+      const why = clip(messageOf(error), 2000);
+      if (failure === "unauthorised" && remote?.credential === "per_user") throw new Challenged();
+      if (failure === "answered") return { status: "failed", text: why };
+      if (failure === "unauthorised")
+        return {
+          status: "failed",
+          text: `\`${name}\` refused the bot's credentials. Check its \`auth\`. ${why}`,
+        };
+      const status = tool.readOnly || !sent || failure === "unsent" ? "failed" : "unknown";
       if (context.signal.aborted) return { status, text: "It was cancelled before it answered." };
       if (failure === "timeout")
         return { status, text: `\`${name}\` gave no answer in ${duration(timeout)} (its \`timeout\`).` };
-      toolset.drop(connection, messageOf(error));
+      if (failure === "garbled")
+        return { status, text: `\`${name}\` gave an answer that is not valid MCP: ${why}` };
+      link.drop(connection, why);
       if (status === "unknown" || attempt === ATTEMPTS)
-        return { status, text: `The connection to \`${name}\` failed: ${messageOf(error)}.` };
+        return { status, text: `The connection to \`${name}\` failed: ${why}.` };
     }
   }
-}
-
-function metaOf({ id, requester, approvers }: CallContext): JsonObject {
-  return {
-    "countersign/call_id": id,
-    "countersign/requester": { ...requester },
-    "countersign/approvers": approvers,
-  };
 }

@@ -37,7 +37,9 @@ export class ChildTransport implements Transport {
 
   async start(): Promise<void> {
     const { command, args, env, cwd } = this.#source;
-    const child = spawn(command, args, { cwd, env: { ...getDefaultEnvironment(), ...env }, detached: true });
+    const given = getDefaultEnvironment();
+    for (const [name, read] of Object.entries(env)) given[name] = await read(true);
+    const child = spawn(command, args, { cwd, env: given, detached: true });
     await once(child, "spawn");
     this.#child = child;
     this.#closed = once(child, "close").then(() => this.onclose?.());

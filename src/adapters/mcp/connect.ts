@@ -3,56 +3,96 @@ import {
   InMemoryTransport,
   ProtocolError,
   ProtocolErrorCode,
-  StreamableHTTPClientTransport,
-  type ClientOptions,
+  SdkHttpError,
+  SSEClientTransport,
+  SseError,
   type Transport,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "../../core/errors.ts";
 import { ChildTransport } from "./child-transport.ts";
-import type { ToolsetSpec } from "./spec.ts";
+import { HttpTransport } from "./http-transport.ts";
+import { OpenCalls } from "./open-calls.ts";
+import { answerRequests, capabilitiesOf } from "./server-requests.ts";
+import type { Services, ToolsetSpec } from "./spec.ts";
 
-/** Long enough for `npx` to fetch a server on its first run. */
-const CONNECT_MS = 120_000;
+/** Long enough for `npx` to fetch a server on its first run, and for a service to start from cold. */
+const CONNECT_MS = { stdio: 120_000, http: 30_000, local: 30_000 };
 
 export interface Connection {
   client: Client;
+  calls: OpenCalls;
   /** What a child last wrote to its standard error. */
   said(): string;
 }
 
+interface Options {
+  spec: ToolsetSpec;
+  services: Services;
+  fetch?: typeof fetch;
+  signal: AbortSignal;
+  onListChanged: () => void;
+}
+
 /** Opens one connection. Its error carries what the server said, which is usually the real cause. */
-export async function connect({ source }: ToolsetSpec, signal: AbortSignal): Promise<Connection> {
+export async function connect(options: Options): Promise<Connection> {
+  const { spec, fetch } = options;
+  const { source } = spec;
   if (source.kind === "http") {
-    const transport = new StreamableHTTPClientTransport(new URL(source.url), {
-      requestInit: { headers: source.headers },
+    const url = new URL(source.url);
+    return open(new HttpTransport(url, { fetch }), options, true).catch((error: Error) => {
+      // This is how a server of the older SSE transport answers a POST to its stream.
+      if (!(error.cause instanceof SdkHttpError && [400, 404, 405].includes(error.cause.data.status)))
+        throw error;
+      return open(new SSEClientTransport(url, { fetch }), options).catch(() => Promise.reject(error));
     });
-    return open(transport, signal, { versionNegotiation: { mode: "auto", probe: { timeoutMs: 10_000 } } });
   }
   if (source.kind === "local") {
     const [ours, theirs] = InMemoryTransport.createLinkedPair();
-    await (await source.create()).connect(theirs);
-    return open(ours, signal);
+    await (await source.create(fetch)).connect(theirs);
+    return open(ours, options);
   }
   // Probing for the newer protocol first would cost every older server a second start.
-  return open(new ChildTransport(source), signal).catch((error: Error) => {
+  return open(new ChildTransport(source), options).catch((error: Error) => {
     const newerOnly =
       error.cause instanceof ProtocolError &&
       error.cause.code === Number(ProtocolErrorCode.UnsupportedProtocolVersion);
     if (!newerOnly) throw error;
-    return open(new ChildTransport(source), signal, { versionNegotiation: { mode: "auto" } });
+    return open(new ChildTransport(source), options, true);
   });
 }
 
-async function open(transport: Transport, signal: AbortSignal, options?: ClientOptions): Promise<Connection> {
-  const client = new Client({ name: "countersign", version: "0.1.0" }, options);
+async function open(transport: Transport, options: Options, probe = false): Promise<Connection> {
+  const { spec, services, onListChanged } = options;
+  const timeout = CONNECT_MS[spec.source.kind];
+  const follow = { autoRefresh: false, debounceMs: 0, onChanged: onListChanged };
+  const client = new Client(
+    { name: "countersign", version: "0.1.0" },
+    {
+      capabilities: capabilitiesOf(spec),
+      listChanged: { tools: follow, prompts: spec.prompts.length > 0 ? follow : undefined },
+      versionNegotiation: probe ? { mode: "auto", probe: { timeoutMs: timeout } } : undefined,
+    },
+  );
+  const calls = new OpenCalls();
+  answerRequests(client, calls, spec, services);
   const said = (): string => (transport instanceof ChildTransport ? transport.said.trim() : "");
   try {
-    await client.connect(transport, { timeout: CONNECT_MS, signal });
-    return { client, said };
+    await within(timeout, client.connect(transport, { timeout, signal: options.signal }));
   } catch (error) {
     await transport.close().catch(() => {});
     throw withWhatItSaid(error, said());
   }
+  // An SSE stream that came back by itself would be a new session, which has had no handshake.
+  client.onerror = (error) => void (error instanceof SseError && client.close());
+  return { client, calls, said };
+}
+
+/** The SDK puts no limit on the wait for an SSE stream's first event. */
+function within(ms: number, work: Promise<void>): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error("It did not answer in time.")), ms).unref();
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 export function withWhatItSaid(error: unknown, said: string): Error {

@@ -1,34 +1,88 @@
 import type { Transport } from "@modelcontextprotocol/client";
+import type { Turn } from "../../core/model.ts";
+import type { CallContext } from "../../core/tools.ts";
+
+/** Read at each use, since a file can be rotated. `fresh` passes over any cache. */
+export type Secret = (fresh?: boolean) => Promise<string>;
 
 export interface StdioSource {
   kind: "stdio";
   command: string;
   args: string[];
-  env: Record<string, string>;
+  env: Record<string, Secret>;
   cwd: string;
 }
 
 export interface HttpSource {
   kind: "http";
   url: string;
-  headers: Record<string, string>;
 }
 
 /** A server that runs in this process. */
 export interface LocalSource {
   kind: "local";
-  create(): Promise<{ connect(transport: Transport): Promise<void> }>;
+  /** It is our own code, so it is told the thread and may pause a call. */
+  bundled: boolean;
+  create(fetch?: typeof globalThis.fetch): Promise<{ connect(transport: Transport): Promise<void> }>;
+}
+
+/** What a server said when it refused a request for want of a token, or of a scope. */
+export type Challenge = { scope?: string; metadataUrl?: string };
+
+export interface Credential {
+  header: string;
+  value(): Promise<string>;
+  /** Tries to replace a value that the server has refused. */
+  renew: (refused: string, challenge: Challenge) => Promise<unknown>;
+}
+
+/** How to reach a server that is elsewhere. */
+export interface Remote {
+  url: string;
+  allowHttp: boolean;
+  headers: Record<string, Secret>;
+  /** `per_user`: each call uses the account of its requester. */
+  credential?: Credential | "per_user";
 }
 
 export interface ToolsetSpec {
   name: string;
   source: StdioSource | HttpSource | LocalSource;
+  remote?: Remote;
   /** A digest of what the toolset acts on. An approval does not outlive a change to it. */
   target: string;
   tools: string[];
   readOnly: string[];
+  /** Patterns of URIs. */
+  resources: string[];
+  prompts: string[];
+  elicitation: boolean;
+  sampling: boolean;
   /** It may be down at start-up. */
   optional: boolean;
   /** How long a call may go without a result or progress, in milliseconds. */
   timeout: number;
+}
+
+/** Answers a server's request for a model's words. */
+export type Sampler = (
+  request: { system: string; turns: Turn[]; maxTokens: number },
+  context: Pick<CallContext, "agent" | "signal">,
+) => Promise<{ model: string; text: string; cut: boolean }>;
+
+/** People's own accounts on one toolset. */
+export interface Accounts {
+  /** `id` is new for each sign-in. The token is renewed if it is about to expire, or is the one `refused`. */
+  find(user: string, refused?: string): Promise<{ id: string; token: string } | undefined>;
+  /** A private link that connects the requester's account, and then wakes the call. */
+  invite(context: CallContext, challenge: Challenge): Promise<{ url: string; until: number }>;
+  /** What the server has offered to people so far, for every process to know. */
+  offered(): Promise<string | undefined>;
+  reviseOffered(change: (before: string | undefined) => string): Promise<void>;
+}
+
+/** What needs a store or a model, and so is handed to a toolset after it has connected. */
+export interface Services {
+  sample?: Sampler;
+  accounts?: Accounts;
 }

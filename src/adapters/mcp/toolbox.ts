@@ -1,33 +1,51 @@
+import type { Prompt } from "@modelcontextprotocol/client";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Logger } from "../../core/logger.ts";
-import type { CallContext, ToolReply, Tool, Toolbox, ToolsetStatus } from "../../core/tools.ts";
+import type { CallContext, Catalogue, ToolReply, Tool, Toolbox, ToolsetStatus } from "../../core/tools.ts";
+import { callAsRequester } from "./call-as-requester.ts";
 import { callTool } from "./call.ts";
-import type { ToolsetSpec } from "./spec.ts";
+import { Challenged } from "./link.ts";
+import { CONNECT_TOOL } from "./own-tools.ts";
+import type { Services, ToolsetSpec } from "./spec.ts";
 import { Toolset } from "./toolset.ts";
+
+/** An optional toolset that is slower than this joins later. */
+const OPTIONAL_WAIT_MS = 10_000;
 
 /** Every configured MCP server, as one set of tools. */
 export class McpToolbox implements Toolbox {
   readonly #toolsets: Map<string, Toolset>;
+  readonly #logger: Logger;
   readonly #lists = new Map<string, Tool[]>();
+  /** The toolsets whose rules have not passed yet, with what is wrong once that is known. */
+  readonly #unchecked = new Map<Toolset, string | undefined>();
   #byName = new Map<string, Tool>();
+  #checkRules: (catalogue: Catalogue) => void = () => {};
 
   constructor(specs: ToolsetSpec[], logger: Logger) {
+    this.#logger = logger;
     this.#toolsets = new Map(
-      specs.map((spec) => [spec.name, new Toolset(spec, logger, () => this.#reindex())]),
+      specs.map((spec) => [spec.name, new Toolset(spec, logger, (toolset) => this.#changed(toolset))]),
     );
   }
 
-  /** Connects to all of them side by side. Throws if one that is not optional cannot be used. */
-  async open(): Promise<void> {
-    const problems = await Promise.all(
-      [...this.#toolsets.values()].map(async (toolset) => {
-        const { name, optional } = toolset.spec;
-        const problem = await toolset.connection().then(() => undefined, messageOf);
-        return problem === undefined || optional ? [] : [`The toolset "${name}" cannot be used. ${problem}`];
-      }),
-    );
-    if (problems.flat().length > 0) throw new Problem("toolset_down", problems.flat().join("\n\n"));
+  /**
+   * Connects to all of them side by side. Throws if one that is not optional cannot be used. `checkRules` throws
+   * for flawed rules: now that stops the start, and for a toolset that comes later it keeps that one out of use.
+   */
+  async open(checkRules: (catalogue: Catalogue) => void): Promise<void> {
+    const all = [...this.#toolsets.values()];
+    const problems = (await Promise.all(all.map(firstProblem))).filter(Boolean);
+    if (problems.length > 0) throw new Problem("toolset_down", problems.join("\n\n"));
+    checkRules(this.#showing(all.filter(({ listed }) => listed)));
+    this.#checkRules = checkRules;
+    for (const toolset of all) if (!toolset.listed) this.#unchecked.set(toolset, undefined);
+    this.#reindex();
+  }
+
+  async provide(toolset: string, services: Services): Promise<void> {
+    await this.#toolsets.get(toolset)?.provide(services);
   }
 
   list(toolsets: readonly string[]): readonly Tool[] {
@@ -42,24 +60,91 @@ export class McpToolbox implements Toolbox {
     return this.#byName.get(name);
   }
 
+  prompts(toolset: string): Prompt[] {
+    return this.#toolsets.get(toolset)?.prompts ?? [];
+  }
+
   status(): ToolsetStatus[] {
-    return [...this.#toolsets].map(([name, { tools, problem }]) => ({ name, tools: tools.length, problem }));
+    return [...this.#toolsets].map(([name, toolset]) => ({
+      name,
+      tools: this.#usable(toolset).length,
+      problem: this.#unchecked.get(toolset) ?? toolset.link.problem,
+    }));
   }
 
   async call(tool: Tool, args: JsonObject, context: CallContext): Promise<ToolReply> {
     const toolset = this.#toolsets.get(tool.toolset);
-    return toolset
-      ? callTool(toolset, tool, args, context)
-      : { status: "failed", text: `There is no toolset \`${tool.toolset}\`.` };
+    if (!toolset) return { status: "failed", text: `There is no toolset \`${tool.toolset}\`.` };
+    return toolset.spec.remote?.credential === "per_user"
+      ? callAsRequester({ toolset, tool, args, context })
+      : callTool({ toolset, tool, args, context }, toolset.link);
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#toolsets.values()].map((toolset) => toolset.close()));
   }
 
+  #changed(toolset: Toolset): void {
+    if (this.#unchecked.has(toolset)) {
+      try {
+        this.#checkRules(this.#showing([toolset]));
+        this.#unchecked.delete(toolset);
+      } catch (error) {
+        const cause = `Its rules do not fit its tools. Fix the config and restart. ${messageOf(error)}`;
+        this.#unchecked.set(toolset, cause);
+        this.#logger.error({ toolset: toolset.spec.name, cause }, "a toolset is kept out of use");
+      }
+    }
+    this.#reindex();
+  }
+
+  /** A catalogue for checking rules, in which all the other toolsets are down. */
+  #showing(shown: Toolset[]): Catalogue {
+    const tools = shown.flatMap((toolset) => toolset.tools.filter((tool) => !connects(toolset, tool)));
+    return {
+      list: () => tools,
+      find: (name) => tools.find((tool) => tool.name === name),
+      status: () =>
+        [...this.#toolsets].map(([name, toolset]) => ({
+          name,
+          tools: toolset.tools.length,
+          problem: shown.includes(toolset) ? undefined : "It is not checked now.",
+        })),
+    };
+  }
+
+  #usable(toolset: Toolset): Tool[] {
+    return this.#unchecked.has(toolset)
+      ? toolset.tools.filter((tool) => connects(toolset, tool))
+      : toolset.tools;
+  }
+
   #reindex(): void {
-    const tools = [...this.#toolsets.values()].flatMap((toolset) => toolset.tools);
+    const tools = [...this.#toolsets.values()].flatMap((toolset) => this.#usable(toolset));
     this.#byName = new Map(tools.sort((a, b) => (a.name < b.name ? -1 : 1)).map((tool) => [tool.name, tool]));
     this.#lists.clear();
   }
+}
+
+function connects(toolset: Toolset, tool: Tool): boolean {
+  return tool.name === `${tool.toolset}.${CONNECT_TOOL}` && toolset.entryOf(tool)?.run !== undefined;
+}
+
+function firstProblem({ link, spec }: Toolset): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const giveUp = (): void => {
+      link.problem ??= "It is still connecting.";
+      resolve(undefined);
+    };
+    const timer = spec.optional ? setTimeout(giveUp, OPTIONAL_WAIT_MS) : undefined;
+    const explain = (error: unknown): string | undefined =>
+      spec.optional || error instanceof Challenged
+        ? undefined
+        : `The toolset "${spec.name}" cannot be used. ${messageOf(error)}`;
+    void link
+      .connection()
+      .then(() => undefined, explain)
+      .then(resolve)
+      .finally(() => clearTimeout(timer));
+  });
 }

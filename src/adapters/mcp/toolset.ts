@@ -1,134 +1,150 @@
-import type { Tool as Definition } from "@modelcontextprotocol/client";
-import { messageOf, Problem } from "../../core/errors.ts";
+import type { Prompt, Tool as Definition } from "@modelcontextprotocol/client";
+import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Logger } from "../../core/logger.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
-import { connect, withWhatItSaid, type Connection } from "./connect.ts";
-import type { ToolsetSpec } from "./spec.ts";
+import { Access } from "./auth/access.ts";
+import { Link } from "./link.ts";
+import type { Listing } from "./listing.ts";
+import { ownTools, type OwnTool } from "./own-tools.ts";
+import { PersonalLinks } from "./personal-links.ts";
+import type { Services, ToolsetSpec } from "./spec.ts";
 
-const LONGEST_BACKOFF_MS = 30_000;
+export interface Entry {
+  tool: Tool;
+  definition: Definition;
+  run?: OwnTool["run"];
+}
 
-/** One server: a warm connection that heals itself, and the tools that the config lets through. */
+/** One server: its connections, and what the config lets through of all that it offers. */
 export class Toolset {
   readonly spec: ToolsetSpec;
+  readonly services: Services = {};
+  /** With `per_user` it has no credentials, and only lists. */
+  readonly link: Link;
+  personal: PersonalLinks | undefined;
   /** Kept while the server is down, so that a call is told why it cannot run. */
   tools: Tool[] = [];
-  problem: string | undefined;
+  prompts: Prompt[] = [];
 
   readonly #logger: Logger;
-  readonly #onChange: () => void;
-  readonly #closing = new AbortController();
-  #definitions = new Map<string, Definition>();
+  readonly #onChange: (toolset: Toolset) => void;
+  #entries = new Map<string, Entry>();
   /** Fixed by the first listing: a tool that appears later is a write, whatever its name. */
   #reads: Set<string> | undefined;
-  #connection: Promise<Connection> | undefined;
-  #failures = 0;
-  #retry: NodeJS.Timeout | undefined;
 
-  constructor(spec: ToolsetSpec, logger: Logger, onChange: () => void) {
+  constructor(spec: ToolsetSpec, logger: Logger, onChange: (toolset: Toolset) => void) {
     this.spec = spec;
     this.#logger = logger;
     this.#onChange = onChange;
+    const { remote } = spec;
+    const perUser = remote?.credential === "per_user";
+    this.link = new Link({
+      spec,
+      logger,
+      services: this.services,
+      access: remote && new Access(remote, remote.credential === "per_user" ? undefined : remote.credential),
+      onListing: (listing) => (this.personal ? this.personal.share(listing) : this.#take(listing)),
+    });
+    if (perUser) this.#offer({ tools: [], prompts: [] });
   }
 
-  /** The present connection, or a new one. */
-  connection(): Promise<Connection> {
-    clearTimeout(this.#retry);
-    const opening: Promise<Connection> = (this.#connection ??= this.#open().then(
-      (connection) => {
-        connection.client.onclose = () =>
-          this.drop(opening, `The connection closed. ${connection.said()}`.trim());
-        return connection;
-      },
-      (error: unknown) => {
-        this.drop(opening, messageOf(error));
-        throw error;
-      },
-    ));
-    return opening;
+  /** Whether its tools are known. Some servers show them only to someone who has signed in. */
+  get listed(): boolean {
+    return this.#reads !== undefined;
   }
 
-  /** Gives up on a connection, and starts to make another. Calls that are under way on it may still finish. */
-  drop(connection: Promise<Connection>, why: string): void {
-    if (this.#connection !== connection || this.#closing.signal.aborted) return;
-    this.#connection = undefined;
-    if (!this.problem) this.#logger.warn({ toolset: this.spec.name, cause: why }, "a toolset is down");
-    this.problem = why;
-    setTimeout(() => void close(connection), this.spec.timeout).unref();
-    const backoff = Math.min(100 * 2 ** this.#failures++, LONGEST_BACKOFF_MS);
-    this.#retry = setTimeout(() => void this.connection().catch(() => {}), backoff).unref();
+  async provide(services: Services): Promise<void> {
+    Object.assign(this.services, services);
+    const { spec } = this;
+    if (!services.accounts || !spec.remote) return;
+    const options = { spec, logger: this.#logger, services: this.services };
+    const first = this.listed ? this.#listing() : undefined;
+    this.personal = new PersonalLinks(services.accounts, spec.remote, options, (listing) =>
+      this.#take(listing),
+    );
+    await (first ? this.personal.share(first) : this.personal.catchUp());
   }
 
-  definitionOf(tool: Tool): Definition | undefined {
-    return this.tools.some(({ name, version }) => name === tool.name && version === tool.version)
-      ? this.#definitions.get(tool.name.slice(this.spec.name.length + 1))
-      : undefined;
+  /** Nothing, if the tool is no longer as it was when the gate judged the call. */
+  entryOf({ name, version }: Tool): Entry | undefined {
+    const entry = this.#entries.get(name);
+    return entry?.tool.version === version ? entry : undefined;
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
-    clearTimeout(this.#retry);
-    await close(this.#connection);
+    await Promise.all([this.link.close(), this.personal?.close()]);
   }
 
-  async #open(): Promise<Connection> {
-    const connection = await connect(this.spec, this.#closing.signal);
-    const { client } = connection;
-    try {
-      client.setNotificationHandler("notifications/tools/list_changed", () => this.#list(connection));
-      await this.#list(connection);
-    } catch (error) {
-      await client.close();
-      throw withWhatItSaid(error, connection.said());
-    }
-    if (this.problem) this.#logger.info({ toolset: this.spec.name }, "a toolset is back");
-    this.problem = undefined;
-    // A server that dies as soon as it has started must not be restarted at full speed.
-    const failures = this.#failures;
-    setTimeout(() => (this.#failures = this.#failures === failures ? 0 : this.#failures), 10_000).unref();
-    return connection;
+  #listing(): Listing {
+    const tools = [...this.#entries.values()].flatMap(({ definition, run }) => (run ? [] : [definition]));
+    return { tools, prompts: this.prompts };
   }
 
-  async #list({ client }: Connection): Promise<void> {
-    const { tools: offered } = await client.listTools(undefined, { cacheMode: "refresh" });
-    const { name: toolset, target } = this.spec;
-    const listed = nameMatcher(this.spec.tools);
-    const definitions = offered.filter(({ name }) => listed(name));
-    const reads = (this.#reads ??= firstReads(
-      this.spec,
-      offered.map(({ name }) => name),
-    ));
+  #take(listing: Listing): void {
+    const first = !this.listed;
+    const names = listing.tools.map(({ name }) => name);
+    // One person may be offered fewer tools than the next, so their lists prove no typing mistake.
+    const perUser = this.spec.remote?.credential === "per_user";
+    if (first && perUser && names.length + listing.prompts.length === 0) return;
+    if (first && !perUser) checkLists(this.spec, listing);
+    this.#reads ??= new Set(names.filter(nameMatcher(this.spec.readOnly)));
+    if (this.#offer(listing) || first) this.#onChange(this);
+  }
 
-    this.#definitions = new Map(definitions.map((definition) => [definition.name, definition]));
-    const tools = [...this.#definitions.values()].map(({ name, description = "", inputSchema }): Tool => ({
-      name: `${toolset}.${name}`,
-      toolset,
-      description,
-      schema: inputSchema as JsonObject,
-      readOnly: reads.has(name),
-      version: digest([target, name, description, inputSchema]).slice(0, 24),
-    }));
-    if (tools.map(({ version }) => version).join() === this.tools.map(({ version }) => version).join())
-      return;
+  /** Returns whether anything has changed. */
+  #offer(listing: Listing): boolean {
+    const { name: toolset, target, tools: patterns, prompts } = this.spec;
+    this.prompts = only(prompts, listing.prompts);
+    const offered: Omit<Entry, "tool">[] = [
+      ...ownTools(this.spec, this.prompts),
+      ...only(patterns, listing.tools).map((definition) => ({ definition })),
+    ];
+    const entries = offered.map(({ definition, run }): [string, Entry] => {
+      const { name, description = "", inputSchema } = definition;
+      const tool: Tool = {
+        name: `${toolset}.${name}`,
+        toolset,
+        description,
+        schema: inputSchema as JsonObject,
+        readOnly: run !== undefined || this.#reads?.has(name) === true,
+        version: digest([target, name, description, inputSchema]).slice(0, 24),
+      };
+      return [tool.name, { tool, definition, run }];
+    });
+    this.#entries = new Map(entries);
+    const tools = [...this.#entries.values()].map(({ tool }) => tool);
+    const versions = (of: Tool[]): string =>
+      of
+        .map(({ version }) => version)
+        .sort()
+        .join();
+    if (versions(tools) === versions(this.tools)) return false;
     this.tools = tools;
-    this.#onChange();
+    return true;
   }
 }
 
-/** Checks the config's lists against what the server offers, and returns the tools that only read. */
-function firstReads({ tools, readOnly }: ToolsetSpec, offered: string[]): Set<string> {
-  for (const [key, patterns] of Object.entries({ tools, read_only: readOnly })) {
-    const missing = patterns.find((pattern) => pattern !== "*" && !offered.some(nameMatcher([pattern])));
+function only<T extends { name: string }>(patterns: string[], items: T[]): T[] {
+  const matches = nameMatcher(patterns);
+  return items.filter(({ name }) => matches(name));
+}
+
+/** Checks the config's lists against what the server offers. */
+function checkLists(spec: ToolsetSpec, { tools, prompts }: Listing): void {
+  const lists = [
+    ["tools", spec.tools, "tool", tools],
+    ["read_only", spec.readOnly, "tool", tools],
+    ["prompts", spec.prompts, "prompt", prompts],
+  ] as const;
+  for (const [key, patterns, kind, offered] of lists) {
+    const names = offered.map(({ name }) => name);
+    const missing = patterns.find((pattern) => pattern !== "*" && !names.some(nameMatcher([pattern])));
     if (missing === undefined) continue;
-    const hint = didYouMean(missing, offered) || ` It has: ${offered.join(", ") || "no tools"}.`;
-    throw new Problem("missing_tool", `It has no tool "${missing}", which is listed under ${key}.${hint}`);
+    const hint = didYouMean(missing, names) || ` It has: ${names.join(", ") || `no ${kind}s`}.`;
+    throw new Problem("missing_tool", `It has no ${kind} "${missing}", which is listed under ${key}.${hint}`);
   }
-  return new Set(offered.filter(nameMatcher(readOnly)));
-}
-
-async function close(connection: Promise<Connection> | undefined): Promise<void> {
-  await connection?.then(({ client }) => client.close()).catch(() => {});
 }

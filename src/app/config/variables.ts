@@ -2,7 +2,9 @@ import type { Secrets } from "../../core/secrets.ts";
 import type { Environment } from "../environment.ts";
 
 const SECRET_NAME =
-  /token|secret|passw|passphrase|credential|cookie|authorization|api-?key|(?:^|[_-])(?:key|pat|pass|pwd|auth|dsn|webhook)(?:$|[_-]url$)/i;
+  /token|secret|passw|passphrase|credential|cookie|bearer|authorization|api-?key|(?:^|[_-])(?:key|pat|pass|pwd|auth|dsn|webhook)(?:$|[_-]url$)/i;
+
+const NOT_SECRET = /_(?:file|path|credentials)$|^(?:token|authorization)_url$|tokens(?:_per_\w+)?$/i;
 
 /** Fills in `${NAME}` and `${NAME:-default}`. `$${` stands for `${` itself. Returns the names that are not set. */
 export function substitute(
@@ -26,7 +28,8 @@ export function substitute(
 
 /** Learns a value if its name says that it is a secret, and the password in it if it is a URL. */
 export function learnSecret(secrets: Secrets, name: string, value: string): void {
-  if (SECRET_NAME.test(name) && !/_(?:file|path|credentials)$|^token_url$|tokens$/i.test(name)) {
+  const isKindOfAuth = name === "auth" && /^\s*(?:google|per.user)\s*$/i.test(value);
+  if (SECRET_NAME.test(name) && !NOT_SECRET.test(name) && !isKindOfAuth) {
     secrets.add(value);
     secrets.add(value.replace(/^(?:bearer|basic|token)\s+/i, ""));
   }

@@ -1,0 +1,79 @@
+import {
+  checkResourceAllowed,
+  discoverAuthorizationServerMetadata,
+  discoverOAuthProtectedResourceMetadata,
+  type AuthorizationServerMetadata,
+  type FetchLike,
+  type OAuthTokens,
+} from "@modelcontextprotocol/client";
+import type { Challenge, Secret } from "../spec.ts";
+import { isLoopback } from "./access.ts";
+import { renewalTime, type Token } from "./credentials.ts";
+
+const PATIENCE_MS = 10_000;
+
+/** What the config says of a toolset's OAuth. The rest is asked of its server. */
+export interface OAuthSettings {
+  serverUrl: string;
+  clientId?: string;
+  clientSecret?: Secret;
+  scopes?: string[];
+  issuer?: string;
+  tokenUrl?: string;
+  authorizationUrl?: string;
+}
+
+/** Who gives out tokens for a server, and what to ask them for. */
+export interface Authority {
+  url: string;
+  metadata?: AuthorizationServerMetadata;
+  resource?: string;
+  scope?: string;
+}
+
+export async function discover(settings: OAuthSettings, challenge: Challenge = {}): Promise<Authority> {
+  const { serverUrl, issuer, tokenUrl, authorizationUrl = "", scopes } = settings;
+  const scope = scopes?.join(" ") ?? challenge.scope;
+  if (tokenUrl) {
+    const url = issuer ?? new URL(tokenUrl).origin;
+    const endpoints = { token_endpoint: tokenUrl, authorization_endpoint: authorizationUrl };
+    return { url, scope, metadata: { issuer: url, ...endpoints, response_types_supported: ["code"] } };
+  }
+
+  const fetchFn = guardedFetch(settings);
+  const described = await discoverOAuthProtectedResourceMetadata(
+    serverUrl,
+    { resourceMetadataUrl: challenge.metadataUrl },
+    fetchFn,
+  ).catch((error: unknown) => {
+    // Older servers describe nothing, and are their own authority.
+    if (error instanceof TypeError || error instanceof DOMException) throw error;
+  });
+  const resource = described?.resource;
+  if (resource && !checkResourceAllowed({ requestedResource: serverUrl, configuredResource: resource }))
+    throw new Error(`The server asks for tokens meant for ${resource}, which is not its own address.`);
+  const url = issuer ?? described?.authorization_servers?.[0] ?? new URL("/", serverUrl).href;
+  const metadata = await discoverAuthorizationServerMetadata(url, { fetchFn });
+  return { url, metadata, resource, scope: scope ?? described?.scopes_supported?.join(" ") };
+}
+
+/** A server chooses these addresses, so it may not point them at plain http, nor at this machine from elsewhere. */
+export function checkAddress({ serverUrl, issuer, tokenUrl }: OAuthSettings, url: URL): void {
+  const configured = [serverUrl, issuer, tokenUrl].flatMap((each) => (each ? [new URL(each)] : []));
+  if (configured.some(({ origin }) => origin === url.origin)) return;
+  if (isLoopback(url) ? !configured.some(isLoopback) : url.protocol !== "https:")
+    throw new TypeError(
+      `Its OAuth metadata points to ${url.origin}, which is not https, or is on this machine.`,
+    );
+}
+
+export function guardedFetch(settings: OAuthSettings): FetchLike {
+  return async (url, init) => {
+    checkAddress(settings, new URL(url));
+    return fetch(url, { ...init, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
+  };
+}
+
+export function tokenOf({ access_token: token, expires_in: seconds }: OAuthTokens): Token {
+  return { token, renewAt: seconds ? renewalTime(seconds * 1000) : undefined };
+}

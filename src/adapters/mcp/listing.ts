@@ -1,0 +1,55 @@
+import type { Client, Prompt, Tool as Definition } from "@modelcontextprotocol/client";
+import { z } from "zod";
+import { isObject, type JsonObject } from "../../core/json.ts";
+import type { ToolsetSpec } from "./spec.ts";
+
+const MOST_PAGES = 200;
+
+/** All that a server offers, before the config's filters. */
+export interface Listing {
+  tools: Definition[];
+  prompts: Prompt[];
+}
+
+export async function listingOf(client: Client, { prompts, timeout }: ToolsetSpec): Promise<Listing> {
+  const has = client.getServerCapabilities() ?? {};
+  const options = { timeout: Math.max(timeout, 30_000) };
+  const [tools, offered] = await Promise.all([
+    has.tools ? listTools(client, options) : [],
+    has.prompts && prompts.length > 0
+      ? client.listPrompts(undefined, { ...options, cacheMode: "bypass" })
+      : undefined,
+  ]);
+  return { tools, prompts: offered?.prompts ?? [] };
+}
+
+const page = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+
+/** The SDK's own listing fails as a whole over one malformed tool. */
+async function listTools(client: Client, options: { timeout: number }): Promise<Definition[]> {
+  const tools: Definition[] = [];
+  let cursor: string | undefined;
+  for (let pages = 0; pages < MOST_PAGES; pages++) {
+    const listed = await client.request(
+      { method: "tools/list", params: cursor ? { cursor } : {} },
+      page,
+      options,
+    );
+    tools.push(...listed.tools.filter(isObject).flatMap(definitionOf));
+    if (!listed.nextCursor) return tools;
+    cursor = listed.nextCursor;
+  }
+  throw new Error(`Its list of tools goes on for over ${MOST_PAGES} pages.`);
+}
+
+/** The output schema is left out. With one, the client would throw away the result of a write that strays from it. */
+function definitionOf({ name, description, inputSchema }: JsonObject): Definition[] {
+  if (typeof name !== "string" || name === "") return [];
+  return [
+    {
+      name,
+      description: typeof description === "string" ? description : "",
+      inputSchema: (isObject(inputSchema) ? inputSchema : { type: "object" }) as Definition["inputSchema"],
+    },
+  ];
+}

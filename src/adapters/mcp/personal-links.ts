@@ -1,0 +1,92 @@
+import { LRUCache } from "lru-cache";
+import { Access } from "./auth/access.ts";
+import { Link, type LinkOptions } from "./link.ts";
+import type { Listing } from "./listing.ts";
+import type { Accounts, Credential, Remote } from "./spec.ts";
+
+const WARM = { max: 200, ttl: 600_000 };
+const CATCH_UP_MS = 2000;
+
+type Options = Pick<LinkOptions, "spec" | "services" | "logger">;
+
+/** A connection for each person, so that no session is shared, and the tools that any of them has been offered. */
+export class PersonalLinks {
+  readonly accounts: Accounts;
+  readonly #remote: Remote;
+  readonly #options: Options;
+  readonly #onListing: (listing: Listing) => void;
+  readonly #timer: NodeJS.Timeout;
+  readonly #links = new LRUCache<string, Link>({
+    ...WARM,
+    updateAgeOnGet: true,
+    ttlAutopurge: true,
+    dispose: (link) => link.retire(),
+  });
+  #known: string | undefined;
+
+  constructor(accounts: Accounts, remote: Remote, options: Options, onListing: (listing: Listing) => void) {
+    this.accounts = accounts;
+    this.#remote = remote;
+    this.#options = options;
+    this.#onListing = onListing;
+    this.#timer = setInterval(() => void this.catchUp().catch(() => {}), CATCH_UP_MS).unref();
+  }
+
+  /** Nothing, if the person has yet to sign in. */
+  async linkOf(user: string): Promise<Link | undefined> {
+    const { id } = (await this.accounts.find(user)) ?? {};
+    if (!id) return undefined;
+    const link =
+      this.#links.get(id) ??
+      new Link({
+        ...this.#options,
+        personal: true,
+        access: new Access(this.#remote, this.#credentialOf(user, id)),
+        onListing: (listing) => this.share(listing),
+      });
+    this.#links.set(id, link);
+    return link;
+  }
+
+  async share(listing: Listing): Promise<void> {
+    await this.accounts.reviseOffered((stored) => {
+      const before = JSON.parse(stored ?? '{"tools":[],"prompts":[]}') as Listing;
+      return JSON.stringify({
+        tools: merge(before.tools, listing.tools),
+        prompts: merge(before.prompts, listing.prompts),
+      });
+    });
+    await this.catchUp();
+  }
+
+  /** Learns what has been listed, here or on another process. */
+  async catchUp(): Promise<void> {
+    const stored = await this.accounts.offered();
+    if (stored === undefined || stored === this.#known) return;
+    this.#known = stored;
+    this.#onListing(JSON.parse(stored) as Listing);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#timer);
+    await Promise.all([...this.#links.values()].map((link) => link.close()));
+    this.#links.clear();
+  }
+
+  /** The token is looked up for each request, so that a disconnection holds at once on every process. */
+  #credentialOf(user: string, id: string): Credential {
+    return {
+      header: "authorization",
+      value: async () => {
+        const account = await this.accounts.find(user);
+        if (account?.id !== id) throw new Error("The account has been disconnected.");
+        return `Bearer ${account.token}`;
+      },
+      renew: (refused) => this.accounts.find(user, refused.slice("Bearer ".length)),
+    };
+  }
+}
+
+function merge<T extends { name: string }>(before: T[], now: T[]): T[] {
+  return [...new Map([...before, ...now].map((item) => [item.name, item])).values()];
+}

@@ -1,0 +1,51 @@
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
+import type { FileContent } from "../../core/files.ts";
+import type { Json } from "../../core/json.ts";
+import type { ToolReply } from "../../core/tools.ts";
+
+const FILES = { count: 10, bytes: 12 * 1024 * 1024 };
+
+/** Turns a result into text, data and files. The text says where each file or link stood. */
+export function replyOf(tool: string, result: CallToolResult): ToolReply {
+  const attachments: FileContent[] = [];
+  function attach(base64: string, type = "application/octet-stream", uri = ""): string {
+    const mimeType = /^[\w.+-]+\/[\w.+-]+/.exec(type.trim().toLowerCase())?.[0] ?? "application/octet-stream";
+    const data = Buffer.from(base64, "base64");
+    const name = fileName(uri, `${tool}-${attachments.length + 1}`, mimeType);
+    const bytes = attachments.reduce((sum, file) => sum + file.data.length, data.length);
+    if (attachments.length === FILES.count || bytes > FILES.bytes)
+      return `[file ${name} was left out: a result may bring 10 files and 12 MB at most]`;
+    attachments.push({ name, mimeType, data });
+    return `[file ${name}, ${mimeType}]`;
+  }
+  function describe(block: ContentBlock): string {
+    if (block.type === "text") return block.text;
+    if (block.type === "resource_link")
+      return `[resource ${block.name}: ${block.uri}]${block.description ? ` ${block.description}` : ""}`;
+    if (block.type !== "resource") return attach(block.data, block.mimeType);
+    const { resource } = block;
+    return "text" in resource ? resource.text : attach(resource.blob, resource.mimeType, resource.uri);
+  }
+
+  const data = result.structuredContent as Json | undefined;
+  const lines = result.content.map(describe);
+  const wordless = !result.content.some((block) => block.type === "text" && block.text !== "");
+  const text = [...(wordless && data !== undefined ? [JSON.stringify(data)] : []), ...lines].join("\n");
+  if (!result.isError) return { status: "done", text, data, attachments };
+  const status = result._meta?.["countersign/outcome"] === "unknown" ? "unknown" : "failed";
+  return { status, text, attachments };
+}
+
+const EXTENSIONS: Record<string, string> = { plain: "txt", mpeg: "mp3", "octet-stream": "bin" };
+
+function fileName(uri: string, fallback: string, mimeType: string): string {
+  const last =
+    uri
+      .slice(0, 2000)
+      .replace(/[?#].*/s, "")
+      .split("/")
+      .at(-1) ?? "";
+  const subtype = mimeType.replace(/^.*\/(?:x-)?|\+.*$/g, "");
+  const name = /\.\w{1,8}$/.test(last) ? last : `${fallback}.${EXTENSIONS[subtype] ?? subtype}`;
+  return name.replace(/[^\w.-]/g, "_").slice(-100);
+}

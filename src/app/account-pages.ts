@@ -1,0 +1,87 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Ticket, Tokens } from "../adapters/mcp/auth/sign-in.ts";
+import { messageOf } from "../core/errors.ts";
+import { digest } from "../core/ids.ts";
+import { clip } from "../core/words.ts";
+import type { Invitations } from "../workflows/accounts/invitations.ts";
+import type { Wiring } from "./features.ts";
+
+type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+type Invited = Invitations<Tokens, Ticket>;
+
+const SPENT = {
+  title: "This link no longer works",
+  text: "It has been used, or has expired. Ask again in Slack.",
+};
+
+const cookieOf = (state: string): string => `countersign-${digest(state).slice(0, 16)}=1`;
+const queryOf = ({ url = "" }: IncomingMessage): URLSearchParams => new URL(url, "http://bot").searchParams;
+
+/**
+ * Says whose link it is. Whoever signs in through another person's link would hand that person their account,
+ * so the callback takes only a browser that has been shown this page.
+ */
+export function startPage({ directory }: Wiring, invitations: Invited, secure: boolean): Route {
+  return async (request, response) => {
+    const state = queryOf(request).get("state") ?? "";
+    const invitation = await invitations.find(state);
+    if (!invitation) return show(response, 410, SPENT);
+    const { user, toolset, url } = invitation;
+    const { name } = await directory.person(user);
+    const attributes = `Max-Age=900; HttpOnly; SameSite=Lax${secure ? "; Secure" : ""}`;
+    show(response.setHeader("set-cookie", `${cookieOf(state)}; ${attributes}`), 200, {
+      title: `Connect your ${toolset} account`,
+      text: `This link is for ${name} (${user}) in Slack, whose requests will use the account that you sign in to. If that is not you, close this page.`,
+      link: { url, label: `Continue to ${new URL(url).host}` },
+    });
+  };
+}
+
+export function callbackPage({ secrets, logger }: Wiring, invitations: Invited): Route {
+  return async (request, response) => {
+    const reply = queryOf(request);
+    const state = reply.get("state") ?? "";
+    if (!request.headers.cookie?.split(/;\s*/).includes(cookieOf(state)))
+      return show(response, 403, {
+        title: "Nothing was connected",
+        text: "This sign-in was not started in this browser. Open the link that you got in Slack.",
+      });
+    try {
+      const toolset = await invitations.accept(state, reply);
+      if (!toolset) return show(response, 410, SPENT);
+      const text = "Your request goes on in Slack, and you can close this page.";
+      show(response, 200, { title: `Your ${toolset} account is connected`, text });
+    } catch (error) {
+      const cause = clip(secrets.hideAll(messageOf(error)), 300);
+      logger.warn({ cause }, "a sign-in failed");
+      show(response, 400, {
+        title: "Nothing was connected",
+        text: `${cause.replace(/\.$/, "")}. Ask again in Slack.`,
+      });
+    }
+  };
+}
+
+const STYLE =
+  ":root{color-scheme:light dark}body{font:17px/1.5 system-ui,sans-serif;max-width:32rem;margin:15vh auto;padding:0 1rem}" +
+  "a{display:inline-block;padding:.6rem 1.1rem;border-radius:6px;background:#007a5a;color:#fff;text-decoration:none}";
+
+function show(
+  response: ServerResponse,
+  status: number,
+  { title, text, link }: { title: string; text: string; link?: { url: string; label: string } },
+): void {
+  const safe = (words: string): string => words.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
+  response
+    .writeHead(status, {
+      "content-type": "text/html; charset=utf-8",
+      "cache-control": "no-store",
+      "referrer-policy": "no-referrer",
+      "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
+    })
+    .end(
+      `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>Countersign</title>
+<style>${STYLE}</style><h1>${safe(title)}</h1><p>${safe(text)}</p>
+${link ? `<a href="${safe(link.url)}">${safe(link.label)}</a>` : ""}</html>`,
+    );
+}

@@ -1,0 +1,72 @@
+import { isExposed } from "../adapters/mcp/auth/access.ts";
+import { clientMetadata, SignIn, type Ticket, type Tokens } from "../adapters/mcp/auth/sign-in.ts";
+import { isSigningIn } from "../adapters/mcp/call-as-requester.ts";
+import { CONNECT_TOOL } from "../adapters/mcp/own-tools.ts";
+import { Problem } from "../core/errors.ts";
+import { accountCommands, accountsSection } from "../workflows/accounts/commands.ts";
+import { Invitations } from "../workflows/accounts/invitations.ts";
+import { Seal } from "../workflows/accounts/seal.ts";
+import { Vault } from "../workflows/accounts/vault.ts";
+import { callbackPage, startPage } from "./account-pages.ts";
+import { oauthSettings } from "./credentials.ts";
+import type { Environment } from "./environment.ts";
+import type { Wiring } from "./features.ts";
+
+const SHORTEST_KEY = 32;
+
+/** Wires up `auth: per_user`: the stored tokens, the pages of a sign-in, the commands and App Home. */
+export async function addAccounts(wiring: Wiring): Promise<void> {
+  const { config, store, engine, toolbox, hooks, secrets } = wiring;
+  const base = publicUrl(config.env);
+  const keys = encryptionKeys(config.env);
+  for (const key of keys) secrets.add(key);
+  const seal = new Seal(keys);
+  const [redirectUrl, metadataUrl] = [`${base}/oauth/callback`, `${base}/oauth/client.json`];
+
+  const vaults = new Map<string, Vault<Tokens, Ticket>>();
+  const invitations = new Invitations({ store, engine, seal, vaults, isSigningIn });
+  for (const [toolset, { url, a2a, auth }] of Object.entries(config.settings.toolsets)) {
+    const server = url ?? a2a;
+    if (!server || !auth?.per_user) continue;
+    const flow = new SignIn({ ...oauthSettings(config, server, auth.per_user), redirectUrl, metadataUrl });
+    const vault = new Vault({ store, seal, flow, toolset, server });
+    vaults.set(toolset, vault);
+    await toolbox.provide(toolset, {
+      accounts: {
+        find: (user, refused) => vault.find(user, refused),
+        offered: () => vault.offered(),
+        reviseOffered: (change) => vault.reviseOffered(change),
+        async invite(context, challenge) {
+          const { state, until } = await invitations.create(vault, context, challenge);
+          return { url: `${base}/oauth/start?state=${state}`, until };
+        },
+      },
+    });
+  }
+
+  hooks.commands.push(...accountCommands(vaults, CONNECT_TOOL));
+  hooks.homeSections.push((user) => accountsSection(vaults, user));
+  hooks.routes["GET /oauth/start"] = startPage(wiring, invitations, base.startsWith("https:"));
+  hooks.routes["GET /oauth/callback"] = callbackPage(wiring, invitations);
+  hooks.routes["GET /oauth/client.json"] = (_request, response) =>
+    response
+      .writeHead(200, { "content-type": "application/json" })
+      .end(JSON.stringify({ client_id: metadataUrl, ...clientMetadata(redirectUrl) }));
+}
+
+function publicUrl({ PUBLIC_URL: given = "" }: Environment): string {
+  if (URL.canParse(given) && !isExposed(new URL(given))) return new URL(given).href.replace(/\/+$/, "");
+  throw new Problem(
+    "no_public_url",
+    "`auth: per_user` needs PUBLIC_URL: the https address at which people's browsers reach this bot. On your own machine, http://127.0.0.1:3000 will do.",
+  );
+}
+
+function encryptionKeys({ COUNTERSIGN_ENCRYPTION_KEY: given = "" }: Environment): string[] {
+  const keys = given.split(",").map((key) => key.trim());
+  if (keys.every((key) => key.length >= SHORTEST_KEY)) return keys;
+  throw new Problem(
+    "no_encryption_key",
+    `\`auth: per_user\` needs COUNTERSIGN_ENCRYPTION_KEY, of ${SHORTEST_KEY} characters or more, to encrypt people's tokens. Make one with \`openssl rand -base64 32\`.`,
+  );
+}

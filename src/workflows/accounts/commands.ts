@@ -1,0 +1,72 @@
+import { Problem } from "../../core/errors.ts";
+import type { HomeSection } from "../../core/outlet.ts";
+import type { Command } from "../../core/planner.ts";
+import { listed } from "../../core/words.ts";
+import type { Token } from "./flow.ts";
+import type { Vault } from "./vault.ts";
+
+type Vaults = ReadonlyMap<string, Pick<Vault<Token, never>, "toolset" | "tokensOf" | "disconnect">>;
+
+const DISCONNECTED = {
+  absent: "was not connected",
+  erased:
+    "is disconnected, and its tokens are erased here. The service did not confirm that it has ended them, so remove Countersign in its settings too",
+  revoked: "is disconnected, and its tokens are revoked",
+};
+
+/** `connectTool` is the tool of each toolset that does nothing but have its requester sign in. */
+export function accountCommands(vaults: Vaults, connectTool: string): Command[] {
+  const named = (rest: string) =>
+    [...vaults.values()].find(
+      ({ toolset }) => toolset.toLowerCase() === rest.toLowerCase().replace(/[`.!]/g, ""),
+    );
+  const takes = (rest: string): boolean => rest === "" || named(rest) !== undefined;
+  const which = {
+    text: `Name the account: ${listed(
+      [...vaults.keys()].map((name) => `\`${name}\``),
+      "or",
+    )}.`,
+    private: true,
+    failed: true,
+  };
+  return [
+    {
+      name: "connect",
+      usage: "connect TOOLSET",
+      summary: "connects your own account",
+      takes,
+      next(rest, { run }) {
+        const toolset = named(rest)?.toolset;
+        if (!toolset) return which;
+        const outcome = run.steps[0]?.calls[0]?.outcome;
+        if (!outcome) return { calls: [{ tool: `${toolset}.${connectTool}`, args: {} }] };
+        return { text: outcome.text, failed: outcome.status !== "done" };
+      },
+    },
+    {
+      name: "disconnect",
+      usage: "disconnect TOOLSET",
+      summary: "erases your tokens for it",
+      takes,
+      async next(rest, { run }) {
+        const vault = named(rest);
+        const { kind, id } = run.request.requester;
+        if (kind !== "person") throw new Problem("not_a_person", "Only a person has accounts.");
+        if (!vault) return which;
+        return {
+          text: `Your \`${vault.toolset}\` account ${DISCONNECTED[await vault.disconnect(id)]}.`,
+          private: true,
+        };
+      },
+    },
+  ];
+}
+
+export async function accountsSection(vaults: Vaults, user: string): Promise<HomeSection> {
+  const rows = [...vaults].map(async ([name, vault]) =>
+    (await vault.tokensOf(user))
+      ? { text: `${name} is connected.`, offer: { label: "Disconnect", command: `disconnect ${name}` } }
+      : { text: `${name} is not connected.`, offer: { label: "Connect", command: `connect ${name}` } },
+  );
+  return { title: "Your accounts", rows: await Promise.all(rows) };
+}

@@ -1,0 +1,101 @@
+import { randomBytes } from "node:crypto";
+import { digest } from "../../core/ids.ts";
+import type { Json } from "../../core/json.ts";
+import type { Store } from "../../core/store.ts";
+import type { Answer, CallContext } from "../../core/tools.ts";
+import type { Engine } from "../../engine/index.ts";
+import type { Challenge, Token } from "./flow.ts";
+import type { Seal } from "./seal.ts";
+import type { Vault } from "./vault.ts";
+
+const VALID_FOR_MS = 15 * 60_000;
+
+interface Invitation<Ticket> {
+  user: string;
+  toolset: string;
+  server: string;
+  /** The authority's page. */
+  url: string;
+  ticket: Ticket;
+}
+
+interface Options<Tokens extends Token, Ticket> {
+  store: Store;
+  engine: Engine;
+  seal: Seal;
+  vaults: Map<string, Vault<Tokens, Ticket>>;
+  /** Whether the state of a paused call is that of one waiting for a sign-in. */
+  isSigningIn: (state: Json | undefined) => boolean;
+}
+
+/** Only a digest of the state is stored, so a copy of the store holds no link that works. */
+const keyOf = (state: string): string => `invitation:${digest(state)}`;
+const waitersOf = (user: string, toolset: string): string => `invited:${user}:${toolset}`;
+
+/** Links to sign in. Each is for one person, works once, and wakes all of their calls that wait for the account. */
+export class Invitations<Tokens extends Token, Ticket> {
+  readonly #options: Options<Tokens, Ticket>;
+
+  constructor(options: Options<Tokens, Ticket>) {
+    this.#options = options;
+  }
+
+  async create(
+    vault: Vault<Tokens, Ticket>,
+    { id: call, thread, requester: { id: user } }: CallContext,
+    challenge: Challenge,
+  ): Promise<{ state: string; until: number }> {
+    const { store, seal } = this.#options;
+    const { toolset, server } = vault;
+    const state = randomBytes(32).toString("base64url");
+    const begun = await vault.flow.begin(state, challenge, await vault.tokensOf(user));
+    const invitation: Invitation<Ticket> = { user, toolset, server, ...begun };
+    const [key, index, until] = [keyOf(state), waitersOf(user, toolset), Date.now() + VALID_FOR_MS];
+    await store.commit(
+      [],
+      [
+        { do: "put", key, value: seal.close(key, invitation), ttl: VALID_FOR_MS },
+        { do: "trim", index, below: Date.now() },
+        { do: "index", index, member: JSON.stringify([thread, call]), score: until, ttl: VALID_FOR_MS },
+      ],
+    );
+    return { state, until };
+  }
+
+  async find(state: string): Promise<(Invitation<Ticket> & { sealed?: string }) | undefined> {
+    const sealed = await this.#options.store.get(keyOf(state));
+    const invitation = this.#options.seal.open(keyOf(state), sealed) as Invitation<Ticket> | undefined;
+    return invitation && { ...invitation, sealed };
+  }
+
+  /** Takes the authority's reply. Returns the toolset that is now connected, or nothing if the link is spent. */
+  async accept(state: string, reply: URLSearchParams): Promise<string | undefined> {
+    const { store, vaults } = this.#options;
+    const invitation = await this.find(state);
+    const vault = vaults.get(invitation?.toolset ?? "");
+    if (!invitation || vault?.server !== invitation.server) return undefined;
+    const key = keyOf(state);
+    if (await store.commit([{ is: "record", key, value: invitation.sealed }], [{ do: "delete", key }]))
+      return undefined;
+
+    let action: Answer["action"] = "decline";
+    try {
+      await vault.save(invitation.user, await vault.flow.finish(invitation.ticket, reply));
+      action = "accept";
+      return vault.toolset;
+    } finally {
+      await this.#wake(invitation, key, { action });
+    }
+  }
+
+  async #wake({ user, toolset }: Invitation<Ticket>, id: string, answer: Answer): Promise<void> {
+    const { store, engine, isSigningIn } = this.#options;
+    for (const member of await store.members(waitersOf(user, toolset), { since: Date.now() })) {
+      const [thread, call] = JSON.parse(member) as [string, string];
+      // By now it may be waiting for something else, which a sign-in does not answer.
+      const { pause } = (await engine.thread(thread)).calls.get(call) ?? {};
+      if (isSigningIn(pause?.state))
+        await engine.answer(`${id}:${call}`, thread, { call, question: pause?.questionId, answer });
+    }
+  }
+}
