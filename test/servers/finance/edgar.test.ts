@@ -155,3 +155,22 @@ describe("the made-up company", () => {
     expect(await finance.refusal(INCOME, { ticker: "SAMPLE" })).toContain("lists no company");
   });
 });
+
+test("a word that is one company's name and another's ticker is asked about, and never priced", async () => {
+  const filers = [
+    plainFiler("P", 1, "Pine Motor Co"),
+    plainFiler("PINE", 2, "Pineapple Mills"),
+    plainFiler("OAK", 3, "Forward Inc"),
+    plainFiler("O", 4, "Oak Motor Co"),
+  ];
+  await using finance = await startFinance({ filers });
+  const tickerOf = async (ticker) => (await finance.call("get_sec_filings", { ticker })).rows[0].ticker;
+  for (const tool of ["get_income_statements", "get_current_stock_price"])
+    expect(await finance.refusal(tool, { ticker: "Oak" })).toMatch(/could mean .*\(O\) or .*\(OAK\)/);
+  expect(finance.market.requests).toEqual([]);
+  expect([await tickerOf("OAK"), await tickerOf("oak"), await tickerOf("Pine")]).toEqual([
+    "OAK",
+    "OAK",
+    "PINE",
+  ]);
+});

@@ -146,7 +146,7 @@ describe("quarters", () => {
       report("10-Q", "2023-02-01", { Revenues: { "2022-09-25/2022-12-31": 30 } }),
       report("10-K", "2023-11-01", { Revenues: { "2022-09-25/2023-09-30": 100 } }),
     ];
-    expect((await ask(INCOME, reports)).notes).toEqual(["ACME FY2023 has 53 weeks."]);
+    expect((await ask(INCOME, reports)).notes).toContain("ACME FY2023 has 53 weeks.");
     const { rows } = await ask(INCOME, reports, { period: "quarterly" });
     expect(rows).toMatchObject([{ fiscal_period: "Q1 FY2023", revenue: 30 }]);
   });

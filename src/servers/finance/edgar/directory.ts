@@ -61,7 +61,7 @@ export class Directory {
   /** The one company that `typed` means. Figures of the wrong company are worse than a question. */
   resolve(typed: string): Company {
     const symbol = this.#bySymbol(typed);
-    if (symbol) return symbol;
+    if (symbol) return this.#unlessMeantAsName(typed, symbol);
     const { exact, partial } = this.#byName(typed);
     const matches = exact.length > 0 ? exact : partial;
     if (matches[0] && matches.length === 1 && !unquote(typed).startsWith("$")) return matches[0];
@@ -71,6 +71,19 @@ export class Directory {
       choices
         ? `"${typed}" is not a ticker, and could mean ${choices}. Ask again with the ticker.`
         : `The SEC lists no company as "${typed}". Check the ticker, or search by name with find_company.`,
+    );
+  }
+
+  /** "Ford" is written like a name, and is also the ticker of a company that is not called so. */
+  #unlessMeantAsName(typed: string, symbol: Company): Company {
+    const word = unquote(typed);
+    const begins = ({ name }: Company): boolean => nameWords(name).join("").startsWith(word.toLowerCase());
+    if (!/^[A-Z][a-z]+$/.test(word) || begins(symbol)) return symbol;
+    const namesake = this.#byName(word).partial.find(begins);
+    if (!namesake) return symbol;
+    throw new FinanceError(
+      "bad_input",
+      `"${word}" could mean ${describeCompany(namesake)} or ${describeCompany(symbol)}. Ask again with the ticker in capitals.`,
     );
   }
 

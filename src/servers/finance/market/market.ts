@@ -52,6 +52,8 @@ export class Market {
     const ticker = await this.#edgar.resolve(typed).then(
       (company) => company.ticker,
       (error: unknown) => {
+        // A word that could mean two companies must not be priced as either.
+        if (error instanceof FinanceError && error.code === "bad_input") throw error;
         if (/^[A-Z]{1,5}(-[A-Z]{1,2})?$/.test(normalizeTicker(typed))) return normalizeTicker(typed);
         throw error;
       },

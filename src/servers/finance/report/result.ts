@@ -40,7 +40,7 @@ export function toResult({ rows, display, notes: given = [] }: Report): CallTool
     structuredContent: {
       rows: rows.map((row) => ({ ...row.fields, ...mapFigures(row, toNumber) })),
       provenance: rows.map((row) => mapFigures(row, (reading) => provenanceOf(reading, row))),
-      notes,
+      notes: [...notes, ...unreported],
       display: shown,
     },
   };
