@@ -117,3 +117,6 @@ export function provenanceOf({ provenance }: Dataset, index: number, key: string
   const row = provenance[index];
   return isObject(row) && isObject(row[key]) ? row[key] : {};
 }
+
+export const formulaOf = (source: Json): string | undefined =>
+  textsOf(source, ["formula", "arithmetic"]).join(" = ") || undefined;

@@ -1,7 +1,16 @@
+export { callsOf, dressAnswer } from "./answer.ts";
 export { renderChart } from "./chart-png.ts";
 export { type Chart, toChart } from "./chart.ts";
 export { toCsv } from "./csv.ts";
-export type { ToolResult } from "./dataset.ts";
-export { type CheckedFigure, checkFigures, markUnverified } from "./figures/check.ts";
-export type { Match } from "./figures/evidence.ts";
-export { type Cell, type Table, toTable } from "./table.ts";
+export {
+  type Exhibit,
+  exhibitsIn,
+  offersFor,
+  resultOf,
+  type ShownCell,
+  toStore,
+  toWholeExhibit,
+} from "./exhibit.ts";
+export { checkFigures, markUnverified } from "./figures/check.ts";
+export { sourcesOf } from "./sources.ts";
+export { toTable } from "./table.ts";

@@ -1,6 +1,7 @@
 import {
   currencyOf,
   type Dataset,
+  formulaOf,
   isObject,
   type Json,
   linkOf,
@@ -47,7 +48,7 @@ function toCell(row: Json, field: Field, source: Json): Cell {
   const text =
     number === undefined ? String(raw ?? "") : formatNumber(number, { ...field, currency: currencyOf(row) });
   const url = linkOf(source.url) ?? linkOf(raw);
-  const formula = textsOf(source, ["formula", "arithmetic"]).join(" = ");
+  const formula = formulaOf(source);
   return { text: text.trim() || MISSING, raw, ...(url && { url }), ...(formula && { formula }) };
 }
 

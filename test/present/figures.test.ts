@@ -53,6 +53,7 @@ test("a figure has its position, and the subject, line, period and link that it 
       end: 19,
       match: {
         from: "tool",
+        result: 0,
         value: 94_930e6,
         subject: "PEAR",
         line: "Revenue",

@@ -1,1 +1,16 @@
-export const financeKeys = { top: {}, agent: {} };
+import { timeZoneSchema } from "../../servers/time-zone.ts";
+import { duration, flag, section, wholeNumber } from "./values.ts";
+
+const watches = section({
+  filings_every: duration.prefault("10m"),
+  prices_every: duration.prefault("15m"),
+  market_hours_only: flag.default(true),
+  daily_cap: wholeNumber.default(200),
+  per_person: wholeNumber.default(20),
+  zone: timeZoneSchema.default("America/New_York"),
+});
+
+export const financeKeys = {
+  top: { watches: watches.prefault({}) },
+  agent: { tables: flag.default(true), figure_check: flag.optional() },
+};

@@ -1,8 +1,9 @@
 import { Problem } from "../../core/errors.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
-import type { Call, Step } from "../../core/thread.ts";
+import type { Call, Run, Step } from "../../core/thread.ts";
 import { parametersOf, type Tool } from "../../core/tools.ts";
 import { clip, codeBlock, count } from "../../core/words.ts";
+import { offersFor, resultOf, toStore, toWholeExhibit } from "../../present/index.ts";
 import { parseAssignments } from "./assignments.ts";
 import { argumentsFor, findTool, usageOf } from "./parse-call.ts";
 
@@ -21,7 +22,7 @@ export const runCommand: Command = {
 
   next(rest, context) {
     const call = context.run.steps[0]?.calls[0];
-    return call ? report(call, context.tools) : begin(rest, context);
+    return call ? report(call, context) : begin(rest, context);
   },
 };
 
@@ -56,8 +57,9 @@ function begin(rest: string, { tools, toolsets }: PlanContext): Step {
   }
 }
 
-function report({ tool, outcome, approval }: Call, tools: readonly Tool[]): Step {
-  const { status, text, whole } = outcome ?? { status: "failed", text: "" };
+function report(call: Call, { run, tools }: PlanContext): Step {
+  const { tool, outcome, approval } = call;
+  const { status, text } = outcome ?? { status: "failed", text: "" };
   if (status === "refused") {
     const known = !approval && text.includes("are not valid") && tools.find(({ name }) => name === tool);
     return {
@@ -69,10 +71,23 @@ function report({ tool, outcome, approval }: Call, tools: readonly Tool[]): Step
   if (status === "unknown") return { failed: true };
   if (status === "failed")
     return { text: `\`${tool}\` failed:\n${codeBlock(clip(text, 3000))}`, failed: true };
-  if (!whole)
-    return { text: text.trim() === "" ? `\`${tool}\` is done, and returned nothing.` : codeBlock(text) };
+  return showResult(run, call);
+}
+
+/** A result as an answer: its text, its table and chart if it has them, and the files that came with it. */
+export function showResult(run: Run, call: Call): Step {
+  const { text = "", whole, files } = call.outcome ?? {};
+  const exhibit = toWholeExhibit(resultOf(call));
+  const drawn = { files, ...(exhibit && { exhibits: toStore([exhibit]), offers: offersFor(run, call) }) };
+  if (text.trim() === "")
+    return { ...drawn, text: `\`${call.tool}\` is done${files ? "" : ", and returned nothing"}.` };
+  if (!whole || exhibit?.replacesText) return { ...drawn, text: codeBlock(text) };
   return {
+    ...drawn,
     text: `${codeBlock(clip(text, 2000))}\nThe whole result, ${count(whole.length, "character")}, is in the file.`,
-    files: [{ name: `${tool}.txt`, mimeType: "text/plain", key: whole.key, bytes: whole.length }],
+    files: [
+      { name: `${call.tool}.txt`, mimeType: "text/plain", key: whole.key, bytes: whole.length },
+      ...(files ?? []),
+    ],
   };
 }

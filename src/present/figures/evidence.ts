@@ -3,6 +3,7 @@ import {
   dataOf,
   type Dataset,
   fieldOf,
+  formulaOf,
   isObject,
   type Json,
   labelFor,
@@ -27,6 +28,10 @@ export interface Match {
   line?: string | undefined;
   period?: string | undefined;
   url?: string | undefined;
+  /** How a derived value was worked out. */
+  formula?: string | undefined;
+  /** The index of the result that it is in, or of the last if several have it. */
+  result?: number;
 }
 
 /** A number that an answer may quote. */
@@ -106,9 +111,14 @@ function readings(value: number, { key, format }: Field): [Evidence["kind"], num
     : [["any", value]];
 }
 
-function inField(value: unknown, field: Field, row: Origin, url?: string): Evidence[] {
+function inField(value: unknown, field: Field, row: Origin, source: Json = {}): Evidence[] {
   const number = numberOf(value);
-  const match = { ...row.match, line: field.label, url: url ?? row.match.url };
+  const match = {
+    ...row.match,
+    line: field.label,
+    url: linkOf(source.url) ?? row.match.url,
+    formula: formulaOf(source),
+  };
   if (number === undefined) return typeof value === "string" ? inText(value, { ...row, match }) : [];
   const lines = [field.label, ...(field.aliases ?? [])];
   return readings(number, field).map(([kind, size]) => ({
@@ -167,7 +177,7 @@ function inDataset(dataset: Dataset): Evidence[] {
       if (typeof value === "object") return inJson(value, origin, key);
       const field = fieldOf(dataset, key);
       const source = provenanceOf(dataset, index, key);
-      return [...inField(value, field, origin, linkOf(source.url)), ...inInputs(source, field, origin)];
+      return [...inField(value, field, origin, source), ...inInputs(source, field, origin)];
     });
   });
   const { title } = dataset.hints;
@@ -195,7 +205,10 @@ function inResult(result: ToolResult): Evidence[] {
 
 /** Every number that may be quoted, once: a thread often fetches the same figures again. */
 export function gatherEvidence(results: readonly ToolResult[], userTexts: readonly string[]): Evidence[] {
-  const all = [...results.flatMap(inResult), ...userTexts.flatMap((text) => inText(text, bare("user")))];
+  const fromTools = results.flatMap((each, result) =>
+    inResult(each).map((evidence) => ({ ...evidence, match: { ...evidence.match, result } })),
+  );
+  const all = [...fromTools, ...userTexts.flatMap((text) => inText(text, bare("user")))];
   const identity = ({ kind, currency, nearby, match }: Evidence): string =>
     [kind, currency, nearby, match.value, match.subject, match.line, match.period].join("\n");
   return [...new Map(all.map((each) => [identity(each), each])).values()];

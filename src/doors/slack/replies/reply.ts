@@ -2,15 +2,27 @@ import { LRUCache } from "lru-cache";
 import type { Attempt, Reply } from "../../../core/outlet.ts";
 import { personBehind, type Place } from "../../../core/request.ts";
 import { isText, readFile, type StoredFile } from "../../../core/files.ts";
+import { messageOf } from "../../../core/errors.ts";
+import { digest } from "../../../core/ids.ts";
+import { mapText } from "../../../core/json.ts";
+import { type Chart, exhibitsIn, renderChart } from "../../../present/index.ts";
 import { refusalOf } from "../api.ts";
 import { actions, context } from "../blocks.ts";
 import type { Door } from "../door.ts";
+import { type Drawing, endWith, layOut, type Page } from "../exhibits/lay-out.ts";
 import { offerButtons } from "../offers.ts";
-import { Poster } from "../poster.ts";
+import { isUnreachable, Poster } from "../poster.ts";
 import { toMessages, type Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
 import type { Showing } from "./live-message.ts";
 import { respond } from "./notice.ts";
+
+interface Upload {
+  name: string;
+  /** The same on every attempt. */
+  id: string;
+  read: () => Promise<Buffer | undefined>;
+}
 
 /** Delivers answers, whole and once. */
 export class Replies {
@@ -23,8 +35,12 @@ export class Replies {
   }
 
   async deliver(reply: Reply, attempt: Attempt): Promise<void> {
-    const messages = toMessages(this.#door.secrets.hideAll(reply.text));
+    const { hideAll } = this.#door.secrets;
+    const exhibits = mapText(exhibitsIn(reply), hideAll);
+    const text = exhibits.some(({ replacesText }) => replacesText) ? "" : hideAll(reply.text);
+    const pages = layOut(toMessages(text), exhibits);
     const { place, requester } = reply;
+    const messages = pages.map(({ content }) => content);
     if (reply.private && place.privateUrl && (await respond(place.privateUrl, messages))) return;
 
     const footer = [
@@ -32,10 +48,9 @@ export class Replies {
       reply.used?.length &&
         `Used ${reply.used.slice(0, 10).map(code).join(", ")}${reply.used.length > 10 ? " and more" : ""}`,
     ].filter(Boolean);
-    if (footer.length > 0) messages.at(-1)?.blocks.push(context(footer.join(" · ")));
+    if (footer.length > 0) endWith(pages, [context(footer.join(" · "))]);
 
-    if (reply.offers?.length)
-      messages.at(-1)?.blocks.push(actions(...(await offerButtons(this.#door, reply.offers))));
+    if (reply.offers?.length) endWith(pages, [actions(...(await offerButtons(this.#door, reply.offers)))]);
 
     // The live message, in which an earlier attempt may have put the answer, is older than the delivery.
     const live = reply.replaces as Showing | undefined;
@@ -45,14 +60,24 @@ export class Replies {
     });
     let first: string | undefined;
     await poster.inOrDirect(place, personBehind(requester), async (where) => {
-      for (const [index, content] of messages.entries()) {
+      for (const [index, page] of pages.entries()) {
         const inPlace =
-          index === 0 && live && where === place && (await this.#replace(poster, place, live, content));
-        const ts = inPlace ? live.ts : await poster.post(where, String(index), content);
+          index === 0 && live && where === place && (await this.#replace(poster, place, live, page.content));
+        const { ts, images } = inPlace
+          ? { ...page, ts: live.ts }
+          : await post(poster, where, String(index), page);
         this.#newest.set(`${where.channel} ${where.thread}`, ts);
         first ??= ts;
+        for (const [number, chart] of images.entries())
+          await this.#upload(
+            poster,
+            where,
+            this.#imageOf(chart, `${attempt.id}-${index}-${number}`),
+            attempt.signal,
+          );
       }
-      for (const file of reply.files ?? []) await this.#upload(poster, where, file, attempt.signal);
+      for (const file of reply.files ?? [])
+        await this.#upload(poster, where, this.#uploadOf(file, attempt.id), attempt.signal);
     });
     if (live && first !== live.ts)
       await this.#door.engine.send(`tidy:${place.channel}`, { kind: "erase", place, progress: live });
@@ -70,7 +95,12 @@ export class Replies {
     const outOfOrder = Number(this.#newest.get(`${channel} ${place.thread}`)) > Number(ts);
     // An edit cannot be told not to unfurl.
     const hasLink = /:\/\/|\bwww\./i.test(JSON.stringify(content));
-    if (outOfOrder || hasLink || !api.budget.hasSpare("chat.update") || (await poster.find(place, "0")))
+    if (
+      outOfOrder ||
+      hasLink ||
+      !api.budget.hasSpare("chat.update") ||
+      (await findEither(poster, place, "0"))
+    )
       return false;
     if (streaming) {
       if (api.budget.wait("chat.stopStream", channel) > 0) return false;
@@ -83,19 +113,68 @@ export class Replies {
     );
   }
 
-  async #upload(poster: Poster, place: Place, stored: StoredFile, signal: AbortSignal): Promise<void> {
-    const { api, store, secrets } = this.#door;
-    const { name, key, mimeType } = stored;
-    const title = `${name} (${key.split(":").at(-1)})`;
+  /** A chart that cannot be drawn must not hold up the thread: its table has arrived. */
+  #imageOf(chart: Chart, id: string): Upload {
+    const giveUp = (error: unknown): undefined => {
+      this.#door.logger.error({ cause: messageOf(error) }, "could not draw a chart");
+    };
+    return { name: "chart.png", id, read: () => renderChart(chart).catch(giveUp) };
+  }
+
+  #uploadOf(stored: StoredFile, delivery: string): Upload {
+    const { store, secrets } = this.#door;
+    return {
+      name: stored.name,
+      id: `${delivery} ${stored.key}`,
+      async read() {
+        const data = await readFile(store, stored);
+        return data && isText(stored.mimeType) ? Buffer.from(secrets.hideAll(data.toString())) : data;
+      },
+    };
+  }
+
+  /** An upload has no metadata, so its title is what tells a later attempt that it got through. */
+  async #upload(
+    poster: Poster,
+    place: Place,
+    { name, id, read }: Upload,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const title = `${name} (${digest(id).slice(0, 6)})`;
     if ((await poster.posted(place)).some(({ files = [] }) => files.some((file) => file.title === title)))
       return;
-    const data = await readFile(store, stored);
-    if (!data) return;
-    const file = isText(mimeType) ? Buffer.from(secrets.hideAll(data.toString())) : data;
-    await api.call(
+    const file = await read();
+    if (!file?.length) return;
+    await this.#door.api.call(
       "files.uploadV2",
       { channel_id: place.channel, thread_ts: place.thread, filename: name, title, file },
       signal,
     );
   }
+}
+
+const simplerPart = (part: string): string => `${part}:simpler`;
+
+async function findEither(poster: Poster, place: Place, part: string): Promise<string | undefined> {
+  return (await poster.find(place, part)) ?? poster.find(place, simplerPart(part));
+}
+
+/** Posts a page or, if Slack refuses its tables or charts, its simpler form. Returns the images that must follow. */
+async function post(
+  poster: Poster,
+  place: Place,
+  part: string,
+  page: Page,
+): Promise<{ ts: string; images: Chart[] }> {
+  const { simpler } = page;
+  const send = async (id: string, { content, images }: Drawing): ReturnType<typeof post> => ({
+    ts: await poster.post(place, id, content),
+    images,
+  });
+  if (!simpler) return send(part, page);
+  if (await poster.find(place, simplerPart(part))) return send(simplerPart(part), simpler);
+  return send(part, page).catch((error: unknown) => {
+    if (!refusalOf(error) || isUnreachable(error)) throw error;
+    return send(simplerPart(part), simpler);
+  });
 }

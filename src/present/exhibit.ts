@@ -1,0 +1,139 @@
+import type { Json } from "../core/json.ts";
+import type { Call, Offer, Run, Step } from "../core/thread.ts";
+import { clip, count } from "../core/words.ts";
+import { type Chart, toChart } from "./chart.ts";
+import { dataOf, isObject, labelFor, numberOf, readDataset, type ToolResult } from "./dataset.ts";
+import { type Cell, type Table, toTable } from "./table.ts";
+
+/** What stands under an answer, cut to a size that is worth reading. All of its text is unescaped. */
+export interface Exhibit {
+  title?: string | undefined;
+  table?: { columns: Table["columns"]; rows: ShownCell[][] };
+  chart?: Chart | undefined;
+  notes: string[];
+  /** It says all that the answer's text does, so a door that draws it can leave the text out. */
+  replacesText?: boolean;
+}
+
+export interface ShownCell {
+  text: string;
+  url?: string | undefined;
+}
+
+const MOST = { rows: 40, columns: 20, characters: 8000, cell: 300, notes: 6 };
+/** A long series is read from its chart, and a few rows show what it is made of. */
+const LONG_SERIES = 24;
+const SAMPLE_ROWS = 5;
+const DERIVED_NOTE = "* Worked out from reported figures. Sources has the arithmetic.";
+
+export const exhibitsIn = ({ exhibits = [] }: Pick<Step, "exhibits">): Exhibit[] =>
+  exhibits as unknown as Exhibit[];
+
+export const toStore = (exhibits: Exhibit[]): Json[] => exhibits as unknown as Json[];
+
+export function resultOf({ outcome }: Call): ToolResult {
+  return {
+    content: [{ type: "text", text: outcome?.text }],
+    structuredContent: outcome?.data,
+    isError: outcome?.status !== "done",
+  };
+}
+
+/** As many of the first rows as one table holds, and at least one. */
+export function firstRows(rows: ShownCell[][], most = MOST.rows): ShownCell[][] {
+  let room = MOST.characters;
+  return rows
+    .slice(0, most)
+    .map((row) => row.slice(0, MOST.columns).map(({ text, url }) => ({ text: clip(text, MOST.cell), url })))
+    .filter(
+      (row, index) => (room -= row.reduce((sum, { text }) => sum + text.length, 0)) >= 0 || index === 0,
+    );
+}
+
+/** A result's table and chart, or undefined if it is not tabular. */
+export function toExhibit(result: ToolResult): Exhibit | undefined {
+  const table = toTable(result);
+  if (!table) return undefined;
+  const chart = toChart(result);
+  const transposed = readDataset(result)?.hints.transpose === true;
+  const isLongSeries = !transposed && (chart?.labels.length ?? 0) > LONG_SERIES;
+  const marked = withDerivedMarked(table.rows, transposed);
+  const rows = firstRows(marked, isLongSeries ? SAMPLE_ROWS : MOST.rows);
+  const columns = table.columns
+    .slice(0, MOST.columns)
+    .map(({ label, align }) => ({ label: clip(label, 50), align }));
+  const cuts = [
+    rows.length < table.rows.length && `the first ${rows.length} of ${count(table.rows.length, "row")}`,
+    columns.length < table.columns.length && `the first ${columns.length} of ${table.columns.length} columns`,
+    rows.some((row, index) => row.some(({ text }, at) => text !== marked[index]?.[at]?.text)) &&
+      "the start of long values",
+  ].filter(Boolean);
+  const moreNotes = table.notes.length - MOST.notes;
+  return {
+    title: table.title && clip(table.title, 200),
+    table: { columns, rows },
+    chart,
+    notes: [
+      ...(marked.flat().some(({ isDerived }) => isDerived) ? [DERIVED_NOTE] : []),
+      ...table.notes.slice(0, MOST.notes).map((note) => clip(note, 400)),
+      ...(moreNotes > 0 ? [`Sources has ${count(moreNotes, "more note")}.`] : []),
+      ...(cuts.length > 0 ? [`This shows ${cuts.join(", and ")}. The CSV has everything.`] : []),
+    ],
+  };
+}
+
+/** Stars a derived value among reported ones, such as a fourth quarter. A line of ratios needs no stars. */
+function withDerivedMarked(rows: Cell[][], transposed: boolean): (Cell & { isDerived?: true })[][] {
+  const isReported = (cell?: Cell): boolean => !cell?.formula && numberOf(cell?.raw) !== undefined;
+  const mixed = transposed
+    ? rows.map((row) => row.some(isReported))
+    : (rows[0] ?? []).map((_, column) => rows.some((row) => isReported(row[column])));
+  return rows.map((row, index) =>
+    row.map((cell, column) =>
+      cell.formula && mixed[transposed ? index : column]
+        ? { ...cell, text: `${cell.text}*`, isDerived: true }
+        : cell,
+    ),
+  );
+}
+
+/** The exhibit for a result that is itself the answer, which must then hide nothing that its text says. */
+export function toWholeExhibit(result: ToolResult): Exhibit | undefined {
+  const [exhibit, dataset, data] = [toExhibit(result), readDataset(result), dataOf(result)];
+  if (!exhibit || !dataset) return undefined;
+  const others = Object.entries(isObject(data) ? data : {}).filter(
+    ([key, value]) =>
+      value !== null &&
+      !isRowsOf(value, dataset.rows.length) &&
+      !(dataset.hints.columns && ["display", "notes"].includes(key)),
+  );
+  const said = others.map(([key, value]) => `${labelFor(key)}: ${asWords(value)}`).join(" · ");
+  const textIsData = /^\s*[[{]/.test(result.content?.[0]?.text ?? "");
+  if (said.length > 400 || !(dataset.hints.columns || textIsData)) return exhibit;
+  return { ...exhibit, notes: [said, ...exhibit.notes].filter(Boolean), replacesText: true };
+}
+
+/** The rows themselves, or their provenance. */
+const isRowsOf = (value: unknown, length: number): boolean =>
+  Array.isArray(value) && value.length === length && value.every(isObject);
+
+const asWords = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+
+/**
+ * A button for one of the commands on results. An answer outside any thread starts a new one, whose
+ * commands must be told where the result is.
+ */
+export function offerOf({ request }: Run, label: string, command: string, id: string): Offer {
+  return { label, command: [command, id, ...(request.place.thread ? [] : [request.thread])].join(" ") };
+}
+
+export function hasSources(call: Call): boolean {
+  const { sources = [], notes = [], rows = [] } = toTable(resultOf(call)) ?? {};
+  return sources.length > 0 || notes.length > MOST.notes || rows.flat().some(({ formula }) => formula);
+}
+
+/** The buttons under a result that is shown alone. */
+export function offersFor(run: Run, call: Call): Offer[] {
+  const csv = offerOf(run, "CSV", "csv", call.id);
+  return hasSources(call) ? [offerOf(run, "Sources", "sources", call.id), csv] : [csv];
+}

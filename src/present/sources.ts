@@ -1,0 +1,63 @@
+import type { Call, Step } from "../core/thread.ts";
+import type { Findings } from "./answer.ts";
+import { numberOf } from "./dataset.ts";
+import { type Exhibit, exhibitsIn, firstRows, resultOf, type ShownCell } from "./exhibit.ts";
+import type { CheckedFigure } from "./figures/check.ts";
+import { type Table, toTable } from "./table.ts";
+
+const MOST = { rows: 80, tables: 3 };
+
+const cell = (text = "", url?: string): ShownCell => ({ text: text || "–", url });
+
+/** One list, in as many tables as it takes. */
+function listing(title: string, labels: string[], all: ShownCell[][]): Exhibit[] {
+  const columns = labels.map((label) => ({ label, align: "left" as const }));
+  const exhibits: Exhibit[] = [];
+  let rest = all;
+  while (rest.length > 0 && exhibits.length < MOST.tables) {
+    const rows = firstRows(rest, MOST.rows);
+    exhibits.push({ title: exhibits.length === 0 ? title : undefined, table: { columns, rows }, notes: [] });
+    rest = rest.slice(rows.length);
+  }
+  if (rest.length > 0)
+    exhibits.at(-1)?.notes.push(`${rest.length} more are left out. Ask for less at a time.`);
+  return exhibits;
+}
+
+function figureRow({ text, match }: CheckedFigure): ShownCell[] {
+  if (!match) return [text, "", "", "", "⚠️ unverified"].map((each) => cell(each));
+  const { from, subject, line, period, url, formula } = match;
+  const source =
+    from === "user" ? "Said in this thread" : (formula ?? (url ? "Document" : "A tool's result"));
+  return [cell(text), cell(subject), cell(line), cell(period), cell(source, url)];
+}
+
+/** The documents behind a table, the arithmetic of its derived values, and all of its notes. */
+function tableRows({ sources, rows, columns, notes }: Table): ShownCell[][] {
+  const derived = rows.flatMap((row) => {
+    const names = row.slice(0, 2).filter(({ raw }) => raw !== null && numberOf(raw) === undefined);
+    return row.flatMap(({ text, formula, url }, index) => {
+      const name = [...names.map((each) => each.text), columns[index]?.label].join(" ");
+      return formula ? [[cell(`${name}: ${text}`), cell(formula, url)]] : [];
+    });
+  });
+  return [
+    ...sources.map(({ label, url }) => [cell("Document"), cell(label, url)]),
+    ...notes.map((note) => [cell("Note"), cell(note)]),
+    ...derived,
+  ];
+}
+
+/** What each figure of an answer matched, and what stands behind the tables of some calls. */
+export function sourcesOf(answer: Pick<Step, "exhibits">, calls: Call[]): Exhibit[] {
+  const figures = exhibitsIn(answer).flatMap((exhibit) => (exhibit as Partial<Findings>).figures ?? []);
+  const tables = calls.flatMap((call) => toTable(resultOf(call)) ?? []);
+  return [
+    ...listing(
+      "What each figure matched",
+      ["Figure", "Of", "Line", "Period", "Source"],
+      figures.map(figureRow),
+    ),
+    ...listing("Behind the table", ["What", "Source"], tables.flatMap(tableRows)),
+  ];
+}
