@@ -1,4 +1,4 @@
-import { isExposed } from "../adapters/mcp/auth/access.ts";
+import { isExposed } from "../core/addresses.ts";
 import { clientMetadata, SignIn, type Ticket, type Tokens } from "../adapters/mcp/auth/sign-in.ts";
 import { isSigningIn } from "../adapters/mcp/call-as-requester.ts";
 import { CONNECT_TOOL } from "../adapters/mcp/own-tools.ts";

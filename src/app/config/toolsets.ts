@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { listed } from "../../core/words.ts";
-import { isExposed } from "./is-exposed.ts";
+import { isExposed } from "../../core/addresses.ts";
 import { address, auth, headerName, secret } from "./toolset-auth.ts";
 import { duration, flag, listOf, section, text, wholeNumber, word } from "./values.ts";
 

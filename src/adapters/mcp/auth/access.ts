@@ -1,3 +1,4 @@
+import { isExposed } from "../../../core/addresses.ts";
 import { extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
 import { Agent } from "undici";
 import { messageOf, Problem } from "../../../core/errors.ts";
@@ -5,14 +6,6 @@ import type { Challenge, Credential, Remote } from "../spec.ts";
 
 /** Node would end any request that is quiet for five minutes, whatever the toolset's `timeout`. */
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
-
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
-}
-
-export function isExposed(url: URL): boolean {
-  return url.protocol !== "https:" && !isLoopback(url);
-}
 
 /** Sends requests to one server as one identity. No other origin sees its headers or credentials. */
 export class Access {

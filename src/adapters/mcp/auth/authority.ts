@@ -7,7 +7,7 @@ import {
   type OAuthTokens,
 } from "@modelcontextprotocol/client";
 import type { Challenge, Secret } from "../spec.ts";
-import { isLoopback } from "./access.ts";
+import { isLoopback } from "../../../core/addresses.ts";
 import { renewalTime, type Token } from "./credentials.ts";
 
 const PATIENCE_MS = 10_000;

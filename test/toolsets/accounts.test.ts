@@ -1,0 +1,203 @@
+import { expect, onTestFinished, test } from "vitest";
+import { connectRedis } from "../../src/adapters/redis/connect.ts";
+import { forgetTokens } from "../../src/workflows/accounts/index.ts";
+import { call, lastHeard, say } from "../support/gemini-stand-in.ts";
+import { gate } from "../support/scratch.ts";
+import { ALICE, CAROL, DAN, startTeam, textOf, until } from "../support/team.ts";
+import { guardWithOAuth } from "./oauth-stand-in.ts";
+import { startShop, words } from "./shop-server.ts";
+
+const PUBLIC_URL = "https://bot.example";
+const KEY = "a-made-up-key-of-more-than-32-characters";
+
+async function setUp({ script = undefined as any, helper = {} } = {}) {
+  const shop = await startShop();
+  const authority = await guardWithOAuth(shop);
+  shop.handlers.look = shop.handlers.buy = (_args, { requestInfo }) =>
+    words(`done as ${authority.whose(requestInfo.headers).who}`);
+  const config = {
+    helper,
+    toolsets: { shop: shop.toolset({ auth: "per_user" }) },
+    rules: [{ tools: ["shop.buy"], approvers: [ALICE] }],
+  };
+  const team = await startTeam({
+    config,
+    script,
+    bots: 0,
+    env: { PUBLIC_URL, COUNTERSIGN_ENCRYPTION_KEY: KEY },
+  });
+  const here = { bot: await team.addBot() };
+  const visit = (url, cookie = "") =>
+    fetch(url.replace(PUBLIC_URL, here.bot.url), { redirect: "manual", headers: { cookie } });
+
+  const seen = new Set();
+  async function linkFor(user) {
+    const links = () =>
+      JSON.stringify(team.slack.messages(team.slack.dm(user))).match(
+        /https:\/\/bot.example\/oauth\/start\?state=[\w-]+/g,
+      );
+    const link = await until(() => links()?.find((each) => !seen.has(each)));
+    seen.add(link);
+    await team.settled();
+    return link;
+  }
+
+  /** Goes as a browser would, up to where the authority sends it back. */
+  async function authorise(link, who) {
+    const start = await visit(link);
+    const page = await start.text();
+    const next = /href="([^"]+)"/.exec(page)[1].replaceAll("&#38;", "&");
+    const back = (await visit(`${next}&who=${who}`)).headers.get("location");
+    return { page, back, cookie: start.headers.get("set-cookie").split(";")[0] };
+  }
+
+  async function signIn(user, who, link?) {
+    const { back, cookie } = await authorise(link ?? (await linkFor(user)), who);
+    const { status } = await visit(back, cookie);
+    await team.settled();
+    return status;
+  }
+
+  async function connect(user, who) {
+    const question = await team.ask("connect Shop", { user });
+    await signIn(user, who);
+    await team.said(question, /account is connected/);
+  }
+  return { shop, authority, team, here, visit, linkFor, authorise, signIn, connect };
+}
+
+test("the first use sends a private link, and the call goes on after a restart and a sign-in", async () => {
+  const script = [call("shop.connect_account"), call("shop.look"), say("Found it.")];
+  const { team, here, authority, linkFor, signIn } = await setUp({ script });
+  const question = await team.ask("look in the shop");
+  const link = await linkFor(DAN);
+  expect(JSON.stringify(team.replies(question))).toMatch(/sent you a private link/);
+  expect(JSON.stringify(team.replies(question))).not.toContain("oauth");
+
+  here.bot = await team.restart();
+  expect(await signIn(DAN, "dan", link)).toBe(200);
+  await team.said(question, /Found it/);
+  expect(lastHeard(team.model.requests[2])).toContain("done as dan");
+
+  const { client } = team.redis;
+  const keys = await client.keys("*");
+  const values = await Promise.all(
+    keys.map((key) => client.get(key).catch(() => client.lrange(key, 0, -1).catch(() => ""))),
+  );
+  const everything = JSON.stringify([keys, values, team.logs, team.model.requests]);
+  expect(keys.join()).toContain(`account:${DAN}:shop`);
+  for (const secret of [...authority.issued, link.split("=")[1]]) expect(everything).not.toContain(secret);
+});
+
+test("a call runs as its requester, never as its approver or another person in the thread", async () => {
+  const { team, shop, connect, signIn } = await setUp();
+  await connect(ALICE, "alice");
+  const question = await team.ask("run shop.look", { user: ALICE });
+  await team.said(question, /done as alice/);
+
+  await team.ask("run shop.buy id=1", { under: question });
+  await team.click(ALICE, await team.card(question), "Approve");
+  expect(shop.calls.map(({ name }) => name)).toEqual(["look"]);
+  await signIn(DAN, "dan");
+  await team.said(question, /done as dan/);
+  expect(shop.calls.map(({ name }) => name)).toEqual(["look", "buy"]);
+  expect(shop.calls[0].session).not.toBe(shop.calls[1].session);
+});
+
+test("a link says whose it is, works once, and only in the browser that opened it", async () => {
+  const { team, authority, visit, linkFor, authorise } = await setUp();
+  const questions = [await team.ask("connect shop"), await team.ask("connect shop")];
+  const [link] = [await linkFor(DAN), await linkFor(DAN)];
+  const { page, back, cookie } = await authorise(link, "dan");
+  expect(page).toContain(`(${DAN}) in Slack`);
+  expect((await visit(back)).status).toBe(403);
+  expect((await visit(`${PUBLIC_URL}/oauth/start?state=other`)).status).toBe(410);
+
+  const replies = await Promise.all([visit(back, cookie), visit(back, cookie)]);
+  expect(replies.map(({ status }) => status).sort((a, b) => a - b)).toEqual([200, 410]);
+  expect((await visit(link)).status).toBe(410);
+  expect(authority.grants).toEqual(["authorization_code"]);
+  for (const question of questions) await team.said(question, /account is connected/);
+});
+
+test("refusing at the authority, or a reply from another issuer, connects nothing and ends the call", async () => {
+  const { team, authority, visit, linkFor, authorise, signIn } = await setUp();
+  const first = await team.ask("connect shop");
+  expect(await signIn(DAN, "")).toBe(400);
+  await team.said(first, /was not connected/);
+
+  const second = await team.ask("connect shop");
+  const { back, cookie } = await authorise(await linkFor(DAN), "dan");
+  expect((await visit(back.replace(/iss=[^&]+/, "iss=other"), cookie)).status).toBe(400);
+  await team.said(second, /was not connected/);
+  expect(authority.grants).toEqual([]);
+});
+
+test("calls on two processes share one refresh, and an outage of the authority costs nobody their account", async () => {
+  const { team, shop, authority, connect } = await setUp();
+  await connect(DAN, "dan");
+  await team.addBot();
+  authority.expireTokens();
+  const { opened, open } = gate();
+  authority.beforeToken = () => opened;
+  const guard = shop.guard;
+  let refused = 0;
+  shop.guard = (request, response) => guard(request, response) && ++refused;
+  const questions = await Promise.all([1, 2, 3, 4].map(() => team.ask("run shop.look")));
+  await until(() => refused >= 2);
+  open();
+  for (const question of questions) await team.said(question, /done as dan/);
+  expect(authority.grants).toEqual(["authorization_code", "refresh_token"]);
+
+  authority.expireTokens();
+  authority.down = true;
+  expect(await team.answerTo("run shop.look")).toContain("nothing was sent");
+  authority.down = false;
+  expect(await team.answerTo("run shop.look")).toContain("done as dan");
+});
+
+test("a person signs in again when the server wants another scope, or their grant has ended", async () => {
+  const { team, shop, authority, connect, signIn } = await setUp();
+  await connect(DAN, "dan");
+  authority.needs = "write";
+  const wider = await team.ask("run shop.look");
+  await signIn(DAN, "dan");
+  await team.said(wider, /done as dan/);
+  expect(authority.whose(shop.calls[0].headers).scope).toBe("write read");
+
+  authority.endGrants();
+  const again = await team.ask("run shop.look");
+  await signIn(DAN, "dan-again");
+  await team.said(again, /done as dan-again/);
+});
+
+test("App Home disconnects and revokes, and forgetting a person erases their tokens", async () => {
+  const { team, authority, connect } = await setUp();
+  await connect(DAN, "dan");
+  await connect(CAROL, "carol");
+  await team.slack.openHome(DAN);
+  const view = await until(() => team.slack.home(DAN));
+  expect(textOf(view)).toContain("shop is connected");
+  await team.slack.click({ user: DAN, view, label: "Disconnect" });
+  await team.settled();
+  expect(authority.live()).toEqual(["carol"]);
+  expect(await team.answerTo("run shop.look")).toContain("private link");
+
+  const redis = await connectRedis(team.redis.socket, console);
+  onTestFinished(() => redis.close());
+  expect([await forgetTokens(redis.store, CAROL), await forgetTokens(redis.store, CAROL)]).toEqual([1, 0]);
+  expect(await team.answerTo("run shop.look", { user: CAROL })).toContain("private link");
+});
+
+test("the key can be rotated, and a bot without a key or an address says what to set", async () => {
+  const { team, here, connect } = await setUp();
+  await connect(DAN, "dan");
+  await here.bot.stop();
+  await expect(team.addBot({ COUNTERSIGN_ENCRYPTION_KEY: "short" })).rejects.toThrow("openssl rand");
+  await expect(team.addBot({ PUBLIC_URL: "http://bot.example" })).rejects.toThrow("needs PUBLIC_URL");
+  const rotated = await team.addBot({ COUNTERSIGN_ENCRYPTION_KEY: `new-${KEY}, ${KEY}` });
+  expect(await team.answerTo("run shop.look")).toContain("done as dan");
+  await rotated.stop();
+  await team.addBot({ COUNTERSIGN_ENCRYPTION_KEY: `other-${KEY}` });
+  expect(await team.answerTo("run shop.look")).toContain("private link");
+});
