@@ -9,7 +9,7 @@ export const NO_MODEL =
   "No model key is set, so only typed commands work. Set GOOGLE_API_KEY to ask in plain words.";
 
 /** How to reach Gemini, or nothing if the environment gives no way. The SDK would go looking for cloud credentials. */
-export function geminiAccess(env: Environment): Pick<GeminiSettings, "access" | "baseUrl"> | undefined {
+function geminiAccess(env: Environment): Pick<GeminiSettings, "access" | "baseUrl"> | undefined {
   const apiKey = env.GOOGLE_API_KEY ?? env.GEMINI_API_KEY;
   const vertexai = /^(?:true|1)$/i.test(
     env.GOOGLE_GENAI_USE_ENTERPRISE ?? env.GOOGLE_GENAI_USE_VERTEXAI ?? "",

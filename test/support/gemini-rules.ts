@@ -7,6 +7,7 @@ export function refusalOf(request, sign): string | undefined {
   const declarations = tools.flatMap((tool) => tool.functionDeclarations ?? []);
   if (new Set(declarations.map(({ name }) => name)).size < declarations.length)
     return "Duplicate function declaration found.";
+  if (declarations.length > 512) return "At most 512 function declarations can be specified.";
   const lastText = contents.findLastIndex(
     ({ role, parts }) => role === "user" && parts?.some((part) => "text" in part),
   );
@@ -27,6 +28,10 @@ function checkTurn(turn, before, after, sign) {
     part.text || part.thoughtSignature || part.functionCall || part.functionResponse || part.inlineData;
   if (!turn.parts?.length || !turn.parts.every(filled))
     return "required oneof field 'data' must have one initialized field";
+  const media = [turn, ...responses].flatMap((holder) => only(holder, "inlineData"));
+  if (media.some(({ mimeType }) => !/^(image\/(png|jpeg|webp)|application\/pdf)$/.test(mimeType)))
+    return "Unsupported MIME type.";
+  if (media.some(({ data }) => !data || /[^\w+/=-]/.test(data))) return "Base64 decoding failed.";
   const mixed = responses.length > 0 && (responses.length < turn.parts.length || after?.role === "user");
   if ((!after && turn.role === "model") || mixed)
     return "Requests ending with a model turn are not supported.";
@@ -60,6 +65,17 @@ export function checkDeclaration({ name, parametersJsonSchema: schema }: any) {
   return flaw && `${name}: ${flaw}`;
 }
 
+const isText = (value) => typeof value === "string";
+const isCount = (value) => Number.isInteger(value) && value >= 0;
+const isFilledList = (value) => Array.isArray(value) && value.length > 0;
+const KINDS = {
+  ...{ title: isText, description: isText, format: isText, pattern: isText },
+  ...{ minLength: isCount, maxLength: isCount, minItems: isCount, maxItems: isCount },
+  ...{ minimum: Number.isFinite, maximum: Number.isFinite, enum: isFilledList, anyOf: isFilledList },
+  type: (value) =>
+    [value].flat().every((type) => /^(object|array|string|number|integer|boolean|null)$/i.test(type)),
+};
+
 function checkSchema(schema) {
   if (typeof schema !== "object" || schema === null || Array.isArray(schema))
     return "a schema must be an object";
@@ -68,6 +84,8 @@ function checkSchema(schema) {
   if ([schema.type].flat().includes("array") && !schema.items) return "an array has no items";
   if ([schema.exclusiveMinimum, schema.exclusiveMaximum].some((bound) => typeof bound === "boolean"))
     return "a bound is not a number";
+  const wrong = Object.keys(KINDS).find((key) => schema[key] !== undefined && !KINDS[key](schema[key]));
+  if (wrong) return `${wrong} has a value of the wrong kind`;
   const undeclared = schema.required?.find((name) => !Object.hasOwn(schema.properties ?? {}, name));
   if (undeclared !== undefined) return `schema at top-level requires unspecified property '${undeclared}'`;
   const inner = [

@@ -33,6 +33,12 @@ export const lastHeard = (request) =>
     )
     .join("\n");
 
+/** The names of the tools that a request declares. */
+export const declared = (request) => request.tools?.[0].functionDeclarations.map(({ name }) => name) ?? [];
+
+/** All that a request tells the model of the conversation, as one text. */
+export const allHeard = ({ contents }) => contents.map((turn) => lastHeard({ contents: [turn] })).join("\n");
+
 const sign = (id) => createHash("sha256").update(`signed ${id}`).digest("base64");
 
 /** Gemini's streaming API on loopback. It refuses what Gemini refuses, and answers from a script. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isObject } from "../../core/json.ts";
-import { isExposed } from "./is-exposed.ts";
+import { isExposed } from "../../core/addresses.ts";
 import { duration, flag, section, text, wholeNumber, word } from "./values.ts";
 
 const TOKENS = "Write a number of tokens, such as 50000, 200k or 1.5M.";

@@ -116,7 +116,7 @@ function filesSent({ steps }: Run, shelf: Shelf): StoredFile[] {
     .flatMap(({ calls }) => calls)
     .filter(({ tool, outcome }) => tool === SEND_FILE && outcome?.status === "done")
     .flatMap(({ args }) => shelvedFor(args, shelf) ?? []);
-  return [...new Set(sent)].map(({ text: _, ...file }) => file);
+  return [...new Set(sent)].map(({ name, mimeType, key, bytes }) => ({ name, mimeType, key, bytes }));
 }
 
 function downNote(toolsets: ToolsetStatus[]): string {

@@ -207,5 +207,3 @@ export class Transcript {
     return { ...news, text: `${lead}:\n${news.text}` };
   }
 }
-
-export { AGENT };
