@@ -10,7 +10,10 @@ export async function run(): Promise<Row[]> {
     when: { key: index % 2 ? `other-${index}` : { matches: `^other-${index}/` } },
     decision: ["ask", "deny", "allow"][index % 3],
   }));
-  const stages = await Promise.all([openStage("Countersign"), openStage("Countersign", { rules })]);
+  const stages = await Promise.all([
+    openStage("Countersign"),
+    openStage("Countersign", { config: { rules } }),
+  ]);
   await perSecond(WAITING, 50, () => stages[1].ask("write"));
   for (const stage of stages) await perSecond(2000, 20, () => stage.turn("write"));
 

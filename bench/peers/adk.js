@@ -20,7 +20,8 @@ database.close();
 
 const [appName, userId] = ["bench", "team"];
 const sessionService = new DatabaseSessionService("sqlite://sessions.db");
-await sessionService.init();
+// The first session also creates rows that all share, which sessions made side by side would race for.
+await sessionService.createSession({ appName, userId });
 const agent = new LlmAgent({
   name: "helper",
   instruction: "Help.",

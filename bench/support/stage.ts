@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -27,10 +27,20 @@ function instantModel(request) {
 }
 
 /** One contender in a process of its own, with an instant Slack, model and tool. */
-export async function openStage(name: keyof typeof CONTENDERS, config: object = {}) {
+export async function openStage(
+  name: keyof typeof CONTENDERS,
+  { config = {}, modelMs = 0, rateLimits = false, channels = [] as { id: string }[] } = {},
+) {
   const folder = mkdtempSync(join(tmpdir(), "countersign-bench-"));
-  const playground = await startPlayground({ rateLimits: false, ackTimeoutMs: 60_000 });
-  const model = await startGemini(instantModel, { keep: false });
+  const playground = await startPlayground({ rateLimits, workspace: { channels }, ackTimeoutMs: 60_000 });
+  let modelCalls = 0;
+  const model = await startGemini(
+    (request) => {
+      modelCalls++;
+      return modelMs ? sleep(modelMs, instantModel(request)) : instantModel(request);
+    },
+    { keep: false },
+  );
   const { slack } = playground;
   const toolsets = {
     bench: { command: process.execPath, args: [TOOL_SERVER], tools: ["*"], read_only: ["read"] },
@@ -42,11 +52,18 @@ export async function openStage(name: keyof typeof CONTENDERS, config: object = 
   );
 
   const env = { PATH: process.env.PATH, ...playground.env, ...model.env, TOOL_SERVER, LOG_LEVEL: "error" };
-  const child = spawn(process.execPath, CONTENDERS[name], { cwd: folder, env, stdio: "inherit" });
+  const launched = performance.now();
+  const child = spawn(
+    process.execPath,
+    [...(process.env.BENCH_NODE_FLAGS?.split(" ") ?? []), ...CONTENDERS[name]],
+    { cwd: folder, env, stdio: "inherit" },
+  );
   while (slack.connections() === 0) {
     if (child.exitCode !== null) throw new Error(`${name} did not start.`);
     await sleep(5);
   }
+
+  const startUpMs = performance.now() - launched;
 
   const waiting = new Map<string, { wanted: RegExp; resolve(message: Message): void }>();
   slack.on("change", ({ message }) => {
@@ -59,10 +76,10 @@ export async function openStage(name: keyof typeof CONTENDERS, config: object = 
     );
 
   let keys = 0;
-  async function ask(kind: Kind, threadTs?: string) {
+  async function ask(kind: Kind, threadTs?: string, channel = "C0OPS") {
     const { ts } = await slack.say({
       user: "U0DAN",
-      channel: "C0OPS",
+      channel,
       threadTs,
       text: `<@U0BOT> please ${kind} key-${keys++}`,
     });
@@ -72,11 +89,17 @@ export async function openStage(name: keyof typeof CONTENDERS, config: object = 
 
   return {
     name,
+    folder,
+    slack,
+    startUpMs,
+    modelCalls: () => modelCalls,
+    /** The process's resident memory. */
+    megabytes: () => Number(execFileSync("ps", ["-o", "rss=", "-p", String(child.pid)])) / 1024,
     ask,
     /** Times one turn: from the message to the answer or, for a write, from the click to the answer. */
-    async turn(kind: Kind, threadTs?: string): Promise<{ thread: string; ms: number }> {
+    async turn(kind: Kind, threadTs?: string, channel?: string): Promise<{ thread: string; ms: number }> {
       let start = performance.now();
-      const { thread, message } = await ask(kind, threadTs);
+      const { thread, message } = await ask(kind, threadTs, channel);
       if (kind === "write") {
         const answer = next(thread, /Here is the answer/);
         start = performance.now();

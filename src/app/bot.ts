@@ -14,7 +14,7 @@ import { portIn, serve, type Routes } from "./http.ts";
 import { NO_MODEL, openModels } from "./models.ts";
 import { agentsOf, policyOf } from "./policy.ts";
 import { openRedis } from "./redis.ts";
-import { channelIds, openSlack, slackAccess } from "./slack.ts";
+import { channelIds, groupFlaws, openSlack, slackAccess } from "./slack.ts";
 import { openToolbox } from "./toolbox.ts";
 
 export interface Bot {
@@ -70,13 +70,23 @@ async function wire(
     openModels(config),
     redis.openQueue(),
   ]);
+  config.reject(await groupFlaws(settings, workspace));
   const [agents, policy] = [agentsOf(settings, idOf), policyOf(settings, idOf)];
   const hooks = emptyHooks();
   const directory = withGroups(workspace, hooks.groups);
   const shared = { store, directory, secrets, logger, retention };
   const engine = new Engine({ ...shared, queue, toolbox, agents, policy, lease });
   const approvalChannel = settings.approval_channel && idOf(settings.approval_channel);
-  const door: Door = { ...shared, ...hooks, api, workspace, engine, catalogue: toolbox, approvalChannel };
+  const door: Door = {
+    ...shared,
+    ...hooks,
+    api,
+    workspace,
+    engine,
+    catalogue: toolbox,
+    storeIsUp: () => redis.ready(),
+    approvalChannel,
+  };
   hooks.commands.push(...controlCommands(engine.controls, directory));
   await addFeatures({
     ...shared,
@@ -90,6 +100,7 @@ async function wire(
     workspace,
     idOf,
     board: slackBoard(door),
+    onStop,
     hooks,
   });
 

@@ -51,6 +51,8 @@ export interface Wiring {
   secrets: Secrets;
   logger: Logger;
   retention: number;
+  /** Runs at shutdown in every role, after the work has been handed over. */
+  onStop: (close: () => Promise<void>) => void;
 }
 
 /** Each loads its own code only if the config uses it. */

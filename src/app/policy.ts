@@ -60,7 +60,7 @@ export function agentsOf({ agents }: Settings, idOf = asWritten): Agent[] {
     name,
     instruction: agent.instruction,
     toolsets: agent.toolsets,
-    channels: agent.channels.map(idOf),
+    channels: [...agent.channels, ...agent.alerts].map(idOf),
     dm: agent.dm,
     mentionOnly: agent.mention_only,
     maxModelCalls: agent.max_model_calls,

@@ -1,8 +1,10 @@
+import { isGroup } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import { SlackApi } from "../doors/slack/api.ts";
 import type { Access } from "../doors/slack/ingress/listen.ts";
 import { Workspace } from "../doors/slack/workspace.ts";
+import type { Flaw } from "../engine/index.ts";
 import type { Settings } from "./config/schema.ts";
 import type { Environment } from "./environment.ts";
 import { channelsIn, type ChannelIds } from "./policy.ts";
@@ -41,4 +43,33 @@ export async function channelIds(settings: Settings, workspace: Workspace): Prom
     ),
   );
   return (entry) => ids.get(entry) ?? entry;
+}
+
+/** Finds the rules that a misspelt user group would keep from ever being met. */
+export async function groupFlaws({ approvers, rules }: Settings, workspace: Workspace): Promise<Flaw[]> {
+  async function missing(entries: string[]): Promise<string[]> {
+    const lookUp = (entry: string): Promise<string[]> =>
+      workspace.group(entry).then(
+        () => [],
+        (error: unknown) => (error instanceof Problem ? [error.message] : []),
+      );
+    return (await Promise.all(entries.filter(isGroup).map(lookUp))).flat();
+  }
+  // While someone else on a list can approve, a group that has gone is no reason to keep the bot down.
+  const lists = [
+    { path: ["approvers"], entries: approvers, all: false },
+    ...rules.flatMap((rule, index) => [
+      { path: ["rules", index, "approvers"], entries: rule.approvers ?? [], all: false },
+      {
+        path: ["rules", index, "requesters"],
+        entries: rule.requesters.only ?? rule.requesters.except ?? [],
+        all: true,
+      },
+    ]),
+  ];
+  const flaws = lists.map(async ({ path, entries, all }) => {
+    const messages = await missing(entries);
+    return all || messages.length === entries.length ? messages.map((message) => ({ path, message })) : [];
+  });
+  return (await Promise.all(flaws)).flat();
 }

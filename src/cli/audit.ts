@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { stringify } from "csv-stringify/sync";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { createLogger } from "../app/logger.ts";
-import { dataDirectory, openRedis } from "../app/redis.ts";
+import { withRedis } from "../app/redis.ts";
 import { openSlack } from "../app/slack.ts";
 import type { AuditEntry, AuditLog, AuditRecord, ChainHead } from "../core/audit.ts";
 import { messageOf, Problem } from "../core/errors.ts";
@@ -29,18 +29,10 @@ async function withChain(
   use: (chain: Chain, log: AuditLog, config: Config) => Promise<void>,
 ): Promise<void> {
   const config = loadConfig(options.config);
-  const env = options.dev ? { ...config.env, REDIS_URL: undefined } : config.env;
-  const redis = await openRedis(
-    env,
-    dataDirectory(config.directory, options.dev ? "playground" : ""),
-    createLogger("silent", config.secrets),
-  );
-  try {
-    const { checkpoint, head } = await redis.audit.bounds();
-    await use({ checkpoint, head, pages: redis.audit.read(checkpoint.seq, head.seq) }, redis.audit, config);
-  } finally {
-    await redis.close();
-  }
+  await withRedis(config, options, async ({ audit }) => {
+    const { checkpoint, head } = await audit.bounds();
+    await use({ checkpoint, head, pages: audit.read(checkpoint.seq, head.seq) }, audit, config);
+  });
 }
 
 const recordOf = ({ record }: AuditEntry): AuditRecord => JSON.parse(record) as AuditRecord;

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startBot } from "../app/bot.ts";
 import { loadConfig } from "../app/config/load.ts";
 import { createLogger } from "../app/logger.ts";
-import { geminiAccess, NO_MODEL } from "../app/models.ts";
+import { hasModel, NO_MODEL } from "../app/models.ts";
 import { isUserId } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
 import { chatInTerminal } from "../playground/index.ts";
@@ -37,7 +37,7 @@ export async function chat(options: ConfigOption & { as?: string }): Promise<voi
     return { bot, playground, stop };
   });
   const { bot, playground } = running;
-  console.error(geminiAccess(config.env) ? TOOLS_ARE_REAL : `${TOOLS_ARE_REAL}\n${NO_MODEL}`);
+  console.error(hasModel(config) ? TOOLS_ARE_REAL : `${TOOLS_ARE_REAL}\n${NO_MODEL}`);
 
   async function settled(): Promise<void> {
     while (playground.slack.unacked() > 0 || !(await bot.idle())) await sleep(10);

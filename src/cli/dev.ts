@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { portIn } from "../app/http.ts";
-import { geminiAccess, NO_MODEL } from "../app/models.ts";
+import { hasModel, NO_MODEL } from "../app/models.ts";
 import { dataDirectory } from "../app/redis.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import type { Playground, PlaygroundOptions } from "../playground/index.ts";
@@ -17,17 +17,17 @@ const USUAL_PORT = 4100;
 type Page = NonNullable<PlaygroundOptions["page"]>;
 
 /** `controls` adds buttons to the page, as the demo does. */
-export async function dev(options: ConfigOption, controls: Page["controls"] = []): Promise<void> {
+export async function dev(options: ConfigOption, controls: Page["controls"] = []): Promise<Playground> {
   const config = loadConfig(options.config);
   const data = dataDirectory(config.directory, "playground");
-  const hasModel = geminiAccess(config.env) !== undefined;
-  const notice = hasModel ? TOOLS_ARE_REAL : `${TOOLS_ARE_REAL} ${NO_MODEL}`;
+  const answers = hasModel(config);
+  const notice = answers ? TOOLS_ARE_REAL : `${TOOLS_ARE_REAL} ${NO_MODEL}`;
 
   const { playground } = await runUntilSignalled(async () => {
     const kill = { label: "Kill and restart the bot", run: () => bot.restart() };
     const playground = await openPage(config, data, {
       notice,
-      suggestions: suggestionsFor(config, hasModel),
+      suggestions: suggestionsFor(config, answers),
       controls: [...controls, kill],
     });
     const bot: BotProcess = new BotProcess({
@@ -40,10 +40,11 @@ export async function dev(options: ConfigOption, controls: Page["controls"] = []
     return { playground, stop: () => bot.stop().then(() => playground.close()) };
   });
   console.log(`${notice}\n\nOpen ${playground.url}\n`);
+  return playground;
 }
 
-function suggestionsFor({ settings }: Config, hasModel: boolean): Page["suggestions"] {
-  const own = settings.suggestions.filter(({ needs_model }) => hasModel || !needs_model);
+function suggestionsFor({ settings }: Config, withModel: boolean): Page["suggestions"] {
+  const own = settings.suggestions.filter(({ needs_model }) => withModel || !needs_model);
   const always = [
     { label: "List the tools", text: "tools" },
     { label: "Help", text: "help" },

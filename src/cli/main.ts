@@ -33,8 +33,8 @@ command(program, "start", "run the bot")
   .addOption(new Option("--role <role>", "do only one half of the work").choices(["ingress", "worker"]))
   .action(async (options) => (await import("./start.ts")).start(options));
 
-command(program, "dev", "run the bot in a local playground").action(async (options) =>
-  (await import("./dev.ts")).dev(options),
+command(program, "dev", "run the bot in a local playground").action(
+  async (options) => void (await (await import("./dev.ts")).dev(options)),
 );
 
 command(program, "chat", "talk to the bot in the terminal, or pipe lines to it")
@@ -64,6 +64,37 @@ command(
   .option("--as <requester>", "a user id, or such as client:editor")
   .option("--group <groups...>", "the user groups that the requester is in")
   .action(async (tool, words, options) => (await import("./explain.ts")).explain(tool, words, options));
+
+command(
+  program,
+  "mcp <name>",
+  "serve a bundled server, a toolset of the config or ./tools.ts to any MCP client",
+)
+  .option("--port <port>", "serve HTTP, with a token, in place of stdio; 0 picks a free port")
+  .option("--host <address>", "the address to listen on (default: loopback)")
+  .option("--token-file <file>", "read the token from a file, in place of MCP_TOKEN")
+  .option("--tools <patterns...>", "serve only these tools")
+  .option("--allow-writes", "over HTTP, also serve the tools that can change things")
+  .action(async (name, options) => (await import("./mcp.ts")).mcp(name, options));
+
+command(program, "forget <user>", "erase a person's memories and connected accounts")
+  .option("--dev", "use the playground's data")
+  .action(async (user, options) => (await import("./forget.ts")).forget(user, options));
+
+command(
+  program.command("threads").description("inspect the stored threads"),
+  "show <link-or-id>",
+  "say what each run in a thread did, and why",
+)
+  .option("--dev", "use the playground's threads")
+  .option("--full", "cut no text short")
+  .option("--json", "print the stored events and audit records")
+  .action(async (target, options) => (await import("./threads.ts")).show(target, options));
+
+program
+  .command("schema")
+  .description("print a JSON Schema of the config, for editors")
+  .action(async () => (await import("./schema.ts")).printSchema());
 
 const audit = program
   .command("audit")

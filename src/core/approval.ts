@@ -126,6 +126,10 @@ export function approversOf(need: Approval["needs"][number]): string[] {
   return need.escalated ? [...need.approvers, ...(need.escalate?.to ?? [])] : need.approvers;
 }
 
+export function votersOf({ votes }: Approval): string[] {
+  return [...new Set(votes.map(({ by }) => by))];
+}
+
 export function votesFor(approval: Approval, need: number): Vote[] {
   return approval.votes.filter((vote) => vote.needs.includes(need));
 }

@@ -18,6 +18,11 @@ export function isUserId(entry: string): boolean {
   return /^[UW][A-Z0-9]+$/.test(entry);
 }
 
+/** A user group of Slack's, by handle or id. */
+export function isGroup(entry: string): boolean {
+  return /^(?:@|S[A-Z0-9]+$)/.test(entry);
+}
+
 /** Everyone whom a list of users and groups names. A group that does not exist names nobody. */
 export async function expand(
   directory: Directory,

@@ -19,7 +19,9 @@ export interface Reply extends Pick<Step, "files" | "exhibits" | "offers" | "pri
 export type Delivery =
   | Reply
   | { kind: "notice"; place: Place; user: string; text: string }
-  | { kind: "card" | "redraw"; card: string }
+  | { kind: "card"; card: string }
+  /** `anew`: what was drawn last cannot be trusted to be what shows. */
+  | { kind: "redraw"; card: string; anew?: boolean }
   | { kind: "reminder" | "escalation"; card: string }
   | {
       kind: "question";
@@ -43,6 +45,8 @@ export interface Attempt {
   since: number;
   /** An earlier attempt may have got through, in whole or in part. */
   repeat: boolean;
+  /** Throws if another worker has taken the delivery over. Call it after any wait, just before acting. */
+  confirm?: () => Promise<void>;
   signal: AbortSignal;
 }
 

@@ -57,6 +57,8 @@ export interface Remark {
   /** False for apps, and for people who may not instruct the bot. */
   trusted: boolean;
   text: string;
+  /** The key of a record to read afresh for each model call, and show after `text`. Once it is deleted, neither is shown. */
+  recall?: string;
 }
 
 /** The person who answers for a requester, if there is one. */

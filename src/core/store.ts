@@ -20,6 +20,8 @@ export type Change =
   | { do: "wake"; mailbox: string; at: number }
   /** Clears the count of attempts: the holder has moved on. */
   | { do: "advance"; mailbox: string }
+  /** Takes back the attempt that claiming counted: the holder has not tried anything. */
+  | { do: "excuse"; mailbox: string }
   | { do: "release"; mailbox: string; wakeAt?: number; failed?: boolean }
   /** The commit resolves only once a replica has it too, where there is one. */
   | { do: "replicate" }

@@ -27,6 +27,8 @@ export interface Step {
   /** Tables, charts and sources, as data, for the door to draw under the text. */
   exhibits?: Json[];
   offers?: Offer[];
+  /** A model is told neither this nor the request that it answers. */
+  unheard?: boolean;
   /** The text reports an error. */
   failed?: boolean;
 }

@@ -1,4 +1,5 @@
 import type { FileContent, StoredFile } from "./files.ts";
+import { digest } from "./ids.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { Requester } from "./request.ts";
 
@@ -91,4 +92,11 @@ export function parametersOf(
     schema: typeof schema === "object" ? (schema as JsonObject) : {},
     required: required.includes(name),
   }));
+}
+
+/** `files.move_file` becomes `files__move_file`. A name that some model or client would refuse is cut, and told apart by a hash. */
+export function portableName(name: string): string {
+  const plain = name.replace(".", "__");
+  if (/^[A-Za-z_][\w-]{0,63}$/.test(plain)) return plain;
+  return `${plain.replace(/[^\w-]/g, "_").slice(0, 55)}_${digest(name).slice(0, 8)}`;
 }

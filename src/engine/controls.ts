@@ -1,4 +1,4 @@
-import { approversOf, requestersOf, unmetNeeds, type Approval, type Grant } from "../core/approval.ts";
+import { approversOf, requestersOf, votesFor, type Approval, type Grant } from "../core/approval.ts";
 import { isAmong, isUserId, whyRefused } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
 import { liveGrants, revocation } from "./approvals/grants.ts";
@@ -37,12 +37,15 @@ export class Controls {
       if (await isAmong(this.#parts.directory, user, [group])) entries.push(group);
     }
     const counts = (approval: Approval): boolean =>
-      !approval.votes.some(({ by }) => by === user) &&
-      unmetNeeds(approval).some(
-        (need) =>
+      approval.needs.some((need, index) => {
+        const votes = votesFor(approval, index);
+        const open = votes.length < need.quorum && !votes.some(({ by }) => by === user);
+        return (
+          open &&
           (need.selfApproval || !requestersOf(approval).includes(user)) &&
-          approversOf(need).some((entry) => entries.includes(entry)),
-      );
+          approversOf(need).some((entry) => entries.includes(entry))
+        );
+      });
     return (await this.#listed(entries.map(indexes.waitingFor), limit * 5)).filter(counts).slice(0, limit);
   }
 

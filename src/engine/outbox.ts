@@ -1,6 +1,6 @@
 import type { Outlet } from "../core/outlet.ts";
 import type { Hold } from "./mail/hold.ts";
-import type { OutLetter } from "./mail/letters.ts";
+import { toOutbox, type OutLetter } from "./mail/letters.ts";
 
 /** How long a post that is under way at shutdown gets to finish. Cutting it short is safe, only slower. */
 const GRACE_MS = 2000;
@@ -14,7 +14,11 @@ export async function deliverLetters(outlet: Outlet, hold: Hold<OutLetter>): Pro
     await hold.confirm();
     if (hold.ending.aborted) return;
     const { id, since, delivery } = letter;
-    await outlet.deliver(delivery, { id, since, repeat: hold.attempt > 1, signal: overdue.signal });
+    // Slack cannot fence an edit, so a frozen worker's may land on top of its successor's.
+    if (delivery.kind === "redraw")
+      hold.lastWords.splice(0, 1, toOutbox(hold.id, { ...delivery, anew: true }));
+    const confirm = (): Promise<void> => hold.confirm();
+    await outlet.deliver(delivery, { id, since, repeat: hold.attempt > 1, confirm, signal: overdue.signal });
     hold.take(letter);
     hold.advance();
   }

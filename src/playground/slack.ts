@@ -4,7 +4,7 @@ import { checkContent } from "./api/message-content.ts";
 import type { Call, WebApi } from "./api/web-api.ts";
 import { blocksForText } from "./block-kit/wire-text.ts";
 import type { Ack } from "./delivery/envelope.ts";
-import { emitEvent } from "./delivery/events.ts";
+import { announcePost, emitEvent } from "./delivery/events.ts";
 import { type Click, type Command, Interactions, type Submission } from "./people/interactions.ts";
 import { say, type Speech } from "./people/speak.ts";
 import { encodeTyped } from "./people/typing.ts";
@@ -71,6 +71,11 @@ export class Slack {
       edited: { user: previous.user ?? previous.bot_id, ts: clock.nextTs() },
     });
     return structuredClone(message);
+  }
+
+  /** Sends a message's events again, as Slack does when it missed an ack. */
+  redeliver({ channel, ts }: { channel: string; ts: string }): void {
+    announcePost(this.#workspace, this.#workspace.timeline.find(channel, ts), 1);
   }
 
   async delete({ channel, ts }: { channel: string; ts: string }): Promise<void> {

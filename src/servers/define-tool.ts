@@ -46,7 +46,7 @@ export function serveTools(name: string, tools: Tool[]): () => McpServer {
   };
 }
 
-function failure(error: unknown): CallToolResult {
+export function failure(error: unknown): CallToolResult {
   return {
     isError: true,
     content: [{ type: "text", text: messageOf(error) }],

@@ -1,14 +1,8 @@
 import type { Directory } from "../core/directory.ts";
-import { Problem } from "../core/errors.ts";
-import type { Command, PlanContext } from "../core/planner.ts";
+import type { Command } from "../core/planner.ts";
 import { count } from "../core/words.ts";
 import type { Controls } from "../engine/index.ts";
-
-function askerOf({ run }: PlanContext): string {
-  const { kind, id } = run.request.requester;
-  if (kind !== "person") throw new Problem("not_a_person", "Only a person can do this.");
-  return id;
-}
+import { askerOf } from "./asker-of.ts";
 
 const alone = (rest: string): boolean => rest === "";
 
@@ -33,12 +27,20 @@ export function controlCommands(controls: Controls, directory: Directory): Comma
       summary: "lists who may call what without asking",
       takes: alone,
       async next(_rest, context) {
-        const lines = (await controls.grants(askerOf(context))).map(async ({ id, to, tool, by, until }) => {
+        const { channel, direct, privateUrl } = context.run.request.place;
+        // Others read a channel, and a grant may be from somewhere that they cannot see.
+        const isPrivate = direct === true || privateUrl !== undefined;
+        const grants = (await controls.grants(askerOf(context))).filter(
+          ({ place }) => isPrivate || place.channel === channel,
+        );
+        const lines = grants.map(async ({ id, to, tool, by, until }) => {
           const left = count(Math.ceil((until - Date.now()) / 60_000), "more minute");
           return `- \`${id}\`: ${await nameOf(to)} may call \`${tool}\` in one thread for ${left}, allowed by ${await nameOf(by)}`;
         });
         return {
-          text: (await Promise.all(lines)).join("\n") || "No live grant concerns you.",
+          text:
+            (await Promise.all(lines)).join("\n") ||
+            `No live grant ${isPrivate ? "" : "in this channel "}concerns you.`,
           private: true,
         };
       },

@@ -96,11 +96,12 @@ describe("a deny rule", () => {
     expect(await decisionOn({ decision: "deny", when: { any: condition } }, { any })).toBe(decision);
   });
 
-  test("follows paths through lists, and is not fooled by a key with a dot", async () => {
+  test("follows paths through lists, and is not fooled by a key with a dot or in another case", async () => {
     const rule = (path) => ({ decision: "deny", when: { [path]: { gt: 100 } } });
     expect(await decisionOn(rule("items.price"), { items: [{ price: 1 }, { price: 101 }] })).toBe("deny");
     expect(await decisionOn(rule("items.price"), { items: [{ price: 1 }, {}] })).toBe("ask");
-    expect(await decisionOn(rule("any.price"), { "any.price": 1, any: { price: 101 } })).toBe("deny");
+    expect(await decisionOn(rule("any.price"), { any: { price: 1, PRICE: 101 } })).toBe("deny");
+    expect(await decisionOn(rule("any.a.b"), { any: { "a.b": 1, a: { b: 101 } } })).toBe("deny");
   });
 });
 

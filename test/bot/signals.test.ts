@@ -148,6 +148,5 @@ test("with no REDIS_URL, a private Redis is adopted after a crash, and stopped w
 test("work that fails every time is set aside, and its asker is told", async () => {
   const team = await startTeam({ config: { takeover_after: "400ms" } });
   team.slack.fail("users.info", { status: 500, times: 1000 });
-  await team.answerTo("help");
-  expect(team.told("U0DAN")).toContain("set it aside");
+  expect(await team.answerTo("help")).toContain("set it aside");
 });

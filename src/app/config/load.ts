@@ -41,7 +41,12 @@ export interface Config {
   reject(flaws: Flaw[]): void;
 }
 
-export function loadConfig(file: string, env: Environment = readEnvironment(dirname(resolve(file)))): Config {
+/** `narrow` can cut the file down to the part that a command needs, before anything in it is checked. */
+export function loadConfig(
+  file: string,
+  env: Environment = readEnvironment(dirname(resolve(file))),
+  narrow?: (document: Document) => void,
+): Config {
   const lines = new LineCounter();
   const document = parseDocument(readConfig(file), { lineCounter: lines, prettyErrors: false, merge: true });
   const secrets = new Secrets();
@@ -66,6 +71,7 @@ export function loadConfig(file: string, env: Environment = readEnvironment(dirn
       message: `${message}. ${YAML_FIXES[code] ?? QUOTE_FIX}`,
     })),
   );
+  narrow?.(document);
   for (const name of OWN_SECRETS) learnSecret(secrets, name, env[name] ?? "");
   fail(fillIn(document, env, secrets));
 

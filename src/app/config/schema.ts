@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { didYouMean } from "../../core/words.ts";
-import { clientsKeys } from "./clients.ts";
+import { clientFlaws, clientsKeys } from "./clients.ts";
 import { financeKeys } from "./finance.ts";
 import { modelKeys } from "./models.ts";
 import { onCallKeys } from "./oncall.ts";
@@ -67,7 +67,8 @@ export type Settings = z.output<typeof keys>;
 
 export const schema = keys.superRefine(checkReferences, { when: ({ issues }) => issues.length === 0 });
 
-function checkReferences({ agents, toolsets, rules }: Settings, context: z.RefinementCtx): void {
+function checkReferences(settings: Settings, context: z.RefinementCtx): void {
+  const { agents, toolsets, rules } = settings;
   const refuse = (path: (string | number)[], message: string): void =>
     context.addIssue({ code: "custom", path, message });
   function mustExist(names: string[], kind: string, among: object, path: (string | number)[]): void {
@@ -79,7 +80,7 @@ function checkReferences({ agents, toolsets, rules }: Settings, context: z.Refin
   const claimed = new Map<string, string>();
   for (const [name, agent] of Object.entries(agents)) {
     mustExist(agent.toolsets, "toolset", toolsets, ["agents", name, "toolsets"]);
-    for (const place of new Set([...agent.channels, ...(agent.dm === true ? ["dm"] : [])])) {
+    for (const place of new Set([...agent.channels, ...agent.alerts, ...(agent.dm === true ? ["dm"] : [])])) {
       const other = claimed.get(place);
       if (other)
         refuse(
@@ -89,6 +90,7 @@ function checkReferences({ agents, toolsets, rules }: Settings, context: z.Refin
       claimed.set(place, name);
     }
   }
+  for (const { path, message } of clientFlaws(settings)) refuse(path, message);
   for (const [index, { agents: chosen }] of rules.entries()) {
     mustExist(chosen.only ?? chosen.except ?? [], "agent", agents, ["rules", index, "agents"]);
   }

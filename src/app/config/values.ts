@@ -91,17 +91,22 @@ export const name = z
     "Use letters and digits, with single - or _ between them.",
   );
 
+/** The two forms of each `either`, for the JSON Schema. */
+export const alternatives = new WeakMap<z.ZodType, z.ZodType[]>();
+
 /** Reads a value with the schema that its form calls for. Unlike a union, it reports that schema's own errors. */
 export function either<Plain extends z.ZodType, Full extends z.ZodType>(
   isFull: (value: unknown) => boolean,
   plain: Plain,
   full: Full,
 ): z.ZodType<z.output<Plain> | z.output<Full>> {
-  return z.unknown().transform((value, context) => {
+  const reader = z.unknown().transform((value, context) => {
     const result = (isFull(value) ? full : plain).safeParse(value);
     for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue });
     return result.data as z.output<Plain> | z.output<Full>;
   });
+  alternatives.set(reader, [plain, full]);
+  return reader;
 }
 
 /** An object that refuses unknown keys, and offers the nearest one that it knows. */

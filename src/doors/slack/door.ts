@@ -16,6 +16,7 @@ export interface Door {
   directory: Directory;
   engine: Engine;
   store: Store;
+  storeIsUp: () => boolean;
   catalogue: Catalogue;
   secrets: Secrets;
   logger: Logger;

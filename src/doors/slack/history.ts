@@ -67,7 +67,12 @@ export async function earlierRemarks(
         };
       }
       const person = await door.directory.person(message.user);
-      return { id, author: `${person.name} (${person.id})`, trusted: !whyRefused(person, []), text };
+      return {
+        id,
+        author: `${person.name} (${person.id})`,
+        trusted: !whyRefused(person, []) && !message.attachments,
+        text,
+      };
     }),
   );
   const skipped = rest.length - recent.length;

@@ -1,5 +1,10 @@
 import type { Attempt, Delivery, Outlet } from "../../core/outlet.ts";
+import { messageOf } from "../../core/errors.ts";
+import { personBehind } from "../../core/request.ts";
 import { refusalOf } from "./api.ts";
+import { words } from "./blocks.ts";
+import { Poster, UNAUTHORISED } from "./poster.ts";
+import { code } from "./text/wire.ts";
 import { Cards } from "./cards/cards.ts";
 import type { Door } from "./door.ts";
 import { earlierRemarks } from "./history.ts";
@@ -10,8 +15,6 @@ import { acknowledge, LiveMessage, type Showing } from "./replies/live-message.t
 import { notify } from "./replies/notice.ts";
 import { Replies } from "./replies/reply.ts";
 
-/** Refusals that an admin can put right, after which what was owed should still arrive. */
-const CURABLE = ["invalid_auth", "token_revoked", "token_expired", "account_inactive", "missing_scope"];
 const WORTH_DELIVERING_MS = 24 * 3_600_000;
 
 export function slackOutlet(door: Door): Outlet {
@@ -27,7 +30,7 @@ export function slackOutlet(door: Door): Outlet {
       case "card":
         return cards.post(delivery.card, attempt);
       case "redraw":
-        return cards.redraw(delivery.card, attempt);
+        return cards.redraw(delivery, attempt);
       case "reminder":
       case "escalation":
         return cards.nudge(delivery.card, delivery.kind, attempt);
@@ -44,16 +47,41 @@ export function slackOutlet(door: Door): Outlet {
 
   return {
     deliver: (delivery, attempt) =>
-      deliver(delivery, attempt).catch((error: unknown) => {
-        const refusal = refusalOf(error);
-        if (!refusal || (CURABLE.includes(refusal) && Date.now() - attempt.since < WORTH_DELIVERING_MS))
-          throw error;
-        // Trying again would change nothing, and would hold up all that is behind it.
-        door.logger.error({ kind: delivery.kind, cause: refusal }, "Slack refused a delivery for good");
+      deliver(delivery, attempt).catch(async (error: unknown) => {
+        const cause = whyHopeless(error, attempt);
+        if (!cause) throw error;
+        door.logger.error({ kind: delivery.kind, cause }, "gave up on a delivery");
+        await apologise(door, delivery, cause, attempt).catch((again: unknown) => {
+          if (!whyHopeless(again, attempt)) throw again;
+        });
       }),
     watch: (request, ids) => new LiveMessage(door, request, ids),
     acknowledge: (request) => void acknowledge(door, request),
     download: ({ url, bytes }, signal) => door.api.download(url, bytes, signal),
     earlier: (request, { own, signal }) => earlierRemarks(door, request, own, signal),
   };
+}
+
+/** Why trying again would change nothing, if it would not. It would also hold up all that is behind. */
+function whyHopeless(error: unknown, { repeat, since }: Attempt): string | undefined {
+  const refusal = refusalOf(error);
+  if (refusal)
+    return UNAUTHORISED.includes(refusal) && Date.now() - since < WORTH_DELIVERING_MS ? undefined : refusal;
+  const isOurFault = [TypeError, RangeError, SyntaxError].some((kind) => error instanceof kind);
+  return isOurFault && repeat ? messageOf(error) : undefined;
+}
+
+async function apologise(door: Door, delivery: Delivery, cause: string, attempt: Attempt): Promise<void> {
+  const about = delivery.kind === "card" ? (await door.engine.card(delivery.card))[0] : delivery;
+  if (!about || !("requester" in about || "question" in about)) return;
+  const user = "requester" in about ? personBehind(about.requester) : about.user;
+  const what =
+    delivery.kind === "card"
+      ? "an approval card, which approvers can still find in App Home"
+      : "all of my answer";
+  const content = words(
+    `I could not post ${what}: ${code(door.secrets.hideAll(cause))}. An admin should run \`countersign doctor\`.`,
+  );
+  const poster = new Poster(door, attempt);
+  await poster.inOrDirect(about.place, user, (place) => poster.post(place, "apology", content));
 }

@@ -10,17 +10,9 @@ import type { SlackMessage } from "./text/read-message.ts";
 /** Allows for a clock that is ahead of Slack's. */
 const CLOCK_SLACK_MS = 5 * 60_000;
 
-const UNREACHABLE = [
-  "not_in_channel",
-  "channel_not_found",
-  "is_archived",
-  "thread_not_found",
-  "cannot_reply_to_message",
-  "restricted_action",
-  "restricted_action_read_only_channel",
-  "restricted_action_thread_locked",
-  "user_not_in_channel",
-];
+/** Refusals that an admin can put right, after which what was owed should still arrive. */
+export const UNAUTHORISED = ["invalid_auth", "token_revoked", "token_expired", "account_inactive"];
+
 const MALFORMED = [
   "invalid_blocks",
   "invalid_attachments",
@@ -29,9 +21,10 @@ const MALFORMED = [
   "msg_blocks_too_many",
 ];
 
-/** Whether an error means that the bot cannot post in that place at all. */
+/** Whether Slack refused a call because of its place. It has dozens of reasons for that, so the others are listed. */
 export function isUnreachable(error: unknown): boolean {
-  return UNREACHABLE.includes(refusalOf(error) ?? "");
+  const refusal = refusalOf(error);
+  return refusal !== undefined && ![...MALFORMED, ...UNAUTHORISED, "missing_scope"].includes(refusal);
 }
 
 /**
@@ -84,9 +77,18 @@ export class Poster {
         unfurl_links: false,
         unfurl_media: false,
       };
+      const confirmed = async (): Promise<typeof args> => {
+        await this.#attempt.confirm?.();
+        return args;
+      };
       return (
-        (await this.#door.api.call<ChatPostMessageResponse>("chat.postMessage", args, this.#attempt.signal))
-          .ts ?? ""
+        (
+          await this.#door.api.call<ChatPostMessageResponse>(
+            "chat.postMessage",
+            confirmed,
+            this.#attempt.signal,
+          )
+        ).ts ?? ""
       );
     };
     return send(content).catch((error: unknown) => {

@@ -10,7 +10,7 @@ import { actions, button, context, richText, section, words } from "./blocks.ts"
 import type { Door } from "./door.ts";
 import { Poster } from "./poster.ts";
 import { code, escape, reveal } from "./text/wire.ts";
-import { editedArguments, fieldsOf, inputFor, type Values } from "./views/edit-form.ts";
+import { filledIn, fieldsOf, inputFor, type Values } from "./views/schema-form.ts";
 import { form, formProblem, message } from "./views/modal.ts";
 
 type Asked = Extract<Delivery, { kind: "question" }>;
@@ -117,7 +117,7 @@ export async function submitAnswer(
 ): Promise<ViewResponseAction | undefined> {
   const asked = await questionFor(door, id, user);
   if (!asked) return { response_action: "update", view: message("Not sent", NOT_YOURS) };
-  const { args, errors } = editedArguments(asked.defaults, asked, door.secrets.hideAll, values);
+  const { args, errors } = filledIn(asked.defaults, asked, door.secrets.hideAll, values);
   if (Object.keys(errors).length > 0) return { response_action: "errors", errors };
   const checked = completeArguments(asked, args);
   if ("problem" in checked) return formProblem(values, checked.problem);

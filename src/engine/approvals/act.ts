@@ -1,4 +1,12 @@
-import { approversOf, requestersOf, unmetNeeds, type Act, type Approval } from "../../core/approval.ts";
+import {
+  approversOf,
+  requestersOf,
+  unmetNeeds,
+  votersOf,
+  votesFor,
+  type Act,
+  type Approval,
+} from "../../core/approval.ts";
 import { listed } from "../../core/words.ts";
 
 export interface Actor {
@@ -43,12 +51,16 @@ export function applyAct(approval: Approval, act: Act, actor: Actor, at: number)
 }
 
 function vote(approval: Approval, actor: Actor, isRequester: boolean, at: number): Approval | Refusal {
-  if (approval.votes.some(({ by }) => by === actor.id))
-    return "You have already approved this. It waits for someone else.";
-  const counts = approval.needs.flatMap((need, index) =>
-    actor.approves[index] && (need.selfApproval || !isRequester) ? [index] : [],
-  );
-  if (counts.length === 0) return "You asked for or edited this call, so someone else must approve it.";
+  // An escalation can make someone who has voted an approver for another need too.
+  const counts = approval.needs.flatMap((need, index) => {
+    const eligible = actor.approves[index] && (need.selfApproval || !isRequester);
+    return eligible && !votesFor(approval, index).some(({ by }) => by === actor.id) ? [index] : [];
+  });
+  if (counts.length === 0) {
+    return votersOf(approval).includes(actor.id)
+      ? "You have already approved this. It waits for someone else."
+      : "You asked for or edited this call, so someone else must approve it.";
+  }
   const voted = { ...approval, votes: [...approval.votes, { by: actor.id, at, needs: counts }] };
   return unmetNeeds(voted).length > 0 ? voted : { ...voted, status: "approved", approvedAt: at };
 }
@@ -57,8 +69,9 @@ function tag(entry: string): string {
   return `{${entry}}`;
 }
 
-function fateOf({ status, votes, by, finding }: Approval): Refusal {
-  const approved = `${listed(votes.map((each) => tag(each.by)))} already approved this`;
+function fateOf(approval: Approval): Refusal {
+  const { status, by, finding } = approval;
+  const approved = `${listed(votersOf(approval).map(tag))} already approved this`;
   switch (status) {
     case "pending":
       return "This is still waiting for approval.";

@@ -5,6 +5,7 @@ import {
   isOpen,
   requestersOf,
   unmetNeeds,
+  votersOf,
   type Approval,
 } from "../../core/approval.ts";
 import type { AuditFacts } from "../../core/audit.ts";
@@ -97,8 +98,7 @@ function factsOf(before: Approval | undefined, after: Approval): AuditFacts[] {
     facts.push({ type: "escalated" });
   if (status === before.status) return facts;
   if (after.editedArgs) facts.push({ type: "edit", actor: by, detail: { args: after.editedArgs } });
-  else if (status === "approved")
-    facts.push({ type: status, detail: { approvers: after.votes.map((vote) => vote.by) } });
+  else if (status === "approved") facts.push({ type: status, detail: { approvers: votersOf(after) } });
   else if (["denied", "expired", "withdrawn", "replaced"].includes(status))
     facts.push({ type: status, actor: by, detail: { reason: detail } });
   return facts;

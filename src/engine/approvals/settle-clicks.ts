@@ -131,16 +131,14 @@ function lettersFor(before: Approval, after: Approval): Change[] {
   const request: Request = {
     id: `again:${id}`,
     thread,
-    requester: { kind: "person", id: finding.by },
+    requester: after.requester,
     place,
     text: `run ${tool} again`,
     at: Date.now(),
     agent,
     planner: "command",
     opening: [{ tool, args }],
-    editors: [
-      ...new Set([...after.editors, ...(after.requester.kind === "person" ? [after.requester.id] : [])]),
-    ],
+    editors: [...new Set([...after.editors, finding.by])],
   };
   return [toThread(thread, { kind: "request", request })];
 }

@@ -3,6 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
 import { messageOf } from "../../core/errors.ts";
 import { asText, type Json, type JsonObject } from "../../core/json.ts";
+import { branchesOf } from "../../core/schema.ts";
 import type { Tool } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 
@@ -51,7 +52,7 @@ export function completeArguments(
   tool: Pick<Tool, "schema">,
   given: JsonObject,
 ): { args: JsonObject } | { problem: string } {
-  const unsafe = unsafePart(given, 0);
+  const unsafe = unsafePart(given, 0) ?? undeclaredIn(tool, given);
   if (unsafe) return { problem: unsafe };
   const text = JSON.stringify(given);
   if (text.length > MAX_CHARACTERS)
@@ -65,6 +66,19 @@ export function completeArguments(
   } catch (error) {
     return { problem: `they cannot be checked, because the server's schema is faulty (${messageOf(error)})` };
   }
+}
+
+/** Many servers ignore an unknown argument, so a card could show `dry_run: true` for a call that is the real thing. */
+function undeclaredIn({ schema }: Pick<Tool, "schema">, given: JsonObject): string | undefined {
+  const branches = branchesOf(schema, schema);
+  if (
+    branches.some((each) => each.additionalProperties || each.patternProperties) ||
+    !branches.some((each) => each.properties)
+  )
+    return undefined;
+  const declared = branches.flatMap(({ properties }) => Object.keys(properties ?? {}));
+  const stray = Object.keys(given).find((name) => given[name] !== undefined && !declared.includes(name));
+  return stray === undefined ? undefined : `\`${clip(stray, 60)}\` is not an argument of this tool`;
 }
 
 function unsafePart(value: Json | undefined, depth: number): string | undefined {

@@ -36,3 +36,7 @@ export function toolUses({ limits }: Policy, tool: string, call: string): Use[] 
     .filter((limit) => nameMatcher(limit.tools)(tool))
     .map((limit) => use(`tool:${tool}:${digest(limit).slice(0, 8)}`, limit, call));
 }
+
+export function overLimit(tool: string, { limit }: Use): string {
+  return `\`${tool}\` has reached its limit of ${limit}. Try again later.`;
+}

@@ -1,4 +1,4 @@
-import { cardOf, isOpen, type Approval } from "../../core/approval.ts";
+import { cardOf, isOpen, votersOf, type Approval } from "../../core/approval.ts";
 import { nameOf } from "../../core/request.ts";
 import type { Change, Guard } from "../../core/store.ts";
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
@@ -8,11 +8,11 @@ import { toOutbox } from "../mail/letters.ts";
 import type { Parts } from "../parts.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { postCards, type Asking } from "./ask.ts";
-import { NOT_PAUSED, toolUses } from "./brakes.ts";
+import { NOT_PAUSED, overLimit, toolUses } from "./brakes.ts";
 import { judge } from "./judge.ts";
 import { isAsleep, isUnderWay } from "./pauses.ts";
 import { abandoned, recordResult } from "./results.ts";
-import { ALREADY_WAITING, proposalOf, ruleOn, type Start } from "./ruling.ts";
+import { ALREADY_WAITING, proposalOf, ruleOn, type Ruling, type Start } from "./ruling.ts";
 
 export type Launch = Pick<Start, "judged" | "approvers">;
 
@@ -53,6 +53,7 @@ export class Gate {
       if (call.approval && !(approval && isOpen(approval))) continue;
 
       let ruling = await ruleOn(this.#parts, this.#writer.thread, run, call, approval);
+      if (ruling.kind === "ask") ruling = (await this.#limitReached(call)) ?? ruling;
       if (ruling.kind === "ask") {
         const { fingerprint } = ruling.judged;
         if (askings.some(({ ask }) => ask.judged.fingerprint === fingerprint)) ruling = ALREADY_WAITING;
@@ -69,6 +70,19 @@ export class Gate {
   #canMove(run: Run, call: Call): boolean {
     if (call.state === "running" || call.state === "finished") return false;
     return run.stopped !== undefined || (call.state !== "waiting" && !isAsleep(call));
+  }
+
+  /** Nobody should be asked to approve a call that its rate limit would refuse. */
+  async #limitReached({ tool, id }: Call): Promise<Ruling | undefined> {
+    const uses = toolUses(this.#parts.policy, tool, id);
+    const failed =
+      uses.length > 0 &&
+      (await this.#parts.store.commit(
+        uses.map(({ guard }) => guard),
+        [],
+      ));
+    const spent = uses.find(({ guard }) => guard === failed);
+    return spent && { kind: "refuse", text: overLimit(tool, spent) };
   }
 
   /** Picks up a call that its server has paused. It was let through once, so only a refusal stops it now. */
@@ -94,7 +108,7 @@ export class Gate {
     );
     return this.#afterStart(run, call, failed, {
       judged,
-      approvers: approval?.votes.map(({ by }) => by) ?? [],
+      approvers: approval ? votersOf(approval) : [],
     });
   }
 
@@ -142,13 +156,7 @@ export class Gate {
     );
 
     const spent = uses.find(({ guard }) => guard === failed);
-    if (spent)
-      return this.#refuse(
-        run,
-        call,
-        `\`${tool.name}\` has reached its limit of ${spent.limit}. Try again later.`,
-        approval,
-      );
+    if (spent) return this.#refuse(run, call, overLimit(tool.name, spent), approval);
     return this.#afterStart(run, call, failed, start);
   }
 

@@ -1,3 +1,4 @@
+import { isGroup } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -87,7 +88,7 @@ async function namesOf({ directory }: Judge, who: Requester, rules: Rule[]): Pro
   const names = [nameOf(who), who.kind];
   if (who.kind !== "person") return names;
   const entries = rules.flatMap(({ requesters: { only = [], except = [] } }) => [...only, ...except]);
-  for (const group of new Set(entries.filter((entry) => /^(?:@|S[A-Z0-9]+$)/.test(entry)))) {
+  for (const group of new Set(entries.filter(isGroup))) {
     if ((await directory.members(group)).includes(who.id)) names.push(group);
   }
   return names;

@@ -1,4 +1,4 @@
-import type { Approval } from "../../core/approval.ts";
+import { cardOf, votersOf, type Approval } from "../../core/approval.ts";
 import type { Need } from "../../core/policy.ts";
 import { personBehind } from "../../core/request.ts";
 import type { Change, Guard } from "../../core/store.ts";
@@ -60,12 +60,12 @@ export async function ruleOn(
   const ask = (again?: string): Ruling => askFor(judged, needsOf(parts, run, judged), again);
 
   if (approval) {
-    const again = whyOutgrown(approval, judged, doubt);
+    const again = whyOutgrown(approval, judged, doubt) ?? afterDoubt(run, approval);
     if (again) return ask(again);
     const changes: Change[] = doubt
       ? [...start.changes, { do: "delete", key: doubtKey(fingerprint) }]
       : start.changes;
-    return { ...start, approvers: approval.votes.map((vote) => vote.by), basis: "approval", changes };
+    return { ...start, approvers: votersOf(approval), basis: "approval", changes };
   }
 
   if (isWaiting(thread, fingerprint)) return ALREADY_WAITING;
@@ -135,6 +135,14 @@ function whyOutgrown(
   if (Date.now() - approvedAt > FRESH_FOR_MS)
     return "It was approved over 15 minutes ago, and could not start then.";
   return doubt && Number(doubt) > approval.createdAt ? IN_DOUBT : undefined;
+}
+
+/** Calls on one card may build on each other. */
+function afterDoubt(run: Run, { id }: Approval): string | undefined {
+  const doubted = latestCalls(run).some(
+    ({ approval, outcome }) => approval && cardOf(approval) === cardOf(id) && outcome?.status === "unknown",
+  );
+  return doubted ? "The outcome of another call on its card is unknown." : undefined;
 }
 
 function isWaiting(thread: Thread, fingerprint: string): boolean {

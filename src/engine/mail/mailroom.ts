@@ -13,6 +13,15 @@ export type Handler<Letter> = (hold: Hold<Letter>) => Promise<number | undefined
 const LONGEST_BACKOFF_MS = 60_000;
 
 /**
+ * A crash counts against every thread that the process held. So from this attempt on, a process tries such
+ * threads one at a time, and only the one that causes the crashes goes on to be set aside.
+ */
+const ALONE_FROM_ATTEMPT = 4;
+
+const isSuspect = (mailbox: string, { attempt }: { attempt: number }): boolean =>
+  attempt >= ALONE_FROM_ATTEMPT && parseMailbox(mailbox).kind === "thread";
+
+/**
  * Gives each mailbox one worker at a time. Threads, cards and outgoing posts are all mailboxes, so one
  * mechanism orders their work, fences it, times it and recovers it after a crash.
  */
@@ -121,6 +130,11 @@ export class Mailroom {
     const claimedAt = Date.now();
     const claim = await this.#store.claim(mailbox, token, this.#lease, false);
     if (!claim) return;
+    if (isSuspect(mailbox, claim) && [...this.#holds].some((held) => isSuspect(...held))) {
+      const later: Change = { do: "release", mailbox, wakeAt: Date.now() + this.#lease / 10, failed: true };
+      await this.commit([{ is: "holder", mailbox, token }], [{ do: "excuse", mailbox }, later]);
+      return;
+    }
 
     const renew = (): ReturnType<Store["claim"]> => this.#store.claim(mailbox, token, this.#lease, true);
     const hold = new Hold<never>({

@@ -31,11 +31,12 @@ function valuesAt(value: Json | undefined, path: string): (Json | undefined)[] {
     return value.length > 0 ? value.flatMap((item) => valuesAt(item, path)) : [undefined];
   if (path === "") return [value ?? undefined];
   if (!isObject(value)) return [undefined];
-  // A key may itself hold a dot, and a decoy spelt the other way must not hide the real one.
-  const keys = Object.keys(value).filter((key) => path === key || path.startsWith(`${key}.`));
-  return keys.length > 0
-    ? keys.flatMap((key) => valuesAt(value[key], path.slice(key.length + 1)))
-    : [undefined];
+  // A key may hold a dot, and some servers read keys in any case, so a decoy must not hide the real one.
+  const leads = (key: string, to: string): boolean => to === key || to.startsWith(`${key}.`);
+  const steps = path.split(".");
+  const keys = Object.keys(value).filter((key) => leads(fold(key), fold(path)));
+  const values = keys.flatMap((key) => valuesAt(value[key], steps.slice(key.split(".").length).join(".")));
+  return keys.some((key) => leads(key, path)) ? values : [...values, undefined];
 }
 
 function test({ present, ...tests }: Condition, value: Json | undefined, exact: boolean): Truth {

@@ -30,11 +30,11 @@ export function decide(rules: readonly Rule[], fallback: Need, question: Questio
   const denials = matched.filter(({ rule, certain }) => rule.decision === "deny" && certain);
   if (denials.length > 0) return { decision: "deny", needs: denials.map(({ rule }) => rule.need), matched };
 
-  const asks = matched.filter(({ rule }) => rule.decision !== "allow");
-  if (asks.length > 0) return { decision: "ask", needs: asks.map(needOf), matched };
-
-  if (question.readOnly || matched.length > 0) return { decision: "allow", needs: [], matched };
-  return { decision: "ask", needs: [fallback], matched };
+  // A rule that may not apply cannot stand in for the usual approvers, since it may ask less of a call than they do.
+  const decided = question.readOnly || matched.some(({ certain }) => certain);
+  const needs = matched.filter(({ rule }) => rule.decision !== "allow").map(needOf);
+  if (!decided && !(needs.length > 0 && covers(needs, [fallback]))) needs.push(fallback);
+  return { decision: needs.length > 0 ? "ask" : "allow", needs, matched };
 }
 
 function applies(rule: Rule, { args, agent, channel, requester }: Question): Truth {

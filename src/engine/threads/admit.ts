@@ -3,12 +3,23 @@ import type { Agent, Planner } from "../../core/planner.ts";
 import { nameOf, type Request } from "../../core/request.ts";
 import type { WorkerParts } from "../parts.ts";
 
+/** Takes the commands that must work anywhere, such as `pause`. It has no tools, so it grants nothing. */
+export const NO_AGENT: Agent = {
+  name: "Countersign itself",
+  instruction: "",
+  toolsets: [],
+  channels: [],
+  dm: false,
+  mentionOnly: true,
+  maxModelCalls: 0,
+};
+
 export type Admission = { agent: Agent; planner: Planner; author: string } | { refusal: string };
 
 /** Whether a requester may ask here, and who answers. */
 export async function admit(parts: WorkerParts, request: Request): Promise<Admission> {
   const { requester, place } = request;
-  const agent = await route(parts, request);
+  const agent = (await route(parts, request)) ?? (request.planner === "command" ? NO_AGENT : undefined);
   let author = nameOf(requester);
   if (requester.kind === "person") {
     const person = await parts.directory.person(requester.id);

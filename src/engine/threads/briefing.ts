@@ -1,5 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import { isText, storeFile, type StoredFile } from "../../core/files.ts";
+import { MEDIA_TYPES } from "../../core/model.ts";
 import type { Agent } from "../../core/planner.ts";
 import type { Attached, Remark, Request } from "../../core/request.ts";
 import type { Change } from "../../core/store.ts";
@@ -10,7 +11,6 @@ const PATIENCE_MS = 20_000;
 
 /** With base64's third on top, these keep a model's request under 20 MB. */
 const FILES = { count: 10, allBytes: 12_000_000, textBytes: 1_000_000 };
-const READABLE = ["image/png", "image/jpeg", "image/webp", "application/pdf"];
 
 export interface Briefing {
   remarks: Remark[];
@@ -57,7 +57,7 @@ async function fetchFiles({ outlet, retention }: WorkerParts, request: Request):
 }
 
 function whyUnread({ mimeType, bytes }: Attached, index: number, room: number): string | undefined {
-  if (!isText(mimeType) && !READABLE.includes(mimeType))
+  if (!isText(mimeType) && !MEDIA_TYPES.includes(mimeType))
     return "only text, PDF, PNG, JPEG and WebP files can be";
   if (isText(mimeType) && bytes > FILES.textBytes) return "a text file may be 1 MB at most";
   return index >= FILES.count || bytes > room

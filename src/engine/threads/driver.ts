@@ -7,6 +7,7 @@ import type { Hold } from "../mail/hold.ts";
 import type { ThreadLetter } from "../mail/letters.ts";
 import type { WorkerParts } from "../parts.ts";
 import { beginRun, waitingRequests } from "./intake.ts";
+import { unlessOutgrown } from "./outgrown.ts";
 import { isReady, nextStep, toolsUsed } from "./plan.ts";
 import { interruptReads, isRepeatable, recover } from "./recover.ts";
 import { applyStop } from "./stop.ts";
@@ -21,7 +22,7 @@ export async function driveThread(
   cache: ThreadCache,
   hold: Hold<ThreadLetter>,
 ): Promise<number | undefined> {
-  const folded = await cache.borrow(hold.id);
+  const folded = unlessOutgrown(await cache.borrow(hold.id), hold, parts.retention);
   const driver = new Driver(parts, new ThreadWriter(parts, hold, folded));
   try {
     await driver.drive();

@@ -1,10 +1,10 @@
+import { isAmong } from "../../core/directory.ts";
 import { nameOf, type Request } from "../../core/request.ts";
-import type { Change } from "../../core/store.ts";
 import { runId } from "../../core/thread.ts";
 import { audit } from "../audit/record.ts";
 import { use } from "../gate/brakes.ts";
 import { notice, toOutbox, type ThreadLetter } from "../mail/letters.ts";
-import type { WorkerParts } from "../parts.ts";
+import type { Parts, WorkerParts } from "../parts.ts";
 import { admit } from "./admit.ts";
 import { briefing } from "./briefing.ts";
 import type { Voice } from "./voice.ts";
@@ -34,8 +34,7 @@ export async function beginRun(
   const admission = await admit(parts, request);
   const refusal = "refusal" in admission ? admission.refusal : await overLimit(parts, request);
   if (refusal || "refusal" in admission) {
-    hold.take(letter);
-    return hold.stage(...turnAway(parts, request, refusal ?? ""));
+    return turnAway(parts, writer, letter, refusal ?? "", { privately: true });
   }
   voice.progress({ id, request });
   const { agent, planner, author } = admission;
@@ -59,25 +58,59 @@ export async function beginRun(
   if (changes.length > 0) await hold.flush();
 }
 
-export function turnAway({ secrets }: WorkerParts, request: Request, text: string): Change[] {
-  const { requester, place, thread } = request;
-  return [
-    requester.kind === "person"
-      ? notice(requester.id, place, text)
-      : toOutbox(thread, { kind: "reply", place, requester, text }),
+/** Ends a request that never began. `privately` tells a person alone, and not their thread. */
+export function turnAway(
+  { secrets }: Parts,
+  writer: ThreadWriter,
+  letter: RequestLetter,
+  text: string,
+  { privately = false, stoppedBy = "" } = {},
+): void {
+  const { request } = letter;
+  const { requester, place, thread, agent = "" } = request;
+  writer.hold.take(letter);
+  writer.hold.stage(
     audit(secrets, {
       type: "refused_request",
       actor: nameOf(requester),
       thread,
       detail: { channel: place.channel, reason: text },
     }),
-  ];
+  );
+  if (request.quiet) {
+    // Its requester reads the thread, and would otherwise wait for ever.
+    const run = { id: runId(request) };
+    writer.record(run, {
+      type: "request",
+      v: 1,
+      request,
+      agent,
+      planner: "",
+      author: nameOf(requester),
+      earlier: [],
+    });
+    if (stoppedBy) writer.record(run, { type: "stopped", by: stoppedBy, why: text });
+    writer.record(run, {
+      type: "step",
+      step: { text, failed: true },
+      seen: writer.thread.events.length,
+      began: Date.now(),
+    });
+  } else if (privately && requester.kind === "person") writer.hold.stage(notice(requester.id, place, text));
+  else writer.hold.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
 }
 
-async function overLimit({ policy, mail }: WorkerParts, request: Request): Promise<string | undefined> {
+async function overLimit(
+  { policy, mail, directory }: WorkerParts,
+  request: Request,
+): Promise<string | undefined> {
   const { person: rate } = policy.limits;
   // An admin must always be able to say `pause`.
-  if (!rate || request.requester.kind !== "person" || policy.admins.includes(request.requester.id))
+  if (
+    !rate ||
+    request.requester.kind !== "person" ||
+    (await isAmong(directory, request.requester.id, policy.admins))
+  )
     return undefined;
   const { guard, changes, limit } = use(`person:${request.requester.id}`, rate, runId(request));
   return (

@@ -4,6 +4,7 @@ import type { PlanContext } from "../../core/planner.ts";
 import { isAnswer, latestCalls, type Run, type Step } from "../../core/thread.ts";
 import { listed } from "../../core/words.ts";
 import type { WorkerParts } from "../parts.ts";
+import { NO_AGENT } from "./admit.ts";
 
 /** Whether a run has all that it waited for. */
 export function isReady(run: Run): boolean {
@@ -19,7 +20,7 @@ export async function nextStep(
   const { run } = context;
   if (run.stopped) return { text: `${run.stopped.why}${writesMade(run)}` };
   try {
-    const agent = parts.agents.find(({ name }) => name === run.agent);
+    const agent = [...parts.agents, NO_AGENT].find(({ name }) => name === run.agent);
     const planner = parts.planners.find(({ name }) => name === run.planner);
     if (!agent || !planner) {
       throw new Problem(

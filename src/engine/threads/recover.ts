@@ -27,10 +27,7 @@ export async function recover(parts: WorkerParts, writer: ThreadWriter): Promise
     if (hold.attempt > MOST_ATTEMPTS) {
       parts.logger.error({ thread: thread.id }, "set aside work that kept failing");
       for (const run of busy) writer.record(run, { type: "stopped", by: "countersign", why: SET_ASIDE });
-      if (letter && busy.length === 0) {
-        hold.take(letter);
-        hold.stage(...turnAway(parts, letter.request, SET_ASIDE));
-      }
+      if (letter && busy.length === 0) turnAway(parts, writer, letter, SET_ASIDE);
       hold.advance();
       await hold.flush();
     }

@@ -1,9 +1,9 @@
 import { isAmong, whyRefused } from "../../core/directory.ts";
 import { nameOf, personBehind, type Request } from "../../core/request.ts";
 import { runId, type Run } from "../../core/thread.ts";
-import { notice, toOutbox, type Stop } from "../mail/letters.ts";
+import { notice, type Stop } from "../mail/letters.ts";
 import type { Parts } from "../parts.ts";
-import { waitingRequests } from "./intake.ts";
+import { turnAway, waitingRequests } from "./intake.ts";
 import type { ThreadWriter } from "./writer.ts";
 
 /** Marks the runs that a Stop applies to, and drops such requests as have not begun. Returns those runs. */
@@ -26,11 +26,7 @@ export async function applyStop(parts: Parts, writer: ThreadWriter, stop: Stop):
 
   const why = stop.why ?? `Stopped by ${person?.name ?? nameOf(by)}.`;
   for (const run of runs) writer.record(run, { type: "stopped", by: nameOf(by), why });
-  for (const letter of unbegun) {
-    const { thread, place, requester } = letter.request;
-    writer.hold.take(letter);
-    writer.hold.stage(toOutbox(thread, { kind: "reply", place, requester, text: why }));
-  }
+  for (const letter of unbegun) turnAway(parts, writer, letter, why, { stoppedBy: nameOf(by) });
   if (person && runs.length + unbegun.length === 0) {
     const text =
       open.length > 0 ? "Only whoever asked, or an admin, can stop this." : "Nothing is running here.";

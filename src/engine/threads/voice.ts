@@ -7,6 +7,8 @@ import { toOutbox, type ThreadLetter } from "../mail/letters.ts";
 
 type Watched = Pick<Run, "id" | "request">;
 
+const SILENT: Progress = { draft() {}, call() {}, end: async () => undefined };
+
 /** What people see of the runs that one worker drives: progress while they work, then a reply in its place. */
 export class Voice {
   readonly #outlet: Outlet;
@@ -19,6 +21,7 @@ export class Voice {
   }
 
   progress(run: Watched): Progress {
+    if (run.request.quiet) return SILENT;
     const progress =
       this.#showing.get(run.id)?.progress ??
       this.#outlet.watch(run.request, { run: run.id, worker: this.#hold.token });

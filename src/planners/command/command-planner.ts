@@ -53,7 +53,7 @@ export class CommandPlanner implements Planner {
     // People paste commands as they see them in help and docs: as code.
     const line = text.trim().replace(/^```\s*([^]*?)\s*```$|^`([^`]*)`$/, "$1$2") || "help";
     const [first = ""] = line.split(/\s/, 1);
-    const word = first.toLowerCase().replace(/[?!.]+$/, "");
+    const word = first.toLowerCase().replace(/[?!.:,]+$/, "");
     return {
       word,
       command: this.#commands.find(({ name }) => name === word),

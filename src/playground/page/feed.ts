@@ -42,7 +42,7 @@ function snapshot(
     connected: app.connected,
     notice: notice ?? "",
     suggestions,
-    controls: controls.map(({ label }) => label),
+    controls: controls.map(({ label, channel }) => ({ label, channel })),
     ...viewsOf(workspace, user),
   };
 }

@@ -4,5 +4,5 @@ export interface PageOptions {
   /** "Things to try". One click sends the text as if it were typed, in the channel if one is given. */
   suggestions?: { label: string; text: string; channel?: string }[];
   /** Buttons that act on the world outside Slack, such as restarting the bot. */
-  controls?: { label: string; run(): Promise<void> }[];
+  controls?: { label: string; channel?: string; run(): Promise<void> }[];
 }

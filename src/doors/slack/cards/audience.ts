@@ -26,15 +26,25 @@ export async function audienceOf(door: Door, approvals: Approval[], channels: st
   let short = false;
   for (const { approval, need } of needs.values()) {
     const everyone = await expand(door.directory, approversOf(need));
-    const eligible = everyone.filter((user) => need.selfApproval || !requestersOf(approval).includes(user));
-    const seeing = await whoSees(door, eligible, approval, channels);
+    const named = everyone.filter((user) => need.selfApproval || !requestersOf(approval).includes(user));
+    const present = await whoSees(door, named, approval, channels);
+    const seeing = new Set(await admitted(door, [...present], need.quorum));
+    const absent = named.filter((user) => !present.has(user));
     const escalatedTo = need.escalated ? await expand(door.directory, need.escalate?.to ?? []) : [];
-    for (const user of eligible) {
-      if (!seeing.has(user) && (seeing.size < need.quorum || escalatedTo.includes(user))) missing.add(user);
-    }
-    short ||= eligible.length < need.quorum;
+    const wanted = seeing.size < need.quorum ? absent : absent.filter((user) => escalatedTo.includes(user));
+    const reached = await admitted(door, wanted, MOST_COPIES);
+    for (const user of reached) missing.add(user);
+    short ||= seeing.size + reached.length < Math.min(need.quorum, MOST_COPIES);
   }
   return { missing: [...missing].slice(0, MOST_COPIES), short };
+}
+
+/** The first `most` of some people who are not outsiders, looking up no more of them than that takes. */
+async function admitted({ engine }: Door, users: string[], most: number): Promise<string[]> {
+  const found: string[] = [];
+  for (const user of users)
+    if (found.length < most && !(await engine.controls.refusalFor(user))) found.push(user);
+  return found;
 }
 
 async function whoSees(

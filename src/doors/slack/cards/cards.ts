@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { approversOf, isOpen, unmetNeeds, type Approval } from "../../../core/approval.ts";
-import { expand, isUserId } from "../../../core/directory.ts";
+import { expand, isGroup, isUserId } from "../../../core/directory.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { digest } from "../../../core/ids.ts";
 import type { Attempt } from "../../../core/outlet.ts";
@@ -63,7 +63,10 @@ export class Cards {
     await this.#catchUp(card, approvals, attempt);
   }
 
-  async redraw(card: string, { since, signal }: Attempt): Promise<void> {
+  async redraw(
+    { card, anew }: { card: string; anew?: boolean },
+    { since, signal, confirm }: Attempt,
+  ): Promise<void> {
     const { api, engine, store, retention } = this.#door;
     let approvals = await engine.card(card);
     const brief = approvals.some(({ status }) => status === "approved" || status === "running");
@@ -75,11 +78,12 @@ export class Cards {
         approvals = await engine.card(card);
         const content = await this.#draw(approvals);
         drawing = digest(content);
-        return this.#drawn.get(channel + ts) === drawing ? undefined : { channel, ts, ...content };
+        await confirm?.();
+        return !anew && this.#drawn.get(channel + ts) === drawing ? undefined : { channel, ts, ...content };
       };
       await api.call("chat.update", args, signal).catch((error: unknown) => {
         // Someone deleted this copy, or closed its channel. The others still matter.
-        if (!isUnreachable(error) && refusalOf(error) !== "message_not_found") throw error;
+        if (!isUnreachable(error)) throw error;
       });
       this.#drawn.set(channel + ts, drawing);
     }
@@ -170,7 +174,7 @@ export class Cards {
   async #mentions(entries: string[]): Promise<Mentions> {
     const { workspace, directory } = this.#door;
     const mention = async (entry: string): Promise<string> => {
-      if (isUserId(entry) || /^[@S]/.test(entry)) return workspace.mention(entry);
+      if (isUserId(entry) || isGroup(entry)) return workspace.mention(entry);
       // Slack cannot notify a group that is not its own, such as whoever is on call.
       const people = await expand(directory, [entry]);
       return `${entry} (${people.map((user) => `<@${user}>`).join(", ") || "nobody now"})`;

@@ -71,10 +71,11 @@ function singleCard(approval: Approval, mentions: Mentions, hide: Hide): Layout 
       ? [richText({ type: "rich_text_quote", elements: [{ type: "text", text: clip(hide(detail), 500) }] })]
       : []),
   ];
-  const masked = JSON.stringify(approval.args) !== hide(JSON.stringify(approval.args));
-  const details = (cut || masked) && button("details", "Details", id);
-  const rows = controlsFor(approval, details);
-  return { body, controls: rows.length > 0 || !details ? rows : [actions(details)] };
+  const details = button("details", "Details", id);
+  const controls = controlsFor(approval, details);
+  const hidden =
+    cut || JSON.stringify(args.block) !== JSON.stringify(argumentsBlock(approval.args, (text) => text).block);
+  return { body, controls: controls.length === 0 && hidden ? [actions(details)] : controls };
 }
 
 /** The buttons for one approval, on a card or in its details. */
@@ -167,14 +168,19 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
     button("details", "Details", card),
     open && button("withdraw", "Withdraw", card),
   );
-  return { body, controls: [controls] };
+  const unsettled = approvals.flatMap((approval, index) =>
+    approval.status === "unknown" && !approval.finding
+      ? [context(`Call ${index + 1}: did it happen?`), ...controlsFor(approval)]
+      : [],
+  );
+  return { body, controls: [...unsettled.slice(0, 10), controls] };
 }
 
 function needBlocks(approvals: Approval[], mentions: Mentions): KnownBlock[] {
   const lines = [...new Set(approvals.flatMap((approval) => needLines(approval, mentions)))];
   const rest =
     lines.length > NEEDS_SHOWN ? [context(`…and ${count(lines.length - NEEDS_SHOWN, "more rule")}.`)] : [];
-  return [...lines.slice(0, NEEDS_SHOWN).map((line) => section(clip(line, 700))), ...rest];
+  return [...lines.slice(0, NEEDS_SHOWN).map((line) => section(line)), ...rest];
 }
 
 function tally(approvals: Approval[]): string {

@@ -19,7 +19,7 @@ export const STATES: Record<ApprovalStatus, { emoji: string; label: string }> = 
 /** Mentions of the users and groups in the lists of approvers. */
 export type Mentions = ReadonlyMap<string, string>;
 
-const people = (ids: string[]): string => listed(ids.map((id) => `<@${id}>`));
+const people = (ids: string[]): string => listed([...new Set(ids)].map((id) => `<@${id}>`));
 
 export function headline({ status, tool }: Approval): string {
   return `${STATES[status].emoji} *${STATES[status].label}:* ${code(clip(tool, 200))}`;
@@ -48,7 +48,7 @@ export function needLines(approval: Approval, mentions: Mentions): string[] {
       votes.length > 0
         ? `\n*Approved so far:* ${Math.min(votes.length, need.quorum)} of ${need.quorum}, by ${people(votes)}`
         : "";
-    return `*Why:* ${escape(need.reason)}\n*Who can approve:* ${terms}${progress}`;
+    return `*Why:* ${escape(clip(need.reason, 500))}\n*Who can approve:* ${terms}${progress}`;
   });
 }
 

@@ -10,9 +10,10 @@ import { takeOffer } from "../offers.ts";
 import { answerForm, declineQuestion, submitAnswer } from "../questions.ts";
 import { escape } from "../text/wire.ts";
 import { detailsView } from "../views/details.ts";
-import { editedArguments, editForm } from "../views/edit-form.ts";
+import { editForm } from "../views/edit-form.ts";
 import { publishHome } from "../views/home.ts";
 import { formProblem, message, type FormId, type FormState } from "../views/modal.ts";
+import { filledIn } from "../views/schema-form.ts";
 import { pickedIn, pickForm, reasonForm } from "../views/small-forms.ts";
 
 const ACTS: Partial<Record<ActionId, Act>> = {
@@ -168,7 +169,7 @@ export async function onSubmit(
   if (!approval || !tool) return instead("This call can no longer be edited.");
   if (!isOpen(approval)) return instead(fate(approval));
 
-  const { args, errors } = editedArguments(approval.args, tool, door.secrets.hideAll, values);
+  const { args, errors } = filledIn(approval.args, tool, door.secrets.hideAll, values);
   if (Object.keys(errors).length > 0) return { response_action: "errors", errors };
   const problem = await door.engine.checkEdit(approval, args, user).catch(messageOf);
   return problem ? formProblem(values, problem) : decide([id], { kind: "edit", args });

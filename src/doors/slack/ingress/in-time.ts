@@ -1,4 +1,7 @@
 import { Problem } from "../../../core/errors.ts";
+import { words } from "../blocks.ts";
+import type { Door } from "../door.ts";
+import { respond } from "../replies/notice.ts";
 
 /** Slack waits three seconds for an ack. */
 const DEADLINE_MS = 2500;
@@ -17,4 +20,25 @@ export async function inTime<T>(work: Promise<T>): Promise<T> {
   } finally {
     clearTimeout(timer);
   }
+}
+
+/**
+ * For clicks and commands, which Slack never sends again. A person who sees an error tries again, so one
+ * must not wait out an outage and then count as well; if it still might, they are told so.
+ */
+export async function nowOrNever<T>(
+  door: Door,
+  responseUrl: string | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
+  const tell = (text: string): void => void (responseUrl && respond(responseUrl, [words(text)]));
+  if (!door.storeIsUp()) {
+    tell("I cannot reach Redis, so that did nothing. Try again in a moment.");
+    throw new Problem("redis_down", "Redis is down, so Slack got no ack.");
+  }
+  return inTime(work()).catch((error: unknown) => {
+    if (error instanceof Problem && error.code === "too_slow")
+      tell("That is taking long, and may still go through. Wait before you repeat it.");
+    throw error;
+  });
 }

@@ -16,8 +16,9 @@ import { slackLogger } from "../slack-logger.ts";
 import { asTyped } from "../text/wire.ts";
 import { publishHome } from "../views/home.ts";
 import { onClick, onSubmit } from "./clicks.ts";
-import { inTime } from "./in-time.ts";
-import { isStop, Messages, type MessageEvent } from "./messages.ts";
+import { handIn } from "./hand-in.ts";
+import { inTime, nowOrNever } from "./in-time.ts";
+import { Messages, type MessageEvent } from "./messages.ts";
 
 /** An app token selects Socket Mode, and a signing secret HTTP. */
 export type Access = { botToken: string; apiUrl?: string } & (
@@ -76,14 +77,14 @@ export async function listen(door: Door, access: Access): Promise<Listener> {
   );
 
   app.action<BlockAction>({ type: "block_actions" }, async ({ body, ack }) => {
-    await inTime(onClick(door, body));
+    await nowOrNever(door, body.response_url, () => onClick(door, body));
     await ack();
   });
   app.view<ViewSubmitAction>({ type: "view_submission" }, async ({ body, ack }) =>
-    ack(await inTime(onSubmit(door, body))),
+    ack(await nowOrNever(door, undefined, () => onSubmit(door, body))),
   );
   app.command(/./, async ({ command, ack }) => {
-    await inTime(onCommand(door, command));
+    await nowOrNever(door, command.response_url, () => onCommand(door, command));
     await ack({ response_type: "ephemeral", text: "On it…" });
   });
   app.event("app_home_opened", async ({ event }) => {
@@ -107,9 +108,13 @@ async function onCommand({ engine }: Door, command: SlashCommand): Promise<void>
   const { channel_id: channel, user_id: user, trigger_id, response_url: privateUrl } = command;
   const place: Place = { channel, privateUrl, direct: channel.startsWith("D") };
   const requester = { kind: "person", id: user } as const;
-  const common = { id: `command:${trigger_id}`, thread: threadOf(place, user), place, at: Date.now() };
   const text = asTyped(command.text).trim();
-  await (isStop(text)
-    ? engine.stop({ ...common, by: requester })
-    : engine.submit({ ...common, requester, text }));
+  await handIn(engine, {
+    id: `command:${trigger_id}`,
+    thread: threadOf(place, user),
+    requester,
+    place,
+    text,
+    at: Date.now(),
+  });
 }

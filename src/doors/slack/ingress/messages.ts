@@ -7,6 +7,7 @@ import type { Change } from "../../../core/store.ts";
 import { messageId, threadOf, type Door } from "../door.ts";
 import { attachedText, wholeText, type SlackMessage } from "../text/read-message.ts";
 import { asTyped } from "../text/wire.ts";
+import { handIn } from "./hand-in.ts";
 
 export type MessageEvent = SlackMessage & {
   type: string;
@@ -21,6 +22,8 @@ export type MessageEvent = SlackMessage & {
 interface Floor {
   /** Whose next message needs no mention. */
   holder?: string;
+  /** The message with which they took the floor. Talk from before it, delivered late, was not for the bot. */
+  since: string;
   /** Things were said that the bot was not asked. */
   unread: boolean;
   /** The newest message that this accounts for. */
@@ -107,46 +110,44 @@ export class Messages {
     const mention = `<@${workspace.self.userId}(?:\\|[^>]*)?>`;
     const text = asTyped(wire.replace(new RegExp(`^\\s*${mention}[:,]?|${mention}\\s*$`, "g"), "")).trim();
     const hasFloor =
-      floor?.holder === user && !/<[@!]/.test(wire) && !engine.agentIn(place.channel)?.mentionOnly;
+      floor?.holder === user &&
+      Number(ts) > Number(floor?.since) &&
+      !/<[@!]/.test(wire) &&
+      !engine.agentIn(place.channel)?.mentionOnly;
     const addressed = place.direct || new RegExp(mention).test(wire) || hasFloor;
 
     if (!user || !addressed) {
       const changes = floor
-        ? update({ holder: floor.holder === user ? undefined : floor.holder, unread: true })
+        ? update({ ...floor, holder: floor.holder === user ? undefined : floor.holder, unread: true })
         : [];
       if (changes.length > 0) await store.commit([], changes);
       return;
     }
-    const requester = { kind: "person", id: user } as const;
-    const at = Number(ts) * 1000;
-    if (isStop(text)) await engine.stop({ id, thread, by: requester, place, at });
-    else {
-      const catchUp = inThread && !place.direct && (floor?.unread ?? true);
-      const request: Request = {
-        id,
-        thread,
-        requester,
-        place,
-        text,
-        at,
-        ...(catchUp && { catchUp }),
-        quoted: quotedIn(event, id),
-        attached: event.files?.map(({ name = "file", mimetype = "", size = 0, url_private: url = "" }) => ({
-          name,
-          mimeType: mimetype,
-          bytes: size,
-          url,
-        })),
-      };
-      await engine.submit(request, update({ holder: user, unread: false }));
-    }
+    const takesFloor = floor?.holder !== user;
+    const request: Request = {
+      id,
+      thread,
+      requester: { kind: "person", id: user },
+      place,
+      text,
+      at: Number(ts) * 1000,
+      // What the last holder asked may have been turned away unread.
+      ...(inThread && !place.direct && (takesFloor || floor?.unread) && { catchUp: true }),
+      quoted: quotedIn(event, id),
+      attached: event.files?.map(({ name = "file", mimetype = "", size = 0, url_private: url = "" }) => ({
+        name,
+        mimeType: mimetype,
+        bytes: size,
+        url,
+      })),
+    };
+    await handIn(
+      engine,
+      request,
+      update({ holder: user, since: floor && !takesFloor ? floor.since : ts, unread: false }),
+    );
     this.#stored.set(id, true);
   }
-}
-
-/** Stop cannot wait its turn like other commands, so the door itself looks for it. */
-export function isStop(text: string): boolean {
-  return /^`?(?:stop|cancel)`?[.!]*$/i.test(text);
 }
 
 function quotedIn(event: MessageEvent, id: string): Request["quoted"] {

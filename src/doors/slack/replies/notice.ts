@@ -48,6 +48,7 @@ export async function respond(url: string, messages: Content[]): Promise<boolean
       headers: { "content-type": "application/json" },
       body: JSON.stringify({
         response_type: "ephemeral",
+        replace_original: false,
         ...content,
         unfurl_links: false,
         unfurl_media: false,

@@ -25,15 +25,14 @@ export function inert(markdown: string): string {
   return markdown
     .replace(/<(?=[@#!])/g, "<\u200b")
     .replace(/(?<![^\W_])@(?=\w)(?!(?!here|channel|everyone)[\w-]+\/\w)/gi, "@\u200b")
-    .replaceAll("![", "[");
+    .replaceAll("![", "!\u200b[");
 }
 
 /** Splits Markdown of any length into messages, between paragraphs where it can. */
 export function toMessages(markdown: string): Content[] {
-  const tokens = new Lexer().blockTokens(markdown.replace(/\r\n?/g, "\n"));
   const messages: Piece[][] = [];
   let bytes = Infinity;
-  for (const piece of tokens.flatMap(piecesOf).filter(({ text }) => text.trim() !== "")) {
+  for (const piece of read(markdown.replace(/\r\n?/g, "\n"))) {
     const last = messages.at(-1) ?? [];
     const size = Buffer.byteLength(piece.text) + 2;
     const secondTable = piece.kind === "table" && last.some(({ kind }) => kind === "table");
@@ -52,8 +51,36 @@ export function unformatted({ text, blocks }: Content): Content {
   return { text, blocks: blocks.map(literal) };
 }
 
+const as = (kind: Piece["kind"], texts: string[]): Piece[] => texts.map((text) => ({ kind, text }));
+
+/** What cannot be read as Markdown, or comes to nothing as Markdown, is shown to the letter. */
+function read(markdown: string): Piece[] {
+  const worthShowing = (pieces: Piece[]): Piece[] => pieces.filter(({ text }) => text.trim() !== "");
+  try {
+    const pieces = worthShowing(new Lexer().blockTokens(markdown).flatMap(piecesOf));
+    if (pieces.length > 0) return pieces;
+  } catch {
+    // It is nested too deeply.
+  }
+  return worthShowing(as("code", splitText(markdown, MESSAGE_BYTES)));
+}
+
+/** A fence that is indented under an item of a list, as the commands in a list of steps are. */
+const NESTED_FENCE = /^( +)(`{3,}|~{3,}).*\n([^]*?)\n *\2 *$/m;
+
+function listPieces(list: string): Piece[] {
+  const pieces: Piece[] = [];
+  const parts = list.split(NESTED_FENCE);
+  for (let at = 0; at < parts.length; at += 4) {
+    const [prose = "", indent = "", , code = ""] = parts.slice(at, at + 4);
+    pieces.push(...as("prose", splitText(inert(prose.trim()), MESSAGE_BYTES)));
+    pieces.push(...as("code", splitText(code.replace(new RegExp(`^${indent}`, "gm"), ""), MESSAGE_BYTES)));
+  }
+  return pieces;
+}
+
 function piecesOf(token: Token): Piece[] {
-  const as = (kind: Piece["kind"], texts: string[]): Piece[] => texts.map((text) => ({ kind, text }));
+  if (token.type === "list") return listPieces(token.raw);
   // Code goes in a block that Slack does not interpret, so that it can be copied exactly.
   if (token.type === "code") return as("code", splitText((token as Tokens.Code).text, MESSAGE_BYTES));
   const text = inert(token.raw.replace(/\n+$/, ""));

@@ -3,7 +3,7 @@ import type { Approval } from "../../../core/approval.ts";
 import { plain, section } from "../blocks.ts";
 import { argumentsLine, type Hide } from "../cards/arguments.ts";
 import { code, reveal } from "../text/wire.ts";
-import type { Values } from "./edit-form.ts";
+import type { Values } from "./schema-form.ts";
 import { form, type FormState } from "./modal.ts";
 
 /** Slack's limit on one group of checkboxes. */

@@ -24,9 +24,12 @@ function place(id, iconName, label) {
   return h("button", { ...marks, "data-place": id, onclick: open }, icon(iconName), h("span", {}, label));
 }
 
+const channelNamed = (wanted) =>
+  state.channels.find(({ id, name }) => id === wanted || name === wanted?.replace("#", ""));
+
 function suggestion({ label, text, channel: wanted }) {
   function tryIt() {
-    const named = state.channels.find(({ id, name }) => id === wanted || name === wanted?.replace("#", ""));
+    const named = channelNamed(wanted);
     const current = channel(state.channel);
     const target = (named ?? (current?.hasBot ? current : channel(state.dm))).id;
     if (target !== state.channel) go(target);
@@ -40,8 +43,9 @@ function suggestion({ label, text, channel: wanted }) {
   );
 }
 
-function control(label, index) {
+function control({ label, channel: wanted }, index) {
   async function run({ currentTarget: button }) {
+    if (wanted) go(channelNamed(wanted).id);
     button.disabled = true;
     await act("control", { index });
     button.disabled = false;
@@ -64,7 +68,7 @@ const drawPlaces = whenChanged((channels, suggestions) => {
   if (focused) $(`[data-place="${CSS.escape(focused)}"]`)?.focus();
 });
 
-const drawControls = whenChanged((labels) => $("#controls").replaceChildren(...labels.map(control)));
+const drawControls = whenChanged((controls) => $("#controls").replaceChildren(...controls.map(control)));
 
 const drawConnection = whenChanged((online, connected) => {
   const botStatus = connected ? "Bot connected" : "Bot not connected";
