@@ -1,3 +1,6 @@
 import type { Wiring } from "../features.ts";
 
-export function addClients(_wiring: Wiring): void {}
+export async function addClients(wiring: Wiring): Promise<void> {
+  if (Object.keys(wiring.config.settings.clients).length > 0)
+    (await import("../client-doors.ts")).openClientDoors(wiring);
+}

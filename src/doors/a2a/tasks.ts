@@ -1,0 +1,110 @@
+import type { Task } from "@a2a-js/sdk";
+import { TaskNotFoundError, UnsupportedOperationError } from "@a2a-js/sdk/errors";
+import { digest } from "../../core/ids.ts";
+import { runId } from "../../core/thread.ts";
+import { requestFrom, spend, type Client, type ClientParts } from "../clients/client.ts";
+import { follow, type Patience } from "../clients/follow.ts";
+import type { Asked } from "./read-message.ts";
+import { hasEnded, viewOf, type TaskRecord } from "./view.ts";
+
+const MOST_LISTED = 1000;
+
+/** A thread starts to expire only when its runs have ended, so a task's record allows this long for that. */
+const LONGEST_WAIT_MS = 90 * 86_400_000;
+
+/** One client's tasks. Every key holds its name, so it can reach no other's. A context is a thread, and a task a run. */
+export class Tasks {
+  readonly #parts: ClientParts;
+  readonly #client: Client;
+  readonly #name: string;
+
+  constructor(parts: ClientParts, client: Client) {
+    this.#parts = parts;
+    this.#client = client;
+    this.#name = `a2a:${client.requester.id}`;
+  }
+
+  /** A message's id decides its task's, so a repeat finds the task that the first one began. */
+  async begin({ messageId, contextId, taskId, text }: Asked): Promise<TaskRecord> {
+    const { engine, retention } = this.#parts;
+    const requestId = `${this.#name}:${messageId}`;
+    const id = runId({ id: requestId });
+    const [known] = await this.#load([id]);
+    if (known) return known;
+    if (taskId) {
+      await this.find(taskId);
+      throw new UnsupportedOperationError(
+        "A task takes no further messages, and only a person in Slack can approve. To go on talking, send the `contextId` without a `taskId`.",
+      );
+    }
+
+    await spend(engine, this.#client);
+    const at = Date.now();
+    const record: TaskRecord = { v: 1, id, contextId: contextId || `context-${id}`, messageId, at };
+    const request = requestFrom(this.#client, { id: requestId, thread: this.#threadOf(record), text });
+    const [index, ttl] = [this.#name, retention + LONGEST_WAIT_MS];
+    const first = await engine.submit(request, [
+      { do: "put", key: this.#keyOf(id), value: JSON.stringify(record), ttl },
+      { do: "index", index, member: id, score: at, ttl: retention },
+      { do: "trim", index, below: at - retention },
+    ]);
+    return first ? record : this.find(id);
+  }
+
+  async find(id: string): Promise<TaskRecord> {
+    const [record] = await this.#load([id]);
+    if (record && !(await this.#hasExpired(record))) return record;
+    throw new TaskNotFoundError("This client has no task with that id.");
+  }
+
+  /** Newest first. */
+  async recent(): Promise<TaskRecord[]> {
+    const { store, retention } = this.#parts;
+    return this.#load(await store.members(this.#name, { since: Date.now() - retention, limit: MOST_LISTED }));
+  }
+
+  async view(record: TaskRecord): Promise<Task> {
+    return viewOf(this.#parts, record, await this.#parts.engine.thread(this.#threadOf(record)));
+  }
+
+  /** Yields a task again and again, until it has ended or patience runs out. */
+  async *watch(record: TaskRecord, patience: Patience): AsyncGenerator<Task> {
+    for await (const thread of follow(this.#parts.engine, this.#threadOf(record), patience)) {
+      const task = await viewOf(this.#parts, record, thread);
+      yield task;
+      if (hasEnded(task)) return;
+    }
+  }
+
+  async stop(record: TaskRecord): Promise<void> {
+    const { requester: by, place } = this.#client;
+    const thread = this.#threadOf(record);
+    await this.#parts.engine.stop({
+      id: `cancel:${record.id}`,
+      thread,
+      run: record.id,
+      by,
+      place,
+      at: Date.now(),
+    });
+  }
+
+  async #hasExpired(record: TaskRecord): Promise<boolean> {
+    const { engine, retention } = this.#parts;
+    if (Date.now() - record.at < retention) return false;
+    return !(await engine.thread(this.#threadOf(record))).runs.has(record.id);
+  }
+
+  async #load(ids: string[]): Promise<TaskRecord[]> {
+    const stored = ids.length > 0 ? await this.#parts.store.getMany(ids.map((id) => this.#keyOf(id))) : [];
+    return stored.flatMap((value) => (value ? [JSON.parse(value) as TaskRecord] : []));
+  }
+
+  #keyOf(id: string): string {
+    return `${this.#name}:task:${id}`;
+  }
+
+  #threadOf({ contextId }: TaskRecord): string {
+    return `${this.#name}:${digest(contextId).slice(0, 24)}`;
+  }
+}

@@ -1,0 +1,71 @@
+import { Artifact, Message, Task, TaskState } from "@a2a-js/sdk";
+import { readFile } from "../../core/files.ts";
+import type { Step, Thread } from "../../core/thread.ts";
+import type { ClientParts } from "../clients/client.ts";
+import { heldUpBy } from "../clients/follow.ts";
+
+/** All that is stored of a task besides its thread: where to find it. Its id is that of its run. */
+export interface TaskRecord {
+  v: 1;
+  id: string;
+  contextId: string;
+  messageId: string;
+  at: number;
+}
+
+export function hasEnded({ status }: Task): boolean {
+  return status?.state !== TaskState.TASK_STATE_SUBMITTED && status?.state !== TaskState.TASK_STATE_WORKING;
+}
+
+/**
+ * A task as its thread has it now. One that waits for approval is still working: "input required" would ask
+ * the client for something that it cannot give.
+ */
+export async function viewOf(parts: ClientParts, record: TaskRecord, thread: Thread): Promise<Task> {
+  const { id, contextId, messageId } = record;
+  const run = thread.runs.get(id);
+  const answer = run && !thread.open.has(run) ? run.steps.at(-1) : undefined;
+  const at = thread.events.findLast((event) => event.run === id)?.at ?? record.at;
+  const message = (messageId: string, role: string, text: string): object => ({
+    messageId,
+    role,
+    contextId,
+    taskId: id,
+    parts: [{ text: parts.secrets.hideOwn(text) }],
+  });
+
+  let [state, note] = [run ? "WORKING" : "SUBMITTED", heldUpBy(run)];
+  if (answer) [state, note] = [run?.stopped ? "CANCELED" : "FAILED", answer.text];
+  const completed = answer && !answer.failed && !run?.stopped;
+  if (completed) [state, note] = ["COMPLETED", undefined];
+
+  const task = Task.fromJSON({
+    id,
+    contextId,
+    status: {
+      state: `TASK_STATE_${state}`,
+      message: note ? message(`${id}-${at}`, "ROLE_AGENT", note) : undefined,
+      timestamp: new Date(at).toISOString(),
+    },
+  });
+  if (run) task.history.push(Message.fromJSON(message(messageId, "ROLE_USER", run.request.text)));
+  if (completed) task.artifacts.push(await artifactOf(parts, id, answer));
+  return task;
+}
+
+async function artifactOf({ store, secrets }: ClientParts, task: string, answer: Step): Promise<Artifact> {
+  const { text = "", exhibits = [], files = [] } = answer;
+  const attached = files.map(async (file) => {
+    const raw = (await readFile(store, file))?.toString("base64");
+    return raw === undefined ? [] : [{ raw, filename: file.name, mediaType: file.mimeType }];
+  });
+  return Artifact.fromJSON({
+    artifactId: `${task}-answer`,
+    name: "answer",
+    parts: [
+      { text: secrets.hideOwn(text), mediaType: "text/markdown" },
+      ...exhibits.map((data) => ({ data, mediaType: "application/json" })),
+      ...(await Promise.all(attached)).flat(),
+    ],
+  });
+}

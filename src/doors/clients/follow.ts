@@ -1,0 +1,60 @@
+import { latestCalls, type Run, type Thread } from "../../core/thread.ts";
+import { listed } from "../../core/words.ts";
+import type { Engine } from "../../engine/index.ts";
+
+const POLL_MS = { least: 20, most: 1000 };
+
+export interface Patience {
+  /** Fires when the client has left. */
+  signal: AbortSignal;
+  /** Left out, for as long as the client stays. */
+  ms?: number;
+}
+
+/** Yields a thread now, whenever it may have changed, and once more when patience runs out. */
+export async function* follow(
+  engine: Engine,
+  id: string,
+  { signal, ms = Infinity }: Patience,
+): AsyncGenerator<Thread> {
+  const start = Date.now();
+  let changed = false;
+  let wake = (): void => {};
+  const notice = (): void => {
+    changed = true;
+    wake();
+  };
+  const stopObserving = engine.observe((changes) => {
+    if (changes.some((change) => change.do === "append" && change.log === id)) notice();
+  });
+  signal.addEventListener("abort", notice);
+  try {
+    for (;;) {
+      changed = false;
+      yield await engine.thread(id);
+      const waited = Date.now() - start;
+      if (signal.aborted || waited >= ms) return;
+      if (changed) continue;
+      // Another replica may be doing the work, and its commits are not heard here.
+      const pause = Math.min(Math.max(waited / 4, POLL_MS.least), POLL_MS.most, ms - waited);
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, pause);
+        wake = () => resolve(clearTimeout(timer));
+      });
+    }
+  } finally {
+    stopObserving();
+    signal.removeEventListener("abort", notice);
+  }
+}
+
+/** What a run needs from people before it can go on, if anything. */
+export function heldUpBy(run: Run | undefined): string | undefined {
+  const calls = run ? latestCalls(run) : [];
+  const asked = calls.filter(({ state }) => state === "waiting").map(({ tool }) => tool);
+  if (asked.length > 0) return `Waiting for a person to approve ${listed(new Set(asked))} in Slack.`;
+  if (calls.some(({ heldAt }) => heldAt)) return "Waiting for an admin in Slack, who has paused all writes.";
+  if (calls.some(({ state, pause }) => state === "paused" && pause?.next === "unsent"))
+    return "Waiting for this client's owner to answer in Slack.";
+  return undefined;
+}

@@ -1,0 +1,88 @@
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
+import { readFile, type StoredFile } from "../../core/files.ts";
+import { isObject } from "../../core/json.ts";
+import type { Store } from "../../core/store.ts";
+import { latestCalls, type Run, type Thread } from "../../core/thread.ts";
+import type { Outcome } from "../../core/tools.ts";
+import { heldUpBy } from "../clients/follow.ts";
+
+export const WAIT_TOOL = "wait_for_call";
+
+const PREFACES: Record<Outcome["status"], string> = {
+  done: "",
+  failed: "",
+  refused: "Not run. ",
+  unknown: "Outcome unknown: it was sent, and may or may not have taken effect. Do not assume either. ",
+};
+
+export interface Ending {
+  outcome: Outcome;
+  /** What the client must know besides, since it would take the result for that of its own call, made just now. */
+  notes: string[];
+}
+
+/** How the one call in a thread ended, if it has. The client has been waiting `since` then. */
+export function endingOf({ runs, events }: Thread, since: number): Ending | undefined {
+  const [run] = runs.values();
+  const [step] = run?.steps ?? [];
+  const [call] = step?.calls ?? [];
+  if (step && !call) return { outcome: { status: "refused", text: step.text ?? "" }, notes: [] };
+  if (!call?.outcome) return undefined;
+
+  const endedAt = events.findLast(({ type }) => type === "result")?.at ?? since;
+  const notes = [
+    call.editors.length > 0 && `A person in Slack changed the arguments to ${JSON.stringify(call.args)}.`,
+    endedAt < since &&
+      (run?.request.at ?? since) < since &&
+      `This is the result of the call made earlier, which ended at ${new Date(endedAt).toISOString()}.`,
+  ];
+  return { outcome: call.outcome, notes: notes.filter((note) => note !== false) };
+}
+
+export async function resultOf(store: Store, { outcome, notes }: Ending): Promise<CallToolResult> {
+  const { status, text, whole, data, files = [] } = outcome;
+  const all = (whole && (await store.get(whole.key))) ?? text;
+  const blocks = await Promise.all(files.map((file) => blocksOf(store, file)));
+  return {
+    content: [textBlock(PREFACES[status] + all), ...blocks.flat(), ...notes.map(textBlock)],
+    structuredContent: isObject(data) ? data : undefined,
+    isError: status !== "done",
+    _meta: { "countersign/outcome": status },
+  };
+}
+
+export function stillOpen(id: string, run: Run | undefined): CallToolResult {
+  const sent = run && !heldUpBy(run) && latestCalls(run).some(({ write }) => write !== undefined);
+  const state = sent
+    ? "Still running, with no result yet."
+    : `Pending, not run. ${heldUpBy(run) ?? "It is about to start."} Once cleared it runs, even if you have left.`;
+  return {
+    content: [
+      textBlock(`${state} To wait on, call ${WAIT_TOOL} with {"id": "${id}"}, or repeat the same call.`),
+    ],
+    structuredContent: { status: sent ? "running" : "pending", id },
+    _meta: { "countersign/outcome": "pending" },
+  };
+}
+
+export function failure(text: string): CallToolResult {
+  return { content: [textBlock(text)], isError: true };
+}
+
+function textBlock(text: string): ContentBlock {
+  return { type: "text", text };
+}
+
+async function blocksOf(store: Store, file: StoredFile): Promise<ContentBlock[]> {
+  const { name, mimeType } = file;
+  const data = (await readFile(store, file))?.toString("base64");
+  if (data === undefined) return [];
+  const [type] = mimeType.split("/");
+  if (type === "image" || type === "audio") return [{ type, mimeType, data }];
+  return [
+    {
+      type: "resource",
+      resource: { uri: `attachment:///${encodeURIComponent(name)}`, mimeType, blob: data },
+    },
+  ];
+}
