@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { SendMessageRequest, type Message, type Task } from "@a2a-js/sdk";
+import type { Client } from "@a2a-js/sdk/client";
+import { A2A_ERROR_CODE, A2AError, TaskNotFoundError, toJsonRpcError } from "@a2a-js/sdk/errors";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import type { Storage } from "../bundled.ts";
+import type { Call } from "../call.ts";
+import { messageOf, OutcomeUnknown } from "../tool-error.ts";
+import { TurnedAway } from "./remote-agent.ts";
+import { awaitsReply, resultOf } from "./results.ts";
+
+const CONTEXTS = "a2a-contexts";
+
+/** A quick answer is worth a few looks before the worker is given up. */
+const FIRST_LOOKS_MS = [10, 40, 150, 300];
+const POLL_MS = { least: 250, most: 60_000 };
+const LONGEST_TASK_MS = 7 * 86_400_000;
+
+/** The state of a paused call. */
+export const waiting = z.object({ task: z.string(), since: z.number() });
+type Waiting = z.output<typeof waiting>;
+
+/** What one thread has to do with one remote agent. */
+export class Conversation {
+  readonly #client: Client;
+  readonly #storage: Storage;
+  readonly #key: string;
+
+  constructor(client: Client, storage: Storage, key: string) {
+    this.#client = client;
+    this.#storage = storage;
+    this.#key = key;
+  }
+
+  async ask(text: string, { id, signal }: Call): Promise<CallToolResult> {
+    const where = JSON.parse((await this.#storage.get(CONTEXTS, this.#key)) ?? "{}") as object;
+    const request = SendMessageRequest.fromJSON({
+      // An agent that knows a repeated id runs it once, as when a read is tried again.
+      message: { ...where, messageId: id, role: "ROLE_USER", parts: [{ text }] },
+      configuration: { returnImmediately: true, historyLength: 0 },
+    });
+    let reply = await this.#client.sendMessage(request, { signal }).catch(async (error: unknown) => {
+      if (error instanceof TurnedAway) throw new Error(`The agent was not asked. ${error.message}`);
+      if (!isRefusal(error)) throw new OutcomeUnknown(`The agent gave no answer: ${messageOf(error)}`);
+      // It may have lost the task that was waiting, which must not spoil every later message.
+      await this.#remember({ contextId: request.message?.contextId });
+      throw new Error(`The agent refused the message: ${messageOf(error)}`);
+    });
+    if ("messageId" in reply) return this.#report(reply, { task: "", since: 0 });
+
+    const state = { task: reply.id, since: Date.now() };
+    for (const ms of FIRST_LOOKS_MS) {
+      if (resultOf(reply) || signal.aborted) break;
+      await sleep(ms);
+      reply = await this.#get(state).catch(() => reply as Task);
+    }
+    if (signal.aborted && !resultOf(reply)) return this.cancel(state);
+    return this.#report(reply, state);
+  }
+
+  /** An agent that cannot be reached may only be restarting, so the wait goes on. */
+  async poll(state: Waiting): Promise<CallToolResult> {
+    const task = await this.#get(state).catch((error: unknown) => {
+      if (error instanceof TaskNotFoundError) throw new OutcomeUnknown("The agent no longer knows the task.");
+    });
+    return task ? this.#report(task, state) : pause(state);
+  }
+
+  async cancel(state: Waiting): Promise<CallToolResult> {
+    const task = await this.#client
+      .cancelTask({ id: state.task, tenant: "", metadata: undefined })
+      .catch(() => this.#get(state))
+      .catch(() => {});
+    const result = task && resultOf(task);
+    if (!result) throw new OutcomeUnknown("The agent did not confirm that it has stopped.");
+    return result;
+  }
+
+  #get({ task }: Waiting): Promise<Task> {
+    return this.#client.getTask({ id: task, tenant: "", historyLength: 0 });
+  }
+
+  async #report(reply: Message | Task, state: Waiting): Promise<CallToolResult> {
+    const taskId = "status" in reply && awaitsReply(reply) ? reply.id : undefined;
+    if (reply.contextId) await this.#remember({ contextId: reply.contextId, taskId });
+    return resultOf(reply) ?? pause(state);
+  }
+
+  async #remember(where: { contextId?: string; taskId?: string }): Promise<void> {
+    const [before, now] = [await this.#storage.get(CONTEXTS, this.#key), JSON.stringify(where)];
+    if (before !== now) await this.#storage.swap(CONTEXTS, this.#key, before, now);
+  }
+}
+
+/** An agent's internal error may have come after it began. */
+function isRefusal(error: unknown): boolean {
+  const unclear: number[] = [A2A_ERROR_CODE.INTERNAL_ERROR, A2A_ERROR_CODE.INVALID_AGENT_RESPONSE];
+  return error instanceof A2AError && !unclear.includes(toJsonRpcError(error).code);
+}
+
+function pause(state: Waiting): CallToolResult {
+  const waited = Date.now() - state.since;
+  if (waited > LONGEST_TASK_MS) throw new OutcomeUnknown("The agent has not finished in 7 days.");
+  const until = Date.now() + Math.round(Math.min(Math.max(waited / 10, POLL_MS.least), POLL_MS.most));
+  return {
+    content: [{ type: "text", text: "The agent is still working." }],
+    _meta: { "countersign/pause": { state, until, next: "poll" } },
+  };
+}

@@ -1,0 +1,90 @@
+import type { AgentCard } from "@a2a-js/sdk";
+import {
+  ClientFactory,
+  DefaultAgentCardResolver,
+  JsonRpcTransportFactory,
+  RestTransportFactory,
+  type Client,
+} from "@a2a-js/sdk/client";
+import { messageOf } from "../tool-error.ts";
+
+const PATIENCE_MS = 20_000;
+const LARGEST_REPLY = 10_000_000;
+const LONGEST_DESCRIPTION = 4000;
+const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
+
+/** The request provably started nothing. */
+export class TurnedAway extends Error {}
+
+export interface RemoteAgent {
+  client: Client;
+  /** For a model, from the agent's card. */
+  description: string;
+}
+
+/** `url` is the agent's address, or that of its card. */
+export async function meet(url: string, send: typeof fetch): Promise<RemoteAgent> {
+  const options = { fetchImpl: careful(send), legacyCompat: { enabled: true } };
+  const cardResolver = new DefaultAgentCardResolver(options);
+  const { origin, pathname } = new URL(url);
+  const card = await (
+    pathname.endsWith(".json")
+      ? cardResolver.resolve(url, url)
+      : cardResolver.resolve(`${origin}${pathname.replace(/\/?$/, "/")}`)
+  ).catch((error: unknown) => {
+    throw new Error(`Cannot read the agent's card: ${messageOf(error)}`);
+  });
+
+  // A card is not trusted to send requests, and the credentials with them, somewhere else.
+  const offered = card.supportedInterfaces ?? [];
+  const supportedInterfaces = offered.filter((each) => URL.parse(each.url)?.origin === origin);
+  if (supportedInterfaces.length === 0) {
+    throw new Error(
+      `The agent's card gives ${offered[0]?.url ?? "no address"}, which is not at ${origin}. Set \`a2a\` to the address in the card, or correct the agent's public URL.`,
+    );
+  }
+  const transports = [new JsonRpcTransportFactory(options), new RestTransportFactory(options)];
+  const factory = new ClientFactory({ transports, cardResolver });
+  return {
+    client: await factory.createFromAgentCard({ ...card, supportedInterfaces }),
+    description: describe(card),
+  };
+}
+
+function describe({ name, description, skills = [] }: AgentCard): string {
+  const lines = skills.map(
+    ({ name, description, examples: [example] = [] }) =>
+      `- ${name}: ${description}${example ? ` For example: ${example}` : ""}`,
+  );
+  const opening = `Asks the agent "${name}", and waits for its answer. It remembers what it was asked in this thread, and sees nothing else of it.`;
+  return [opening, description, ...lines].join("\n").slice(0, LONGEST_DESCRIPTION);
+}
+
+/** Bounds each exchange, follows no redirect, and tells the failures that started nothing from the rest. */
+function careful(send: typeof fetch): typeof fetch {
+  return async (input, init) => {
+    const signal = init?.signal ?? AbortSignal.timeout(PATIENCE_MS);
+    const response = await send(input, { ...init, signal, redirect: "manual" }).catch((error: Error) => {
+      const code = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? "";
+      throw NEVER_CONNECTED.includes(code) ? new TurnedAway(`It cannot be reached (${code}).`) : error;
+    });
+    const { status } = response;
+    const advice = {
+      401: "Check the toolset's `auth`.",
+      403: "Check the toolset's `auth` and address.",
+      429: "Try again later.",
+    }[status];
+    if (advice || (status >= 300 && status < 400)) {
+      await response.body?.cancel();
+      throw new TurnedAway(`It answered HTTP ${status}. ${advice ?? "Set `a2a` to its final address."}`);
+    }
+    let size = 0;
+    const bounded = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller) {
+        if ((size += chunk.length) > LARGEST_REPLY) throw new Error("Its reply is over 10 MB.");
+        controller.enqueue(chunk);
+      },
+    });
+    return new Response(response.body?.pipeThrough(bounded), response);
+  };
+}
