@@ -1,14 +1,15 @@
 import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { isMap, isScalar, parseDocument } from "yaml";
+import { isMap, isScalar, type Document } from "yaml";
 import { readEnvironment } from "../app/environment.ts";
 import { createLogger } from "../app/logger.ts";
 import { openSlack } from "../app/slack.ts";
-import { Problem } from "../core/errors.ts";
 import { Secrets } from "../core/secrets.ts";
+import { editConfig } from "./edit-config.ts";
 import { findPeople } from "./find-people.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { CREATE_APP_URL } from "./manifest.ts";
+import { readMcpFile } from "./read-mcp-file.ts";
 
 const STEPS = `
 Try it now, with no Slack: countersign dev
@@ -25,7 +26,9 @@ To put it in Slack:
 export async function init({
   config: file,
   approver: names,
-}: ConfigOption & { approver?: string[] }): Promise<void> {
+  from,
+}: ConfigOption & { approver?: string[]; from?: string }): Promise<void> {
+  const servers = from === undefined ? [] : readMcpFile(from);
   const directory = dirname(resolve(file));
   mkdirSync(directory, { recursive: true });
   ignoreInGit(join(directory, ".gitignore"));
@@ -39,6 +42,7 @@ export async function init({
     writeFileSync(dotEnv, readFileSync(new URL("../../.env.example", import.meta.url)), { mode: 0o600 });
     console.log("Wrote .env");
   }
+  if (from) await (await import("./import-servers.ts")).importServers(file, from, servers);
   if (!names) return console.log(STEPS);
 
   const { api } = await openSlack(readEnvironment(directory), createLogger("silent", new Secrets()));
@@ -46,7 +50,7 @@ export async function init({
     api,
     names.flatMap((name) => name.split(",")).filter((name) => name.trim()),
   );
-  setApprovers(file, people);
+  editConfig(file, (document) => setApprovers(document, people));
   console.log(`Approvers: ${people.map(({ id, name }) => `${name} (${id})`).join(", ")}`);
 }
 
@@ -57,17 +61,13 @@ function ignoreInGit(file: string): void {
     appendFileSync(file, `${/[^\n]$/.test(present) ? "\n" : ""}${missing.join("\n")}\n`);
 }
 
-function setApprovers(file: string, people: { id: string; name: string }[]): void {
-  const document = parseDocument(readFileSync(file, "utf8"));
-  if (document.errors[0] || !isMap(document.contents))
-    throw new Problem("bad_config", `${file} is not a valid config. Run \`countersign doctor\` to see why.`);
+function setApprovers(document: Document, people: { id: string; name: string }[]): void {
   const entries = people.map(({ id, name }) =>
     Object.assign(document.createNode(id), { comment: ` ${name.replace(/\s+/g, " ")}` }),
   );
   document.set("approvers", document.createNode(entries));
-  for (const { key } of document.contents.items) {
+  for (const { key } of isMap(document.contents) ? document.contents.items : []) {
     if (isScalar(key) && key.commentBefore?.includes("Alice exists only"))
       key.commentBefore = " Who may approve.";
   }
-  writeFileSync(file, document.toString({ lineWidth: 0, flowCollectionPadding: false }));
 }
