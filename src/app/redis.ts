@@ -1,8 +1,11 @@
 import { join } from "node:path";
 import { connectRedis, type RedisConnection } from "../adapters/redis/connect.ts";
 import { startPrivateRedis } from "../adapters/redis/private-server.ts";
+import { Problem } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
+import type { Config } from "./config/load.ts";
 import type { Environment } from "./environment.ts";
+import { createLogger } from "./logger.ts";
 
 export function dataDirectory(directory: string, ...within: string[]): string {
   return join(directory, ".countersign", ...within);
@@ -11,6 +14,12 @@ export function dataDirectory(directory: string, ...within: string[]): string {
 /** Connects to `REDIS_URL`, or with none, to a private Redis that keeps its data in `data`. */
 export async function openRedis(env: Environment, data: string, logger: Logger): Promise<RedisConnection> {
   if (env.REDIS_URL) return connectRedis(env.REDIS_URL, logger);
+  if (env.REQUIRE_REDIS_URL) {
+    throw new Problem(
+      "no_redis_url",
+      "REDIS_URL is not set. A container loses its own files when it is replaced, and waiting approvals with them. Set REDIS_URL to a Redis that keeps its data.",
+    );
+  }
 
   const start = (): ReturnType<typeof startPrivateRedis> => startPrivateRedis(join(data, "redis"), env.PATH);
   const server = await start();
@@ -32,4 +41,22 @@ export async function openRedis(env: Environment, data: string, logger: Logger):
       await server.stop();
     },
   };
+}
+
+/** Lends a command the bot's Redis, or with `dev`, the playground's. */
+export async function withRedis<T>(
+  { env, directory, secrets }: Config,
+  { dev }: { dev?: boolean },
+  use: (redis: RedisConnection) => Promise<T>,
+): Promise<T> {
+  const redis = await openRedis(
+    dev ? { ...env, REDIS_URL: undefined } : env,
+    dataDirectory(directory, dev ? "playground" : ""),
+    createLogger("silent", secrets),
+  );
+  try {
+    return await use(redis);
+  } finally {
+    await redis.close();
+  }
 }

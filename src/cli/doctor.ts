@@ -1,13 +1,16 @@
 import type { ConversationsInfoResponse } from "@slack/web-api";
+import { weaknessesOf } from "../adapters/redis/weaknesses.ts";
 import { loadConfig, type Config } from "../app/config/load.ts";
+import { loadRunbooks } from "../app/config/runbook-file.ts";
 import { createLogger } from "../app/logger.ts";
 import { NO_MODEL, openModels } from "../app/models.ts";
 import { channelsIn, peopleIn } from "../app/policy.ts";
-import { dataDirectory, openRedis } from "../app/redis.ts";
+import { withRedis } from "../app/redis.ts";
 import { openSlack, slackAccess } from "../app/slack.ts";
 import { isUserId, whyRefused } from "../core/directory.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
+import type { Model } from "../core/model.ts";
 import { count } from "../core/words.ts";
 import { refusalOf, SlackApi } from "../doors/slack/api.ts";
 import type { Workspace } from "../doors/slack/workspace.ts";
@@ -29,7 +32,7 @@ export async function doctor(options: ConfigOption): Promise<void> {
   const groups = await Promise.all([
     check("config", async () => options.config),
     check("Slack", () => checkSlack(config, logger)),
-    check("Redis", () => checkRedis(config, logger)),
+    check("Redis", () => checkRedis(config)),
     check("model", () => checkModels(config)),
     check("toolsets", () => checkToolsets(config)),
   ]);
@@ -90,7 +93,8 @@ async function checkSlack({ env, settings }: Config, logger: Logger): Promise<Fi
 async function checkPerson(workspace: Workspace, entry: string): Promise<string | Finding[]> {
   if (!isUserId(entry)) {
     const { length } = await workspace.members(entry);
-    return [[length > 0 ? "ok" : "warn", entry, count(length, "member")]];
+    if (length > 0) return count(length, "member");
+    return [["warn", entry, "it has no members, so it stands for nobody. Add people to it in Slack."]];
   }
   const person = await workspace.person(entry);
   const refusal =
@@ -105,19 +109,20 @@ async function checkPerson(workspace: Workspace, entry: string): Promise<string 
   return person.name;
 }
 
-async function checkRedis({ env, directory }: Config, logger: Logger): Promise<string | Finding[]> {
-  const redis = await openRedis(env, dataDirectory(directory), logger);
-  await redis.close();
-  const { redis_version: version, aof_enabled: appendOnly } = redis.info;
-  if (appendOnly === "1")
-    return `${version}, ${env.REDIS_URL ? "at REDIS_URL" : "private, in .countersign/"}`;
-  return [
-    [
-      "warn",
-      "Redis",
-      "its append-only file is off, so a restart can lose approvals. Set `appendonly yes` and `appendfsync always`.",
-    ],
-  ];
+function checkRedis(config: Config): Promise<Finding[]> {
+  return withRedis(config, {}, async (redis) => {
+    const { valkey_version: valkey, redis_version: version, connected_slaves: replicas } = redis.info;
+    const summary = [
+      valkey ? `Valkey ${valkey}` : version,
+      config.env.REDIS_URL ? "at REDIS_URL" : "private, in .countersign/",
+      redis.topology !== "single" && `in ${redis.topology} mode`,
+      Number(replicas) > 0 && `with ${count(Number(replicas), "replica")}`,
+    ];
+    return [
+      ["ok", "Redis", summary.filter(Boolean).join(", ")],
+      ...(await weaknessesOf(redis)).map((weakness): Finding => ["warn", "Redis", weakness]),
+    ];
+  });
 }
 
 async function checkModels(config: Config): Promise<Finding[]> {
@@ -129,22 +134,34 @@ async function checkModels(config: Config): Promise<Finding[]> {
     tools: [],
     textOnly: true,
   };
-  const checks = [...models].map(([agent, model]) =>
-    check(`model of ${agent}`, () =>
-      model.generate(prompt, AbortSignal.timeout(60_000), () => {}).then(() => "it answers"),
-    ),
-  );
+  const ask = async (model: Model): Promise<string> => {
+    await model.generate(prompt, AbortSignal.timeout(60_000), () => {});
+    return `${model.name} answers`;
+  };
+  const checks = [...models].flatMap(([agent, model]) => {
+    const { fallback } = model;
+    return [
+      check(`model of ${agent}`, () => ask(model)),
+      ...(fallback ? [check(`fallback model of ${agent}`, () => ask(fallback))] : []),
+    ];
+  });
   return (await Promise.all(checks)).flat();
 }
 
 function checkToolsets(config: Config): Promise<Finding[]> {
-  return withToolbox(config, (toolbox) =>
-    toolbox
-      .status()
-      .map(({ name, tools, problem }): Finding => [
-        problem ? "warn" : "ok",
-        `toolset ${name}`,
-        problem ?? count(tools, "tool"),
-      ]),
-  );
+  return withToolbox(config, async (toolbox) => [
+    ...toolbox.status().map(({ name, tools, problem }): Finding => {
+      const subject = `toolset ${name}`;
+      if (!problem) return ["ok", subject, count(tools, "tool")];
+      return [
+        "warn",
+        subject,
+        `${problem}\nThe bot starts without it. Start its server, or correct its entry.`,
+      ];
+    }),
+    ...(await check("runbooks", async () => {
+      loadRunbooks(config, toolbox);
+      return [];
+    })),
+  ]);
 }

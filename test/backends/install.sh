@@ -30,9 +30,16 @@ if [ ! -f "$templates/default.tmpl" ]; then
   as_root cp "$tools/monitoring$templates"/*.tmpl "$templates"
 fi
 
-if [ ! -x "$tools/kubernetes/bin/kube-apiserver" ] || [ ! -x "$tools/kubernetes/bin/etcd" ]; then
+# Takes a folder in .tools/, a program that shows it is complete, and the packages.
+from_conda_forge() {
+  prefix="$tools/$1"
+  [ ! -x "$prefix/bin/$2" ] || return 0
+  shift 2
   need micromamba "Install it, and run this again."
-  rm -rf "$tools/kubernetes"
-  micromamba create --yes --quiet --prefix "$tools/kubernetes" --override-channels --channel conda-forge \
-    kubernetes-server=1.34 etcd
-fi
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+}
+
+from_conda_forge kubernetes kube-apiserver kubernetes-server=1.34 etcd
+from_conda_forge valkey valkey-server valkey-server
+from_conda_forge compose docker-compose docker-compose

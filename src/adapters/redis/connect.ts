@@ -5,12 +5,16 @@ import { messageOf, Problem } from "../../core/errors.ts";
 import type { Logger } from "../../core/logger.ts";
 import type { Scheduler } from "../../core/scheduler.ts";
 import type { Queue, Store } from "../../core/store.ts";
+import { parseAddress, type Topology } from "./address.ts";
 import { redisAuditLog } from "./audit-log.ts";
 import { Collections } from "./collections.ts";
 import { keys } from "./keys.ts";
+import { Replication } from "./replication.ts";
+import { checkServer, type Info } from "./server-info.ts";
 import { redisStore } from "./store.ts";
 
-const FORMAT = "1";
+/** Answers from a server that has stopped being the one to ask. It did nothing, so the command is sent again. */
+const ASK_AGAIN = /^(?:MOVED|ASK|TRYAGAIN|CLUSTERDOWN|LOADING|UNBLOCKED|READONLY) |-READONLY /;
 
 export interface RedisConnection {
   store: Store;
@@ -19,8 +23,13 @@ export interface RedisConnection {
   openQueue(): Promise<Queue>;
   /** Schedulers with different names keep their schedules apart. */
   openScheduler(name: string): Promise<Scheduler & { drain(): Promise<void> }>;
-  /** The fields of `INFO`. */
-  info: Record<string, string | undefined>;
+  topology: Topology;
+  /** As it was at the start. */
+  info: Info;
+  /** One of the server's settings, unless it keeps them to itself. */
+  setting(name: string): Promise<string | undefined>;
+  /** How many members one of the store's indexes has. */
+  sizeOf(index: string): Promise<number>;
   ready(): boolean;
   /** Whether no mailbox has anything to do now. Timers do not count. */
   idle(): Promise<boolean>;
@@ -29,6 +38,7 @@ export interface RedisConnection {
 
 /** `address` is a URL or the path of a Unix socket. */
 export async function connectRedis(address: string, logger: Logger): Promise<RedisConnection> {
+  const { topology, url, options } = parseAddress(address);
   const clients: Redis[] = [];
   const queues: { close(): Promise<void> }[] = [];
   let lastWarning = 0;
@@ -39,7 +49,13 @@ export async function connectRedis(address: string, logger: Logger): Promise<Red
   }
   function connect(): Redis {
     // Commands wait out an outage. Every script is safe to send again.
-    const client = new Redis(address, { maxRetriesPerRequest: null, retryStrategy: () => 250 });
+    const patient = {
+      ...options,
+      maxRetriesPerRequest: null,
+      retryStrategy: () => 250,
+      reconnectOnError: ({ message }: Error) => ASK_AGAIN.test(message) && (2 as const),
+    };
+    const client = url === undefined ? new Redis(patient) : new Redis(url, patient);
     clients.push(client);
     return client.on("error", warn);
   }
@@ -48,12 +64,19 @@ export async function connectRedis(address: string, logger: Logger): Promise<Red
   try {
     await once(redis, "ready", { signal: AbortSignal.timeout(10_000) });
     redis.on("error", warn);
-    const info = await checkServer(redis);
+    const info = await checkServer(redis, topology);
     return {
-      store: redisStore(redis, connect),
+      store: redisStore(redis, connect, new Replication(redis, connect, logger)),
       audit: redisAuditLog(redis),
       collections: new Collections(redis),
+      topology,
       info,
+      setting: (name) =>
+        redis.config("GET", name).then(
+          (pair) => (pair as string[])[1],
+          () => undefined,
+        ),
+      sizeOf: (index) => redis.zcard(keys.index(index)),
       async openQueue() {
         const queue = (await import("./queue.ts")).bullQueue(redis, warn);
         queues.push(queue);
@@ -86,28 +109,4 @@ export async function connectRedis(address: string, logger: Logger): Promise<Red
       `Cannot use Redis: ${messageOf(error)}. Check REDIS_URL, and that Redis runs.`,
     );
   }
-}
-
-async function checkServer(redis: Redis): Promise<RedisConnection["info"]> {
-  const fields = (await redis.info()).split("\r\n").map((line) => line.split(":", 2));
-  const info = Object.fromEntries(fields) as RedisConnection["info"];
-  const { redis_version: version = "", maxmemory_policy: eviction = "noeviction" } = info;
-  if (version.localeCompare("6.2", "en", { numeric: true }) < 0) {
-    throw new Problem("redis_old", `Redis ${version} is too old. Use Redis 6.2 or newer, or Valkey.`);
-  }
-  if (eviction !== "noeviction") {
-    throw new Problem(
-      "redis_evicts",
-      `This Redis may evict keys (maxmemory-policy is ${eviction}), which could lose an approval or repeat a write. Set maxmemory-policy to noeviction.`,
-    );
-  }
-  await redis.setnx(keys.format, FORMAT);
-  const format = await redis.get(keys.format);
-  if (format !== FORMAT) {
-    throw new Problem(
-      "newer_format",
-      `This Redis holds data in format ${format}, from a newer Countersign. Upgrade this one.`,
-    );
-  }
-  return info;
 }

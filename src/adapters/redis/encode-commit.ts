@@ -1,5 +1,4 @@
 import { recordDigest } from "../../core/audit.ts";
-import { newId } from "../../core/ids.ts";
 import type { Change, Guard } from "../../core/store.ts";
 import { keys } from "./keys.ts";
 
@@ -10,8 +9,8 @@ type Command = [name: string, key: string, ...args: Word[]];
 const WAKE_GRACE_MS = 2000;
 
 /** The arguments of the commit script. Each guard is one instruction, so that a number names the one that failed. */
-export function encodeCommit(guards: readonly Guard[], changes: readonly Change[]): Word[] {
-  const slots = new Map([[keys.receipt(newId()), 1]]);
+export function encodeCommit(receipt: string, guards: readonly Guard[], changes: readonly Change[]): Word[] {
+  const slots = new Map([[receipt, 1]]);
   const slot = (key: string): number => slots.get(key) ?? slots.set(key, slots.size + 1).size;
   const words: Word[] = [];
   const add = (kind: string, operand: Word, [name, key, ...args]: Command): void => {
@@ -73,6 +72,8 @@ function commandsOf(change: Exclude<Change, { do: "audit" }>): Command[] {
       return [];
     case "advance":
       return [["HSET", keys.lease(change.mailbox), "attempt", 1]];
+    case "excuse":
+      return [["HINCRBY", keys.lease(change.mailbox), "attempt", -1]];
     case "release": {
       const { mailbox, wakeAt, failed } = change;
       return [

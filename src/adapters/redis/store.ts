@@ -1,15 +1,25 @@
 import type { Redis } from "ioredis";
+import { newId } from "../../core/ids.ts";
 import type { Store } from "../../core/store.ts";
 import { encodeCommit } from "./encode-commit.ts";
 import { keys } from "./keys.ts";
+import type { Replication } from "./replication.ts";
 import { withScripts } from "./scripts.ts";
 
-export function redisStore(client: Redis, connectAgain: () => Redis): Store {
+export function redisStore(client: Redis, connectAgain: () => Redis, replication: Replication): Store {
   const redis = withScripts(client);
   return {
     async commit(guards, changes) {
-      const failed = await redis.commit(encodeCommit(guards, changes));
-      return guards[failed - 1];
+      const receipt = keys.receipt(newId());
+      const [replicated, failed] = await Promise.all([
+        changes.some((change) => change.do === "replicate") && replication.applies(),
+        redis.commit(encodeCommit(receipt, guards, changes)),
+      ]);
+      if (failed || !replicated || (await replication.secure(receipt))) return guards[failed - 1];
+      // What its sender did before may be lost too, so the sender must start again from what is stored.
+      const fence = guards.find((guard) => guard.is === "holder");
+      if (!fence) throw new Error("A Redis failover lost the change.");
+      return fence;
     },
 
     get: async (key) => (await redis.get(keys.record(key))) ?? undefined,

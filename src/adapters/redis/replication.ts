@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Redis } from "ioredis";
+import type { Logger } from "../../core/logger.ts";
+import { parseInfo, type Info } from "./server-info.ts";
+
+const WAIT_MS = 250;
+const RECEIPT_SECONDS = 60;
+
+/**
+ * A primary whose last replica has left may be one that has just been replaced, and does not know it yet.
+ * It is trusted on its own only once it has stayed primary for this long.
+ */
+const ALONE_MS = 10_000;
+
+/** Holds back a commit until a failover can no longer lose it. */
+export class Replication {
+  readonly #main: Redis;
+  readonly #connect: () => Redis;
+  readonly #logger: Logger;
+  /** `WAIT` blocks its connection, so it has one of its own. */
+  #waiter: Redis | undefined;
+  #alone: { episode: string; since: number } | undefined;
+
+  constructor(main: Redis, connect: () => Redis, logger: Logger) {
+    this.#main = main;
+    this.#connect = connect;
+    this.#logger = logger;
+  }
+
+  /** Whether the server has a replica, or had one lately. Asked ahead of a commit, it shares that round trip. */
+  async applies(): Promise<boolean> {
+    const info = parseInfo(await this.#main.info("replication"));
+    return Number(info.connected_slaves) > 0 || info.repl_backlog_active === "1";
+  }
+
+  /** Waits until the commit that left `receipt` is safe. Returns false if a failover has lost it. */
+  async secure(receipt: string): Promise<boolean> {
+    const redis = (this.#waiter ??= this.#connect());
+    for (let round = 1; ; round++) {
+      const { stream } = redis;
+      try {
+        // WAIT covers this connection's last write, and so all that the server did before that.
+        const [kept, replicas] = await Promise.all([
+          redis.expire(receipt, RECEIPT_SECONDS),
+          redis.wait(1, this.#isTrusted() ? 1 : WAIT_MS),
+        ]);
+        if (kept === 0) return false;
+        const safe = replicas > 0 || this.#standsAlone(parseInfo(await redis.info()));
+        // After a reconnection, the answers may have come from different servers.
+        if (safe && redis.stream === stream) return true;
+      } catch (error) {
+        if (redis.status === "end") throw error;
+        await sleep(WAIT_MS);
+      }
+      if (round === 4) this.#logger.warn({}, "a write is waiting for a Redis replica");
+    }
+  }
+
+  #standsAlone(info: Info): boolean {
+    const alone = info.role === "master" && info.connected_slaves === "0";
+    // These change with the primary, and whenever a replica joins, even one that left again unseen.
+    const episode = [info.master_replid, info.sync_full, info.sync_partial_ok].join();
+    if (!alone) this.#alone = undefined;
+    else if (this.#alone?.episode !== episode) this.#alone = { episode, since: Date.now() };
+    return this.#isTrusted();
+  }
+
+  #isTrusted(): boolean {
+    return this.#alone !== undefined && Date.now() - this.#alone.since >= ALONE_MS;
+  }
+}

@@ -1,0 +1,54 @@
+import type { Redis } from "ioredis";
+import { messageOf, Problem } from "../../core/errors.ts";
+import type { Topology } from "./address.ts";
+import { keys } from "./keys.ts";
+
+const FORMAT = "1";
+
+/** The fields of `INFO`. */
+export type Info = Record<string, string | undefined>;
+
+export function parseInfo(text: string): Info {
+  return Object.fromEntries(text.split("\r\n").map((line) => line.split(":", 2))) as Info;
+}
+
+/** Refuses a server on which the promises could not be kept. */
+export async function checkServer(redis: Redis, topology: Topology): Promise<Info> {
+  const info = parseInfo(await redis.info());
+  const { redis_version: version = "", maxmemory_policy: eviction = "noeviction" } = info;
+  const mode = info.redis_mode ?? info.server_mode;
+  if (topology === "single" && (mode === "cluster" || mode === "sentinel")) {
+    throw new Problem(
+      "redis_mode",
+      `This Redis runs in ${mode} mode. Write REDIS_URL as redis+${mode}://HOST:PORT,HOST:PORT${mode === "sentinel" ? "/NAME" : ""}.`,
+    );
+  }
+  if (topology === "single" && info.role === "slave")
+    throw new Problem("redis_replica", "This Redis is a replica. Point REDIS_URL at its primary.");
+  if (version.localeCompare("6.2", "en", { numeric: true }) < 0) {
+    throw new Problem("redis_old", `Redis ${version} is too old. Use Redis 6.2 or newer, or Valkey.`);
+  }
+  if (eviction !== "noeviction") {
+    throw new Problem(
+      "redis_evicts",
+      `This Redis may evict keys (maxmemory-policy is ${eviction}), which could lose an approval or repeat a write. Set maxmemory-policy to noeviction.`,
+    );
+  }
+  if (Number(info.connected_slaves) > 0) {
+    await redis.wait(0, 1).catch((error: unknown) => {
+      throw new Problem(
+        "redis_no_wait",
+        `This Redis has a replica but refuses WAIT (${messageOf(error)}), so a failover could repeat a write. Allow that command.`,
+      );
+    });
+  }
+  await redis.setnx(keys.format, FORMAT);
+  const format = await redis.get(keys.format);
+  if (format !== FORMAT) {
+    throw new Problem(
+      "newer_format",
+      `This Redis holds data in format ${format}, from a newer Countersign. Upgrade this one.`,
+    );
+  }
+  return info;
+}
