@@ -1,0 +1,119 @@
+import type { AuditRecord } from "../../core/audit.ts";
+import type { Usage } from "../../core/model.ts";
+import type { Change } from "../../core/store.ts";
+import { isAnswer, type Thread, type ThreadEvent } from "../../core/thread.ts";
+import type { Catalogue, Outcome } from "../../core/tools.ts";
+
+/**
+ * A part of a run that has ended. Metrics and traces are made from these alone, and these hold only ids,
+ * times and names from the config, so nothing that anyone wrote can reach either.
+ */
+export type Activity = { thread: string; run: string; agent: string; from: number; to: number } & (
+  | { kind: "run"; requester: string; planner: string; outcome: "answered" | "failed" | "stopped" }
+  /** From the message to a worker's taking it up. */
+  | { kind: "queue" }
+  | { kind: "model"; model: string; usage: Usage }
+  | { kind: "tool"; tool: string; call: string; write: boolean; outcome: Outcome["status"] }
+  | { kind: "approval"; tool: string; approval: string; outcome: string }
+  | { kind: "click"; approval: string; user: string; act: string }
+);
+
+export interface Sources {
+  thread(id: string): Promise<Thread>;
+  catalogue: Catalogue;
+}
+
+const DECISIONS = ["approved", "denied", "expired", "withdrawn", "replaced", "edit"];
+
+/** What one commit has ended. It may have begun on another process, so its start is read from the thread's log. */
+export async function activitiesIn(changes: readonly Change[], sources: Sources): Promise<Activity[]> {
+  const activities: Activity[] = [];
+  const threads = new Map<string, Thread>();
+  const threadOf = async (id: string): Promise<Thread> =>
+    threads.get(id) ?? threads.set(id, await sources.thread(id)).get(id)!;
+
+  for (const change of changes) {
+    if (change.do === "append" && /^\{"type":"(?:request|step|result)"/.test(change.entry)) {
+      const event = JSON.parse(change.entry) as ThreadEvent;
+      activities.push(...endedBy(event, await threadOf(change.log), sources.catalogue));
+    } else if (change.do === "audit") {
+      const record = JSON.parse(change.record) as AuditRecord;
+      if (record.thread && (record.type === "vote" || DECISIONS.includes(record.type)))
+        activities.push(...decidedBy(record, await threadOf(record.thread)));
+    }
+  }
+  return activities;
+}
+
+function endedBy(event: ThreadEvent, thread: Thread, catalogue: Catalogue): Activity[] {
+  const run = thread.runs.get(event.run);
+  if (!run) return [];
+  const { request, agent, planner } = run;
+  const common = { thread: thread.id, run: run.id, agent, to: event.at };
+  const asked = Math.min(request.at, event.at);
+  if (event.type === "request") return [{ ...common, kind: "queue", from: asked }];
+
+  if (event.type === "step") {
+    const { model, usage } = (event.step.memo ?? {}) as { model?: string; usage?: Usage };
+    const outcome = run.stopped ? "stopped" : event.step.failed ? "failed" : "answered";
+    const requester = request.requester.kind;
+    return [
+      ...(model && usage ? [{ ...common, kind: "model", from: event.began, model, usage } as const] : []),
+      ...(isAnswer(event.step)
+        ? [{ ...common, kind: "run", from: asked, requester, planner, outcome } as const]
+        : []),
+    ];
+  }
+
+  const call = event.type === "result" && thread.calls.get(event.call);
+  if (!call) return [];
+  const from = firstAt(thread, run.id, (each) => each.type === "started" && each.call === call.id);
+  // A model can make up any name.
+  const tool = catalogue.find(call.tool)?.name ?? "unknown";
+  const write = call.write === true;
+  return [
+    {
+      ...common,
+      kind: "tool",
+      from: from ?? event.at,
+      tool,
+      call: call.id,
+      write,
+      outcome: event.outcome.status,
+    },
+  ];
+}
+
+function decidedBy(record: AuditRecord, thread: Thread): Activity[] {
+  const { type, actor, approval = "", tool = "" } = record;
+  const run = thread.runs.get(record.run ?? "");
+  if (!run) return [];
+  const to = Date.parse(record.at);
+  const common = { thread: thread.id, run: run.id, agent: run.agent, approval, to };
+  const from =
+    firstAt(thread, run.id, (event) => event.type === "asked" && event.approval === approval) ?? to;
+  // An approval that is withdrawn after it was given has ended once already.
+  const again =
+    type !== "approved" &&
+    firstAt(
+      thread,
+      run.id,
+      (event) => event.type === "approved" && event.call === record.call && event.at >= from,
+    );
+  return [
+    ...(actor ? [{ ...common, kind: "click", from: to, user: actor, act: type } as const] : []),
+    ...(type === "vote" || again
+      ? []
+      : [{ ...common, kind: "approval", from, tool, outcome: type } as const]),
+  ];
+}
+
+/** When a run first had such an event. Only the log since the run's request is read, however long the thread is. */
+function firstAt(
+  { events }: Thread,
+  run: string,
+  matches: (event: ThreadEvent) => boolean,
+): number | undefined {
+  const start = events.findLastIndex((event) => event.type === "request" && event.run === run);
+  return events.slice(start).find(matches)?.at;
+}
