@@ -1,0 +1,90 @@
+import { loadConfig } from "../app/config/load.ts";
+import { withRedis } from "../app/redis.ts";
+import type { AuditLog, AuditRecord } from "../core/audit.ts";
+import { Problem } from "../core/errors.ts";
+import type { Thread } from "../core/thread.ts";
+import { threadOf } from "../doors/slack/door.ts";
+import { reveal } from "../doors/slack/text/wire.ts";
+import { ThreadCache } from "../engine/threads/thread-cache.ts";
+import type { ConfigOption } from "./lifetime.ts";
+import { tellRun } from "./threads-story.ts";
+
+type Options = ConfigOption & { dev?: boolean; full?: boolean; json?: boolean };
+
+/** A message's link, or the address of a thread in Slack's web client. */
+const LINK = /\/archives\/(\w+)\/p(\d+)(\d{6})\b|\/thread\/(\w+)-(\d+)\.(\d{6})\b/;
+
+export async function show(given: string, options: Options): Promise<void> {
+  const config = loadConfig(options.config);
+  const target = given.trim().replace(/^[<`"'“‘]+|[>`"'”’]+$/g, "");
+  const { thread, records, only } = await withRedis(config, options, async ({ audit, store }) => {
+    const { id, only } = await locate(target, audit);
+    const records: AuditRecord[] = [];
+    for await (const record of recordsNaming(id, audit)) if (record.thread === id) records.push(record);
+    return { thread: await new ThreadCache(store).read(id), records, only };
+  });
+  if (thread.events.length === 0 && records.length === 0) throw notFound();
+
+  const inScope = ({ run }: { run?: string }): boolean => !only || run === only;
+  const text = options.json
+    ? JSON.stringify({ id: thread.id, events: thread.events.filter(inScope), audit: records.filter(inScope) })
+    : reveal(tell(thread, records, only, { hide: config.secrets.hideAll, full: options.full }));
+  console.log(config.secrets.hideAll(text));
+}
+
+function tell(
+  thread: Thread,
+  records: AuditRecord[],
+  only: string | undefined,
+  style: Parameters<typeof tellRun>[3],
+): string {
+  const runs = [...thread.runs.values()].filter(({ id }) => !only || id === only);
+  const refusals = records
+    .filter(({ type }) => type === "refused_request" && !only)
+    .map(
+      ({ at, actor, detail }) =>
+        `${at}  A request from ${actor} was turned away: ${detail?.reason as string}`,
+    );
+  const expired = runs.length === 0 && refusals.length === 0;
+  return [
+    `Thread ${thread.id}`,
+    ...runs.map((run) => tellRun(run, thread, records, style)),
+    ...refusals,
+    ...(expired
+      ? [`Its log is past \`retention\`. \`countersign audit list --thread ${thread.id}\` has the rest.`]
+      : []),
+  ].join("\n\n");
+}
+
+/** The thread that a link or an id leads to, and the one run in it, if the id was a run's or an approval's. */
+async function locate(target: string, audit: AuditLog): Promise<{ id: string; only?: string }> {
+  const [channel, seconds, micros] = LINK.exec(target)?.slice(1).filter(Boolean) ?? [];
+  if (channel && !channel.startsWith("D")) {
+    const thread = /[?&;]thread_ts=(\d+\.\d+)/.exec(target)?.[1] ?? `${seconds}.${micros}`;
+    return { id: threadOf({ channel, thread }, "") };
+  }
+  if (!channel && target.includes(":")) return { id: target };
+
+  // A link to a direct message does not say whose it is, and a run's id does not say where it was.
+  const name = channel ?? target.toLowerCase();
+  for await (const { thread, run, approval, detail } of recordsNaming(name, audit)) {
+    if (thread && channel && detail?.channel === channel) return { id: thread };
+    if (thread && run && (run === name || approval === name)) return { id: thread, only: run };
+  }
+  throw notFound();
+}
+
+async function* recordsNaming(name: string, audit: AuditLog): AsyncIterable<AuditRecord> {
+  const { checkpoint, head } = await audit.bounds();
+  const quoted = JSON.stringify(name);
+  for await (const page of audit.read(checkpoint.seq, head.seq)) {
+    for (const { record } of page) if (record.includes(quoted)) yield JSON.parse(record) as AuditRecord;
+  }
+}
+
+function notFound(): Problem {
+  return new Problem(
+    "no_thread",
+    "Nothing is stored about that. Give the link to a message (in Slack: ⋮, Copy link), or the id of a thread, run or approval. For the playground's threads, add --dev.",
+  );
+}
