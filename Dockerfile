@@ -1,11 +1,16 @@
 FROM node:22-slim
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
-RUN npm ci --omit=dev && npm cache clean --force
+RUN npm ci --omit=dev --ignore-scripts && npm cache clean --force
 COPY bin bin
 COPY src src
 COPY manifest.yml .env.example ./
-USER node
-ENV HOST=0.0.0.0 PORT=3000
-ENTRYPOINT ["node", "/app/bin/countersign.js"]
-CMD ["start", "--config", "/config/countersign.yml"]
+RUN ln -s /app/bin/countersign.js /usr/local/bin/countersign
+
+# By number, so that Kubernetes can tell that it is not root. This is the base image's `node` user.
+USER 1000:1000
+WORKDIR /config
+ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 REQUIRE_REDIS_URL=1
+EXPOSE 3000
+ENTRYPOINT ["countersign"]
+CMD ["start"]
