@@ -10,6 +10,50 @@ toolsets:
     tools: [list_directory, directory_tree, read_text_file, create_directory, move_file]
     read_only: [list_directory, directory_tree, read_text_file]
 
+  ops:
+    builtin: ops
+    tools: ["*"]
+    read_only: [list_services, check_service_health, error_rate, recent_deploys, service_logs, who_is_on_call]
+    # The toy shop in ./shop. run.ts starts it, and sets these variables.
+    settings:
+      error_rate_window: 5s
+      command_env: { SHOP_URL: "${SHOP_URL}" }
+      on_call:
+        rotation:
+          - { name: Alice, slack_id: U0ALICE }
+          - { name: Bob, slack_id: U0BOB }
+      services:
+        checkout:
+          description: Baskets and orders
+          environments:
+            production:
+              health_url: ${SHOP_CHECKOUT_URL}/health
+              commands: &shopctl
+                error_rate: ["${SHOP_NODE}", "${SHOP_CTL}", "{service}", error-rate, "{seconds}"]
+                recent_deploys: ["${SHOP_NODE}", "${SHOP_CTL}", "{service}", deploys]
+                service_logs: ["${SHOP_NODE}", "${SHOP_CTL}", "{service}", logs, "{lines}", "{seconds}"]
+                restart_service: ["${SHOP_NODE}", "${SHOP_CTL}", "{service}", restart]
+                rollback_deploy: ["${SHOP_NODE}", "${SHOP_CTL}", "{service}", rollback, "{to_revision}"]
+                scale_service: ["${SHOP_NODE}", "${SHOP_CTL}", "{service}", scale, "{replicas}"]
+        payments:
+          description: Card payments and refunds
+          environments:
+            production:
+              health_url: ${SHOP_PAYMENTS_URL}/health
+              commands: *shopctl
+        search:
+          description: Product search
+          environments:
+            production:
+              health_url: ${SHOP_SEARCH_URL}/health
+              commands: *shopctl
+
+  finance:
+    builtin: finance
+    tools: ["*"]
+    read_only: ["get_*", "find_*", "calculate_*"]
+    settings: { sample_company: true }
+
 agents:
   helper:
     instruction: >-
@@ -19,6 +63,22 @@ agents:
     channels: ["*"]
     dm: true
 
+  sre:
+    instruction: You help whoever is on call for a small online shop. Look before you change anything.
+    toolsets: [ops]
+    alerts: ["#alerts"]
+    # The shop starts afresh with the demo, so a new alert is never a repeat of an old one.
+    triage: { fold_for: 5s }
+
+  analyst:
+    instruction: >-
+      Answer questions about companies from their filings, and say which period each figure is for.
+      SAMPLE is a made-up company.
+    toolsets: [finance]
+    channels: ["#finance"]
+
+runbooks: [runbooks/high-error-rate.yml]
+
 rules:
   - tools: [files.move_file]
     when: { destination: { matches: "contracts/" } }
@@ -27,15 +87,40 @@ rules:
     quorum: 2
     preview: { tool: files.read_text_file, args: { path: "{{source}}" } }
 
+  - tools: [ops.rollback_deploy, ops.restart_service, ops.scale_service]
+    when: { environment: production }
+    reason: This changes production.
+    approvers: [oncall]
+    expires: 2h
+    escalate: { after: 5m, to: "oncall:next" }
+
 suggestions:
   - label: Tidy the folder
     text: Please tidy up the documents folder.
+    channel: "#general"
     needs_model: true
   - label: See the folder
     text: run files.list_directory path=.
+    channel: "#general"
   - label: File an invoice
     text: run files.move_file source=invoice-1042.txt destination=invoices/invoice-1042.txt
+    channel: "#general"
   - label: File the notes
     text: run files.move_file source="meeting notes.txt" destination="notes/meeting notes.txt"
+    channel: "#general"
   - label: File a contract (two approvers)
     text: run files.move_file source=hosting-agreement.txt destination=contracts/hosting-agreement.txt
+    channel: "#general"
+  - label: Shift handoff
+    text: handoff
+    channel: "#alerts"
+  - label: Ask about a company
+    text: How have Apple's revenue and margins changed over the last five years?
+    channel: "#finance"
+    needs_model: true
+  - label: A made-up company's results
+    text: run finance.get_income_statements ticker=SAMPLE
+    channel: "#finance"
+  - label: Apple's results (asks the SEC)
+    text: run finance.get_income_statements ticker=AAPL
+    channel: "#finance"

@@ -2,6 +2,7 @@ import { cpSync, existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { dev } from "../../src/cli/dev.ts";
 import { exitWith } from "../../src/cli/lifetime.ts";
+import { startShop } from "./shop/index.ts";
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -9,4 +10,11 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 const copy = here(".countersign/documents");
 if (!existsSync(copy)) cpSync(here("documents"), copy, { recursive: true });
 
-await dev({ config: here("countersign.yml") }).catch(exitWith);
+const shop = await startShop({
+  onAlert: ({ username: name, attachments }) =>
+    void playground.slack.postAsApp({ botId: "B0ALERTS", name, channel: "C0ALERTS", attachments }),
+});
+Object.assign(process.env, shop.env);
+
+const ship = { label: "Ship a bad release", channel: "#alerts", run: async () => void shop.shipBadRelease() };
+const playground = await dev({ config: here("countersign.yml") }, [ship]).catch(exitWith);

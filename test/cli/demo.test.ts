@@ -1,37 +1,54 @@
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
-import { CHROMIUM, countersign, FILESYSTEM_SERVER, inRepository, scratchFolder } from "../support/scratch.ts";
+import { CHROMIUM, FILESYSTEM_SERVER, inRepository, launch, scratchFolder } from "../support/scratch.ts";
+import { startStandIn } from "../support/stand-in.ts";
 import { until } from "../support/team.ts";
 
+/** A copy of the demo, so that its data stays out of the repository. */
+function copyDemo() {
+  const root = scratchFolder();
+  const demo = join(root, "examples/demo");
+  cpSync(inRepository("examples/demo"), demo, {
+    recursive: true,
+    filter: (path) => !/\.countersign|\.env$/.test(path),
+  });
+  for (const name of ["src", "node_modules", "package.json"])
+    symlinkSync(inRepository(name), join(root, name));
+  const config = join(demo, "countersign.yml");
+  writeFileSync(
+    config,
+    readFileSync(config, "utf8")
+      .replace("command: npx", "command: node")
+      .replace('-y, "@modelcontextprotocol/server-filesystem"', FILESYSTEM_SERVER),
+  );
+  return demo;
+}
+
 test.runIf(CHROMIUM)(
-  "in a browser, a card outlives a killed bot and a killed playground, and a click moves the file",
-  { timeout: 90_000 },
+  "in a browser, a card outlives a killed bot and a killed playground, and a bad release is rolled back",
+  { timeout: 120_000 },
   async () => {
-    const cwd = scratchFolder();
+    const cwd = copyDemo();
     const documents = join(cwd, ".countersign/documents");
-    cpSync(inRepository("examples/demo/documents"), documents, { recursive: true });
-    const config = readFileSync(inRepository("examples/demo/countersign.yml"), "utf8");
-    writeFileSync(
-      join(cwd, "countersign.yml"),
-      config
-        .replace("command: npx", "command: node")
-        .replace('-y, "@modelcontextprotocol/server-filesystem"', FILESYSTEM_SERVER),
-    );
-    async function dev(PORT) {
-      const running = countersign(["dev"], { cwd, env: { PORT } });
+    const sec = await startStandIn(() => [404, {}]);
+    async function demo(PORT) {
+      const running = launch(["--import", "tsx", "run.ts"], { cwd, env: { PORT, EDGAR_BASE_URL: sec.url } });
       onTestFinished(() => running.kill("SIGTERM"));
-      return { running, url: await until(() => /Open (\S+)/.exec(running.said.stdout)?.[1]) };
+      await until(() => running.said.stdout.includes("Open ") || !running.running());
+      expect(running.said.stdout, running.said.stderr).toContain("Open ");
+      return { running, url: /Open (\S+)/.exec(running.said.stdout)[1] };
     }
     const [{ running, url }, browser] = await Promise.all([
-      dev("0"),
+      demo("0"),
       chromium.launch({ executablePath: CHROMIUM }),
     ]);
     onTestFinished(() => browser.close());
     const page = await browser.newPage();
     const press = (name) => page.getByRole("button", { name }).first().click();
     const replies = page.getByRole("log", { name: "Replies" });
+    const approve = () => replies.getByRole("button", { name: "Approve", exact: true }).click();
 
     await page.goto(url);
     await page.getByText("the tools are real").waitFor();
@@ -44,13 +61,25 @@ test.runIf(CHROMIUM)(
     await page.getByText("Bot connected").waitFor({ state: "hidden" });
     await page.getByText("Bot connected").waitFor();
     await running.kill();
-    await dev(new URL(url).port);
+    await demo(new URL(url).port);
     await page.getByText("Bot connected").waitFor();
     expect(existsSync(join(documents, "invoice-1042.txt"))).toBe(true);
 
-    await replies.getByRole("button", { name: "Approve", exact: true }).click();
+    await approve();
     await replies.getByText("Successfully moved").waitFor();
     await replies.getByText("Done:").waitFor();
     expect(existsSync(join(documents, "invoices/invoice-1042.txt"))).toBe(true);
+
+    await press("A made-up company's results");
+    await replies
+      .getByText(/revenue/i)
+      .first()
+      .waitFor();
+    expect(sec.requests).toEqual([]);
+
+    await press("Ship a bad release");
+    await replies.getByText("Use the new price table").waitFor();
+    await approve();
+    await replies.getByText("checkout has recovered").waitFor();
   },
 );

@@ -15,11 +15,15 @@ export function watchErrorRate(
   onAlert: (payload: AlertPayload) => void,
 ): () => void {
   let firing = false;
+  let lastFine = Date.now();
   let rateWhenFired = 0;
   return () => {
     const rate = service.errorRate(seconds);
+    if (rate === null || rate <= THRESHOLD) lastFine = Date.now();
     // With no traffic there is no news, good or bad.
     if (rate === null || rate > THRESHOLD === firing) return;
+    // Like a rule's `for`, so that one bad moment wakes nobody.
+    if (!firing && Date.now() - lastFine < seconds * 600) return;
     firing = !firing;
     if (firing) rateWhenFired = rate;
     onAlert(payload(service.name, firing, rateWhenFired));

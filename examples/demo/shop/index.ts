@@ -55,7 +55,7 @@ export async function startShop({
   await visit();
   const timers = [
     setInterval(() => void visit(), 1000 / requestsPerSecond),
-    setInterval(() => running.forEach(({ check }) => check()), windowSeconds * 400),
+    setInterval(() => running.forEach(({ check }) => check()), windowSeconds * 100),
   ];
 
   let stopped: Promise<unknown> | undefined;

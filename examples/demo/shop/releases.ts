@@ -30,7 +30,7 @@ export function badRelease(latest: string): Release {
   return {
     version,
     by: "dave",
-    description: "Read prices from the new currency table",
+    description: "Use the new price table",
     fault: (n) =>
       n % 3 === 0
         ? "TypeError: Cannot read properties of undefined (reading 'currency') at priceOf (prices.js:41)"

@@ -14,8 +14,9 @@ import { Poster } from "./poster.ts";
 import type { Content } from "./text/markdown.ts";
 import { escape } from "./text/wire.ts";
 
-/** Cards come first: a panel is redrawn at most this often, and only out of spare budget. */
-const REDRAW_MS = 3000;
+/** Cards come first: after a short burst, a panel is redrawn at most this often, and only out of spare budget. */
+const REDRAW_MS = 5000;
+const BURST = 4;
 const POST_PATIENCE_MS = 120_000;
 
 /** `ts` is unset while the post is under way. */
@@ -24,7 +25,8 @@ interface Posted {
   since: number;
   ts?: string;
   drawn?: string;
-  drawnAt?: number;
+  /** When it may next be redrawn. */
+  nextAt?: number;
 }
 
 const contentKey = (id: string): string => `slack:panel:${id}`;
@@ -91,9 +93,7 @@ export async function redrawPanel(door: Door, id: string, { signal }: Attempt): 
   for (;;) {
     const [panel, posted] = await load(door, id);
     if (!panel || !posted?.ts || posted.drawn === digest(panel)) return;
-    const wait = door.api.budget.hasSpare("chat.update")
-      ? (posted.drawnAt ?? 0) + REDRAW_MS - Date.now()
-      : REDRAW_MS;
+    const wait = door.api.budget.hasSpare("chat.update") ? (posted.nextAt ?? 0) - Date.now() : REDRAW_MS;
     if (wait > 0) await sleep(wait, undefined, { signal });
     else {
       await door.api.call(
@@ -101,10 +101,8 @@ export async function redrawPanel(door: Door, id: string, { signal }: Attempt): 
         { channel: posted.place.channel, ts: posted.ts, ...(await draw(door, panel)) },
         signal,
       );
-      await door.store.commit(
-        [],
-        [put(door, postedKey(id), { ...posted, drawn: digest(panel), drawnAt: Date.now() })],
-      );
+      const nextAt = Math.max(posted.nextAt ?? 0, Date.now() - (BURST - 1) * REDRAW_MS) + REDRAW_MS;
+      await door.store.commit([], [put(door, postedKey(id), { ...posted, drawn: digest(panel), nextAt })]);
       return;
     }
   }

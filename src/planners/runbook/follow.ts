@@ -4,7 +4,7 @@ import type { PlanContext } from "../../core/planner.ts";
 import type { Call, PlannedCall, Run, Step } from "../../core/thread.ts";
 import { parametersOf } from "../../core/tools.ts";
 import { typedValue } from "../../core/typed-value.ts";
-import { clip, listed } from "../../core/words.ts";
+import { clip } from "../../core/words.ts";
 import { fillText, fillValue, holds } from "./expressions.ts";
 import { callsOf, type Instruction, type Labels, type Runbook } from "./runbook.ts";
 
@@ -24,6 +24,8 @@ type Memo = {
 };
 
 const ENDINGS = { refused: "did not run", failed: "failed", unknown: "may or may not have taken effect" };
+
+const oneLine = (text: string): string => clip(text.replace(/\s+/g, " "), 300);
 
 /** The next step of a run that follows a runbook. `begin` is asked only for the first. */
 export function follow(context: PlanContext, begin: () => Start): Step {
@@ -142,16 +144,17 @@ class Walk {
 
   #ran(): string {
     const writes = this.#context.run.steps.flatMap(({ calls }) => calls).filter(({ write }) => write);
-    const done = writes.filter(({ outcome }) => outcome?.status === "done").map(({ tool }) => `\`${tool}\``);
-    if (done.length > 0) return `It ran ${listed(new Set(done))}.`;
-    return writes.length > 0 ? "" : "It changed nothing.";
+    const done = writes.flatMap(({ tool, outcome }) =>
+      outcome?.status === "done" ? [`- \`${tool}\` ran: ${oneLine(outcome.text)}`] : [],
+    );
+    return writes.length > 0 ? done.join("\n") : "It changed nothing.";
   }
 
   /** Whatever the last words say, they are followed by what could not be found out. */
   #closing(...words: string[]): string {
     const unread = [...this.#results.values()].filter(({ outcome }) => outcome?.status === "failed");
     const gaps = [
-      ...unread.map(({ tool, outcome }) => `- \`${tool}\` failed: ${clip(outcome?.text ?? "", 300)}`),
+      ...unread.map(({ tool, outcome }) => `- \`${tool}\` failed: ${oneLine(outcome?.text ?? "")}`),
       ...[...this.#unjudged].map((condition) => `- \`${condition}\` had no data, so its step was skipped.`),
     ];
     return [...words, gaps.length > 0 && `**Could not check**\n${gaps.join("\n")}`]

@@ -1,3 +1,4 @@
+import { messageOf } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { Change } from "../../core/store.ts";
 import type { Hold } from "../../engine/index.ts";
@@ -11,6 +12,9 @@ import { begin, close } from "./respond.ts";
 import type { Sighting } from "./sighting.ts";
 
 const LETTERS_AT_ONCE = 200;
+
+/** A queue that is shorter and younger than this is not worth a post of its own. */
+const WORTH_SHOWING = { alerts: 4, ms: 30_000 };
 
 /** Works the mailbox of one kind of alert in one channel. */
 export async function workDesk(parts: AlertParts, hold: Hold<Sighting>): Promise<number | undefined> {
@@ -41,7 +45,9 @@ class Desk {
     await this.#lookAtNew();
     await this.#recheck();
     await this.#tellEndings();
-    await this.#draw();
+    await this.#drawCounts();
+    await this.#drawQueue();
+    await this.#save([]);
     const times = [
       ...(this.#waiting().length > 0 ? [Date.now() + this.#watch.limit.per / 10] : []),
       ...(this.#checkable().length > 0 ? [this.#kind.checkedAt + this.#watch.recheck] : []),
@@ -78,10 +84,10 @@ class Desk {
   async #recheck(): Promise<void> {
     const episodes = this.#checkable();
     const { checkedAt } = this.#kind;
-    const isNew = episodes.some(({ first, listed }) => !listed && first.at > checkedAt);
-    if (!episodes[0] || (!isNew && Date.now() < checkedAt + this.#watch.recheck)) return;
-    const active = await this.#askAlertmanager(episodes[0].first);
     const due = Date.now() >= checkedAt + this.#watch.recheck;
+    const isNew = episodes.some(({ first, listed }) => !listed && first.at > checkedAt);
+    if (!episodes[0] || (!isNew && !due)) return;
+    const active = await this.#askAlertmanager(episodes[0].first);
     const named = episodes.filter(({ first }) => first.name === episodes[0]?.first.name);
     // Two misses count only when they are a whole interval apart.
     if (active)
@@ -90,7 +96,6 @@ class Desk {
         active,
       );
     this.#kind.checkedAt = Date.now();
-    await this.#save([]);
   }
 
   async #tellEndings(): Promise<void> {
@@ -101,28 +106,40 @@ class Desk {
     }
   }
 
-  async #draw(): Promise<void> {
-    const { board } = this.#parts;
-    const kind = this.#kind;
-    for (const episode of kind.episodes) {
+  async #drawCounts(): Promise<void> {
+    const { board, logger } = this.#parts;
+    for (const episode of this.#kind.episodes) {
       const panel = episodePanel(episode);
       if (!episode.look || (!episode.drawn && episode.count === 1) || episode.drawn === digest(panel))
         continue;
       const id = panelId(episode, this.#watch);
-      if (!episode.drawn) await board.open(id, episode.look.place, panel);
-      await board.update(id, panel);
-      episode.drawn = digest(panel);
+      try {
+        if (!episode.drawn) await board.open(id, episode.look.place, panel);
+        await board.update(id, panel);
+        episode.drawn = digest(panel);
+      } catch (error) {
+        // One thread that has been deleted or locked must not hold up the desk.
+        logger.warn({ panel: id, cause: messageOf(error) }, "could not show an alert's count");
+      }
     }
+  }
 
-    const waiting = this.#waiting();
-    if (waiting[0]) kind.queue ??= { id: `${panelId(waiting[0], this.#watch)}:queue` };
+  async #drawQueue(): Promise<void> {
+    const { board, engine } = this.#parts;
+    const { channel, limit } = this.#watch;
+    const [kind, waiting] = [this.#kind, this.#waiting()];
+    const [next] = waiting;
+    const isLong =
+      next && (waiting.length >= WORTH_SHOWING.alerts || Date.now() - next.first.at > WORTH_SHOWING.ms);
+    if (isLong && !kind.queue && !(await engine.spend(`alerts:queues:${channel}`, { ...limit, max: 1 })))
+      kind.queue = { id: `${panelId(next, this.#watch)}:queue` };
+
     const panel = queuePanel(kind.episodes.at(-1)?.first.name ?? "Alerts", waiting);
     if (kind.queue && kind.queue.drawn !== digest(panel)) {
-      await board.open(kind.queue.id, { channel: this.#watch.channel }, panel);
+      await board.open(kind.queue.id, { channel }, panel);
       await board.update(kind.queue.id, panel);
       kind.queue = waiting.length > 0 ? { ...kind.queue, drawn: digest(panel) } : undefined;
     }
-    await this.#save([]);
   }
 
   #waiting(): Episode[] {

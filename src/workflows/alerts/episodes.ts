@@ -16,8 +16,8 @@ export interface Episode {
   heardAt: number;
   /** The thread of the last time that it fired. */
   before?: { place: Place; at: number };
-  /** Set once it has been looked at. `runs` are those that may ask for a fix. */
-  look?: { at: number; place: Place; runs: string[] };
+  /** Set once it has been looked at. `triage` is the run that reported, and `fixes` those that may ask for a fix. */
+  look?: { at: number; place: Place; triage: string; fixes: string[] };
   ended?: { at: number; how: "resolved" | "gone" | "replaced"; told?: boolean };
   /** Whether Alertmanager has it. `missing` needs a second opinion, since a restart empties Alertmanager briefly. */
   listed?: "yes" | "missing" | "never";

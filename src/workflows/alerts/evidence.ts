@@ -9,17 +9,17 @@ import { titleOf, type Labels } from "./sighting.ts";
 import type { Target } from "./target.ts";
 
 const PROBES = {
-  check_service_health: "Health",
   error_rate: "Errors",
   recent_deploys: "Last deploy",
   service_logs: "Logs",
+  check_service_health: "Health",
   active_alerts: "Other alerts",
 };
 
 type Probe = keyof typeof PROBES;
 
 const NAMES = Object.keys(PROBES) as Probe[];
-const ERROR_LINE = /\b(?:error|fatal|panic|critical|traceback)\b|\w(?:error|exception)\b/i;
+const ERROR_LINE = /\b(?:\w*(?:error|exception)|fatal|panic|critical|traceback)\b/i;
 
 const text = z.string().nullish();
 const health = z.object({ healthy: z.boolean(), status: z.string(), http_status: z.number().nullable() });
@@ -105,7 +105,7 @@ export class Evidence {
     if (!this.health) return undefined;
     const { healthy, status, http_status: code } = this.health;
     if (!healthy) return `${status}${code === null ? "" : ` (HTTP ${code})`}`;
-    return this.errors?.percent ? "its check passes, despite the errors" : "its check passes";
+    return this.errors?.percent ? "the check passes, despite the errors" : "the check passes";
   }
 
   #errors(): string | undefined {
@@ -113,7 +113,7 @@ export class Evidence {
     const { percent, window_seconds: seconds } = this.errors;
     return percent === null
       ? "no data, which is not a sign of health"
-      : `${Number(percent.toPrecision(3))}% of requests in the last ${duration(seconds * 1000)}`;
+      : `${Number(percent.toPrecision(3))}% of requests failed in the last ${duration(seconds * 1000)}`;
   }
 
   #deploy(): string | undefined {
@@ -134,7 +134,11 @@ export class Evidence {
     const shapeOf = (line: string): string => line.replace(/\d+/g, "0");
     const alike = (line: string): number => bad.filter((other) => shapeOf(other) === shapeOf(line)).length;
     const [commonest = ""] = bad.toReversed().sort((a, b) => alike(b) - alike(a));
-    const sample = quoted(commonest.replace(/^\d{4}-\d\d-\d\d\S* /, ""));
+    // What stands before the name of an exception, or before the level, is mostly the time and the source.
+    const from = [/\b[\w.]+(?:Error|Exception)\b/, ERROR_LINE]
+      .map((mark) => commonest.search(mark))
+      .find((at) => at >= 0);
+    const sample = quoted(commonest.startsWith("{") ? commonest : commonest.slice(from));
     return `${count(bad.length, "error")} in the last ${count(lines, "line")}, such as ${sample}`;
   }
 

@@ -1,3 +1,4 @@
+import type { Logger } from "../../core/logger.ts";
 import type { Board } from "../../core/outlet.ts";
 import type { Agent } from "../../core/planner.ts";
 import type { Rate } from "../../core/policy.ts";
@@ -29,6 +30,7 @@ export interface AlertParts {
   board: Board;
   catalogue: Catalogue;
   lookUp: LookUp;
+  logger: Logger;
   retention: number;
   /** By channel id. */
   watches: Map<string, Watch>;

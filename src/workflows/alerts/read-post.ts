@@ -10,6 +10,8 @@ import {
   type Sighting,
 } from "./sighting.ts";
 
+const LINK = /\bhttps?:\/\/([^\s/?#)]+)([^\s?#)]*)\S*/g;
+
 const MOST = { characters: 40_000, lineLength: 1000, words: 300 };
 
 const GROUP_TITLE = /\[(FIRING|RESOLVED)(?::(\d+))?[^\]]*\]/i;
@@ -21,12 +23,12 @@ const RESOLVED_LINE =
   /^(?:(?:alarm )?(?:state|status):\s*(?:resolved|recovered|ok|closed)\b|:large_green_circle:|🟢)/i;
 const LEADING_EMOJI = /^(?::[\w+-]+:|\p{Extended_Pictographic}|\ufe0f|\s)+/u;
 
-/** What differs between repeats of one alert: links, times, readings and status. The number of a host is kept. */
+/** What differs between repeats of one alert: emoji, times, readings and status. The number of a host is kept. */
 const PASSING = new RegExp(
   [
-    String.raw`\bhttps?://\S+|(?<!\w):[a-z_]+:`,
+    String.raw`(?<!\w):[a-z_]+:`,
     String.raw`\b\d{4}-\d\d-\d\dT?|(?<![\w.:-])\d\d?:\d\d(?::\d\d)?[\d.]*Z?|(?<=T)\d\d:[\d:.]+Z?`,
-    String.raw`(?<!\b(?:host|node|server|shard|instance|pod|worker|replica|partition|account):? #?)(?<![\w.:/-])\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?(?:ms|[smhd]|[kmgt]i?b)?(?![\w-]|\.\d)`,
+    String.raw`(?<!\b(?:host|node|server|shard|instance|pod|worker|replica|partition|account|cluster|zone|rack|port|db|broker):? #?)(?<![\w.:/-])\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?(?:ms|[smhd]|[kmgt]i?b)?(?![\w-]|\.\d)`,
     String.raw`(?<![\w-])(?:${STATUS.replace(/\|warn.*\|problem/, "")})(?![\w-])`,
   ].join("|"),
   "gi",
@@ -53,18 +55,15 @@ export function readPost(
       resolvedWords.some((word) => heading.toLowerCase().includes(word.toLowerCase()));
   const title = without(heading.replace(GROUP_TITLE, "").trim().replace(STATUS_PREFIX, ""), resolvedWords);
   const fields = placesIn(lines);
-  const words = wordsOf(without(lines.join("\n"), resolvedWords).replace(GROUP_TITLE, ""));
-  const named = [
-    ...wordsOf([title, ...Object.values(fields)].join(" ")),
-    ...words.filter((word) => /\d/.test(word)),
-  ];
+  const body = without(lines.join("\n"), resolvedWords).replace(GROUP_TITLE, "");
+  const numbered = wordsOf(body.replace(LINK, "")).filter((word) => /\d/.test(word));
   const post: Post = {
     place,
     edited,
     size: group ? Number(size) : undefined,
     allResolved: resolved && group !== undefined,
-    words,
-    anchors: [...new Set(named)],
+    words: wordsOf(body),
+    anchors: wordsOf([title, ...Object.values(fields)].join(" ")).concat(numbered),
   };
   const shared = {
     at,
@@ -87,12 +86,17 @@ export function readPost(
     (group ? title.split(" ", 1)[0] : title.replace(/\s*\(?https?:\/\/\S+/g, "")) || "Alert",
     100,
   );
-  return [{ ...shared, id, status, name, key: digest(words).slice(0, 20), labels: fields }];
+  return [{ ...shared, id, status, name, key: digest(post.words).slice(0, 20), labels: fields }];
 }
 
 /** The distinct words of a text that stay the same from one repeat to the next. */
 export function wordsOf(text: string): string[] {
-  const words = text
+  // A link may be all that names the site that is down. Its query and its ids change every time.
+  const steady = text.replace(
+    LINK,
+    (_, host: string, path: string) => `${host} ${path.replace(/[^/]*\d[^/]*/g, "")}`,
+  );
+  const words = steady
     .replace(PASSING, " ")
     .toLowerCase()
     .match(/[\p{L}\d]+(?:[._-]+[\p{L}\d]+|(?<=\d):\d+)*/gu);

@@ -74,7 +74,7 @@ export async function begin(
       }),
   ].filter((each) => typeof each === "object");
 
-  episode.look = { at, place, runs: fixes.map(runId) };
+  episode.look = { at, place, triage: runId(triage), fixes: fixes.map(runId) };
   return [triage, ...fixes].map((each) => toThread(thread, { kind: "request", request: each }));
 }
 
@@ -88,7 +88,7 @@ export async function close(parts: AlertParts, { first, look, ended }: Episode):
   const why = replaced
     ? "The alert has fired anew in another thread, so this is withdrawn."
     : "The alert is over, so this is no longer needed.";
-  const stops = look.runs
+  const stops = look.fixes
     .filter((run) => !isSeeingItThrough(runs.get(run)))
     .map((run) =>
       toThread(thread, { kind: "stop", stop: { id: run, run, thread, by, place, why, at: ended.at } }),
@@ -99,7 +99,7 @@ export async function close(parts: AlertParts, { first, look, ended }: Episode):
   const news = `${titleOf(first)}, after ${elapsed(ended.at - first.at)}.${source}`;
   return [
     toOutbox(thread, { kind: "reply", place, requester: by, text: `**Alert resolved:** ${news}` }),
-    toThread(thread, { kind: "note", run: "", text: `Alert resolved: ${news}` }),
+    toThread(thread, { kind: "note", run: look.triage, text: `Alert resolved: ${news}` }),
     ...stops,
   ];
 }

@@ -70,16 +70,21 @@ function report({ run, tools }: PlanContext): Step {
     { label: "Declare incident", command: "incident declare" },
   ];
   const paragraphs = [
-    `**${title.replace(/[\s*`[\]]+/g, " ")}**${target?.environment ? ` in ${target.environment}` : ""}`,
-    lastTime &&
-      `It also fired ${elapsed(brief.firedAt - lastTime.at)} before this: [last time](${lastTime.url}).`,
-    findings.map((finding) => `- ${finding}`).join("\n"),
-    gaps.length > 0 && `**Not checked:** ${gaps.join("; ")}.`,
-    // Where these simple rules find nothing, the agent's word follows, and need not be talked over.
-    (cause ?? !hasModel) && `**Likely cause:** ${cause ?? "not clear from this evidence."}`,
-    (fix ?? !(hasModel || runbook)) && `**Proposed fix:** ${fix ?? "none that this evidence supports."}`,
+    [
+      `**${title.replace(/[\s*`[\]]+/g, " ")}**${target?.environment ? ` in ${target.environment}` : ""}`,
+      // Where these simple rules find nothing, the agent's word follows, and need not be talked over.
+      (cause ?? !hasModel) && `**Likely cause:** ${cause ?? "not clear from this evidence."}`,
+      (fix ?? !(hasModel || runbook)) && `**Proposed fix:** ${fix ?? "none that this evidence supports."}`,
+    ],
+    [
+      ...findings.map((finding) => `- ${finding}`),
+      gaps.length > 0 && `- **Not checked:** ${gaps.join("; ")}`,
+      lastTime &&
+        `- **Fired before:** [last time](${lastTime.url}) was ${elapsed(brief.firedAt - lastTime.at)} earlier`,
+    ],
   ];
-  return { text: paragraphs.filter(Boolean).join("\n\n"), offers };
+  const text = paragraphs.map((lines) => lines.filter(Boolean).join("\n")).join("\n\n");
+  return { text: text.trim(), offers };
 }
 
 interface Diagnosis {
@@ -102,7 +107,7 @@ function diagnose({ deploys, health, otherAlerts = [] }: Evidence): Diagnosis {
     // After a rollback, the previous build is the one that was rolled back.
     if (previous && older.slice(1).some(({ revision }) => buildOf(revision) === buildOf(current)))
       return { cause: `something that the recent rollback to ${quoted(buildOf(current))} did not cure.` };
-    const cause = `the deploy of ${quoted(buildOf(current))}, which went out shortly before the alert.`;
+    const cause = `the deploy of ${quoted(buildOf(current))}, shortly before the alert.`;
     if (!previous) return { cause };
     const args = { to_revision: previous, expected_revision: current };
     return {

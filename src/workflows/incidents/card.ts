@@ -32,7 +32,7 @@ function cardOf({
       resolvedAt
         ? { label: "Lasted", value: elapsed(resolvedAt - declaredAt) }
         : { label: "Declared", value: { since: declaredAt } },
-      ...(origin ? [{ label: "Began in", value: { url: origin.url, label: "this thread" } }] : []),
+      ...(origin ? [{ label: "Background", value: { url: origin.url, label: "Where it began" } }] : []),
       ...(pagerduty ? [{ label: "PagerDuty", value: pagerduty }] : []),
     ],
     offers: resolvedAt ? [] : offers,

@@ -2,6 +2,7 @@ import { Problem } from "../../core/errors.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
 import type { Step } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
+import { askerOf } from "../asker-of.ts";
 import { opsTool } from "../oncall/ops.ts";
 import { linkTo, listOpen, postCard, redrawCard } from "./card.ts";
 import { declare } from "./declare.ts";
@@ -38,8 +39,6 @@ export function incidentCommand(parts: IncidentParts): Command {
       const words = rest.replace(VERB, "");
       if (!verb) return { text: USAGE, private: true };
       if (verb === "list") return { text: (await listOpen(parts)) || "No incident is open." };
-      if (context.run.request.requester.kind !== "person")
-        throw new Problem("not_a_person", "Only a person can do this.");
       if (verb === "declare") {
         const title = words.replace(SEVERITY, "").replace(/^["“](.*)["”]$/s, "$1");
         return declare(parts, context, { title, severity: severityIn(words) });
@@ -91,7 +90,7 @@ async function act(
   detail: string,
 ): Promise<Step> {
   const { id: run, request } = context.run;
-  const by = request.requester.id;
+  const by = askerOf(context);
   const { did, patch } = changeFor(verb, detail, by);
   const { number } = await postCard(parts, found);
   const incident = await parts.incidents.change(number, (now) => {

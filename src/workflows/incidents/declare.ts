@@ -4,6 +4,7 @@ import type { PlanContext } from "../../core/planner.ts";
 import type { Step } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { briefsIn } from "../alerts/triage.ts";
+import { askerOf } from "../asker-of.ts";
 import { dataOf } from "../oncall/ops.ts";
 import { linkTo, postCard } from "./card.ts";
 import type { Incident, Severity } from "./incidents.ts";
@@ -27,12 +28,13 @@ export async function declare(
     parts,
     known ?? (await parts.incidents.add(thread.id, await draft(parts, context, given))),
   );
+  const { name } = await parts.directory.person(askerOf(context));
   const link = await linkTo(parts, incident);
   return {
     text:
       known && !isOwn
         ? `${link} is already open for this thread.`
-        : `${link} is declared, as ${incident.severity}.`,
+        : `${name} declared ${link}, as ${incident.severity}.`,
   };
 }
 
@@ -42,7 +44,7 @@ async function draft(
   { title: typed, severity = "sev2" }: { title: string; severity?: Severity },
 ): Promise<Omit<Incident, "number">> {
   const { thread, run } = context;
-  const { place, requester } = run.request;
+  const { place } = run.request;
   const briefs = briefsIn(thread);
   const title = typed || [...new Set(briefs.map((brief) => brief.title))].join("; ");
   if (!title)
@@ -67,7 +69,7 @@ async function draft(
         ? { thread: thread.id, url: await parts.board.linkTo({ ...place, message: undefined }) }
         : undefined,
     place: { channel: parts.channel ?? place.channel },
-    history: [{ run: run.id, at, by: requester.id, did: `declared the incident, as ${severity}` }],
+    history: [{ run: run.id, at, by: askerOf(context), did: `declared the incident, as ${severity}` }],
   };
 }
 

@@ -1,4 +1,5 @@
 import { cardOf } from "../../core/approval.ts";
+import { asText } from "../../core/json.ts";
 import type { Thread, ThreadEvent } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { quoted } from "../alerts/evidence.ts";
@@ -44,8 +45,10 @@ function entryFor({ runs, calls }: Thread, event: ThreadEvent): Entry[] {
   const call = "call" in event ? calls.get(event.call) : undefined;
   const entry = (text: string): Entry[] => [{ at: event.at, text }];
   if (event.type === "note") return entry(firstLine(event.text));
-  if (event.type === "asked" && call)
-    return entry(`Approval asked for \`${call.tool}\` ${quoted(JSON.stringify(call.args))}`);
+  if (event.type === "asked" && call) {
+    const args = Object.entries(call.args).map(([key, value]) => `${key}=${asText(value)}`);
+    return entry(`Approval asked for ${quoted([call.tool, ...args].join(" "))}`);
+  }
   if (event.type === "result" && call && (call.write || call.approval))
     return entry(`\`${call.tool}\` ${ENDINGS[event.outcome.status]}: ${firstLine(event.outcome.text)}`);
   if (event.type !== "step" || !run || !event.step.text || event.step.private) return [];

@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { connectRedis } from "../../src/adapters/redis/connect.ts";
+import { lastHeard, say } from "../support/gemini-stand-in.ts";
+import { OPS, textOf, until } from "../support/team.ts";
+import { labelsOf, RUNBOOK, startOnCall } from "./stage.ts";
+
+test("a prompt and a runbook each run once a time, however many processes there are", async () => {
+  const schedules = {
+    digest: { every: "1h", channel: "#ops", prompt: "Sum up the night." },
+    probe: { every: "1h", channel: "#ops", runbook: "Probe", labels: { service: "payments" } },
+  };
+  const probe = `steps: [{ get: { e: ops.error_rate }, with: { service: "{{ labels.service }}" } }, { end: "{{ e.text }}" }]`;
+  const team = await startOnCall({
+    runbooks: { probe },
+    config: { schedules },
+    script: () => say("All quiet."),
+    bots: 0,
+  });
+  await Promise.all([team.addBot(), team.addBot()]);
+  await until(() => team.posts(OPS).length >= 2);
+  await team.restart();
+  await team.settled();
+  expect(team.posts(OPS).map(textOf).sort()).toEqual([expect.stringMatching(/33%.*payments/), "All quiet."]);
+  expect(lastHeard(team.model.requests[0])).toMatch(/schedule:digest[^]*Sum up the night/);
+});
+
+test("the shift handoff lists open incidents, waiting approvals and noisy alerts", async () => {
+  const team = await startOnCall({ runbooks: { errors: RUNBOOK } });
+  await team.alert();
+  await team.alert();
+  await team.alert(labelsOf({ alertname: "Once" }));
+  await team.answerTo("incident declare sev1 Checkout is failing");
+  await team.restart({
+    ...team.whole,
+    schedules: { shift: { every: "1h", channel: "#general", prompt: "handoff" } },
+  });
+  const handoff = textOf(await until(() => team.posts("C0GENERAL")[0]));
+  expect(handoff).toMatch(
+    /sev1: Checkout is failing[^]*ops.rollback_deploy[^]*HighErrorRate.: fired 2 times, 1 not resolved/,
+  );
+  expect(handoff).not.toContain("Once");
+});
+
+test("a cron runs in its time zone, a dropped schedule is removed, and mistakes are refused", async () => {
+  const morning = { cron: "0  9 * * *", zone: "tokyo", channel: "#ops", prompt: "handoff" };
+  const team = await startOnCall({ config: { schedules: { morning, old: { ...morning, zone: "UTC+2" } } } });
+  const restart = (schedule) => team.restart({ ...team.whole, schedules: { morning: schedule } });
+  await restart(morning);
+  const redis = await connectRedis(team.redis.socket, console);
+  const stored = await (await redis.openScheduler("config")).list();
+  await redis.close();
+  expect(stored.map(({ id }) => id)).toEqual(["morning"]);
+  const [key] = await team.redis.client.keys("*schedules-config:repeat");
+  const [, next] = await team.redis.client.zrange(key, 0, 0, "WITHSCORES");
+  expect(new Date(Number(next)).toISOString()).toContain("T00:00:00");
+
+  await expect(restart({ ...morning, cron: "0 9" })).rejects.toThrow(/Write five fields/);
+  await expect(restart({ ...morning, zone: "BST" })).rejects.toThrow(/ambiguous/);
+  await expect(restart({ ...morning, every: "1h" })).rejects.toThrow(/either `cron`/);
+  await expect(restart({ ...morning, prompt: undefined, runbook: "nope" })).rejects.toThrow(
+    /no runbook "nope"/,
+  );
+});
