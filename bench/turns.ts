@@ -1,51 +1,71 @@
 import { median, ms, percentile, perSecond, sideBySide, type Row } from "./support/measure.ts";
-import { CONTENDERS, openStage, type Kind, type Stage } from "./support/stage.ts";
+import { openStage, type Kind, type Stage } from "./support/stage.ts";
 
-const KINDS: Record<Kind, string> = { reply: "Reply", read: "Tool call", write: "Click to answer" };
+const KINDS: Record<Kind, string> = { reply: "Reply", read: "Tool turn", write: "Click to answer" };
 const SAMPLES = 300;
-const LONG = { threads: 4, turns: 200, samples: 40 };
+const LONG = { threads: 2, turns: 200, samples: 30 };
 
 export async function run(): Promise<Row[]> {
-  const stages = await Promise.all(
-    Object.keys(CONTENDERS).map((name) => openStage(name as keyof typeof CONTENDERS)),
-  );
-  const each = (show: (index: number) => string): string =>
-    stages.map(({ name }, index) => `${name} ${show(index)}`).join("; ");
+  const stages = [await openStage("Countersign"), await openStage("ADK"), await openStage("bare loop")];
+  const [ours, adk, bare] = stages;
+  const each = (values: number[], show = ms, of = stages): string =>
+    of.map(({ name }, index) => `${name} ${show(values[index])}`).join("; ");
   const rows: Row[] = [];
 
+  // Each is warmed up for about the same time.
+  const batch = (stage: Stage): number => (stage === adk ? 150 : 1500);
+  for (const stage of stages)
+    for (const kind of ["read", "write"] as const) await perSecond(batch(stage), 10, () => stage.turn(kind));
+
   for (const [kind, label] of Object.entries(KINDS) as [Kind, string][]) {
-    // Growing the long threads also warms every process up.
-    const long = new Map<Stage, string[]>();
-    for (const stage of stages)
-      long.set(stage, await Promise.all(Array.from({ length: LONG.threads }, () => grow(stage, kind))));
     const first = await sideBySide(stages, SAMPLES, async (stage) => (await stage.turn(kind)).ms);
-    const late = await sideBySide(
-      stages,
-      LONG.samples,
-      async (stage, round) => (await stage.turn(kind, long.get(stage)[round % LONG.threads])).ms,
-    );
-    rows.push(
-      {
-        measure: `${label}, turn 1: median (p99)`,
-        value: each((index) => `${ms(median(first[index]))} (${ms(percentile(first[index], 0.99))})`),
-      },
-      {
-        measure: `${label}, turn 200: median`,
-        value: each((index) => ms(median(late[index]))),
-        target: "at most twice turn 1",
-        met: median(late[0]) <= 2 * median(first[0]),
-      },
-    );
+    for (const [name, share] of [
+      ["median", 0.5],
+      ["p99", 0.99],
+    ] as const) {
+      const values = first.map((samples) => percentile(samples, share));
+      rows.push({
+        measure: `${label}: ${name}`,
+        value: each(values),
+        target: "a quarter of ADK's",
+        met: values[0] <= values[1] / 4,
+      });
+    }
+
+    // ADK is left out here: growing its threads would take most of the run.
+    const long = new Map<Stage, string[]>();
+    for (const stage of [ours, bare])
+      long.set(stage, await Promise.all(Array.from({ length: LONG.threads }, () => grow(stage, kind))));
+    const turns = [
+      { stage: ours, late: false },
+      { stage: ours, late: true },
+      { stage: bare, late: false },
+      { stage: bare, late: true },
+    ];
+    const [one, late, bareOne, bareLate] = (
+      await sideBySide(
+        turns,
+        LONG.samples,
+        async ({ stage, late }, round) =>
+          (await stage.turn(kind, late ? long.get(stage)[round % LONG.threads] : undefined)).ms,
+      )
+    ).map(median);
+    rows.push({
+      measure: `${label}: turn 200, against turn 1`,
+      value: `Countersign ${ms(late)}, against ${ms(one)}; bare loop ${ms(bareLate)}, against ${ms(bareOne)}`,
+      target: "at most twice",
+      met: late <= 2 * one,
+    });
   }
 
-  const rates = (await sideBySide(stages, 3, (stage) => perSecond(1000, 50, () => stage.turn("read")))).map(
-    median,
-  );
+  const rates = (
+    await sideBySide(stages, 3, (stage) => perSecond(batch(stage), 50, () => stage.turn("read")))
+  ).map(median);
   rows.push({
     measure: "Tool turns a second, 50 at once",
-    value: each((index) => rates[index].toFixed(0)),
-    target: "a third of the bare loop's",
-    met: rates[0] >= rates[1] / 3,
+    value: each(rates, (rate) => rate.toFixed(0)),
+    target: "10 times ADK's, and a third of the bare loop's",
+    met: rates[0] >= 10 * rates[1] && rates[0] >= rates[2] / 3,
   });
   await Promise.all(stages.map((stage) => stage.close()));
   return rows;

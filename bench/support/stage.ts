@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -12,7 +12,7 @@ import { call, lastHeard, say, startGemini } from "../../test/support/gemini-sta
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const TOOL_SERVER = here("tool-server.js");
 
-export const CONTENDERS = {
+const CONTENDERS = {
   Countersign: [here("../../bin/countersign.js"), "start"],
   "bare loop": [here("bare-loop.js")],
   ADK: [here("../peers/adk.js")],
@@ -26,11 +26,19 @@ function instantModel(request) {
   return tool ? call(`bench.${tool}`, { key }) : say("Here is the answer, in a sentence of ordinary length.");
 }
 
+/** The first time, this compiles SQLite, which takes a few minutes. */
+function installPeers(): void {
+  const isInstalled =
+    spawnSync(process.execPath, ["-e", "require('sqlite3')"], { cwd: here("../peers") }).status === 0;
+  if (!isInstalled) execFileSync("npm", ["ci"], { cwd: here("../peers"), stdio: "inherit" });
+}
+
 /** One contender in a process of its own, with an instant Slack, model and tool. */
 export async function openStage(
   name: keyof typeof CONTENDERS,
   { config = {}, modelMs = 0, rateLimits = false, channels = [] as { id: string }[] } = {},
 ) {
+  if (name === "ADK") installPeers();
   const folder = mkdtempSync(join(tmpdir(), "countersign-bench-"));
   const playground = await startPlayground({ rateLimits, workspace: { channels }, ackTimeoutMs: 60_000 });
   let modelCalls = 0;
@@ -52,18 +60,22 @@ export async function openStage(
   );
 
   const env = { PATH: process.env.PATH, ...playground.env, ...model.env, TOOL_SERVER, LOG_LEVEL: "error" };
-  const launched = performance.now();
-  const child = spawn(
-    process.execPath,
-    [...(process.env.BENCH_NODE_FLAGS?.split(" ") ?? []), ...CONTENDERS[name]],
-    { cwd: folder, env, stdio: "inherit" },
-  );
-  while (slack.connections() === 0) {
-    if (child.exitCode !== null) throw new Error(`${name} did not start.`);
-    await sleep(5);
+  let child: ChildProcess;
+  async function start(): Promise<number> {
+    const launched = performance.now();
+    const flags = process.env.BENCH_NODE_FLAGS?.split(" ") ?? [];
+    child = spawn(process.execPath, [...flags, ...CONTENDERS[name]], { cwd: folder, env, stdio: "inherit" });
+    while (slack.connections() === 0) {
+      if (child.exitCode !== null) throw new Error(`${name} did not start.`);
+      await sleep(5);
+    }
+    return performance.now() - launched;
   }
-
-  const startUpMs = performance.now() - launched;
+  async function stop(): Promise<void> {
+    child.kill();
+    await once(child, "exit");
+  }
+  const startUpMs = await start();
 
   const waiting = new Map<string, { wanted: RegExp; resolve(message: Message): void }>();
   slack.on("change", ({ message }) => {
@@ -108,9 +120,9 @@ export async function openStage(
       }
       return { thread, ms: performance.now() - start };
     },
+    restart: () => stop().then(start),
     async close() {
-      child.kill();
-      await once(child, "exit");
+      await stop();
       model.close();
       await playground.close();
       rmSync(folder, { recursive: true });

@@ -33,7 +33,7 @@ export interface Claim {
   attempt: number;
 }
 
-/** All shared state: records, logs, sorted indexes, mailboxes and the audit chain. Values are opaque text. */
+/** All shared state: records, logs, sorted indexes, mailboxes and the audit chain. Values are opaque text. Calls take effect in the order in which they are made. */
 export interface Store {
   /** Makes all of the changes or none, once. Returns the first guard that does not hold. */
   commit(guards: readonly Guard[], changes: readonly Change[]): Promise<Guard | undefined>;

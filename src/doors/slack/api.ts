@@ -7,6 +7,7 @@ import {
 } from "@slack/web-api";
 import type { Logger } from "../../core/logger.ts";
 import { Budget } from "./budget.ts";
+import { quickFetch } from "./quick-fetch.ts";
 import { slackLogger } from "./slack-logger.ts";
 
 const TIMEOUT_MS = 15_000;
@@ -36,6 +37,7 @@ export class SlackApi {
     this.#client = new WebClient(token, {
       slackApiUrl,
       logger: slackLogger(logger),
+      fetch: quickFetch,
       timeout: TIMEOUT_MS,
       retryConfig: { retries: 0 },
       rejectRateLimitedCalls: true,

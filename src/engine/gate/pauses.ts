@@ -5,6 +5,8 @@ import type { Answer, Pause, Question } from "../../core/tools.ts";
 import { toOutbox, type Answered } from "../mail/letters.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 
+const LONG_WAIT_MS = 10_000;
+
 /** Whether a paused call has no reason to go on yet. */
 export function isAsleep({ state, pause }: Call): boolean {
   return state === "paused" && !pause?.answer && (pause?.until ?? 0) > Date.now();
@@ -26,6 +28,7 @@ export class Questions {
   }
 
   async pause(run: Run, call: Call, pause: Pause): Promise<void> {
+    if (pause.next === "poll") this.#mentionLongWait(run, call);
     const question = pause.question && this.#put(run, call, pause.question);
     // A link may be a credential, and the log outlives it.
     this.#writer.record(run, {
@@ -65,6 +68,18 @@ export class Questions {
   /** Lets the calls that are held open for an answer end without one, for one run or for every run. */
   cancel(run?: Run): void {
     for (const open of this.#open.values()) if (!run || open.run === run) open.resolve({ action: "cancel" });
+  }
+
+  /** A poll shows nothing, so the thread is told once when it has gone on for a while. */
+  #mentionLongWait({ request }: Run, call: Call): void {
+    const { thread, place, requester, quiet } = request;
+    const times = this.#writer.thread.events.flatMap((event) =>
+      event.type === "paused" && event.call === call.id ? [event.at] : [],
+    );
+    const due = (times[0] ?? Infinity) + LONG_WAIT_MS;
+    if (quiet || due > Date.now() || (times.at(-1) ?? 0) >= due) return;
+    const text = `\`${call.tool}\` is still at work. I will answer here when it ends, or say \`stop\`.`;
+    this.#writer.hold.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
   }
 
   /** Returns the question's id, or nothing if there is no person to ask. */

@@ -12,6 +12,9 @@ export type Handler<Letter> = (hold: Hold<Letter>) => Promise<number | undefined
 
 const LONGEST_BACKOFF_MS = 60_000;
 
+/** With this many mailboxes open, a process leaves new threads to whichever takes them from the queue. */
+const ROOM = 200;
+
 /**
  * A crash counts against every thread that the process held. So from this attempt on, a process tries such
  * threads one at a time, and only the one that causes the crashes goes on to be set aside.
@@ -55,17 +58,18 @@ export class Mailroom {
     this.#lease = lease;
   }
 
-  /** Commits, then wakes every mailbox that was sent a letter. */
+  /** Commits, and wakes every mailbox that was sent a letter. */
   readonly commit = async (
     guards: readonly Guard[],
     changes: readonly Change[],
   ): Promise<Guard | undefined> => {
-    const failed = await this.#store.commit(guards, changes);
-    if (failed) return failed;
+    const committing = this.#store.commit(guards, changes);
     const mailboxes = changes.flatMap((change) => (change.do === "send" ? [change.mailbox] : []));
-    for (const mailbox of new Set(mailboxes)) this.#wake(mailbox);
-    this.commits.emit("commit", changes);
-    return undefined;
+    // The store keeps our calls in order, so the wake-ups can share the commit's trip. One too many is harmless.
+    for (const mailbox of new Set(mailboxes)) this.#wake(mailbox, { ours: true });
+    const failed = await committing;
+    if (!failed) this.commits.emit("commit", changes);
+    return failed;
   };
 
   async start<T, C, O>(handlers: {
@@ -89,12 +93,15 @@ export class Mailroom {
     while (this.#opening.size > 0) await Promise.all(this.#opening);
   }
 
-  #wake(mailbox: string): void {
+  #wake(mailbox: string, { ours = false } = {}): void {
     const hold = this.#holds.get(mailbox);
-    if (hold) hold.poke();
-    // A post goes out from the process that made it, which saves the answer a trip through the queue.
-    else if (this.#handlers && parseMailbox(mailbox).kind === "out") void this.#open(mailbox);
-    else void this.#enqueue(mailbox);
+    if (hold) return hold.poke();
+    const { kind } = parseMailbox(mailbox);
+    // Work stays with the process that caused it while that has room, which saves a trip through the queue.
+    const stays =
+      kind === "out" ||
+      (kind === "thread" && ours && !this.#closing.signal.aborted && this.#opening.size < ROOM);
+    void (this.#handlers && stays ? this.#open(mailbox) : this.#enqueue(mailbox));
   }
 
   async #enqueue(mailbox: string): Promise<void> {

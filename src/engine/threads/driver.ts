@@ -122,6 +122,8 @@ class Driver {
         }
       }
       writer.hold.take(letter);
+      // Whoever asked for a Stop may be watching the log for it.
+      if (letter.kind === "stop") await writer.hold.flush();
     }
   }
 

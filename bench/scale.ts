@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openRedis } from "../src/app/redis.ts";
+import { median, ms, perSecond, sideBySide, type Row } from "./support/measure.ts";
+import { openStage, type Stage } from "./support/stage.ts";
+
+const seconds = (value: number): string => `${(value / 1000).toFixed(1)} s`;
+const megabytes = (value: number): string => `${value.toFixed(0)} MB`;
+
+export async function run(): Promise<Row[]> {
+  return [...(await startUp()), await crowd(), ...(await stored()), await underSlacksLimits()];
+}
+
+async function startUp(): Promise<Row[]> {
+  const memory = { Countersign: [], ADK: [] };
+  const times = await sideBySide(["Countersign", "ADK"] as const, 5, async (name) => {
+    const stage = await openStage(name);
+    await sleep(1000);
+    memory[name].push(stage.megabytes());
+    await stage.close();
+    return stage.startUpMs;
+  });
+  const row = (measure: string, [ours, adk]: number[], show: typeof seconds): Row => ({
+    measure,
+    value: `Countersign ${show(ours)}; ADK ${show(adk)}`,
+    target: "below ADK's",
+    met: ours < adk,
+  });
+  return [
+    row("Start-up", times.map(median), (value) => `${value.toFixed(0)} ms`),
+    row("Memory when idle", Object.values(memory).map(median), megabytes),
+  ];
+}
+
+async function crowd(): Promise<Row> {
+  const stage = await openStage("Countersign", { modelMs: 2000 });
+  const start = performance.now();
+  await Promise.all(Array.from({ length: 1000 }, () => stage.turn("reply")));
+  const took = performance.now() - start;
+  await stage.close();
+  return {
+    measure: "1,000 threads at once, on a model that takes 2 s",
+    value: seconds(took),
+    target: "under 10 s",
+    met: took < 10_000,
+  };
+}
+
+/** Fills a stage's Redis through the bot, and then starts the bot afresh, so that it holds only what the data costs it. */
+async function stored(): Promise<Row[]> {
+  const stages = [await openStage("Countersign"), await openStage("Countersign")];
+  const [, full] = stages;
+  const usedBytes = async (): Promise<number> => {
+    const redis = await openRedis({ PATH: process.env.PATH }, join(full.folder, ".countersign"), console);
+    await redis.close();
+    return Number(redis.info.used_memory);
+  };
+  const before = await usedBytes();
+  await perSecond(100_000, 100, () => full.ask("reply"));
+  const withThreads = await usedBytes();
+  await perSecond(10_000, 100, () => full.ask("write"));
+  const withCards = await usedBytes();
+
+  for (const stage of stages) {
+    await stage.restart();
+    await perSecond(1500, 10, () => stage.turn("read"));
+  }
+  const [empty, loaded] = (await sideBySide(stages, 400, async (stage) => (await stage.turn("read")).ms)).map(
+    median,
+  );
+  const [emptyMemory, loadedMemory] = stages.map((stage: Stage) => stage.megabytes());
+  await Promise.all(stages.map((stage) => stage.close()));
+  return [
+    {
+      measure: "Tool turn with 100,000 stored threads and 10,000 waiting cards",
+      value: `${ms(loaded)} and ${megabytes(loadedMemory)}, against ${ms(empty)} and ${megabytes(emptyMemory)} when empty`,
+      target: "no slower and no larger, within a tenth",
+      met: loaded <= 1.1 * empty && loadedMemory <= 1.1 * emptyMemory,
+    },
+    {
+      measure: "Redis memory, with its audit records",
+      value: `${((withThreads - before) / 100_000 / 1000).toFixed(1)} KB for a thread of one exchange; ${((withCards - withThreads) / 10_000 / 1000).toFixed(1)} KB for one with a waiting card`,
+    },
+  ];
+}
+
+async function underSlacksLimits(): Promise<Row> {
+  const channels = Array.from({ length: 20 }, (_, index) => ({ id: `C0ROOM${index}` }));
+  const stage = await openStage("Countersign", { rateLimits: true, channels, modelMs: 1000 });
+  const turns = await Promise.all(
+    Array.from({ length: 300 }, (_, index) =>
+      sleep(index * 200).then(() => stage.turn("read", undefined, channels[index % 20].id)),
+    ),
+  );
+  const longest = Math.max(...turns.map((turn) => turn.ms));
+  await stage.close();
+  return {
+    measure:
+      "300 questions in a minute, in 20 channels, under Slack's limits, each with two model calls of 1 s",
+    value: `${turns.length} answered, the slowest in ${seconds(longest)}`,
+    target: "none lost, none over 5 s",
+    met: longest <= 5000,
+  };
+}
