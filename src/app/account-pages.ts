@@ -64,7 +64,7 @@ export function callbackPage({ secrets, logger }: Wiring, invitations: Invited):
 
 const STYLE =
   ":root{color-scheme:light dark}body{font:17px/1.5 system-ui,sans-serif;max-width:32rem;margin:15vh auto;padding:0 1rem}" +
-  "a{display:inline-block;padding:.6rem 1.1rem;border-radius:6px;background:#007a5a;color:#fff;text-decoration:none}";
+  "h1{font-size:1.6rem;line-height:1.2}a{display:inline-block;padding:.6rem 1.1rem;border-radius:6px;background:#007a5a;color:#fff;text-decoration:none}";
 
 function show(
   response: ServerResponse,

@@ -3,6 +3,7 @@ import { clientMetadata, SignIn, type Ticket, type Tokens } from "../adapters/mc
 import { isSigningIn } from "../adapters/mcp/call-as-requester.ts";
 import { CONNECT_TOOL } from "../adapters/mcp/own-tools.ts";
 import { Problem } from "../core/errors.ts";
+import { closeQuestion } from "../doors/slack/questions.ts";
 import { accountCommands, accountsSection } from "../workflows/accounts/commands.ts";
 import { Invitations } from "../workflows/accounts/invitations.ts";
 import { Seal } from "../workflows/accounts/seal.ts";
@@ -24,7 +25,14 @@ export async function addAccounts(wiring: Wiring): Promise<void> {
   const [redirectUrl, metadataUrl] = [`${base}/oauth/callback`, `${base}/oauth/client.json`];
 
   const vaults = new Map<string, Vault<Tokens, Ticket>>();
-  const invitations = new Invitations({ store, engine, seal, vaults, isSigningIn });
+  const invitations = new Invitations({
+    store,
+    engine,
+    seal,
+    vaults,
+    isSigningIn,
+    closeQuestion: (id, note) => closeQuestion(wiring, id, note),
+  });
   for (const [toolset, { url, a2a, auth }] of Object.entries(config.settings.toolsets)) {
     const server = url ?? a2a;
     if (!server || !auth?.per_user) continue;

@@ -90,8 +90,8 @@ async function handOver({ engine, models }: Wiring, call: Call, { run, agent }: 
   const { status, text = "", files } = call.outcome ?? {};
   const shown = codeBlock(clip(text, 3000));
   if (status !== "done") return { text: `The prompt could not be had:\n${shown}`, failed: true };
-  if (!models.has(agent.name))
-    return { text: `This agent has no model to put it to. The prompt reads:\n${shown}`, files };
+  if (!models.has(agent.name) || run.request.requester.kind !== "person")
+    return { text: `The prompt reads:\n${shown}`, files };
 
   const { id, thread, requester, place, at, text: typed } = run.request;
   await engine.submit({

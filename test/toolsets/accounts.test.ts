@@ -1,23 +1,30 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { connectRedis } from "../../src/adapters/redis/connect.ts";
 import { forgetTokens } from "../../src/workflows/accounts/index.ts";
 import { call, lastHeard, say } from "../support/gemini-stand-in.ts";
 import { gate } from "../support/scratch.ts";
 import { ALICE, CAROL, DAN, startTeam, textOf, until } from "../support/team.ts";
-import { guardWithOAuth } from "./oauth-stand-in.ts";
+import { guardWithOAuth, MACHINE } from "./oauth-stand-in.ts";
 import { startShop, words } from "./shop-server.ts";
 
 const PUBLIC_URL = "https://bot.example";
 const KEY = "a-made-up-key-of-more-than-32-characters";
 
-async function setUp({ script = undefined as any, helper = {} } = {}) {
+async function setUp({
+  script = undefined as any,
+  helper = {},
+  top = {},
+  auth = (_authority): any => "per_user",
+} = {}) {
   const shop = await startShop();
   const authority = await guardWithOAuth(shop);
   shop.handlers.look = shop.handlers.buy = (_args, { requestInfo }) =>
     words(`done as ${authority.whose(requestInfo.headers).who}`);
   const config = {
+    ...top,
     helper,
-    toolsets: { shop: shop.toolset({ auth: "per_user" }) },
+    toolsets: { shop: shop.toolset({ auth: auth(authority) }) },
     rules: [{ tools: ["shop.buy"], approvers: [ALICE] }],
   };
   const team = await startTeam({
@@ -78,6 +85,7 @@ test("the first use sends a private link, and the call goes on after a restart a
   expect(await signIn(DAN, "dan", link)).toBe(200);
   await team.said(question, /Found it/);
   expect(lastHeard(team.model.requests[2])).toContain("done as dan");
+  await expect.poll(() => textOf(team.slack.messages(team.slack.dm(DAN))[0])).toMatch(/Connected\.$/);
 
   const { client } = team.redis;
   const keys = await client.keys("*");
@@ -136,15 +144,18 @@ test("refusing at the authority, or a reply from another issuer, connects nothin
 test("calls on two processes share one refresh, and an outage of the authority costs nobody their account", async () => {
   const { team, shop, authority, connect } = await setUp();
   await connect(DAN, "dan");
-  await team.addBot();
   authority.expireTokens();
   const { opened, open } = gate();
   authority.beforeToken = () => opened;
   const guard = shop.guard;
   let refused = 0;
   shop.guard = (request, response) => guard(request, response) && ++refused;
-  const questions = await Promise.all([1, 2, 3, 4].map(() => team.ask("run shop.look")));
+  const askTwice = () => Promise.all([1, 2].map(() => team.ask("run shop.look")));
+  const questions = await askTwice();
   await until(() => refused >= 2);
+  await team.addBot();
+  questions.push(...(await askTwice()));
+  await until(() => refused >= 3);
   open();
   for (const question of questions) await team.said(question, /done as dan/);
   expect(authority.grants).toEqual(["authorization_code", "refresh_token"]);
@@ -172,7 +183,7 @@ test("a person signs in again when the server wants another scope, or their gran
 });
 
 test("App Home disconnects and revokes, and forgetting a person erases their tokens", async () => {
-  const { team, authority, connect } = await setUp();
+  const { team, authority, connect } = await setUp({ helper: { dm: false } });
   await connect(DAN, "dan");
   await connect(CAROL, "carol");
   await team.slack.openHome(DAN);
@@ -200,4 +211,34 @@ test("the key can be rotated, and a bot without a key or an address says what to
   await rotated.stop();
   await team.addBot({ COUNTERSIGN_ENCRYPTION_KEY: `other-${KEY}` });
   expect(await team.answerTo("run shop.look")).toContain("private link");
+});
+
+test("a client cannot use its owner's account, and a process that was already running learns the tools", async () => {
+  const { team, shop, connect } = await setUp({
+    top: { clients: { editor: { token: `token-${KEY}`, agent: "helper", channel: "C0OPS", owner: DAN } } },
+  });
+  const other = await team.addBot({}, "ingress");
+  await connect(DAN, "dan");
+  const client = new Client({ name: "editor", version: "1" });
+  const requestInit = { headers: { authorization: `Bearer token-${KEY}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL(`${other.url}/mcp`), { requestInit }));
+  onTestFinished(() => client.close());
+  const { name } = await until(async () =>
+    (await client.listTools()).tools.find((tool) => tool.name.endsWith("look")),
+  );
+  expect(JSON.stringify(await client.callTool({ name, arguments: {} }))).toContain("only a person in Slack");
+  expect(shop.calls).toEqual([]);
+});
+
+test("an app made by hand signs people in, and a token about to expire is refreshed before it is sent", async () => {
+  const { team, authority, connect } = await setUp({
+    auth: ({ issuer }) => ({ per_user: { ...MACHINE, issuer } }),
+  });
+  authority.lifetime = 0.001;
+  authority.beforeToken = async () => {
+    if (authority.grants.length > 0) authority.lifetime = 3600;
+  };
+  await connect(DAN, "dan");
+  expect(await team.answerTo("run shop.look")).toContain("done as dan");
+  expect(authority.grants).toEqual(["authorization_code", "refresh_token"]);
 });

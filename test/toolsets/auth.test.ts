@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { checkAddress } from "../../src/adapters/mcp/auth/authority.ts";
 import { loadConfig } from "../../src/app/config/load.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { startTeam } from "../support/team.ts";
@@ -116,4 +117,11 @@ test.each([
   const file = join(scratchFolder(), "countersign.yml");
   writeFileSync(file, `agents: { a: {} }\ntoolsets: { t: { ${keys}, tools: [] } }`);
   expect(() => loadConfig(file, {})).toThrow(message);
+});
+
+test("a server's metadata may not point to plain http, nor from elsewhere to this machine", () => {
+  const check = (url) => () => checkAddress({ serverUrl: "https://tools.example/mcp" }, new URL(url));
+  expect(check("https://login.example/token")).not.toThrow();
+  for (const url of ["http://login.example", "https://localhost", "javascript:void 0"])
+    expect(check(url)).toThrow("not https");
 });

@@ -123,3 +123,24 @@ test("a module runs in process, and a bad one says what is wrong with it", async
   await expect(team.restart(config("./absent.ts"))).rejects.toThrow("no such file");
   await expect(team.restart(config("maker.mjs", { settings: { why: "as set" } }))).rejects.toThrow("as set");
 });
+
+test("a result's data and files are kept within limits, and a garbled answer to a write is unknown", async () => {
+  const shop = await startShop();
+  const team = await startTeam({ config: { toolsets: { shop: shop.toolset() }, rules: allow("shop.buy") } });
+  const sound = { type: "audio", mimeType: "audio/mpeg", data: "AAAA" };
+  shop.handlers.look = () => ({
+    content: Array.from({ length: 11 }, () => sound),
+    structuredContent: { stock: 3 },
+  });
+  expect(await team.answerTo("run shop.look")).toMatch(
+    /"stock":3[^]*look-10\.mp3, audio[^]*look-11\.mp3 was left out/,
+  );
+
+  shop.handlers.buy = async (_args, { requestId: id }) => {
+    await until(() => shop.response.headersSent);
+    const result = { content: [{ type: "hologram" }] };
+    shop.response.write(`data: ${JSON.stringify({ jsonrpc: "2.0", id, result })}\n\n`);
+    return gate().opened;
+  };
+  expect(await team.answerTo("run shop.buy")).toMatch(/Outcome unknown[^]*not valid MCP/);
+});

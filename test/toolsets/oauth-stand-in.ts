@@ -9,7 +9,9 @@ export const MACHINE = { client_id: "machine", client_secret: "machine-secret-va
  * resource. A code works once, and so does a refresh token: a second use of one ends all of that sign-in's tokens.
  */
 export async function guardWithOAuth(shop) {
-  const clients = new Map<string, any>([[MACHINE.client_id, MACHINE]]);
+  const clients = new Map<string, any>([
+    [MACHINE.client_id, { ...MACHINE, redirect_uris: ["https://bot.example/oauth/callback"] }],
+  ]);
   const [codes, access, refresh] = [new Map(), new Map(), new Map()];
   const authority = {
     issuer: "",

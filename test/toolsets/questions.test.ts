@@ -66,6 +66,7 @@ test("a newer server's questions outlive a restart, come after the approval, and
   expect(result).toContain('"size":{"action":"decline"}');
   expect(result).toContain("Ship it.");
   expect(rounds).toEqual([undefined, "round-1"]);
+  await expect.poll(() => textOf(team.current(first))).toMatch(/Answered\.$/);
   expect(team.replies(question).filter(isCard)).toHaveLength(1);
 });
 
@@ -77,8 +78,10 @@ test("Stop ends a call that waits for an answer, and a newer server's changes ar
     config: { toolsets: { cloud: { url, tools: ["*"], read_only: ["deploy"] } } },
   });
   const question = await team.ask("run cloud.deploy");
-  await team.said(question, /Which region/);
+  const asked = await team.said(question, /Which region/);
   expect(await team.answerTo("stop", { under: question })).toMatch(/stopped/i);
+  await team.click(DAN, asked, "Decline");
+  await expect.poll(() => textOf(team.current(asked))).toContain("The call has ended");
   expect(rounds).toHaveLength(1);
 
   later.push("undo");

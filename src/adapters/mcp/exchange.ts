@@ -78,13 +78,15 @@ function optionsOf(open: OpenCall, timeout: number): RequestOptions {
   };
 }
 
-function metaOf({ context }: ToolCall, bundled: boolean): JsonObject {
+function metaOf({ toolset, context }: ToolCall, bundled: boolean): JsonObject {
   const { id, requester, approvers, thread, resumed } = context;
+  // What a remote agent remembers for one person's account is not for the next person in the thread.
+  const conversation = toolset.personal ? `${thread} ${requester.id}` : thread;
   return {
     "countersign/call_id": id,
     "countersign/requester": { ...requester },
     "countersign/approvers": approvers,
-    ...(bundled && { "countersign/thread": thread }),
+    ...(bundled && { "countersign/thread": conversation }),
     ...(bundled && resumed && { "countersign/resumed": resumed }),
   };
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { StreamableHTTPClientTransport, type JSONRPCMessage } from "@modelcontextprotocol/client";
 
 /** The code of an error that we make up, and no server sends. */
@@ -15,5 +16,12 @@ export class HttpTransport extends StreamableHTTPClientTransport {
     // The client ignores this if the request has had its answer.
     const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: "2.0", id: message.id, error });
     return super.send(message, { ...options, onRequestStreamEnd });
+  }
+
+  /** Ends the session too, or the server would keep it for as long as it runs. */
+  override async close(): Promise<void> {
+    if (this.sessionId)
+      await Promise.race([this.terminateSession().catch(() => {}), sleep(500, undefined, { ref: false })]);
+    await super.close();
   }
 }

@@ -13,13 +13,13 @@ export interface StdioSource {
   cwd: string;
 }
 
-export interface HttpSource {
+interface HttpSource {
   kind: "http";
   url: string;
 }
 
 /** A server that runs in this process. */
-export interface LocalSource {
+interface LocalSource {
   kind: "local";
   /** It is our own code, so it is told the thread and may pause a call. */
   bundled: boolean;

@@ -63,6 +63,8 @@ export class Toolset {
     if (!services.accounts || !spec.remote) return;
     const options = { spec, logger: this.#logger, services: this.services };
     const first = this.listed ? this.#listing() : undefined;
+    // What people were offered before this start is part of the first listing.
+    this.#reads = undefined;
     this.personal = new PersonalLinks(services.accounts, spec.remote, options, (listing) =>
       this.#take(listing),
     );

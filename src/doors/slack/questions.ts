@@ -1,5 +1,6 @@
 import type { ViewResponseAction } from "@slack/bolt";
 import type { ModalView } from "@slack/types";
+import { messageOf } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Attempt, Delivery } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
@@ -16,11 +17,14 @@ import { form, formProblem, message } from "./views/modal.ts";
 type Asked = Extract<Delivery, { kind: "question" }>;
 
 const keyOf = (id: string): string => `slack:question:${id}`;
+const shownKeyOf = (id: string): string => `${keyOf(id)}:shown`;
 
-const NOT_YOURS = "This question is for whoever asked, or has been answered already.";
+const titleOf = ({ user, tool }: Asked): string => `<@${user}>, ${code(tool)} asks you:`;
+
+const NOT_YOURS = "This question is for whoever asked, and only while its call waits.";
 
 /** What the tool says, set apart so that it cannot pass for the bot's own words. */
-function quoted({ secrets }: Door, { question }: Asked): ReturnType<typeof richText> {
+function quoted({ secrets }: Pick<Door, "secrets">, { question }: Asked): ReturnType<typeof richText> {
   return richText({
     type: "rich_text_quote",
     elements: [{ type: "text", text: clip(reveal(secrets.hideAll(question.message)), 2000) || " " }],
@@ -32,19 +36,11 @@ export async function postQuestion(door: Door, asked: Asked, attempt: Attempt): 
   const { id, place, user, tool, question } = asked;
   const poster = new Poster(door, attempt);
   const url = question.url && /^https?:\/\/[^\s<>|]+$/.test(question.url) ? question.url : undefined;
-  await door.store.commit(
-    [],
-    [
-      {
-        do: "put",
-        key: keyOf(id),
-        value: JSON.stringify({ ...asked, question: { ...question, url: undefined } }),
-        ttl: door.retention,
-      },
-    ],
-  );
+  const keep = (key: string, value: unknown): Promise<unknown> =>
+    door.store.commit([], [{ do: "put", key, value: JSON.stringify(value), ttl: door.retention }]);
+  await keep(keyOf(id), { ...asked, question: { ...question, url: undefined } });
 
-  const title = `<@${user}>, ${code(tool)} asks you:`;
+  const title = titleOf(asked);
   const link = url ? [section(`<${escape(url)}|Connect at ${escape(new URL(url).host)}>`)] : [];
   const buttons = actions(
     button("answer", question.schema ? "Answer…" : "Continue…", id, "primary"),
@@ -54,8 +50,10 @@ export async function postQuestion(door: Door, asked: Asked, attempt: Attempt): 
     text: title,
     blocks: [section(title), quoted(door, asked), ...link, context("Answering approves nothing."), buttons],
   };
+  const show = async (where: Place, part: string): Promise<unknown> =>
+    keep(shownKeyOf(id), { channel: where.channel, ts: await poster.post(where, part, content) });
   if (url && !place.direct) {
-    await poster.post({ channel: await door.workspace.directChannel(user) }, "link", content);
+    await show({ channel: await door.workspace.directChannel(user) }, "link");
     await poster.inOrDirect(place, user, (where) =>
       poster.post(
         where,
@@ -63,16 +61,41 @@ export async function postQuestion(door: Door, asked: Asked, attempt: Attempt): 
         words(`<@${user}>, ${code(tool)} is waiting for you. I have sent you a private link.`),
       ),
     );
-  } else await poster.inOrDirect(place, user, (where) => poster.post(where, "question", content));
+  } else await poster.inOrDirect(place, user, (where) => show(where, "question"));
+}
+
+/** Ends a question, and puts a note in place of its buttons and its link. */
+export async function closeQuestion(
+  door: Pick<Door, "api" | "store" | "secrets" | "logger">,
+  id: string,
+  note: string,
+): Promise<void> {
+  const keys = [keyOf(id), shownKeyOf(id)];
+  const [stored, shown] = await door.store.getMany(keys);
+  await door.store.commit(
+    [],
+    keys.map((key) => ({ do: "delete", key })),
+  );
+  if (!stored || !shown) return;
+  const asked = JSON.parse(stored) as Asked;
+  const blocks = [section(titleOf(asked)), quoted(door, asked), context(note)];
+  // Slack's ack cannot wait for this, and buttons that are left behind do nothing.
+  door.api
+    .call("chat.update", { ...(JSON.parse(shown) as object), text: titleOf(asked), blocks })
+    .catch((error: unknown) => door.logger.warn({ cause: messageOf(error) }, "could not redraw a question"));
 }
 
 async function questionFor(
-  { store }: Door,
+  door: Door,
   id: string,
   user: string,
 ): Promise<(Asked & { schema: JsonObject; defaults: JsonObject }) | undefined> {
-  const asked = JSON.parse((await store.get(keyOf(id))) ?? "null") as Asked | null;
+  const asked = JSON.parse((await door.store.get(keyOf(id))) ?? "null") as Asked | null;
   if (asked?.user !== user) return undefined;
+  if ((await door.engine.thread(asked.thread)).calls.get(asked.call)?.state === "finished") {
+    await closeQuestion(door, id, "The call has ended, and needs no answer.");
+    return undefined;
+  }
   const { schema = {} } = asked.question;
   const defaults = parametersOf({ schema }).flatMap(({ name, schema: field }) =>
     field.default === undefined ? [] : [[name, field.default]],
@@ -80,13 +103,9 @@ async function questionFor(
   return { ...asked, schema, defaults: Object.fromEntries(defaults) as JsonObject };
 }
 
-async function send(
-  { engine, store }: Door,
-  { id, thread, call }: Asked,
-  answer: Answer,
-): Promise<undefined> {
-  await engine.answer(`answer:${id}`, thread, { call, question: id, answer });
-  await store.commit([], [{ do: "delete", key: keyOf(id) }]);
+async function send(door: Door, { id, thread, call }: Asked, answer: Answer): Promise<undefined> {
+  await door.engine.answer(`answer:${id}`, thread, { call, question: id, answer });
+  await closeQuestion(door, id, answer.action === "accept" ? "Answered." : "Declined.");
 }
 
 export async function answerForm(door: Door, id: string, user: string): Promise<ModalView> {

@@ -26,6 +26,7 @@ interface Options<Tokens extends Token, Ticket> {
   vaults: Map<string, Vault<Tokens, Ticket>>;
   /** Whether the state of a paused call is that of one waiting for a sign-in. */
   isSigningIn: (state: Json | undefined) => boolean;
+  closeQuestion: (id: string, note: string) => Promise<void>;
 }
 
 /** Only a digest of the state is stored, so a copy of the store holds no link that works. */
@@ -89,13 +90,15 @@ export class Invitations<Tokens extends Token, Ticket> {
   }
 
   async #wake({ user, toolset }: Invitation<Ticket>, id: string, answer: Answer): Promise<void> {
-    const { store, engine, isSigningIn } = this.#options;
+    const { store, engine, isSigningIn, closeQuestion } = this.#options;
     for (const member of await store.members(waitersOf(user, toolset), { since: Date.now() })) {
       const [thread, call] = JSON.parse(member) as [string, string];
       // By now it may be waiting for something else, which a sign-in does not answer.
       const { pause } = (await engine.thread(thread)).calls.get(call) ?? {};
-      if (isSigningIn(pause?.state))
-        await engine.answer(`${id}:${call}`, thread, { call, question: pause?.questionId, answer });
+      const question = pause?.questionId;
+      if (!question || !isSigningIn(pause.state)) continue;
+      await engine.answer(`${id}:${call}`, thread, { call, question, answer });
+      await closeQuestion(question, answer.action === "accept" ? "Connected." : "Not connected.");
     }
   }
 }
