@@ -21,6 +21,8 @@ export interface ToolsetStatus {
   tools: number;
   /** Why it is down, if it is. */
   problem?: string;
+  /** Set while its tools are unknown because nobody has signed in: the tool that has its requester do so. */
+  signIn?: string;
 }
 
 /** How a call ended. `unknown`: a write was sent and no result came. `refused`: it was never sent. */
