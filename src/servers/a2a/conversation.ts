@@ -83,7 +83,8 @@ export class Conversation {
 
   async #report(reply: Message | Task, state: Waiting): Promise<CallToolResult> {
     const taskId = "status" in reply && awaitsReply(reply) ? reply.id : undefined;
-    if (reply.contextId) await this.#remember({ contextId: reply.contextId, taskId });
+    // To lose the context is better than to report as failed what the agent has done.
+    if (reply.contextId) await this.#remember({ contextId: reply.contextId, taskId }).catch(() => {});
     return resultOf(reply) ?? pause(state);
   }
 

@@ -1,4 +1,4 @@
-import type { AgentCard } from "@a2a-js/sdk";
+import { AgentCard } from "@a2a-js/sdk";
 import {
   ClientFactory,
   DefaultAgentCardResolver,
@@ -51,9 +51,11 @@ export async function meet(url: string, send: typeof fetch): Promise<RemoteAgent
   };
 }
 
-function describe({ name, description, skills = [] }: AgentCard): string {
+function describe(card: AgentCard): string {
+  // The resolver can hand back bare JSON, which leaves out empty lists.
+  const { name, description, skills } = AgentCard.fromJSON(card);
   const lines = skills.map(
-    ({ name, description, examples: [example] = [] }) =>
+    ({ name, description, examples: [example] }) =>
       `- ${name}: ${description}${example ? ` For example: ${example}` : ""}`,
   );
   const opening = `Asks the agent "${name}", and waits for its answer. It remembers what it was asked in this thread, and sees nothing else of it.`;
