@@ -7,7 +7,7 @@ import { chooseTools, type ChosenTools } from "../app/choose-tools.ts";
 import { TOKEN_FIX, TOKEN_SHAPE } from "../app/config/clients.ts";
 import type { Environment } from "../app/environment.ts";
 import { HttpGuard } from "../app/http-guard.ts";
-import { portIn, serve } from "../app/http.ts";
+import { serve } from "../app/http.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import { nameMatcher } from "../core/patterns.ts";
 import { answerMcp, mcpRoutes } from "../doors/gateway/stateless.ts";
@@ -27,6 +27,8 @@ export async function mcp(name: string, options: Options): Promise<void> {
   const overHttp = options.port !== undefined;
   if (!overHttp && (options.host ?? options.tokenFile))
     throw new Problem("no_port", "--host and --token-file are for HTTP. Add --port.");
+  if (overHttp && !(/^\d+$/.test(options.port ?? "") && Number(options.port) < 65_536))
+    throw new Problem("bad_port", "--port takes a number up to 65535, or 0 for a free port.");
   // Standard output carries the protocol, and a module's `console.log` would break it.
   if (!overHttp) globalThis.console = new Console(process.stderr);
 
@@ -74,7 +76,7 @@ async function serveHttp(served: Served, options: Options): Promise<() => Promis
   const route = new HttpGuard(env, [[token, "client"]]).closed((visit) => answerMcp(tools.front(), visit));
   const http = await serve(
     { ...mcpRoutes(route), "GET /healthz": (_request, response) => response.end("ok") },
-    portIn({ PORT: options.port }, 0),
+    Number(options.port),
     options.host,
   );
   const lines = [
