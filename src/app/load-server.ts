@@ -36,7 +36,7 @@ async function loadModule(path: string, settings: Record<string, unknown>): Prom
     throw new Problem("bad_module", `Cannot load ${path}. ${why}`);
   };
   if (!existsSync(path)) refuse("There is no such file.");
-  // The query gives each toolset its own copy, so that two can name one file.
+  // The query gives each load of an ES module its own copy, since a server takes one connection.
   const loaded = (await import(`${pathToFileURL(path).href}?copy=${newId()}`).catch((error: unknown) => {
     const missing = /Cannot find (?:package|module)/.test(messageOf(error));
     refuse(

@@ -98,9 +98,9 @@ test("the first use sends a private link, and the call goes on after a restart a
 });
 
 test("a call runs as its requester, never as its approver or another person in the thread", async () => {
-  const { team, shop, connect, signIn } = await setUp();
-  await connect(ALICE, "alice");
+  const { team, shop, signIn } = await setUp();
   const question = await team.ask("run shop.look", { user: ALICE });
+  await signIn(ALICE, "alice");
   await team.said(question, /done as alice/);
 
   await team.ask("run shop.buy id=1", { under: question });

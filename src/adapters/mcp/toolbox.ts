@@ -69,6 +69,7 @@ export class McpToolbox implements Toolbox {
       name,
       tools: this.#usable(toolset).length,
       problem: this.#unchecked.get(toolset) ?? toolset.link.problem,
+      signIn: toolset.personal && !toolset.listed ? `${name}.${CONNECT_TOOL}` : undefined,
     }));
   }
 

@@ -9,6 +9,9 @@ import { argumentsFor, findTool, usageOf } from "./parse-call.ts";
 
 const USAGE = "run TOOLSET.TOOL key=value …";
 
+/** Marks a first step that only signs in, for a server that shows its tools to nobody else. */
+const SIGNING_IN = "signing in";
+
 export const runCommand: Command = {
   name: "run",
   usage: USAGE,
@@ -21,17 +24,17 @@ export const runCommand: Command = {
     ),
 
   next(rest, context) {
-    const call = context.run.steps[0]?.calls[0];
-    return call ? report(call, context) : begin(rest, context);
+    const step = context.run.steps.at(-1);
+    const call = step?.calls[0];
+    const signedIn = step?.memo === SIGNING_IN && call?.outcome?.status === "done";
+    return call && !signedIn ? report(call, context) : begin(rest, context);
   },
 };
 
-function begin(rest: string, { tools, toolsets }: PlanContext): Step {
+function begin(rest: string, { run, tools, toolsets }: PlanContext): Step {
   const [word = ""] = rest.split(/\s/, 1);
   const name = word.replace(/^`(.+)`$/, "$1");
-  const down = toolsets.find(
-    (toolset) => toolset.problem && name.toLowerCase().startsWith(`${toolset.name.toLowerCase()}.`),
-  );
+  const toolset = toolsets.find((each) => name.toLowerCase().startsWith(`${each.name.toLowerCase()}.`));
   let tool: Tool | undefined;
   try {
     if (name === "") throw new Problem("no_tool", "Name a tool. Say `tools` to list them.");
@@ -44,9 +47,11 @@ function begin(rest: string, { tools, toolsets }: PlanContext): Step {
     return { calls: [{ tool: tool.name, args }] };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    if (down && !tool)
+    if (toolset?.signIn && !tool && run.steps.length === 0)
+      return { calls: [{ tool: toolset.signIn, args: {} }], memo: SIGNING_IN };
+    if (toolset?.problem && !tool)
       return {
-        text: `The toolset \`${down.name}\` is down:\n${codeBlock(down.problem ?? "")}`,
+        text: `The toolset \`${toolset.name}\` is down:\n${codeBlock(toolset.problem)}`,
         failed: true,
       };
     return {
