@@ -7,7 +7,7 @@ import { median, ms, type Row } from "./support/measure.ts";
 import { openStage, type Stage } from "./support/stage.ts";
 
 const CHANNEL = "C0ALERTS";
-const PROBE_MS = { health: 100, rate: 200, alerts: 250, deploys: 300, logs: 400 };
+const PROBE_MS = { health: 200, rate: 400, alerts: 500, deploys: 600, logs: 800 };
 
 /** The storm takes a third of the minute that the target allows, which is harder on Slack's limits. */
 const STORM = { alerts: 1000, kinds: 10, ms: 20_000 };
@@ -18,21 +18,20 @@ export async function run(): Promise<Row[]> {
     setTimeout(() => response.end("[]"), delay);
   });
   await once(backEnd.listen(0, "127.0.0.1"), "listening");
-  const config = configFor(`http://127.0.0.1:${(backEnd.address() as AddressInfo).port}`);
-  const rows = [];
-  for (const [measure, rateLimits] of [
-    [evidence, false],
-    [storm, true],
-  ] as const) {
-    const stage = await openStage("Countersign", { config, rateLimits });
-    rows.push(...(await measure(stage)));
-    await stage.close();
-  }
+  const url = `http://127.0.0.1:${(backEnd.address() as AddressInfo).port}`;
+
+  // Evidence is timed one alert after another, which the usual limit would space out.
+  const calm = await openStage("Countersign", { config: configFor(url, { limit: { max: 100, per: "1s" } }) });
+  const rows = await evidence(calm);
+  await calm.close();
+  const stormy = await openStage("Countersign", { config: configFor(url), rateLimits: true });
+  rows.push(...(await storm(stormy)));
+  await stormy.close();
   backEnd.close().closeAllConnections();
   return rows;
 }
 
-function configFor(url: string) {
+function configFor(url: string, triage = {}) {
   const slowly = (delay: number, output: string) => ["sh", "-c", `sleep ${delay / 1000}; echo ${output}`];
   const commands = {
     error_rate: slowly(PROBE_MS.rate, "0.3"),
@@ -52,7 +51,7 @@ function configFor(url: string) {
     toolsets: {
       ops: { builtin: "ops", tools: reads, read_only: reads, settings: { alertmanager: { url }, services } },
     },
-    agents: { helper: { toolsets: ["ops"], channels: ["*"], alerts: [CHANNEL] } },
+    agents: { helper: { toolsets: ["ops"], channels: ["*"], alerts: [CHANNEL], triage } },
   };
 }
 
@@ -71,7 +70,7 @@ async function evidence(stage: Stage): Promise<Row[]> {
     const start = performance.now();
     const { ts } = await fire(stage, kind);
     while (!stage.slack.messages(CHANNEL, ts).some((reply) => textOf(reply).includes("Logs:")))
-      await sleep(2);
+      await sleep(10);
     samples.push(performance.now() - start);
   }
   const delays = Object.values(PROBE_MS);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { connectRedis } from "../../src/adapters/redis/connect.ts";
 import { lastHeard, say } from "../support/gemini-stand-in.ts";
-import { OPS, textOf, until } from "../support/team.ts";
+import { ALICE, BOB, OPS, textOf, until } from "../support/team.ts";
 import { labelsOf, RUNBOOK, startOnCall } from "./stage.ts";
 
 test("a prompt and a runbook each run once a time, however many processes there are", async () => {
@@ -22,6 +22,22 @@ test("a prompt and a runbook each run once a time, however many processes there 
   await team.settled();
   expect(team.posts(OPS).map(textOf).sort()).toEqual([expect.stringMatching(/33%.*payments/), "All quiet."]);
   expect(lastHeard(team.model.requests[0])).toMatch(/schedule:digest[^]*Sum up the night/);
+});
+
+test("a schedule's write passes the gate, and its owner counts as having asked", async () => {
+  const nightly = {
+    every: "1h",
+    channel: "#ops",
+    owner: ALICE,
+    prompt: "run ops.restart_service service=checkout",
+  };
+  const rules = [{ tools: ["ops.restart_service"], self_approval: false }];
+  const team = await startOnCall({ config: { schedules: { nightly }, rules } });
+  const card = await until(() => team.posts(OPS)[0]);
+  await team.click(ALICE, card, "Approve");
+  expect(team.changes()).toEqual([]);
+  await team.click(BOB, card, "Approve");
+  expect(textOf(team.posts(OPS).at(-1))).toContain("Restarted checkout");
 });
 
 test("the shift handoff lists open incidents, waiting approvals and noisy alerts", async () => {
