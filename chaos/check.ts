@@ -44,7 +44,7 @@ export function answersIn({ asked, said }: Pick<Conversation, "asked" | "said">)
   return said.filter((text) => !stateOf(text) && !isProgress(text) && (typed || !isWarning(text))).length;
 }
 
-export const orderIn = (text = ""): string => /order-\d+/.exec(text)?.[0] ?? "";
+const orderIn = (text = ""): string => /order-\d+/.exec(text)?.[0] ?? "";
 const amountOn = (card: string): number => Number(/amount\W+(\d+)/.exec(card)?.[1]);
 
 export function check(ledger: Write[], transcript: Conversation[]): Violation[] {

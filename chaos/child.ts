@@ -12,8 +12,8 @@ export interface ChildOptions {
 
 /** A Node.js program under a supervisor: whenever it dies, it is started again. */
 export class Child {
-  /** How often it ended without being told to. */
-  crashes = 0;
+  /** Its last words, each time that it ended without being told to. */
+  readonly exits: string[] = [];
   /** Resolves, to what it said, once the present process or one of its successors is ready. */
   ready!: Promise<RegExpExecArray>;
   readonly #options: ChildOptions;
@@ -46,15 +46,17 @@ export class Child {
       stdio: ["ignore", "ignore", "pipe"],
     });
     this.#process = child;
+    let last = "";
     this.ready = new Promise((resolve) => {
       child.stderr.setEncoding("utf8").on("data", (text: string) => {
         appendFileSync(log, text);
+        last = text.trim();
         const said = ready.exec(text);
         if (said) resolve(said);
       });
-      child.once("exit", (_code, signal) => {
+      child.once("close", (_code, signal) => {
         if (this.#stopped) return;
-        if (signal !== "SIGKILL") this.crashes++;
+        if (signal !== "SIGKILL") this.exits.push(last);
         this.#start();
         resolve(this.ready);
       });

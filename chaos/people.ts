@@ -9,7 +9,7 @@ const REQUESTER = "U0DAN";
 const STRANGER = "U0CAROL";
 
 /** After this, a person walks away from a thread, and the checker says what was wrong with it. */
-const PATIENCE_MS = 45_000;
+const PATIENCE_MS = 80_000;
 
 /** Those who ask for refunds and press the buttons. They know only what Slack shows them. */
 export class People {

@@ -8,7 +8,7 @@ import { injectFaults } from "./faults.ts";
 import type { Installation } from "./installation.ts";
 import { People } from "./people.ts";
 
-const MOST_AT_ONCE = 200;
+const MOST_AT_ONCE = 400;
 
 /** A bot that gets nowhere for this long has failed, and the checker says how. */
 const STUCK_MS = 90_000;

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InvalidArgumentError, program } from "commander";
 import { newId } from "../src/core/ids.ts";
-import { count } from "../src/core/words.ts";
+import { clip, count } from "../src/core/words.ts";
 import { answersIn, check, stateOf } from "./check.ts";
 import { install } from "./installation.ts";
 import { playRound, type Evidence } from "./round.ts";
@@ -55,8 +55,9 @@ try {
   const evidence = await playRound(installation, options);
   describe(evidence);
   writeFileSync(join(folder, "transcript.json"), JSON.stringify(evidence.transcript, undefined, 1));
-  const crashes = installation.bots.reduce((sum, bot) => sum + bot.crashes, 0);
-  if (crashes > 0) console.log(`A bot exited by itself, and was started again, ${count(crashes, "time")}.`);
+  // One that starts while its tool server or Redis is down exits, as it should.
+  for (const words of installation.bots.flatMap((bot) => bot.exits))
+    console.log(`A bot exited by itself, and was started again: ${clip(words, 200)}`);
   if (!evidence.finished) failures.push("The work never came to an end.");
   for (const { kind, order, detail } of check(evidence.ledger, evidence.transcript))
     failures.push(`${kind}: ${order}: ${detail}`);

@@ -1,8 +1,13 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { connectRedis } from "../../src/adapters/redis/connect.ts";
+import { countersign, scratchFolder } from "../support/scratch.ts";
 import { ALICE, startTeam, textOf, until } from "../support/team.ts";
 import {
+  freePort,
   LOGIN,
+  PASSWORD,
   startCluster,
   startPair,
   startSentinels,
@@ -110,4 +115,41 @@ test("a Redis with a replica that refuses WAIT is refused", async () => {
     ),
   );
   await expect(connecting).rejects.toThrow("refuses WAIT");
+});
+
+test("each form of URL works over TLS, and only with a certificate that is trusted", async () => {
+  const folder = scratchFolder();
+  const [key, cert] = [join(folder, "key.pem"), join(folder, "cert.pem")];
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "pipe" });
+  async function startSecure(settings, options?) {
+    const port = await freePort();
+    const files = [`tls-cert-file ${cert}`, `tls-key-file ${key}`, `tls-ca-cert-file ${cert}`];
+    const tls = [`tls-port ${port}`, ...files, "tls-auth-clients no", "tls-replication yes"];
+    return { ...(await startServer([...tls, ...settings], options)), port };
+  }
+  const single = await startSecure([]);
+  const watching = [
+    `sentinel monitor main 127.0.0.1 ${single.port} 1`,
+    `sentinel auth-pass main ${PASSWORD}`,
+  ];
+  const sentinel = await startSecure(watching, { flags: ["--sentinel"] });
+  const node = await startSecure([
+    "cluster-enabled yes",
+    "tls-cluster yes",
+    `cluster-port ${await freePort()}`,
+  ]);
+  await node.client.call("CLUSTER", "ADDSLOTSRANGE", 0, 16_383);
+
+  const team = await startTeam({ bots: 0 });
+  for (const REDIS_URL of [
+    `rediss://${LOGIN}127.0.0.1:${single.port}`,
+    `rediss+sentinel://${LOGIN}127.0.0.1:${sentinel.port}/main`,
+    `rediss+cluster://${LOGIN}127.0.0.1:${node.port}`,
+  ]) {
+    await expect(connectRedis(REDIS_URL, quiet)).rejects.toThrow(/self.signed|sentinels are unreachable/);
+    const env = { REDIS_URL, NODE_EXTRA_CA_CERTS: cert };
+    const verified = await countersign(["audit", "verify"], { cwd: team.folder, env }).ended;
+    expect(verified).toMatchObject({ code: 0, stderr: "" });
+  }
 });

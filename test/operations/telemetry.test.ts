@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { call, say } from "../support/gemini-stand-in.ts";
 import { startStandIn } from "../support/stand-in.ts";
@@ -15,11 +18,13 @@ const script = () => [
 ];
 const config = { bank: { headers: { authorization: SECRET } } };
 
+function forgetVariables() {
+  for (const name of Object.keys(process.env)) if (name.startsWith("OTEL_")) delete process.env[name];
+}
+
 async function startCollector() {
   const collector = await startStandIn(({ path }) => (path === "/v1/traces" ? [200, {}] : [404, {}]));
-  onTestFinished(() => {
-    for (const name of Object.keys(process.env)) if (name.startsWith("OTEL_")) delete process.env[name];
-  });
+  onTestFinished(forgetVariables);
   const fields = (attributes) =>
     Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
   return {
@@ -99,6 +104,27 @@ test("a sampler keeps or drops each trace whole", async () => {
   for (const { traceId } of collector.spans()) sizes.set(traceId, (sizes.get(traceId) ?? 0) + 1);
   expect(new Set(sizes.values())).toEqual(new Set([3]));
   expect(sizes.size).toBeLessThan(30);
+});
+
+test("traces go as protobuf by default, and a collector that refuses them costs only a warning", async () => {
+  const received = [];
+  const collector = createServer((request, response) => {
+    void buffer(request).then((body) => {
+      received.push([request.headers["content-type"], body.toString()]);
+      response.writeHead(401).end();
+    });
+  });
+  await once(collector.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => (forgetVariables(), collector.close().closeAllConnections()));
+  const team = await startTeam({ bots: 0 });
+  const url = `http://127.0.0.1:${(collector.address() as any).port}`;
+  const bot = await team.addBot({ OTEL_EXPORTER_OTLP_ENDPOINT: url });
+  expect(await team.answerTo("run bank.balance account=a1")).toContain("balance ok");
+  await bot.stop();
+  expect(received).toEqual([
+    ["application/x-protobuf", expect.stringContaining("execute_tool bank.balance")],
+  ]);
+  expect(team.logs).toContainEqual(expect.objectContaining({ message: "could not send traces" }));
 });
 
 test("metrics count runs, tokens, calls and decisions, hold no text, and are served while Redis is down", async () => {

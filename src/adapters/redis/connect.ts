@@ -106,7 +106,7 @@ export async function connectRedis(address: string, logger: Logger): Promise<Red
     if (error instanceof Problem) throw error;
     throw new Problem(
       "redis_down",
-      `Cannot use Redis: ${messageOf(error)}. Check REDIS_URL, and that Redis runs.`,
+      `Cannot use Redis: ${messageOf(error).replace(/\.$/, "")}. Check REDIS_URL, that Redis runs, and with TLS, that its certificate is trusted.`,
     );
   }
 }
