@@ -7,7 +7,3 @@ export function nameMatcher(patterns: readonly string[]): (name: string) => bool
   const matches = picomatch(patterns.map(flat), { dot: true, nonegate: true });
   return (name) => matches(flat(name));
 }
-
-export function isPattern(text: string): boolean {
-  return picomatch.scan(text).isGlob;
-}
