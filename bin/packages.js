@@ -1,0 +1,13 @@
+import "@modelcontextprotocol/client";
+import "@slack/bolt";
+import "ajv";
+import "ajv/dist/2020.js";
+import "ajv-formats";
+import "bullmq";
+import "commander";
+import "ioredis";
+import "lru-cache";
+import "marked";
+import "pino";
+import "yaml";
+import "zod";
