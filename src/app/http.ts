@@ -23,6 +23,7 @@ export async function serve(
   routes: Routes,
   port: number,
   host = "127.0.0.1",
+  fix = "Set PORT or HOST to another.",
 ): Promise<{ url: string; close(): Promise<void> }> {
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const route = routes[`${request.method} ${request.url?.split("?", 1)[0]}`];
@@ -33,10 +34,7 @@ export async function serve(
     (request, response) => void answer(request, response).catch(() => response.destroy()),
   );
   await once(server.listen(port, host), "listening").catch((error: unknown) => {
-    throw new Problem(
-      "port_taken",
-      `Cannot listen on ${host}:${port}: ${messageOf(error)}. Set PORT or HOST to another.`,
-    );
+    throw new Problem("port_taken", `Cannot listen on ${host}:${port}: ${messageOf(error)}. ${fix}`);
   });
   return {
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,

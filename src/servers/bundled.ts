@@ -9,6 +9,9 @@ export interface Storage {
   /** Stores `value` only if the record now holds `expected` (undefined: only if it is absent). */
   swap(collection: string, id: string, expected: string | undefined, value: string): Promise<boolean>;
   values(collection: string): AsyncIterable<string>;
+  /** A note stands alone, and is gone `ttl` milliseconds after it was last kept. */
+  keepNote(name: string, value: string, ttl: number): Promise<void>;
+  note(name: string): Promise<string | undefined>;
 }
 
 /** What the program that runs a bundled server hands to it. */

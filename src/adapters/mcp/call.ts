@@ -54,6 +54,7 @@ async function withRetries(call: ToolCall, link: Link): Promise<ToolReply> {
       sent = true;
       return await exchange(call, entry, open);
     } catch (error) {
+      if (error instanceof Challenged) throw error;
       const failure = classify(error);
       const why = clip(messageOf(error), 2000);
       if (failure === "unauthorised" && remote?.credential === "per_user") throw new Challenged();

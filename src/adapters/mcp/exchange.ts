@@ -12,6 +12,7 @@ import type { Pause, Question, ToolReply } from "../../core/tools.ts";
 import type { ToolCall } from "./call.ts";
 import type { Connection } from "./connect.ts";
 import type { OpenCall } from "./open-calls.ts";
+import { Challenged } from "./link.ts";
 import { replyOf } from "./result.ts";
 import { questionOf, sample } from "./server-requests.ts";
 import type { Entry } from "./toolset.ts";
@@ -62,6 +63,8 @@ export async function exchange(
         );
       if (result instanceof Error || isInputRequiredResult(result))
         round = await open.waitFor(nextRound(call, result, round?.count ?? 0).catch(stuck));
+      else if (bundled && toolset.personal && result._meta?.["countersign/challenged"])
+        throw new Challenged();
       else return (bundled && pauseIn(result)) || replyOf(definition.name, result);
     }
   });

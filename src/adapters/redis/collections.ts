@@ -30,6 +30,14 @@ export class Collections {
     return (await this.#redis.eval(SWAP, 2, ...touched, id, expected ?? "", value)) === 1;
   }
 
+  async keepNote(name: string, value: string, ttl: number): Promise<void> {
+    await this.#redis.set(keys.record(`note:${name}`), value, "PX", ttl);
+  }
+
+  async note(name: string): Promise<string | undefined> {
+    return (await this.#redis.get(keys.record(`note:${name}`))) ?? undefined;
+  }
+
   async *values(collection: string): AsyncIterable<string> {
     // A scan may return a field twice.
     const seen = new Set<string>();
