@@ -5,6 +5,20 @@ import { didYouMean } from "../../core/words.ts";
 import { runCommand } from "./run-command.ts";
 import { toolsCommand } from "./tools-command.ts";
 
+/** These touch only a client's own thread, or pass the gate. Others tell of people's work, or act for a person. */
+const FOR_CLIENTS = new Set([
+  "run",
+  "tools",
+  "help",
+  "new",
+  "table",
+  "csv",
+  "sources",
+  "runbook",
+  "prompts",
+  "prompt",
+]);
+
 /** Typed commands, which need no model. For an agent that has none, this planner takes everything. */
 export class CommandPlanner implements Planner {
   readonly name = "command";
@@ -31,9 +45,12 @@ export class CommandPlanner implements Planner {
   async next(context: PlanContext): Promise<Step> {
     const { text } = context.run.request;
     const hearer = this.#hearer(text, context.agent);
-    if (hearer) return hearer.next(text, context);
     const { word, command, rest } = this.#parse(text);
-    if (command) return command.next(rest, context);
+    const chosen = hearer ?? command;
+    if (chosen && context.run.request.requester.kind === "client" && !FOR_CLIENTS.has(chosen.name)) {
+      return { text: "Only a person can do this.", failed: true, unheard: true };
+    }
+    if (chosen) return chosen.next(hearer ? text : rest, context);
     const nearest = didYouMean(
       word,
       this.#commands.map(({ name }) => name),
