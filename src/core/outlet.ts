@@ -34,6 +34,8 @@ export type Delivery =
       question: Question;
     }
   | { kind: "panel"; id: string }
+  /** Removes a message if another carries the same post. */
+  | { kind: "retract"; place: Place; message: string; post: string }
   | { kind: "erase"; place: Place; progress: Json }
   /** Removes progress that nobody has a handle on: that of one worker, or of every other. Send it in the thread's own lane. */
   | { kind: "tidy"; place: Place; worker: string; whose: "own" | "others" };
@@ -47,6 +49,8 @@ export interface Attempt {
   repeat: boolean;
   /** Throws if another worker has taken the delivery over. Call it after any wait, just before acting. */
   confirm?: () => Promise<void>;
+  /** Names what must follow if this attempt turns out to have been taken over. Slack cannot fence a frozen worker. */
+  ifTakenOver?: (repair: Delivery) => void;
   signal: AbortSignal;
 }
 

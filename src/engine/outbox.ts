@@ -14,11 +14,15 @@ export async function deliverLetters(outlet: Outlet, hold: Hold<OutLetter>): Pro
     await hold.confirm();
     if (hold.ending.aborted) return;
     const { id, since, delivery } = letter;
-    // Slack cannot fence an edit, so a frozen worker's may land on top of its successor's.
-    if (delivery.kind === "redraw")
-      hold.lastWords.splice(0, 1, toOutbox(hold.id, { ...delivery, anew: true }));
-    const confirm = (): Promise<void> => hold.confirm();
-    await outlet.deliver(delivery, { id, since, repeat: hold.attempt > 1, confirm, signal: overdue.signal });
+    hold.lastWords.length = 0;
+    await outlet.deliver(delivery, {
+      id,
+      since,
+      repeat: hold.attempt > 1,
+      signal: overdue.signal,
+      confirm: () => hold.confirm(),
+      ifTakenOver: (repair) => hold.lastWords.push(toOutbox(hold.id, repair)),
+    });
     hold.take(letter);
     hold.advance();
   }

@@ -176,3 +176,19 @@ test("a thread that never falls idle starts afresh once it has outlived the rete
   await team.answerTo("second", { channel });
   expect([team.model.requests[1].contents.length, await client.llen(log)]).toEqual([1, 2]);
 });
+
+test("an approval that could not start within 15 minutes is asked again", async () => {
+  const team = await startTeam({ config: { admins: [BOB], takeover_after: "1s" } });
+  const card = await team.refundCard();
+  await team.answerTo("pause", { user: BOB });
+  await team.click(ALICE, card, "Approve");
+  const [key] = await team.redis.client.keys("*:record:approval:*");
+  const approval = JSON.parse(await team.redis.client.get(key));
+  await team.redis.client.set(
+    key,
+    JSON.stringify({ ...approval, approvedAt: approval.approvedAt - 16 * 60_000 }),
+  );
+  await team.answerTo("resume", { user: BOB });
+  expect(textOf(await team.card(card, 1))).toContain("approved over 15 minutes ago");
+  expect(team.bank.ledger).toEqual([]);
+});

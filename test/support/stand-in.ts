@@ -10,6 +10,7 @@ export interface Received {
   query: URLSearchParams;
   headers: IncomingHttpHeaders;
   body: any;
+  raw: string;
 }
 
 export type Answer = [status: number, body: unknown, headers?: Record<string, string>];
@@ -26,7 +27,8 @@ export async function startStandIn(answer: (request: Received) => Answer | Promi
         path,
         query,
         headers: incoming.headers,
-        body: sent && JSON.parse(sent),
+        body: sent && !incoming.headers["content-type"]?.includes("form") && JSON.parse(sent),
+        raw: sent,
       };
       requests.push(request);
       const fault = request.method === "GET" ? undefined : faults.nextWrite;

@@ -3,7 +3,7 @@ import { messageOf } from "../../core/errors.ts";
 import { personBehind } from "../../core/request.ts";
 import { refusalOf } from "./api.ts";
 import { words } from "./blocks.ts";
-import { Poster, UNAUTHORISED } from "./poster.ts";
+import { Poster, retract, UNAUTHORISED } from "./poster.ts";
 import { code } from "./text/wire.ts";
 import { Cards } from "./cards/cards.ts";
 import type { Door } from "./door.ts";
@@ -38,6 +38,8 @@ export function slackOutlet(door: Door): Outlet {
         return postQuestion(door, delivery, attempt);
       case "panel":
         return redrawPanel(door, delivery.id, attempt);
+      case "retract":
+        return retract(door, delivery, attempt.signal);
       case "erase":
         return erase(door, delivery.place, delivery.progress as Showing, attempt.signal);
       case "tidy":

@@ -1,5 +1,5 @@
 import type { ChatPostMessageResponse } from "@slack/web-api";
-import type { Attempt } from "../../core/outlet.ts";
+import type { Attempt, Delivery } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import { refusalOf } from "./api.ts";
 import type { Door } from "./door.ts";
@@ -12,6 +12,8 @@ const CLOCK_SLACK_MS = 5 * 60_000;
 
 /** Refusals that an admin can put right, after which what was owed should still arrive. */
 export const UNAUTHORISED = ["invalid_auth", "token_revoked", "token_expired", "account_inactive"];
+
+const LONGEST_FREEZE_MS = 3_600_000;
 
 const MALFORMED = [
   "invalid_blocks",
@@ -91,10 +93,12 @@ export class Poster {
         ).ts ?? ""
       );
     };
-    return send(content).catch((error: unknown) => {
+    const message = await send(content).catch((error: unknown) => {
       if (!MALFORMED.includes(refusalOf(error) ?? "")) throw error;
       return send(unformatted(content));
     });
+    this.#attempt.ifTakenOver?.({ kind: "retract", place, message, post: `${this.#attempt.id}:${part}` });
+    return message;
   }
 
   /** Does something in a place or, if the bot cannot post there, in a person's direct messages. */
@@ -106,4 +110,15 @@ export class Poster {
       return act({ channel: await this.#door.workspace.directChannel(user), direct: true });
     }
   }
+}
+
+/** Takes back a post that a frozen worker made after its successor had made the same one. */
+export async function retract(
+  door: Door,
+  { place, message, post }: Extract<Delivery, { kind: "retract" }>,
+  signal: AbortSignal,
+): Promise<void> {
+  const messages = await messagesIn(door, place, signal, Number(message) * 1000 - LONGEST_FREEZE_MS);
+  const twins = messages.filter(({ metadata }) => metadata?.event_payload?.id === post);
+  if (twins.length > 1) await door.api.call("chat.delete", { channel: place.channel, ts: message }, signal);
 }

@@ -65,8 +65,9 @@ export class Cards {
 
   async redraw(
     { card, anew }: { card: string; anew?: boolean },
-    { since, signal, confirm }: Attempt,
+    { since, signal, confirm, ifTakenOver }: Attempt,
   ): Promise<void> {
+    ifTakenOver?.({ kind: "redraw", card, anew: true });
     const { api, engine, store, retention } = this.#door;
     let approvals = await engine.card(card);
     const brief = approvals.some(({ status }) => status === "approved" || status === "running");
