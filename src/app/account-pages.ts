@@ -1,9 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Ticket, Tokens } from "../adapters/mcp/auth/sign-in.ts";
 import { messageOf } from "../core/errors.ts";
-import { digest } from "../core/ids.ts";
 import { clip } from "../core/words.ts";
-import type { Invitations } from "../workflows/accounts/invitations.ts";
+import { stateOf, type Invitations } from "../workflows/accounts/invitations.ts";
 import type { Wiring } from "./features.ts";
 
 type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -14,7 +13,6 @@ const SPENT = {
   text: "It has been used, or has expired. Ask again in Slack.",
 };
 
-const cookieOf = (state: string): string => `countersign-${digest(state).slice(0, 16)}=1`;
 const queryOf = ({ url = "" }: IncomingMessage): URLSearchParams => new URL(url, "http://bot").searchParams;
 
 /**
@@ -23,17 +21,22 @@ const queryOf = ({ url = "" }: IncomingMessage): URLSearchParams => new URL(url,
  */
 export function startPage({ directory }: Wiring, invitations: Invited, secure: boolean): Route {
   return async (request, response) => {
-    const state = queryOf(request).get("state") ?? "";
+    const linkKey = queryOf(request).get("key") ?? "";
+    const state = stateOf(linkKey);
     const invitation = await invitations.find(state);
     if (!invitation) return show(response, 410, SPENT);
     const { user, toolset, url } = invitation;
     const { name } = await directory.person(user);
     const attributes = `Max-Age=900; HttpOnly; SameSite=Lax${secure ? "; Secure" : ""}`;
-    show(response.setHeader("set-cookie", `${cookieOf(state)}; ${attributes}`), 200, {
-      title: `Connect your ${toolset} account`,
-      text: `This link is for ${name} (${user}) in Slack, whose requests will use the account that you sign in to. If that is not you, close this page.`,
-      link: { url, label: `Continue to ${new URL(url).host}` },
-    });
+    show(
+      response.setHeader("set-cookie", `countersign-${state.slice(0, 16)}=${linkKey}; ${attributes}`),
+      200,
+      {
+        title: `Connect your ${toolset} account`,
+        text: `This link is for ${name} (${user}) in Slack, whose requests will use the account that you sign in to. If that is not you, close this page.`,
+        link: { url, label: `Continue to ${new URL(url).host}` },
+      },
+    );
   };
 }
 
@@ -41,7 +44,8 @@ export function callbackPage({ secrets, logger }: Wiring, invitations: Invited):
   return async (request, response) => {
     const reply = queryOf(request);
     const state = reply.get("state") ?? "";
-    if (!request.headers.cookie?.split(/;\s*/).includes(cookieOf(state)))
+    const linkKeys = [...(request.headers.cookie ?? "").matchAll(/countersign-\w+=([\w-]+)/g)];
+    if (!linkKeys.some(([, linkKey = ""]) => stateOf(linkKey) === state))
       return show(response, 403, {
         title: "Nothing was connected",
         text: "This sign-in was not started in this browser. Open the link that you got in Slack.",

@@ -45,8 +45,8 @@ export async function addAccounts(wiring: Wiring): Promise<void> {
         offered: () => vault.offered(),
         reviseOffered: (change) => vault.reviseOffered(change),
         async invite(context, challenge) {
-          const { state, until } = await invitations.create(vault, context, challenge);
-          return { url: `${base}/oauth/start?state=${state}`, until };
+          const { linkKey, until } = await invitations.create(vault, context, challenge);
+          return { url: `${base}/oauth/start?key=${linkKey}`, until };
         },
       },
     });

@@ -7,7 +7,7 @@ import { AgentEvent, DefaultRequestHandler, InMemoryTaskStore, ServerCallContext
 import { expect, onTestFinished, test } from "vitest";
 import { legacyCard } from "../../src/doors/a2a/card.ts";
 import { ALICE, startTeam, textOf, until } from "../support/team.ts";
-import { EDITOR, startWithClients } from "./support.ts";
+import { EDITOR, lateClock, startWithClients } from "./support.ts";
 
 const remoteAt = (a2a, more = {}) => ({
   toolsets: { remote: { a2a, auth: { bearer: EDITOR }, tools: ["ask"], ...more } },
@@ -73,7 +73,12 @@ test("a remote agent is gated, and its long task is a wait that outlives a resta
   await far.team.click(ALICE, await far.card(), "Approve");
   await team.said(first, /refund ok for a0/);
 
+  const setBack = lateClock();
+  setBack(10_000);
   const second = await ask(1);
+  await team.settled();
+  setBack(0);
+  await team.said(second, /remote.ask.* is still at work/);
   await team.ask("stop", { under: second });
   await until(() => textOf(far.cards()[1]).includes("Withdrawn"));
   await team.said(second, /Stopped by/);
@@ -93,6 +98,9 @@ test("a 0.3 agent's question is answered within the thread, and a lost message h
   const [first, elsewhere, reply] = agent.heard;
   expect(reply).toEqual(first);
   expect(elsewhere.contextId).not.toBe(first.contextId);
+  const { client } = team.redis;
+  const lives = await Promise.all((await client.keys("*a2a-context*")).map((key) => client.ttl(key)));
+  expect(lives.map((seconds) => Math.round(seconds / 86_400))).toEqual([30, 30]);
 
   agent.drop = true;
   await team.said(await team.ask("run remote.ask message=Again"), /Outcome unknown/);

@@ -5,7 +5,7 @@ import { SendMessageRequest } from "@a2a-js/sdk";
 import { ClientFactory, JsonRpcTransportFactory } from "@a2a-js/sdk/client";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { DAN, isCard, OPS, startTeam, until } from "../support/team.ts";
 
 export const [EDITOR, OTHER] = ["editor-token-0123", "other-token-4567"];
@@ -17,7 +17,7 @@ export async function startWithClients({ editor = {}, config = {}, env = {}, scr
   const team = await startTeam({ config: { clients, ...config }, bots: 0, env, script });
   const bot = await team.addBot();
   const cards = () => team.slack.messages(OPS).filter(isCard);
-  return { team, bot, url: bot.url, cards, card: (nth = 0) => until(() => cards()[nth]) };
+  return { team, bot, clients, url: bot.url, cards, card: (nth = 0) => until(() => cards()[nth]) };
 }
 
 export const withToken = (token) => (url, init?) => {
@@ -64,4 +64,13 @@ export function post(url, body, headers = {}) {
       .on("error", reject)
       .end(typeof body === "string" ? body : JSON.stringify({ jsonrpc: "2.0", id: 1, ...body })),
   );
+}
+
+/** Returns a way to put this process's clock back by some milliseconds, for the current test. */
+export function lateClock() {
+  const now = Date.now;
+  let behind = 0;
+  const spy = vi.spyOn(Date, "now").mockImplementation(() => now() - behind);
+  onTestFinished(() => spy.mockRestore());
+  return (ms) => (behind = ms);
 }

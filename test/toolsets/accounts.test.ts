@@ -1,7 +1,8 @@
+import { json } from "node:stream/consumers";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { expect, onTestFinished, test } from "vitest";
-import { connectRedis } from "../../src/adapters/redis/connect.ts";
-import { forgetTokens } from "../../src/workflows/accounts/index.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { forget } from "../../src/cli/forget.ts";
+import { legacyCard } from "../../src/doors/a2a/card.ts";
 import { call, lastHeard, say } from "../support/gemini-stand-in.ts";
 import { gate } from "../support/scratch.ts";
 import { ALICE, CAROL, DAN, startTeam, textOf, until } from "../support/team.ts";
@@ -16,16 +17,17 @@ async function setUp({
   helper = {},
   top = {},
   auth = (_authority): any => "per_user",
+  toolset = (_shop) => ({}),
 } = {}) {
   const shop = await startShop();
   const authority = await guardWithOAuth(shop);
   shop.handlers.look = shop.handlers.buy = (_args, { requestInfo }) =>
     words(`done as ${authority.whose(requestInfo.headers).who}`);
   const config = {
-    ...top,
     helper,
-    toolsets: { shop: shop.toolset({ auth: auth(authority) }) },
+    toolsets: { shop: shop.toolset({ auth: auth(authority), ...toolset(shop) }) },
     rules: [{ tools: ["shop.buy"], approvers: [ALICE] }],
+    ...top,
   };
   const team = await startTeam({
     config,
@@ -41,7 +43,7 @@ async function setUp({
   async function linkFor(user) {
     const links = () =>
       JSON.stringify(team.slack.messages(team.slack.dm(user))).match(
-        /https:\/\/bot.example\/oauth\/start\?state=[\w-]+/g,
+        /https:\/\/bot.example\/oauth\/start\?\w+=[\w-]+/g,
       );
     const link = await until(() => links()?.find((each) => !seen.has(each)));
     seen.add(link);
@@ -115,15 +117,19 @@ test("a call runs as its requester, never as its approver or another person in t
 test("a link says whose it is, works once, and only in the browser that opened it", async () => {
   const { team, authority, visit, linkFor, authorise } = await setUp();
   const questions = [await team.ask("connect shop"), await team.ask("connect shop")];
-  const [link] = [await linkFor(DAN), await linkFor(DAN)];
+  const [link, spare] = [await linkFor(DAN), await linkFor(DAN)];
   const { page, back, cookie } = await authorise(link, "dan");
   expect(page).toContain(`(${DAN}) in Slack`);
   expect((await visit(back)).status).toBe(403);
-  expect((await visit(`${PUBLIC_URL}/oauth/start?state=other`)).status).toBe(410);
+  expect((await visit(`${PUBLIC_URL}/oauth/start?key=other`)).status).toBe(410);
+  // The authority, and whatever logs its address, knows the state.
+  const state = new URL(back).searchParams.get("state");
+  expect((await visit(link.replace(/=.*/, `=${state}`))).status).toBe(410);
+  expect((await visit(back, cookie.replace(/=.*/, `=${state}`))).status).toBe(403);
 
   const replies = await Promise.all([visit(back, cookie), visit(back, cookie)]);
   expect(replies.map(({ status }) => status).sort((a, b) => a - b)).toEqual([200, 410]);
-  expect((await visit(link)).status).toBe(410);
+  expect([(await visit(link)).status, (await visit(spare)).status]).toEqual([410, 410]);
   expect(authority.grants).toEqual(["authorization_code"]);
   for (const question of questions) await team.said(question, /account is connected/);
 });
@@ -194,9 +200,11 @@ test("App Home disconnects and revokes, and forgetting a person erases their tok
   expect(authority.live()).toEqual(["carol"]);
   expect(await team.answerTo("run shop.look")).toContain("private link");
 
-  const redis = await connectRedis(team.redis.socket, console);
-  onTestFinished(() => redis.close());
-  expect([await forgetTokens(redis.store, CAROL), await forgetTokens(redis.store, CAROL)]).toEqual([1, 0]);
+  const log = vi.spyOn(console, "log").mockImplementation(() => {});
+  onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
+  vi.stubEnv("REDIS_URL", team.redis.socket);
+  for (const _ of [1, 2]) await forget(`<@${CAROL}>`, { config: team.file });
+  expect(log.mock.calls.join()).toMatch(/connected accounts 1\..*connected accounts 0\./);
   expect(await team.answerTo("run shop.look", { user: CAROL })).toContain("private link");
 });
 
@@ -241,4 +249,56 @@ test("an app made by hand signs people in, and a token about to expire is refres
   await connect(DAN, "dan");
   expect(await team.answerTo("run shop.look")).toContain("done as dan");
   expect(authority.grants).toEqual(["authorization_code", "refresh_token"]);
+});
+
+test("a service with no metadata is signed in to at the addresses in the config", async () => {
+  const { team, authority, connect } = await setUp({
+    auth: ({ issuer }) => ({
+      per_user: { ...MACHINE, authorization_url: `${issuer}/authorize`, token_url: `${issuer}/token` },
+    }),
+  });
+  authority.plain = true;
+  await connect(DAN, "dan");
+  authority.expireTokens();
+  expect(await team.answerTo("run shop.look")).toContain("done as dan");
+  expect(await team.answerTo("disconnect shop")).toContain("did not confirm");
+});
+
+test("a remote agent is asked with each person's account and context, and can ask for another scope", async () => {
+  const contexts = [];
+  const { team, authority, signIn } = await setUp({
+    toolset(shop) {
+      const guard = shop.guard;
+      shop.guard = (request, response) => {
+        const send = (body) =>
+          response.setHeader("content-type", "application/json").end(JSON.stringify(body));
+        if (request.url.endsWith("agent-card.json")) return send(legacyCard({ skills: [] }, shop.url));
+        const answer = ({ id, params }: any) => {
+          const { who } = authority.whose(request.headers);
+          contexts.push(params.message.contextId);
+          const parts = [{ text: `done as ${who}` }];
+          send({
+            jsonrpc: "2.0",
+            id,
+            result: { message: { messageId: "m", contextId: who, role: "ROLE_AGENT", parts } },
+          });
+        };
+        return guard(request, response) || json(request).then(answer);
+      };
+      return { url: undefined, a2a: shop.url, read_only: ["ask"] };
+    },
+    top: { rules: [] },
+  });
+  const under = await team.ask("run shop.ask message=One");
+  await signIn(DAN, "dan");
+  await team.said(under, /done as dan/);
+  await team.ask("run shop.ask message=Two", { under, user: CAROL });
+  await signIn(CAROL, "carol");
+  await team.said(under, /done as carol/);
+
+  authority.needs = "write";
+  expect(await team.answerTo("run shop.ask message=Three", { under })).toContain("private link");
+  await signIn(DAN, "dan-again");
+  await team.said(under, /done as dan-again/);
+  expect(contexts).toEqual([undefined, undefined, "dan"]);
 });

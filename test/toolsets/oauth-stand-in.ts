@@ -19,6 +19,8 @@ export async function guardWithOAuth(shop) {
     /** The scope that the shop asks for. */
     needs: "read",
     down: false,
+    /** It has no metadata, and knows nothing of resources. */
+    plain: false,
     grants: [] as string[],
     issued: [] as string[],
     beforeToken: async () => {},
@@ -30,6 +32,8 @@ export async function guardWithOAuth(shop) {
     },
     live: () => [...access.values()].filter(({ ended }) => !ended).map(({ who }) => who),
   };
+
+  const isForShop = ({ resource }: any) => authority.plain || resource === shop.url;
 
   function issue(grant) {
     const tokens = { access_token: `at-${randomUUID()}`, refresh_token: `rt-${randomUUID()}` };
@@ -46,7 +50,7 @@ export async function guardWithOAuth(shop) {
       : [];
     if (!clients.has(id) || clients.get(id).client_secret !== secret)
       return [401, { error: "invalid_client" }];
-    if (form.resource !== shop.url) return [400, { error: "invalid_target" }];
+    if (!isForShop(form)) return [400, { error: "invalid_target" }];
     authority.grants.push(form.grant_type);
     if (form.grant_type === "client_credentials" && secret) return issue({ who: id, scope: form.scope });
     if (form.grant_type === "refresh_token") {
@@ -71,7 +75,7 @@ export async function guardWithOAuth(shop) {
   /** `who` stands for the sign-in page. Without it, the person refuses. */
   function authorize(query) {
     const registered = clients.get(query.client_id)?.redirect_uris?.includes(query.redirect_uri);
-    if (!registered || query.code_challenge_method !== "S256" || !query.state || query.resource !== shop.url)
+    if (!registered || query.code_challenge_method !== "S256" || !query.state || !isForShop(query))
       return [400, { error: "invalid_request" }];
     const code = randomUUID();
     codes.set(code, query);
@@ -101,7 +105,7 @@ export async function guardWithOAuth(shop) {
       grant.ended = true;
       return [200, {}];
     }
-    if (pathname !== "/.well-known/oauth-authorization-server") return [404, {}];
+    if (authority.plain || pathname !== "/.well-known/oauth-authorization-server") return [404, {}];
     const metadata = {
       issuer,
       authorization_endpoint: `${issuer}/authorize`,

@@ -10,7 +10,8 @@ import { messageOf, OutcomeUnknown } from "../tool-error.ts";
 import { TurnedAway } from "./remote-agent.ts";
 import { awaitsReply, resultOf } from "./results.ts";
 
-const CONTEXTS = "a2a-contexts";
+/** A thread that has not asked for this long starts a new context. */
+const CONTEXT_KEPT_MS = 30 * 86_400_000;
 
 /** A quick answer is worth a few looks before the worker is given up. */
 const FIRST_LOOKS_MS = [10, 40, 150, 300];
@@ -30,18 +31,19 @@ export class Conversation {
   constructor(client: Client, storage: Storage, key: string) {
     this.#client = client;
     this.#storage = storage;
-    this.#key = key;
+    this.#key = `a2a-context:${key}`;
   }
 
   async ask(text: string, { id, signal }: Call): Promise<CallToolResult> {
-    const where = JSON.parse((await this.#storage.get(CONTEXTS, this.#key)) ?? "{}") as object;
+    const where = JSON.parse((await this.#storage.note(this.#key)) ?? "{}") as object;
     const request = SendMessageRequest.fromJSON({
       // An agent that knows a repeated id runs it once, as when a read is tried again.
       message: { ...where, messageId: id, role: "ROLE_USER", parts: [{ text }] },
       configuration: { returnImmediately: true, historyLength: 0 },
     });
     let reply = await this.#client.sendMessage(request, { signal }).catch(async (error: unknown) => {
-      if (error instanceof TurnedAway) throw new Error(`The agent was not asked. ${error.message}`);
+      if (error instanceof TurnedAway)
+        throw new TurnedAway(`The agent was not asked. ${error.message}`, error.challenged);
       if (!isRefusal(error)) throw new OutcomeUnknown(`The agent gave no answer: ${messageOf(error)}`);
       // It may have lost the task that was waiting, which must not spoil every later message.
       await this.#remember({ contextId: request.message?.contextId });
@@ -88,9 +90,8 @@ export class Conversation {
     return resultOf(reply) ?? pause(state);
   }
 
-  async #remember(where: { contextId?: string; taskId?: string }): Promise<void> {
-    const [before, now] = [await this.#storage.get(CONTEXTS, this.#key), JSON.stringify(where)];
-    if (before !== now) await this.#storage.swap(CONTEXTS, this.#key, before, now);
+  #remember(where: { contextId?: string; taskId?: string }): Promise<void> {
+    return this.#storage.keepNote(this.#key, JSON.stringify(where), CONTEXT_KEPT_MS);
   }
 }
 

@@ -6,7 +6,7 @@ import type { BundledServer } from "../bundled.ts";
 import { readCall } from "../call.ts";
 import { failure } from "../define-tool.ts";
 import { Conversation, waiting } from "./conversation.ts";
-import { meet, type RemoteAgent } from "./remote-agent.ts";
+import { meet, TurnedAway, type RemoteAgent } from "./remote-agent.ts";
 
 const settings = z.strictObject({ url: z.url() });
 
@@ -59,7 +59,8 @@ export default {
             ? conversation.cancel(resumed.state)
             : conversation.poll(resumed.state));
         } catch (error) {
-          return failure(error);
+          const challenged = error instanceof TurnedAway && error.challenged;
+          return { ...failure(error), ...(challenged && { _meta: { "countersign/challenged": true } }) };
         }
       });
       return mcp;

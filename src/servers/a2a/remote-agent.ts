@@ -14,7 +14,15 @@ const LONGEST_DESCRIPTION = 4000;
 const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 
 /** The request provably started nothing. */
-export class TurnedAway extends Error {}
+export class TurnedAway extends Error {
+  /** Signing in again may help. */
+  readonly challenged: boolean;
+
+  constructor(message: string, challenged = false) {
+    super(message);
+    this.challenged = challenged;
+  }
+}
 
 export interface RemoteAgent {
   client: Client;
@@ -66,10 +74,14 @@ function describe(card: AgentCard): string {
 function careful(send: typeof fetch): typeof fetch {
   return async (input, init) => {
     const signal = init?.signal ?? AbortSignal.timeout(PATIENCE_MS);
-    const response = await send(input, { ...init, signal, redirect: "manual" }).catch((error: Error) => {
-      const code = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? "";
-      throw NEVER_CONNECTED.includes(code) ? new TurnedAway(`It cannot be reached (${code}).`) : error;
-    });
+    const response = await send(input, { ...init, signal, redirect: "manual" }).catch(
+      (error: NodeJS.ErrnoException) => {
+        // The host's `fetch` says this when it could not get the credentials.
+        if (error.code === "not_sent") throw new TurnedAway(error.message);
+        const code = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? "";
+        throw NEVER_CONNECTED.includes(code) ? new TurnedAway(`It cannot be reached (${code}).`) : error;
+      },
+    );
     const { status } = response;
     const advice = {
       401: "Check the toolset's `auth`.",
@@ -78,7 +90,11 @@ function careful(send: typeof fetch): typeof fetch {
     }[status];
     if (advice || (status >= 300 && status < 400)) {
       await response.body?.cancel();
-      throw new TurnedAway(`It answered HTTP ${status}. ${advice ?? "Set `a2a` to its final address."}`);
+      const lacksScope = /insufficient_scope/.test(response.headers.get("www-authenticate") ?? "");
+      throw new TurnedAway(
+        `It answered HTTP ${status}. ${advice ?? "Set `a2a` to its final address."}`,
+        status === 401 || lacksScope,
+      );
     }
     let size = 0;
     const bounded = new TransformStream<Uint8Array, Uint8Array>({

@@ -29,6 +29,9 @@ interface Options<Tokens extends Token, Ticket> {
   closeQuestion: (id: string, note: string) => Promise<void>;
 }
 
+/** OAuth's state passes through the authority and its logs. It is made from a link's key, and cannot stand in for it. */
+export const stateOf = (linkKey: string): string => digest(["state", linkKey]);
+
 /** Only a digest of the state is stored, so a copy of the store holds no link that works. */
 const keyOf = (state: string): string => `invitation:${digest(state)}`;
 const waitersOf = (user: string, toolset: string): string => `invited:${user}:${toolset}`;
@@ -45,10 +48,11 @@ export class Invitations<Tokens extends Token, Ticket> {
     vault: Vault<Tokens, Ticket>,
     { id: call, thread, requester: { id: user } }: CallContext,
     challenge: Challenge,
-  ): Promise<{ state: string; until: number }> {
+  ): Promise<{ linkKey: string; until: number }> {
     const { store, seal } = this.#options;
     const { toolset, server } = vault;
-    const state = randomBytes(32).toString("base64url");
+    const linkKey = randomBytes(32).toString("base64url");
+    const state = stateOf(linkKey);
     const begun = await vault.flow.begin(state, challenge, await vault.tokensOf(user));
     const invitation: Invitation<Ticket> = { user, toolset, server, ...begun };
     const [key, index, until] = [keyOf(state), waitersOf(user, toolset), Date.now() + VALID_FOR_MS];
@@ -57,10 +61,10 @@ export class Invitations<Tokens extends Token, Ticket> {
       [
         { do: "put", key, value: seal.close(key, invitation), ttl: VALID_FOR_MS },
         { do: "trim", index, below: Date.now() },
-        { do: "index", index, member: JSON.stringify([thread, call]), score: until, ttl: VALID_FOR_MS },
+        { do: "index", index, member: JSON.stringify([thread, call, key]), score: until, ttl: VALID_FOR_MS },
       ],
     );
-    return { state, until };
+    return { linkKey, until };
   }
 
   async find(state: string): Promise<(Invitation<Ticket> & { sealed?: string }) | undefined> {
@@ -92,11 +96,13 @@ export class Invitations<Tokens extends Token, Ticket> {
   async #wake({ user, toolset }: Invitation<Ticket>, id: string, answer: Answer): Promise<void> {
     const { store, engine, isSigningIn, closeQuestion } = this.#options;
     for (const member of await store.members(waitersOf(user, toolset), { since: Date.now() })) {
-      const [thread, call] = JSON.parse(member) as [string, string];
+      const [thread, call, key] = JSON.parse(member) as [string, string, string];
       // By now it may be waiting for something else, which a sign-in does not answer.
       const { pause } = (await engine.thread(thread)).calls.get(call) ?? {};
       const question = pause?.questionId;
       if (!question || !isSigningIn(pause.state)) continue;
+      // A link that was left over could put another account in this one's place.
+      await store.commit([], [{ do: "delete", key }]);
       await engine.answer(`${id}:${call}`, thread, { call, question, answer });
       await closeQuestion(question, answer.action === "accept" ? "Connected." : "Not connected.");
     }
