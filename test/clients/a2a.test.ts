@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { call, lastHeard, say } from "../support/gemini-stand-in.ts";
 import { gate } from "../support/scratch.ts";
 import { ALICE, OPS, textOf, until } from "../support/team.ts";
-import { a2aClient, message, OTHER, post, startWithClients, withToken } from "./support.ts";
+import { a2aClient, lateClock, message, OTHER, post, startWithClients, withToken } from "./support.ts";
 
 const REFUND = "run bank.refund account=a1 amount=5";
 const answerOf = (task) => task.artifacts[0].parts[0].content.value;
@@ -70,7 +70,8 @@ test("a context is a conversation, a repeated message runs once, and a client se
 
   const list = (query, who = client) => who.listTasks(ListTasksRequest.fromJSON(query));
   const page = await list({ pageSize: 1 });
-  expect(page).toMatchObject({ totalSize: 2, tasks: [{ id: second.id }] });
+  expect(page).toMatchObject({ totalSize: 2, tasks: [{ id: second.id, artifacts: [] }] });
+  expect(answerOf((await list({ includeArtifacts: true })).tasks[0])).toBe("Still fine.");
   expect(await list({ pageToken: page.nextPageToken })).toMatchObject({
     nextPageToken: "",
     tasks: [{ id: first.id }],
@@ -85,6 +86,8 @@ test("a context is a conversation, a repeated message runs once, and a client se
   await expect(other.getTask({ id: first.id } as any)).rejects.toThrow(/no task/);
   await expect(other.cancelTask({ id: first.id } as any)).rejects.toThrow(/no task/);
   await expect(client.cancelTask({ id: first.id } as any)).rejects.toThrow(/already ended/);
+  const spending = (await client.sendMessage(message("usage"))) as Task;
+  expect(spending.status.message.parts[0].content.value).toBe("Only a person can do this.");
   await team.settled();
   expect(team.slack.messages(OPS)).toEqual([]);
 });
@@ -173,4 +176,24 @@ test("version 0.3 is spoken, and bad requests get the protocol's errors", async 
     status: 429,
     error: { message: expect.stringMatching(/rate limit/) },
   });
+});
+
+test("a task whose thread has started afresh is not found, and its message does not run again", async () => {
+  const { team, url } = await startWithClients({ config: { retention: "2d" }, editor: { wait: "5s" } });
+  const client = await a2aClient(url);
+  const setBack = lateClock();
+  const sent = [];
+  for (const hoursAgo of [60, 20, 0]) {
+    setBack(hoursAgo * 3_600_000);
+    const asked = message("run bank.balance account=a1", { contextId: "long" });
+    sent.push({ asked, id: ((await client.sendMessage(asked)) as Task).id });
+    await team.settled();
+  }
+  const [, lost, kept] = sent;
+  await expect(client.getTask({ id: lost.id, tenant: "" })).rejects.toThrow(/no longer kept/);
+  await expect(client.sendMessage(lost.asked)).rejects.toThrow(/no longer kept/);
+  expect((await client.listTasks(ListTasksRequest.fromJSON({}))).tasks.map(({ id }) => id)).toEqual([
+    kept.id,
+  ]);
+  expect(team.bank.calls("balance")).toHaveLength(3);
 });

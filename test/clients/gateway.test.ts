@@ -196,3 +196,14 @@ test("a client of the newest protocol falls back, and gets a tool's image", asyn
     .finally(() => client.close());
   expect(content).toContainEqual(expect.objectContaining({ type: "image", mimeType: "image/png" }));
 });
+
+test("a repeat joins its call even on a replica that cannot reach the tool's server", async () => {
+  const { team, card, cards, clients, url } = await startWithClients({ editor: { wait: "50ms" } });
+  team.configure({ clients, bank: { url: `${url}/none`, optional: true } });
+  const client = await mcpClient((await team.addBot({}, "ingress")).url);
+  const first = await client.call("bank__refund", REFUND);
+  await card();
+  expect((await client.call("bank__refund", REFUND)).structuredContent).toEqual(first.structuredContent);
+  await team.settled();
+  expect(cards()).toHaveLength(1);
+});

@@ -81,7 +81,11 @@ export class Handler implements A2ARequestHandler {
 
   async listTasks(query: ListTasksRequest): Promise<ListTasksResponse> {
     const page = await listTasks(this.#tasks, query).catch(this.#told);
-    return { ...page, tasks: page.tasks.map((task) => withHistory(task, query.historyLength)) };
+    const tasks = page.tasks.map((task) => ({
+      ...withHistory(task, query.historyLength),
+      artifacts: query.includeArtifacts ? task.artifacts : [],
+    }));
+    return { ...page, tasks };
   }
 
   cancelTask({ id }: CancelTaskRequest): Promise<Task> {

@@ -23,6 +23,8 @@ export async function listTasks(tasks: Tasks, query: ListTasksRequest): Promise<
   const page: ListTasksResponse = { tasks: [], nextPageToken: "", pageSize, totalSize: 0 };
   for (const [index, record] of records.entries()) {
     // A thread is read only if a filter or the page needs it.
+    const isNeeded = status || after || (index >= start && !page.nextPageToken);
+    if (isNeeded && !(await tasks.isKept(record))) continue;
     const task = status || after ? await tasks.view(record) : undefined;
     if (task && !matches(task)) continue;
     page.totalSize++;

@@ -1,7 +1,7 @@
 import type { Task } from "@a2a-js/sdk";
 import { TaskNotFoundError, UnsupportedOperationError } from "@a2a-js/sdk/errors";
 import { digest } from "../../core/ids.ts";
-import { runId } from "../../core/thread.ts";
+import { runId, type Run } from "../../core/thread.ts";
 import { requestFrom, spend, type Client, type ClientParts } from "../clients/client.ts";
 import { follow, type Patience } from "../clients/follow.ts";
 import type { Asked } from "./read-message.ts";
@@ -11,6 +11,9 @@ const MOST_LISTED = 1000;
 
 /** A thread starts to expire only when its runs have ended, so a task's record allows this long for that. */
 const LONGEST_WAIT_MS = 90 * 86_400_000;
+
+/** How far out of order requests can reach a thread, as when two replicas' clocks differ. */
+const DISORDER_MS = 60_000;
 
 /** One client's tasks. Every key holds its name, so it can reach no other's. A context is a thread, and a task a run. */
 export class Tasks {
@@ -29,8 +32,7 @@ export class Tasks {
     const { engine, retention } = this.#parts;
     const requestId = `${this.#name}:${messageId}`;
     const id = runId({ id: requestId });
-    const [known] = await this.#load([id]);
-    if (known) return known;
+    if ((await this.#load([id])).length > 0) return this.find(id);
     if (taskId) {
       await this.find(taskId);
       throw new UnsupportedOperationError(
@@ -53,8 +55,21 @@ export class Tasks {
 
   async find(id: string): Promise<TaskRecord> {
     const [record] = await this.#load([id]);
-    if (record && !(await this.#hasExpired(record))) return record;
-    throw new TaskNotFoundError("This client has no task with that id.");
+    if (!record) throw new TaskNotFoundError("This client has no task with that id.");
+    if (await this.isKept(record)) return record;
+    throw new TaskNotFoundError("That task has ended, and its result is no longer kept.");
+  }
+
+  /** A task that is not in its thread has yet to begin, unless the thread has expired or has started afresh. */
+  async isKept(record: TaskRecord): Promise<boolean> {
+    const { engine, retention } = this.#parts;
+    const age = Date.now() - record.at;
+    if (age < Math.min(DISORDER_MS, retention)) return true;
+    const { runs } = await engine.thread(this.#threadOf(record));
+    // Requests begin in order, and only one that is cancelled can end before its turn.
+    const overtakes = ({ request, stopped }: Run): boolean =>
+      !stopped && request.at > record.at + DISORDER_MS;
+    return runs.has(record.id) || (age < retention && ![...runs.values()].some(overtakes));
   }
 
   /** Newest first. */
@@ -87,12 +102,6 @@ export class Tasks {
       place,
       at: Date.now(),
     });
-  }
-
-  async #hasExpired(record: TaskRecord): Promise<boolean> {
-    const { engine, retention } = this.#parts;
-    if (Date.now() - record.at < retention) return false;
-    return !(await engine.thread(this.#threadOf(record))).runs.has(record.id);
   }
 
   async #load(ids: string[]): Promise<TaskRecord[]> {

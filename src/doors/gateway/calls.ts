@@ -1,4 +1,4 @@
-import { newId } from "../../core/ids.ts";
+import { digest, newId } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Planner } from "../../core/planner.ts";
 import type { Change } from "../../core/store.ts";
@@ -34,8 +34,10 @@ export class Calls {
     const { agent, requester, place } = client;
     const judged = await this.#parts.judge({ ...place, tool, args, agent, requester, editors: [] });
     // A read that needs nobody is made afresh, since an answer that was never collected may be stale.
-    const once = "tool" in judged && !(judged.tool.readOnly && judged.verdict.decision === "allow");
-    const key = once ? `gateway-open:${requester.id}:${judged.fingerprint}` : undefined;
+    const afresh = "tool" in judged && judged.tool.readOnly && judged.verdict.decision === "allow";
+    // What this process would refuse may still run, on one that can reach the tool's server.
+    const fingerprint = "tool" in judged ? judged.fingerprint : digest([tool, args]);
+    const key = afresh ? undefined : `gateway-open:${requester.id}:${fingerprint}`;
 
     let id = key && (await store.get(key));
     if (!id) await spend(engine, client);
