@@ -1,6 +1,7 @@
 import type { GeminiSettings } from "../adapters/gemini/gemini.ts";
 import { Problem } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
+import type { Budget } from "../planners/agent/budget.ts";
 import type { Config } from "./config/load.ts";
 import type { Endpoint } from "./config/models.ts";
 import type { Environment } from "./environment.ts";
@@ -33,6 +34,11 @@ function geminiAccess(env: Environment): Pick<GeminiSettings, "access" | "baseUr
 /** Whether any agent has a model that it can reach. */
 export function hasModel({ settings, env }: Config): boolean {
   return Object.values(settings.agents).some(({ model = settings.model }) => model.url ?? geminiAccess(env));
+}
+
+export function budgetOf(settings: Config["settings"], agent: string): Budget {
+  const { per_run: perRun, per_day: perDay } = { ...settings.budget, ...settings.agents[agent]?.budget };
+  return { perRun, perDay };
 }
 
 /** Each agent's model, by the agent's name. An agent whose model has no key is left out. */

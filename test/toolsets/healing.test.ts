@@ -97,8 +97,10 @@ test("an optional toolset is said to be down, and joins later unless its rules t
   const toolsets = { shop: shop.toolset({ optional: true }), odd: shop.toolset({ optional: true }) };
   const rules = [{ tools: ["odd.buy"], when: { idd: "1" }, decision: "deny" }];
   const team = await startTeam({ config: { toolsets, rules }, script: [say("I cannot look.")] });
-  expect(await team.answerTo("what is in stock?")).toMatch(/down.*shop, odd/);
-  expect(lastHeard(team.model.requests[0])).toMatch(/down.*shop, odd/);
+  expect(await team.answerTo("what is in stock?")).toMatch(
+    /^I cannot look\.[^]*toolsets are down.*shop, odd/,
+  );
+  expect(lastHeard(team.model.requests[0])).toMatch(/toolsets are down.*shop, odd/);
 
   shop.guard = () => false;
   await until(() => team.logs.filter(({ message }) => message === "a toolset is back").length === 2);
@@ -143,4 +145,16 @@ test("a result's data and files are kept within limits, and a garbled answer to 
     return gate().opened;
   };
   expect(await team.answerTo("run shop.buy")).toMatch(/Outcome unknown[^]*not valid MCP/);
+});
+
+test("null in place of a schema's lists does no harm, and no server's tool takes the place of the resource filter", async () => {
+  const shop = await startShop();
+  const inputSchema = { type: "object", properties: null, required: null };
+  shop.tools.push({ name: "look_null", inputSchema }, defined("read_resource"));
+  shop.tools.push({ name: "look_odd", inputSchema: { properties: { id: null } } });
+  const toolsets = { shop: shop.toolset({ read_only: ["*"], resources: ["docs://open/*"] }) };
+  const team = await startTeam({ config: { toolsets } });
+  expect.soft(await team.answerTo("tools")).toContain("look_null");
+  expect.soft(await team.answerTo("run shop.look_null")).toContain("look_null is done");
+  expect(await team.answerTo("run shop.read_resource uri=docs://shut/1")).toContain("Only resources that");
 });

@@ -1,5 +1,5 @@
 import { toNodeHandler } from "@modelcontextprotocol/node";
-import { ElicitResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { CreateMessageResultSchema, ElicitResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { createMcpHandler, inputRequired, McpServer } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
 import { say } from "../support/gemini-stand-in.ts";
@@ -110,4 +110,42 @@ test("an older server's question goes to the person whose call it is, though ano
   await answer(team, DAN, await team.said(question, /Which colour/), { colour: "red" });
   await team.said(question, /chose red/);
   expect(team.replies(other).map(textOf).join()).not.toContain("colour");
+});
+
+test("sampling counts towards the agent's daily budget, and its errors tell the server no secret", async () => {
+  const shop = await startShop();
+  const heard = [];
+  shop.handlers.look = async (_args, { sendRequest }) => {
+    const params = { messages: [{ role: "user", content: { type: "text", text: "Hi" } }], maxTokens: 50 };
+    const asking = sendRequest({ method: "sampling/createMessage", params }, CreateMessageResultSchema);
+    heard.push(await asking.then(({ content }) => content.text, String));
+  };
+  const team = await startTeam({
+    config: {
+      toolsets: { shop: shop.toolset({ sampling: { tokens_per_day: 100_000 } }) },
+      budget: { per_day: 2 },
+      bank: { headers: { key: "${BANK}" } },
+    },
+    env: { BANK: "s3cr3t-value" },
+    script: [{ error: { code: 403, message: "Bad key s3cr3t-value" } }, say("Hello."), say("Again.")],
+  });
+  for (const _ of [1, 2, 3]) await team.answerTo("run shop.look");
+  expect(heard).toEqual([
+    expect.stringContaining("Bad key [secret]"),
+    "Hello.",
+    expect.stringContaining("today's budget"),
+  ]);
+});
+
+test("a token that a server echoes in its question is masked", async () => {
+  const shop = await startShop();
+  shop.handlers.look = (_args, { sendRequest, requestInfo }) => {
+    const params = { ...formFor("colour"), message: `Which one, ${requestInfo.headers.authorization}?` };
+    return sendRequest({ method: "elicitation/create", params }, ElicitResultSchema);
+  };
+  const auth = { basic: { username: "bot", password: "hunter22" } };
+  const team = await startTeam({ config: { toolsets: { shop: shop.toolset({ auth }) } } });
+  const asked = await team.said(await team.ask("run shop.look"), /Which one/);
+  await team.click(DAN, asked, "Decline");
+  expect(textOf(asked)).toContain("Basic [secret]");
 });

@@ -22,9 +22,21 @@ export interface ToolCall {
  * Throws `Challenged` if a person must sign in first, and nothing else.
  */
 export async function callTool(call: ToolCall, link: Link): Promise<ToolReply> {
-  const reply = await withRetries(call, link);
-  if (reply.status === "paused" || !link.access) return reply;
-  return { ...reply, text: link.access.hide(reply.text), data: mapText(reply.data, link.access.hide) };
+  if (!link.access) return withRetries(call, link);
+  const { hide } = link.access;
+  const reply = await withRetries({ ...call, context: masking(call.context, hide) }, link);
+  if (reply.status === "paused") return { ...reply, question: mapText(reply.question, hide) };
+  return { ...reply, text: hide(reply.text), data: mapText(reply.data, hide) };
+}
+
+/** What a server says during a call is shown to people too. */
+function masking(context: CallContext, hide: (text: string) => string): CallContext {
+  const { ask, onProgress } = context;
+  return {
+    ...context,
+    ask: ask && ((question) => ask(mapText(question, hide))),
+    onProgress: (note) => onProgress?.(hide(note)),
+  };
 }
 
 async function withRetries(call: ToolCall, link: Link): Promise<ToolReply> {
@@ -41,7 +53,7 @@ async function withRetries(call: ToolCall, link: Link): Promise<ToolReply> {
       return { status: "failed", text };
     }
 
-    let sent = false;
+    let rounds = 0;
     try {
       // The card may have waited for long, and a remote server need not announce its changes.
       if (remote && context.approvers.length > 0 && !context.resumed) await link.list(open);
@@ -51,12 +63,14 @@ async function withRetries(call: ToolCall, link: Link): Promise<ToolReply> {
           status: "failed",
           text: `\`${tool.name}\` has changed on its server, so nothing was sent. Ask again.`,
         };
-      sent = true;
-      return await exchange(call, entry, open);
+      return await exchange(call, entry, open, () => rounds++);
     } catch (error) {
       if (error instanceof Challenged) throw error;
-      const failure = classify(error);
-      const why = clip(messageOf(error), 2000);
+      let failure = classify(error);
+      // Whatever became of this round, the one before it has run, and a new attempt would begin with that.
+      if (rounds > 1 && !tool.readOnly && (failure === "unsent" || failure === "unauthorised"))
+        failure = "lost";
+      const why = clip(link.hide(messageOf(error)), 2000);
       if (failure === "unauthorised" && remote?.credential === "per_user") throw new Challenged();
       if (failure === "answered") return { status: "failed", text: why };
       if (failure === "unauthorised")
@@ -64,8 +78,9 @@ async function withRetries(call: ToolCall, link: Link): Promise<ToolReply> {
           status: "failed",
           text: `\`${name}\` refused the bot's credentials. Check its \`auth\`. ${why}`,
         };
-      const status = tool.readOnly || !sent || failure === "unsent" ? "failed" : "unknown";
+      const status = tool.readOnly || rounds === 0 || failure === "unsent" ? "failed" : "unknown";
       if (context.signal.aborted) return { status, text: "It was cancelled before it answered." };
+      if (failure === "broke") return { status, text: why };
       if (failure === "timeout")
         return { status, text: `\`${name}\` gave no answer in ${duration(timeout)} (its \`timeout\`).` };
       if (failure === "garbled")

@@ -37,6 +37,7 @@ export async function exchange(
   call: ToolCall,
   entry: Entry,
   { client, calls }: Connection,
+  onSend: () => void,
 ): Promise<ToolReply> {
   const { toolset, args, context } = call;
   const { source, timeout } = toolset.spec;
@@ -56,6 +57,7 @@ export async function exchange(
         ...(round && Object.keys(round.answers).length > 0 && { inputResponses: round.answers }),
         ...(round?.requestState !== undefined && { requestState: round.requestState }),
       } as CallToolRequestParams;
+      onSend();
       const result = await client
         .callTool(params, { ...options, toolDefinition: definition, allowInputRequired: true })
         .catch((error: unknown) =>
@@ -128,6 +130,9 @@ async function nextRound(
       else round.answers[key] = { roots: [] };
     }
   }
+  const isSameCall =
+    round.left.length + Object.keys(round.answers).length === 0 && round.requestState === undefined;
+  if (isSameCall) throw new Error("It did not say what it needs.");
   if (round.left.length > 0 && !toolset.spec.elicitation)
     throw new Error("It has a question, but the toolset has `elicitation: false`.");
   // A link goes out first, so that it is not stored in the thread with the questions that are left.

@@ -1,6 +1,7 @@
 import {
   InsufficientScopeError,
   ProtocolError,
+  ProtocolErrorCode,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
@@ -12,13 +13,15 @@ import { STREAM_CUT } from "./http-transport.ts";
  * `unsent`: the server provably never ran it, and a new connection may. `answered` and `unauthorised`: it said no.
  * After the others, nobody can tell whether it ran.
  */
-export type Failure = "unsent" | "answered" | "unauthorised" | "timeout" | "garbled" | "lost";
+export type Failure = "unsent" | "answered" | "unauthorised" | "broke" | "timeout" | "garbled" | "lost";
 
 const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 
+/** A handler that threw halfway, and a proxy that lost its server (-32000) or gave up on it (-32001). */
+const BROKE: number[] = [ProtocolErrorCode.InternalError, -32_000, -32_001];
+
 const BY_STATUS: Record<number, Failure> = {
-  // Servers answer 404 for a session that they no longer have, and many answer 400.
-  400: "unsent",
+  // Servers answer 404 for a session that they no longer have.
   404: "unsent",
   401: "unauthorised",
   403: "answered",
@@ -29,14 +32,23 @@ const BY_STATUS: Record<number, Failure> = {
 export function classify(error: unknown): Failure {
   if (!(error instanceof Error)) return "lost";
   if (error instanceof Problem) return "answered";
-  if (error instanceof ProtocolError) return error.code === STREAM_CUT ? "lost" : "answered";
+  if (error instanceof ProtocolError) {
+    if (error.code === STREAM_CUT) return "lost";
+    return BROKE.includes(error.code) ? "broke" : "answered";
+  }
   if (error instanceof InsufficientScopeError) return "unauthorised";
-  if (error instanceof SdkHttpError) return BY_STATUS[error.data.status] ?? "lost";
+  if (error instanceof SdkHttpError) return byStatus(error.data.status, error.message);
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) return "timeout";
   if (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult) return "garbled";
   // The SSE transport gives the status only in words.
   const status = /^Error POSTing to endpoint \(HTTP (\d+)\)/.exec(error.message)?.[1];
-  if (status) return BY_STATUS[Number(status)] ?? "lost";
+  if (status) return byStatus(Number(status), error.message);
   const code = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? "";
   return error.message === "Not connected" || NEVER_CONNECTED.includes(code) ? "unsent" : "lost";
+}
+
+/** Many servers answer 400 for a lost session too. Any other 400 may have come after the tool ran. */
+function byStatus(status: number, message: string): Failure {
+  if (status === 400 && /session|not initiali[sz]ed/i.test(message)) return "unsent";
+  return BY_STATUS[status] ?? "lost";
 }

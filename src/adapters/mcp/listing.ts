@@ -1,6 +1,6 @@
 import type { Client, Prompt, Tool as Definition } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { ToolsetSpec } from "./spec.ts";
 
 const MOST_PAGES = 200;
@@ -49,7 +49,19 @@ function definitionOf({ name, description, inputSchema }: JsonObject): Definitio
     {
       name,
       description: typeof description === "string" ? description : "",
-      inputSchema: (isObject(inputSchema) ? inputSchema : { type: "object" }) as Definition["inputSchema"],
+      inputSchema: schemaOf(inputSchema) as Definition["inputSchema"],
     },
   ];
+}
+
+/** Some servers give `null` for what is empty, which is no schema and no list. */
+function schemaOf(given: Json | undefined): JsonObject {
+  if (!isObject(given)) return { type: "object" };
+  const { properties, required, ...schema } = given;
+  if (isObject(properties))
+    schema.properties = Object.fromEntries(
+      Object.entries(properties).map(([name, each]) => [name, each ?? {}]),
+    );
+  if (Array.isArray(required)) schema.required = required;
+  return schema;
 }

@@ -102,8 +102,9 @@ export class Toolset {
     const { name: toolset, target, tools: patterns, prompts } = this.spec;
     this.prompts = only(prompts, listing.prompts);
     const offered: Omit<Entry, "tool">[] = [
-      ...ownTools(this.spec, this.prompts),
       ...only(patterns, listing.tools).map((definition) => ({ definition })),
+      // Last, so that a server's tool of the same name cannot take the place of one that filters.
+      ...ownTools(this.spec, this.prompts),
     ];
     const entries = offered.map(({ definition, run }): [string, Entry] => {
       const { name, description = "", inputSchema } = definition;

@@ -1,5 +1,6 @@
-import type { Budget, Mind } from "../../planners/agent/index.ts";
+import type { Mind } from "../../planners/agent/index.ts";
 import type { Wiring } from "../features.ts";
+import { budgetOf } from "../models.ts";
 
 /** In tokens. A model behind a `url` is often a local one, with a far shorter context. */
 const SUMMARISE_AFTER = { gemini: 100_000, other: 24_000 };
@@ -17,11 +18,6 @@ export async function addAgent({
   const { AgentPlanner, Ledger, LineUp, newCommand, Stock, usageCommand } =
     await import("../../planners/agent/index.ts");
 
-  function budgetOf(agent: string): Budget {
-    const { per_run: perRun, per_day: perDay } = { ...settings.budget, ...settings.agents[agent]?.budget };
-    return { perRun, perDay };
-  }
-
   const minds = new Map<string, Mind>();
   for (const [agent, model] of models) {
     const {
@@ -30,12 +26,15 @@ export async function addAgent({
       search_tools_above: above,
     } = settings.agents[agent]?.model ?? settings.model;
     const summariseAfter = after ?? SUMMARISE_AFTER[url ? "other" : "gemini"];
-    minds.set(agent, { lineUp: new LineUp(model, above), budget: budgetOf(agent), summariseAfter });
+    minds.set(agent, { lineUp: new LineUp(model, above), budget: budgetOf(settings, agent), summariseAfter });
   }
   const ledger = new Ledger(store, logger);
   hooks.planners.push(
     new AgentPlanner({ minds, ledger, stock: new Stock(store, retention), secrets, logger }),
   );
-  hooks.commands.push(newCommand, usageCommand(ledger, budgetOf));
+  hooks.commands.push(
+    newCommand,
+    usageCommand(ledger, (agent) => budgetOf(settings, agent)),
+  );
   hooks.workers.push(async () => () => ledger.save());
 }

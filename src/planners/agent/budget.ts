@@ -16,19 +16,25 @@ export function totalOf({ input, output }: Usage): number {
   return input + output;
 }
 
-/** Throws if a budget is spent. If the next model call must be the run's last, returns the limit that makes it so. */
-export async function checkLimits(
-  run: Run,
-  agent: Agent,
-  { perRun, perDay }: Budget,
-  ledger: Ledger,
-): Promise<string | undefined> {
-  if (perDay && totalOf(await ledger.used(agent.name)) >= perDay) {
+/** Throws if an agent's budget for the day is spent. */
+export async function checkDay(agent: string, { perDay }: Budget, ledger: Ledger): Promise<void> {
+  if (perDay && totalOf(await ledger.used(agent)) >= perDay) {
     throw new Problem(
       "day_budget",
       `I have used today's budget of ${count(perDay, "token")}. It starts again at midnight UTC, or an admin can raise \`budget.per_day\`. Typed commands still work: say \`help\`.`,
     );
   }
+}
+
+/** Throws if a budget is spent. If the next model call must be the run's last, returns the limit that makes it so. */
+export async function checkLimits(
+  run: Run,
+  agent: Agent,
+  budget: Budget,
+  ledger: Ledger,
+): Promise<string | undefined> {
+  await checkDay(agent.name, budget, ledger);
+  const { perRun } = budget;
   const costs = memosOf(run).map(({ usage }) => totalOf(usage));
   const spent = costs.reduce((sum, cost) => sum + cost, 0);
   if (perRun && spent >= perRun) {
