@@ -42,7 +42,7 @@ test("failures that pass are retried, and nothing from them runs or shows", asyn
   expect(team.bank.ledger).toEqual([]);
 });
 
-test.each([
+const ENDINGS: [string, any, RegExp, number][] = [
   ["a safety stop", { parts: [balance], finish: "SAFETY" }, /declined to answer \(SAFETY\)/, 1],
   ["an unknown finish reason", { parts: [balance], finish: "NEW_REASON" }, /NEW_REASON/, 1],
   ["a blocked prompt", { blockReason: "PROHIBITED_CONTENT" }, /PROHIBITED_CONTENT/, 1],
@@ -72,15 +72,23 @@ test.each([
     /Key \[secret\] is suspended[^]*GOOGLE_API_KEY/,
     1,
   ],
-])("%s ends the run with its cause, and the thread goes on", async (_name, move, expected, attempts) => {
-  const team = await startTeam({
-    script: (request) => (lastHeard(request).endsWith("again") ? say("Fine.") : (move as any)),
-  });
-  const question = await team.ask("hi");
-  await team.said(question, expected);
-  expect(team.model.requests).toHaveLength(attempts);
+];
+
+test("any other failure ends the run with its cause, and the thread goes on", async () => {
+  const endingOf = (request) => ENDINGS.find(([name]) => lastHeard(request).endsWith(name));
+  const team = await startTeam({ script: (request) => endingOf(request)?.[1] ?? say("Fine.") });
+  await Promise.all(
+    ENDINGS.map(async ([name, , expected, attempts]) => {
+      const question = await team.ask(name);
+      await team.said(question, expected);
+      expect(
+        team.model.requests.filter((request) => endingOf(request)?.[0] === name),
+        name,
+      ).toHaveLength(attempts);
+      expect(await team.answerTo("again", { under: question }), name).toBe("Fine.");
+    }),
+  );
   expect(team.bank.ledger).toEqual([]);
-  expect(await team.answerTo("again", { under: question })).toBe("Fine.");
 });
 
 test("a run makes at most 20 model calls, and the last one is a summary", async () => {

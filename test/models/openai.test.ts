@@ -104,7 +104,7 @@ test("each way of failing runs nothing, and is retried or named with its fix", a
     [{ status: 400, body: { message: "Over the maximum context length" } }, /to start afresh/, 1],
   ];
   const { model, requests } = await startOpenAi((request) => cases[numberIn(request)][0]);
-  const team = await startTeam({ config: { model } });
+  const team = await startTeam({ config: { model: { ...model, api_key: `${OPENAI_KEY} ` } } });
   const answers = await Promise.all(cases.map((_, number) => team.answerTo(`${number}`)));
   expect(answers).toEqual(cases.map(([, said]) => expect.stringMatching(said)));
   const attempts = cases.map(
@@ -187,4 +187,18 @@ test("a model's settings are checked at start-up", async () => {
   ] as const) {
     await expect(team.restart(config)).rejects.toThrow(problem);
   }
+});
+
+test("half a character in a result, or an odd name in a call, is not sent back to be refused", async () => {
+  const server = await serveTools([{ name: "cut", content: [{ type: "text", text: "\\ud83d 😀 \ud83d" }] }]);
+  onTestFinished(server.close);
+  const { model, requests } = await startOpenAi([
+    calls({ function: { name: "x__cut" } }, { function: { name: "x.cut" } }),
+    words("Seen."),
+  ]);
+  const team = await startTeam({ config: { model, toolsets: { x: server.toolset } } });
+  await team.answerTo("look");
+  const [asked, result] = requests[1].messages.slice(2);
+  expect.soft(asked.tool_calls.map((each) => each.function.name)).toEqual(["x__cut", "x_cut"]);
+  expect(result.content).toContain("\\ud83d 😀 \ufffd");
 });

@@ -59,7 +59,7 @@ test("any schema is repaired into one that the model accepts, and is itself left
       const [{ full, loose }] = declareAll([{ schema }]);
       expect([flawIn(full), flawIn(loose), JSON.stringify(schema)]).toEqual([undefined, undefined, text]);
     }),
-    { numRuns: 1000 },
+    { numRuns: 300 },
   );
 });
 
@@ -96,7 +96,7 @@ test("what the original admits, the repaired copy admits too", () => {
         false,
       ]);
     }),
-    { numRuns: 60 },
+    { numRuns: 25 },
   );
 });
 

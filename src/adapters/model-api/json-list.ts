@@ -1,7 +1,13 @@
 const [OPEN, COMMA, CLOSE] = [Buffer.from("["), Buffer.from(","), Buffer.from("]")];
 
+/** Half a character, as a server leaves when it cuts its own text, would have every later request refused. */
 export function jsonBytes(value: unknown): Buffer {
-  return Buffer.from(JSON.stringify(value));
+  const json = JSON.stringify(value);
+  if (!json.includes("\\ud")) return Buffer.from(json);
+  // Only halves are escaped like this. A doubled backslash is matched so that it is stepped over.
+  return Buffer.from(
+    json.replace(/\\(?:(\\)|ud[89a-f]..)/g, (whole, doubled) => (doubled ? whole : "\ufffd")),
+  );
 }
 
 /** Encodes each item once. Nearly all of a prompt is the same as in the call before. */

@@ -47,7 +47,8 @@ function assistantMessage({ text, calls, native }: ModelTurn, index: number, mod
     ...extras?.calls[nth],
     id: idOf(call, index, nth),
     type: "function",
-    function: { name: call.name, arguments: JSON.stringify(call.args) },
+    // A name that the model made up is refused when it comes back, unless it keeps to the rules for names.
+    function: { name: call.name.replace(/[^\w-]/g, "_").slice(0, 64), arguments: JSON.stringify(call.args) },
   }));
   return {
     ...extras?.message,

@@ -30,8 +30,9 @@ export function substitute(
 export function learnSecret(secrets: Secrets, name: string, value: string): void {
   const isKindOfAuth = name === "auth" && /^\s*(?:google|per.user)\s*$/i.test(value);
   if (SECRET_NAME.test(name) && !NOT_SECRET.test(name) && !isKindOfAuth) {
-    secrets.add(value);
-    secrets.add(value.replace(/^(?:bearer|basic|token)\s+/i, ""));
+    // Keys are sent without the space or line end that they were pasted with.
+    secrets.add(value.trim());
+    secrets.add(value.trim().replace(/^(?:bearer|basic|token)\s+/i, ""));
   }
   const password = /:\/\/[^\s:/@]*:([^\s/@]+)@/.exec(value)?.[1];
   if (password) secrets.add(password);

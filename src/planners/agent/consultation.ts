@@ -11,6 +11,7 @@ import {
 import type { Tool } from "../../core/tools.ts";
 import type { Declarations } from "./declarations.ts";
 import { entryOf, tokensOf, withSummary, type Entry, type Summary } from "./entries.ts";
+import { defuse } from "./fence.ts";
 import { fillIn, type Sources } from "./fill-in.ts";
 import { generate } from "./generate.ts";
 import { SHELF_TOOLS } from "./shelf.ts";
@@ -81,7 +82,7 @@ export class Consultation {
     const entries = this.#summary ? withSummary(this.#brief.entries, this.#summary) : this.#brief.entries;
     if (dropped.length === 0) return entries;
     // It leads the conversation, where it stays the same from call to call.
-    const text = `You cannot use these tools, because your provider refuses them: ${JSON.stringify(dropped)}`;
+    const text = `You cannot use these tools, because your provider refuses them: ${defuse(JSON.stringify(dropped))}`;
     return [entryOf({ role: "user", text }), ...entries];
   }
 

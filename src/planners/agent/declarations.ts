@@ -1,9 +1,8 @@
-import { digest } from "../../core/ids.ts";
 import { mapText } from "../../core/json.ts";
 import type { Declaration } from "../../core/model.ts";
-import type { Tool } from "../../core/tools.ts";
+import { portableName, type Tool } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
-import { fence } from "./fence.ts";
+import { defuse, fence } from "./fence.ts";
 import { repairSchema } from "./repair-schema.ts";
 
 const LONGEST_DESCRIPTION = 8000;
@@ -37,7 +36,7 @@ function declareOne(name: string, tool: Tool, hide: (text: string) => string): D
   const anything = { type: "object", properties: {}, additionalProperties: true };
   let schema: Declaration["schema"] = anything;
   try {
-    schema = mapText(repairSchema(tool.schema), hide);
+    schema = mapText(repairSchema(tool.schema), (text) => defuse(hide(text)));
   } catch (error) {
     // A value can be nested deeper than the stack goes.
     if (!(error instanceof RangeError)) throw error;
@@ -50,17 +49,13 @@ function declareOne(name: string, tool: Tool, hide: (text: string) => string): D
   };
 }
 
-/** `files.move_file` becomes `files__move_file`. A name that some provider would refuse is cut, and told apart by a hash. */
+/** A server can name one tool just as another is renamed, so a name that is taken gets another hash. */
 function namesFor(list: readonly Tool[]): [string, Tool][] {
-  const plainOf = ({ name }: Tool): string => name.replace(".", "__");
-  const taken = new Set(list.map(plainOf));
-  return list.map((tool) => {
-    const plain = plainOf(tool);
-    if (/^[A-Za-z_][\w-]{0,63}$/.test(plain)) return [plain, tool];
-    let name = tool.name;
-    do name = `${plain.replace(/[^\w-]/g, "_").slice(0, 55)}_${digest(name).slice(0, 8)}`;
-    while (taken.has(name));
-    taken.add(name);
-    return [name, tool];
-  });
+  const named = new Map<string, Tool>();
+  for (const tool of list) {
+    let name = portableName(tool.name);
+    for (let nth = 2; named.has(name); nth++) name = portableName(`${tool.name} ${nth}`);
+    named.set(name, tool);
+  }
+  return [...named];
 }

@@ -1,7 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { resolveRef, typeOf } from "../../core/schema.ts";
 import { clip } from "../../core/words.ts";
-import { defuse } from "./fence.ts";
 
 /** Inlining references can blow a small schema up, so what lies past these is left undescribed. */
 const MOST_NODES = 2000;
@@ -83,7 +82,7 @@ function ownKeywords(node: JsonObject): JsonObject {
   const copy: JsonObject = {};
   for (const key of ["title", "description"]) {
     const words = given[key];
-    if (typeof words === "string") copy[key] = defuse(clip(words, LONGEST_WORDS));
+    if (typeof words === "string") copy[key] = clip(words, LONGEST_WORDS);
   }
   for (const [key, fits] of Object.entries(COPIED)) {
     const value = given[key];
