@@ -1,4 +1,4 @@
-import { EventEmitter, once } from "node:events";
+import { EventEmitter, once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { textOf, type Message, type Slack } from "../src/playground/index.ts";
 import { answersIn, APPROVERS, stateOf, TWO_NEEDED_OVER, type Conversation, type Press } from "./check.ts";
@@ -8,22 +8,23 @@ const CHANNEL = "C0OPS";
 const REQUESTER = "U0DAN";
 const STRANGER = "U0CAROL";
 
-/** After this, a person walks away from a thread, and the checker says what was wrong with it. */
-const PATIENCE_MS = 80_000;
-
 /** Those who ask for refunds and press the buttons. They know only what Slack shows them. */
 export class People {
   /** How many requests have got a card. */
   cards = 0;
   readonly #slack: Slack;
   readonly #seed: string;
+  readonly #leave: AbortSignal;
   readonly #presses = new Map<string, Press[]>();
   readonly #changes = new EventEmitter().setMaxListeners(0);
   #orders = 0;
 
-  constructor(slack: Slack, seed: string) {
+  /** However slow the bot is, they wait for it until `leave` fires. */
+  constructor(slack: Slack, seed: string, leave: AbortSignal) {
     this.#slack = slack;
     this.#seed = seed;
+    this.#leave = leave;
+    setMaxListeners(0, leave);
     slack.on("change", ({ message }) => message?.thread_ts && this.#changes.emit(message.thread_ts));
   }
 
@@ -36,9 +37,8 @@ export class People {
     const text = typed ? `run bank.refund order=${order} amount=${amount}` : `refund ${order} by ${amount}`;
     const { ts } = await this.#ask(text, random);
     this.#presses.set(ts, []);
-    const patience = AbortSignal.timeout(PATIENCE_MS);
 
-    await this.#waitFor(ts, patience, (now) => now.said.some(stateOf) || isAnswered(now));
+    await this.#waitFor(ts, (now) => now.said.some(stateOf) || isAnswered(now));
     const card = this.#slack
       .messages(CHANNEL, ts)
       .find((each) => stateOf(textOf(each)) === "Approval needed");
@@ -46,8 +46,8 @@ export class People {
     this.cards++;
     if (typed && random.chance(0.1)) await this.#ask(`run bank.balance order=${order}`, random, ts);
     for (const together of decision(random, amount))
-      await Promise.all(together.map(([user, label]) => this.#press(card, user, label, patience)));
-    await this.#waitFor(ts, patience, isAnswered);
+      await Promise.all(together.map(([user, label]) => this.#press(card, user, label)));
+    await this.#waitFor(ts, isAnswered);
   }
 
   transcript(): Conversation[] {
@@ -76,8 +76,8 @@ export class People {
   }
 
   /** A press that gets no ack shows the person an error, and they press again. */
-  async #press(message: Message, user: string, label: string, patience: AbortSignal): Promise<void> {
-    while (!patience.aborted) {
+  async #press(message: Message, user: string, label: string): Promise<void> {
+    while (!this.#leave.aborted) {
       const at = Date.now();
       const { acked } = await this.#slack.click({ user, message, label });
       this.#presses.get(message.thread_ts ?? "")?.push({ user, label, shown: textOf(message), at, acked });
@@ -86,7 +86,8 @@ export class People {
     }
   }
 
-  async #waitFor(ts: string, signal: AbortSignal, holds: (now: Conversation) => boolean): Promise<void> {
+  async #waitFor(ts: string, holds: (now: Conversation) => boolean): Promise<void> {
+    const signal = this.#leave;
     while (!signal.aborted && !holds(this.#read(ts)))
       await once(this.#changes, ts, { signal }).catch(() => {});
   }

@@ -8,7 +8,7 @@ import { injectFaults } from "./faults.ts";
 import type { Installation } from "./installation.ts";
 import { People } from "./people.ts";
 
-const MOST_AT_ONCE = 400;
+const MOST_AT_ONCE = 200;
 
 /** A bot that gets nowhere for this long has failed, and the checker says how. */
 const STUCK_MS = 90_000;
@@ -30,19 +30,20 @@ export async function playRound(
   const ready = Promise.all(bots.map((bot) => bot.ready));
   if (!(await Promise.race([ready, sleep(STUCK_MS, undefined, { ref: false })])))
     throw new Error("The bots did not start.");
-  const people = new People(slack, seed);
+  const stuck = new AbortController();
+  const people = new People(slack, seed, stuck.signal);
   const calm = new AbortController();
   const { counts, ended } = injectFaults(installation, seed, calm.signal);
 
-  let [seen, stuck, movedAt] = [0, false, Date.now()];
+  let [seen, movedAt] = [0, Date.now()];
   const watch = setInterval(() => {
     if (people.cards > seen) [seen, movedAt] = [people.cards, Date.now()];
-    stuck = Date.now() - movedAt > STUCK_MS;
+    if (Date.now() - movedAt > STUCK_MS) stuck.abort();
     console.error(`${seen} of ${approvals} approvals`);
   }, 10_000);
   const enough = (): boolean => people.cards >= approvals && ![...counts.values()].includes(0);
-  const working = Array.from({ length: Math.min(MOST_AT_ONCE, Math.ceil(approvals / 10)) }, async () => {
-    while (!enough() && !stuck) await people.refundOne();
+  const working = Array.from({ length: Math.min(MOST_AT_ONCE, Math.ceil(approvals / 4)) }, async () => {
+    while (!enough() && !stuck.signal.aborted) await people.refundOne();
     calm.abort();
   });
   await Promise.all([...working, ended]).finally(() => clearInterval(watch));

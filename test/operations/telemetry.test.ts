@@ -68,9 +68,6 @@ test("one trace runs from the message through the click to the result, across pr
     "countersign: invoke_agent helper < nothing",
     ...Array(3).fill("first: chat gemini-flash-latest < invoke_agent helper"),
     "first: execute_tool bank.balance < invoke_agent helper",
-    ...spans
-      .filter(({ name }) => name === "execute_tool unknown")
-      .map(() => "first: execute_tool unknown < invoke_agent helper"),
     "first: queue < invoke_agent helper",
   ]);
   const [{ run }] = await team.audit();
