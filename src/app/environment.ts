@@ -16,7 +16,7 @@ export function readEnvironment(directory: string): Environment {
 function readDotEnv(directory: string): Environment {
   try {
     const entries = Object.entries(
-      parseEnv(new TextDecoder().decode(readFileSync(join(directory, ".env")))) as Environment,
+      parseEnv(plainLayout(new TextDecoder().decode(readFileSync(join(directory, ".env"))))) as Environment,
     );
     return Object.fromEntries(entries.map(([name, value = ""]) => [name.trim(), withoutCurledQuotes(value)]));
   } catch (error) {
@@ -28,4 +28,11 @@ function readDotEnv(directory: string): Environment {
 /** Editors and chat apps curl the quotes around a value, after which no parser takes them for quotes. */
 export function withoutCurledQuotes(value: string): string {
   return /^[“„‘](.*)[”“’]$/s.exec(value)?.[1] ?? value;
+}
+
+/** Undoes what saving or copying does to a file's layout: other line ends, and no-break spaces around its punctuation. */
+export function plainLayout(text: string): string {
+  return text
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?<=^|[:,=-])[ \u00a0]+/gm, (spaces) => " ".repeat(spaces.length));
 }

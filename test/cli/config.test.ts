@@ -31,6 +31,8 @@ function load(text, env = {}) {
 
 test.each([
   ["a byte-order mark and CRLF", `\ufeff${CLEAN.replaceAll("\n", "\r\n\r\n")}`],
+  ["carriage returns alone", CLEAN.replaceAll("\n", "\r")],
+  ["no-break spaces", CLEAN.replaceAll(" ", "\u00a0")],
   ["curled quotes", CLEAN.replace(/"(.*?)"/g, "“$1”")],
   [
     "other letter case",
@@ -83,7 +85,7 @@ test(".env is read as people save it", () => {
   const folder = scratchFolder();
   writeFileSync(
     join(folder, ".env"),
-    "\ufeffCS_A=1\r\n\r\n# note\r\nexport CS_B = “two words”\r\nCS_C=\r\n  CS_D='4' # why\r\nPATH=ignored",
+    "\ufeffCS_A=1\r\n\r\n# note\rexport CS_B = “two words”\r\nCS_C=\r\n  CS_D='4' # why\r\nPATH=ignored",
   );
   const env = readEnvironment(folder);
   expect([env.CS_A, env.CS_B, env.CS_C, env.CS_D, env.PATH]).toEqual([

@@ -16,7 +16,7 @@ import type { z } from "zod";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { Secrets } from "../../core/secrets.ts";
 import type { Flaw } from "../../engine/index.ts";
-import { readEnvironment, withoutCurledQuotes, type Environment } from "../environment.ts";
+import { plainLayout, readEnvironment, withoutCurledQuotes, type Environment } from "../environment.ts";
 import { schema, type Settings } from "./schema.ts";
 import { learnSecret, substitute } from "./variables.ts";
 
@@ -106,7 +106,7 @@ const YAML_FIXES: Record<string, string> = {
 
 function readConfig(file: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    return plainLayout(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)));
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
     throw new Problem(

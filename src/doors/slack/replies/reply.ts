@@ -94,7 +94,7 @@ export class Replies {
     const { channel } = place;
     const outOfOrder = Number(this.#newest.get(`${channel} ${place.thread}`)) > Number(ts);
     // An edit cannot be told not to unfurl.
-    const hasLink = /:\/\/|\bwww\./i.test(JSON.stringify(content));
+    const hasLink = /:\/\/|\w\.[a-z]{2,}[/?]|\w\.[\w-]+\.[a-z]{2}/i.test(JSON.stringify(content));
     if (
       outOfOrder ||
       hasLink ||
