@@ -31,6 +31,7 @@ export async function startOnCall({
   checkout = {},
   script = undefined as any,
   bots = 1,
+  role = undefined as any,
 } = {}) {
   const world = { active: [] as Record<string, string>[], healthy: true, monitoringUp: true };
   const standIn = await startStandIn(({ path }) => {
@@ -89,7 +90,7 @@ export async function startOnCall({
   deployed(5);
   for (const [name, text] of Object.entries(runbooks)) write(`${name}.yml`, text);
   let url;
-  for (let started = 0; started < bots; started++) ({ url } = await team.addBot());
+  for (let started = 0; started < bots; started++) ({ url } = await team.addBot({}, role));
 
   async function post(content, botId = "B0ALERTS") {
     const message = await team.slack.postAsApp({ botId, channel: ALERTS, ...content });

@@ -44,30 +44,46 @@ async function load({ store }: Door, id: string): Promise<[Panel | undefined, Po
   ];
 }
 
+function updatePanel(door: Door, id: string, panel: Panel): Promise<void> {
+  return door.engine.send(`panel:${id}`, { kind: "panel", id }, [put(door, contentKey(id), panel)]);
+}
+
+/** A worker that was taken over may still be posting the same panel. The first to record its message keeps it. */
+async function postPanel(door: Door, id: string, { channel, thread }: Place, panel: Panel): Promise<Posted> {
+  const [{ store }, key] = [door, postedKey(id)];
+  const again = (): Promise<Posted> => postPanel(door, id, { channel, thread }, panel);
+  const stored = await store.get(key);
+  const posted: Posted = stored
+    ? (JSON.parse(stored) as Posted)
+    : { place: { channel, thread }, since: Date.now() };
+  if (posted.ts) return posted;
+
+  const underWay = JSON.stringify(posted);
+  const starting = [put(door, contentKey(id), panel), put(door, key, posted)];
+  const beaten = await store.commit([{ is: "record", key, value: stored }], starting);
+  // The reply to a commit can arrive long after Redis made it.
+  if (beaten || (await store.get(key)) !== underWay) return again();
+
+  const repeat = stored !== undefined;
+  const signal = AbortSignal.timeout(POST_PATIENCE_MS);
+  const poster = new Poster(door, { id, since: posted.since, repeat, signal });
+  const ts = await poster.post(posted.place, "panel", await draw(door, panel));
+  const done = { ...posted, ts, drawn: repeat ? undefined : digest(panel) };
+  if (await store.commit([{ is: "record", key, value: underWay }], [put(door, key, done)])) {
+    const kept = await again();
+    if (kept.ts !== ts) await door.api.call("chat.delete", { channel: posted.place.channel, ts }, signal);
+    return kept;
+  }
+  const [now = panel] = await load(door, id);
+  if (repeat || digest(now) !== digest(panel)) await updatePanel(door, id, now);
+  return done;
+}
+
 export function slackBoard(door: Door): Board {
-  const update = (id: string, panel: Panel): Promise<void> =>
-    door.engine.send(`panel:${id}`, { kind: "panel", id }, [put(door, contentKey(id), panel)]);
   return {
-    update,
+    update: (id, panel) => updatePanel(door, id, panel),
     async open(id, place, panel) {
-      const [, before] = await load(door, id);
-      const posted = before ?? { place: { channel: place.channel, thread: place.thread }, since: Date.now() };
-      if (!posted.ts) {
-        await door.store.commit([], [put(door, contentKey(id), panel), put(door, postedKey(id), posted)]);
-        const poster = new Poster(door, {
-          id,
-          since: posted.since,
-          repeat: before !== undefined,
-          signal: AbortSignal.timeout(POST_PATIENCE_MS),
-        });
-        posted.ts = await poster.post(posted.place, "panel", await draw(door, panel));
-        const [now = panel] = await load(door, id);
-        await door.store.commit(
-          [],
-          [put(door, postedKey(id), { ...posted, drawn: before ? undefined : digest(panel) })],
-        );
-        if (before || digest(now) !== digest(panel)) await update(id, now);
-      }
+      const posted = await postPanel(door, id, place, panel);
       return {
         ...place,
         channel: posted.place.channel,

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { redisProxy } from "../support/redis-proxy.ts";
+import { isCard, textOf, until } from "../support/team.ts";
+import { labelsOf, RUNBOOK, startOnCall } from "./stage.ts";
+
+// The first commits are the desk's, around the post that starts the thread. A thread's own are tested elsewhere.
+test.for([1, 2, 3, 4])(
+  "a worker that is lost after commit %i leaves an alert one thread, one card and one ending",
+  async (step) => {
+    const config = { takeover_after: "300ms" };
+    const team = await startOnCall({ runbooks: { errors: RUNBOOK }, config, role: "ingress" });
+    const proxy = await redisProxy(team.redis.socket);
+    const lost = await team.addBot({ REDIS_URL: proxy.socket }, "worker");
+    let replacing: Promise<unknown>;
+    proxy.cutAfter = (commit) => {
+      if (commit !== step) return false;
+      replacing = team.addBot({}, "worker");
+      return (proxy.down = true);
+    };
+
+    await team.notify([labelsOf()]);
+    const root = await until(() => team.posts()[0]);
+    await team.card(root);
+    await team.notify([labelsOf()], "resolved");
+    await team.said(root, /Alert resolved/);
+    await team.said(root, /Withdrawn/);
+
+    expect(await replacing).toBeDefined();
+    proxy.down = false;
+    await until(() => lost.idle());
+    await lost.stop();
+    await team.settled();
+    expect(team.posts().map(textOf)).toEqual([expect.stringContaining("Resolved: HighErrorRate")]);
+    expect(team.replies(root).filter(isCard)).toHaveLength(1);
+    expect(team.thread(root).match(/Likely cause|Alert resolved/g)).toEqual([
+      "Likely cause",
+      "Alert resolved",
+    ]);
+  },
+);
