@@ -96,7 +96,9 @@ test("a rollback skips a restart, restores the whole template, and is dated from
   await data("rollback_deploy", rollback, approved("c1"));
 
   expect((await read()).spec.template).toEqual(original);
-  const [now] = (await deploys()).rows;
+  const after = await deploys();
+  expect(after).toMatchObject({ previous_revision: null, rolled_back_from: "4" });
+  const [now] = after.rows;
   expect(now).toMatchObject({
     revision: "5",
     version: "shop:v1",

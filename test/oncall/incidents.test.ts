@@ -50,6 +50,7 @@ test("the card's buttons change its owner and severity, and the list shows the w
     /sev1: Search is slow.*Bob has it[^]*sev2: Mail bounces.*nobody has it/,
   );
 
+  expect(await team.answerTo("incident resolve 2 pods restarted", { under: card })).toContain("say which");
   expect(await team.answerTo("incident declare")).toContain("Say what is wrong");
   expect(await team.answerTo("incident take")).toContain("Give the incident's number");
   expect(await team.answerTo("incident take #9")).toContain("no incident 9");

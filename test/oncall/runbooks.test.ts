@@ -37,6 +37,14 @@ test("an old deploy is left alone, and no data is not recovery: the wait ends in
   expect(team.changes()).toEqual([]);
 });
 
+test("an alert that returns after a rollback leads to a ticket, not back to the bad build", async () => {
+  const team = await startOnCall({ runbooks: { errors: RUNBOOK.replace("wait: 1m", "wait: 1ms") } });
+  team.deployed(1, "v2");
+  const alert = await team.alert();
+  expect(textOf(await team.card(alert))).toContain("create_ticket");
+  expect(team.thread(alert)).toMatch(/rollback to .*v2.* did not cure[^]*Last deploy:.*just now/);
+});
+
 test("a denial, a rule's refusal, a failed call and a missing label each end it, and say so", async () => {
   const rules = [
     { tools: ["ops.rollback_deploy"], when: { service: "payments" }, decision: "deny", reason: "Frozen." },
@@ -59,7 +67,7 @@ test("a denial, a rule's refusal, a failed call and a missing label each end it,
   expect(team.changes()).toEqual([]);
 });
 
-test("steps speak, pause, do arithmetic and type their arguments, and a label stays text", async () => {
+test("steps speak, pause, do arithmetic and type their arguments, however they were pasted, and a label stays text", async () => {
   const grow = `
 description: Adds replicas
 with: { service: checkout }
@@ -72,7 +80,7 @@ steps:
     with: { replicas: "{{ labels.replicas }}" }
 `;
   const team = await startOnCall({
-    runbooks: { grow },
+    runbooks: { grow: grow.replaceAll(" ", "\u00a0").replaceAll("\n", "\r") },
     config: { rules: [{ tools: ["ops.*"], decision: "allow" }] },
   });
   const question = await team.ask('runbook grow replicas=4 note="{{ 1 + 1 }}"');
@@ -95,6 +103,7 @@ test("a mistake in a runbook stops the start, with its file and line", async () 
     "- { call: ops.scale_service, with: { replica: 2 } }": /takes no "replica"[^]*needs "replicas"/,
     "- { call: ops.scale_service, with: { replicas: {{ labels.n }} } }": /Put quotes around/,
     "- { wait: 5m, until: 'true' }": /`wait`, `get` and `until` together/,
+    "- end: Fine\n\t- end: Tab": /Indent with spaces/,
     "- { cal: ops.error_rate }": /Unknown key "cal"/,
   };
   for (const [step, error] of Object.entries(mistakes)) {

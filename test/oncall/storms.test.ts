@@ -182,6 +182,12 @@ describe.runIf(hasShared)("recorded payloads", () => {
       "Resolved: HighErrorRate on payments",
       "Firing: Memory (copy)",
     ]);
+    for (const name of [
+      "datadog-webhook-triggered",
+      "pagerduty-v3-triggered",
+      "cloudwatch-sns-single-metric",
+    ])
+      expect(await (await team.send(recorded(name))).text()).toContain("an Alertmanager or Grafana webhook");
     const { title, message } = recorded("grafana-webhook-firing");
     expect(team.replies(await team.post({ attachments: [{ title, text: message }] }))).toEqual([]);
   });

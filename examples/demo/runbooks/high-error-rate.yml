@@ -2,7 +2,7 @@ on: HighErrorRate
 with: { service: "{{ labels.service }}", environment: "{{ labels.environment }}" }
 steps:
   - get: { health: ops.check_service_health, errors: ops.error_rate, deploys: ops.recent_deploys }
-  - if: deploys.age_minutes < 30
+  - if: deploys.age_minutes < 30 && deploys.previous_revision != null
     call: ops.rollback_deploy
     with:
       to_revision: "{{ deploys.previous_revision }}"

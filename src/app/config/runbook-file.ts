@@ -92,11 +92,16 @@ export function loadRunbooks(config: Config, catalogue: Catalogue): Runbook[] {
     if (books.some((book) => book.name === name)) refuse(`Two runbooks are named "${name}". Rename a file.`);
     let source = "";
     try {
-      source = readFileSync(resolve(config.directory, path), "utf8");
+      source = new TextDecoder("utf-8", { fatal: true }).decode(
+        readFileSync(resolve(config.directory, path)),
+      );
     } catch (error) {
-      refuse(`Cannot read this runbook: ${messageOf(error)}. Its path starts at the config's folder.`);
+      refuse(
+        `Cannot read this runbook: ${messageOf(error)}. Save it as UTF-8. Its path starts at the config's folder.`,
+      );
     }
-    books.push(readRunbook(path, name, source, catalogue));
+    // Steps that are pasted from a wiki bring no-break spaces, which neither YAML nor CEL takes for spaces.
+    books.push(readRunbook(path, name, source.replaceAll("\u00a0", " ").replace(/\r\n?/g, "\n"), catalogue));
   }
   return books;
 }
@@ -117,7 +122,8 @@ function readRunbook(path: string, name: string, source: string, catalogue: Cata
   };
 
   const [broken] = document.errors;
-  if (broken) throw new Problem("bad_runbook", at(broken.pos[0], `${broken.message}. ${QUOTE}`));
+  const fix = broken?.code === "TAB_AS_INDENT" ? "Indent with spaces." : QUOTE;
+  if (broken) throw new Problem("bad_runbook", at(broken.pos[0], `${broken.message}. ${fix}`));
   const parsed = file.safeParse(document.toJS());
   reject(flawsOf(parsed.error));
   const book = { ...parsed.data, name } as Runbook;

@@ -158,6 +158,7 @@ class Desk {
   }
 
   async #save(changes: Change[]): Promise<void> {
-    await this.#hold.commit([], [...saveKind(this.#hold.id, this.#kind, this.#parts.retention), ...changes]);
+    const keeping = { retention: this.#parts.retention, foldFor: this.#watch.foldFor };
+    await this.#hold.commit([], [...saveKind(this.#hold.id, this.#kind, keeping), ...changes]);
   }
 }

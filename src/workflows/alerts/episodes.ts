@@ -2,7 +2,7 @@ import type { Place } from "../../core/request.ts";
 import type { Change, Store } from "../../core/store.ts";
 import type { Sighting } from "./sighting.ts";
 
-const ENDED_KEPT = 200;
+const PAST_KEPT = 200;
 
 /** Kinds by when they were last heard. */
 const HEARD = "alerts:heard";
@@ -39,9 +39,16 @@ export async function loadKind(store: Store, key: string): Promise<Kind> {
   return stored ? (JSON.parse(stored) as Kind) : { v: 1, episodes: [], checkedAt: 0 };
 }
 
-export function saveKind(key: string, kind: Kind, retention: number): Change[] {
+export function saveKind(
+  key: string,
+  kind: Kind,
+  { retention, foldFor }: { retention: number; foldFor: number },
+): Change[] {
   const oldest = Date.now() - retention;
-  const surplus = new Set(kind.episodes.filter(({ ended }) => ended?.told).slice(0, -ENDED_KEPT));
+  // Many sources never say that an alert is over, so one that has long been silent counts as past too.
+  const isPast = ({ ended, look, listed, heardAt }: Episode): boolean | undefined =>
+    ended ? ended.told : look && listed !== "yes" && heardAt < Date.now() - foldFor;
+  const surplus = new Set(kind.episodes.filter(isPast).slice(0, -PAST_KEPT));
   const episodes = kind.episodes.filter((episode) => episode.heardAt > oldest && !surplus.has(episode));
   const score = episodes.reduce((latest, { heardAt }) => Math.max(latest, heardAt), 0);
   return [

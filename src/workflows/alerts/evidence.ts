@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { Call, PlannedCall } from "../../core/thread.ts";
 import type { Outcome, Tool } from "../../core/tools.ts";
-import { clip, count, duration, listed } from "../../core/words.ts";
+import { count, duration, listed } from "../../core/words.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { dataOf, opsTool } from "../oncall/ops.ts";
+import { inline, quoted } from "../oncall/outside-text.ts";
 import { activeAlerts, hasLabels } from "./alertmanager.ts";
 import { titleOf, type Labels } from "./sighting.ts";
 import type { Target } from "./target.ts";
@@ -22,15 +23,24 @@ const NAMES = Object.keys(PROBES) as Probe[];
 const ERROR_LINE = /\b(?:\w*(?:error|exception)|fatal|panic|critical|traceback)\b/i;
 
 const text = z.string().nullish();
+const minutes = z.number().nullish();
 const health = z.object({ healthy: z.boolean(), status: z.string(), http_status: z.number().nullable() });
 const errors = z.object({ percent: z.number().nullable(), window_seconds: z.number() });
 const logs = z.object({ rows: z.array(z.object({ line: z.string() })) });
 const deploys = z.object({
   current_revision: text,
   previous_revision: text,
-  age_minutes: z.number().nullable(),
+  rolled_back_from: text,
+  age_minutes: minutes,
   rows: z.array(
-    z.object({ revision: z.string(), version: text, current: z.boolean(), by: text, description: text }),
+    z.object({
+      revision: z.string(),
+      version: text,
+      current: z.boolean(),
+      age_minutes: minutes,
+      by: text,
+      description: text,
+    }),
   ),
 });
 
@@ -43,11 +53,6 @@ export function evidenceCalls(tools: readonly Tool[], target: Target | undefined
     const args = name === "active_alerts" ? {} : target;
     return tool && args ? [{ tool, args }] : [];
   });
-}
-
-/** Text from a tool or an alert, as code on one line, where it can format nothing. */
-export function quoted(words: string, length = 200): string {
-  return `\`${clip(words.replace(/[\s`]+/g, " ").trim(), length)}\``;
 }
 
 /** What the probes found. */
@@ -120,10 +125,10 @@ export class Evidence {
     const current = this.deploys?.rows.find((row) => row.current);
     if (!current) return undefined;
     const { revision, version, by, description } = current;
-    const age = this.deploys?.age_minutes ?? null;
+    const age = (this.deploys?.rolled_back_from ? current : this.deploys)?.age_minutes ?? null;
     const when = age === null ? "time not known" : age < 2 ? "just now" : `${elapsed(age * 60_000)} ago`;
-    const what = description ? `: “${clip(description.replace(/[\s[\]`*]+/g, " "), 120)}”` : "";
-    return `${quoted(version ?? revision)}, ${when}${by ? `, by ${clip(by, 60)}` : ""}${what}`;
+    const what = description ? `: “${inline(description, 120)}”` : "";
+    return `${quoted(version ?? revision)}, ${when}${by ? `, by ${inline(by, 60)}` : ""}${what}`;
   }
 
   #logs(): string | undefined {

@@ -1,6 +1,8 @@
 import type { Episode } from "./episodes.ts";
 import type { Sighting } from "./sighting.ts";
 
+const LATE_DELIVERY_MS = 60_000;
+
 /** Counts a sighting in with the episodes of its kind: as a repeat, an ending, or a new episode. */
 export function fold(episodes: Episode[], sighting: Sighting, foldFor: number): void {
   const { at, key, post, startedAt } = sighting;
@@ -25,9 +27,12 @@ export function fold(episodes: Episode[], sighting: Sighting, foldFor: number): 
   episodes.push({ first: sighting, latest: post, count: 1, heardAt: at, before });
 }
 
-/** A delivery that was retried can arrive after the news that the alert is over. */
+/**
+ * A delivery that was retried can arrive just after the news that the alert is over. Any later, it is news:
+ * Alertmanager resolves what Prometheus fails to repeat, and the alert then comes back with its old start.
+ */
 function isStale({ at, startedAt }: Sighting, { first, ended }: Episode): boolean {
-  if (ended?.how !== "resolved") return false;
+  if (ended?.how !== "resolved" || at - ended.at > LATE_DELIVERY_MS) return false;
   return startedAt && first.startedAt ? Date.parse(startedAt) <= Date.parse(first.startedAt) : at < ended.at;
 }
 

@@ -21,14 +21,20 @@ const STATUS_PREFIX = new RegExp(String.raw`^(?:\[(?:${STATUS})[^\]]*\]:?|(?:${S
 const RESOLVED_TITLE = /^\[?(?:resolved|recovered|ok|closed)\s*(?:[\]:]|- )/i;
 const RESOLVED_LINE =
   /^(?:(?:alarm )?(?:state|status):\s*(?:resolved|recovered|ok|closed)\b|:large_green_circle:|🟢)/i;
+const FIRING_LINE =
+  /^(?:(?:alarm )?(?:state|status):\s*(?:firing|triggered|alerting|alarm|critical)\b|\[?(?:firing|(?:re-?)?triggered)\s*[\]:](?!\s*\d)|:red_circle:|🔴)/i;
 const LEADING_EMOJI = /^(?::[\w+-]+:|\p{Extended_Pictographic}|\ufe0f|\s)+/u;
+
+/** Words after which a number is a name, not a reading. */
+const NUMBERED =
+  "host|node|server|machine|vm|service|shard|instance|pod|worker|replica|partition|account|tenant|customer|cluster|zone|rack|port|db|broker";
 
 /** What differs between repeats of one alert: emoji, times, readings and status. The number of a host is kept. */
 const PASSING = new RegExp(
   [
     String.raw`(?<!\w):[a-z_]+:`,
     String.raw`\b\d{4}-\d\d-\d\dT?|(?<![\w.:-])\d\d?:\d\d(?::\d\d)?[\d.]*Z?|(?<=T)\d\d:[\d:.]+Z?`,
-    String.raw`(?<!\b(?:host|node|server|shard|instance|pod|worker|replica|partition|account|cluster|zone|rack|port|db|broker):? #?)(?<![\w.:/-])\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?(?:ms|[smhd]|[kmgt]i?b)?(?![\w-]|\.\d)`,
+    String.raw`(?<!\b(?:${NUMBERED})(?:[ _]?id)? ?[:=]? ?#?)(?<![\w.:/-])\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?(?:ms|[smhd]|[kmgt]i?b)?(?![\w-]|\.\d)`,
     String.raw`(?<![\w-])(?:${STATUS.replace(/\|warn.*\|problem/, "")})(?![\w-])`,
   ].join("|"),
   "gi",
@@ -44,15 +50,19 @@ export function readPost(
     .split(/\r?\n/)
     .map((line) => line.slice(0, MOST.lineLength).replace(/[*`]/g, "").trim())
     .filter(Boolean);
-  const heading = (lines.find((line) => GROUP_TITLE.test(line)) ?? lines[0])?.replace(LEADING_EMOJI, "");
+  // Further down, such words in the middle of a line are likelier to be from a log.
+  const bare = lines.map((line) => line.replace(LEADING_EMOJI, ""));
+  const heading =
+    bare.find((line, index) => (index === 0 ? GROUP_TITLE.test(line) : line.search(GROUP_TITLE) === 0)) ??
+    bare[0];
   if (heading === undefined) return [];
 
   const [group, groupStatus = "", size = "1"] = GROUP_TITLE.exec(heading) ?? [];
   const resolved = group
     ? groupStatus.toUpperCase() === "RESOLVED"
     : RESOLVED_TITLE.test(heading) ||
-      lines.some((line) => RESOLVED_LINE.test(line)) ||
-      resolvedWords.some((word) => heading.toLowerCase().includes(word.toLowerCase()));
+      resolvedWords.some((phrase) => wholePhrase(phrase).test(heading)) ||
+      (lines.some((line) => RESOLVED_LINE.test(line)) && !lines.some((line) => FIRING_LINE.test(line)));
   const title = without(heading.replace(GROUP_TITLE, "").trim().replace(STATUS_PREFIX, ""), resolvedWords);
   const fields = placesIn(lines);
   const body = without(lines.join("\n"), resolvedWords).replace(GROUP_TITLE, "");
@@ -103,9 +113,15 @@ export function wordsOf(text: string): string[] {
   return [...new Set(words)].slice(0, MOST.words).sort();
 }
 
+/** Finds a phrase only as whole words, so that `OK` is not found in "broken". */
+function wholePhrase(phrase: string): RegExp {
+  const literal = phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const edge = String.raw`(?:(?<![\p{L}\d])|(?![\p{L}\d]))`;
+  return new RegExp(edge + literal + edge, "giu");
+}
+
 function without(text: string, phrases: string[]): string {
-  const literal = (phrase: string): RegExp => new RegExp(phrase.replace(/[^\p{L}\d\s]/gu, "[^\\s]"), "giu");
-  return phrases.reduce((rest, phrase) => rest.replace(literal(phrase), ""), text).trim();
+  return phrases.reduce((rest, phrase) => rest.replace(wholePhrase(phrase), ""), text).trim();
 }
 
 /** Reads `• name: value` from Alertmanager's usual template, and `- name = value` from Grafana's. */

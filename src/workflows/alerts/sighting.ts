@@ -1,6 +1,7 @@
 import { digest } from "../../core/ids.ts";
 import type { Place } from "../../core/request.ts";
 import { clip } from "../../core/words.ts";
+import { inline } from "../oncall/outside-text.ts";
 
 export type Labels = Record<string, string>;
 
@@ -84,5 +85,5 @@ export function readNotification({
 export function titleOf({ name, labels }: Pick<Sighting, "name" | "labels">): string {
   const places = new Set(PLACE_LABELS.flatMap((label) => labels[label] ?? []));
   const unsaid = [...places].filter((place) => !name.includes(place)).slice(0, 2);
-  return clip(unsaid.length > 0 ? `${name} on ${unsaid.join(", ")}` : name, 140);
+  return inline(unsaid.length > 0 ? `${name} on ${unsaid.join(", ")}` : name, 140);
 }

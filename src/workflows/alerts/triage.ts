@@ -4,7 +4,8 @@ import type { Offer, Run, Step, Thread } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { opsTool } from "../oncall/ops.ts";
-import { Evidence, quoted } from "./evidence.ts";
+import { quoted } from "../oncall/outside-text.ts";
+import { Evidence } from "./evidence.ts";
 import type { Labels } from "./sighting.ts";
 import type { Target } from "./target.ts";
 
@@ -71,7 +72,7 @@ function report({ run, tools }: PlanContext): Step {
   ];
   const paragraphs = [
     [
-      `**${title.replace(/[\s*`[\]]+/g, " ")}**${target?.environment ? ` in ${target.environment}` : ""}`,
+      `**${title}**${target?.environment ? ` in ${target.environment}` : ""}`,
       // Where these simple rules find nothing, the agent's word follows, and need not be talked over.
       (cause ?? !hasModel) && `**Likely cause:** ${cause ?? "not clear from this evidence."}`,
       (fix ?? !(hasModel || runbook)) && `**Proposed fix:** ${fix ?? "none that this evidence supports."}`,
@@ -93,20 +94,21 @@ interface Diagnosis {
   call?: { label: string; tool: string; args: Labels };
 }
 
+const isRecent = (minutes?: number | null): boolean => (minutes ?? Infinity) < SUSPECT_MINUTES;
+
 function diagnose({ deploys, health, otherAlerts = [] }: Evidence): Diagnosis {
   const {
     current_revision: current,
     previous_revision: previous,
+    rolled_back_from: givenUp,
     age_minutes: age,
     rows = [],
   } = deploys ?? {};
   const buildOf = (revision: string): string =>
     rows.find((row) => row.revision === revision)?.version ?? revision;
-  if (current && (age ?? Infinity) < SUSPECT_MINUTES) {
-    const older = rows.slice(rows.findIndex(({ revision }) => revision === previous));
-    // After a rollback, the previous build is the one that was rolled back.
-    if (previous && older.slice(1).some(({ revision }) => buildOf(revision) === buildOf(current)))
-      return { cause: `something that the recent rollback to ${quoted(buildOf(current))} did not cure.` };
+  if (current && givenUp && isRecent(rows.find((row) => row.current)?.age_minutes))
+    return { cause: `something that the recent rollback to ${quoted(buildOf(current))} did not cure.` };
+  if (current && isRecent(age)) {
     const cause = `the deploy of ${quoted(buildOf(current))}, shortly before the alert.`;
     if (!previous) return { cause };
     const args = { to_revision: previous, expected_revision: current };

@@ -46,9 +46,14 @@ export function incidentCommand(parts: IncidentParts): Command {
       if (context.run.steps.length > 0) return tellPagerDuty(context);
 
       const [, number, detail = ""] = /^(?:#?(\d{1,9})(?:[\s:,.]+|$))?(.*)$/s.exec(words) ?? [];
-      const incident = await (number
-        ? parts.incidents.get(Number(number))
-        : parts.incidents.inThread(context.thread.id));
+      const own = await parts.incidents.inThread(context.thread.id);
+      // In "resolve 3 pods were restarted", the 3 is part of the note.
+      if (verb === "resolve" && own && detail && /^\d/.test(words) && number && Number(number) !== own.number)
+        throw new Problem(
+          "which_incident",
+          `This is the thread of incident ${own.number}. Start with \`#${own.number}\` or \`#${number}\`, to say which to resolve.`,
+        );
+      const incident = number ? await parts.incidents.get(Number(number)) : own;
       if (!incident)
         throw new Problem("no_incident", "Give the incident's number. Say `incident list` to see them.");
       return verb === "timeline"

@@ -2,9 +2,9 @@ import { cardOf } from "../../core/approval.ts";
 import { asText } from "../../core/json.ts";
 import type { Thread, ThreadEvent } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
-import { quoted } from "../alerts/evidence.ts";
 import { briefsIn, TRIAGE } from "../alerts/triage.ts";
 import { elapsed } from "../oncall/elapsed.ts";
+import { quoted } from "../oncall/outside-text.ts";
 import type { Incident } from "./incidents.ts";
 import type { IncidentParts } from "./parts.ts";
 

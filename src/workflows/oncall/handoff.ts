@@ -3,10 +3,10 @@ import type { Command, PlanContext } from "../../core/planner.ts";
 import type { Store } from "../../core/store.ts";
 import { count, duration } from "../../core/words.ts";
 import { heardSince, type Episode } from "../alerts/episodes.ts";
-import { quoted } from "../alerts/evidence.ts";
 import { listOpen } from "../incidents/card.ts";
 import type { IncidentParts } from "../incidents/parts.ts";
 import { elapsed } from "./elapsed.ts";
+import { quoted } from "./outside-text.ts";
 
 const HOUR_MS = 3_600_000;
 const PERIOD = /^(?:(\d{1,3})\s*(h|d)[a-z]*)?[.!]?$/i;

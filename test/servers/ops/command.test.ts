@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { approved } from "../../support/bundled-client.ts";
-import { checkout, connectOps, script, withCheckout } from "./connect-ops.ts";
+import { checkout, connectOps, withCheckout } from "./connect-ops.ts";
 
 const ago = (minutes: number) => new Date(Date.now() - minutes * 60_000).toISOString();
 const deploys = [
@@ -24,8 +24,7 @@ async function connect(commands: object, settings = {}) {
   return { ...client, ran: () => readFileSync(join(directory, "ran"), "utf8") };
 }
 
-const record = (...args: string[]) =>
-  script('fs.appendFileSync("ran", process.argv.slice(1) + ";")', ...args);
+const record = (...args: string[]) => ["sh", "-c", 'IFS=,; printf "%s;" "$*" >> ran', "record", ...args];
 
 test.each([
   ["0.25", 0.25],
@@ -42,7 +41,7 @@ test.each([
 test.each([
   [["echo", "25"], "fraction from 0 to 1"],
   [["echo", "fine"], 'printed "fine"'],
-  [script('console.error("no route"); process.exit(3)'), "exit code 3: no route"],
+  [["sh", "-c", "echo no route >&2; exit 3"], "exit code 3: no route"],
   [["./missing"], "Cannot start ./missing (ENOENT)"],
   [["yes"], "more than 1 MB"],
 ])("a broken command %# is an error, never a rate", async (error_rate, cause) => {
@@ -60,6 +59,20 @@ test("a restart is neither the previous build nor a new one, and a failed deploy
   });
   expect(result.rows[1].age_minutes).toBeCloseTo(5, 0);
   expect(result.age_minutes).toBeCloseTo(20, 0);
+});
+
+test.each([
+  ["a rollback", ["v1", "v2", "v1", "v0"], "v0", "v2", 200],
+  ["a rollback to the first build", ["v1", "v2", "v1"], null, "v2", 200],
+  ["a rollback past two builds", ["v1", "v3", "v2", "v1", "v0"], "v0", "v3", 300],
+  ["a release that follows a rollback", ["v3", "v1", "v2", "v1"], "v1", null, 0],
+  ["a second try at a build", ["v2", "v1", "v2", "v1"], "v1", null, 0],
+])("after %s, the way back leads to no build that was given up", async (_, builds, previous, from, age) => {
+  const history = builds.map((revision, index) => ({ revision, deployed_at: ago(index * 100) }));
+  const { data } = await connect({ recent_deploys: ["echo", JSON.stringify(history)] });
+  const result = await data("recent_deploys", checkout);
+  expect(result).toMatchObject({ previous_revision: previous, rolled_back_from: from });
+  expect(result.age_minutes).toBeCloseTo(age, -1);
 });
 
 test("deploys in another format are refused with an example", async () => {
@@ -82,7 +95,7 @@ test("arguments reach no shell, and the bot's secrets reach no command", async (
 
 test("logs are searched as plain text, on both streams", async () => {
   const { data } = await connect({
-    service_logs: script('console.log("a.*b\\naxb"); console.error("A.*B")'),
+    service_logs: ["sh", "-c", "echo 'a.*b'; echo axb; echo 'A.*B' >&2"],
   });
   const { rows } = await data("service_logs", { ...checkout, contains: "a.*b" });
   expect(rows.map((row) => row.line)).toEqual(["a.*b", "A.*B"]);
@@ -139,16 +152,14 @@ test("a write that overruns has an unknown outcome, and a read simply fails", as
 
 test("a rollback that dies after its work is settled from the history", async () => {
   const after = JSON.stringify([{ revision: 5, version: "good", deployed_at: ago(0) }]);
-  const source = 'fs.writeFileSync("deploys.json", process.argv[1]); process.kill(process.pid)';
-  const { data } = await connect({ rollback_deploy: script(source, after, "{to_revision}") });
+  const source = 'echo "$0" > deploys.json; kill $$';
+  const { data } = await connect({ rollback_deploy: ["sh", "-c", source, after, "{to_revision}"] });
   const { detail } = await data("rollback_deploy", { ...checkout, to_revision: "1", expected_revision: "3" });
   expect(detail).toContain("history shows the rollback");
 });
 
 test("a restart that leaves a daemon behind returns, and the daemon lives", async () => {
-  const source =
-    'const d = child_process.spawn("sleep", ["20"], { stdio: "inherit" }); d.unref(); console.log(d.pid)';
-  const { data } = await connect({ restart_service: script(source) });
+  const { data } = await connect({ restart_service: ["sh", "-c", "sleep 20 & echo $!"] });
   const { detail } = await data("restart_service", checkout);
   expect(detail).toMatch(/^[1-9]\d+$/);
   expect(process.kill(Number(detail))).toBe(true);

@@ -11,6 +11,3 @@ export const withCheckout = (production: object, rest: object = {}) => ({
 });
 
 export const connectOps = (settings: object, host?: Partial<Host>) => connectBundled(ops, settings, host);
-
-/** A command that runs a line of JavaScript. */
-export const script = (source: string, ...args: string[]) => [process.execPath, "-e", source, "--", ...args];

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { startShop } from "../../../examples/demo/shop/index.ts";
 import { shopSettings } from "../../support/shop-settings.ts";
 import { checkout, connectOps } from "./connect-ops.ts";
@@ -7,8 +7,8 @@ async function openShop() {
   const alerts: string[] = [];
   const shop = await startShop({
     onAlert: (payload) => alerts.push(payload.attachments[0].title),
-    requestsPerSecond: 20,
-    windowSeconds: 1,
+    requestsPerSecond: 30,
+    windowSeconds: 0.4,
   });
   onTestFinished(() => shop.stop());
   return { shop, alerts, ...(await connectOps(shopSettings(shop.env))) };
@@ -37,6 +37,9 @@ test("a bad release raises errors and an alert, and rolling it back ends both", 
     to_revision: deploys.previous_revision,
     expected_revision: bad,
   });
+  // Skips the wait for the failures to leave the window.
+  vi.setSystemTime(Date.now() + 2000);
+  onTestFinished(() => void vi.useRealTimers());
   await expect.poll(rate).toBe(0);
   await expect.poll(() => alerts.at(-1)).toMatch(/^\[RESOLVED\] HighErrorRate/);
 });

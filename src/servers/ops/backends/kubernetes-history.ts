@@ -34,11 +34,11 @@ export async function readHistory({
     .filter((set) => set.metadata.ownerReferences.some((owner) => owner.uid === deployment.metadata.uid))
     .sort((a, b) => revisionOf(b) - revisionOf(a));
 
-  return owned.map((set, index) => {
+  const revisions = owned.flatMap((set, index) => {
     const template = templateOf(set);
     // Just after a change no ReplicaSet is current, until the controller has caught up.
     const current = index === 0 && stringify(template) === stringify(deployment.spec.template);
-    return {
+    const latest: Revision = {
       revision: String(revisionOf(set)),
       version: template.spec.containers.map((container) => container.image).join(", "),
       build: buildOf(set),
@@ -49,7 +49,21 @@ export async function readHistory({
       description: describe(set, owned[index + 1]),
       template,
     };
+    return [latest, ...earlierLives(set, latest)];
   });
+  return revisions.sort((a, b) => Number(b.revision) - Number(a.revision));
+}
+
+/** A rollback renumbers the ReplicaSet that it reuses. Without its old numbers, it would pass for a new release. */
+function earlierLives({ metadata }: ReplicaSet, latest: Revision): Revision[] {
+  return (metadata.annotations[EARLIER_REVISIONS]?.split(",") ?? []).map((revision, index) => ({
+    ...latest,
+    revision,
+    current: false,
+    status: "replaced",
+    deployed_at: index === 0 ? metadata.creationTimestamp : null,
+    description: null,
+  }));
 }
 
 function revisionOf(set: ReplicaSet): number {

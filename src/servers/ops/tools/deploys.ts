@@ -4,6 +4,7 @@ import { about } from "../catalogue.ts";
 import { isOffered, loadOperation } from "../choose-backend.ts";
 import { ageInMinutes } from "../duration.ts";
 import { excerpt } from "../excerpt.ts";
+import { lineageOf } from "../lineage.ts";
 import { type Deploy, HISTORY_LIMIT, type Ops } from "../operations.ts";
 import { READS } from "./annotations.ts";
 import { table } from "../../table-hints.ts";
@@ -25,12 +26,14 @@ export function recentDeploys(ops: Ops): Tool[] {
         const deploys = await (
           await loadOperation("recent_deploys", job)
         )(job, Math.max(args.limit, LEAST_READ));
-        const current = deploys.find((deploy) => deploy.current);
-        const previous = current && previousBuild(deploys, current);
+        const { current, previous, rolledBackFrom, arrival } = lineageOf(deploys);
         const rows = deploys.slice(0, args.limit).map(toRow);
         const heading =
           `${job.target.title}: current revision ${current?.revision ?? "not known"}; ` +
-          `previous different build ${previous?.revision ?? "none"}.`;
+          `previous different build ${previous?.revision ?? "none"}.` +
+          (rolledBackFrom
+            ? ` It was rolled back from ${rolledBackFrom.revision}; do not return to that.`
+            : "");
         return {
           text:
             rows.length > 0
@@ -40,7 +43,8 @@ export function recentDeploys(ops: Ops): Tool[] {
             ...about(job.target),
             current_revision: current?.revision ?? null,
             previous_revision: previous?.revision ?? null,
-            age_minutes: current ? ageOfBuild(deploys, current) : null,
+            rolled_back_from: rolledBackFrom?.revision ?? null,
+            age_minutes: arrival ? toRow(arrival).age_minutes : null,
             rows,
             display: table(
               `Deploys of ${job.target.title}`,
@@ -56,26 +60,6 @@ export function recentDeploys(ops: Ops): Tool[] {
       },
     }),
   ];
-}
-
-/** Not simply the next row: that may be a restart of the same bad build, or a deploy that never ran. */
-function previousBuild(deploys: Deploy[], current: Deploy): Deploy | undefined {
-  return deploys
-    .slice(deploys.indexOf(current))
-    .find(
-      ({ build, status }) => build !== current.build && (status === "succeeded" || status === "replaced"),
-    );
-}
-
-/** A restart makes a new revision, but must not make an old build look like a fresh suspect. */
-function ageOfBuild(deploys: Deploy[], current: Deploy): number | null {
-  const previous = previousBuild(deploys, current);
-  const since = deploys
-    .slice(deploys.indexOf(current), previous && deploys.indexOf(previous))
-    .findLast(
-      ({ build, status, deployed_at }) => build === current.build && status !== "failed" && deployed_at,
-    );
-  return toRow(since ?? current).age_minutes;
 }
 
 function toRow({ revision, version, current, status, deployed_at, by, description }: Deploy) {

@@ -1,0 +1,32 @@
+import type { Deploy } from "./operations.ts";
+
+/** Where the build that runs now stands among the others. */
+interface Lineage {
+  current?: Deploy;
+  /** Where a rollback should go. */
+  previous?: Deploy;
+  /** The build that was given up, if the current one is there by a rollback. */
+  rolledBackFrom?: Deploy;
+  /** The deploy that brought the current build. Neither a restart nor a rollback makes an old build a fresh suspect. */
+  arrival?: Deploy;
+}
+
+/** `deploys` are newest first. */
+export function lineageOf(deploys: Deploy[]): Lineage {
+  const current = deploys.find((deploy) => deploy.current);
+  if (!current) return {};
+  const ran = deploys
+    .slice(deploys.indexOf(current))
+    .filter((deploy) => deploy === current || deploy.status === "succeeded" || deploy.status === "replaced");
+  const debutOf = ({ build }: Deploy): number => ran.findLastIndex((deploy) => deploy.build === build);
+
+  // Not simply the next row: that may be a restart of this build, or the newer build that a rollback got rid of.
+  const previous = ran.find((deploy) => debutOf(deploy) > debutOf(current));
+  const since = ran.slice(0, previous && ran.indexOf(previous));
+  return {
+    current,
+    previous,
+    rolledBackFrom: since.find(({ build }) => build !== current.build),
+    arrival: since.findLast(({ build, deployed_at }) => build === current.build && deployed_at),
+  };
+}
