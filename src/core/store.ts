@@ -4,6 +4,7 @@ export type Guard =
   | { is: "record"; key: string; value: string | undefined }
   | { is: "holder"; mailbox: string; token: string }
   | { is: "items"; mailbox: string; count: number }
+  | { is: "entries"; log: string; count: number }
   | { is: "fewer"; index: string; since: number; than: number };
 
 /** Times are epoch milliseconds, and `ttl` is in milliseconds. Without a `ttl`, data stays for ever. */

@@ -43,3 +43,10 @@ from_conda_forge() {
 from_conda_forge kubernetes kube-apiserver kubernetes-server=1.34 etcd
 from_conda_forge valkey valkey-server valkey-server
 from_conda_forge compose docker-compose docker-compose
+
+# ADK, as a client of the A2A server. Its SQLite is not needed for that, so nothing is compiled.
+peers="$tools/../bench/peers"
+[ -d "$peers/node_modules/@google/adk" ] || npm ci --ignore-scripts --prefix "$peers"
+
+# The conformance suite runs in a network namespace of its own.
+command -v ip >/dev/null || { as_root apt-get update -qq && as_root apt-get install -y -qq iproute2; }

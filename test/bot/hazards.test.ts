@@ -192,3 +192,18 @@ test("an approval that could not start within 15 minutes is asked again", async 
   expect(textOf(await team.card(card, 1))).toContain("approved over 15 minutes ago");
   expect(team.bank.ledger).toEqual([]);
 });
+
+test("no write starts on a log that has lost an entry, as it may in a failover", async () => {
+  const next = gate<object>();
+  const script = [call("bank.balance", { account: "a" }), say(next.opened), say("Starting over.")];
+  const team = await startTeam({
+    script,
+    config: { takeover_after: "1s", rules: [refunds({ decision: "allow" })] },
+  });
+  const question = await team.ask("refund");
+  await until(() => team.model.requests.length === 2);
+  await team.redis.client.rpop((await team.redis.client.keys("*:log:slack:*"))[0]);
+  next.open(use("bank.refund", { account: "a", amount: 1 }));
+  await team.said(question, /Starting over/);
+  expect(team.bank.calls("refund")).toEqual([]);
+});

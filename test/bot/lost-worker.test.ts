@@ -51,6 +51,7 @@ test.for(Array.from({ length: COMMITS }, (_, index) => index + 1))(
 
     let calls;
     const outcome = await approveRefund(team, async () => {
+      proxy.cutAfter = () => false;
       calls = team.bank.calls("refund").length;
       await replacing;
       proxy.down = false;

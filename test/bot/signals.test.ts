@@ -73,7 +73,7 @@ test("with default settings, a write cut by kill -9 is reported as unknown, and 
   await team.addBot();
   await team.said(card, /\*\*Outcome unknown/);
   await team.settled();
-  expect(buttonsOf(team.current(card))).toEqual(["It happened", "It did not", "Run again"]);
+  expect(buttonsOf(team.current(card))).toEqual(["It happened", "It did not", "Run again", "Details"]);
   expect(team.bank.ledger).toHaveLength(1);
 });
 
@@ -125,6 +125,7 @@ test("with Redis down, a message gets no ack, and is answered once when Redis is
   expect(team.slack.unacked()).toBeGreaterThan(0);
 
   await team.redis.start();
+  await team.said(question, /I am/);
   await team.click(ALICE, card, "Approve");
   expect(team.replies(question)).toHaveLength(1);
   expect(team.bank.calls("refund")).toHaveLength(1);

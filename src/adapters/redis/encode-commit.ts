@@ -34,6 +34,8 @@ function checkOf(guard: Guard): [kind: "equal" | "below", operand: Word, Command
       return ["equal", guard.token, ["HGET", keys.lease(guard.mailbox), "token"]];
     case "items":
       return ["equal", guard.count, ["LLEN", keys.items(guard.mailbox)]];
+    case "entries":
+      return ["equal", guard.count, ["LLEN", keys.log(guard.log)]];
     case "fewer":
       return ["below", guard.than, ["ZCOUNT", keys.index(guard.index), guard.since, "+inf"]];
   }

@@ -8,8 +8,16 @@ import { withScripts } from "./scripts.ts";
 
 export function redisStore(client: Redis, connectAgain: () => Redis, replication: Replication): Store {
   const redis = withScripts(client);
+  /** Sends all that is asked in one tick together, so that Redis syncs its file once for the lot. */
+  function gather(): void {
+    const { stream } = redis;
+    if (stream.writableCorked > 0) return;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+  }
   return {
     async commit(guards, changes) {
+      gather();
       const receipt = keys.receipt(newId());
       const [replicated, failed] = await Promise.all([
         changes.some((change) => change.do === "replicate") && replication.applies(),
@@ -35,6 +43,7 @@ export function redisStore(client: Redis, connectAgain: () => Redis, replication
       redis.zrevrangebyscore(keys.index(index), "+inf", since ?? "-inf", "LIMIT", 0, limit),
 
     async claim(mailbox, token, leaseMs, renew) {
+      gather();
       const claimed = await redis.claim(
         [keys.lease(mailbox), keys.items(mailbox), keys.due],
         [mailbox, token, leaseMs, Number(renew), Date.now() + leaseMs, keys.pokes],

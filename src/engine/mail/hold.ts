@@ -56,6 +56,10 @@ export class Hold<Letter> {
     return this.#letters.map(({ letter }) => letter);
   }
 
+  get staged(): readonly Change[] {
+    return this.#staged;
+  }
+
   /** Holds while the mailbox has nothing that this worker has not read. */
   get nothingNew(): Guard {
     const count = this.#letters.length + this.#taken().length;

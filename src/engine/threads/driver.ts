@@ -22,7 +22,7 @@ export async function driveThread(
   cache: ThreadCache,
   hold: Hold<ThreadLetter>,
 ): Promise<number | undefined> {
-  const folded = unlessOutgrown(await cache.borrow(hold.id), hold, parts.retention);
+  const folded = await unlessOutgrown(await cache.borrow(hold.id), hold, parts.retention);
   const driver = new Driver(parts, new ThreadWriter(parts, hold, folded));
   try {
     await driver.drive();

@@ -1,7 +1,7 @@
 import type { Change, Guard } from "../../core/store.ts";
 import { isAnswer, type Happening, type Run, type Thread } from "../../core/thread.ts";
 import { audit, factsOf } from "../audit/record.ts";
-import type { Hold } from "../mail/hold.ts";
+import { LeaseLost, type Hold } from "../mail/hold.ts";
 import type { ThreadLetter } from "../mail/letters.ts";
 import type { Parts } from "../parts.ts";
 import { addEntry, type Folded } from "./thread-cache.ts";
@@ -43,7 +43,15 @@ export class ThreadWriter {
     changes: Change[],
   ): Promise<Guard | undefined> {
     const encoded = events.map((event) => this.#encode(run, event));
-    const failed = await this.hold.commit(guards, [...changes, ...encoded.flatMap((each) => each.changes)]);
+    // A failover can lose an earlier commit and spare the lease. Nothing may start on a log with a hole in it.
+    const count =
+      this.thread.events.length - this.hold.staged.filter((change) => change.do === "append").length;
+    const whole: Guard = { is: "entries", log: this.thread.id, count };
+    const failed = await this.hold.commit(
+      [whole, ...guards],
+      [...changes, ...encoded.flatMap((each) => each.changes)],
+    );
+    if (failed === whole) throw new LeaseLost();
     if (!failed) for (const { entry } of encoded) addEntry(this.#folded, entry);
     return failed;
   }
