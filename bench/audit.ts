@@ -11,6 +11,9 @@ const BIN = fileURLToPath(new URL("../bin/countersign.js", import.meta.url));
 const REPORT_PEAK =
   "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
 
+/** Far less than the records take, so that the run would die if it kept them. Left to itself, V8 lets garbage pile up. */
+const HEAP_MB = 96;
+
 export async function run(): Promise<Row[]> {
   const cwd = mkdtempSync(join(tmpdir(), "countersign-bench-"));
   writeFileSync(join(cwd, "countersign.yml"), "agents: { helper: {} }");
@@ -36,7 +39,7 @@ export async function run(): Promise<Row[]> {
     const start = performance.now();
     const { stderr } = await promisify(execFile)(
       process.execPath,
-      ["--import", REPORT_PEAK, BIN, "audit", "verify"],
+      [`--max-old-space-size=${HEAP_MB}`, "--import", REPORT_PEAK, BIN, "audit", "verify"],
       { cwd, env },
     );
     return { seconds: (performance.now() - start) / 1000, megabytes: Number(stderr) / 1024 };
@@ -46,7 +49,7 @@ export async function run(): Promise<Row[]> {
   rmSync(cwd, { recursive: true, maxRetries: 5 });
   return [
     {
-      measure: "`audit verify` on a million records",
+      measure: "`audit verify` on a million records, in a heap of 96 MB",
       value: `${whole.seconds.toFixed(1)} s, peak ${whole.megabytes.toFixed(0)} MB; a tenth as many peak at ${tenth.megabytes.toFixed(0)} MB`,
       target: "constant memory",
       met: whole.megabytes < 1.25 * tenth.megabytes,

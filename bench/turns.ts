@@ -1,3 +1,4 @@
+import { Redis } from "ioredis";
 import { median, ms, percentile, perSecond, sideBySide, type Row } from "./support/measure.ts";
 import { openStage, type Kind, type Stage } from "./support/stage.ts";
 
@@ -67,6 +68,16 @@ export async function run(): Promise<Row[]> {
     target: "10 times ADK's, and a third of the bare loop's",
     met: rates[0] >= 10 * rates[1] && rates[0] >= rates[2] / 3,
   });
+
+  // What is left without the disk, which a click otherwise waits for about ten times.
+  const redis = new Redis(ours.socket);
+  await redis.config("SET", "appendfsync", "everysec");
+  const relaxed = (
+    await sideBySide(stages, SAMPLES / 3, async (stage) => (await stage.turn("write")).ms)
+  ).map(median);
+  redis.disconnect();
+  rows.push({ measure: "Click to answer: median, with `appendfsync everysec`", value: each(relaxed) });
+
   await Promise.all(stages.map((stage) => stage.close()));
   return rows;
 }

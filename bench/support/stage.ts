@@ -102,6 +102,7 @@ export async function openStage(
   return {
     name,
     folder,
+    socket: join(folder, ".countersign/redis/redis.sock"),
     slack,
     startUpMs,
     modelCalls: () => modelCalls,
@@ -113,6 +114,8 @@ export async function openStage(
       let start = performance.now();
       const { thread, message } = await ask(kind, threadTs, channel);
       if (kind === "write") {
+        // Nobody clicks in the instant that a card appears, while its sender is still busy with it.
+        await sleep(10);
         const answer = next(thread, /Here is the answer/);
         start = performance.now();
         void slack.click({ user: "U0ALICE", message, label: "Approve" });

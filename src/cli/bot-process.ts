@@ -18,7 +18,12 @@ export class BotProcess {
     return this.#inTurn(async () => {
       await this.#end("SIGKILL");
       const child = fork(new URL("dev-bot.ts", import.meta.url), {
-        execArgv: ["--import", import.meta.resolve("tsx/esm")],
+        execArgv: [
+          "--import",
+          new URL("../../bin/packages.js", import.meta.url).href,
+          "--import",
+          import.meta.resolve("tsx/esm"),
+        ],
       });
       this.#child = child;
       await new Promise<void>((resolve, reject) => {

@@ -16,7 +16,8 @@ export type Change =
   | { do: "index"; index: string; member: string; score: number; ttl?: number }
   | { do: "unindex"; index: string; member: string }
   | { do: "trim"; index: string; below: number }
-  | { do: "send"; mailbox: string; item: string }
+  /** `after` puts the wake-up off for a moment, so that letters which follow soon share it. */
+  | { do: "send"; mailbox: string; item: string; after?: number }
   | { do: "take"; mailbox: string; item: string }
   | { do: "wake"; mailbox: string; at: number }
   /** Clears the count of attempts: the holder has moved on. */

@@ -9,8 +9,12 @@ const GRACE_MS = 2000;
 export async function deliverLetters(outlet: Outlet, hold: Hold<OutLetter>): Promise<undefined> {
   const overdue = new AbortController();
   hold.ending.addEventListener("abort", () => setTimeout(() => overdue.abort(), GRACE_MS).unref());
-  for (const letter of hold.letters) {
-    await hold.flush();
+  // A card is drawn from its present state, so of several plain redraws only the last has anything to do.
+  const redraws = hold.letters.filter(({ delivery }) => delivery.kind === "redraw" && !delivery.anew);
+  for (const letter of redraws.slice(0, -1)) hold.take(letter);
+
+  for (const [index, letter] of hold.letters.entries()) {
+    if (index > 0) await hold.flush();
     await hold.confirm();
     if (hold.ending.aborted) return;
     const { id, since, delivery } = letter;

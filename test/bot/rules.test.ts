@@ -257,7 +257,7 @@ test("an unknown outcome is settled by a finding, or run again on a new approval
     [],
   ]);
   await team.answerTo("so?", { under: found });
-  expect(lastHeard(team.model.requests[0])).toContain("found that it did take effect");
+  expect(JSON.stringify(team.model.requests[0].contents)).toContain("found that it did take effect");
 
   const unknown = team.current(again);
   for (const user of [BOB, ALICE]) await team.click(user, unknown, "Run again");

@@ -63,9 +63,14 @@ export function revise(
       ...factsOf(before, after).map((facts) =>
         audit(secrets, { ...facts, thread, run, call, approval: id, tool }),
       ),
-      ...(before ? [toOutbox(`card:${card}`, { kind: "redraw", card })] : []),
+      ...(before ? [toOutbox(`card:${card}`, { kind: "redraw", card }, redrawAfter(after))] : []),
     ],
   };
+}
+
+/** A quick call is done within the longer wait, and its card goes to "done" in one update and not three. The shorter lets the answer go first. */
+function redrawAfter({ status }: Approval): number {
+  return status === "approved" || status === "running" ? 300 : 20;
 }
 
 function indexesOf(approval: Approval): string[] {

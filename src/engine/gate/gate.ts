@@ -2,7 +2,7 @@ import { cardOf, isOpen, votersOf, type Approval } from "../../core/approval.ts"
 import { nameOf } from "../../core/request.ts";
 import type { Change, Guard } from "../../core/store.ts";
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
-import { loadApproval, revise } from "../approvals/records.ts";
+import { revise } from "../approvals/records.ts";
 import { audit } from "../audit/record.ts";
 import { toOutbox } from "../mail/letters.ts";
 import type { Parts } from "../parts.ts";
@@ -40,7 +40,7 @@ export class Gate {
     const askings: Asking[] = [];
     for (const call of latestCalls(run)) {
       if (!this.#canMove(run, call)) continue;
-      const approval = await loadApproval(this.#parts.store, call.approval);
+      const approval = await this.#writer.approvalOf(call);
       if (isUnderWay(call)) {
         if (!(await this.#goOn(run, call, approval))) return false;
         continue;
@@ -131,7 +131,8 @@ export class Gate {
 
     const { thread, hold } = this.#writer;
     const uses = toolUses(this.#parts.policy, tool.name, call.id);
-    const running = approval && revise(this.#parts, approval, { ...approval, status: "running" });
+    const underWay: Approval | undefined = approval && { ...approval, status: "running" };
+    const running = underWay && revise(this.#parts, approval, underWay);
     const record = audit(this.#parts.secrets, {
       type: "call",
       actor: nameOf(run.request.requester),
@@ -154,6 +155,8 @@ export class Gate {
       ],
       [...start.changes, ...(running?.changes ?? []), ...uses.flatMap(({ changes }) => changes), record],
     );
+
+    if (underWay && !failed) this.#writer.approvals.set(underWay.id, underWay);
 
     const spent = uses.find(({ guard }) => guard === failed);
     if (spent) return this.#refuse(run, call, overLimit(tool.name, spent), approval);

@@ -1,5 +1,5 @@
 import { approvalsOn, cardOf, newCardId, type Approval } from "../../core/approval.ts";
-import type { Call, Run } from "../../core/thread.ts";
+import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { loadApproval, revise } from "../approvals/records.ts";
@@ -18,7 +18,7 @@ export async function recordResult(
   call: Call,
   { outcome, changes }: Executed,
 ): Promise<void> {
-  const approval = await loadApproval(parts.store, call.approval);
+  const approval = await writer.approvalOf(call);
   writer.record(run, { type: "result", call: call.id, outcome });
   writer.hold.stage(...changes);
   if (approval) {
@@ -27,8 +27,10 @@ export async function recordResult(
     writer.hold.stage(...revise(parts, approval, { ...approval, status, detail }).changes);
   }
   if (outcome.status === "unknown") raiseDoubt(parts, writer, run, call, outcome, approval);
-  // A planner may read back what was stored beside the result.
-  if (call.write || changes.length > 0) await writer.hold.flush();
+  // A planner may read back what was stored beside a result. Otherwise the last one is stored while it thinks.
+  const isLast = latestCalls(run).every(({ state }) => state === "finished");
+  if (changes.length > 0 || (call.write && !isLast)) await writer.hold.flush();
+  else if (call.write) writer.hold.urgent = true;
 }
 
 /** The end of a call that its server is still working on. */
@@ -77,6 +79,7 @@ export async function recordDecision(parts: Parts, writer: ThreadWriter, id: str
   if (!approval || !run || call?.approval !== id || call.state === "finished" || call.state === "running")
     return;
 
+  writer.approvals.set(id, approval);
   const { status, by, detail, editedArgs } = approval;
   const who = by && (await parts.directory.person(by)).name;
   const decline = (text: string): void =>

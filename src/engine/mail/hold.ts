@@ -26,6 +26,8 @@ export class Hold<Letter> {
   attempt: number;
   /** Something may have arrived since the letters were read. */
   poked = false;
+  /** What is staged must not wait long. */
+  urgent = false;
   onPoke: (() => void) | undefined;
 
   /** What must be done, unfenced, if the lease is lost. */
@@ -117,9 +119,10 @@ export class Hold<Letter> {
     if (this.#staged.length > 0) await this.commit();
   }
 
-  /** Flushes if anything that is staged is waited for elsewhere. */
-  async flushMail(): Promise<void> {
-    if (this.#staged.some((change) => change.do === "send")) await this.commit();
+  /** Flushes if anything that is staged is urgent, or waited for elsewhere. */
+  async flushUrgent(): Promise<void> {
+    if (this.urgent || this.#staged.some((change) => change.do === "send")) await this.flush();
+    this.urgent = false;
   }
 
   /** Reads the mailbox again. */

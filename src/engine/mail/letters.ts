@@ -45,8 +45,8 @@ export function parseMailbox(mailbox: string): { kind: MailboxKind; id: string }
   return { kind: mailbox.slice(0, colon) as MailboxKind, id: mailbox.slice(colon + 1) };
 }
 
-function send(kind: MailboxKind, id: string, letter: object): Change {
-  return { do: "send", mailbox: `${kind}:${id}`, item: JSON.stringify(letter) };
+function send(kind: MailboxKind, id: string, letter: object, after?: number): Change {
+  return { do: "send", mailbox: `${kind}:${id}`, item: JSON.stringify(letter), after };
 }
 
 export function toThread(thread: string, letter: ThreadLetter): Change {
@@ -66,8 +66,8 @@ export function wakeCard(card: string, at: number): Change {
 }
 
 /** Deliveries in one lane keep their order. Lanes never wait for each other. */
-export function toOutbox(lane: string, delivery: Delivery): Change {
-  return send("out", lane, { id: newId(), since: Date.now(), delivery } satisfies OutLetter);
+export function toOutbox(lane: string, delivery: Delivery, after?: number): Change {
+  return send("out", lane, { id: newId(), since: Date.now(), delivery } satisfies OutLetter, after);
 }
 
 export function notice(user: string, place: Place, text: string): Change {

@@ -11,6 +11,7 @@ import { parseMailbox, type MailboxKind } from "./letters.ts";
 export type Handler<Letter> = (hold: Hold<Letter>) => Promise<number | undefined>;
 
 const LONGEST_BACKOFF_MS = 60_000;
+const LONGEST_SWEEP_MS = 500;
 
 /** With this many mailboxes open, a process leaves new threads to whichever takes them from the queue. */
 const ROOM = 200;
@@ -37,6 +38,7 @@ export class Mailroom {
   readonly #logger: Logger;
   readonly #lease: number;
   readonly #holds = new Map<string, Hold<never>>();
+  readonly #later = new Map<string, { at: number; timer: NodeJS.Timeout }>();
   readonly #opening = new Set<Promise<void>>();
   readonly #closing = new AbortController();
   #handlers: Record<MailboxKind, Handler<never>> | undefined;
@@ -64,9 +66,14 @@ export class Mailroom {
     changes: readonly Change[],
   ): Promise<Guard | undefined> => {
     const committing = this.#store.commit(guards, changes);
-    const mailboxes = changes.flatMap((change) => (change.do === "send" ? [change.mailbox] : []));
+    const delays = new Map(
+      changes.flatMap((change) => (change.do === "send" ? [[change.mailbox, change.after]] : [])),
+    );
     // The store keeps our calls in order, so the wake-ups can share the commit's trip. One too many is harmless.
-    for (const mailbox of new Set(mailboxes)) this.#wake(mailbox, { ours: true });
+    for (const [mailbox, after] of delays) {
+      if (after && !this.#closing.signal.aborted) this.#wakeAfter(mailbox, after);
+      else this.#wake(mailbox, { ours: true });
+    }
     const failed = await committing;
     if (!failed) this.commits.emit("commit", changes);
     return failed;
@@ -89,6 +96,10 @@ export class Mailroom {
     this.#closing.abort();
     const drained = this.#queue.drain();
     for (const hold of this.#holds.values()) hold.end();
+    for (const [mailbox, { timer }] of this.#later) {
+      clearTimeout(timer);
+      this.#wake(mailbox);
+    }
     await drained;
     while (this.#opening.size > 0) await Promise.all(this.#opening);
   }
@@ -102,6 +113,19 @@ export class Mailroom {
       kind === "out" ||
       (kind === "thread" && ours && !this.#closing.signal.aborted && this.#opening.size < ROOM);
     void (this.#handlers && stays ? this.#open(mailbox) : this.#enqueue(mailbox));
+  }
+
+  /** The soonest wake-up serves every letter. If this process is gone by then, the sweep makes up for it. */
+  #wakeAfter(mailbox: string, ms: number): void {
+    const at = Date.now() + ms;
+    const planned = this.#later.get(mailbox);
+    if (planned && planned.at <= at) return;
+    clearTimeout(planned?.timer);
+    const timer = setTimeout(() => {
+      this.#later.delete(mailbox);
+      this.#wake(mailbox);
+    }, ms).unref();
+    this.#later.set(mailbox, { at, timer });
   }
 
   async #enqueue(mailbox: string): Promise<void> {
@@ -118,7 +142,7 @@ export class Mailroom {
       } catch (error) {
         if (!signal.aborted) this.#warn(error, "", "the sweep failed");
       }
-      await sleep(this.#lease / 20, undefined, { signal }).catch(() => {});
+      await sleep(Math.min(this.#lease / 20, LONGEST_SWEEP_MS), undefined, { signal }).catch(() => {});
     }
   }
 

@@ -75,7 +75,7 @@ class Driver {
       else if (!letter) return;
       else {
         hold.stage(...(await this.#voice.hushAll()));
-        await hold.flushMail();
+        await hold.flushUrgent();
         await beginRun(this.#parts, this.#writer, this.#voice, letter);
       }
     }
@@ -141,7 +141,7 @@ class Driver {
       this.#acknowledged.add(request.id);
     }
     hold.stage(...(await this.#voice.hushAll((run) => this.#tasks.has(run) || this.#isAboutToPlan(run))));
-    await hold.flushMail();
+    await hold.flushUrgent();
     if (!hold.poked && !hold.ending.aborted) await this.#tasks.next();
   }
 

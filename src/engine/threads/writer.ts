@@ -1,5 +1,7 @@
+import type { Approval } from "../../core/approval.ts";
 import type { Change, Guard } from "../../core/store.ts";
-import { isAnswer, type Happening, type Run, type Thread } from "../../core/thread.ts";
+import { isAnswer, type Call, type Happening, type Run, type Thread } from "../../core/thread.ts";
+import { loadApproval } from "../approvals/records.ts";
 import { audit, factsOf } from "../audit/record.ts";
 import { LeaseLost, type Hold } from "../mail/hold.ts";
 import type { ThreadLetter } from "../mail/letters.ts";
@@ -9,6 +11,8 @@ import { addEntry, type Folded } from "./thread-cache.ts";
 /** The one writer of a thread's log. Each entry goes with its audit record. */
 export class ThreadWriter {
   readonly hold: Hold<ThreadLetter>;
+  /** Approvals as this worker last saw them. Whatever acts on one that others can change is guarded. */
+  readonly approvals = new Map<string, Approval>();
   readonly #parts: Parts;
   readonly #folded: Folded;
 
@@ -20,6 +24,10 @@ export class ThreadWriter {
 
   get thread(): Thread {
     return this.#folded.thread;
+  }
+
+  async approvalOf({ approval: id }: Call): Promise<Approval | undefined> {
+    return this.approvals.get(id ?? "") ?? loadApproval(this.#parts.store, id);
   }
 
   /** Applies an event now, and stores it with the next commit. For events that a retry would simply make again. */
@@ -52,7 +60,8 @@ export class ThreadWriter {
       [...changes, ...encoded.flatMap((each) => each.changes)],
     );
     if (failed === whole) throw new LeaseLost();
-    if (!failed) for (const { entry } of encoded) addEntry(this.#folded, entry);
+    if (failed) this.approvals.clear();
+    else for (const { entry } of encoded) addEntry(this.#folded, entry);
     return failed;
   }
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { approversOf, isOpen, unmetNeeds, type Approval } from "../../../core/approval.ts";
 import { expand, isGroup, isUserId } from "../../../core/directory.ts";
@@ -16,9 +15,6 @@ import { code } from "../text/wire.ts";
 import { audienceOf } from "./audience.ts";
 import { drawCard } from "./draw.ts";
 import type { Mentions } from "./wording.ts";
-
-/** A quick call is done by now, and its card goes to "done" in one update and not three. */
-const SETTLE_MS = 300;
 
 /** One of the messages that show a card. */
 type Copy = Place & { ts: string };
@@ -65,14 +61,11 @@ export class Cards {
 
   async redraw(
     { card, anew }: { card: string; anew?: boolean },
-    { since, signal, confirm, ifTakenOver }: Attempt,
+    { signal, confirm, ifTakenOver }: Attempt,
   ): Promise<void> {
     ifTakenOver?.({ kind: "redraw", card, anew: true });
     const { api, engine, store, retention } = this.#door;
-    let approvals = await engine.card(card);
-    const brief = approvals.some(({ status }) => status === "approved" || status === "running");
-    if (brief) await sleep(Math.max(0, since + SETTLE_MS - Date.now()));
-
+    let approvals: Approval[] = [];
     for (const { channel, ts } of await this.#copies(card)) {
       let drawing = "";
       const args = async (): Promise<Record<string, unknown> | undefined> => {
@@ -88,7 +81,7 @@ export class Cards {
       });
       this.#drawn.set(channel + ts, drawing);
     }
-    if (!approvals.some(isOpen))
+    if (approvals.length > 0 && !approvals.some(isOpen))
       await store.commit([], [{ do: "keep", log: copiesOf(card), ttl: retention }]);
   }
 
