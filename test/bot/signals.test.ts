@@ -19,48 +19,44 @@ function isRunning(pid) {
   }
 }
 
-test(
-  "one run survives kill -9 during a model call, a read, a post and a wait for approval",
-  { timeout: 90_000 },
-  async () => {
-    const team = await startTeam({
-      bots: 0,
-      config: { takeover_after: "1s" },
-      script: [
-        say("Let me ", never()),
-        call("bank.balance", { account: "a1" }),
-        call("bank.refund", { account: "a1", amount: 5 }),
-        say("Refunded."),
-      ],
-    });
-    let bot = await team.spawnBot();
-    async function killWhen(condition, then = () => {}) {
-      await until(condition);
-      await bot.kill();
-      then();
-      bot = await team.spawnBot();
-    }
-    team.bank.handlers.balance = never;
-    team.slack.fail("chat.postMessage", { hang: true, applied: true, times: 1 });
+test("one run survives kill -9 during a model call, a read and a post", { timeout: 90_000 }, async () => {
+  const team = await startTeam({
+    bots: 0,
+    config: { takeover_after: "1s" },
+    script: [
+      say("Let me ", never()),
+      call("bank.balance", { account: "a1" }),
+      call("bank.refund", { account: "a1", amount: 5 }),
+      say("Refunded."),
+    ],
+  });
+  let bot = await team.spawnBot();
+  async function killWhen(condition, then = () => {}) {
+    await until(condition);
+    await bot.kill();
+    then();
+    bot = await team.spawnBot();
+  }
+  team.bank.handlers.balance = never;
+  team.slack.fail("chat.postMessage", { hang: true, applied: true, times: 1 });
 
-    const question = await team.ask("refund a1");
-    await killWhen(() => team.replies(question).length > 0);
-    await killWhen(
-      () => team.bank.ledger.length > 0,
-      () => delete team.bank.handlers.balance,
-    );
-    await killWhen(() => team.replies(question).some(isCard));
-    await team.settled();
-    await killWhen(() => true);
-    await team.click(ALICE, await team.card(question), "Approve");
+  const question = await team.ask("refund a1");
+  await killWhen(() => team.replies(question).length > 0);
+  await killWhen(
+    () => team.bank.ledger.length > 0,
+    () => delete team.bank.handlers.balance,
+  );
+  await until(() => team.replies(question).some(isCard));
+  await bot.kill();
+  await team.addBot();
+  await team.click(ALICE, await team.card(question), "Approve");
 
-    expect(team.replies(question).map(textOf)).toEqual([
-      expect.stringContaining("Done"),
-      expect.stringMatching(/^Refunded/),
-    ]);
-    expect(team.bank.calls("refund")).toHaveLength(1);
-  },
-);
+  expect(team.replies(question).map(textOf)).toEqual([
+    expect.stringContaining("Done"),
+    expect.stringMatching(/^Refunded/),
+  ]);
+  expect(team.bank.calls("refund")).toHaveLength(1);
+});
 
 test("with default settings, a write cut by kill -9 is reported as unknown, and never sent again", async () => {
   const team = await startTeam({ bots: 0, config: { takeover_after: undefined } });

@@ -101,7 +101,7 @@ test("start-up stops with the server's name and its stderr, or the tool that it 
     files: server([FILESYSTEM_SERVER, "."], ["mov_file"]),
   };
   const team = await startTeam({ bots: 0, config: { toolsets } });
-  const { code, stderr } = await team.cli("start");
+  const { code, stderr } = await countersign(["start"], { cwd: team.folder, env: team.env }).ended;
   expect(code).toBe(1);
   expect(stderr).toMatch(
     /"crashing"[^]*bad key \[secret\][^]*"absent"[^]*ENOENT[^]*"files"[^]*no tool "mov_file"[^]*`move_file`[^]*running on stdio/,

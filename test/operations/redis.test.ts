@@ -43,7 +43,7 @@ test("doctor names the fix for settings that put data at risk, and for an empty 
   const team = await startTeam({ bots: 0, config: { approvers: ["@sre"] } });
   team.slack.setGroup("sre", []);
   const used = Number(/used_memory:(\d+)/.exec(await team.redis.client.info("memory"))[1]);
-  await team.redis.client.set("ballast", Buffer.alloc(20_000_000));
+  await team.redis.client.setrange("ballast", 20_000_000, "x");
   await team.redis.client.config("SET", "appendfsync", "everysec");
   await team.redis.client.config("SET", "maxmemory", String(used + 24_000_000));
   const { stdout } = await team.cli("doctor");

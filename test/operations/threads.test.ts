@@ -1,18 +1,13 @@
-import { expect, onTestFinished, test, vi } from "vitest";
-import { show } from "../../src/cli/threads.ts";
+import { expect, test } from "vitest";
 import { call, say } from "../support/gemini-stand-in.ts";
 import { ALICE, BOB, CAROL, DAN, OPS, startTeam } from "../support/team.ts";
 
-/** The command in this process, which is quicker where its flags are not the point. */
-function showing(team) {
-  const printed = vi.spyOn(console, "log").mockImplementation(() => {});
-  for (const [name, value] of Object.entries<string>(team.env)) vi.stubEnv(name, value);
-  onTestFinished(() => void (printed.mockRestore(), vi.unstubAllEnvs()));
-  return async (target, options = {}) => {
-    await show(target, { config: team.file, ...options });
-    return printed.mock.lastCall[0];
+const showing =
+  (team) =>
+  async (...args) => {
+    const { stdout, stderr } = await team.cli("threads", "show", ...args);
+    return stdout + stderr;
   };
-}
 
 test("threads show tells why a run did what it did, from a link or any id", async () => {
   const team = await startTeam({
@@ -54,9 +49,9 @@ test("threads show tells why a run did what it did, from a link or any id", asyn
 
   const { run, approval } = (await team.audit()).find(({ type }) => type === "ask");
   for (const target of [link(question), ` \`${run.toUpperCase()}\` `, approval])
-    expect(`${await threads(target)}\n`).toBe(stdout);
-  expect(await threads(id, { full: true })).toContain("long end");
-  expect(JSON.parse(await threads(id, { json: true })).events[0]).toMatchObject({ type: "request", run });
+    expect(await threads(target)).toBe(stdout);
+  expect(await threads(id, "--full")).toContain("long end");
+  expect(JSON.parse(await threads(id, "--json")).events[0]).toMatchObject({ type: "request", run });
 });
 
 test("threads show finds a direct message and a refusal, and says what to give for anything else", async () => {
@@ -71,7 +66,6 @@ test("threads show finds a direct message and a refusal, and says what to give f
   expect(await threads(`https://app.slack.com/client/T1/${OPS}/thread/${OPS}-${refused.ts}`)).toContain(
     "turned away: No agent works in this channel",
   );
-  for (const target of ["", "nonsense", "slack:C1:1.2"])
-    await expect(threads(target)).rejects.toThrow("Copy link");
-  await expect(threads(link, { dev: true })).rejects.toThrow("Nothing is stored");
+  for (const target of ["", "nonsense", "slack:C1:1.2"]) expect(await threads(target)).toContain("Copy link");
+  expect(await threads(link, "--dev")).toContain("Nothing is stored");
 });

@@ -8,6 +8,7 @@ import { loadConfig } from "../../src/app/config/load.ts";
 import { buttonsOf, startPlayground, textOf } from "../../src/playground/index.ts";
 import { startBank } from "./bank.ts";
 import { startGemini } from "./gemini-stand-in.ts";
+import { runHere } from "./run-here.ts";
 import { countersign, scratchFolder, scratchRedis } from "./scratch.ts";
 
 export { buttonsOf, textOf };
@@ -138,7 +139,7 @@ export async function startTeam({
       return team.addBot();
     },
 
-    cli: (...args) => countersign(args, { cwd: folder, env }).ended,
+    cli: (...args) => runHere(args, { cwd: folder, env }),
 
     /** Waits until every event is acknowledged and no mailbox has work. */
     settled: () => until(async () => slack.unacked() === 0 && (await watcher.idle())),

@@ -1,0 +1,134 @@
+import { Command, Option } from "commander";
+
+function command(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option("-c, --config <file>", "the config file", "countersign.yml");
+}
+
+function withFilters(audit: Command): Command {
+  return audit
+    .option(
+      "--since <time>",
+      "from a date or time (UTC unless it says otherwise), or a duration ago such as 24h",
+    )
+    .option("--until <time>", "up to a date or time, or a duration ago")
+    .option("--type <types...>", "such as ask, vote, call, result")
+    .option("--actor <id>", "who did it")
+    .option("--tool <pattern>", "such as files.*")
+    .option("--thread <id>")
+    .option("--approval <id>");
+}
+
+/** Each command's file is loaded only when it runs, so that none pays for the others' libraries. */
+export function createProgram(): Command {
+  const program = new Command("countersign")
+    .description(
+      "A Slack bot that lets an AI agent use your real systems, with risky calls waiting for approval.",
+    )
+    .showHelpAfterError();
+
+  command(program, "start", "run the bot")
+    .addOption(new Option("--role <role>", "do only one half of the work").choices(["ingress", "worker"]))
+    .action(async (options) => (await import("./start.ts")).start(options));
+
+  command(program, "dev", "run the bot in a local playground").action(
+    async (options) => void (await (await import("./dev.ts")).dev(options)),
+  );
+
+  command(program, "chat", "talk to the bot in the terminal, or pipe lines to it")
+    .option("--as <user>", "the user id to speak as (default: the first approver)")
+    .action(async (options) => (await import("./chat.ts")).chat(options));
+
+  command(program, "init", "write a config, and show how to create the Slack app")
+    .option("--approver <names...>", "look these people up in Slack by name, and make them the approvers")
+    .option("--from <file>", "import the servers in a Claude Desktop, Cursor or VS Code MCP file")
+    .action(async (options) => (await import("./init.ts")).init(options));
+
+  command(program, "doctor", "check every connection").action(async (options) =>
+    (await import("./doctor.ts")).doctor(options),
+  );
+
+  command(program, "tools", "list what each agent sees").action(async (options) =>
+    (await import("./tools.ts")).tools(options),
+  );
+
+  command(
+    program.command("rules").description("inspect the rules"),
+    "explain <tool> [key=value...]",
+    "say what would happen to a call, and why",
+  )
+    .option("--agent <name>", "default: the first that has the tool")
+    .option("--channel <channel>", "as the config writes it")
+    .option("--as <requester>", "a user id, or such as client:editor")
+    .option("--group <groups...>", "the user groups that the requester is in")
+    .action(async (tool, words, options) => (await import("./explain.ts")).explain(tool, words, options));
+
+  command(
+    program,
+    "mcp <name>",
+    "serve a bundled server, a toolset of the config or ./tools.ts to any MCP client",
+  )
+    .option("--port <port>", "serve HTTP, with a token, in place of stdio; 0 picks a free port")
+    .option("--host <address>", "the address to listen on (default: loopback)")
+    .option("--token-file <file>", "read the token from a file, in place of MCP_TOKEN")
+    .option("--tools <patterns...>", "serve only these tools")
+    .option("--allow-writes", "over HTTP, also serve the tools that can change things")
+    .action(async (name, options) => (await import("./mcp.ts")).mcp(name, options));
+
+  command(program, "forget <user>", "erase a person's memories and connected accounts")
+    .option("--dev", "use the playground's data")
+    .action(async (user, options) => (await import("./forget.ts")).forget(user, options));
+
+  command(
+    program.command("threads").description("inspect the stored threads"),
+    "show <link-or-id>",
+    "say what each run in a thread did, and why",
+  )
+    .option("--dev", "use the playground's threads")
+    .option("--full", "cut no text short")
+    .option("--json", "print the stored events and audit records")
+    .action(async (target, options) => (await import("./threads.ts")).show(target, options));
+
+  program
+    .command("schema")
+    .description("print a JSON Schema of the config, for editors")
+    .action(async () => (await import("./schema.ts")).printSchema());
+
+  addAudit(program);
+  return program;
+}
+
+function addAudit(program: Command): void {
+  const audit = program
+    .command("audit")
+    .description("read and check the record of what happened")
+    .option("--dev", "use the playground's record");
+
+  withFilters(command(audit, "list", "show the latest records"))
+    .option("-n, --limit <count>", "how many", "50")
+    .action(async (_options, self: Command) => (await import("./audit.ts")).list(self.optsWithGlobals()));
+
+  withFilters(command(audit, "export", "write records to standard output"))
+    .addOption(new Option("--format <format>").choices(["jsonl", "csv"]).default("jsonl"))
+    .action(async (_options, self: Command) =>
+      (await import("./audit.ts")).exportRecords(self.optsWithGlobals()),
+    );
+
+  command(audit, "verify", "check that no record was changed, removed or moved")
+    .option("--head <seq:link>", "also check against a head that was posted earlier")
+    .option("--file <archive>", "check an archive, in place of Redis")
+    .action(async (_options, self: Command) => (await import("./audit.ts")).verify(self.optsWithGlobals()));
+
+  command(audit, "archive <file>", "move records into a new file, leaving a checkpoint")
+    .option("--before <time>", "only those before a date or time, or a duration ago")
+    .action(async (file, _options, self: Command) =>
+      (await import("./audit.ts")).archive(file, self.optsWithGlobals()),
+    );
+
+  command(audit, "post <channel>", "post the chain's head to a Slack channel").action(
+    async (channel, _options, self: Command) =>
+      (await import("./audit.ts")).post(channel, self.optsWithGlobals()),
+  );
+}
