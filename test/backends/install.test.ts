@@ -8,11 +8,21 @@ import { call, say } from "../support/gemini-stand-in.ts";
 import { inRepository, launch, scratchFolder } from "../support/scratch.ts";
 import { ALICE, startTeam, until } from "../support/team.ts";
 
-const npm = async (cwd, ...args) => (await promisify(execFile)("npm", args, { cwd })).stdout.trim();
+const run = promisify(execFile);
+const npm = async (cwd, ...args) => (await run("npm", args, { cwd })).stdout.trim();
 const QUICKLY = ["--prefer-offline", "--no-audit", "--no-fund"];
 
-/** A git URL installs the last commit, and not the working tree. */
-const gitUrl = async () => `git+${pathToFileURL(inRepository("")).href}`;
+/** A repository of its own, whose one commit is the working tree. */
+async function gitUrl() {
+  const folder = scratchFolder();
+  const git = (...args) =>
+    run("git", ["--git-dir", folder, "--work-tree", ".", ...args], { cwd: inRepository("") });
+  await run("git", ["init", "--bare", folder]);
+  await git("add", "--all");
+  await git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message", "Test");
+  return `git+${pathToFileURL(folder).href}`;
+}
+
 const tarball = async (folder) =>
   join(folder, await npm(inRepository(""), "pack", "--silent", "--pack-destination", folder));
 

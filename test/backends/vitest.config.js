@@ -1,4 +1,9 @@
+import { delimiter } from "node:path";
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+
+/** Where the set-up script puts Redis on a machine that has none. */
+const REDIS = fileURLToPath(new URL("../../.tools/redis/bin", import.meta.url));
 
 export default defineConfig({
   test: {
@@ -7,5 +12,6 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 100 } },
     maxWorkers: 2,
+    env: { PATH: process.env.PATH + delimiter + REDIS },
   },
 });
