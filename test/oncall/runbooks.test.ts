@@ -111,3 +111,17 @@ test("a mistake in a runbook stops the start, with its file and line", async () 
     await expect(team.addBot()).rejects.toThrow(error);
   }
 });
+
+test("a runbook that names no environment stays in the alert's, and not the default", async () => {
+  const commands = { restart_service: ["true"] };
+  const team = await startOnCall({
+    runbooks: {
+      restart: "on: HighErrorRate\nsteps: [{ call: ops.restart_service, with: { service: checkout } }]",
+    },
+    checkout: { environments: { production: { commands }, staging: { commands } } },
+    ops: { default_environment: "production" },
+  });
+  const alert = await team.alert(labelsOf({ environment: "staging" }));
+  expect(textOf(await team.card(alert))).toContain("environment: staging");
+  expect(textOf(await team.card(await team.ask("runbook restart")))).toContain("environment: production");
+});

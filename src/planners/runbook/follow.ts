@@ -25,6 +25,8 @@ type Memo = {
 
 const ENDINGS = { refused: "did not run", failed: "failed", unknown: "may or may not have taken effect" };
 
+const SAME_ENVIRONMENT = { environment: "{{ labels.environment }}" };
+
 const oneLine = (text: string): string => clip(text.replace(/\s+/g, " "), 300);
 
 /** The next step of a run that follows a runbook. `begin` is asked only for the first. */
@@ -38,6 +40,7 @@ export function follow(context: PlanContext, begin: () => Start): Step {
 /** Where a run stands, worked out afresh from its log each time. */
 class Walk {
   readonly #book: Runbook;
+  readonly #labels: Labels;
   readonly #context: PlanContext;
   readonly #scope: JsonObject;
   readonly #unjudged: Set<string>;
@@ -46,6 +49,7 @@ class Walk {
 
   constructor({ book, labels }: Start, context: PlanContext) {
     this.#book = book;
+    this.#labels = labels;
     this.#context = context;
     this.#scope = { labels };
     this.#unjudged = new Set((context.run.steps.at(-1)?.memo as Memo | undefined)?.unjudged);
@@ -120,7 +124,9 @@ class Walk {
     return callsOf(step).map(({ tool }) => {
       const schema = this.#context.tools.find(({ name }) => name === tool)?.schema ?? {};
       const takes = new Map(parametersOf({ schema }).map((each) => [each.name, each.schema]));
-      const shared = Object.entries(this.#book.with).filter(([key]) => takes.has(key));
+      // Left to the tool's default, an alert about staging could be acted on in production.
+      const place: JsonObject = takes.has("service") && this.#labels.environment ? SAME_ENVIRONMENT : {};
+      const shared = Object.entries({ ...place, ...this.#book.with }).filter(([key]) => takes.has(key));
       const args = Object.entries({ ...Object.fromEntries(shared), ...step.with }).map(([key, template]) => {
         const value = fillValue(template, this.#scope);
         // Labels are always text, even where a tool wants a number.
