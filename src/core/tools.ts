@@ -97,8 +97,19 @@ export function parametersOf(
 }
 
 /** `files.move_file` becomes `files__move_file`. A name that some model or client would refuse is cut, and told apart by a hash. */
-export function portableName(name: string): string {
+function portableName(name: string): string {
   const plain = name.replace(".", "__");
   if (/^[A-Za-z_][\w-]{0,63}$/.test(plain)) return plain;
   return `${plain.replace(/[^\w-]/g, "_").slice(0, 55)}_${digest(name).slice(0, 8)}`;
+}
+
+/** A server can name one tool just as another is renamed, so a name that is taken gets another hash. */
+export function byPortableName(list: readonly Tool[]): Map<string, Tool> {
+  const named = new Map<string, Tool>();
+  for (const tool of list) {
+    let name = portableName(tool.name);
+    for (let nth = 2; named.has(name); nth++) name = portableName(`${tool.name} ${nth}`);
+    named.set(name, tool);
+  }
+  return named;
 }

@@ -100,7 +100,7 @@ test("a task waits for approval through a restart, and is streamed from a replic
   await expect(before.sendMessage(message("Approve", { taskId: id }))).rejects.toThrow(
     /only a person in Slack/,
   );
-  await before.sendMessage(message("approve", { contextId }));
+  const later = (await before.sendMessage(message("approve", { contextId }))) as Task;
 
   await team.restart();
   const client = await a2aClient((await team.addBot({}, "ingress")).url);
@@ -116,6 +116,9 @@ test("a task waits for approval through a restart, and is streamed from a replic
   expect(stateOf(events.at(-1).value)).toBe("COMPLETED");
   expect(answerOf(await client.getTask({ id, tenant: "" }))).toContain("refund ok for a1");
   expect(team.bank.calls("refund")).toHaveLength(1);
+  await expect(client.resubscribeTask({ id, tenant: "" }).next()).rejects.toThrow(/has ended/);
+  const { tasks } = await client.listTasks(ListTasksRequest.fromJSON({}));
+  expect(tasks.map((task) => task.id)).toEqual([id, later.id]);
 });
 
 test("cancelling on another replica withdraws a card, and ends a task that had not begun", async () => {
@@ -166,11 +169,12 @@ test("version 0.3 is spoken, and bad requests get the protocol's errors", async 
     rpc("message/send", saying("", { kind: "file", file: { uri: `${url}/healthz` } })),
     rpc("SubscribeToTask", { id: "none" }),
     rpc("ListTasks", { pageSize: 0 }),
+    rpc("ListTasks", { pageToken: "2" }),
     rpc("GetTask", { id: result.id }, { "A2A-Version": "2.0" }),
     rpc("CreateTaskPushNotificationConfig", { taskId: result.id, url }),
   ]);
   expect(refusals.map(({ error }) => error.code)).toEqual([
-    -32602, -32602, -32005, -32001, -32602, -32009, -32003,
+    -32602, -32602, -32005, -32001, -32602, -32602, -32009, -32003,
   ]);
   expect(await rpc("message/send", saying("tools"))).toMatchObject({
     status: 429,

@@ -1,6 +1,8 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../src/app/config/load.ts";
+import { digest } from "../../src/core/ids.ts";
+import { serveTools } from "../support/listed-tools.ts";
 import { gate, inRepository } from "../support/scratch.ts";
 import { ALICE, BOB, DAN, OPS, startTeam, textOf, until } from "../support/team.ts";
 import { EDITOR, mcpClient, OTHER, post, startWithClients, withToken } from "./support.ts";
@@ -206,4 +208,16 @@ test("a repeat joins its call even on a replica that cannot reach the tool's ser
   expect((await client.call("bank__refund", REFUND)).structuredContent).toEqual(first.structuredContent);
   await team.settled();
   expect(cards()).toHaveLength(1);
+});
+
+test("tools whose names would clash each get one of their own", async () => {
+  const names = ["b c", `b_c_${digest("a.b c").slice(0, 8)}`];
+  const server = await serveTools(names.map((name) => ({ name })));
+  onTestFinished(server.close);
+  const config = { toolsets: { a: server.toolset }, helper: { toolsets: ["a"] } };
+  const { url } = await startWithClients({ config });
+  const client = await mcpClient(url);
+  const { tools } = await client.listTools();
+  const results = await Promise.all(tools.slice(0, 2).map(({ name }) => client.call(name)));
+  expect(results.map(({ text }) => text)).toEqual(names.map((name) => `${name} ran`));
 });

@@ -69,7 +69,7 @@ export class Handler implements A2ARequestHandler {
   }
 
   async *resubscribe({ id }: SubscribeToTaskRequest): AsyncGenerator<StreamResponse, void> {
-    yield* this.#stream(await this.#tasks.find(id).catch(this.#told));
+    yield* this.#stream(await this.#findOpen(id).catch(this.#told));
   }
 
   getTask({ id, historyLength }: GetTaskRequest): Promise<Task> {
@@ -81,11 +81,7 @@ export class Handler implements A2ARequestHandler {
 
   async listTasks(query: ListTasksRequest): Promise<ListTasksResponse> {
     const page = await listTasks(this.#tasks, query).catch(this.#told);
-    const tasks = page.tasks.map((task) => ({
-      ...withHistory(task, query.historyLength),
-      artifacts: query.includeArtifacts ? task.artifacts : [],
-    }));
-    return { ...page, tasks };
+    return { ...page, tasks: page.tasks.map((task) => withHistory(task, query.historyLength)) };
   }
 
   cancelTask({ id }: CancelTaskRequest): Promise<Task> {
@@ -94,6 +90,12 @@ export class Handler implements A2ARequestHandler {
 
   async #begin({ message, configuration }: SendMessageRequest): Promise<TaskRecord> {
     return configuration?.taskPushNotificationConfig ? noPush() : this.#tasks.begin(readMessage(message));
+  }
+
+  async #findOpen(id: string): Promise<TaskRecord> {
+    const record = await this.#tasks.find(id);
+    if (!hasEnded(await this.#tasks.view(record))) return record;
+    throw new UnsupportedOperationError("The task has ended, so there is nothing to follow. Get it instead.");
   }
 
   async #cancel(id: string): Promise<Task> {

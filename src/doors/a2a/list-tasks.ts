@@ -4,7 +4,10 @@ import type { Tasks } from "./tasks.ts";
 
 const PAGE = { usual: 50, most: 100 };
 
-/** A page's token is the id of its first task, so tasks that begin meanwhile shift nothing. */
+/** The protocol puts the task that changed last first. */
+const placeOf = ({ id, status }: Task): string => `${status?.timestamp} ${id}`;
+
+/** A page's token is the place of its first task, so tasks that begin or change meanwhile shift nothing. */
 export async function listTasks(tasks: Tasks, query: ListTasksRequest): Promise<ListTasksResponse> {
   const { contextId, status, statusTimestampAfter: after, pageToken, pageSize = PAGE.usual } = query;
   const since = after ? Date.parse(after) : 0;
@@ -13,24 +16,17 @@ export async function listTasks(tasks: Tasks, query: ListTasksRequest): Promise<
   if (Number.isNaN(since)) throw new RequestMalformedError("`statusTimestampAfter` must be in ISO 8601.");
   if (status === TaskState.UNRECOGNIZED)
     throw new RequestMalformedError("`status` must be a state such as TASK_STATE_WORKING.");
-
-  const records = (await tasks.recent()).filter((record) => !contextId || record.contextId === contextId);
-  const start = pageToken ? records.findIndex(({ id }) => id === pageToken) : 0;
-  if (start < 0) throw new RequestMalformedError("That `pageToken` is not known. List from the start.");
+  if (pageToken && !/^\d{4}-\S+Z \S+$/.test(pageToken))
+    throw new RequestMalformedError("That `pageToken` is not known. List from the start.");
 
   const matches = ({ status: now }: Task): boolean =>
     (!status || now?.state === status) && Date.parse(now?.timestamp ?? "") >= since;
-  const page: ListTasksResponse = { tasks: [], nextPageToken: "", pageSize, totalSize: 0 };
-  for (const [index, record] of records.entries()) {
-    // A thread is read only if a filter or the page needs it.
-    const isNeeded = status || after || (index >= start && !page.nextPageToken);
-    if (isNeeded && !(await tasks.isKept(record))) continue;
-    const task = status || after ? await tasks.view(record) : undefined;
-    if (task && !matches(task)) continue;
-    page.totalSize++;
-    if (index < start) continue;
-    if (page.tasks.length < pageSize) page.tasks.push(task ?? (await tasks.view(record)));
-    else page.nextPageToken ||= record.id;
-  }
-  return page;
+  const all = (await tasks.recent(contextId))
+    .filter(matches)
+    .sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1));
+  const rest = all.filter((task) => !pageToken || placeOf(task) <= pageToken);
+  const [page, next] = [rest.slice(0, pageSize), rest[pageSize]];
+  if (query.includeArtifacts)
+    for (const [index, { id }] of page.entries()) page[index] = await tasks.view(await tasks.find(id));
+  return { tasks: page, nextPageToken: next ? placeOf(next) : "", pageSize, totalSize: all.length };
 }

@@ -1,11 +1,11 @@
 import type { Task } from "@a2a-js/sdk";
 import { TaskNotFoundError, UnsupportedOperationError } from "@a2a-js/sdk/errors";
 import { digest } from "../../core/ids.ts";
-import { runId, type Run } from "../../core/thread.ts";
+import { runId, type Run, type Thread } from "../../core/thread.ts";
 import { requestFrom, spend, type Client, type ClientParts } from "../clients/client.ts";
 import { follow, type Patience } from "../clients/follow.ts";
 import type { Asked } from "./read-message.ts";
-import { hasEnded, viewOf, type TaskRecord } from "./view.ts";
+import { hasEnded, outlineOf, viewOf, type TaskRecord } from "./view.ts";
 
 const MOST_LISTED = 1000;
 
@@ -56,26 +56,21 @@ export class Tasks {
   async find(id: string): Promise<TaskRecord> {
     const [record] = await this.#load([id]);
     if (!record) throw new TaskNotFoundError("This client has no task with that id.");
-    if (await this.isKept(record)) return record;
+    if (this.#isKept(record, await this.#parts.engine.thread(this.#threadOf(record)))) return record;
     throw new TaskNotFoundError("That task has ended, and its result is no longer kept.");
   }
 
-  /** A task that is not in its thread has yet to begin, unless the thread has expired or has started afresh. */
-  async isKept(record: TaskRecord): Promise<boolean> {
-    const { engine, retention } = this.#parts;
-    const age = Date.now() - record.at;
-    if (age < Math.min(DISORDER_MS, retention)) return true;
-    const { runs } = await engine.thread(this.#threadOf(record));
-    // Requests begin in order, and only one that is cancelled can end before its turn.
-    const overtakes = ({ request, stopped }: Run): boolean =>
-      !stopped && request.at > record.at + DISORDER_MS;
-    return runs.has(record.id) || (age < retention && ![...runs.values()].some(overtakes));
-  }
-
-  /** Newest first. */
-  async recent(): Promise<TaskRecord[]> {
-    const { store, retention } = this.#parts;
-    return this.#load(await store.members(this.#name, { since: Date.now() - retention, limit: MOST_LISTED }));
+  /** The latest tasks of one context or of all, without their answers. */
+  async recent(contextId: string): Promise<Task[]> {
+    const { engine, store, retention } = this.#parts;
+    const ids = await store.members(this.#name, { since: Date.now() - retention, limit: MOST_LISTED });
+    const tasks: Task[] = [];
+    for (const record of await this.#load(ids)) {
+      if (contextId && record.contextId !== contextId) continue;
+      const thread = await engine.thread(this.#threadOf(record));
+      if (this.#isKept(record, thread)) tasks.push(outlineOf(this.#parts, record, thread));
+    }
+    return tasks;
   }
 
   async view(record: TaskRecord): Promise<Task> {
@@ -102,6 +97,17 @@ export class Tasks {
       place,
       at: Date.now(),
     });
+  }
+
+  /** A task that is not in its thread has yet to begin, unless the thread has expired or has started afresh. */
+  #isKept(record: TaskRecord, { runs }: Thread): boolean {
+    const { retention } = this.#parts;
+    const age = Date.now() - record.at;
+    if (runs.has(record.id) || age < Math.min(DISORDER_MS, retention)) return true;
+    // Requests begin in order, and only one that is cancelled can end before its turn.
+    const overtakes = ({ request, stopped }: Run): boolean =>
+      !stopped && request.at > record.at + DISORDER_MS;
+    return age < retention && ![...runs.values()].some(overtakes);
   }
 
   async #load(ids: string[]): Promise<TaskRecord[]> {

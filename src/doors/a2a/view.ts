@@ -18,10 +18,10 @@ export function hasEnded({ status }: Task): boolean {
 }
 
 /**
- * A task as its thread has it now. One that waits for approval is still working: "input required" would ask
- * the client for something that it cannot give.
+ * A task as its thread has it now, without its answer. One that waits for approval is still working: "input
+ * required" would ask the client for something that it cannot give.
  */
-export async function viewOf(parts: ClientParts, record: TaskRecord, thread: Thread): Promise<Task> {
+export function outlineOf(parts: ClientParts, record: TaskRecord, thread: Thread): Task {
   const { id, contextId, messageId } = record;
   const run = thread.runs.get(id);
   const answer = run && !thread.open.has(run) ? run.steps.at(-1) : undefined;
@@ -36,8 +36,7 @@ export async function viewOf(parts: ClientParts, record: TaskRecord, thread: Thr
 
   let [state, note] = [run ? "WORKING" : "SUBMITTED", heldUpBy(run)];
   if (answer) [state, note] = [run?.stopped ? "CANCELED" : "FAILED", answer.text];
-  const completed = answer && !answer.failed && !run?.stopped;
-  if (completed) [state, note] = ["COMPLETED", undefined];
+  if (answer && !answer.failed && !run?.stopped) [state, note] = ["COMPLETED", undefined];
 
   const task = Task.fromJSON({
     id,
@@ -49,7 +48,14 @@ export async function viewOf(parts: ClientParts, record: TaskRecord, thread: Thr
     },
   });
   if (run) task.history.push(Message.fromJSON(message(messageId, "ROLE_USER", run.request.text)));
-  if (completed) task.artifacts.push(await artifactOf(parts, id, answer));
+  return task;
+}
+
+export async function viewOf(parts: ClientParts, record: TaskRecord, thread: Thread): Promise<Task> {
+  const task = outlineOf(parts, record, thread);
+  const answer = thread.runs.get(record.id)?.steps.at(-1);
+  if (answer && task.status?.state === TaskState.TASK_STATE_COMPLETED)
+    task.artifacts.push(await artifactOf(parts, record.id, answer));
   return task;
 }
 

@@ -13,7 +13,7 @@ import { messageOf, Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import { mapText, type JsonObject } from "../../core/json.ts";
 import type { Run } from "../../core/thread.ts";
-import { portableName } from "../../core/tools.ts";
+import { byPortableName } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { wordsFor, type Client, type Visit } from "../clients/client.ts";
 import { follow, heldUpBy } from "../clients/follow.ts";
@@ -66,12 +66,12 @@ export class Gateway {
   /** No tool has an output schema, which a pending result would break. */
   #list({ toolsets }: Client): McpTool[] {
     const { catalogue, secrets } = this.#parts;
-    const tools = catalogue.list(toolsets).map(({ name, description, schema, readOnly }): McpTool => ({
-      name: portableName(name),
-      title: name,
-      description: description || name,
-      inputSchema: { ...schema, type: "object" },
-      annotations: { readOnlyHint: readOnly },
+    const tools = [...byPortableName(catalogue.list(toolsets))].map(([name, tool]): McpTool => ({
+      name,
+      title: tool.name,
+      description: tool.description || tool.name,
+      inputSchema: { ...tool.schema, type: "object" },
+      annotations: { readOnlyHint: tool.readOnly },
     }));
     return [...mapText(tools, secrets.hideOwn), WAIT];
   }
@@ -105,9 +105,7 @@ export class Gateway {
 
   async #idOf(client: Client, { name, arguments: args = {} }: CallToolRequest["params"]): Promise<string> {
     if (name !== WAIT_TOOL) {
-      const tool = this.#parts.catalogue
-        .list(client.toolsets)
-        .find((each) => portableName(each.name) === name);
+      const tool = byPortableName(this.#parts.catalogue.list(client.toolsets)).get(name);
       // The gate refuses a tool that is unknown or down, says which, and puts that in the audit.
       return this.#calls.begin(client, tool?.name ?? clip(name, 200).replace("__", "."), args as JsonObject);
     }

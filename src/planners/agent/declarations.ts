@@ -1,6 +1,6 @@
 import { mapText } from "../../core/json.ts";
 import type { Declaration } from "../../core/model.ts";
-import { portableName, type Tool } from "../../core/tools.ts";
+import { byPortableName, type Tool } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { defuse, fence } from "./fence.ts";
 import { repairSchema } from "./repair-schema.ts";
@@ -24,7 +24,9 @@ const known = new WeakMap<readonly Tool[], Declarations>();
 export function declare(list: readonly Tool[], hide: (text: string) => string): Declarations {
   let declarations = known.get(list);
   if (!declarations) {
-    declarations = new Map(namesFor(list).map(([name, tool]) => [name, declareOne(name, tool, hide)]));
+    declarations = new Map(
+      [...byPortableName(list)].map(([name, tool]) => [name, declareOne(name, tool, hide)]),
+    );
     known.set(list, declarations);
   }
   return declarations;
@@ -47,15 +49,4 @@ function declareOne(name: string, tool: Tool, hide: (text: string) => string): D
     full: { name, description: fence(source, words), schema },
     loose: { name, description: fence(source, inWords), schema: anything },
   };
-}
-
-/** A server can name one tool just as another is renamed, so a name that is taken gets another hash. */
-function namesFor(list: readonly Tool[]): [string, Tool][] {
-  const named = new Map<string, Tool>();
-  for (const tool of list) {
-    let name = portableName(tool.name);
-    for (let nth = 2; named.has(name); nth++) name = portableName(`${tool.name} ${nth}`);
-    named.set(name, tool);
-  }
-  return [...named];
 }
