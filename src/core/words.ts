@@ -19,10 +19,11 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+const lists: { and?: Intl.ListFormat; or?: Intl.ListFormat } = {};
+
 export function listed(items: Iterable<string>, joiner: "and" | "or" = "and"): string {
-  return new Intl.ListFormat("en-GB", { type: joiner === "and" ? "conjunction" : "disjunction" }).format(
-    items,
-  );
+  lists[joiner] ??= new Intl.ListFormat("en-GB", { type: joiner === "and" ? "conjunction" : "disjunction" });
+  return lists[joiner].format(items);
 }
 
 const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000 };

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { LRUCache } from "lru-cache";
 import { isObject, type Json } from "../../core/json.ts";
 import type { Condition, Scalar } from "../../core/policy.ts";
 import { NUMERAL } from "../../core/typed-value.ts";
@@ -32,19 +33,23 @@ function valuesAt(value: Json | undefined, path: string): (Json | undefined)[] {
   if (path === "") return [value ?? undefined];
   if (!isObject(value)) return [undefined];
   // A key may hold a dot, and some servers read keys in any case, so a decoy must not hide the real one.
-  const leads = (key: string, to: string): boolean => to === key || to.startsWith(`${key}.`);
   const steps = path.split(".");
   const keys = Object.keys(value).filter((key) => leads(fold(key), fold(path)));
   const values = keys.flatMap((key) => valuesAt(value[key], steps.slice(key.split(".").length).join(".")));
   return keys.some((key) => leads(key, path)) ? values : [...values, undefined];
 }
 
-function test({ present, ...tests }: Condition, value: Json | undefined, exact: boolean): Truth {
+function leads(key: string, path: string): boolean {
+  return path === key || path.startsWith(`${key}.`);
+}
+
+function test(condition: Condition, value: Json | undefined, exact: boolean): Truth {
+  const { present } = condition;
   if (present !== undefined && present !== (value !== undefined)) return false;
-  const truth = testValue(tests, value, exact);
+  const truth = testValue(condition, value, exact);
   if (truth !== undefined || exact) return truth;
   // A value of another type never clears a call, but one that plainly means a forbidden value is caught.
-  return testValue(tests, reread(value), exact) || undefined;
+  return testValue(condition, reread(value), exact) || undefined;
 }
 
 function reread(value: Json | undefined): Json | undefined {
@@ -54,23 +59,21 @@ function reread(value: Json | undefined): Json | undefined {
   return NUMERAL.test(word) ? Number(word) : undefined;
 }
 
-function testValue(
-  { oneOf, not, gt, gte, lt, lte, matches }: Condition,
-  value: Json | undefined,
-  exact: boolean,
-): Truth {
+function testValue(condition: Condition, value: Json | undefined, exact: boolean): Truth {
+  const { oneOf, not, gt, gte, lt, lte, matches } = condition;
   const truths: Truth[] = [];
-  const number = typeof value === "number" ? value : undefined;
+
   if (oneOf) truths.push(isOneOf(oneOf, value, exact));
   if (not) truths.push(negate(isOneOf(not, value, false)));
-  if ([gt, gte, lt, lte].some((bound) => bound !== undefined)) {
-    const within = (n: number): boolean =>
-      n > (gt ?? -Infinity) && n >= (gte ?? -Infinity) && n < (lt ?? Infinity) && n <= (lte ?? Infinity);
-    truths.push(number === undefined ? undefined : within(number));
-  }
+  if ((gt ?? gte ?? lt ?? lte) !== undefined)
+    truths.push(typeof value === "number" ? isWithin(condition, value) : undefined);
   if (matches !== undefined)
     truths.push(typeof value === "string" ? isMatch(matches, value, exact) : undefined);
   return allOf(truths);
+}
+
+function isWithin({ gt = -Infinity, gte = gt, lt = Infinity, lte = lt }: Condition, n: number): boolean {
+  return n > gt && n >= gte && n < lt && n <= lte;
 }
 
 function isOneOf(choices: Scalar[], value: Json | undefined, exact: boolean): Truth {
@@ -81,20 +84,34 @@ function isOneOf(choices: Scalar[], value: Json | undefined, exact: boolean): Tr
 }
 
 function isMatch(pattern: string, value: string, exact: boolean): boolean {
-  if (exact)
-    return (
-      !/(?:^|[/\\]|%2f|%5c)\s*(?:\.|%2e){2}\s*(?:$|[/\\]|%2f|%5c)/i.test(value) &&
-      new RegExp(`^(?:${pattern})$`).test(value)
-    );
-  const search = new RegExp(pattern, "i");
-  return [value, fold(value), posix.normalize(fold(value))].some((spelling) => search.test(spelling));
+  if (exact) return wholly(pattern).test(value) && !CLIMBS.test(value);
+  const search = anywhere(pattern);
+  return spellingsOf(value).some((spelling) => search.test(spelling));
 }
 
+/** A `..` in a path or a URL. */
+const CLIMBS = /(?:^|[/\\]|%2f|%5c)\s*(?:\.|%2e){2}\s*(?:$|[/\\]|%2f|%5c)/i;
+
+const wholly = remembering((pattern) => new RegExp(`^(?:${pattern})$`));
+const anywhere = remembering((pattern) => new RegExp(pattern, "i"));
+const spellingsOf = remembering((value) => [...new Set([value, fold(value), posix.normalize(fold(value))])]);
+
 /** Text without its case, outer spaces, invisible characters and look-alike forms. */
-function fold(text: string): string {
-  return text
+const fold = remembering((text) =>
+  text
     .normalize("NFKC")
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
     .trim()
-    .toLowerCase();
+    .toLowerCase(),
+);
+
+/** Every rule reads the same arguments, and every call meets the same rules. */
+function remembering<Result extends {}>(work: (text: string) => Result): (text: string) => Result {
+  const results = new LRUCache<string, Result>({
+    max: 5000,
+    maxSize: 2_000_000,
+    sizeCalculation: (_result, text) => text.length + 1,
+    memoMethod: work,
+  });
+  return (text) => results.memo(text);
 }

@@ -49,8 +49,9 @@ function applies(rule: Rule, { args, agent, channel, requester }: Question): Tru
 }
 
 function selects({ only, except }: Selector, names: string[]): boolean {
-  const named = (list: string[]): boolean => list.some((entry) => names.includes(entry));
-  return (!only || named(only)) && !(except && named(except));
+  return (
+    (!only || names.some((name) => only.includes(name))) && !names.some((name) => except?.includes(name))
+  );
 }
 
 function needOf({ rule, certain }: Verdict["matched"][number]): Need {
