@@ -4,6 +4,9 @@ import { openRedis } from "../src/app/redis.ts";
 import { median, ms, perSecond, sideBySide, type Row } from "./support/measure.ts";
 import { openStage, type Stage } from "./support/stage.ts";
 
+/** V8 gives back what start-up left behind only after about half a minute of quiet. */
+const IDLE_MS = 60_000;
+
 const seconds = (value: number): string => `${(value / 1000).toFixed(1)} s`;
 const megabytes = (value: number): string => `${value.toFixed(0)} MB`;
 
@@ -20,6 +23,11 @@ async function startUp(): Promise<Row[]> {
     await stage.close();
     return stage.startUpMs;
   });
+  const idlers = [await openStage("Countersign"), await openStage("ADK")];
+  await sleep(IDLE_MS);
+  const idle = idlers.map((stage) => stage.megabytes());
+  await Promise.all(idlers.map((stage) => stage.close()));
+
   const row = (measure: string, [ours, adk]: number[], show: typeof seconds): Row => ({
     measure,
     value: `Countersign ${show(ours)}; ADK ${show(adk)}`,
@@ -28,7 +36,8 @@ async function startUp(): Promise<Row[]> {
   });
   return [
     row("Start-up", times.map(median), (value) => `${value.toFixed(0)} ms`),
-    row("Memory when idle", Object.values(memory).map(median), megabytes),
+    row("Memory a second after start-up", Object.values(memory).map(median), megabytes),
+    row("Memory after a minute idle", idle, megabytes),
   ];
 }
 
