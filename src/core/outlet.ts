@@ -34,8 +34,8 @@ export type Delivery =
       question: Question;
     }
   | { kind: "panel"; id: string }
-  /** Removes a message if another carries the same post. */
-  | { kind: "retract"; place: Place; message: string; post: string }
+  /** Removes the message that one attempt made for a post, if another attempt has made one too. */
+  | { kind: "retract"; place: Place; post: string; by: string; since: number }
   | { kind: "erase"; place: Place; progress: Json }
   /** Removes progress that nobody has a handle on: that of one worker, or of every other. Send it in the thread's own lane. */
   | { kind: "tidy"; place: Place; worker: string; whose: "own" | "others" };

@@ -133,33 +133,37 @@ test("the cuts above cover every commit of a run", async () => {
   expect(proxy.commits).toBeLessThanOrEqual(COMMITS);
 });
 
-test("a post that reaches Slack only after its worker was replaced is taken back", async () => {
-  const team = await startTeam(options);
-  const proxy = await redisProxy(team.redis.socket);
-  const late = gate();
-  const slow = await startStandIn(async ({ path, headers, raw }) => {
-    if (path.endsWith("chat.postMessage")) {
-      proxy.down = true;
-      proxy.cut();
-      await late.opened;
-    }
-    const forwarded = {
-      method: "POST",
-      headers: { authorization: headers.authorization, "content-type": headers["content-type"] ?? "" },
-      body: raw,
-    };
-    return [200, await (await fetch(team.playground.url + path, forwarded)).json()];
-  });
-  const frozen = await team.addBot({ REDIS_URL: proxy.socket, SLACK_API_URL: `${slow.url}/api/` });
-  const question = await team.ask("help");
-  await until(() => proxy.down);
-  await team.addBot();
-  const answer = await team.said(question, /I am/);
+test.for([200, 500])(
+  "a post that reaches Slack only after its worker was replaced is taken back, when Slack answers %i",
+  async (status) => {
+    const team = await startTeam(options);
+    const proxy = await redisProxy(team.redis.socket);
+    const late = gate();
+    const slow = await startStandIn(async ({ path, headers, raw }) => {
+      if (path.endsWith("chat.postMessage")) {
+        proxy.down = true;
+        proxy.cut();
+        await late.opened;
+      }
+      const forwarded = {
+        method: "POST",
+        headers: { authorization: headers.authorization, "content-type": headers["content-type"] ?? "" },
+        body: raw,
+      };
+      const body = await (await fetch(team.playground.url + path, forwarded)).json();
+      return [path.endsWith("chat.postMessage") ? status : 200, body];
+    });
+    const frozen = await team.addBot({ REDIS_URL: proxy.socket, SLACK_API_URL: `${slow.url}/api/` });
+    const question = await team.ask("help");
+    await until(() => proxy.down);
+    await team.addBot();
+    const answer = await team.said(question, /I am/);
 
-  late.open();
-  await until(() => team.replies(question).length === 2);
-  proxy.down = false;
-  await until(() => team.replies(question).length === 1);
-  await frozen.stop();
-  expect(team.replies(question)[0].ts).toBe(answer.ts);
-});
+    late.open();
+    await until(() => team.replies(question).length === 2);
+    proxy.down = false;
+    await until(() => team.replies(question).length === 1);
+    await frozen.stop();
+    expect(team.replies(question)[0].ts).toBe(answer.ts);
+  },
+);

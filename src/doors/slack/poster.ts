@@ -1,4 +1,5 @@
 import type { ChatPostMessageResponse } from "@slack/web-api";
+import { newId } from "../../core/ids.ts";
 import type { Attempt, Delivery } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import { refusalOf } from "./api.ts";
@@ -12,8 +13,6 @@ const CLOCK_SLACK_MS = 5 * 60_000;
 
 /** Refusals that an admin can put right, after which what was owed should still arrive. */
 export const UNAUTHORISED = ["invalid_auth", "token_revoked", "token_expired", "account_inactive"];
-
-const LONGEST_FREEZE_MS = 3_600_000;
 
 const MALFORMED = [
   "invalid_blocks",
@@ -36,6 +35,8 @@ export function isUnreachable(error: unknown): boolean {
 export class Poster {
   readonly #door: Door;
   readonly #attempt: Attempt;
+  /** Tells this attempt's messages from those of others, even if Slack never says what it posted. */
+  readonly #by = newId();
   readonly #seen = new Map<string, Promise<SlackMessage[]>>();
 
   constructor(door: Door, attempt: Attempt) {
@@ -44,7 +45,7 @@ export class Poster {
   }
 
   metadata(part: string): object {
-    return { event_type: "countersign_post", event_payload: { id: `${this.#attempt.id}:${part}` } };
+    return { event_type: "countersign_post", event_payload: { id: this.#idOf(part), by: this.#by } };
   }
 
   /** What the bot has posted in a place since the delivery was stored. Nothing, on a first attempt. */
@@ -62,7 +63,7 @@ export class Poster {
 
   /** The timestamp of a part that an earlier attempt got through. */
   async find(place: Place, part: string): Promise<string | undefined> {
-    const id = `${this.#attempt.id}:${part}`;
+    const id = this.#idOf(part);
     return (await this.posted(place)).findLast(({ metadata }) => metadata?.event_payload?.id === id)?.ts;
   }
 
@@ -70,6 +71,8 @@ export class Poster {
   async post(place: Place, part: string, content: Content): Promise<string> {
     const found = await this.find(place, part);
     if (found) return found;
+    const since = this.#attempt.since - CLOCK_SLACK_MS;
+    this.#attempt.ifTakenOver?.({ kind: "retract", place, post: this.#idOf(part), by: this.#by, since });
     const send = async (body: Content): Promise<string> => {
       const args = {
         channel: place.channel,
@@ -93,12 +96,10 @@ export class Poster {
         ).ts ?? ""
       );
     };
-    const message = await send(content).catch((error: unknown) => {
+    return send(content).catch((error: unknown) => {
       if (!MALFORMED.includes(refusalOf(error) ?? "")) throw error;
       return send(unformatted(content));
     });
-    this.#attempt.ifTakenOver?.({ kind: "retract", place, message, post: `${this.#attempt.id}:${part}` });
-    return message;
   }
 
   /** Does something in a place or, if the bot cannot post there, in a person's direct messages. */
@@ -110,15 +111,21 @@ export class Poster {
       return act({ channel: await this.#door.workspace.directChannel(user), direct: true });
     }
   }
+
+  #idOf(part: string): string {
+    return `${this.#attempt.id}:${part}`;
+  }
 }
 
 /** Takes back a post that a frozen worker made after its successor had made the same one. */
 export async function retract(
   door: Door,
-  { place, message, post }: Extract<Delivery, { kind: "retract" }>,
+  { place, post, by, since }: Extract<Delivery, { kind: "retract" }>,
   signal: AbortSignal,
 ): Promise<void> {
-  const messages = await messagesIn(door, place, signal, Number(message) * 1000 - LONGEST_FREEZE_MS);
+  const messages = await messagesIn(door, place, signal, since);
   const twins = messages.filter(({ metadata }) => metadata?.event_payload?.id === post);
-  if (twins.length > 1) await door.api.call("chat.delete", { channel: place.channel, ts: message }, signal);
+  const own = twins.filter(({ metadata }) => metadata?.event_payload?.by === by);
+  if (own.length === twins.length) return;
+  for (const { ts } of own) await door.api.call("chat.delete", { channel: place.channel, ts }, signal);
 }

@@ -21,7 +21,7 @@ export interface SlackMessage {
     size?: number;
     url_private?: string;
   }[];
-  metadata?: { event_type?: string; event_payload?: { id?: string } };
+  metadata?: { event_type?: string; event_payload?: { id?: string; by?: string } };
 }
 
 interface Attachment {
