@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { call, lastHeard, say } from "../support/gemini-stand-in.ts";
+import { latePost } from "../support/late-post.ts";
 import { redisProxy } from "../support/redis-proxy.ts";
 import { gate } from "../support/scratch.ts";
-import { startStandIn } from "../support/stand-in.ts";
 import { ALICE, isCard, startTeam, textOf, until } from "../support/team.ts";
 
 /** Reads, asks to refund, then reports. It goes by what it hears, so that it can be asked twice. */
@@ -137,29 +137,14 @@ test.for([200, 500])(
   "a post that reaches Slack only after its worker was replaced is taken back, when Slack answers %i",
   async (status) => {
     const team = await startTeam(options);
-    const proxy = await redisProxy(team.redis.socket);
-    const late = gate();
-    const slow = await startStandIn(async ({ path, headers, raw }) => {
-      if (path.endsWith("chat.postMessage")) {
-        proxy.down = true;
-        proxy.cut();
-        await late.opened;
-      }
-      const forwarded = {
-        method: "POST",
-        headers: { authorization: headers.authorization, "content-type": headers["content-type"] ?? "" },
-        body: raw,
-      };
-      const body = await (await fetch(team.playground.url + path, forwarded)).json();
-      return [path.endsWith("chat.postMessage") ? status : 200, body];
-    });
-    const frozen = await team.addBot({ REDIS_URL: proxy.socket, SLACK_API_URL: `${slow.url}/api/` });
+    const { proxy, arrive, env } = await latePost(team, status);
+    const frozen = await team.addBot(env);
     const question = await team.ask("help");
     await until(() => proxy.down);
     await team.addBot();
     const answer = await team.said(question, /I am/);
 
-    late.open();
+    arrive();
     await until(() => team.replies(question).length === 2);
     proxy.down = false;
     await until(() => team.replies(question).length === 1);

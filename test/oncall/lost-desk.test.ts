@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { latePost } from "../support/late-post.ts";
 import { redisProxy } from "../support/redis-proxy.ts";
 import { isCard, textOf, until } from "../support/team.ts";
 import { labelsOf, RUNBOOK, startOnCall } from "./stage.ts";
@@ -36,5 +37,26 @@ test.for([1, 2, 3, 4])(
       "Likely cause",
       "Alert resolved",
     ]);
+  },
+);
+
+test.for([200, 500])(
+  "an alert's post that comes after its worker was replaced is taken back, when Slack answers %i",
+  async (status) => {
+    const team = await startOnCall({ config: { takeover_after: "300ms" }, role: "ingress" });
+    const { proxy, arrive, env } = await latePost(team, status);
+    const frozen = await team.addBot(env, "worker");
+    const notified = team.notify([labelsOf()]);
+    await until(() => proxy.down);
+    await team.addBot({}, "worker");
+    const root = await until(() => team.posts()[0]);
+    await notified;
+
+    arrive();
+    await until(() => team.posts().length === 2);
+    proxy.down = false;
+    await until(() => team.posts().length === 1);
+    await frozen.stop();
+    expect(team.posts()[0].ts).toBe(root.ts);
   },
 );

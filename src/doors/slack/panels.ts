@@ -67,7 +67,12 @@ async function postPanel(door: Door, id: string, { channel, thread }: Place, pan
   const repeat = stored !== undefined;
   const signal = AbortSignal.timeout(POST_PATIENCE_MS);
   const poster = new Poster(door, { id, since: posted.since, repeat, signal });
-  const ts = await poster.post(posted.place, "panel", await draw(door, panel));
+  const content = await draw(door, panel);
+  const ts = await poster.post(posted.place, "panel", content).catch(async (error: unknown) => {
+    if ((await store.get(key)) !== underWay)
+      await door.engine.send(`panel:${id}`, poster.retraction(posted.place, "panel"));
+    throw error;
+  });
   const done = { ...posted, ts, drawn: repeat ? undefined : digest(panel) };
   if (await store.commit([{ is: "record", key, value: underWay }], [put(door, key, done)])) {
     const kept = await again();

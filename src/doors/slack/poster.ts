@@ -71,8 +71,7 @@ export class Poster {
   async post(place: Place, part: string, content: Content): Promise<string> {
     const found = await this.find(place, part);
     if (found) return found;
-    const since = this.#attempt.since - CLOCK_SLACK_MS;
-    this.#attempt.ifTakenOver?.({ kind: "retract", place, post: this.#idOf(part), by: this.#by, since });
+    this.#attempt.ifTakenOver?.(this.retraction(place, part));
     const send = async (body: Content): Promise<string> => {
       const args = {
         channel: place.channel,
@@ -100,6 +99,12 @@ export class Poster {
       if (!MALFORMED.includes(refusalOf(error) ?? "")) throw error;
       return send(unformatted(content));
     });
+  }
+
+  /** Takes a part back, should another attempt have posted it too. */
+  retraction(place: Place, part: string): Delivery {
+    const since = this.#attempt.since - CLOCK_SLACK_MS;
+    return { kind: "retract", place, post: this.#idOf(part), by: this.#by, since };
   }
 
   /** Does something in a place or, if the bot cannot post there, in a person's direct messages. */
