@@ -2,12 +2,13 @@ import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+
 import { promisify } from "node:util";
 import { openRedis } from "../src/app/redis.ts";
 import type { Row } from "./support/measure.ts";
 
-const BIN = fileURLToPath(new URL("../bin/countersign.js", import.meta.url));
+import { BIN } from "./support/stage.ts";
+
 const REPORT_PEAK =
   "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
 

@@ -17,7 +17,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { startBank } from "../test/support/bank.ts";
 import { AUTHORIZATION, openDoors } from "../test/support/doors-stage.ts";
 import { GEMINI_KEY, say, startGemini } from "../test/support/gemini-stand-in.ts";
-import { median, ms, sideBySide, type Row } from "./support/measure.ts";
+import { median, ms, sideBySide, tenfold, timed, type Row } from "./support/measure.ts";
 
 const [WARM_UP, ROUNDS] = [100, 300];
 
@@ -30,8 +30,8 @@ const withToken: typeof fetch = (url, init) => {
 async function reader(url: string, name: string) {
   const client = new Client({ name: "bench", version: "1" });
   await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", url), { fetch: withToken }));
-  return async () => {
-    const { isError, content } = await client.callTool({ name, arguments: { account: "a1" } });
+  return async (account = "a1") => {
+    const { isError, content } = await client.callTool({ name, arguments: { account } });
     if (isError) throw new Error(JSON.stringify(content));
   };
 }
@@ -39,8 +39,8 @@ async function reader(url: string, name: string) {
 async function asker(url: string) {
   const transports = [new JsonRpcTransportFactory({ fetchImpl: withToken })];
   const client = await new ClientFactory({ transports }).createFromUrl(url);
-  return async () => {
-    const message = { messageId: randomUUID(), role: "ROLE_USER", parts: [{ text: "How is it going?" }] };
+  return async (text = "How is it going?") => {
+    const message = { messageId: randomUUID(), role: "ROLE_USER", parts: [{ text }] };
     const reply = await client.sendMessage(SendMessageRequest.fromJSON({ message }));
     if ("status" in reply && reply.status.state !== TaskState.TASK_STATE_COMPLETED)
       throw new Error(JSON.stringify(reply));
@@ -85,11 +85,7 @@ async function startBareAgent(baseUrl: string) {
 }
 
 async function compare(measure: string, against: string, contenders: (() => Promise<void>)[]): Promise<Row> {
-  const samples = await sideBySide(contenders, WARM_UP + ROUNDS, async (call) => {
-    const start = performance.now();
-    await call();
-    return performance.now() - start;
-  });
+  const samples = await sideBySide(contenders, WARM_UP + ROUNDS, (call) => timed(call));
   const [ours, direct] = samples.map((each) => median(each.slice(WARM_UP)));
   return { measure, value: `${ms(ours)}, against ${ms(direct)} ${against}` };
 }
@@ -110,6 +106,10 @@ export async function run(): Promise<Row[]> {
         await asker(doors.url),
         await asker(bare.url),
       ]),
+      ...(await tenfold(["word ".repeat(400), "word ".repeat(4000)], 50, {
+        "A gateway read with an argument of 2 KB": await reader(doors.url, "tools__balance"),
+        "An A2A message of 2 KB": await asker(doors.url),
+      })),
     ];
   } finally {
     await doors.close();

@@ -1,7 +1,20 @@
 import { cpus } from "node:os";
 import type { Row } from "./support/measure.ts";
 
-const SUITES = ["turns", "scale", "approvals", "audit", "tools", "models", "alerts", "finance", "doors"];
+const SUITES = [
+  "turns",
+  "scale",
+  "approvals",
+  "audit",
+  "tools",
+  "models",
+  "alerts",
+  "finance",
+  "doors",
+  "commands",
+  "servers",
+  "playground",
+];
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : SUITES;
 const unknown = chosen.filter((name) => !SUITES.includes(name));

@@ -13,6 +13,35 @@ export const median = (samples: number[]): number => percentile(samples, 0.5);
 
 export const ms = (value: number): string => `${value.toFixed(1)} ms`;
 
+export async function timed(work: () => unknown): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+export const range = <T>(length: number, item: (index: number) => T): T[] =>
+  Array.from({ length }, (_, index) => item(index));
+
+/** Times each case on an input of the usual size, and on one ten times as large. */
+export async function tenfold<Input>(
+  inputs: [usual: Input, large: Input],
+  rounds: number,
+  cases: Record<string, (input: Input) => Promise<unknown>>,
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const [measure, work] of Object.entries(cases)) {
+    const samples = await sideBySide(inputs, rounds, (input) => timed(() => work(input)));
+    const [usual, large] = samples.map(median);
+    rows.push({
+      measure,
+      value: `${ms(usual)}; tenfold ${ms(large)}`,
+      target: "at most ten times",
+      met: large <= 10 * usual,
+    });
+  }
+  return rows;
+}
+
 /** Takes samples from each contender in turn, so that a busy moment on the machine falls on all alike. */
 export async function sideBySide<T>(
   contenders: T[],

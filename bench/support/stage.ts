@@ -12,8 +12,10 @@ import { call, lastHeard, say, startGemini } from "../../test/support/gemini-sta
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const TOOL_SERVER = here("tool-server.js");
 
+export const BIN = here("../../bin/countersign.js");
+
 const CONTENDERS = {
-  Countersign: [here("../../bin/countersign.js"), "start"],
+  Countersign: [BIN, "start"],
   "bare loop": [here("bare-loop.js")],
   ADK: [here("../peers/adk.js")],
 };
@@ -87,27 +89,34 @@ export async function openStage(
       waiting.delete(thread),
     );
 
-  let keys = 0;
-  async function ask(kind: Kind, threadTs?: string, channel = "C0OPS") {
-    const { ts } = await slack.say({
-      user: "U0DAN",
-      channel,
-      threadTs,
-      text: `<@U0BOT> please ${kind} key-${keys++}`,
-    });
+  /** Mentions the bot, and waits for a reply that matches. */
+  async function tell(words: string, wanted: RegExp, threadTs?: string, channel = "C0OPS") {
+    const { ts } = await slack.say({ user: "U0DAN", channel, threadTs, text: `<@U0BOT> ${words}` });
     const thread = threadTs ?? ts;
-    return { thread, message: await next(thread, kind === "write" ? /\[Approve\]/ : /Here is the answer/) };
+    return { thread, message: await next(thread, wanted) };
   }
+
+  let keys = 0;
+  const ask = (kind: Kind, threadTs?: string, channel?: string) =>
+    tell(
+      `please ${kind} key-${keys++}`,
+      kind === "write" ? /\[Approve\]/ : /Here is the answer/,
+      threadTs,
+      channel,
+    );
 
   return {
     name,
     folder,
     socket: join(folder, ".countersign/redis/redis.sock"),
     slack,
+    env,
+    url: playground.url,
     startUpMs,
     modelCalls: () => modelCalls,
     /** The process's resident memory. */
     megabytes: () => Number(execFileSync("ps", ["-o", "rss=", "-p", String(child.pid)])) / 1024,
+    tell,
     ask,
     /** Times one turn: from the message to the answer or, for a write, from the click to the answer. */
     async turn(kind: Kind, threadTs?: string, channel?: string): Promise<{ thread: string; ms: number }> {

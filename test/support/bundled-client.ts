@@ -1,7 +1,6 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { expect, onTestFinished } from "vitest";
 import type { BundledServer, Host } from "../../src/servers/bundled.ts";
+import { openBundled } from "./open-bundled.ts";
 import { openStorage } from "./storage.ts";
 
 /** The `_meta` of a call that Alice asked for and Bob approved. */
@@ -18,16 +17,7 @@ export async function connectBundled(
   host: Partial<Host> = {},
 ) {
   let storage: ReturnType<typeof openStorage> | undefined;
-  const makeServer = server.open(server.settings.parse(settings), {
-    env: { PATH: process.env.PATH },
-    directory: process.cwd(),
-    storage: () => (storage ??= openStorage()),
-    ...host,
-  });
-  const [near, far] = InMemoryTransport.createLinkedPair();
-  const client = new Client({ name: "test", version: "1.0.0" });
-  await makeServer().connect(far);
-  await client.connect(near);
+  const client = await openBundled(server, settings, { storage: () => (storage ??= openStorage()), ...host });
   onTestFinished(() => client.close());
 
   async function call(name: string, args = {}, _meta?: Record<string, unknown>) {

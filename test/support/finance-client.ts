@@ -1,8 +1,7 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import finance from "../../src/servers/finance/index.ts";
 import { type Filer, startEdgar } from "./edgar-stand-in.ts";
 import { startFinancialDatasets, type Stock } from "./financial-datasets-stand-in.ts";
+import { openBundled } from "./open-bundled.ts";
 
 interface Options {
   filers?: Filer[];
@@ -17,14 +16,11 @@ interface Options {
 export async function startFinance({ filers = [], stocks = {}, settings, env, ...serving }: Options = {}) {
   const edgar = await startEdgar(filers, serving);
   const market = await startFinancialDatasets(stocks, serving);
-  const makeServer = finance.open(finance.settings.parse({ ...market.settings, ...settings }), {
-    env: { ...edgar.env, ...market.env, ...env },
-    directory: ".",
-    storage: () => Promise.reject(new Error("The finance server must not use storage.")),
-  });
-  const [near, far] = InMemoryTransport.createLinkedPair();
-  const client = new Client({ name: "test", version: "0" });
-  await Promise.all([makeServer().connect(far), client.connect(near)]);
+  const client = await openBundled(
+    finance,
+    { ...market.settings, ...settings },
+    { env: { ...edgar.env, ...market.env, ...env } },
+  );
 
   async function attempt(name: string, input: Record<string, unknown>) {
     const result: any = await client.callTool({ name, arguments: input });

@@ -1,0 +1,63 @@
+import { INCOME_STATEMENT } from "../../src/servers/finance/statements/income-statement.ts";
+import type { Filer } from "../../test/support/edgar-stand-in.ts";
+import { type Figures, filer, report, year } from "../../test/support/made-up-filings.ts";
+
+const FILING_BYTES = 4_000_000;
+const QUARTERS = [
+  ["01-01", "03-31"],
+  ["04-01", "06-30"],
+  ["07-01", "09-30"],
+];
+
+function balances(spans: string[]): Figures {
+  const on = (amount: number) => Object.fromEntries(spans.map((span) => [span.split("/")[1], amount]));
+  return {
+    Assets: on(9e9),
+    Liabilities: on(4e9),
+    StockholdersEquity: on(5e9),
+    LiabilitiesAndStockholdersEquity: on(9e9),
+  };
+}
+
+/** Eighteen years of reports, each with last year's figures, padded to size with other concepts. */
+export function largeFiling(padding = 80): Buffer {
+  const concepts = [
+    ...Object.values(INCOME_STATEMENT).map((line) => line.concepts[0]!),
+    "NetCashProvidedByUsedInOperatingActivities",
+    ...Array.from({ length: padding }, (_, index) => `OtherDisclosure${index}`),
+  ];
+  const figures = (spans: string[]): Figures => ({ ...flows(spans), ...balances(spans) });
+  const flows = (spans: string[]): Figures =>
+    Object.fromEntries(
+      concepts.map((concept, index) => {
+        const amountFor = (span: string) => {
+          const [start = 0, end = 0] = span.split("/").map(Date.parse);
+          const days = (end - start) / 86_400_000 + 1;
+          return /PerShare/.test(concept)
+            ? days / 100
+            : (/Shares/.test(concept) ? 500 : days * (index + 7)) * 1e6;
+        };
+        return [concept, Object.fromEntries(spans.map((span) => [span, amountFor(span)]))];
+      }),
+    );
+  const reports = Array.from({ length: 18 }, (_, index) => 2008 + index).flatMap((now) => [
+    ...QUARTERS.map(([start, end], quarter) => {
+      const spans = [now - 1, now].flatMap((each) => [
+        `${each}-${start}/${each}-${end}`,
+        `${each}-01-01/${each}-${end}`,
+      ]);
+      return report("10-Q", `${now}-${["05", "08", "11"][quarter]}-01`, figures(spans));
+    }),
+    report("10-K", `${now + 1}-02-01`, figures([now - 2, now - 1, now].map(year)), now),
+  ]);
+  const bytes = Buffer.from(JSON.stringify(filer("BIG", reports).facts));
+  return bytes.length >= FILING_BYTES ? bytes : largeFiling(padding + 2);
+}
+
+export const companies = (count: number, facts: Buffer): Filer[] =>
+  Array.from({ length: count }, (_, index) => ({
+    cik: index + 1,
+    tickers: [`BIG${index}`],
+    name: `Big ${index}`,
+    facts,
+  }));
