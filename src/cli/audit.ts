@@ -3,12 +3,12 @@ import { stringify } from "csv-stringify/sync";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { createLogger } from "../app/logger.ts";
 import { withRedis } from "../app/redis.ts";
-import { openSlack } from "../app/slack.ts";
+
 import type { AuditEntry, AuditLog, AuditRecord, ChainHead } from "../core/audit.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import { clip, count } from "../core/words.ts";
 import { reveal } from "../doors/slack/text/wire.ts";
-import { verified } from "../engine/index.ts";
+import { verified } from "../engine/audit/verify.ts";
 import { SPREADSHEET_SAFE } from "../present/csv.ts";
 import { jsonLine, readArchive, writeArchive } from "./audit-archive.ts";
 import { matcherFor, momentOf, type Filters } from "./audit-filter.ts";
@@ -125,6 +125,7 @@ export function post(channel: string, options: Options): Promise<void> {
     if (chain.head.seq === 0)
       throw new Problem("empty_audit", "The audit has no records yet, so it has no head to post.");
     await checkAll(chain);
+    const { openSlack } = await import("../app/slack.ts");
     const { api, workspace } = await openSlack(env, createLogger("silent", secrets));
     const text = `The audit's head is \`${nameOf(chain.head)}\`. To prove that nothing up to here was rewritten, give it to \`countersign audit verify --head\`.`;
     await api

@@ -1,4 +1,3 @@
-export { verified } from "./audit/verify.ts";
 export type { Controls } from "./controls.ts";
 export { Engine } from "./engine.ts";
 export { judge } from "./gate/judge.ts";

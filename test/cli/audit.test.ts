@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connectRedis } from "../../src/adapters/redis/connect.ts";
 import { nextLink } from "../../src/core/audit.ts";
-import { verified } from "../../src/engine/index.ts";
+import { verified } from "../../src/engine/audit/verify.ts";
 import { ALICE, BOB, CAROL, DAN, OPS, startTeam, textOf } from "../support/team.ts";
 
 const AUDIT = "{countersign}:audit";
