@@ -1,4 +1,4 @@
-// Draws each state of a card in the playground, for docs/approvals.md.
+// Draws each state of a card in the playground, for docs/approvals.md. It needs Chromium and an emoji font.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
