@@ -11,7 +11,13 @@ const seconds = (value: number): string => `${(value / 1000).toFixed(1)} s`;
 const megabytes = (value: number): string => `${value.toFixed(0)} MB`;
 
 export async function run(): Promise<Row[]> {
-  return [...(await startUp()), await crowd(), ...(await stored()), await underSlacksLimits()];
+  return [
+    ...(await startUp()),
+    await crowd(),
+    ...(await stored()),
+    await redisLoad(),
+    await underSlacksLimits(),
+  ];
 }
 
 async function startUp(): Promise<Row[]> {
@@ -55,15 +61,27 @@ async function crowd(): Promise<Row> {
   };
 }
 
+async function redisInfo({ folder }: Stage) {
+  const redis = await openRedis({ PATH: process.env.PATH }, join(folder, ".countersign"), console);
+  await redis.close();
+  return redis.info;
+}
+
+async function redisLoad(): Promise<Row> {
+  const turns = 3000;
+  const stage = await openStage("Countersign");
+  await perSecond(turns, 50, () => stage.turn("read"));
+  const { used_cpu_sys, used_cpu_user } = await redisInfo(stage);
+  await stage.close();
+  const each = ((Number(used_cpu_sys) + Number(used_cpu_user)) * 1000) / turns;
+  return { measure: "Redis's CPU time for a tool turn, 50 at once", value: `${each.toFixed(2)} ms` };
+}
+
 /** Fills a stage's Redis through the bot, and then starts the bot afresh, so that it holds only what the data costs it. */
 async function stored(): Promise<Row[]> {
   const stages = [await openStage("Countersign"), await openStage("Countersign")];
   const [, full] = stages;
-  const usedBytes = async (): Promise<number> => {
-    const redis = await openRedis({ PATH: process.env.PATH }, join(full.folder, ".countersign"), console);
-    await redis.close();
-    return Number(redis.info.used_memory);
-  };
+  const usedBytes = async (): Promise<number> => Number((await redisInfo(full)).used_memory);
   const before = await usedBytes();
   await perSecond(100_000, 100, () => full.ask("reply"));
   const withThreads = await usedBytes();
