@@ -210,6 +210,25 @@ test("a repeat joins its call even on a replica that cannot reach the tool's ser
   expect(cards()).toHaveLength(1);
 });
 
+test.for([0, 1])(
+  "a repeat that leaves out a default joins across replicas, of which only one knows the tool (first: %i)",
+  async (first) => {
+    const { team, card, cards, clients, url } = await startWithClients({ editor: { wait: "50ms" } });
+    team.configure({ clients, bank: { url: `${url}/none`, optional: true } });
+    const both = [await mcpClient(url), await mcpClient((await team.addBot({}, "ingress")).url)];
+    const refund = async (nth) => both[nth].call("bank__refund", REFUND);
+    const { id } = (await refund(first)).structuredContent;
+    expect((await refund(1 - first)).structuredContent.id).toBe(id);
+
+    await team.click(ALICE, await card(), "Approve");
+    expect((await refund(1 - first)).text).toMatch(/^refund ok/);
+    expect([cards().length, team.bank.calls("refund").length]).toEqual([1, 1]);
+    // Once the result is collected, the same call is a new one.
+    const next = await until(async () => (await refund(first)).structuredContent?.id);
+    expect(next).not.toBe(id);
+  },
+);
+
 test("tools whose names would clash each get one of their own", async () => {
   const names = ["b c", `b_c_${digest("a.b c").slice(0, 8)}`];
   const server = await serveTools(names.map((name) => ({ name })));

@@ -1,7 +1,7 @@
 import { digest, newId } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Planner } from "../../core/planner.ts";
-import type { Change } from "../../core/store.ts";
+import type { Change, Guard } from "../../core/store.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { judge } from "../../engine/index.ts";
 import { requestFrom, spend, type Client, type ClientParts } from "../clients/client.ts";
@@ -35,27 +35,30 @@ export class Calls {
     const judged = await this.#parts.judge({ ...place, tool, args, agent, requester, editors: [] });
     // A read that needs nobody is made afresh, since an answer that was never collected may be stale.
     const afresh = "tool" in judged && judged.tool.readOnly && judged.verdict.decision === "allow";
-    // What this process would refuse may still run, on one that can reach the tool's server.
-    const fingerprint = "tool" in judged ? judged.fingerprint : digest([tool, args]);
-    const key = afresh ? undefined : `gateway-open:${requester.id}:${fingerprint}`;
+    // A process that cannot reach the tool's server knows no defaults, so a call also goes by its arguments as sent.
+    const fingerprints = new Set([digest([tool, args]), ...("tool" in judged ? [judged.fingerprint] : [])]);
+    const keys = afresh ? [] : [...fingerprints].map((each) => `gateway-open:${requester.id}:${each}`);
 
-    let id = key && (await store.get(key));
+    let id = await this.#openUnder(keys);
     if (!id) await spend(engine, client);
     while (!id) {
       const value = newId();
       const beaten =
-        key &&
+        !afresh &&
         (await store.commit(
-          [{ is: "record", key, value: undefined }],
-          [{ do: "put", key, value, ttl: retention }],
+          keys.map((key): Guard => ({ is: "record", key, value: undefined })),
+          [
+            ...keys.map((key): Change => ({ do: "put", key, value, ttl: retention })),
+            this.#known(client, value, keys),
+          ],
         ));
-      id = beaten ? await store.get(key) : value;
+      id = beaten ? await this.#openUnder(keys) : value;
     }
     // A repeat submits too, in case the first process died just here. The engine takes an id once.
     const thread = threadOf(client, id);
     const asked = { id: thread, thread, text: `run ${tool}`, opening: [{ tool, args }] };
-    const known: Change = { do: "put", key: thread, value: JSON.stringify({ v: 1, key }), ttl: retention };
-    await engine.submit(requestFrom(client, { ...asked, planner: gatewayPlanner.name }), [known]);
+    const request = requestFrom(client, { ...asked, planner: gatewayPlanner.name });
+    await engine.submit(request, afresh ? [this.#known(client, id, [])] : []);
     return id;
   }
 
@@ -72,16 +75,30 @@ export class Calls {
   /** Returns what to do once the result has gone out in answer to `request`: let the next such call be a new one. */
   async collector(client: Client, id: string, request: string): Promise<() => Promise<unknown>> {
     const { store } = this.#parts;
-    const { key } = JSON.parse((await store.get(threadOf(client, id))) ?? "{}") as { key?: string };
+    const { keys = [] } = JSON.parse((await store.get(threadOf(client, id))) ?? "{}") as { keys?: string[] };
     return async () =>
-      key &&
+      keys.length > 0 &&
       store.commit(
         [
-          { is: "record", key, value: id },
+          ...keys.map((key): Guard => ({ is: "record", key, value: id })),
           { is: "record", key: gaveUpKey(client, request), value: undefined },
         ],
-        [{ do: "delete", key }],
+        keys.map((key) => ({ do: "delete", key })),
       );
+  }
+
+  async #openUnder(keys: string[]): Promise<string | undefined> {
+    return (await this.#parts.store.getMany(keys)).find((id) => id !== undefined);
+  }
+
+  /** Records that a call exists, and the keys under which a repeat finds it. */
+  #known(client: Client, id: string, keys: string[]): Change {
+    return {
+      do: "put",
+      key: threadOf(client, id),
+      value: JSON.stringify({ v: 1, keys }),
+      ttl: this.#parts.retention,
+    };
   }
 }
 
