@@ -1,11 +1,11 @@
-import { median, ms, perSecond, sideBySide, type Row } from "./support/measure.ts";
+import { median, ms, perSecond, range, sideBySide, type Row } from "./support/measure.ts";
 import { openStage } from "./support/stage.ts";
 
 const [WAITING, RULES] = [10_000, 500];
 
 export async function run(): Promise<Row[]> {
   // Every rule names the tool, so that each has to be judged.
-  const rules = Array.from({ length: RULES }, (_, index) => ({
+  const rules = range(RULES, (index) => ({
     tools: ["bench.*"],
     when: { key: index % 2 ? `other-${index}` : { matches: `^other-${index}/` } },
     decision: ["ask", "deny", "allow"][index % 3],

@@ -2,11 +2,9 @@ import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-
 import { promisify } from "node:util";
 import { openRedis } from "../src/app/redis.ts";
-import type { Row } from "./support/measure.ts";
-
+import { range, type Row } from "./support/measure.ts";
 import { BIN } from "./support/stage.ts";
 
 const REPORT_PEAK =
@@ -24,7 +22,7 @@ export async function run(): Promise<Row[]> {
   let written = 0;
   async function verifyAt(records: number) {
     while (written < records) {
-      const batch = Array.from({ length: 500 }, () => ({
+      const batch = range(500, () => ({
         v: 1,
         at: new Date().toISOString(),
         type: "call",

@@ -7,7 +7,7 @@ import { Gemini } from "../src/adapters/gemini/gemini.ts";
 import type { Prompt, Turn } from "../src/core/model.ts";
 import { declare } from "../src/planners/agent/declarations.ts";
 import { serveTools } from "../test/support/listed-tools.ts";
-import { median, ms, sideBySide, type Row } from "./support/measure.ts";
+import { median, ms, range, sideBySide, timed, type Row } from "./support/measure.ts";
 import { openStage, type Stage } from "./support/stage.ts";
 
 const SAMPLES = 150;
@@ -36,7 +36,7 @@ function manyTools(): { tools: any[]; kind: string } {
     properties: Object.fromEntries("abcdef".split("").map((name) => [name, argument])),
   };
   const description = "What this tool does. ".repeat(20);
-  const tools = Array.from({ length: 320 }, (_, index) => ({
+  const tools = range(320, (index) => ({
     name: `tool_${index}`,
     description,
     inputSchema,
@@ -114,11 +114,7 @@ async function modelCalls(tools: any[], kind: string): Promise<Row[]> {
         for await (const _event of await sdk.models.generateContentStream({ model: name, contents, config }));
       },
     ];
-    const samples = await sideBySide(callers, SAMPLES, async (caller) => {
-      const start = performance.now();
-      await caller();
-      return performance.now() - start;
-    });
+    const samples = await sideBySide(callers, SAMPLES, (caller) => timed(caller));
     return samples.map(median);
   }
 
@@ -139,7 +135,7 @@ async function modelCalls(tools: any[], kind: string): Promise<Row[]> {
     calls: [],
   });
   const short = { system: "Help.", turns: [question()], tools: all.slice(0, 2), textOnly: false };
-  const history = Array.from({ length: 199 }, () => [question(), answer()]).flat();
+  const history = range(199, () => [question(), answer()]).flat();
   const [base, declared, long] = [
     await compare(short),
     await compare({ ...short, tools: all }),

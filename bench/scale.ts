@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openRedis } from "../src/app/redis.ts";
-import { median, ms, perSecond, sideBySide, type Row } from "./support/measure.ts";
+import { median, ms, perSecond, range, sideBySide, timed, type Row } from "./support/measure.ts";
 import { openStage, type Stage } from "./support/stage.ts";
 
 /** V8 gives back what start-up left behind only after about half a minute of quiet. */
@@ -49,9 +49,7 @@ async function startUp(): Promise<Row[]> {
 
 async function crowd(): Promise<Row> {
   const stage = await openStage("Countersign", { modelMs: 2000 });
-  const start = performance.now();
-  await Promise.all(Array.from({ length: 1000 }, () => stage.turn("reply")));
-  const took = performance.now() - start;
+  const took = await timed(() => Promise.all(range(1000, () => stage.turn("reply"))));
   await stage.close();
   return {
     measure: "1,000 threads at once, on a model that takes 2 s",
@@ -112,10 +110,10 @@ async function stored(): Promise<Row[]> {
 }
 
 async function underSlacksLimits(): Promise<Row> {
-  const channels = Array.from({ length: 20 }, (_, index) => ({ id: `C0ROOM${index}` }));
+  const channels = range(20, (index) => ({ id: `C0ROOM${index}` }));
   const stage = await openStage("Countersign", { rateLimits: true, channels, modelMs: 1000 });
   const turns = await Promise.all(
-    Array.from({ length: 300 }, (_, index) =>
+    range(300, (index) =>
       sleep(index * 200).then(() => stage.turn("read", undefined, channels[index % 20].id)),
     ),
   );

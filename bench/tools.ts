@@ -11,24 +11,18 @@ import { createLogger } from "../src/app/logger.ts";
 import { openToolbox } from "../src/app/toolbox.ts";
 import { startPlayground, textOf } from "../src/playground/index.ts";
 import { lastHeard, say, startGemini, use } from "../test/support/gemini-stand-in.ts";
-import { median, ms, sideBySide, type Row } from "./support/measure.ts";
+import { median, ms, range, sideBySide, timed, type Row } from "./support/measure.ts";
 
 const SERVER = {
   command: process.execPath,
   args: [fileURLToPath(new URL("support/slow-server.js", import.meta.url))],
 };
 
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
 function instantModel(request) {
   const [, times, tool] = /please (\d) (\w+)$/.exec(lastHeard(request)) ?? [];
   if (!tool) return say("Here is the answer.");
   return {
-    parts: Array.from({ length: Number(times) }, (_, key) => use(`bench.${tool}`, { key: String(key) })),
+    parts: range(Number(times), (key) => use(`bench.${tool}`, { key: String(key) })),
   };
 }
 

@@ -1,5 +1,5 @@
 import { Redis } from "ioredis";
-import { median, ms, percentile, perSecond, sideBySide, type Row } from "./support/measure.ts";
+import { median, ms, percentile, perSecond, range, sideBySide, type Row } from "./support/measure.ts";
 import { openStage, type Kind, type Stage } from "./support/stage.ts";
 
 const KINDS: Record<Kind, string> = { reply: "Reply", read: "Tool turn", write: "Click to answer" };
@@ -36,7 +36,7 @@ export async function run(): Promise<Row[]> {
     // ADK is left out here: growing its threads would take most of the run.
     const long = new Map<Stage, string[]>();
     for (const stage of [ours, bare])
-      long.set(stage, await Promise.all(Array.from({ length: LONG.threads }, () => grow(stage, kind))));
+      long.set(stage, await Promise.all(range(LONG.threads, () => grow(stage, kind))));
     const turns = [
       { stage: ours, late: false },
       { stage: ours, late: true },

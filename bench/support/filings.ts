@@ -1,6 +1,7 @@
 import { INCOME_STATEMENT } from "../../src/servers/finance/statements/income-statement.ts";
 import type { Filer } from "../../test/support/edgar-stand-in.ts";
 import { type Figures, filer, report, year } from "../../test/support/made-up-filings.ts";
+import { range } from "./measure.ts";
 
 const FILING_BYTES = 4_000_000;
 const QUARTERS = [
@@ -24,7 +25,7 @@ export function largeFiling(padding = 80): Buffer {
   const concepts = [
     ...Object.values(INCOME_STATEMENT).map((line) => line.concepts[0]!),
     "NetCashProvidedByUsedInOperatingActivities",
-    ...Array.from({ length: padding }, (_, index) => `OtherDisclosure${index}`),
+    ...range(padding, (index) => `OtherDisclosure${index}`),
   ];
   const figures = (spans: string[]): Figures => ({ ...flows(spans), ...balances(spans) });
   const flows = (spans: string[]): Figures =>
@@ -40,7 +41,7 @@ export function largeFiling(padding = 80): Buffer {
         return [concept, Object.fromEntries(spans.map((span) => [span, amountFor(span)]))];
       }),
     );
-  const reports = Array.from({ length: 18 }, (_, index) => 2008 + index).flatMap((now) => [
+  const reports = range(18, (index) => 2008 + index).flatMap((now) => [
     ...QUARTERS.map(([start, end], quarter) => {
       const spans = [now - 1, now].flatMap((each) => [
         `${each}-${start}/${each}-${end}`,
@@ -55,7 +56,7 @@ export function largeFiling(padding = 80): Buffer {
 }
 
 export const companies = (count: number, facts: Buffer): Filer[] =>
-  Array.from({ length: count }, (_, index) => ({
+  range(count, (index) => ({
     cik: index + 1,
     tickers: [`BIG${index}`],
     name: `Big ${index}`,

@@ -3,7 +3,6 @@ import { stringify } from "csv-stringify/sync";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { createLogger } from "../app/logger.ts";
 import { withRedis } from "../app/redis.ts";
-
 import type { AuditEntry, AuditLog, AuditRecord, ChainHead } from "../core/audit.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import { clip, count } from "../core/words.ts";

@@ -62,7 +62,6 @@ function reread(value: Json | undefined): Json | undefined {
 function testValue(condition: Condition, value: Json | undefined, exact: boolean): Truth {
   const { oneOf, not, gt, gte, lt, lte, matches } = condition;
   const truths: Truth[] = [];
-
   if (oneOf) truths.push(isOneOf(oneOf, value, exact));
   if (not) truths.push(negate(isOneOf(not, value, false)));
   if ((gt ?? gte ?? lt ?? lte) !== undefined)
@@ -72,7 +71,10 @@ function testValue(condition: Condition, value: Json | undefined, exact: boolean
   return allOf(truths);
 }
 
-function isWithin({ gt = -Infinity, gte = gt, lt = Infinity, lte = lt }: Condition, n: number): boolean {
+function isWithin(
+  { gt = -Infinity, gte = -Infinity, lt = Infinity, lte = Infinity }: Condition,
+  n: number,
+): boolean {
   return n > gt && n >= gte && n < lt && n <= lte;
 }
 
