@@ -90,5 +90,7 @@ export function withGroups(slack: Directory, groups: Hooks["groups"]): Directory
     person: (id, options) => slack.person(id, options),
     members: (group, options = { fresh: false }) =>
       groups.get(group)?.(options) ?? slack.members(group, options),
+    channel: (id) => slack.channel(id),
+    channelMembers: (id, options) => slack.channelMembers(id, options),
   };
 }

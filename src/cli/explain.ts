@@ -27,6 +27,8 @@ export async function explain(name: string, words: string[], options: Options): 
   const directory: Directory = {
     person: async (id) => ({ id, name: id, standing: "member" }),
     members: async (group) => (groups.includes(group.toLowerCase()) ? [requester.id] : []),
+    channel: async () => ({ public: true, shared: false }),
+    channelMembers: async () => new Set(),
   };
 
   await withToolbox(config, async (toolbox) => {

@@ -6,11 +6,21 @@ export interface Person {
   standing: "member" | "guest" | "external" | "bot" | "deactivated";
 }
 
+/** A channel that the bot cannot look into is neither. */
+export interface Channel {
+  public: boolean;
+  /** With another organisation, through Slack Connect. */
+  shared: boolean;
+}
+
 export interface Directory {
   /** `fresh` asks how things stand now, as a vote needs, and not a moment ago. */
   person(id: string, options?: { fresh: boolean }): Promise<Person>;
   /** Throws a `Problem` if there is no such group. */
   members(group: string, options?: { fresh: boolean }): Promise<readonly string[]>;
+  channel(id: string): Promise<Channel>;
+  /** Nobody, if the bot cannot look into the channel. */
+  channelMembers(id: string, options?: { fresh: boolean }): Promise<ReadonlySet<string>>;
 }
 
 /** Lists of people in the config hold user ids and groups. */

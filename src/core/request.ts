@@ -46,6 +46,8 @@ export interface Request {
   quoted?: Remark[];
   /** The place holds talk that the thread has not read. */
   catchUp?: boolean;
+  /** Whether another organisation reads the place. Left out, the directory is asked. */
+  shared?: boolean;
 }
 
 export type Attached = { name: string; mimeType: string; bytes: number; url: string };

@@ -202,7 +202,7 @@ export class Slack {
 
   updateChannel(
     id: string,
-    { members, ...patch }: { name?: string; archived?: boolean; members?: string[] },
+    { members, ...patch }: { name?: string; archived?: boolean; shared?: boolean; members?: string[] },
   ): void {
     const channel = this.directory.channels.get(id);
     if (!channel) throw new Error(`The playground has no channel ${id}.`);

@@ -1,12 +1,11 @@
-import type { ConversationsInfoResponse } from "@slack/web-api";
 import { Memories, memoryBriefer, memoryCommands, memorySection } from "../../workflows/memory/index.ts";
 import type { Wiring } from "../features.ts";
 
-export function addMemory({ hooks, store, directory, secrets, api }: Wiring): void {
+export function addMemory({ hooks, store, directory, secrets }: Wiring): void {
   const memories = new Memories(store);
   const isPublic = (channel: string): Promise<boolean> =>
-    api.call<ConversationsInfoResponse>("conversations.info", { channel }).then(
-      (info) => info.channel?.is_private === false && !info.channel.is_mpim,
+    directory.channel(channel).then(
+      (known) => known.public,
       () => false,
     );
   hooks.commands.push(...memoryCommands({ memories, directory, secrets, isPublic }));

@@ -1,5 +1,6 @@
 import type {
   AuthTestResponse,
+  ConversationsInfoResponse,
   ConversationsListResponse,
   ConversationsMembersResponse,
   ConversationsOpenResponse,
@@ -7,10 +8,11 @@ import type {
   UsersInfoResponse,
 } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
-import { isUserId, type Directory, type Person } from "../../core/directory.ts";
+import { isUserId, type Channel, type Directory, type Person } from "../../core/directory.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { didYouMean } from "../../core/words.ts";
 import { refusalOf, type SlackApi } from "./api.ts";
+import { isUnreachable } from "./poster.ts";
 
 const KEPT_MS = 2 * 60_000;
 
@@ -27,6 +29,11 @@ export interface Identity {
 }
 
 type Group = NonNullable<UsergroupsListResponse["usergroups"]>[number];
+
+/** Slack will not tell of a private channel that the bot is not in, nor without a further scope of a group message. */
+function unlessHidden(error: unknown): undefined {
+  if (!isUnreachable(error) && refusalOf(error) !== "missing_scope") throw error;
+}
 
 /** Who and what is in the Slack workspace, looked up when needed and kept briefly. */
 export class Workspace implements Directory {
@@ -119,13 +126,25 @@ export class Workspace implements Directory {
     return group ? `<!subteam^${group.id}>` : entry.replace(/[^\w.-]/g, "");
   }
 
-  channelMembers(channel: string): Promise<Set<string>> {
-    return this.#lookUp(`members ${channel}`, KEPT_MS, async () => {
+  channel(id: string): Promise<Channel> {
+    return this.#lookUp(`channel ${id}`, KEPT_MS, async () => {
+      const info = await this.#api
+        .call<ConversationsInfoResponse>("conversations.info", { channel: id })
+        .catch(unlessHidden);
+      const { is_private, is_mpim, is_ext_shared } = info?.channel ?? {};
+      return { public: is_private === false && !is_mpim, shared: is_ext_shared === true };
+    });
+  }
+
+  channelMembers(channel: string, { fresh = false } = {}): Promise<ReadonlySet<string>> {
+    const method = "conversations.members";
+    return this.#lookUp(`members ${channel}`, this.#maxAge(method, fresh), async () => {
       const members = new Set<string>();
-      for await (const page of this.#api.pages<ConversationsMembersResponse>("conversations.members", {
-        channel,
-      })) {
-        for (const member of page.members ?? []) members.add(member);
+      try {
+        for await (const page of this.#api.pages<ConversationsMembersResponse>(method, { channel }))
+          for (const member of page.members ?? []) members.add(member);
+      } catch (error) {
+        unlessHidden(error);
       }
       return members;
     });

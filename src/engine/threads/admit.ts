@@ -14,12 +14,17 @@ export const NO_AGENT: Agent = {
   maxModelCalls: 0,
 };
 
+const SHARED =
+  "This channel is shared with another organisation, so I do not answer here. Ask somewhere else, or have an admin name this channel in an agent's `channels`.";
+
 export type Admission = { agent: Agent; planner: Planner; author: string } | { refusal: string };
 
 /** Whether a requester may ask here, and who answers. */
 export async function admit(parts: WorkerParts, request: Request): Promise<Admission> {
   const { requester, place } = request;
-  const agent = (await route(parts, request)) ?? (request.planner === "command" ? NO_AGENT : undefined);
+  const routed = await route(parts, request);
+  const exposed = routed !== undefined && (await isExposed(parts, request, routed));
+  const agent = (exposed ? undefined : routed) ?? (request.planner === "command" ? NO_AGENT : undefined);
   let author = nameOf(requester);
   if (requester.kind === "person") {
     const person = await parts.directory.person(requester.id);
@@ -28,6 +33,7 @@ export async function admit(parts: WorkerParts, request: Request): Promise<Admis
     if (refusal) return { refusal };
     author = person.name;
   }
+  if (!agent && exposed) return { refusal: SHARED };
   if (!agent) {
     const refusal = place.direct
       ? "No agent takes direct messages from you. Ask in a channel, or have an admin add you to an agent's `dm`."
@@ -40,6 +46,16 @@ export async function admit(parts: WorkerParts, request: Request): Promise<Admis
   return planner
     ? { agent, planner, author }
     : { refusal: "Nothing here can answer that. Say `help` to see what can." };
+}
+
+/** Whether only `*` brings an agent to a channel that another organisation reads. */
+async function isExposed(
+  { directory }: WorkerParts,
+  { agent, place, shared }: Request,
+  { channels }: Agent,
+): Promise<boolean> {
+  if (agent || place.direct || channels.includes(place.channel)) return false;
+  return shared ?? (await directory.channel(place.channel)).shared;
 }
 
 /** A named channel beats `*`, and a list of people beats `dm: true`. */

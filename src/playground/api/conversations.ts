@@ -18,8 +18,8 @@ const listArgs = {
   ...paging,
 };
 
-function describe({ id, name, type, members, archived = false }: Channel): object {
-  const common = { id, is_im: type === "im", is_archived: archived, is_ext_shared: false };
+function describe({ id, name, type, members, archived = false, shared = false }: Channel): object {
+  const common = { id, is_im: type === "im", is_archived: archived, is_ext_shared: shared };
   if (type === "im") return { ...common, user: [...members].find((member) => member !== BOT.userId) };
   return {
     ...common,

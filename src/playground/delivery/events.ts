@@ -6,6 +6,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 type SlackEvent = Record<string, unknown>;
 
 export function emitEvent(workspace: Workspace, event: SlackEvent, deliveries = 1): void {
+  const channel = workspace.directory.channels.get(event.channel as string);
   const payload = {
     token: VERIFICATION_TOKEN,
     team_id: TEAM.id,
@@ -25,7 +26,7 @@ export function emitEvent(workspace: Workspace, event: SlackEvent, deliveries = 
         is_enterprise_install: false,
       },
     ],
-    is_ext_shared_channel: (event.user_team ?? TEAM.id) !== TEAM.id,
+    is_ext_shared_channel: channel?.shared === true || (event.user_team ?? TEAM.id) !== TEAM.id,
     event_context: newId("EC"),
   };
   workspace.app.emit(payload, deliveries);

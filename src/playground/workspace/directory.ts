@@ -28,6 +28,8 @@ export interface Channel {
   type: "channel" | "group" | "im";
   members: Set<string>;
   archived?: boolean;
+  /** With another organisation, through Slack Connect. */
+  shared?: boolean;
 }
 
 /** People, groups and channels to add to the sample workspace. */

@@ -1,6 +1,5 @@
 import { approversOf, requestersOf, unmetNeeds, type Approval } from "../../../core/approval.ts";
 import { expand } from "../../../core/directory.ts";
-import { isUnreachable } from "../poster.ts";
 import type { Door } from "../door.ts";
 
 /** A large group gets no more direct messages than this for one card. */
@@ -56,10 +55,7 @@ async function whoSees(
   const members = await Promise.all(
     channels.map(async (channel) => {
       if (channel === place.channel && place.direct) return new Set([requester.id]);
-      return door.workspace.channelMembers(channel).catch((error: unknown) => {
-        if (isUnreachable(error)) return new Set<string>();
-        throw error;
-      });
+      return door.directory.channelMembers(channel);
     }),
   );
   return new Set(users.filter((user) => members.some((set) => set.has(user))));

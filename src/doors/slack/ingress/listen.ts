@@ -42,9 +42,12 @@ class DurableApp extends App {
   }
 
   override async processEvent(received: ReceiverEvent): Promise<void> {
-    const { event } = received.body as { event?: MessageEvent };
+    const { event, is_ext_shared_channel: shared } = received.body as {
+      event?: MessageEvent;
+      is_ext_shared_channel?: boolean;
+    };
     if (event?.type !== "message" && event?.type !== "app_mention") return super.processEvent(received);
-    await inTime(this.#messages.receive(event));
+    await inTime(this.#messages.receive({ ...event, shared }));
     await received.ack();
   }
 }

@@ -13,6 +13,8 @@ export type MessageEvent = SlackMessage & {
   type: string;
   channel: string;
   channel_type?: string;
+  /** From the envelope: the channel is shared with another organisation. */
+  shared?: boolean;
   edited?: unknown;
   message?: SlackMessage;
   previous_message?: SlackMessage;
@@ -133,6 +135,7 @@ export class Messages {
       at: Number(ts) * 1000,
       // What the last holder asked may have been turned away unread.
       ...(inThread && !place.direct && (takesFloor || floor?.unread) && { catchUp: true }),
+      shared: event.shared,
       quoted: quotedIn(event, id),
       attached: event.files?.map(({ name = "file", mimetype = "", size = 0, url_private: url = "" }) => ({
         name,

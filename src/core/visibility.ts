@@ -1,0 +1,56 @@
+import type { Directory } from "./directory.ts";
+import { personBehind, type Place, type Requester } from "./request.ts";
+
+/** Where something was said. A direct message is its requester's, and with no requester nobody's. */
+export interface Source {
+  place: Place;
+  requester?: Requester;
+}
+
+/** Whether every full member of the workspace can read a place. False whenever that cannot be told. */
+export async function isPublic(directory: Directory, { channel, direct }: Place): Promise<boolean> {
+  return !direct && (await directory.channel(channel)).public;
+}
+
+/** Whether a person could open the place now. Guests and outsiders see only the channels that they are in. */
+export async function canSee(
+  directory: Directory,
+  user: string,
+  { place, requester }: Source,
+): Promise<boolean> {
+  if (place.direct) return requester !== undefined && personBehind(requester) === user;
+  const [open, { standing }] = await Promise.all([isPublic(directory, place), directory.person(user)]);
+  if (open && standing === "member") return true;
+  return (await directory.channelMembers(place.channel, { fresh: true })).has(user);
+}
+
+/**
+ * Whether what was said in one place may be told in another. A direct message may be told what its person can see.
+ * A channel may be told what is its own and, unless another organisation reads it, what is public.
+ */
+export async function mayShow(directory: Directory, from: Source, to: Source): Promise<boolean> {
+  if (to.place.direct) {
+    const reader = to.requester && personBehind(to.requester);
+    return reader !== undefined && canSee(directory, reader, from);
+  }
+  if (from.place.channel === to.place.channel) return true;
+  return (await isPublic(directory, from.place)) && !(await directory.channel(to.place.channel)).shared;
+}
+
+/** Those of some things that may be told in a place. Every list, count and digest that spans places goes through this. */
+export async function showable<T extends Source>(
+  directory: Directory,
+  things: readonly T[],
+  to: Source,
+): Promise<T[]> {
+  const byChannel = new Map<string, Promise<boolean>>();
+  const verdicts = await Promise.all(
+    things.map((thing) => {
+      const { channel, direct } = thing.place;
+      const verdict = (!direct && byChannel.get(channel)) || mayShow(directory, thing, to);
+      byChannel.set(channel, verdict);
+      return verdict;
+    }),
+  );
+  return things.filter((_, index) => verdicts[index]);
+}
