@@ -23,7 +23,7 @@ export interface Vote {
   needs: number[];
 }
 
-/** People's consent to one call. What it covers never changes; only its votes and its fate do. */
+/** People's consent to one call. What it covers never changes; only who must give it, its votes and its fate do. */
 export interface Approval {
   v: 1;
   /** `CARD.N`: the Nth approval on a card. */
@@ -37,6 +37,8 @@ export interface Approval {
   editors: string[];
   tool: string;
   toolVersion: string;
+  /** See `Tool.versionFor`. */
+  callVersion?: string;
   args: JsonObject;
   fingerprint: string;
   needs: (Need & { escalated?: boolean })[];
@@ -49,6 +51,8 @@ export interface Approval {
   status: ApprovalStatus;
   votes: Vote[];
   reminded?: boolean;
+  /** When its needs or votes last changed because the config or the people had. */
+  reviewedAt?: number;
   approvedAt?: number;
   /** Who denied, withdrew or edited it. */
   by?: string;

@@ -14,6 +14,8 @@ export interface Tool {
   readOnly: boolean;
   /** Changes when the tool's definition, or the server behind it, does. */
   version: string;
+  /** A version that changes only with what one call depends on, where that is known. */
+  versionFor?: (args: JsonObject) => string | undefined;
 }
 
 export interface ToolsetStatus {

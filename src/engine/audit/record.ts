@@ -1,11 +1,14 @@
 import type { AuditFacts, AuditRecord } from "../../core/audit.ts";
 import { digest } from "../../core/ids.ts";
-import { mapText } from "../../core/json.ts";
-import { nameOf } from "../../core/request.ts";
+import { mapText, type Json, type JsonObject } from "../../core/json.ts";
+import { nameOf, type Requester } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
 import type { Change } from "../../core/store.ts";
 import type { Happening, Thread } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
+
+/** A call can be refused for the size or depth of its arguments. Past these, the audit keeps only their start. */
+const WHOLE_ARGUMENTS = { characters: 500_000, depth: 32 };
 
 /** The change that writes a record. It goes in the same commit as the change that it records. */
 export function audit(secrets: Secrets, { detail, ...facts }: AuditFacts): Change {
@@ -26,23 +29,52 @@ export function factsOf(
   secrets: Secrets,
 ): AuditFacts | undefined {
   const where = { thread: thread.id, run };
-  // Masked before it is cut, since half a secret is no longer recognised.
-  const excerpt = (text: string, length: number): string => clip(secrets.hideAll(text), length);
   switch (event.type) {
     case "request": {
       const { requester, place, text } = event.request;
-      const detail = { agent: event.agent, channel: place.channel, text: excerpt(text, 2000) };
+      const detail = { agent: event.agent, channel: place.channel, text: excerpt(secrets, text, 2000) };
       return { type: "request", actor: nameOf(requester), ...where, detail };
     }
     case "stopped":
       return { type: "stop", actor: event.by, ...where };
     case "result": {
-      const { tool, approval } = thread.calls.get(event.call) ?? {};
+      const { tool, approval, args = {}, editors = [] } = thread.calls.get(event.call) ?? {};
+      const { requester } = thread.runs.get(run)?.request ?? {};
       const { status, text } = event.outcome;
-      const said = status === "done" ? { digest: digest(text) } : { text: excerpt(text, 500) };
-      return { type: "result", ...where, call: event.call, approval, tool, detail: { status, ...said } };
+      const about = { ...where, call: event.call, approval, tool };
+      if (status === "refused" && requester)
+        return { ...about, ...refusalFacts(secrets, { requester, args, editors }, text) };
+      const said = status === "done" ? { digest: digest(text) } : { text: excerpt(secrets, text, 500) };
+      return { type: "result", ...about, detail: { status, ...said } };
     }
     default:
       return undefined;
   }
+}
+
+/** A refused call has no record of a start, so its result says who asked, and for what. */
+export function refusalFacts(
+  secrets: Secrets,
+  { requester, args, editors }: { requester: Requester; args: JsonObject; editors: string[] },
+  why: string,
+): AuditFacts {
+  const text = JSON.stringify(args);
+  const whole = text.length <= WHOLE_ARGUMENTS.characters && isWithin(args, WHOLE_ARGUMENTS.depth);
+  const detail = {
+    status: "refused",
+    text: excerpt(secrets, why, 500),
+    args: whole ? args : excerpt(secrets, text, 2000),
+    editors,
+  };
+  return { type: "result", actor: nameOf(requester), detail };
+}
+
+function isWithin(value: Json | undefined, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((inner) => isWithin(inner, depth - 1));
+}
+
+/** Masked before it is cut, since half a secret is no longer recognised. */
+function excerpt(secrets: Secrets, text: string, length: number): string {
+  return clip(secrets.hideAll(text), length);
 }

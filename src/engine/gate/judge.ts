@@ -34,7 +34,7 @@ export async function judge(
   parts: Judge,
   proposal: Proposal,
 ): Promise<Judged | { refusal: string; verdict?: Verdict }> {
-  const { toolbox, agents, policy } = parts;
+  const { toolbox, agents } = parts;
   const toolsets = agents.find(({ name }) => name === proposal.agent)?.toolsets ?? [];
   const tool = toolbox.find(proposal.tool);
   if (!tool || !toolsets.includes(tool.toolset))
@@ -45,25 +45,36 @@ export async function judge(
     return { refusal: `The arguments of \`${tool.name}\` are not valid: ${checked.problem}.` };
 
   const { args } = checked;
-  const rules = rulesFor(policy, tool);
+  const verdict = await verdictOn(parts, { ...proposal, args }, tool.readOnly);
+  if ("refusal" in verdict) return verdict;
+  if (verdict.decision === "deny") return { refusal: whyForbidden(tool.name, verdict), verdict };
+  return { tool, args, fingerprint: digest([tool.name, args]), verdict };
+}
+
+/** What the rules say of a call whose arguments are complete. Its server need not be up. */
+export async function verdictOn(
+  parts: Judge,
+  proposal: Proposal,
+  readOnly: boolean,
+): Promise<Verdict | { refusal: string }> {
+  const { policy } = parts;
+  const rules = rulesFor(policy, proposal.tool);
   const editors = proposal.editors.map((id): Requester => ({ kind: "person", id }));
   let everyone: string[][];
   try {
     everyone = await Promise.all([proposal.requester, ...editors].map((who) => namesOf(parts, who, rules)));
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    return { refusal: `The rules for \`${tool.name}\` cannot be judged. ${error.message}` };
+    return { refusal: `The rules for \`${proposal.tool}\` cannot be judged. ${error.message}` };
   }
-  const verdict = everyone
-    .map((requester) =>
-      decide(rules, policy.fallback, { ...proposal, readOnly: tool.readOnly, args, requester }),
-    )
+  return everyone
+    .map((requester) => decide(rules, policy.fallback, { ...proposal, readOnly, requester }))
     .reduce(stricter);
-  if (verdict.decision === "deny") {
-    const reasons = verdict.needs.map((need) => `${need.reason} (${need.source})`);
-    return { refusal: `The rules forbid this call of \`${tool.name}\`: ${reasons.join(" ")}`, verdict };
-  }
-  return { tool, args, fingerprint: digest([tool.name, args]), verdict };
+}
+
+export function whyForbidden(tool: string, { needs }: Verdict): string {
+  const reasons = needs.map((need) => `${need.reason} (${need.source})`);
+  return `The rules forbid this call of \`${tool}\`: ${reasons.join(" ")}`;
 }
 
 function whyUnseen({ toolbox }: Judge, name: string, toolsets: string[]): string {
@@ -96,7 +107,7 @@ async function namesOf({ directory }: Judge, who: Requester, rules: Rule[]): Pro
 
 const rulesByTool = new WeakMap<Policy, Map<string, Rule[]>>();
 
-function rulesFor(policy: Policy, { name }: Tool): Rule[] {
+function rulesFor(policy: Policy, name: string): Rule[] {
   const known = rulesByTool.get(policy) ?? new Map<string, Rule[]>();
   const rules = known.get(name) ?? policy.rules.filter((rule) => nameMatcher(rule.tools)(name));
   rulesByTool.set(policy, known.set(name, rules));

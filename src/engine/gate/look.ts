@@ -1,7 +1,7 @@
 import { digest, newId } from "../../core/ids.ts";
 import { nameOf } from "../../core/request.ts";
 import type { Outcome } from "../../core/tools.ts";
-import { audit } from "../audit/record.ts";
+import { audit, refusalFacts } from "../audit/record.ts";
 import type { Parts } from "../parts.ts";
 import { toolUses } from "./brakes.ts";
 import { execute } from "./execute.ts";
@@ -21,14 +21,18 @@ export async function look(
   { basis, thread, run, timeout, ...proposal }: Look,
 ): Promise<Outcome> {
   const { tool, requester, agent } = proposal;
-  const refused = (text: string): Outcome => ({ status: "refused", text });
+  const id = newId();
+  const about = { thread, run, call: id, tool };
+  const refused = async (text: string): Promise<Outcome> => {
+    const facts = refusalFacts(parts.secrets, proposal, text);
+    await parts.mail.commit([], [audit(parts.secrets, { ...about, ...facts })]);
+    return { status: "refused", text };
+  };
   const judged = await judge(parts, proposal);
   if ("refusal" in judged) return refused(judged.refusal);
   if (!judged.tool.readOnly || judged.verdict.decision !== "allow")
     return refused(`\`${tool}\` needs approval, which a ${basis} cannot wait for.`);
 
-  const id = newId();
-  const about = { thread, run, call: id, tool };
   const uses = toolUses(parts.policy, tool, id);
   const started = audit(parts.secrets, {
     type: "call",
@@ -50,10 +54,9 @@ export async function look(
     approvers: [],
     signal: AbortSignal.timeout(timeout),
   });
-  const outcome =
-    "outcome" in executed
-      ? executed.outcome
-      : refused(`\`${tool}\` has to wait for something, which a ${basis} cannot.`);
+  if (!("outcome" in executed))
+    return refused(`\`${tool}\` has to wait for something, which a ${basis} cannot.`);
+  const { outcome } = executed;
   const detail = { status: outcome.status, digest: digest(outcome.text) };
   await parts.mail.commit([], [audit(parts.secrets, { type: "result", ...about, detail })]);
   return { ...outcome, whole: undefined, files: undefined };

@@ -91,7 +91,7 @@ export async function recordDecision(parts: Parts, writer: ThreadWriter, id: str
     });
   if (status === "approved") writer.record(run, { type: "approved", call: call.id });
   else if (status === "denied") decline(`${who} denied it.${detail ? ` Their reason: ${detail}` : ""}`);
-  else if (status === "withdrawn") decline(`${who} withdrew the request.`);
+  else if (status === "withdrawn") decline(who ? `${who} withdrew the request.` : (detail ?? ""));
   else if (status === "expired") decline("Nobody approved it in time.");
   else if (editedArgs && by) writer.record(run, { type: "edited", call: call.id, args: editedArgs, by });
 }

@@ -24,7 +24,7 @@ const copiesOf = (card: string): string => `slack:copies:${card}`;
 /** Posts cards where their approvers will see them, and keeps every copy in step. */
 export class Cards {
   readonly #door: Door;
-  /** What each copy was last drawn as. A card never returns to an earlier state, so this cannot mislead. */
+  /** What each copy was last drawn as. Only a review returns a card to an earlier state, so its time counts too. */
   readonly #drawn = new LRUCache<string, string>({ max: 2000 });
 
   constructor(door: Door) {
@@ -71,7 +71,7 @@ export class Cards {
       const args = async (): Promise<Record<string, unknown> | undefined> => {
         approvals = await engine.card(card);
         const content = await this.#draw(approvals);
-        drawing = digest(content);
+        drawing = digest([content, approvals.map(({ reviewedAt }) => reviewedAt)]);
         await confirm?.();
         return !anew && this.#drawn.get(channel + ts) === drawing ? undefined : { channel, ts, ...content };
       };
