@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
 import { isObject, type Json } from "../../core/json.ts";
 import type { Condition, Scalar } from "../../core/policy.ts";
+import { withTimeLimit } from "../../core/time-limit.ts";
 import { NUMERAL } from "../../core/typed-value.ts";
 
 /** `undefined`: it cannot be judged. */
@@ -22,7 +23,9 @@ function negate(truth: Truth): Truth {
 
 /** An `allow` rule is `exact`, and needs every element of a list. The others lean towards matching. */
 export function holds(condition: Condition, args: Json, path: string, exact: boolean): Truth {
-  const truths = valuesAt(args, path).map((value) => test(condition, value, exact));
+  const values = valuesAt(args, path);
+  const matched = condition.matches === undefined ? undefined : matchEach(condition.matches, values, exact);
+  const truths = values.map((value) => test(condition, value, exact, matched));
   return exact ? allOf(truths) : anyOf(truths);
 }
 
@@ -43,13 +46,13 @@ function leads(key: string, path: string): boolean {
   return path === key || path.startsWith(`${key}.`);
 }
 
-function test(condition: Condition, value: Json | undefined, exact: boolean): Truth {
+function test(condition: Condition, value: Json | undefined, exact: boolean, matched?: Matched): Truth {
   const { present } = condition;
   if (present !== undefined && present !== (value !== undefined)) return false;
-  const truth = testValue(condition, value, exact);
+  const truth = testValue(condition, value, exact, matched);
   if (truth !== undefined || exact) return truth;
   // A value of another type never clears a call, but one that plainly means a forbidden value is caught.
-  return testValue(condition, reread(value), exact) || undefined;
+  return testValue(condition, reread(value), exact, matched) || undefined;
 }
 
 function reread(value: Json | undefined): Json | undefined {
@@ -59,15 +62,14 @@ function reread(value: Json | undefined): Json | undefined {
   return NUMERAL.test(word) ? Number(word) : undefined;
 }
 
-function testValue(condition: Condition, value: Json | undefined, exact: boolean): Truth {
-  const { oneOf, not, gt, gte, lt, lte, matches } = condition;
+function testValue(condition: Condition, value: Json | undefined, exact: boolean, matched?: Matched): Truth {
+  const { oneOf, not, gt, gte, lt, lte } = condition;
   const truths: Truth[] = [];
   if (oneOf) truths.push(isOneOf(oneOf, value, exact));
   if (not) truths.push(negate(isOneOf(not, value, false)));
   if ((gt ?? gte ?? lt ?? lte) !== undefined)
     truths.push(typeof value === "number" ? isWithin(condition, value) : undefined);
-  if (matches !== undefined)
-    truths.push(typeof value === "string" ? isMatch(matches, value, exact) : undefined);
+  if (matched) truths.push(typeof value === "string" ? matched.get(value) : undefined);
   return allOf(truths);
 }
 
@@ -85,17 +87,44 @@ function isOneOf(choices: Scalar[], value: Json | undefined, exact: boolean): Tr
   return alike.some((choice) => fold(String(choice)) === fold(value));
 }
 
-function isMatch(pattern: string, value: string, exact: boolean): boolean {
-  if (exact) return wholly(pattern).test(value) && !CLIMBS.test(value);
-  const search = anywhere(pattern);
-  return spellingsOf(value).some((spelling) => search.test(spelling));
+/** Whether each text matches a pattern. One that was not judged in time is left out. */
+type Matched = Map<string, boolean>;
+
+/** All the values share one time limit, so that a long list cannot multiply it. */
+function matchEach(pattern: string, values: (Json | undefined)[], exact: boolean): Matched {
+  const regExp = exact ? wholly(pattern) : anywhere(pattern);
+  const texts = values
+    .flatMap((value) => (value === undefined || typeof value === "object" ? [] : String(value)))
+    // Shortest first, so that one slow value does not hide a plain match beside it.
+    .sort((a, b) => a.length - b.length)
+    .map((text) => ({ text, spellings: exact ? [text] : spellingsOf(text) }));
+  const matched: Matched = new Map();
+  const matchAll = (): void => {
+    for (const { text, spellings } of texts)
+      matched.set(text, spellings.some((each) => regExp.test(each)) && !(exact && CLIMBS.test(text)));
+  };
+  if (
+    isSurelyQuick(
+      pattern,
+      texts.reduce((sum, { text }) => sum + text.length, 0),
+    )
+  )
+    matchAll();
+  else withTimeLimit(matchAll);
+  return matched;
+}
+
+/** A time limit costs more than most matches. With no group and at most one repeat, a pattern cannot be slow on a short text. */
+function isSurelyQuick(pattern: string, characters: number): boolean {
+  return characters <= 200 && !/\(|[*+?{].*[*+?{]/s.test(pattern);
 }
 
 /** A `..` in a path or a URL. */
 const CLIMBS = /(?:^|[/\\]|%2f|%5c)\s*(?:\.|%2e){2}\s*(?:$|[/\\]|%2f|%5c)/i;
 
 const wholly = remembering((pattern) => new RegExp(`^(?:${pattern})$`));
-const anywhere = remembering((pattern) => new RegExp(pattern, "i"));
+// A leading `.*` changes nothing in a search, except that it makes the time quadratic.
+const anywhere = remembering((pattern) => new RegExp(pattern.replace(/^\.\*\??/, ""), "i"));
 const spellingsOf = remembering((value) => [...new Set([value, fold(value), posix.normalize(fold(value))])]);
 
 /** Text without its case, outer spaces, invisible characters and look-alike forms. */

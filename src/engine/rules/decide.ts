@@ -56,7 +56,7 @@ function selects({ only, except }: Selector, names: string[]): boolean {
 
 function needOf({ rule, certain }: Verdict["matched"][number]): Need {
   if (certain) return rule.need;
-  const reason = `${rule.need.reason} (An argument is missing or of another type, so the rule may apply.)`;
+  const reason = `${rule.need.reason} (An argument is missing, of another type or too slow to match, so the rule may apply.)`;
   return { ...rule.need, reason, grant: undefined };
 }
 

@@ -1,0 +1,31 @@
+import { createContext, Script } from "node:vm";
+
+/** Honest checks take microseconds, and nobody notices one pause of this length. */
+export const TIME_LIMIT_MS = 100;
+const ATTEMPTS = 5;
+
+const context = createContext({});
+const script = new Script("work()");
+
+/**
+ * Runs a check that involves someone else's pattern, which could otherwise hold the process for minutes.
+ * Gives `undefined` if it runs out of time. `work` can be ended at any point, without its `finally` blocks,
+ * and can be run again, so it must not change anything that is shared.
+ */
+export function withTimeLimit<Result>(work: () => Result): Result | undefined {
+  const before = process.cpuUsage();
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    try {
+      context.work = work;
+      return script.runInContext(context, { timeout: TIME_LIMIT_MS }) as Result;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    } finally {
+      context.work = undefined;
+    }
+    // The limit is by the clock, so on a busy machine it can pass before the check has had its turn.
+    const { user, system } = process.cpuUsage(before);
+    if ((user + system) / 1000 >= TIME_LIMIT_MS / 2) break;
+  }
+  return undefined;
+}
