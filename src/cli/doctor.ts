@@ -31,6 +31,7 @@ export async function doctor(options: ConfigOption): Promise<void> {
   const logger = createLogger("silent", config.secrets);
   const groups = await Promise.all([
     check("config", async () => options.config),
+    check("rules", async () => checkBounds(config)),
     check("Slack", () => checkSlack(config, logger)),
     check("Redis", () => checkRedis(config)),
     check("model", () => checkModels(config)),
@@ -42,6 +43,18 @@ export async function doctor(options: ConfigOption): Promise<void> {
       config.secrets.hideAll(`${mark.padEnd(5)} ${subject}: ${detail.replaceAll("\n", "\n      ")}`),
     );
   if (findings.some(([mark]) => mark === "FAIL")) process.exitCode = 1;
+}
+
+function checkBounds({ settings }: Config): Finding[] {
+  return settings.rules.flatMap(({ decision, when }, index) =>
+    Object.entries(decision === "allow" ? when : {})
+      .filter(([, { gt, gte, lt, lte }]) => (lt ?? lte) !== undefined && (gt ?? gte) === undefined)
+      .map(([path]): Finding => [
+        "warn",
+        `rule ${index + 1}`,
+        `"${path}" has no lower bound, so -5000000 runs unasked too. Add one, such as \`gt: 0\`.`,
+      ]),
+  );
 }
 
 async function checkSlack({ env, settings }: Config, logger: Logger): Promise<Finding[]> {
