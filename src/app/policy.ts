@@ -69,28 +69,47 @@ export function agentsOf({ agents }: Settings, idOf = asWritten): Agent[] {
 
 /** Every channel that the config names. */
 export function channelsIn(settings: Settings): string[] {
-  return entriesUnder(settings, ["channel", "channels", "approval_channel", "alerts"]).filter((entry) =>
-    /^(?:#|[CG][A-Z\d]+$)/.test(entry),
-  );
+  const { agents, rules, alert_webhooks: webhooks, schedules, clients, suggestions } = settings;
+  return distinct([
+    settings.approval_channel,
+    ...Object.values(agents).flatMap(({ channels, alerts }) => [...channels, ...alerts]),
+    ...rules.flatMap(({ channels }) => entriesOf(channels)),
+    settings.incidents?.channel,
+    ...[webhooks, schedules, clients, suggestions].flatMap((section) =>
+      Object.values<{ channel?: string }>(section).map(({ channel }) => channel),
+    ),
+  ]).filter((entry) => entry !== "*");
 }
 
 /** Every user and user group that the config names. */
 export function peopleIn(settings: Settings): string[] {
-  return entriesUnder(settings, PEOPLE).filter((entry) => /^[@UWS]/.test(entry));
+  return whoIsNamed(settings).filter((entry) => /^[@UWS]/.test(entry));
 }
 
 /** Every entry that stands for whoever is on call. */
 export function onCallEntriesIn(settings: Settings): string[] {
-  return entriesUnder(settings, PEOPLE).filter((entry) => entry.startsWith("oncall"));
+  return whoIsNamed(settings).filter((entry) => entry.startsWith("oncall"));
 }
 
-const PEOPLE = ["approvers", "admins", "guests", "to", "dm", "requesters", "owner"];
+function whoIsNamed(settings: Settings): string[] {
+  const { admins, guests, agents, rules, schedules, clients } = settings;
+  return distinct([
+    ...[settings, ...rules].flatMap(({ approvers = [], escalate }) => [
+      ...approvers,
+      ...(escalate?.to ?? []),
+    ]),
+    ...admins,
+    ...guests,
+    ...Object.values(agents).flatMap(({ dm }) => (Array.isArray(dm) ? dm : [])),
+    ...rules.flatMap(({ requesters }) => entriesOf(requesters)),
+    ...[...Object.values(schedules), ...Object.values(clients)].map(({ owner }) => owner),
+  ]);
+}
 
-/** What is under these belongs to tools, and names nothing in Slack. */
-const FOREIGN = ["toolsets", "when", "args", "preview", "steps"];
+function entriesOf({ only = [], except = [] }: Selector): string[] {
+  return [...only, ...except];
+}
 
-function entriesUnder(value: unknown, keys: string[], wanted = false): string[] {
-  if (typeof value === "string") return wanted ? [value] : [];
-  const inner = Object.entries(value ?? {}).filter(([key]) => !FOREIGN.includes(key));
-  return [...new Set(inner.flatMap(([key, each]) => entriesUnder(each, keys, wanted || keys.includes(key))))];
+function distinct(entries: (string | undefined)[]): string[] {
+  return [...new Set(entries.filter((entry) => entry !== undefined))];
 }
