@@ -40,7 +40,7 @@ export function startPage({ directory }: Wiring, invitations: Invited, secure: b
   };
 }
 
-export function callbackPage({ secrets, logger }: Wiring, invitations: Invited): Route {
+export function callbackPage({ directory, secrets, logger }: Wiring, invitations: Invited): Route {
   return async (request, response) => {
     const reply = queryOf(request);
     const state = reply.get("state") ?? "";
@@ -51,10 +51,14 @@ export function callbackPage({ secrets, logger }: Wiring, invitations: Invited):
         text: "This sign-in was not started in this browser. Open the link that you got in Slack.",
       });
     try {
-      const toolset = await invitations.accept(state, reply);
-      if (!toolset) return show(response, 410, SPENT);
-      const text = "Your request goes on in Slack, and you can close this page.";
-      show(response, 200, { title: `Your ${toolset} account is connected`, text });
+      const signedIn = await invitations.accept(state, reply);
+      if (!signedIn) return show(response, 410, SPENT);
+      const { toolset, user, account, code } = signedIn;
+      const { name } = await directory.person(user);
+      show(response, 200, {
+        title: `Enter ${code} in Slack`,
+        text: `You have signed in to ${toolset}${account ? ` as ${account}` : ""}. To finish, answer the bot's direct message with this code. Give it to nobody: it lets ${name} (${user}) use your account. If that is not you, close this page, and nothing is connected.`,
+      });
     } catch (error) {
       const cause = clip(secrets.hideAll(messageOf(error)), 300);
       logger.warn({ cause }, "a sign-in failed");

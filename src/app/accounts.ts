@@ -3,12 +3,14 @@ import { clientMetadata, SignIn, type Ticket, type Tokens } from "../adapters/mc
 import { isSigningIn } from "../adapters/mcp/call-as-requester.ts";
 import { CONNECT_TOOL } from "../adapters/mcp/own-tools.ts";
 import { Problem } from "../core/errors.ts";
+import type { Store } from "../core/store.ts";
 import { closeQuestion } from "../doors/slack/questions.ts";
 import { accountCommands, accountsSection } from "../workflows/accounts/commands.ts";
 import { Invitations } from "../workflows/accounts/invitations.ts";
 import { Seal } from "../workflows/accounts/seal.ts";
 import { Vault } from "../workflows/accounts/vault.ts";
 import { callbackPage, startPage } from "./account-pages.ts";
+import type { Config } from "./config/load.ts";
 import { oauthSettings } from "./credentials.ts";
 import type { Environment } from "./environment.ts";
 import type { Wiring } from "./features.ts";
@@ -17,14 +19,10 @@ const SHORTEST_KEY = 32;
 
 /** Wires up `auth: per_user`: the stored tokens, the pages of a sign-in, the commands and App Home. */
 export async function addAccounts(wiring: Wiring): Promise<void> {
-  const { config, store, engine, toolbox, hooks, secrets } = wiring;
+  const { config, store, engine, toolbox, hooks } = wiring;
   const base = publicUrl(config.env);
-  const keys = encryptionKeys(config.env);
-  for (const key of keys) secrets.add(key);
-  const seal = new Seal(keys);
-  const [redirectUrl, metadataUrl] = [`${base}/oauth/callback`, `${base}/oauth/client.json`];
-
-  const vaults = new Map<string, Vault<Tokens, Ticket>>();
+  const { redirectUrl, metadataUrl } = addressesAt(base);
+  const { seal, vaults } = openVaults(config, store, base);
   const invitations = new Invitations({
     store,
     engine,
@@ -33,15 +31,14 @@ export async function addAccounts(wiring: Wiring): Promise<void> {
     isSigningIn,
     closeQuestion: (id, note) => closeQuestion(wiring, id, note),
   });
-  for (const [toolset, { url, a2a, auth }] of Object.entries(config.settings.toolsets)) {
-    const server = url ?? a2a;
-    if (!server || !auth?.per_user) continue;
-    const flow = new SignIn({ ...oauthSettings(config, server, auth.per_user), redirectUrl, metadataUrl });
-    const vault = new Vault({ store, seal, flow, toolset, server });
-    vaults.set(toolset, vault);
+  for (const [toolset, vault] of vaults) {
     await toolbox.provide(toolset, {
       accounts: {
         find: (user, refused) => vault.find(user, refused),
+        confirm: (user, code) => invitations.confirm(vault, user, code),
+        discard: (user) => invitations.discard(vault, user),
+        listing: (user) => vault.listing(user),
+        keepListing: (user, id, listing) => vault.keepListing(user, id, listing),
         offered: () => vault.offered(),
         reviseOffered: (change) => vault.reviseOffered(change),
         async invite(context, challenge) {
@@ -60,6 +57,29 @@ export async function addAccounts(wiring: Wiring): Promise<void> {
     response
       .writeHead(200, { "content-type": "application/json" })
       .end(JSON.stringify({ client_id: metadataUrl, ...clientMetadata(redirectUrl) }));
+}
+
+/** The stored tokens of each toolset that has `auth: per_user`. Only a sign-in needs `base`, the bot's public address. */
+export function openVaults(
+  config: Config,
+  store: Store,
+  base = "",
+): { seal: Seal; vaults: Map<string, Vault<Tokens, Ticket>> } {
+  const keys = encryptionKeys(config.env);
+  for (const key of keys) config.secrets.add(key);
+  const seal = new Seal(keys);
+  const vaults = new Map<string, Vault<Tokens, Ticket>>();
+  for (const [toolset, { url, a2a, auth }] of Object.entries(config.settings.toolsets)) {
+    const server = url ?? a2a;
+    if (!server || !auth?.per_user) continue;
+    const flow = new SignIn({ ...oauthSettings(config, server, auth.per_user), ...addressesAt(base) });
+    vaults.set(toolset, new Vault({ store, seal, flow, toolset, server }));
+  }
+  return { seal, vaults };
+}
+
+function addressesAt(base: string): { redirectUrl: string; metadataUrl: string } {
+  return { redirectUrl: `${base}/oauth/callback`, metadataUrl: `${base}/oauth/client.json` };
 }
 
 function publicUrl({ PUBLIC_URL: given = "" }: Environment): string {

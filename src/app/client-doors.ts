@@ -22,7 +22,10 @@ export function openClientDoors(wiring: Wiring): void {
           requester: { kind: "client", id, owner },
           place: { channel: idOf(channel) },
           agent,
-          toolsets: settings.agents[agent]?.toolsets ?? [],
+          // Only a person has an account, and its tools are theirs to see.
+          toolsets: (settings.agents[agent]?.toolsets ?? []).filter(
+            (each) => !settings.toolsets[each]?.auth?.per_user,
+          ),
           limit,
           wait,
         },

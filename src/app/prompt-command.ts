@@ -20,8 +20,8 @@ interface Offered {
 
 /** The typed commands that list servers' prompts, and put one to the agent. */
 export function promptCommands(wiring: Wiring): Command[] {
-  const list = (context: PlanContext): Step => {
-    const lines = offeredTo(wiring, context).map(
+  const list = async (context: PlanContext): Promise<Step> => {
+    const lines = (await offeredTo(wiring, context)).map(
       (each) => `- \`prompt ${usageOf(each)}\` ${clip(each.description, 200)}`,
     );
     return { text: lines.join("\n") || "There are no prompts here.", private: true };
@@ -39,23 +39,32 @@ export function promptCommands(wiring: Wiring): Command[] {
       usage: "prompt TOOLSET.NAME key=value …",
       summary: "asks the agent with one of them",
       takes: (rest) => /^(?:$|`?[\w-]+\.\S)/.test(rest),
-      next(rest, context) {
+      async next(rest, context) {
         const call = context.run.steps[0]?.calls[0];
         if (call) return handOver(wiring, call, context);
-        return rest === "" ? list(context) : fetchPrompt(offeredTo(wiring, context), rest);
+        return rest === "" ? list(context) : fetchPrompt(await offeredTo(wiring, context), rest);
       },
     },
   ];
 }
 
-function offeredTo({ toolbox }: Wiring, { agent }: PlanContext): Offered[] {
-  return agent.toolsets.flatMap((toolset) =>
-    toolbox.prompts(toolset).map(({ name, description = "", arguments: takes = [] }) => {
-      const properties = Object.fromEntries(takes.map((each) => [each.name, { type: "string" }]));
-      const required = takes.filter((each) => each.required).map((each) => each.name);
-      return { name: `${toolset}.${name}`, toolset, description, required, schema: { properties, required } };
-    }),
+async function offeredTo({ toolbox }: Wiring, { agent, run }: PlanContext): Promise<Offered[]> {
+  const lists = agent.toolsets.map(async (toolset) =>
+    (await toolbox.prompts(toolset, run.request.requester)).map(
+      ({ name, description = "", arguments: takes = [] }) => {
+        const properties = Object.fromEntries(takes.map((each) => [each.name, { type: "string" }]));
+        const required = takes.filter((each) => each.required).map((each) => each.name);
+        return {
+          name: `${toolset}.${name}`,
+          toolset,
+          description,
+          required,
+          schema: { properties, required },
+        };
+      },
+    ),
   );
+  return (await Promise.all(lists)).flat();
 }
 
 function fetchPrompt(offered: Offered[], rest: string): Step {

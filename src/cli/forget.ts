@@ -26,7 +26,7 @@ export async function forget(given: string, options: ConfigOption & { dev?: bool
     const written = await memories.by(user);
     await memories.remove(written);
     const accounts = await forgetTokens(redis.store, user);
-    console.log(`Erased for ${user}: memories ${written.length}, connected accounts ${accounts}.`);
+    console.log(`Erased for ${user}: memories ${written.length}, connected accounts ${accounts.length}.`);
   } finally {
     await redis.close();
   }

@@ -14,6 +14,8 @@ export interface Tool {
   readOnly: boolean;
   /** Changes when the tool's definition, or the server behind it, does. */
   version: string;
+  /** The person whose own account it runs with. Nobody else may shape a call of it. */
+  owner?: string;
   /** A version that changes only with what one call depends on, where that is known. */
   versionFor?: (args: JsonObject) => string | undefined;
 }
@@ -23,7 +25,7 @@ export interface ToolsetStatus {
   tools: number;
   /** Why it is down, if it is. */
   problem?: string;
-  /** Set while its tools are unknown because nobody has signed in: the tool that has its requester do so. */
+  /** Set while its tools are unknown because the requester has not signed in: the tool that has them do so. */
   signIn?: string;
 }
 
@@ -39,7 +41,13 @@ export interface Outcome {
 }
 
 /** Something that a call needs from its requester: a form to fill in, or a page to visit. It is never an approval. */
-export type Question = { message: string; schema?: JsonObject; url?: string };
+export type Question = {
+  message: string;
+  schema?: JsonObject;
+  url?: string;
+  /** Nobody else may read it. One with a `url` always is. */
+  private?: boolean;
+};
 
 export type Answer = { action: "accept" | "decline" | "cancel"; content?: JsonObject };
 
@@ -79,6 +87,8 @@ export interface Catalogue {
   list(toolsets: readonly string[]): readonly Tool[];
   find(name: string): Tool | undefined;
   status(): ToolsetStatus[];
+  /** These toolsets as one requester is offered them. Where people have their own accounts, each has their own tools. */
+  seenBy(requester: Requester, toolsets: readonly string[]): Promise<Catalogue>;
 }
 
 export interface Toolbox extends Catalogue {

@@ -26,9 +26,13 @@ function oneAccount(settings) {
     redirectUrl: "http://127.0.0.1:3000/oauth/callback",
     metadataUrl: "https://conformance-test.local/client-metadata.json",
   });
-  let tokens, offered;
+  let tokens, offered, listing;
   return {
     find: async () => tokens && { id: tokens.token, token: tokens.token },
+    confirm: async () => undefined,
+    discard: async () => void (tokens = undefined),
+    listing: async () => listing,
+    keepListing: async (_user, _id, given) => void (listing = given),
     offered: async () => offered,
     reviseOffered: async (change) => void (offered = change(offered)),
     async invite(_context, challenge) {

@@ -36,6 +36,7 @@ const toolbox: any = {
   list: () => tools,
   find: (name) => tools.find((each) => each.name === name),
   status: () => [{ name: "t", tools: 3 }],
+  seenBy: async () => toolbox,
 };
 
 function load(rules, top = {}) {

@@ -5,75 +5,9 @@ import { forget } from "../../src/cli/forget.ts";
 import { legacyCard } from "../../src/doors/a2a/card.ts";
 import { call, lastHeard, say } from "../support/gemini-stand-in.ts";
 import { gate } from "../support/scratch.ts";
-import { ALICE, CAROL, DAN, startTeam, textOf, until } from "../support/team.ts";
-import { guardWithOAuth, MACHINE } from "./oauth-stand-in.ts";
-import { startShop, words } from "./shop-server.ts";
-
-const PUBLIC_URL = "https://bot.example";
-const KEY = "a-made-up-key-of-more-than-32-characters";
-
-async function setUp({
-  script = undefined as any,
-  helper = {},
-  top = {},
-  auth = (_authority): any => "per_user",
-  toolset = (_shop) => ({}),
-} = {}) {
-  const shop = await startShop();
-  const authority = await guardWithOAuth(shop);
-  shop.handlers.look = shop.handlers.buy = (_args, { requestInfo }) =>
-    words(`done as ${authority.whose(requestInfo.headers).who}`);
-  const config = {
-    helper,
-    toolsets: { shop: shop.toolset({ auth: auth(authority), ...toolset(shop) }) },
-    rules: [{ tools: ["shop.buy"], approvers: [ALICE] }],
-    ...top,
-  };
-  const team = await startTeam({
-    config,
-    script,
-    bots: 0,
-    env: { PUBLIC_URL, COUNTERSIGN_ENCRYPTION_KEY: KEY },
-  });
-  const here = { bot: await team.addBot() };
-  const visit = (url, cookie = "") =>
-    fetch(url.replace(PUBLIC_URL, here.bot.url), { redirect: "manual", headers: { cookie } });
-
-  const seen = new Set();
-  async function linkFor(user) {
-    const links = () =>
-      JSON.stringify(team.slack.messages(team.slack.dm(user))).match(
-        /https:\/\/bot.example\/oauth\/start\?\w+=[\w-]+/g,
-      );
-    const link = await until(() => links()?.find((each) => !seen.has(each)));
-    seen.add(link);
-    await team.settled();
-    return link;
-  }
-
-  /** Goes as a browser would, up to where the authority sends it back. */
-  async function authorise(link, who) {
-    const start = await visit(link);
-    const page = await start.text();
-    const next = /href="([^"]+)"/.exec(page)[1].replaceAll("&#38;", "&");
-    const back = (await visit(`${next}&who=${who}`)).headers.get("location");
-    return { page, back, cookie: start.headers.get("set-cookie").split(";")[0] };
-  }
-
-  async function signIn(user, who, link?) {
-    const { back, cookie } = await authorise(link ?? (await linkFor(user)), who);
-    const { status } = await visit(back, cookie);
-    await team.settled();
-    return status;
-  }
-
-  async function connect(user, who) {
-    const question = await team.ask("connect Shop", { user });
-    await signIn(user, who);
-    await team.said(question, /account is connected/);
-  }
-  return { shop, authority, team, here, visit, linkFor, authorise, signIn, connect };
-}
+import { ALICE, CAROL, DAN, textOf, until } from "../support/team.ts";
+import { codeIn, KEY, PUBLIC_URL, setUp } from "./accounts-team.ts";
+import { MACHINE } from "./oauth-stand-in.ts";
 
 test("the first use sends a private link, and the call goes on after a restart and a sign-in", async () => {
   const script = [call("shop.connect_account"), call("shop.look"), say("Found it.")];
@@ -87,7 +21,7 @@ test("the first use sends a private link, and the call goes on after a restart a
   expect(await signIn(DAN, "dan", link)).toBe(200);
   await team.said(question, /Found it/);
   expect(lastHeard(team.model.requests[2])).toContain("done as dan");
-  await expect.poll(() => textOf(team.slack.messages(team.slack.dm(DAN))[0])).toMatch(/Connected\.$/);
+  await expect.poll(() => textOf(team.slack.messages(team.slack.dm(DAN))[0])).toMatch(/Signed in\.$/);
 
   const { client } = team.redis;
   const keys = await client.keys("*");
@@ -106,16 +40,16 @@ test("a call runs as its requester, never as its approver or another person in t
   await team.said(question, /done as alice/);
 
   await team.ask("run shop.buy id=1", { under: question });
-  await team.click(ALICE, await team.card(question), "Approve");
-  expect(shop.calls.map(({ name }) => name)).toEqual(["look"]);
   await signIn(DAN, "dan");
+  expect(shop.calls.map(({ name }) => name)).toEqual(["look"]);
+  await team.click(ALICE, await team.card(question), "Approve");
   await team.said(question, /done as dan/);
   expect(shop.calls.map(({ name }) => name)).toEqual(["look", "buy"]);
   expect(shop.calls[0].session).not.toBe(shop.calls[1].session);
 });
 
 test("a link says whose it is, works once, and only in the browser that opened it", async () => {
-  const { team, authority, visit, linkFor, authorise } = await setUp();
+  const { team, authority, visit, linkFor, authorise, confirm } = await setUp();
   const questions = [await team.ask("connect shop"), await team.ask("connect shop")];
   const [link, spare] = [await linkFor(DAN), await linkFor(DAN)];
   const { page, back, cookie } = await authorise(link, "dan");
@@ -129,6 +63,8 @@ test("a link says whose it is, works once, and only in the browser that opened i
 
   const replies = await Promise.all([visit(back, cookie), visit(back, cookie)]);
   expect(replies.map(({ status }) => status).sort((a, b) => a - b)).toEqual([200, 410]);
+  await confirm(DAN, codeIn(await replies.find(({ ok }) => ok).text()));
+  await team.settled();
   expect([(await visit(link)).status, (await visit(spare)).status]).toEqual([410, 410]);
   expect(authority.grants).toEqual(["authorization_code"]);
   for (const question of questions) await team.said(question, /account is connected/);
@@ -221,20 +157,18 @@ test("the key can be rotated, and a bot without a key or an address says what to
   expect(await team.answerTo("run shop.look")).toContain("private link");
 });
 
-test("a client cannot use its owner's account, and a process that was already running learns the tools", async () => {
-  const { team, shop, connect } = await setUp({
+test("a client neither sees nor uses its owner's account", async () => {
+  const { shop, here, connect } = await setUp({
     top: { clients: { editor: { token: `token-${KEY}`, agent: "helper", channel: "C0OPS", owner: DAN } } },
   });
-  const other = await team.addBot({}, "ingress");
   await connect(DAN, "dan");
   const client = new Client({ name: "editor", version: "1" });
   const requestInit = { headers: { authorization: `Bearer token-${KEY}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL(`${other.url}/mcp`), { requestInit }));
+  await client.connect(new StreamableHTTPClientTransport(new URL(`${here.bot.url}/mcp`), { requestInit }));
   onTestFinished(() => client.close());
-  const { name } = await until(async () =>
-    (await client.listTools()).tools.find((tool) => tool.name.endsWith("look")),
-  );
-  expect(JSON.stringify(await client.callTool({ name, arguments: {} }))).toContain("only a person in Slack");
+  expect(JSON.stringify(await client.listTools())).not.toContain("shop");
+  const called = await client.callTool({ name: "shop__look", arguments: {} });
+  expect(JSON.stringify(called)).toMatch(/Not run.*A person in Slack/);
   expect(shop.calls).toEqual([]);
 });
 

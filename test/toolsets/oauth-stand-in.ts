@@ -105,12 +105,17 @@ export async function guardWithOAuth(shop) {
       grant.ended = true;
       return [200, {}];
     }
+    if (pathname === "/userinfo") {
+      const { who } = authority.whose(headers) ?? {};
+      return who ? [200, { sub: randomUUID(), email: `${who}@shop.example` }] : [401, {}];
+    }
     if (authority.plain || pathname !== "/.well-known/oauth-authorization-server") return [404, {}];
     const metadata = {
       issuer,
       authorization_endpoint: `${issuer}/authorize`,
       token_endpoint: `${issuer}/token`,
       registration_endpoint: `${issuer}/register`,
+      userinfo_endpoint: `${issuer}/userinfo`,
       revocation_endpoint: `${issuer}/revoke`,
       response_types_supported: ["code"],
       code_challenge_methods_supported: ["S256"],

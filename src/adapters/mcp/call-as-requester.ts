@@ -1,21 +1,27 @@
 import { messageOf } from "../../core/errors.ts";
-import { isObject, type Json } from "../../core/json.ts";
-import type { CallContext, ToolReply } from "../../core/tools.ts";
+import { asText, isObject, type Json } from "../../core/json.ts";
+import type { CallContext, Pause, Question, ToolReply } from "../../core/tools.ts";
 import { callTool, type ToolCall } from "./call.ts";
 import { Challenged } from "./link.ts";
+import type { Unconfirmed } from "./spec.ts";
 
 const MOST_LINKS = 3;
 
-/** `before` is where the call stood, if it was already under way when the account lapsed. */
-type SigningIn = { signIn: number; before?: CallContext["resumed"] };
+/** `signIn` counts the links that were sent. `before` is where the call stood, if it was already under way when the account lapsed. */
+type SigningIn = {
+  signIn: number;
+  before?: CallContext["resumed"];
+  /** Left out, the call waits for a visit to its link. */
+  stage?: "confirming" | "connected";
+};
 
 export function isSigningIn(state: Json | undefined): state is SigningIn & Json {
   return isObject(state) && "signIn" in state;
 }
 
-/** Calls a tool with its requester's own account. If they have none, the call pauses until they have signed in. */
+/** Calls a tool with its requester's own account. If they have none, the call pauses until they have signed in and confirmed it. */
 export async function callAsRequester(call: ToolCall): Promise<ToolReply> {
-  const { toolset, context } = call;
+  const { toolset, tool, context } = call;
   const { personal, spec } = toolset;
   const { requester, resumed } = context;
   const notSent = (why: string): ToolReply => ({ status: "failed", text: `${why} Nothing was sent.` });
@@ -25,11 +31,33 @@ export async function callAsRequester(call: ToolCall): Promise<ToolReply> {
     );
 
   const waited = isSigningIn(resumed?.state) ? resumed.state : undefined;
-  const { signIn: links = 0, before } = waited ?? { before: resumed };
-  if (waited && resumed?.answer?.action !== "accept")
-    return notSent(`The \`${spec.name}\` account was not connected${resumed?.answer ? "" : " in time"}.`);
+  const { signIn: links = 0, before, stage } = waited ?? { before: resumed };
+  const pause = (state: Omit<SigningIn, "before">, until: number, question?: Question): Pause => ({
+    status: "paused",
+    state: { ...state, before },
+    until,
+    question,
+    next: before ? "continue" : "unsent",
+  });
 
   try {
+    const answer = resumed?.answer;
+    if (waited && (answer ? answer.action !== "accept" : stage !== "connected")) {
+      if (stage === "confirming") await personal.accounts.discard(requester.id);
+      return notSent(`The \`${spec.name}\` account was not connected${answer ? "" : " in time"}.`);
+    }
+    if (waited && stage !== "connected") {
+      const code = asText(answer?.content?.code ?? "");
+      const unconfirmed = await personal.accounts.confirm(requester.id, code);
+      if (unconfirmed) {
+        const question = confirmation(spec.name, unconfirmed, code !== "");
+        return pause({ signIn: links, stage: "confirming" }, unconfirmed.until, question);
+      }
+      // This account may define the tool differently, and the gate must then judge the call by that definition.
+      await toolset.offerTo(requester.id);
+      if (!toolset.entryOf(tool)) return pause({ signIn: links, stage: "connected" }, Date.now());
+    }
+
     const link = await personal.linkOf(requester.id);
     try {
       if (link) return await callTool({ ...call, context: { ...context, resumed: before } }, link);
@@ -43,16 +71,24 @@ export async function callAsRequester(call: ToolCall): Promise<ToolReply> {
 
     const challenge = { ...toolset.link.access?.challenge, ...link?.access?.challenge };
     const { url, until } = await personal.accounts.invite(context, challenge);
-    const message = `${link ? "Connect your" : "Connect your own"} ${spec.name} account${link ? " again, since it needs more access or has lapsed" : ""}. The call then goes on by itself. This link is for you alone.`;
-    const state: SigningIn = { signIn: links + 1, before };
-    return {
-      status: "paused",
-      state,
-      until,
-      question: { message, url },
-      next: before ? "continue" : "unsent",
-    };
+    const message = `${link ? "Connect your" : "Connect your own"} ${spec.name} account${link ? " again, since it needs more access or has lapsed" : ""}. Sign in, then confirm here, and the call goes on. This link is for you alone.`;
+    return pause({ signIn: links + 1 }, until, { message, url });
   } catch (error) {
     return notSent(`Cannot sign in to \`${spec.name}\`: ${messageOf(error).replace(/\.$/, "")}.`);
   }
+}
+
+function confirmation(toolset: string, { account }: Unconfirmed, mistyped: boolean): Question {
+  const who = account
+    ? `Your link was used to sign in to ${toolset} as ${account}.`
+    : `Your link was used to sign in to ${toolset}, which did not say to which account.`;
+  return {
+    message: `${mistyped ? "That was not the code. " : ""}${who} If that was you, answer with the code that your browser shows, and your requests will use that account. If not, decline.`,
+    schema: {
+      type: "object",
+      properties: { code: { type: "string", title: "Code", maxLength: 40 } },
+      required: ["code"],
+    },
+    private: true,
+  };
 }

@@ -9,12 +9,19 @@ const CATCH_UP_MS = 2000;
 
 type Options = Pick<LinkOptions, "spec" | "services" | "logger">;
 
-/** A connection for each person, so that no session is shared, and the tools that any of them has been offered. */
+interface Listeners {
+  /** All that anyone has been offered. */
+  onMerged(listing: Listing): void;
+  /** What one person has just been offered, as it is stored. */
+  onOwn(user: string, listing: string): void;
+}
+
+/** A connection for each person, so that no session is shared, and the tools that each has been offered. */
 export class PersonalLinks {
   readonly accounts: Accounts;
   readonly #remote: Remote;
   readonly #options: Options;
-  readonly #onListing: (listing: Listing) => void;
+  readonly #listeners: Listeners;
   readonly #timer: NodeJS.Timeout;
   readonly #links = new LRUCache<string, Link>({
     ...WARM,
@@ -24,11 +31,11 @@ export class PersonalLinks {
   });
   #known: string | undefined;
 
-  constructor(accounts: Accounts, remote: Remote, options: Options, onListing: (listing: Listing) => void) {
+  constructor(accounts: Accounts, remote: Remote, options: Options, listeners: Listeners) {
     this.accounts = accounts;
     this.#remote = remote;
     this.#options = options;
-    this.#onListing = onListing;
+    this.#listeners = listeners;
     this.#timer = setInterval(() => void this.catchUp().catch(() => {}), CATCH_UP_MS).unref();
   }
 
@@ -42,18 +49,29 @@ export class PersonalLinks {
         ...this.#options,
         personal: true,
         access: new Access(this.#remote, this.#credentialOf(user, id)),
-        onListing: (listing) => this.share(listing),
+        onListing: (listing) => this.#keep(user, id, listing),
       });
     this.#links.set(id, link);
     return link;
   }
 
-  async share(listing: Listing): Promise<void> {
+  /** What a person's account is offered, as it is stored. Nothing, if they have none or its server will not say. */
+  async listingOf(user: string): Promise<string | undefined> {
+    const stored = await this.accounts.listing(user);
+    if (stored !== undefined) return stored;
+    // Connecting lists the tools. If it fails, the person's next call says why.
+    const connection = await this.linkOf(user)
+      .then((link) => link?.connection())
+      .catch(() => undefined);
+    return connection && this.accounts.listing(user);
+  }
+
+  async merge(listing: Listing): Promise<void> {
     await this.accounts.reviseOffered((stored) => {
       const before = JSON.parse(stored ?? '{"tools":[],"prompts":[]}') as Listing;
       return JSON.stringify({
-        tools: merge(before.tools, listing.tools),
-        prompts: merge(before.prompts, listing.prompts),
+        tools: union(before.tools, listing.tools),
+        prompts: union(before.prompts, listing.prompts),
       });
     });
     await this.catchUp();
@@ -64,13 +82,20 @@ export class PersonalLinks {
     const stored = await this.accounts.offered();
     if (stored === undefined || stored === this.#known) return;
     this.#known = stored;
-    this.#onListing(JSON.parse(stored) as Listing);
+    this.#listeners.onMerged(JSON.parse(stored) as Listing);
   }
 
   async close(): Promise<void> {
     clearInterval(this.#timer);
     await Promise.all([...this.#links.values()].map((link) => link.close()));
     this.#links.clear();
+  }
+
+  async #keep(user: string, id: string, listing: Listing): Promise<void> {
+    await this.merge(listing);
+    const stored = JSON.stringify(listing);
+    await this.accounts.keepListing(user, id, stored);
+    this.#listeners.onOwn(user, stored);
   }
 
   /** The token is looked up for each request, so that a disconnection holds at once on every process. */
@@ -87,6 +112,6 @@ export class PersonalLinks {
   }
 }
 
-function merge<T extends { name: string }>(before: T[], now: T[]): T[] {
+function union<T extends { name: string }>(before: T[], now: T[]): T[] {
   return [...new Map([...before, ...now].map((item) => [item.name, item])).values()];
 }

@@ -70,13 +70,24 @@ export type Sampler = (
   context: Pick<CallContext, "agent" | "signal">,
 ) => Promise<{ model: string; text: string; cut: boolean }>;
 
+/** A sign-in that its person has yet to confirm. `account` is its name, if the service gave one. */
+export type Unconfirmed = { account?: string; until: number };
+
 /** People's own accounts on one toolset. */
 export interface Accounts {
   /** `id` is new for each sign-in. The token is renewed if it is about to expire, or is the one `refused`. */
   find(user: string, refused?: string): Promise<{ id: string; token: string } | undefined>;
-  /** A private link that connects the requester's account, and then wakes the call. */
+  /** A private link that signs the requester in, and then wakes the call to confirm it. */
   invite(context: CallContext, challenge: Challenge): Promise<{ url: string; until: number }>;
-  /** What the server has offered to people so far, for every process to know. */
+  /** Connects the account that a person has signed in to, if the code is right. Returns the sign-in if it still waits. */
+  confirm(user: string, code: string): Promise<Unconfirmed | undefined>;
+  /** Ends a sign-in that was not confirmed. */
+  discard(user: string): Promise<void>;
+  /** What the server has listed for one person's account. */
+  listing(user: string): Promise<string | undefined>;
+  /** Does nothing unless `id` is still their sign-in. */
+  keepListing(user: string, id: string, listing: string): Promise<void>;
+  /** All that the server has offered to anyone, to check the config against. */
   offered(): Promise<string | undefined>;
   reviseOffered(change: (before: string | undefined) => string): Promise<void>;
 }

@@ -1,14 +1,18 @@
 import type { Prompt } from "@modelcontextprotocol/client";
+import { LRUCache } from "lru-cache";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Logger } from "../../core/logger.ts";
+import type { Requester } from "../../core/request.ts";
 import type { CallContext, Catalogue, ToolReply, Tool, Toolbox, ToolsetStatus } from "../../core/tools.ts";
 import { callAsRequester } from "./call-as-requester.ts";
 import { callTool } from "./call.ts";
 import { Challenged } from "./link.ts";
+import { toolsIn } from "./offer.ts";
 import { CONNECT_TOOL } from "./own-tools.ts";
 import type { Services, ToolsetSpec } from "./spec.ts";
-import { Toolset } from "./toolset.ts";
+import { ToolIndex } from "./tool-index.ts";
+import { Toolset, type PersonalOffer } from "./toolset.ts";
 
 /** An optional toolset that is slower than this joins later. */
 const OPTIONAL_WAIT_MS = 10_000;
@@ -17,10 +21,11 @@ const OPTIONAL_WAIT_MS = 10_000;
 export class McpToolbox implements Toolbox {
   readonly #toolsets: Map<string, Toolset>;
   readonly #logger: Logger;
-  readonly #lists = new Map<string, Tool[]>();
+  /** By person and toolsets, each with the offers that it was made from. */
+  readonly #views = new LRUCache<string, { offers: PersonalOffer[]; view: Catalogue }>({ max: 1000 });
   /** The toolsets whose rules have not passed yet, with what is wrong once that is known. */
   readonly #unchecked = new Map<Toolset, string | undefined>();
-  #byName = new Map<string, Tool>();
+  #index = new ToolIndex([]);
   #checkRules: (catalogue: Catalogue) => void = () => {};
 
   constructor(specs: ToolsetSpec[], logger: Logger) {
@@ -49,34 +54,41 @@ export class McpToolbox implements Toolbox {
   }
 
   list(toolsets: readonly string[]): readonly Tool[] {
-    const key = toolsets.join();
-    const tools =
-      this.#lists.get(key) ?? [...this.#byName.values()].filter((tool) => toolsets.includes(tool.toolset));
-    this.#lists.set(key, tools);
-    return tools;
+    return this.#index.list(toolsets);
   }
 
   find(name: string): Tool | undefined {
-    return this.#byName.get(name);
+    return this.#index.find(name);
   }
 
-  prompts(toolset: string): Prompt[] {
-    return this.#toolsets.get(toolset)?.prompts ?? [];
+  async seenBy(requester: Requester, toolsets: readonly string[]): Promise<Catalogue> {
+    const personal = toolsets.flatMap((name) => this.#toolsets.get(name) ?? []).filter(isPersonal);
+    if (personal.length === 0) return this;
+    const user = personOf(requester);
+    const offers = await Promise.all(personal.map((toolset) => toolset.offerTo(user)));
+    const key = `${user} ${toolsets.join()}`;
+    const known = this.#views.get(key);
+    if (known?.offers.every((offer, nth) => offer === offers[nth])) return known.view;
+    const view = this.#viewWith(new Map(personal.map((toolset, nth) => [toolset, offers[nth]])));
+    this.#views.set(key, { offers, view });
+    return view;
+  }
+
+  async prompts(name: string, requester: Requester): Promise<Prompt[]> {
+    const toolset = this.#toolsets.get(name);
+    return (
+      (toolset && isPersonal(toolset) ? await toolset.offerTo(personOf(requester)) : toolset)?.prompts ?? []
+    );
   }
 
   status(): ToolsetStatus[] {
-    return [...this.#toolsets].map(([name, toolset]) => ({
-      name,
-      tools: this.#usable(toolset).length,
-      problem: this.#unchecked.get(toolset) ?? toolset.link.problem,
-      signIn: toolset.personal && !toolset.listed ? `${name}.${CONNECT_TOOL}` : undefined,
-    }));
+    return [...this.#toolsets.values()].map((toolset) => this.#statusOf(toolset));
   }
 
   async call(tool: Tool, args: JsonObject, context: CallContext): Promise<ToolReply> {
     const toolset = this.#toolsets.get(tool.toolset);
     if (!toolset) return { status: "failed", text: `There is no toolset \`${tool.toolset}\`.` };
-    return toolset.spec.remote?.credential === "per_user"
+    return isPersonal(toolset)
       ? callAsRequester({ toolset, tool, args, context })
       : callTool({ toolset, tool, args, context }, toolset.link);
   }
@@ -111,20 +123,52 @@ export class McpToolbox implements Toolbox {
           tools: toolset.tools.length,
           problem: shown.includes(toolset) ? undefined : "It is not checked now.",
         })),
+      seenBy: async () => this.#showing(shown),
     };
   }
 
-  #usable(toolset: Toolset): Tool[] {
-    return this.#unchecked.has(toolset)
-      ? toolset.tools.filter((tool) => connects(toolset, tool))
-      : toolset.tools;
+  /** A catalogue in which one person's offers stand in for their toolsets. */
+  #viewWith(offers: Map<Toolset, PersonalOffer | undefined>): Catalogue {
+    const shown = [...this.#toolsets.values()].filter(
+      (toolset) => offers.has(toolset) || !isPersonal(toolset),
+    );
+    const index = new ToolIndex(shown.flatMap((toolset) => this.#usable(toolset, offers.get(toolset))));
+    return {
+      list: (toolsets) => index.list(toolsets),
+      find: (name) => index.find(name),
+      status: () => shown.map((toolset) => this.#statusOf(toolset, offers.get(toolset))),
+      seenBy: (requester, toolsets) => this.seenBy(requester, toolsets),
+    };
+  }
+
+  #statusOf(toolset: Toolset, offer?: PersonalOffer): ToolsetStatus {
+    const { name } = toolset.spec;
+    return {
+      name,
+      tools: this.#usable(toolset, offer).length,
+      problem: this.#unchecked.get(toolset) ?? toolset.link.problem,
+      signIn: toolset.personal && !(offer ?? toolset).listed ? `${name}.${CONNECT_TOOL}` : undefined,
+    };
+  }
+
+  #usable(toolset: Toolset, offer?: PersonalOffer): Tool[] {
+    const tools = offer ? toolsIn(offer) : toolset.tools;
+    return this.#unchecked.has(toolset) ? tools.filter((tool) => connects(toolset, tool)) : tools;
   }
 
   #reindex(): void {
-    const tools = [...this.#toolsets.values()].flatMap((toolset) => this.#usable(toolset));
-    this.#byName = new Map(tools.sort((a, b) => (a.name < b.name ? -1 : 1)).map((tool) => [tool.name, tool]));
-    this.#lists.clear();
+    this.#index = new ToolIndex([...this.#toolsets.values()].flatMap((toolset) => this.#usable(toolset)));
+    this.#views.clear();
   }
+}
+
+function isPersonal({ spec }: Toolset): boolean {
+  return spec.remote?.credential === "per_user";
+}
+
+/** A client, alert or schedule has no account, whoever its `owner` is. */
+function personOf({ kind, id }: Requester): string | undefined {
+  return kind === "person" ? id : undefined;
 }
 
 function connects(toolset: Toolset, tool: Tool): boolean {

@@ -1,7 +1,6 @@
-import type { Prompt, Tool as Definition } from "@modelcontextprotocol/client";
+import type { Prompt } from "@modelcontextprotocol/client";
+import { LRUCache } from "lru-cache";
 import { Problem } from "../../core/errors.ts";
-import { digest } from "../../core/ids.ts";
-import type { JsonObject } from "../../core/json.ts";
 import type { Logger } from "../../core/logger.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Tool } from "../../core/tools.ts";
@@ -9,15 +8,16 @@ import { didYouMean } from "../../core/words.ts";
 import { Access } from "./auth/access.ts";
 import { Link } from "./link.ts";
 import type { Listing } from "./listing.ts";
-import { ownTools, type OwnTool } from "./own-tools.ts";
+import { offerOf, toolsIn, type Entry, type Offer } from "./offer.ts";
 import { PersonalLinks } from "./personal-links.ts";
 import type { Services, ToolsetSpec } from "./spec.ts";
 
-export interface Entry {
-  tool: Tool;
-  definition: Definition;
-  run?: OwnTool["run"];
-}
+export type { Entry };
+
+const NOTHING: Listing = { tools: [], prompts: [] };
+
+/** One person's offer. `listed`: it holds more than the tool that signs them in. */
+export type PersonalOffer = Offer & { listed: boolean };
 
 /** One server: its connections, and what the config lets through of all that it offers. */
 export class Toolset {
@@ -26,7 +26,7 @@ export class Toolset {
   /** With `per_user` it has no credentials, and only lists. */
   readonly link: Link;
   personal: PersonalLinks | undefined;
-  /** Kept while the server is down, so that a call is told why it cannot run. */
+  /** Kept while the server is down, so that a call is told why it cannot run. With `per_user`, all that anyone is offered. */
   tools: Tool[] = [];
   prompts: Prompt[] = [];
 
@@ -35,6 +35,12 @@ export class Toolset {
   #entries = new Map<string, Entry>();
   /** Fixed by the first listing: a tool that appears later is a write, whatever its name. */
   #reads: Set<string> | undefined;
+  /** With `per_user`, what the server lists with no account, as JSON. */
+  #anonymous: string | undefined;
+  /** By person, each with what it was made from. */
+  readonly #offers = new LRUCache<string, { offer: PersonalOffer; listing?: string; reads?: Set<string> }>({
+    max: 1000,
+  });
 
   constructor(spec: ToolsetSpec, logger: Logger, onChange: (toolset: Toolset) => void) {
     this.spec = spec;
@@ -47,9 +53,12 @@ export class Toolset {
       logger,
       services: this.services,
       access: remote && new Access(remote, remote.credential === "per_user" ? undefined : remote.credential),
-      onListing: (listing) => (this.personal ? this.personal.share(listing) : this.#take(listing)),
+      onListing: (listing) => {
+        if (perUser) this.#anonymous = JSON.stringify(listing);
+        return this.personal ? this.personal.merge(listing) : this.#take(listing);
+      },
     });
-    if (perUser) this.#offer({ tools: [], prompts: [] });
+    if (perUser) this.#offer(NOTHING);
   }
 
   /** Whether its tools are known. Some servers show them only to someone who has signed in. */
@@ -65,20 +74,39 @@ export class Toolset {
     const first = this.listed ? this.#listing() : undefined;
     // What people were offered before this start is part of the first listing.
     this.#reads = undefined;
-    this.personal = new PersonalLinks(services.accounts, spec.remote, options, (listing) =>
-      this.#take(listing),
-    );
-    await (first ? this.personal.share(first) : this.personal.catchUp());
+    this.personal = new PersonalLinks(services.accounts, spec.remote, options, {
+      onMerged: (listing) => this.#take(listing),
+      onOwn: (user, listing) => void this.#offerFrom(user, listing),
+    });
+    await (first ? this.personal.merge(first) : this.personal.catchUp());
+  }
+
+  /** With `per_user`: what a person's own account is offered, or until they have one, what anybody is. */
+  async offerTo(user: string | undefined): Promise<PersonalOffer> {
+    const own = user && (await this.personal?.listingOf(user));
+    if (own && !this.listed) await this.personal?.catchUp();
+    return this.#offerFrom(user, own ?? this.#anonymous);
   }
 
   /** Nothing, if the tool is no longer as it was when the gate judged the call. */
-  entryOf({ name, version }: Tool): Entry | undefined {
-    const entry = this.#entries.get(name);
+  entryOf({ name, version, owner }: Tool): Entry | undefined {
+    const entry = (owner ? this.#offers.get(owner)?.offer.entries : this.#entries)?.get(name);
     return entry?.tool.version === version ? entry : undefined;
   }
 
   async close(): Promise<void> {
     await Promise.all([this.link.close(), this.personal?.close()]);
+  }
+
+  #offerFrom(user: string | undefined, listing: string | undefined): PersonalOffer {
+    const reads = this.#reads;
+    const known = this.#offers.get(user ?? "");
+    if (known && known.listing === listing && known.reads === reads) return known.offer;
+    const parsed = listing ? (JSON.parse(listing) as Listing) : NOTHING;
+    const listed = parsed.tools.length + parsed.prompts.length > 0;
+    const offer = { ...offerOf(this.spec, parsed, reads, user), listed };
+    this.#offers.set(user ?? "", { offer, listing, reads });
+    return offer;
   }
 
   #listing(): Listing {
@@ -99,27 +127,10 @@ export class Toolset {
 
   /** Returns whether anything has changed. */
   #offer(listing: Listing): boolean {
-    const { name: toolset, target, tools: patterns, prompts } = this.spec;
-    this.prompts = only(prompts, listing.prompts);
-    const offered: Omit<Entry, "tool">[] = [
-      ...only(patterns, listing.tools).map((definition) => ({ definition })),
-      // Last, so that a server's tool of the same name cannot take the place of one that filters.
-      ...ownTools(this.spec, this.prompts),
-    ];
-    const entries = offered.map(({ definition, run }): [string, Entry] => {
-      const { name, description = "", inputSchema } = definition;
-      const tool: Tool = {
-        name: `${toolset}.${name}`,
-        toolset,
-        description,
-        schema: inputSchema as JsonObject,
-        readOnly: run !== undefined || this.#reads?.has(name) === true,
-        version: digest([target, name, description, inputSchema]).slice(0, 24),
-      };
-      return [tool.name, { tool, definition, run }];
-    });
-    this.#entries = new Map(entries);
-    const tools = [...this.#entries.values()].map(({ tool }) => tool);
+    const offer = offerOf(this.spec, listing, this.#reads);
+    this.prompts = offer.prompts;
+    this.#entries = offer.entries;
+    const tools = toolsIn(offer);
     const versions = (of: Tool[]): string =>
       of
         .map(({ version }) => version)
@@ -129,11 +140,6 @@ export class Toolset {
     this.tools = tools;
     return true;
   }
-}
-
-function only<T extends { name: string }>(patterns: string[], items: T[]): T[] {
-  const matches = nameMatcher(patterns);
-  return items.filter(({ name }) => matches(name));
 }
 
 /** Checks the config's lists against what the server offers. */

@@ -31,7 +31,7 @@ function quoted({ secrets }: Pick<Door, "secrets">, { question }: Asked): Return
   });
 }
 
-/** Puts a tool's question to its requester. A link is theirs alone, so it goes to their direct messages. */
+/** Puts a tool's question to its requester. A link, or a private question, goes to their direct messages. */
 export async function postQuestion(door: Door, asked: Asked, attempt: Attempt): Promise<void> {
   const { id, place, user, tool, question } = asked;
   const poster = new Poster(door, attempt);
@@ -52,13 +52,15 @@ export async function postQuestion(door: Door, asked: Asked, attempt: Attempt): 
   };
   const show = async (where: Place, part: string): Promise<unknown> =>
     keep(shownKeyOf(id), { channel: where.channel, ts: await poster.post(where, part, content) });
-  if (url && !place.direct) {
+  if ((url || question.private) && !place.direct) {
     await show({ channel: await door.workspace.directChannel(user) }, "link");
     await poster.inOrDirect(place, user, (where) =>
       poster.post(
         where,
         "question",
-        words(`<@${user}>, ${code(tool)} is waiting for you. I have sent you a private link.`),
+        words(
+          `<@${user}>, ${code(tool)} is waiting for you. I have sent you a private ${url ? "link" : "question"}.`,
+        ),
       ),
     );
   } else await poster.inOrDirect(place, user, (where) => show(where, "question"));
@@ -112,13 +114,14 @@ export async function answerForm(door: Door, id: string, user: string): Promise<
   const asked = await questionFor(door, id, user);
   if (!asked) return message("Not available", NOT_YOURS);
   const { fields } = fieldsOf(asked.defaults, asked, door.secrets.hideAll);
-  const warning = context(
-    `This goes to the server behind ${code(asked.tool)}. Never type a password or a token here.`,
-  );
+  // Only the bot's own questions are private, and their answers go to no server.
+  const warning = asked.question.private
+    ? []
+    : [context(`This goes to the server behind ${code(asked.tool)}. Never type a password or a token here.`)];
   return form("answer", { title: "A tool asks", submit: "Send" }, { id, channel: asked.place.channel }, [
     quoted(door, asked),
     ...fields.map(inputFor),
-    warning,
+    ...warning,
   ]);
 }
 

@@ -5,7 +5,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Policy, Rule } from "../../core/policy.ts";
 import { nameOf, type Requester } from "../../core/request.ts";
-import type { Tool } from "../../core/tools.ts";
+import type { Catalogue, Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
 import type { EngineOptions } from "../parts.ts";
 import { decide, type Verdict } from "../rules/decide.ts";
@@ -36,9 +36,15 @@ export async function judge(
 ): Promise<Judged | { refusal: string; verdict?: Verdict }> {
   const { toolbox, agents } = parts;
   const toolsets = agents.find(({ name }) => name === proposal.agent)?.toolsets ?? [];
-  const tool = toolbox.find(proposal.tool);
+  const catalogue = await toolbox.seenBy(proposal.requester, toolsets);
+  const tool = catalogue.find(proposal.tool);
   if (!tool || !toolsets.includes(tool.toolset))
-    return { refusal: whyUnseen(parts, proposal.tool, toolsets) };
+    return { refusal: whyUnseen(catalogue, proposal.tool, toolsets) };
+  const { owner } = tool;
+  if (owner && proposal.editors.some((editor) => editor !== owner))
+    return {
+      refusal: `\`${tool.name}\` runs with its requester's own account, so only they can edit or repeat a call of it.`,
+    };
 
   const checked = completeArguments(tool, proposal.args);
   if ("problem" in checked)
@@ -48,7 +54,8 @@ export async function judge(
   const verdict = await verdictOn(parts, { ...proposal, args }, tool.readOnly);
   if ("refusal" in verdict) return verdict;
   if (verdict.decision === "deny") return { refusal: whyForbidden(tool.name, verdict), verdict };
-  return { tool, args, fingerprint: digest([tool.name, args]), verdict };
+  // The same write on two people's accounts is two writes.
+  return { tool, args, fingerprint: digest([tool.name, args, ...(owner ? [owner] : [])]), verdict };
 }
 
 /** What the rules say of a call whose arguments are complete. Its server need not be up. */
@@ -77,12 +84,14 @@ export function whyForbidden(tool: string, { needs }: Verdict): string {
   return `The rules forbid this call of \`${tool}\`: ${reasons.join(" ")}`;
 }
 
-function whyUnseen({ toolbox }: Judge, name: string, toolsets: string[]): string {
-  const down = toolbox
+function whyUnseen(catalogue: Catalogue, name: string, toolsets: string[]): string {
+  const set = catalogue
     .status()
-    .find((set) => set.problem && toolsets.includes(set.name) && name.startsWith(`${set.name}.`));
-  if (down) return `The toolset \`${down.name}\` is down: ${down.problem}`;
-  const names = toolbox.list(toolsets).map((tool) => tool.name);
+    .find((each) => toolsets.includes(each.name) && name.startsWith(`${each.name}.`));
+  if (set?.problem) return `The toolset \`${set.name}\` is down: ${set.problem}`;
+  if (set?.signIn)
+    return `\`${set.name}\` runs with each person's own account, and the requester has none connected. A person in Slack can say \`connect ${set.name}\`, and ask again.`;
+  const names = catalogue.list(toolsets).map((tool) => tool.name);
   return `There is no tool \`${name}\` here.${didYouMean(name, names)}`;
 }
 

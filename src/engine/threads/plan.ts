@@ -28,8 +28,9 @@ export async function nextStep(
         `The config no longer has the ${agent ? "model" : `agent \`${run.agent}\``} that began this. Ask again.`,
       );
     }
-    const toolsets = parts.toolbox.status().filter(({ name }) => agent.toolsets.includes(name));
-    const whole = { ...context, agent, tools: parts.toolbox.list(agent.toolsets), toolsets };
+    const catalogue = await parts.toolbox.seenBy(run.request.requester, agent.toolsets);
+    const toolsets = catalogue.status().filter(({ name }) => agent.toolsets.includes(name));
+    const whole = { ...context, agent, tools: catalogue.list(agent.toolsets), toolsets };
     const { opening = [] } = run.request;
     let step: Step =
       run.steps.length === 0 && opening.length > 0 ? { calls: opening } : await planner.next(whole);

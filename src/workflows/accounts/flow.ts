@@ -1,5 +1,10 @@
 /** What this folder needs to know of a person's tokens. The rest belongs to the flow. */
-export type Token = { token: string; renewAt?: number };
+export type Token = {
+  token: string;
+  renewAt?: number;
+  /** The account's name, if the service gave one at sign-in. */
+  account?: string;
+};
 
 export type Challenge = { scope?: string; metadataUrl?: string };
 

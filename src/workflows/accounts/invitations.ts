@@ -4,6 +4,7 @@ import type { Json } from "../../core/json.ts";
 import type { Store } from "../../core/store.ts";
 import type { Answer, CallContext } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
+import { Confirmations } from "./confirmations.ts";
 import type { Challenge, Token } from "./flow.ts";
 import type { Seal } from "./seal.ts";
 import type { Vault } from "./vault.ts";
@@ -14,6 +15,9 @@ interface Invitation<Ticket> {
   user: string;
   toolset: string;
   server: string;
+  /** The call that waits for it. */
+  thread: string;
+  call: string;
   /** The authority's page. */
   url: string;
   ticket: Ticket;
@@ -36,12 +40,14 @@ export const stateOf = (linkKey: string): string => digest(["state", linkKey]);
 const keyOf = (state: string): string => `invitation:${digest(state)}`;
 const waitersOf = (user: string, toolset: string): string => `invited:${user}:${toolset}`;
 
-/** Links to sign in. Each is for one person, works once, and wakes all of their calls that wait for the account. */
+/** Links to sign in. Each is for one person, and works once. Confirming it wakes all of their calls that wait for the account. */
 export class Invitations<Tokens extends Token, Ticket> {
   readonly #options: Options<Tokens, Ticket>;
+  readonly #confirmations: Confirmations<Tokens, Ticket>;
 
   constructor(options: Options<Tokens, Ticket>) {
     this.#options = options;
+    this.#confirmations = new Confirmations(options.store, options.seal);
   }
 
   async create(
@@ -54,7 +60,7 @@ export class Invitations<Tokens extends Token, Ticket> {
     const linkKey = randomBytes(32).toString("base64url");
     const state = stateOf(linkKey);
     const begun = await vault.flow.begin(state, challenge, await vault.tokensOf(user));
-    const invitation: Invitation<Ticket> = { user, toolset, server, ...begun };
+    const invitation: Invitation<Ticket> = { user, toolset, server, thread, call, ...begun };
     const [key, index, until] = [keyOf(state), waitersOf(user, toolset), Date.now() + VALID_FOR_MS];
     await store.commit(
       [],
@@ -73,38 +79,72 @@ export class Invitations<Tokens extends Token, Ticket> {
     return invitation && { ...invitation, sealed };
   }
 
-  /** Takes the authority's reply. Returns the toolset that is now connected, or nothing if the link is spent. */
-  async accept(state: string, reply: URLSearchParams): Promise<string | undefined> {
+  /** Takes the authority's reply. Returns the code to type in Slack, or nothing if the link is spent or its call has ended. */
+  async accept(
+    state: string,
+    reply: URLSearchParams,
+  ): Promise<{ toolset: string; user: string; account?: string; code: string } | undefined> {
     const { store, vaults } = this.#options;
     const invitation = await this.find(state);
     const vault = vaults.get(invitation?.toolset ?? "");
     if (!invitation || vault?.server !== invitation.server) return undefined;
+    const { user, toolset, thread, call, ticket, sealed } = invitation;
+    if (!(await this.#questionOf(thread, call))) return undefined;
     const key = keyOf(state);
-    if (await store.commit([{ is: "record", key, value: invitation.sealed }], [{ do: "delete", key }]))
-      return undefined;
+    if (await store.commit([{ is: "record", key, value: sealed }], [{ do: "delete", key }])) return undefined;
 
-    let action: Answer["action"] = "decline";
     try {
-      await vault.save(invitation.user, await vault.flow.finish(invitation.ticket, reply));
-      action = "accept";
-      return vault.toolset;
-    } finally {
-      await this.#wake(invitation, key, { action });
+      const tokens = await vault.flow.finish(ticket, reply);
+      const code = await this.#confirmations.hold(vault, user, tokens);
+      await this.#answer(thread, call, "accept", "Signed in.");
+      return { toolset, user, account: tokens.account, code };
+    } catch (error) {
+      await this.#answerAll(vault, user, "decline", "Not connected.");
+      throw error;
     }
   }
 
-  async #wake({ user, toolset }: Invitation<Ticket>, id: string, answer: Answer): Promise<void> {
-    const { store, engine, isSigningIn, closeQuestion } = this.#options;
+  /** Connects the account that a person has signed in to, if the code is right. Returns the sign-in if it still waits. */
+  async confirm(
+    vault: Vault<Tokens, Ticket>,
+    user: string,
+    code: string,
+  ): Promise<{ account?: string; until: number } | undefined> {
+    const result = await this.#confirmations.confirm(vault, user, code);
+    if (result === "connected") await this.#answerAll(vault, user, "accept", "Connected.");
+    return typeof result === "string" ? undefined : result;
+  }
+
+  discard(vault: Vault<Tokens, Ticket>, user: string): Promise<void> {
+    return this.#confirmations.discard(vault, user);
+  }
+
+  async #answerAll(
+    { toolset }: Vault<Tokens, Ticket>,
+    user: string,
+    action: Answer["action"],
+    note: string,
+  ): Promise<void> {
+    const { store } = this.#options;
     for (const member of await store.members(waitersOf(user, toolset), { since: Date.now() })) {
       const [thread, call, key] = JSON.parse(member) as [string, string, string];
-      // By now it may be waiting for something else, which a sign-in does not answer.
-      const { pause } = (await engine.thread(thread)).calls.get(call) ?? {};
-      const question = pause?.questionId;
-      if (!question || !isSigningIn(pause.state)) continue;
-      // A link that was left over could put another account in this one's place.
+      // A link that was left over could start to put another account in this one's place.
       await store.commit([], [{ do: "delete", key }]);
-      await engine.answer(`${id}:${call}`, thread, { call, question, answer });
-      await closeQuestion(question, answer.action === "accept" ? "Connected." : "Not connected.");
+      await this.#answer(thread, call, action, note);
     }
+  }
+
+  async #answer(thread: string, call: string, action: Answer["action"], note: string): Promise<void> {
+    const question = await this.#questionOf(thread, call);
+    if (!question) return;
+    await this.#options.engine.answer(`sign-in:${question}`, thread, { call, question, answer: { action } });
+    await this.#options.closeQuestion(question, note);
+  }
+
+  /** Nothing, if the call has ended, or waits for something that a sign-in does not answer. */
+  async #questionOf(thread: string, call: string): Promise<string | undefined> {
+    const { engine, isSigningIn } = this.#options;
+    const { state, pause } = (await engine.thread(thread)).calls.get(call) ?? {};
+    return state === "paused" && isSigningIn(pause?.state) ? pause?.questionId : undefined;
   }
 }

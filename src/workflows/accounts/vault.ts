@@ -3,30 +3,22 @@ import { digest, newId } from "../../core/ids.ts";
 import type { Change, Store } from "../../core/store.ts";
 import { reviseRecord } from "../revise-record.ts";
 import type { Flow, Token } from "./flow.ts";
+import { accountKey, indexing, listingKey, removal, toolsetsOf } from "./keys.ts";
 import type { Seal } from "./seal.ts";
 
 /** Longer than a request for a token may take, so that only a process that has died loses the lock. */
 const LOCK_MS = 15_000;
 const LOOK_AGAIN_MS = 25;
 
-const indexOf = (user: string): string => `accounts:${user}`;
-const keyOf = (user: string, toolset: string): string => `account:${user}:${toolset}`;
-
-function removal(user: string, toolset: string): Change[] {
-  return [
-    { do: "delete", key: keyOf(user, toolset) },
-    { do: "unindex", index: indexOf(user), member: toolset },
-  ];
-}
-
-/** Erases every token that a person has connected, and returns for how many toolsets. It needs no key. */
-export async function forgetTokens(store: Store, user: string): Promise<number> {
-  const toolsets = await store.members(indexOf(user));
+/** Erases every token that a person has connected, and returns the toolsets that had one. It needs no key. */
+export async function forgetTokens(store: Store, user: string): Promise<string[]> {
+  const toolsets = await store.members(toolsetsOf(user));
+  const accounts = await store.getMany(toolsets.map((toolset) => accountKey(user, toolset)));
   await store.commit(
     [],
     toolsets.flatMap((toolset) => removal(user, toolset)),
   );
-  return toolsets.length;
+  return toolsets.filter((_, nth) => accounts[nth] !== undefined);
 }
 
 interface Options<Tokens extends Token, Ticket> {
@@ -74,8 +66,12 @@ export class Vault<Tokens extends Token, Ticket> {
     }
   }
 
-  async save(user: string, tokens: Tokens): Promise<void> {
-    await this.#store.commit([], this.#writing(user, { id: newId(), tokens }));
+  /** The changes that connect an account, in place of any other and of the tools that it was offered. */
+  connecting(user: string, tokens: Tokens): Change[] {
+    return [
+      ...this.#writing(user, { id: newId(), tokens }),
+      { do: "delete", key: listingKey(user, this.toolset) },
+    ];
   }
 
   /** Erases a person's tokens, and then asks their authority to end them too. */
@@ -84,6 +80,22 @@ export class Vault<Tokens extends Token, Ticket> {
     await this.#store.commit([], removal(user, this.toolset));
     if (!tokens) return "absent";
     return (await this.flow.revoke(tokens).catch(() => false)) ? "revoked" : "erased";
+  }
+
+  async listing(user: string): Promise<string | undefined> {
+    const key = listingKey(user, this.toolset);
+    return this.#seal.open(`${key} ${this.server}`, await this.#store.get(key)) as string | undefined;
+  }
+
+  /** Does nothing unless `id` is still the person's sign-in. */
+  async keepListing(user: string, id: string, listing: string): Promise<void> {
+    const key = listingKey(user, this.toolset);
+    const put: Change = { do: "put", key, value: this.#seal.close(`${key} ${this.server}`, listing) };
+    for (;;) {
+      const { account, sealed } = await this.#read(user);
+      const unchanged = { is: "record", key: accountKey(user, this.toolset), value: sealed } as const;
+      if (account?.id !== id || !(await this.#store.commit([unchanged], [put]))) return;
+    }
   }
 
   offered(): Promise<string | undefined> {
@@ -100,7 +112,7 @@ export class Vault<Tokens extends Token, Ticket> {
 
   /** A refresh token may work only once, so one process at a time uses it. Returns false if another is at it. */
   async #refresh(user: string, { id, tokens }: Account<Tokens>, sealed?: string): Promise<boolean> {
-    const key = keyOf(user, this.toolset);
+    const key = accountKey(user, this.toolset);
     const [lock, holder] = [`lock:${key}`, newId()];
     const unchanged = { is: "record", key, value: sealed } as const;
     const taken = await this.#store.commit(
@@ -110,10 +122,11 @@ export class Vault<Tokens extends Token, Ticket> {
     if (taken) return false;
     try {
       const next = await this.flow.refresh(tokens);
-      // Someone who disconnected meanwhile stays disconnected.
+      // Someone who disconnected meanwhile stays disconnected. A lapsed account keeps its listing, so that its
+      // waiting calls can still be judged, and then ask for a new sign-in.
       await this.#store.commit(
         [unchanged],
-        next ? this.#writing(user, { id, tokens: next }) : removal(user, this.toolset),
+        next ? this.#writing(user, { id, tokens: next }) : [{ do: "delete", key }],
       );
       return true;
     } finally {
@@ -122,7 +135,7 @@ export class Vault<Tokens extends Token, Ticket> {
   }
 
   async #read(user: string): Promise<{ account?: Account<Tokens>; sealed?: string }> {
-    const key = keyOf(user, this.toolset);
+    const key = accountKey(user, this.toolset);
     const sealed = await this.#store.get(key);
     return {
       sealed,
@@ -131,10 +144,10 @@ export class Vault<Tokens extends Token, Ticket> {
   }
 
   #writing(user: string, account: Account<Tokens>): Change[] {
-    const key = keyOf(user, this.toolset);
+    const key = accountKey(user, this.toolset);
     return [
       { do: "put", key, value: this.#seal.close(`${key} ${this.server}`, account) },
-      { do: "index", index: indexOf(user), member: this.toolset, score: Date.now() },
+      indexing(user, this.toolset),
     ];
   }
 }

@@ -12,6 +12,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { LRUCache } from "lru-cache";
 import type { Challenge } from "../spec.ts";
+import { accountName } from "./account-name.ts";
 import {
   checkAddress,
   discover,
@@ -36,7 +37,7 @@ interface Parties {
 }
 
 export type Ticket = Parties & { verifier: string };
-export type Tokens = Parties & Token & { refreshToken?: string };
+export type Tokens = Parties & Token & { refreshToken?: string; account?: string };
 
 export function clientMetadata(redirectUrl: string): OAuthClientMetadata {
   return {
@@ -88,7 +89,8 @@ export class SignIn {
       codeVerifier: verifier,
       redirectUri: this.#settings.redirectUrl,
     });
-    return tokensOf(parties, tokens);
+    const account = await accountName(tokens, parties.authority, guardedFetch(this.#settings));
+    return { ...tokensOf(parties, tokens), account };
   }
 
   /** Returns nothing if the person must sign in again. Throws if a later attempt may work. */

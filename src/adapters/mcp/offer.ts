@@ -1,0 +1,54 @@
+import type { Prompt, Tool as Definition } from "@modelcontextprotocol/client";
+import { digest } from "../../core/ids.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { nameMatcher } from "../../core/patterns.ts";
+import type { Tool } from "../../core/tools.ts";
+import type { Listing } from "./listing.ts";
+import { ownTools, type OwnTool } from "./own-tools.ts";
+import type { ToolsetSpec } from "./spec.ts";
+
+export interface Entry {
+  tool: Tool;
+  definition: Definition;
+  run?: OwnTool["run"];
+}
+
+/** What the config lets through of a server's listing. */
+export interface Offer {
+  /** By the tool's full name. */
+  entries: Map<string, Entry>;
+  prompts: Prompt[];
+}
+
+/** `reads` names the tools that are reads. `owner` is the person whose account the tools would use. */
+export function offerOf(spec: ToolsetSpec, listing: Listing, reads?: Set<string>, owner?: string): Offer {
+  const prompts = only(spec.prompts, listing.prompts);
+  const offered: Omit<Entry, "tool">[] = [
+    ...only(spec.tools, listing.tools).map((definition) => ({ definition })),
+    // Last, so that a server's tool of the same name cannot take the place of one that filters.
+    ...ownTools(spec, prompts),
+  ];
+  const entries = offered.map(({ definition, run }): [string, Entry] => {
+    const { name, description = "", inputSchema } = definition;
+    const tool: Tool = {
+      name: `${spec.name}.${name}`,
+      toolset: spec.name,
+      description,
+      schema: inputSchema as JsonObject,
+      readOnly: run !== undefined || reads?.has(name) === true,
+      version: digest([spec.target, name, description, inputSchema]).slice(0, 24),
+      owner,
+    };
+    return [tool.name, { tool, definition, run }];
+  });
+  return { entries: new Map(entries), prompts };
+}
+
+export function toolsIn({ entries }: Offer): Tool[] {
+  return [...entries.values()].map(({ tool }) => tool);
+}
+
+function only<T extends { name: string }>(patterns: string[], items: T[]): T[] {
+  const matches = nameMatcher(patterns);
+  return items.filter(({ name }) => matches(name));
+}
