@@ -4,6 +4,7 @@ import { nameOf, type Remark } from "../../core/request.ts";
 import { callId, isAnswer, type Step, type Thread, type ThreadEvent } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
+import { DirectThreads } from "./direct-threads.ts";
 import { entryOf, withSummary, type Entry } from "./entries.ts";
 import { defuse, fence, signed } from "./fence.ts";
 import { AGENT, isAfresh, type Memo } from "./memo.ts";
@@ -36,6 +37,7 @@ export class Transcript {
   readonly #hide: (text: string) => string;
   readonly #open = new Map<string, OpenRun>();
   readonly #edits = new Map<string, string>();
+  readonly #directThreads: DirectThreads;
   #entries: Entry[] = [];
   #position = 0;
   #news: News[] = [];
@@ -47,6 +49,7 @@ export class Transcript {
   constructor(thread: Thread, hide: (text: string) => string) {
     this.#thread = thread;
     this.#hide = hide;
+    this.#directThreads = new DirectThreads(hide);
   }
 
   /** The conversation from which the model takes a run's next step. */
@@ -89,7 +92,12 @@ export class Transcript {
     byAgent: boolean,
   ): void {
     const header = signed(author, nameOf(request.requester), request.at, request.text);
-    const asked = [header, ...(files ?? []).map(fileLine)].join("\n");
+    const asked = [
+      header,
+      ...this.#directThreads.noteFor(request.place),
+      ...(files ?? []).map(fileLine),
+    ].join("\n");
+    if (byAgent) this.#directThreads.heard(request);
     this.#open.set(run, { asked, files, steps: 0, room: STEP_ROOM });
     for (const file of files ?? []) this.shelf.set(file.key, file);
     const quoted = earlier.filter(({ recall }) => !recall).map((remark) => ({ text: quote(remark) }));
@@ -104,6 +112,8 @@ export class Transcript {
     const number = open.steps++;
     open.room = Math.floor(STEP_ROOM / (step.calls?.length || 1));
     if (isAnswer(step)) this.#open.delete(run);
+    const request = this.#thread.runs.get(run)?.request;
+    if (request && !step.unheard) this.#directThreads.heard(request, step.text);
 
     if (byAgent && step.memo) this.#readModelStep(run, number, step, seen);
     else if (isAfresh(step)) this.#startAfresh();
@@ -136,6 +146,7 @@ export class Transcript {
     this.#news = this.#news.filter(({ run, answers }) => answers && this.#open.has(run));
     this.#topic = undefined;
     this.found = [];
+    this.#directThreads.clear();
     if (this.#open.size === 0) this.shelf.clear();
   }
 
