@@ -11,36 +11,45 @@ import { tellRun } from "./threads-story.ts";
 
 type Options = ConfigOption & { dev?: boolean; full?: boolean; json?: boolean };
 
+/** What a link or an id leads to: a thread, and in it one run, or the timestamp of a direct message. */
+type Located = { id: string; run?: string; direct?: string };
+
 /** A message's link, or the address of a thread in Slack's web client. */
 const LINK = /\/archives\/(\w+)\/p(\d+)(\d{6})\b|\/thread\/(\w+)-(\d+)\.(\d{6})\b/;
 
 export async function show(given: string, options: Options): Promise<void> {
   const config = loadConfig(options.config);
   const target = given.trim().replace(/^[<`"'“‘]+|[>`"'”’]+$/g, "");
-  const { thread, records, only } = await withRedis(config, options, async ({ audit, store }) => {
-    const { id, only } = await locate(target, audit);
+  const { thread, records, located } = await withRedis(config, options, async ({ audit, store }) => {
+    const located = await locate(target, audit);
+    const { id } = located;
     const records: AuditRecord[] = [];
     for await (const record of recordsNaming(id, audit)) if (record.thread === id) records.push(record);
-    return { thread: await new ThreadCache(store).read(id), records, only };
+    return { thread: await new ThreadCache(store).read(id), records, located };
   });
-  if (thread.events.length === 0 && records.length === 0) throw notFound();
+  const only = runsMeant(thread, located);
+  const inScope = ({ run, detail }: Pick<AuditRecord, "run" | "detail">): boolean =>
+    !only ||
+    (run ? only.includes(run) : located.direct !== undefined && detail?.thread_ts === located.direct);
+  const events = thread.events.filter(({ run }) => inScope({ run }));
+  const audit = records.filter(inScope);
+  if (events.length === 0 && audit.length === 0) throw notFound();
 
-  const inScope = ({ run }: { run?: string }): boolean => !only || run === only;
   const text = options.json
-    ? JSON.stringify({ id: thread.id, events: thread.events.filter(inScope), audit: records.filter(inScope) })
-    : reveal(tell(thread, records, only, { hide: config.secrets.hideAll, full: options.full }));
+    ? JSON.stringify({ id: thread.id, events, audit })
+    : reveal(tell(thread, records, inScope, { hide: config.secrets.hideAll, full: options.full }));
   console.log(config.secrets.hideAll(text));
 }
 
 function tell(
   thread: Thread,
   records: AuditRecord[],
-  only: string | undefined,
+  inScope: (record: Pick<AuditRecord, "run" | "detail">) => boolean,
   style: Parameters<typeof tellRun>[3],
 ): string {
-  const runs = [...thread.runs.values()].filter(({ id }) => !only || id === only);
+  const runs = [...thread.runs.values()].filter(({ id }) => inScope({ run: id }));
   const refusals = records
-    .filter(({ type }) => type === "refused_request" && !only)
+    .filter((record) => record.type === "refused_request" && inScope(record))
     .map(
       ({ at, actor, detail }) =>
         `${at}  A request from ${actor} was turned away: ${detail?.reason as string}`,
@@ -56,20 +65,25 @@ function tell(
   ].join("\n\n");
 }
 
-/** The thread that a link or an id leads to, and the one run in it, if the id was a run's or an approval's. */
-async function locate(target: string, audit: AuditLog): Promise<{ id: string; only?: string }> {
+/** All of a person's direct messages are one thread here, and a link to one of them means only its thread in Slack. */
+function runsMeant({ runs }: Thread, { run, direct }: Located): string[] | undefined {
+  if (!direct) return run ? [run] : undefined;
+  const places = [...runs.values()].map(({ id, request }) => ({ id, ...request.place }));
+  const root = places.find(({ message }) => message === direct)?.thread ?? direct;
+  return places.filter(({ thread }) => thread === root).map(({ id }) => id);
+}
+
+async function locate(target: string, audit: AuditLog): Promise<Located> {
   const [channel, seconds, micros] = LINK.exec(target)?.slice(1).filter(Boolean) ?? [];
-  if (channel && !channel.startsWith("D")) {
-    const thread = /[?&;]thread_ts=(\d+\.\d+)/.exec(target)?.[1] ?? `${seconds}.${micros}`;
-    return { id: threadOf({ channel, thread }, "") };
-  }
+  const ts = /[?&;]thread_ts=(\d+\.\d+)/.exec(target)?.[1] ?? `${seconds}.${micros}`;
+  if (channel && !channel.startsWith("D")) return { id: threadOf({ channel, thread: ts }, "") };
   if (!channel && target.includes(":")) return { id: target };
 
   // A link to a direct message does not say whose it is, and a run's id does not say where it was.
   const name = channel ?? target.toLowerCase();
   for await (const { thread, run, approval, detail } of recordsNaming(name, audit)) {
-    if (thread && channel && detail?.channel === channel) return { id: thread };
-    if (thread && run && (run === name || approval === name)) return { id: thread, only: run };
+    if (thread && channel && detail?.channel === channel) return { id: thread, direct: ts };
+    if (thread && run && (run === name || approval === name)) return { id: thread, run };
   }
   throw notFound();
 }

@@ -57,12 +57,17 @@ test("threads show tells why a run did what it did, from a link or any id", asyn
 test("threads show finds a direct message and a refusal, and says what to give for anything else", async () => {
   const team = await startTeam({ config: { helper: { channels: ["#random"] } } });
   const direct = await team.ask("run bank.balance account=a1", { channel: team.slack.dm(DAN) });
+  await team.ask("run bank.balance account=unrelated", { channel: direct.channel });
+  const reply = await team.ask("run bank.balance account=a2", { channel: direct.channel, under: direct });
   const refused = await team.ask("hello");
   await team.settled();
   const threads = showing(team);
 
   const link = `https://team.slack.com/archives/${direct.channel}/p${direct.ts.replace(".", "")}`;
-  expect(await threads(link)).toMatch(/^Thread slack:dm:U0DAN[^]*balance ok/);
+  expect(await threads(link)).toMatch(/^Thread slack:dm:U0DAN[^]*balance ok for a1[^]*balance ok for a2/);
+  for (const format of [[], ["--json"]]) expect(await threads(link, ...format)).not.toContain("unrelated");
+  expect(await threads(link.replace(/\d+$/, reply.ts.replace(".", "")))).toBe(await threads(link));
+  expect(await threads(link.replace(/\d+$/, "1000000000000001"))).toContain("Nothing is stored");
   expect(await threads(`https://app.slack.com/client/T1/${OPS}/thread/${OPS}-${refused.ts}`)).toContain(
     "turned away: No agent works in this channel",
   );

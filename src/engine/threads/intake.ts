@@ -74,7 +74,7 @@ export function turnAway(
       type: "refused_request",
       actor: nameOf(requester),
       thread,
-      detail: { channel: place.channel, reason: text },
+      detail: { channel: place.channel, ...(place.thread && { thread_ts: place.thread }), reason: text },
     }),
   );
   if (request.quiet) {
