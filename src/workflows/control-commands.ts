@@ -1,5 +1,6 @@
 import type { Directory } from "../core/directory.ts";
 import type { Command } from "../core/planner.ts";
+import { mayShow } from "../core/visibility.ts";
 import { count } from "../core/words.ts";
 import type { Controls } from "../engine/index.ts";
 import { askerOf } from "./asker-of.ts";
@@ -51,7 +52,14 @@ export function controlCommands(controls: Controls, directory: Directory): Comma
       summary: "ends a grant",
       takes: (rest) => /^`?[\da-f]{12}`?$|^$/i.test(rest),
       async next(rest, context) {
-        const { to, tool } = await controls.revoke(rest.replaceAll("`", "").toLowerCase(), askerOf(context));
+        const { to, tool, place } = await controls.revoke(
+          rest.replaceAll("`", "").toLowerCase(),
+          askerOf(context),
+        );
+        if (
+          !(await mayShow(directory, { place, requester: { kind: "person", id: to } }, context.run.request))
+        )
+          return { text: "Revoked." };
         return { text: `Revoked. ${await nameOf(to)} needs approval for \`${tool}\` again.` };
       },
     },

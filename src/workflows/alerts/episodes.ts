@@ -58,9 +58,16 @@ export function saveKind(
   ];
 }
 
-/** The episodes of each kind that have been heard since some time. */
-export async function heardSince(store: Store, since: number): Promise<Episode[][]> {
+/** The episodes of each kind that have been heard since some time, and the channel that they came to. */
+export async function heardSince(
+  store: Store,
+  since: number,
+): Promise<{ place: Place; episodes: Episode[] }[]> {
   const keys = await store.members(HEARD, { since, limit: 500 });
-  const kinds = await Promise.all(keys.map((key) => loadKind(store, key)));
-  return kinds.map(({ episodes }) => episodes.filter(({ heardAt }) => heardAt >= since));
+  return Promise.all(
+    keys.map(async (key) => ({
+      place: { channel: key.split(":")[1] ?? "" },
+      episodes: (await loadKind(store, key)).episodes.filter(({ heardAt }) => heardAt >= since),
+    })),
+  );
 }

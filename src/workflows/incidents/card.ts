@@ -1,5 +1,6 @@
 import { digest } from "../../core/ids.ts";
 import type { Panel } from "../../core/outlet.ts";
+import { showable, type Source } from "../../core/visibility.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { SEVERITIES, type Incident } from "./incidents.ts";
 import type { IncidentParts } from "./parts.ts";
@@ -59,9 +60,10 @@ export async function linkTo({ board }: IncidentParts, { number, place }: Incide
   return url ? `[Incident ${number}](${url})` : `Incident ${number}`;
 }
 
-/** A Markdown list of the open incidents, or nothing. */
-export async function listOpen(parts: IncidentParts): Promise<string> {
-  const lines = (await parts.incidents.open()).map(async (incident) => {
+/** A Markdown list of the open incidents that may be shown where it was asked for, or nothing. */
+export async function listOpen(parts: IncidentParts, asked: Source): Promise<string> {
+  const open = await showable(parts.directory, await parts.incidents.open(), asked);
+  const lines = open.map(async (incident) => {
     const { severity, title, owner, declaredAt } = incident;
     const who = owner ? `${(await parts.directory.person(owner)).name} has it` : "**nobody has it**";
     return `- ${await linkTo(parts, incident)}, ${severity}: ${title}. Open for ${elapsed(Date.now() - declaredAt)}; ${who}.`;

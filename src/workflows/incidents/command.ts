@@ -1,11 +1,13 @@
 import { Problem } from "../../core/errors.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
 import type { Step } from "../../core/thread.ts";
+import { mayShow } from "../../core/visibility.ts";
 import { clip } from "../../core/words.ts";
 import { askerOf } from "../asker-of.ts";
 import { opsTool } from "../oncall/ops.ts";
 import { linkTo, listOpen, postCard, redrawCard } from "./card.ts";
 import { declare } from "./declare.ts";
+import { numbered, ownIncident } from "./find.ts";
 import type { Incident, Severity } from "./incidents.ts";
 import type { IncidentParts } from "./parts.ts";
 import { timelineOf } from "./timeline.ts";
@@ -38,7 +40,12 @@ export function incidentCommand(parts: IncidentParts): Command {
       const verb = VERB.exec(rest)?.[1]?.toLowerCase();
       const words = rest.replace(VERB, "");
       if (!verb) return { text: USAGE, private: true };
-      if (verb === "list") return { text: (await listOpen(parts)) || "No incident is open." };
+      if (verb === "list")
+        return {
+          text:
+            (await listOpen(parts, context.run.request)) ||
+            "No incident is open, of those that can be shown here.",
+        };
       if (verb === "declare") {
         const title = words.replace(SEVERITY, "").replace(/^["“](.*)["”]$/s, "$1");
         return declare(parts, context, { title, severity: severityIn(words) });
@@ -46,14 +53,14 @@ export function incidentCommand(parts: IncidentParts): Command {
       if (context.run.steps.length > 0) return tellPagerDuty(context);
 
       const [, number, detail = ""] = /^(?:#?(\d{1,9})(?:[\s:,.]+|$))?(.*)$/s.exec(words) ?? [];
-      const own = await parts.incidents.inThread(context.thread.id);
+      const own = await ownIncident(parts, context);
       // In "resolve 3 pods were restarted", the 3 is part of the note.
       if (verb === "resolve" && own && detail && /^\d/.test(words) && number && Number(number) !== own.number)
         throw new Problem(
           "which_incident",
           `This is the thread of incident ${own.number}. Start with \`#${own.number}\` or \`#${number}\`, to say which to resolve.`,
         );
-      const incident = number ? await parts.incidents.get(Number(number)) : own;
+      const incident = number ? await numbered(parts, context, Number(number)) : own;
       if (!incident)
         throw new Problem("no_incident", "Give the incident's number. Say `incident list` to see them.");
       return verb === "timeline"
@@ -142,7 +149,8 @@ async function showTimeline(
   { run, thread }: PlanContext,
   incident: Incident,
 ): Promise<Step> {
-  if (run.request.place.channel === incident.place.channel || thread.id === incident.origin?.thread)
-    return { text: await timelineOf(parts, incident) };
+  const isOwn = run.request.place.channel === incident.place.channel || thread.id === incident.origin?.thread;
+  if (isOwn && (await mayShow(parts.directory, incident, run.request)))
+    return { text: await timelineOf(parts, incident, run.request) };
   return { text: `Ask for the timeline under the card of ${await linkTo(parts, incident)}.`, private: true };
 }

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
 import type { PlanContext } from "../../core/planner.ts";
+import type { Place } from "../../core/request.ts";
 import type { Step } from "../../core/thread.ts";
+import { isPublic } from "../../core/visibility.ts";
 import { clip } from "../../core/words.ts";
 import { briefsIn } from "../alerts/triage.ts";
 import { askerOf } from "../asker-of.ts";
@@ -68,9 +70,14 @@ async function draft(
       place.thread && !place.direct
         ? { thread: thread.id, url: await parts.board.linkTo({ ...place, message: undefined }) }
         : undefined,
-    place: { channel: parts.channel ?? place.channel },
+    place: { channel: await channelFor(parts, place) },
     history: [{ run: run.id, at, by: askerOf(context), did: `declared the incident, as ${severity}` }],
   };
+}
+
+/** What is declared in a private channel stays there. Declaring in a direct message is a request to post. */
+async function channelFor({ channel, directory }: IncidentParts, place: Place): Promise<string> {
+  return channel && (place.direct || (await isPublic(directory, place))) ? channel : place.channel;
 }
 
 /** The service's open PagerDuty incident, if it has exactly one. Among several, a guess could resolve the wrong one. */

@@ -102,8 +102,13 @@ export class Incidents {
 
 function parse(number: number, stored: string | undefined): Incident {
   if (stored) return JSON.parse(stored) as Incident;
-  throw new Problem(
+  throw noIncident(number);
+}
+
+/** The same whether it does not exist or is private, so that asking reveals nothing. */
+export function noIncident(number: number): Problem {
+  return new Problem(
     "no_incident",
-    `There is no incident ${number}. Say \`incident list\` to see the open ones.`,
+    `There is no incident ${number} that can be shown here. Say \`incident list\` to see the open ones, and ask about a private one in its own channel.`,
   );
 }

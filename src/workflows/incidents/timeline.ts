@@ -1,6 +1,7 @@
 import { cardOf } from "../../core/approval.ts";
 import { asText } from "../../core/json.ts";
 import type { Thread, ThreadEvent } from "../../core/thread.ts";
+import { showable, type Source } from "../../core/visibility.ts";
 import { clip } from "../../core/words.ts";
 import { briefsIn, TRIAGE } from "../alerts/triage.ts";
 import { elapsed } from "../oncall/elapsed.ts";
@@ -15,11 +16,16 @@ const ENDINGS = { done: "ran", failed: "failed", unknown: "has an unknown outcom
 type Entry = { at: number; text: string };
 
 /** What happened, in order, from the logs of the incident's threads. Code writes it, so every line is on record. */
-export async function timelineOf(parts: IncidentParts, incident: Incident): Promise<string> {
+export async function timelineOf(parts: IncidentParts, incident: Incident, asked: Source): Promise<string> {
   const { number, title, severity, origin, place, history, resolvedAt } = incident;
   const nameOf = async (id: string): Promise<string> => (await parts.directory.person(id)).name;
   const ids = new Set([origin?.thread ?? [], parts.board.threadAt(place)].flat());
-  const threads = await Promise.all([...ids].map((id) => parts.engine.thread(id)));
+  const logs = await Promise.all([...ids].map((id) => parts.engine.thread(id)));
+  const placed = logs.flatMap((thread) => {
+    const [first] = thread.runs.values();
+    return first ? [{ thread, place: first.request.place }] : [];
+  });
+  const threads = (await showable(parts.directory, placed, asked)).map(({ thread }) => thread);
   const lists = await Promise.all([
     ...history.map(async ({ at, by, did }) => [{ at, text: `${await nameOf(by)} ${did}` }]),
     ...threads.map(async (thread) => [
@@ -36,6 +42,7 @@ export async function timelineOf(parts: IncidentParts, incident: Incident): Prom
   const lines = entries.map(({ at, text }) => `- \`${stamp(at).replace(`${day} `, "")}\` ${text}`);
   const surplus = lines.length - MOST_ENTRIES;
   if (surplus > 0) lines.splice(MOST_ENTRIES / 2, surplus, `- ${surplus} more entries are left out here.`);
+  if (threads.length < placed.length) lines.push("- What was said in another channel is left out here.");
   const span = resolvedAt ? `${elapsed(resolvedAt - began)} from first sign to resolution` : "still open";
   return `**Timeline of incident ${number}: ${title}**\n${severity}, ${span}. Times are UTC, from ${day}.\n\n${lines.join("\n")}`;
 }

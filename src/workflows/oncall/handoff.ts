@@ -1,6 +1,7 @@
 import type { Approval } from "../../core/approval.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
 import type { Store } from "../../core/store.ts";
+import { showable } from "../../core/visibility.ts";
 import { count, duration } from "../../core/words.ts";
 import { heardSince, type Episode } from "../alerts/episodes.ts";
 import { listOpen } from "../incidents/card.ts";
@@ -11,6 +12,9 @@ import { quoted } from "./outside-text.ts";
 const HOUR_MS = 3_600_000;
 const PERIOD = /^(?:(\d{1,3})\s*(h|d)[a-z]*)?[.!]?$/i;
 const SHOWN = { approvals: 10, alerts: 5 };
+
+/** Said every time, so that it does not reveal whether anything was left out. */
+const SCOPE = "_This leaves out private places that cannot be shown here._";
 
 type Parts = IncidentParts & { store: Store };
 
@@ -25,9 +29,9 @@ export function handoffCommand(parts: Parts): Command {
       const [, amount = "24", unit = "h"] = PERIOD.exec(rest) ?? [];
       const period = Number(amount) * HOUR_MS * (unit.toLowerCase() === "d" ? 24 : 1);
       const [incidents, approvals, alerts] = await Promise.all([
-        listOpen(parts),
+        listOpen(parts, context.run.request),
         waitingApprovals(parts, context),
-        noisyAlerts(parts, Date.now() - period),
+        noisyAlerts(parts, context, Date.now() - period),
       ]);
       const sections = {
         "Open incidents": incidents,
@@ -37,16 +41,18 @@ export function handoffCommand(parts: Parts): Command {
       const body = Object.entries(sections).map(([title, list]) =>
         list ? `**${title}**\n${list}` : `**${title}:** none`,
       );
-      return { text: ["**Shift handoff**", ...body].join("\n\n") };
+      return { text: ["**Shift handoff**", ...body, SCOPE].join("\n\n") };
     },
   };
 }
 
 /** Only this agent's, and without their arguments, which are for the channels that their cards are in. */
-async function waitingApprovals({ engine, board }: Parts, { agent }: PlanContext): Promise<string> {
-  const waiting = (await engine.controls.pending(500))
-    .filter((approval) => approval.agent === agent.name)
-    .reverse();
+async function waitingApprovals(
+  { engine, board, directory }: Parts,
+  { agent, run }: PlanContext,
+): Promise<string> {
+  const own = (await engine.controls.pending(500)).filter((approval) => approval.agent === agent.name);
+  const waiting = (await showable(directory, own, run.request)).reverse();
   const line = async ({ tool, place, createdAt }: Approval): Promise<string> => {
     const url = place.direct || !place.thread ? undefined : await board.linkTo(place).catch(() => undefined);
     return `- \`${tool}\`, for ${elapsed(Date.now() - createdAt)}${url ? `, in [this thread](${url})` : ""}`;
@@ -55,9 +61,14 @@ async function waitingApprovals({ engine, board }: Parts, { agent }: PlanContext
   return [...(await Promise.all(waiting.slice(0, SHOWN.approvals).map(line))), ...rest].join("\n");
 }
 
-async function noisyAlerts({ store }: Parts, since: number): Promise<string> {
+async function noisyAlerts(
+  { store, directory }: Parts,
+  { run }: PlanContext,
+  since: number,
+): Promise<string> {
   const total = (episodes: Episode[]): number => episodes.reduce((sum, episode) => sum + episode.count, 0);
-  return (await heardSince(store, since))
+  return (await showable(directory, await heardSince(store, since), run.request))
+    .map(({ episodes }) => episodes)
     .filter((episodes) => total(episodes) > 1)
     .sort((a, b) => total(b) - total(a))
     .slice(0, SHOWN.alerts)

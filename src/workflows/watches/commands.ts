@@ -3,6 +3,7 @@ import { digest } from "../../core/ids.ts";
 import type { HomeSection } from "../../core/outlet.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
 import type { Offer, Step } from "../../core/thread.ts";
+import { mayShow } from "../../core/visibility.ts";
 import { clip, count } from "../../core/words.ts";
 import { askerOf } from "../asker-of.ts";
 import { begin } from "./checks.ts";
@@ -126,7 +127,13 @@ async function unwatch(parts: WatchParts, rest: string, context: PlanContext): P
       "There is no such watch. Say `watches` to list them, then `unwatch` with an id, a ticker or `all`.",
     );
   await parts.store.commit([], watches.flatMap(removing));
-  return { text: `No longer watching:\n\n${watches.map((each) => lineOf(parts, each)).join("\n")}` };
+  const lines = watches.map(async (each) => {
+    const from = { place: each.place, requester: { kind: "person", id: each.owner } } as const;
+    return (await mayShow(parts.directory, from, context.run.request))
+      ? lineOf(parts, each)
+      : `- \`${each.id}\``;
+  });
+  return { text: `No longer watching:\n\n${(await Promise.all(lines)).join("\n")}` };
 }
 
 export function watchCommands(parts: WatchParts): Command[] {
