@@ -5,6 +5,7 @@ import { messageOf } from "../../../core/errors.ts";
 import { digest } from "../../../core/ids.ts";
 import type { Attempt } from "../../../core/outlet.ts";
 import { personBehind, type Place } from "../../../core/request.ts";
+import { mayShow } from "../../../core/visibility.ts";
 import { listed } from "../../../core/words.ts";
 import { refusalOf } from "../api.ts";
 import { words } from "../blocks.ts";
@@ -13,6 +14,7 @@ import { isUnreachable, Poster } from "../poster.ts";
 import type { Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
 import { audienceOf } from "./audience.ts";
+import { drawBrief } from "./brief.ts";
 import { drawCard } from "./draw.ts";
 import type { Mentions } from "./wording.ts";
 
@@ -36,8 +38,7 @@ export class Cards {
     const [first] = approvals;
     if (!first) return;
     const poster = new Poster(this.#door, attempt);
-    const content = await this.#draw(approvals);
-    const copy = (place: Place): Promise<Copy> => this.#copy(poster, card, place, content);
+    const copy = (place: Place): Promise<Copy> => this.#copy(poster, card, place, approvals);
 
     const copies = [
       await poster.inOrDirect(first.place, personBehind(first.requester), copy).catch(this.#skipUnreachable),
@@ -46,7 +47,7 @@ export class Cards {
     if (channel && channel !== first.place.channel)
       copies.push(await copy({ channel }).catch(this.#skipUnreachable));
     const posted = copies.filter((each) => each !== undefined);
-    const { short } = await this.#reachApprovers(poster, card, approvals, posted, content);
+    const { short } = await this.#reachApprovers(poster, card, approvals, posted);
     if (short && posted[0]) {
       await poster.post(
         posted[0],
@@ -66,11 +67,12 @@ export class Cards {
     ifTakenOver?.({ kind: "redraw", card, anew: true });
     const { api, engine, store, retention } = this.#door;
     let approvals: Approval[] = [];
-    for (const { channel, ts } of await this.#copies(card)) {
+    for (const copy of await this.#copies(card)) {
+      const { channel, ts } = copy;
       let drawing = "";
       const args = async (): Promise<Record<string, unknown> | undefined> => {
         approvals = await engine.card(card);
-        const content = await this.#draw(approvals);
+        const content = await this.#draw(approvals, copy);
         drawing = digest([content, approvals.map(({ reviewedAt }) => reviewedAt)]);
         await confirm?.();
         return !anew && this.#drawn.get(channel + ts) === drawing ? undefined : { channel, ts, ...content };
@@ -106,7 +108,7 @@ export class Cards {
     for (const { channel, thread, ts } of copies) {
       await poster.post({ channel, thread: thread ?? ts }, kind, words(text)).catch(this.#skipUnreachable);
     }
-    await this.#reachApprovers(poster, card, approvals, copies, await this.#draw(approvals));
+    await this.#reachApprovers(poster, card, approvals, copies);
     await this.#catchUp(card, approvals, attempt);
   }
 
@@ -115,7 +117,6 @@ export class Cards {
     card: string,
     approvals: Approval[],
     copies: Copy[],
-    content: Content,
   ): Promise<{ short: boolean }> {
     const shared = copies.filter((copy) => !copy.direct || copy.channel === approvals[0]?.place.channel);
     const { missing, short } = await audienceOf(
@@ -128,7 +129,7 @@ export class Cards {
         if (!refusalOf(error)) throw error;
       });
       if (!channel || copies.some((copy) => copy.channel === channel)) continue;
-      await this.#copy(poster, card, { channel, direct: true }, content).catch(this.#skipUnreachable);
+      await this.#copy(poster, card, { channel, direct: true }, approvals).catch(this.#skipUnreachable);
     }
     return { short };
   }
@@ -145,8 +146,9 @@ export class Cards {
     poster: Poster,
     card: string,
     { channel, thread, direct }: Place,
-    content: Content,
+    approvals: Approval[],
   ): Promise<Copy> {
+    const content = await this.#draw(approvals, { channel, direct });
     const copy = { channel, thread, direct, ts: await poster.post({ channel, thread }, "card", content) };
     await this.#door.store.commit([], [{ do: "append", log: copiesOf(card), entry: JSON.stringify(copy) }]);
     return copy;
@@ -158,11 +160,16 @@ export class Cards {
     );
   }
 
-  async #draw(approvals: Approval[]): Promise<Content> {
+  /** A copy in a direct message is for the requester or an approver, who may see all of it. */
+  async #draw(approvals: Approval[], place: Place): Promise<Content> {
     const entries = approvals
       .filter(({ status }) => status === "pending")
       .flatMap(({ needs }) => needs.flatMap(approversOf));
-    return drawCard(approvals, await this.#mentions(entries), this.#door.secrets.hideAll);
+    const mentions = await this.#mentions(entries);
+    const [first, ...rest] = approvals;
+    if (first && !place.direct && !(await mayShow(this.#door.directory, first, { place })))
+      return drawBrief([first, ...rest], mentions);
+    return drawCard(approvals, mentions, this.#door.secrets.hideAll);
   }
 
   async #mentions(entries: string[]): Promise<Mentions> {

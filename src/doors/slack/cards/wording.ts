@@ -25,31 +25,43 @@ export function headline({ status, tool }: Approval): string {
   return `${STATES[status].emoji} *${STATES[status].label}:* ${code(clip(tool, 200))}`;
 }
 
-export function askedBy({ requester, editors, place, agent }: Approval): string {
+/** `channel` stands in for the name of the channel. */
+export function askedBy(
+  { requester, editors, place, agent }: Approval,
+  channel = `<#${place.channel}>`,
+): string {
   const person = personBehind(requester);
   const who =
     requester.kind === "person"
       ? `<@${requester.id}>`
       : `the ${requester.kind} ${code(requester.id)}${person ? ` of <@${person}>` : ""}`;
-  const where = place.direct ? "a direct message" : `<#${place.channel}>`;
+  const where = place.direct ? "a direct message" : channel;
   return `Asked by ${who} in ${where}, through ${code(agent)}${editors.length > 0 ? `. Shaped by ${people(editors)}` : ""}`;
 }
 
 /** For each need: why it is needed, who can meet it, and how far they have got. */
 export function needLines(approval: Approval, mentions: Mentions): string[] {
-  return approval.needs.map((need, index) => {
-    const votes = votesFor(approval, index).map((vote) => vote.by);
-    const who = listed(
-      approversOf(need).map((entry) => mentions.get(entry) ?? escape(entry)),
-      "or",
-    );
-    const terms = `${need.quorum > 1 ? `${need.quorum} people from ` : ""}${who}${need.selfApproval ? "" : ", other than whoever asked"}`;
-    const progress =
-      votes.length > 0
-        ? `\n*Approved so far:* ${Math.min(votes.length, need.quorum)} of ${need.quorum}, by ${people(votes)}`
-        : "";
-    return `*Why:* ${escape(clip(need.reason, 500))}\n*Who can approve:* ${terms}${progress}`;
-  });
+  return approval.needs.map(
+    (need) => `*Why:* ${escape(clip(need.reason, 500))}\n${whoCanApprove(approval, need, mentions)}`,
+  );
+}
+
+export function whoCanApprove(
+  approval: Approval,
+  need: Approval["needs"][number],
+  mentions: Mentions,
+): string {
+  const votes = votesFor(approval, approval.needs.indexOf(need)).map((vote) => vote.by);
+  const who = listed(
+    approversOf(need).map((entry) => mentions.get(entry) ?? escape(entry)),
+    "or",
+  );
+  const terms = `${need.quorum > 1 ? `${need.quorum} people from ` : ""}${who}${need.selfApproval ? "" : ", other than whoever asked"}`;
+  const progress =
+    votes.length > 0
+      ? `\n*Approved so far:* ${Math.min(votes.length, need.quorum)} of ${need.quorum}, by ${people(votes)}`
+      : "";
+  return `*Who can approve:* ${terms}${progress}`;
 }
 
 /** What became of an approval that no longer waits. */

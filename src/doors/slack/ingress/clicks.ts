@@ -1,8 +1,9 @@
 import type { ModalView } from "@slack/types";
 import type { BlockAction, ViewResponseAction, ViewSubmitAction } from "@slack/bolt";
-import { cardOf, isAlone, isOpen, type Act, type Approval } from "../../../core/approval.ts";
+import { cardOf, isAlone, isOpen, requestersOf, type Act, type Approval } from "../../../core/approval.ts";
 import { messageOf } from "../../../core/errors.ts";
 import type { Place } from "../../../core/request.ts";
+import { canSee } from "../../../core/visibility.ts";
 import type { ActionId } from "../blocks.ts";
 import { fate } from "../cards/wording.ts";
 import { threadOf, type Door } from "../door.ts";
@@ -25,6 +26,8 @@ const ACTS: Partial<Record<ActionId, Act>> = {
   did_not_happen: { kind: "find", is: "did_not_happen" },
   run_again: { kind: "find", is: "run_again" },
 };
+
+const PRIVATE = "Only those who can decide this call, or can see where it was asked, can open it.";
 
 /** Handles a press of any of the bot's controls. A decision is stored before this resolves, and settled by a job. */
 export async function onClick(door: Door, body: BlockAction): Promise<void> {
@@ -116,17 +119,24 @@ async function viewFor(
   state: FormState,
   page: number,
 ): Promise<ModalView> {
-  const { engine, secrets, catalogue } = door;
-  const [approvals, refusal] = await Promise.all([
+  const { engine, secrets, catalogue, directory } = door;
+  const [found, refusal] = await Promise.all([
     approvalsNamed(door, state.id),
     engine.controls.refusalFor(user),
   ]);
-  const [approval] = approvals;
-  if (refusal || !approval)
+  const [first] = found;
+  if (refusal || !first)
     return message("Not available", escape(refusal ?? "This card is so old that it is no longer kept."));
 
+  // Every one of these views shows arguments, and a copy of the card may stand where they are not to be seen.
+  const approves = await engine.approves(user, found);
+  const isParty = (each: Approval): boolean => approves(each) || requestersOf(each).includes(user);
+  const approvals =
+    found.every(isParty) || (await canSee(directory, user, first)) ? found : found.filter(isParty);
+  const [approval] = approvals;
+  if (!approval) return message("Not available", PRIVATE);
+
   if (action === "details" || action === "page_back" || action === "page_on") {
-    const approves = await engine.approves(user, approvals);
     const shown = approvals.map((each) => ({
       approval: each,
       hide: approves(each) ? secrets.hideOwn : secrets.hideAll,

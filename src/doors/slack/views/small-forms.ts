@@ -1,5 +1,5 @@
 import type { InputBlock, ModalView } from "@slack/types";
-import type { Approval } from "../../../core/approval.ts";
+import { approvalsOn, cardOf, type Approval } from "../../../core/approval.ts";
 import { plain, section } from "../blocks.ts";
 import { argumentsLine, type Hide } from "../cards/arguments.ts";
 import { code, reveal } from "../text/wire.ts";
@@ -22,10 +22,10 @@ export function reasonForm({ tool }: Approval, state: FormState): ModalView {
 }
 
 export function pickForm(approvals: Approval[], hide: Hide, state: FormState): ModalView {
-  const options = approvals.flatMap(({ id, status, tool, args }, index) => {
+  const options = approvals.flatMap(({ id, status, tool, args }) => {
     const option = {
       value: id,
-      text: plain(`${index + 1}. ${reveal(tool)}`),
+      text: plain(`${approvalsOn(cardOf(id)).indexOf(id) + 1}. ${reveal(tool)}`),
       description: plain(argumentsLine(args, hide) || "No arguments"),
     };
     return status === "pending" ? [option] : [];
