@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startShop } from "../../examples/demo/shop/index.ts";
 import { checkout, connectOps } from "../servers/ops/connect-ops.ts";
@@ -8,10 +10,29 @@ import { startAlertmanager, startPrometheus } from "./support/monitoring.ts";
 
 let shop, alertmanager, prometheus;
 
+/** Services that label their requests in other ways, each with two series that grow alike. */
+const LABELLED = {
+  status: ['status="500"', 'status="503"'],
+  grouped: ['status="2xx"', 'status="5xx"'],
+  both: ['code="200",status="200"', 'code="500",status="500"'],
+  fine: ['status_code="200"', 'status_code="404"'],
+  worded: ['code="200"', 'status="error"'],
+};
+let scrapes = 0;
+const exporter = createServer((_request, response) => {
+  scrapes++;
+  const lines = Object.entries(LABELLED).flatMap(([service, series]) =>
+    series.map((labels) => `http_requests_total{service="${service}",${labels}} ${scrapes}\n`),
+  );
+  response.writeHead(200, { "content-type": "text/plain; version=0.0.4" }).end(lines.join(""));
+});
+
 beforeAll(async () => {
   shop = await startShop();
   alertmanager = await startAlertmanager();
-  prometheus = await startPrometheus({ scrape: [shop.url], alertmanager: alertmanager.url });
+  await once(exporter.listen(0, "127.0.0.1").unref(), "listening");
+  const scrape = [shop.url, `http://127.0.0.1:${(exporter.address() as any).port}`];
+  prometheus = await startPrometheus({ scrape, alertmanager: alertmanager.url });
 });
 
 afterAll(() => Promise.all([shop?.stop(), alertmanager?.stop(), prometheus?.stop()]));
@@ -67,6 +88,18 @@ test("a rule fires on a bad release, and a rollback clears the rate and the aler
   await expect.poll(alerts).toEqual([]);
 });
 
+test("the error rate reads the status under its usual names, and is never 0 for want of one", async () => {
+  const services = Object.keys(LABELLED).map((name) => [name, { environments: { production: {} } }]);
+  const { data, error } = await connectOps({
+    services: Object.fromEntries(services),
+    prometheus: { url: prometheus.url },
+  });
+  const rate = async (service) => (await data("error_rate", { service })).rate;
+  await expect.poll(() => rate("status")).toBe(1);
+  expect(await Promise.all(["grouped", "both", "fine"].map(rate))).toEqual([0.5, 0.5, 0]);
+  expect(await error("error_rate", { service: "worded" })).toMatch(/not known.*Set error_rate_query/);
+});
+
 test("a service that nothing measures has no data, even with quotes in its label", async () => {
   const { data } = await connect();
   expect((await data("error_rate", { service: "ghost" })).rate).toBeNull();
@@ -75,7 +108,10 @@ test("a service that nothing measures has no data, even with quotes in its label
 
 test("queries give ranges, instants, scalars, no data and Prometheus's own errors", async () => {
   const { data, error } = await connect();
-  const traffic = { query: "sum by (service) (http_requests_total)", range: "1m" };
+  const traffic = {
+    query: "sum by (service) (http_requests_total{code=~'.+',service!~'both|worded'})",
+    range: "1m",
+  };
   await expect.poll(async () => (await data("query_metrics", traffic)).rows.length).toBeGreaterThan(6);
   expect(await data("query_metrics", traffic)).toMatchObject({
     total_series: 3,

@@ -8,6 +8,7 @@ import { messageOf } from "../../tool-error.ts";
 import { Api } from "../api.ts";
 import type { TargetJob } from "../operations.ts";
 import { required } from "../required.ts";
+import { withPluginCredential } from "./kubernetes-plugin.ts";
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
@@ -85,7 +86,7 @@ function formatSelector({ matchLabels, matchExpressions }: Deployment["spec"]["s
 
 async function connect(job: TargetJob): Promise<Api> {
   try {
-    const config = job.settings.kubeconfig ? fromFile(job, job.settings.kubeconfig) : inCluster(job);
+    const config = job.settings.kubeconfig ? await fromFile(job, job.settings.kubeconfig) : inCluster(job);
     const url = config.getCurrentCluster()?.server;
     if (!url) throw new Error(`no context "${config.getCurrentContext()}" with a cluster`);
     const options: RequestOptions = {};
@@ -100,17 +101,18 @@ async function connect(job: TargetJob): Promise<Api> {
   }
 }
 
-function fromFile({ host, target }: TargetJob, kubeconfig: string): KubeConfig {
-  const file = resolve(host.directory, kubeconfig);
-  const context = target.kubernetes?.context;
+function fromFile(job: TargetJob, kubeconfig: string): Promise<KubeConfig> {
+  const file = resolve(job.host.directory, kubeconfig);
+  const context = job.target.kubernetes?.context;
   const key = JSON.stringify([file, context]);
-  const cached = configs.get(key);
-  if (cached) return cached;
-  const config = new KubeConfig();
-  config.loadFromFile(file);
-  if (context) config.setCurrentContext(context);
-  configs.set(key, config);
-  return config;
+  let config = configs.get(key);
+  if (!config) {
+    config = new KubeConfig();
+    config.loadFromFile(file);
+    if (context) config.setCurrentContext(context);
+    configs.set(key, config);
+  }
+  return withPluginCredential(job, config, file);
 }
 
 function inCluster({ host: { env } }: TargetJob): KubeConfig {

@@ -5,10 +5,28 @@ import type { Alert, Job, Operations } from "../operations.ts";
 import { required } from "../required.ts";
 import type { Labels } from "../settings.ts";
 
+/** The names that instrumentation libraries give to a response's HTTP status. */
+const STATUS_LABELS = [
+  "code",
+  "status",
+  "status_code",
+  "statusCode",
+  "http_status",
+  "http_status_code",
+  "http_response_status_code",
+  "response_code",
+];
+
+const requests = (...tests: string[]): string =>
+  `rate(http_requests_total{${[...tests, "$labels"].join(",")}}[$window])`;
+
+const FAILED = STATUS_LABELS.map((label) => requests(`${label}=~"5.."`)).join(" or ");
+
+/** Traffic of which it cannot be told whether it failed. A status is 503 or 5xx, or 0 for no response. */
+const WITHOUT_STATUS = `sum(${requests(...STATUS_LABELS.map((label) => `${label}!~"0|[1-5][0-9xX]{2}"`))}) > 0`;
+
 // "or vector(0)" makes a service with no 5xx series 0, and leaves one with no series at all empty.
-const ERROR_RATE =
-  '(sum(rate(http_requests_total{$labels,code=~"5.."}[$window])) or vector(0))' +
-  " / sum(rate(http_requests_total{$labels}[$window]))";
+const ERROR_RATE = `(sum(${FAILED}) or vector(0)) / sum(${requests()}) unless ${WITHOUT_STATUS}`;
 
 export interface Series {
   labels: Labels;
@@ -34,14 +52,17 @@ const queryReply = z.object({
 
 const alertsReply = z.object({
   data: z.object({
-    alerts: z.array(
-      z.object({
-        labels: labelMap,
-        annotations: labelMap,
-        state: z.enum(["firing", "pending"]),
-        activeAt: z.string(),
-      }),
-    ),
+    // With no alerts, Thanos answers null.
+    alerts: z
+      .array(
+        z.object({
+          labels: labelMap,
+          annotations: labelMap,
+          state: z.enum(["firing", "pending"]),
+          activeAt: z.string(),
+        }),
+      )
+      .nullable(),
   }),
 });
 
@@ -63,7 +84,7 @@ export async function runQuery(
 
 export async function listAlerts(job: Job, wanted: Labels): Promise<Alert[]> {
   const { data } = await connect(job).get("/api/v1/alerts", alertsReply);
-  return data.alerts
+  return (data.alerts ?? [])
     .filter((alert) => hasLabels(alert.labels, wanted))
     .map(({ activeAt, ...alert }) => ({ ...alert, started_at: activeAt, fingerprint: null }));
 }
@@ -71,10 +92,19 @@ export async function listAlerts(job: Job, wanted: Labels): Promise<Alert[]> {
 export const operations: Pick<Operations, "error_rate"> = {
   async error_rate(job, seconds) {
     const template = job.target.error_rate_query ?? job.settings.prometheus?.error_rate_query ?? ERROR_RATE;
-    const query = template.replace(/\$labels|\$window/g, (name) =>
-      name === "$window" ? `${seconds}s` : matchers(job.target.labels).join(","),
-    );
-    const found = (await runQuery(job, query)).series;
+    const fill = (query: string): string =>
+      query.replace(/\$labels|\$window/g, (name) =>
+        name === "$window" ? `${seconds}s` : matchers(job.target.labels).join(","),
+      );
+    const found = (await runQuery(job, fill(template))).series;
+    if (
+      found.length === 0 &&
+      template === ERROR_RATE &&
+      (await runQuery(job, fill(WITHOUT_STATUS))).series.length > 0
+    )
+      throw new Error(
+        `The error rate of ${job.target.title} is not known: some of its http_requests_total has no HTTP status in any of the labels ${STATUS_LABELS.join(", ")}. Set error_rate_query.`,
+      );
     if (found.length > 1)
       throw new Error(`error_rate_query gives ${found.length} series. Sum them into one.`);
     return found[0]?.points[0]?.value ?? null;

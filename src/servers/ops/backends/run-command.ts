@@ -18,6 +18,7 @@ export function runCommand(
   job: Job,
   [program = "", ...args]: string[],
   kind: "read" | "write",
+  variables: NodeJS.ProcessEnv = job.settings.command_env,
 ): Promise<Output> {
   const { settings, host, call } = job;
   const timeout = kind === "write" ? settings.command_timeout : settings.timeout;
@@ -25,7 +26,7 @@ export function runCommand(
     cwd: host.directory,
     env: {
       ...Object.fromEntries(INHERITED.map((name) => [name, host.env[name]])),
-      ...settings.command_env,
+      ...variables,
       COUNTERSIGN_CALL_ID: call.id,
     },
     stdio: ["ignore", "pipe", "pipe"],

@@ -1,0 +1,112 @@
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
+import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
+import { z } from "zod";
+import type { Job } from "../operations.ts";
+import { firstProblem, parseJson } from "../parse-json.ts";
+import { runCommand } from "./run-command.ts";
+
+/** What the plugins of AWS, Google Cloud and Azure read, and what any needs to reach the network. */
+const CLOUD =
+  /^(?:(?:AWS|AZURE|AAD|CLOUDSDK|XDG|SSL_CERT)_\w+|GOOGLE_APPLICATION_CREDENTIALS|KUBECONFIG|KUBECACHEDIR|REQUESTS_CA_BUNDLE|(?:HTTPS?|NO)_PROXY)$/i;
+/** The same clouds sell models, whose keys are not for a plugin. */
+const MODEL_KEY = /API_KEY|OPENAI|BEDROCK/i;
+
+const pluginSchema = z.object({
+  apiVersion: z.string().default("client.authentication.k8s.io/v1"),
+  command: z.string(),
+  args: z.array(z.coerce.string()).nullish(),
+  env: z.array(z.object({ name: z.string(), value: z.coerce.string() })).nullish(),
+  provideClusterInfo: z.boolean().nullish(),
+});
+
+const credentialSchema = z.object({
+  status: z
+    .object({
+      token: z.string().optional(),
+      clientCertificateData: z.string().optional(),
+      clientKeyData: z.string().optional(),
+      expirationTimestamp: z.string().nullish(),
+    })
+    .refine((status) => status.token ?? status.clientKeyData, "it has no token or key"),
+});
+
+const signedIn = new WeakMap<KubeConfig, { config: KubeConfig; until: number }>();
+
+/**
+ * A kubeconfig in which the user's credential plugin, if there is one, is replaced by what it prints. Left to
+ * the client library, the plugin would get the bot's whole environment, and all the time that it likes.
+ */
+export async function withPluginCredential(job: Job, config: KubeConfig, file: string): Promise<KubeConfig> {
+  const [user, cluster] = [config.getCurrentUser(), config.getCurrentCluster()];
+  if (!user || !cluster) return config;
+  const provider = (user.authProvider as { config?: Record<string, unknown> } | undefined)?.config;
+  if (provider?.["cmd-path"])
+    throw new Error("kubectl dropped this auth-provider in 1.26; use gke-gcloud-auth-plugin or kubelogin");
+  const exec: unknown = user.exec ?? provider?.exec;
+  if (!exec) return config;
+  const known = signedIn.get(config);
+  if (known && known.until > Date.now()) return known.config;
+
+  const plugin = pluginSchema.safeParse(exec);
+  if (!plugin.success) throw new Error(`the user's exec is faulty: ${firstProblem(plugin.error)}`);
+  const { token, clientCertificateData, clientKeyData, expirationTimestamp } = await runPlugin(
+    job,
+    plugin.data,
+    cluster,
+    file,
+  );
+  const certificate = clientCertificateData &&
+    clientKeyData && {
+      certFile: undefined,
+      keyFile: undefined,
+      certData: btoa(clientCertificateData),
+      keyData: btoa(clientKeyData),
+    };
+  const resolved = new KubeConfig();
+  resolved.loadFromClusterAndUser(cluster, {
+    ...user,
+    ...certificate,
+    token: user.token ?? token,
+    exec: undefined,
+    authProvider: undefined,
+  });
+  const until = expirationTimestamp ? Date.parse(expirationTimestamp) : Infinity;
+  signedIn.set(config, { config: resolved, until });
+  return resolved;
+}
+
+async function runPlugin(
+  job: Job,
+  { apiVersion, command, args, env, provideClusterInfo }: z.output<typeof pluginSchema>,
+  cluster: Cluster,
+  file: string,
+): Promise<z.output<typeof credentialSchema>["status"]> {
+  const spec = { interactive: false, cluster: provideClusterInfo ? describe(cluster) : undefined };
+  const variables = {
+    ...Object.fromEntries(
+      Object.entries(job.host.env).filter(([name]) => CLOUD.test(name) && !MODEL_KEY.test(name)),
+    ),
+    ...job.settings.command_env,
+    ...Object.fromEntries((env ?? []).map(({ name, value }) => [name, value])),
+    KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion, kind: "ExecCredential", spec }),
+  };
+  // As with kubectl, a path is relative to the kubeconfig.
+  const program = command.includes("/") ? resolve(dirname(file), command) : command;
+  const { stdout } = await runCommand(job, [program, ...(args ?? [])], "read", variables);
+  const credential = parseJson(stdout, credentialSchema);
+  if (!credential.success)
+    throw new Error(`${command} printed no credential: ${firstProblem(credential.error)}`);
+  return credential.data.status;
+}
+
+function describe({ server, tlsServerName, skipTLSVerify, caData, caFile, proxyUrl }: Cluster): object {
+  return {
+    server,
+    "tls-server-name": tlsServerName,
+    "insecure-skip-tls-verify": skipTLSVerify,
+    "certificate-authority-data": caFile ? readFileSync(caFile, "base64") : caData,
+    "proxy-url": proxyUrl,
+  };
+}
