@@ -34,6 +34,8 @@ export interface BotOptions {
   role?: "ingress" | "worker";
   /** Where to serve HTTP, if there is something to serve and `PORT` is not set. */
   usualPort?: number;
+  /** In the playground the tools are real, so a schedule runs only when someone asks for it. */
+  playground?: boolean;
 }
 
 /** Wires the parts together and starts them. */
@@ -52,7 +54,7 @@ export async function startBot(config: Config, options: BotOptions): Promise<Bot
 
 async function wire(
   config: Config,
-  { data, logger, role, usualPort = 3000 }: BotOptions,
+  { data, logger, role, usualPort = 3000, playground = false }: BotOptions,
   onStop: (close: () => Promise<void>) => void,
 ): Promise<Omit<Bot, "stop">> {
   const { settings, env, secrets } = config;
@@ -100,6 +102,7 @@ async function wire(
     workspace,
     idOf,
     board: slackBoard(door),
+    playground,
     onStop,
     hooks,
   });

@@ -51,6 +51,8 @@ export interface Wiring {
   secrets: Secrets;
   logger: Logger;
   retention: number;
+  /** Whether `dev` or `chat` started the bot. */
+  playground: boolean;
   /** Runs at shutdown in every role, after the work has been handed over. */
   onStop: (close: () => Promise<void>) => void;
 }

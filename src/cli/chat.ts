@@ -27,7 +27,7 @@ export async function chat(options: ConfigOption & { as?: string }): Promise<voi
     const env = playgroundEnvironment(config, playground);
     const bot = await startBot(
       { ...config, env },
-      { data, logger: createLogger(env.LOG_LEVEL, config.secrets), usualPort: 0 },
+      { data, logger: createLogger(env.LOG_LEVEL, config.secrets), usualPort: 0, playground: true },
     );
     const stop = (): Promise<void> =>
       bot

@@ -15,7 +15,7 @@ export interface Orders {
 process.send?.("listening");
 const [{ file, env, ...options }] = (await once(process, "message")) as [Orders];
 try {
-  const { url } = await runBot(loadConfig(file, env), options);
+  const { url } = await runBot(loadConfig(file, env), { ...options, playground: true });
   if (url) console.log(`The bot serves its clients and webhooks at ${url}`);
   process.send?.("ready");
 } catch (error) {

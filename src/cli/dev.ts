@@ -45,11 +45,15 @@ export async function dev(options: ConfigOption, controls: Page["controls"] = []
 
 function suggestionsFor({ settings }: Config, withModel: boolean): Page["suggestions"] {
   const own = settings.suggestions.filter(({ needs_model }) => withModel || !needs_model);
+  const schedules = Object.keys(settings.schedules).map((name) => ({
+    label: `Run the schedule ${name}`,
+    text: `schedule ${name}`,
+  }));
   const always = [
     { label: "List the tools", text: "tools" },
     { label: "Help", text: "help" },
   ];
-  return [...own, ...always].map((suggestion) => ({
+  return [...own, ...schedules, ...always].map((suggestion) => ({
     ...suggestion,
     text: `@countersign ${suggestion.text}`,
   }));

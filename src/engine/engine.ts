@@ -107,6 +107,16 @@ export class Engine {
     return this.#readers.read(id);
   }
 
+  /** Whether a thread has a run that has not ended, or a request that has not begun. */
+  async isBusy(thread: string): Promise<boolean> {
+    // The mailbox comes first, because a request leaves it in the commit that stores its run.
+    const hasLetters = await this.#parts.store.commit(
+      [{ is: "items", mailbox: `thread:${thread}`, count: 0 }],
+      [],
+    );
+    return hasLetters !== undefined || (await this.thread(thread)).open.size > 0;
+  }
+
   /** Calls `listener` with each commit that this process makes, until the function that is returned is called. */
   observe(listener: (changes: readonly Change[]) => void): () => void {
     this.#parts.mail.commits.on("commit", listener);

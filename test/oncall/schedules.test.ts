@@ -40,6 +40,23 @@ test("a schedule's write passes the gate, and its owner counts as having asked",
   expect(textOf(team.posts(OPS).at(-1))).toContain("Restarted checkout");
 });
 
+test("a schedule is skipped while its last run is open, says so once, and then goes on", async () => {
+  const often = { every: "1s", channel: "#ops", prompt: "run ops.restart_service service=checkout" };
+  const team = await startOnCall({ config: { schedules: { often } } });
+  const posts = (words) => team.posts(OPS).filter((post) => textOf(post).includes(words));
+  await until(() => posts("was skipped")[0]);
+  const [key] = await team.redis.client.keys("*schedules-config:repeat");
+  const next = async () => Number((await team.redis.client.zrange(key, 0, 0, "WITHSCORES"))[1]);
+  const told = await next();
+  await expect.poll(next, { timeout: 10_000 }).toBeGreaterThan(told + 1000);
+  expect([posts("Approval needed").length, posts("was skipped").length]).toEqual([1, 1]);
+
+  const [first] = posts("Approval needed");
+  await team.click(BOB, first, "Approve");
+  await until(() => posts("Approval needed").some(({ ts }) => ts !== first.ts));
+  expect(team.changes()).toHaveLength(1);
+});
+
 test("the shift handoff lists open incidents, waiting approvals and noisy alerts", async () => {
   const team = await startOnCall({ runbooks: { errors: RUNBOOK } });
   await team.alert();

@@ -1,20 +1,26 @@
 import { didYouMean } from "../../core/words.ts";
 import { booksFor } from "../../planners/runbook/runbook-planner.ts";
 import type { Runbook } from "../../planners/runbook/runbook.ts";
-import { runSchedules, type Errand } from "../../workflows/schedules/run-schedules.ts";
+import { scheduleCommand } from "../../workflows/schedules/command.ts";
+import { runSchedules } from "../../workflows/schedules/run-schedules.ts";
+import type { Errand } from "../../workflows/schedules/start-run.ts";
 import type { Settings } from "../config/schema.ts";
 import type { Wiring } from "../features.ts";
 
 export function addSchedules(wiring: Wiring, books: Runbook[]): void {
-  const { config, hooks, engine, redis } = wiring;
+  const { config, hooks, redis, playground } = wiring;
   const schedules = Object.entries(config.settings.schedules).map(([id, schedule]) => ({
     id,
     when: schedule.time,
     data: errandOf(wiring, books, id, schedule),
   }));
+  if (playground) {
+    hooks.commands.push(scheduleCommand(wiring, schedules));
+    return;
+  }
   hooks.workers.push(async () => {
     const scheduler = await redis.openScheduler("config");
-    await runSchedules(engine, scheduler, schedules);
+    await runSchedules(wiring, scheduler, schedules);
     return () => scheduler.drain();
   });
 }
