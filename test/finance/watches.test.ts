@@ -110,6 +110,11 @@ test("watches are listed, and removed by their owner or an admin, or when their 
   await until(() => /Your watches[^]*PEAR falls 2%/.test(textOf(team.slack.home(DAN) ?? {})));
   expect(await team.answerTo("unwatch $Pear")).toMatch(/falls 2%[^]*moves 3%/);
 
+  const [own] = /(?<=^- `)\w+/m.exec(
+    await team.answerTo("watch PEAR falls 9%", { channel: team.slack.dm(DAN) }),
+  );
+  expect(await team.answerTo(`unwatch ${own}`)).toMatch(/^No longer watching(?![^]*PEAR)/);
+
   await team.answerTo("watch PEAR rises 1%");
   team.slack.updatePerson(DAN, { deleted: true } as any);
   await team.restart();
