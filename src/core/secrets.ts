@@ -1,20 +1,37 @@
+// A mask covers only what can belong to a secret. Were it to cover more, a command could hide behind it.
+
 const TOKEN_SHAPES = new RegExp(
   [
-    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/,
     /\b(?:xox[abeoprs]|xapp)-[\w-]{10,}/,
     /\bhooks\.slack\.com\/services\/[\w/]{20,}/,
-    /\b(?:gh[opsur]_|github_pat_|glpat-|npm_)[\w-]{20,}/,
+    /\b(?:gh[opsur]_|github_pat_|glpat-)[\w-]{20,}/,
+    /\bnpm_[A-Za-z\d]{20,}/,
     /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
     /\b(?:AIza|ya29\.)[\w-]{30,}/,
     /\b[rs]k_(?:live|test)_\w{16,}/,
-    /\bsk-[\w-]{32,}/,
+    // Without a long unbroken stretch it is a name, such as a host's.
+    /\bsk-(?=[\w-]{0,100}?[A-Za-z\d]{16})[\w-]{32,}/,
     /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
-    /(?<=:\/\/[^\s:/@]{0,64}:)[^\s/@]{3,256}(?=@)/,
+    // The password in a URL, up to anything that a shell would act on. A port is no password.
+    /(?<=:\/\/[^\s:/@[]{0,64}:)(?!\d{1,5}[?#,;&|<>(){}`'"\\])[^\s/@;&|<>(){}`'"\\]{3,256}(?=[^\s/@]{0,256}@)/,
   ]
     .map((shape) => shape.source)
     .join("|"),
   "g",
 );
+
+/** From a private key's first line to its last, or to the end of a text that was cut short. */
+const KEY_BLOCK = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^]*?(?:-----END |$)/g;
+
+/** A key's lines are long, and base64, which unlike a path or a digest has capitals. Only the last may be short. */
+const KEY_LINES = (() => {
+  const gap = String.raw`(?:\s|\\{1,4}[rn]){1,80}`;
+  const line = String.raw`(?=[a-z\d+/\\]{0,39}[A-Z])(?:[A-Za-z\d+=]|\\?/){40,8192}`;
+  const last = String.raw`(?=[a-z/]{0,39}[A-Z\d+=])[A-Za-z\d+/=]{1,39}(?=(?:${gap})?(?:-----END |$))`;
+  return new RegExp(String.raw`(?<!\\)${line}(?:${gap}${line}){0,200}(?:${gap}${last})?`, "g");
+})();
+
+const MASK = "[masked]";
 
 /** Anything shorter would mask ordinary words and numbers. */
 const SHORTEST_SECRET = 6;
@@ -35,5 +52,8 @@ export class Secrets {
     this.#values.reduce((result, secret) => result.replaceAll(secret, "[secret]"), text);
 
   /** Also hides whatever looks like a token, for channels and logs. */
-  readonly hideAll = (text: string): string => this.hideOwn(text).replace(TOKEN_SHAPES, "[masked]");
+  readonly hideAll = (text: string): string =>
+    this.hideOwn(text)
+      .replace(KEY_BLOCK, (block) => block.replace(KEY_LINES, MASK))
+      .replace(TOKEN_SHAPES, MASK);
 }

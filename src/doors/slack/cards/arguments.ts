@@ -2,7 +2,7 @@ import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
 import { mapText, type Json, type JsonObject } from "../../../core/json.ts";
 import { clip } from "../../../core/words.ts";
 import { preformatted, richText } from "../blocks.ts";
-import { reveal } from "../text/wire.ts";
+import { reveal, spell } from "../text/wire.ts";
 
 /** What fits on a card. The rest is behind its Details button. */
 const CARD = { arguments: 15, each: 500, all: 2500 };
@@ -17,10 +17,23 @@ export interface Shown {
 
 /** Each argument as text that hides nothing but what `hide` masks. */
 export function showArguments(args: JsonObject, hide: Hide): Shown[] {
+  const show = (text: string): string => spellLookAlikes(hide(text));
   return Object.entries(args).map(([name, value]) => ({
-    name: reveal(hide(name)).replaceAll("\n", "⟨U+000A⟩") || '""',
-    value: reveal(showValue(mapText(value ?? null, hide))),
+    name: reveal(/^[^\s"=:]+$/.test(name) ? show(name) : JSON.stringify(show(name))),
+    value: reveal(showValue(mapText(value ?? null, show))),
   }));
+}
+
+/** In a Latin word, a Cyrillic or Greek letter passes for a Latin one. The μ of units does not. */
+function spellLookAlikes(text: string): string {
+  return text.replace(/\p{L}+/gu, (word) =>
+    /[a-z]/i.test(word) ? word.replace(/(?!μ)[\p{sc=Cyrillic}\p{sc=Greek}]/gu, spell) : word,
+  );
+}
+
+/** Whether `hide` masks any of a value. */
+export function isMasked(value: Json, hide: Hide): boolean {
+  return JSON.stringify(mapText(value, hide)) !== JSON.stringify(value);
 }
 
 /** Text is shown bare, unless it could be mistaken for another value or has spaces at its ends. */

@@ -4,7 +4,7 @@ import { clip, count, duration, listed } from "../../../core/words.ts";
 import { actions, button, context, localTime, plain, preformatted, richText, section } from "../blocks.ts";
 import type { Content } from "../text/markdown.ts";
 import { code, escape, reveal } from "../text/wire.ts";
-import { argumentsBlock, argumentsLine, type Hide } from "./arguments.ts";
+import { argumentsBlock, argumentsLine, isMasked, type Hide } from "./arguments.ts";
 import { askedBy, fate, headline, needLines, STATES, type Mentions } from "./wording.ts";
 
 const PREVIEW = { count: 3, length: 1000 };
@@ -12,6 +12,8 @@ const NEEDS_SHOWN = 8;
 const LISTED = { calls: 20, length: 200 };
 
 const CUT = ":scissors: Some of this is cut. Press *Details* to see all of it.";
+const MASKED =
+  ":see_no_evil: Some of this is masked as a secret, and the tool gets it unmasked. *Details* shows approvers all but the bot's own secrets.";
 
 /** A card, from the present state of its approvals and nothing else. */
 export function drawCard(approvals: Approval[], mentions: Mentions, hide: Hide): Content {
@@ -55,6 +57,7 @@ function singleCard(approval: Approval, mentions: Mentions, hide: Hide): Layout 
   }));
   const cut =
     args.cut || previews.length > PREVIEW.count || previews.some(({ text }) => text.length > PREVIEW.length);
+  const masked = isMasked([approval.args, pending ? approval.previews.map(({ text }) => text) : []], hide);
   const body = [
     section(headline(approval)),
     args.block,
@@ -65,17 +68,21 @@ function singleCard(approval: Approval, mentions: Mentions, hide: Hide): Layout 
         richText(preformatted(clip(text, PREVIEW.length))),
       ]),
     ...(cut ? [context(CUT)] : []),
+    ...(masked ? [context(MASKED)] : []),
     ...(pending && again ? [section(`:warning: *Asked again.* ${again}`)] : []),
     ...(pending ? needBlocks([approval], mentions) : [section(fate(approval))]),
     ...(detail && status !== "unknown"
-      ? [richText({ type: "rich_text_quote", elements: [{ type: "text", text: clip(hide(detail), 500) }] })]
+      ? [
+          richText({
+            type: "rich_text_quote",
+            elements: [{ type: "text", text: clip(reveal(hide(detail)), 500) }],
+          }),
+        ]
       : []),
   ];
   const details = button("details", "Details", id);
   const controls = controlsFor(approval, details);
-  const hidden =
-    cut || JSON.stringify(args.block) !== JSON.stringify(argumentsBlock(approval.args, (text) => text).block);
-  return { body, controls: controls.length === 0 && hidden ? [actions(details)] : controls };
+  return { body, controls: controls.length === 0 && (cut || masked) ? [actions(details)] : controls };
 }
 
 /** The buttons for one approval, on a card or in its details. */
@@ -154,6 +161,7 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
     section(`${emoji} *${count(approvals.length, "call")}:* ${tally(approvals)}`),
     list,
     ...(cut ? [context(CUT)] : []),
+    ...(approvals.some(({ args }) => isMasked(args, hide)) ? [context(MASKED)] : []),
     ...(doubted.length > 0
       ? [section(`:warning: *Some are asked again.* ${[...new Set(doubted)].join(" ")}`)]
       : []),

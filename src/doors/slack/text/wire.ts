@@ -7,23 +7,31 @@ export function escape(text: string): string {
 
 /** A name, as inline code that it cannot close. */
 export function code(text: string): string {
-  return `\`${escape(reveal(text).replace(/[`\n]/g, "'"))}\``;
+  return `\`${escape(reveal(text).replace(/[`\n]/g, spell))}\``;
+}
+
+/** A character by its number. */
+export function spell(char: string): string {
+  return `⟨U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
 }
 
 /** Spells out the characters that are invisible, or that change how their neighbours look. */
 export function reveal(text: string): string {
-  return text.replace(/(?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu, (char) => {
-    return `⟨U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
-  });
+  return text.replace(/(?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu, spell);
+}
+
+/** Undoes `escape`. */
+export function unescape(text: string): string {
+  return text.replace(/&(?:amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity);
 }
 
 /** A message's text as its author typed it, before Slack made links and entities in it. */
 export function asTyped(wire: string): string {
-  return wire
-    .replace(/<([^<>|]+)(?:\|([^<>]*))?>/g, (_token, target: string, label?: string) =>
+  return unescape(
+    wire.replace(/<([^<>|]+)(?:\|([^<>]*))?>/g, (_token, target: string, label?: string) =>
       tokenAsTyped(target, label),
-    )
-    .replace(/&(?:amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity);
+    ),
+  );
 }
 
 function tokenAsTyped(target: string, label = ""): string {
