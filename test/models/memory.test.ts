@@ -73,15 +73,22 @@ test("people delete by words, in App Home or all at once, and anyone in a channe
   await team.answerTo("remember that I own billing");
   expect(await team.answerTo("forget that I own")).toMatch(/Several match/);
   expect(await team.answerTo("Forget that I own CHECKOUT!")).toMatch(/forgotten/);
-  expect(await team.answerTo("forget that we freeze", { user: BOB })).toMatch(/forgotten/);
+  const unsure = await team.said(await team.ask("forget that we freeze", { user: BOB }), /Do you mean/);
+  expect(await team.answerTo("forget that, we freeze")).toContain("Fridays");
+  await team.click(BOB, unsure, "Forget");
   expect(await team.answerTo("forget it")).toBe("nothing");
-  await team.answerTo("forget that I own billing");
+  await team.answerTo("please forget that I own billing");
 
   await team.slack.openHome(DAN);
   await team.slack.click({ user: DAN, view: await until(() => team.slack.home(DAN)), label: "Forget" });
   await team.settled();
   expect(await team.answerTo("hi", { channel: team.slack.dm(DAN) })).toBe("nothing");
-  await team.answerTo("forget everything");
+  const sure = await team.said(await team.ask("Forget everything"), /1 in all/);
+  await team.answerTo("remember that I like tea", { user: BOB });
+  await team.click(BOB, sure, "Forget everything");
+  expect(await team.answerTo("memories", { user: BOB })).toContain("tea");
+  expect(await team.answerTo("hi", { channel: PRIVATE })).toBe("codename merger");
+  await team.click(DAN, sure, "Forget everything");
   expect(await team.answerTo("hi", { channel: PRIVATE })).toBe("codename");
 });
 

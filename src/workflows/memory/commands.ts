@@ -4,12 +4,12 @@ import { digest } from "../../core/ids.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
 import type { Secrets } from "../../core/secrets.ts";
 import type { Step } from "../../core/thread.ts";
-import type { Memories, Scoped } from "./memories.ts";
-import { comparable, factIn, isFact, unwantedIn, type Unwanted } from "./phrases.ts";
+import { forget } from "./forget.ts";
+import { lineOf, type Memories } from "./memories.ts";
+import { factIn, unwantedIn } from "./phrases.ts";
 import { everywhere, inDirect, isPersonal, ofChannel, onlyIn, scopesAt } from "./scopes.ts";
 
 const LONGEST = 500;
-const POLITE = /^\s*please,?\s+remember\b[\s,:]*/i;
 const ASKS_FOR_LIST = /^\s*(?:memory|what do you remember(?: about me)?)[?.!\s]*$/i;
 
 export interface MemoryParts {
@@ -20,19 +20,19 @@ export interface MemoryParts {
   isPublic(channel: string): Promise<boolean>;
 }
 
-type Handler = (parts: MemoryParts, rest: string, user: string, context: PlanContext) => Promise<Step>;
+type Handler = (parts: MemoryParts, user: string, context: PlanContext) => Promise<Step>;
 
 /** Code handles these and no model does, so only a person's own message can write or delete a memory. */
 export function memoryCommands(parts: MemoryParts): Command[] {
   // No model may hear of them either, or a deleted memory would live on in the conversation that made it.
   const handledBy =
     (handle: Handler) =>
-    async (rest: string, context: PlanContext): Promise<Step> => {
+    async (_rest: string, context: PlanContext): Promise<Step> => {
       const { requester, quiet } = context.run.request;
       try {
         if (requester.kind !== "person" || quiet)
           throw new Problem("not_a_person", "Only a person in Slack can use memory.");
-        return { ...(await handle(parts, rest, requester.id, context)), unheard: true };
+        return { ...(await handle(parts, requester.id, context)), unheard: true };
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
         return { text: error.message, failed: true, private: true, unheard: true };
@@ -43,8 +43,8 @@ export function memoryCommands(parts: MemoryParts): Command[] {
       name: "remember",
       usage: "remember [for this channel] that …",
       summary: "keeps a fact for later conversations",
-      takes: isFact,
-      hears: (text) => POLITE.test(text) && isFact(text.trim()),
+      takes: (rest) => rest === "",
+      hears: (text) => factIn(text) !== undefined,
       next: handledBy(remember),
     },
     {
@@ -59,15 +59,16 @@ export function memoryCommands(parts: MemoryParts): Command[] {
       name: "forget",
       usage: "forget ID",
       summary: "deletes a memory; `forget everything` deletes all of your own",
-      takes: (rest) => rest === "" || unwantedIn(rest) !== undefined,
-      next: handledBy(forget),
+      takes: (rest) => rest === "",
+      hears: (text) => unwantedIn(text) !== undefined,
+      next: handledBy(({ memories }, user, { run }) => forget(memories, user, run.request)),
     },
   ];
 }
 
-const remember: Handler = async (parts, rest, user, { run }) => {
+const remember: Handler = async (parts, user, { run }) => {
   const { channel, direct } = run.request.place;
-  const { text, shared } = factIn(rest.replace(POLITE, ""));
+  const { text = "", shared } = factIn(run.request.text) ?? {};
   if (text === "") throw new Problem("no_fact", "Say what to keep, as in `remember that I own checkout`.");
   if (text.length > LONGEST)
     throw new Problem("long_fact", `A memory can be ${LONGEST} characters at most. Shorten it.`);
@@ -94,55 +95,15 @@ const remember: Handler = async (parts, rest, user, { run }) => {
   };
 };
 
-const list: Handler = async ({ memories }, _rest, user, { run }) => {
+const list: Handler = async ({ memories }, user, { run }) => {
   const here = await memories.in(scopesAt(run.request.place, user));
   const groups = Object.entries({
     "For you": here.filter(({ scope }) => isPersonal(scope)),
     "For this channel": here.filter(({ scope }) => !isPersonal(scope)),
-  }).flatMap(([title, some]) => (some.length > 0 ? `**${title}**\n${some.map(line).join("\n")}` : []));
+  }).flatMap(([title, some]) => (some.length > 0 ? `**${title}**\n${some.map(lineOf).join("\n")}` : []));
   const text =
     groups.length > 0
       ? `${groups.join("\n\n")}\n\nSay \`forget ID\` to delete one.`
       : "Nothing is remembered here. Say `remember that …` to keep something.";
   return { text, private: true };
 };
-
-const forget: Handler = async ({ memories }, rest, user, { run }) => {
-  const unwanted = unwantedIn(rest);
-  if (!unwanted) throw new Problem("no_memory", "Say which, as in `forget 1a2b3c`. `memories` lists them.");
-  const [here, written] = await Promise.all([
-    memories.in(scopesAt(run.request.place, user)),
-    memories.by(user),
-  ]);
-  const own = written.filter(({ scope }) => isPersonal(scope));
-  const chosen = "all" in unwanted ? own : [pick(unwanted, here, own)];
-  await memories.remove(chosen);
-  // The answer never repeats a memory, which may be from somewhere more private than here.
-  if ("all" in unwanted)
-    return { text: "I have forgotten all that I kept for you. Channels keep what was remembered for them." };
-  return { text: `I have forgotten \`${chosen[0]?.id}\`.` };
-};
-
-/** An id finds a person's own memory from anywhere. Words are matched only against those that may surface here. */
-function pick(unwanted: Exclude<Unwanted, { all: true }>, here: Scoped[], own: Scoped[]): Scoped {
-  const matches =
-    "id" in unwanted
-      ? [...here, ...own].filter(({ id }) => id === unwanted.id).slice(0, 1)
-      : here.filter(({ text }) => comparable(text).includes(unwanted.words));
-  const [match] = matches;
-  if (!match)
-    throw new Problem(
-      "no_memory",
-      "I keep no such memory for you or for this channel. `memories` lists them.",
-    );
-  if (matches.length > 1)
-    throw new Problem(
-      "several_memories",
-      `Several match. Say \`forget ID\` for one of them:\n${matches.map(line).join("\n")}`,
-    );
-  return match;
-}
-
-function line({ id, text, author, scope }: Scoped): string {
-  return `- \`${id}\` ${text}${isPersonal(scope) ? "" : ` (from ${author})`}`;
-}

@@ -8,6 +8,11 @@ export type Memory = { id: string; text: string; by: string; author: string; at:
 
 export type Scoped = Memory & { scope: string };
 
+/** A memory as an item of a list that people read. */
+export function lineOf({ id, text, author, scope }: Scoped): string {
+  return `- \`${id}\` ${text}${isPersonal(scope) ? "" : ` (from ${author})`}`;
+}
+
 const listKey = (scope: string): string => `memory:${scope}`;
 
 /** A scope's memories as a model reads them. Threads point to this record and hold no copy, so deleting is final. */

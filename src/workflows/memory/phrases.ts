@@ -1,27 +1,53 @@
-/** How people word the memory commands. */
+/** How people word the memory commands. Whatever may be something else is left to the model. */
 
 const SHARED = /^(?:(?:for|in) (?:this|the) channel|for (?:everyone|the team))\b[\s,:]*/i;
 const THAT = /^(?:that|this(?=\s*:))(?:[\s,:]+|$)/i;
+const REMEMBER = /^(?:(?:please|pls),?\s+)?remember(?![\w'’])/i;
+const FORGET = /^(?:(?:can|could|would|will) you\s+)?(?:(?:please|pls),?\s+)?forget(?![\w'’])[\s:]*/i;
+/** "Remember I asked for quarterly figures" is about this conversation. */
+const REMINDER =
+  /^(?:that\s+)?(?:(?:I|we|you)(?: have|['’]ve)?(?: just| already| only)? (?:asked|said|told|wanted|mentioned|requested|meant)|what|when (?:I|we|you) \w+ed)\b/i;
+/** Punctuation with more words after it, as in "forget that, restart checkout". */
+const SECOND_CLAUSE = /(?:[,;.!?…]\s|\s-+\s|[–—\n])\s*\S/;
+const QUOTED = /^["“]([^"“”]*)["”]$/;
 
-/** "Remember when we deployed?" is a question for the model. */
-export function isFact(rest: string): boolean {
-  return !rest.endsWith("?");
-}
+/** People paste commands as they see them in help and docs: as code. */
+const unwrapped = (message: string): string =>
+  message
+    .trim()
+    .replace(/^```([^]*)```$|^`([^`]*)`$/, "$1$2")
+    .trim();
 
-/** What follows "remember", and whether it is for the whole channel. */
-export function factIn(rest: string): { text: string; shared: boolean } {
+/** What a message asks to have kept, and whether for the whole channel. Nothing for a question or a reminder. */
+export function factIn(message: string): { text: string; shared: boolean } | undefined {
+  const line = unwrapped(message);
+  if (!REMEMBER.test(line) || line.endsWith("?")) return undefined;
+  const after = line.replace(REMEMBER, "").trim();
+  const rest = after.replace(/^(?:[\s:,.!…–—]|-+\s)+/, "");
+  const shared = SHARED.test(rest);
+  const isExplicit = shared || after.startsWith(":");
+  const isAside = rest !== after && rest !== "" && !THAT.test(rest);
+  if (!isExplicit && (isAside || REMINDER.test(rest))) return undefined;
   const text = rest.replace(SHARED, "").replace(THAT, "").replace(/\s+/g, " ").trim();
-  return { text: /^["“]([^"“”]*)["”]$/.exec(text)?.[1] ?? text, shared: SHARED.test(rest) };
+  return { text: QUOTED.exec(text)?.[1] ?? text, shared };
 }
 
-export type Unwanted = { all: true } | { id: string } | { words: string };
+export type Unwanted = { all: true; code?: string } | { id: string } | { words: string };
 
-/** What follows "forget". Nothing for "forget it" and the like, which are for the model. */
-export function unwantedIn(rest: string): Unwanted | undefined {
-  if (/^(?:all|everything)(?: about me)?[.!]*$/i.test(rest)) return { all: true };
-  const [, id] = /^`?([\da-f]{6})`?[.!]*$/i.exec(rest) ?? [];
+/** What a message asks to have deleted. Nothing for "forget it" and the like. */
+export function unwantedIn(message: string): Unwanted | undefined {
+  const line = unwrapped(message);
+  if (!FORGET.test(line)) return undefined;
+  const rest = line
+    .replace(FORGET, "")
+    .replace(/(?<![.!?])[.!?]+$/, "")
+    .replace(/,? (?:please|thanks)$/i, "");
+  const all = /^(?:all|everything)(?: (?:you know )?about me| ([\da-f]{6}))?$/i.exec(rest);
+  if (all) return { all: true, code: all[1]?.toLowerCase() };
+  const [, id] = /^`?([\da-f]{6})`?$/i.exec(rest) ?? [];
   if (id) return { id: id.toLowerCase() };
-  const words = THAT.test(rest) ? comparable(factIn(rest).text) : "";
+  const [, said = ""] = /^(?:that[\s:]|this\s*:)\s*([^]*)/i.exec(rest) ?? [];
+  const words = QUOTED.test(said) || !SECOND_CLAUSE.test(rest) ? comparable(said) : "";
   return words ? { words } : undefined;
 }
 
