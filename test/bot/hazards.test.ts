@@ -165,18 +165,6 @@ test("a rule whose only approvers are a misspelt group stops start-up", async ()
   await expect(team.addBot()).rejects.toThrow(/rules\[1\]\.approvers: .*Did you mean `@legal`/);
 });
 
-test("a thread that never falls idle starts afresh once it has outlived the retention", async () => {
-  const team = await startTeam({ script: () => say("Yes.") });
-  const channel = team.slack.dm(DAN);
-  await team.answerTo("first", { channel });
-  const { client } = team.redis;
-  const [log] = await client.keys("*:log:slack:dm:*");
-  for (const [index, entry] of (await client.lrange(log, 0, -1)).entries())
-    await client.lset(log, index, JSON.stringify({ ...JSON.parse(entry), at: 0 }));
-  await team.answerTo("second", { channel });
-  expect([team.model.requests[1].contents.length, await client.llen(log)]).toEqual([1, 2]);
-});
-
 test("an approval that could not start within 15 minutes is asked again", async () => {
   const team = await startTeam({ config: { admins: [BOB], takeover_after: "1s" } });
   const card = await team.refundCard();

@@ -182,7 +182,7 @@ test("version 0.3 is spoken, and bad requests get the protocol's errors", async 
   });
 });
 
-test("a task whose thread has started afresh is not found, and its message does not run again", async () => {
+test("a task that was trimmed from its thread is not found, and its message does not run again", async () => {
   const { team, url } = await startWithClients({ config: { retention: "2d" }, editor: { wait: "5s" } });
   const client = await a2aClient(url);
   const setBack = lateClock();
@@ -193,11 +193,11 @@ test("a task whose thread has started afresh is not found, and its message does 
     sent.push({ asked, id: ((await client.sendMessage(asked)) as Task).id });
     await team.settled();
   }
-  const [, lost, kept] = sent;
+  const [lost, ...kept] = sent;
   await expect(client.getTask({ id: lost.id, tenant: "" })).rejects.toThrow(/no longer kept/);
   await expect(client.sendMessage(lost.asked)).rejects.toThrow(/no longer kept/);
-  expect((await client.listTasks(ListTasksRequest.fromJSON({}))).tasks.map(({ id }) => id)).toEqual([
-    kept.id,
-  ]);
+  expect((await client.listTasks(ListTasksRequest.fromJSON({}))).tasks.map(({ id }) => id)).toEqual(
+    kept.map(({ id }) => id).reverse(),
+  );
   expect(team.bank.calls("balance")).toHaveLength(3);
 });

@@ -27,6 +27,8 @@ const DECISIONS = ["approved", "denied", "expired", "withdrawn", "replaced", "ed
 
 /** What one commit has ended. It may have begun on another process, so its start is read from the thread's log. */
 export async function activitiesIn(changes: readonly Change[], sources: Sources): Promise<Activity[]> {
+  // Trimming a log deletes it and appends again what was counted long ago.
+  if (changes.some((change) => change.do === "keep" && change.ttl === 0)) return [];
   const activities: Activity[] = [];
   const threads = new Map<string, Thread>();
   const threadOf = async (id: string): Promise<Thread> =>
