@@ -1,5 +1,6 @@
 import type { Call, Run, Step, Thread } from "../core/thread.ts";
 import { clip, count } from "../core/words.ts";
+import { callsOf, chooseShown, hasRows, readMarkers } from "./choose.ts";
 import { readDataset } from "./dataset.ts";
 import { type Exhibit, hasSources, offerOf, resultOf, toExhibit, toStore } from "./exhibit.ts";
 import { type CheckedFigure, checkFigures, markUnverified } from "./figures/check.ts";
@@ -9,10 +10,8 @@ export interface Findings extends Exhibit {
   figures: CheckedFigure[];
 }
 
-/** More would bury the answer, so the next few get a button. */
-const MOST = { shown: 2, offered: 3 };
-
-export const callsOf = (run: Run): Call[] => run.steps.flatMap(({ calls }) => calls);
+/** So many of the tables that are not drawn get a button. */
+const MOST_OFFERED = 3;
 
 /** What people wrote in the thread. The bot's own earlier answers prove nothing. */
 function wordsOfPeople({ events }: Thread): string[] {
@@ -32,47 +31,34 @@ function findingsOf(figures: CheckedFigure[]): Findings {
   return { notes: [summary], figures };
 }
 
-/** The tables that an answer rests on: those it quotes, and charts that it fetched last. Failing both, its last lookup. */
-function chooseShown(run: Run, tables: Call[], quoted: (Call | undefined)[]): Call[] {
-  const quotes = (call: Call): number => quoted.filter((each) => each === call).length;
-  const lastStep = run.steps.at(-1)?.calls ?? [];
-  const isFreshChart = (call: Call): boolean =>
-    lastStep.includes(call) && readDataset(resultOf(call))?.hints.chart !== undefined;
-  const best = tables
-    .filter((call) => quotes(call) > 0 || isFreshChart(call))
-    .sort((a, b) => quotes(b) - quotes(a))
-    .slice(0, MOST.shown);
-  if (best.length > 0 || quoted.some(Boolean)) return tables.filter((call) => best.includes(call));
-  return tables.filter((call) => call === lastStep.at(-1));
-}
-
 /** Marks a model's unverified figures, and puts under its answer the tables that it rests on. */
 export function dressAnswer(
   answer: Step,
   { thread, run }: { thread: Thread; run: Run },
   wanted: { check: boolean; tables: boolean },
 ): Step {
-  // One row says no more than the sentence that quotes it.
-  const tables = wanted.tables
-    ? callsOf(run).filter((call) => (readDataset(resultOf(call))?.rows.length ?? 0) > 1)
-    : [];
-  if (!wanted.check && tables.length === 0) return answer;
+  const { text, marked: asked } = readMarkers(answer.text ?? "", thread, run);
+  const marked = wanted.tables ? asked : [];
+  const tables = wanted.tables ? callsOf(run).filter(hasRows) : [];
+  const hasTables = tables.length + marked.length > 0;
+  // An answer that was only a marker must not become silence.
+  const plain = { ...answer, text: text || (answer.text && "There is no such table to show.") };
+  if (!wanted.check && !hasTables) return plain;
 
-  const { text = "" } = answer;
   const calls = wanted.check ? [...thread.calls.values()] : callsOf(run);
   const found = checkFigures(text, { results: calls.map(resultOf), userTexts: wordsOfPeople(thread) });
   const figures = wanted.check ? found : [];
-  if (figures.length === 0 && tables.length === 0) return answer;
+  if (figures.length === 0 && !hasTables) return plain;
 
   const quoted = found.map(({ match }) => calls[match?.result ?? -1]);
-  const shown = chooseShown(run, tables, quoted);
-  const offered = tables.filter((call) => !shown.includes(call)).slice(-MOST.offered);
+  const shown = chooseShown(run, tables, marked, quoted);
+  const offered = tables.filter((call) => !shown.includes(call)).slice(-MOST_OFFERED);
   const named = (prefix: string, call: Call): string =>
     clip(`${prefix}: ${readDataset(resultOf(call))?.hints.title ?? call.tool}`, 40);
   const cited = figures.length > 0 || shown.some(hasSources);
   return {
     ...answer,
-    text: markUnverified(text, figures),
+    text: markUnverified(shown.length > 0 ? text : (plain.text ?? ""), figures),
     exhibits: toStore([
       ...(figures.length > 0 ? [findingsOf(figures)] : []),
       ...shown.flatMap((call) => toExhibit(resultOf(call)) ?? []),

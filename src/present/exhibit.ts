@@ -20,7 +20,7 @@ export interface ShownCell {
   url?: string | undefined;
 }
 
-const MOST = { rows: 40, columns: 20, characters: 8000, cell: 300, notes: 6 };
+export const MOST = { rows: 40, columns: 20, characters: 8000, cell: 300, notes: 6 };
 /** A long series is read from its chart, and a few rows show what it is made of. */
 const LONG_SERIES = 24;
 const SAMPLE_ROWS = 5;

@@ -1,6 +1,7 @@
-export { callsOf, dressAnswer } from "./answer.ts";
+export { dressAnswer } from "./answer.ts";
 export { renderChart } from "./chart-png.ts";
 export { type Chart, toChart } from "./chart.ts";
+export { callsOf } from "./choose.ts";
 export { toCsv } from "./csv.ts";
 export {
   type Exhibit,
@@ -8,9 +9,11 @@ export {
   offersFor,
   resultOf,
   type ShownCell,
+  toExhibit,
   toStore,
   toWholeExhibit,
 } from "./exhibit.ts";
 export { checkFigures, markUnverified } from "./figures/check.ts";
+export { shownPart } from "./shown-part.ts";
 export { sourcesOf } from "./sources.ts";
 export { toTable } from "./table.ts";

@@ -50,7 +50,7 @@ test("on the vendor's server it sees only the listed tools, and its figures are 
     env: { FINANCIAL_DATASETS_API_KEY: VENDOR_KEY },
     script: [
       call("vendor.get_income_statement", { ticker: "PEAR" }),
-      say("Revenue was $371.5B, up from $340.2B."),
+      say("Revenue was $371.5B, up from $340.2B.\n[table: vendor__get_income_statement]"),
     ],
   });
   await run(team, "financial-adviser-vendor", ["vendor", "url"], url);

@@ -171,7 +171,10 @@ test("buttons work under the slash command's answer, and their ids carry nothing
 
 test("any tool's list is a table that hides nothing, fits Slack, and pings nobody", async () => {
   const team = await startTeam({
-    script: [call("bank.balance", { account: "a" }), say("| a | b |\n|---|---|\n| c | d |")],
+    script: [
+      call("bank.balance", { account: "a" }),
+      say("| a | b |\n|---|---|\n| c | d |\n[table: bank__balance]"),
+    ],
   });
   const entries = Array.from({ length: 150 }, (_, id) => ({
     id,

@@ -1,0 +1,92 @@
+import { Problem } from "../../core/errors.ts";
+import { ownsResults } from "../../core/ownership.ts";
+import type { PlanContext } from "../../core/planner.ts";
+import type { Call, Run, Step, Thread } from "../../core/thread.ts";
+import { callsOf, resultOf, shownPart, toTable } from "../../present/index.ts";
+
+/** Finds the results that a command is about. A person gets the whole of their own, and of others' what was shown. */
+
+/** Nothing, for the latest, or as buttons give it: the id of a run or a call, then perhaps that of its thread. */
+export const REFERENCE = /^(?:please\W*|(([\da-f]{20})(?:-\d+-\d+)?)(?: (\S+))?)?$/i;
+
+/** The runs that a command may be about, newest first, and the one call if it names one. */
+export type Found = { thread: Thread; runs: Run[]; call?: Call };
+
+/** A table as the asker may have it. `cut`: its owner would get more. */
+export type Visible = { run: Run; call: Call; own: boolean; cut: boolean };
+
+export const answerOf = (run: Run): Step => run.steps.at(-1) ?? {};
+
+export const everythingIn = (thread: Thread): Found => ({
+  thread,
+  runs: [...thread.runs.values()].reverse(),
+});
+
+const isTabular = (call: Call): boolean => toTable(resultOf(call)) !== undefined;
+
+/** The calls whose tables stand under an answer, which are those with a CSV button there. */
+export function shownUnder({ offers = [] }: Step, thread: Thread): Call[] {
+  return offers.flatMap(({ command }) => thread.calls.get(/^csv (\S+)/.exec(command)?.[1] ?? "") ?? []);
+}
+
+/** Whether all who read the asker's channel could see a run's answer. */
+function wasPostedHere(run: Run, { run: { request } }: PlanContext): boolean {
+  return run.request.place.channel === request.place.channel && !run.request.quiet && !answerOf(run).private;
+}
+
+export async function lookUp(
+  load: (thread: string) => Promise<Thread>,
+  rest: string,
+  context: PlanContext,
+): Promise<Found> {
+  const [, id, runId, threadId] = REFERENCE.exec(rest) ?? [];
+  if (!id || !runId) return everythingIn(context.thread);
+  const thread = threadId ? await load(threadId) : context.thread;
+  const run = thread.runs.get(runId);
+  const { request } = context.run;
+  // An id must not carry a result out of the channel that it was shown in, except to whoever asked for it.
+  const mayReach = (origin: Run): boolean =>
+    request.requester.kind === "person" &&
+    (wasPostedHere(origin, context) || ownsResults(request, origin.request));
+  if (!run || (threadId && !mayReach(run)))
+    throw new Problem("no_result", "That result is not kept here any more. Ask for it again.");
+  return { thread, runs: [run], call: thread.calls.get(id) };
+}
+
+/** Those of some calls' tables that the asker may have. */
+export function visibleOf(calls: Call[], thread: Thread, context: PlanContext): Visible[] {
+  const wasShown = (call: Call): boolean =>
+    [...thread.runs.values(), ...context.thread.runs.values()].some(
+      (run) => wasPostedHere(run, context) && shownUnder(answerOf(run), thread).includes(call),
+    );
+  return calls.filter(isTabular).flatMap((call): Visible[] => {
+    const run = [...thread.runs.values()].find((each) => callsOf(each).includes(call));
+    if (!run) return [];
+    if (ownsResults(context.run.request, run.request)) return [{ run, call, own: true, cut: false }];
+    const part = wasShown(call) && shownPart(call);
+    return part ? [{ run, own: false, ...part }] : [];
+  });
+}
+
+/** The tables of the newest run that has any for the asker: those it showed, or else its last. */
+export function latestTables({ thread, runs }: Found, context: PlanContext): Visible[] {
+  for (const run of runs) {
+    const shown = shownUnder(answerOf(run), thread);
+    const calls = shown.length > 0 ? shown : callsOf(run).filter(isTabular).slice(-1);
+    const tables = visibleOf(calls, thread, context);
+    if (tables.length > 0) return tables;
+  }
+  return [];
+}
+
+export function tablesIn(found: Found, context: PlanContext): [Visible, ...Visible[]] {
+  const { thread, runs, call } = found;
+  const [first, ...others] = call ? visibleOf([call], thread, context) : latestTables(found, context);
+  if (first) return [first, ...others];
+  if ((call ? [call] : runs.flatMap(callsOf)).some(isTabular))
+    throw new Problem(
+      "not_shown",
+      "That table was looked up for someone else and has not been shown here. Ask for it yourself, or they can show it.",
+    );
+  throw new Problem("no_table", "There is no table in this thread yet. Ask in the thread that has one.");
+}

@@ -1,0 +1,33 @@
+import type { Json, JsonObject } from "../core/json.ts";
+import type { Call } from "../core/thread.ts";
+import { clip } from "../core/words.ts";
+import { readDataset } from "./dataset.ts";
+import { MOST, resultOf, toExhibit } from "./exhibit.ts";
+
+/** A call whose result holds only the rows, columns and text that its table shows. `cut` says if that is less. */
+export function shownPart(call: Call): { call: Call; cut: boolean } | undefined {
+  const [dataset, table] = [readDataset(resultOf(call)), toExhibit(resultOf(call))?.table];
+  if (!dataset || !table) return undefined;
+  const { hints, provenance, notes } = dataset;
+  const [down, across] = [table.rows.length, table.columns.length];
+  // A transposed table spends its heading on the first field, and its first column on the labels.
+  const isTransposed = hints.transpose === true && dataset.fields.length > 1;
+  const fields = dataset.fields.slice(0, isTransposed ? down + 1 : across);
+  let cut = fields.length < dataset.fields.length;
+  const rows = dataset.rows.slice(0, isTransposed ? across - 1 : down).map((row) => {
+    const cells = fields.map(({ key }) => {
+      const text = typeof row[key] === "object" ? JSON.stringify(row[key]) : String(row[key]);
+      if (text.length <= MOST.cell) return [key, row[key]];
+      cut = true;
+      return [key, clip(text, MOST.cell)];
+    });
+    // These say how to read the cells, and where they came from.
+    const about = { currency: row.currency, ...(hints.link && { [hints.link]: row[hints.link] }) };
+    return { ...about, ...Object.fromEntries(cells) } as JsonObject;
+  });
+  const data = { rows, provenance, notes, display: { ...hints, columns: fields } } as Json as JsonObject;
+  return {
+    call: { ...call, outcome: { status: "done", text: "", data } },
+    cut: cut || rows.length < dataset.rows.length,
+  };
+}
