@@ -9,6 +9,9 @@ import type { Environment } from "./environment.ts";
 export const NO_MODEL =
   "No model key is set, so only typed commands work. Set GOOGLE_API_KEY to ask in plain words.";
 
+/** In tokens: about 20 calls with a conversation as long as it gets before it is summarised. */
+const RUN_BUDGET = 2_000_000;
+
 /** How to reach Gemini, or nothing if the environment gives no way. The SDK would go looking for cloud credentials. */
 function geminiAccess(env: Environment): Pick<GeminiSettings, "access" | "baseUrl"> | undefined {
   const apiKey = env.GOOGLE_API_KEY ?? env.GEMINI_API_KEY;
@@ -37,7 +40,10 @@ export function hasModel({ settings, env }: Config): boolean {
 }
 
 export function budgetOf(settings: Config["settings"], agent: string): Budget {
-  const { per_run: perRun, per_day: perDay } = { ...settings.budget, ...settings.agents[agent]?.budget };
+  const { per_run: perRun = RUN_BUDGET, per_day: perDay } = {
+    ...settings.budget,
+    ...settings.agents[agent]?.budget,
+  };
   return { perRun, perDay };
 }
 

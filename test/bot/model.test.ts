@@ -169,7 +169,7 @@ test("`usage` counts the conversation and the day, with no budget set and across
   await team.settled();
   await team.restart();
   expect(await team.answerTo("Usage?", { under: question })).toMatch(
-    /conversation: 120 \(100 in, of which 0 cached; 20 out\)\n.*everywhere: 240 .*\n.*30 days: 240 .*\n.*none is set/,
+    /conversation: 120 \(100 in, of which 0 cached; 20 out\)\n.*everywhere: 240 .*\n.*30 days: 240 .*\n.*2,000,000 tokens a request/,
   );
   expect(await team.answerTo("usage of the disk")).toBe("Hello.");
 });

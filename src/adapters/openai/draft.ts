@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { tokensIn, type ModelCall, type ModelReply, type Usage } from "../../core/model.ts";
+import { clip } from "../../core/words.ts";
 import { blocked, flawed } from "../model-api/failures.ts";
 import { signerOf, type Extras } from "./messages.ts";
 
@@ -27,6 +28,9 @@ export interface Chunk {
   } | null;
 }
 
+/** Of a reply that ran away, this many characters are kept. The rest would flood the thread and the next prompt. */
+const KEPT_OF_RUNAWAY = 4000;
+
 type DraftCall = { index?: number; id?: string; name: string; args: string; extra?: Json };
 
 /** A reply as it streams in. Servers differ in how they number and split calls, and all their ways are taken. */
@@ -37,6 +41,7 @@ export class Draft {
   #written = "";
   #finish: string | undefined;
   #usage: Usage | undefined;
+  #ranAway = false;
 
   constructor(model: string) {
     this.#model = model;
@@ -63,9 +68,17 @@ export class Draft {
     }
   }
 
+  /** Ends the reply as if at its length limit, unless the server has ended it. */
+  cutOff(): this {
+    this.#ranAway = this.#finish === undefined;
+    this.#finish ??= "length";
+    return this;
+  }
+
   /** Throws unless the reply can be used. Budgets must hold where a server counts nothing, so `request` is measured. */
   finish(request: Buffer): ModelReply {
-    const [model, finish, { text }] = [this.#model, this.#finish, this];
+    const [model, finish] = [this.#model, this.#finish];
+    const text = this.#ranAway ? clip(this.text, KEPT_OF_RUNAWAY) : this.text;
     if (finish === undefined || finish === "error") throw flawed(model, "broken");
     if (finish === "content_filter") throw blocked(model, finish);
     const cut = finish === "length";

@@ -9,6 +9,7 @@ import { post } from "../model-api/post.ts";
 import { unlessSilent } from "../model-api/unless-silent.ts";
 import { Draft, type Chunk } from "./draft.ts";
 import { messagesOf } from "./messages.ts";
+import { ReplyMeter } from "./reply-meter.ts";
 
 export interface OpenAiSettings {
   name: string;
@@ -84,6 +85,8 @@ export class OpenAi implements Model {
 
   async #read(reply: IncomingMessage, heard: () => void, onText: (soFar: string) => void): Promise<Draft> {
     const draft = new Draft(this.name);
+    const meter = new ReplyMeter(this.#settings.maxOutputTokens);
+    let hasNewText = false;
     const parser = createParser({
       onEvent: ({ data }) => {
         // Comments only keep the connection open, so they do not count as a sign of life.
@@ -92,10 +95,17 @@ export class OpenAi implements Model {
         const chunk = JSON.parse(data) as Chunk & { error?: { code?: Json } };
         if (chunk.error) throw this.#refusal(Number(chunk.error.code) || 502, data);
         draft.add(chunk);
-        if (chunk.choices?.[0]?.delta?.content && draft.text) onText(draft.text);
+        meter.add(chunk.choices?.[0]?.delta);
+        hasNewText ||= Boolean(chunk.choices?.[0]?.delta?.content);
       },
     });
-    for await (const piece of reply.setEncoding("utf8")) parser.feed(piece as string);
+    for await (const piece of reply.setEncoding("utf8")) {
+      parser.feed(piece as string);
+      // Leaving the loop closes the connection, which is how a server is told to stop.
+      if (meter.isSpent) return draft.cutOff();
+      if (hasNewText && draft.text) onText(draft.text);
+      hasNewText = false;
+    }
     return draft;
   }
 

@@ -72,5 +72,5 @@ const budget = section({ per_run: tokens.optional(), per_day: tokens.optional() 
 
 export const modelKeys = {
   top: { model: model.prefault("gemini-flash-latest"), budget: budget.optional() },
-  agent: { model: model.optional(), budget: budget.optional() },
+  agent: { model: model.optional(), budget: budget.optional(), max_tool_calls: wholeNumber.optional() },
 };

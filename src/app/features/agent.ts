@@ -4,6 +4,7 @@ import { budgetOf } from "../models.ts";
 
 /** In tokens. A model behind a `url` is often a local one, with a far shorter context. */
 const SUMMARISE_AFTER = { gemini: 100_000, other: 24_000 };
+const MAX_TOOL_CALLS = 200;
 
 export async function addAgent({
   config: { settings },
@@ -26,7 +27,13 @@ export async function addAgent({
       search_tools_above: above,
     } = settings.agents[agent]?.model ?? settings.model;
     const summariseAfter = after ?? SUMMARISE_AFTER[url ? "other" : "gemini"];
-    minds.set(agent, { lineUp: new LineUp(model, above), budget: budgetOf(settings, agent), summariseAfter });
+    const maxToolCalls = settings.agents[agent]?.max_tool_calls ?? MAX_TOOL_CALLS;
+    minds.set(agent, {
+      lineUp: new LineUp(model, above),
+      budget: budgetOf(settings, agent),
+      maxToolCalls,
+      summariseAfter,
+    });
   }
   const ledger = new Ledger(store, logger);
   hooks.planners.push(

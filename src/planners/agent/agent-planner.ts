@@ -6,12 +6,15 @@ import type { Request } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
 import type { Run, Step, Thread } from "../../core/thread.ts";
 import type { ToolsetStatus } from "../../core/tools.ts";
-import { checkLimits, type Budget } from "./budget.ts";
+import { count } from "../../core/words.ts";
+import { callsLeft, checkDay, checkRun, type Budget } from "./budget.ts";
 import { declare } from "./declarations.ts";
+import { tokensOf } from "./entries.ts";
 import type { Ledger } from "./ledger.ts";
 import type { LineUp } from "./line-up.ts";
 import { AGENT, memosOf, type Memo } from "./memo.ts";
 import { planCalls } from "./plan-calls.ts";
+import { ownShelf } from "./own-shelf.ts";
 import { SEND_FILE, shelvedFor, type Shelf } from "./shelf.ts";
 import type { Stock } from "./stock.ts";
 import { systemPrompt } from "./system-prompt.ts";
@@ -24,6 +27,7 @@ const SUM_UP =
 export interface Mind {
   lineUp: LineUp;
   budget: Budget;
+  maxToolCalls: number;
   /** In tokens. */
   summariseAfter: number;
 }
@@ -62,17 +66,28 @@ export class AgentPlanner implements Planner {
     this.#transcripts.set(thread, transcript);
     const declarations = declare(tools, hide);
     const down = downNote(toolsets);
-    const limit = await checkLimits(run, agent, mind.budget, ledger);
+    await checkDay(agent.name, mind.budget, ledger);
+    const left = callsLeft(run, agent.maxModelCalls, mind.maxToolCalls);
+    const needsSummary = tokensOf(transcript.entriesFor(run.id)) > mind.summariseAfter;
+    const toolLimit = `limit of ${count(mind.maxToolCalls, "tool call")}`;
+    const limit = [
+      checkRun(run, mind.budget) && `budget of ${count(mind.budget.perRun, "token")}`,
+      left.tools === 0 && toolLimit,
+      left.model <= (needsSummary ? 2 : 1) && `limit of ${count(agent.maxModelCalls, "model call")}`,
+    ].find(Boolean);
     const textOnly = limit !== undefined;
     const aside =
       [memosOf(run).length === 0 && down, textOnly && SUM_UP].filter(Boolean).join("\n") || undefined;
 
     let usage = NO_USAGE;
+    let replies = 0;
     const { reply, model, instead, summary, refused, dropped } = await mind.lineUp.consult({
       ...{ transcript, declarations, textOnly, stock, hide, signal, draft, logger },
       system: hide(systemPrompt(agent)),
       entries: transcript.entriesFor(run.id, aside),
       summariseAfter: mind.summariseAfter,
+      maySummarise: left.model > 1 || memosOf(run).length === 0,
+      onReply: () => replies++,
       onUsage(used) {
         usage = addUsage(usage, used);
         ledger.add(agent.name, used);
@@ -83,8 +98,20 @@ export class AgentPlanner implements Planner {
 
     const turn = usableTurn(reply, textOnly);
     const memo: Memo = { turn, model, usage, aside, summary, refused: unlessEmpty(refused) };
+    if (replies > 1) memo.replies = replies;
+    // None of them runs, since a batch that is half done is worse than one that is not begun.
+    if (turn.calls.length > left.tools) {
+      const outcome = { status: "refused" as const, text: `These calls would pass the ${toolLimit}.` };
+      const calls = turn.calls.map(({ name, args }) => ({
+        tool: declarations.get(name)?.tool.name ?? name,
+        args,
+        outcome,
+      }));
+      return { calls, memo };
+    }
     if (turn.calls.length > 0) {
-      const { calls, found } = await planCalls(turn.calls, declarations, transcript.shelf, stock);
+      const shelf = ownShelf(transcript.shelf, thread, run);
+      const { calls, found } = await planCalls(turn.calls, declarations, shelf, stock);
       return { text: turn.text, calls, memo: { ...memo, found: unlessEmpty(found) } };
     }
     const notes = [

@@ -1,6 +1,5 @@
 import { Problem } from "../../core/errors.ts";
 import type { Usage } from "../../core/model.ts";
-import type { Agent } from "../../core/planner.ts";
 import type { Run } from "../../core/thread.ts";
 import { count } from "../../core/words.ts";
 import type { Ledger } from "./ledger.ts";
@@ -8,8 +7,14 @@ import { memosOf } from "./memo.ts";
 
 /** In tokens, input and output together. */
 export interface Budget {
-  perRun?: number;
+  perRun: number;
   perDay?: number;
+}
+
+/** What is left of one request's limits on calls. */
+export interface CallsLeft {
+  model: number;
+  tools: number;
 }
 
 export function totalOf({ input, output }: Usage): number {
@@ -26,24 +31,24 @@ export async function checkDay(agent: string, { perDay }: Budget, ledger: Ledger
   }
 }
 
-/** Throws if a budget is spent. If the next model call must be the run's last, returns the limit that makes it so. */
-export async function checkLimits(
-  run: Run,
-  agent: Agent,
-  budget: Budget,
-  ledger: Ledger,
-): Promise<string | undefined> {
-  await checkDay(agent.name, budget, ledger);
-  const { perRun } = budget;
+export function callsLeft(run: Run, maxModelCalls: number, maxToolCalls: number): CallsLeft {
+  const memos = memosOf(run);
+  return {
+    model: memos.reduce((left, { replies = 1 }) => left - replies, maxModelCalls),
+    tools: memos.reduce((left, { turn }) => Math.max(0, left - turn.calls.length), maxToolCalls),
+  };
+}
+
+/** Throws if a request's budget is spent. Returns whether the next model call must be its last. */
+export function checkRun(run: Run, { perRun }: Budget): boolean {
   const costs = memosOf(run).map(({ usage }) => totalOf(usage));
   const spent = costs.reduce((sum, cost) => sum + cost, 0);
-  if (perRun && spent >= perRun) {
+  if (spent >= perRun) {
     throw new Problem(
       "run_budget",
       `I stopped at the budget of ${count(perRun, "token")} for one request. Ask me to go on, or an admin can raise \`budget.per_run\`.`,
     );
   }
   // A call costs at least what the one before it did, so this leaves no room for two more.
-  if (perRun && spent + 2 * (costs.at(-1) ?? 0) > perRun) return `budget of ${count(perRun, "token")}`;
-  return costs.length + 1 >= agent.maxModelCalls ? `limit of ${agent.maxModelCalls} model calls` : undefined;
+  return spent + 2 * (costs.at(-1) ?? 0) > perRun;
 }

@@ -29,7 +29,7 @@ export function usageCommand(ledger: Ledger, budgetOf: (agent: string) => Budget
       const here = [...thread.runs.values()].flatMap(memosOf).map(({ usage }) => usage);
       const [today, month] = await Promise.all([ledger.used(name), ledger.used(name, DAYS_KEPT)]);
       const budgets = [
-        perRun && `${count(perRun, "token")} a request`,
+        `${count(perRun, "token")} a request`,
         perDay &&
           `${count(perDay, "token")} a day, with ${number(Math.max(0, perDay - totalOf(today)))} left`,
       ].filter(Boolean);
@@ -38,7 +38,7 @@ export function usageCommand(ledger: Ledger, budgetOf: (agent: string) => Budget
         `- This conversation: ${inWords(here.reduce(addUsage, NO_USAGE))}`,
         `- Today (UTC), everywhere: ${inWords(today)}`,
         `- The last ${DAYS_KEPT} days: ${inWords(month)}`,
-        `- Budget: ${budgets.join("; ") || "none is set"}`,
+        `- Budget: ${budgets.join("; ")}`,
       ];
       return { text: lines.join("\n"), private: true, unheard: true };
     },

@@ -30,9 +30,13 @@ export interface Brief extends Omit<Sources, "refused"> {
   textOnly: boolean;
   /** In tokens. */
   summariseAfter: number;
+  /** False when the request has no model call to spare for a summary. */
+  maySummarise: boolean;
   signal: AbortSignal;
   draft: (text: string) => void;
   onUsage: (usage: Usage) => void;
+  /** Called for each reply about the conversation, usable or not. Probes of declarations are not such replies. */
+  onReply: () => void;
   logger: Logger;
 }
 
@@ -62,7 +66,7 @@ export class Consultation {
 
   async run(): Promise<Consulted> {
     const { system, entries, transcript, declarations, textOnly, summariseAfter, draft } = this.#brief;
-    if (tokensOf(entries) > summariseAfter) await this.#summarise(summariseAfter);
+    if (this.#brief.maySummarise && tokensOf(entries) > summariseAfter) await this.#summarise(summariseAfter);
     for (let round = 1; ; round++) {
       const offered = this.#offer.choose(declarations, transcript.found);
       const tools =
@@ -107,7 +111,7 @@ export class Consultation {
   async #accepts(tools: Declaration[]): Promise<boolean> {
     const turns = [{ role: "user" as const, text: "Say OK." }];
     try {
-      await this.#ask({ system: "Answer in one word.", turns, tools, textOnly: false });
+      await this.#ask({ system: "Answer in one word.", turns, tools, textOnly: false }, undefined, () => {});
       return true;
     } catch (error) {
       if (failedWith(error, "model_invalid")) return false;
@@ -131,8 +135,13 @@ export class Consultation {
     }
   }
 
-  async #ask(prompt: Prompt, draft: Brief["draft"] = () => {}): Promise<ModelReply> {
-    const reply = await generate(this.#model, prompt, this.#brief.signal, draft);
+  async #ask(
+    prompt: Prompt,
+    draft: Brief["draft"] = () => {},
+    onReply = this.#brief.onReply,
+  ): Promise<ModelReply> {
+    const reply = await generate(this.#model, prompt, this.#brief.signal, draft, onReply);
+    onReply();
     this.#brief.onUsage(reply.usage);
     return reply;
   }

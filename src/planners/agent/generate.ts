@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ModelError, type Model, type ModelReply, type Prompt } from "../../core/model.ts";
+import { failedWith, ModelError, type Model, type ModelReply, type Prompt } from "../../core/model.ts";
 
 const ATTEMPTS = 3;
 
@@ -12,11 +12,13 @@ export async function generate(
   prompt: Prompt,
   signal: AbortSignal,
   draft: (text: string) => void,
+  onFlawed: () => void = () => {},
 ): Promise<ModelReply> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await model.generate(prompt, signal, draft);
     } catch (error) {
+      if (failedWith(error, "model_flawed")) onFlawed();
       if (!(error instanceof ModelError) || !error.retry || attempt === ATTEMPTS) throw error;
       if (model.fallback && error.code === "model_timeout") throw error;
       const wait = error.retry.afterMs ?? 250 * 3 ** attempt * (0.5 + Math.random() / 2);

@@ -12,6 +12,8 @@ export type Memo = {
   model: string;
   /** Of all the model calls that the step took. */
   usage: Usage;
+  /** How many replies the step took, if over one: a summary counts, and so does a reply that could not be used. */
+  replies?: number;
   /** What the model was told for this step alone. */
   aside?: string;
   /** Made just before this step. */
