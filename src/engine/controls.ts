@@ -1,7 +1,8 @@
 import { approversOf, requestersOf, votesFor, type Approval, type Grant } from "../core/approval.ts";
 import { isAmong, isUserId, whyRefused } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
-import { liveGrants, revocation } from "./approvals/grants.ts";
+import { liveGrants, revocation, stillStanding } from "./approvals/grants.ts";
+import { approverEntries } from "./approvals/needs.ts";
 import { indexes, loadApprovals } from "./approvals/records.ts";
 import { audit } from "./audit/record.ts";
 import { PAUSED } from "./gate/brakes.ts";
@@ -18,7 +19,7 @@ export class Controls {
   /** Why a person may not use the bot at all, if they may not. */
   async refusalFor(user: string): Promise<string | undefined> {
     const { directory, policy } = this.#parts;
-    return whyRefused(await directory.person(user), [...policy.guests, ...this.#approverEntries()]);
+    return whyRefused(await directory.person(user), [...policy.guests, ...approverEntries(policy)]);
   }
 
   /** The newest approvals that wait. */
@@ -33,7 +34,7 @@ export class Controls {
   /** The newest approvals on which a person's vote would count. */
   async waitingFor(user: string, limit: number): Promise<Approval[]> {
     const entries = [user];
-    for (const group of this.#approverEntries().filter((entry) => !isUserId(entry))) {
+    for (const group of approverEntries(this.#parts.policy).filter((entry) => !isUserId(entry))) {
       if (await isAmong(this.#parts.directory, user, [group])) entries.push(group);
     }
     const counts = (approval: Approval): boolean =>
@@ -58,7 +59,10 @@ export class Controls {
         isAmong(directory, user, [to, by, ...policy.admins, ...needs.flatMap(approversOf)]),
       ),
     );
-    return grants.filter((_, index) => concerns[index]);
+    return stillStanding(
+      this.#parts,
+      grants.filter((_, index) => concerns[index]),
+    );
   }
 
   async revoke(id: string, user: string): Promise<Grant> {
@@ -86,12 +90,6 @@ export class Controls {
       ? ({ do: "put", key: PAUSED, value: user } as const)
       : ({ do: "delete", key: PAUSED } as const);
     await mail.commit([], [change, audit(secrets, { type: paused ? "pause" : "resume", actor: user })]);
-  }
-
-  #approverEntries(): string[] {
-    const { fallback, rules } = this.#parts.policy;
-    const needs = [fallback, ...rules.map((rule) => rule.need)];
-    return [...new Set(needs.flatMap((need) => [...need.approvers, ...(need.escalate?.to ?? [])]))];
   }
 
   async #listed(names: string[], limit: number): Promise<Approval[]> {

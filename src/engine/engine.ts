@@ -8,9 +8,10 @@ import type { Change } from "../core/store.ts";
 import type { Rate } from "../core/policy.ts";
 import type { Thread } from "../core/thread.ts";
 import type { Outcome } from "../core/tools.ts";
-import { actorFor } from "./approvals/actor.ts";
+import { approverOf } from "./approvals/actor.ts";
 import { loadCard } from "./approvals/records.ts";
 import { settleClicks } from "./approvals/settle-clicks.ts";
+import { keepCardsCurrent } from "./approvals/sweep.ts";
 import { Controls } from "./controls.ts";
 import { use } from "./gate/brakes.ts";
 import { look, type Look } from "./gate/look.ts";
@@ -41,6 +42,7 @@ export class Engine {
   readonly controls: Controls;
   readonly #parts: Parts;
   readonly #readers: ThreadCache;
+  readonly #closing = new AbortController();
 
   constructor(options: EngineOptions) {
     this.#parts = { ...options, mail: new Mailroom(options) };
@@ -49,10 +51,10 @@ export class Engine {
   }
 
   /** Starts doing the work, as well as accepting it. */
-  start(crew: Crew): Promise<void> {
+  async start(crew: Crew): Promise<void> {
     const parts = { ...this.#parts, ...crew };
     const cache = new ThreadCache(parts.store);
-    return parts.mail.start({
+    await parts.mail.start({
       thread: (hold: Hold<ThreadLetter>) => driveThread(parts, cache, hold),
       card: (hold: Hold<Click>) => settleClicks(parts, hold),
       out: (hold: Hold<OutLetter>) => deliverLetters(parts.outlet, hold),
@@ -61,10 +63,12 @@ export class Engine {
         return desk ? desk(hold) : Promise.reject(new Error("This process's config has no such workflow."));
       },
     });
+    void keepCardsCurrent(parts, this.#closing.signal);
   }
 
   /** Hands all work over to other processes. Writes that are running finish first. */
   close(): Promise<void> {
+    this.#closing.abort();
     return this.#parts.mail.close();
   }
 
@@ -137,12 +141,8 @@ export class Engine {
   }
 
   /** Tells, for each of some approvals, whether a person is among its approvers now. */
-  async approves(user: string, approvals: Approval[]): Promise<(approval: Approval) => boolean> {
-    const actorOn = await actorFor(this.#parts, user, approvals);
-    return (approval) => {
-      const actor = actorOn(approval);
-      return typeof actor !== "string" && actor.approves.includes(true);
-    };
+  approves(user: string, approvals: Approval[]): Promise<(approval: Approval) => boolean> {
+    return approverOf(this.#parts, user, approvals);
   }
 
   /** Why the gate would refuse an edit, so that a form can say so while it is still open. */

@@ -151,21 +151,26 @@ test("a reminder, an escalation and expiry all survive a restart, and a stale cl
 });
 
 test("an approval that the rules or the tool have outgrown is asked again, and one that is now forbidden is not run", async () => {
-  const team = await startTeam();
+  const team = await startTeam({ config: { admins: [ALICE] } });
   const cards = await Promise.all(
     ["stricter", "forbidden"].map((account) => team.refundCard(`account=${account} amount=1`)),
   );
   const closing = await team.card(await team.ask("run bank.close_account account=a"));
+  await team.answerTo("pause", { user: ALICE });
+  for (const card of [...cards, closing]) await team.click(ALICE, card, "Approve");
   team.bank.descriptions.close_account = "Closes every account.";
   await team.restart({
+    admins: [ALICE],
     rules: [
       refunds({ when: { account: "stricter" }, quorum: 2 }),
       refunds({ when: { account: "forbidden" }, decision: "deny" }),
     ],
   });
-  for (const card of [...cards, closing]) await team.click(ALICE, card, "Approve");
 
   expect(textOf(await team.card(cards[0], 1))).toMatch(/The rules changed[^]*2 people from/);
+  await team.card(closing, 1);
+  await team.said(cards[1], /did not run. The rules forbid/);
+  await team.settled();
   expect(textOf(team.current(cards[0]))).toContain("Replaced");
   expect(textOf(team.current(cards[1]))).toContain("The rules forbid");
   expect(textOf(await team.card(closing, 1))).toContain("The tool, or the server behind it, changed");

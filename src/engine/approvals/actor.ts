@@ -1,14 +1,16 @@
 import { approversOf, type Approval } from "../../core/approval.ts";
 import { isAmong, whyRefused } from "../../core/directory.ts";
+import type { Judge } from "../gate/judge.ts";
 import type { Parts } from "../parts.ts";
 import type { Actor, Refusal } from "./act.ts";
+import { withPresentNeeds } from "./needs.ts";
 
 /** Looks up, as of now, what a person may do to each of some approvals. */
 export async function actorFor(
   { directory, policy }: Pick<Parts, "directory" | "policy">,
   user: string,
-  approvals: readonly Approval[],
-): Promise<(approval: Approval) => Actor | Refusal> {
+  approvals: readonly Pick<Approval, "needs">[],
+): Promise<(approval: Pick<Approval, "needs">) => Actor | Refusal> {
   const lists = new Map(
     approvals.flatMap(({ needs }) => needs.map(approversOf)).map((list) => [list.join(), list]),
   );
@@ -29,4 +31,19 @@ export async function actorFor(
     );
     return refusal ?? { id: user, approves };
   };
+}
+
+/** Tells, for each of some approvals, whether the present config makes a person one of its approvers. */
+export async function approverOf(
+  parts: Judge,
+  user: string,
+  approvals: readonly Approval[],
+): Promise<(approval: Approval) => boolean> {
+  const present = await Promise.all(approvals.map((approval) => withPresentNeeds(parts, approval)));
+  const actorOn = await actorFor(parts, user, present);
+  const theirs = present.filter((approval) => {
+    const actor = actorOn(approval);
+    return typeof actor !== "string" && actor.approves.includes(true);
+  });
+  return ({ id }) => theirs.some((approval) => approval.id === id);
 }

@@ -14,6 +14,11 @@ export function lapse(approval: Approval, now: number): Approval {
   };
 }
 
+export function expiryOf(createdAt: number, needs: Approval["needs"]): number | undefined {
+  const lifetime = Math.min(...needs.map((need) => need.expires ?? Infinity));
+  return lifetime === Infinity ? undefined : createdAt + lifetime;
+}
+
 export function nextDeadline(approvals: readonly Approval[]): number | undefined {
   const deadlines = approvals.flatMap(deadlinesOf);
   return deadlines.length > 0 ? Math.min(...deadlines) : undefined;

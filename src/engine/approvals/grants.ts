@@ -6,7 +6,10 @@ import type { Secrets } from "../../core/secrets.ts";
 import type { Change, Guard, Store } from "../../core/store.ts";
 import type { Tool } from "../../core/tools.ts";
 import { audit } from "../audit/record.ts";
+import type { Parts } from "../parts.ts";
 import { covers } from "../rules/decide.ts";
+import { actorFor } from "./actor.ts";
+import { withEscalations } from "./needs.ts";
 
 const INDEX = "grants";
 
@@ -42,7 +45,7 @@ export function grantFrom(secrets: Secrets, approval: Approval, by: string, now:
 
 /** A grant stands in for one vote, and only under rules that offer one. The guard holds until it is revoked. */
 export async function findGrant(
-  store: Store,
+  parts: Parts,
   thread: string,
   requester: Requester,
   { tool, verdict: { needs } }: { tool: Tool; verdict: { needs: Need[] } },
@@ -50,13 +53,32 @@ export async function findGrant(
   if (requester.kind !== "person" || !needs.every((need) => need.grant && need.quorum === 1))
     return undefined;
   const key = keyOf(idOf(thread, requester.id, tool.name));
-  const value = await store.get(key);
+  const value = await parts.store.get(key);
   if (!value) return undefined;
   const grant = JSON.parse(value) as Grant;
-  const sameRules = needs.every((need) => grant.needs.some(({ source }) => source === need.source));
   const valid =
-    sameRules && covers(grant.needs, needs) && grant.toolVersion === tool.version && grant.until > Date.now();
+    grant.toolVersion === tool.version && grant.until > Date.now() && (await stands(parts, grant, needs));
   return valid ? { grant, guard: { is: "record", key, value } } : undefined;
+}
+
+/** Whether a grant was given under these rules, by someone who could still approve under each. */
+async function stands(parts: Parts, grant: Grant, needs: Need[]): Promise<boolean> {
+  const sameRules = needs.every((need) => grant.needs.some(({ source }) => source === need.source));
+  if (!sameRules || !covers(grant.needs, needs)) return false;
+  const present = { needs: withEscalations(grant.needs, needs) };
+  const giver = (await actorFor(parts, grant.by, [present]))(present);
+  return typeof giver !== "string" && !giver.approves.includes(false);
+}
+
+/** Those of some grants that would still let a call through under one of their rules. */
+export async function stillStanding(parts: Parts, grants: Grant[]): Promise<Grant[]> {
+  const offering = parts.policy.rules
+    .map((rule) => rule.need)
+    .filter((need) => need.grant && need.quorum === 1);
+  const answers = await Promise.all(
+    grants.map((grant) => Promise.all(offering.map((need) => stands(parts, grant, [need])))),
+  );
+  return grants.filter((_, index) => answers[index]?.includes(true));
 }
 
 export async function liveGrants(store: Store): Promise<Grant[]> {

@@ -85,8 +85,8 @@ function indexesOf(approval: Approval): string[] {
 /** The audit is read off the change itself, so that no path can make one without the other. */
 function factsOf(before: Approval | undefined, after: Approval): AuditFacts[] {
   const { status, by, detail, args, fingerprint, finding } = after;
+  const needs = after.needs.map(({ source, approvers, quorum }) => ({ source, approvers, quorum }));
   if (!before) {
-    const needs = after.needs.map(({ source, approvers, quorum }) => ({ source, approvers, quorum }));
     const asked = {
       type: "ask",
       actor: nameOf(after.requester),
@@ -94,12 +94,17 @@ function factsOf(before: Approval | undefined, after: Approval): AuditFacts[] {
     };
     return status === "pending" ? [asked] : [];
   }
+  if (after.reviewedAt !== before.reviewedAt)
+    return [{ type: "reviewed", detail: { needs, votes: votersOf(after) } }];
   const facts: AuditFacts[] = after.votes
     .slice(before.votes.length)
     .map((vote) => ({ type: "vote", actor: vote.by }));
   if (finding && !before.finding)
     facts.push({ type: "finding", actor: finding.by, detail: { is: finding.is } });
-  if (after.needs.some((need, index) => need.escalated !== before.needs[index]?.escalated))
+  if (
+    before.status === "pending" &&
+    after.needs.some((need, index) => need.escalated !== before.needs[index]?.escalated)
+  )
     facts.push({ type: "escalated" });
   if (status === before.status) return facts;
   if (after.editedArgs) facts.push({ type: "edit", actor: by, detail: { args: after.editedArgs } });

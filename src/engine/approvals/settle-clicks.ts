@@ -1,15 +1,17 @@
 import type { Approval, Click } from "../../core/approval.ts";
-import type { Request } from "../../core/request.ts";
 import type { Change } from "../../core/store.ts";
 import { audit } from "../audit/record.ts";
 import type { Hold } from "../mail/hold.ts";
-import { notice, toOutbox, toThread } from "../mail/letters.ts";
+import { notice, toOutbox } from "../mail/letters.ts";
 import type { Parts } from "../parts.ts";
 import { applyAct, type Refusal } from "./act.ts";
 import { actorFor } from "./actor.ts";
 import { lapse, nextDeadline } from "./deadlines.ts";
 import { grantFrom } from "./grants.ts";
-import { loadCard, revise } from "./records.ts";
+import { withPresentNeeds } from "./needs.ts";
+import { loadCard } from "./records.ts";
+import { reviewCard } from "./review.ts";
+import { commitOf, type Update } from "./update.ts";
 
 const MOST_ATTEMPTS = 4;
 
@@ -20,18 +22,11 @@ export async function settleClicks(parts: Parts, hold: Hold<Click>): Promise<num
   /** Applies a change, and works it out afresh if the thread changed an approval meanwhile. */
   async function update(change: (card: Approval[]) => Promise<Update> | Update): Promise<void> {
     for (;;) {
-      const { after, extra } = await change(card);
-      const revisions = card.flatMap((before, index) => {
-        const next = after[index] ?? before;
-        return next === before ? [] : [{ ...revise(parts, before, next), letters: lettersFor(before, next) }];
-      });
-      if (revisions.length + extra.length === 0) return;
-      const changes = [...revisions.flatMap((each) => [...each.changes, ...each.letters]), ...extra];
-      const failed = await hold.commit(
-        revisions.flatMap(({ guards }) => guards),
-        changes,
-      );
-      card = failed ? await loadCard(parts.store, hold.id) : after;
+      const next = await change(card);
+      const { guards, changes } = commitOf(parts, card, next);
+      if (changes.length === 0) return;
+      const failed = await hold.commit(guards, changes);
+      card = failed ? await loadCard(parts.store, hold.id) : next.after;
       if (!failed) return;
     }
   }
@@ -40,6 +35,10 @@ export async function settleClicks(parts: Parts, hold: Hold<Click>): Promise<num
     if (hold.ending.aborted) return undefined;
     await update((now) => passTime(hold.id, now, click.at));
     const giveUp = hold.attempt > MOST_ATTEMPTS;
+    if (!giveUp) {
+      await update((now) => reviewCard(parts, now));
+      await update((now) => passTime(hold.id, now, click.at));
+    }
     const refuse = (now: Approval[]): Update => ({
       after: now,
       extra: [notice(click.user, click.place, UNCHECKED)],
@@ -57,11 +56,6 @@ export async function settleClicks(parts: Parts, hold: Hold<Click>): Promise<num
 const UNCHECKED =
   "Your click did not count, because I could not look up who may approve. Try again; if it persists, run `countersign doctor`.";
 
-interface Update {
-  after: Approval[];
-  extra: Change[];
-}
-
 function passTime(card: string, before: Approval[], now: number): Update {
   const after = before.map((approval) => lapse(approval, now));
   const rose = (measure: (approval: Approval) => number): boolean =>
@@ -74,8 +68,13 @@ function passTime(card: string, before: Approval[], now: number): Update {
 
 async function applyClick(parts: Parts, card: Approval[], click: Click): Promise<Update> {
   const { act, user, at } = click;
-  const chosen = card.filter(({ id }) =>
-    click.targets.some((target) => id === target || id.startsWith(`${target}.`)),
+  const chosen = await Promise.all(
+    card
+      .filter(({ id }) => click.targets.some((target) => id === target || id.startsWith(`${target}.`)))
+      // Those that wait have just been reviewed. An unknown outcome is also for today's approvers to settle.
+      .map(async (approval) =>
+        approval.status === "unknown" ? withPresentNeeds(parts, approval) : approval,
+      ),
   );
   const actorOn = await actorFor(parts, user, chosen);
   const refusals = new Set<Refusal>(
@@ -116,29 +115,4 @@ async function applyClick(parts: Parts, card: Approval[], click: Click): Promise
   }
   if (refusals.size > 0) extra.push(notice(user, click.place, [...refusals].slice(0, 5).join("\n")));
   return { after: card.map((approval) => acted.get(approval.id) ?? approval), extra };
-}
-
-/** What the thread must hear of a change. */
-function lettersFor(before: Approval, after: Approval): Change[] {
-  const { id, thread, run, tool, args, finding, place, agent } = after;
-  if (after.status !== before.status) return [toThread(thread, { kind: "settled", approval: id })];
-  if (!finding || before.finding) return [];
-  if (finding.is !== "run_again") {
-    const verdict = finding.is === "happened" ? "did" : "did not";
-    const text = `${finding.by} checked the call of ${tool} whose outcome was unknown, and found that it ${verdict} take effect.`;
-    return [toThread(thread, { kind: "note", run, text })];
-  }
-  const request: Request = {
-    id: `again:${id}`,
-    thread,
-    requester: after.requester,
-    place,
-    text: `run ${tool} again`,
-    at: Date.now(),
-    agent,
-    planner: "command",
-    opening: [{ tool, args }],
-    editors: [...new Set([...after.editors, finding.by])],
-  };
-  return [toThread(thread, { kind: "request", request })];
 }

@@ -2,7 +2,7 @@ import { approvalsOn, newCardId, type Approval } from "../../core/approval.ts";
 import type { Need } from "../../core/policy.ts";
 import type { Change } from "../../core/store.ts";
 import type { Call, Run } from "../../core/thread.ts";
-import { nextDeadline } from "../approvals/deadlines.ts";
+import { expiryOf, nextDeadline } from "../approvals/deadlines.ts";
 import { revise } from "../approvals/records.ts";
 import { toOutbox, wakeCard } from "../mail/letters.ts";
 import type { Parts } from "../parts.ts";
@@ -39,7 +39,12 @@ export async function postCards(
       const { tool, args, fingerprint } = ask.judged;
       const previews = await previewsFor(parts, run, call, ask);
       const facts = { toolVersion: tool.version, args, fingerprint, needs: ask.needs };
-      return { ...newApproval(ids[index] ?? "", run, call, facts), previews, again: ask.again };
+      return {
+        ...newApproval(ids[index] ?? "", run, call, facts),
+        callVersion: tool.versionFor?.(args),
+        previews,
+        again: ask.again,
+      };
     }),
   );
   writer.hold.stage(...(await lead()));
@@ -72,7 +77,6 @@ export function newApproval(
 ): Approval {
   const { thread, place, requester } = run.request;
   const createdAt = Date.now();
-  const lifetime = Math.min(...facts.needs.map((need) => need.expires ?? Infinity));
   return {
     v: 1,
     id,
@@ -87,7 +91,7 @@ export function newApproval(
     ...facts,
     previews: [],
     createdAt,
-    expiresAt: lifetime === Infinity ? undefined : createdAt + lifetime,
+    expiresAt: expiryOf(createdAt, facts.needs),
     status: "pending",
     votes: [],
   };

@@ -1,15 +1,19 @@
-import { cardOf, votersOf, type Approval } from "../../core/approval.ts";
+import { cardOf, unmetNeeds, votersOf, type Approval } from "../../core/approval.ts";
 import type { Need } from "../../core/policy.ts";
-import { personBehind } from "../../core/request.ts";
 import type { Change, Guard } from "../../core/store.ts";
 import { latestCalls, type Call, type Run, type Thread } from "../../core/thread.ts";
 import { findGrant } from "../approvals/grants.ts";
+import { needsUnder, whyNobody } from "../approvals/needs.ts";
+import { standingVotes, whyRequesterGone } from "../approvals/standing.ts";
 import type { Parts } from "../parts.ts";
 import { covers } from "../rules/decide.ts";
 import { judge, type Judged, type Proposal } from "./judge.ts";
 
 /** Consent goes stale: the world that the approver looked at has moved on. */
 const FRESH_FOR_MS = 15 * 60_000;
+
+/** The click that approves a call looks everyone up, so a start that follows at once need not. */
+const JUST_CHECKED_MS = 1000;
 
 export type Ask = { kind: "ask"; judged: Judged; needs: Need[]; again?: string };
 
@@ -47,6 +51,14 @@ export async function ruleOn(
   if ("refusal" in judged) return { kind: "refuse", text: judged.refusal };
 
   const { tool, fingerprint, verdict } = judged;
+  const waited =
+    call.heldAt !== undefined ||
+    (approval !== undefined && Date.now() - (approval.approvedAt ?? 0) > JUST_CHECKED_MS);
+  if (waited || (!approval && !tool.readOnly)) {
+    const gone = await whyRequesterGone(parts, { ...run.request, agent: run.agent }, waited);
+    if (gone) return { kind: "refuse", text: gone };
+  }
+
   const doubt = tool.readOnly ? undefined : await parts.store.get(doubtKey(fingerprint));
   const guards: Guard[] = tool.readOnly ? [] : [{ is: "record", key: doubtKey(fingerprint), value: doubt }];
   const start: Start = {
@@ -60,12 +72,16 @@ export async function ruleOn(
   const ask = (again?: string): Ruling => askFor(judged, needsOf(parts, run, judged), again);
 
   if (approval) {
-    const again = whyOutgrown(approval, judged, doubt) ?? afterDoubt(run, approval);
+    const again =
+      whyOutgrown(approval, judged, needsOf(parts, run, judged), doubt) ?? afterDoubt(run, approval);
     if (again) return ask(again);
+    const votes = waited ? await standingVotes(parts, approval, approval.needs) : approval.votes;
+    if (unmetNeeds({ ...approval, votes }).length > 0)
+      return ask("Someone who approved the last card is no longer an approver.");
     const changes: Change[] = doubt
       ? [...start.changes, { do: "delete", key: doubtKey(fingerprint) }]
       : start.changes;
-    return { ...start, approvers: votersOf(approval), basis: "approval", changes };
+    return { ...start, approvers: votersOf({ ...approval, votes }), basis: "approval", changes };
   }
 
   if (isWaiting(thread, fingerprint)) return ALREADY_WAITING;
@@ -81,7 +97,7 @@ export async function ruleOn(
     return ask("It waited over 15 minutes while writes were paused.");
   if (verdict.decision === "allow") return start;
 
-  const found = await findGrant(parts.store, thread.id, run.request.requester, judged);
+  const found = await findGrant(parts, thread.id, run.request.requester, judged);
   if (!found) return ask();
   return {
     ...start,
@@ -99,23 +115,13 @@ export const ALREADY_WAITING = {
 const IN_DOUBT =
   "The same call was sent before, and its outcome is unknown. Check before you approve it again.";
 
-/** Who must approve. For a call that the rules allow, that is the usual approvers, or failing them the requester. */
 export function needsOf({ policy }: Parts, run: Run, { verdict }: Pick<Judged, "verdict">): Need[] {
-  if (verdict.decision === "ask") return verdict.needs;
-  const { fallback } = policy;
-  const approvers =
-    fallback.approvers.length > 0 ? fallback.approvers : [personBehind(run.request.requester) ?? []].flat();
-  return [
-    { ...fallback, approvers, reason: "The rules allow this call, but a person must confirm it this time." },
-  ];
+  return needsUnder(policy, run.request.requester, verdict);
 }
 
 function askFor(judged: Judged, needs: Need[], again: string | undefined): Ruling {
-  if (needs.every((need) => need.approvers.length > 0)) return { kind: "ask", judged, needs, again };
-  return {
-    kind: "refuse",
-    text: `\`${judged.tool.name}\` needs approval, but the config names no \`approvers\`.`,
-  };
+  const text = whyNobody(judged.tool.name, needs);
+  return text ? { kind: "refuse", text } : { kind: "ask", judged, needs, again };
 }
 
 function basisOf({ verdict }: Judged): string {
@@ -124,14 +130,18 @@ function basisOf({ verdict }: Judged): string {
 
 function whyOutgrown(
   approval: Approval,
-  { tool, fingerprint, verdict }: Judged,
+  { tool, args, fingerprint }: Judged,
+  needs: Need[],
   doubt?: string,
 ): string | undefined {
   const approvedAt = approval.approvedAt ?? 0;
-  if (tool.version !== approval.toolVersion || fingerprint !== approval.fingerprint) {
+  const sameTool =
+    tool.version === approval.toolVersion ||
+    (approval.callVersion !== undefined && approval.callVersion === tool.versionFor?.(args));
+  if (!sameTool || fingerprint !== approval.fingerprint) {
     return "The tool, or the server behind it, changed while the last card waited.";
   }
-  if (!covers(approval.needs, verdict.needs)) return "The rules changed while the last card waited.";
+  if (!covers(approval.needs, needs)) return "The rules changed while the last card waited.";
   if (Date.now() - approvedAt > FRESH_FOR_MS)
     return "It was approved over 15 minutes ago, and could not start then.";
   return doubt && Number(doubt) > approval.createdAt ? IN_DOUBT : undefined;

@@ -1,36 +1,85 @@
-import { isAmong, whyRefused } from "../../core/directory.ts";
+import { isOpen, requestersOf } from "../../core/approval.ts";
+import { isAmong, whyRefused, type Person } from "../../core/directory.ts";
 import { nameOf, personBehind, type Request } from "../../core/request.ts";
-import { runId, type Run } from "../../core/thread.ts";
+import { latestCalls, runId, type Run } from "../../core/thread.ts";
+import { approverOf } from "../approvals/actor.ts";
+import { approverEntries } from "../approvals/needs.ts";
+import { loadApprovals } from "../approvals/records.ts";
 import { notice, type Stop } from "../mail/letters.ts";
 import type { Parts } from "../parts.ts";
 import { turnAway, waitingRequests } from "./intake.ts";
 import type { ThreadWriter } from "./writer.ts";
 
+const NOT_THEIRS = "Only whoever asked, or an admin, can stop this.";
+const NOT_AN_APPROVER =
+  "A call here is for its approvers to decide, so only someone who could deny it, or an admin, can stop it.";
+
 /** Marks the runs that a Stop applies to, and drops such requests as have not begun. Returns those runs. */
 export async function applyStop(parts: Parts, writer: ThreadWriter, stop: Stop): Promise<Run[]> {
   const { by, place } = stop;
   const person = by.kind === "person" ? await parts.directory.person(by.id) : undefined;
-  const isAdmin = person !== undefined && (await isAmong(parts.directory, by.id, parts.policy.admins));
-  const isMember = person !== undefined && !whyRefused(person, parts.policy.guests);
-
   const named = (request: Request): boolean =>
     stop.run ? runId(request) === stop.run : request.at <= stop.at;
-  const allowed = ({ requester }: Request): boolean => {
-    if (nameOf(requester) === nameOf(by)) return true;
-    // What an alert or a schedule started is nobody's own, so any member may stop it.
-    return isMember && (isAdmin || (personBehind(requester) ?? by.id) === by.id);
-  };
   const open = [...writer.thread.open].filter((run) => named(run.request) && !run.stopped);
-  const runs = open.filter((run) => allowed(run.request));
-  const unbegun = waitingRequests(writer).filter(({ request }) => named(request) && allowed(request));
+  const waiting = waitingRequests(writer).filter(({ request }) => named(request));
+
+  const refusals = new Map<Request, string>();
+  for (const { request } of [...open, ...waiting]) {
+    if (nameOf(request.requester) === nameOf(by)) continue;
+    const refusal = person ? await whyNotTheirs(parts, writer, person, request) : NOT_THEIRS;
+    if (refusal) refusals.set(request, refusal);
+  }
+  const runs = open.filter(({ request }) => !refusals.has(request));
+  const unbegun = waiting.filter(({ request }) => !refusals.has(request));
 
   const why = stop.why ?? `Stopped by ${person?.name ?? nameOf(by)}.`;
   for (const run of runs) writer.record(run, { type: "stopped", by: nameOf(by), why });
   for (const letter of unbegun) turnAway(parts, writer, letter, why, { stoppedBy: nameOf(by) });
-  if (person && runs.length + unbegun.length === 0) {
-    const text =
-      open.length > 0 ? "Only whoever asked, or an admin, can stop this." : "Nothing is running here.";
-    writer.hold.stage(notice(person.id, place, text));
-  }
+  const reasons = [...refusals.values()];
+  const stoppedAny = runs.length + unbegun.length > 0;
+  // Whoever stops a part of an alert's work must not think that its fix has been stopped too.
+  const text =
+    reasons.find((reason) => reason === NOT_AN_APPROVER) ??
+    (stoppedAny ? undefined : (reasons[0] ?? "Nothing is running here."));
+  if (person && text) writer.hold.stage(notice(person.id, place, text));
   return runs;
+}
+
+/** Why a person may not stop what another requester asked for, if they may not. */
+async function whyNotTheirs(
+  parts: Parts,
+  { thread }: ThreadWriter,
+  person: Person,
+  request: Request,
+): Promise<string | undefined> {
+  const { directory, policy, store } = parts;
+  const isMember = !whyRefused(person, policy.guests);
+  const owner = personBehind(request.requester);
+  if (isMember && (owner === person.id || (await isAmong(directory, person.id, policy.admins, true))))
+    return undefined;
+  if (owner) return NOT_THEIRS;
+
+  // What an alert or a schedule started is nobody's own, but to withdraw its card is to deny it.
+  const run = thread.runs.get(runId(request));
+  const calls = run ? latestCalls(run) : [];
+  const cards = (
+    await loadApprovals(
+      store,
+      calls.flatMap(({ approval }) => approval ?? []),
+    )
+  ).filter(isOpen);
+  if (cards.length > 0) {
+    const approves = await approverOf(parts, person.id, cards);
+    const mayEnd = cards.every(
+      (card) => approves(card) || (isMember && requestersOf(card).includes(person.id)),
+    );
+    return mayEnd ? undefined : NOT_AN_APPROVER;
+  }
+  if (!isMember) return NOT_THEIRS;
+
+  // Stopping a runbook just before its card, or a write that `pause` holds, would come to the same.
+  const approvers = approverEntries(policy);
+  const acts = request.planner === "runbook" || calls.some(({ heldAt }) => heldAt);
+  const isOpenToAll = !acts || approvers.length === 0;
+  return isOpenToAll || (await isAmong(directory, person.id, approvers, true)) ? undefined : NOT_AN_APPROVER;
 }

@@ -1,0 +1,72 @@
+import type { Approval } from "../../core/approval.ts";
+import { digest } from "../../core/ids.ts";
+import type { Need, Policy } from "../../core/policy.ts";
+import { personBehind, type Requester } from "../../core/request.ts";
+import { verdictOn, whyForbidden, type Judge } from "../gate/judge.ts";
+import type { Verdict } from "../rules/decide.ts";
+
+/** Who must approve. For a call that the rules allow, that is the usual approvers, or failing them the requester. */
+export function needsUnder({ fallback }: Policy, requester: Requester, verdict: Verdict): Need[] {
+  if (verdict.decision === "ask") return verdict.needs;
+  const approvers =
+    fallback.approvers.length > 0 ? fallback.approvers : [personBehind(requester) ?? []].flat();
+  return [
+    { ...fallback, approvers, reason: "The rules allow this call, but a person must confirm it this time." },
+  ];
+}
+
+/** Why a call cannot be put to anyone, if it cannot. */
+export function whyNobody(tool: string, needs: readonly Need[]): string | undefined {
+  if (needs.every((need) => need.approvers.length > 0)) return undefined;
+  return `\`${tool}\` needs approval, but the config names no \`approvers\`.`;
+}
+
+/** What the present config asks of an approval's call, and why it may not run, if so. Nothing if the rules cannot be judged. */
+export async function presentNeeds(
+  parts: Judge,
+  approval: Approval,
+): Promise<{ needs: Approval["needs"]; refusal?: string } | undefined> {
+  const { policy, toolbox, agents } = parts;
+  const { tool, agent, place, requester } = approval;
+  const readOnly = toolbox.find(tool)?.readOnly ?? false;
+  const verdict = await verdictOn(parts, { ...approval, channel: place.channel }, readOnly);
+  if ("refusal" in verdict) return undefined;
+  if (verdict.decision === "deny") {
+    // Its card stays the business of those who would have been asked.
+    const asked = verdict.matched.flatMap(({ rule }) => (rule.decision === "ask" ? [rule.need] : []));
+    return { needs: asked.length > 0 ? asked : [policy.fallback], refusal: whyForbidden(tool, verdict) };
+  }
+  const needs = withEscalations(approval.needs, needsUnder(policy, requester, verdict));
+  const toolsets = agents.find(({ name }) => name === agent)?.toolsets ?? [];
+  const refusal = toolsets.some((toolset) => tool.startsWith(`${toolset}.`))
+    ? whyNobody(tool, needs)
+    : `The config no longer gives \`${tool}\` to \`${agent}\`.`;
+  return { needs, refusal };
+}
+
+/** An approval with the approvers that the present config gives it, and none if the rules cannot be judged. */
+export async function withPresentNeeds(parts: Judge, approval: Approval): Promise<Approval> {
+  return { ...approval, needs: (await presentNeeds(parts, approval))?.needs ?? [] };
+}
+
+/** Every user and group that the config names as an approver of anything. */
+export function approverEntries({ fallback, rules }: Policy): string[] {
+  const needs = [fallback, ...rules.map((rule) => rule.need)];
+  return [...new Set(needs.flatMap((need) => [...need.approvers, ...(need.escalate?.to ?? [])]))];
+}
+
+/** The index of the earlier need that `need` continues, or -1. A rule's number changes when one is added above it. */
+export function predecessorOf(need: Need, earlier: readonly Need[]): number {
+  const same = earlier.findIndex(({ source, reason }) => source === need.source && reason === need.reason);
+  return same >= 0 ? same : earlier.findIndex(({ reason }) => reason === need.reason);
+}
+
+/** An escalation that has happened holds for as long as its terms do. */
+export function withEscalations(earlier: Approval["needs"], needs: readonly Need[]): Approval["needs"] {
+  return needs.map((need) => {
+    const old = earlier[predecessorOf(need, earlier)];
+    return old?.escalated && digest(old.escalate) === digest(need.escalate)
+      ? { ...need, escalated: true }
+      : need;
+  });
+}

@@ -1,0 +1,51 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { cardOf } from "../../core/approval.ts";
+import type { Directory } from "../../core/directory.ts";
+import { messageOf, Problem } from "../../core/errors.ts";
+import { wakeCard } from "../mail/letters.ts";
+import type { Parts } from "../parts.ts";
+import { indexes, loadCard } from "./records.ts";
+import { isOutdated, reviewCard } from "./review.ts";
+import { commitOf } from "./update.ts";
+
+/** People leave without a restart, and during an upgrade the old config is still making cards. */
+const EVERY_MS = 5 * 60_000;
+
+/** Reviews every waiting card now, and again every few minutes, so that none needs a click to be right. */
+export async function keepCardsCurrent(given: Parts, signal: AbortSignal): Promise<void> {
+  const parts = { ...given, directory: failingOnOutage(given.directory) };
+  const warn = (error: unknown): void => {
+    if (!signal.aborted) parts.logger.warn({ cause: messageOf(error) }, "could not review a waiting card");
+  };
+  while (!signal.aborted) {
+    const waiting = await parts.store.members(indexes.pending).catch(warn);
+    for (const card of new Set(waiting?.map(cardOf))) {
+      if (signal.aborted) return;
+      await bringUpToDate(parts, card).catch(warn);
+    }
+    await sleep(EVERY_MS, undefined, { signal, ref: false }).catch(() => {});
+  }
+}
+
+/** Not left to the card's mailbox, since a process with the old config might be the one to take it. */
+async function bringUpToDate(parts: Parts, id: string): Promise<void> {
+  for (;;) {
+    const card = await loadCard(parts.store, id);
+    if (!(await isOutdated(parts, card))) return;
+    const { guards, changes } = commitOf(parts, card, await reviewCard(parts, card));
+    // Its deadlines may have moved.
+    if (changes.length === 0 || !(await parts.mail.commit(guards, [...changes, wakeCard(id, Date.now())])))
+      return;
+  }
+}
+
+/** A group that cannot be listed just now, such as whoever is on call, must not cost anyone their vote. */
+function failingOnOutage(directory: Directory): Directory {
+  return {
+    ...directory,
+    members: (group, options) =>
+      directory.members(group, options).catch((error: unknown) => {
+        throw error instanceof Problem && error.code !== "no_group" ? new Error(error.message) : error;
+      }),
+  };
+}

@@ -1,0 +1,52 @@
+import type { Approval } from "../../core/approval.ts";
+import type { Request } from "../../core/request.ts";
+import type { Change, Guard } from "../../core/store.ts";
+import { toThread } from "../mail/letters.ts";
+import type { Parts } from "../parts.ts";
+import { revise } from "./records.ts";
+
+/** A card's next state, in which an approval that has not changed is the same object, and what else goes with it. */
+export interface Update {
+  after: Approval[];
+  extra: Change[];
+}
+
+export function commitOf(
+  parts: Parts,
+  card: Approval[],
+  { after, extra }: Update,
+): { guards: Guard[]; changes: Change[] } {
+  const revisions = card.flatMap((before, index) => {
+    const next = after[index] ?? before;
+    return next === before ? [] : [{ ...revise(parts, before, next), letters: lettersFor(before, next) }];
+  });
+  return {
+    guards: revisions.flatMap(({ guards }) => guards),
+    changes: [...revisions.flatMap((each) => [...each.changes, ...each.letters]), ...extra],
+  };
+}
+
+/** What the thread must hear of a change. */
+function lettersFor(before: Approval, after: Approval): Change[] {
+  const { id, thread, run, tool, args, finding, place, agent } = after;
+  if (after.status !== before.status) return [toThread(thread, { kind: "settled", approval: id })];
+  if (!finding || before.finding) return [];
+  if (finding.is !== "run_again") {
+    const verdict = finding.is === "happened" ? "did" : "did not";
+    const text = `${finding.by} checked the call of ${tool} whose outcome was unknown, and found that it ${verdict} take effect.`;
+    return [toThread(thread, { kind: "note", run, text })];
+  }
+  const request: Request = {
+    id: `again:${id}`,
+    thread,
+    requester: after.requester,
+    place,
+    text: `run ${tool} again`,
+    at: Date.now(),
+    agent,
+    planner: "command",
+    opening: [{ tool, args }],
+    editors: [...new Set([...after.editors, finding.by])],
+  };
+  return [toThread(thread, { kind: "request", request })];
+}
