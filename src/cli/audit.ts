@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { stringify } from "csv-stringify/sync";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { createLogger } from "../app/logger.ts";
-import { withRedis } from "../app/redis.ts";
 import type { AuditEntry, AuditLog, AuditRecord, ChainHead } from "../core/audit.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import { clip, count } from "../core/words.ts";
@@ -12,6 +11,7 @@ import { SPREADSHEET_SAFE } from "../present/csv.ts";
 import { jsonLine, readArchive, writeArchive } from "./audit-archive.ts";
 import { matcherFor, momentOf, type Filters } from "./audit-filter.ts";
 import type { ConfigOption } from "./lifetime.ts";
+import { withBotData } from "./with-bot-data.ts";
 
 type Options = ConfigOption & { dev?: boolean };
 
@@ -28,7 +28,7 @@ async function withChain(
   use: (chain: Chain, log: AuditLog, config: Config) => Promise<void>,
 ): Promise<void> {
   const config = loadConfig(options.config);
-  await withRedis(config, options, async ({ audit }) => {
+  await withBotData(config, options, async ({ audit }) => {
     const { checkpoint, head } = await audit.bounds();
     await use({ checkpoint, head, pages: audit.read(checkpoint.seq, head.seq) }, audit, config);
   });

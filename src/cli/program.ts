@@ -77,7 +77,7 @@ export function createProgram(): Command {
     .option("--allow-writes", "over HTTP, also serve the tools that can change things")
     .action(async (name, options) => (await import("./mcp.ts")).mcp(name, options));
 
-  command(program, "forget <user>", "erase a person's memories and connected accounts")
+  command(program, "forget <user>", "erase a person's memories, direct messages and connected accounts")
     .option("--dev", "use the playground's data")
     .action(async (user, options) => (await import("./forget.ts")).forget(user, options));
 

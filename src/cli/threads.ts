@@ -1,5 +1,4 @@
 import { loadConfig } from "../app/config/load.ts";
-import { withRedis } from "../app/redis.ts";
 import type { AuditLog, AuditRecord } from "../core/audit.ts";
 import { Problem } from "../core/errors.ts";
 import type { Thread } from "../core/thread.ts";
@@ -8,6 +7,7 @@ import { reveal } from "../doors/slack/text/wire.ts";
 import { ThreadCache } from "../engine/threads/thread-cache.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { tellRun } from "./threads-story.ts";
+import { withBotData } from "./with-bot-data.ts";
 
 type Options = ConfigOption & { dev?: boolean; full?: boolean; json?: boolean };
 
@@ -20,7 +20,7 @@ const LINK = /\/archives\/(\w+)\/p(\d+)(\d{6})\b|\/thread\/(\w+)-(\d+)\.(\d{6})\
 export async function show(given: string, options: Options): Promise<void> {
   const config = loadConfig(options.config);
   const target = given.trim().replace(/^[<`"'“‘]+|[>`"'”’]+$/g, "");
-  const { thread, records, located } = await withRedis(config, options, async ({ audit, store }) => {
+  const { thread, records, located } = await withBotData(config, options, async ({ audit, store }) => {
     const located = await locate(target, audit);
     const { id } = located;
     const records: AuditRecord[] = [];

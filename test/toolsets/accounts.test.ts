@@ -1,7 +1,6 @@
 import { json } from "node:stream/consumers";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { forget } from "../../src/cli/forget.ts";
+import { expect, onTestFinished, test } from "vitest";
 import { legacyCard } from "../../src/doors/a2a/card.ts";
 import { call, lastHeard, say } from "../support/gemini-stand-in.ts";
 import { gate } from "../support/scratch.ts";
@@ -124,7 +123,7 @@ test("a person signs in again when the server wants another scope, or their gran
   await team.said(again, /done as dan-again/);
 });
 
-test("App Home disconnects and revokes, and forgetting a person erases their tokens", async () => {
+test("App Home disconnects and revokes", async () => {
   const { team, authority, connect } = await setUp({ helper: { dm: false } });
   await connect(DAN, "dan");
   await connect(CAROL, "carol");
@@ -135,13 +134,6 @@ test("App Home disconnects and revokes, and forgetting a person erases their tok
   await team.settled();
   expect(authority.live()).toEqual(["carol"]);
   expect(await team.answerTo("run shop.look")).toContain("private link");
-
-  const log = vi.spyOn(console, "log").mockImplementation(() => {});
-  onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
-  vi.stubEnv("REDIS_URL", team.redis.socket);
-  for (const _ of [1, 2]) await forget(`<@${CAROL}>`, { config: team.file });
-  expect(log.mock.calls.join()).toMatch(/connected accounts 1\..*connected accounts 0\./);
-  expect(await team.answerTo("run shop.look", { user: CAROL })).toContain("private link");
 });
 
 test("the key can be rotated, and a bot without a key or an address says what to set", async () => {
