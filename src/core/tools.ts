@@ -25,6 +25,8 @@ export interface ToolsetStatus {
   tools: number;
   /** Why it is down, if it is. */
   problem?: string;
+  /** Each person uses it with their own account. */
+  personal?: boolean;
   /** Set while its tools are unknown because the requester has not signed in: the tool that has them do so. */
   signIn?: string;
 }
@@ -94,6 +96,18 @@ export interface Catalogue {
 export interface Toolbox extends Catalogue {
   /** Never throws, and never sends a write twice. */
   call(tool: Tool, args: JsonObject, context: CallContext): Promise<ToolReply>;
+}
+
+export const OWNER_ONLY =
+  "This call runs with its requester's own account, so only they can edit it or run it again.";
+
+/** The tool of a call, as its requester is offered it. */
+export async function toolOf(
+  catalogue: Catalogue,
+  { tool, requester }: { tool: string; requester: Requester },
+): Promise<Tool | undefined> {
+  const [toolset = ""] = tool.split(".", 1);
+  return (await catalogue.seenBy(requester, [toolset])).find(tool);
 }
 
 /** The named arguments of a tool, each with its schema. */

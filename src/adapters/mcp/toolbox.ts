@@ -147,6 +147,7 @@ export class McpToolbox implements Toolbox {
       name,
       tools: this.#usable(toolset, offer).length,
       problem: this.#unchecked.get(toolset) ?? toolset.link.problem,
+      personal: isPersonal(toolset) || undefined,
       signIn: toolset.personal && !(offer ?? toolset).listed ? `${name}.${CONNECT_TOOL}` : undefined,
     };
   }

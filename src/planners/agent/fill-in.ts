@@ -67,7 +67,11 @@ async function recall(entries: readonly Entry[], { stock, hide }: Sources): Prom
   const memories = new Map<number, string[]>();
   for (const [nth, { index, remark }] of [...firsts.values()].entries()) {
     const record = records[nth];
-    if (record) memories.set(index, [...(memories.get(index) ?? []), hide(remembered(remark.text, record))]);
+    if (!record) continue;
+    const text = remark.trusted
+      ? remembered(remark.text, record)
+      : fence(`memories of ${remark.text}`, record);
+    memories.set(index, [...(memories.get(index) ?? []), hide(text)]);
   }
   return memories;
 }

@@ -9,7 +9,7 @@ import { entryOf, withSummary, type Entry } from "./entries.ts";
 import { defuse, fence, signed } from "./fence.ts";
 import { AGENT, isAfresh, type Memo } from "./memo.ts";
 import type { Shelved } from "./shelf.ts";
-import { callLine, describe, EVIDENCE, fileLine, quote, WAITING } from "./wording.ts";
+import { bystander, callLine, describe, EVIDENCE, fileLine, quote, WAITING } from "./wording.ts";
 
 /** The results of one step share this many characters. What does not fit can be paged. */
 const STEP_ROOM = 120_000;
@@ -35,6 +35,7 @@ export class Transcript {
 
   readonly #thread: Thread;
   readonly #hide: (text: string) => string;
+  readonly #owner: string | undefined;
   readonly #open = new Map<string, OpenRun>();
   readonly #edits = new Map<string, string>();
   readonly #directThreads: DirectThreads;
@@ -46,7 +47,9 @@ export class Transcript {
   /** The run that the conversation was last about. */
   #topic: string | undefined;
 
-  constructor(thread: Thread, hide: (text: string) => string) {
+  /** With an `owner`, only that requester's runs are the model's own. All that others said or were told is fenced. */
+  constructor(thread: Thread, hide: (text: string) => string, owner?: string) {
+    this.#owner = owner;
     this.#thread = thread;
     this.#hide = hide;
     this.#directThreads = new DirectThreads(hide);
@@ -68,16 +71,21 @@ export class Transcript {
   unfinished(): string[] {
     return [...this.#open].flatMap(([id, { asked }]) => {
       const run = this.#thread.runs.get(id);
-      if (run?.planner !== AGENT) return [];
+      if (run?.planner !== AGENT || this.#isOthers(id)) return [];
       const waiting = run.steps.flatMap(({ calls }) => calls).filter(({ state }) => state !== "finished");
       const lines = waiting.map((call) => `Your call of ${callLine(call)}: ${WAITING}`);
       return this.#hide([`This request is still open:\n${clip(asked, 8000)}`, ...lines].join("\n"));
     });
   }
 
+  #isOthers(run: string): boolean {
+    const request = this.#owner && this.#thread.runs.get(run)?.request;
+    return request ? nameOf(request.requester) !== this.#owner : false;
+  }
+
   #read(event: ThreadEvent): void {
     const { run } = event;
-    const byAgent = this.#thread.runs.get(run)?.planner === AGENT;
+    const byAgent = this.#thread.runs.get(run)?.planner === AGENT && !this.#isOthers(run);
     if (event.type === "request") this.#readRequest(event, byAgent);
     else if (event.type === "step") this.#readStep(event, byAgent);
     else if (event.type === "note") this.#note(run, { text: defuse(event.text) });
@@ -91,7 +99,9 @@ export class Transcript {
     { run, request, author, earlier, files }: ThreadEvent & { type: "request" },
     byAgent: boolean,
   ): void {
-    const header = signed(author, nameOf(request.requester), request.at, request.text);
+    const header = this.#isOthers(run)
+      ? bystander(author, request.text)
+      : signed(author, nameOf(request.requester), request.at, request.text);
     const asked = [
       header,
       ...this.#directThreads.noteFor(request.place),
@@ -101,7 +111,10 @@ export class Transcript {
     this.#open.set(run, { asked, files, steps: 0, room: STEP_ROOM });
     for (const file of files ?? []) this.shelf.set(file.key, file);
     const quoted = earlier.filter(({ recall }) => !recall).map((remark) => ({ text: quote(remark) }));
-    const recalls = earlier.filter(({ recall }) => recall);
+    const recalls = earlier
+      .filter(({ recall }) => recall)
+      // Anyone can write a channel's memories, which matters only where an account is at stake.
+      .map((remark) => (this.#owner ? remark : { ...remark, trusted: true }));
     if (byAgent) this.#tell(run, this.#position, [...quoted, { text: asked, files, recalls }]);
     else for (const each of quoted) this.#note(run, each);
   }
@@ -169,7 +182,10 @@ export class Transcript {
         text: outcome.text,
       };
     for (const item of [cut ?? [], files ?? []].flat()) this.shelf.set(item.key, item);
-    const said = (this.#edits.get(id) ?? "") + describe(outcome, text, cut);
+    // A denial's reason is its approver's words.
+    const isDenial = this.#owner && status === "refused" && this.#thread.calls.get(id)?.approval;
+    const words = isDenial ? `Not run.\n${fence("its card", text)}` : describe(outcome, text, cut);
+    const said = (this.#edits.get(id) ?? "") + words;
     this.#note(run, { text: said, files }, { id, ok: status === "done" });
   }
 

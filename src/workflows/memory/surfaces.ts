@@ -15,7 +15,7 @@ export function memoryBriefer(memories: Memories, directory: Directory): Briefer
     const remarks = [...scopes].map(async (scope) => ({
       id: textKey(scope),
       author: "memory",
-      trusted: true,
+      trusted: isPersonal(scope),
       text:
         user && isPersonal(scope)
           ? `${(await directory.person(user)).name} (${user}), in their own words`

@@ -3,6 +3,7 @@ import type { BlockAction, ViewResponseAction, ViewSubmitAction } from "@slack/b
 import { cardOf, isAlone, isOpen, requestersOf, type Act, type Approval } from "../../../core/approval.ts";
 import { messageOf } from "../../../core/errors.ts";
 import type { Place } from "../../../core/request.ts";
+import { OWNER_ONLY, toolOf } from "../../../core/tools.ts";
 import { canSee } from "../../../core/visibility.ts";
 import type { ActionId } from "../blocks.ts";
 import { fate } from "../cards/wording.ts";
@@ -119,7 +120,7 @@ async function viewFor(
   state: FormState,
   page: number,
 ): Promise<ModalView> {
-  const { engine, secrets, catalogue, directory } = door;
+  const { engine, secrets, directory } = door;
   const [found, refusal] = await Promise.all([
     approvalsNamed(door, state.id),
     engine.controls.refusalFor(user),
@@ -147,7 +148,8 @@ async function viewFor(
     return message("Already settled", fate(approval));
   if (action === "pick") return pickForm(approvals, secrets.hideAll, state);
   if (action === "deny_with_reason") return reasonForm(approval, state);
-  const tool = catalogue.find(approval.tool);
+  const tool = await toolOf(door.catalogue, approval);
+  if (tool?.owner && tool.owner !== user) return message("Not available", OWNER_ONLY);
   return tool
     ? editForm(approval, tool, secrets.hideAll, state)
     : message("Not available", "The tool's server is down, so this cannot be edited now.");
@@ -171,7 +173,7 @@ export async function onSubmit(
     return decide([id], { kind: "deny", reason: values.reason?.value?.value ?? undefined });
 
   const [approval] = await approvalsNamed(door, id);
-  const tool = approval && door.catalogue.find(approval.tool);
+  const tool = approval && (await toolOf(door.catalogue, approval));
   const instead = (text: string): ViewResponseAction => ({
     response_action: "update",
     view: message("Not saved", text),
