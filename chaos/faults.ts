@@ -53,11 +53,20 @@ const LANES: { rest: [low: number, high: number]; faults: Record<string, Fault> 
       async "dropped Redis connections"({ redis }) {
         for (const type of ["normal", "pubsub"]) await redis.client.call("CLIENT", "KILL", "TYPE", type);
       },
+      async "full Redis"({ redis }, random) {
+        await redis.client.config("SET", "maxmemory", "1");
+        await sleep(random.between(LEASE_MS / 2, LEASE_MS * 2));
+        await redis.client.config("SET", "maxmemory", "0");
+      },
       async "dying tool server"({ bank }) {
         await bank.kill();
         await bank.ready;
       },
     },
+  },
+  {
+    rest: [5000, 20_000],
+    faults: { "silent Redis connections": ({ links }, random) => random.pick(links).silence() },
   },
   {
     rest: [200, 1500],

@@ -8,6 +8,7 @@ import { startPlayground, type Slack } from "../src/playground/index.ts";
 import { call, lastHeard, say, startGemini, type Move } from "../test/support/gemini-stand-in.ts";
 import { APPROVERS, TWO_NEEDED_OVER } from "./check.ts";
 import { Child } from "./child.ts";
+import { startLink, type Link } from "./link.ts";
 
 export const LEASE_MS = 2000;
 const PROCESSES = 3;
@@ -23,6 +24,8 @@ const CONFIG = {
 export interface Installation {
   slack: Slack;
   bots: Child[];
+  /** Each bot's way to Redis. */
+  links: Link[];
   bank: Child;
   ledger: string;
   redis: { socket: string; client: Redis; kill(): Promise<void>; start(): Promise<unknown> };
@@ -76,15 +79,25 @@ export async function install(folder: string, onStop: (stop: () => unknown) => v
   const file = join(folder, "countersign.yml");
   const toolset = { url: `http://127.0.0.1:${port}/mcp`, tools: ["*"], read_only: ["balance"] };
   writeFileSync(file, stringify({ ...CONFIG, toolsets: { bank: toolset } }));
-  const bots = Array.from({ length: PROCESSES }, (_, index) => {
+  const links = await Promise.all(Array.from({ length: PROCESSES }, () => startLink(socket)));
+  for (const link of links) onStop(link.close);
+  const bots = links.map(({ url }, index) => {
     const bot = new Child({
       args: () => [beside("../bin/countersign.js"), "start", "--config", file],
-      env: { ...playground.env, ...gemini.env, REDIS_URL: socket },
+      env: { ...playground.env, ...gemini.env, REDIS_URL: url },
       ready: /Countersign is ready/,
       log: join(folder, `bot-${index + 1}.log`),
     });
     onStop(() => bot.stop());
     return bot;
   });
-  return { slack: playground.slack, bots, bank, ledger, redis: { socket, client, kill, start }, model };
+  return {
+    slack: playground.slack,
+    bots,
+    links,
+    bank,
+    ledger,
+    redis: { socket, client, kill, start },
+    model,
+  };
 }

@@ -7,13 +7,21 @@ import type { Config } from "./config/load.ts";
 import type { Environment } from "./environment.ts";
 import { createLogger } from "./logger.ts";
 
+/** A new Cloud Run instance can take a minute to reach its network, and has four to start. */
+const START_PATIENCE_MS = 120_000;
+
 export function dataDirectory(directory: string, ...within: string[]): string {
   return join(directory, ".countersign", ...within);
 }
 
 /** Connects to `REDIS_URL`, or with none, to a private Redis that keeps its data in `data`. */
-export async function openRedis(env: Environment, data: string, logger: Logger): Promise<RedisConnection> {
-  if (env.REDIS_URL) return connectRedis(env.REDIS_URL, logger);
+export async function openRedis(
+  env: Environment,
+  data: string,
+  logger: Logger,
+  connect = connectRedis,
+): Promise<RedisConnection> {
+  if (env.REDIS_URL) return connect(env.REDIS_URL, logger);
   if (env.REQUIRE_REDIS_URL) {
     throw new Problem(
       "no_redis_url",
@@ -41,6 +49,20 @@ export async function openRedis(env: Environment, data: string, logger: Logger):
       await server.stop();
     },
   };
+}
+
+/** For a bot's start, which may come before its Redis or its network. Being told to stop ends the wait. */
+export async function connectPatiently(address: string, logger: Logger): Promise<RedisConnection> {
+  const patience = new AbortController();
+  const giveUp = (): void => patience.abort();
+  const timer = setTimeout(giveUp, START_PATIENCE_MS);
+  process.once("SIGINT", giveUp).once("SIGTERM", giveUp);
+  try {
+    return await connectRedis(address, logger, patience.signal);
+  } finally {
+    clearTimeout(timer);
+    process.off("SIGINT", giveUp).off("SIGTERM", giveUp);
+  }
 }
 
 /** Lends a command the bot's Redis, or with `dev`, the playground's. */

@@ -5,7 +5,8 @@ export type Guard =
   | { is: "holder"; mailbox: string; token: string }
   | { is: "items"; mailbox: string; count: number }
   | { is: "entries"; log: string; count: number }
-  | { is: "fewer"; index: string; since: number; than: number };
+  /** The member `besides` is not counted. */
+  | { is: "fewer"; index: string; since: number; than: number; besides: string };
 
 /** Times are epoch milliseconds, and `ttl` is in milliseconds. Without a `ttl`, data stays for ever. */
 export type Change =
@@ -37,7 +38,10 @@ export interface Claim {
 
 /** All shared state: records, logs, sorted indexes, mailboxes and the audit chain. Values are opaque text. Calls take effect in the order in which they are made. */
 export interface Store {
-  /** Makes all of the changes or none, once. Returns the first guard that does not hold. */
+  /**
+   * Makes all of the changes or none, once. Returns the first guard that does not hold. While the store refuses
+   * changes, a holder's commit waits, so that later calls may overtake it, and any other fails.
+   */
   commit(guards: readonly Guard[], changes: readonly Change[]): Promise<Guard | undefined>;
   get(key: string): Promise<string | undefined>;
   getMany(keys: readonly string[]): Promise<(string | undefined)[]>;

@@ -17,9 +17,6 @@ const FORMS =
 const SCHEME = /^(?:redis|valkey)(s)?(?:\+(sentinel|cluster))?:\/\//i;
 const PARTS = /^(?:([^:@/]*)(?::([^/]*))?@)?([^@/?]+)(?:\/([^/?]*))?(?:\/(\d+))?\/?(?:\?(.*))?$/;
 
-/** A primary that has lost power never closes its connections. This outlasts the queue's longest blocking read. */
-const SILENCE_MS = 15_000;
-
 /** Reads `REDIS_URL`, or the path of a Unix socket. */
 export function parseAddress(text: string): Address {
   const address = text.trim();
@@ -39,10 +36,9 @@ export function parseAddress(text: string): Address {
   if (!hosts) throw refusal("it is not a URL");
   const tls = secure ? {} : undefined;
   const access = { username: decoded(username), password: decoded(password), tls };
-  const options = { ...access, socketTimeout: SILENCE_MS };
   if (kind.toLowerCase() === "cluster") {
     const Connector = slotOwnerConnector(nodesIn(hosts, 6379), access);
-    return { topology: "cluster", options: { ...options, Connector } };
+    return { topology: "cluster", options: { ...access, Connector } };
   }
 
   if (!name) throw refusal("it does not give the name under which Sentinel knows the primary");
@@ -50,7 +46,7 @@ export function parseAddress(text: string): Address {
   return {
     topology: "sentinel",
     options: {
-      ...options,
+      ...access,
       name: decoded(name),
       db: Number(db ?? 0),
       sentinels: nodesIn(hosts, 26_379),

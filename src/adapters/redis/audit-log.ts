@@ -4,6 +4,11 @@ import { keys } from "./keys.ts";
 
 const PAGE = 1000;
 
+/** A full Redis refuses a transaction that stores anything, but runs a script whose first write deletes. */
+const TRIM = `
+redis.call('XTRIM', KEYS[1], 'MINID', ARGV[3])
+redis.call('HSET', KEYS[2], 'seq', ARGV[1], 'link', ARGV[2])`;
+
 export function redisAuditLog(redis: Redis): AuditLog {
   async function readHead(key: string): Promise<ChainHead> {
     const [seq, link] = await redis.hmget(key, "seq", "link");
@@ -25,12 +30,8 @@ export function redisAuditLog(redis: Redis): AuditLog {
       }
     },
 
-    async trim(checkpoint) {
-      await redis
-        .multi()
-        .hset(keys.auditCheckpoint, checkpoint)
-        .xtrim(keys.audit, "MINID", checkpoint.seq + 1)
-        .exec();
+    async trim({ seq, link }) {
+      await redis.eval(TRIM, 2, keys.audit, keys.auditCheckpoint, seq, link, seq + 1);
     },
   };
 }

@@ -1,17 +1,16 @@
 import type { Redis } from "ioredis";
 import { keys } from "./keys.ts";
+import { atMostOnce, Receipts } from "./receipts.ts";
 
-/** KEYS[2] is a receipt: a client that loses the reply sends the script again. */
-const SWAP = `
-local now = redis.call('HGET', KEYS[1], ARGV[1]) or ''
-if now ~= ARGV[2] then return redis.call('EXISTS', KEYS[2]) end
-redis.call('HSET', KEYS[1], ARGV[1], ARGV[3])
-redis.call('SET', KEYS[2], 1, 'EX', 60)
-return 1`;
+const SWAP = atMostOnce(`
+if (redis.call('HGET', KEYS[2], ARGV[3]) or '') ~= ARGV[4] then return 0 end
+redis.call('HSET', KEYS[2], ARGV[3], ARGV[5])
+return 1`);
 
 /** Storage for the bundled servers. */
 export class Collections {
   readonly #redis: Redis;
+  readonly #receipts = new Receipts();
 
   constructor(redis: Redis) {
     this.#redis = redis;
@@ -26,8 +25,10 @@ export class Collections {
   }
 
   async swap(collection: string, id: string, expected: string | undefined, value: string): Promise<boolean> {
-    const touched = [keys.collection(collection), keys.receipt(crypto.randomUUID())];
-    return (await this.#redis.eval(SWAP, 2, ...touched, id, expected ?? "", value)) === 1;
+    const swapped = await this.#receipts.with(({ key, number, floor }) =>
+      this.#redis.eval(SWAP, 2, key, keys.collection(collection), number, floor, id, expected ?? "", value),
+    );
+    return swapped === 1;
   }
 
   async keepNote(name: string, value: string, ttl: number): Promise<void> {

@@ -1,5 +1,4 @@
-import { once } from "node:events";
-import { Redis } from "ioredis";
+import type { Redis } from "ioredis";
 import type { AuditLog } from "../../core/audit.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { Logger } from "../../core/logger.ts";
@@ -7,14 +6,13 @@ import type { Scheduler } from "../../core/scheduler.ts";
 import type { Queue, Store } from "../../core/store.ts";
 import { parseAddress, type Topology } from "./address.ts";
 import { redisAuditLog } from "./audit-log.ts";
+import { openClient, untilReady } from "./client.ts";
 import { Collections } from "./collections.ts";
 import { keys } from "./keys.ts";
+import { Outages } from "./outages.ts";
 import { Replication } from "./replication.ts";
 import { checkServer, type Info } from "./server-info.ts";
 import { redisStore } from "./store.ts";
-
-/** Answers from a server that has stopped being the one to ask. It did nothing, so the command is sent again. */
-const ASK_AGAIN = /^(?:MOVED|ASK|TRYAGAIN|CLUSTERDOWN|LOADING|UNBLOCKED|READONLY) |-READONLY /;
 
 export interface RedisConnection {
   store: Store;
@@ -31,42 +29,43 @@ export interface RedisConnection {
   /** How many members one of the store's indexes has. */
   sizeOf(index: string): Promise<number>;
   ready(): boolean;
+  /** Whether work is waiting because Redis refuses it, as a full one does. */
+  refusing(): boolean;
   /** Whether no mailbox has anything to do now. Timers do not count. */
   idle(): Promise<boolean>;
   close(): Promise<void>;
 }
 
-/** `address` is a URL or the path of a Unix socket. */
-export async function connectRedis(address: string, logger: Logger): Promise<RedisConnection> {
-  const { topology, url, options } = parseAddress(address);
+/** `address` is a URL or the path of a Unix socket. Until `patience` fires, a Redis that is not there yet is waited for. */
+export async function connectRedis(
+  address: string,
+  logger: Logger,
+  patience?: AbortSignal,
+): Promise<RedisConnection> {
+  const parsed = parseAddress(address);
+  const { topology } = parsed;
   const clients: Redis[] = [];
   const queues: { close(): Promise<void> }[] = [];
   let lastWarning = 0;
-  function warn(error: Error): void {
+  function warn(error: Error, state = "is not answering"): void {
     if (Date.now() - lastWarning < 5000) return;
     lastWarning = Date.now();
-    logger.warn({ cause: messageOf(error) }, "Redis is not answering; trying again");
+    logger.warn({ cause: messageOf(error) }, `Redis ${state}; trying again`);
   }
   function connect(): Redis {
-    // Commands wait out an outage. Every script is safe to send again.
-    const patient = {
-      ...options,
-      maxRetriesPerRequest: null,
-      retryStrategy: () => 250,
-      reconnectOnError: ({ message }: Error) => ASK_AGAIN.test(message) && (2 as const),
-    };
-    const client = url === undefined ? new Redis(patient) : new Redis(url, patient);
+    const client = openClient(parsed);
     clients.push(client);
     return client.on("error", warn);
   }
 
   const redis = connect().off("error", warn);
   try {
-    await once(redis, "ready", { signal: AbortSignal.timeout(10_000) });
+    await untilReady(redis, patience, warn);
     redis.on("error", warn);
     const info = await checkServer(redis, topology);
+    const outages = new Outages(redis, (error) => warn(error, "refuses work"));
     return {
-      store: redisStore(redis, connect, new Replication(redis, connect, logger)),
+      store: redisStore(redis, connect, new Replication(redis, connect, logger), outages),
       audit: redisAuditLog(redis),
       collections: new Collections(redis),
       topology,
@@ -88,6 +87,7 @@ export async function connectRedis(address: string, logger: Logger): Promise<Red
         return scheduler;
       },
       ready: () => redis.status === "ready",
+      refusing: () => outages.holdingUp,
       async idle() {
         const soon = await redis.zrangebyscore(keys.due, "-inf", Date.now() + 60_000);
         const busy = soon.flatMap((mailbox) => [keys.items(mailbox), keys.lease(mailbox)]);

@@ -1,6 +1,7 @@
 import { recordDigest } from "../../core/audit.ts";
 import type { Change, Guard } from "../../core/store.ts";
 import { keys } from "./keys.ts";
+import type { Receipt } from "./receipts.ts";
 
 type Word = string | number;
 type Command = [name: string, key: string, ...args: Word[]];
@@ -9,10 +10,10 @@ type Command = [name: string, key: string, ...args: Word[]];
 const WAKE_GRACE_MS = 2000;
 
 /** The arguments of the commit script. Each guard is one instruction, so that a number names the one that failed. */
-export function encodeCommit(receipt: string, guards: readonly Guard[], changes: readonly Change[]): Word[] {
-  const slots = new Map([[receipt, 1]]);
+export function encodeCommit(receipt: Receipt, guards: readonly Guard[], changes: readonly Change[]): Word[] {
+  const slots = new Map([[receipt.key, 1]]);
   const slot = (key: string): number => slots.get(key) ?? slots.set(key, slots.size + 1).size;
-  const words: Word[] = [];
+  const words: Word[] = [receipt.number, receipt.floor];
   const add = (kind: string, operand: Word, [name, key, ...args]: Command): void => {
     words.push(kind, operand, args.length, name, slot(key), ...args);
   };
@@ -26,7 +27,7 @@ export function encodeCommit(receipt: string, guards: readonly Guard[], changes:
   return [slots.size, ...slots.keys(), ...words];
 }
 
-function checkOf(guard: Guard): [kind: "equal" | "below", operand: Word, Command] {
+function checkOf(guard: Guard): [kind: "equal" | "fewer", operand: Word, Command] {
   switch (guard.is) {
     case "record":
       return ["equal", guard.value ?? "", ["GET", keys.record(guard.key)]];
@@ -37,7 +38,7 @@ function checkOf(guard: Guard): [kind: "equal" | "below", operand: Word, Command
     case "entries":
       return ["equal", guard.count, ["LLEN", keys.log(guard.log)]];
     case "fewer":
-      return ["below", guard.than, ["ZCOUNT", keys.index(guard.index), guard.since, "+inf"]];
+      return ["fewer", guard.than, ["ZCOUNT", keys.index(guard.index), guard.since, guard.besides]];
   }
 }
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import type { Logger } from "../../core/logger.ts";
+import { RECEIPTS_SECONDS, type Receipt } from "./receipts.ts";
 import { parseInfo, type Info } from "./server-info.ts";
 
 const WAIT_MS = 250;
-const RECEIPT_SECONDS = 60;
 
 /**
  * A primary whose last replica has left may be one that has just been replaced, and does not know it yet.
@@ -33,15 +33,16 @@ export class Replication {
     return Number(info.connected_slaves) > 0 || info.repl_backlog_active === "1";
   }
 
-  /** Waits until the commit that left `receipt` is safe. Returns false if a failover has lost it. */
-  async secure(receipt: string): Promise<boolean> {
+  /** Waits until the commit that left this receipt is safe. Returns false if a failover has lost it. */
+  async secure({ key, number }: Receipt): Promise<boolean> {
     const redis = (this.#waiter ??= this.#connect());
     for (let round = 1; ; round++) {
       const { stream } = redis;
       try {
         // WAIT covers this connection's last write, and so all that the server did before that.
-        const [kept, replicas] = await Promise.all([
-          redis.expire(receipt, RECEIPT_SECONDS),
+        const [kept, , replicas] = await Promise.all([
+          redis.hexists(key, String(number)),
+          redis.expire(key, RECEIPTS_SECONDS),
           redis.wait(1, this.#isTrusted() ? 1 : WAIT_MS),
         ]);
         if (kept === 0) return false;

@@ -1,13 +1,13 @@
 import type { Redis } from "ioredis";
+import { atMostOnce } from "./receipts.ts";
 
 /**
- * Checks guards, then runs commands. ARGV is a series of instructions, each
+ * Checks guards, then runs commands. After the receipt, ARGV is a series of instructions, each
  * `kind, operand, count, command, index into KEYS, …count arguments`. Guards come first, since an early
- * return undoes nothing. KEYS[1] is a receipt: a client that loses the reply sends the script again.
+ * return undoes nothing.
  */
-const COMMIT = `
-if redis.call('EXISTS', KEYS[1]) == 1 then return 0 end
-local at, number = 1, 0
+const COMMIT = atMostOnce(`
+local at, number = 3, 0
 while at <= #ARGV do
   local kind, operand, last = ARGV[at], ARGV[at + 1], at + 4 + tonumber(ARGV[at + 2])
   local command, key = ARGV[at + 3], KEYS[tonumber(ARGV[at + 4])]
@@ -19,29 +19,32 @@ while at <= #ARGV do
     local link = redis.sha1hex((head[2] or '') .. operand)
     redis.call(command, key, seq .. '-0', 'link', link, 'record', ARGV[last])
     redis.call('HSET', headKey, 'seq', seq, 'link', link)
+  elseif kind == 'fewer' then
+    local since, own = ARGV[at + 5], tonumber(redis.call('ZSCORE', key, ARGV[last]))
+    local count = redis.call(command, key, since, '+inf')
+    if own and own >= tonumber(since) then count = count - 1 end
+    if count >= tonumber(operand) then return number end
   else
     local reply = redis.call(command, key, unpack(ARGV, at + 5, last))
     if kind == 'equal' and tostring(reply or '') ~= operand then return number end
-    if kind == 'below' and reply >= tonumber(operand) then return number end
   end
   at = last + 1
 end
-redis.call('SET', KEYS[1], 1, 'EX', 60)
-return 0`;
+return 0`);
 
-/** Leases run on Redis's clock, so that processes need not agree on the time. */
+/** Leases run on Redis's clock, so that processes need not agree on the time. `spare` leaves a lapsed one to its holder. */
 const CLAIM = `
 local lease, items, due = KEYS[1], KEYS[2], KEYS[3]
-local mailbox, token, ms, renew, wakeAt, pokes = unpack(ARGV)
+local mailbox, token, ms, renew, wakeAt, pokes, spare = unpack(ARGV)
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local held = redis.call('HMGET', lease, 'token', 'until', 'attempt')
 local attempt = tonumber(held[3]) or 0
 if held[1] ~= token then
   if renew == '1' then return false end
-  if held[1] and tonumber(held[2]) > now then
+  if held[1] and (spare == '1' or tonumber(held[2]) > now) then
     redis.call('PUBLISH', pokes, mailbox)
-    redis.call('ZADD', due, wakeAt - ms + held[2] - now, mailbox)
+    redis.call('ZADD', due, wakeAt - ms + math.max(held[2] - now, 0), mailbox)
     return false
   end
   attempt = attempt + 1

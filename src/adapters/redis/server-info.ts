@@ -42,7 +42,8 @@ export async function checkServer(redis: Redis, topology: Topology): Promise<Inf
       );
     });
   }
-  await redis.setnx(keys.format, FORMAT);
+  // Reading first lets `doctor` and `audit archive` open a Redis that is full.
+  if (!(await redis.exists(keys.format))) await redis.setnx(keys.format, FORMAT);
   const format = await redis.get(keys.format);
   if (format !== FORMAT) {
     throw new Problem(

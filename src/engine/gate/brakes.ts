@@ -17,11 +17,12 @@ export interface Use {
   limit: string;
 }
 
+/** Counting the same `member` again is free, so that a retry does not count against itself. */
 export function use(name: string, { max, per }: Rate, member: string): Use {
   const index = `rate:${name}`;
   const now = Date.now();
   return {
-    guard: { is: "fewer", index, since: now - per, than: max },
+    guard: { is: "fewer", index, since: now - per, than: max, besides: member },
     changes: [
       { do: "trim", index, below: now - per },
       { do: "index", index, member, score: now, ttl: per },

@@ -39,6 +39,7 @@ export class Hold<Letter> {
   #staged: Change[] = [];
   /** When the lease was last asked for and granted. */
   #renewedAt: number;
+  #beating = false;
 
   constructor(options: HoldOptions) {
     this.#options = options;
@@ -140,9 +141,11 @@ export class Hold<Letter> {
     }
   }
 
-  /** Renews the lease, and makes up for any poke that was missed. */
+  /** Renews the lease, and makes up for any poke that was missed. Beats do not pile up during an outage. */
   async heartbeat(): Promise<void> {
-    const claim = await this.#renew();
+    if (this.#beating) return;
+    this.#beating = true;
+    const claim = await this.#renew().finally(() => (this.#beating = false));
     if (!claim) this.end();
     else if (claim.items.length > this.#letters.length + this.#taken().length) this.poke();
   }
