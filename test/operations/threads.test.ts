@@ -72,5 +72,5 @@ test("threads show finds a direct message and a refusal, and says what to give f
     "turned away: No agent works in this channel",
   );
   for (const target of ["", "nonsense", "slack:C1:1.2"]) expect(await threads(target)).toContain("Copy link");
-  expect(await threads(link, "--dev")).toContain("Nothing is stored");
+  expect(await threads(link, "--dev")).toContain("The playground has stored nothing");
 });
