@@ -3,10 +3,11 @@ import type { ToolsetSpec } from "../adapters/mcp/spec.ts";
 import { McpToolbox } from "../adapters/mcp/toolbox.ts";
 import { Problem } from "../core/errors.ts";
 import { digest } from "../core/ids.ts";
-import { mapText } from "../core/json.ts";
+import { isObject, mapText, type JsonObject } from "../core/json.ts";
 import type { Logger } from "../core/logger.ts";
 import { checkPolicy, type Flaw } from "../engine/index.ts";
 import type { Host } from "../servers/bundled.ts";
+import { foldName } from "../servers/choice.ts";
 import type { Config } from "./config/load.ts";
 import type { ToolsetConfig } from "./config/toolsets.ts";
 import { credentialOf } from "./credentials.ts";
@@ -56,6 +57,8 @@ async function specOf(
     ...target
   } = toolset;
   const url = toolset.url ?? toolset.a2a;
+  // A secret that is rotated does not make it another server.
+  const stable = mapText(target, config.secrets.hideOwn);
   return {
     name,
     source: await sourceOf(config, name, toolset, host),
@@ -67,8 +70,8 @@ async function specOf(
           credential: toolset.auth && credentialOf(config, url, toolset.auth),
         }
       : undefined,
-    // A secret that is rotated does not make it another server.
-    target: digest(mapText(target, config.secrets.hideOwn)),
+    target: digest(stable),
+    targetOf: toolset.builtin === "ops" ? (args) => serviceTarget(stable.settings, args) : undefined,
     tools,
     readOnly,
     resources,
@@ -78,6 +81,15 @@ async function specOf(
     optional,
     timeout,
   };
+}
+
+/** A call of the ops server that names a service depends on no other service's settings. */
+function serviceTarget(
+  { services, ...shared }: ToolsetConfig["settings"] = {},
+  { service }: JsonObject,
+): string | undefined {
+  const own = typeof service === "string" && isObject(services) && services[foldName(service)];
+  return own ? digest([shared, own]) : undefined;
 }
 
 async function sourceOf(

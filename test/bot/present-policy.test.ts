@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ALERTS, RUNBOOK, startOnCall } from "../oncall/stage.ts";
-import { ALICE, BOB, CAROL, DAN, startTeam, textOf, until } from "../support/team.ts";
+import { ALICE, BOB, CAROL, DAN, isCard, startTeam, textOf, until } from "../support/team.ts";
 
 const on = (account, rule = {}) => ({ tools: ["bank.refund"], when: { account }, ...rule });
 const cardsFor = (team, ...accounts) =>
@@ -143,4 +143,21 @@ test("`stop` withdraws an alert's card only for someone who could deny it, or an
     expect(textOf(team.current(card))).toContain("Withdrawn");
   }
   expect(team.changes()).toEqual([]);
+});
+
+test("editing or adding a service voids no other service's card", async () => {
+  const team = await startOnCall();
+  const cards = [];
+  for (const service of ["checkout", "Payments"])
+    cards.push(await team.card(await team.ask(`run ops.restart_service service=${service}`)));
+  const config = structuredClone(team.whole);
+  const { services } = config.toolsets.ops.settings;
+  const production = { ...services.payments.environments.production, labels: { app: "payments" } };
+  services.payments = { environments: { production } };
+  services.search = services.checkout;
+  await team.restart(config);
+  for (const card of cards) await team.click(ALICE, card, "Approve");
+
+  expect(team.changes()).toEqual([expect.stringContaining("restart-checkout")]);
+  expect(cards.map((card) => team.replies(card).filter(isCard).length)).toEqual([1, 2]);
 });

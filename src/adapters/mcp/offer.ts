@@ -37,6 +37,10 @@ export function offerOf(spec: ToolsetSpec, listing: Listing, reads?: Set<string>
       schema: inputSchema as JsonObject,
       readOnly: run !== undefined || reads?.has(name) === true,
       version: digest([spec.target, name, description, inputSchema]).slice(0, 24),
+      versionFor: (args) => {
+        const target = spec.targetOf?.(args);
+        return target && digest([target, name, description, withoutDescriptions(inputSchema)]).slice(0, 24);
+      },
       owner,
     };
     return [tool.name, { tool, definition, run }];
@@ -51,4 +55,11 @@ export function toolsIn({ entries }: Offer): Tool[] {
 function only<T extends { name: string }>(patterns: string[], items: T[]): T[] {
   const matches = nameMatcher(patterns);
   return items.filter(({ name }) => matches(name));
+}
+
+/** An argument's description may list the other targets. */
+function withoutDescriptions(schema: object): string {
+  return JSON.stringify(schema, (key, value: unknown) =>
+    key === "description" && typeof value === "string" ? undefined : value,
+  );
 }

@@ -1,4 +1,5 @@
 import type { Transport } from "@modelcontextprotocol/client";
+import type { JsonObject } from "../../core/json.ts";
 import type { Turn } from "../../core/model.ts";
 import type { CallContext } from "../../core/tools.ts";
 
@@ -51,6 +52,8 @@ export interface ToolsetSpec {
   remote?: Remote;
   /** A digest of what the toolset acts on. An approval does not outlive a change to it. */
   target: string;
+  /** The same for one call, where that is known to act on only a part of it. */
+  targetOf?: (args: JsonObject) => string | undefined;
   tools: string[];
   readOnly: string[];
   /** Patterns of URIs. */
