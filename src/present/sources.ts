@@ -48,15 +48,25 @@ function tableRows({ sources, rows, columns, notes }: Table): ShownCell[][] {
   ];
 }
 
+/** A figure's subject can name someone whom the answer did not. It stays only if a linked document or the answer does. */
+function withShownSubject(figure: CheckedFigure, answer: Pick<Step, "text" | "exhibits">): CheckedFigure {
+  const { match } = figure;
+  if (!match?.subject || match.url) return figure;
+  const cells = exhibitsIn(answer).flatMap(({ table }) => table?.rows.flat() ?? []);
+  const subject = match.subject.toLowerCase();
+  const isShown = [answer, ...cells].some(({ text }) => text?.toLowerCase().includes(subject));
+  return isShown ? figure : { ...figure, match: { ...match, subject: undefined } };
+}
+
 /** What each figure of an answer matched, and what stands behind the tables of some calls. */
-export function sourcesOf(answer: Pick<Step, "exhibits">, calls: Call[]): Exhibit[] {
+export function sourcesOf(answer: Pick<Step, "text" | "exhibits">, calls: Call[], own: boolean): Exhibit[] {
   const figures = exhibitsIn(answer).flatMap((exhibit) => (exhibit as Partial<Findings>).figures ?? []);
   const tables = calls.flatMap((call) => toTable(resultOf(call)) ?? []);
   return [
     ...listing(
       "What each figure matched",
       ["Figure", "Of", "Line", "Period", "Source"],
-      figures.map(figureRow),
+      figures.map((figure) => figureRow(own ? figure : withShownSubject(figure, answer))),
     ),
     ...listing("Behind the table", ["What", "Source"], tables.flatMap(tableRows)),
   ];

@@ -6,7 +6,7 @@ const STAFF = Array.from({ length: 60 }, (_, n) => ({ name: `person-${n}`, salar
 const lookUp = call("bank.balance", { account: "team" });
 
 async function startPayroll(script) {
-  const team = await startTeam({ script });
+  const team = await startTeam({ script, config: { helper: { figure_check: true } } });
   team.bank.handlers.balance = () => JSON.stringify(STAFF);
   const lastFile = (under) =>
     team.slack.fileData(team.replies(under).findLast(({ files }) => files).files[0].id).toString();
@@ -31,7 +31,10 @@ test("a look-up is not drawn unasked, and the next person gets no more of it tha
     expect(await team.answerTo(text, bob)).toContain("looked up for someone else");
   expect(await team.answerTo("can I have that as CSV?", bob)).toBe("No.");
 
-  await team.click(DAN, reply, buttonsOf(reply)[0]);
+  expect(await team.answerTo("sources", bob)).toContain("$91,000\t–\tSalary");
+  expect(await team.answerTo("sources", { under })).toContain("$91,000\tperson-0");
+
+  await team.click(DAN, reply, buttonsOf(reply).at(-1));
   expect(await team.answerTo("table", bob)).toMatch(
     /only what was shown[^]*person-39\t\d+\n(?![^]*person-40)/,
   );

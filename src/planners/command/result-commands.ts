@@ -1,5 +1,6 @@
 import { Problem } from "../../core/errors.ts";
 import type { StoredFile } from "../../core/files.ts";
+import { ownsResults } from "../../core/ownership.ts";
 import type { Command, Finisher } from "../../core/planner.ts";
 import type { Store } from "../../core/store.ts";
 import type { Step, Thread } from "../../core/thread.ts";
@@ -84,13 +85,15 @@ export function resultCommands(parts: ResultParts): Command[] {
     command("sources", "lists where the latest figures came from", async (rest, context) => {
       const found = await lookUp(parts.thread, rest, context);
       const { thread, runs } = found;
-      for (const answer of found.call ? [{}] : runs.map(answerOf)) {
+      for (const run of runs) {
+        const answer = found.call ? {} : answerOf(run);
         const tables = found.call
           ? tablesIn(found, context)
           : visibleOf(shownUnder(answer, thread), thread, context);
         const exhibits = sourcesOf(
           answer,
           tables.map(({ call }) => call),
+          ownsResults(context.run.request, run.request),
         );
         if (exhibits.length > 0) return { exhibits: toStore(exhibits) };
       }
