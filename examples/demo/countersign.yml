@@ -81,11 +81,17 @@ runbooks: [runbooks/high-error-rate.yml]
 
 rules:
   - tools: [files.move_file]
-    when: { destination: { matches: "contracts/" } }
+    when: { destination: { matches: contracts } }
     reason: Contracts need two pairs of eyes.
     approvers: [U0BOB, U0CAROL, "@legal"]
     quorum: 2
     preview: { tool: files.read_text_file, args: { path: "{{source}}" } }
+
+  - tools: [files.move_file]
+    when: { source: { matches: contracts } }
+    reason: Moving a contract, or its folder, needs two pairs of eyes.
+    approvers: [U0BOB, U0CAROL, "@legal"]
+    quorum: 2
 
   - tools: [ops.rollback_deploy, ops.restart_service, ops.scale_service]
     when: { environment: production }

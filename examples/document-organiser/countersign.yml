@@ -22,6 +22,10 @@ rules:
     when: { destination: { matches: contracts } }
     reason: Legal checks what is filed as a contract.
     approvers: [U0CAROL]
+  - tools: [files.move_file]
+    when: { source: { matches: contracts } }
+    reason: Legal checks any move of a contract, or of its folder.
+    approvers: [U0CAROL]
 
 suggestions:
   - { label: Tidy the inbox, text: Tidy the inbox., needs_model: true }

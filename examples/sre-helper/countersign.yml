@@ -38,6 +38,7 @@ agents:
 
 rules:
   - tools: [ops.create_ticket]
+    when: { severity: [sev2, sev3] }
     requesters: [person, alert]
     decision: allow
   - tools: [ops.create_ticket]

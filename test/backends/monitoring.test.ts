@@ -117,7 +117,7 @@ test("queries give ranges, instants, scalars, no data and Prometheus's own error
     total_series: 3,
     display: { chart: { type: "line" } },
   });
-  expect(await data("query_metrics", { query: "up", range: "0s" })).toMatchObject({
+  expect(await data("query_metrics", { query: "min(up)", range: "0s" })).toMatchObject({
     value: 1,
     display: { chart: { type: "bar" } },
   });

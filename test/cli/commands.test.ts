@@ -49,6 +49,7 @@ test("doctor passes a sound set-up, and names the fix for each fault", async () 
     approvers: ["U0NOBODY", "@sre"],
     helper: { channels: ["#random"] },
     bank: { tools: ["refnd"] },
+    rules: [{ tools: ["bank.refund"], when: { amount: { lte: 50 } }, decision: "allow" }],
   });
   team.slack.setFreePlan(true);
   team.slack.setScopes(["users:read", "usergroups:read", "channels:read", "groups:read"]);
@@ -61,6 +62,7 @@ test("doctor passes a sound set-up, and names the fix for each fault", async () 
     "no such person",
     "free plan",
     "noeviction",
+    'rule 1: "amount" has no lower bound',
     "Did you mean `refund`",
   ])
     expect(stdout).toContain(fix);

@@ -20,6 +20,10 @@ test("the document organiser reads at once, and files a contract only when Carol
   expect(contracts()).not.toContain("cleaning.txt");
   await team.click(CAROL, card, "Approve");
   expect(contracts()).toContain("cleaning.txt");
+
+  const rename = await team.card(await team.ask("run files.move_file source=contracts destination=old"));
+  await team.click(ALICE, rename, "Approve");
+  expect(contracts()).toContain("cleaning.txt");
 });
 
 test("the docs assistant reads with its own tool, and cannot complete a task", async () => {
