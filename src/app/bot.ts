@@ -13,7 +13,7 @@ import { addFeatures, emptyHooks, withGroups } from "./features.ts";
 import { portIn, serve, type Routes } from "./http.ts";
 import { NO_MODEL, openModels } from "./models.ts";
 import { agentsOf, policyOf } from "./policy.ts";
-import { openRedis } from "./redis.ts";
+import { connectPatiently, openRedis } from "./redis.ts";
 import { channelIds, groupFlaws, openSlack, slackAccess } from "./slack.ts";
 import { openToolbox } from "./toolbox.ts";
 
@@ -61,7 +61,7 @@ async function wire(
   const { retention, takeover_after: lease } = settings;
   const access = role === "worker" ? undefined : slackAccess(env);
   const { api, workspace } = await openSlack(env, logger);
-  const redis = await openRedis(env, data, logger);
+  const redis = await openRedis(env, data, logger, connectPatiently);
   onStop(() => redis.close());
   const { store } = redis;
   const toolbox = await openToolbox(config, logger, async () => redis.collections);
@@ -136,7 +136,7 @@ async function wire(
 /** Nothing can be handed over without Redis, so a shutdown waits only a few seconds for it to come back. */
 async function unlessLost(redis: RedisConnection, handover: Promise<void>): Promise<void> {
   const done = handover.then(() => true);
-  for (let down = 0; down < 3; down = redis.ready() ? 0 : down + 1) {
+  for (let down = 0; down < 3; down = redis.ready() && !redis.refusing() ? 0 : down + 1) {
     if (await Promise.race([done, sleep(1000, false, { ref: false })])) return;
   }
 }

@@ -100,9 +100,12 @@ export class Engine {
     return look(this.#parts, { ...read, editors: [] });
   }
 
-  /** Counts one use against a rate limit that all processes share. Returns the limit, in words, if it is spent. */
-  async spend(name: string, rate: Rate): Promise<string | undefined> {
-    const { guard, changes, limit } = use(name, rate, newId());
+  /**
+   * Counts one use against a rate limit that all processes share. Returns the limit, in words, if it is spent.
+   * Uses with the same `id` count as one.
+   */
+  async spend(name: string, rate: Rate, id = newId()): Promise<string | undefined> {
+    const { guard, changes, limit } = use(name, rate, id);
     return (await this.#parts.mail.commit([guard], changes)) && limit;
   }
 

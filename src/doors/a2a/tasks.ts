@@ -40,7 +40,7 @@ export class Tasks {
       );
     }
 
-    await spend(engine, this.#client);
+    await spend(engine, this.#client, id);
     const at = Date.now();
     const record: TaskRecord = { v: 1, id, contextId: contextId || `context-${id}`, messageId, at };
     const request = requestFrom(this.#client, { id: requestId, thread: this.#threadOf(record), text });

@@ -46,8 +46,8 @@ export function requestFrom(
 }
 
 /** Counts one piece of new work against a client's limit. Asking after work that has begun is free. */
-export async function spend(engine: Engine, { requester, limit }: Client): Promise<void> {
-  const spent = await engine.spend(nameOf(requester), limit);
+export async function spend(engine: Engine, { requester, limit }: Client, id?: string): Promise<void> {
+  const spent = await engine.spend(nameOf(requester), limit, id);
   if (spent)
     throw new Problem(
       "rate_limited",

@@ -70,11 +70,12 @@ class Desk {
     const { agent, channel, limit } = this.#watch;
     const recent = this.#kind.episodes.filter(({ look }) => look && look.at > Date.now() - limit.per);
     for (const episode of this.#waiting().slice(0, Math.max(0, Math.ceil(limit.max / 2) - recent.length))) {
-      if (this.#hold.ending.aborted || (await engine.spend(`alerts:${agent.name}`, limit))) return;
+      const id = panelId(episode, this.#watch);
+      if (this.#hold.ending.aborted || (await engine.spend(`alerts:${agent.name}`, limit, id))) return;
       let place = episode.first.post?.place;
       if (!place) {
         const panel = episodePanel(episode);
-        place = await board.open(panelId(episode, this.#watch), { channel }, panel);
+        place = await board.open(id, { channel }, panel);
         episode.drawn = digest(panel);
       }
       await this.#save(await begin(this.#parts, this.#watch, episode, place));
@@ -131,8 +132,10 @@ class Desk {
     const [next] = waiting;
     const isLong =
       next && (waiting.length >= WORTH_SHOWING.alerts || Date.now() - next.first.at > WORTH_SHOWING.ms);
-    if (isLong && !kind.queue && !(await engine.spend(`alerts:queues:${channel}`, { ...limit, max: 1 })))
-      kind.queue = { id: `${panelId(next, this.#watch)}:queue` };
+    if (isLong && !kind.queue) {
+      const id = `${panelId(next, this.#watch)}:queue`;
+      if (!(await engine.spend(`alerts:queues:${channel}`, { ...limit, max: 1 }, id))) kind.queue = { id };
+    }
 
     const panel = queuePanel(kind.episodes.at(-1)?.first.name ?? "Alerts", waiting);
     if (kind.queue && kind.queue.drawn !== digest(panel)) {
