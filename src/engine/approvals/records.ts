@@ -15,7 +15,7 @@ import { audit } from "../audit/record.ts";
 import { toOutbox } from "../mail/letters.ts";
 import type { Parts } from "../parts.ts";
 
-const keyOf = (id: string): string => `approval:${id}`;
+export const approvalKey = (id: string): string => `approval:${id}`;
 
 export const indexes = {
   pending: "pending",
@@ -25,7 +25,7 @@ export const indexes = {
 };
 
 export async function loadApprovals(store: Store, ids: readonly string[]): Promise<Approval[]> {
-  const records = await store.getMany(ids.map(keyOf));
+  const records = await store.getMany(ids.map(approvalKey));
   return records.flatMap((record) => (record ? [JSON.parse(record) as Approval] : []));
 }
 
@@ -47,7 +47,7 @@ export function revise(
   after: Approval,
 ): { guards: Guard[]; changes: Change[] } {
   const { id, thread, run, call, tool } = after;
-  const key = keyOf(id);
+  const key = approvalKey(id);
   const card = cardOf(id);
   const [was, is] = [before ? indexesOf(before) : [], indexesOf(after)];
   return {

@@ -1,5 +1,6 @@
 import type { Approval, Click } from "../../core/approval.ts";
 import type { Change } from "../../core/store.ts";
+import { OWNER_ONLY, toolOf } from "../../core/tools.ts";
 import { audit } from "../audit/record.ts";
 import type { Hold } from "../mail/hold.ts";
 import { notice, toOutbox } from "../mail/letters.ts";
@@ -66,6 +67,17 @@ function passTime(card: string, before: Approval[], now: number): Update {
   return { after, extra: escalated || reminded ? [toOutbox(after[0]?.thread ?? card, { kind, card })] : [] };
 }
 
+/** The gate would refuse such a call too, but by then the click would have used up its owner's card. */
+async function whyOwnerOnly(
+  { toolbox }: Parts,
+  approval: Approval,
+  { act, user }: Click,
+): Promise<Refusal | undefined> {
+  const steers = act.kind === "edit" || (act.kind === "find" && act.is === "run_again");
+  const owner = steers && (await toolOf(toolbox, approval))?.owner;
+  return owner && owner !== user ? OWNER_ONLY : undefined;
+}
+
 async function applyClick(parts: Parts, card: Approval[], click: Click): Promise<Update> {
   const { act, user, at } = click;
   const chosen = await Promise.all(
@@ -89,7 +101,10 @@ async function applyClick(parts: Parts, card: Approval[], click: Click): Promise
   const acted = new Map<string, Approval>();
   for (const approval of waiting.length > 0 ? waiting : chosen) {
     const actor = actorOn(approval);
-    const result = typeof actor === "string" ? actor : applyAct(approval, act, actor, at);
+    const result =
+      typeof actor === "string"
+        ? actor
+        : ((await whyOwnerOnly(parts, approval, click)) ?? applyAct(approval, act, actor, at));
     if (typeof result === "string") {
       refusals.add(result);
       const { id, thread, tool } = approval;

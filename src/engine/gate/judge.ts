@@ -5,7 +5,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Policy, Rule } from "../../core/policy.ts";
 import { nameOf, type Requester } from "../../core/request.ts";
-import type { Catalogue, Tool } from "../../core/tools.ts";
+import { OWNER_ONLY, type Catalogue, type Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
 import type { EngineOptions } from "../parts.ts";
 import { decide, type Verdict } from "../rules/decide.ts";
@@ -41,10 +41,7 @@ export async function judge(
   if (!tool || !toolsets.includes(tool.toolset))
     return { refusal: whyUnseen(catalogue, proposal.tool, toolsets) };
   const { owner } = tool;
-  if (owner && proposal.editors.some((editor) => editor !== owner))
-    return {
-      refusal: `\`${tool.name}\` runs with its requester's own account, so only they can edit or repeat a call of it.`,
-    };
+  if (owner && proposal.editors.some((editor) => editor !== owner)) return { refusal: OWNER_ONLY };
 
   const checked = completeArguments(tool, proposal.args);
   if ("problem" in checked)

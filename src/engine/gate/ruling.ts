@@ -1,4 +1,5 @@
 import { cardOf, unmetNeeds, votersOf, type Approval } from "../../core/approval.ts";
+import { digest } from "../../core/ids.ts";
 import type { Need } from "../../core/policy.ts";
 import type { Change, Guard } from "../../core/store.ts";
 import { latestCalls, type Call, type Run, type Thread } from "../../core/thread.ts";
@@ -59,8 +60,8 @@ export async function ruleOn(
     if (gone) return { kind: "refuse", text: gone };
   }
 
-  const doubt = tool.readOnly ? undefined : await parts.store.get(doubtKey(fingerprint));
-  const guards: Guard[] = tool.readOnly ? [] : [{ is: "record", key: doubtKey(fingerprint), value: doubt }];
+  const { key, value: doubt } = await doubtAbout(parts, judged);
+  const guards: Guard[] = tool.readOnly ? [] : [{ is: "record", key, value: doubt }];
   const start: Start = {
     kind: "start",
     judged,
@@ -78,9 +79,7 @@ export async function ruleOn(
     const votes = waited ? await standingVotes(parts, approval, approval.needs) : approval.votes;
     if (unmetNeeds({ ...approval, votes }).length > 0)
       return ask("Someone who approved the last card is no longer an approver.");
-    const changes: Change[] = doubt
-      ? [...start.changes, { do: "delete", key: doubtKey(fingerprint) }]
-      : start.changes;
+    const changes: Change[] = doubt ? [...start.changes, { do: "delete", key }] : start.changes;
     return { ...start, approvers: votersOf({ ...approval, votes }), basis: "approval", changes };
   }
 
@@ -105,6 +104,18 @@ export async function ruleOn(
     basis: `grant ${found.grant.id}`,
     guards: [...guards, found.guard],
   };
+}
+
+async function doubtAbout(
+  { store }: Parts,
+  { tool, args, fingerprint }: Judged,
+): Promise<{ key: string; value?: string }> {
+  const key = doubtKey(fingerprint);
+  if (tool.readOnly) return { key };
+  // Stored data may hold a doubt about a personal account's write that does not say whose it was.
+  const anyones = doubtKey(digest([tool.name, args]));
+  const [own, unowned] = await store.getMany(tool.owner ? [key, anyones] : [key]);
+  return !own && unowned ? { key: anyones, value: unowned } : { key, value: own };
 }
 
 export const ALREADY_WAITING = {

@@ -1,5 +1,6 @@
 import type { Change, Store } from "../../core/store.ts";
 import type { ThreadEvent } from "../../core/thread.ts";
+import { approvalKey } from "../approvals/records.ts";
 import { ThreadCache } from "./thread-cache.ts";
 
 /**
@@ -23,6 +24,7 @@ function keysIn(event: ThreadEvent): string[] {
   const keysOf = (stored: { key: string }[] = []): string[] => stored.map(({ key }) => key);
   if (event.type === "request") return keysOf(event.files);
   if (event.type === "step") return keysOf(event.step.files);
+  if (event.type === "asked") return [approvalKey(event.approval)];
   if (event.type !== "result") return [];
   // A long result is stored under this key, whether the engine or a planner cut it.
   return [`result:${event.call}`, ...keysOf(event.outcome.files)];

@@ -4,7 +4,7 @@ import { addUsage, NO_USAGE, type ModelReply } from "../../core/model.ts";
 import type { Agent, PlanContext, Planner } from "../../core/planner.ts";
 import type { Request } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Run, Step, Thread } from "../../core/thread.ts";
+import type { Run, Step } from "../../core/thread.ts";
 import type { ToolsetStatus } from "../../core/tools.ts";
 import { count } from "../../core/words.ts";
 import { callsLeft, checkDay, checkRun, type Budget } from "./budget.ts";
@@ -18,7 +18,7 @@ import { ownShelf } from "./own-shelf.ts";
 import { SEND_FILE, shelvedFor, type Shelf } from "./shelf.ts";
 import type { Stock } from "./stock.ts";
 import { systemPrompt } from "./system-prompt.ts";
-import { Transcript } from "./transcript.ts";
+import { Transcripts } from "./transcripts.ts";
 
 const SUM_UP =
   "You have reached the limit of steps for this request, and can make no more calls. Sum up what you found, what was done, and what is left.";
@@ -45,7 +45,7 @@ interface Parts {
 export class AgentPlanner implements Planner {
   readonly name = AGENT;
   readonly #parts: Parts;
-  readonly #transcripts = new WeakMap<Thread, Transcript>();
+  readonly #transcripts = new Transcripts();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -62,8 +62,7 @@ export class AgentPlanner implements Planner {
       return { text: "This agent has no model now. Say `help` to see what works without one.", failed: true };
 
     const hide = secrets.hideOwn;
-    const transcript = this.#transcripts.get(thread) ?? new Transcript(thread, hide);
-    this.#transcripts.set(thread, transcript);
+    const transcript = this.#transcripts.of({ thread, run, toolsets }, hide);
     const declarations = declare(tools, hide);
     const down = downNote(toolsets);
     await checkDay(agent.name, mind.budget, ledger);
