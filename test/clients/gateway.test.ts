@@ -5,7 +5,7 @@ import { digest } from "../../src/core/ids.ts";
 import { serveTools } from "../support/listed-tools.ts";
 import { gate, inRepository } from "../support/scratch.ts";
 import { ALICE, BOB, DAN, OPS, startTeam, textOf, until } from "../support/team.ts";
-import { EDITOR, mcpClient, OTHER, post, startWithClients, withToken } from "./support.ts";
+import { EDITOR, lateClock, mcpClient, OTHER, post, startWithClients, withToken } from "./support.ts";
 
 const REFUND = { account: "a1", amount: 5 };
 
@@ -168,6 +168,23 @@ test("a result that goes to a client that gave up is not counted as collected", 
 
   expect((await client.call("bank__refund", REFUND)).text).toMatch(/^refund ok/);
   expect([cards().length, team.bank.calls("refund").length]).toEqual([1, 1]);
+});
+
+test("a write that nobody collected does not answer for the same call made later", async () => {
+  const setBack = lateClock();
+  setBack(6 * 60_000);
+  const { team, card, cards, url } = await startWithClients({ editor: { wait: "50ms" } });
+  const client = await mcpClient(url);
+  const { id } = (await client.call("bank__refund", REFUND)).structuredContent;
+  await team.click(ALICE, await card(), "Approve");
+
+  setBack(0);
+  const again = await Promise.all([1, 2].map(() => client.call("bank__refund", REFUND)));
+  expect(again[0].text).toMatch(/^Pending, not run/);
+  expect(again[1].structuredContent.id).toBe(again[0].structuredContent.id);
+  expect((await client.call("wait_for_call", { id })).text).toMatch(/^refund ok[^]*not run again/);
+  await team.click(ALICE, await card(1), "Approve");
+  expect([cards().length, team.bank.calls("refund").length]).toEqual([2, 2]);
 });
 
 test("only a rule that names clients lets one write unasked, and a lost write is reported as unknown", async () => {

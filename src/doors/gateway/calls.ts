@@ -5,6 +5,10 @@ import type { Change, Guard } from "../../core/store.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { judge } from "../../engine/index.ts";
 import { requestFrom, spend, type Client, type ClientParts } from "../clients/client.ts";
+import { endingOf } from "./results.ts";
+
+/** For this long after a call has ended, the same call is taken for a retry by a client that missed the result. */
+const RETRY_WITHIN_MS = 5 * 60_000;
 
 export interface GatewayParts extends ClientParts {
   catalogue: Catalogue;
@@ -28,7 +32,7 @@ export class Calls {
     this.#parts = parts;
   }
 
-  /** Starts a call, or joins the same one if its result has yet to be collected. Returns its id. */
+  /** Starts a call, or joins the same one if that is open, or has just ended uncollected. Returns its id. */
   async begin(client: Client, tool: string, args: JsonObject): Promise<string> {
     const { engine, store, retention } = this.#parts;
     const { agent, requester, place } = client;
@@ -39,20 +43,21 @@ export class Calls {
     const fingerprints = new Set([digest([tool, args]), ...("tool" in judged ? [judged.fingerprint] : [])]);
     const keys = afresh ? [] : [...fingerprints].map((each) => `gateway-open:${requester.id}:${each}`);
 
-    let id = await this.#openUnder(keys);
+    let { id, held } = await this.#openUnder(client, keys);
     if (!id) await spend(engine, client);
     while (!id) {
       const value = newId();
       const beaten =
         !afresh &&
         (await store.commit(
-          keys.map((key): Guard => ({ is: "record", key, value: undefined })),
+          keys.map((key, index): Guard => ({ is: "record", key, value: held[index] })),
           [
             ...keys.map((key): Change => ({ do: "put", key, value, ttl: retention })),
             this.#known(client, value, keys),
           ],
         ));
-      id = beaten ? await this.#openUnder(keys) : value;
+      if (beaten) ({ id, held } = await this.#openUnder(client, keys));
+      else id = value;
     }
     // A repeat submits too, in case the first process died just here. The engine takes an id once.
     const thread = threadOf(client, id);
@@ -87,8 +92,15 @@ export class Calls {
       );
   }
 
-  async #openUnder(keys: string[]): Promise<string | undefined> {
-    return (await this.#parts.store.getMany(keys)).find((id) => id !== undefined);
+  /** The call that a repeat joins, if any, and what each key holds now. */
+  async #openUnder(client: Client, keys: string[]): Promise<{ id?: string; held: (string | undefined)[] }> {
+    const held = await this.#parts.store.getMany(keys);
+    for (const id of new Set(held)) {
+      if (id === undefined) continue;
+      const ending = endingOf(await this.#parts.engine.thread(threadOf(client, id)), Date.now());
+      if (!ending || Date.now() - ending.at < RETRY_WITHIN_MS) return { id, held };
+    }
+    return { held };
   }
 
   /** Records that a call exists, and the keys under which a repeat finds it. */

@@ -17,6 +17,7 @@ const PREFACES: Record<Outcome["status"], string> = {
 
 export interface Ending {
   outcome: Outcome;
+  at: number;
   /** What the client must know besides, since it would take the result for that of its own call, made just now. */
   notes: string[];
 }
@@ -26,17 +27,17 @@ export function endingOf({ runs, events }: Thread, since: number): Ending | unde
   const [run] = runs.values();
   const [step] = run?.steps ?? [];
   const [call] = step?.calls ?? [];
-  if (step && !call) return { outcome: { status: "refused", text: step.text ?? "" }, notes: [] };
+  const endedAt = (events.findLast(({ type }) => type === "result") ?? events.at(-1))?.at ?? since;
+  if (step && !call) return { outcome: { status: "refused", text: step.text ?? "" }, at: endedAt, notes: [] };
   if (!call?.outcome) return undefined;
 
-  const endedAt = events.findLast(({ type }) => type === "result")?.at ?? since;
   const notes = [
     call.editors.length > 0 && `A person in Slack changed the arguments to ${JSON.stringify(call.args)}.`,
     endedAt < since &&
       (run?.request.at ?? since) < since &&
-      `This is the result of the call made earlier, which ended at ${new Date(endedAt).toISOString()}.`,
+      `This is the result of the call made earlier, which ended at ${new Date(endedAt).toISOString()}. It was not run again.`,
   ];
-  return { outcome: call.outcome, notes: notes.filter((note) => note !== false) };
+  return { outcome: call.outcome, at: endedAt, notes: notes.filter((note) => note !== false) };
 }
 
 export async function resultOf(store: Store, { outcome, notes }: Ending): Promise<CallToolResult> {
@@ -57,9 +58,7 @@ export function stillOpen(id: string, run: Run | undefined): CallToolResult {
     ? "Still running, with no result yet."
     : `Pending, not run. ${heldUpBy(run) ?? "It is about to start."} Once cleared it runs, even if you have left.`;
   return {
-    content: [
-      textBlock(`${state} To wait on, call ${WAIT_TOOL} with {"id": "${id}"}, or repeat the same call.`),
-    ],
+    content: [textBlock(`${state} To wait on, call ${WAIT_TOOL} with {"id": "${id}"}.`)],
     structuredContent: { status: sent ? "running" : "pending", id },
     _meta: { "countersign/outcome": "pending" },
   };
