@@ -1,6 +1,7 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
+import { parseExact } from "../core/exact-json.ts";
 import { Problem } from "../core/errors.ts";
 import type { Visit } from "../doors/clients/client.ts";
 import type { Environment } from "./environment.ts";
@@ -112,7 +113,7 @@ async function readJson(request: IncomingMessage): Promise<unknown> {
   }
   let body: unknown;
   try {
-    body = JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+    body = parseExact(new TextDecoder().decode(Buffer.concat(chunks)));
   } catch {
     throw new Refusal(400, "The body is not valid JSON.", -32700);
   }

@@ -1,4 +1,5 @@
 import { Problem } from "./errors.ts";
+import { fitsDouble, isLongInteger, parseExact } from "./exact-json.ts";
 import type { Json, JsonObject } from "./json.ts";
 import { branchesOf, typeOf, typesOf } from "./schema.ts";
 import { clip, listed } from "./words.ts";
@@ -21,10 +22,16 @@ export function typedValue(root: JsonObject, schema: Json | undefined, text: str
   if (quoted && admits("string")) return choiceFor(root, schema, text);
 
   if ((admits("number") || admits("integer")) && NUMERAL.test(word)) {
-    const exact = Math.abs(Number(word)) <= Number.MAX_SAFE_INTEGER;
+    const large = Math.abs(Number(word)) > Number.MAX_SAFE_INTEGER;
+    const exact = !large && fitsDouble(word);
     if (exact && (!admits("string") || String(Number(word)) === word)) return Number(word);
+    // It is kept as text, and reaches the server as a number.
+    if (types.has("integer") && isLongInteger(word)) return word;
     if (!admits("string"))
-      throw new Problem("inexact_number", `${text} is too large to send exactly as a number`);
+      throw new Problem(
+        "inexact_number",
+        `${text} is too ${large ? "large" : "long"} to send exactly as a number`,
+      );
   }
   const truth = BOOLEANS.get(word);
   if (truth !== undefined && admits("boolean") && (!admits("string") || word === String(truth))) return truth;
@@ -54,7 +61,7 @@ function choiceFor(root: JsonObject, schema: Json | undefined, text: string): Js
 function parseJson(text: string): Json | undefined {
   for (const candidate of [text, text.replace(/[“”„]/g, '"')]) {
     try {
-      return JSON.parse(candidate) as Json;
+      return parseExact(candidate);
     } catch {
       continue;
     }

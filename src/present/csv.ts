@@ -1,15 +1,9 @@
 import { stringify, type Options } from "csv-stringify/sync";
-import type { Cell, Table } from "./table.ts";
+import type { Table } from "./table.ts";
 
 /** A negative amount sent as text is no formula, and would be spoilt by escaping. */
-function exact({ raw }: Cell): Cell["raw"] {
-  return typeof raw === "string" &&
-    raw.startsWith("-") &&
-    String(Number(raw)) === raw &&
-    Number.isFinite(Number(raw))
-    ? Number(raw)
-    : raw;
-}
+const keepNegative = (value: string): string | { value: string; escape_formulas: false } =>
+  /^-\d+(?:\.\d+)?(?:e[+-]\d+)?$/.test(value) ? { value, escape_formulas: false } : value;
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 export const SPREADSHEET_SAFE: Options = {
@@ -19,13 +13,13 @@ export const SPREADSHEET_SAFE: Options = {
   record_delimiter: "windows",
   // Some locales split at semicolons and tabs, which would start a new, unescaped cell.
   quoted_match: /[;\t\r\n]/,
-  cast: { boolean: String },
+  cast: { boolean: String, string: keepNegative },
 };
 
 /** A table's exact values. */
 export function toCsv({ columns, rows }: Table): string {
   return stringify(
-    [columns.map(({ label }) => label), ...rows.map((row) => row.map(exact))],
+    [columns.map(({ label }) => label), ...rows.map((row) => row.map(({ raw }) => raw))],
     SPREADSHEET_SAFE,
   );
 }

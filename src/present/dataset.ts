@@ -1,3 +1,4 @@
+import { parseExact } from "../core/exact-json.ts";
 import { type DisplayHints, displayHints, type Field } from "./hints.ts";
 
 /** The parts of an MCP tool result that are read here. */
@@ -29,11 +30,7 @@ export const textOf = ({ content = [] }: ToolResult): string =>
 
 function parseJson(text: string): unknown {
   try {
-    // A double would change the last digits of a long id, so such numbers are kept as text.
-    const exact = text.replace(/"(?:[^"\\]|\\.)*"|-?[\d.]+(?:e[+-]?\d+)?/gi, (token) =>
-      /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
-    );
-    return JSON.parse(exact);
+    return parseExact(text);
   } catch {
     return undefined;
   }

@@ -107,8 +107,14 @@ export function toWholeExhibit(result: ToolResult): Exhibit | undefined {
       !isRowsOf(value, dataset.rows.length) &&
       !(dataset.hints.columns && ["display", "notes"].includes(key)),
   );
-  const said = others.map(([key, value]) => `${labelFor(key)}: ${asWords(value)}`).join(" · ");
-  const textIsData = /^\s*[[{]/.test(result.content?.[0]?.text ?? "");
+  const text = result.content?.[0]?.text ?? "";
+  // Where a server's text leaves out its data, the data follows it on a line of its own.
+  const dataAt = text.indexOf(`\n${JSON.stringify(data).slice(0, 200)}`);
+  const said = [
+    ...(dataAt > 0 ? [text.slice(0, dataAt)] : []),
+    ...others.map(([key, value]) => `${labelFor(key)}: ${asWords(value)}`),
+  ].join(" · ");
+  const textIsData = dataAt > 0 || /^\s*[[{]/.test(text);
   if (said.length > 400 || !(dataset.hints.columns || textIsData)) return exhibit;
   return { ...exhibit, notes: [said, ...exhibit.notes].filter(Boolean), replacesText: true };
 }

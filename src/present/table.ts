@@ -1,3 +1,4 @@
+import { isLongInteger } from "../core/exact-json.ts";
 import {
   currencyOf,
   type Dataset,
@@ -43,8 +44,9 @@ function rawOf(value: unknown): Cell["raw"] {
 
 function toCell(row: Json, field: Field, source: Json): Cell {
   const raw = rawOf(Object.hasOwn(row, field.key) ? row[field.key] : null);
-  // Without a hint a number may be a year or an id, so it is left as it is.
-  const number = (field.format ?? field.unit) && field.format !== "text" ? numberOf(raw) : undefined;
+  // Without a hint a number may be a year or an id, so it is left as it is. So is one that formatting would change.
+  const isFormatted = (field.format ?? field.unit) && field.format !== "text" && !isLongInteger(String(raw));
+  const number = isFormatted ? numberOf(raw) : undefined;
   const text =
     number === undefined ? String(raw ?? "") : formatNumber(number, { ...field, currency: currencyOf(row) });
   const url = linkOf(source.url) ?? linkOf(raw);

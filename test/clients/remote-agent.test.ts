@@ -15,7 +15,7 @@ const remoteAt = (a2a, more = {}) => ({
 
 /** An agent that speaks only 0.3, on the SDK's own handler. It asks "Which city?", and then answers. */
 async function startOldAgent() {
-  const agent = { url: "", cardUrl: undefined as string, drop: false, heard: [] };
+  const agent = { url: "", cardUrl: undefined as string, drop: false, result: undefined, heard: [] };
   const executor = {
     async execute({ taskId, contextId, task, userMessage }, bus) {
       agent.heard.push({ taskId, contextId });
@@ -44,6 +44,10 @@ async function startOldAgent() {
         supportedInterfaces: undefined,
       });
     else if (agent.drop) response.destroy();
+    else if (agent.result)
+      void json(request).then(({ id, method }: any) =>
+        response.end(`{"jsonrpc":"2.0","id":${id},"result":${agent.result(method)}}`),
+      );
     else
       void json(request)
         .then((body: any) => rpc.handle(body, new ServerCallContext()))
@@ -114,4 +118,17 @@ test("a card that points elsewhere is refused, and a wrong token is named as the
 
   await team.restart(remoteAt(far.url, { auth: undefined, read_only: ["ask"] }));
   expect(await team.answerTo("run remote.ask message=tools")).toMatch(/was not asked.*401/);
+});
+
+test("a remote agent's long id stays exact, and a reply that is too large ends the wait", async () => {
+  const agent = await startOldAgent();
+  const team = await startTeam({ config: remoteAt(agent.url, { read_only: ["ask"] }) });
+  const task = (state, part) =>
+    `{"kind":"task","id":"t","contextId":"c","status":{"state":"${state}"},"artifacts":[{"artifactId":"a","parts":[${part}]}]}`;
+  agent.result = () => task("completed", '{"kind":"data","data":{"id":1234567890123456789}}');
+  expect(await team.answerTo("run remote.ask message=hi")).toContain("1234567890123456789");
+
+  const large = task("completed", `{"kind":"text","text":"${"x".repeat(10_000_001)}"}`);
+  agent.result = (method) => (method === "message/send" ? task("working", "") : large);
+  await team.said(await team.ask("run remote.ask message=hi"), /over 10 MB/);
 });

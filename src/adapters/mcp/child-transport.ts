@@ -2,7 +2,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
-  ReadBuffer,
+  deserializeMessage,
   SdkError,
   SdkErrorCode,
   serializeMessage,
@@ -10,10 +10,13 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
+import { MessageBuffer, replyIdIn, tooLargeReply } from "./message-buffer.ts";
 import type { StdioSource } from "./spec.ts";
+import { withBareIntegers, withExactResult } from "./wire-numbers.ts";
 
 const STDERR_KEPT = 4000;
-const LONGEST_MESSAGE_BYTES = 32 * 1024 * 1024;
+/** No other reply can come until a line ends, so a child that never ends one is of no more use. */
+const ENDLESS_BYTES = 1024 ** 3;
 
 /**
  * Speaks MCP to a child that leads its own process group. The SDK's transport signals only the child
@@ -57,7 +60,7 @@ export class ChildTransport implements Transport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     if (!this.#child?.stdin.writable) throw new SdkError(SdkErrorCode.NotConnected, "Not connected");
-    this.#child.stdin.write(serializeMessage(message));
+    this.#child.stdin.write(withBareIntegers(serializeMessage(message)));
   }
 
   async close(): Promise<void> {
@@ -73,33 +76,28 @@ export class ChildTransport implements Transport {
   }
 
   #readMessages(child: ChildProcessWithoutNullStreams): void {
-    const buffer = new ReadBuffer({ maxBufferSize: LONGEST_MESSAGE_BYTES });
-    // The buffer copies and scans all that it holds on each append, so it is only given whole lines.
-    let partial: Buffer[] = [];
-    let length = 0;
-    child.stdout.on("data", (chunk: Buffer) => {
-      partial.push(chunk);
-      length += chunk.length;
-      if (length <= LONGEST_MESSAGE_BYTES && !chunk.includes("\n")) return;
-      try {
-        buffer.append(Buffer.concat(partial));
-      } catch {
-        this.said += "\nIt sent a message of over 32 MB, and was restarted.";
-        signalGroup(child, "SIGKILL");
+    let line = new MessageBuffer();
+    child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
+      for (const [index, piece] of chunk.split("\n").entries()) {
+        if (index > 0) {
+          this.#deliver(line);
+          line = new MessageBuffer();
+        }
+        line.add(piece);
       }
-      [partial, length] = [[], 0];
-      for (let more = true; more;) more = this.#readOne(buffer);
+      if (line.bytes <= ENDLESS_BYTES) return;
+      this.said = "It wrote a line of over 1 GB, and was restarted.";
+      signalGroup(child, "SIGKILL");
     });
   }
 
-  #readOne(buffer: ReadBuffer): boolean {
+  #deliver({ text, tooLarge, bytes }: MessageBuffer): void {
     try {
-      const message = buffer.readMessage();
-      if (message) this.onmessage?.(message);
-      return message !== null;
+      const json = tooLarge ? tooLargeReply(replyIdIn(text), bytes) : withExactResult(text);
+      this.onmessage?.(deserializeMessage(json));
     } catch (error) {
-      this.onerror?.(error as Error);
-      return true;
+      // Many servers log to their standard output too.
+      if (!(error instanceof SyntaxError)) this.onerror?.(error as Error);
     }
   }
 }

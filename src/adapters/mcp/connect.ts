@@ -9,11 +9,14 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "../../core/errors.ts";
+import { quoteLongNumbers } from "../../core/exact-json.ts";
 import { ChildTransport } from "./child-transport.ts";
 import { HttpTransport } from "./http-transport.ts";
+import { messageFetch } from "./message-fetch.ts";
 import { OpenCalls } from "./open-calls.ts";
 import { answerRequests, capabilitiesOf } from "./server-requests.ts";
 import type { Services, ToolsetSpec } from "./spec.ts";
+import { withExactResult } from "./wire-numbers.ts";
 
 /** Long enough for `npx` to fetch a server on its first run, and for a service to start from cold. */
 const CONNECT_MS = { stdio: 120_000, http: 30_000, local: 30_000 };
@@ -35,10 +38,10 @@ interface Options {
 
 /** Opens one connection. Its error carries what the server said, which is usually the real cause. */
 export async function connect(options: Options): Promise<Connection> {
-  const { spec, fetch } = options;
-  const { source } = spec;
+  const { source } = options.spec;
   if (source.kind === "http") {
     const url = new URL(source.url);
+    const fetch = messageFetch(options.fetch ?? globalThis.fetch, withExactResult);
     return open(new HttpTransport(url, { fetch }), options, true).catch((error: Error) => {
       // This is how a server of the older SSE transport answers a POST to its stream.
       if (!(error.cause instanceof SdkHttpError && [400, 404, 405].includes(error.cause.data.status)))
@@ -48,6 +51,8 @@ export async function connect(options: Options): Promise<Connection> {
   }
   if (source.kind === "local") {
     const [ours, theirs] = InMemoryTransport.createLinkedPair();
+    // A remote agent's data may stand anywhere in its reply.
+    const fetch = options.fetch && messageFetch(options.fetch, quoteLongNumbers);
     await (await source.create(fetch)).connect(theirs);
     return open(ours, options);
   }

@@ -16,6 +16,7 @@ import { Challenged } from "./link.ts";
 import { replyOf } from "./result.ts";
 import { questionOf, sample } from "./server-requests.ts";
 import type { Entry } from "./toolset.ts";
+import { markLongIntegers } from "./wire-numbers.ts";
 
 /** Progress extends a call's time-out, but not for ever. */
 const LONGEST_CALL_MS = 3_600_000;
@@ -52,7 +53,7 @@ export async function exchange(
       if (round?.left[0]) return ask(round, round.left[0]);
       const params = {
         name: definition.name,
-        arguments: args,
+        arguments: source.kind === "local" ? args : markLongIntegers(call.tool.schema, args),
         _meta: metaOf(call, bundled),
         ...(round && Object.keys(round.answers).length > 0 && { inputResponses: round.answers }),
         ...(round?.requestState !== undefined && { requestState: round.requestState }),
@@ -67,7 +68,7 @@ export async function exchange(
         round = await open.waitFor(nextRound(call, result, round?.count ?? 0).catch(stuck));
       else if (bundled && toolset.personal && result._meta?.["countersign/challenged"])
         throw new Challenged();
-      else return (bundled && pauseIn(result)) || replyOf(definition.name, result);
+      else return (bundled && pauseIn(result)) || replyOf(definition.name, result, bundled);
     }
   });
 }

@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { Problem } from "../../core/errors.ts";
 import { STREAM_CUT } from "./http-transport.ts";
+import { TOO_LARGE } from "./message-buffer.ts";
 
 /**
  * `unsent`: the server provably never ran it, and a new connection may. `answered` and `unauthorised`: it said no.
@@ -17,8 +18,8 @@ export type Failure = "unsent" | "answered" | "unauthorised" | "broke" | "timeou
 
 const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 
-/** A handler that threw halfway, and a proxy that lost its server (-32000) or gave up on it (-32001). */
-const BROKE: number[] = [ProtocolErrorCode.InternalError, -32_000, -32_001];
+/** A handler that threw halfway, a result that was not read, and a proxy that lost its server (-32000) or gave up on it (-32001). */
+const BROKE: number[] = [ProtocolErrorCode.InternalError, TOO_LARGE, -32_000, -32_001];
 
 const BY_STATUS: Record<number, Failure> = {
   // Servers answer 404 for a session that they no longer have.
@@ -31,7 +32,7 @@ const BY_STATUS: Record<number, Failure> = {
 
 export function classify(error: unknown): Failure {
   if (!(error instanceof Error)) return "lost";
-  if (error instanceof Problem) return "answered";
+  if (error instanceof Problem) return error.code === "too_large" ? "broke" : "answered";
   if (error instanceof ProtocolError) {
     if (error.code === STREAM_CUT) return "lost";
     return BROKE.includes(error.code) ? "broke" : "answered";

@@ -1,12 +1,17 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
+import { parseExact } from "../../core/exact-json.ts";
 import type { FileContent } from "../../core/files.ts";
-import type { Json } from "../../core/json.ts";
+import { isObject, type Json } from "../../core/json.ts";
 import type { ToolReply } from "../../core/tools.ts";
 
 const FILES = { count: 10, bytes: 12 * 1024 * 1024 };
 
-/** Turns a result into text, data and files. The text says where each file or link stood. */
-export function replyOf(tool: string, result: CallToolResult): ToolReply {
+/**
+ * Turns a result into text, data and files. The text is all that a model reads, so it holds the data too, and says
+ * where each file or link stood. A `bundled` server's text is already its data in a shorter form.
+ */
+export function replyOf(tool: string, result: CallToolResult, bundled = false): ToolReply {
   const attachments: FileContent[] = [];
   function attach(base64: string, type = "application/octet-stream", uri = ""): string {
     const mimeType = /^[\w.+-]+\/[\w.+-]+/.exec(type.trim().toLowerCase())?.[0] ?? "application/octet-stream";
@@ -28,12 +33,33 @@ export function replyOf(tool: string, result: CallToolResult): ToolReply {
   }
 
   const data = result.structuredContent as Json | undefined;
-  const lines = result.content.map(describe);
-  const wordless = !result.content.some((block) => block.type === "text" && block.text !== "");
-  const text = [...(wordless && data !== undefined ? [JSON.stringify(data)] : []), ...lines].join("\n");
+  const lines = result.content.map(describe).filter((line) => line !== "");
+  if (data !== undefined && !bundled && !isRepeatedIn(result.content, data)) {
+    const hasWords = result.content.some((block) => block.type === "text" && block.text !== "");
+    lines.splice(hasWords ? lines.length : 0, 0, JSON.stringify(data));
+  }
+  const text = lines.join("\n");
   if (!result.isError) return { status: "done", text, data, attachments };
   const status = result._meta?.["countersign/outcome"] === "unknown" ? "unknown" : "failed";
   return { status, text, attachments };
+}
+
+/** Servers often give the same thing in both forms, and wrap it in one field if it is not an object. */
+function isRepeatedIn(content: ContentBlock[], data: Json): boolean {
+  const texts = content.flatMap((block) => (block.type === "text" && block.text ? [block.text] : []));
+  const values = texts.map((text) => {
+    try {
+      return parseExact(text);
+    } catch {
+      return text;
+    }
+  });
+  const forms = [...texts, ...values, ...[values, content].filter(({ length }) => length > 0)];
+  const [only, ...others] = isObject(data) ? Object.entries(data) : [];
+  const isWrapper = others.length === 0 && ["result", "content"].includes(only?.[0] ?? "");
+  return forms.some(
+    (form) => isDeepStrictEqual(form, data) || (isWrapper && isDeepStrictEqual(form, only?.[1])),
+  );
 }
 
 const EXTENSIONS: Record<string, string> = { plain: "txt", mpeg: "mp3", "octet-stream": "bin" };

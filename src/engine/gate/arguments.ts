@@ -3,6 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
 import { messageOf } from "../../core/errors.ts";
 import { asText, type Json, type JsonObject } from "../../core/json.ts";
+import { mapLongIntegers } from "../../core/long-integers.ts";
 import { branchesOf } from "../../core/schema.ts";
 import type { Tool } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
@@ -61,7 +62,8 @@ export function completeArguments(
   const args = JSON.parse(text) as JsonObject;
   try {
     const validate = validatorFor(tool);
-    if (validate(args)) return { args };
+    // The first pass fills in the defaults. The second takes a long id for the integer that it is sent as.
+    if (validate(args) || validate(mapLongIntegers(tool.schema, args, Number))) return { args };
     return { problem: [...new Set(validate.errors?.map(describe))].slice(0, 5).join("; ") };
   } catch (error) {
     return { problem: `they cannot be checked, because the server's schema is faulty (${messageOf(error)})` };

@@ -2,13 +2,15 @@ import { isText, storeFile } from "../../core/files.ts";
 import { mapText } from "../../core/json.ts";
 import type { Change } from "../../core/store.ts";
 import type { CallContext, Outcome, Pause } from "../../core/tools.ts";
-import { clip } from "../../core/words.ts";
+import { clip, count } from "../../core/words.ts";
 import type { Parts } from "../parts.ts";
 import type { Judged } from "./judge.ts";
 
 /** A thread's log is read whole by every worker that takes it up, so longer results are kept beside it. */
 const LONGEST_TEXT = 30_000;
 const LONGEST_DATA = 1_000_000;
+/** A result stays in Redis for the whole retention. */
+const LONGEST_KEPT = 5_000_000;
 
 export interface Executed {
   outcome: Outcome;
@@ -26,7 +28,7 @@ export async function execute(
   const reply = await parts.toolbox.call(tool, args, context);
   if (reply.status === "paused") return reply;
 
-  const text = hideOwn(reply.text);
+  const text = keptOf(hideOwn(reply.text));
   const fits = reply.data !== undefined && JSON.stringify(reply.data).length <= LONGEST_DATA;
   const stored = (reply.attachments ?? []).map((content, index) => {
     const data = isText(content.mimeType) ? Buffer.from(hideOwn(content.data.toString())) : content.data;
@@ -44,4 +46,10 @@ export async function execute(
     changes.push({ do: "put", key: outcome.whole.key, value: text, ttl: parts.retention });
   }
   return { outcome, changes };
+}
+
+/** The note comes first, where every reader sees it. */
+function keptOf(text: string): string {
+  if (text.length <= LONGEST_KEPT) return text;
+  return `[This result has ${count(text.length, "character")}, and only the first ${LONGEST_KEPT.toLocaleString("en")} were kept. Ask for less at a time.]\n${clip(text, LONGEST_KEPT)}`;
 }

@@ -1,5 +1,6 @@
 import { Environment, EvaluationError } from "@marcbachmann/cel-js";
 import { Problem } from "../../core/errors.ts";
+import { isLongInteger } from "../../core/exact-json.ts";
 import { asText, isObject, type Json, type JsonObject } from "../../core/json.ts";
 
 const PLACEHOLDER = /\{\{(.*?)\}\}/gs;
@@ -53,7 +54,7 @@ function evaluate(expression: string, scope: JsonObject): Json | undefined {
   try {
     const value: unknown = cel.evaluate(expression, scope) ?? null;
     const json = JSON.stringify(value, (_, item: unknown) =>
-      typeof item === "bigint" ? Number(item) : item,
+      typeof item === "bigint" ? (isLongInteger(String(item)) ? String : Number)(item) : item,
     );
     return (JSON.parse(json) as Json) ?? undefined;
   } catch (error) {

@@ -65,6 +65,8 @@ export class Conversation {
   async poll(state: Waiting): Promise<CallToolResult> {
     const task = await this.#get(state).catch((error: unknown) => {
       if (error instanceof TaskNotFoundError) throw new OutcomeUnknown("The agent no longer knows the task.");
+      // The host's `fetch` uses this code too. Every later look would fetch the same reply.
+      if ((error as NodeJS.ErrnoException).code === "too_large") throw new OutcomeUnknown(messageOf(error));
     });
     return task ? this.#report(task, state) : pause(state);
   }

@@ -99,7 +99,8 @@ function careful(send: typeof fetch): typeof fetch {
     let size = 0;
     const bounded = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {
-        if ((size += chunk.length) > LARGEST_REPLY) throw new Error("Its reply is over 10 MB.");
+        if ((size += chunk.length) > LARGEST_REPLY)
+          throw Object.assign(new Error("Its reply is over 10 MB."), { code: "too_large" });
         controller.enqueue(chunk);
       },
     });
