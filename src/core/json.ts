@@ -10,11 +10,16 @@ export function asText(value: Json | undefined, indent?: number): string {
   return typeof value === "string" ? value : JSON.stringify(value ?? null, null, indent);
 }
 
-/** Copies a value with every string in it, keys included, passed through `change`. */
+/** Copies a value with every string in it, keys included, passed through `change`. Keys that become the same are numbered. */
 export function mapText<T>(value: T, change: (text: string) => string): T {
   if (typeof value === "string") return change(value) as T;
   if (Array.isArray(value)) return value.map((item: unknown) => mapText(item, change)) as T;
   if (!isObject(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) => [change(key), mapText(item, change)]);
+  const entries = new Map<string, unknown>();
+  for (const [key, item] of Object.entries(value)) {
+    let name = change(key);
+    while (entries.has(name)) name += ` (${entries.size + 1})`;
+    entries.set(name, mapText(item, change));
+  }
   return Object.fromEntries(entries) as T;
 }

@@ -60,7 +60,7 @@ export function controlCommands(controls: Controls, directory: Directory): Comma
           !(await mayShow(directory, { place, requester: { kind: "person", id: to } }, context.run.request))
         )
           return { text: "Revoked." };
-        return { text: `Revoked. ${await nameOf(to)} needs approval for \`${tool}\` again.` };
+        return { text: `Revoked. ${await nameOf(to)} needs approval for \`${tool}\` again.`, private: true };
       },
     },
     brake(

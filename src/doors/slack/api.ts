@@ -15,8 +15,19 @@ const TIMEOUT_MS = 15_000;
 /** How long a look-up that somebody is waiting for will wait out a rate limit. */
 const PATIENCE_MS = 30_000;
 
-/** Slack's ways of saying, with a 200, that it failed and may or may not have acted. */
-const PASSING = ["internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited"];
+/** Slack's ways of saying, with a 200, that it failed for now, and may or may not have acted. */
+const PASSING = [
+  "internal_error",
+  "fatal_error",
+  "service_unavailable",
+  "request_timeout",
+  "ratelimited",
+  "rate_limited",
+  "update_failed",
+  "external_channel_migrating",
+  "team_added_to_org",
+  "org_login_required",
+];
 
 type Args = Record<string, unknown>;
 

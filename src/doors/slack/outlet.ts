@@ -3,7 +3,8 @@ import { messageOf } from "../../core/errors.ts";
 import { personBehind } from "../../core/request.ts";
 import { refusalOf } from "./api.ts";
 import { words } from "./blocks.ts";
-import { Poster, retract, UNAUTHORISED } from "./poster.ts";
+import { Poster, retract } from "./poster.ts";
+import { isPermanent, isUnauthorised } from "./refusals.ts";
 import { code } from "./text/wire.ts";
 import { Cards } from "./cards/cards.ts";
 import type { Door } from "./door.ts";
@@ -13,9 +14,13 @@ import { postQuestion } from "./questions.ts";
 import { erase, eraseOrphans } from "./replies/erase.ts";
 import { acknowledge, LiveMessage, type Showing } from "./replies/live-message.ts";
 import { notify } from "./replies/notice.ts";
-import { Replies } from "./replies/reply.ts";
+import { isPrivate, Replies } from "./replies/reply.ts";
+import { whisper } from "./replies/whisper.ts";
 
 const WORTH_DELIVERING_MS = 24 * 3_600_000;
+
+/** How long a refusal of no known kind may hold up the rest of a thread. A redraw holds up no answer. */
+const UNKNOWN_REFUSAL_MS = 10 * 60_000;
 
 export function slackOutlet(door: Door): Outlet {
   const replies = new Replies(door);
@@ -50,11 +55,11 @@ export function slackOutlet(door: Door): Outlet {
   return {
     deliver: (delivery, attempt) =>
       deliver(delivery, attempt).catch(async (error: unknown) => {
-        const cause = whyHopeless(error, attempt);
+        const cause = whyHopeless(error, delivery, attempt);
         if (!cause) throw error;
         door.logger.error({ kind: delivery.kind, cause }, "gave up on a delivery");
         await apologise(door, delivery, cause, attempt).catch((again: unknown) => {
-          if (!whyHopeless(again, attempt)) throw again;
+          if (!whyHopeless(again, delivery, attempt)) throw again;
         });
       }),
     watch: (request, ids) => new LiveMessage(door, request, ids),
@@ -65,11 +70,14 @@ export function slackOutlet(door: Door): Outlet {
 }
 
 /** Why trying again would change nothing, if it would not. It would also hold up all that is behind. */
-function whyHopeless(error: unknown, { repeat, since }: Attempt): string | undefined {
+function whyHopeless(error: unknown, { kind }: Delivery, { repeat, since }: Attempt): string | undefined {
   const refusal = refusalOf(error);
-  if (refusal)
-    return UNAUTHORISED.includes(refusal) && Date.now() - since < WORTH_DELIVERING_MS ? undefined : refusal;
-  const isOurFault = [TypeError, RangeError, SyntaxError].some((kind) => error instanceof kind);
+  if (isPermanent(error)) return refusal;
+  if (refusal) {
+    const patient = isUnauthorised(error) || kind === "redraw" || kind === "panel";
+    return Date.now() - since < (patient ? WORTH_DELIVERING_MS : UNKNOWN_REFUSAL_MS) ? undefined : refusal;
+  }
+  const isOurFault = [TypeError, RangeError, SyntaxError].some((type) => error instanceof type);
   return isOurFault && repeat ? messageOf(error) : undefined;
 }
 
@@ -85,5 +93,7 @@ async function apologise(door: Door, delivery: Delivery, cause: string, attempt:
     `I could not post ${what}: ${code(door.secrets.hideAll(cause))}. An admin should run \`countersign doctor\`.`,
   );
   const poster = new Poster(door, attempt);
+  if (delivery.kind === "reply" && isPrivate(delivery) && user)
+    return whisper(door, attempt, { place: about.place, user }, "apology", content);
   await poster.inOrDirect(about.place, user, (place) => poster.post(place, "apology", content));
 }

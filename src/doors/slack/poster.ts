@@ -2,31 +2,14 @@ import type { ChatPostMessageResponse } from "@slack/web-api";
 import { newId } from "../../core/ids.ts";
 import type { Attempt, Delivery } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
-import { refusalOf } from "./api.ts";
 import type { Door } from "./door.ts";
 import { messagesIn } from "./history.ts";
+import { isMalformed, isUnreachable } from "./refusals.ts";
 import { unformatted, type Content } from "./text/markdown.ts";
 import type { SlackMessage } from "./text/read-message.ts";
 
 /** Allows for a clock that is ahead of Slack's. */
 const CLOCK_SLACK_MS = 5 * 60_000;
-
-/** Refusals that an admin can put right, after which what was owed should still arrive. */
-export const UNAUTHORISED = ["invalid_auth", "token_revoked", "token_expired", "account_inactive"];
-
-const MALFORMED = [
-  "invalid_blocks",
-  "invalid_attachments",
-  "msg_too_long",
-  "msg_blocks_too_long",
-  "msg_blocks_too_many",
-];
-
-/** Whether Slack refused a call because of its place. It has dozens of reasons for that, so the others are listed. */
-export function isUnreachable(error: unknown): boolean {
-  const refusal = refusalOf(error);
-  return refusal !== undefined && ![...MALFORMED, ...UNAUTHORISED, "missing_scope"].includes(refusal);
-}
 
 /**
  * Posts the messages of one delivery, each exactly once. Slack has no idempotency key, so each carries
@@ -96,7 +79,7 @@ export class Poster {
       );
     };
     return send(content).catch((error: unknown) => {
-      if (!MALFORMED.includes(refusalOf(error) ?? "")) throw error;
+      if (!isMalformed(error)) throw error;
       return send(unformatted(content));
     });
   }

@@ -12,7 +12,7 @@ import { isUserId, type Channel, type Directory, type Person } from "../../core/
 import { messageOf, Problem } from "../../core/errors.ts";
 import { didYouMean } from "../../core/words.ts";
 import { refusalOf, type SlackApi } from "./api.ts";
-import { isUnreachable } from "./poster.ts";
+import { isUnreachable } from "./refusals.ts";
 
 const KEPT_MS = 2 * 60_000;
 

@@ -32,7 +32,7 @@ export class Voice {
   /** Ends a run's progress, and returns the changes that put a step's words there instead. */
   async say(
     run: Run,
-    { text = "", files, exhibits, offers, private: isPrivate }: Step,
+    { text = "", files, exhibits, offers, failed, private: isPrivate }: Step,
     used?: string[],
   ): Promise<Change[]> {
     const { thread, place, requester, quiet } = run.request;
@@ -48,7 +48,8 @@ export class Voice {
         files,
         exhibits,
         offers,
-        private: isPrivate,
+        // Until a tool has been called, a failure concerns nobody else.
+        private: isPrivate ?? (failed && run.steps.every(({ calls }) => calls.length === 0)),
         replaces,
       }),
     ];

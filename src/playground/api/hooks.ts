@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseOrRefuse } from "../block-kit/check.ts";
+import { checkBlocks, parseOrRefuse } from "../block-kit/check.ts";
 import { Refusal } from "../refusal.ts";
 import { BY_BOT } from "../workspace/identity.ts";
 import type { Message } from "../workspace/message.ts";
@@ -21,6 +21,10 @@ export function respond(
   body: unknown,
 ): void {
   const args = parseOrRefuse(responseSchema, body, "invalid_payload");
+  // Slack's hooks are reported to refuse these.
+  if (args.markdown_text !== undefined) throw new Refusal("invalid_payload");
+  if (args.blocks && checkBlocks(args.blocks).some(({ type }) => type === "markdown"))
+    throw new Refusal("invalid_blocks");
   // A response to a click replaces the clicked message unless it says otherwise.
   if (source && (args.delete_original || args.replace_original !== false)) {
     const content = args.delete_original

@@ -40,7 +40,7 @@ export function accountCommands(vaults: Vaults, connectTool: string): Command[] 
         if (!toolset) return which;
         const outcome = run.steps[0]?.calls[0]?.outcome;
         if (!outcome) return { calls: [{ tool: `${toolset}.${connectTool}`, args: {} }] };
-        return { text: outcome.text, failed: outcome.status !== "done" };
+        return { text: outcome.text, failed: outcome.status !== "done", private: true };
       },
     },
     {

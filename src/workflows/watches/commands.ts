@@ -106,6 +106,7 @@ async function list(parts: WatchParts, context: PlanContext): Promise<Step> {
   return {
     text: (await Promise.all(lines)).join("\n") || `Nothing is watched here. ${USAGE}`,
     offers: watches.filter(({ owner }) => owner === askerOf(context)).map(removal),
+    private: true,
   };
 }
 
@@ -133,7 +134,7 @@ async function unwatch(parts: WatchParts, rest: string, context: PlanContext): P
       ? lineOf(parts, each)
       : `- \`${each.id}\``;
   });
-  return { text: `No longer watching:\n\n${(await Promise.all(lines)).join("\n")}` };
+  return { text: `No longer watching:\n\n${(await Promise.all(lines)).join("\n")}`, private: true };
 }
 
 export function watchCommands(parts: WatchParts): Command[] {

@@ -7,10 +7,10 @@ import type { Attempt } from "../../../core/outlet.ts";
 import { personBehind, type Place } from "../../../core/request.ts";
 import { mayShow } from "../../../core/visibility.ts";
 import { listed } from "../../../core/words.ts";
-import { refusalOf } from "../api.ts";
 import { words } from "../blocks.ts";
 import type { Door } from "../door.ts";
-import { isUnreachable, Poster } from "../poster.ts";
+import { Poster } from "../poster.ts";
+import { isPermanent, isUnreachable } from "../refusals.ts";
 import type { Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
 import { audienceOf } from "./audience.ts";
@@ -65,7 +65,8 @@ export class Cards {
     { signal, confirm, ifTakenOver }: Attempt,
   ): Promise<void> {
     ifTakenOver?.({ kind: "redraw", card, anew: true });
-    const { api, engine, store, retention } = this.#door;
+    const { api, engine, store, retention, logger } = this.#door;
+    const failures: unknown[] = [];
     let approvals: Approval[] = [];
     for (const copy of await this.#copies(card)) {
       const { channel, ts } = copy;
@@ -77,12 +78,16 @@ export class Cards {
         await confirm?.();
         return !anew && this.#drawn.get(channel + ts) === drawing ? undefined : { channel, ts, ...content };
       };
-      await api.call("chat.update", args, signal).catch((error: unknown) => {
-        // Someone deleted this copy, or closed its channel. The others still matter.
-        if (!isUnreachable(error)) throw error;
-      });
-      this.#drawn.set(channel + ts, drawing);
+      try {
+        await api.call("chat.update", args, signal);
+        this.#drawn.set(channel + ts, drawing);
+      } catch (error) {
+        // Whatever is wrong with this copy, the others still matter.
+        if (!isUnreachable(error)) failures.push(error);
+        else logger.warn({ card, channel, cause: messageOf(error) }, "gave up on redrawing a copy of a card");
+      }
     }
+    if (failures.length > 0) throw failures.find((error) => !isPermanent(error)) ?? failures[0];
     if (approvals.length > 0 && !approvals.some(isOpen))
       await store.commit([], [{ do: "keep", log: copiesOf(card), ttl: retention }]);
   }
@@ -126,7 +131,8 @@ export class Cards {
     );
     for (const user of missing) {
       const channel = await this.#door.workspace.directChannel(user).catch((error: unknown) => {
-        if (!refusalOf(error)) throw error;
+        if (!isPermanent(error)) throw error;
+        this.#door.logger.warn({ user, cause: messageOf(error) }, "gave up on sending a card to an approver");
       });
       if (!channel || copies.some((copy) => copy.channel === channel)) continue;
       await this.#copy(poster, card, { channel, direct: true }, approvals).catch(this.#skipUnreachable);

@@ -3,19 +3,23 @@ import type { Place } from "../../../core/request.ts";
 import { refusalOf } from "../api.ts";
 import type { Door } from "../door.ts";
 import { messagesIn } from "../history.ts";
+import { isPermanent } from "../refusals.ts";
 import { LIVE, type Showing } from "./live-message.ts";
 
 /** Removes a live message whose run has spoken elsewhere, or has nothing to say. */
 export async function erase(
-  { api }: Door,
+  { api, logger }: Door,
   { channel }: Place,
   { ts, streaming }: Showing,
   signal: AbortSignal,
 ): Promise<void> {
   for (const method of streaming ? ["chat.stopStream", "chat.delete"] : ["chat.delete"]) {
     await api.call(method, { channel, ts }, signal).catch((error: unknown) => {
-      // It is closed, or gone, already.
-      if (!refusalOf(error)) throw error;
+      const cause = refusalOf(error);
+      // Whyever a stream cannot be stopped, its message may still be deleted.
+      if (cause === "message_not_found" || (cause && method === "chat.stopStream")) return;
+      if (!isPermanent(error)) throw error;
+      logger.warn({ channel, cause }, "gave up on removing a progress message");
     });
   }
 }

@@ -11,11 +11,12 @@ import { actions, context } from "../blocks.ts";
 import type { Door } from "../door.ts";
 import { type Drawing, endWith, layOut, type Page } from "../exhibits/lay-out.ts";
 import { offerButtons } from "../offers.ts";
-import { isUnreachable, Poster } from "../poster.ts";
+import { Poster } from "../poster.ts";
+import { isUnreachable } from "../refusals.ts";
 import { toMessages, type Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
 import type { Showing } from "./live-message.ts";
-import { respond } from "./notice.ts";
+import { whisper } from "./whisper.ts";
 
 interface Upload {
   name: string;
@@ -23,6 +24,10 @@ interface Upload {
   id: string;
   read: () => Promise<Buffer | undefined>;
 }
+
+/** Nobody else saw a slash command typed, so nobody else may see what is private in its answer. */
+export const isPrivate = (reply: Reply): boolean =>
+  reply.private === true && reply.place.privateUrl !== undefined;
 
 /** Delivers answers, whole and once. */
 export class Replies {
@@ -39,18 +44,29 @@ export class Replies {
     const exhibits = mapText(exhibitsIn(reply), hideAll);
     const text = exhibits.some(({ replacesText }) => replacesText) ? "" : hideAll(reply.text);
     const pages = layOut(toMessages(text), exhibits);
-    const { place, requester } = reply;
-    const messages = pages.map(({ content }) => content);
-    if (reply.private && place.privateUrl && (await respond(place.privateUrl, messages))) return;
+    const { requester } = reply;
+    let { place } = reply;
+    const secluded = isPrivate(reply);
 
     const footer = [
-      !place.thread && requester.kind === "person" && !place.direct && `For <@${requester.id}>`,
+      !secluded && !place.thread && requester.kind === "person" && !place.direct && `For <@${requester.id}>`,
       reply.used?.length &&
         `Used ${reply.used.slice(0, 10).map(code).join(", ")}${reply.used.length > 10 ? " and more" : ""}`,
     ].filter(Boolean);
     if (footer.length > 0) endWith(pages, [context(footer.join(" · "))]);
 
     if (reply.offers?.length) endWith(pages, [actions(...(await offerButtons(this.#door, reply.offers)))]);
+
+    if (secluded) {
+      const user = requester.id;
+      // Only a real message can have a file, and a table or chart may be refused in any other.
+      if (!reply.files?.length && exhibits.length === 0) {
+        for (const [index, { content }] of pages.entries())
+          await whisper(this.#door, attempt, { place, user }, String(index), content);
+        return;
+      }
+      place = { channel: await this.#door.workspace.directChannel(user), direct: true };
+    }
 
     // The live message, in which an earlier attempt may have put the answer, is older than the delivery.
     const live = reply.replaces as Showing | undefined;

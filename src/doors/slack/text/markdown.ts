@@ -2,6 +2,7 @@ import type { KnownBlock } from "@slack/types";
 import { Lexer, type Token, type Tokens } from "marked";
 import { clip } from "../../../core/words.ts";
 import { preformatted, richText } from "../blocks.ts";
+import { toRichText } from "./rich-text.ts";
 import { escape } from "./wire.ts";
 
 /** Slack refuses a message near 12,000 bytes or 50 blocks, and one Markdown block may become several. */
@@ -20,7 +21,7 @@ interface Piece {
   text: string;
 }
 
-/** Markdown that can ping nobody and load no image. A zero-width space breaks each mention. */
+/** Markdown that can ping nobody and load no image. A zero-width space breaks each mention, so this is only for what nobody copies. */
 export function inert(markdown: string): string {
   return markdown
     .replace(/<(?=[@#!])/g, "<\u200b")
@@ -51,6 +52,14 @@ export function unformatted({ text, blocks }: Content): Content {
   return { text, blocks: blocks.map(literal) };
 }
 
+/** The same, for where Slack takes no `markdown` block. */
+export function withoutMarkdown({ text, blocks }: Content): Content {
+  return {
+    text,
+    blocks: blocks.map((block) => (block.type === "markdown" ? toRichText(block.text) : block)),
+  };
+}
+
 const as = (kind: Piece["kind"], texts: string[]): Piece[] => texts.map((text) => ({ kind, text }));
 
 /** What cannot be read as Markdown, or comes to nothing as Markdown, is shown to the letter. */
@@ -73,7 +82,7 @@ function listPieces(list: string): Piece[] {
   const parts = list.split(NESTED_FENCE);
   for (let at = 0; at < parts.length; at += 4) {
     const [prose = "", indent = "", , code = ""] = parts.slice(at, at + 4);
-    pieces.push(...as("prose", splitText(inert(prose.trim()), MESSAGE_BYTES)));
+    pieces.push(...as("prose", splitText(prose.trim(), MESSAGE_BYTES)));
     pieces.push(...as("code", splitText(code.replace(new RegExp(`^${indent}`, "gm"), ""), MESSAGE_BYTES)));
   }
   return pieces;
@@ -83,21 +92,25 @@ function piecesOf(token: Token): Piece[] {
   if (token.type === "list") return listPieces(token.raw);
   // Code goes in a block that Slack does not interpret, so that it can be copied exactly.
   if (token.type === "code") return as("code", splitText((token as Tokens.Code).text, MESSAGE_BYTES));
-  const text = inert(token.raw.replace(/\n+$/, ""));
+  const text = token.raw.replace(/\n+$/, "");
   if (token.type !== "table") return as("prose", splitText(text, MESSAGE_BYTES));
 
-  const [header = "", rule = "", ...rows] = text.split("\n");
+  const [header = "", rule = "", ...rows] = inert(text).split("\n");
   const head = `${header}\n${rule}\n`;
   const room = MESSAGE_BYTES - Buffer.byteLength(head);
   const fits =
     (token as Tokens.Table).header.length <= TABLE.columns &&
     rows.every((row) => Buffer.byteLength(row) < room);
-  if (!fits || rows.length === 0) return as("code", splitText(token.raw, MESSAGE_BYTES));
+  // Rich text has no tables, so one whose code or addresses would be altered is shown to the letter.
+  if (!fits || rows.length === 0 || text.split("|").some(isAlteredCode))
+    return as("code", splitText(token.raw, MESSAGE_BYTES));
   return as(
     "table",
     splitText(rows.join("\n"), room, TABLE.rows).map((part) => head + part),
   );
 }
+
+const isAlteredCode = (cell: string): boolean => inert(cell) !== cell && /`|\/\/|\/@/.test(cell);
 
 /** Splits at line ends, or failing that at spaces, and never inside a character. */
 export function splitText(text: string, bytes: number, mostLines = Infinity): string[] {
@@ -123,6 +136,7 @@ function toContent(pieces: Piece[]): Content {
   for (const { kind, text } of pieces) {
     const last = blocks.at(-1);
     if (kind === "code") blocks.push(richText(preformatted(text)));
+    else if (inert(text) !== text) blocks.push(toRichText(text));
     else if (last?.type === "markdown") last.text += `\n\n${text}`;
     else blocks.push({ type: "markdown", text });
   }
