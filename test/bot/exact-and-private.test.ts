@@ -38,13 +38,14 @@ test("keys that are masked alike all stay", () => {
 });
 
 test("a slash command's private answer reaches its asker alone, whatever Slack refuses", async () => {
-  const team = await startTeam();
+  const team = await startTeam({ script: [] });
   const type = async (text, channel = OPS) => {
     await team.slack.typeCommand({ user: DAN, channel, text });
     await team.settled();
     return team.told(DAN);
   };
   expect(await type("revoke 0123456789ab")).toMatch(/grant/);
+  expect(await type("remember that I am interviewing")).toContain("I am interviewing");
   // Only the response URL reaches a channel that the bot has not joined.
   expect(await type("help", "C0RANDOM")).toContain("run TOOLSET.TOOL");
 
@@ -55,7 +56,8 @@ test("a slash command's private answer reaches its asker alone, whatever Slack r
       String(url).includes("/respond/") ? new Response("expired_url", { status: 404 }) : real(url, options),
     );
   onTestFinished(() => refusing.mockRestore());
-  expect(await type("tools")).toContain("bank.refund");
+  expect(await type("memories")).toMatch(/For you[^]*I am interviewing/);
+  expect(await type("new")).toContain("Starting afresh");
   team.slack.fail("chat.postEphemeral", { error: "restricted_action" });
   await type("grants");
   expect(team.slack.messages(team.slack.dm(DAN)).map(textOf)).toEqual(["No live grant concerns you."]);

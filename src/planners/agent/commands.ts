@@ -14,7 +14,7 @@ export const newCommand: Command = {
     const waiting = [...thread.open].filter((other) => other !== run).length;
     const still =
       waiting > 0 ? ` ${count(waiting, "earlier request")} will still be finished; \`stop\` ends that.` : "";
-    return { text: `Starting afresh.${still}`, memo: AFRESH };
+    return { text: `Starting afresh.${still}`, memo: AFRESH, private: true };
   },
 };
 

@@ -32,7 +32,7 @@ export function memoryCommands(parts: MemoryParts): Command[] {
       try {
         if (requester.kind !== "person" || quiet)
           throw new Problem("not_a_person", "Only a person in Slack can use memory.");
-        return { ...(await handle(parts, requester.id, context)), unheard: true };
+        return { ...(await handle(parts, requester.id, context)), private: true, unheard: true };
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
         return { text: error.message, failed: true, private: true, unheard: true };
@@ -105,5 +105,5 @@ const list: Handler = async ({ memories }, user, { run }) => {
     groups.length > 0
       ? `${groups.join("\n\n")}\n\nSay \`forget ID\` to delete one.`
       : "Nothing is remembered here. Say `remember that …` to keep something.";
-  return { text, private: true };
+  return { text };
 };

@@ -1,7 +1,7 @@
 import { Problem } from "../../../core/errors.ts";
 import { words } from "../blocks.ts";
 import type { Door } from "../door.ts";
-import { respond } from "../replies/notice.ts";
+import { respond } from "../replies/whisper.ts";
 
 /** Slack waits three seconds for an ack. */
 const DEADLINE_MS = 2500;
@@ -31,7 +31,7 @@ export async function nowOrNever<T>(
   responseUrl: string | undefined,
   work: () => Promise<T>,
 ): Promise<T> {
-  const tell = (text: string): void => void (responseUrl && respond(responseUrl, [words(text)]));
+  const tell = (text: string): void => void (responseUrl && respond(responseUrl, words(text)));
   if (!door.storeIsUp()) {
     tell("I cannot reach Redis, so that did nothing. Try again in a moment.");
     throw new Problem("redis_down", "Redis is down, so Slack got no ack.");
