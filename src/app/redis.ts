@@ -74,7 +74,7 @@ export async function withRedis<T>(
   const redis = await openRedis(
     dev ? { ...env, REDIS_URL: undefined } : env,
     dataDirectory(directory, dev ? "playground" : ""),
-    createLogger("silent", secrets),
+    createLogger("warn", secrets),
   );
   try {
     return await use(redis);

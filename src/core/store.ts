@@ -40,7 +40,7 @@ export interface Claim {
 export interface Store {
   /**
    * Makes all of the changes or none, once. Returns the first guard that does not hold. While the store refuses
-   * changes, a holder's commit waits, so that later calls may overtake it, and any other fails.
+   * changes, a holder's commit or one with no guards waits, so that later calls may overtake it. Any other fails.
    */
   commit(guards: readonly Guard[], changes: readonly Change[]): Promise<Guard | undefined>;
   get(key: string): Promise<string | undefined>;

@@ -109,18 +109,22 @@ test.for([
   expect(team.bank.calls("refund")).toHaveLength(1);
 });
 
-test("a Redis that is full can be opened, and its audit trimmed", async () => {
+test("a Redis that is full can be opened and trimmed, refuses new work, and delays what is only noted", async () => {
   const server = await scratchRedis();
   await (await open(server.socket)).store.commit([], [{ do: "audit", record: "{}" }]);
   await server.client.config("SET", "maxmemory", "1");
   const { audit, store } = await open(server.socket);
-  await expect(store.commit([], append("one"))).rejects.toThrow("OOM");
+  await expect(store.commit([{ is: "entries", log: "log", count: 0 }], append("new"))).rejects.toThrow("OOM");
+  const noted = store.commit([], append("noted"));
   const { head } = await audit.bounds();
   await audit.trim(head);
   expect([await audit.bounds(), await server.client.xlen(keys.audit)]).toEqual([
     { head, checkpoint: head },
     0,
   ]);
+  await server.client.config("SET", "maxmemory", "0");
+  await noted;
+  expect(await store.readLog("log", 0)).toEqual(["noted"]);
 });
 
 test("a use of a rate limit that is made again takes no more room", async () => {

@@ -27,8 +27,9 @@ export function redisStore(
     commit: (guards, changes) =>
       receipts.with(async (receipt) => {
         const fence = guards.find((guard) => guard.is === "holder");
-        // A holder may have what exists nowhere else, such as a write's result. Anyone else can be told to try again.
-        const [replicated, failed] = await (fence ? persist : attempt)(() => {
+        // These store what has already happened, such as a write's result. The rest ask for something, and can be refused.
+        const send = fence || guards.length === 0 ? persist : attempt;
+        const [replicated, failed] = await send(() => {
           gather();
           return Promise.all([
             changes.some((change) => change.do === "replicate") && replication.applies(),
