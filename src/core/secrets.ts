@@ -28,7 +28,10 @@ const KEY_LINES = (() => {
   const gap = String.raw`(?:\s|\\{1,4}[rn]){1,80}`;
   const line = String.raw`(?=[a-z\d+/\\]{0,39}[A-Z])(?:[A-Za-z\d+=]|\\?/){40,8192}`;
   const last = String.raw`(?=[a-z/]{0,39}[A-Z\d+=])[A-Za-z\d+/=]{1,39}(?=(?:${gap})?(?:-----END |$))`;
-  return new RegExp(String.raw`(?<!\\)${line}(?:${gap}${line}){0,200}(?:${gap}${last})?`, "g");
+  return new RegExp(
+    String.raw`(?<=[^A-Za-z\d\\]|\\[rn])${line}(?:${gap}${line}){0,200}(?:${gap}${last})?`,
+    "g",
+  );
 })();
 
 const MASK = "[masked]";

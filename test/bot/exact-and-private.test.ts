@@ -6,7 +6,7 @@ import { ALICE, buttonsOf, DAN, OPS, startTeam, textOf, until } from "../support
 test("code and addresses arrive exact, keep their formatting, and ping nobody", async () => {
   const answer = [
     "Run `dig @192.0.2.53`, **then** open https://example.com/@ops or [the page](https://example.com/@here).",
-    "3. `echo '<!channel>' <@U0BOB>`\n   - `[ ![a] ]` @here\n4. ![graph](https://example.com/a.png)",
+    "3. `echo '<!channel>' <@U0BOB>`\n   - `[ ![a] ]` @here\n4. ![graph](https://example.com/a.png) [no address](http://[)",
     "> ```\n> curl -d @body.json\n> ```",
     "| who | how |\n|---|---|\n| @sre | `ssh @bastion` |",
   ].join("\n\n");
@@ -46,6 +46,7 @@ test("a slash command's private answer reaches its asker alone, whatever Slack r
   };
   expect(await type("revoke 0123456789ab")).toMatch(/grant/);
   expect(await type("remember that I am interviewing")).toContain("I am interviewing");
+  const [kept] = team.slack.ephemerals(DAN).slice(-1);
   // Only the response URL reaches a channel that the bot has not joined.
   expect(await type("help", "C0RANDOM")).toContain("run TOOLSET.TOOL");
 
@@ -61,6 +62,8 @@ test("a slash command's private answer reaches its asker alone, whatever Slack r
   team.slack.fail("chat.postEphemeral", { error: "restricted_action" });
   await type("grants");
   expect(team.slack.messages(team.slack.dm(DAN)).map(textOf)).toEqual(["No live grant concerns you."]);
+  await team.click(DAN, kept, "Forget");
+  expect(textOf(team.slack.messages(team.slack.dm(DAN)).at(-1))).toContain("I have forgotten");
   expect(team.slack.messages(OPS)).toEqual([]);
 });
 

@@ -67,7 +67,7 @@ export function memoryCommands(parts: MemoryParts): Command[] {
 }
 
 const remember: Handler = async (parts, user, { run }) => {
-  const { channel, direct } = run.request.place;
+  const { channel, direct, privateUrl } = run.request.place;
   const { text = "", shared } = factIn(run.request.text) ?? {};
   if (text === "") throw new Problem("no_fact", "Say what to keep, as in `remember that I own checkout`.");
   if (text.length > LONGEST)
@@ -91,7 +91,8 @@ const remember: Handler = async (parts, user, { run }) => {
   });
   return {
     text: `I will remember this ${where}:\n\n> ${text}\n\nTo undo that, say \`forget ${id}\`.`,
-    offers: [{ label: "Forget", command: `forget ${id}` }],
+    // A button under a private answer acts in direct messages, where a channel's memory cannot be reached.
+    offers: shared && privateUrl ? [] : [{ label: "Forget", command: `forget ${id}` }],
   };
 };
 

@@ -91,7 +91,8 @@ function spansOf(any: Token, style: Style): RichTextElement[] {
     case "link":
     case "image": {
       const { href: url, text, raw } = token;
-      if (!/^(?:https?:\/\/|mailto:)\S+$/i.test(url) || url.length > LONGEST_URL) return span(raw, style);
+      if (!/^(?:https?:\/\/|mailto:)\S+$/i.test(url) || !URL.canParse(url) || url.length > LONGEST_URL)
+        return span(raw, style);
       return [{ type: "link", url, ...styled(style), ...(text && text !== url && { text }) }];
     }
     default:
