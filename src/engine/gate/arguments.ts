@@ -4,21 +4,20 @@ import formats from "ajv-formats";
 import { messageOf } from "../../core/errors.ts";
 import { asText, type Json, type JsonObject } from "../../core/json.ts";
 import { mapLongIntegers } from "../../core/long-integers.ts";
-import { branchesOf } from "../../core/schema.ts";
+import { withTimeLimit } from "../../core/time-limit.ts";
 import type { Tool } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
+import { compilePattern, findUndeclared } from "./undeclared.ts";
 
 const MAX_CHARACTERS = 500_000;
 const MAX_DEPTH = 32;
 
-/** Servers write patterns for many dialects, and some are valid only outside Unicode mode. */
-function compilePattern(pattern: string, flags: string): RegExp {
-  try {
-    return new RegExp(pattern, flags);
-  } catch {
-    return new RegExp(pattern);
-  }
-}
+/** Long arguments get more time, so that only a slow schema runs out of it. */
+const CHARACTERS_PER_MS = 1000;
+/** Without these, validating takes time in proportion to the arguments, and is spared the cost of a limit. */
+const MAY_BE_SLOW = /"(?:pattern|patternProperties|format|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
+const TOO_SLOW =
+  "they could not be checked in time, most likely because a `pattern` in the tool's schema is slow to reject one of them. Try a shorter or plainer value";
 
 const OPTIONS: Options = {
   strict: false,
@@ -30,11 +29,13 @@ const OPTIONS: Options = {
   code: { regExp: Object.assign(compilePattern, { code: "new RegExp" }) },
 };
 
-const validators = new WeakMap<object, ValidateFunction>();
+type Validator = { validate: ValidateFunction; mayBeSlow: boolean; hasKeyPatterns: boolean };
 
-function validatorFor(tool: Pick<Tool, "schema">): ValidateFunction {
-  let validate = validators.get(tool);
-  if (!validate) {
+const validators = new WeakMap<object, Validator>();
+
+function validatorFor(tool: Pick<Tool, "schema">): Validator {
+  let validator = validators.get(tool);
+  if (!validator) {
     // `default: null` is how Python servers say "optional", often beside a type that refuses null.
     const text = JSON.stringify(tool.schema, (key, value: Json) =>
       key === "default" && value === null ? undefined : value,
@@ -42,10 +43,15 @@ function validatorFor(tool: Pick<Tool, "schema">): ValidateFunction {
     const { $schema, $async: _, ...schema } = JSON.parse(text) as JsonObject;
     // One instance for each tool, so that one server's `$id` can never stand in for another's.
     const ajv = /draft-0\d/.test(asText($schema)) ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS);
-    validate = formats.default(ajv).removeKeyword("id").compile(schema);
-    validators.set(tool, validate);
+    const validate = formats.default(ajv).removeKeyword("id").compile(schema);
+    validator = {
+      validate,
+      mayBeSlow: MAY_BE_SLOW.test(text),
+      hasKeyPatterns: text.includes('"patternProperties":'),
+    };
+    validators.set(tool, validator);
   }
-  return validate;
+  return validator;
 }
 
 /** The arguments with the schema's defaults filled in, or what is wrong with them. */
@@ -53,34 +59,38 @@ export function completeArguments(
   tool: Pick<Tool, "schema">,
   given: JsonObject,
 ): { args: JsonObject } | { problem: string } {
-  const unsafe = unsafePart(given, 0) ?? undeclaredIn(tool, given);
+  const unsafe = unsafePart(given, 0);
   if (unsafe) return { problem: unsafe };
   const text = JSON.stringify(given);
   if (text.length > MAX_CHARACTERS)
     return { problem: `they are over ${MAX_CHARACTERS.toLocaleString("en")} characters long` };
 
-  const args = JSON.parse(text) as JsonObject;
   try {
-    const validate = validatorFor(tool);
-    // The first pass fills in the defaults. The second takes a long id for the integer that it is sent as.
-    if (validate(args) || validate(mapLongIntegers(tool.schema, args, Number))) return { args };
-    return { problem: [...new Set(validate.errors?.map(describe))].slice(0, 5).join("; ") };
+    const { validate, mayBeSlow, hasKeyPatterns } = validatorFor(tool);
+    const run = (limited: boolean, check: () => string): string =>
+      limited ? (withTimeLimit(check, text.length / CHARACTERS_PER_MS) ?? TOO_SLOW) : check();
+    const args = JSON.parse(text) as JsonObject;
+    const problem =
+      run(hasKeyPatterns, () => whyUndeclared(tool.schema, args)) ||
+      run(mayBeSlow, () => whyInvalid(validate, tool.schema, args));
+    return problem ? { problem } : { args };
   } catch (error) {
     return { problem: `they cannot be checked, because the server's schema is faulty (${messageOf(error)})` };
   }
 }
 
-/** Many servers ignore an unknown argument, so a card could show `dry_run: true` for a call that is the real thing. */
-function undeclaredIn({ schema }: Pick<Tool, "schema">, given: JsonObject): string | undefined {
-  const branches = branchesOf(schema, schema);
-  if (
-    branches.some((each) => each.additionalProperties || each.patternProperties) ||
-    !branches.some((each) => each.properties)
-  )
-    return undefined;
-  const declared = branches.flatMap(({ properties }) => Object.keys(properties ?? {}));
-  const stray = Object.keys(given).find((name) => given[name] !== undefined && !declared.includes(name));
-  return stray === undefined ? undefined : `\`${clip(stray, 60)}\` is not an argument of this tool`;
+/** Empty if all are declared. */
+function whyUndeclared(schema: JsonObject, args: JsonObject): string {
+  const path = findUndeclared(schema, args);
+  return path ? `\`${clip(path.join("."), 120)}\` is not an argument of this tool` : "";
+}
+
+/** Empty if they are valid. */
+function whyInvalid(validate: ValidateFunction, schema: JsonObject, args: JsonObject): string {
+  // The first pass fills in the defaults. The second takes a long id for the integer that it is sent as.
+  if (validate(args) || validate(mapLongIntegers(schema, args, Number))) return "";
+  const problems = new Set(validate.errors?.slice(0, 100).map(describe));
+  return [...problems].slice(0, 5).join("; ") || "the schema refuses them";
 }
 
 function unsafePart(value: Json | undefined, depth: number): string | undefined {

@@ -2,6 +2,7 @@ import { Environment, EvaluationError } from "@marcbachmann/cel-js";
 import { Problem } from "../../core/errors.ts";
 import { isLongInteger } from "../../core/exact-json.ts";
 import { asText, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { withTimeLimit } from "../../core/time-limit.ts";
 
 const PLACEHOLDER = /\{\{(.*?)\}\}/gs;
 
@@ -49,10 +50,11 @@ export function expressionsIn(template: Json | undefined): string[] {
   return typeof template === "object" ? Object.values(template ?? {}).flatMap(expressionsIn) : [];
 }
 
-/** Undefined if something that it needs is missing or null, so that no data is never taken for a low number. */
+/** Undefined if something that it needs is missing or null, so that no data is never taken for a low number, or if it takes too long. */
 function evaluate(expression: string, scope: JsonObject): Json | undefined {
   try {
-    const value: unknown = cel.evaluate(expression, scope) ?? null;
+    const run = cel.parse(expression);
+    const value = withTimeLimit((): unknown => run(scope)) ?? null;
     const json = JSON.stringify(value, (_, item: unknown) =>
       typeof item === "bigint" ? (isLongInteger(String(item)) ? String : Number)(item) : item,
     );
