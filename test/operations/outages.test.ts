@@ -115,6 +115,7 @@ test("a Redis that is full can be opened and trimmed, refuses new work, and dela
   await server.client.config("SET", "maxmemory", "1");
   const { audit, store } = await open(server.socket);
   await expect(store.commit([{ is: "entries", log: "log", count: 0 }], append("new"))).rejects.toThrow("OOM");
+  await store.onPoke(() => {});
   const noted = store.commit([], append("noted"));
   const { head } = await audit.bounds();
   await audit.trim(head);
@@ -124,6 +125,7 @@ test("a Redis that is full can be opened and trimmed, refuses new work, and dela
   ]);
   await server.client.config("SET", "maxmemory", "0");
   await noted;
+  await until(() => server.client.publish(keys.pokes, "poke"));
   expect(await store.readLog("log", 0)).toEqual(["noted"]);
 });
 

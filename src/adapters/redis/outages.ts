@@ -59,6 +59,6 @@ export class Outages {
   };
 }
 
-function isRefusal(error: unknown): boolean {
+export function isRefusal(error: unknown): boolean {
   return REFUSAL.test(messageOf(error));
 }

@@ -2,7 +2,7 @@ import type { Redis } from "ioredis";
 import type { Store } from "../../core/store.ts";
 import { encodeCommit } from "./encode-commit.ts";
 import { keys } from "./keys.ts";
-import type { Outages } from "./outages.ts";
+import { isRefusal, type Outages } from "./outages.ts";
 import { Receipts } from "./receipts.ts";
 import type { Replication } from "./replication.ts";
 import { withScripts } from "./scripts.ts";
@@ -70,7 +70,12 @@ export function redisStore(
     async onPoke(listener) {
       const subscriber = connectAgain();
       subscriber.on("message", (_channel: string, mailbox: string) => listener(mailbox));
-      await subscriber.subscribe(keys.pokes);
+      const subscribe = (): Promise<unknown> => subscriber.subscribe(keys.pokes);
+      // A full Redis 8 refuses to subscribe, and after a reconnection ioredis asks only once.
+      subscriber.on("ready", () => void persist(subscribe).catch(() => {}));
+      await subscribe().catch((error: unknown) => {
+        if (!isRefusal(error)) throw error;
+      });
     },
 
     due: (retryMs) => attempt(() => redis.due(keys.due, Date.now(), Date.now() + retryMs)),
