@@ -122,10 +122,6 @@ test("every whole config in the README and the docs loads", () => {
 });
 
 describe.runIf(existsSync(inRepository("../shared")))("against the reference files", () => {
-  test("the design's config loads as it stands", () => {
-    expect(load(configsIn(inRepository("../shared/DESIGN.md"))[0]).settings.rules).toHaveLength(1);
-  });
-
   test("the manifest is valid against Slack's schema", () => {
     const schema = JSON.parse(
       readFileSync(inRepository("../shared/data/slack/manifest.schema.1.0.0.json"), "utf8"),

@@ -14,7 +14,7 @@ import { listen, startShop, words } from "../toolsets/shop-server.ts";
 const PORT = 24_061;
 const ORIGIN = `http://127.0.0.1:${PORT}`;
 
-export const ALERTS = "C0ALERTS";
+const ALERTS = "C0ALERTS";
 export const PUBLIC_URL = "https://bot.example";
 
 const RUNBOOK = `
