@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Ticket, Tokens } from "../adapters/mcp/auth/sign-in.ts";
 import { messageOf } from "../core/errors.ts";
 import { clip } from "../core/words.ts";
-import { stateOf, type Invitations } from "../workflows/accounts/invitations.ts";
+import { stateOf, type Invitations } from "../features/accounts/invitations.ts";
 import type { Wiring } from "./features.ts";
 
 type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -60,7 +60,7 @@ export function callbackPage({ directory, secrets, logger }: Wiring, invitations
         text: `You have signed in to ${toolset}${account ? ` as ${account}` : ""}. To finish, answer the bot's direct message with this code. Give it to nobody: it lets ${name} (${user}) use your account. If that is not you, close this page, and nothing is connected.`,
       });
     } catch (error) {
-      const cause = clip(secrets.hideAll(messageOf(error)), 300);
+      const cause = clip(secrets.maskSecretsAndTokens(messageOf(error)), 300);
       logger.warn({ cause }, "a sign-in failed");
       show(response, 400, {
         title: "Nothing was connected",

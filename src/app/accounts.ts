@@ -3,12 +3,12 @@ import { clientMetadata, SignIn, type Ticket, type Tokens } from "../adapters/mc
 import { isSigningIn } from "../adapters/mcp/call-as-requester.ts";
 import { CONNECT_TOOL } from "../adapters/mcp/own-tools.ts";
 import { Problem } from "../core/errors.ts";
-import type { Store } from "../core/store.ts";
+import type { Store } from "../storage/backend.ts";
 import { closeQuestion } from "../doors/slack/questions.ts";
-import { accountCommands, accountsSection } from "../workflows/accounts/commands.ts";
-import { Invitations } from "../workflows/accounts/invitations.ts";
-import { Seal } from "../workflows/accounts/seal.ts";
-import { Vault } from "../workflows/accounts/vault.ts";
+import { accountCommands, accountsSection } from "../features/accounts/commands.ts";
+import { Invitations } from "../features/accounts/invitations.ts";
+import { Seal } from "../features/accounts/seal.ts";
+import { Vault } from "../features/accounts/vault.ts";
 import { callbackPage, startPage } from "./account-pages.ts";
 import type { Config } from "./config/load.ts";
 import { oauthSettings } from "./credentials.ts";

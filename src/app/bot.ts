@@ -7,7 +7,7 @@ import { slackOutlet } from "../doors/slack/outlet.ts";
 import { slackBoard } from "../doors/slack/panels.ts";
 import { Engine } from "../engine/index.ts";
 import { CommandPlanner } from "../planners/command/command-planner.ts";
-import { controlCommands } from "../workflows/control-commands.ts";
+import { controlCommands } from "../features/control-commands.ts";
 import type { Config } from "./config/load.ts";
 import { addFeatures, emptyHooks, withGroups } from "./features.ts";
 import { portIn, serve, type Routes } from "./http.ts";

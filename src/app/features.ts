@@ -6,11 +6,11 @@ import type { Model } from "../core/model.ts";
 import type { Board } from "../core/outlet.ts";
 import type { Agent, Command } from "../core/planner.ts";
 import type { Secrets } from "../core/secrets.ts";
-import type { Store } from "../core/store.ts";
+import type { Store } from "../storage/backend.ts";
 import type { SlackApi } from "../doors/slack/api.ts";
 import type { Door } from "../doors/slack/door.ts";
 import type { Workspace } from "../doors/slack/workspace.ts";
-import type { Crew, Engine } from "../engine/index.ts";
+import type { Extensions, Engine } from "../engine/index.ts";
 import type { Config } from "./config/load.ts";
 import { addAgent } from "./features/agent.ts";
 import { addConnections } from "./features/connections.ts";
@@ -23,7 +23,7 @@ import type { Routes } from "./http.ts";
 import type { ChannelIds } from "./policy.ts";
 
 /** Where a feature plugs in. */
-export interface Hooks extends Omit<Crew, "outlet">, Pick<Door, "overhearers" | "homeSections"> {
+export interface Hooks extends Omit<Extensions, "outlet">, Pick<Door, "appPostListeners" | "homeSections"> {
   commands: Command[];
   routes: Routes;
   /** Groups of people that are not Slack's own, by name. */
@@ -76,10 +76,10 @@ export function emptyHooks(): Hooks {
   return {
     commands: [],
     planners: [],
-    briefers: [],
-    finishers: [],
+    contextProviders: [],
+    answerProcessors: [],
     desks: {},
-    overhearers: [],
+    appPostListeners: [],
     homeSections: [],
     routes: {},
     groups: new Map(),

@@ -10,8 +10,11 @@ export function createLogger(level: string | undefined, secrets: Secrets): Logge
     {
       level: known ?? "info",
       timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (label) => ({ level: label }), log: (fields) => mapText(fields, secrets.hideAll) },
-      hooks: { streamWrite: secrets.hideAll },
+      formatters: {
+        level: (label) => ({ level: label }),
+        log: (fields) => mapText(fields, secrets.maskSecretsAndTokens),
+      },
+      hooks: { streamWrite: secrets.maskSecretsAndTokens },
     },
     process.stderr,
   );

@@ -5,7 +5,7 @@ import { tokensIn, type Usage } from "../core/model.ts";
 import { checkDay } from "../planners/agent/budget.ts";
 import { generate } from "../planners/agent/generate.ts";
 import { Ledger } from "../planners/agent/ledger.ts";
-import { reviseRecord } from "../workflows/revise-record.ts";
+import { reviseRecord } from "../features/revise-record.ts";
 import type { ToolsetConfig } from "./config/toolsets.ts";
 import type { Wiring } from "./features.ts";
 import { budgetOf } from "./models.ts";
@@ -26,7 +26,7 @@ export function samplerFor(
     await checkDay(agent, budgetOf(config.settings, agent), ledger);
     const prompt = mapText(
       { system: system || "Answer briefly.", turns, tools: [], textOnly: true },
-      secrets.hideOwn,
+      secrets.maskConfiguredSecrets,
     );
     const longest = Math.max(1, Math.min(maxTokens, most));
 
@@ -66,7 +66,7 @@ export function samplerFor(
       await (heard === "" ? spend(-held) : settle({ input, cached: 0, output: tokensIn(heard) }));
       if (enough.signal.aborted) return { model: model.name, text: heard.slice(0, room), cut: true };
       // The server is told this, and a provider's error may quote the key.
-      throw new Problem("sampling_failed", secrets.hideAll(messageOf(error)));
+      throw new Problem("sampling_failed", secrets.maskSecretsAndTokens(messageOf(error)));
     }
   };
 }

@@ -35,7 +35,9 @@ export async function openToolbox(
     return toolbox;
   } catch (error) {
     await toolbox.close();
-    throw error instanceof Problem ? new Problem(error.code, secrets.hideAll(error.message)) : error;
+    throw error instanceof Problem
+      ? new Problem(error.code, secrets.maskSecretsAndTokens(error.message))
+      : error;
   }
 }
 
@@ -58,7 +60,7 @@ async function specOf(
   } = toolset;
   const url = toolset.url ?? toolset.a2a;
   // A secret that is rotated does not make it another server.
-  const stable = mapText(target, config.secrets.hideOwn);
+  const stable = mapText(target, config.secrets.maskConfiguredSecrets);
   return {
     name,
     source: await sourceOf(config, name, toolset, host),

@@ -98,7 +98,7 @@ function looksSecret(before: string, value: string): boolean {
     /([\w-]{1,100})\\?"?[=:](?!\/\/)(?=\s*([^&]{1,200}))/g,
   ))
     learnSecret(secrets, key, given.trim().replace(/^(?:bearer|basic)$/i, ""));
-  return secrets.hideAll(value) !== value || KEY_LIKE.test(value);
+  return secrets.maskSecretsAndTokens(value) !== value || KEY_LIKE.test(value);
 }
 
 function variableName(text: string): string {

@@ -40,7 +40,9 @@ export async function doctor(options: ConfigOption): Promise<void> {
   const findings = groups.flat();
   for (const [mark, subject, detail] of findings)
     console.log(
-      config.secrets.hideAll(`${mark.padEnd(5)} ${subject}: ${detail.replaceAll("\n", "\n      ")}`),
+      config.secrets.maskSecretsAndTokens(
+        `${mark.padEnd(5)} ${subject}: ${detail.replaceAll("\n", "\n      ")}`,
+      ),
     );
   if (findings.some(([mark]) => mark === "FAIL")) process.exitCode = 1;
 }

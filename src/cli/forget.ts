@@ -2,12 +2,12 @@ import { openVaults } from "../app/accounts.ts";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { userId } from "../app/config/values.ts";
 import { Problem } from "../core/errors.ts";
-import type { Store } from "../core/store.ts";
+import type { Store } from "../storage/backend.ts";
 import { count } from "../core/words.ts";
 import { threadOf } from "../doors/slack/door.ts";
 import { eraseThread } from "../engine/threads/erase.ts";
-import { forgetTokens } from "../workflows/accounts/index.ts";
-import { Memories } from "../workflows/memory/index.ts";
+import { forgetTokens } from "../features/accounts/index.ts";
+import { Memories } from "../features/memory/index.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { withBotData } from "./with-bot-data.ts";
 

@@ -37,8 +37,10 @@ export async function show(given: string, options: Options): Promise<void> {
 
   const text = options.json
     ? JSON.stringify({ id: thread.id, events, audit })
-    : reveal(tell(thread, records, inScope, { hide: config.secrets.hideAll, full: options.full }));
-  console.log(config.secrets.hideAll(text));
+    : reveal(
+        tell(thread, records, inScope, { hide: config.secrets.maskSecretsAndTokens, full: options.full }),
+      );
+  console.log(config.secrets.maskSecretsAndTokens(text));
 }
 
 function tell(

@@ -20,7 +20,9 @@ export async function tools(options: ConfigOption): Promise<void> {
       ];
       console.log(
         stripVTControlCharacters(
-          config.secrets.hideAll([name, ...(lines.length > 0 ? lines : ["no tools"])].join("\n  ")),
+          config.secrets.maskSecretsAndTokens(
+            [name, ...(lines.length > 0 ? lines : ["no tools"])].join("\n  "),
+          ),
         ),
       );
     }

@@ -1,4 +1,4 @@
-import type { Change, Store } from "./store.ts";
+import type { Change, Store } from "../storage/backend.ts";
 
 export interface FileContent {
   name: string;

@@ -44,7 +44,10 @@ export interface Command {
 }
 
 /** Tells a run what it should know besides its request, such as what has been remembered. */
-export type Briefer = (request: Request, context: { agent: Agent; thread: Thread }) => Promise<Remark[]>;
+export type ContextProvider = (
+  request: Request,
+  context: { agent: Agent; thread: Thread },
+) => Promise<Remark[]>;
 
 /** Has the last word on an answer, whichever planner wrote it. */
-export type Finisher = (answer: Step, context: PlanContext) => Promise<Step> | Step;
+export type AnswerProcessor = (answer: Step, context: PlanContext) => Promise<Step> | Step;

@@ -51,12 +51,12 @@ export class Secrets {
   }
 
   /** Hides the secrets in our own configuration, which nobody may see. */
-  readonly hideOwn = (text: string): string =>
+  readonly maskConfiguredSecrets = (text: string): string =>
     this.#values.reduce((result, secret) => result.replaceAll(secret, "[secret]"), text);
 
   /** Also hides whatever looks like a token, for channels and logs. */
-  readonly hideAll = (text: string): string =>
-    this.hideOwn(text)
+  readonly maskSecretsAndTokens = (text: string): string =>
+    this.maskConfiguredSecrets(text)
       .replace(KEY_BLOCK, (block) => block.replace(KEY_LINES, MASK))
       .replace(TOKEN_SHAPES, MASK);
 }

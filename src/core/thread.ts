@@ -36,7 +36,7 @@ export interface Step {
 /** A button. Pressing it is the same as typing its command, so it grants nothing. */
 export type Offer = { label: string; command: string };
 
-export type Happening =
+export type RunEvent =
   | {
       type: "request";
       v: 1;
@@ -66,7 +66,7 @@ export type Happening =
   | { type: "note"; text: string };
 
 /** One entry in a thread's log. */
-export type ThreadEvent = Happening & { run: string; at: number };
+export type ThreadEvent = RunEvent & { run: string; at: number };
 
 export interface Call extends PlannedCall {
   id: string;

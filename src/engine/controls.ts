@@ -5,20 +5,20 @@ import { liveGrants, revocation, stillStanding } from "./approvals/grants.ts";
 import { approverEntries } from "./approvals/needs.ts";
 import { indexes, loadApprovals } from "./approvals/records.ts";
 import { audit } from "./audit/record.ts";
-import { PAUSED } from "./gate/brakes.ts";
-import type { Parts } from "./parts.ts";
+import { PAUSED } from "./gate/limits.ts";
+import type { EngineDeps } from "./deps.ts";
 
 /** What people can see of, and do to, the engine as a whole. */
 export class Controls {
-  readonly #parts: Parts;
+  readonly #deps: EngineDeps;
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
+  constructor(deps: EngineDeps) {
+    this.#deps = deps;
   }
 
   /** Why a person may not use the bot at all, if they may not. */
   async refusalFor(user: string): Promise<string | undefined> {
-    const { directory, policy } = this.#parts;
+    const { directory, policy } = this.#deps;
     return whyRefused(await directory.person(user), [...policy.guests, ...approverEntries(policy)]);
   }
 
@@ -34,8 +34,8 @@ export class Controls {
   /** The newest approvals on which a person's vote would count. */
   async waitingFor(user: string, limit: number): Promise<Approval[]> {
     const entries = [user];
-    for (const group of approverEntries(this.#parts.policy).filter((entry) => !isUserId(entry))) {
-      if (await isAmong(this.#parts.directory, user, [group])) entries.push(group);
+    for (const group of approverEntries(this.#deps.policy).filter((entry) => !isUserId(entry))) {
+      if (await isAmong(this.#deps.directory, user, [group])) entries.push(group);
     }
     const counts = (approval: Approval): boolean =>
       approval.needs.some((need, index) => {
@@ -52,7 +52,7 @@ export class Controls {
 
   /** The live grants that a person holds, gave or could have given. An admin sees all. */
   async grants(user: string): Promise<Grant[]> {
-    const { store, directory, policy } = this.#parts;
+    const { store, directory, policy } = this.#deps;
     const grants = await liveGrants(store);
     const concerns = await Promise.all(
       grants.map(({ to, by, needs }) =>
@@ -60,7 +60,7 @@ export class Controls {
       ),
     );
     return stillStanding(
-      this.#parts,
+      this.#deps,
       grants.filter((_, index) => concerns[index]),
     );
   }
@@ -69,17 +69,17 @@ export class Controls {
     const grant = (await this.grants(user)).find((each) => each.id === id);
     if (!grant)
       throw new Problem("no_grant", "You have no live grant with that id. Say `grants` to list them.");
-    await this.#parts.mail.commit([], revocation(this.#parts.secrets, grant, user));
+    await this.#deps.mail.commit([], revocation(this.#deps.secrets, grant, user));
     return grant;
   }
 
   /** Who paused all writes, if they are paused. */
   pausedBy(): Promise<string | undefined> {
-    return this.#parts.store.get(PAUSED);
+    return this.#deps.store.get(PAUSED);
   }
 
   async setPaused(paused: boolean, user: string): Promise<void> {
-    const { directory, policy, mail, secrets } = this.#parts;
+    const { directory, policy, mail, secrets } = this.#deps;
     if (!(await isAmong(directory, user, policy.admins, true))) {
       throw new Problem(
         "not_admin",
@@ -93,7 +93,7 @@ export class Controls {
   }
 
   async #listed(names: string[], limit: number): Promise<Approval[]> {
-    const { store } = this.#parts;
+    const { store } = this.#deps;
     const ids = await Promise.all(names.map((index) => store.members(index, { limit })));
     const approvals = await loadApprovals(store, [...new Set(ids.flat())]);
     return approvals.sort((a, b) => b.createdAt - a.createdAt).slice(0, limit);

@@ -6,7 +6,7 @@ import { code } from "../../src/doors/slack/text/wire.ts";
 import { call, say, use } from "../support/gemini-stand-in.ts";
 import { ALICE, startTeam, textOf } from "../support/team.ts";
 
-const { hideAll } = new Secrets();
+const { maskSecretsAndTokens } = new Secrets();
 const [BEGIN, END] = ["BEGIN", "END"].map((word) => `-----${word} PRIVATE KEY-----`);
 const GREP = `grep -e '${BEGIN}' a ; rm -rf /srv/data`;
 const TOKEN = `ghp_${"a1".repeat(18)}`;
@@ -22,7 +22,7 @@ test.each([
   "sk-production-database-cluster-primary-eu",
   "npm_config_registry_of_the_company",
 ])("%j holds no secret, and is shown whole", (text) => {
-  expect(hideAll(text)).toBe(text);
+  expect(maskSecretsAndTokens(text)).toBe(text);
 });
 
 test.each([
@@ -32,7 +32,7 @@ test.each([
   [`${TOKEN};reboot`, "[masked];reboot"],
   [`${BEGIN}\n${"Ab1/".repeat(16)}\nreboot\n${END}`, `${BEGIN}\n[masked]\nreboot\n${END}`],
 ])("of %j only the secret is masked", (text, shown) => {
-  expect(hideAll(text)).toBe(shown);
+  expect(maskSecretsAndTokens(text)).toBe(shown);
 });
 
 test("a real key is masked however it is written, and what follows it is not", () => {
@@ -40,19 +40,19 @@ test("a real key is masked however it is written, and what follows it is not", (
   const pem = String(privateKey.export({ type: "pkcs8", format: "pem" }));
   for (const gap of ["\n", "\r\n", "\\n", "\\\\n", " ", "\n    ", ""]) {
     const written = (text) => `${text.replaceAll("\n", gap)}; reboot`;
-    expect(hideAll(written(pem))).toBe(written(`${BEGIN}\n[masked]\n${END}\n`));
+    expect(maskSecretsAndTokens(written(pem))).toBe(written(`${BEGIN}\n[masked]\n${END}\n`));
   }
-  expect(hideAll(pem.slice(0, 240))).toBe(`${BEGIN}\n[masked]`);
+  expect(maskSecretsAndTokens(pem.slice(0, 240))).toBe(`${BEGIN}\n[masked]`);
 
   const locked = privateKey.export({ type: "pkcs1", format: "pem", cipher: "aes-128-cbc", passphrase: "x" });
   for (const text of [String(locked), pem.replaceAll("\n", "\n> "), pem.replaceAll("/", "\\/")])
-    expect(hideAll(text).replace(/DEK-Info.*/, "")).not.toMatch(/[\w+/]{40}/);
+    expect(maskSecretsAndTokens(text).replace(/DEK-Info.*/, "")).not.toMatch(/[\w+/]{40}/);
 });
 
 test("no name or letter of an argument can pass for another", () => {
-  expect(argumentsLine({ "a=1 b": 2, env: "pr\u043ed", city: "Москва", wait: "5μs" }, hideAll)).toBe(
-    '"a=1 b"=2 env=pr⟨U+043E⟩d city=Москва wait=5μs',
-  );
+  expect(
+    argumentsLine({ "a=1 b": 2, env: "pr\u043ed", city: "Москва", wait: "5μs" }, maskSecretsAndTokens),
+  ).toBe('"a=1 b"=2 env=pr⟨U+043E⟩d city=Москва wait=5μs');
   expect(code("echo `id`")).toBe("`echo ⟨U+0060⟩id⟨U+0060⟩`");
 });
 

@@ -78,7 +78,9 @@ test("variables are text, whatever they hold, and only secret ones are masked", 
     { ODD: 'a"\nrules: []', X: "very-private" },
   );
   expect(settings.toolsets.files.env).toMatchObject({ A: 'a"\nrules: []', B: "info", C: "${KEPT}" });
-  expect(secrets.hideOwn("very-private hunter22 rules: [] info")).toBe("[secret] [secret] rules: [] info");
+  expect(secrets.maskConfiguredSecrets("very-private hunter22 rules: [] info")).toBe(
+    "[secret] [secret] rules: [] info",
+  );
 });
 
 test(".env is read as people save it", () => {

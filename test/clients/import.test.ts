@@ -54,7 +54,7 @@ test("an editor's servers are imported with every tool gated, reads suggested an
     },
   });
   expect(settings.agents.helper.toolsets).toEqual(["tasks", "my-files", "bank", "server-1db"]);
-  expect(secrets.hideOwn(JSON.stringify(settings))).not.toContain("hush");
+  expect(secrets.maskConfiguredSecrets(JSON.stringify(settings))).not.toContain("hush");
   await run();
   expect(readFileSync(config, "utf8")).toBe(written);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { hearWishes } from "../../src/workflows/watches/parse-wishes.ts";
-import { nextCheck } from "../../src/workflows/watches/timing.ts";
+import { hearWishes } from "../../src/features/watches/parse-wishes.ts";
+import { nextCheck } from "../../src/features/watches/timing.ts";
 
 const filing = (ticker, ...forms) => ({
   kind: "filing",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { factIn, unwantedIn } from "../../src/workflows/memory/phrases.ts";
+import { factIn, unwantedIn } from "../../src/features/memory/phrases.ts";
 
 test.each([
   ["Remember, I asked for quarterly figures", undefined],

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { saveKind } from "../../src/workflows/alerts/episodes.ts";
-import { fold } from "../../src/workflows/alerts/fold.ts";
-import { readPost } from "../../src/workflows/alerts/read-post.ts";
-import { readNotification, titleOf } from "../../src/workflows/alerts/sighting.ts";
+import { saveKind } from "../../src/features/alerts/episodes.ts";
+import { fold } from "../../src/features/alerts/fold.ts";
+import { readPost } from "../../src/features/alerts/read-post.ts";
+import { readNotification, titleOf } from "../../src/features/alerts/sighting.ts";
 
 const HOUR = 3_600_000;
 

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { connectRedis } from "../../src/adapters/redis/connect.ts";
 import { keys } from "../../src/adapters/redis/keys.ts";
 import { withScripts } from "../../src/adapters/redis/scripts.ts";
-import { use } from "../../src/engine/gate/brakes.ts";
+import { use } from "../../src/engine/gate/limits.ts";
 import { say } from "../support/gemini-stand-in.ts";
 import { redisProxy } from "../support/redis-proxy.ts";
 import { gate, scratchRedis } from "../support/scratch.ts";

@@ -3,7 +3,7 @@ import type { AuditLog } from "../../core/audit.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { Logger } from "../../core/logger.ts";
 import type { Scheduler } from "../../core/scheduler.ts";
-import type { Queue, Store } from "../../core/store.ts";
+import type { Queue, Store } from "../../storage/backend.ts";
 import { parseAddress, type Topology } from "./address.ts";
 import { redisAuditLog } from "./audit-log.ts";
 import { openClient, untilReady } from "./client.ts";
@@ -12,7 +12,7 @@ import { keys } from "./keys.ts";
 import { Outages } from "./outages.ts";
 import { Replication } from "./replication.ts";
 import { checkServer, type Info } from "./server-info.ts";
-import { redisStore } from "./store.ts";
+import { redisStore } from "./backend.ts";
 
 export interface RedisConnection {
   store: Store;

@@ -1,5 +1,5 @@
 import { recordDigest } from "../../core/audit.ts";
-import type { Change, Guard } from "../../core/store.ts";
+import type { Change, Guard } from "../../storage/backend.ts";
 import { keys } from "./keys.ts";
 import type { Receipt } from "./receipts.ts";
 

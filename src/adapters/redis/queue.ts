@@ -1,6 +1,6 @@
 import { Queue as Jobs, Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import type { Queue } from "../../core/store.ts";
+import type { Queue } from "../../storage/backend.ts";
 import { PREFIX } from "./keys.ts";
 
 /** Threads mostly wait for a model, so one process can hold many. */

@@ -55,7 +55,7 @@ export function loadConfig(
     const messages = problems.map(
       ({ offset, message }) => `${file}:${lines.linePos(offset).line}: ${message}`,
     );
-    throw new Problem("bad_config", secrets.hideAll([...new Set(messages)].join("\n")));
+    throw new Problem("bad_config", secrets.maskSecretsAndTokens([...new Set(messages)].join("\n")));
   };
   const reject = (flaws: Flaw[]): void =>
     fail(

@@ -24,7 +24,7 @@ function addResults(
   const parts = { store, retention, thread: (id: string) => engine.thread(id) };
   const attachCsv = csvOnRequest(parts);
   hooks.commands.push(...resultCommands(parts));
-  hooks.finishers.push((answer, context) => {
+  hooks.answerProcessors.push((answer, context) => {
     const { name } = context.agent;
     if (context.run.planner !== AGENT || answer.failed) return answer;
     const { tables = true, figure_check: check = financeOf.has(name) } = config.settings.agents[name] ?? {};
@@ -36,7 +36,7 @@ async function addWatches(wiring: Wiring, financeOf: Map<string, string>): Promi
   const { config, hooks, engine, store, directory, agents } = wiring;
   const { watches: settings, admins, guests } = config.settings;
   const { WATCH_DESK, WATCH_INSTRUCTION, offerWatches, watchCommands, watchDesk, watchesAtHome } =
-    await import("../../workflows/watches/index.ts");
+    await import("../../features/watches/index.ts");
   const named = [...guests, ...agents.flatMap(({ dm }) => (Array.isArray(dm) ? dm : []))];
   const parts = {
     engine,
@@ -50,7 +50,7 @@ async function addWatches(wiring: Wiring, financeOf: Map<string, string>): Promi
   hooks.commands.push(...watchCommands(parts));
   hooks.desks[WATCH_DESK] = watchDesk(parts);
   hooks.homeSections.push(watchesAtHome(parts));
-  hooks.finishers.push((answer, { run, agent }) =>
+  hooks.answerProcessors.push((answer, { run, agent }) =>
     run.planner === AGENT && financeOf.has(agent.name) ? offerWatches(answer) : answer,
   );
   for (const agent of agents) if (financeOf.has(agent.name)) agent.instruction += `\n\n${WATCH_INSTRUCTION}`;

@@ -1,4 +1,4 @@
-import { Memories, memoryBriefer, memoryCommands, memorySection } from "../../workflows/memory/index.ts";
+import { Memories, memoryContext, memoryCommands, memorySection } from "../../features/memory/index.ts";
 import type { Wiring } from "../features.ts";
 
 export function addMemory({ hooks, store, directory, secrets }: Wiring): void {
@@ -9,6 +9,6 @@ export function addMemory({ hooks, store, directory, secrets }: Wiring): void {
       () => false,
     );
   hooks.commands.push(...memoryCommands({ memories, directory, secrets, isPublic }));
-  hooks.briefers.push(memoryBriefer(memories, directory));
+  hooks.contextProviders.push(memoryContext(memories, directory));
   hooks.homeSections.push(memorySection(memories));
 }

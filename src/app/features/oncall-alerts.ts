@@ -1,22 +1,22 @@
 import { alertWebhook } from "../../doors/webhooks/alert-webhook.ts";
 import { booksFor } from "../../planners/runbook/runbook-planner.ts";
 import { startsOn, type Runbook } from "../../planners/runbook/runbook.ts";
-import { workDesk } from "../../workflows/alerts/desk.ts";
-import { DESK, overhear, report } from "../../workflows/alerts/intake.ts";
-import type { AlertParts, Watch } from "../../workflows/alerts/parts.ts";
-import { readNotification } from "../../workflows/alerts/sighting.ts";
-import { evidenceBriefer, triagePlanner } from "../../workflows/alerts/triage.ts";
-import { opsLookUp } from "../../workflows/oncall/ops.ts";
+import { workDesk } from "../../features/alerts/desk.ts";
+import { DESK, receivePost, report } from "../../features/alerts/intake.ts";
+import type { AlertDeps, Watch } from "../../features/alerts/parts.ts";
+import { readNotification } from "../../features/alerts/sighting.ts";
+import { evidenceContext, triagePlanner } from "../../features/alerts/triage.ts";
+import { opsLookUp } from "../../features/oncall/ops.ts";
 import type { Wiring } from "../features.ts";
 
 export function addAlerts(wiring: Wiring, books: Runbook[]): void {
   const { config, hooks, engine, toolbox, idOf } = wiring;
   const watches = new Map(watchesOf(wiring, books).map((watch) => [watch.channel, watch]));
-  const parts: AlertParts = { ...wiring, catalogue: toolbox, lookUp: opsLookUp(engine, toolbox), watches };
-  hooks.overhearers.push((post) => overhear(parts, post));
-  hooks.desks[DESK] = (hold) => workDesk(parts, hold);
+  const parts: AlertDeps = { ...wiring, catalogue: toolbox, lookUp: opsLookUp(engine, toolbox), watches };
+  hooks.appPostListeners.push((post) => receivePost(parts, post));
+  hooks.desks[DESK] = (lease) => workDesk(parts, lease);
   hooks.planners.push(triagePlanner);
-  hooks.briefers.push(evidenceBriefer);
+  hooks.contextProviders.push(evidenceContext);
 
   for (const [name, { token, channel }] of Object.entries(config.settings.alert_webhooks)) {
     if (!watches.has(idOf(channel))) {

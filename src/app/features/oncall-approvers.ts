@@ -3,9 +3,9 @@ import { LRUCache } from "lru-cache";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { didYouMean } from "../../core/words.ts";
 import { refusalOf, type SlackApi } from "../../doors/slack/api.ts";
-import { services } from "../../workflows/alerts/target.ts";
-import { dataOf, opsLookUp, opsTool, type Asker } from "../../workflows/oncall/ops.ts";
-import { onCallGroup, readEntry } from "../../workflows/oncall/who-is-on-call.ts";
+import { services } from "../../features/alerts/target.ts";
+import { dataOf, opsLookUp, opsTool, type Asker } from "../../features/oncall/ops.ts";
+import { onCallGroup, readEntry } from "../../features/oncall/who-is-on-call.ts";
 import type { Wiring } from "../features.ts";
 
 const EMAIL_SCOPE = "users:read.email";

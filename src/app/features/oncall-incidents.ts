@@ -1,7 +1,7 @@
-import { incidentCommand } from "../../workflows/incidents/command.ts";
-import { Incidents } from "../../workflows/incidents/incidents.ts";
-import { handoffCommand } from "../../workflows/oncall/handoff.ts";
-import { opsLookUp } from "../../workflows/oncall/ops.ts";
+import { incidentCommand } from "../../features/incidents/command.ts";
+import { Incidents } from "../../features/incidents/incidents.ts";
+import { handoffCommand } from "../../features/oncall/handoff.ts";
+import { opsLookUp } from "../../features/oncall/ops.ts";
 import type { Wiring } from "../features.ts";
 
 export function addIncidents(wiring: Wiring): void {

@@ -1,9 +1,9 @@
 import { didYouMean } from "../../core/words.ts";
 import { booksFor } from "../../planners/runbook/runbook-planner.ts";
 import type { Runbook } from "../../planners/runbook/runbook.ts";
-import { scheduleCommand } from "../../workflows/schedules/command.ts";
-import { runSchedules } from "../../workflows/schedules/run-schedules.ts";
-import type { Errand } from "../../workflows/schedules/start-run.ts";
+import { scheduleCommand } from "../../features/schedules/command.ts";
+import { runSchedules } from "../../features/schedules/run-schedules.ts";
+import type { Errand } from "../../features/schedules/start-run.ts";
 import type { Settings } from "../config/schema.ts";
 import type { Wiring } from "../features.ts";
 

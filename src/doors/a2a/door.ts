@@ -6,7 +6,7 @@ import { A2AError } from "@a2a-js/sdk/errors";
 import { JsonRpcTransportHandler, ServerCallContext, validateVersion } from "@a2a-js/sdk/server";
 import { Problem } from "../../core/errors.ts";
 import { isObject } from "../../core/json.ts";
-import { wordsFor, type Client, type ClientParts, type Visit } from "../clients/client.ts";
+import { wordsFor, type Client, type ClientDeps, type Visit } from "../clients/client.ts";
 import { agentCard, legacyCard, type Profile } from "./card.ts";
 import { Handler } from "./handler.ts";
 import { Tasks } from "./tasks.ts";
@@ -27,11 +27,11 @@ const WIRES = {
 
 /** The agents, for other agents: A2A 1.0 and 0.3 over JSON-RPC. */
 export class A2aDoor {
-  readonly #parts: ClientParts;
+  readonly #parts: ClientDeps;
   readonly #profiles: ReadonlyMap<string, Profile | undefined>;
 
   /** `profiles` has each agent that some client may reach, by name. */
-  constructor(parts: ClientParts, profiles: ReadonlyMap<string, Profile | undefined>) {
+  constructor(parts: ClientDeps, profiles: ReadonlyMap<string, Profile | undefined>) {
     this.#parts = parts;
     this.#profiles = profiles;
   }

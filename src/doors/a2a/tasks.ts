@@ -2,7 +2,7 @@ import type { Task } from "@a2a-js/sdk";
 import { TaskNotFoundError, UnsupportedOperationError } from "@a2a-js/sdk/errors";
 import { digest } from "../../core/ids.ts";
 import { runId, type Run, type Thread } from "../../core/thread.ts";
-import { requestFrom, spend, type Client, type ClientParts } from "../clients/client.ts";
+import { requestFrom, spend, type Client, type ClientDeps } from "../clients/client.ts";
 import { follow, type Patience } from "../clients/follow.ts";
 import type { Asked } from "./read-message.ts";
 import { hasEnded, outlineOf, viewOf, type TaskRecord } from "./view.ts";
@@ -17,11 +17,11 @@ const DISORDER_MS = 60_000;
 
 /** One client's tasks. Every key holds its name, so it can reach no other's. A context is a thread, and a task a run. */
 export class Tasks {
-  readonly #parts: ClientParts;
+  readonly #parts: ClientDeps;
   readonly #client: Client;
   readonly #name: string;
 
-  constructor(parts: ClientParts, client: Client) {
+  constructor(parts: ClientDeps, client: Client) {
     this.#parts = parts;
     this.#client = client;
     this.#name = `a2a:${client.requester.id}`;

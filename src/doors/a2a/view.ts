@@ -1,7 +1,7 @@
 import { Artifact, Message, Task, TaskState } from "@a2a-js/sdk";
 import { readFile } from "../../core/files.ts";
 import type { Step, Thread } from "../../core/thread.ts";
-import type { ClientParts } from "../clients/client.ts";
+import type { ClientDeps } from "../clients/client.ts";
 import { heldUpBy } from "../clients/follow.ts";
 
 /** All that is stored of a task besides its thread: where to find it. Its id is that of its run. */
@@ -21,7 +21,7 @@ export function hasEnded({ status }: Task): boolean {
  * A task as its thread has it now, without its answer. One that waits for approval is still working: "input
  * required" would ask the client for something that it cannot give.
  */
-export function outlineOf(parts: ClientParts, record: TaskRecord, thread: Thread): Task {
+export function outlineOf(parts: ClientDeps, record: TaskRecord, thread: Thread): Task {
   const { id, contextId, messageId } = record;
   const run = thread.runs.get(id);
   const answer = run && !thread.open.has(run) ? run.steps.at(-1) : undefined;
@@ -31,7 +31,7 @@ export function outlineOf(parts: ClientParts, record: TaskRecord, thread: Thread
     role,
     contextId,
     taskId: id,
-    parts: [{ text: parts.secrets.hideOwn(text) }],
+    parts: [{ text: parts.secrets.maskConfiguredSecrets(text) }],
   });
 
   let [state, note] = [run ? "WORKING" : "SUBMITTED", heldUpBy(run)];
@@ -51,7 +51,7 @@ export function outlineOf(parts: ClientParts, record: TaskRecord, thread: Thread
   return task;
 }
 
-export async function viewOf(parts: ClientParts, record: TaskRecord, thread: Thread): Promise<Task> {
+export async function viewOf(parts: ClientDeps, record: TaskRecord, thread: Thread): Promise<Task> {
   const task = outlineOf(parts, record, thread);
   const answer = thread.runs.get(record.id)?.steps.at(-1);
   if (answer && task.status?.state === TaskState.TASK_STATE_COMPLETED)
@@ -59,7 +59,7 @@ export async function viewOf(parts: ClientParts, record: TaskRecord, thread: Thr
   return task;
 }
 
-async function artifactOf({ store, secrets }: ClientParts, task: string, answer: Step): Promise<Artifact> {
+async function artifactOf({ store, secrets }: ClientDeps, task: string, answer: Step): Promise<Artifact> {
   const { text = "", exhibits = [], files = [] } = answer;
   const attached = files.map(async (file) => {
     const raw = (await readFile(store, file))?.toString("base64");
@@ -69,7 +69,7 @@ async function artifactOf({ store, secrets }: ClientParts, task: string, answer:
     artifactId: `${task}-answer`,
     name: "answer",
     parts: [
-      { text: secrets.hideOwn(text), mediaType: "text/markdown" },
+      { text: secrets.maskConfiguredSecrets(text), mediaType: "text/markdown" },
       ...exhibits.map((data) => ({ data, mediaType: "application/json" })),
       ...(await Promise.all(attached)).flat(),
     ],

@@ -4,7 +4,7 @@ import type { Logger } from "../../core/logger.ts";
 import type { Rate } from "../../core/policy.ts";
 import { nameOf, type Place, type Request, type Requester } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Store } from "../../core/store.ts";
+import type { Store } from "../../storage/backend.ts";
 import type { Engine } from "../../engine/index.ts";
 
 /** A program that the config lets in. */
@@ -29,7 +29,7 @@ export interface Visit<Caller = Client> {
 }
 
 /** What the doors for clients are made from. */
-export interface ClientParts {
+export interface ClientDeps {
   engine: Engine;
   store: Store;
   secrets: Secrets;

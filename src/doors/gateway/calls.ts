@@ -1,16 +1,16 @@
 import { digest, newId } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Planner } from "../../core/planner.ts";
-import type { Change, Guard } from "../../core/store.ts";
+import type { Change, Guard } from "../../storage/backend.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { judge } from "../../engine/index.ts";
-import { requestFrom, spend, type Client, type ClientParts } from "../clients/client.ts";
+import { requestFrom, spend, type Client, type ClientDeps } from "../clients/client.ts";
 import { endingOf } from "./results.ts";
 
 /** For this long after a call has ended, the same call is taken for a retry by a client that missed the result. */
 const RETRY_WITHIN_MS = 5 * 60_000;
 
-export interface GatewayParts extends ClientParts {
+export interface GatewayDeps extends ClientDeps {
   catalogue: Catalogue;
   /** What the gate would say of a call. It changes nothing. */
   judge(call: Parameters<typeof judge>[1]): ReturnType<typeof judge>;
@@ -26,9 +26,9 @@ export function threadOf({ requester }: Client, call: string): string {
 
 /** A client's calls, from the first time it asks until it has the result. */
 export class Calls {
-  readonly #parts: GatewayParts;
+  readonly #parts: GatewayDeps;
 
-  constructor(parts: GatewayParts) {
+  constructor(parts: GatewayDeps) {
     this.#parts = parts;
   }
 

@@ -17,7 +17,7 @@ import { byPortableName } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { wordsFor, type Client, type Visit } from "../clients/client.ts";
 import { follow, heldUpBy } from "../clients/follow.ts";
-import { Calls, threadOf, type GatewayParts } from "./calls.ts";
+import { Calls, threadOf, type GatewayDeps } from "./calls.ts";
 import { endingOf, failure, resultOf, stillOpen, WAIT_TOOL } from "./results.ts";
 import { answerMcp, SESSION_HEADER, toolServer } from "./stateless.ts";
 
@@ -41,10 +41,10 @@ const WAIT: McpTool = {
 
 /** An agent's tools, behind the gate, for any MCP client. */
 export class Gateway {
-  readonly #parts: GatewayParts;
+  readonly #parts: GatewayDeps;
   readonly #calls: Calls;
 
-  constructor(parts: GatewayParts) {
+  constructor(parts: GatewayDeps) {
     this.#parts = parts;
     this.#calls = new Calls(parts);
   }
@@ -73,7 +73,7 @@ export class Gateway {
       inputSchema: { ...tool.schema, type: "object" },
       annotations: { readOnlyHint: tool.readOnly },
     }));
-    return [...mapText(tools, secrets.hideOwn), WAIT];
+    return [...mapText(tools, secrets.maskConfiguredSecrets), WAIT];
   }
 
   async #call(visit: Visit, params: CallToolRequest["params"], extra: Extra): Promise<CallToolResult> {

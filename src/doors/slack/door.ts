@@ -2,7 +2,7 @@ import type { Directory } from "../../core/directory.ts";
 import type { Logger } from "../../core/logger.ts";
 import type { AppPost, HomeSection } from "../../core/outlet.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Store } from "../../core/store.ts";
+import type { Store } from "../../storage/backend.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
 import type { SlackApi } from "./api.ts";
@@ -24,7 +24,7 @@ export interface Door {
   /** Collects a copy of every card. */
   approvalChannel?: string;
   /** Each stores what it wants of another app's post. Slack gets its ack once all have. */
-  overhearers: ((post: AppPost) => Promise<void>)[];
+  appPostListeners: ((post: AppPost) => Promise<void>)[];
   homeSections: ((user: string) => Promise<HomeSection>)[];
 }
 

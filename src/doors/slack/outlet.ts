@@ -90,7 +90,7 @@ async function apologise(door: Door, delivery: Delivery, cause: string, attempt:
       ? "an approval card, which approvers can still find in App Home"
       : "all of my answer";
   const content = words(
-    `I could not post ${what}: ${code(door.secrets.hideAll(cause))}. An admin should run \`countersign doctor\`.`,
+    `I could not post ${what}: ${code(door.secrets.maskSecretsAndTokens(cause))}. An admin should run \`countersign doctor\`.`,
   );
   const poster = new Poster(door, attempt);
   if (delivery.kind === "reply" && isPrivate(delivery) && user)

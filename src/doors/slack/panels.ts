@@ -5,7 +5,7 @@ import { digest } from "../../core/ids.ts";
 import { mapText } from "../../core/json.ts";
 import type { Attempt, Board, Panel } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
-import type { Change } from "../../core/store.ts";
+import type { Change } from "../../storage/backend.ts";
 import { clip } from "../../core/words.ts";
 import { actions, localTime, plain, richText } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";
@@ -130,7 +130,7 @@ export async function redrawPanel(door: Door, id: string, { signal }: Attempt): 
 }
 
 async function draw(door: Door, panel: Panel): Promise<Content> {
-  const { title, text, fields = [] } = mapText(panel, door.secrets.hideAll);
+  const { title, text, fields = [] } = mapText(panel, door.secrets.maskSecretsAndTokens);
   const blocks: KnownBlock[] = [{ type: "header", text: plain(title, 150) }];
   if (text)
     blocks.push(

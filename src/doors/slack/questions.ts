@@ -27,7 +27,9 @@ const NOT_YOURS = "This question is for whoever asked, and only while its call w
 function quoted({ secrets }: Pick<Door, "secrets">, { question }: Asked): ReturnType<typeof richText> {
   return richText({
     type: "rich_text_quote",
-    elements: [{ type: "text", text: clip(reveal(secrets.hideAll(question.message)), 2000) || " " }],
+    elements: [
+      { type: "text", text: clip(reveal(secrets.maskSecretsAndTokens(question.message)), 2000) || " " },
+    ],
   });
 }
 
@@ -113,7 +115,7 @@ async function send(door: Door, { id, thread, call }: Asked, answer: Answer): Pr
 export async function answerForm(door: Door, id: string, user: string): Promise<ModalView> {
   const asked = await questionFor(door, id, user);
   if (!asked) return message("Not available", NOT_YOURS);
-  const { fields } = fieldsOf(asked.defaults, asked, door.secrets.hideAll);
+  const { fields } = fieldsOf(asked.defaults, asked, door.secrets.maskSecretsAndTokens);
   // Only the bot's own questions are private, and their answers go to no server.
   const warning = asked.question.private
     ? []
@@ -139,7 +141,7 @@ export async function submitAnswer(
 ): Promise<ViewResponseAction | undefined> {
   const asked = await questionFor(door, id, user);
   if (!asked) return { response_action: "update", view: message("Not sent", NOT_YOURS) };
-  const { args, errors } = filledIn(asked.defaults, asked, door.secrets.hideAll, values);
+  const { args, errors } = filledIn(asked.defaults, asked, door.secrets.maskSecretsAndTokens, values);
   if (Object.keys(errors).length > 0) return { response_action: "errors", errors };
   const checked = completeArguments(asked, args);
   if ("problem" in checked) return formProblem(values, checked.problem);

@@ -1,13 +1,13 @@
 import { approversOf, type Approval } from "../../core/approval.ts";
 import { isAmong, whyRefused } from "../../core/directory.ts";
 import type { Judge } from "../gate/judge.ts";
-import type { Parts } from "../parts.ts";
+import type { EngineDeps } from "../deps.ts";
 import type { Actor, Refusal } from "./act.ts";
 import { withPresentNeeds } from "./needs.ts";
 
 /** Looks up, as of now, what a person may do to each of some approvals. */
 export async function actorFor(
-  { directory, policy }: Pick<Parts, "directory" | "policy">,
+  { directory, policy }: Pick<EngineDeps, "directory" | "policy">,
   user: string,
   approvals: readonly Pick<Approval, "needs">[],
 ): Promise<(approval: Pick<Approval, "needs">) => Actor | Refusal> {
@@ -35,12 +35,12 @@ export async function actorFor(
 
 /** Tells, for each of some approvals, whether the present config makes a person one of its approvers. */
 export async function approverOf(
-  parts: Judge,
+  deps: Judge,
   user: string,
   approvals: readonly Approval[],
 ): Promise<(approval: Approval) => boolean> {
-  const present = await Promise.all(approvals.map((approval) => withPresentNeeds(parts, approval)));
-  const actorOn = await actorFor(parts, user, present);
+  const present = await Promise.all(approvals.map((approval) => withPresentNeeds(deps, approval)));
+  const actorOn = await actorFor(deps, user, present);
   const theirs = present.filter((approval) => {
     const actor = actorOn(approval);
     return typeof actor !== "string" && actor.approves.includes(true);

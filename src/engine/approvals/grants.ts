@@ -3,10 +3,10 @@ import { digest } from "../../core/ids.ts";
 import type { Need } from "../../core/policy.ts";
 import type { Requester } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Change, Guard, Store } from "../../core/store.ts";
+import type { Change, Guard, Store } from "../../storage/backend.ts";
 import type { Tool } from "../../core/tools.ts";
 import { audit } from "../audit/record.ts";
-import type { Parts } from "../parts.ts";
+import type { EngineDeps } from "../deps.ts";
 import { covers } from "../rules/decide.ts";
 import { actorFor } from "./actor.ts";
 import { withEscalations } from "./needs.ts";
@@ -45,7 +45,7 @@ export function grantFrom(secrets: Secrets, approval: Approval, by: string, now:
 
 /** A grant stands in for one vote, and only under rules that offer one. The guard holds until it is revoked. */
 export async function findGrant(
-  parts: Parts,
+  deps: EngineDeps,
   thread: string,
   requester: Requester,
   { tool, verdict: { needs } }: { tool: Tool; verdict: { needs: Need[] } },
@@ -53,30 +53,30 @@ export async function findGrant(
   if (requester.kind !== "person" || !needs.every((need) => need.grant && need.quorum === 1))
     return undefined;
   const key = keyOf(idOf(thread, requester.id, tool.name));
-  const value = await parts.store.get(key);
+  const value = await deps.store.get(key);
   if (!value) return undefined;
   const grant = JSON.parse(value) as Grant;
   const valid =
-    grant.toolVersion === tool.version && grant.until > Date.now() && (await stands(parts, grant, needs));
+    grant.toolVersion === tool.version && grant.until > Date.now() && (await stands(deps, grant, needs));
   return valid ? { grant, guard: { is: "record", key, value } } : undefined;
 }
 
 /** Whether a grant was given under these rules, by someone who could still approve under each. */
-async function stands(parts: Parts, grant: Grant, needs: Need[]): Promise<boolean> {
+async function stands(deps: EngineDeps, grant: Grant, needs: Need[]): Promise<boolean> {
   const sameRules = needs.every((need) => grant.needs.some(({ source }) => source === need.source));
   if (!sameRules || !covers(grant.needs, needs)) return false;
   const present = { needs: withEscalations(grant.needs, needs) };
-  const giver = (await actorFor(parts, grant.by, [present]))(present);
+  const giver = (await actorFor(deps, grant.by, [present]))(present);
   return typeof giver !== "string" && !giver.approves.includes(false);
 }
 
 /** Those of some grants that would still let a call through under one of their rules. */
-export async function stillStanding(parts: Parts, grants: Grant[]): Promise<Grant[]> {
-  const offering = parts.policy.rules
+export async function stillStanding(deps: EngineDeps, grants: Grant[]): Promise<Grant[]> {
+  const offering = deps.policy.rules
     .map((rule) => rule.need)
     .filter((need) => need.grant && need.quorum === 1);
   const answers = await Promise.all(
-    grants.map((grant) => Promise.all(offering.map((need) => stands(parts, grant, [need])))),
+    grants.map((grant) => Promise.all(offering.map((need) => stands(deps, grant, [need])))),
   );
   return grants.filter((_, index) => answers[index]?.includes(true));
 }

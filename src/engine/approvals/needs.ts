@@ -23,13 +23,13 @@ export function whyNobody(tool: string, needs: readonly Need[]): string | undefi
 
 /** What the present config asks of an approval's call, and why it may not run, if so. Nothing if the rules cannot be judged. */
 export async function presentNeeds(
-  parts: Judge,
+  deps: Judge,
   approval: Approval,
 ): Promise<{ needs: Approval["needs"]; refusal?: string } | undefined> {
-  const { policy, toolbox, agents } = parts;
+  const { policy, toolbox, agents } = deps;
   const { tool, agent, place, requester } = approval;
   const readOnly = toolbox.find(tool)?.readOnly ?? false;
-  const verdict = await verdictOn(parts, { ...approval, channel: place.channel }, readOnly);
+  const verdict = await verdictOn(deps, { ...approval, channel: place.channel }, readOnly);
   if ("refusal" in verdict) return undefined;
   if (verdict.decision === "deny") {
     // Its card stays the business of those who would have been asked.
@@ -45,8 +45,8 @@ export async function presentNeeds(
 }
 
 /** An approval with the approvers that the present config gives it, and none if the rules cannot be judged. */
-export async function withPresentNeeds(parts: Judge, approval: Approval): Promise<Approval> {
-  return { ...approval, needs: (await presentNeeds(parts, approval))?.needs ?? [] };
+export async function withPresentNeeds(deps: Judge, approval: Approval): Promise<Approval> {
+  return { ...approval, needs: (await presentNeeds(deps, approval))?.needs ?? [] };
 }
 
 /** Every user and group that the config names as an approver of anything. */

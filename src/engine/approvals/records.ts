@@ -10,10 +10,10 @@ import {
 } from "../../core/approval.ts";
 import type { AuditFacts } from "../../core/audit.ts";
 import { nameOf } from "../../core/request.ts";
-import type { Change, Guard, Store } from "../../core/store.ts";
+import type { Change, Guard, Store } from "../../storage/backend.ts";
 import { audit } from "../audit/record.ts";
-import { toOutbox } from "../mail/letters.ts";
-import type { Parts } from "../parts.ts";
+import { toOutbox } from "../mailboxes.ts";
+import type { EngineDeps } from "../deps.ts";
 
 export const approvalKey = (id: string): string => `approval:${id}`;
 
@@ -42,7 +42,7 @@ export function loadCard(store: Store, card: string): Promise<Approval[]> {
  * The guard lets only one of two racing changes through.
  */
 export function revise(
-  { secrets, retention }: Pick<Parts, "secrets" | "retention">,
+  { secrets, retention }: Pick<EngineDeps, "secrets" | "retention">,
   before: Approval | undefined,
   after: Approval,
 ): { guards: Guard[]; changes: Change[] } {

@@ -1,10 +1,10 @@
 import type { Approval, Click } from "../../core/approval.ts";
-import type { Change } from "../../core/store.ts";
+import type { Change } from "../../storage/backend.ts";
 import { OWNER_ONLY, toolOf } from "../../core/tools.ts";
 import { audit } from "../audit/record.ts";
-import type { Hold } from "../mail/hold.ts";
-import { notice, toOutbox } from "../mail/letters.ts";
-import type { Parts } from "../parts.ts";
+import type { Lease } from "../../storage/lease.ts";
+import { notice, toOutbox } from "../mailboxes.ts";
+import type { EngineDeps } from "../deps.ts";
 import { applyAct, type Refusal } from "./act.ts";
 import { actorFor } from "./actor.ts";
 import { lapse, nextDeadline } from "./deadlines.ts";
@@ -17,40 +17,40 @@ import { commitOf, type Update } from "./update.ts";
 const MOST_ATTEMPTS = 4;
 
 /** Works a card's mailbox: its clicks in the order they came, and its deadlines. */
-export async function settleClicks(parts: Parts, hold: Hold<Click>): Promise<number | undefined> {
-  let card = await loadCard(parts.store, hold.id);
+export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promise<number | undefined> {
+  let card = await loadCard(deps.store, lease.id);
 
   /** Applies a change, and works it out afresh if the thread changed an approval meanwhile. */
   async function update(change: (card: Approval[]) => Promise<Update> | Update): Promise<void> {
     for (;;) {
       const next = await change(card);
-      const { guards, changes } = commitOf(parts, card, next);
+      const { guards, changes } = commitOf(deps, card, next);
       if (changes.length === 0) return;
-      const failed = await hold.commit(guards, changes);
-      card = failed ? await loadCard(parts.store, hold.id) : next.after;
+      const failed = await lease.commit(guards, changes);
+      card = failed ? await loadCard(deps.store, lease.id) : next.after;
       if (!failed) return;
     }
   }
 
-  for (const click of hold.letters) {
-    if (hold.ending.aborted) return undefined;
-    await update((now) => passTime(hold.id, now, click.at));
-    const giveUp = hold.attempt > MOST_ATTEMPTS;
+  for (const click of lease.messages) {
+    if (lease.ending.aborted) return undefined;
+    await update((now) => passTime(lease.id, now, click.at));
+    const giveUp = lease.attempt > MOST_ATTEMPTS;
     if (!giveUp) {
-      await update((now) => reviewCard(parts, now));
-      await update((now) => passTime(hold.id, now, click.at));
+      await update((now) => reviewCard(deps, now));
+      await update((now) => passTime(lease.id, now, click.at));
     }
     const refuse = (now: Approval[]): Update => ({
       after: now,
       extra: [notice(click.user, click.place, UNCHECKED)],
     });
     await update(async (now) => {
-      const { after, extra } = giveUp ? refuse(now) : await applyClick(parts, now, click);
-      return { after, extra: [...extra, ...hold.taking(click)] };
+      const { after, extra } = giveUp ? refuse(now) : await applyClick(deps, now, click);
+      return { after, extra: [...extra, ...lease.taking(click)] };
     });
-    hold.advance();
+    lease.advance();
   }
-  await update((now) => passTime(hold.id, now, Date.now()));
+  await update((now) => passTime(lease.id, now, Date.now()));
   return nextDeadline(card);
 }
 
@@ -69,7 +69,7 @@ function passTime(card: string, before: Approval[], now: number): Update {
 
 /** The gate would refuse such a call too, but by then the click would have used up its owner's card. */
 async function whyOwnerOnly(
-  { toolbox }: Parts,
+  { toolbox }: EngineDeps,
   approval: Approval,
   { act, user }: Click,
 ): Promise<Refusal | undefined> {
@@ -78,17 +78,15 @@ async function whyOwnerOnly(
   return owner && owner !== user ? OWNER_ONLY : undefined;
 }
 
-async function applyClick(parts: Parts, card: Approval[], click: Click): Promise<Update> {
+async function applyClick(deps: EngineDeps, card: Approval[], click: Click): Promise<Update> {
   const { act, user, at } = click;
   const chosen = await Promise.all(
     card
       .filter(({ id }) => click.targets.some((target) => id === target || id.startsWith(`${target}.`)))
       // Those that wait have just been reviewed. An unknown outcome is also for today's approvers to settle.
-      .map(async (approval) =>
-        approval.status === "unknown" ? withPresentNeeds(parts, approval) : approval,
-      ),
+      .map(async (approval) => (approval.status === "unknown" ? withPresentNeeds(deps, approval) : approval)),
   );
-  const actorOn = await actorFor(parts, user, chosen);
+  const actorOn = await actorFor(deps, user, chosen);
   const refusals = new Set<Refusal>(
     chosen.length > 0
       ? []
@@ -104,13 +102,13 @@ async function applyClick(parts: Parts, card: Approval[], click: Click): Promise
     const result =
       typeof actor === "string"
         ? actor
-        : ((await whyOwnerOnly(parts, approval, click)) ?? applyAct(approval, act, actor, at));
+        : ((await whyOwnerOnly(deps, approval, click)) ?? applyAct(approval, act, actor, at));
     if (typeof result === "string") {
       refusals.add(result);
       const { id, thread, tool } = approval;
       if (approval.status === "pending") {
         extra.push(
-          audit(parts.secrets, {
+          audit(deps.secrets, {
             type: "refused_click",
             actor: user,
             thread,
@@ -126,7 +124,7 @@ async function applyClick(parts: Parts, card: Approval[], click: Click): Promise
     // Someone whose vote alone met every need could approve each such call by hand.
     const alone = result.votes.at(-1)?.needs.length === result.needs.length;
     if (act.kind === "approve" && act.grant && alone)
-      extra.push(...grantFrom(parts.secrets, result, user, at));
+      extra.push(...grantFrom(deps.secrets, result, user, at));
   }
   if (refusals.size > 0) extra.push(notice(user, click.place, [...refusals].slice(0, 5).join("\n")));
   return { after: card.map((approval) => acted.get(approval.id) ?? approval), extra };

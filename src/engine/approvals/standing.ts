@@ -6,13 +6,13 @@ import { predecessorOf } from "./needs.ts";
 
 /** The votes on an approval that count towards `needs` now. A vote never comes to count for more than it was given for. */
 export async function standingVotes(
-  parts: Judge,
+  deps: Judge,
   approval: Approval,
   needs: Approval["needs"],
 ): Promise<Vote[]> {
   const votes = await Promise.all(
     approval.votes.map(async (vote): Promise<Vote> => {
-      const actor = (await actorFor(parts, vote.by, [{ needs }]))({ needs });
+      const actor = (await actorFor(deps, vote.by, [{ needs }]))({ needs });
       const isRequester = requestersOf(approval).includes(vote.by);
       const counts = needs.flatMap((need, index) => {
         const eligible =

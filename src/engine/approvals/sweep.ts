@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { cardOf } from "../../core/approval.ts";
 import type { Directory } from "../../core/directory.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
-import { wakeCard } from "../mail/letters.ts";
-import type { Parts } from "../parts.ts";
+import { wakeCard } from "../mailboxes.ts";
+import type { EngineDeps } from "../deps.ts";
 import { indexes, loadCard } from "./records.ts";
 import { isOutdated, reviewCard } from "./review.ts";
 import { commitOf } from "./update.ts";
@@ -12,29 +12,29 @@ import { commitOf } from "./update.ts";
 const EVERY_MS = 5 * 60_000;
 
 /** Reviews every waiting card now, and again every few minutes, so that none needs a click to be right. */
-export async function keepCardsCurrent(given: Parts, signal: AbortSignal): Promise<void> {
-  const parts = { ...given, directory: failingOnOutage(given.directory) };
+export async function keepCardsCurrent(given: EngineDeps, signal: AbortSignal): Promise<void> {
+  const deps = { ...given, directory: failingOnOutage(given.directory) };
   const warn = (error: unknown): void => {
-    if (!signal.aborted) parts.logger.warn({ cause: messageOf(error) }, "could not review a waiting card");
+    if (!signal.aborted) deps.logger.warn({ cause: messageOf(error) }, "could not review a waiting card");
   };
   while (!signal.aborted) {
-    const waiting = await parts.store.members(indexes.pending).catch(warn);
+    const waiting = await deps.store.members(indexes.pending).catch(warn);
     for (const card of new Set(waiting?.map(cardOf))) {
       if (signal.aborted) return;
-      await bringUpToDate(parts, card).catch(warn);
+      await bringUpToDate(deps, card).catch(warn);
     }
     await sleep(EVERY_MS, undefined, { signal, ref: false }).catch(() => {});
   }
 }
 
 /** Not left to the card's mailbox, since a process with the old config might be the one to take it. */
-async function bringUpToDate(parts: Parts, id: string): Promise<void> {
+async function bringUpToDate(deps: EngineDeps, id: string): Promise<void> {
   for (;;) {
-    const card = await loadCard(parts.store, id);
-    if (!(await isOutdated(parts, card))) return;
-    const { guards, changes } = commitOf(parts, card, await reviewCard(parts, card));
+    const card = await loadCard(deps.store, id);
+    if (!(await isOutdated(deps, card))) return;
+    const { guards, changes } = commitOf(deps, card, await reviewCard(deps, card));
     // Its deadlines may have moved.
-    if (changes.length === 0 || !(await parts.mail.commit(guards, [...changes, wakeCard(id, Date.now())])))
+    if (changes.length === 0 || !(await deps.mail.commit(guards, [...changes, wakeCard(id, Date.now())])))
       return;
   }
 }

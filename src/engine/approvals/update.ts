@@ -1,8 +1,8 @@
 import type { Approval } from "../../core/approval.ts";
 import type { Request } from "../../core/request.ts";
-import type { Change, Guard } from "../../core/store.ts";
-import { toThread } from "../mail/letters.ts";
-import type { Parts } from "../parts.ts";
+import type { Change, Guard } from "../../storage/backend.ts";
+import { toThread } from "../mailboxes.ts";
+import type { EngineDeps } from "../deps.ts";
 import { revise } from "./records.ts";
 
 /** A card's next state, in which an approval that has not changed is the same object, and what else goes with it. */
@@ -12,22 +12,22 @@ export interface Update {
 }
 
 export function commitOf(
-  parts: Parts,
+  deps: EngineDeps,
   card: Approval[],
   { after, extra }: Update,
 ): { guards: Guard[]; changes: Change[] } {
   const revisions = card.flatMap((before, index) => {
     const next = after[index] ?? before;
-    return next === before ? [] : [{ ...revise(parts, before, next), letters: lettersFor(before, next) }];
+    return next === before ? [] : [{ ...revise(deps, before, next), messages: messagesFor(before, next) }];
   });
   return {
     guards: revisions.flatMap(({ guards }) => guards),
-    changes: [...revisions.flatMap((each) => [...each.changes, ...each.letters]), ...extra],
+    changes: [...revisions.flatMap((each) => [...each.changes, ...each.messages]), ...extra],
   };
 }
 
 /** What the thread must hear of a change. */
-function lettersFor(before: Approval, after: Approval): Change[] {
+function messagesFor(before: Approval, after: Approval): Change[] {
   const { id, thread, run, tool, args, finding, place, agent } = after;
   if (after.status !== before.status) return [toThread(thread, { kind: "settled", approval: id })];
   if (!finding || before.finding) return [];

@@ -3,8 +3,8 @@ import { digest } from "../../core/ids.ts";
 import { mapText, type Json, type JsonObject } from "../../core/json.ts";
 import { nameOf, type Requester } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Change } from "../../core/store.ts";
-import type { Happening, Thread } from "../../core/thread.ts";
+import type { Change } from "../../storage/backend.ts";
+import type { RunEvent, Thread } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 
 /** A call can be refused for the size or depth of its arguments. Past these, the audit keeps only their start. */
@@ -16,7 +16,7 @@ export function audit(secrets: Secrets, { detail, ...facts }: AuditFacts): Chang
     v: 1,
     at: new Date().toISOString(),
     ...facts,
-    detail: mapText(detail, secrets.hideAll),
+    detail: mapText(detail, secrets.maskSecretsAndTokens),
   };
   return { do: "audit", record: JSON.stringify(record) };
 }
@@ -25,7 +25,7 @@ export function audit(secrets: Secrets, { detail, ...facts }: AuditFacts): Chang
 export function factsOf(
   thread: Thread,
   run: string,
-  event: Happening,
+  event: RunEvent,
   secrets: Secrets,
 ): AuditFacts | undefined {
   const where = { thread: thread.id, run };
@@ -76,5 +76,5 @@ function isWithin(value: Json | undefined, depth: number): boolean {
 
 /** Masked before it is cut, since half a secret is no longer recognised. */
 function excerpt(secrets: Secrets, text: string, length: number): string {
-  return clip(secrets.hideAll(text), length);
+  return clip(secrets.maskSecretsAndTokens(text), length);
 }

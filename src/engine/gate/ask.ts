@@ -1,11 +1,11 @@
 import { approvalsOn, newCardId, type Approval } from "../../core/approval.ts";
 import type { Need } from "../../core/policy.ts";
-import type { Change } from "../../core/store.ts";
+import type { Change } from "../../storage/backend.ts";
 import type { Call, Run } from "../../core/thread.ts";
 import { expiryOf, nextDeadline } from "../approvals/deadlines.ts";
 import { revise } from "../approvals/records.ts";
-import { toOutbox, wakeCard } from "../mail/letters.ts";
-import type { Parts } from "../parts.ts";
+import { toOutbox, wakeCard } from "../mailboxes.ts";
+import type { EngineDeps } from "../deps.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { previewsFor } from "./preview.ts";
 import type { Ask } from "./ruling.ts";
@@ -25,7 +25,7 @@ export interface Asking {
  * Returns false, having changed nothing, if someone got to a replaced approval first.
  */
 export async function postCards(
-  parts: Parts,
+  deps: EngineDeps,
   writer: ThreadWriter,
   run: Run,
   askings: Asking[],
@@ -37,7 +37,7 @@ export async function postCards(
   const approvals = await Promise.all(
     askings.map(async ({ call, ask }, index): Promise<Approval> => {
       const { tool, args, fingerprint } = ask.judged;
-      const previews = await previewsFor(parts, run, call, ask);
+      const previews = await previewsFor(deps, run, call, ask);
       const facts = { toolVersion: tool.version, args, fingerprint, needs: ask.needs };
       return {
         ...newApproval(ids[index] ?? "", run, call, facts),
@@ -47,13 +47,13 @@ export async function postCards(
       };
     }),
   );
-  writer.hold.stage(...(await lead()));
+  writer.lease.stage(...(await lead()));
 
   const revisions = [
     ...askings.flatMap(({ replaces, ask }) =>
-      replaces ? [revise(parts, replaces, { ...replaces, status: "replaced", detail: ask.again })] : [],
+      replaces ? [revise(deps, replaces, { ...replaces, status: "replaced", detail: ask.again })] : [],
     ),
-    ...approvals.map((approval) => revise(parts, undefined, approval)),
+    ...approvals.map((approval) => revise(deps, undefined, approval)),
   ];
   const deadline = nextDeadline(approvals);
   const failed = await writer.commit(

@@ -1,9 +1,9 @@
 import { isText, storeFile } from "../../core/files.ts";
 import { mapText } from "../../core/json.ts";
-import type { Change } from "../../core/store.ts";
+import type { Change } from "../../storage/backend.ts";
 import type { CallContext, Outcome, Pause } from "../../core/tools.ts";
 import { clip, count } from "../../core/words.ts";
-import type { Parts } from "../parts.ts";
+import type { EngineDeps } from "../deps.ts";
 import type { Judged } from "./judge.ts";
 
 /** A thread's log is read whole by every worker that takes it up, so longer results are kept beside it. */
@@ -20,30 +20,32 @@ export interface Executed {
 
 /** Makes a call whose start has been recorded. The only place where the engine reaches a tool. */
 export async function execute(
-  parts: Parts,
+  deps: EngineDeps,
   { tool, args }: Judged,
   context: CallContext,
 ): Promise<Executed | Pause> {
-  const { hideOwn } = parts.secrets;
-  const reply = await parts.toolbox.call(tool, args, context);
+  const { maskConfiguredSecrets } = deps.secrets;
+  const reply = await deps.toolbox.call(tool, args, context);
   if (reply.status === "paused") return reply;
 
-  const text = keptOf(hideOwn(reply.text));
+  const text = keptOf(maskConfiguredSecrets(reply.text));
   const fits = reply.data !== undefined && JSON.stringify(reply.data).length <= LONGEST_DATA;
   const stored = (reply.attachments ?? []).map((content, index) => {
-    const data = isText(content.mimeType) ? Buffer.from(hideOwn(content.data.toString())) : content.data;
-    return storeFile(`file:${context.id}-${index}`, { ...content, data }, parts.retention);
+    const data = isText(content.mimeType)
+      ? Buffer.from(maskConfiguredSecrets(content.data.toString()))
+      : content.data;
+    return storeFile(`file:${context.id}-${index}`, { ...content, data }, deps.retention);
   });
   const changes = stored.map(({ change }) => change);
   const outcome: Outcome = {
     status: reply.status,
     text: clip(text, LONGEST_TEXT),
-    data: fits ? mapText(reply.data, hideOwn) : undefined,
+    data: fits ? mapText(reply.data, maskConfiguredSecrets) : undefined,
     files: stored.length > 0 ? stored.map(({ file }) => file) : undefined,
   };
   if (text.length > LONGEST_TEXT) {
     outcome.whole = { key: `result:${context.id}`, length: text.length };
-    changes.push({ do: "put", key: outcome.whole.key, value: text, ttl: parts.retention });
+    changes.push({ do: "put", key: outcome.whole.key, value: text, ttl: deps.retention });
   }
   return { outcome, changes };
 }

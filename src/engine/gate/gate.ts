@@ -1,14 +1,14 @@
 import { cardOf, isOpen, votersOf, type Approval } from "../../core/approval.ts";
 import { nameOf } from "../../core/request.ts";
-import type { Change, Guard } from "../../core/store.ts";
+import type { Change, Guard } from "../../storage/backend.ts";
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import { revise } from "../approvals/records.ts";
 import { audit } from "../audit/record.ts";
-import { toOutbox } from "../mail/letters.ts";
-import type { Parts } from "../parts.ts";
+import { toOutbox } from "../mailboxes.ts";
+import type { EngineDeps } from "../deps.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { postCards, type Asking } from "./ask.ts";
-import { NOT_PAUSED, overLimit, toolUses } from "./brakes.ts";
+import { NOT_PAUSED, overLimit, toolUses } from "./limits.ts";
 import { judge } from "./judge.ts";
 import { isAsleep, isUnderWay } from "./pauses.ts";
 import { abandoned, recordResult } from "./results.ts";
@@ -25,12 +25,12 @@ export interface GateHooks {
 
 /** The one way from a planner's call to a tool: judge, ask if need be, record the start. */
 export class Gate {
-  readonly #parts: Parts;
+  readonly #deps: EngineDeps;
   readonly #writer: ThreadWriter;
   readonly #hooks: GateHooks;
 
-  constructor(parts: Parts, writer: ThreadWriter, hooks: GateHooks) {
-    this.#parts = parts;
+  constructor(deps: EngineDeps, writer: ThreadWriter, hooks: GateHooks) {
+    this.#deps = deps;
     this.#writer = writer;
     this.#hooks = hooks;
   }
@@ -52,7 +52,7 @@ export class Gate {
       // It was withdrawn after it was approved, and the letter that says so is on its way.
       if (call.approval && !(approval && isOpen(approval))) continue;
 
-      let ruling = await ruleOn(this.#parts, this.#writer.thread, run, call, approval);
+      let ruling = await ruleOn(this.#deps, this.#writer.thread, run, call, approval);
       if (ruling.kind === "ask") ruling = (await this.#limitReached(call)) ?? ruling;
       if (ruling.kind === "ask") {
         const { fingerprint } = ruling.judged;
@@ -63,7 +63,7 @@ export class Gate {
       if (ruling.kind === "start" && !(await this.#start(run, call, ruling, approval))) return false;
     }
     return (
-      askings.length === 0 || postCards(this.#parts, this.#writer, run, askings, () => this.#hooks.lead(run))
+      askings.length === 0 || postCards(this.#deps, this.#writer, run, askings, () => this.#hooks.lead(run))
     );
   }
 
@@ -74,10 +74,10 @@ export class Gate {
 
   /** Nobody should be asked to approve a call that its rate limit would refuse. */
   async #limitReached({ tool, id }: Call): Promise<Ruling | undefined> {
-    const uses = toolUses(this.#parts.policy, tool, id);
+    const uses = toolUses(this.#deps.policy, tool, id);
     const failed =
       uses.length > 0 &&
-      (await this.#parts.store.commit(
+      (await this.#deps.store.commit(
         uses.map(({ guard }) => guard),
         [],
       ));
@@ -87,12 +87,12 @@ export class Gate {
 
   /** Picks up a call that its server has paused. It was let through once, so only a refusal stops it now. */
   async #goOn(run: Run, call: Call, approval?: Approval): Promise<boolean> {
-    const judged = await judge(this.#parts, proposalOf(run, call));
+    const judged = await judge(this.#deps, proposalOf(run, call));
     if ("refusal" in judged) {
-      await recordResult(this.#parts, this.#writer, run, call, abandoned(call, judged.refusal));
+      await recordResult(this.#deps, this.#writer, run, call, abandoned(call, judged.refusal));
       return true;
     }
-    const { hold } = this.#writer;
+    const { lease } = this.#writer;
     const acts = call.write === true && call.pause?.next === "continue" && !run.stopped;
     const started = {
       type: "started",
@@ -103,7 +103,7 @@ export class Gate {
     const failed = await this.#writer.commit(
       run,
       [started],
-      [hold.nothingNew, ...(acts ? [NOT_PAUSED] : [])],
+      [lease.nothingNew, ...(acts ? [NOT_PAUSED] : [])],
       [],
     );
     return this.#afterStart(run, call, failed, {
@@ -119,7 +119,7 @@ export class Gate {
       return true;
     }
     const status = run.stopped ? "withdrawn" : "failed";
-    const { guards, changes } = revise(this.#parts, approval, { ...approval, status, detail: text });
+    const { guards, changes } = revise(this.#deps, approval, { ...approval, status, detail: text });
     return !(await this.#writer.commit(run, [result], guards, changes));
   }
 
@@ -129,11 +129,11 @@ export class Gate {
     const write = !tool.readOnly;
     if (write && followsRunningWrite(run, call)) return true;
 
-    const { thread, hold } = this.#writer;
-    const uses = toolUses(this.#parts.policy, tool.name, call.id);
+    const { thread, lease } = this.#writer;
+    const uses = toolUses(this.#deps.policy, tool.name, call.id);
     const underWay: Approval | undefined = approval && { ...approval, status: "running" };
-    const running = underWay && revise(this.#parts, approval, underWay);
-    const record = audit(this.#parts.secrets, {
+    const running = underWay && revise(this.#deps, approval, underWay);
+    const record = audit(this.#deps.secrets, {
       type: "call",
       actor: nameOf(run.request.requester),
       thread: thread.id,
@@ -147,7 +147,7 @@ export class Gate {
       run,
       [{ type: "started", call: call.id, fingerprint, write }],
       [
-        hold.nothingNew,
+        lease.nothingNew,
         ...(write ? [NOT_PAUSED] : []),
         ...start.guards,
         ...(running?.guards ?? []),
@@ -167,7 +167,7 @@ export class Gate {
     if (failed === NOT_PAUSED) this.#holdBack(run, call);
     else if (failed) return false;
     else {
-      await this.#writer.hold.confirm();
+      await this.#writer.lease.confirm();
       this.#hooks.launch(run, call, start);
     }
     return true;
@@ -178,7 +178,7 @@ export class Gate {
     const { thread, place, requester } = run.request;
     const text = `Writes are paused, so \`${call.tool}\` is waiting. It goes on when an admin says \`resume\`.`;
     this.#writer.record(run, { type: "held", call: call.id });
-    this.#writer.hold.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
+    this.#writer.lease.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
   }
 }
 

@@ -7,7 +7,7 @@ import type { Policy, Rule } from "../../core/policy.ts";
 import { nameOf, type Requester } from "../../core/request.ts";
 import { OWNER_ONLY, type Catalogue, type Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
-import type { EngineOptions } from "../parts.ts";
+import type { EngineOptions } from "../deps.ts";
 import { decide, type Verdict } from "../rules/decide.ts";
 import { completeArguments } from "./arguments.ts";
 
@@ -31,10 +31,10 @@ export type Judge = Pick<EngineOptions, "toolbox" | "agents" | "policy" | "direc
 
 /** The first half of the gate, which changes nothing: is the tool visible, are the arguments valid, what do the rules say. */
 export async function judge(
-  parts: Judge,
+  deps: Judge,
   proposal: Proposal,
 ): Promise<Judged | { refusal: string; verdict?: Verdict }> {
-  const { toolbox, agents } = parts;
+  const { toolbox, agents } = deps;
   const toolsets = agents.find(({ name }) => name === proposal.agent)?.toolsets ?? [];
   const catalogue = await toolbox.seenBy(proposal.requester, toolsets);
   const tool = catalogue.find(proposal.tool);
@@ -48,7 +48,7 @@ export async function judge(
     return { refusal: `The arguments of \`${tool.name}\` are not valid: ${checked.problem}.` };
 
   const { args } = checked;
-  const verdict = await verdictOn(parts, { ...proposal, args }, tool.readOnly);
+  const verdict = await verdictOn(deps, { ...proposal, args }, tool.readOnly);
   if ("refusal" in verdict) return verdict;
   if (verdict.decision === "deny") return { refusal: whyForbidden(tool.name, verdict), verdict };
   // The same write on two people's accounts is two writes.
@@ -57,16 +57,16 @@ export async function judge(
 
 /** What the rules say of a call whose arguments are complete. Its server need not be up. */
 export async function verdictOn(
-  parts: Judge,
+  deps: Judge,
   proposal: Proposal,
   readOnly: boolean,
 ): Promise<Verdict | { refusal: string }> {
-  const { policy } = parts;
+  const { policy } = deps;
   const rules = rulesFor(policy, proposal.tool);
   const editors = proposal.editors.map((id): Requester => ({ kind: "person", id }));
   let everyone: string[][];
   try {
-    everyone = await Promise.all([proposal.requester, ...editors].map((who) => namesOf(parts, who, rules)));
+    everyone = await Promise.all([proposal.requester, ...editors].map((who) => namesOf(deps, who, rules)));
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     return { refusal: `The rules for \`${proposal.tool}\` cannot be judged. ${error.message}` };

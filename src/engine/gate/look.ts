@@ -2,8 +2,8 @@ import { digest, newId } from "../../core/ids.ts";
 import { nameOf } from "../../core/request.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { audit, refusalFacts } from "../audit/record.ts";
-import type { Parts } from "../parts.ts";
-import { toolUses } from "./brakes.ts";
+import type { EngineDeps } from "../deps.ts";
+import { toolUses } from "./limits.ts";
 import { execute } from "./execute.ts";
 import { judge, type Proposal } from "./judge.ts";
 
@@ -17,36 +17,36 @@ export interface Look extends Proposal {
 
 /** Makes a read that is no step of a run, such as a preview. It is judged, limited and audited like any other call. */
 export async function look(
-  parts: Parts,
+  deps: EngineDeps,
   { basis, thread, run, timeout, ...proposal }: Look,
 ): Promise<Outcome> {
   const { tool, requester, agent } = proposal;
   const id = newId();
   const about = { thread, run, call: id, tool };
   const refused = async (text: string): Promise<Outcome> => {
-    const facts = refusalFacts(parts.secrets, proposal, text);
-    await parts.mail.commit([], [audit(parts.secrets, { ...about, ...facts })]);
+    const facts = refusalFacts(deps.secrets, proposal, text);
+    await deps.mail.commit([], [audit(deps.secrets, { ...about, ...facts })]);
     return { status: "refused", text };
   };
-  const judged = await judge(parts, proposal);
+  const judged = await judge(deps, proposal);
   if ("refusal" in judged) return refused(judged.refusal);
   if (!judged.tool.readOnly || judged.verdict.decision !== "allow")
     return refused(`\`${tool}\` needs approval, which a ${basis} cannot wait for.`);
 
-  const uses = toolUses(parts.policy, tool, id);
-  const started = audit(parts.secrets, {
+  const uses = toolUses(deps.policy, tool, id);
+  const started = audit(deps.secrets, {
     type: "call",
     actor: nameOf(requester),
     ...about,
     detail: { args: judged.args, basis },
   });
-  const limited = await parts.mail.commit(
+  const limited = await deps.mail.commit(
     uses.map(({ guard }) => guard),
     [...uses.flatMap(({ changes }) => changes), started],
   );
   if (limited) return refused(`\`${tool}\` has reached its rate limit.`);
 
-  const executed = await execute(parts, judged, {
+  const executed = await execute(deps, judged, {
     id,
     thread,
     requester,
@@ -58,6 +58,6 @@ export async function look(
     return refused(`\`${tool}\` has to wait for something, which a ${basis} cannot.`);
   const { outcome } = executed;
   const detail = { status: outcome.status, digest: digest(outcome.text) };
-  await parts.mail.commit([], [audit(parts.secrets, { type: "result", ...about, detail })]);
+  await deps.mail.commit([], [audit(deps.secrets, { type: "result", ...about, detail })]);
   return { ...outcome, whole: undefined, files: undefined };
 }

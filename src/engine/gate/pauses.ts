@@ -2,7 +2,7 @@ import { newId } from "../../core/ids.ts";
 import { personBehind } from "../../core/request.ts";
 import type { Call, Run } from "../../core/thread.ts";
 import type { Answer, Pause, Question } from "../../core/tools.ts";
-import { toOutbox, type Answered } from "../mail/letters.ts";
+import { toOutbox, type Answered } from "../mailboxes.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 
 const LONG_WAIT_MS = 10_000;
@@ -18,7 +18,7 @@ export function isUnderWay({ pause }: Call): boolean {
 }
 
 /** The questions that one worker's calls put to their requesters, and the answers that come back. */
-export class Questions {
+export class PausedCalls {
   readonly #writer: ThreadWriter;
   /** Those whose call is being held open, by id. */
   readonly #open = new Map<string, { run: Run; resolve: (answer: Answer) => void }>();
@@ -39,14 +39,14 @@ export class Questions {
     });
     if (pause.question && !question)
       this.#writer.record(run, { type: "answered", call: call.id, answer: { action: "decline" } });
-    await this.#writer.hold.flush();
+    await this.#writer.lease.flush();
   }
 
   ask(run: Run, call: Call, question: Question): Promise<Answer> {
-    const { hold } = this.#writer;
-    const id = run.stopped || hold.ending.aborted ? undefined : this.#put(run, call, question);
+    const { lease } = this.#writer;
+    const id = run.stopped || lease.ending.aborted ? undefined : this.#put(run, call, question);
     if (!id) return Promise.resolve({ action: "cancel" });
-    hold.poke();
+    lease.notify();
     return new Promise((resolve) => this.#open.set(id, { run, resolve }));
   }
 
@@ -79,7 +79,7 @@ export class Questions {
     const due = (times[0] ?? Infinity) + LONG_WAIT_MS;
     if (quiet || due > Date.now() || (times.at(-1) ?? 0) >= due) return;
     const text = `\`${call.tool}\` is still at work. I will answer here when it ends, or say \`stop\`.`;
-    this.#writer.hold.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
+    this.#writer.lease.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
   }
 
   /** Returns the question's id, or nothing if there is no person to ask. */
@@ -88,7 +88,7 @@ export class Questions {
     const user = personBehind(requester);
     if (!user) return undefined;
     const id = newId();
-    this.#writer.hold.stage(
+    this.#writer.lease.stage(
       toOutbox(thread, {
         kind: "question",
         id,

@@ -2,7 +2,7 @@ import type { Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
 import { asText, isObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { Call, Run } from "../../core/thread.ts";
-import type { Parts } from "../parts.ts";
+import type { EngineDeps } from "../deps.ts";
 import { PLACEHOLDER } from "../rules/check-rules.ts";
 import { look } from "./look.ts";
 import { proposalOf, type Ask } from "./ruling.ts";
@@ -12,7 +12,7 @@ const TIMEOUT_MS = 10_000;
 
 /** Makes the reads that a call's rules name. */
 export function previewsFor(
-  parts: Parts,
+  deps: EngineDeps,
   run: Run,
   call: Call,
   { judged, needs }: Ask,
@@ -27,7 +27,7 @@ export function previewsFor(
         args: fill(args, judged.args) as JsonObject,
         editors: call.editors,
       });
-      const { status, text } = await look(parts, {
+      const { status, text } = await look(deps, {
         ...proposal,
         basis: "preview",
         thread: run.request.thread,

@@ -3,16 +3,16 @@ import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { loadApproval, revise } from "../approvals/records.ts";
-import { toOutbox } from "../mail/letters.ts";
-import type { Parts } from "../parts.ts";
+import { toOutbox } from "../mailboxes.ts";
+import type { EngineDeps } from "../deps.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { newApproval } from "./ask.ts";
 import type { Executed } from "./execute.ts";
-import { doubtKey, needsOf } from "./ruling.ts";
+import { unknownOutcomeKey, needsOf } from "./ruling.ts";
 
 /** Records how a started call ended. Only the thread's writer changes a running approval, so nothing can race it. */
 export async function recordResult(
-  parts: Parts,
+  deps: EngineDeps,
   writer: ThreadWriter,
   run: Run,
   call: Call,
@@ -20,17 +20,17 @@ export async function recordResult(
 ): Promise<void> {
   const approval = await writer.approvalOf(call);
   writer.record(run, { type: "result", call: call.id, outcome });
-  writer.hold.stage(...changes);
+  writer.lease.stage(...changes);
   if (approval) {
     const status = outcome.status === "refused" ? "failed" : outcome.status;
-    const detail = status === "done" ? undefined : clip(parts.secrets.hideAll(outcome.text), 500);
-    writer.hold.stage(...revise(parts, approval, { ...approval, status, detail }).changes);
+    const detail = status === "done" ? undefined : clip(deps.secrets.maskSecretsAndTokens(outcome.text), 500);
+    writer.lease.stage(...revise(deps, approval, { ...approval, status, detail }).changes);
   }
-  if (outcome.status === "unknown") raiseDoubt(parts, writer, run, call, outcome, approval);
+  if (outcome.status === "unknown") reportUnknownOutcome(deps, writer, run, call, outcome, approval);
   // A planner may read back what was stored beside a result. Otherwise the last one is stored while it thinks.
   const isLast = latestCalls(run).every(({ state }) => state === "finished");
-  if (changes.length > 0 || (call.write && !isLast)) await writer.hold.flush();
-  else if (call.write) writer.hold.urgent = true;
+  if (changes.length > 0 || (call.write && !isLast)) await writer.lease.flush();
+  else if (call.write) writer.lease.urgent = true;
 }
 
 /** The end of a call that its server is still working on. */
@@ -41,8 +41,8 @@ export function abandoned({ write }: Call, why: string): Executed {
   };
 }
 
-function raiseDoubt(
-  parts: Parts,
+function reportUnknownOutcome(
+  deps: EngineDeps,
   writer: ThreadWriter,
   run: Run,
   call: Call,
@@ -52,28 +52,28 @@ function raiseDoubt(
   const { thread, place, requester } = run.request;
   const { fingerprint = "" } = call;
   const text = `**Outcome unknown.** \`${call.tool}\` was sent, and may or may not have taken effect. ${outcome.text} Check the system, then say what you found on its card. It runs again only if someone approves it anew.`;
-  writer.hold.stage(
-    { do: "put", key: doubtKey(fingerprint), value: String(Date.now()) },
+  writer.lease.stage(
+    { do: "put", key: unknownOutcomeKey(fingerprint), value: String(Date.now()) },
     toOutbox(thread, { kind: "reply", place, requester, text }),
   );
   if (approval) return;
 
   // A write that a rule allowed has no card yet, and people need one to say what they found.
   const [id = ""] = approvalsOn(newCardId(1));
-  const needs = needsOf(parts, run, { verdict: { decision: "allow", needs: [], matched: [] } });
+  const needs = needsOf(deps, run, { verdict: { decision: "allow", needs: [], matched: [] } });
   const card: Approval = {
     ...newApproval(id, run, call, { toolVersion: "", args: call.args, fingerprint, needs }),
     status: "unknown",
   };
-  writer.hold.stage(
-    ...revise(parts, undefined, card).changes,
+  writer.lease.stage(
+    ...revise(deps, undefined, card).changes,
     toOutbox(thread, { kind: "card", card: cardOf(id) }),
   );
 }
 
 /** Carries what people decided on a card into the thread's log. */
-export async function recordDecision(parts: Parts, writer: ThreadWriter, id: string): Promise<void> {
-  const approval = await loadApproval(parts.store, id);
+export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id: string): Promise<void> {
+  const approval = await loadApproval(deps.store, id);
   const call = writer.thread.calls.get(approval?.call ?? "");
   const run = writer.thread.runs.get(approval?.run ?? "");
   if (!approval || !run || call?.approval !== id || call.state === "finished" || call.state === "running")
@@ -81,7 +81,7 @@ export async function recordDecision(parts: Parts, writer: ThreadWriter, id: str
 
   writer.approvals.set(id, approval);
   const { status, by, detail, editedArgs } = approval;
-  const who = by && (await parts.directory.person(by)).name;
+  const who = by && (await deps.directory.person(by)).name;
   const decline = (text: string): void =>
     writer.record(run, {
       type: "result",

@@ -1,12 +1,12 @@
 import { cardOf, unmetNeeds, votersOf, type Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
 import type { Need } from "../../core/policy.ts";
-import type { Change, Guard } from "../../core/store.ts";
+import type { Change, Guard } from "../../storage/backend.ts";
 import { latestCalls, type Call, type Run, type Thread } from "../../core/thread.ts";
 import { findGrant } from "../approvals/grants.ts";
 import { needsUnder, whyNobody } from "../approvals/needs.ts";
 import { standingVotes, whyRequesterGone } from "../approvals/standing.ts";
-import type { Parts } from "../parts.ts";
+import type { EngineDeps } from "../deps.ts";
 import { covers } from "../rules/decide.ts";
 import { judge, type Judged, type Proposal } from "./judge.ts";
 
@@ -31,7 +31,7 @@ export type Start = {
 export type Ruling = { kind: "refuse"; text: string } | Ask | Start;
 
 /** Holds the time at which a write's outcome became unknown, for every thread, until a person approves it anew. */
-export function doubtKey(fingerprint: string): string {
+export function unknownOutcomeKey(fingerprint: string): string {
   return `doubt:${fingerprint}`;
 }
 
@@ -42,13 +42,13 @@ export function proposalOf({ agent, request }: Run, call: Pick<Call, "tool" | "a
 
 /** Decides what becomes of a call now. One that has been approved is judged all over again. */
 export async function ruleOn(
-  parts: Parts,
+  deps: EngineDeps,
   thread: Thread,
   run: Run,
   call: Call,
   approval?: Approval,
 ): Promise<Ruling> {
-  const judged = await judge(parts, proposalOf(run, call));
+  const judged = await judge(deps, proposalOf(run, call));
   if ("refusal" in judged) return { kind: "refuse", text: judged.refusal };
 
   const { tool, fingerprint, verdict } = judged;
@@ -56,12 +56,12 @@ export async function ruleOn(
     call.heldAt !== undefined ||
     (approval !== undefined && Date.now() - (approval.approvedAt ?? 0) > JUST_CHECKED_MS);
   if (waited || (!approval && !tool.readOnly)) {
-    const gone = await whyRequesterGone(parts, { ...run.request, agent: run.agent }, waited);
+    const gone = await whyRequesterGone(deps, { ...run.request, agent: run.agent }, waited);
     if (gone) return { kind: "refuse", text: gone };
   }
 
-  const { key, value: doubt } = await doubtAbout(parts, judged);
-  const guards: Guard[] = tool.readOnly ? [] : [{ is: "record", key, value: doubt }];
+  const { key, value: unknownSince } = await unknownOutcomeOf(deps, judged);
+  const guards: Guard[] = tool.readOnly ? [] : [{ is: "record", key, value: unknownSince }];
   const start: Start = {
     kind: "start",
     judged,
@@ -70,16 +70,17 @@ export async function ruleOn(
     guards,
     changes: tool.readOnly ? [] : [{ do: "replicate" }],
   };
-  const ask = (again?: string): Ruling => askFor(judged, needsOf(parts, run, judged), again);
+  const ask = (again?: string): Ruling => askFor(judged, needsOf(deps, run, judged), again);
 
   if (approval) {
     const again =
-      whyOutgrown(approval, judged, needsOf(parts, run, judged), doubt) ?? afterDoubt(run, approval);
+      whyOutgrown(approval, judged, needsOf(deps, run, judged), unknownSince) ??
+      afterUnknownOutcome(run, approval);
     if (again) return ask(again);
-    const votes = waited ? await standingVotes(parts, approval, approval.needs) : approval.votes;
+    const votes = waited ? await standingVotes(deps, approval, approval.needs) : approval.votes;
     if (unmetNeeds({ ...approval, votes }).length > 0)
       return ask("Someone who approved the last card is no longer an approver.");
-    const changes: Change[] = doubt ? [...start.changes, { do: "delete", key }] : start.changes;
+    const changes: Change[] = unknownSince ? [...start.changes, { do: "delete", key }] : start.changes;
     return { ...start, approvers: votersOf({ ...approval, votes }), basis: "approval", changes };
   }
 
@@ -90,13 +91,13 @@ export async function ruleOn(
       text: "This call was turned down. It is not asked again until a person asks for it.",
     };
   }
-  if (doubt) return ask(IN_DOUBT);
+  if (unknownSince) return ask(OUTCOME_UNKNOWN);
   if (call.editors.length > 0) return ask();
   if (call.heldAt && Date.now() - call.heldAt > FRESH_FOR_MS)
     return ask("It waited over 15 minutes while writes were paused.");
   if (verdict.decision === "allow") return start;
 
-  const found = await findGrant(parts, thread.id, run.request.requester, judged);
+  const found = await findGrant(deps, thread.id, run.request.requester, judged);
   if (!found) return ask();
   return {
     ...start,
@@ -106,14 +107,14 @@ export async function ruleOn(
   };
 }
 
-async function doubtAbout(
-  { store }: Parts,
+async function unknownOutcomeOf(
+  { store }: EngineDeps,
   { tool, args, fingerprint }: Judged,
 ): Promise<{ key: string; value?: string }> {
-  const key = doubtKey(fingerprint);
+  const key = unknownOutcomeKey(fingerprint);
   if (tool.readOnly) return { key };
   // Stored data may hold a doubt about a personal account's write that does not say whose it was.
-  const anyones = doubtKey(digest([tool.name, args]));
+  const anyones = unknownOutcomeKey(digest([tool.name, args]));
   const [own, unowned] = await store.getMany(tool.owner ? [key, anyones] : [key]);
   return !own && unowned ? { key: anyones, value: unowned } : { key, value: own };
 }
@@ -123,10 +124,10 @@ export const ALREADY_WAITING = {
   text: "The same call is already waiting for approval in this thread, so it gets no second card.",
 } as const;
 
-const IN_DOUBT =
+const OUTCOME_UNKNOWN =
   "The same call was sent before, and its outcome is unknown. Check before you approve it again.";
 
-export function needsOf({ policy }: Parts, run: Run, { verdict }: Pick<Judged, "verdict">): Need[] {
+export function needsOf({ policy }: EngineDeps, run: Run, { verdict }: Pick<Judged, "verdict">): Need[] {
   return needsUnder(policy, run.request.requester, verdict);
 }
 
@@ -143,7 +144,7 @@ function whyOutgrown(
   approval: Approval,
   { tool, args, fingerprint }: Judged,
   needs: Need[],
-  doubt?: string,
+  unknownSince?: string,
 ): string | undefined {
   const approvedAt = approval.approvedAt ?? 0;
   const sameTool =
@@ -155,15 +156,15 @@ function whyOutgrown(
   if (!covers(approval.needs, needs)) return "The rules changed while the last card waited.";
   if (Date.now() - approvedAt > FRESH_FOR_MS)
     return "It was approved over 15 minutes ago, and could not start then.";
-  return doubt && Number(doubt) > approval.createdAt ? IN_DOUBT : undefined;
+  return unknownSince && Number(unknownSince) > approval.createdAt ? OUTCOME_UNKNOWN : undefined;
 }
 
 /** Calls on one card may build on each other. */
-function afterDoubt(run: Run, { id }: Approval): string | undefined {
-  const doubted = latestCalls(run).some(
+function afterUnknownOutcome(run: Run, { id }: Approval): string | undefined {
+  const anyUnknown = latestCalls(run).some(
     ({ approval, outcome }) => approval && cardOf(approval) === cardOf(id) && outcome?.status === "unknown",
   );
-  return doubted ? "The outcome of another call on its card is unknown." : undefined;
+  return anyUnknown ? "The outcome of another call on its card is unknown." : undefined;
 }
 
 function isWaiting(thread: Thread, fingerprint: string): boolean {

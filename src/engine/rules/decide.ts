@@ -2,7 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Need, Rule, Selector } from "../../core/policy.ts";
 import { allOf, holds, type Truth } from "./conditions.ts";
 
-export interface Question {
+export interface CallFacts {
   readOnly: boolean;
   args: JsonObject;
   agent: string;
@@ -20,9 +20,9 @@ export interface Verdict {
 }
 
 /** The whole policy. `rules` are those that name the tool. */
-export function decide(rules: readonly Rule[], fallback: Need, question: Question): Verdict {
+export function decide(rules: readonly Rule[], fallback: Need, facts: CallFacts): Verdict {
   const matched = rules.flatMap((rule) => {
-    const truth = applies(rule, question);
+    const truth = applies(rule, facts);
     const counts = truth === true || (truth === undefined && rule.decision !== "allow");
     return counts ? [{ rule, certain: truth === true }] : [];
   });
@@ -31,13 +31,13 @@ export function decide(rules: readonly Rule[], fallback: Need, question: Questio
   if (denials.length > 0) return { decision: "deny", needs: denials.map(({ rule }) => rule.need), matched };
 
   // A rule that may not apply cannot stand in for the usual approvers, since it may ask less of a call than they do.
-  const decided = question.readOnly || matched.some(({ certain }) => certain);
+  const decided = facts.readOnly || matched.some(({ certain }) => certain);
   const needs = matched.filter(({ rule }) => rule.decision !== "allow").map(needOf);
   if (!decided && !(needs.length > 0 && covers(needs, [fallback]))) needs.push(fallback);
   return { decision: needs.length > 0 ? "ask" : "allow", needs, matched };
 }
 
-function applies(rule: Rule, { args, agent, channel, requester }: Question): Truth {
+function applies(rule: Rule, { args, agent, channel, requester }: CallFacts): Truth {
   const allows = rule.decision === "allow";
   if (allows && !rule.requesters.only && !requester.includes("person")) return false;
   const selected =

@@ -1,7 +1,7 @@
 import { isAmong, whyRefused } from "../../core/directory.ts";
 import type { Agent, Planner } from "../../core/planner.ts";
 import { nameOf, type Request } from "../../core/request.ts";
-import type { WorkerParts } from "../parts.ts";
+import type { WorkerDeps } from "../deps.ts";
 
 /** Takes the commands that must work anywhere, such as `pause`. It has no tools, so it grants nothing. */
 export const NO_AGENT: Agent = {
@@ -20,16 +20,16 @@ const SHARED =
 export type Admission = { agent: Agent; planner: Planner; author: string } | { refusal: string };
 
 /** Whether a requester may ask here, and who answers. */
-export async function admit(parts: WorkerParts, request: Request): Promise<Admission> {
+export async function admit(deps: WorkerDeps, request: Request): Promise<Admission> {
   const { requester, place } = request;
-  const routed = await route(parts, request);
-  const exposed = routed !== undefined && (await isExposed(parts, request, routed));
+  const routed = await route(deps, request);
+  const exposed = routed !== undefined && (await isExposed(deps, request, routed));
   const agent = (exposed ? undefined : routed) ?? (request.planner === "command" ? NO_AGENT : undefined);
   let author = nameOf(requester);
   if (requester.kind === "person") {
-    const person = await parts.directory.person(requester.id);
+    const person = await deps.directory.person(requester.id);
     const named = place.direct && Array.isArray(agent?.dm) ? agent.dm : [];
-    const refusal = whyRefused(person, [...parts.policy.guests, ...named]);
+    const refusal = whyRefused(person, [...deps.policy.guests, ...named]);
     if (refusal) return { refusal };
     author = person.name;
   }
@@ -40,7 +40,7 @@ export async function admit(parts: WorkerParts, request: Request): Promise<Admis
       : "No agent works in this channel. An admin can add it to an agent's `channels`.";
     return { refusal };
   }
-  const planner = parts.planners.find((each) =>
+  const planner = deps.planners.find((each) =>
     request.planner ? each.name === request.planner : each.accepts(request, agent),
   );
   return planner
@@ -50,7 +50,7 @@ export async function admit(parts: WorkerParts, request: Request): Promise<Admis
 
 /** Whether only `*` brings an agent to a channel that another organisation reads. */
 async function isExposed(
-  { directory }: WorkerParts,
+  { directory }: WorkerDeps,
   { agent, place, shared }: Request,
   { channels }: Agent,
 ): Promise<boolean> {
@@ -60,7 +60,7 @@ async function isExposed(
 
 /** A named channel beats `*`, and a list of people beats `dm: true`. */
 async function route(
-  { agents, directory }: WorkerParts,
+  { agents, directory }: WorkerDeps,
   { agent, place, requester }: Request,
 ): Promise<Agent | undefined> {
   if (agent) return agents.find(({ name }) => name === agent);

@@ -1,29 +1,29 @@
 import { isAnswer, latestCalls, type Call, type Run } from "../../core/thread.ts";
 import { execute } from "../gate/execute.ts";
 import { Gate, type Launch } from "../gate/gate.ts";
-import { isUnderWay, Questions } from "../gate/pauses.ts";
+import { isUnderWay, PausedCalls } from "../gate/pauses.ts";
 import { abandoned, recordDecision, recordResult } from "../gate/results.ts";
-import type { Hold } from "../mail/hold.ts";
-import type { ThreadLetter } from "../mail/letters.ts";
-import type { WorkerParts } from "../parts.ts";
+import type { Lease } from "../../storage/lease.ts";
+import type { ThreadMessage } from "../mailboxes.ts";
+import type { WorkerDeps } from "../deps.ts";
 import { beginRun, waitingRequests } from "./intake.ts";
-import { unlessOutgrown } from "./outgrown.ts";
+import { unlessOutgrown } from "./compact.ts";
 import { isReady, nextStep, toolsUsed } from "./plan.ts";
 import { interruptReads, isRepeatable, recover } from "./recover.ts";
 import { applyStop } from "./stop.ts";
-import { Tasks } from "./tasks.ts";
+import { InFlight } from "./in-flight.ts";
 import type { ThreadCache } from "./thread-cache.ts";
-import { Voice } from "./voice.ts";
+import { ProgressReporter } from "./progress-reporter.ts";
 import { ThreadWriter } from "./writer.ts";
 
 /** Works a thread's mailbox until nothing in it can move. */
 export async function driveThread(
-  parts: WorkerParts,
+  deps: WorkerDeps,
   cache: ThreadCache,
-  hold: Hold<ThreadLetter>,
+  lease: Lease<ThreadMessage>,
 ): Promise<number | undefined> {
-  const folded = await unlessOutgrown(await cache.borrow(hold.id), hold, parts.retention);
-  const driver = new Driver(parts, new ThreadWriter(parts, hold, folded));
+  const folded = await unlessOutgrown(await cache.borrow(lease.id), lease, deps.retention);
+  const driver = new Driver(deps, new ThreadWriter(deps, lease, folded));
   try {
     await driver.drive();
   } finally {
@@ -34,64 +34,64 @@ export async function driveThread(
 }
 
 class Driver {
-  readonly #parts: WorkerParts;
+  readonly #deps: WorkerDeps;
   readonly #writer: ThreadWriter;
-  readonly #voice: Voice;
+  readonly #reporter: ProgressReporter;
   readonly #gate: Gate;
-  readonly #questions: Questions;
-  readonly #tasks = new Tasks();
+  readonly #pausedCalls: PausedCalls;
+  readonly #inFlight = new InFlight();
   readonly #acknowledged = new Set<string>();
 
-  constructor(parts: WorkerParts, writer: ThreadWriter) {
-    this.#parts = parts;
+  constructor(deps: WorkerDeps, writer: ThreadWriter) {
+    this.#deps = deps;
     this.#writer = writer;
-    this.#voice = new Voice(parts.outlet, writer.hold);
-    this.#questions = new Questions(writer);
-    this.#gate = new Gate(parts, writer, {
+    this.#reporter = new ProgressReporter(deps.outlet, writer.lease);
+    this.#pausedCalls = new PausedCalls(writer);
+    this.#gate = new Gate(deps, writer, {
       launch: (run, call, start) => this.#launch(run, call, start),
       lead: (run) =>
-        this.#voice.say(run, { text: latestCalls(run).some(wasAsked) ? "" : run.steps.at(-1)?.text }),
+        this.#reporter.say(run, { text: latestCalls(run).some(wasAsked) ? "" : run.steps.at(-1)?.text }),
     });
-    writer.hold.onPoke = this.#tasks.wake;
+    writer.lease.onNotify = this.#inFlight.wake;
   }
 
   async drive(): Promise<void> {
-    const { hold, thread } = this.#writer;
-    await recover(this.#parts, this.#writer);
-    while (!hold.ending.aborted) {
-      await this.#tasks.collect();
-      if (hold.poked) await hold.refresh();
+    const { lease, thread } = this.#writer;
+    await recover(this.#deps, this.#writer);
+    while (!lease.ending.aborted) {
+      await this.#inFlight.collect();
+      if (lease.notified) await lease.refresh();
       await this.#readSignals();
       if (!(await this.#advanceCalls())) continue;
 
-      if (this.#tasks.size > 0) {
+      if (this.#inFlight.size > 0) {
         await this.#wait();
         continue;
       }
       // Runs that are under way come before new requests.
       const run = [...thread.open].find(isReady);
-      const [letter] = waitingRequests(this.#writer);
+      const [message] = waitingRequests(this.#writer);
       if (run) this.#plan(run);
-      else if (!letter) return;
+      else if (!message) return;
       else {
-        hold.stage(...(await this.#voice.hushAll()));
-        await hold.flushUrgent();
-        await beginRun(this.#parts, this.#writer, this.#voice, letter);
+        lease.stage(...(await this.#reporter.dismissAll()));
+        await lease.flushUrgent();
+        await beginRun(this.#deps, this.#writer, this.#reporter, message);
       }
     }
   }
 
   /** Drops what the next worker can redo, and lets writes finish so that their results are not lost. */
   async windDown(): Promise<void> {
-    this.#tasks.cancel();
-    this.#questions.cancel();
+    this.#inFlight.cancel();
+    this.#pausedCalls.cancel();
     try {
-      while (this.#tasks.size > 0) {
-        await this.#tasks.next();
-        await this.#tasks.collect();
+      while (this.#inFlight.size > 0) {
+        await this.#inFlight.next();
+        await this.#inFlight.collect();
       }
     } finally {
-      this.#writer.hold.stage(...(await this.#voice.hushAll()));
+      this.#writer.lease.stage(...(await this.#reporter.dismissAll()));
     }
   }
 
@@ -99,7 +99,7 @@ class Driver {
     const times = [...this.#writer.thread.open].flatMap((run) => {
       const calls = latestCalls(run);
       // Looking again now and then is all that `resume` needs to reach every held write.
-      if (calls.some((call) => call.heldAt)) return [Date.now() + this.#parts.lease / 10];
+      if (calls.some((call) => call.heldAt)) return [Date.now() + this.#deps.lease / 10];
       if (calls.every((call) => call.state === "finished")) return run.steps.at(-1)?.until ?? [];
       return calls.flatMap(({ state, pause }) => (state === "paused" && pause ? [pause.until] : []));
     });
@@ -109,40 +109,42 @@ class Driver {
   /** Decisions and Stop are read at once. Only requests wait their turn. */
   async #readSignals(): Promise<void> {
     const writer = this.#writer;
-    for (const letter of writer.hold.letters) {
-      if (letter.kind === "request") continue;
-      if (letter.kind === "settled") await recordDecision(this.#parts, writer, letter.approval);
-      else if (letter.kind === "note") writer.note(letter.run, letter.text);
-      else if (letter.kind === "answer") this.#questions.answer(letter);
+    for (const message of writer.lease.messages) {
+      if (message.kind === "request") continue;
+      if (message.kind === "settled") await recordDecision(this.#deps, writer, message.approval);
+      else if (message.kind === "note") writer.note(message.run, message.text);
+      else if (message.kind === "answer") this.#pausedCalls.answer(message);
       else {
-        for (const run of await applyStop(this.#parts, writer, letter.stop)) {
-          this.#tasks.cancel(run.id);
-          this.#questions.cancel(run);
+        for (const run of await applyStop(this.#deps, writer, message.stop)) {
+          this.#inFlight.cancel(run.id);
+          this.#pausedCalls.cancel(run);
           interruptReads(writer, run);
         }
       }
-      writer.hold.take(letter);
+      writer.lease.take(message);
       // Whoever asked for a Stop may be watching the log for it.
-      if (letter.kind === "stop") await writer.hold.flush();
+      if (message.kind === "stop") await writer.lease.flush();
     }
   }
 
   async #advanceCalls(): Promise<boolean> {
     for (const run of this.#writer.thread.open) {
-      if (this.#writer.hold.ending.aborted || !(await this.#gate.advance(run))) return false;
+      if (this.#writer.lease.ending.aborted || !(await this.#gate.advance(run))) return false;
     }
     return true;
   }
 
   async #wait(): Promise<void> {
-    const { hold } = this.#writer;
+    const { lease } = this.#writer;
     for (const { request } of waitingRequests(this.#writer)) {
-      if (!this.#acknowledged.has(request.id)) this.#parts.outlet.acknowledge(request);
+      if (!this.#acknowledged.has(request.id)) this.#deps.outlet.acknowledge(request);
       this.#acknowledged.add(request.id);
     }
-    hold.stage(...(await this.#voice.hushAll((run) => this.#tasks.has(run) || this.#isAboutToPlan(run))));
-    await hold.flushUrgent();
-    if (!hold.poked && !hold.ending.aborted) await this.#tasks.next();
+    lease.stage(
+      ...(await this.#reporter.dismissAll((run) => this.#inFlight.has(run) || this.#isAboutToPlan(run))),
+    );
+    await lease.flushUrgent();
+    if (!lease.notified && !lease.ending.aborted) await this.#inFlight.next();
   }
 
   #isAboutToPlan(id: string): boolean {
@@ -151,11 +153,11 @@ class Driver {
   }
 
   #plan(run: Run): void {
-    const { thread, hold } = this.#writer;
+    const { thread, lease } = this.#writer;
     const [seen, began] = [thread.events.length, Date.now()];
-    const progress = this.#voice.progress(run);
-    this.#tasks.spawn(run.id, true, async (signal) => {
-      const step = await nextStep(this.#parts, {
+    const progress = this.#reporter.progress(run);
+    this.#inFlight.spawn(run.id, true, async (signal) => {
+      const step = await nextStep(this.#deps, {
         thread,
         run,
         signal,
@@ -164,10 +166,10 @@ class Driver {
       return async () => {
         const spoken = isAnswer(step) || (step.until !== undefined && step.text !== undefined);
         const changes = spoken
-          ? await this.#voice.say(run, step, isAnswer(step) ? toolsUsed(run) : undefined)
+          ? await this.#reporter.say(run, step, isAnswer(step) ? toolsUsed(run) : undefined)
           : [];
         this.#writer.record(run, { type: "step", step, seen, began });
-        hold.stage(...changes);
+        lease.stage(...changes);
       };
     });
   }
@@ -176,11 +178,11 @@ class Driver {
     const { thread, requester } = run.request;
     const { id, tool, pause } = call;
     // An approved call's card already shows that it is running, and a poll is nothing to watch.
-    const progress = call.approval || isUnderWay(call) ? undefined : this.#voice.progress(run);
+    const progress = call.approval || isUnderWay(call) ? undefined : this.#reporter.progress(run);
     progress?.call(id, tool, "running");
     const stopping = run.stopped !== undefined;
-    this.#tasks.spawn(run.id, isRepeatable(call) && !stopping, async (signal) => {
-      const executed = await execute(this.#parts, judged, {
+    this.#inFlight.spawn(run.id, isRepeatable(call) && !stopping, async (signal) => {
+      const executed = await execute(this.#deps, judged, {
         id,
         thread,
         requester,
@@ -189,18 +191,18 @@ class Driver {
         signal,
         onProgress: (note) =>
           signal.aborted ||
-          (call.state === "running" && this.#voice.progress(run).call(id, tool, "running", note)),
-        ask: (question) => this.#questions.ask(run, call, question),
+          (call.state === "running" && this.#reporter.progress(run).call(id, tool, "running", note)),
+        ask: (question) => this.#pausedCalls.ask(run, call, question),
         resumed: pause && { state: pause.state, answer: stopping ? { action: "cancel" } : pause.answer },
       });
       if ("outcome" in executed) {
         progress?.call(id, tool, executed.outcome.status === "done" ? "done" : "failed");
-        return () => recordResult(this.#parts, this.#writer, run, call, executed);
+        return () => recordResult(this.#deps, this.#writer, run, call, executed);
       }
       return () =>
         stopping
-          ? recordResult(this.#parts, this.#writer, run, call, abandoned(call, "It did not stop."))
-          : this.#questions.pause(run, call, executed);
+          ? recordResult(this.#deps, this.#writer, run, call, abandoned(call, "It did not stop."))
+          : this.#pausedCalls.pause(run, call, executed);
     });
   }
 }

@@ -1,4 +1,4 @@
-import type { Change, Store } from "../../core/store.ts";
+import type { Change, Store } from "../../storage/backend.ts";
 import type { ThreadEvent } from "../../core/thread.ts";
 import { approvalKey } from "../approvals/records.ts";
 import { ThreadCache } from "./thread-cache.ts";

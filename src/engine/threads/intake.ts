@@ -2,45 +2,45 @@ import { isAmong } from "../../core/directory.ts";
 import { nameOf, type Request } from "../../core/request.ts";
 import { runId } from "../../core/thread.ts";
 import { audit } from "../audit/record.ts";
-import { use } from "../gate/brakes.ts";
-import { notice, toOutbox, type ThreadLetter } from "../mail/letters.ts";
-import type { Parts, WorkerParts } from "../parts.ts";
+import { use } from "../gate/limits.ts";
+import { notice, toOutbox, type ThreadMessage } from "../mailboxes.ts";
+import type { EngineDeps, WorkerDeps } from "../deps.ts";
 import { admit } from "./admit.ts";
-import { briefing } from "./briefing.ts";
-import type { Voice } from "./voice.ts";
+import { gatherContext } from "./context.ts";
+import type { ProgressReporter } from "./progress-reporter.ts";
 import type { ThreadWriter } from "./writer.ts";
 
-export type RequestLetter = Extract<ThreadLetter, { kind: "request" }>;
+export type RequestMessage = Extract<ThreadMessage, { kind: "request" }>;
 
 /** The requests that wait in a thread's inbox, in the order they were written. */
-export function waitingRequests({ hold }: ThreadWriter): RequestLetter[] {
-  return hold.letters
-    .filter((letter) => letter.kind === "request")
+export function waitingRequests({ lease }: ThreadWriter): RequestMessage[] {
+  return lease.messages
+    .filter((message) => message.kind === "request")
     .sort((a, b) => a.request.at - b.request.at);
 }
 
 /** Turns a request into a run, or tells its requester why not. */
 export async function beginRun(
-  parts: WorkerParts,
+  deps: WorkerDeps,
   writer: ThreadWriter,
-  voice: Voice,
-  letter: RequestLetter,
+  reporter: ProgressReporter,
+  message: RequestMessage,
 ): Promise<void> {
-  const { request } = letter;
-  const { hold, thread } = writer;
+  const { request } = message;
+  const { lease, thread } = writer;
   const id = runId(request);
-  if (thread.runs.has(id)) return hold.take(letter);
+  if (thread.runs.has(id)) return lease.take(message);
 
-  const admission = await admit(parts, request);
-  const refusal = "refusal" in admission ? admission.refusal : await overLimit(parts, request);
+  const admission = await admit(deps, request);
+  const refusal = "refusal" in admission ? admission.refusal : await overLimit(deps, request);
   if (refusal || "refusal" in admission) {
-    return turnAway(parts, writer, letter, refusal ?? "", { privately: true });
+    return turnAway(deps, writer, message, refusal ?? "", { privately: true });
   }
-  voice.progress({ id, request });
+  reporter.progress({ id, request });
   const { agent, planner, author } = admission;
-  const { remarks: earlier, files, changes } = await briefing(parts, thread, request, agent);
-  hold.take(letter);
-  hold.stage(...changes);
+  const { remarks: earlier, files, changes } = await gatherContext(deps, thread, request, agent);
+  lease.take(message);
+  lease.stage(...changes);
   const kept = { ...request, quoted: undefined, attached: undefined };
   writer.record(
     { id },
@@ -55,21 +55,21 @@ export async function beginRun(
       files,
     },
   );
-  if (changes.length > 0) await hold.flush();
+  if (changes.length > 0) await lease.flush();
 }
 
 /** Ends a request that never began. `privately` tells a person alone, and not their thread. */
 export function turnAway(
-  { secrets }: Parts,
+  { secrets }: EngineDeps,
   writer: ThreadWriter,
-  letter: RequestLetter,
+  message: RequestMessage,
   text: string,
   { privately = false, stoppedBy = "" } = {},
 ): void {
-  const { request } = letter;
+  const { request } = message;
   const { requester, place, thread, agent = "" } = request;
-  writer.hold.take(letter);
-  writer.hold.stage(
+  writer.lease.take(message);
+  writer.lease.stage(
     audit(secrets, {
       type: "refused_request",
       actor: nameOf(requester),
@@ -96,12 +96,12 @@ export function turnAway(
       seen: writer.thread.events.length,
       began: Date.now(),
     });
-  } else if (privately && requester.kind === "person") writer.hold.stage(notice(requester.id, place, text));
-  else writer.hold.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
+  } else if (privately && requester.kind === "person") writer.lease.stage(notice(requester.id, place, text));
+  else writer.lease.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
 }
 
 async function overLimit(
-  { policy, mail, directory }: WorkerParts,
+  { policy, mail, directory }: WorkerDeps,
   request: Request,
 ): Promise<string | undefined> {
   const { person: rate } = policy.limits;

@@ -3,7 +3,7 @@ import { messageOf, Problem } from "../../core/errors.ts";
 import type { PlanContext } from "../../core/planner.ts";
 import { isAnswer, latestCalls, type Run, type Step } from "../../core/thread.ts";
 import { listed } from "../../core/words.ts";
-import type { WorkerParts } from "../parts.ts";
+import type { WorkerDeps } from "../deps.ts";
 import { NO_AGENT } from "./admit.ts";
 
 /** Whether a run has all that it waited for. */
@@ -14,27 +14,27 @@ export function isReady(run: Run): boolean {
 
 /** Asks a run's planner for the next step. Whatever goes wrong becomes an answer that says so. */
 export async function nextStep(
-  parts: WorkerParts,
+  deps: WorkerDeps,
   context: Pick<PlanContext, "thread" | "run" | "signal" | "draft">,
 ): Promise<Step> {
   const { run } = context;
   if (run.stopped) return { text: `${run.stopped.why}${writesMade(run)}` };
   try {
-    const agent = [...parts.agents, NO_AGENT].find(({ name }) => name === run.agent);
-    const planner = parts.planners.find(({ name }) => name === run.planner);
+    const agent = [...deps.agents, NO_AGENT].find(({ name }) => name === run.agent);
+    const planner = deps.planners.find(({ name }) => name === run.planner);
     if (!agent || !planner) {
       throw new Problem(
         "config_changed",
         `The config no longer has the ${agent ? "model" : `agent \`${run.agent}\``} that began this. Ask again.`,
       );
     }
-    const catalogue = await parts.toolbox.seenBy(run.request.requester, agent.toolsets);
+    const catalogue = await deps.toolbox.seenBy(run.request.requester, agent.toolsets);
     const toolsets = catalogue.status().filter(({ name }) => agent.toolsets.includes(name));
     const whole = { ...context, agent, tools: catalogue.list(agent.toolsets), toolsets };
     const { opening = [] } = run.request;
     let step: Step =
       run.steps.length === 0 && opening.length > 0 ? { calls: opening } : await planner.next(whole);
-    for (const finish of isAnswer(step) ? parts.finishers : []) step = await finish(step, whole);
+    for (const finish of isAnswer(step) ? deps.answerProcessors : []) step = await finish(step, whole);
     if ((step.calls?.length ?? 0) <= MAX_CALLS_PER_STEP) return step;
     throw new Problem(
       "too_many_calls",
@@ -47,7 +47,7 @@ export async function nextStep(
       run: run.id,
       cause: known ? error.code : error instanceof Error && error.stack,
     };
-    if (!context.signal.aborted) parts.logger[known ? "warn" : "error"](fields, "a run failed");
+    if (!context.signal.aborted) deps.logger[known ? "warn" : "error"](fields, "a run failed");
     const text = known
       ? error.message
       : `Something went wrong on my side: ${messageOf(error)}. Ask again; if it persists, an admin can find run \`${run.id}\` in the log.`;

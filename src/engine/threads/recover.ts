@@ -1,8 +1,8 @@
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import { isAsleep } from "../gate/pauses.ts";
 import { recordResult } from "../gate/results.ts";
-import { toOutbox } from "../mail/letters.ts";
-import type { WorkerParts } from "../parts.ts";
+import { toOutbox } from "../mailboxes.ts";
+import type { WorkerDeps } from "../deps.ts";
 import { turnAway, waitingRequests } from "./intake.ts";
 import { isReady } from "./plan.ts";
 import type { ThreadWriter } from "./writer.ts";
@@ -13,23 +13,23 @@ const MOST_ATTEMPTS = 5;
 const SET_ASIDE = `I failed at this ${MOST_ATTEMPTS} times in a row, so I have set it aside. Ask again; if it persists, an admin can find the cause in the log.`;
 
 /** Picks up after the thread's last worker, however it left. */
-export async function recover(parts: WorkerParts, writer: ThreadWriter): Promise<void> {
-  const { hold, thread } = writer;
-  if (hold.attempt > 1) {
-    const [letter] = waitingRequests(writer);
+export async function recover(deps: WorkerDeps, writer: ThreadWriter): Promise<void> {
+  const { lease, thread } = writer;
+  if (lease.attempt > 1) {
+    const [message] = waitingRequests(writer);
     const busy = [...thread.open].filter(isBusy);
     const places = new Map(
-      [...thread.open, ...(letter ? [letter] : [])].map(({ request: { place } }) => [place.thread, place]),
+      [...thread.open, ...(message ? [message] : [])].map(({ request: { place } }) => [place.thread, place]),
     );
     for (const place of places.values())
-      hold.stage(toOutbox(thread.id, { kind: "tidy", place, worker: hold.token, whose: "others" }));
+      lease.stage(toOutbox(thread.id, { kind: "tidy", place, worker: lease.token, whose: "others" }));
 
-    if (hold.attempt > MOST_ATTEMPTS) {
-      parts.logger.error({ thread: thread.id }, "set aside work that kept failing");
+    if (lease.attempt > MOST_ATTEMPTS) {
+      deps.logger.error({ thread: thread.id }, "set aside work that kept failing");
       for (const run of busy) writer.record(run, { type: "stopped", by: "countersign", why: SET_ASIDE });
-      if (letter && busy.length === 0) turnAway(parts, writer, letter, SET_ASIDE);
-      hold.advance();
-      await hold.flush();
+      if (message && busy.length === 0) turnAway(deps, writer, message, SET_ASIDE);
+      lease.advance();
+      await lease.flush();
     }
   }
   for (const run of thread.open) {
@@ -39,7 +39,7 @@ export async function recover(parts: WorkerParts, writer: ThreadWriter): Promise
         status: "unknown",
         text: "The bot stopped while it was waiting for the result.",
       } as const;
-      await recordResult(parts, writer, run, call, { outcome, changes: [] });
+      await recordResult(deps, writer, run, call, { outcome, changes: [] });
     }
   }
 }

@@ -5,8 +5,8 @@ import { latestCalls, runId, type Run } from "../../core/thread.ts";
 import { approverOf } from "../approvals/actor.ts";
 import { approverEntries } from "../approvals/needs.ts";
 import { loadApprovals } from "../approvals/records.ts";
-import { notice, type Stop } from "../mail/letters.ts";
-import type { Parts } from "../parts.ts";
+import { notice, type Stop } from "../mailboxes.ts";
+import type { EngineDeps } from "../deps.ts";
 import { turnAway, waitingRequests } from "./intake.ts";
 import type { ThreadWriter } from "./writer.ts";
 
@@ -15,9 +15,9 @@ const NOT_AN_APPROVER =
   "A call here is for its approvers to decide, so only someone who could deny it, or an admin, can stop it.";
 
 /** Marks the runs that a Stop applies to, and drops such requests as have not begun. Returns those runs. */
-export async function applyStop(parts: Parts, writer: ThreadWriter, stop: Stop): Promise<Run[]> {
+export async function applyStop(deps: EngineDeps, writer: ThreadWriter, stop: Stop): Promise<Run[]> {
   const { by, place } = stop;
-  const person = by.kind === "person" ? await parts.directory.person(by.id) : undefined;
+  const person = by.kind === "person" ? await deps.directory.person(by.id) : undefined;
   const named = (request: Request): boolean =>
     stop.run ? runId(request) === stop.run : request.at <= stop.at;
   const open = [...writer.thread.open].filter((run) => named(run.request) && !run.stopped);
@@ -26,7 +26,7 @@ export async function applyStop(parts: Parts, writer: ThreadWriter, stop: Stop):
   const refusals = new Map<Request, string>();
   for (const { request } of [...open, ...waiting]) {
     if (nameOf(request.requester) === nameOf(by)) continue;
-    const refusal = person ? await whyNotTheirs(parts, writer, person, request) : NOT_THEIRS;
+    const refusal = person ? await whyNotTheirs(deps, writer, person, request) : NOT_THEIRS;
     if (refusal) refusals.set(request, refusal);
   }
   const runs = open.filter(({ request }) => !refusals.has(request));
@@ -34,25 +34,25 @@ export async function applyStop(parts: Parts, writer: ThreadWriter, stop: Stop):
 
   const why = stop.why ?? `Stopped by ${person?.name ?? nameOf(by)}.`;
   for (const run of runs) writer.record(run, { type: "stopped", by: nameOf(by), why });
-  for (const letter of unbegun) turnAway(parts, writer, letter, why, { stoppedBy: nameOf(by) });
+  for (const message of unbegun) turnAway(deps, writer, message, why, { stoppedBy: nameOf(by) });
   const reasons = [...refusals.values()];
   const stoppedAny = runs.length + unbegun.length > 0;
   // Whoever stops a part of an alert's work must not think that its fix has been stopped too.
   const text =
     reasons.find((reason) => reason === NOT_AN_APPROVER) ??
     (stoppedAny ? undefined : (reasons[0] ?? "Nothing is running here."));
-  if (person && text) writer.hold.stage(notice(person.id, place, text));
+  if (person && text) writer.lease.stage(notice(person.id, place, text));
   return runs;
 }
 
 /** Why a person may not stop what another requester asked for, if they may not. */
 async function whyNotTheirs(
-  parts: Parts,
+  deps: EngineDeps,
   { thread }: ThreadWriter,
   person: Person,
   request: Request,
 ): Promise<string | undefined> {
-  const { directory, policy, store } = parts;
+  const { directory, policy, store } = deps;
   const isMember = !whyRefused(person, policy.guests);
   const owner = personBehind(request.requester);
   if (isMember && (owner === person.id || (await isAmong(directory, person.id, policy.admins, true))))
@@ -69,7 +69,7 @@ async function whyNotTheirs(
     )
   ).filter(isOpen);
   if (cards.length > 0) {
-    const approves = await approverOf(parts, person.id, cards);
+    const approves = await approverOf(deps, person.id, cards);
     const mayEnd = cards.every(
       (card) => approves(card) || (isMember && requestersOf(card).includes(person.id)),
     );

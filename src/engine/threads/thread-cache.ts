@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Store } from "../../core/store.ts";
+import type { Store } from "../../storage/backend.ts";
 import type { Thread, ThreadEvent } from "../../core/thread.ts";
 import { apply, emptyThread } from "./fold.ts";
 

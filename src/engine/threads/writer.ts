@@ -1,24 +1,24 @@
 import type { Approval } from "../../core/approval.ts";
-import type { Change, Guard } from "../../core/store.ts";
-import { isAnswer, type Call, type Happening, type Run, type Thread } from "../../core/thread.ts";
+import type { Change, Guard } from "../../storage/backend.ts";
+import { isAnswer, type Call, type RunEvent, type Run, type Thread } from "../../core/thread.ts";
 import { loadApproval } from "../approvals/records.ts";
 import { audit, factsOf } from "../audit/record.ts";
-import { LeaseLost, type Hold } from "../mail/hold.ts";
-import type { ThreadLetter } from "../mail/letters.ts";
-import type { Parts } from "../parts.ts";
+import { LeaseLost, type Lease } from "../../storage/lease.ts";
+import type { ThreadMessage } from "../mailboxes.ts";
+import type { EngineDeps } from "../deps.ts";
 import { addEntry, type Folded } from "./thread-cache.ts";
 
 /** The one writer of a thread's log. Each entry goes with its audit record. */
 export class ThreadWriter {
-  readonly hold: Hold<ThreadLetter>;
+  readonly lease: Lease<ThreadMessage>;
   /** Approvals as this worker last saw them. Whatever acts on one that others can change is guarded. */
   readonly approvals = new Map<string, Approval>();
-  readonly #parts: Parts;
+  readonly #deps: EngineDeps;
   readonly #folded: Folded;
 
-  constructor(parts: Parts, hold: Hold<ThreadLetter>, folded: Folded) {
-    this.#parts = parts;
-    this.hold = hold;
+  constructor(deps: EngineDeps, lease: Lease<ThreadMessage>, folded: Folded) {
+    this.#deps = deps;
+    this.lease = lease;
     this.#folded = folded;
   }
 
@@ -27,15 +27,15 @@ export class ThreadWriter {
   }
 
   async approvalOf({ approval: id }: Call): Promise<Approval | undefined> {
-    return this.approvals.get(id ?? "") ?? loadApproval(this.#parts.store, id);
+    return this.approvals.get(id ?? "") ?? loadApproval(this.#deps.store, id);
   }
 
   /** Applies an event now, and stores it with the next commit. For events that a retry would simply make again. */
-  record(run: Pick<Run, "id">, event: Happening): void {
+  record(run: Pick<Run, "id">, event: RunEvent): void {
     const { entry, changes } = this.#encode(run, event);
     addEntry(this.#folded, entry);
-    this.hold.stage(...changes);
-    if (event.type === "step" || event.type === "result") this.hold.advance();
+    this.lease.stage(...changes);
+    if (event.type === "step" || event.type === "result") this.lease.advance();
   }
 
   /** A note for a run that has expired with its thread is dropped. */
@@ -44,18 +44,13 @@ export class ThreadWriter {
   }
 
   /** Stores events only if the guards hold, and applies them only then. Returns the guard that failed. */
-  async commit(
-    run: Run,
-    events: Happening[],
-    guards: Guard[],
-    changes: Change[],
-  ): Promise<Guard | undefined> {
+  async commit(run: Run, events: RunEvent[], guards: Guard[], changes: Change[]): Promise<Guard | undefined> {
     const encoded = events.map((event) => this.#encode(run, event));
     // A failover can lose an earlier commit and spare the lease. Nothing may start on a log with a hole in it.
     const count =
-      this.thread.events.length - this.hold.staged.filter((change) => change.do === "append").length;
+      this.thread.events.length - this.lease.staged.filter((change) => change.do === "append").length;
     const whole: Guard = { is: "entries", log: this.thread.id, count };
-    const failed = await this.hold.commit(
+    const failed = await this.lease.commit(
       [whole, ...guards],
       [...changes, ...encoded.flatMap((each) => each.changes)],
     );
@@ -65,8 +60,8 @@ export class ThreadWriter {
     return failed;
   }
 
-  #encode({ id: run }: Pick<Run, "id">, event: Happening): { entry: string; changes: Change[] } {
-    const { secrets, retention } = this.#parts;
+  #encode({ id: run }: Pick<Run, "id">, event: RunEvent): { entry: string; changes: Change[] } {
+    const { secrets, retention } = this.#deps;
     const log = this.thread.id;
     const entry = JSON.stringify({ ...event, run, at: Date.now() });
     const changes: Change[] = [{ do: "append", log, entry }];

@@ -32,7 +32,7 @@ export interface Mind {
   summariseAfter: number;
 }
 
-interface Parts {
+interface EngineDeps {
   /** By the name of the agent. */
   minds: Map<string, Mind>;
   ledger: Ledger;
@@ -44,10 +44,10 @@ interface Parts {
 /** The model loop. One step is one model call; the engine makes the tool calls and asks again. */
 export class AgentPlanner implements Planner {
   readonly name = AGENT;
-  readonly #parts: Parts;
+  readonly #parts: EngineDeps;
   readonly #transcripts = new Transcripts();
 
-  constructor(parts: Parts) {
+  constructor(parts: EngineDeps) {
     this.#parts = parts;
   }
 
@@ -61,7 +61,7 @@ export class AgentPlanner implements Planner {
     if (!mind)
       return { text: "This agent has no model now. Say `help` to see what works without one.", failed: true };
 
-    const hide = secrets.hideOwn;
+    const hide = secrets.maskConfiguredSecrets;
     const transcript = this.#transcripts.of({ thread, run, toolsets }, hide);
     const declarations = declare(tools, hide);
     const down = downNote(toolsets);

@@ -1,8 +1,8 @@
 import { Problem } from "../../core/errors.ts";
 import type { StoredFile } from "../../core/files.ts";
 import { ownsResults } from "../../core/ownership.ts";
-import type { Command, Finisher } from "../../core/planner.ts";
-import type { Store } from "../../core/store.ts";
+import type { Command, AnswerProcessor } from "../../core/planner.ts";
+import type { Store } from "../../storage/backend.ts";
 import type { Step, Thread } from "../../core/thread.ts";
 import { offersFor, resultOf, sourcesOf, toCsv, toExhibit, toStore, toTable } from "../../present/index.ts";
 import { showResult } from "./run-command.ts";
@@ -18,7 +18,7 @@ import {
   type Visible,
 } from "./visible-results.ts";
 
-export interface ResultParts {
+export interface ResultDeps {
   store: Store;
   retention: number;
   thread: (id: string) => Promise<Thread>;
@@ -31,7 +31,7 @@ const ASKS_FOR_CSV =
   /\b(?:(?:as|in|into|to) (?:an? )?|(?:send|give|get|have|want|need|like|make|export|attach|download)\b[^.?!\n]{0,40} )csv\b|(?<![.\w])csv(?: file)?,? (?:please|of|too)\b/i;
 const DECLINES_CSV = /(?:\b(?:no|not|never|without|dont)|n['’]t)\b[^.,;?!\n]{0,30}\bcsv\b/i;
 
-async function storeCsv({ store, retention: ttl }: ResultParts, tables: Visible[]): Promise<StoredFile[]> {
+async function storeCsv({ store, retention: ttl }: ResultDeps, tables: Visible[]): Promise<StoredFile[]> {
   const files = tables.flatMap(({ call, own }) => {
     const table = toTable(resultOf(call));
     const words = (table?.title ?? call.tool).match(/[\p{L}\p{N}]+/gu) ?? ["table"];
@@ -58,13 +58,13 @@ async function storeCsv({ store, retention: ttl }: ResultParts, tables: Visible[
 }
 
 /** An answer with tables attached as CSV files. */
-async function withCsv(parts: ResultParts, answer: Step, tables: Visible[]): Promise<Step> {
+async function withCsv(parts: ResultDeps, answer: Step, tables: Visible[]): Promise<Step> {
   const text = [answer.text, tables.some(({ cut }) => cut) && ONLY_SHOWN].filter(Boolean).join("\n\n");
   return { ...answer, text, files: [...(answer.files ?? []), ...(await storeCsv(parts, tables))] };
 }
 
 /** The commands behind the buttons under a table. Typed alone, each is about the latest. */
-export function resultCommands(parts: ResultParts): Command[] {
+export function resultCommands(parts: ResultDeps): Command[] {
   const command = (name: string, summary: string, next: Command["next"]): Command => ({
     name,
     usage: name,
@@ -106,7 +106,7 @@ export function resultCommands(parts: ResultParts): Command[] {
 }
 
 /** Attaches the latest tables to an answer whose question asks for CSV in plain words. */
-export function csvOnRequest(parts: ResultParts): Finisher {
+export function csvOnRequest(parts: ResultDeps): AnswerProcessor {
   return (answer, context) => {
     const { thread, run } = context;
     if (!ASKS_FOR_CSV.test(run.request.text) || DECLINES_CSV.test(run.request.text)) return answer;

@@ -175,7 +175,7 @@ export class Cards {
     const [first, ...rest] = approvals;
     if (first && !place.direct && !(await mayShow(this.#door.directory, first, { place })))
       return drawBrief([first, ...rest], mentions);
-    return drawCard(approvals, mentions, this.#door.secrets.hideAll);
+    return drawCard(approvals, mentions, this.#door.secrets.maskSecretsAndTokens);
   }
 
   async #mentions(entries: string[]): Promise<Mentions> {

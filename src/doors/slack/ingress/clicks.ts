@@ -140,18 +140,18 @@ async function viewFor(
   if (action === "details" || action === "page_back" || action === "page_on") {
     const shown = approvals.map((each) => ({
       approval: each,
-      hide: approves(each) ? secrets.hideOwn : secrets.hideAll,
+      hide: approves(each) ? secrets.maskConfiguredSecrets : secrets.maskSecretsAndTokens,
     }));
     return detailsView(state.id, shown, page);
   }
   if (!approvals.some(({ status }) => status === "pending"))
     return message("Already settled", fate(approval));
-  if (action === "pick") return pickForm(approvals, secrets.hideAll, state);
+  if (action === "pick") return pickForm(approvals, secrets.maskSecretsAndTokens, state);
   if (action === "deny_with_reason") return reasonForm(approval, state);
   const tool = await toolOf(door.catalogue, approval);
   if (tool?.owner && tool.owner !== user) return message("Not available", OWNER_ONLY);
   return tool
-    ? editForm(approval, tool, secrets.hideAll, state)
+    ? editForm(approval, tool, secrets.maskSecretsAndTokens, state)
     : message("Not available", "The tool's server is down, so this cannot be edited now.");
 }
 
@@ -181,7 +181,7 @@ export async function onSubmit(
   if (!approval || !tool) return instead("This call can no longer be edited.");
   if (!isOpen(approval)) return instead(fate(approval));
 
-  const { args, errors } = filledIn(approval.args, tool, door.secrets.hideAll, values);
+  const { args, errors } = filledIn(approval.args, tool, door.secrets.maskSecretsAndTokens, values);
   if (Object.keys(errors).length > 0) return { response_action: "errors", errors };
   const problem = await door.engine.checkEdit(approval, args, user).catch(messageOf);
   return problem ? formProblem(values, problem) : decide([id], { kind: "edit", args });

@@ -3,7 +3,7 @@ import { digest } from "../../../core/ids.ts";
 import type { Json } from "../../../core/json.ts";
 import type { AppPost } from "../../../core/outlet.ts";
 import type { Place, Request } from "../../../core/request.ts";
-import type { Change } from "../../../core/store.ts";
+import type { Change } from "../../../storage/backend.ts";
 import { messageId, threadOf, type Door } from "../door.ts";
 import { attachedText, wholeText, type SlackMessage } from "../text/read-message.ts";
 import { asTyped } from "../text/wire.ts";
@@ -54,7 +54,7 @@ export class Messages {
     const { botId, userId } = this.#door.workspace.self;
     const post = event.subtype === "message_changed" ? event.message : event;
     if (post?.bot_id && post.bot_id !== botId && (post.thread_ts ?? post.ts) === post.ts)
-      return this.#overhear(event, post);
+      return this.#receivePost(event, post);
     const stale = event.edited !== undefined && Date.now() - Number(event.ts) * 1000 > OLDEST_EDIT_MS;
     if (!SPOKEN.includes(event.subtype) || event.bot_id === botId || event.user === userId || stale)
       return Promise.resolve();
@@ -76,9 +76,12 @@ export class Messages {
   }
 
   /** Passes on what another app posts at the top of a channel. A reply under a post also comes as a change to it. */
-  async #overhear({ channel, previous_message: previous }: MessageEvent, post: SlackMessage): Promise<void> {
-    const { overhearers } = this.#door;
-    const text = overhearers.length > 0 ? wholeText(post) : "";
+  async #receivePost(
+    { channel, previous_message: previous }: MessageEvent,
+    post: SlackMessage,
+  ): Promise<void> {
+    const { appPostListeners } = this.#door;
+    const text = appPostListeners.length > 0 ? wholeText(post) : "";
     if (previous && wholeText(previous) === text) return;
     const heard: AppPost = {
       id: messageId(channel, post.ts) + (previous ? `:${digest(text).slice(0, 12)}` : ""),
@@ -91,7 +94,7 @@ export class Messages {
       text,
       raw: post as unknown as Json,
     };
-    await Promise.all(overhearers.map((overhear) => overhear(heard)));
+    await Promise.all(appPostListeners.map((receivePost) => receivePost(heard)));
   }
 
   async #store(event: MessageEvent, place: Place, thread: string): Promise<void> {

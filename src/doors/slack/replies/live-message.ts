@@ -56,7 +56,7 @@ export class LiveMessage implements Progress {
   call(id: string, tool: string, state: "running" | "done" | "failed", note?: string): void {
     if (this.#tasks.size >= MOST_TASKS && !this.#tasks.has(id)) return;
     const status = ({ running: "in_progress", done: "complete", failed: "error" } as const)[state];
-    const title = inert(clip(this.#door.secrets.hideAll(note ? `${tool}: ${note}` : tool), 100));
+    const title = inert(clip(this.#door.secrets.maskSecretsAndTokens(note ? `${tool}: ${note}` : tool), 100));
     this.#tasks.set(id, { type: "task_update", id, title, status });
     this.#changed.add(id);
   }
@@ -161,7 +161,7 @@ export class LiveMessage implements Progress {
     this.#changed.clear();
     // The last word is held back, so that a mention or a token is never sent in halves.
     const words = this.#draft.slice(0, MESSAGE_BYTES).replace(/(?<![!-~])[!-~]*[\ud800-\udbff]?$/, "");
-    const safe = inert(this.#door.secrets.hideAll(words));
+    const safe = inert(this.#door.secrets.maskSecretsAndTokens(words));
     const text = safe.startsWith(this.#sent) ? safe.slice(this.#sent.length) : `\n\n${safe}`;
     const bytes = this.#bytes + Buffer.byteLength(text);
     // What does not fit arrives with the whole answer.

@@ -10,7 +10,7 @@ export async function notify(
   { user, place, text }: Extract<Delivery, { kind: "notice" }>,
   attempt: Attempt,
 ): Promise<void> {
-  const pieces = escape(door.secrets.hideAll(text)).split(/\{(@?[\w.-]+)\}/);
+  const pieces = escape(door.secrets.maskSecretsAndTokens(text)).split(/\{(@?[\w.-]+)\}/);
   const mrkdwn = (
     await Promise.all(pieces.map(async (piece, index) => (index % 2 ? door.workspace.mention(piece) : piece)))
   ).join("");

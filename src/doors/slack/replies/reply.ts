@@ -40,9 +40,9 @@ export class Replies {
   }
 
   async deliver(reply: Reply, attempt: Attempt): Promise<void> {
-    const { hideAll } = this.#door.secrets;
-    const exhibits = mapText(exhibitsIn(reply), hideAll);
-    const text = exhibits.some(({ replacesText }) => replacesText) ? "" : hideAll(reply.text);
+    const { maskSecretsAndTokens } = this.#door.secrets;
+    const exhibits = mapText(exhibitsIn(reply), maskSecretsAndTokens);
+    const text = exhibits.some(({ replacesText }) => replacesText) ? "" : maskSecretsAndTokens(reply.text);
     const pages = layOut(toMessages(text), exhibits);
     const { requester } = reply;
     let { place } = reply;
@@ -144,7 +144,9 @@ export class Replies {
       id: `${delivery} ${stored.key}`,
       async read() {
         const data = await readFile(store, stored);
-        return data && isText(stored.mimeType) ? Buffer.from(secrets.hideAll(data.toString())) : data;
+        return data && isText(stored.mimeType)
+          ? Buffer.from(secrets.maskSecretsAndTokens(data.toString()))
+          : data;
       },
     };
   }

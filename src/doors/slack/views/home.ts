@@ -33,7 +33,7 @@ async function homeBlocks(door: Door, user: string): Promise<KnownBlock[]> {
   ]);
   const call = (label: string) => (approval: Approval) =>
     section(
-      `${code(approval.tool)} ${code(clip(argumentsLine(approval.args, secrets.hideAll) || " ", 150))}\n${askedBy(approval)}, ${localTime(approval.createdAt)}`,
+      `${code(approval.tool)} ${code(clip(argumentsLine(approval.args, secrets.maskSecretsAndTokens) || " ", 150))}\n${askedBy(approval)}, ${localTime(approval.createdAt)}`,
       button("details", label, approval.id),
     );
   const grant = ({ id, to, tool, by, until }: Grant): KnownBlock =>
@@ -43,7 +43,7 @@ async function homeBlocks(door: Door, user: string): Promise<KnownBlock[]> {
     );
   const toolset = ({ name, tools, problem }: ToolsetStatus): string =>
     problem
-      ? `:red_circle: ${code(name)} is down: ${code(clip(secrets.hideAll(problem), 150))}`
+      ? `:red_circle: ${code(name)} is down: ${code(clip(secrets.maskSecretsAndTokens(problem), 150))}`
       : `:large_green_circle: ${code(name)}, ${count(tools, "tool")}`;
 
   return [
@@ -73,7 +73,10 @@ async function moreSections(door: Door, user: string): Promise<KnownBlock[]> {
     const drawn = rows
       .slice(0, LISTED + 1)
       .map(async ({ text, offer }) =>
-        section(escape(door.secrets.hideAll(text)), offer && (await offerButtons(door, [offer]))[0]),
+        section(
+          escape(door.secrets.maskSecretsAndTokens(text)),
+          offer && (await offerButtons(door, [offer]))[0],
+        ),
       );
     return rows.length > 0 ? list(title, await Promise.all(drawn), "") : [];
   });

@@ -1,0 +1,83 @@
+import type { Redis } from "ioredis";
+import type { Store } from "../../storage/backend.ts";
+import { encodeCommit } from "./encode-commit.ts";
+import { keys } from "./keys.ts";
+import { isRefusal, type Outages } from "./outages.ts";
+import { Receipts } from "./receipts.ts";
+import type { Replication } from "./replication.ts";
+import { withScripts } from "./scripts.ts";
+
+export function redisStore(
+  client: Redis,
+  connectAgain: () => Redis,
+  replication: Replication,
+  outages: Outages,
+): Store {
+  const redis = withScripts(client);
+  const receipts = new Receipts();
+  const { attempt, persist } = outages;
+  /** Sends all that is asked in one tick together, so that Redis syncs its file once for the lot. */
+  function gather(): void {
+    const { stream } = redis;
+    if (stream.writableCorked > 0) return;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+  }
+  return {
+    commit: (guards, changes) =>
+      receipts.with(async (receipt) => {
+        const fence = guards.find((guard) => guard.is === "holder");
+        // These store what has already happened, such as a write's result. The rest ask for something, and can be refused.
+        const send = fence || guards.length === 0 ? persist : attempt;
+        const [replicated, failed] = await send(() => {
+          gather();
+          return Promise.all([
+            changes.some((change) => change.do === "replicate") && replication.applies(),
+            redis.commit(encodeCommit(receipt, guards, changes)),
+          ]);
+        });
+        if (failed || !replicated || (await replication.secure(receipt))) return guards[failed - 1];
+        // What its sender did before may be lost too, so the sender must start again from what is stored.
+        if (!fence) throw new Error("A Redis failover lost the change.");
+        return fence;
+      }),
+
+    get: async (key) => (await persist(() => redis.get(keys.record(key)))) ?? undefined,
+
+    async getMany(names) {
+      if (names.length === 0) return [];
+      return (await persist(() => redis.mget(names.map(keys.record)))).map((value) => value ?? undefined);
+    },
+
+    readLog: (log, from) => persist(() => redis.lrange(keys.log(log), from, -1)),
+
+    members: (index, { since, limit = -1 } = {}) =>
+      persist(() => redis.zrevrangebyscore(keys.index(index), "+inf", since ?? "-inf", "LIMIT", 0, limit)),
+
+    async claim(mailbox, token, leaseMs, renew) {
+      const claimed = await (renew ? persist : attempt)(() => {
+        gather();
+        // Nobody can renew during an outage, so a lease that has lapsed in one says nothing of its holder.
+        const spare = outages.within(leaseMs / 2);
+        return redis.claim(
+          [keys.lease(mailbox), keys.items(mailbox), keys.due],
+          [mailbox, token, leaseMs, Number(renew), Date.now() + leaseMs, keys.pokes, Number(spare)],
+        );
+      });
+      return claimed ? { attempt: claimed[0], items: claimed[1] } : undefined;
+    },
+
+    async onPoke(listener) {
+      const subscriber = connectAgain();
+      subscriber.on("message", (_channel: string, mailbox: string) => listener(mailbox));
+      const subscribe = (): Promise<unknown> => subscriber.subscribe(keys.pokes);
+      // A full Redis 8 refuses to subscribe, and after a reconnection ioredis asks only once.
+      subscriber.on("ready", () => void persist(subscribe).catch(() => {}));
+      await subscribe().catch((error: unknown) => {
+        if (!isRefusal(error)) throw error;
+      });
+    },
+
+    due: (retryMs) => attempt(() => redis.due(keys.due, Date.now(), Date.now() + retryMs)),
+  };
+}

@@ -1,0 +1,73 @@
+import { isObject } from "../../core/json.ts";
+import type { Change } from "../../storage/backend.ts";
+import type { Step, ThreadEvent } from "../../core/thread.ts";
+import type { Lease } from "../../storage/lease.ts";
+import type { ThreadMessage } from "../mailboxes.ts";
+import { emptyThread } from "./fold.ts";
+import { addEntry, type Folded } from "./thread-cache.ts";
+
+const LONGEST_LOG = 16_000_000;
+const QUIET_MS = 3_600_000;
+/** Few enough that the next trim is far off, and that a model can summarise them in one call. */
+const KEPT = { runs: 50, characters: LONGEST_LOG / 4 };
+
+/**
+ * A thread that is always in use, as a person's direct messages are, would never expire. So between runs it is
+ * trimmed to its newest runs: once it is too large, or at the first lull after it has outlived the retention.
+ */
+export async function unlessOutgrown(
+  folded: Folded,
+  lease: Lease<ThreadMessage>,
+  retention: number,
+): Promise<Folded> {
+  const { id: log, events, open } = folded.thread;
+  const now = Date.now();
+  const idle = now - (events.at(-1)?.at ?? now);
+  const isOld = now - (events[0]?.at ?? now) > retention && idle > QUIET_MS;
+  if (open.size > 0 || !(isOld || folded.characters > LONGEST_LOG)) return folded;
+
+  const entries = entriesOf(newestRuns(events, now - retention), events);
+  await lease.commit(
+    [],
+    [
+      { do: "keep", log, ttl: 0 },
+      ...entries.map((entry): Change => ({ do: "append", log, entry })),
+      { do: "keep", log, ttl: retention - idle },
+    ],
+  );
+  const trimmed: Folded = { thread: emptyThread(log), characters: 0 };
+  for (const entry of entries) addEntry(trimmed, entry);
+  return trimmed;
+}
+
+/** The ids of the runs to keep: the last to have been active, of those that were active after `since`. */
+function newestRuns(events: ThreadEvent[], since: number): Set<string> {
+  const sizes = new Map<string, number>();
+  for (const event of events.toReversed()) {
+    if (event.at > since || sizes.has(event.run))
+      sizes.set(event.run, (sizes.get(event.run) ?? 0) + JSON.stringify(event).length);
+  }
+  let room = KEPT.characters;
+  const fitting = [...sizes].slice(0, KEPT.runs).filter(([, size]) => size <= room && (room -= size) >= 0);
+  return new Set(fitting.map(([run]) => run));
+}
+
+/** A log of only these runs. A step's `seen` is a position in the log, so it moves with the entries. */
+function entriesOf(runs: Set<string>, events: ThreadEvent[]): string[] {
+  const entries: string[] = [];
+  const positions: number[] = [];
+  for (const event of events) {
+    positions.push(entries.length);
+    if (!runs.has(event.run)) continue;
+    const moved = event.type === "step" && { step: withoutSummary(event.step), seen: positions[event.seen] };
+    entries.push(JSON.stringify({ ...event, ...moved }));
+  }
+  return entries;
+}
+
+/** A summary repeats the runs before it, and must not outlive them. */
+function withoutSummary(step: Step): Step {
+  if (!isObject(step.memo)) return step;
+  const { summary: _dropped, ...memo } = step.memo;
+  return { ...step, memo };
+}

@@ -1,0 +1,63 @@
+interface Operation {
+  run: string;
+  /** Unset for a write, which is always left to finish. */
+  cancel?: AbortController;
+  /** Set once the work has ended. */
+  follow?: () => Promise<void>;
+}
+
+/** A thread's work in flight. It runs side by side, but what follows from it is applied one at a time. */
+export class InFlight {
+  readonly #inFlight = new Set<Operation>();
+  #wake: (() => void) | undefined;
+
+  get size(): number {
+    return this.#inFlight.size;
+  }
+
+  has(run: string): boolean {
+    return [...this.#inFlight].some((operation) => operation.run === run);
+  }
+
+  /** `work` resolves to what should follow from it. */
+  spawn(
+    run: string,
+    cancellable: boolean,
+    work: (signal: AbortSignal) => Promise<() => Promise<void>>,
+  ): void {
+    const controller = new AbortController();
+    const operation: Operation = { run, cancel: cancellable ? controller : undefined };
+    this.#inFlight.add(operation);
+    void work(controller.signal)
+      .catch((error: unknown) => () => Promise.reject(error))
+      .then((follow) => {
+        operation.follow = follow;
+        this.wake();
+      });
+  }
+
+  /** Cancels and forgets all that can be cancelled, for one run or for every run. */
+  cancel(run?: string): void {
+    for (const operation of this.#inFlight) {
+      if (!operation.cancel || (run && operation.run !== run)) continue;
+      operation.cancel.abort();
+      this.#inFlight.delete(operation);
+    }
+  }
+
+  async collect(): Promise<void> {
+    for (const operation of this.#inFlight) {
+      if (!operation.follow) continue;
+      this.#inFlight.delete(operation);
+      await operation.follow();
+    }
+  }
+
+  /** Resolves when a task has ended, or on `wake`. */
+  async next(): Promise<void> {
+    if ([...this.#inFlight].some((operation) => operation.follow)) return;
+    await new Promise<void>((resolve) => (this.#wake = resolve));
+  }
+
+  readonly wake = (): void => this.#wake?.();
+}

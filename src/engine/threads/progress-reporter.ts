@@ -1,0 +1,81 @@
+import type { Json } from "../../core/json.ts";
+import type { Outlet, Progress } from "../../core/outlet.ts";
+import type { Change } from "../../storage/backend.ts";
+import type { Run, Step } from "../../core/thread.ts";
+import type { Lease } from "../../storage/lease.ts";
+import { toOutbox, type ThreadMessage } from "../mailboxes.ts";
+
+type Watched = Pick<Run, "id" | "request">;
+
+const SILENT: Progress = { draft() {}, call() {}, end: async () => undefined };
+
+/** What people see of the runs that one worker drives: progress while they work, then a reply in its place. */
+export class ProgressReporter {
+  readonly #outlet: Outlet;
+  readonly #lease: Lease<ThreadMessage>;
+  readonly #showing = new Map<string, { run: Watched; progress: Progress }>();
+
+  constructor(outlet: Outlet, lease: Lease<ThreadMessage>) {
+    this.#outlet = outlet;
+    this.#lease = lease;
+  }
+
+  progress(run: Watched): Progress {
+    if (run.request.quiet) return SILENT;
+    const progress =
+      this.#showing.get(run.id)?.progress ??
+      this.#outlet.watch(run.request, { run: run.id, worker: this.#lease.token });
+    this.#showing.set(run.id, { run, progress });
+    return progress;
+  }
+
+  /** Ends a run's progress, and returns the changes that put a step's words there instead. */
+  async say(
+    run: Run,
+    { text = "", files, exhibits, offers, failed, private: isPrivate }: Step,
+    used?: string[],
+  ): Promise<Change[]> {
+    const { thread, place, requester, quiet } = run.request;
+    if (quiet || (text.trim() === "" && !files?.length && !exhibits?.length)) return this.#dismiss(run);
+    const replaces = await this.#end(run);
+    return [
+      toOutbox(thread, {
+        kind: "reply",
+        place,
+        requester,
+        text,
+        used,
+        files,
+        exhibits,
+        offers,
+        // Until a tool has been called, a failure concerns nobody else.
+        private: isPrivate ?? (failed && run.steps.every(({ calls }) => calls.length === 0)),
+        replaces,
+      }),
+    ];
+  }
+
+  /** Ends all progress, but that of the runs to `spare`, and returns the changes that remove it. */
+  async dismissAll(spare: (run: string) => boolean = () => false): Promise<Change[]> {
+    const runs = [...this.#showing.values()].filter(({ run }) => !spare(run.id));
+    return (await Promise.all(runs.map(({ run }) => this.#dismiss(run)))).flat();
+  }
+
+  async #dismiss(run: Watched): Promise<Change[]> {
+    const progress = await this.#end(run);
+    const { thread, place } = run.request;
+    return progress === undefined ? [] : [toOutbox(`tidy:${thread}`, { kind: "erase", place, progress })];
+  }
+
+  async #end({ id, request: { thread, place } }: Watched): Promise<Json | undefined> {
+    const showing = this.#showing.get(id);
+    this.#showing.delete(id);
+    const handle = await showing?.progress.end();
+    // The handle is about to be staged, and would be lost with the lease.
+    if (handle !== undefined)
+      this.#lease.compensations.push(
+        toOutbox(thread, { kind: "tidy", place, worker: this.#lease.token, whose: "own" }),
+      );
+    return handle;
+  }
+}

@@ -1,0 +1,66 @@
+import type { Episode } from "./episodes.ts";
+import type { AlertEvent } from "./sighting.ts";
+
+const LATE_DELIVERY_MS = 60_000;
+
+/** Counts a sighting in with the episodes of its kind: as a repeat, an ending, or a new episode. */
+export function fold(episodes: Episode[], sighting: AlertEvent, foldFor: number): void {
+  const { at, key, post, startedAt } = sighting;
+  if (sighting.status === "resolved") {
+    for (const episode of endedBy(sighting, episodes)) episode.ended = { at, how: "resolved" };
+    return;
+  }
+  const last = episodes.findLast(({ first }) => first.key === key);
+  if (last && isStale(sighting, last)) return;
+  // Apps edit a post to say who took it, and the like. Only a newly listed alert is news.
+  if (post?.edited && (!sighting.labels.alertname || (last && !last.ended))) return;
+
+  if (last && !last.ended && !hasGrown(sighting, last)) {
+    const sameStart = startedAt && last.first.startedAt ? startedAt === last.first.startedAt : undefined;
+    if (sameStart ?? at - last.heardAt < foldFor) {
+      Object.assign(last, { count: last.count + 1, heardAt: Math.max(at, last.heardAt), latest: post });
+      return;
+    }
+    last.ended = { at, how: "replaced" };
+  }
+  const before = last?.look ? { place: last.look.place, at: last.first.at } : last?.before;
+  episodes.push({ first: sighting, latest: post, count: 1, heardAt: at, before });
+}
+
+/**
+ * A delivery that was retried can arrive just after the news that the alert is over. Any later, it is news:
+ * Alertmanager resolves what Prometheus fails to repeat, and the alert then comes back with its old start.
+ */
+function isStale({ at, startedAt }: AlertEvent, { first, ended }: Episode): boolean {
+  if (ended?.how !== "resolved" || at - ended.at > LATE_DELIVERY_MS) return false;
+  return startedAt && first.startedAt ? Date.parse(startedAt) <= Date.parse(first.startedAt) : at < ended.at;
+}
+
+/** `[FIRING:3]` after `[FIRING:2]`, with no labels to go by, means another host or service. */
+function hasGrown({ labels, post }: AlertEvent, { latest }: Episode): boolean {
+  return !labels.alertname && (post?.size ?? 1) > (latest?.size ?? 1);
+}
+
+function endedBy({ at, key, labels, post, startedAt }: AlertEvent, episodes: Episode[]): Episode[] {
+  const open = episodes.filter(({ ended, first }) => !ended && first.at <= at);
+  const isLater = ({ first }: Episode): boolean =>
+    Date.parse(first.startedAt ?? "") > Date.parse(startedAt ?? "");
+  const same = open.filter((episode) => episode.first.key === key && !isLater(episode));
+  if (!post) return same;
+
+  const lastIn = (episode: Episode): string | undefined => episode.latest?.place.message;
+  if (post.edited && (post.allResolved || !labels.alertname))
+    return open.filter((episode) =>
+      [episode.first.post?.place.message, lastIn(episode)].includes(post.place.message),
+    );
+
+  // A post that says "recovered" is seldom the firing one word for word, but it names the same things.
+  const isNamed = ({ latest }: Episode): boolean =>
+    latest?.anchors.every((word) => post.words.includes(word)) === true;
+  const alike = labels.alertname ? [] : open.filter(isNamed);
+  const isClear = post.allResolved || alike.length === 1;
+  const found = same.length > 0 ? same : isClear ? alike : [];
+  // Alertmanager leaves out of its last post the alerts of the group that were over earlier.
+  const posts = new Set(post.allResolved ? found.flatMap((episode) => lastIn(episode) ?? []) : []);
+  return open.filter((episode) => found.includes(episode) || posts.has(lastIn(episode) ?? ""));
+}

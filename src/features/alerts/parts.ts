@@ -1,0 +1,42 @@
+import type { Logger } from "../../core/logger.ts";
+import type { Board } from "../../core/outlet.ts";
+import type { Agent } from "../../core/planner.ts";
+import type { Rate } from "../../core/policy.ts";
+import type { Requester } from "../../core/request.ts";
+import type { Store } from "../../storage/backend.ts";
+import type { Catalogue } from "../../core/tools.ts";
+import type { Engine } from "../../engine/index.ts";
+import type { LookUp } from "../oncall/ops.ts";
+import type { Labels, AlertEvent } from "./sighting.ts";
+
+/** How one channel's alerts are handled. Durations are in milliseconds. */
+export interface Watch {
+  channel: string;
+  agent: Agent;
+  hasModel: boolean;
+  /** Bot ids and app ids. Left out, every app is heard. */
+  apps?: string[];
+  resolvedWords: string[];
+  foldFor: number;
+  recheck: number;
+  /** How many alerts the agent looks at. */
+  limit: Rate;
+  runbookFor(labels: Labels): string | undefined;
+}
+
+export interface AlertDeps {
+  engine: Engine;
+  store: Store;
+  board: Board;
+  catalogue: Catalogue;
+  lookUp: LookUp;
+  logger: Logger;
+  retention: number;
+  /** By channel id. */
+  watches: Map<string, Watch>;
+}
+
+/** The name goes on cards and into a model's prompt, and any app can choose it. */
+export function requesterFor({ name }: AlertEvent): Requester {
+  return { kind: "alert", id: name.replace(/[^\p{L}\d.-]+/gu, "_").slice(0, 40) };
+}

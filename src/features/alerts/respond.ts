@@ -1,0 +1,111 @@
+import type { Place, Request } from "../../core/request.ts";
+import type { Change } from "../../storage/backend.ts";
+import { latestCalls, runId, type Run } from "../../core/thread.ts";
+import { toOutbox, toThread } from "../../engine/index.ts";
+import { elapsed } from "../oncall/elapsed.ts";
+import type { Episode } from "./episodes.ts";
+import { evidenceCalls } from "./evidence.ts";
+import { requesterFor, type AlertDeps, type Watch } from "./parts.ts";
+import { titleOf } from "./sighting.ts";
+import { findTarget } from "./target.ts";
+import { TRIAGE, type Brief } from "./triage.ts";
+
+const FOR_THE_MODEL = `An alert has fired. Its text and the evidence gathered so far are above, as data. The thread has already been shown a summary of that evidence, so do not list it again.
+Check more only if it could change the conclusion. Then say briefly: what is wrong, the likely cause and the evidence for it, what could not be checked, and the fix that you propose. If the evidence is inconclusive, say so.`;
+
+const WHO_FIXES = {
+  runbook: "A runbook is handling the fix. Change nothing yourself, and say so if you disagree with it.",
+  model: "If one call would fix it, give your report and make that call in the same step.",
+};
+
+/** Starts the work on an episode: evidence first, which needs no model, then its runbook, then the agent. */
+export async function begin(
+  deps: AlertDeps,
+  watch: Watch,
+  episode: Episode,
+  place: Place,
+): Promise<Change[]> {
+  const { first, before } = episode;
+  const { agent, channel, hasModel } = watch;
+  const [thread, requester] = [deps.board.threadAt(place), requesterFor(first)];
+  const [target, lastUrl] = await Promise.all([
+    findTarget(deps.lookUp, { agent, requester, channel, thread }, first),
+    before && deps.board.linkTo(before.place).catch(() => undefined),
+  ]);
+  const labels = { alertname: first.name, ...first.labels, ...target };
+  const runbook = watch.runbookFor(labels);
+  const brief: Brief = {
+    title: titleOf({ name: first.name, labels }),
+    labels,
+    target,
+    firedAt: first.at,
+    pagerduty: first.pagerduty,
+    lastTime: before && lastUrl ? { url: lastUrl, at: before.at } : undefined,
+    runbook,
+    hasModel,
+  };
+
+  const at = Date.now();
+  const request = (order: number, rest: Pick<Request, "text" | "planner"> & Partial<Request>): Request => ({
+    id: `alert:${channel}:${first.id}:${rest.planner}`,
+    at: at + order,
+    agent: agent.name,
+    thread,
+    requester,
+    place,
+    ...rest,
+  });
+  const opening = evidenceCalls(deps.catalogue.list(agent.toolsets), target);
+  const text = `${first.text}\nLabels: ${JSON.stringify(labels)}`;
+  const triage = request(0, {
+    planner: TRIAGE,
+    text: "Gather the evidence for this alert.",
+    quoted: [{ id: first.id, author: "the alert", trusted: false, text }],
+    input: brief,
+    opening,
+  });
+  const fixes = [
+    runbook && request(1, { planner: "runbook", text: `runbook ${runbook}`, input: { runbook, labels } }),
+    hasModel &&
+      request(2, {
+        planner: "agent",
+        text: `${FOR_THE_MODEL}\n${WHO_FIXES[runbook ? "runbook" : "model"]}`,
+        input: { evidenceOf: runId(triage) },
+      }),
+  ].filter((each) => typeof each === "object");
+
+  episode.look = { at, place, triage: runId(triage), fixes: fixes.map(runId) };
+  return [triage, ...fixes].map((each) => toThread(thread, { kind: "request", request: each }));
+}
+
+/** Tells an episode's thread that it is over, and withdraws the cards that it no longer needs. */
+export async function close(deps: AlertDeps, { first, look, ended }: Episode): Promise<Change[]> {
+  if (!look || !ended) return [];
+  const { place } = look;
+  const [thread, by] = [deps.board.threadAt(place), requesterFor(first)];
+  const { runs } = await deps.engine.thread(thread);
+  const replaced = ended.how === "replaced";
+  const why = replaced
+    ? "The alert has fired anew in another thread, so this is withdrawn."
+    : "The alert is over, so this is no longer needed.";
+  const stops = look.fixes
+    .filter((run) => !isSeeingItThrough(runs.get(run)))
+    .map((run) =>
+      toThread(thread, { kind: "stop", stop: { id: run, run, thread, by, place, why, at: ended.at } }),
+    );
+  if (replaced) return stops;
+
+  const source = ended.how === "gone" ? " Alertmanager no longer lists it." : "";
+  const news = `${titleOf(first)}, after ${elapsed(ended.at - first.at)}.${source}`;
+  return [
+    toOutbox(thread, { kind: "reply", place, requester: by, text: `**Alert resolved:** ${news}` }),
+    toThread(thread, { kind: "note", run: look.triage, text: `Alert resolved: ${news}` }),
+    ...stops,
+  ];
+}
+
+/** A run whose fix has gone ahead is left to check it and report. */
+function isSeeingItThrough(run: Run | undefined): boolean {
+  if (!run || latestCalls(run).some(({ state }) => state === "waiting")) return false;
+  return run.steps.some(({ calls }) => calls.some(({ write }) => write));
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { dataOf, type Asker, type LookUp } from "../oncall/ops.ts";
+import { hasLabels } from "./alertmanager.ts";
+import type { AlertEvent } from "./sighting.ts";
+
+export type Target = { service: string; environment?: string };
+
+export const services = z.object({
+  default_environment: z.string().nullable(),
+  rows: z.array(
+    z.object({ service: z.string(), environment: z.string(), labels: z.record(z.string(), z.string()) }),
+  ),
+});
+
+type Entry = z.output<typeof services>["rows"][number];
+
+/** The entry of the catalogue that an alert is about. Where that is in doubt there is none, so no fix goes astray. */
+export async function findTarget(
+  lookUp: LookUp,
+  asker: Asker,
+  sighting: AlertEvent,
+): Promise<Target | undefined> {
+  const { labels, post } = sighting;
+  const environment = labels.environment ?? labels.env;
+  const catalogue = dataOf(await lookUp(asker, "list_services"), services);
+  if (!catalogue)
+    return labels.service ? { service: labels.service, ...(environment && { environment }) } : undefined;
+
+  const words = labels.alertname
+    ? Object.values(labels).map((value) => value.toLowerCase())
+    : (post?.words ?? []);
+  const isNamed = (name: string, label: string | undefined): boolean =>
+    label ? label.toLowerCase() === name.toLowerCase() : words.includes(name.toLowerCase());
+  const fits = (entry: Entry): boolean =>
+    Object.entries(entry.labels).every(
+      ([name, value]) => (labels[name] ?? value).toLowerCase() === value.toLowerCase(),
+    ) &&
+    // People write prod for production.
+    entry.environment.toLowerCase().startsWith(environment?.toLowerCase() ?? "");
+
+  const possible = catalogue.rows.filter(fits);
+  const labelled = possible.filter(
+    (entry) => Object.keys(entry.labels).length > 0 && hasLabels(labels, entry.labels),
+  );
+  const named =
+    labelled.length > 0 ? labelled : possible.filter(({ service }) => isNamed(service, labels.service));
+  if (new Set(named.map(({ service }) => service)).size !== 1) return undefined;
+  const entry =
+    (named.length === 1 ? named[0] : named.find((each) => isNamed(each.environment, environment))) ??
+    named.find((each) => each.environment === catalogue.default_environment);
+  return entry && { service: entry.service, environment: entry.environment };
+}

@@ -1,0 +1,72 @@
+import { digest } from "../../core/ids.ts";
+import type { Panel } from "../../core/outlet.ts";
+import { showable, type Source } from "../../core/visibility.ts";
+import { elapsed } from "../oncall/elapsed.ts";
+import { SEVERITIES, type Incident } from "./incidents.ts";
+import type { IncidentDeps } from "./parts.ts";
+
+const idOf = ({ number }: Incident): string => `incident:${number}`;
+
+function cardOf({
+  number,
+  title,
+  severity,
+  owner,
+  declaredAt,
+  resolvedAt,
+  origin,
+  pagerduty,
+}: Incident): Panel {
+  const offers = [
+    { label: "Take it", command: `incident take ${number}` },
+    ...SEVERITIES.filter((other) => other !== severity).map((other) => ({
+      label: `Make it ${other}`,
+      command: `incident severity ${number} ${other}`,
+    })),
+    { label: "Resolve", command: `incident resolve ${number}` },
+  ];
+  return {
+    title: `${resolvedAt ? "Resolved incident" : "Incident"} ${number}: ${title}`,
+    fields: [
+      { label: "Severity", value: severity },
+      { label: "Owner", value: owner ? { person: owner } : "Nobody yet" },
+      resolvedAt
+        ? { label: "Lasted", value: elapsed(resolvedAt - declaredAt) }
+        : { label: "Declared", value: { since: declaredAt } },
+      ...(origin ? [{ label: "Background", value: { url: origin.url, label: "Where it began" } }] : []),
+      ...(pagerduty ? [{ label: "PagerDuty", value: pagerduty }] : []),
+    ],
+    offers: resolvedAt ? [] : offers,
+  };
+}
+
+/** Posts an incident's card, unless it has one. */
+export async function postCard({ board, incidents }: IncidentDeps, incident: Incident): Promise<Incident> {
+  if (incident.place.thread) return incident;
+  const place = await board.open(idOf(incident), incident.place, cardOf(incident));
+  return incidents.change(incident.number, (now) => ({ ...now, place }), board.threadAt(place));
+}
+
+/** Two changes can be drawn in the wrong order, so each draws until what it drew is still true. */
+export async function redrawCard(deps: IncidentDeps, incident: Incident): Promise<void> {
+  await deps.board.update(idOf(incident), cardOf(incident));
+  const now = await deps.incidents.get(incident.number);
+  if (digest(now) !== digest(incident)) await redrawCard(deps, now);
+}
+
+/** Such as `[Incident 3](…)`, in Markdown. */
+export async function linkTo({ board }: IncidentDeps, { number, place }: Incident): Promise<string> {
+  const url = place.thread && (await board.linkTo(place).catch(() => undefined));
+  return url ? `[Incident ${number}](${url})` : `Incident ${number}`;
+}
+
+/** A Markdown list of the open incidents that may be shown where it was asked for, or nothing. */
+export async function listOpen(deps: IncidentDeps, asked: Source): Promise<string> {
+  const open = await showable(deps.directory, await deps.incidents.open(), asked);
+  const lines = open.map(async (incident) => {
+    const { severity, title, owner, declaredAt } = incident;
+    const who = owner ? `${(await deps.directory.person(owner)).name} has it` : "**nobody has it**";
+    return `- ${await linkTo(deps, incident)}, ${severity}: ${title}. Open for ${elapsed(Date.now() - declaredAt)}; ${who}.`;
+  });
+  return (await Promise.all(lines)).join("\n");
+}

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { Problem } from "../../core/errors.ts";
+import type { PlanContext } from "../../core/planner.ts";
+import type { Place } from "../../core/request.ts";
+import type { Step } from "../../core/thread.ts";
+import { isPublic } from "../../core/visibility.ts";
+import { clip } from "../../core/words.ts";
+import { briefsIn } from "../alerts/triage.ts";
+import { askerOf } from "../asker-of.ts";
+import { dataOf } from "../oncall/ops.ts";
+import { linkTo, postCard } from "./card.ts";
+import type { Incident, Severity } from "./incidents.ts";
+import type { IncidentDeps } from "./parts.ts";
+
+const paged = z.object({ rows: z.array(z.object({ id: z.string() })) });
+
+/** A thread has one open incident, so two people who press the button at once declare one. */
+export async function declare(
+  deps: IncidentDeps,
+  context: PlanContext,
+  given: { title: string; severity?: Severity },
+): Promise<Step> {
+  const { thread, run } = context;
+  const last = await deps.incidents.inThread(thread.id);
+  const isOwn = last?.history[0]?.run === run.id;
+  // A slash command or a direct message is in no thread of its own, so there a new title is a new incident.
+  const isShared = run.request.place.thread !== undefined && !run.request.place.direct;
+  const known = last && (isOwn || (isShared && !last.resolvedAt)) ? last : undefined;
+  const incident = await postCard(
+    deps,
+    known ?? (await deps.incidents.add(thread.id, await draft(deps, context, given))),
+  );
+  const { name } = await deps.directory.person(askerOf(context));
+  const link = await linkTo(deps, incident);
+  return {
+    text:
+      known && !isOwn
+        ? `${link} is already open for this thread.`
+        : `${name} declared ${link}, as ${incident.severity}.`,
+  };
+}
+
+async function draft(
+  deps: IncidentDeps,
+  context: PlanContext,
+  { title: typed, severity = "sev2" }: { title: string; severity?: Severity },
+): Promise<Omit<Incident, "number">> {
+  const { thread, run } = context;
+  const { place } = run.request;
+  const briefs = briefsIn(thread);
+  const title = typed || [...new Set(briefs.map((brief) => brief.title))].join("; ");
+  if (!title)
+    throw new Problem("no_title", "Say what is wrong, as in `incident declare sev2 Checkout is failing`.");
+  if (place.direct && !deps.channel)
+    throw new Problem(
+      "no_channel",
+      "Declare it in a channel, where others will see it, or set `incidents.channel`.",
+    );
+
+  const service = briefs.length === 1 ? briefs[0]?.target?.service : undefined;
+  const at = Date.now();
+  return {
+    v: 1,
+    title: clip(title.replace(/\s+/g, " "), 120),
+    severity,
+    service,
+    pagerduty: briefs[0]?.pagerduty ?? (service && (await onlyPage(deps, context, service))),
+    declaredAt: at,
+    origin:
+      place.thread && !place.direct
+        ? { thread: thread.id, url: await deps.board.linkTo({ ...place, message: undefined }) }
+        : undefined,
+    place: { channel: await channelFor(deps, place) },
+    history: [{ run: run.id, at, by: askerOf(context), did: `declared the incident, as ${severity}` }],
+  };
+}
+
+/** What is declared in a private channel stays there. Declaring in a direct message is a request to post. */
+async function channelFor({ channel, directory }: IncidentDeps, place: Place): Promise<string> {
+  return channel && (place.direct || (await isPublic(directory, place))) ? channel : place.channel;
+}
+
+/** The service's open PagerDuty incident, if it has exactly one. Among several, a guess could resolve the wrong one. */
+async function onlyPage(
+  { lookUp }: IncidentDeps,
+  { agent, run }: PlanContext,
+  service: string,
+): Promise<string | undefined> {
+  const { requester, place, thread } = run.request;
+  const outcome = await lookUp({ agent, requester, thread, channel: place.channel }, "list_incidents", {
+    service,
+  });
+  const rows = dataOf(outcome, paged)?.rows ?? [];
+  return rows.length === 1 ? rows[0]?.id : undefined;
+}

@@ -1,0 +1,110 @@
+import type { Directory } from "../../core/directory.ts";
+import { Problem } from "../../core/errors.ts";
+import { digest } from "../../core/ids.ts";
+import type { Command, PlanContext } from "../../core/planner.ts";
+import type { Secrets } from "../../core/secrets.ts";
+import type { Step } from "../../core/thread.ts";
+import { forget } from "./forget.ts";
+import { lineOf, type Memories } from "./memories.ts";
+import { factIn, unwantedIn } from "./phrases.ts";
+import { everywhere, inDirect, isPersonal, ofChannel, onlyIn, scopesAt } from "./scopes.ts";
+
+const LONGEST = 500;
+const ASKS_FOR_LIST = /^\s*(?:memory|what do you remember(?: about me)?)[?.!\s]*$/i;
+
+export interface MemoryDeps {
+  memories: Memories;
+  directory: Directory;
+  secrets: Secrets;
+  /** False for a private channel or a group message, and whenever that cannot be told. */
+  isPublic(channel: string): Promise<boolean>;
+}
+
+type Handler = (deps: MemoryDeps, user: string, context: PlanContext) => Promise<Step>;
+
+/** Code handles these and no model does, so only a person's own message can write or delete a memory. */
+export function memoryCommands(deps: MemoryDeps): Command[] {
+  // No model may hear of them either, or a deleted memory would live on in the conversation that made it.
+  const handledBy =
+    (handle: Handler) =>
+    async (_rest: string, context: PlanContext): Promise<Step> => {
+      const { requester, quiet } = context.run.request;
+      try {
+        if (requester.kind !== "person" || quiet)
+          throw new Problem("not_a_person", "Only a person in Slack can use memory.");
+        return { ...(await handle(deps, requester.id, context)), private: true, unheard: true };
+      } catch (error) {
+        if (!(error instanceof Problem)) throw error;
+        return { text: error.message, failed: true, private: true, unheard: true };
+      }
+    };
+  return [
+    {
+      name: "remember",
+      usage: "remember [for this channel] that …",
+      summary: "keeps a fact for later conversations",
+      takes: (rest) => rest === "",
+      hears: (text) => factIn(text) !== undefined,
+      next: handledBy(remember),
+    },
+    {
+      name: "memories",
+      usage: "memories",
+      summary: "lists what is remembered here",
+      takes: (rest) => rest === "",
+      hears: (text) => ASKS_FOR_LIST.test(text),
+      next: handledBy(list),
+    },
+    {
+      name: "forget",
+      usage: "forget ID",
+      summary: "deletes a memory; `forget everything` deletes all of your own",
+      takes: (rest) => rest === "",
+      hears: (text) => unwantedIn(text) !== undefined,
+      next: handledBy(({ memories }, user, { run }) => forget(memories, user, run.request)),
+    },
+  ];
+}
+
+const remember: Handler = async (deps, user, { run }) => {
+  const { channel, direct, privateUrl } = run.request.place;
+  const { text = "", shared } = factIn(run.request.text) ?? {};
+  if (text === "") throw new Problem("no_fact", "Say what to keep, as in `remember that I own checkout`.");
+  if (text.length > LONGEST)
+    throw new Problem("long_fact", `A memory can be ${LONGEST} characters at most. Shorten it.`);
+  if (deps.secrets.maskSecretsAndTokens(text) !== text)
+    throw new Problem("secret_fact", "That seems to hold a secret, so I did not keep it.");
+
+  let [scope, where] = [inDirect(user), "in our direct messages only"];
+  if (!direct) {
+    if (shared) [scope, where] = [ofChannel(channel), "for everyone in this channel, and nowhere else"];
+    else if (await deps.isPublic(channel)) [scope, where] = [everywhere(user), "wherever you ask me"];
+    else [scope, where] = [onlyIn(user, channel), "when you ask me in this channel only"];
+  }
+  const { name: author } = await deps.directory.person(user);
+  const { id } = await deps.memories.add(scope, {
+    id: digest(run.id).slice(0, 6),
+    text,
+    by: user,
+    author,
+    at: run.request.at,
+  });
+  return {
+    text: `I will remember this ${where}:\n\n> ${text}\n\nTo undo that, say \`forget ${id}\`.`,
+    // A button under a private answer acts in direct messages, where a channel's memory cannot be reached.
+    offers: shared && privateUrl ? [] : [{ label: "Forget", command: `forget ${id}` }],
+  };
+};
+
+const list: Handler = async ({ memories }, user, { run }) => {
+  const here = await memories.in(scopesAt(run.request.place, user));
+  const groups = Object.entries({
+    "For you": here.filter(({ scope }) => isPersonal(scope)),
+    "For this channel": here.filter(({ scope }) => !isPersonal(scope)),
+  }).flatMap(([title, some]) => (some.length > 0 ? `**${title}**\n${some.map(lineOf).join("\n")}` : []));
+  const text =
+    groups.length > 0
+      ? `${groups.join("\n\n")}\n\nSay \`forget ID\` to delete one.`
+      : "Nothing is remembered here. Say `remember that …` to keep something.";
+  return { text };
+};

@@ -1,0 +1,174 @@
+import { Problem } from "../../core/errors.ts";
+import { digest } from "../../core/ids.ts";
+import type { HomeSection } from "../../core/outlet.ts";
+import type { Command, PlanContext } from "../../core/planner.ts";
+import type { Offer, Step } from "../../core/thread.ts";
+import { mayShow } from "../../core/visibility.ts";
+import { clip, count } from "../../core/words.ts";
+import { askerOf } from "../asker-of.ts";
+import { begin } from "./checks.ts";
+import { attempt, Lookout } from "./lookout.ts";
+import { hearWishes, parseWishes } from "./parse-wishes.ts";
+import { describe, nextCheck } from "./timing.ts";
+import {
+  adding,
+  allWatches,
+  keyOf,
+  removing,
+  WATCH_DESK,
+  type Watch,
+  type WatchDeps,
+  type Wish,
+} from "./watch.ts";
+
+const MOST_AT_ONCE = 10;
+
+const USAGE = `Say what to watch, in one of these ways:
+
+- \`watch NVDA files a 10-Q or 8-K\`
+- \`watch NVDA falls 5%\` (or \`rises\`, or \`moves\`), in a day
+- \`watch digest of NVDA and AAPL at 8:30\``;
+
+const tickersOf = (wish: Wish): string[] => (wish.kind === "digest" ? wish.tickers : [wish.ticker]);
+
+const removal = ({ id }: Watch): Offer => ({ label: `Remove ${id}`, command: `unwatch ${id}` });
+
+function lineOf({ settings }: WatchDeps, { id, wish }: Watch): string {
+  return `- \`${id}\` ${describe(wish, settings)}`;
+}
+
+/** Safe to repeat: the same wish from the same person and place is the same watch. */
+async function add(deps: WatchDeps, asked: Wish, context: PlanContext): Promise<Watch> {
+  const { store, engine, settings } = deps;
+  const { run, agent, thread } = context;
+  const { channel, direct } = run.request.place;
+  const whose = { owner: askerOf(context), agent: agent.name, place: { channel, direct } };
+  const { wish, memory } = await begin(asked, new Lookout(deps, whose, thread.id));
+  const id = digest([whose, wish]).slice(0, 8);
+  const others = (await allWatches(store)).filter((each) => each.owner === whose.owner && each.id !== id);
+  if (others.length >= settings.per_person)
+    throw new Problem(
+      "too_many_watches",
+      `One person can have ${settings.per_person} at most. Remove one with \`unwatch\`.`,
+    );
+  const watch: Watch = { v: 1, id, wish, memory, ...whose, dueAt: nextCheck(wish, settings, Date.now()) };
+  await store.commit([{ is: "record", key: keyOf(id), value: undefined }], adding(watch));
+  await engine.post(`watch:${run.id}:${id}`, WATCH_DESK, id, {});
+  return watch;
+}
+
+async function watch(deps: WatchDeps, text: string, context: PlanContext): Promise<Step> {
+  askerOf(context);
+  const wishes = hearWishes(text) ?? parseWishes(text);
+  if (!wishes) return { text: USAGE, private: true, failed: true };
+  if (wishes.flatMap(tickersOf).length > MOST_AT_ONCE)
+    throw new Problem("too_many_watches", `Name ${MOST_AT_ONCE} at most in one message.`);
+
+  const added: Watch[] = [];
+  const failures = new Set<string>();
+  for (const wish of wishes) {
+    const result = await attempt(add(deps, wish, context));
+    if (result instanceof Problem)
+      failures.add(`**Not watching** ${describe(wish, deps.settings)}. ${result.message}`);
+    else added.push(result);
+  }
+  const paid = added.some(({ wish }) => wish.kind !== "filing");
+  const paragraphs = [
+    added.length > 0 &&
+      `Watching for you. I will tell you in this ${context.run.request.place.direct ? "conversation" : "channel"}:`,
+    added.map((each) => lineOf(deps, each)).join("\n"),
+    paid &&
+      `Prices are paid for, so all watches together make at most ${count(deps.settings.daily_cap, "price check")} a day.`,
+    ...failures,
+  ];
+  return {
+    text: paragraphs.filter(Boolean).join("\n\n"),
+    offers: added.map(removal),
+    failed: added.length === 0,
+  };
+}
+
+/** A channel's watches or, in a direct message, all of one's own. */
+async function inView({ store }: WatchDeps, context: PlanContext): Promise<Watch[]> {
+  const { channel, direct } = context.run.request.place;
+  const user = askerOf(context);
+  return (await allWatches(store)).filter(({ owner, place }) =>
+    direct ? owner === user : place.channel === channel,
+  );
+}
+
+async function list(deps: WatchDeps, context: PlanContext): Promise<Step> {
+  const watches = await inView(deps, context);
+  const lines = watches.map(async (each) => {
+    const failing = each.trouble ? `. Its last check failed: ${clip(each.trouble.text, 300)}` : "";
+    return `${lineOf(deps, each)}, for ${(await deps.directory.person(each.owner)).name}${failing}`;
+  });
+  return {
+    text: (await Promise.all(lines)).join("\n") || `Nothing is watched here. ${USAGE}`,
+    offers: watches.filter(({ owner }) => owner === askerOf(context)).map(removal),
+    private: true,
+  };
+}
+
+async function unwatch(deps: WatchDeps, rest: string, context: PlanContext): Promise<Step> {
+  const word = rest
+    .replace(/[`$]|[.!]+$/g, "")
+    .replace(/[./]/g, "-")
+    .toLowerCase();
+  const user = askerOf(context);
+  const byId = (await allWatches(deps.store)).find(({ id }) => id === word);
+  if (byId && byId.owner !== user && !(await deps.isAdmin(user)))
+    throw new Problem("not_yours", "Only its owner or an admin can remove that watch.");
+  const isMeant = ({ owner, wish }: Watch): boolean =>
+    owner === user && (word === "all" || (wish.kind !== "digest" && wish.ticker.toLowerCase() === word));
+  const watches = byId ? [byId] : (await inView(deps, context)).filter(isMeant);
+  if (watches.length === 0)
+    throw new Problem(
+      "no_watch",
+      "There is no such watch. Say `watches` to list them, then `unwatch` with an id, a ticker or `all`.",
+    );
+  await deps.store.commit([], watches.flatMap(removing));
+  const lines = watches.map(async (each) => {
+    const from = { place: each.place, requester: { kind: "person", id: each.owner } } as const;
+    return (await mayShow(deps.directory, from, context.run.request))
+      ? lineOf(deps, each)
+      : `- \`${each.id}\``;
+  });
+  return { text: `No longer watching:\n\n${(await Promise.all(lines)).join("\n")}`, private: true };
+}
+
+export function watchCommands(deps: WatchDeps): Command[] {
+  return [
+    {
+      name: "watch",
+      usage: "watch TICKER files FORM | TICKER falls N% | digest of TICKERS",
+      summary: "tells you when it happens, or each weekday morning",
+      takes: (rest) => rest === "" || parseWishes(rest) !== undefined,
+      hears: (text, agent) => deps.financeOf.has(agent.name) && hearWishes(text) !== undefined,
+      next: (text, context) => watch(deps, text, context),
+    },
+    {
+      name: "watches",
+      usage: "watches",
+      summary: "lists what is watched here",
+      takes: (rest) => rest === "",
+      next: (_rest, context) => list(deps, context),
+    },
+    {
+      name: "unwatch",
+      usage: "unwatch ID|TICKER|all",
+      summary: "removes watches",
+      takes: () => true,
+      next: (rest, context) => unwatch(deps, rest, context),
+    },
+  ];
+}
+
+export function watchesAtHome({ store, settings }: WatchDeps): (user: string) => Promise<HomeSection> {
+  return async (user) => ({
+    title: "Your watches",
+    rows: (await allWatches(store))
+      .filter(({ owner }) => owner === user)
+      .map((each) => ({ text: describe(each.wish, settings), offer: { ...removal(each), label: "Remove" } })),
+  });
+}
