@@ -3,7 +3,7 @@ import { clientMetadata, SignIn, type Ticket, type Tokens } from "../adapters/mc
 import { isSigningIn } from "../adapters/mcp/call-as-requester.ts";
 import { CONNECT_TOOL } from "../adapters/mcp/own-tools.ts";
 import { Problem } from "../core/errors.ts";
-import type { Store } from "../storage/backend.ts";
+import type { Store } from "../storage/index.ts";
 import { closeQuestion } from "../doors/slack/questions.ts";
 import { accountCommands, accountsSection } from "../features/accounts/commands.ts";
 import { Invitations } from "../features/accounts/invitations.ts";

@@ -6,7 +6,7 @@ import type { Model } from "../core/model.ts";
 import type { Board } from "../core/outlet.ts";
 import type { Agent, Command } from "../core/planner.ts";
 import type { Secrets } from "../core/secrets.ts";
-import type { Store } from "../storage/backend.ts";
+import type { Store } from "../storage/index.ts";
 import type { SlackApi } from "../doors/slack/api.ts";
 import type { Door } from "../doors/slack/door.ts";
 import type { Workspace } from "../doors/slack/workspace.ts";

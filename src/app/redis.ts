@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { connectRedis, type RedisConnection } from "../adapters/redis/connect.ts";
+import { connectRedis, type RedisConnection, type RedisOptions } from "../adapters/redis/connect.ts";
 import { startPrivateRedis } from "../adapters/redis/private-server.ts";
 import { Problem } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
@@ -19,9 +19,9 @@ export async function openRedis(
   env: Environment,
   data: string,
   logger: Logger,
-  connect = connectRedis,
+  { retention, connect = connectRedis }: { retention?: number; connect?: typeof connectRedis } = {},
 ): Promise<RedisConnection> {
-  if (env.REDIS_URL) return connect(env.REDIS_URL, logger);
+  if (env.REDIS_URL) return connect(env.REDIS_URL, logger, { retention });
   if (env.REQUIRE_REDIS_URL) {
     throw new Problem(
       "no_redis_url",
@@ -31,7 +31,7 @@ export async function openRedis(
 
   const start = (): ReturnType<typeof startPrivateRedis> => startPrivateRedis(join(data, "redis"), env.PATH);
   const server = await start();
-  const redis = await connectRedis(server.socket, logger);
+  const redis = await connectRedis(server.socket, logger, { retention });
   // Nobody else looks after a private Redis, so one that dies is started again.
   let reviving: Promise<unknown> | undefined;
   const watch = setInterval(() => {
@@ -52,13 +52,17 @@ export async function openRedis(
 }
 
 /** For a bot's start, which may come before its Redis or its network. Being told to stop ends the wait. */
-export async function connectPatiently(address: string, logger: Logger): Promise<RedisConnection> {
+export async function connectPatiently(
+  address: string,
+  logger: Logger,
+  options?: RedisOptions,
+): Promise<RedisConnection> {
   const patience = new AbortController();
   const giveUp = (): void => patience.abort();
   const timer = setTimeout(giveUp, START_PATIENCE_MS);
   process.once("SIGINT", giveUp).once("SIGTERM", giveUp);
   try {
-    return await connectRedis(address, logger, patience.signal);
+    return await connectRedis(address, logger, { ...options, patience: patience.signal });
   } finally {
     clearTimeout(timer);
     process.off("SIGINT", giveUp).off("SIGTERM", giveUp);
@@ -67,7 +71,7 @@ export async function connectPatiently(address: string, logger: Logger): Promise
 
 /** Lends a command the bot's Redis, or with `dev`, the playground's. */
 export async function withRedis<T>(
-  { env, directory, secrets }: Config,
+  { env, directory, secrets, settings }: Config,
   { dev }: { dev?: boolean },
   use: (redis: RedisConnection) => Promise<T>,
 ): Promise<T> {
@@ -75,6 +79,7 @@ export async function withRedis<T>(
     dev ? { ...env, REDIS_URL: undefined } : env,
     dataDirectory(directory, dev ? "playground" : ""),
     createLogger("warn", secrets),
+    { retention: settings.retention },
   );
   try {
     return await use(redis);

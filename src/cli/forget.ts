@@ -2,7 +2,7 @@ import { openVaults } from "../app/accounts.ts";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { userId } from "../app/config/values.ts";
 import { Problem } from "../core/errors.ts";
-import type { Store } from "../storage/backend.ts";
+import type { Store } from "../storage/index.ts";
 import { count } from "../core/words.ts";
 import { threadOf } from "../doors/slack/door.ts";
 import { eraseThread } from "../engine/threads/erase.ts";

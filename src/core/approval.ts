@@ -1,99 +1,111 @@
+import { z } from "zod";
 import { newId } from "./ids.ts";
-import type { JsonObject } from "./json.ts";
-import type { Need } from "./policy.ts";
-import { personBehind, type Place, type Requester } from "./request.ts";
+import { JsonObject } from "./json.ts";
+import { Need } from "./policy.ts";
+import { personBehind, Place, Requester } from "./request.ts";
 
-export type ApprovalStatus =
-  | "pending"
-  | "approved"
-  | "running"
-  | "done"
-  | "failed"
-  | "unknown"
-  | "denied"
-  | "expired"
-  | "withdrawn"
-  /** An edit, or a change that outgrew it, put another approval in its place. */
-  | "replaced";
+const ApprovalStatus = z.enum([
+  "pending",
+  "approved",
+  "running",
+  "done",
+  "failed",
+  "unknown",
+  "denied",
+  "expired",
+  "withdrawn",
+  /** An edit, or a change to its tool or rules, put another approval in its place. */
+  "replaced",
+]);
+export type ApprovalStatus = z.infer<typeof ApprovalStatus>;
 
-export interface Vote {
-  by: string;
-  at: number;
+const Vote = z.object({
+  by: z.string(),
+  at: z.number(),
   /** The needs that it counts towards, by index. */
-  needs: number[];
-}
+  needs: z.array(z.number()),
+});
+export type Vote = z.infer<typeof Vote>;
 
-/** People's consent to one call. What it covers never changes; only who must give it, its votes and its fate do. */
-export interface Approval {
-  v: 1;
+const Finding = z.enum(["happened", "did_not_happen", "run_again"]);
+
+const Needs = z.array(Need.extend({ escalated: z.boolean().optional() }));
+
+/** People's consent to one call. What it covers never changes; only who must give it, its votes and its status do. */
+export const Approval = z.object({
   /** `CARD.N`: the Nth approval on a card. */
-  id: string;
-  thread: string;
-  run: string;
-  call: string;
-  agent: string;
-  place: Place;
-  requester: Requester;
-  editors: string[];
-  tool: string;
-  toolVersion: string;
+  id: z.string(),
+  thread: z.string(),
+  run: z.string(),
+  call: z.string(),
+  agent: z.string(),
+  place: Place,
+  requester: Requester,
+  editors: z.array(z.string()),
+  tool: z.string(),
+  toolVersion: z.string(),
   /** See `Tool.versionFor`. */
-  callVersion?: string;
-  args: JsonObject;
-  fingerprint: string;
-  needs: (Need & { escalated?: boolean })[];
-  previews: { tool: string; ok: boolean; text: string }[];
+  callVersion: z.string().optional(),
+  args: JsonObject,
+  fingerprint: z.string(),
+  needs: Needs,
+  previews: z.array(z.object({ tool: z.string(), ok: z.boolean(), text: z.string() })),
   /** Why this is being asked again, if it is. */
-  again?: string;
-  createdAt: number;
-  expiresAt?: number;
+  again: z.string().optional(),
+  createdAt: z.number(),
+  expiresAt: z.number().optional(),
 
-  status: ApprovalStatus;
-  votes: Vote[];
-  reminded?: boolean;
+  status: ApprovalStatus,
+  votes: z.array(Vote),
+  reminded: z.boolean().optional(),
   /** When its needs or votes last changed because the config or the people had. */
-  reviewedAt?: number;
-  approvedAt?: number;
+  reviewedAt: z.number().optional(),
+  approvedAt: z.number().optional(),
   /** Who denied, withdrew or edited it. */
-  by?: string;
+  by: z.string().optional(),
   /** A reason for a denial, or what went wrong. */
-  detail?: string;
-  editedArgs?: JsonObject;
+  detail: z.string().optional(),
+  editedArgs: JsonObject.optional(),
   /** What a person found out about an unknown outcome. */
-  finding?: { by: string; is: "happened" | "did_not_happen" | "run_again" };
-}
+  finding: z.object({ by: z.string(), is: Finding }).optional(),
+});
+export type Approval = z.infer<typeof Approval>;
 
 /** What a person can do to an approval. */
-export type Act =
-  | { kind: "approve"; grant?: boolean }
-  | { kind: "deny"; reason?: string }
-  | { kind: "withdraw" }
-  | { kind: "edit"; args: JsonObject }
-  | { kind: "find"; is: NonNullable<Approval["finding"]>["is"] };
+const Act = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("approve"), grant: z.boolean().optional() }),
+  z.object({ kind: z.literal("deny"), reason: z.string().optional() }),
+  z.object({ kind: z.literal("withdraw") }),
+  z.object({ kind: z.literal("edit"), args: JsonObject }),
+  z.object({ kind: z.literal("find"), is: Finding }),
+]);
+export type Act = z.infer<typeof Act>;
 
-export interface Click {
-  id: string;
+export const Click = z.object({
+  id: z.string(),
   /** An approval's id, or a card's id for all that still wait on it. */
-  targets: string[];
-  user: string;
-  at: number;
+  targets: z.array(z.string()),
+  user: z.string(),
+  at: z.number(),
   /** Where to tell them if it cannot be done. */
-  place: Place;
-  act: Act;
-}
+  place: Place,
+  act: Act,
+});
+export type Click = z.infer<typeof Click>;
 
-/** Leave for one person to call one tool in one thread, for a while, without asking. */
-export interface Grant {
-  id: string;
-  thread: string;
-  place: Place;
-  tool: string;
-  toolVersion: string;
-  to: string;
-  by: string;
-  needs: Need[];
-  until: number;
-}
+/** Permission for one person to call one tool in one thread, for a while, without asking. */
+export const Grant = z.object({
+  id: z.string(),
+  thread: z.string(),
+  place: Place,
+  tool: z.string(),
+  toolVersion: z.string(),
+  to: z.string(),
+  by: z.string(),
+  needs: Needs,
+  until: z.number(),
+});
+export type Grant = z.infer<typeof Grant>;
 
 export const MAX_CALLS_PER_STEP = 100;
 

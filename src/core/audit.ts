@@ -1,23 +1,23 @@
 import { hash } from "node:crypto";
-import type { JsonObject } from "./json.ts";
+import { z } from "zod";
+import { JsonObject } from "./json.ts";
 
-export interface AuditFacts {
-  type: string;
-  /** Who did it: a user id, or a name such as `client:editor`. */
-  actor?: string;
-  thread?: string;
-  run?: string;
-  call?: string;
-  approval?: string;
-  tool?: string;
-  detail?: JsonObject;
-}
-
-export interface AuditRecord extends AuditFacts {
-  v: 1;
+export const AuditRecord = z.object({
   /** ISO 8601 */
-  at: string;
-}
+  at: z.string(),
+  type: z.string(),
+  /** Who did it: a user id, or a name such as `client:editor`. */
+  actor: z.string().optional(),
+  thread: z.string().optional(),
+  run: z.string().optional(),
+  call: z.string().optional(),
+  approval: z.string().optional(),
+  tool: z.string().optional(),
+  detail: JsonObject.optional(),
+});
+export type AuditRecord = z.infer<typeof AuditRecord>;
+
+export type AuditFacts = Omit<AuditRecord, "at">;
 
 /** A position in the chain, which vouches for every record up to it. */
 export interface ChainHead {

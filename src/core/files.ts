@@ -1,4 +1,4 @@
-import type { Change, Store } from "../storage/backend.ts";
+import { z } from "zod";
 
 export interface FileContent {
   name: string;
@@ -7,26 +7,15 @@ export interface FileContent {
 }
 
 /** A file that is kept beside a thread, for as long as the retention. */
-export type StoredFile = { name: string; mimeType: string; key: string; bytes: number };
+export const StoredFile = z.object({
+  name: z.string(),
+  mimeType: z.string(),
+  key: z.string(),
+  bytes: z.number(),
+});
+export type StoredFile = z.infer<typeof StoredFile>;
 
 /** Text is stored as it is, so that it can be masked and searched. Anything else is stored as base64. */
 export function isText(mimeType: string): boolean {
   return /^text\/|[/+](?:json|xml|yaml|x-yaml|javascript|x-sh|sql)$/.test(mimeType);
-}
-
-export function storeFile(
-  key: string,
-  { name, mimeType, data }: FileContent,
-  ttl: number,
-): { file: StoredFile; change: Change } {
-  const value = isText(mimeType) ? new TextDecoder().decode(data) : data.toString("base64");
-  return { file: { name, mimeType, key, bytes: data.length }, change: { do: "put", key, value, ttl } };
-}
-
-export async function readFile(
-  store: Pick<Store, "get">,
-  { key, mimeType }: Pick<StoredFile, "key" | "mimeType">,
-): Promise<Buffer | undefined> {
-  const value = await store.get(key);
-  return value === undefined ? undefined : Buffer.from(value, isText(mimeType) ? "utf8" : "base64");
 }

@@ -1,5 +1,11 @@
+import { z } from "zod";
+
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json | undefined };
+
+/** For the parts of a stored value that belong to someone else, such as a tool's arguments. They pass unchanged. */
+export const Json = z.custom<Json>();
+export const JsonObject = z.custom<JsonObject>(isObject);
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,44 +1,48 @@
-import type { Json } from "./json.ts";
-import type { Attached, Place, Remark, Request, Requester } from "./request.ts";
-import type { Offer, Step } from "./thread.ts";
-import type { Question } from "./tools.ts";
+import { z } from "zod";
+import { Json } from "./json.ts";
+import { Place, Requester, type Attached, type Remark, type Request } from "./request.ts";
+import { Step, type Offer } from "./thread.ts";
+import { Question } from "./tools.ts";
 
-export interface Reply extends Pick<Step, "files" | "exhibits" | "offers" | "private"> {
-  kind: "reply";
-  place: Place;
-  requester: Requester;
+const Reply = Step.pick({ files: true, exhibits: true, offers: true, private: true }).extend({
+  kind: z.literal("reply"),
+  place: Place,
+  requester: Requester,
   /** Markdown, from anyone: the outlet keeps it from pinging or unfurling. */
-  text: string;
+  text: z.string(),
   /** The tools that were called on the way. */
-  used?: string[];
+  used: z.array(z.string()).optional(),
   /** From `Progress.end`: what the reply takes the place of. */
-  replaces?: Json;
-}
+  replaces: Json.optional(),
+});
+export type Reply = z.infer<typeof Reply>;
 
 /** Something that must reach people. It is stored with the change that caused it, and tried until it is done. */
-export type Delivery =
-  | Reply
-  | { kind: "notice"; place: Place; user: string; text: string }
-  | { kind: "card"; card: string }
+export const Delivery = z.discriminatedUnion("kind", [
+  Reply,
+  z.object({ kind: z.literal("notice"), place: Place, user: z.string(), text: z.string() }),
+  z.object({ kind: z.literal("card"), card: z.string() }),
   /** `anew`: what was drawn last cannot be trusted to be what shows. */
-  | { kind: "redraw"; card: string; anew?: boolean }
-  | { kind: "reminder" | "escalation"; card: string }
-  | {
-      kind: "question";
-      id: string;
-      place: Place;
-      user: string;
-      thread: string;
-      call: string;
-      tool: string;
-      question: Question;
-    }
-  | { kind: "panel"; id: string }
+  z.object({ kind: z.literal("redraw"), card: z.string(), anew: z.boolean().optional() }),
+  z.object({ kind: z.enum(["reminder", "escalation"]), card: z.string() }),
+  z.object({
+    kind: z.literal("question"),
+    id: z.string(),
+    place: Place,
+    user: z.string(),
+    thread: z.string(),
+    call: z.string(),
+    tool: z.string(),
+    question: Question,
+  }),
+  z.object({ kind: z.literal("panel"), id: z.string() }),
   /** Removes the message that one attempt made for a post, if another attempt has made one too. */
-  | { kind: "retract"; place: Place; post: string; by: string; since: number }
-  | { kind: "erase"; place: Place; progress: Json }
+  z.object({ kind: z.literal("retract"), place: Place, post: z.string(), by: z.string(), since: z.number() }),
+  z.object({ kind: z.literal("erase"), place: Place, progress: Json }),
   /** Removes progress that nobody has a handle on: that of one worker, or of every other. Send it in the thread's own lane. */
-  | { kind: "tidy"; place: Place; worker: string; whose: "own" | "others" };
+  z.object({ kind: z.literal("tidy"), place: Place, worker: z.string(), whose: z.enum(["own", "others"]) }),
+]);
+export type Delivery = z.infer<typeof Delivery>;
 
 export interface Attempt {
   /** The same on every attempt at one delivery. */

@@ -1,4 +1,5 @@
-import type { JsonObject } from "./json.ts";
+import { z } from "zod";
+import { JsonObject } from "./json.ts";
 
 export type Scalar = string | number | boolean;
 
@@ -15,22 +16,23 @@ export interface Condition {
 }
 
 /** What one `ask` rule requires of an approval. */
-export interface Need {
+export const Need = z.object({
   /** Such as `rule 2`. */
-  source: string;
-  reason: string;
-  approvers: string[];
-  quorum: number;
-  selfApproval: boolean;
+  source: z.string(),
+  reason: z.string(),
+  approvers: z.array(z.string()),
+  quorum: z.number(),
+  selfApproval: z.boolean(),
   /** Durations are in milliseconds. Without this one, the approval never expires. */
-  expires?: number;
-  remindAfter?: number;
-  escalate?: { after: number; to: string[] };
+  expires: z.number().optional(),
+  remindAfter: z.number().optional(),
+  escalate: z.object({ after: z.number(), to: z.array(z.string()) }).optional(),
   /** An approver may allow such calls for this long, for the requester, in the thread. */
-  grant?: number;
+  grant: z.number().optional(),
   /** A read whose result goes on the card. `{{name}}` in its arguments stands for an argument of the call. */
-  preview?: { tool: string; args: JsonObject };
-}
+  preview: z.object({ tool: z.string(), args: JsonObject }).optional(),
+});
+export type Need = z.infer<typeof Need>;
 
 export interface Selector {
   only?: string[];

@@ -1,67 +1,73 @@
-import type { Json, JsonObject } from "./json.ts";
+import { z } from "zod";
+import { Json, JsonObject } from "./json.ts";
 
-export interface Requester {
-  kind: "person" | "client" | "alert" | "schedule";
-  id: string;
+export const Requester = z.object({
+  kind: z.enum(["person", "client", "alert", "schedule"]),
+  id: z.string(),
   /** The person who answers for a requester that is not one. They cannot approve where it could not. */
-  owner?: string;
-}
+  owner: z.string().optional(),
+});
+export type Requester = z.infer<typeof Requester>;
 
 /** Where replies and cards go. */
-export interface Place {
-  channel: string;
-  thread?: string;
+export const Place = z.object({
+  channel: z.string(),
+  thread: z.string().optional(),
   /** A conversation between the bot and one person. */
-  direct?: boolean;
+  direct: z.boolean().optional(),
   /** The message that made the request. */
-  message?: string;
+  message: z.string().optional(),
   /** A short-lived address that reaches the requester alone, even where the bot is not a member. */
-  privateUrl?: string;
-}
+  privateUrl: z.string().optional(),
+});
+export type Place = z.infer<typeof Place>;
 
-export interface Request {
-  /** The same on every delivery of one message. */
-  id: string;
-  thread: string;
-  requester: Requester;
-  place: Place;
-  text: string;
-  /** When it was written, which orders requests that were delivered out of order. */
-  at: number;
-  /** Left out, the place decides. */
-  agent?: string;
-  /** Left out, the first planner that accepts the request takes it. */
-  planner?: string;
-  /** For that planner to read. */
-  input?: Json;
-  /** Calls to make, side by side, before the planner is first asked. */
-  opening?: { tool: string; args: JsonObject }[];
-  /** Its answer is read from the thread, and not posted. Its cards still are. */
-  quiet?: boolean;
-  /** Files that came with it, for the outlet to fetch. */
-  attached?: Attached[];
-  /** Others who count as having asked for its calls. Such calls always need approval. */
-  editors?: string[];
-  /** What came with it but is not the requester's own word, such as a forwarded message. */
-  quoted?: Remark[];
-  /** The place holds talk that the thread has not read. */
-  catchUp?: boolean;
-  /** Whether another organisation reads the place. Left out, the directory is asked. */
-  shared?: boolean;
-}
-
-export type Attached = { name: string; mimeType: string; bytes: number; url: string };
+const Attached = z.object({ name: z.string(), mimeType: z.string(), bytes: z.number(), url: z.string() });
+export type Attached = z.infer<typeof Attached>;
 
 /** Something said in a place before the bot was asked. */
-export interface Remark {
-  id: string;
-  author: string;
+export const Remark = z.object({
+  id: z.string(),
+  author: z.string(),
   /** False for apps, and for people who may not instruct the bot. */
-  trusted: boolean;
-  text: string;
+  trusted: z.boolean(),
+  text: z.string(),
   /** The key of a record to read afresh for each model call, and show after `text`. Once it is deleted, neither is shown. */
-  recall?: string;
-}
+  recall: z.string().optional(),
+});
+export type Remark = z.infer<typeof Remark>;
+
+export const Request = z.object({
+  /** The same on every delivery of one message. */
+  id: z.string(),
+  thread: z.string(),
+  requester: Requester,
+  place: Place,
+  text: z.string(),
+  /** When it was written, which orders requests that were delivered out of order. */
+  at: z.number(),
+  /** Left out, the place decides. */
+  agent: z.string().optional(),
+  /** Left out, the first planner that accepts the request takes it. */
+  planner: z.string().optional(),
+  /** For that planner to read. */
+  input: Json.optional(),
+  /** Calls to make, side by side, before the planner is first asked. */
+  opening: z.array(z.object({ tool: z.string(), args: JsonObject })).optional(),
+  /** Its answer is read from the thread, and not posted. Its cards still are. */
+  quiet: z.boolean().optional(),
+  /** Files that came with it, for the outlet to fetch. */
+  attached: z.array(Attached).optional(),
+  /** Others who count as having asked for its calls. Such calls always need approval. */
+  editors: z.array(z.string()).optional(),
+  /** What came with it but is not the requester's own word, such as a forwarded message. */
+  quoted: z.array(Remark).optional(),
+  /** The place holds messages that the thread has not read. */
+  catchUp: z.boolean().optional(),
+  /** Whether another organisation reads the place. Left out, the directory is asked. */
+  shared: z.boolean().optional(),
+});
+export type Request = z.infer<typeof Request>;
 
 /** The person who answers for a requester, if there is one. */
 export function personBehind(requester: Requester): string | undefined {

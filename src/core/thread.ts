@@ -1,72 +1,84 @@
-import type { StoredFile } from "./files.ts";
+import { z } from "zod";
+import { StoredFile } from "./files.ts";
 import { digest } from "./ids.ts";
-import type { Json, JsonObject } from "./json.ts";
-import type { Remark, Request } from "./request.ts";
-import type { Answer, Outcome, Pause } from "./tools.ts";
+import { Json, JsonObject } from "./json.ts";
+import { Remark, Request } from "./request.ts";
+import { Answer, Outcome, Pause } from "./tools.ts";
 
-export interface PlannedCall {
-  tool: string;
-  args: JsonObject;
+const PlannedCall = z.object({
+  tool: z.string(),
+  args: JsonObject,
   /** Set by a planner that can answer the call itself, with no tool. It then never reaches the gate. */
-  outcome?: Outcome;
-}
-
-/** What a planner wants next. A step with neither `calls` nor `until` is the answer, and ends its run. */
-export interface Step {
-  /** Markdown. Beside calls, it is posted only if a card follows. */
-  text?: string;
-  calls?: PlannedCall[];
-  /** Ask again at this time, holding no worker meanwhile. */
-  until?: number;
-  /** Whatever the planner needs to carry on, stored as it is. */
-  memo?: Json;
-  /** Of use to the requester alone, such as help. */
-  private?: boolean;
-  /** Stored results to attach as files. */
-  files?: StoredFile[];
-  /** Tables, charts and sources, as data, for the door to draw under the text. */
-  exhibits?: Json[];
-  offers?: Offer[];
-  /** A model is told neither this nor the request that it answers. */
-  unheard?: boolean;
-  /** The text reports an error. */
-  failed?: boolean;
-}
+  outcome: Outcome.optional(),
+});
+export type PlannedCall = z.infer<typeof PlannedCall>;
 
 /** A button. Pressing it is the same as typing its command, so it grants nothing. */
-export type Offer = { label: string; command: string };
+export const Offer = z.object({ label: z.string(), command: z.string() });
+export type Offer = z.infer<typeof Offer>;
 
-export type RunEvent =
-  | {
-      type: "request";
-      v: 1;
-      request: Request;
-      agent: string;
-      planner: string;
-      author: string;
-      earlier: Remark[];
-      files?: StoredFile[];
-    }
-  /** The planner was asked at `began`, when the log was `seen` entries long. */
-  | { type: "step"; step: Step; seen: number; began: number }
-  /** `why` is what the thread is told once the run has wound down. */
-  | { type: "stopped"; by: string; why: string }
-  | { type: "asked"; call: string; approval: string; fingerprint: string }
-  | { type: "approved"; call: string }
-  | { type: "edited"; call: string; args: JsonObject; by: string }
-  | { type: "held"; call: string }
-  | { type: "started"; call: string; fingerprint: string; write: boolean }
-  | { type: "paused"; call: string; pause: Pause; question?: string }
-  | { type: "answered"; call: string; answer: Answer }
-  /** A read was cut short, and passes the gate again. */
-  | { type: "interrupted"; call: string }
-  /** `declined`: people, or their silence, said no. */
-  | { type: "result"; call: string; outcome: Outcome; declined?: boolean }
-  /** Something that a planner should know, and that asks nothing of it. */
-  | { type: "note"; text: string };
+/** What a planner wants next. A step with neither `calls` nor `until` is the answer, and ends its run. */
+export const Step = z.object({
+  /** Markdown. Beside calls, it is posted only if a card follows. */
+  text: z.string().optional(),
+  calls: z.array(PlannedCall).optional(),
+  /** Ask again at this time, holding no worker meanwhile. */
+  until: z.number().optional(),
+  /** Whatever the planner needs to carry on, stored as it is. */
+  memo: Json.optional(),
+  /** Of use to the requester alone, such as help. */
+  private: z.boolean().optional(),
+  /** Stored results to attach as files. */
+  files: z.array(StoredFile).optional(),
+  /** Tables, charts and sources, as data, for the door to draw under the text. */
+  exhibits: z.array(Json).optional(),
+  offers: z.array(Offer).optional(),
+  /** A model is told neither this nor the request that it answers. */
+  unheard: z.boolean().optional(),
+  /** The text reports an error. */
+  failed: z.boolean().optional(),
+});
+export type Step = z.infer<typeof Step>;
+
+const inRun = { run: z.string(), at: z.number() };
+const onCall = { ...inRun, call: z.string() };
 
 /** One entry in a thread's log. */
-export type ThreadEvent = RunEvent & { run: string; at: number };
+export const ThreadEvent = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("request"),
+    ...inRun,
+    request: Request,
+    agent: z.string(),
+    planner: z.string(),
+    author: z.string(),
+    earlier: z.array(Remark),
+    files: z.array(StoredFile).optional(),
+  }),
+  /** The planner was asked at `began`, when the log was `seen` entries long. */
+  z.object({ type: z.literal("step"), ...inRun, step: Step, seen: z.number(), began: z.number() }),
+  /** `why` is what the thread is told once the run has wound down. */
+  z.object({ type: z.literal("stopped"), ...inRun, by: z.string(), why: z.string() }),
+  z.object({ type: z.literal("asked"), ...onCall, approval: z.string(), fingerprint: z.string() }),
+  z.object({ type: z.literal("approved"), ...onCall }),
+  z.object({ type: z.literal("edited"), ...onCall, args: JsonObject, by: z.string() }),
+  z.object({ type: z.literal("held"), ...onCall }),
+  z.object({ type: z.literal("started"), ...onCall, fingerprint: z.string(), write: z.boolean() }),
+  z.object({ type: z.literal("paused"), ...onCall, pause: Pause, question: z.string().optional() }),
+  z.object({ type: z.literal("answered"), ...onCall, answer: Answer }),
+  /** A read was cut short, and passes the gate again. */
+  z.object({ type: z.literal("interrupted"), ...onCall }),
+  /** `declined`: people denied it, withdrew it or let it expire. */
+  z.object({ type: z.literal("result"), ...onCall, outcome: Outcome, declined: z.boolean().optional() }),
+  /** Something that a planner should know, and that asks nothing of it. */
+  z.object({ type: z.literal("note"), ...inRun, text: z.string() }),
+  /** Stands in for an entry that cannot be read. It belongs to no run. */
+  z.object({ type: z.literal("unreadable"), ...inRun }),
+]);
+export type ThreadEvent = z.infer<typeof ThreadEvent>;
+
+/** An event before the thread's writer has added its run and its time. */
+export type RunEvent<Event = ThreadEvent> = Event extends ThreadEvent ? Omit<Event, "run" | "at"> : never;
 
 export interface Call extends PlannedCall {
   id: string;

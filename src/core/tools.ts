@@ -1,6 +1,7 @@
-import type { FileContent, StoredFile } from "./files.ts";
+import { z } from "zod";
+import { StoredFile, type FileContent } from "./files.ts";
 import { digest } from "./ids.ts";
-import type { Json, JsonObject } from "./json.ts";
+import { Json, JsonObject } from "./json.ts";
 import type { Requester } from "./request.ts";
 
 export interface Tool {
@@ -32,40 +33,47 @@ export interface ToolsetStatus {
 }
 
 /** How a call ended. `unknown`: a write was sent and no result came. `refused`: it was never sent. */
-export interface Outcome {
-  status: "done" | "failed" | "unknown" | "refused";
-  text: string;
-  data?: Json;
+export const Outcome = z.object({
+  status: z.enum(["done", "failed", "unknown", "refused"]),
+  text: z.string(),
+  data: Json.optional(),
   /** Set when `text` is only the start of a result that is stored whole. */
-  whole?: { key: string; length: number };
+  whole: z.object({ key: z.string(), length: z.number() }).optional(),
   /** Images and other files that came with it. */
-  files?: StoredFile[];
-}
+  files: z.array(StoredFile).optional(),
+});
+export type Outcome = z.infer<typeof Outcome>;
 
 /** Something that a call needs from its requester: a form to fill in, or a page to visit. It is never an approval. */
-export type Question = {
-  message: string;
-  schema?: JsonObject;
-  url?: string;
+export const Question = z.object({
+  message: z.string(),
+  schema: JsonObject.optional(),
+  url: z.string().optional(),
   /** Nobody else may read it. One with a `url` always is. */
-  private?: boolean;
-};
+  private: z.boolean().optional(),
+});
+export type Question = z.infer<typeof Question>;
 
-export type Answer = { action: "accept" | "decline" | "cancel"; content?: JsonObject };
+export const Answer = z.object({
+  action: z.enum(["accept", "decline", "cancel"]),
+  content: JsonObject.optional(),
+});
+export type Answer = z.infer<typeof Answer>;
 
 /** A call that cannot end yet. It holds no worker, and is made again on an answer, on Stop, or at `until`. */
-export interface Pause {
-  status: "paused";
+export const Pause = z.object({
+  status: z.literal("paused"),
   /** Handed back as it is. It is stored in the thread, so it must hold no secret. */
-  state: Json;
-  until: number;
-  question?: Question;
+  state: Json,
+  until: z.number(),
+  question: Question.optional(),
   /**
    * `unsent`: nothing has reached the server, so the call passes the whole gate again.
    * `poll`: going on only looks, and is safe to repeat. `continue`: going on may act, and so happens at most once.
    */
-  next: "unsent" | "poll" | "continue";
-}
+  next: z.enum(["unsent", "poll", "continue"]),
+});
+export type Pause = z.infer<typeof Pause>;
 
 export type ToolReply = (Omit<Outcome, "whole" | "files"> & { attachments?: FileContent[] }) | Pause;
 

@@ -5,7 +5,8 @@ import { liveGrants, revocation, stillStanding } from "./approvals/grants.ts";
 import { approverEntries } from "./approvals/needs.ts";
 import { indexes, loadApprovals } from "./approvals/records.ts";
 import { audit } from "./audit/record.ts";
-import { PAUSED } from "./gate/limits.ts";
+import { pausedBy } from "./gate/limits.ts";
+import type { IndexRef } from "../storage/index.ts";
 import type { EngineDeps } from "./deps.ts";
 
 /** What people can see of, and do to, the engine as a whole. */
@@ -24,7 +25,7 @@ export class Controls {
 
   /** The newest approvals that wait. */
   async pending(limit: number): Promise<Approval[]> {
-    return this.#listed([indexes.pending], limit);
+    return this.#listed([indexes.pending()], limit);
   }
 
   askedBy(user: string, limit: number): Promise<Approval[]> {
@@ -47,7 +48,14 @@ export class Controls {
           approversOf(need).some((entry) => entries.includes(entry))
         );
       });
-    return (await this.#listed(entries.map(indexes.waitingFor), limit * 5)).filter(counts).slice(0, limit);
+    return (
+      await this.#listed(
+        entries.map((entry) => indexes.waitingFor(entry)),
+        limit * 5,
+      )
+    )
+      .filter(counts)
+      .slice(0, limit);
   }
 
   /** The live grants that a person holds, gave or could have given. An admin sees all. */
@@ -69,32 +77,30 @@ export class Controls {
     const grant = (await this.grants(user)).find((each) => each.id === id);
     if (!grant)
       throw new Problem("no_grant", "You have no live grant with that id. Say `grants` to list them.");
-    await this.#deps.mail.commit([], revocation(this.#deps.secrets, grant, user));
+    await this.#deps.store.write(...revocation(this.#deps.secrets, grant, user));
     return grant;
   }
 
   /** Who paused all writes, if they are paused. */
   pausedBy(): Promise<string | undefined> {
-    return this.#deps.store.get(PAUSED);
+    return this.#deps.store.get(pausedBy);
   }
 
   async setPaused(paused: boolean, user: string): Promise<void> {
-    const { directory, policy, mail, secrets } = this.#deps;
+    const { directory, policy, store, secrets } = this.#deps;
     if (!(await isAmong(directory, user, policy.admins, true))) {
       throw new Problem(
         "not_admin",
         "Only the people listed under `admins` in the config can pause and resume writes.",
       );
     }
-    const change = paused
-      ? ({ do: "put", key: PAUSED, value: user } as const)
-      : ({ do: "delete", key: PAUSED } as const);
-    await mail.commit([], [change, audit(secrets, { type: paused ? "pause" : "resume", actor: user })]);
+    const record = audit(secrets, { type: paused ? "pause" : "resume", actor: user });
+    await store.write(paused ? pausedBy.put(user) : pausedBy.delete(), record);
   }
 
-  async #listed(names: string[], limit: number): Promise<Approval[]> {
+  async #listed(lists: IndexRef[], limit: number): Promise<Approval[]> {
     const { store } = this.#deps;
-    const ids = await Promise.all(names.map((index) => store.members(index, { limit })));
+    const ids = await Promise.all(lists.map((index) => store.members(index, { limit })));
     const approvals = await loadApprovals(store, [...new Set(ids.flat())]);
     return approvals.sort((a, b) => b.createdAt - a.createdAt).slice(0, limit);
   }

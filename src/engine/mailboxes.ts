@@ -1,73 +1,61 @@
-import type { Click } from "../core/approval.ts";
+import { z } from "zod";
+import { Click } from "../core/approval.ts";
 import { newId } from "../core/ids.ts";
-import type { Delivery } from "../core/outlet.ts";
-import type { Place, Request, Requester } from "../core/request.ts";
-import type { Change } from "../storage/backend.ts";
-import type { Answer } from "../core/tools.ts";
+import { Delivery } from "../core/outlet.ts";
+import { Place, Request, Requester } from "../core/request.ts";
+import { Answer } from "../core/tools.ts";
+import { defineMailbox, type Change } from "../storage/index.ts";
 
-export interface Stop {
-  id: string;
-  thread: string;
-  by: Requester;
-  at: number;
+const Stop = z.object({
+  id: z.string(),
+  thread: z.string(),
+  by: Requester,
+  at: z.number(),
   /** Where to tell them if there is nothing that they can stop. */
-  place: Place;
+  place: Place,
   /** Left out, all that was asked before `at` and that they may stop. */
-  run?: string;
+  run: z.string().optional(),
   /** What the thread is told, in place of who stopped it. */
-  why?: string;
-}
+  why: z.string().optional(),
+});
+export type Stop = z.infer<typeof Stop>;
 
-export type ThreadMessage =
-  | { kind: "request"; request: Request }
-  | { kind: "stop"; stop: Stop }
-  | { kind: "settled"; approval: string }
-  | { kind: "note"; run: string; text: string }
-  | ({ kind: "answer" } & Answered);
-
-export interface Answered {
-  call: string;
+const Answered = z.object({
+  call: z.string(),
   /** Left out, it answers whatever the call waits for. */
-  question?: string;
-  answer: Answer;
-}
+  question: z.string().optional(),
+  answer: Answer,
+});
+export type Answered = z.infer<typeof Answered>;
 
-export interface OutboxMessage {
-  id: string;
-  since: number;
-  delivery: Delivery;
-}
+const ThreadMessage = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("request"), request: Request }),
+  z.object({ kind: z.literal("stop"), stop: Stop }),
+  z.object({ kind: z.literal("settled"), approval: z.string() }),
+  z.object({ kind: z.literal("note"), run: z.string(), text: z.string() }),
+  Answered.extend({ kind: z.literal("answer") }),
+]);
+export type ThreadMessage = z.infer<typeof ThreadMessage>;
 
-export type MailboxKind = "thread" | "card" | "out" | "desk";
+const OutboxMessage = z.object({ id: z.string(), since: z.number(), delivery: Delivery });
+export type OutboxMessage = z.infer<typeof OutboxMessage>;
 
-export function parseMailbox(mailbox: string): { kind: MailboxKind; id: string } {
-  const colon = mailbox.indexOf(":");
-  return { kind: mailbox.slice(0, colon) as MailboxKind, id: mailbox.slice(colon + 1) };
-}
+export const threadMailbox = defineMailbox({
+  name: "thread",
+  schema: ThreadMessage,
+  version: 1,
+  worker: "sender",
+  mayCrash: true,
+});
 
-function send(kind: MailboxKind, id: string, message: object, after?: number): Change {
-  return { do: "send", mailbox: `${kind}:${id}`, item: JSON.stringify(message), after };
-}
+/** A click always travels as a BullMQ job, so any process can finish it. */
+export const cardMailbox = defineMailbox({ name: "card", schema: Click, version: 1, worker: "queue" });
 
-export function toThread(thread: string, message: ThreadMessage): Change {
-  return send("thread", thread, message);
-}
-
-export function toCard(card: string, click: Click): Change {
-  return send("card", card, click);
-}
-
-export function toDesk(desk: string, key: string, message: object): Change {
-  return send("desk", `${desk}:${key}`, message);
-}
-
-export function wakeCard(card: string, at: number): Change {
-  return { do: "wake", mailbox: `card:${card}`, at };
-}
+export const outbox = defineMailbox({ name: "out", schema: OutboxMessage, version: 1, worker: "local" });
 
 /** Deliveries in one lane keep their order. Lanes never wait for each other. */
 export function toOutbox(lane: string, delivery: Delivery, after?: number): Change {
-  return send("out", lane, { id: newId(), since: Date.now(), delivery } satisfies OutboxMessage, after);
+  return outbox.send(lane, { id: newId(), since: Date.now(), delivery }, after);
 }
 
 export function notice(user: string, place: Place, text: string): Change {

@@ -1,5 +1,5 @@
 import type { Outlet } from "../core/outlet.ts";
-import type { Lease } from "../storage/lease.ts";
+import type { Lease } from "../storage/index.ts";
 import { toOutbox, type OutboxMessage } from "./mailboxes.ts";
 
 /** How long a post that is under way at shutdown gets to finish. Cutting it short is safe, only slower. */
@@ -28,6 +28,6 @@ export async function deliverMessages(outlet: Outlet, lease: Lease<OutboxMessage
       ifTakenOver: (repair) => lease.compensations.push(toOutbox(lease.id, repair)),
     });
     lease.take(message);
-    lease.advance();
+    lease.resetAttempts();
   }
 }

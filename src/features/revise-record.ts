@@ -1,4 +1,4 @@
-import type { Store } from "../storage/backend.ts";
+import type { Store } from "../storage/index.ts";
 
 /** Changes a record that other processes may be changing too. `change` is asked again if one of them gets there first. */
 export async function reviseRecord(

@@ -1,39 +1,47 @@
-import type { Change, Claim, Guard, Store } from "./backend.ts";
-import { parseMailbox } from "../engine/mailboxes.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Logger } from "../core/logger.ts";
+import { change, guard, type Change, type Claim, type Guard } from "./backend.ts";
+import type { Codec } from "./codec.ts";
+import { SET_ASIDE, settingAside } from "./set-aside.ts";
+import type { CommitResult, Store } from "./store.ts";
 
 /** Another worker has the mailbox now. Whatever this one had not committed is void. */
 export class LeaseLost extends Error {}
 
-export interface HoldOptions {
+interface LeaseOptions<Message> {
+  /** The mailbox's key, and its id among those of its kind. */
   mailbox: string;
+  id: string;
   token: string;
   claim: Claim;
   /** When the claim was sent. */
   claimedAt: number;
-  commit: Store["commit"];
   leaseMs: number;
   renew: () => Promise<Claim | undefined>;
+  codec: Pick<Codec<Message>, "decode">;
+  store: Store;
+  logger: Logger;
 }
 
 /**
- * One worker's turn at one mailbox. Every commit is fenced by its token. Changes can be staged, to ride
- * with the next commit; if none comes, the letters behind them are still in the mailbox.
+ * One worker's turn at one mailbox. Every commit carries its fencing token. Changes can be staged, to go with the
+ * next commit; if none comes, the messages that caused them are still in the mailbox.
  */
 export class Lease<Message> {
   readonly id: string;
   readonly token: string;
   /** Over 1 if the last holder died or failed part-way. */
   attempt: number;
-  /** Something may have arrived since the letters were read. */
+  /** Something may have arrived since the messages were read. */
   notified = false;
   /** What is staged must not wait long. */
   urgent = false;
   onNotify: (() => void) | undefined;
 
-  /** What must be done, unfenced, if the lease is lost. */
+  /** Committed without the fence if the lease is lost, to undo what this worker did outside the store. */
   readonly compensations: Change[] = [];
 
-  readonly #options: HoldOptions;
+  readonly #options: LeaseOptions<Message>;
   readonly #ending = new AbortController();
   #messages: { message: Message; item: string }[] = [];
   #staged: Change[] = [];
@@ -41,9 +49,9 @@ export class Lease<Message> {
   #renewedAt: number;
   #beating = false;
 
-  constructor(options: HoldOptions) {
+  constructor(options: LeaseOptions<Message>) {
     this.#options = options;
-    this.id = parseMailbox(options.mailbox).id;
+    this.id = options.id;
     this.token = options.token;
     this.attempt = options.claim.attempt;
     this.#renewedAt = options.claimedAt;
@@ -66,7 +74,7 @@ export class Lease<Message> {
   /** Holds while the mailbox has nothing that this worker has not read. */
   get nothingNew(): Guard {
     const count = this.#messages.length + this.#taken().length;
-    return { is: "items", mailbox: this.#options.mailbox, count };
+    return guard({ is: "items", mailbox: this.#options.mailbox, count });
   }
 
   notify(): void {
@@ -83,36 +91,37 @@ export class Lease<Message> {
     this.#staged.push(...changes);
   }
 
-  /** Stages the removal of a letter. */
+  /** Stages the removal of a message. */
   take(message: Message): void {
     const changes = this.taking(message);
     this.stage(...changes);
     this.#forget(changes);
   }
 
-  /** The change that removes a letter, for a commit that may fail. */
+  /** The change that removes a message, for a commit that may fail. */
   taking(message: Message): Change[] {
     const entry = this.#messages.find((each) => each.message === message);
-    return entry ? [{ do: "take", mailbox: this.#options.mailbox, item: entry.item }] : [];
+    return entry ? [change({ do: "take", mailbox: this.#options.mailbox, item: entry.item })] : [];
   }
 
   /** Commits what is staged along with `changes`, or, if a guard fails, neither. */
-  async commit(guards: Guard[] = [], changes: Change[] = []): Promise<Guard | undefined> {
-    const { mailbox } = this.#options;
-    const fence: Guard = { is: "holder", mailbox, token: this.token };
+  async commit(guards: Guard[] = [], changes: Change[] = []): Promise<CommitResult> {
+    const { mailbox, store } = this.#options;
+    const fence = guard({ is: "holder", mailbox, token: this.token });
     const staged = this.#staged.length;
-    const failed = await this.#options.commit([fence, ...guards], [...this.#staged, ...changes]);
-    if (failed === fence) throw new LeaseLost();
-    if (failed?.is === "items") this.notified = true;
-    if (failed) return failed;
-    this.#staged.splice(0, staged);
-    this.#forget(changes);
-    return undefined;
+    const result = await store.commit([fence, ...guards], [...this.#staged, ...changes]);
+    if (result.failed === fence) throw new LeaseLost();
+    if (result.failed?.is === "items") this.notified = true;
+    if (result.ok) {
+      this.#staged.splice(0, staged);
+      this.#forget(changes);
+    }
+    return result;
   }
 
   /** Stages the fact that work has moved on, so that earlier failures stop counting against it. */
-  advance(): void {
-    if (this.attempt > 1) this.stage({ do: "advance", mailbox: this.#options.mailbox });
+  resetAttempts(): void {
+    if (this.attempt > 1) this.stage(change({ do: "reset-attempts", mailbox: this.#options.mailbox }));
     this.attempt = 1;
   }
 
@@ -122,7 +131,7 @@ export class Lease<Message> {
 
   /** Flushes if anything that is staged is urgent, or waited for elsewhere. */
   async flushUrgent(): Promise<void> {
-    if (this.urgent || this.#staged.some((change) => change.do === "send")) await this.flush();
+    if (this.urgent || this.#staged.some((each) => each.do === "send")) await this.flush();
     this.urgent = false;
   }
 
@@ -141,7 +150,7 @@ export class Lease<Message> {
     }
   }
 
-  /** Renews the lease, and makes up for any poke that was missed. Beats do not pile up during an outage. */
+  /** Renews the lease, and makes up for any notification that was missed. Beats do not pile up during an outage. */
   async heartbeat(): Promise<void> {
     if (this.#beating) return;
     this.#beating = true;
@@ -158,21 +167,35 @@ export class Lease<Message> {
   }
 
   #forget(changes: Change[]): void {
-    for (const change of changes) {
-      if (change.do === "take")
+    for (const each of changes) {
+      if (each.do === "take")
         this.#messages.splice(
-          this.#messages.findIndex(({ item }) => item === change.item),
+          this.#messages.findIndex(({ item }) => item === each.item),
           1,
         );
     }
   }
 
   #taken(): string[] {
-    return this.#staged.flatMap((change) => (change.do === "take" ? [change.item] : []));
+    return this.#staged.flatMap((each) => (each.do === "take" ? [each.item] : []));
   }
 
+  /** A message that cannot be read is moved out of the mailbox, so that it blocks nothing. */
   #read({ items }: Claim): void {
+    const { mailbox, codec, logger } = this.#options;
     for (const item of this.#taken()) items.splice(items.indexOf(item), 1);
-    this.#messages = items.map((item) => ({ item, message: JSON.parse(item) as Message }));
+    this.#messages = items.flatMap((item) => {
+      try {
+        return [{ item, message: codec.decode(item) }];
+      } catch (error) {
+        const [where, why] = [`mail:${mailbox}`, messageOf(error)];
+        logger.error({ where, why }, SET_ASIDE);
+        this.stage(
+          change({ do: "take", mailbox, item }),
+          ...settingAside({ where, why, text: item, at: Date.now() }),
+        );
+        return [];
+      }
+    });
   }
 }

@@ -1,5 +1,5 @@
 import type { Redis } from "ioredis";
-import type { Store } from "../../storage/backend.ts";
+import type { Address, Backend } from "../../storage/backend.ts";
 import { encodeCommit } from "./encode-commit.ts";
 import { keys } from "./keys.ts";
 import { isRefusal, type Outages } from "./outages.ts";
@@ -7,12 +7,12 @@ import { Receipts } from "./receipts.ts";
 import type { Replication } from "./replication.ts";
 import { withScripts } from "./scripts.ts";
 
-export function redisStore(
+export function redisBackend(
   client: Redis,
   connectAgain: () => Redis,
   replication: Replication,
   outages: Outages,
-): Store {
+): Backend {
   const redis = withScripts(client);
   const receipts = new Receipts();
   const { attempt, persist } = outages;
@@ -24,7 +24,7 @@ export function redisStore(
     process.nextTick(() => stream.uncork());
   }
   return {
-    commit: (guards, changes) =>
+    commit: (guards, changes, retention) =>
       receipts.with(async (receipt) => {
         const fence = guards.find((guard) => guard.is === "holder");
         // These store what has already happened, such as a write's result. The rest ask for something, and can be refused.
@@ -33,7 +33,7 @@ export function redisStore(
           gather();
           return Promise.all([
             changes.some((change) => change.do === "replicate") && replication.applies(),
-            redis.commit(encodeCommit(receipt, guards, changes)),
+            redis.commit(encodeCommit(receipt, guards, changes, retention)),
           ]);
         });
         if (failed || !replicated || (await replication.secure(receipt))) return guards[failed - 1];
@@ -42,17 +42,37 @@ export function redisStore(
         return fence;
       }),
 
-    get: async (key) => (await persist(() => redis.get(keys.record(key)))) ?? undefined,
+    async get(addresses) {
+      if (addresses.length === 0) return [];
+      const one = ({ key, field }: Address): Promise<string | null> =>
+        field === undefined ? redis.get(keys.record(key)) : redis.hget(keys.collection(key), field);
+      const values = await persist(() =>
+        addresses.some(({ field }) => field !== undefined)
+          ? Promise.all(addresses.map(one))
+          : redis.mget(addresses.map(({ key }) => keys.record(key))),
+      );
+      return values.map((value) => value ?? undefined);
+    },
 
-    async getMany(names) {
-      if (names.length === 0) return [];
-      return (await persist(() => redis.mget(names.map(keys.record)))).map((value) => value ?? undefined);
+    async *scan(collection) {
+      // HSCAN may return a field twice.
+      const seen = new Set<string>();
+      const pages: AsyncIterable<string[]> = redis.hscanStream(keys.collection(collection), { count: 500 });
+      for await (const page of pages) {
+        for (let at = 0; at < page.length; at += 2) {
+          const [field = "", value = ""] = page.slice(at, at + 2);
+          if (!seen.has(field)) yield [field, value];
+          seen.add(field);
+        }
+      }
     },
 
     readLog: (log, from) => persist(() => redis.lrange(keys.log(log), from, -1)),
 
     members: (index, { since, limit = -1 } = {}) =>
       persist(() => redis.zrevrangebyscore(keys.index(index), "+inf", since ?? "-inf", "LIMIT", 0, limit)),
+
+    size: (index) => redis.zcard(keys.index(index)),
 
     async claim(mailbox, token, leaseMs, renew) {
       const claimed = await (renew ? persist : attempt)(() => {
@@ -61,16 +81,16 @@ export function redisStore(
         const spare = outages.within(leaseMs / 2);
         return redis.claim(
           [keys.lease(mailbox), keys.items(mailbox), keys.due],
-          [mailbox, token, leaseMs, Number(renew), Date.now() + leaseMs, keys.pokes, Number(spare)],
+          [mailbox, token, leaseMs, Number(renew), Date.now() + leaseMs, keys.notifications, Number(spare)],
         );
       });
       return claimed ? { attempt: claimed[0], items: claimed[1] } : undefined;
     },
 
-    async onPoke(listener) {
+    async onNotify(listener) {
       const subscriber = connectAgain();
       subscriber.on("message", (_channel: string, mailbox: string) => listener(mailbox));
-      const subscribe = (): Promise<unknown> => subscriber.subscribe(keys.pokes);
+      const subscribe = (): Promise<unknown> => subscriber.subscribe(keys.notifications);
       // A full Redis 8 refuses to subscribe, and after a reconnection ioredis asks only once.
       subscriber.on("ready", () => void persist(subscribe).catch(() => {}));
       await subscribe().catch((error: unknown) => {

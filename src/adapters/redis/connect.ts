@@ -3,22 +3,24 @@ import type { AuditLog } from "../../core/audit.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { Logger } from "../../core/logger.ts";
 import type { Scheduler } from "../../core/scheduler.ts";
-import type { Queue, Store } from "../../storage/backend.ts";
+import { Dispatcher, Store } from "../../storage/index.ts";
 import { parseAddress, type Topology } from "./address.ts";
 import { redisAuditLog } from "./audit-log.ts";
 import { openClient, untilReady } from "./client.ts";
-import { Collections } from "./collections.ts";
+import { checkFormat, takeOverFormat } from "./format.ts";
 import { keys } from "./keys.ts";
 import { Outages } from "./outages.ts";
 import { Replication } from "./replication.ts";
 import { checkServer, type Info } from "./server-info.ts";
-import { redisStore } from "./backend.ts";
+import { redisBackend } from "./backend.ts";
 
 export interface RedisConnection {
   store: Store;
   audit: AuditLog;
-  collections: Collections;
-  openQueue(): Promise<Queue>;
+  /** `leaseMs` is how long a dead worker's mailboxes wait before another takes them. */
+  openDispatcher(leaseMs: number): Promise<Dispatcher>;
+  /** Whether this process may start work. It may not while a worker of an earlier format is running. */
+  takeOverFormat(): Promise<boolean>;
   /** Schedulers with different names keep their schedules apart. */
   openScheduler(name: string): Promise<Scheduler & { drain(): Promise<void> }>;
   topology: Topology;
@@ -26,8 +28,6 @@ export interface RedisConnection {
   info: Info;
   /** One of the server's settings, unless it keeps them to itself. */
   setting(name: string): Promise<string | undefined>;
-  /** How many members one of the store's indexes has. */
-  sizeOf(index: string): Promise<number>;
   ready(): boolean;
   /** Whether work is waiting because Redis refuses it, as a full one does. */
   refusing(): boolean;
@@ -36,11 +36,18 @@ export interface RedisConnection {
   close(): Promise<void>;
 }
 
-/** `address` is a URL or the path of a Unix socket. Until `patience` fires, a Redis that is not there yet is waited for. */
+export interface RedisOptions {
+  /** The config's `retention`. Only a program that has no config leaves it out. */
+  retention?: number;
+  /** Until it fires, a Redis that is not there yet is waited for. */
+  patience?: AbortSignal;
+}
+
+/** `address` is a URL or the path of a Unix socket. */
 export async function connectRedis(
   address: string,
   logger: Logger,
-  patience?: AbortSignal,
+  { retention = 30 * 86_400_000, patience }: RedisOptions = {},
 ): Promise<RedisConnection> {
   const parsed = parseAddress(address);
   const { topology } = parsed;
@@ -63,11 +70,13 @@ export async function connectRedis(
     await untilReady(redis, patience, warn);
     redis.on("error", warn);
     const info = await checkServer(redis, topology);
+    await checkFormat(redis);
     const outages = new Outages(redis, (error) => warn(error, "refuses work"));
+    const backend = redisBackend(redis, connect, new Replication(redis, connect, logger), outages);
+    const store = new Store(backend, { retention, logger });
     return {
-      store: redisStore(redis, connect, new Replication(redis, connect, logger), outages),
+      store,
       audit: redisAuditLog(redis),
-      collections: new Collections(redis),
       topology,
       info,
       setting: (name) =>
@@ -75,11 +84,11 @@ export async function connectRedis(
           (pair) => (pair as string[])[1],
           () => undefined,
         ),
-      sizeOf: (index) => redis.zcard(keys.index(index)),
-      async openQueue() {
+      takeOverFormat: () => takeOverFormat(redis),
+      async openDispatcher(leaseMs) {
         const queue = (await import("./queue.ts")).bullQueue(redis, warn);
         queues.push(queue);
-        return queue;
+        return new Dispatcher({ store, backend, queue, logger, leaseMs });
       },
       async openScheduler(name) {
         const scheduler = (await import("./scheduler.ts")).bullScheduler(name, redis, warn);

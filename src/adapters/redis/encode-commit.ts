@@ -1,5 +1,5 @@
 import { recordDigest } from "../../core/audit.ts";
-import type { Change, Guard } from "../../storage/backend.ts";
+import type { Address, Check, Lifetime, Operation } from "../../storage/backend.ts";
 import { keys } from "./keys.ts";
 import type { Receipt } from "./receipts.ts";
 
@@ -10,7 +10,12 @@ type Command = [name: string, key: string, ...args: Word[]];
 const WAKE_GRACE_MS = 2000;
 
 /** The arguments of the commit script. Each guard is one instruction, so that a number names the one that failed. */
-export function encodeCommit(receipt: Receipt, guards: readonly Guard[], changes: readonly Change[]): Word[] {
+export function encodeCommit(
+  receipt: Receipt,
+  guards: readonly Check[],
+  changes: readonly Operation[],
+  retention: number,
+): Word[] {
   const slots = new Map([[receipt.key, 1]]);
   const slot = (key: string): number => slots.get(key) ?? slots.set(key, slots.size + 1).size;
   const words: Word[] = [receipt.number, receipt.floor];
@@ -22,15 +27,15 @@ export function encodeCommit(receipt: Receipt, guards: readonly Guard[], changes
   for (const change of changes) {
     if (change.do === "audit") {
       add("link", recordDigest(change.record), ["XADD", keys.audit, slot(keys.auditHead), change.record]);
-    } else for (const command of commandsOf(change)) add("run", "", command);
+    } else for (const command of commandsOf(change, retention)) add("run", "", command);
   }
   return [slots.size, ...slots.keys(), ...words];
 }
 
-function checkOf(guard: Guard): [kind: "equal" | "fewer", operand: Word, Command] {
+function checkOf(guard: Check): [kind: "equal" | "fewer", operand: Word, Command] {
   switch (guard.is) {
     case "record":
-      return ["equal", guard.value ?? "", ["GET", keys.record(guard.key)]];
+      return ["equal", guard.value ?? "", onRecord("GET", guard)];
     case "holder":
       return ["equal", guard.token, ["HGET", keys.lease(guard.mailbox), "token"]];
     case "items":
@@ -42,21 +47,29 @@ function checkOf(guard: Guard): [kind: "equal" | "fewer", operand: Word, Command
   }
 }
 
-function commandsOf(change: Exclude<Change, { do: "audit" }>): Command[] {
+function commandsOf(change: Exclude<Operation, { do: "audit" }>, retention: number): Command[] {
+  const ms = (ttl: Exclude<Lifetime, "forever">): number => Math.ceil(ttl === "retention" ? retention : ttl);
   switch (change.do) {
     case "put":
       return [
-        ["SET", keys.record(change.key), change.value, ...(change.ttl ? ["PX", Math.ceil(change.ttl)] : [])],
+        onRecord(
+          "SET",
+          change,
+          change.value,
+          ...(change.ttl === "forever" ? [] : ["PX", Math.max(ms(change.ttl), 1)]),
+        ),
       ];
     case "delete":
-      return [["DEL", keys.record(change.key)]];
+      return [onRecord("DEL", change)];
     case "append":
       return [["RPUSH", keys.log(change.log), change.entry]];
-    case "keep":
-      return [expiry(keys.log(change.log), change.ttl)];
+    case "expire": {
+      const key = keys[change.of](change.key);
+      return [change.ttl === "forever" ? ["PERSIST", key] : ["PEXPIRE", key, ms(change.ttl)]];
+    }
     case "index": {
-      const key = keys.index(change.index);
-      return [["ZADD", key, change.score, change.member], ...(change.ttl ? [expiry(key, change.ttl)] : [])];
+      const add: Command = ["ZADD", keys.index(change.index), change.score, change.member];
+      return change.ttl === "forever" ? [add] : [add, ["PEXPIRE", add[1], ms(change.ttl)]];
     }
     case "unindex":
       return [["ZREM", keys.index(change.index), change.member]];
@@ -73,9 +86,9 @@ function commandsOf(change: Exclude<Change, { do: "audit" }>): Command[] {
       return [["ZADD", keys.due, "LT", change.at, change.mailbox]];
     case "replicate":
       return [];
-    case "advance":
+    case "reset-attempts":
       return [["HSET", keys.lease(change.mailbox), "attempt", 1]];
-    case "excuse":
+    case "undo-attempt":
       return [["HINCRBY", keys.lease(change.mailbox), "attempt", -1]];
     case "release": {
       const { mailbox, wakeAt, failed } = change;
@@ -87,6 +100,9 @@ function commandsOf(change: Exclude<Change, { do: "audit" }>): Command[] {
   }
 }
 
-function expiry(key: string, ttl: number | undefined): Command {
-  return ttl === undefined ? ["PERSIST", key] : ["PEXPIRE", key, Math.ceil(ttl)];
+/** A collection is a hash, whose commands are those of a string with an H in front. */
+function onRecord(name: "GET" | "SET" | "DEL", { key, field }: Address, ...args: Word[]): Command {
+  return field === undefined
+    ? [name, keys.record(key), ...args]
+    : [`H${name}`, keys.collection(key), field, ...args];
 }

@@ -4,7 +4,8 @@ export const PREFIX = "{countersign}";
 export const keys = {
   format: `${PREFIX}:format`,
   due: `${PREFIX}:due`,
-  pokes: `${PREFIX}:pokes`,
+  /** Every worker subscribes to this channel, and each format has its own. */
+  notifications: `${PREFIX}:notifications:2`,
   audit: `${PREFIX}:audit`,
   auditHead: `${PREFIX}:audit:head`,
   auditCheckpoint: `${PREFIX}:audit:checkpoint`,

@@ -35,7 +35,7 @@ return 0`);
 /** Leases run on Redis's clock, so that processes need not agree on the time. `spare` leaves a lapsed one to its holder. */
 const CLAIM = `
 local lease, items, due = KEYS[1], KEYS[2], KEYS[3]
-local mailbox, token, ms, renew, wakeAt, pokes, spare = unpack(ARGV)
+local mailbox, token, ms, renew, wakeAt, notifications, spare = unpack(ARGV)
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local held = redis.call('HMGET', lease, 'token', 'until', 'attempt')
@@ -43,7 +43,7 @@ local attempt = tonumber(held[3]) or 0
 if held[1] ~= token then
   if renew == '1' then return false end
   if held[1] and (spare == '1' or tonumber(held[2]) > now) then
-    redis.call('PUBLISH', pokes, mailbox)
+    redis.call('PUBLISH', notifications, mailbox)
     redis.call('ZADD', due, wakeAt - ms + math.max(held[2] - now, 0), mailbox)
     return false
   end

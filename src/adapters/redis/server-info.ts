@@ -1,9 +1,6 @@
 import type { Redis } from "ioredis";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { Topology } from "./address.ts";
-import { keys } from "./keys.ts";
-
-const FORMAT = "1";
 
 /** The fields of `INFO`. */
 export type Info = Record<string, string | undefined>;
@@ -41,15 +38,6 @@ export async function checkServer(redis: Redis, topology: Topology): Promise<Inf
         `This Redis has a replica but refuses WAIT (${messageOf(error)}), so a failover could repeat a write. Allow that command.`,
       );
     });
-  }
-  // Reading first lets `doctor` and `audit archive` open a Redis that is full.
-  if (!(await redis.exists(keys.format))) await redis.setnx(keys.format, FORMAT);
-  const format = await redis.get(keys.format);
-  if (format !== FORMAT) {
-    throw new Problem(
-      "newer_format",
-      `This Redis holds data in format ${format}, from a newer Countersign. Upgrade this one.`,
-    );
   }
   return info;
 }

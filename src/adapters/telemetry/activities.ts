@@ -1,6 +1,6 @@
 import type { AuditRecord } from "../../core/audit.ts";
 import type { Usage } from "../../core/model.ts";
-import type { Change } from "../../storage/backend.ts";
+import type { Change } from "../../storage/index.ts";
 import { isAnswer, type Thread, type ThreadEvent } from "../../core/thread.ts";
 import type { Catalogue, Outcome } from "../../core/tools.ts";
 

@@ -4,7 +4,7 @@ import type { Logger } from "../../core/logger.ts";
 import type { Rate } from "../../core/policy.ts";
 import { nameOf, type Place, type Request, type Requester } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Store } from "../../storage/backend.ts";
+import type { Store } from "../../storage/index.ts";
 import type { Engine } from "../../engine/index.ts";
 
 /** A program that the config lets in. */

@@ -1,7 +1,7 @@
 import { digest, newId } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Planner } from "../../core/planner.ts";
-import type { Change, Guard } from "../../storage/backend.ts";
+import type { Change, Guard } from "../../storage/index.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { judge } from "../../engine/index.ts";
 import { requestFrom, spend, type Client, type ClientDeps } from "../clients/client.ts";

@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import { readFile, type StoredFile } from "../../core/files.ts";
 import { isObject } from "../../core/json.ts";
-import type { Store } from "../../storage/backend.ts";
+import type { Store } from "../../storage/index.ts";
 import { latestCalls, type Run, type Thread } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { heldUpBy } from "../clients/follow.ts";

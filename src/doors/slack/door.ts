@@ -2,7 +2,7 @@ import type { Directory } from "../../core/directory.ts";
 import type { Logger } from "../../core/logger.ts";
 import type { AppPost, HomeSection } from "../../core/outlet.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Store } from "../../storage/backend.ts";
+import type { Store } from "../../storage/index.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
 import type { SlackApi } from "./api.ts";

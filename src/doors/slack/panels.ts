@@ -5,7 +5,7 @@ import { digest } from "../../core/ids.ts";
 import { mapText } from "../../core/json.ts";
 import type { Attempt, Board, Panel } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
-import type { Change } from "../../storage/backend.ts";
+import type { Change } from "../../storage/index.ts";
 import { clip } from "../../core/words.ts";
 import { actions, localTime, plain, richText } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";

@@ -1,9 +1,9 @@
-import { grantOffered, type Approval, type Grant } from "../../core/approval.ts";
+import { grantOffered, type Approval, Grant } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
 import type { Need } from "../../core/policy.ts";
 import type { Requester } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Change, Guard, Store } from "../../storage/backend.ts";
+import { defineIndex, defineRecord, type Change, type Guard, type Store } from "../../storage/index.ts";
 import type { Tool } from "../../core/tools.ts";
 import { audit } from "../audit/record.ts";
 import type { EngineDeps } from "../deps.ts";
@@ -11,11 +11,18 @@ import { covers } from "../rules/decide.ts";
 import { actorFor } from "./actor.ts";
 import { withEscalations } from "./needs.ts";
 
-const INDEX = "grants";
+const grantRecord = defineRecord({
+  key: (id: string) => `grant:${id}`,
+  schema: Grant,
+  version: 1,
+  ttl: ({ until }) => until - Date.now(),
+});
+
+/** The ids of grants, by when each ends. */
+const grantIndex = defineIndex({ key: () => "grants", ttl: "forever" })();
 
 const idOf = (thread: string, person: string, tool: string): string =>
   digest([thread, person, tool]).slice(0, 12);
-const keyOf = (id: string): string => `grant:${id}`;
 
 /** The changes that make a grant from an approval, if its rules offer one. */
 export function grantFrom(secrets: Secrets, approval: Approval, by: string, now: number): Change[] {
@@ -36,9 +43,9 @@ export function grantFrom(secrets: Secrets, approval: Approval, by: string, now:
   };
   const detail = { grant: id, to: grant.to, until: new Date(grant.until).toISOString() };
   return [
-    { do: "put", key: keyOf(id), value: JSON.stringify(grant), ttl },
-    { do: "trim", index: INDEX, below: now },
-    { do: "index", index: INDEX, member: id, score: grant.until },
+    grantRecord(id).put(grant),
+    grantIndex.removeBelow(now),
+    grantIndex.add(id, grant.until),
     audit(secrets, { type: "grant", actor: by, thread, approval: approval.id, tool, detail }),
   ];
 }
@@ -52,13 +59,13 @@ export async function findGrant(
 ): Promise<{ grant: Grant; guard: Guard } | undefined> {
   if (requester.kind !== "person" || !needs.every((need) => need.grant && need.quorum === 1))
     return undefined;
-  const key = keyOf(idOf(thread, requester.id, tool.name));
-  const value = await deps.store.get(key);
-  if (!value) return undefined;
-  const grant = JSON.parse(value) as Grant;
+  const { value: grant, unchanged } = await deps.store.read(
+    grantRecord(idOf(thread, requester.id, tool.name)),
+  );
+  if (!grant) return undefined;
   const valid =
     grant.toolVersion === tool.version && grant.until > Date.now() && (await stands(deps, grant, needs));
-  return valid ? { grant, guard: { is: "record", key, value } } : undefined;
+  return valid ? { grant, guard: unchanged } : undefined;
 }
 
 /** Whether a grant was given under these rules, by someone who could still approve under each. */
@@ -82,14 +89,14 @@ export async function stillStanding(deps: EngineDeps, grants: Grant[]): Promise<
 }
 
 export async function liveGrants(store: Store): Promise<Grant[]> {
-  const records = await store.getMany((await store.members(INDEX, { since: Date.now() })).map(keyOf));
-  return records.flatMap((record) => (record ? [JSON.parse(record) as Grant] : []));
+  const ids = await store.members(grantIndex, { since: Date.now() });
+  return store.getExisting(ids.map((id) => grantRecord(id)));
 }
 
 export function revocation(secrets: Secrets, { id, thread, tool, to }: Grant, by: string): Change[] {
   return [
-    { do: "delete", key: keyOf(id) },
-    { do: "unindex", index: INDEX, member: id },
+    grantRecord(id).delete(),
+    grantIndex.remove(id),
     audit(secrets, { type: "revoke", actor: by, thread, tool, detail: { grant: id, to } }),
   ];
 }

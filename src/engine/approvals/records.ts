@@ -6,31 +6,43 @@ import {
   requestersOf,
   unmetNeeds,
   votersOf,
-  type Approval,
+  Approval,
 } from "../../core/approval.ts";
 import type { AuditFacts } from "../../core/audit.ts";
 import { nameOf } from "../../core/request.ts";
-import type { Change, Guard, Store } from "../../storage/backend.ts";
+import {
+  defineIndex,
+  defineRecord,
+  type Change,
+  type Guard,
+  type IndexRef,
+  type Store,
+} from "../../storage/index.ts";
 import { audit } from "../audit/record.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 
-export const approvalKey = (id: string): string => `approval:${id}`;
+export const approvalRecord = defineRecord({
+  key: (id: string) => `approval:${id}`,
+  schema: Approval,
+  version: 1,
+  ttl: (approval) => (isOpen(approval) ? "forever" : "retention"),
+});
 
+/** The ids of pending approvals, by when each was made. An approval leaves them when it is decided. */
 export const indexes = {
-  pending: "pending",
+  pending: defineIndex({ key: () => "pending", ttl: "forever" }),
   /** By an entry in a list of approvers: a user or a group. */
-  waitingFor: (approver: string): string => `waiting-for:${approver}`,
-  askedBy: (user: string): string => `asked-by:${user}`,
+  waitingFor: defineIndex({ key: (approver: string) => `waiting-for:${approver}`, ttl: "forever" }),
+  askedBy: defineIndex({ key: (user: string) => `asked-by:${user}`, ttl: "forever" }),
 };
 
-export async function loadApprovals(store: Store, ids: readonly string[]): Promise<Approval[]> {
-  const records = await store.getMany(ids.map(approvalKey));
-  return records.flatMap((record) => (record ? [JSON.parse(record) as Approval] : []));
+export function loadApprovals(store: Store, ids: readonly string[]): Promise<Approval[]> {
+  return store.getExisting(ids.map((id) => approvalRecord(id)));
 }
 
 export async function loadApproval(store: Store, id: string | undefined): Promise<Approval | undefined> {
-  return id === undefined ? undefined : (await loadApprovals(store, [id]))[0];
+  return id === undefined ? undefined : store.get(approvalRecord(id));
 }
 
 export function loadCard(store: Store, card: string): Promise<Approval[]> {
@@ -42,24 +54,20 @@ export function loadCard(store: Store, card: string): Promise<Approval[]> {
  * The guard lets only one of two racing changes through.
  */
 export function revise(
-  { secrets, retention }: Pick<EngineDeps, "secrets" | "retention">,
+  { secrets }: Pick<EngineDeps, "secrets">,
   before: Approval | undefined,
   after: Approval,
 ): { guards: Guard[]; changes: Change[] } {
   const { id, thread, run, call, tool } = after;
-  const key = approvalKey(id);
+  const record = approvalRecord(id);
   const card = cardOf(id);
   const [was, is] = [before ? indexesOf(before) : [], indexesOf(after)];
   return {
-    guards: before ? [{ is: "record", key, value: JSON.stringify(before) }] : [],
+    guards: before ? [record.is(before)] : [],
     changes: [
-      { do: "put", key, value: JSON.stringify(after), ttl: isOpen(after) ? undefined : retention },
-      ...was
-        .filter((index) => !is.includes(index))
-        .map((index): Change => ({ do: "unindex", index, member: id })),
-      ...is
-        .filter((index) => !was.includes(index))
-        .map((index): Change => ({ do: "index", index, member: id, score: after.createdAt })),
+      record.put(after),
+      ...without(was, is).map((index) => index.remove(id)),
+      ...without(is, was).map((index) => index.add(id, after.createdAt)),
       ...factsOf(before, after).map((facts) =>
         audit(secrets, { ...facts, thread, run, call, approval: id, tool }),
       ),
@@ -73,12 +81,18 @@ function redrawAfter({ status }: Approval): number {
   return status === "approved" || status === "running" ? 300 : 20;
 }
 
-function indexesOf(approval: Approval): string[] {
+function without(some: IndexRef[], others: IndexRef[]): IndexRef[] {
+  return some.filter(({ key }) => !others.some((other) => other.key === key));
+}
+
+function indexesOf(approval: Approval): IndexRef[] {
   if (approval.status !== "pending") return [];
   return [
-    indexes.pending,
-    ...unmetNeeds(approval).flatMap(approversOf).map(indexes.waitingFor),
-    ...requestersOf(approval).map(indexes.askedBy),
+    indexes.pending(),
+    ...unmetNeeds(approval)
+      .flatMap(approversOf)
+      .map((entry) => indexes.waitingFor(entry)),
+    ...requestersOf(approval).map((user) => indexes.askedBy(user)),
   ];
 }
 

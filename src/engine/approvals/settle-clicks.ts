@@ -1,8 +1,7 @@
 import type { Approval, Click } from "../../core/approval.ts";
-import type { Change } from "../../storage/backend.ts";
+import { Conflict, retryOnConflict, type Change, type Lease } from "../../storage/index.ts";
 import { OWNER_ONLY, toolOf } from "../../core/tools.ts";
 import { audit } from "../audit/record.ts";
-import type { Lease } from "../../storage/lease.ts";
 import { notice, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { applyAct, type Refusal } from "./act.ts";
@@ -21,15 +20,15 @@ export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promi
   let card = await loadCard(deps.store, lease.id);
 
   /** Applies a change, and works it out afresh if the thread changed an approval meanwhile. */
-  async function update(change: (card: Approval[]) => Promise<Update> | Update): Promise<void> {
-    for (;;) {
+  function update(change: (card: Approval[]) => Promise<Update> | Update): Promise<void> {
+    return retryOnConflict(async (attempt) => {
+      if (attempt > 1) card = await loadCard(deps.store, lease.id);
       const next = await change(card);
       const { guards, changes } = commitOf(deps, card, next);
       if (changes.length === 0) return;
-      const failed = await lease.commit(guards, changes);
-      card = failed ? await loadCard(deps.store, lease.id) : next.after;
-      if (!failed) return;
-    }
+      if (!(await lease.commit(guards, changes)).ok) throw new Conflict();
+      card = next.after;
+    });
   }
 
   for (const click of lease.messages) {
@@ -48,7 +47,7 @@ export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promi
       const { after, extra } = giveUp ? refuse(now) : await applyClick(deps, now, click);
       return { after, extra: [...extra, ...lease.taking(click)] };
     });
-    lease.advance();
+    lease.resetAttempts();
   }
   await update((now) => passTime(lease.id, now, Date.now()));
   return nextDeadline(card);

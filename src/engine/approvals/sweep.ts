@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { cardOf } from "../../core/approval.ts";
 import type { Directory } from "../../core/directory.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
-import { wakeCard } from "../mailboxes.ts";
+import { cardMailbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { indexes, loadCard } from "./records.ts";
 import { isOutdated, reviewCard } from "./review.ts";
@@ -18,7 +18,7 @@ export async function keepCardsCurrent(given: EngineDeps, signal: AbortSignal): 
     if (!signal.aborted) deps.logger.warn({ cause: messageOf(error) }, "could not review a waiting card");
   };
   while (!signal.aborted) {
-    const waiting = await deps.store.members(indexes.pending).catch(warn);
+    const waiting = await deps.store.members(indexes.pending()).catch(warn);
     for (const card of new Set(waiting?.map(cardOf))) {
       if (signal.aborted) return;
       await bringUpToDate(deps, card).catch(warn);
@@ -28,15 +28,15 @@ export async function keepCardsCurrent(given: EngineDeps, signal: AbortSignal): 
 }
 
 /** Not left to the card's mailbox, since a process with the old config might be the one to take it. */
-async function bringUpToDate(deps: EngineDeps, id: string): Promise<void> {
-  for (;;) {
+function bringUpToDate(deps: EngineDeps, id: string): Promise<void> {
+  return deps.store.transact(async (transaction) => {
     const card = await loadCard(deps.store, id);
     if (!(await isOutdated(deps, card))) return;
     const { guards, changes } = commitOf(deps, card, await reviewCard(deps, card));
+    transaction.require(...guards);
     // Its deadlines may have moved.
-    if (changes.length === 0 || !(await deps.mail.commit(guards, [...changes, wakeCard(id, Date.now())])))
-      return;
-  }
+    if (changes.length > 0) transaction.write(...changes, cardMailbox.wake(id, Date.now()));
+  });
 }
 
 /** A group that cannot be listed just now, such as whoever is on call, must not cost anyone their vote. */

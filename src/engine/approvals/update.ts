@@ -1,7 +1,8 @@
 import type { Approval } from "../../core/approval.ts";
 import type { Request } from "../../core/request.ts";
-import type { Change, Guard } from "../../storage/backend.ts";
-import { toThread } from "../mailboxes.ts";
+import type { Change, Guard } from "../../storage/index.ts";
+import { markAnswered } from "../gate/unknown-outcomes.ts";
+import { threadMailbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { revise } from "./records.ts";
 
@@ -18,23 +19,23 @@ export function commitOf(
 ): { guards: Guard[]; changes: Change[] } {
   const revisions = card.flatMap((before, index) => {
     const next = after[index] ?? before;
-    return next === before ? [] : [{ ...revise(deps, before, next), messages: messagesFor(before, next) }];
+    return next === before ? [] : [{ ...revise(deps, before, next), effects: effectsOf(before, next) }];
   });
   return {
     guards: revisions.flatMap(({ guards }) => guards),
-    changes: [...revisions.flatMap((each) => [...each.changes, ...each.messages]), ...extra],
+    changes: [...revisions.flatMap((each) => [...each.changes, ...each.effects]), ...extra],
   };
 }
 
-/** What the thread must hear of a change. */
-function messagesFor(before: Approval, after: Approval): Change[] {
+/** What follows from a change: above all, what the thread must be told. */
+function effectsOf(before: Approval, after: Approval): Change[] {
   const { id, thread, run, tool, args, finding, place, agent } = after;
-  if (after.status !== before.status) return [toThread(thread, { kind: "settled", approval: id })];
+  if (after.status !== before.status) return [threadMailbox.send(thread, { kind: "settled", approval: id })];
   if (!finding || before.finding) return [];
   if (finding.is !== "run_again") {
     const verdict = finding.is === "happened" ? "did" : "did not";
     const text = `${finding.by} checked the call of ${tool} whose outcome was unknown, and found that it ${verdict} take effect.`;
-    return [toThread(thread, { kind: "note", run, text })];
+    return [threadMailbox.send(thread, { kind: "note", run, text }), markAnswered(after.fingerprint)];
   }
   const request: Request = {
     id: `again:${id}`,
@@ -48,5 +49,5 @@ function messagesFor(before: Approval, after: Approval): Change[] {
     opening: [{ tool, args }],
     editors: [...new Set([...after.editors, finding.by])],
   };
-  return [toThread(thread, { kind: "request", request })];
+  return [threadMailbox.send(thread, { kind: "request", request }), markAnswered(after.fingerprint)];
 }

@@ -3,7 +3,8 @@ import { digest } from "../../core/ids.ts";
 import { mapText, type Json, type JsonObject } from "../../core/json.ts";
 import { nameOf, type Requester } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Change } from "../../storage/backend.ts";
+import { withEvent } from "../events.ts";
+import { appendToAudit, type Change } from "../../storage/index.ts";
 import type { RunEvent, Thread } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 
@@ -13,12 +14,11 @@ const WHOLE_ARGUMENTS = { characters: 500_000, depth: 32 };
 /** The change that writes a record. It goes in the same commit as the change that it records. */
 export function audit(secrets: Secrets, { detail, ...facts }: AuditFacts): Change {
   const record: AuditRecord = {
-    v: 1,
     at: new Date().toISOString(),
     ...facts,
     detail: mapText(detail, secrets.maskSecretsAndTokens),
   };
-  return { do: "audit", record: JSON.stringify(record) };
+  return withEvent(appendToAudit(record), { kind: "audited", record });
 }
 
 /** What the audit keeps of a thread's event. Approvals, and the start of a call, write their own records. */

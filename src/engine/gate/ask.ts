@@ -1,10 +1,10 @@
 import { approvalsOn, newCardId, type Approval } from "../../core/approval.ts";
 import type { Need } from "../../core/policy.ts";
-import type { Change } from "../../storage/backend.ts";
+import type { Change } from "../../storage/index.ts";
 import type { Call, Run } from "../../core/thread.ts";
 import { expiryOf, nextDeadline } from "../approvals/deadlines.ts";
 import { revise } from "../approvals/records.ts";
-import { toOutbox, wakeCard } from "../mailboxes.ts";
+import { cardMailbox, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { previewsFor } from "./preview.ts";
@@ -16,7 +16,7 @@ const MOST_SEPARATE_CARDS = 5;
 export interface Asking {
   call: Call;
   ask: Ask;
-  /** The approval that the call has outgrown. */
+  /** The approval that no longer covers the call. */
   replaces?: Approval;
 }
 
@@ -56,17 +56,17 @@ export async function postCards(
     ...approvals.map((approval) => revise(deps, undefined, approval)),
   ];
   const deadline = nextDeadline(approvals);
-  const failed = await writer.commit(
+  const { ok } = await writer.commit(
     run,
     approvals.map(({ call, id, fingerprint }) => ({ type: "asked", call, approval: id, fingerprint })),
     revisions.flatMap(({ guards }) => guards),
     [
       ...revisions.flatMap(({ changes }) => changes),
       ...cards.map((card) => toOutbox(writer.thread.id, { kind: "card", card })),
-      ...(deadline === undefined ? [] : cards.map((card) => wakeCard(card, deadline))),
+      ...(deadline === undefined ? [] : cards.map((card) => cardMailbox.wake(card, deadline))),
     ],
   );
-  return !failed;
+  return ok;
 }
 
 export function newApproval(
@@ -78,7 +78,6 @@ export function newApproval(
   const { thread, place, requester } = run.request;
   const createdAt = Date.now();
   return {
-    v: 1,
     id,
     thread,
     run: run.id,

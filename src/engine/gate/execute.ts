@@ -1,6 +1,6 @@
-import { isText, storeFile } from "../../core/files.ts";
+import { isText } from "../../core/files.ts";
 import { mapText } from "../../core/json.ts";
-import type { Change } from "../../storage/backend.ts";
+import { blob, storeFile, type Change } from "../../storage/index.ts";
 import type { CallContext, Outcome, Pause } from "../../core/tools.ts";
 import { clip, count } from "../../core/words.ts";
 import type { EngineDeps } from "../deps.ts";
@@ -34,7 +34,7 @@ export async function execute(
     const data = isText(content.mimeType)
       ? Buffer.from(maskConfiguredSecrets(content.data.toString()))
       : content.data;
-    return storeFile(`file:${context.id}-${index}`, { ...content, data }, deps.retention);
+    return storeFile(`file:${context.id}-${index}`, { ...content, data });
   });
   const changes = stored.map(({ change }) => change);
   const outcome: Outcome = {
@@ -45,7 +45,7 @@ export async function execute(
   };
   if (text.length > LONGEST_TEXT) {
     outcome.whole = { key: `result:${context.id}`, length: text.length };
-    changes.push({ do: "put", key: outcome.whole.key, value: text, ttl: deps.retention });
+    changes.push(blob(outcome.whole.key).put(text));
   }
   return { outcome, changes };
 }

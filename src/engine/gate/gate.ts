@@ -1,6 +1,6 @@
 import { cardOf, isOpen, votersOf, type Approval } from "../../core/approval.ts";
 import { nameOf } from "../../core/request.ts";
-import type { Change, Guard } from "../../storage/backend.ts";
+import type { Change, Guard } from "../../storage/index.ts";
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import { revise } from "../approvals/records.ts";
 import { audit } from "../audit/record.ts";
@@ -49,7 +49,7 @@ export class Gate {
         if (!(await this.#refuse(run, call, run.stopped.why, approval))) return false;
         continue;
       }
-      // It was withdrawn after it was approved, and the letter that says so is on its way.
+      // It was withdrawn after it was approved, and the message that says so is on its way.
       if (call.approval && !(approval && isOpen(approval))) continue;
 
       let ruling = await ruleOn(this.#deps, this.#writer.thread, run, call, approval);
@@ -75,12 +75,11 @@ export class Gate {
   /** Nobody should be asked to approve a call that its rate limit would refuse. */
   async #limitReached({ tool, id }: Call): Promise<Ruling | undefined> {
     const uses = toolUses(this.#deps.policy, tool, id);
-    const failed =
-      uses.length > 0 &&
-      (await this.#deps.store.commit(
-        uses.map(({ guard }) => guard),
-        [],
-      ));
+    if (uses.length === 0) return undefined;
+    const { failed } = await this.#deps.store.commit(
+      uses.map(({ guard }) => guard),
+      [],
+    );
     const spent = uses.find(({ guard }) => guard === failed);
     return spent && { kind: "refuse", text: overLimit(tool, spent) };
   }
@@ -100,7 +99,7 @@ export class Gate {
       fingerprint: judged.fingerprint,
       write: call.write === true,
     } as const;
-    const failed = await this.#writer.commit(
+    const { failed } = await this.#writer.commit(
       run,
       [started],
       [lease.nothingNew, ...(acts ? [NOT_PAUSED] : [])],
@@ -120,7 +119,7 @@ export class Gate {
     }
     const status = run.stopped ? "withdrawn" : "failed";
     const { guards, changes } = revise(this.#deps, approval, { ...approval, status, detail: text });
-    return !(await this.#writer.commit(run, [result], guards, changes));
+    return (await this.#writer.commit(run, [result], guards, changes)).ok;
   }
 
   /** One commit checks the fence, Stop, `pause`, the rate limits and the approval, and records the start. */
@@ -143,7 +142,7 @@ export class Gate {
       tool: tool.name,
       detail: { args, fingerprint, basis: start.basis, approvers: start.approvers },
     });
-    const failed = await this.#writer.commit(
+    const { failed } = await this.#writer.commit(
       run,
       [{ type: "started", call: call.id, fingerprint, write }],
       [

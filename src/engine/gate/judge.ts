@@ -7,7 +7,7 @@ import type { Policy, Rule } from "../../core/policy.ts";
 import { nameOf, type Requester } from "../../core/request.ts";
 import { OWNER_ONLY, type Catalogue, type Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
-import type { EngineOptions } from "../deps.ts";
+import type { EngineDeps } from "../deps.ts";
 import { decide, type Verdict } from "../rules/decide.ts";
 import { completeArguments } from "./arguments.ts";
 
@@ -27,7 +27,7 @@ export interface Judged {
   verdict: Verdict;
 }
 
-export type Judge = Pick<EngineOptions, "toolbox" | "agents" | "policy" | "directory">;
+export type Judge = Pick<EngineDeps, "toolbox" | "agents" | "policy" | "directory">;
 
 /** The first half of the gate, which changes nothing: is the tool visible, are the arguments valid, what do the rules say. */
 export async function judge(

@@ -1,13 +1,16 @@
 import { digest } from "../../core/ids.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Policy, Rate } from "../../core/policy.ts";
-import type { Change, Guard } from "../../storage/backend.ts";
+import { defineIndex, defineText, type Change, type Guard } from "../../storage/index.ts";
 import { duration } from "../../core/words.ts";
 
-/** Holds the id of whoever paused all writes. */
-export const PAUSED = "paused";
+/** The id of whoever paused all writes, until someone resumes them. */
+export const pausedBy = defineText({ key: () => "paused", ttl: "forever" })();
 
-export const NOT_PAUSED: Guard = { is: "record", key: PAUSED, value: undefined };
+export const NOT_PAUSED = pausedBy.is(undefined);
+
+/** The uses of one rate limit, by time. */
+const uses = defineIndex({ key: (name: string, _per: number) => `rate:${name}`, ttl: (_name, per) => per });
 
 /** One use of a rate limit: a guard that there is room, and the changes that take it up. */
 export interface Use {
@@ -19,14 +22,11 @@ export interface Use {
 
 /** Counting the same `member` again is free, so that a retry does not count against itself. */
 export function use(name: string, { max, per }: Rate, member: string): Use {
-  const index = `rate:${name}`;
+  const index = uses(name, per);
   const now = Date.now();
   return {
-    guard: { is: "fewer", index, since: now - per, than: max, besides: member },
-    changes: [
-      { do: "trim", index, below: now - per },
-      { do: "index", index, member, score: now, ttl: per },
-    ],
+    guard: index.hasFewer(max, { since: now - per, besides: member }),
+    changes: [index.removeBelow(now - per), index.add(member, now)],
     limit: `${max} in ${duration(per)}`,
   };
 }

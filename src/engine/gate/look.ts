@@ -25,7 +25,7 @@ export async function look(
   const about = { thread, run, call: id, tool };
   const refused = async (text: string): Promise<Outcome> => {
     const facts = refusalFacts(deps.secrets, proposal, text);
-    await deps.mail.commit([], [audit(deps.secrets, { ...about, ...facts })]);
+    await deps.store.write(audit(deps.secrets, { ...about, ...facts }));
     return { status: "refused", text };
   };
   const judged = await judge(deps, proposal);
@@ -40,11 +40,11 @@ export async function look(
     ...about,
     detail: { args: judged.args, basis },
   });
-  const limited = await deps.mail.commit(
+  const { ok } = await deps.store.commit(
     uses.map(({ guard }) => guard),
     [...uses.flatMap(({ changes }) => changes), started],
   );
-  if (limited) return refused(`\`${tool}\` has reached its rate limit.`);
+  if (!ok) return refused(`\`${tool}\` has reached its rate limit.`);
 
   const executed = await execute(deps, judged, {
     id,
@@ -58,6 +58,6 @@ export async function look(
     return refused(`\`${tool}\` has to wait for something, which a ${basis} cannot.`);
   const { outcome } = executed;
   const detail = { status: outcome.status, digest: digest(outcome.text) };
-  await deps.mail.commit([], [audit(deps.secrets, { type: "result", ...about, detail })]);
+  await deps.store.write(audit(deps.secrets, { type: "result", ...about, detail }));
   return { ...outcome, whole: undefined, files: undefined };
 }

@@ -8,7 +8,8 @@ import type { EngineDeps } from "../deps.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { newApproval } from "./ask.ts";
 import type { Executed } from "./execute.ts";
-import { unknownOutcomeKey, needsOf } from "./ruling.ts";
+import { needsOf } from "./ruling.ts";
+import { markUnknown } from "./unknown-outcomes.ts";
 
 /** Records how a started call ended. Only the thread's writer changes a running approval, so nothing can race it. */
 export async function recordResult(
@@ -52,10 +53,7 @@ function reportUnknownOutcome(
   const { thread, place, requester } = run.request;
   const { fingerprint = "" } = call;
   const text = `**Outcome unknown.** \`${call.tool}\` was sent, and may or may not have taken effect. ${outcome.text} Check the system, then say what you found on its card. It runs again only if someone approves it anew.`;
-  writer.lease.stage(
-    { do: "put", key: unknownOutcomeKey(fingerprint), value: String(Date.now()) },
-    toOutbox(thread, { kind: "reply", place, requester, text }),
-  );
+  writer.lease.stage(markUnknown(fingerprint), toOutbox(thread, { kind: "reply", place, requester, text }));
   if (approval) return;
 
   // A write that a rule allowed has no card yet, and people need one to say what they found.

@@ -1,7 +1,6 @@
 import { cardOf, unmetNeeds, votersOf, type Approval } from "../../core/approval.ts";
-import { digest } from "../../core/ids.ts";
 import type { Need } from "../../core/policy.ts";
-import type { Change, Guard } from "../../storage/backend.ts";
+import { REPLICATE, type Change, type Guard } from "../../storage/index.ts";
 import { latestCalls, type Call, type Run, type Thread } from "../../core/thread.ts";
 import { findGrant } from "../approvals/grants.ts";
 import { needsUnder, whyNobody } from "../approvals/needs.ts";
@@ -9,6 +8,7 @@ import { standingVotes, whyRequesterGone } from "../approvals/standing.ts";
 import type { EngineDeps } from "../deps.ts";
 import { covers } from "../rules/decide.ts";
 import { judge, type Judged, type Proposal } from "./judge.ts";
+import { unknownOutcomeOf } from "./unknown-outcomes.ts";
 
 /** Consent goes stale: the world that the approver looked at has moved on. */
 const FRESH_FOR_MS = 15 * 60_000;
@@ -29,11 +29,6 @@ export type Start = {
 };
 
 export type Ruling = { kind: "refuse"; text: string } | Ask | Start;
-
-/** Holds the time at which a write's outcome became unknown, for every thread, until a person approves it anew. */
-export function unknownOutcomeKey(fingerprint: string): string {
-  return `doubt:${fingerprint}`;
-}
 
 export function proposalOf({ agent, request }: Run, call: Pick<Call, "tool" | "args" | "editors">): Proposal {
   const { tool, args, editors } = call;
@@ -60,27 +55,26 @@ export async function ruleOn(
     if (gone) return { kind: "refuse", text: gone };
   }
 
-  const { key, value: unknownSince } = await unknownOutcomeOf(deps, judged);
-  const guards: Guard[] = tool.readOnly ? [] : [{ is: "record", key, value: unknownSince }];
+  const { since: unknownSince, unchanged: guards, clear } = await unknownOutcomeOf(deps.store, judged);
   const start: Start = {
     kind: "start",
     judged,
     approvers: [],
     basis: basisOf(judged),
     guards,
-    changes: tool.readOnly ? [] : [{ do: "replicate" }],
+    changes: tool.readOnly ? [] : [REPLICATE],
   };
   const ask = (again?: string): Ruling => askFor(judged, needsOf(deps, run, judged), again);
 
   if (approval) {
     const again =
-      whyOutgrown(approval, judged, needsOf(deps, run, judged), unknownSince) ??
+      whyStale(approval, judged, needsOf(deps, run, judged), unknownSince) ??
       afterUnknownOutcome(run, approval);
     if (again) return ask(again);
     const votes = waited ? await standingVotes(deps, approval, approval.needs) : approval.votes;
     if (unmetNeeds({ ...approval, votes }).length > 0)
       return ask("Someone who approved the last card is no longer an approver.");
-    const changes: Change[] = unknownSince ? [...start.changes, { do: "delete", key }] : start.changes;
+    const changes = [...start.changes, ...clear];
     return { ...start, approvers: votersOf({ ...approval, votes }), basis: "approval", changes };
   }
 
@@ -107,18 +101,6 @@ export async function ruleOn(
   };
 }
 
-async function unknownOutcomeOf(
-  { store }: EngineDeps,
-  { tool, args, fingerprint }: Judged,
-): Promise<{ key: string; value?: string }> {
-  const key = unknownOutcomeKey(fingerprint);
-  if (tool.readOnly) return { key };
-  // Stored data may hold a doubt about a personal account's write that does not say whose it was.
-  const anyones = unknownOutcomeKey(digest([tool.name, args]));
-  const [own, unowned] = await store.getMany(tool.owner ? [key, anyones] : [key]);
-  return !own && unowned ? { key: anyones, value: unowned } : { key, value: own };
-}
-
 export const ALREADY_WAITING = {
   kind: "refuse",
   text: "The same call is already waiting for approval in this thread, so it gets no second card.",
@@ -140,11 +122,11 @@ function basisOf({ verdict }: Judged): string {
   return verdict.matched.map(({ rule }) => rule.need.source).join(", ") || "read_only";
 }
 
-function whyOutgrown(
+function whyStale(
   approval: Approval,
   { tool, args, fingerprint }: Judged,
   needs: Need[],
-  unknownSince?: string,
+  unknownSince?: number,
 ): string | undefined {
   const approvedAt = approval.approvedAt ?? 0;
   const sameTool =
@@ -156,7 +138,7 @@ function whyOutgrown(
   if (!covers(approval.needs, needs)) return "The rules changed while the last card waited.";
   if (Date.now() - approvedAt > FRESH_FOR_MS)
     return "It was approved over 15 minutes ago, and could not start then.";
-  return unknownSince && Number(unknownSince) > approval.createdAt ? OUTCOME_UNKNOWN : undefined;
+  return unknownSince && unknownSince > approval.createdAt ? OUTCOME_UNKNOWN : undefined;
 }
 
 /** Calls on one card may build on each other. */

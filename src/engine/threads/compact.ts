@@ -1,10 +1,9 @@
 import { isObject } from "../../core/json.ts";
-import type { Change } from "../../storage/backend.ts";
 import type { Step, ThreadEvent } from "../../core/thread.ts";
-import type { Lease } from "../../storage/lease.ts";
+import type { Lease } from "../../storage/index.ts";
 import type { ThreadMessage } from "../mailboxes.ts";
 import { emptyThread } from "./fold.ts";
-import { addEntry, type Folded } from "./thread-cache.ts";
+import { addEntry, threadLog, type Folded } from "./thread-cache.ts";
 
 const LONGEST_LOG = 16_000_000;
 const QUIET_MS = 3_600_000;
@@ -15,28 +14,22 @@ const KEPT = { runs: 50, characters: LONGEST_LOG / 4 };
  * A thread that is always in use, as a person's direct messages are, would never expire. So between runs it is
  * trimmed to its newest runs: once it is too large, or at the first lull after it has outlived the retention.
  */
-export async function unlessOutgrown(
+export async function compactIfNeeded(
   folded: Folded,
   lease: Lease<ThreadMessage>,
   retention: number,
 ): Promise<Folded> {
-  const { id: log, events, open } = folded.thread;
+  const { id, events, open } = folded.thread;
   const now = Date.now();
   const idle = now - (events.at(-1)?.at ?? now);
   const isOld = now - (events[0]?.at ?? now) > retention && idle > QUIET_MS;
   if (open.size > 0 || !(isOld || folded.characters > LONGEST_LOG)) return folded;
 
-  const entries = entriesOf(newestRuns(events, now - retention), events);
-  await lease.commit(
-    [],
-    [
-      { do: "keep", log, ttl: 0 },
-      ...entries.map((entry): Change => ({ do: "append", log, entry })),
-      { do: "keep", log, ttl: retention - idle },
-    ],
-  );
-  const trimmed: Folded = { thread: emptyThread(log), characters: 0 };
-  for (const entry of entries) addEntry(trimmed, entry);
+  const log = threadLog(id);
+  const kept = eventsOf(newestRuns(events, now - retention), events).map((event) => log.append(event));
+  await lease.commit([], [log.delete(), ...kept.map(({ change }) => change), log.expire(retention - idle)]);
+  const trimmed: Folded = { thread: emptyThread(id), characters: 0 };
+  for (const { entry } of kept) addEntry(trimmed, entry);
   return trimmed;
 }
 
@@ -53,16 +46,19 @@ function newestRuns(events: ThreadEvent[], since: number): Set<string> {
 }
 
 /** A log of only these runs. A step's `seen` is a position in the log, so it moves with the entries. */
-function entriesOf(runs: Set<string>, events: ThreadEvent[]): string[] {
-  const entries: string[] = [];
+function eventsOf(runs: Set<string>, events: ThreadEvent[]): ThreadEvent[] {
+  const kept: ThreadEvent[] = [];
   const positions: number[] = [];
   for (const event of events) {
-    positions.push(entries.length);
+    positions.push(kept.length);
     if (!runs.has(event.run)) continue;
-    const moved = event.type === "step" && { step: withoutSummary(event.step), seen: positions[event.seen] };
-    entries.push(JSON.stringify({ ...event, ...moved }));
+    kept.push(
+      event.type === "step"
+        ? { ...event, step: withoutSummary(event.step), seen: positions[event.seen] ?? 0 }
+        : event,
+    );
   }
-  return entries;
+  return kept;
 }
 
 /** A summary repeats the runs before it, and must not outlive them. */

@@ -1,9 +1,9 @@
 import { messageOf } from "../../core/errors.ts";
-import { isText, storeFile, type StoredFile } from "../../core/files.ts";
+import { isText, type StoredFile } from "../../core/files.ts";
 import { MEDIA_TYPES } from "../../core/model.ts";
 import type { Agent } from "../../core/planner.ts";
 import type { Attached, Remark, Request } from "../../core/request.ts";
-import type { Change } from "../../storage/backend.ts";
+import { storeFile, type Change } from "../../storage/index.ts";
 import { runId, type Thread } from "../../core/thread.ts";
 import type { WorkerDeps } from "../deps.ts";
 
@@ -35,7 +35,7 @@ export async function gatherContext(
   return { ...attached, remarks: [...remarks.flat(), ...(request.quoted ?? []), ...attached.remarks] };
 }
 
-async function fetchFiles({ outlet, retention }: WorkerDeps, request: Request): Promise<RunContext> {
+async function fetchFiles({ outlet }: WorkerDeps, request: Request): Promise<RunContext> {
   const fetched: RunContext = { remarks: [], changes: [] };
   let room = FILES.allBytes;
   for (const [index, attached] of (request.attached ?? []).entries()) {
@@ -48,7 +48,7 @@ async function fetchFiles({ outlet, retention }: WorkerDeps, request: Request): 
       fetched.remarks.push({ id: key, author: "Countersign", trusted: true, text });
       continue;
     }
-    const { file, change } = storeFile(key, { ...attached, data }, retention);
+    const { file, change } = storeFile(key, { ...attached, data });
     (fetched.files ??= []).push(file);
     fetched.changes.push(change);
     room -= data.length;

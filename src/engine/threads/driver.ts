@@ -3,11 +3,11 @@ import { execute } from "../gate/execute.ts";
 import { Gate, type Launch } from "../gate/gate.ts";
 import { isUnderWay, PausedCalls } from "../gate/pauses.ts";
 import { abandoned, recordDecision, recordResult } from "../gate/results.ts";
-import type { Lease } from "../../storage/lease.ts";
+import type { Lease } from "../../storage/index.ts";
 import type { ThreadMessage } from "../mailboxes.ts";
 import type { WorkerDeps } from "../deps.ts";
 import { beginRun, waitingRequests } from "./intake.ts";
-import { unlessOutgrown } from "./compact.ts";
+import { compactIfNeeded } from "./compact.ts";
 import { isReady, nextStep, toolsUsed } from "./plan.ts";
 import { interruptReads, isRepeatable, recover } from "./recover.ts";
 import { applyStop } from "./stop.ts";
@@ -22,7 +22,7 @@ export async function driveThread(
   cache: ThreadCache,
   lease: Lease<ThreadMessage>,
 ): Promise<number | undefined> {
-  const folded = await unlessOutgrown(await cache.borrow(lease.id), lease, deps.retention);
+  const folded = await compactIfNeeded(await cache.borrow(lease.id), lease, deps.store.retention);
   const driver = new Driver(deps, new ThreadWriter(deps, lease, folded));
   try {
     await driver.drive();
@@ -99,7 +99,7 @@ class Driver {
     const times = [...this.#writer.thread.open].flatMap((run) => {
       const calls = latestCalls(run);
       // Looking again now and then is all that `resume` needs to reach every held write.
-      if (calls.some((call) => call.heldAt)) return [Date.now() + this.#deps.lease / 10];
+      if (calls.some((call) => call.heldAt)) return [Date.now() + this.#deps.leaseMs / 10];
       if (calls.every((call) => call.state === "finished")) return run.steps.at(-1)?.until ?? [];
       return calls.flatMap(({ state, pause }) => (state === "paused" && pause ? [pause.until] : []));
     });

@@ -1,5 +1,10 @@
 import { callId, isAnswer, type Call, type Run, type Thread, type ThreadEvent } from "../../core/thread.ts";
 
+const UNREADABLE = {
+  by: "countersign",
+  why: "Part of this thread's stored history cannot be read, so I stopped. A write may have run: check before you ask again.",
+};
+
 export function emptyThread(id: string): Thread {
   return { id, events: [], runs: new Map(), open: new Set(), calls: new Map(), declined: new Set() };
 }
@@ -13,6 +18,11 @@ export function apply(thread: Thread, event: ThreadEvent): void {
     thread.runs.set(run.id, run);
     thread.open.add(run);
     if (request.requester.kind === "person") thread.declined.clear();
+    return;
+  }
+  if (event.type === "unreadable") {
+    // The entry may have been the start of a write, so no run that was open can safely go on.
+    for (const run of thread.open) run.stopped ??= UNREADABLE;
     return;
   }
   const run = thread.runs.get(event.run);

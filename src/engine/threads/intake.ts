@@ -46,7 +46,6 @@ export async function beginRun(
     { id },
     {
       type: "request",
-      v: 1,
       request: kept,
       agent: agent.name,
       planner: planner.name,
@@ -82,7 +81,6 @@ export function turnAway(
     const run = { id: runId(request) };
     writer.record(run, {
       type: "request",
-      v: 1,
       request,
       agent,
       planner: "",
@@ -101,7 +99,7 @@ export function turnAway(
 }
 
 async function overLimit(
-  { policy, mail, directory }: WorkerDeps,
+  { policy, store, directory }: WorkerDeps,
   request: Request,
 ): Promise<string | undefined> {
   const { person: rate } = policy.limits;
@@ -113,8 +111,6 @@ async function overLimit(
   )
     return undefined;
   const { guard, changes, limit } = use(`person:${request.requester.id}`, rate, runId(request));
-  return (
-    (await mail.commit([guard], changes)) &&
-    `You have reached the limit of requests, ${limit}. Try again later.`
-  );
+  const { ok } = await store.commit([guard], changes);
+  return ok ? undefined : `You have reached the limit of requests, ${limit}. Try again later.`;
 }

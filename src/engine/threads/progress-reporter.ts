@@ -1,8 +1,7 @@
 import type { Json } from "../../core/json.ts";
 import type { Outlet, Progress } from "../../core/outlet.ts";
-import type { Change } from "../../storage/backend.ts";
+import type { Change, Lease } from "../../storage/index.ts";
 import type { Run, Step } from "../../core/thread.ts";
-import type { Lease } from "../../storage/lease.ts";
 import { toOutbox, type ThreadMessage } from "../mailboxes.ts";
 
 type Watched = Pick<Run, "id" | "request">;

@@ -28,7 +28,7 @@ export async function recover(deps: WorkerDeps, writer: ThreadWriter): Promise<v
       deps.logger.error({ thread: thread.id }, "set aside work that kept failing");
       for (const run of busy) writer.record(run, { type: "stopped", by: "countersign", why: SET_ASIDE });
       if (message && busy.length === 0) turnAway(deps, writer, message, SET_ASIDE);
-      lease.advance();
+      lease.resetAttempts();
       await lease.flush();
     }
   }

@@ -1,7 +1,15 @@
 import { LRUCache } from "lru-cache";
-import type { Store } from "../../storage/backend.ts";
-import type { Thread, ThreadEvent } from "../../core/thread.ts";
+import { defineLog, type LogEntry, type Store } from "../../storage/index.ts";
+import { ThreadEvent, type Thread } from "../../core/thread.ts";
 import { apply, emptyThread } from "./fold.ts";
+
+/** A thread starts to expire when its last run ends, and so never while a card waits. */
+export const threadLog = defineLog({
+  key: (id: string) => id,
+  schema: ThreadEvent,
+  version: 1,
+  ttl: "retention",
+});
 
 export interface Folded {
   thread: Thread;
@@ -10,10 +18,10 @@ export interface Folded {
   characters: number;
 }
 
-export function addEntry(folded: Folded, entry: string): void {
-  apply(folded.thread, JSON.parse(entry) as ThreadEvent);
-  folded.last = entry;
-  folded.characters += entry.length;
+export function addEntry(folded: Folded, { value, text }: LogEntry<ThreadEvent>): void {
+  apply(folded.thread, value ?? { type: "unreadable", run: "", at: folded.thread.events.at(-1)?.at ?? 0 });
+  folded.last = text;
+  folded.characters += text.length;
 }
 
 /** Keeps recent threads folded, so that a turn reads only what other processes have added. */
@@ -35,10 +43,10 @@ export class ThreadCache {
     this.#folded.delete(id);
     if (cached?.last) {
       // Reading one entry twice shows whether the log still is what was cached: it may have expired since.
-      const [overlap, ...added] = await this.#store.readLog(id, cached.thread.events.length - 1);
-      if (overlap === cached.last) return this.#extend(cached, added);
+      const [overlap, ...added] = await this.#store.entries(threadLog(id), cached.thread.events.length - 1);
+      if (overlap?.text === cached.last) return this.#extend(cached, added);
     }
-    return this.#extend({ thread: emptyThread(id), characters: 0 }, await this.#store.readLog(id, 0));
+    return this.#extend({ thread: emptyThread(id), characters: 0 }, await this.#store.entries(threadLog(id)));
   }
 
   /** The thread as it is stored now, for someone who only reads it, and does so before their next `await`. */
@@ -52,7 +60,7 @@ export class ThreadCache {
     this.#folded.set(folded.thread.id, folded);
   }
 
-  #extend(folded: Folded, entries: string[]): Folded {
+  #extend(folded: Folded, entries: LogEntry<ThreadEvent>[]): Folded {
     for (const entry of entries) addEntry(folded, entry);
     return folded;
   }

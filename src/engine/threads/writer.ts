@@ -1,12 +1,26 @@
 import type { Approval } from "../../core/approval.ts";
-import type { Change, Guard } from "../../storage/backend.ts";
-import { isAnswer, type Call, type RunEvent, type Run, type Thread } from "../../core/thread.ts";
+import {
+  type Change,
+  type CommitResult,
+  type Guard,
+  type LogEntry,
+  LeaseLost,
+  type Lease,
+} from "../../storage/index.ts";
+import {
+  isAnswer,
+  type Call,
+  type RunEvent,
+  type Run,
+  type Thread,
+  type ThreadEvent,
+} from "../../core/thread.ts";
 import { loadApproval } from "../approvals/records.ts";
 import { audit, factsOf } from "../audit/record.ts";
-import { LeaseLost, type Lease } from "../../storage/lease.ts";
 import type { ThreadMessage } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
-import { addEntry, type Folded } from "./thread-cache.ts";
+import { withEvent } from "../events.ts";
+import { addEntry, threadLog, type Folded } from "./thread-cache.ts";
 
 /** The one writer of a thread's log. Each entry goes with its audit record. */
 export class ThreadWriter {
@@ -35,7 +49,7 @@ export class ThreadWriter {
     const { entry, changes } = this.#encode(run, event);
     addEntry(this.#folded, entry);
     this.lease.stage(...changes);
-    if (event.type === "step" || event.type === "result") this.lease.advance();
+    if (event.type === "step" || event.type === "result") this.lease.resetAttempts();
   }
 
   /** A note for a run that has expired with its thread is dropped. */
@@ -43,34 +57,36 @@ export class ThreadWriter {
     if (this.thread.runs.has(run)) this.record({ id: run }, { type: "note", text });
   }
 
-  /** Stores events only if the guards hold, and applies them only then. Returns the guard that failed. */
-  async commit(run: Run, events: RunEvent[], guards: Guard[], changes: Change[]): Promise<Guard | undefined> {
+  /** Stores events only if the guards hold, and applies them only then. */
+  async commit(run: Run, events: RunEvent[], guards: Guard[], changes: Change[]): Promise<CommitResult> {
     const encoded = events.map((event) => this.#encode(run, event));
     // A failover can lose an earlier commit and spare the lease. Nothing may start on a log with a hole in it.
-    const count =
-      this.thread.events.length - this.lease.staged.filter((change) => change.do === "append").length;
-    const whole: Guard = { is: "entries", log: this.thread.id, count };
-    const failed = await this.lease.commit(
+    const log = threadLog(this.thread.id);
+    const whole = log.hasLength(this.thread.events.length - log.countAppends(this.lease.staged));
+    const result = await this.lease.commit(
       [whole, ...guards],
       [...changes, ...encoded.flatMap((each) => each.changes)],
     );
-    if (failed === whole) throw new LeaseLost();
-    if (failed) this.approvals.clear();
-    else for (const { entry } of encoded) addEntry(this.#folded, entry);
-    return failed;
+    if (result.failed === whole) throw new LeaseLost();
+    if (result.ok) for (const { entry } of encoded) addEntry(this.#folded, entry);
+    else this.approvals.clear();
+    return result;
   }
 
-  #encode({ id: run }: Pick<Run, "id">, event: RunEvent): { entry: string; changes: Change[] } {
-    const { secrets, retention } = this.#deps;
-    const log = this.thread.id;
-    const entry = JSON.stringify({ ...event, run, at: Date.now() });
-    const changes: Change[] = [{ do: "append", log, entry }];
+  #encode(
+    { id: run }: Pick<Run, "id">,
+    given: RunEvent,
+  ): { entry: LogEntry<ThreadEvent>; changes: Change[] } {
+    const { secrets } = this.#deps;
+    const { id: thread, open } = this.thread;
+    const log = threadLog(thread);
+    const event = { ...given, run, at: Date.now() };
+    const { change, entry } = log.append(event);
+    const changes = [withEvent(change, { kind: "logged", thread, event })];
     const facts = factsOf(this.thread, run, event, secrets);
     if (facts) changes.push(audit(secrets, facts));
-    // A thread starts to expire when its last run ends, and so never while a card waits.
-    if (event.type === "request") changes.push({ do: "keep", log });
-    const ends = event.type === "step" && isAnswer(event.step);
-    if (ends && this.thread.open.size === 1) changes.push({ do: "keep", log, ttl: retention });
+    if (event.type === "request") changes.push(log.expire("forever"));
+    if (event.type === "step" && isAnswer(event.step) && open.size === 1) changes.push(log.expire());
     return { entry, changes };
   }
 }

@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import type { Store } from "../../storage/backend.ts";
+import type { Store } from "../../storage/index.ts";
 import type { Token } from "./flow.ts";
 import { indexing, unconfirmedKey } from "./keys.ts";
 import type { Seal } from "./seal.ts";

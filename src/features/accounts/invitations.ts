@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { digest } from "../../core/ids.ts";
 import type { Json } from "../../core/json.ts";
-import type { Store } from "../../storage/backend.ts";
+import type { Store } from "../../storage/index.ts";
 import type { Answer, CallContext } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
 import { Confirmations } from "./confirmations.ts";

@@ -1,4 +1,4 @@
-import type { Change } from "../../storage/backend.ts";
+import type { Change } from "../../storage/index.ts";
 
 /** Where a person's accounts are stored. */
 

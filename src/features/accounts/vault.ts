@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest, newId } from "../../core/ids.ts";
-import type { Change, Store } from "../../storage/backend.ts";
+import type { Change, Store } from "../../storage/index.ts";
 import { reviseRecord } from "../revise-record.ts";
 import type { Flow, Token } from "./flow.ts";
 import { accountKey, indexing, listingKey, removal, toolsetsOf } from "./keys.ts";

@@ -1,6 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
-import type { Change } from "../../storage/backend.ts";
+import type { Change } from "../../storage/index.ts";
 import type { Lease } from "../../engine/index.ts";
 import { opsTool } from "../oncall/ops.ts";
 import { askAlertmanager, compare, isCheckable, isVague, spellOut } from "./alertmanager.ts";

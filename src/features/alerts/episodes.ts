@@ -1,5 +1,5 @@
 import type { Place } from "../../core/request.ts";
-import type { Change, Store } from "../../storage/backend.ts";
+import type { Change, Store } from "../../storage/index.ts";
 import type { AlertEvent } from "./sighting.ts";
 
 const PAST_KEPT = 200;

@@ -3,7 +3,7 @@ import type { Board } from "../../core/outlet.ts";
 import type { Agent } from "../../core/planner.ts";
 import type { Rate } from "../../core/policy.ts";
 import type { Requester } from "../../core/request.ts";
-import type { Store } from "../../storage/backend.ts";
+import type { Store } from "../../storage/index.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
 import type { LookUp } from "../oncall/ops.ts";

@@ -1,7 +1,7 @@
 import type { Place, Request } from "../../core/request.ts";
-import type { Change } from "../../storage/backend.ts";
+import type { Change } from "../../storage/index.ts";
 import { latestCalls, runId, type Run } from "../../core/thread.ts";
-import { toOutbox, toThread } from "../../engine/index.ts";
+import { toOutbox, threadMailbox } from "../../engine/index.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import type { Episode } from "./episodes.ts";
 import { evidenceCalls } from "./evidence.ts";
@@ -75,7 +75,7 @@ export async function begin(
   ].filter((each) => typeof each === "object");
 
   episode.look = { at, place, triage: runId(triage), fixes: fixes.map(runId) };
-  return [triage, ...fixes].map((each) => toThread(thread, { kind: "request", request: each }));
+  return [triage, ...fixes].map((each) => threadMailbox.send(thread, { kind: "request", request: each }));
 }
 
 /** Tells an episode's thread that it is over, and withdraws the cards that it no longer needs. */
@@ -91,7 +91,10 @@ export async function close(deps: AlertDeps, { first, look, ended }: Episode): P
   const stops = look.fixes
     .filter((run) => !isSeeingItThrough(runs.get(run)))
     .map((run) =>
-      toThread(thread, { kind: "stop", stop: { id: run, run, thread, by, place, why, at: ended.at } }),
+      threadMailbox.send(thread, {
+        kind: "stop",
+        stop: { id: run, run, thread, by, place, why, at: ended.at },
+      }),
     );
   if (replaced) return stops;
 
@@ -99,7 +102,7 @@ export async function close(deps: AlertDeps, { first, look, ended }: Episode): P
   const news = `${titleOf(first)}, after ${elapsed(ended.at - first.at)}.${source}`;
   return [
     toOutbox(thread, { kind: "reply", place, requester: by, text: `**Alert resolved:** ${news}` }),
-    toThread(thread, { kind: "note", run: look.triage, text: `Alert resolved: ${news}` }),
+    threadMailbox.send(thread, { kind: "note", run: look.triage, text: `Alert resolved: ${news}` }),
     ...stops,
   ];
 }

@@ -1,6 +1,6 @@
 import { Problem } from "../../core/errors.ts";
 import type { Place } from "../../core/request.ts";
-import type { Change, Store } from "../../storage/backend.ts";
+import type { Change, Store } from "../../storage/index.ts";
 
 export const SEVERITIES = ["sev1", "sev2", "sev3"] as const;
 

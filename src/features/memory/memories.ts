@@ -1,5 +1,5 @@
 import { Problem } from "../../core/errors.ts";
-import type { Change, Store } from "../../storage/backend.ts";
+import type { Change, Store } from "../../storage/index.ts";
 import { isPersonal } from "./scopes.ts";
 
 const MOST_IN_A_SCOPE = 50;

@@ -1,6 +1,6 @@
 import type { Approval } from "../../core/approval.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
-import type { Store } from "../../storage/backend.ts";
+import type { Store } from "../../storage/index.ts";
 import { showable } from "../../core/visibility.ts";
 import { count, duration } from "../../core/words.ts";
 import { heardSince, type Episode } from "../alerts/episodes.ts";

@@ -1,5 +1,5 @@
 import type { Json } from "../../core/json.ts";
-import type { Change, Store } from "../../storage/backend.ts";
+import type { Change, Store } from "../../storage/index.ts";
 import type { Engine } from "../../engine/index.ts";
 
 /** What a schedule asks for. It travels with each job, so any process can fire one that its own config lacks. */

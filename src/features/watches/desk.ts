@@ -1,5 +1,5 @@
 import { Problem } from "../../core/errors.ts";
-import type { Change } from "../../storage/backend.ts";
+import type { Change } from "../../storage/index.ts";
 import type { Offer } from "../../core/thread.ts";
 import { type Lease, toOutbox } from "../../engine/index.ts";
 import { check } from "./checks.ts";
@@ -51,7 +51,7 @@ export function watchDesk(deps: WatchDeps): (lease: Lease<never>) => Promise<num
     const changes = await look(deps, { ...watch, dueAt });
     // It may have been removed meanwhile.
     await lease.commit([{ is: "record", key, value }], changes);
-    lease.advance();
+    lease.resetAttempts();
     return dueAt;
   };
 }

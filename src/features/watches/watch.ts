@@ -1,6 +1,6 @@
 import type { Directory } from "../../core/directory.ts";
 import type { Place } from "../../core/request.ts";
-import type { Change, Store } from "../../storage/backend.ts";
+import type { Change, Store } from "../../storage/index.ts";
 import type { Engine } from "../../engine/index.ts";
 
 /** What someone wants to hear of. With no `forms`, any filing counts. */

@@ -2,7 +2,7 @@ import { messageOf } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { Logger } from "../../core/logger.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../core/model.ts";
-import type { Change, Store } from "../../storage/backend.ts";
+import type { Change, Store } from "../../storage/index.ts";
 
 const DAY_MS = 86_400_000;
 export const DAYS_KEPT = 30;

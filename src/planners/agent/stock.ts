@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Store } from "../../storage/backend.ts";
+import type { Store } from "../../storage/index.ts";
 
 /** The planner's way to what is stored beside a thread's log. */
 export class Stock {

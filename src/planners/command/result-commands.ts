@@ -2,7 +2,7 @@ import { Problem } from "../../core/errors.ts";
 import type { StoredFile } from "../../core/files.ts";
 import { ownsResults } from "../../core/ownership.ts";
 import type { Command, AnswerProcessor } from "../../core/planner.ts";
-import type { Store } from "../../storage/backend.ts";
+import type { Store } from "../../storage/index.ts";
 import type { Step, Thread } from "../../core/thread.ts";
 import { offersFor, resultOf, sourcesOf, toCsv, toExhibit, toStore, toTable } from "../../present/index.ts";
 import { showResult } from "./run-command.ts";

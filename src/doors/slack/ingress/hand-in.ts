@@ -1,5 +1,5 @@
 import type { Request } from "../../../core/request.ts";
-import type { Change } from "../../../storage/backend.ts";
+import type { Change } from "../../../storage/index.ts";
 import type { Engine } from "../../../engine/index.ts";
 
 /** Stores what a person typed. The brakes cannot wait their turn behind the run that they are meant for. */

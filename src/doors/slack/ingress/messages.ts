@@ -3,7 +3,7 @@ import { digest } from "../../../core/ids.ts";
 import type { Json } from "../../../core/json.ts";
 import type { AppPost } from "../../../core/outlet.ts";
 import type { Place, Request } from "../../../core/request.ts";
-import type { Change } from "../../../storage/backend.ts";
+import type { Change } from "../../../storage/index.ts";
 import { messageId, threadOf, type Door } from "../door.ts";
 import { attachedText, wholeText, type SlackMessage } from "../text/read-message.ts";
 import { asTyped } from "../text/wire.ts";

@@ -1,0 +1,43 @@
+import { digest } from "../../core/ids.ts";
+import { defineText, type Change, type Guard, type Store } from "../../storage/index.ts";
+import type { Judged } from "./judge.ts";
+
+/**
+ * When a write's outcome became unknown, by its fingerprint. While this exists, the same call asks in every thread.
+ * It is kept until a person approves the call anew, or for the retention after a person has said what they found.
+ */
+const unknownSince = defineText({ key: (fingerprint: string) => `doubt:${fingerprint}`, ttl: "forever" });
+
+export interface UnknownOutcome {
+  since?: number;
+  unchanged: Guard[];
+  /** For the start of a call that was approved anew. */
+  clear: Change[];
+}
+
+export function markUnknown(fingerprint: string): Change {
+  return unknownSince(fingerprint).put(String(Date.now()));
+}
+
+export function markAnswered(fingerprint: string): Change {
+  return unknownSince(fingerprint).expire("retention");
+}
+
+/** Whether the same call was sent before and its outcome is unknown. */
+export async function unknownOutcomeOf(
+  store: Store,
+  { tool, args, fingerprint }: Judged,
+): Promise<UnknownOutcome> {
+  if (tool.readOnly) return { unchanged: [], clear: [] };
+  // In format 1, the fingerprint of a personal account's write does not say whose it was.
+  const records = (tool.owner ? [fingerprint, digest([tool.name, args])] : [fingerprint]).map((each) =>
+    unknownSince(each),
+  );
+  const times = await store.getMany(records);
+  const found = records.filter((_, at) => times[at] !== undefined);
+  return {
+    since: found.length > 0 ? Math.max(...times.map((time) => Number(time ?? 0))) : undefined,
+    unchanged: records.map((record, at) => record.is(times[at])),
+    clear: found.map((record) => record.delete()),
+  };
+}
