@@ -6,7 +6,7 @@ import { threadOf } from "../doors/slack/door.ts";
 import { reveal } from "../doors/slack/text/wire.ts";
 import { ThreadCache } from "../engine/threads/thread-cache.ts";
 import type { ConfigOption } from "./lifetime.ts";
-import { tellRun } from "./threads-story.ts";
+import { timelineOf } from "./threads-timeline.ts";
 import { withBotData } from "./with-bot-data.ts";
 
 type Options = ConfigOption & { dev?: boolean; full?: boolean; json?: boolean };
@@ -38,16 +38,16 @@ export async function show(given: string, options: Options): Promise<void> {
   const text = options.json
     ? JSON.stringify({ id: thread.id, events, audit })
     : reveal(
-        tell(thread, records, inScope, { hide: config.secrets.maskSecretsAndTokens, full: options.full }),
+        describeThread(thread, records, inScope, { mask: config.secrets.maskSecretsAndTokens, full: options.full }),
       );
   console.log(config.secrets.maskSecretsAndTokens(text));
 }
 
-function tell(
+function describeThread(
   thread: Thread,
   records: AuditRecord[],
   inScope: (record: Pick<AuditRecord, "run" | "detail">) => boolean,
-  style: Parameters<typeof tellRun>[3],
+  style: Parameters<typeof timelineOf>[3],
 ): string {
   const runs = [...thread.runs.values()].filter(({ id }) => inScope({ run: id }));
   const refusals = records
@@ -59,7 +59,7 @@ function tell(
   const expired = runs.length === 0 && refusals.length === 0;
   return [
     `Thread ${thread.id}`,
-    ...runs.map((run) => tellRun(run, thread, records, style)),
+    ...runs.map((run) => timelineOf(run, thread, records, style)),
     ...refusals,
     ...(expired
       ? [`Its log is past \`retention\`. \`countersign audit list --thread ${thread.id}\` has the rest.`]

@@ -32,7 +32,7 @@ function findingsOf(figures: CheckedFigure[]): Findings {
 }
 
 /** Marks a model's unverified figures, and puts under its answer the tables that it rests on. */
-export function dressAnswer(
+export function annotateAnswer(
   answer: Step,
   { thread, run }: { thread: Thread; run: Run },
   wanted: { check: boolean; tables: boolean },

@@ -1,4 +1,4 @@
-export { dressAnswer } from "./answer.ts";
+export { annotateAnswer } from "./answer.ts";
 export { renderChart } from "./chart-png.ts";
 export { type Chart, toChart } from "./chart.ts";
 export { callsOf } from "./choose.ts";

@@ -10,13 +10,13 @@ import { count } from "../../core/words.ts";
 import { callsLeft, checkDay, checkRun, type Budget } from "./budget.ts";
 import { declare } from "./declarations.ts";
 import { tokensOf } from "./entries.ts";
-import type { Ledger } from "./ledger.ts";
-import type { LineUp } from "./line-up.ts";
+import type { UsageTracker } from "./usage-tracker.ts";
+import type { ModelWithFallback } from "./model-with-fallback.ts";
 import { AGENT, memosOf, type Memo } from "./memo.ts";
 import { planCalls } from "./plan-calls.ts";
-import { ownShelf } from "./own-shelf.ts";
-import { SEND_FILE, shelvedFor, type Shelf } from "./shelf.ts";
-import type { Stock } from "./stock.ts";
+import { ownFiles } from "./own-files.ts";
+import { SEND_FILE, fileFor, type ThreadFiles } from "./thread-files.ts";
+import type { BlobCache } from "./blob-cache.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import { Transcripts } from "./transcripts.ts";
 
@@ -24,19 +24,19 @@ const SUM_UP =
   "You have reached the limit of steps for this request, and can make no more calls. Sum up what you found, what was done, and what is left.";
 
 /** What an agent thinks with. */
-export interface Mind {
-  lineUp: LineUp;
+export interface AgentSetup {
+  model: ModelWithFallback;
   budget: Budget;
   maxToolCalls: number;
   /** In tokens. */
   summariseAfter: number;
 }
 
-interface EngineDeps {
+interface AgentPlannerDeps {
   /** By the name of the agent. */
-  minds: Map<string, Mind>;
-  ledger: Ledger;
-  stock: Stock;
+  agents: Map<string, AgentSetup>;
+  usageTracker: UsageTracker;
+  blobs: BlobCache;
   secrets: Secrets;
   logger: Logger;
 }
@@ -44,33 +44,33 @@ interface EngineDeps {
 /** The model loop. One step is one model call; the engine makes the tool calls and asks again. */
 export class AgentPlanner implements Planner {
   readonly name = AGENT;
-  readonly #parts: EngineDeps;
+  readonly #deps: AgentPlannerDeps;
   readonly #transcripts = new Transcripts();
 
-  constructor(parts: EngineDeps) {
-    this.#parts = parts;
+  constructor(deps: AgentPlannerDeps) {
+    this.#deps = deps;
   }
 
   accepts(_request: Request, agent: Agent): boolean {
-    return this.#parts.minds.has(agent.name);
+    return this.#deps.agents.has(agent.name);
   }
 
   async next({ thread, run, agent, tools, toolsets, signal, draft }: PlanContext): Promise<Step> {
-    const { minds, ledger, stock, secrets, logger } = this.#parts;
-    const mind = minds.get(agent.name);
-    if (!mind)
+    const { agents, usageTracker, blobs, secrets, logger } = this.#deps;
+    const setup = agents.get(agent.name);
+    if (!setup)
       return { text: "This agent has no model now. Say `help` to see what works without one.", failed: true };
 
-    const hide = secrets.maskConfiguredSecrets;
-    const transcript = this.#transcripts.of({ thread, run, toolsets }, hide);
-    const declarations = declare(tools, hide);
+    const mask = secrets.maskConfiguredSecrets;
+    const transcript = this.#transcripts.of({ thread, run, toolsets }, mask);
+    const declarations = declare(tools, mask);
     const down = downNote(toolsets);
-    await checkDay(agent.name, mind.budget, ledger);
-    const left = callsLeft(run, agent.maxModelCalls, mind.maxToolCalls);
-    const needsSummary = tokensOf(transcript.entriesFor(run.id)) > mind.summariseAfter;
-    const toolLimit = `limit of ${count(mind.maxToolCalls, "tool call")}`;
+    await checkDay(agent.name, setup.budget, usageTracker);
+    const left = callsLeft(run, agent.maxModelCalls, setup.maxToolCalls);
+    const needsSummary = tokensOf(transcript.entriesFor(run.id)) > setup.summariseAfter;
+    const toolLimit = `limit of ${count(setup.maxToolCalls, "tool call")}`;
     const limit = [
-      checkRun(run, mind.budget) && `budget of ${count(mind.budget.perRun, "token")}`,
+      checkRun(run, setup.budget) && `budget of ${count(setup.budget.perRun, "token")}`,
       left.tools === 0 && toolLimit,
       left.model <= (needsSummary ? 2 : 1) && `limit of ${count(agent.maxModelCalls, "model call")}`,
     ].find(Boolean);
@@ -80,20 +80,20 @@ export class AgentPlanner implements Planner {
 
     let usage = NO_USAGE;
     let replies = 0;
-    const { reply, model, instead, summary, refused, dropped } = await mind.lineUp.consult({
-      ...{ transcript, declarations, textOnly, stock, hide, signal, draft, logger },
-      system: hide(systemPrompt(agent)),
+    const { reply, model, failedModel, summary, refused, dropped } = await setup.model.step({
+      ...{ transcript, declarations, textOnly, blobs, mask, signal, draft, logger },
+      system: mask(systemPrompt(agent)),
       entries: transcript.entriesFor(run.id, aside),
-      summariseAfter: mind.summariseAfter,
+      summariseAfter: setup.summariseAfter,
       maySummarise: left.model > 1 || memosOf(run).length === 0,
       onReply: () => replies++,
       onUsage(used) {
         usage = addUsage(usage, used);
-        ledger.add(agent.name, used);
+        usageTracker.add(agent.name, used);
       },
     });
     // Other processes check the same budget.
-    if (mind.budget.perDay) await ledger.save();
+    if (setup.budget.perDay) await usageTracker.save();
 
     const turn = usableTurn(reply, textOnly);
     const memo: Memo = { turn, model, usage, aside, summary, refused: unlessEmpty(refused) };
@@ -109,15 +109,15 @@ export class AgentPlanner implements Planner {
       return { calls, memo };
     }
     if (turn.calls.length > 0) {
-      const shelf = ownShelf(transcript.shelf, thread, run);
-      const { calls, found } = await planCalls(turn.calls, declarations, shelf, stock);
+      const threadFiles = ownFiles(transcript.threadFiles, thread, run);
+      const { calls, found } = await planCalls(turn.calls, declarations, threadFiles, blobs);
       return { text: turn.text, calls, memo: { ...memo, found: unlessEmpty(found) } };
     }
     const notes = [
       reply.cut &&
         "The answer was cut off at the model's length limit. Ask me to go on, or for less at a time.",
       limit && `I stopped at the ${limit} for one request. Ask me to go on if there is more to do.`,
-      instead && `${instead} failed, so ${model} answered.`,
+      failedModel && `${failedModel} failed, so ${model} answered.`,
       [memo, ...memosOf(run)].some((each) => each.refused) &&
         "The model refused the images or PDFs in this conversation, so it did not see them.",
       dropped.length > 0 &&
@@ -127,7 +127,7 @@ export class AgentPlanner implements Planner {
     const text = [reply.turn.text.trim(), ...notes.map((note) => note && `_${note}_`)]
       .filter(Boolean)
       .join("\n\n");
-    return { text, files: unlessEmpty(filesSent(run, transcript.shelf)), memo };
+    return { text, files: unlessEmpty(filesSent(run, transcript.threadFiles)), memo };
   }
 }
 
@@ -137,11 +137,11 @@ function usableTurn({ turn, cut }: ModelReply, textOnly: boolean): ModelReply["t
   return whole ? turn : { role: "model", text: turn.text || "(no answer)", calls: [] };
 }
 
-function filesSent({ steps }: Run, shelf: Shelf): StoredFile[] {
+function filesSent({ steps }: Run, threadFiles: ThreadFiles): StoredFile[] {
   const sent = steps
     .flatMap(({ calls }) => calls)
     .filter(({ tool, outcome }) => tool === SEND_FILE && outcome?.status === "done")
-    .flatMap(({ args }) => shelvedFor(args, shelf) ?? []);
+    .flatMap(({ args }) => fileFor(args, threadFiles) ?? []);
   return [...new Set(sent)].map(({ name, mimeType, key, bytes }) => ({ name, mimeType, key, bytes }));
 }
 

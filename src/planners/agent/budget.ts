@@ -2,7 +2,7 @@ import { Problem } from "../../core/errors.ts";
 import type { Usage } from "../../core/model.ts";
 import type { Run } from "../../core/thread.ts";
 import { count } from "../../core/words.ts";
-import type { Ledger } from "./ledger.ts";
+import type { UsageTracker } from "./usage-tracker.ts";
 import { memosOf } from "./memo.ts";
 
 /** In tokens, input and output together. */
@@ -22,8 +22,8 @@ export function totalOf({ input, output }: Usage): number {
 }
 
 /** Throws if an agent's budget for the day is spent. */
-export async function checkDay(agent: string, { perDay }: Budget, ledger: Ledger): Promise<void> {
-  if (perDay && totalOf(await ledger.used(agent)) >= perDay) {
+export async function checkDay(agent: string, { perDay }: Budget, usageTracker: UsageTracker): Promise<void> {
+  if (perDay && totalOf(await usageTracker.used(agent)) >= perDay) {
     throw new Problem(
       "day_budget",
       `I have used today's budget of ${count(perDay, "token")}. It starts again at midnight UTC, or an admin can raise \`budget.per_day\`. Typed commands still work: say \`help\`.`,

@@ -2,8 +2,8 @@ import { addUsage, NO_USAGE, type Usage } from "../../core/model.ts";
 import type { Command } from "../../core/planner.ts";
 import { count } from "../../core/words.ts";
 import { totalOf, type Budget } from "./budget.ts";
-import { DAYS_KEPT, type Ledger } from "./ledger.ts";
-import { AFRESH, memosOf } from "./memo.ts";
+import { DAYS_KEPT, type UsageTracker } from "./usage-tracker.ts";
+import { RESET_MEMO, memosOf } from "./memo.ts";
 
 export const newCommand: Command = {
   name: "new",
@@ -14,11 +14,11 @@ export const newCommand: Command = {
     const waiting = [...thread.open].filter((other) => other !== run).length;
     const still =
       waiting > 0 ? ` ${count(waiting, "earlier request")} will still be finished; \`stop\` ends that.` : "";
-    return { text: `Starting afresh.${still}`, memo: AFRESH, private: true };
+    return { text: `Starting afresh.${still}`, memo: RESET_MEMO, private: true };
   },
 };
 
-export function usageCommand(ledger: Ledger, budgetOf: (agent: string) => Budget): Command {
+export function usageCommand(usageTracker: UsageTracker, budgetOf: (agent: string) => Budget): Command {
   return {
     name: "usage",
     usage: "usage",
@@ -27,7 +27,7 @@ export function usageCommand(ledger: Ledger, budgetOf: (agent: string) => Budget
     async next(_rest, { thread, agent: { name } }) {
       const { perRun, perDay } = budgetOf(name);
       const here = [...thread.runs.values()].flatMap(memosOf).map(({ usage }) => usage);
-      const [today, month] = await Promise.all([ledger.used(name), ledger.used(name, DAYS_KEPT)]);
+      const [today, month] = await Promise.all([usageTracker.used(name), usageTracker.used(name, DAYS_KEPT)]);
       const budgets = [
         `${count(perRun, "token")} a request`,
         perDay &&

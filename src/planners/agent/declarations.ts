@@ -2,7 +2,7 @@ import { mapText } from "../../core/json.ts";
 import type { Declaration } from "../../core/model.ts";
 import { byPortableName, type Tool } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
-import { defuse, fence } from "./fence.ts";
+import { escapeTags, dataTag } from "./prompt-tags.ts";
 import { repairSchema } from "./repair-schema.ts";
 
 const LONGEST_DESCRIPTION = 8000;
@@ -21,24 +21,24 @@ export type Declarations = ReadonlyMap<string, Declared>;
 const known = new WeakMap<readonly Tool[], Declarations>();
 
 /** Worked out once for each list, which also keeps the prompt's prefix stable. */
-export function declare(list: readonly Tool[], hide: (text: string) => string): Declarations {
+export function declare(list: readonly Tool[], mask: (text: string) => string): Declarations {
   let declarations = known.get(list);
   if (!declarations) {
     declarations = new Map(
-      [...byPortableName(list)].map(([name, tool]) => [name, declareOne(name, tool, hide)]),
+      [...byPortableName(list)].map(([name, tool]) => [name, declareOne(name, tool, mask)]),
     );
     known.set(list, declarations);
   }
   return declarations;
 }
 
-function declareOne(name: string, tool: Tool, hide: (text: string) => string): Declared {
-  const words = clip(hide(tool.description), LONGEST_DESCRIPTION);
+function declareOne(name: string, tool: Tool, mask: (text: string) => string): Declared {
+  const words = clip(mask(tool.description), LONGEST_DESCRIPTION);
   const source = `description from the ${tool.toolset} server`;
   const anything = { type: "object", properties: {}, additionalProperties: true };
   let schema: Declaration["schema"] = anything;
   try {
-    schema = mapText(repairSchema(tool.schema), (text) => defuse(hide(text)));
+    schema = mapText(repairSchema(tool.schema), (text) => escapeTags(mask(text)));
   } catch (error) {
     // A value can be nested deeper than the stack goes.
     if (!(error instanceof RangeError)) throw error;
@@ -46,7 +46,7 @@ function declareOne(name: string, tool: Tool, hide: (text: string) => string): D
   const inWords = `${words}\n\nIts arguments, as JSON Schema: ${clip(JSON.stringify(schema), LONGEST_DESCRIPTION)}`;
   return {
     tool,
-    full: { name, description: fence(source, words), schema },
-    loose: { name, description: fence(source, inWords), schema: anything },
+    full: { name, description: dataTag(source, words), schema },
+    loose: { name, description: dataTag(source, inWords), schema: anything },
   };
 }

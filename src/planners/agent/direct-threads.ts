@@ -1,6 +1,6 @@
 import type { Place, Request } from "../../core/request.ts";
 import { clip } from "../../core/words.ts";
-import { defuse, fence } from "./fence.ts";
+import { escapeTags, dataTag } from "./prompt-tags.ts";
 
 const EXCERPT = 400;
 
@@ -13,13 +13,13 @@ export class DirectThreads {
   readonly #threads = new Map<string, { first: Request; answer?: string }>();
   readonly #excerpt: (text: string) => string;
 
-  constructor(hide: (text: string) => string) {
+  constructor(mask: (text: string) => string) {
     // Masked before it is cut, since half a secret is no longer recognised.
-    this.#excerpt = (text) => clip(hide(text), EXCERPT);
+    this.#excerpt = (text) => clip(mask(text), EXCERPT);
   }
 
   /** Only what the model has been told is kept, since it may be quoted to the model. */
-  heard(request: Request, answer?: string): void {
+  record(request: Request, answer?: string): void {
     const { direct, thread } = request.place;
     if (!direct || !thread) return;
     const known = this.#threads.get(thread);
@@ -35,10 +35,10 @@ export class DirectThreads {
     if (!direct || !thread || thread === message) return [];
     const { first, answer } = this.#threads.get(thread) ?? {};
     if (!first) return [UNKNOWN];
-    const asked = JSON.stringify(defuse(this.#excerpt(first.text)));
+    const asked = JSON.stringify(escapeTags(this.#excerpt(first.text)));
     return [
       `(This is a reply in the thread where they asked ${asked}, at ${new Date(first.at).toISOString()}. It continues that thread, whatever was said in others since.)`,
-      ...(answer ? [fence("the last answer in that thread", this.#excerpt(answer))] : []),
+      ...(answer ? [dataTag("the last answer in that thread", this.#excerpt(answer))] : []),
     ];
   }
 }

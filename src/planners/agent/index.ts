@@ -1,5 +1,5 @@
-export { AgentPlanner, type Mind } from "./agent-planner.ts";
+export { AgentPlanner, type AgentSetup } from "./agent-planner.ts";
 export { newCommand, usageCommand } from "./commands.ts";
-export { Ledger } from "./ledger.ts";
-export { LineUp } from "./line-up.ts";
-export { Stock } from "./stock.ts";
+export { UsageTracker } from "./usage-tracker.ts";
+export { ModelWithFallback } from "./model-with-fallback.ts";
+export { BlobCache } from "./blob-cache.ts";

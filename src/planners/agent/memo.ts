@@ -25,9 +25,9 @@ export type Memo = {
 };
 
 /** The memo of the step after which a model is told nothing that came before. */
-export const AFRESH = { afresh: true };
+export const RESET_MEMO = { afresh: true };
 
-export function isAfresh({ memo }: Step): boolean {
+export function isReset({ memo }: Step): boolean {
   return isObject(memo) && memo.afresh === true;
 }
 

@@ -1,7 +1,7 @@
 import type { Prompt } from "../../core/model.ts";
 import { clip } from "../../core/words.ts";
 import { tokensOf, wordsOf, type Entry, type Summary } from "./entries.ts";
-import { fence } from "./fence.ts";
+import { dataTag } from "./prompt-tags.ts";
 
 const SYSTEM = `You shorten the record of your own conversation with a team, so that you can carry on from the summary alone.
 
@@ -29,7 +29,7 @@ export async function summarise(
     await write({ system: SYSTEM, turns, tools: [], textOnly: true }),
     Math.max(limit / 2, 1000),
   );
-  const text = [fence("your summary of the conversation so far", written), ...unfinished].join("\n\n");
+  const text = [dataTag("your summary of the conversation so far", written), ...unfinished].join("\n\n");
   return { text, turns: older.length };
 }
 

@@ -6,18 +6,18 @@ import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { DirectThreads } from "./direct-threads.ts";
 import { entryOf, withSummary, type Entry } from "./entries.ts";
-import { defuse, fence, signed } from "./fence.ts";
-import { AGENT, isAfresh, type Memo } from "./memo.ts";
-import type { Shelved } from "./shelf.ts";
-import { bystander, callLine, describe, EVIDENCE, fileLine, quote, WAITING } from "./wording.ts";
+import { escapeTags, dataTag, requestTag } from "./prompt-tags.ts";
+import { AGENT, isReset, type Memo } from "./memo.ts";
+import type { ThreadFile } from "./thread-files.ts";
+import { othersRequest, callLine, describe, EVIDENCE, fileLine, quote, WAITING } from "./wording.ts";
 
 /** The results of one step share this many characters. What does not fit can be paged. */
-const STEP_ROOM = 120_000;
+const STEP_CHARACTERS = 120_000;
 
-type Told = { text?: string; files?: StoredFile[]; recalls?: Remark[] };
+type Message = { text?: string; files?: StoredFile[]; recalls?: Remark[] };
 
 /** Something that happened at a position in the log, and that the model has not been told. */
-type News = Told & { position: number; run: string; answers?: { id: string; ok: boolean } };
+type Pending = Message & { position: number; run: string; answers?: { id: string; ok: boolean } };
 
 /** A run that has not ended. `room` is for each result of its latest step. */
 type OpenRun = { asked: string; files?: StoredFile[]; steps: number; room: number };
@@ -27,32 +27,32 @@ type OpenRun = { asked: string; files?: StoredFile[]; steps: number; room: numbe
  * until a summary or `new` replaces its start.
  */
 export class Transcript {
-  readonly shelf = new Map<string, Shelved>();
+  readonly threadFiles = new Map<string, ThreadFile>();
   /** The tools that searches have found, oldest first. */
   found: string[] = [];
   /** The keys of the files that a provider has refused. */
   readonly refused = new Set<string>();
 
   readonly #thread: Thread;
-  readonly #hide: (text: string) => string;
+  readonly #mask: (text: string) => string;
   readonly #owner: string | undefined;
   readonly #open = new Map<string, OpenRun>();
   readonly #edits = new Map<string, string>();
   readonly #directThreads: DirectThreads;
   #entries: Entry[] = [];
   #position = 0;
-  #news: News[] = [];
+  #pending: Pending[] = [];
   /** The calls of the last model turn, until a turn of results has answered them. */
   #unanswered: { id: string; call: ModelCall }[] = [];
   /** The run that the conversation was last about. */
   #topic: string | undefined;
 
   /** With an `owner`, only that requester's runs are the model's own. All that others said or were told is fenced. */
-  constructor(thread: Thread, hide: (text: string) => string, owner?: string) {
+  constructor(thread: Thread, mask: (text: string) => string, owner?: string) {
     this.#owner = owner;
     this.#thread = thread;
-    this.#hide = hide;
-    this.#directThreads = new DirectThreads(hide);
+    this.#mask = mask;
+    this.#directThreads = new DirectThreads(mask);
   }
 
   /** The conversation from which the model takes a run's next step. */
@@ -74,7 +74,7 @@ export class Transcript {
       if (run?.planner !== AGENT || this.#isOthers(id)) return [];
       const waiting = run.steps.flatMap(({ calls }) => calls).filter(({ state }) => state !== "finished");
       const lines = waiting.map((call) => `Your call of ${callLine(call)}: ${WAITING}`);
-      return this.#hide([`This request is still open:\n${clip(asked, 8000)}`, ...lines].join("\n"));
+      return this.#mask([`This request is still open:\n${clip(asked, 8000)}`, ...lines].join("\n"));
     });
   }
 
@@ -88,10 +88,10 @@ export class Transcript {
     const byAgent = this.#thread.runs.get(run)?.planner === AGENT && !this.#isOthers(run);
     if (event.type === "request") this.#readRequest(event, byAgent);
     else if (event.type === "step") this.#readStep(event, byAgent);
-    else if (event.type === "note") this.#note(run, { text: defuse(event.text) });
+    else if (event.type === "note") this.#note(run, { text: escapeTags(event.text) });
     else if (event.type === "edited") {
       const text = `${event.by} edited this call before it was decided. Its arguments became: ${JSON.stringify(event.args)}\n`;
-      this.#edits.set(event.call, defuse(text));
+      this.#edits.set(event.call, escapeTags(text));
     } else if (event.type === "result" && byAgent) this.#noteOutcome(run, event.call, event.outcome);
   }
 
@@ -100,16 +100,16 @@ export class Transcript {
     byAgent: boolean,
   ): void {
     const header = this.#isOthers(run)
-      ? bystander(author, request.text)
-      : signed(author, nameOf(request.requester), request.at, request.text);
+      ? othersRequest(author, request.text)
+      : requestTag(author, nameOf(request.requester), request.at, request.text);
     const asked = [
       header,
       ...this.#directThreads.noteFor(request.place),
       ...(files ?? []).map(fileLine),
     ].join("\n");
-    if (byAgent) this.#directThreads.heard(request);
-    this.#open.set(run, { asked, files, steps: 0, room: STEP_ROOM });
-    for (const file of files ?? []) this.shelf.set(file.key, file);
+    if (byAgent) this.#directThreads.record(request);
+    this.#open.set(run, { asked, files, steps: 0, room: STEP_CHARACTERS });
+    for (const file of files ?? []) this.threadFiles.set(file.key, file);
     const quoted = earlier.filter(({ recall }) => !recall).map((remark) => ({ text: quote(remark) }));
     const recalls = earlier
       .filter(({ recall }) => recall)
@@ -123,19 +123,19 @@ export class Transcript {
     const open = this.#open.get(run);
     if (!open) return;
     const number = open.steps++;
-    open.room = Math.floor(STEP_ROOM / (step.calls?.length || 1));
+    open.room = Math.floor(STEP_CHARACTERS / (step.calls?.length || 1));
     if (isAnswer(step)) this.#open.delete(run);
     const request = this.#thread.runs.get(run)?.request;
-    if (request && !step.unheard) this.#directThreads.heard(request, step.text);
+    if (request && !step.unheard) this.#directThreads.record(request, step.text);
 
     if (byAgent && step.memo) this.#readModelStep(run, number, step, seen);
-    else if (isAfresh(step)) this.#startAfresh();
+    else if (isReset(step)) this.#reset();
     else if (byAgent && !isAnswer(step)) this.#note(run, { text: EVIDENCE });
     else if (!step.unheard) {
       if (!byAgent && number === 0)
         this.#note(run, { text: `${open.asked}\n(That was handled without you.)`, files: open.files });
       if (step.text)
-        this.#note(run, { text: `The thread was told:\n${fence("reply", clip(step.text, 8000))}` });
+        this.#note(run, { text: `The thread was told:\n${dataTag("reply", clip(step.text, 8000))}` });
     }
   }
 
@@ -153,25 +153,25 @@ export class Transcript {
   }
 
   /** Runs that still wait go on, and so keep their outcomes. */
-  #startAfresh(): void {
+  #reset(): void {
     this.#entries = [];
     this.#unanswered = [];
-    this.#news = this.#news.filter(({ run, answers }) => answers && this.#open.has(run));
+    this.#pending = this.#pending.filter(({ run, answers }) => answers && this.#open.has(run));
     this.#topic = undefined;
     this.found = [];
     this.#directThreads.clear();
-    if (this.#open.size === 0) this.shelf.clear();
+    if (this.#open.size === 0) this.threadFiles.clear();
   }
 
-  #note(run: string, told: Told, answers?: News["answers"]): void {
-    this.#news.push({ ...told, position: this.#position, run, answers });
+  #note(run: string, told: Message, answers?: Pending["answers"]): void {
+    this.#pending.push({ ...told, position: this.#position, run, answers });
   }
 
   #noteOutcome(run: string, id: string, outcome: Outcome): void {
     const { whole, files, status } = outcome;
-    const text = clip(outcome.text, this.#open.get(run)?.room ?? STEP_ROOM);
+    const text = clip(outcome.text, this.#open.get(run)?.room ?? STEP_CHARACTERS);
     const name = `${this.#thread.calls.get(id)?.tool}.txt`;
-    let cut: Shelved | undefined;
+    let cut: ThreadFile | undefined;
     if (whole) cut = { name, mimeType: "text/plain", key: whole.key, bytes: whole.length };
     else if (text !== outcome.text)
       cut = {
@@ -181,10 +181,10 @@ export class Transcript {
         bytes: outcome.text.length,
         text: outcome.text,
       };
-    for (const item of [cut ?? [], files ?? []].flat()) this.shelf.set(item.key, item);
+    for (const item of [cut ?? [], files ?? []].flat()) this.threadFiles.set(item.key, item);
     // A denial's reason is its approver's words.
     const isDenial = this.#owner && status === "refused" && this.#thread.calls.get(id)?.approval;
-    const words = isDenial ? `Not run.\n${fence("its card", text)}` : describe(outcome, text, cut);
+    const words = isDenial ? `Not run.\n${dataTag("its card", text)}` : describe(outcome, text, cut);
     const said = (this.#edits.get(id) ?? "") + words;
     this.#note(run, { text: said, files }, { id, ok: status === "done" });
   }
@@ -192,28 +192,28 @@ export class Transcript {
   #returnTo(run: string): string | undefined {
     if (run === this.#topic) return undefined;
     const text = this.#thread.runs.get(run)?.request.text ?? "";
-    return `Now finish the earlier request that these calls were for, which began: ${JSON.stringify(defuse(clip(text, 200)))}`;
+    return `Now finish the earlier request that these calls were for, which began: ${JSON.stringify(escapeTags(clip(text, 200)))}`;
   }
 
-  #tell(run: string, seen: number, words: Told[]): void {
+  #tell(run: string, seen: number, words: Message[]): void {
     this.#entries.push(...this.#catchUp(seen, words));
-    this.#news = this.#news.filter(({ position }) => position >= seen);
+    this.#pending = this.#pending.filter(({ position }) => position >= seen);
     this.#unanswered = [];
     this.#topic = run;
   }
 
   /** The turns that close the open step, tell all news from before `seen`, and add `words`. It changes nothing. */
-  #catchUp(seen: number, words: Told[]): Entry[] {
-    const news = new Set(this.#news.filter(({ position }) => position < seen));
+  #catchUp(seen: number, words: Message[]): Entry[] {
+    const pending = new Set(this.#pending.filter(({ position }) => position < seen));
     const resultFiles: StoredFile[][] = [];
     const results = this.#unanswered.map(({ id, call }): CallResult => {
-      const found = [...news].find(({ answers }) => answers?.id === id);
-      if (found) news.delete(found);
+      const found = [...pending].find(({ answers }) => answers?.id === id);
+      if (found) pending.delete(found);
       resultFiles.push(found?.files ?? []);
-      return { call, ok: found?.answers?.ok ?? true, text: this.#hide(found?.text ?? WAITING) };
+      return { call, ok: found?.answers?.ok ?? true, text: this.#mask(found?.text ?? WAITING) };
     });
-    const told = [...[...news].map((each) => this.#withItsCall(each)), ...words].filter(({ text }) => text);
-    const text = this.#hide(told.map((each) => each.text).join("\n\n"));
+    const told = [...[...pending].map((each) => this.#withItsCall(each)), ...words].filter(({ text }) => text);
+    const text = this.#mask(told.map((each) => each.text).join("\n\n"));
     const files = [told.flatMap((each) => each.files ?? [])];
     const recalls = told.flatMap((each) => each.recalls ?? []);
     return [
@@ -223,14 +223,14 @@ export class Transcript {
   }
 
   /** An outcome that does not come in a turn of results must say what it is the outcome of. */
-  #withItsCall(news: News): Told {
-    const call = news.answers && this.#thread.calls.get(news.answers.id);
-    if (!call) return news;
-    const [first] = this.#thread.runs.get(news.run)?.steps ?? [];
+  #withItsCall(pending: Pending): Message {
+    const call = pending.answers && this.#thread.calls.get(pending.answers.id);
+    if (!call) return pending;
+    const [first] = this.#thread.runs.get(pending.run)?.steps ?? [];
     const lead =
       !first?.memo && first?.calls.includes(call)
         ? callLine(call)
         : `Your earlier call of ${callLine(call)} has ended`;
-    return { ...news, text: `${lead}:\n${news.text}` };
+    return { ...pending, text: `${lead}:\n${pending.text}` };
   }
 }

@@ -12,11 +12,11 @@ export class Transcripts {
 
   of(
     { thread, run, toolsets }: Pick<PlanContext, "thread" | "run" | "toolsets">,
-    hide: (text: string) => string,
+    mask: (text: string) => string,
   ): Transcript {
     const owner = toolsets.some(({ personal }) => personal) ? nameOf(run.request.requester) : undefined;
     const byOwner = this.#known.get(thread) ?? new Map<string | undefined, Transcript>();
-    const transcript = byOwner.get(owner) ?? new Transcript(thread, hide, owner);
+    const transcript = byOwner.get(owner) ?? new Transcript(thread, mask, owner);
     this.#known.set(thread, byOwner.set(owner, transcript));
     return transcript;
   }

@@ -58,13 +58,13 @@ async function storeCsv({ store, retention: ttl }: ResultDeps, tables: Visible[]
 }
 
 /** An answer with tables attached as CSV files. */
-async function withCsv(parts: ResultDeps, answer: Step, tables: Visible[]): Promise<Step> {
+async function withCsv(deps: ResultDeps, answer: Step, tables: Visible[]): Promise<Step> {
   const text = [answer.text, tables.some(({ cut }) => cut) && ONLY_SHOWN].filter(Boolean).join("\n\n");
-  return { ...answer, text, files: [...(answer.files ?? []), ...(await storeCsv(parts, tables))] };
+  return { ...answer, text, files: [...(answer.files ?? []), ...(await storeCsv(deps, tables))] };
 }
 
 /** The commands behind the buttons under a table. Typed alone, each is about the latest. */
-export function resultCommands(parts: ResultDeps): Command[] {
+export function resultCommands(deps: ResultDeps): Command[] {
   const command = (name: string, summary: string, next: Command["next"]): Command => ({
     name,
     usage: name,
@@ -74,16 +74,16 @@ export function resultCommands(parts: ResultDeps): Command[] {
   });
   return [
     command("table", "shows this thread's latest table", async (rest, context) => {
-      const [{ run, call, own, cut }] = tablesIn(await lookUp(parts.thread, rest, context), context);
+      const [{ run, call, own, cut }] = tablesIn(await lookUp(deps.thread, rest, context), context);
       if (own) return showResult(run, call);
       const exhibits = toStore([toExhibit(resultOf(call)) ?? []].flat());
       return { text: cut ? ONLY_SHOWN : "", exhibits, offers: offersFor(run, call) };
     }),
     command("csv", "sends it as a file, with exact values", async (rest, context) =>
-      withCsv(parts, {}, tablesIn(await lookUp(parts.thread, rest, context), context)),
+      withCsv(deps, {}, tablesIn(await lookUp(deps.thread, rest, context), context)),
     ),
     command("sources", "lists where the latest figures came from", async (rest, context) => {
-      const found = await lookUp(parts.thread, rest, context);
+      const found = await lookUp(deps.thread, rest, context);
       const { thread, runs } = found;
       for (const run of runs) {
         const answer = found.call ? {} : answerOf(run);
@@ -106,12 +106,12 @@ export function resultCommands(parts: ResultDeps): Command[] {
 }
 
 /** Attaches the latest tables to an answer whose question asks for CSV in plain words. */
-export function csvOnRequest(parts: ResultDeps): AnswerProcessor {
+export function csvOnRequest(deps: ResultDeps): AnswerProcessor {
   return (answer, context) => {
     const { thread, run } = context;
     if (!ASKS_FOR_CSV.test(run.request.text) || DECLINES_CSV.test(run.request.text)) return answer;
     const shown = visibleOf(shownUnder(answer, thread), thread, context);
     const tables = shown.length > 0 ? shown : latestTables(everythingIn(thread), context);
-    return tables.length > 0 ? withCsv(parts, answer, tables) : answer;
+    return tables.length > 0 ? withCsv(deps, answer, tables) : answer;
   };
 }

@@ -6,7 +6,7 @@ import { callsOf, type Instruction, type Runbook } from "./runbook.ts";
 type Fault = { path: (string | number)[]; message: string };
 
 /** Finds, at start-up, the mistakes that would otherwise show in the middle of an outage. */
-export function checkRunbook(book: Runbook, catalogue: Catalogue): Fault[] {
+export function checkRunbook(runbook: Runbook, catalogue: Catalogue): Fault[] {
   const names = new Set(["labels"]);
   const check = (path: Fault["path"], expressions: (string | undefined)[]): Fault[] =>
     expressions.flatMap((expression) => {
@@ -14,13 +14,13 @@ export function checkRunbook(book: Runbook, catalogue: Catalogue): Fault[] {
       return message ? [{ path, message }] : [];
     });
 
-  const faults = check(["with"], expressionsIn(book.with));
-  for (const [index, step] of book.steps.entries()) {
+  const faults = check(["with"], expressionsIn(runbook.with));
+  for (const [index, step] of runbook.steps.entries()) {
     const at = ["steps", index];
     faults.push(
       ...check([...at, "if"], [step.if]),
       ...(["say", "with", "end"] as const).flatMap((key) => check([...at, key], expressionsIn(step[key]))),
-      ...toolFaults(book, step, catalogue).map((message) => ({ path: at, message })),
+      ...toolFaults(runbook, step, catalogue).map((message) => ({ path: at, message })),
     );
     for (const { name } of callsOf(step)) if (name) names.add(name);
     faults.push(...check([...at, "until"], [step.until]));
@@ -28,7 +28,7 @@ export function checkRunbook(book: Runbook, catalogue: Catalogue): Fault[] {
   return faults;
 }
 
-function toolFaults(book: Runbook, step: Instruction, catalogue: Catalogue): string[] {
+function toolFaults(runbook: Runbook, step: Instruction, catalogue: Catalogue): string[] {
   const status = catalogue.status();
   return callsOf(step).flatMap(({ tool: name }) => {
     const tool = catalogue.find(name);
@@ -40,7 +40,7 @@ function toolFaults(book: Runbook, step: Instruction, catalogue: Catalogue): str
     if (step.get && !tool.readOnly) return [`"${name}" is not under read_only, so use \`call\` for it.`];
     const parameters = parametersOf(tool);
     const takes = parameters.map((parameter) => parameter.name);
-    const given = { ...book.with, ...step.with };
+    const given = { ...runbook.with, ...step.with };
     return [
       ...Object.keys(step.with ?? {})
         .filter((key) => takes.length > 0 && !takes.includes(key))

@@ -33,13 +33,13 @@ const oneLine = (text: string): string => clip(text.replace(/\s+/g, " "), 300);
 export function follow(context: PlanContext, begin: () => Start): Step {
   const pinned = (context.run.steps[0]?.memo as Memo | undefined)?.start;
   const start = pinned ?? begin();
-  const step = new Walk(start, context).next();
+  const step = new RunbookRun(start, context).next();
   return pinned || !step.memo ? step : { ...step, memo: { ...(step.memo as Memo), start } };
 }
 
 /** Where a run stands, worked out afresh from its log each time. */
-class Walk {
-  readonly #book: Runbook;
+class RunbookRun {
+  readonly #runbook: Runbook;
   readonly #labels: Labels;
   readonly #context: PlanContext;
   readonly #scope: JsonObject;
@@ -47,14 +47,14 @@ class Walk {
   /** The latest call under each name. */
   readonly #results = new Map<string, Call>();
 
-  constructor({ book, labels }: Start, context: PlanContext) {
-    this.#book = book;
+  constructor({ book: runbook, labels }: Start, context: PlanContext) {
+    this.#runbook = runbook;
     this.#labels = labels;
     this.#context = context;
     this.#scope = { labels };
     this.#unjudged = new Set((context.run.steps.at(-1)?.memo as Memo | undefined)?.unjudged);
     for (const { calls, memo } of context.run.steps) {
-      const planned = callsOf(book.steps[(memo as Memo).at] ?? {});
+      const planned = callsOf(runbook.steps[(memo as Memo).at] ?? {});
       for (const [index, call] of calls.entries()) this.#learn(planned[index]?.name, call);
     }
   }
@@ -78,7 +78,7 @@ class Walk {
 
   #after({ calls, memo }: Run["steps"][number]): Step {
     const { at, deadline } = memo as Memo;
-    const step = this.#book.steps[at] ?? {};
+    const step = this.#runbook.steps[at] ?? {};
     for (const { tool, outcome } of calls) {
       // A read that fails leaves a gap in the evidence. Anything else that goes wrong ends the runbook.
       if (!outcome || outcome.status === "done" || (outcome.status === "failed" && step.get)) continue;
@@ -95,10 +95,10 @@ class Walk {
   }
 
   #from(first: number): Step {
-    const at = this.#book.steps.findIndex((step, index) => index >= first && this.#applies(step));
-    const step = this.#book.steps[at];
+    const at = this.#runbook.steps.findIndex((step, index) => index >= first && this.#applies(step));
+    const step = this.#runbook.steps[at];
     if (!step)
-      return { text: this.#closing(`The runbook \`${this.#book.name}\` has finished.`, this.#ran()) };
+      return { text: this.#closing(`The runbook \`${this.#runbook.name}\` has finished.`, this.#ran()) };
     if (step.end) return { text: this.#closing(fillText(step.end, this.#scope)) };
 
     const deadline = Date.now() + (step.wait ?? 0);
@@ -126,7 +126,7 @@ class Walk {
       const takes = new Map(parametersOf({ schema }).map((each) => [each.name, each.schema]));
       // Left to the tool's default, an alert about staging could be acted on in production.
       const place: JsonObject = takes.has("service") && this.#labels.environment ? SAME_ENVIRONMENT : {};
-      const shared = Object.entries({ ...place, ...this.#book.with }).filter(([key]) => takes.has(key));
+      const shared = Object.entries({ ...place, ...this.#runbook.with }).filter(([key]) => takes.has(key));
       const args = Object.entries({ ...Object.fromEntries(shared), ...step.with }).map(([key, template]) => {
         const value = fillValue(template, this.#scope);
         // Labels are always text, even where a tool wants a number.
@@ -144,7 +144,7 @@ class Walk {
   }
 
   #stop(why: string): Step {
-    const opening = `**The runbook \`${this.#book.name}\` stopped early.** ${why}`;
+    const opening = `**The runbook \`${this.#runbook.name}\` stopped early.** ${why}`;
     return { text: this.#closing(opening, this.#ran()), failed: true };
   }
 

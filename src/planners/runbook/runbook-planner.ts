@@ -7,19 +7,19 @@ import { toolsOf, type Labels, type Runbook } from "./runbook.ts";
 const USAGE = "runbook NAME label=value …";
 
 /** Takes requests that name it, with `input: { runbook, labels }`. */
-export function runbookPlanner(books: Runbook[]): Planner {
+export function runbookPlanner(runbooks: Runbook[]): Planner {
   return {
     name: "runbook",
     accepts: () => false,
     async next(context) {
-      const { runbook, labels } = context.run.request.input as { runbook: string; labels: Labels };
-      return follow(context, () => ({ book: named(books, runbook), labels }));
+      const { runbook: name, labels } = context.run.request.input as { runbook: string; labels: Labels };
+      return follow(context, () => ({ book: named(runbooks, name), labels }));
     },
   };
 }
 
 /** `readLabels` reads `key=value` as people type it. */
-export function runbookCommand(books: Runbook[], readLabels: (text: string) => Labels): Command {
+export function runbookCommand(runbooks: Runbook[], readLabels: (text: string) => Labels): Command {
   return {
     name: "runbook",
     usage: USAGE,
@@ -27,7 +27,7 @@ export function runbookCommand(books: Runbook[], readLabels: (text: string) => L
     takes: (rest) => /^(?:\S*$|\S+\s+[^\s=]+\s*=)/.test(rest),
     next(rest, context) {
       const [word = ""] = rest.split(/\s/, 1);
-      const usable = booksFor(context.agent, books);
+      const usable = runbooksFor(context.agent, runbooks);
       if (word === "") return { text: list(usable), private: true };
       return follow(context, () => ({
         book: named(usable, word.replaceAll("`", "").toLowerCase()),
@@ -38,24 +38,24 @@ export function runbookCommand(books: Runbook[], readLabels: (text: string) => L
 }
 
 /** The runbooks whose every tool is in one of an agent's toolsets. */
-export function booksFor({ toolsets }: PlanContext["agent"], books: Runbook[]): Runbook[] {
-  return books.filter((book) =>
-    toolsOf(book).every((tool) => toolsets.includes(tool.split(".", 1)[0] ?? "")),
+export function runbooksFor({ toolsets }: PlanContext["agent"], runbooks: Runbook[]): Runbook[] {
+  return runbooks.filter((runbook) =>
+    toolsOf(runbook).every((tool) => toolsets.includes(tool.split(".", 1)[0] ?? "")),
   );
 }
 
-function named(books: Runbook[], name: string): Runbook {
-  const book = books.find((each) => each.name === name);
-  if (book) return book;
-  const names = books.map((each) => each.name);
+function named(runbooks: Runbook[], name: string): Runbook {
+  const runbook = runbooks.find((each) => each.name === name);
+  if (runbook) return runbook;
+  const names = runbooks.map((each) => each.name);
   throw new Problem(
     "no_runbook",
     `There is no runbook \`${name}\` here.${didYouMean(name, names) || " Say `runbook` to list them."}`,
   );
 }
 
-function list(books: Runbook[]): string {
-  const lines = books.map(({ name, description, on }) => {
+function list(runbooks: Runbook[]): string {
+  const lines = runbooks.map(({ name, description, on }) => {
     const alerts = on?.alertname && ` (starts on ${listed(on.alertname, "or")})`;
     return `- \`${name}\`${description ? `: ${description}` : ""}${alerts ?? ""}`;
   });

@@ -7,14 +7,14 @@ import { z } from "zod";
 import type { Storage } from "../bundled.ts";
 import type { Call } from "../call.ts";
 import { messageOf, OutcomeUnknown } from "../tool-error.ts";
-import { TurnedAway } from "./remote-agent.ts";
+import { NotStarted } from "./remote-agent.ts";
 import { awaitsReply, resultOf } from "./results.ts";
 
 /** A thread that has not asked for this long starts a new context. */
 const CONTEXT_KEPT_MS = 30 * 86_400_000;
 
 /** A quick answer is worth a few looks before the worker is given up. */
-const FIRST_LOOKS_MS = [10, 40, 150, 300];
+const FIRST_POLLS_MS = [10, 40, 150, 300];
 const POLL_MS = { least: 250, most: 60_000 };
 const LONGEST_TASK_MS = 7 * 86_400_000;
 
@@ -42,8 +42,8 @@ export class Conversation {
       configuration: { returnImmediately: true, historyLength: 0 },
     });
     let reply = await this.#client.sendMessage(request, { signal }).catch(async (error: unknown) => {
-      if (error instanceof TurnedAway)
-        throw new TurnedAway(`The agent was not asked. ${error.message}`, error.challenged);
+      if (error instanceof NotStarted)
+        throw new NotStarted(`The agent was not asked. ${error.message}`, error.challenged);
       if (!isRefusal(error)) throw new OutcomeUnknown(`The agent gave no answer: ${messageOf(error)}`);
       // It may have lost the task that was waiting, which must not spoil every later message.
       await this.#remember({ contextId: request.message?.contextId });
@@ -52,7 +52,7 @@ export class Conversation {
     if ("messageId" in reply) return this.#report(reply, { task: "", since: 0 });
 
     const state = { task: reply.id, since: Date.now() };
-    for (const ms of FIRST_LOOKS_MS) {
+    for (const ms of FIRST_POLLS_MS) {
       if (resultOf(reply) || signal.aborted) break;
       await sleep(ms);
       reply = await this.#get(state).catch(() => reply as Task);

@@ -6,7 +6,7 @@ import type { BundledServer } from "../bundled.ts";
 import { readCall } from "../call.ts";
 import { failure } from "../define-tool.ts";
 import { Conversation, waiting } from "./conversation.ts";
-import { meet, TurnedAway, type RemoteAgent } from "./remote-agent.ts";
+import { connectToAgent, NotStarted, type RemoteAgent } from "./remote-agent.ts";
 
 const settings = z.strictObject({ url: z.url() });
 
@@ -36,7 +36,7 @@ export default {
         { capabilities: { tools: {} } },
       );
       let agent: RemoteAgent | undefined;
-      const readCard = async (): Promise<RemoteAgent> => (agent = await meet(url, host.fetch ?? fetch));
+      const readCard = async (): Promise<RemoteAgent> => (agent = await connectToAgent(url, host.fetch ?? fetch));
 
       mcp.server.setRequestHandler(ListToolsRequestSchema, async () => {
         const inputSchema = z.toJSONSchema(input) as { type: "object" };
@@ -59,7 +59,7 @@ export default {
             ? conversation.cancel(resumed.state)
             : conversation.poll(resumed.state));
         } catch (error) {
-          const challenged = error instanceof TurnedAway && error.challenged;
+          const challenged = error instanceof NotStarted && error.challenged;
           return { ...failure(error), ...(challenged && { _meta: { "countersign/challenged": true } }) };
         }
       });

@@ -14,7 +14,7 @@ const LONGEST_DESCRIPTION = 4000;
 const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 
 /** The request provably started nothing. */
-export class TurnedAway extends Error {
+export class NotStarted extends Error {
   /** Signing in again may help. */
   readonly challenged: boolean;
 
@@ -31,7 +31,7 @@ export interface RemoteAgent {
 }
 
 /** `url` is the agent's address, or that of its card. */
-export async function meet(url: string, send: typeof fetch): Promise<RemoteAgent> {
+export async function connectToAgent(url: string, send: typeof fetch): Promise<RemoteAgent> {
   const options = { fetchImpl: careful(send), legacyCompat: { enabled: true } };
   const cardResolver = new DefaultAgentCardResolver(options);
   const { origin, pathname } = new URL(url);
@@ -77,9 +77,9 @@ function careful(send: typeof fetch): typeof fetch {
     const response = await send(input, { ...init, signal, redirect: "manual" }).catch(
       (error: NodeJS.ErrnoException) => {
         // The host's `fetch` says this when it could not get the credentials.
-        if (error.code === "not_sent") throw new TurnedAway(error.message);
+        if (error.code === "not_sent") throw new NotStarted(error.message);
         const code = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? "";
-        throw NEVER_CONNECTED.includes(code) ? new TurnedAway(`It cannot be reached (${code}).`) : error;
+        throw NEVER_CONNECTED.includes(code) ? new NotStarted(`It cannot be reached (${code}).`) : error;
       },
     );
     const { status } = response;
@@ -91,7 +91,7 @@ function careful(send: typeof fetch): typeof fetch {
     if (advice || (status >= 300 && status < 400)) {
       await response.body?.cancel();
       const lacksScope = /insufficient_scope/.test(response.headers.get("www-authenticate") ?? "");
-      throw new TurnedAway(
+      throw new NotStarted(
         `It answered HTTP ${status}. ${advice ?? "Set `a2a` to its final address."}`,
         status === 401 || lacksScope,
       );

@@ -2,7 +2,7 @@ import type { RequestOptions } from "node:https";
 import { z } from "zod";
 import { OutcomeUnknown } from "../tool-error.ts";
 import { excerpt } from "./excerpt.ts";
-import type { Job } from "./operations.ts";
+import type { CallContext } from "./operations.ts";
 import { firstProblem, parseJson } from "./parse-json.ts";
 import { type NoReply, type Reply, sendRequest } from "./send-request.ts";
 
@@ -30,11 +30,11 @@ export class Refusal extends Error {
 /** A JSON API. Its errors name the back end, and a write that may have landed is never called failed. */
 export class Api {
   readonly #endpoint: Endpoint;
-  readonly #job: Job;
+  readonly #context: CallContext;
 
-  constructor(endpoint: Endpoint, job: Job) {
+  constructor(endpoint: Endpoint, context: CallContext) {
     this.#endpoint = endpoint;
-    this.#job = job;
+    this.#context = context;
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, query: Query = {}): Promise<T> {
@@ -46,7 +46,7 @@ export class Api {
     for (const [key, values] of Object.entries(query)) {
       for (const value of [values].flat()) url.searchParams.append(key, String(value));
     }
-    return this.#send(url, { method: "GET", signal: this.#job.call.signal }, Error);
+    return this.#send(url, { method: "GET", signal: this.#context.call.signal }, Error);
   }
 
   /** Not cancellable: hanging up on a write would only hide what became of it. */
@@ -71,18 +71,18 @@ export class Api {
   async #send(
     url: URL,
     { type, ...request }: { method: string; body?: string; type?: string; signal?: AbortSignal },
-    Doubt: new (message: string) => Error,
+    ErrorIfUnanswered: new (message: string) => Error,
   ): Promise<string> {
     const { name, headers, agent, credentials } = this.#endpoint;
     const reply = await sendRequest(url, {
       ...request,
       agent,
       headers: { "user-agent": "countersign", ...headers, ...(type && { "content-type": type }) },
-      timeoutMs: this.#job.settings.timeout,
+      timeoutMs: this.#context.settings.timeout,
       maxBytes: MAX_MEGABYTES * 2 ** 20,
     }).catch((error: NoReply) => {
       if (error.connected)
-        throw new Doubt(`${name} did not reply (${error.message}). Check its state before trying again.`);
+        throw new ErrorIfUnanswered(`${name} did not reply (${error.message}). Check its state before trying again.`);
       throw new Error(
         `Cannot reach ${name} at ${url.origin} (${error.message}). Check the address and that it is up.`,
       );
@@ -90,17 +90,17 @@ export class Api {
     if (reply.status >= 300) {
       const message =
         `${name} answered ${reply.status}: ${explanation(reply.text)} ${advice(reply, credentials)}`.trim();
-      throw reply.status >= 500 ? new Doubt(message) : new Refusal(message, reply.status);
+      throw reply.status >= 500 ? new ErrorIfUnanswered(message) : new Refusal(message, reply.status);
     }
-    if (reply.cut) throw new Doubt(`${name} sent more than ${MAX_MEGABYTES} MB. Ask for less.`);
+    if (reply.cut) throw new ErrorIfUnanswered(`${name} sent more than ${MAX_MEGABYTES} MB. Ask for less.`);
     return reply.text;
   }
 
-  #parse<T>(text: string, schema: z.ZodType<T>, Doubt: new (message: string) => Error): T {
+  #parse<T>(text: string, schema: z.ZodType<T>, ErrorIfUnanswered: new (message: string) => Error): T {
     const parsed = parseJson(text, schema);
     if (parsed.success) return parsed.data;
     const { name } = this.#endpoint;
-    throw new Doubt(`The reply does not look like ${name}'s (${firstProblem(parsed.error)}). Check its url.`);
+    throw new ErrorIfUnanswered(`The reply does not look like ${name}'s (${firstProblem(parsed.error)}). Check its url.`);
   }
 }
 

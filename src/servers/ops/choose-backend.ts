@@ -34,12 +34,12 @@ export function isOffered(operation: Operation, { catalogue, settings }: Ops): b
 
 export async function loadOperation<Name extends Operation>(
   name: Name,
-  job: TargetJob,
+  context: TargetJob,
 ): Promise<Operations[Name]> {
-  const backend = backendOf(name, job.target, job.settings);
+  const backend = backendOf(name, context.target, context.settings);
   const operations: Partial<Operations> = backend ? (await LOADERS[backend]()).operations : {};
   const operation = operations[name];
   if (operation) return operation;
   const keys = [...ABLE[name], `commands.${name}`].join(" or ");
-  throw new Error(`${name} is not set up for ${job.target.title}. Add ${keys} to the ops settings.`);
+  throw new Error(`${name} is not set up for ${context.target.title}. Add ${keys} to the ops settings.`);
 }

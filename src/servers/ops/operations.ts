@@ -10,11 +10,11 @@ export interface Ops {
 }
 
 /** One call, with all that a back end needs to serve it. */
-export interface Job extends Ops {
+export interface CallContext extends Ops {
   call: Call;
 }
 
-export interface TargetJob extends Job {
+export interface TargetJob extends CallContext {
   target: Target;
 }
 
@@ -84,13 +84,13 @@ export interface FiledTicket {
 /** What more than one back end can do for a target. A change returns a remark on how it went. */
 export interface Operations {
   /** A fraction from 0 to 1, or null for no data. */
-  error_rate(job: TargetJob, seconds: number): Promise<number | null>;
+  error_rate(context: TargetJob, seconds: number): Promise<number | null>;
   /** Newest first. It may return more than `limit`. */
-  recent_deploys(job: TargetJob, limit: number): Promise<Deploy[]>;
-  service_logs(job: TargetJob, query: LogQuery): Promise<Logs>;
-  restart_service(job: TargetJob): Promise<string>;
-  rollback_deploy(job: TargetJob, rollback: Rollback): Promise<string>;
-  scale_service(job: TargetJob, replicas: number): Promise<string>;
+  recent_deploys(context: TargetJob, limit: number): Promise<Deploy[]>;
+  service_logs(context: TargetJob, query: LogQuery): Promise<Logs>;
+  restart_service(context: TargetJob): Promise<string>;
+  rollback_deploy(context: TargetJob, rollback: Rollback): Promise<string>;
+  scale_service(context: TargetJob, replicas: number): Promise<string>;
 }
 
 export type Operation = keyof Operations;

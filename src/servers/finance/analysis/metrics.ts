@@ -1,4 +1,4 @@
-import { type Books, type LineKey, NOT_FOR_BANKS } from "../statements/books.ts";
+import { type Financials, type LineKey, NOT_FOR_BANKS } from "../statements/financials.ts";
 import { endingBefore, type Period, yearBefore } from "../statements/calendar.ts";
 import { derive, divide, gap, given, isFigure, type Reading, sum } from "../statements/figure.ts";
 
@@ -6,29 +6,29 @@ export interface Metric {
   label: string;
   aliases?: string[];
   format: "fraction" | "number";
-  compute(books: Books, period: Period): Reading;
+  compute(financials: Financials, period: Period): Reading;
 }
 
 type Compute = Metric["compute"];
 
 const ratio =
   (formula: string, top: LineKey, bottom: LineKey): Compute =>
-  (books, period) =>
-    divide(formula, books.read(top, period), books.read(bottom, period));
+  (financials, period) =>
+    divide(formula, financials.read(top, period), financials.read(bottom, period));
 
 /** Reads a line for another period, unless the company has changed currency between the two. */
-function comparable(books: Books, key: LineKey, period: Period, other: Period | undefined): Reading {
+function comparable(financials: Financials, key: LineKey, period: Period, other: Period | undefined): Reading {
   if (!other) return gap("the period a year before is not reported");
   if (other.currency !== period.currency) return gap("not meaningful: the reporting currency changed");
-  return books.read(key, other);
+  return financials.read(key, other);
 }
 
 /** Against the same period a year before, so that seasons cancel out. */
 const growth =
   (key: LineKey): Compute =>
-  (books, period) => {
-    const before = comparable(books, key, period, yearBefore(books.calendar[period.kind], period));
-    const times = divide("this period / a year before", books.read(key, period), before);
+  (financials, period) => {
+    const before = comparable(financials, key, period, yearBefore(financials.calendar[period.kind], period));
+    const times = divide("this period / a year before", financials.read(key, period), before);
     if (!isFigure(times)) return times;
     const arithmetic = `${times.derived?.arithmetic} − 1`;
     return derive("this period / a year before − 1", arithmetic, times.value.minus(1), [times]);
@@ -37,37 +37,37 @@ const growth =
 /** A quarter's profit would understate a yearly rate, so this always takes twelve months. */
 const returnOn =
   (key: LineKey, name: string): Compute =>
-  (books, period) => {
-    const year = books.calendar.ttm.find(({ end }) => end === period.end);
+  (financials, period) => {
+    const year = financials.calendar.ttm.find(({ end }) => end === period.end);
     if (!year) return gap("twelve months of income are not reported");
     const opening = comparable(
-      books,
+      financials,
       key,
       period,
-      endingBefore(books.calendar.ttm, year.start) ?? endingBefore(books.calendar.quarterly, year.start),
+      endingBefore(financials.calendar.ttm, year.start) ?? endingBefore(financials.calendar.quarterly, year.start),
     );
-    const closing = books.read(key, period);
+    const closing = financials.read(key, period);
     if ([opening, closing].some(({ value }) => value?.lte(0)))
       return gap(`not meaningful: ${name} is not positive`);
     const mean = divide("mean", sum("opening + closing", [opening, closing]), given(2));
     return divide(
       `twelve months' net income / mean of opening and closing ${name}`,
-      books.read("net_income", year),
+      financials.read("net_income", year),
       mean,
     );
   };
 
-const quickRatio: Compute = (books, period) => {
-  if (books.isBank) return NOT_FOR_BANKS;
+const quickRatio: Compute = (financials, period) => {
+  if (financials.isBank) return NOT_FOR_BANKS;
   const others = (["current_investments", "trade_and_non_trade_receivables"] as const).map((key) =>
-    books.read(key, period),
+    financials.read(key, period),
   );
   const liquid = sum("liquid assets", [
-    books.read("cash_and_equivalents", period),
+    financials.read("cash_and_equivalents", period),
     ...others.filter(isFigure),
   ]);
   const formula = "(cash + any reported short-term investments and receivables) / current liabilities";
-  return divide(formula, liquid, books.read("current_liabilities", period));
+  return divide(formula, liquid, financials.read("current_liabilities", period));
 };
 
 export const METRICS = {

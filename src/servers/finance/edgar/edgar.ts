@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { newestFirst } from "../dates.ts";
 import { FinanceError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
-import { Books } from "../statements/books.ts";
+import { Financials } from "../statements/financials.ts";
 import type { EdgarClient } from "./client.ts";
 import { type Company, Directory } from "./directory.ts";
 import * as replies from "./replies.ts";
@@ -34,7 +34,7 @@ export class Edgar {
   readonly #client: EdgarClient;
   readonly #withSample: boolean;
   readonly #directory;
-  readonly #books;
+  readonly #financials;
   readonly #submissions;
   readonly #olderFilings;
   /** The newest report seen in each company's list of filings. */
@@ -52,13 +52,13 @@ export class Edgar {
         Object.values(list).map(({ cik_str, ticker, title }) => ({ cik: cik_str, ticker, name: title })),
       );
     });
-    this.#books = cached(max, ttl, async (cik: number) => {
-      if (cik === SAMPLE_COMPANY.cik) return new Books(cik, sampleFacts());
+    this.#financials = cached(max, ttl, async (cik: number) => {
+      if (cik === SAMPLE_COMPANY.cik) return new Financials(cik, sampleFacts());
       const path = `/api/xbrl/companyfacts/${padded(cik)}.json`;
       const missing =
         `financial statements for CIK ${cik}. Funds and some foreign companies file none. ` +
         `If the company was reorganised, ask with its former CIK as the ticker`;
-      return new Books(cik, await this.#get("data", path, replies.companyFacts, missing));
+      return new Financials(cik, await this.#get("data", path, replies.companyFacts, missing));
     });
     // Watches poll this list, so it is kept for a minute at most.
     this.#submissions = cached(max, Math.min(ttl, MINUTE_MS), (cik: number) =>
@@ -78,8 +78,8 @@ export class Edgar {
     return sample ? [sample] : (await this.#listed()).search(typed);
   }
 
-  books(company: Company): Promise<Books> {
-    return this.#books.get(company.cik);
+  financials(company: Company): Promise<Financials> {
+    return this.#financials.get(company.cik);
   }
 
   /** Pages of filings, newest first. An older page is fetched only if it is read and overlaps the dates. */
@@ -96,7 +96,7 @@ export class Edgar {
   /** Whoever hears of a new report asks for its figures next, and must not get the cached ones. */
   #noticeNewReport(cik: number, recent: replies.FilingColumns): void {
     const newest = recent.accessionNumber[recent.form.findIndex((form) => /^(10-[KQ]|[24]0-F)/.test(form))];
-    if (newest !== this.#newestReport.get(cik)) this.#books.forget(cik);
+    if (newest !== this.#newestReport.get(cik)) this.#financials.forget(cik);
     this.#newestReport.set(cik, newest);
   }
 

@@ -1,7 +1,7 @@
 import type { Company } from "../edgar/directory.ts";
 import type { Edgar } from "../edgar/edgar.ts";
 import { FinanceError } from "../errors.ts";
-import type { Books } from "../statements/books.ts";
+import type { Financials } from "../statements/financials.ts";
 
 /**
  * Runs `work` for several companies side by side, once each however they were spelt. A comparison
@@ -10,11 +10,11 @@ import type { Books } from "../statements/books.ts";
 export async function eachCompany<Result>(
   edgar: Edgar,
   typed: string[],
-  work: (company: Company, books: Books) => Result | Promise<Result>,
+  work: (company: Company, financials: Financials) => Result | Promise<Result>,
 ): Promise<Result[]> {
   const found = await all(typed.map((each) => edgar.resolve(each)));
   const companies = [...new Map(found.map((company) => [company.ticker, company])).values()];
-  return all(companies.map(async (company) => work(company, await edgar.books(company))));
+  return all(companies.map(async (company) => work(company, await edgar.financials(company))));
 }
 
 async function all<Value>(promises: Promise<Value>[]): Promise<Value[]> {

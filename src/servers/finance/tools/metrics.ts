@@ -2,7 +2,7 @@ import { type Metric, METRICS } from "../analysis/metrics.ts";
 import { addDays } from "../dates.ts";
 import { type Company, describeCompany } from "../edgar/directory.ts";
 import type { Column, Display, Row } from "../report/report.ts";
-import { type Books, type LineKey, LINES } from "../statements/books.ts";
+import { type Financials, type LineKey, LINES } from "../statements/financials.ts";
 import type { Period } from "../statements/calendar.ts";
 import type { Reading } from "../statements/figure.ts";
 import { eachCompany } from "./each-company.ts";
@@ -39,12 +39,12 @@ function columnOf(key: string): Column {
     : lineColumn(key as LineKey);
 }
 
-const read = (key: string, books: Books, period: Period): Reading =>
-  RATIOS[key]?.compute(books, period) ?? books.read(key as LineKey, period);
+const read = (key: string, financials: Financials, period: Period): Reading =>
+  RATIOS[key]?.compute(financials, period) ?? financials.read(key as LineKey, period);
 
-function fiscalYearNotes(compared: { company: Company; books: Books }[]): string[] {
-  const endings = compared.flatMap(({ company, books }) => {
-    const end = books.calendar.annual[0]?.end;
+function fiscalYearNotes(compared: { company: Company; financials: Financials }[]): string[] {
+  const endings = compared.flatMap(({ company, financials }) => {
+    const end = financials.calendar.annual[0]?.end;
     return end ? [{ ticker: company.ticker, month: MONTH.format(new Date(addDays(end, -7))) }] : [];
   });
   if (new Set(endings.map(({ month }) => month)).size < 2) return [];
@@ -89,14 +89,14 @@ export const metricsTool = defineTool({
   },
   async run(input, { edgar }) {
     const keys = [...new Set(input.metrics ?? USUAL)];
-    const compared = await eachCompany(edgar, input.tickers, (company, books) => ({
+    const compared = await eachCompany(edgar, input.tickers, (company, financials) => ({
       company,
-      books,
-      chosen: selectPeriods(company, books, input, ["revenue", "net_income"]),
+      financials,
+      chosen: selectPeriods(company, financials, input, ["revenue", "net_income"]),
     }));
-    const rows = compared.flatMap(({ company, books, chosen }) =>
+    const rows = compared.flatMap(({ company, financials, chosen }) =>
       chosen.map((period) =>
-        periodRow(company, period, Object.fromEntries(keys.map((key) => [key, read(key, books, period)]))),
+        periodRow(company, period, Object.fromEntries(keys.map((key) => [key, read(key, financials, period)]))),
       ),
     );
     const currencies = [...new Set(rows.map(({ fields }) => fields.currency))];

@@ -3,7 +3,7 @@ import { type Company, describeCompany } from "../edgar/directory.ts";
 import { filingUrl } from "../edgar/links.ts";
 import { FinanceError } from "../errors.ts";
 import type { Column, Display, Row } from "../report/report.ts";
-import { type Books, type LineKey, LINES } from "../statements/books.ts";
+import { type Financials, type LineKey, LINES } from "../statements/financials.ts";
 import type { Period } from "../statements/calendar.ts";
 import { isFigure, type Reading } from "../statements/figure.ts";
 import { type PeriodQuery, requireOrder } from "./inputs.ts";
@@ -30,22 +30,22 @@ export function lineColumn(key: LineKey): Column {
 /** The periods that a query asks for, among those that report any of `lines`. Never empty. */
 export function selectPeriods(
   company: Company,
-  books: Books,
+  financials: Financials,
   query: PeriodQuery,
   lines: LineKey[],
 ): Period[] {
   const { period: kind, report_period_gte: from, report_period_lte: to } = query;
   requireOrder(from, to);
-  const hasFigures = (period: Period): boolean => lines.some((key) => isFigure(books.read(key, period)));
+  const hasFigures = (period: Period): boolean => lines.some((key) => isFigure(financials.read(key, period)));
   const chosen: Period[] = [];
-  for (const period of books.calendar[kind]) {
+  for (const period of financials.calendar[kind]) {
     if (chosen.length === query.limit || (from && period.end < from)) break;
     if ((!to || period.end <= to) && hasFigures(period)) chosen.push(period);
   }
   if (chosen.length > 0) return chosen;
 
   const who = describeCompany(company);
-  const all = books.calendar[kind].filter(hasFigures);
+  const all = financials.calendar[kind].filter(hasFigures);
   if (all.length > 0) {
     const range = `${all.at(-1)?.end} to ${all[0]?.end}`;
     throw new FinanceError(
@@ -54,7 +54,7 @@ export function selectPeriods(
     );
   }
   const other = kind === "annual" ? "quarterly" : "annual";
-  const fix = books.calendar[other].some(hasFigures)
+  const fix = financials.calendar[other].some(hasFigures)
     ? `Ask for the period "${other}".`
     : "Read its filings with get_sec_filings.";
   throw new FinanceError("not_found", `SEC EDGAR has no ${kind} figures of this kind for ${who}. ${fix}`);

@@ -35,11 +35,11 @@ export const priceToEarningsTool = defineTool({
         "A price belongs to one company. Give one ticker, or leave the price out.",
       );
     }
-    const rows = await eachCompany(edgar, input.tickers, async (company, books) => {
-      const latest = selectPeriods(company, books, { period: "ttm", limit: 1 }, ["net_income"]);
+    const rows = await eachCompany(edgar, input.tickers, async (company, financials) => {
+      const latest = selectPeriods(company, financials, { period: "ttm", limit: 1 }, ["net_income"]);
       const { price, time } = await priceOf(market, company.ticker, input.price);
       return latest.map((period) => {
-        const earnings = books.read(EPS, period);
+        const earnings = financials.read(EPS, period);
         const ratio = priceToEarnings(company.ticker, period.currency, price, earnings);
         const row = periodRow(company, period, { [EPS]: earnings, price_to_earnings_ratio: ratio });
         // A row has one currency, so a dollar price cannot stand beside earnings in another.

@@ -1,7 +1,7 @@
 import { Decimal } from "decimal.js";
 import { describeCompany } from "../edgar/directory.ts";
 import { BALANCE_SHEET } from "../statements/balance-sheet.ts";
-import { type Books, type LineKey, LINES } from "../statements/books.ts";
+import { type Financials, type LineKey, LINES } from "../statements/financials.ts";
 import type { Period } from "../statements/calendar.ts";
 import { CASH_FLOW_STATEMENT } from "../statements/cash-flow-statement.ts";
 import { INCOME_STATEMENT } from "../statements/income-statement.ts";
@@ -28,16 +28,16 @@ interface Statement {
 }
 
 /** A year can be restated while its quarters are not, and a reader who adds them up should know. */
-function mismatchNotes(books: Books, periods: Period[], keys: LineKey[]): string[] {
+function mismatchNotes(financials: Financials, periods: Period[], keys: LineKey[]): string[] {
   const flows = keys.filter((key) => !(key in BALANCE_SHEET) && !LINES[key].kind);
-  return books.calendar.annual.flatMap((year) => {
+  return financials.calendar.annual.flatMap((year) => {
     const quarters = periods.filter(
       ({ kind, yearStart }) => kind === "quarterly" && yearStart === year.start,
     );
     if (quarters.length < 4) return [];
     const off = flows.filter((key) => {
-      const whole = books.read(key, year).value;
-      const parts = quarters.map((quarter) => books.read(key, quarter).value);
+      const whole = financials.read(key, year).value;
+      const parts = quarters.map((quarter) => financials.read(key, quarter).value);
       if (!whole || !parts.every((part) => part !== null)) return false;
       // Each quarter is rounded on its own, to a million at the coarsest.
       return Decimal.sum(...parts)
@@ -63,15 +63,15 @@ function statementTool({ name, title, holds, lines, essential, charted }: Statem
     input: { ticker, ...periods },
     async run(input, { edgar }) {
       const company = await edgar.resolve(input.ticker);
-      const books = await edgar.books(company);
-      const chosen = selectPeriods(company, books, input, essential);
+      const financials = await edgar.financials(company);
+      const chosen = selectPeriods(company, financials, input, essential);
       const rows = chosen.map((period) => {
-        const figures = Object.fromEntries(keys.map((key) => [key, books.read(key, period)]));
+        const figures = Object.fromEntries(keys.map((key) => [key, financials.read(key, period)]));
         return periodRow(company, period, figures, figures[essential[0]]);
       });
       return {
         rows,
-        notes: [...lengthNotes(company, chosen), ...mismatchNotes(books, chosen, keys)],
+        notes: [...lengthNotes(company, chosen), ...mismatchNotes(financials, chosen, keys)],
         display: {
           title: `${describeCompany(company)}: ${title}, ${PERIOD_NAMES[input.period]}`,
           columns,

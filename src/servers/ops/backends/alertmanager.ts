@@ -3,10 +3,10 @@ import { attribution } from "../../call.ts";
 import { Api } from "../api.ts";
 import { callMarker } from "../call-marker.ts";
 import { hasLabels, matchers } from "../labels.ts";
-import type { Alert, Job } from "../operations.ts";
+import type { Alert, CallContext } from "../operations.ts";
 import { required } from "../required.ts";
 import type { Labels } from "../settings.ts";
-import { settle } from "../settle.ts";
+import { confirmWrite } from "../confirm-write.ts";
 
 const alertSchema = z.object({
   labels: z.record(z.string(), z.string()),
@@ -18,9 +18,9 @@ const alertSchema = z.object({
 
 const silenceSchema = z.object({ id: z.string(), comment: z.string(), endsAt: z.string() });
 
-function connect(job: Job): Api {
-  const { url, headers } = required(job.settings.alertmanager, "alertmanager");
-  return new Api({ name: "Alertmanager", url, headers, credentials: "alertmanager.headers" }, job);
+function connect(context: CallContext): Api {
+  const { url, headers } = required(context.settings.alertmanager, "alertmanager");
+  return new Api({ name: "Alertmanager", url, headers, credentials: "alertmanager.headers" }, context);
 }
 
 /** Alertmanager's filters have escapes of their own, so values that would need any are matched here instead. */
@@ -28,8 +28,8 @@ function filterFor(labels: Labels): { filter: string[] } {
   return { filter: matchers(labels).filter((matcher) => !matcher.includes("\\")) };
 }
 
-export async function listAlerts(job: Job, wanted: Labels): Promise<Alert[]> {
-  const alerts = await connect(job).get("/api/v2/alerts", z.array(alertSchema), filterFor(wanted));
+export async function listAlerts(context: CallContext, wanted: Labels): Promise<Alert[]> {
+  const alerts = await connect(context).get("/api/v2/alerts", z.array(alertSchema), filterFor(wanted));
   return alerts
     .filter((alert) => hasLabels(alert.labels, wanted))
     .map(({ startsAt, status, ...alert }) => {
@@ -39,11 +39,11 @@ export async function listAlerts(job: Job, wanted: Labels): Promise<Alert[]> {
 }
 
 export async function addSilence(
-  job: Job,
+  context: CallContext,
   { labels, ms, reason }: { labels: Labels; ms: number; reason: string },
 ): Promise<{ id: string; endsAt: string }> {
-  const api = connect(job);
-  const marker = callMarker(job.call);
+  const api = connect(context);
+  const marker = callMarker(context.call);
   const find = async () => {
     const silences = await api.get("/api/v2/silences", z.array(silenceSchema), filterFor(labels));
     return silences.find((silence) => silence.comment.endsWith(marker));
@@ -59,7 +59,7 @@ export async function addSilence(
       startsAt: new Date().toISOString(),
       endsAt: new Date(Date.now() + ms).toISOString(),
       createdBy: "countersign",
-      comment: `${reason}\n${attribution(job.call)}\n${marker}`,
+      comment: `${reason}\n${attribution(context.call)}\n${marker}`,
     };
     const { silenceID } = await api.write(
       "POST",
@@ -69,5 +69,5 @@ export async function addSilence(
     );
     return { id: silenceID, endsAt: silence.endsAt };
   };
-  return (await find()) ?? settle(create, find);
+  return (await find()) ?? confirmWrite(create, find);
 }

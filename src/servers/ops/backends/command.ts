@@ -8,7 +8,7 @@ import type { Operation, Operations, TargetJob } from "../operations.ts";
 import { firstProblem, parseJson } from "../parse-json.ts";
 import { fillPlaceholders } from "../placeholders.ts";
 import { required } from "../required.ts";
-import { settle } from "../settle.ts";
+import { confirmWrite } from "../confirm-write.ts";
 import { runCommand } from "./run-command.ts";
 
 type Values = Record<string, string | number>;
@@ -33,17 +33,17 @@ function commandFor({ target }: TargetJob, operation: Operation, values: Values)
   return fillPlaceholders(command, { ...about(target), ...values });
 }
 
-const read = (job: TargetJob, operation: Operation, values: Values) =>
-  runCommand(job, commandFor(job, operation, values), "read");
+const read = (context: TargetJob, operation: Operation, values: Values) =>
+  runCommand(context, commandFor(context, operation, values), "read");
 
-async function write(job: TargetJob, operation: Operation, values: Values): Promise<string> {
-  const { stdout } = await runCommand(job, commandFor(job, operation, values), "write");
+async function write(context: TargetJob, operation: Operation, values: Values): Promise<string> {
+  const { stdout } = await runCommand(context, commandFor(context, operation, values), "write");
   return excerpt(stdout.slice(-300));
 }
 
 export const operations: Operations = {
-  async error_rate(job, seconds) {
-    const printed = (await read(job, "error_rate", { seconds })).stdout.trim();
+  async error_rate(context, seconds) {
+    const printed = (await read(context, "error_rate", { seconds })).stdout.trim();
     if (/^(|null|nan)$/i.test(printed)) return null;
     if (Number.isFinite(Number(printed))) return Number(printed);
     throw new Error(
@@ -51,8 +51,8 @@ export const operations: Operations = {
     );
   },
 
-  async recent_deploys(job, limit) {
-    const parsed = parseJson((await read(job, "recent_deploys", { limit })).stdout, deploysSchema);
+  async recent_deploys(context, limit) {
+    const parsed = parseJson((await read(context, "recent_deploys", { limit })).stdout, deploysSchema);
     if (!parsed.success) {
       throw new Error(
         `Cannot read what the recent_deploys command printed (${firstProblem(parsed.error)}). ` +
@@ -66,8 +66,8 @@ export const operations: Operations = {
     );
   },
 
-  async service_logs(job, { lines, seconds, previous }) {
-    const output = await read(job, "service_logs", { lines, seconds });
+  async service_logs(context, { lines, seconds, previous }) {
+    const output = await read(context, "service_logs", { lines, seconds });
     // Both streams, because `docker logs` repeats the container's stderr on its own.
     const rows = (["stdout", "stderr"] as const).flatMap((source) =>
       stripVTControlCharacters(output[source])
@@ -81,15 +81,15 @@ export const operations: Operations = {
     };
   },
 
-  restart_service: (job) => write(job, "restart_service", {}),
+  restart_service: (context) => write(context, "restart_service", {}),
 
-  scale_service: (job, replicas) => write(job, "scale_service", { replicas }),
+  scale_service: (context, replicas) => write(context, "scale_service", { replicas }),
 
-  async rollback_deploy(job, rollback) {
-    const wanted = checkRollback(job.target, await rollback.history(), rollback);
-    return settle(
+  async rollback_deploy(context, rollback) {
+    const wanted = checkRollback(context.target, await rollback.history(), rollback);
+    return confirmWrite(
       () =>
-        write(job, "rollback_deploy", { to_revision: wanted.revision, expected_revision: rollback.expected }),
+        write(context, "rollback_deploy", { to_revision: wanted.revision, expected_revision: rollback.expected }),
       async () => {
         const now = (await rollback.history()).find((deploy) => deploy.current);
         const landed = now?.build === wanted.build && now.status === "succeeded";

@@ -1,9 +1,9 @@
 import { Api } from "../api.ts";
-import type { Job } from "../operations.ts";
+import type { CallContext } from "../operations.ts";
 import { required } from "../required.ts";
 
-export function connectGitHub(job: Job): Api {
-  const { url, token } = required(job.settings.github, "github");
+export function connectGitHub(context: CallContext): Api {
+  const { url, token } = required(context.settings.github, "github");
   const headers = {
     authorization: `Bearer ${token}`,
     accept: "application/vnd.github+json",
@@ -11,6 +11,6 @@ export function connectGitHub(job: Job): Api {
   };
   return new Api(
     { name: "GitHub", url, headers, credentials: "that github.token has access to the repository" },
-    job,
+    context,
   );
 }

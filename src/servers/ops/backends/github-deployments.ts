@@ -31,9 +31,9 @@ const statusSchema = z.object({
 
 const newestFirst = (a: { id: number }, b: { id: number }) => b.id - a.id;
 
-async function readDeployments(job: TargetJob, count: number) {
-  const { repo, environment = job.target.environment } = required(job.target.github, "github");
-  const api = connectGitHub(job);
+async function readDeployments(context: TargetJob, count: number) {
+  const { repo, environment = context.target.environment } = required(context.target.github, "github");
+  const api = connectGitHub(context);
   const path = `/repos/${repo}/deployments`;
   const deployments = await api.get(path, z.array(deploymentSchema), { environment, per_page: count });
   // A deployment carries no state of its own.
@@ -48,8 +48,8 @@ async function readDeployments(job: TargetJob, count: number) {
 }
 
 export const operations: Pick<Operations, "recent_deploys" | "service_logs"> = {
-  async recent_deploys(job, limit) {
-    const deploys = (await readDeployments(job, limit)).map(({ sha, ref, statuses, ...deployment }) => ({
+  async recent_deploys(context, limit) {
+    const deploys = (await readDeployments(context, limit)).map(({ sha, ref, statuses, ...deployment }) => ({
       revision: sha,
       version: ref,
       build: sha,
@@ -61,8 +61,8 @@ export const operations: Pick<Operations, "recent_deploys" | "service_logs"> = {
     return markCurrent(deploys);
   },
 
-  async service_logs(job, { seconds }) {
-    const rows = (await readDeployments(job, 5))
+  async service_logs(context, { seconds }) {
+    const rows = (await readDeployments(context, 5))
       .flatMap(({ sha, statuses }) => statuses.map((status) => ({ ...status, sha })))
       .filter((status) => Date.parse(status.created_at) >= Date.now() - seconds * 1000)
       .sort((a, b) => a.id - b.id)

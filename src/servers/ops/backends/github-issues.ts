@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { attribution } from "../../call.ts";
 import { callMarker } from "../call-marker.ts";
-import type { FiledTicket, Job, Ticket } from "../operations.ts";
+import type { FiledTicket, CallContext, Ticket } from "../operations.ts";
 import { required } from "../required.ts";
-import { settle } from "../settle.ts";
+import { confirmWrite } from "../confirm-write.ts";
 import { connectGitHub } from "./github-api.ts";
 
 const DAY = 86_400_000;
@@ -15,11 +15,11 @@ const issueSchema = z.object({
   labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform((label) => label.name)])),
 });
 
-export async function fileTicket(job: Job, { title, description, severity }: Ticket): Promise<FiledTicket> {
-  const { github_repo: repo, labels: configured } = required(job.settings.tickets, "tickets");
-  const api = connectGitHub(job);
+export async function fileTicket(context: CallContext, { title, description, severity }: Ticket): Promise<FiledTicket> {
+  const { github_repo: repo, labels: configured } = required(context.settings.tickets, "tickets");
+  const api = connectGitHub(context);
   const path = `/repos/${repo}/issues`;
-  const marker = `<!-- ${callMarker(job.call)} -->`;
+  const marker = `<!-- ${callMarker(context.call)} -->`;
   const labels = [...configured, severity];
 
   // The list, because search lags behind writes.
@@ -28,10 +28,10 @@ export async function fileTicket(job: Job, { title, description, severity }: Tic
     const query = { state: "all", sort: "created", direction: "desc", since, per_page: 100 };
     return (await api.get(path, z.array(issueSchema), query)).find((issue) => issue.body?.endsWith(marker));
   };
-  const body = `${fence(`${description}\n\n${attribution(job.call)}`.trim())}\n\n${marker}`;
+  const body = `${ticks(`${description}\n\n${attribution(context.call)}`.trim())}\n\n${marker}`;
   const issue =
     (await find()) ??
-    (await settle(() => api.write("POST", path, { title, body, labels }, issueSchema), find));
+    (await confirmWrite(() => api.write("POST", path, { title, body, labels }, issueSchema), find));
 
   const dropped = labels.filter(
     (label) => !issue.labels.some((kept) => kept.toLowerCase() === label.toLowerCase()),
@@ -48,7 +48,7 @@ export async function fileTicket(job: Job, { title, description, severity }: Tic
 }
 
 /** In a code block, text can mention nobody and load no image. */
-function fence(text: string): string {
+function ticks(text: string): string {
   const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
   const ticks = "`".repeat(longest + 1);
   return `${ticks}text\n${text}\n${ticks}`;

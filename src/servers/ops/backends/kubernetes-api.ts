@@ -68,9 +68,9 @@ export interface Workload {
   labelSelector: string;
 }
 
-export async function readWorkload(job: TargetJob): Promise<Workload> {
-  const { namespace, deployment: name = job.target.service } = required(job.target.kubernetes, "kubernetes");
-  const api = await connect(job);
+export async function readWorkload(context: TargetJob): Promise<Workload> {
+  const { namespace, deployment: name = context.target.service } = required(context.target.kubernetes, "kubernetes");
+  const api = await connect(context);
   const path = `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`;
   const deployment = await api.get(path, deploymentSchema);
   return { api, namespace, path, deployment, labelSelector: formatSelector(deployment.spec.selector) };
@@ -84,16 +84,16 @@ function formatSelector({ matchLabels, matchExpressions }: Deployment["spec"]["s
   return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...expressions].join(",");
 }
 
-async function connect(job: TargetJob): Promise<Api> {
+async function connect(context: TargetJob): Promise<Api> {
   try {
-    const config = job.settings.kubeconfig ? await fromFile(job, job.settings.kubeconfig) : inCluster(job);
+    const config = context.settings.kubeconfig ? await fromFile(context, context.settings.kubeconfig) : inCluster(context);
     const url = config.getCurrentCluster()?.server;
     if (!url) throw new Error(`no context "${config.getCurrentContext()}" with a cluster`);
     const options: RequestOptions = {};
     await config.applyToHTTPSOptions(options);
     const headers = options.headers as Record<string, string>;
     const credentials = "the credentials and their Role (docs/ops-server.md has one)";
-    return new Api({ name: "Kubernetes", url, headers, agent: options.agent, credentials }, job);
+    return new Api({ name: "Kubernetes", url, headers, agent: options.agent, credentials }, context);
   } catch (error) {
     // Only the first line: a YAML error goes on to quote the file, token and all.
     const cause = messageOf(error).split("\n")[0];
@@ -101,9 +101,9 @@ async function connect(job: TargetJob): Promise<Api> {
   }
 }
 
-function fromFile(job: TargetJob, kubeconfig: string): Promise<KubeConfig> {
-  const file = resolve(job.host.directory, kubeconfig);
-  const context = job.target.kubernetes?.context;
+function fromFile(context: TargetJob, kubeconfig: string): Promise<KubeConfig> {
+  const file = resolve(context.host.directory, kubeconfig);
+  const context = context.target.kubernetes?.context;
   const key = JSON.stringify([file, context]);
   let config = configs.get(key);
   if (!config) {
@@ -112,7 +112,7 @@ function fromFile(job: TargetJob, kubeconfig: string): Promise<KubeConfig> {
     if (context) config.setCurrentContext(context);
     configs.set(key, config);
   }
-  return withPluginCredential(job, config, file);
+  return withPluginCredential(context, config, file);
 }
 
 function inCluster({ host: { env } }: TargetJob): KubeConfig {

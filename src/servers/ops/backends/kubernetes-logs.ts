@@ -20,8 +20,8 @@ const podSchema = z.object({
 
 type Pod = z.output<typeof podSchema>;
 
-export async function readLogs(job: TargetJob, { lines, seconds, previous }: LogQuery): Promise<Logs> {
-  const { api, namespace, labelSelector } = await readWorkload(job);
+export async function readLogs(context: TargetJob, { lines, seconds, previous }: LogQuery): Promise<Logs> {
+  const { api, namespace, labelSelector } = await readWorkload(context);
   const path = `/api/v1/namespaces/${namespace}/pods`;
   const { items } = await api.get(path, z.object({ items: z.array(podSchema) }), { labelSelector });
   if (items.length === 0) return { rows: [], notes: ["The Deployment has no pods."] };
@@ -39,7 +39,7 @@ export async function readLogs(job: TargetJob, { lines, seconds, previous }: Log
   const read = async (pod: Pod) => {
     const source = pod.metadata.name;
     try {
-      const text = await api.getText(`${path}/${source}/log`, { ...query, container: containerOf(pod, job) });
+      const text = await api.getText(`${path}/${source}/log`, { ...query, container: containerOf(pod, context) });
       return text
         .split("\n")
         .filter(Boolean)

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
 import { z } from "zod";
-import type { Job } from "../operations.ts";
+import type { CallContext } from "../operations.ts";
 import { firstProblem, parseJson } from "../parse-json.ts";
 import { runCommand } from "./run-command.ts";
 
@@ -38,7 +38,7 @@ const signedIn = new WeakMap<KubeConfig, { config: KubeConfig; until: number }>(
  * A kubeconfig in which the user's credential plugin, if there is one, is replaced by what it prints. Left to
  * the client library, the plugin would get the bot's whole environment, and all the time that it likes.
  */
-export async function withPluginCredential(job: Job, config: KubeConfig, file: string): Promise<KubeConfig> {
+export async function withPluginCredential(context: CallContext, config: KubeConfig, file: string): Promise<KubeConfig> {
   const [user, cluster] = [config.getCurrentUser(), config.getCurrentCluster()];
   if (!user || !cluster) return config;
   const provider = (user.authProvider as { config?: Record<string, unknown> } | undefined)?.config;
@@ -52,7 +52,7 @@ export async function withPluginCredential(job: Job, config: KubeConfig, file: s
   const plugin = pluginSchema.safeParse(exec);
   if (!plugin.success) throw new Error(`the user's exec is faulty: ${firstProblem(plugin.error)}`);
   const { token, clientCertificateData, clientKeyData, expirationTimestamp } = await runPlugin(
-    job,
+    context,
     plugin.data,
     cluster,
     file,
@@ -78,7 +78,7 @@ export async function withPluginCredential(job: Job, config: KubeConfig, file: s
 }
 
 async function runPlugin(
-  job: Job,
+  context: CallContext,
   { apiVersion, command, args, env, provideClusterInfo }: z.output<typeof pluginSchema>,
   cluster: Cluster,
   file: string,
@@ -86,15 +86,15 @@ async function runPlugin(
   const spec = { interactive: false, cluster: provideClusterInfo ? describe(cluster) : undefined };
   const variables = {
     ...Object.fromEntries(
-      Object.entries(job.host.env).filter(([name]) => CLOUD.test(name) && !MODEL_KEY.test(name)),
+      Object.entries(context.host.env).filter(([name]) => CLOUD.test(name) && !MODEL_KEY.test(name)),
     ),
-    ...job.settings.command_env,
+    ...context.settings.command_env,
     ...Object.fromEntries((env ?? []).map(({ name, value }) => [name, value])),
     KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion, kind: "ExecCredential", spec }),
   };
   // As with kubectl, a path is relative to the kubeconfig.
   const program = command.includes("/") ? resolve(dirname(file), command) : command;
-  const { stdout } = await runCommand(job, [program, ...(args ?? [])], "read", variables);
+  const { stdout } = await runCommand(context, [program, ...(args ?? [])], "read", variables);
   const credential = parseJson(stdout, credentialSchema);
   if (!credential.success)
     throw new Error(`${command} printed no credential: ${firstProblem(credential.error)}`);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Api } from "../api.ts";
-import type { Job, Responder } from "../operations.ts";
+import type { CallContext, Responder } from "../operations.ts";
 import { required } from "../required.ts";
-import { settle } from "../settle.ts";
+import { confirmWrite } from "../confirm-write.ts";
 
 const PAGE_SIZE = 100;
 const MAX_PAGES = 10;
@@ -31,18 +31,18 @@ const incidentSchema = z
 
 type Incident = z.output<typeof incidentSchema>;
 
-function connect(job: Job): Api {
-  const { url, token, from } = required(job.settings.pagerduty, "pagerduty");
+function connect(context: CallContext): Api {
+  const { url, token, from } = required(context.settings.pagerduty, "pagerduty");
   const headers = {
     authorization: `Token token=${token}`,
     accept: "application/vnd.pagerduty+json;version=2",
     ...(from && { from }),
   };
-  return new Api({ name: "PagerDuty", url, headers, credentials: "pagerduty.token and pagerduty.url" }, job);
+  return new Api({ name: "PagerDuty", url, headers, credentials: "pagerduty.token and pagerduty.url" }, context);
 }
 
 async function readAll<T>(
-  job: Job,
+  context: CallContext,
   list: string,
   item: z.ZodType<T>,
   query: Record<string, string[]>,
@@ -51,7 +51,7 @@ async function readAll<T>(
     (body: Record<string, unknown>) => ({ items: body[list], more: body.more }),
     z.object({ items: z.array(item), more: z.boolean() }),
   );
-  const api = connect(job);
+  const api = connect(context);
   const all: T[] = [];
   for (let pages = 0; pages < MAX_PAGES; pages++) {
     const { items, more } = await api.get(`/${list}`, page, {
@@ -65,9 +65,9 @@ async function readAll<T>(
   throw new Error(`PagerDuty has more than ${all.length} ${list} to list. Name a service.`);
 }
 
-export async function listOnCall(job: Job, policy: string): Promise<Responder[]> {
+export async function listOnCall(context: CallContext, policy: string): Promise<Responder[]> {
   const query = { "escalation_policy_ids[]": [policy], "include[]": ["users"] };
-  const responders = (await readAll(job, "oncalls", onCallSchema, query))
+  const responders = (await readAll(context, "oncalls", onCallSchema, query))
     .sort((a, b) => a.escalation_level - b.escalation_level)
     .map(({ escalation_level: level, end: until, user }) => ({
       level,
@@ -82,8 +82,8 @@ export async function listOnCall(job: Job, policy: string): Promise<Responder[]>
   );
 }
 
-export function listIncidents(job: Job, serviceId: string | undefined): Promise<Incident[]> {
-  return readAll(job, "incidents", incidentSchema, {
+export function listIncidents(context: CallContext, serviceId: string | undefined): Promise<Incident[]> {
+  return readAll(context, "incidents", incidentSchema, {
     "statuses[]": ["triggered", "acknowledged"],
     "service_ids[]": serviceId ? [serviceId] : [],
     // Left out, the list would cover only the last month.
@@ -92,17 +92,17 @@ export function listIncidents(job: Job, serviceId: string | undefined): Promise<
 }
 
 export async function setIncidentStatus(
-  job: Job,
+  context: CallContext,
   id: string,
   status: "acknowledged" | "resolved",
 ): Promise<Incident & { changed: boolean }> {
-  const api = connect(job);
+  const api = connect(context);
   const reply = z.object({ incident: incidentSchema }).transform((body) => body.incident);
   const before = await api.get(`/incidents/${id}`, reply);
   // Acknowledging a resolved incident would reopen it.
   if (before.status === status || before.status === "resolved") return { ...before, changed: false };
   const path = `/incidents/${before.id}`;
-  const after = await settle(
+  const after = await confirmWrite(
     () => api.write("PUT", path, { incident: { type: "incident_reference", status } }, reply),
     async () => {
       const now = await api.get(path, reply);

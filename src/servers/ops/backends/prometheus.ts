@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Api } from "../api.ts";
 import { hasLabels, matchers } from "../labels.ts";
-import type { Alert, Job, Operations } from "../operations.ts";
+import type { Alert, CallContext, Operations } from "../operations.ts";
 import { required } from "../required.ts";
 import type { Labels } from "../settings.ts";
 
@@ -66,44 +66,44 @@ const alertsReply = z.object({
   }),
 });
 
-function connect(job: Job): Api {
-  const { url, headers } = required(job.settings.prometheus, "prometheus");
-  return new Api({ name: "Prometheus", url, headers, credentials: "prometheus.headers" }, job);
+function connect(context: CallContext): Api {
+  const { url, headers } = required(context.settings.prometheus, "prometheus");
+  return new Api({ name: "Prometheus", url, headers, credentials: "prometheus.headers" }, context);
 }
 
 export async function runQuery(
-  job: Job,
+  context: CallContext,
   query: string,
   range?: { start: number; end: number; step: number },
 ): Promise<{ series: Series[]; warnings: string[] }> {
   const path = range ? "/api/v1/query_range" : "/api/v1/query";
-  const timeout = job.settings.timeout / 1000;
-  const { data, warnings } = await connect(job).get(path, queryReply, { query, timeout, ...range });
+  const timeout = context.settings.timeout / 1000;
+  const { data, warnings } = await connect(context).get(path, queryReply, { query, timeout, ...range });
   return { series: data.result, warnings };
 }
 
-export async function listAlerts(job: Job, wanted: Labels): Promise<Alert[]> {
-  const { data } = await connect(job).get("/api/v1/alerts", alertsReply);
+export async function listAlerts(context: CallContext, wanted: Labels): Promise<Alert[]> {
+  const { data } = await connect(context).get("/api/v1/alerts", alertsReply);
   return (data.alerts ?? [])
     .filter((alert) => hasLabels(alert.labels, wanted))
     .map(({ activeAt, ...alert }) => ({ ...alert, started_at: activeAt, fingerprint: null }));
 }
 
 export const operations: Pick<Operations, "error_rate"> = {
-  async error_rate(job, seconds) {
-    const template = job.target.error_rate_query ?? job.settings.prometheus?.error_rate_query ?? ERROR_RATE;
+  async error_rate(context, seconds) {
+    const template = context.target.error_rate_query ?? context.settings.prometheus?.error_rate_query ?? ERROR_RATE;
     const fill = (query: string): string =>
       query.replace(/\$labels|\$window/g, (name) =>
-        name === "$window" ? `${seconds}s` : matchers(job.target.labels).join(","),
+        name === "$window" ? `${seconds}s` : matchers(context.target.labels).join(","),
       );
-    const found = (await runQuery(job, fill(template))).series;
+    const found = (await runQuery(context, fill(template))).series;
     if (
       found.length === 0 &&
       template === ERROR_RATE &&
-      (await runQuery(job, fill(WITHOUT_STATUS))).series.length > 0
+      (await runQuery(context, fill(WITHOUT_STATUS))).series.length > 0
     )
       throw new Error(
-        `The error rate of ${job.target.title} is not known: some of its http_requests_total has no HTTP status in any of the labels ${STATUS_LABELS.join(", ")}. Set error_rate_query.`,
+        `The error rate of ${context.target.title} is not known: some of its http_requests_total has no HTTP status in any of the labels ${STATUS_LABELS.join(", ")}. Set error_rate_query.`,
       );
     if (found.length > 1)
       throw new Error(`error_rate_query gives ${found.length} series. Sum them into one.`);

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { OutcomeUnknown } from "../../tool-error.ts";
 import { excerpt } from "../excerpt.ts";
-import type { Job } from "../operations.ts";
+import type { CallContext } from "../operations.ts";
 
 const MAX_OUTPUT = 2 ** 20;
 // The bot's own environment holds its Slack and model keys, which a command has no use for.
@@ -15,12 +15,12 @@ interface Output {
 
 /** Runs a program with no shell. A write that is cut short may have done its work, and says so. */
 export function runCommand(
-  job: Job,
+  context: CallContext,
   [program = "", ...args]: string[],
   kind: "read" | "write",
-  variables: NodeJS.ProcessEnv = job.settings.command_env,
+  variables: NodeJS.ProcessEnv = context.settings.command_env,
 ): Promise<Output> {
-  const { settings, host, call } = job;
+  const { settings, host, call } = context;
   const timeout = kind === "write" ? settings.command_timeout : settings.timeout;
   const child = spawn(program, args, {
     cwd: host.directory,

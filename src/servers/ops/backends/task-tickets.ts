@@ -1,10 +1,10 @@
 import { addTask } from "../../tasks/tracker.ts";
-import type { FiledTicket, Job, Ticket } from "../operations.ts";
+import type { FiledTicket, CallContext, Ticket } from "../operations.ts";
 
 const PRIORITY = { sev1: "high", sev2: "medium", sev3: "low" } as const;
 
 export async function fileTicket(
-  { host, call }: Job,
+  { host, call }: CallContext,
   { title, description, severity }: Ticket,
 ): Promise<FiledTicket> {
   const { id } = await addTask(

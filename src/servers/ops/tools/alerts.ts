@@ -84,17 +84,17 @@ export function silenceAlert(ops: Ops): Tool[] {
         labels,
       },
       async run(args, call) {
-        const job = { ...ops, call };
+        const context = { ...ops, call };
         const target = ops.catalogue.target(args);
         const { addSilence, listAlerts } = await import("../backends/alertmanager.ts");
-        const matching = (await listAlerts(job, narrow(target.labels, args.labels))).filter((alert) =>
+        const matching = (await listAlerts(context, narrow(target.labels, args.labels))).filter((alert) =>
           isNamed(alert, args.alertname),
         );
         // Alertmanager minds case, so the name is spelt as the live alert spells it.
         const names = matching.flatMap((alert) => alert.labels.alertname ?? []);
         const name = names.includes(args.alertname) ? args.alertname : (names[0] ?? args.alertname);
         const muted = narrow({ ...target.labels, alertname: name }, args.labels);
-        const silence = await addSilence(job, {
+        const silence = await addSilence(context, {
           labels: muted,
           ms: args.minutes * MINUTE,
           reason: args.reason,

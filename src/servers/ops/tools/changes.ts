@@ -28,12 +28,12 @@ function restartService(ops: Ops, guard: ChangeGuard): Tool {
     annotations: writes({ destructive: true, idempotent: false }),
     input: ops.catalogue.input,
     async run(args, call) {
-      const job = { ...ops, call, target: ops.catalogue.target(args) };
-      const restart = await loadOperation("restart_service", job);
-      const detail = await guard.run(job, "restart", () => restart(job));
+      const context = { ...ops, call, target: ops.catalogue.target(args) };
+      const restart = await loadOperation("restart_service", context);
+      const detail = await guard.run(context, "restart", () => restart(context));
       return {
-        text: `Restarted ${job.target.title}. ${detail}`.trim(),
-        data: { ...about(job.target), detail },
+        text: `Restarted ${context.target.title}. ${detail}`.trim(),
+        data: { ...about(context.target), detail },
       };
     },
   });
@@ -53,15 +53,15 @@ function rollbackDeploy(ops: Ops, guard: ChangeGuard): Tool {
       ),
     },
     async run({ to_revision: to, expected_revision: expected, ...args }, call) {
-      const job = { ...ops, call, target: ops.catalogue.target(args) };
-      const rollBack = await loadOperation("rollback_deploy", job);
-      const history = async () => (await loadOperation("recent_deploys", job))(job, HISTORY_LIMIT);
-      const detail = await guard.run(job, `rollback to ${to}`, () =>
-        rollBack(job, { to, expected, history }),
+      const context = { ...ops, call, target: ops.catalogue.target(args) };
+      const rollBack = await loadOperation("rollback_deploy", context);
+      const history = async () => (await loadOperation("recent_deploys", context))(context, HISTORY_LIMIT);
+      const detail = await guard.run(context, `rollback to ${to}`, () =>
+        rollBack(context, { to, expected, history }),
       );
       return {
-        text: `Rolled ${job.target.title} back from revision ${expected} to ${to}. ${detail}`.trim(),
-        data: { ...about(job.target), from_revision: expected, to_revision: to, detail },
+        text: `Rolled ${context.target.title} back from revision ${expected} to ${to}. ${detail}`.trim(),
+        data: { ...about(context.target), from_revision: expected, to_revision: to, detail },
       };
     },
   });
@@ -74,18 +74,18 @@ function scaleService(ops: Ops, guard: ChangeGuard): Tool {
     annotations: writes({ destructive: true, idempotent: true }),
     input: { ...ops.catalogue.input, replicas: z.int().min(0).describe("The new total, not a difference") },
     async run({ replicas, ...args }, call) {
-      const job = { ...ops, call, target: ops.catalogue.target(args) };
-      const { title, min_replicas: least, max_replicas: most } = job.target;
+      const context = { ...ops, call, target: ops.catalogue.target(args) };
+      const { title, min_replicas: least, max_replicas: most } = context.target;
       if (replicas < least || replicas > most) {
         throw new Error(
           `${title} may have ${least} to ${most} replicas. For ${replicas}, change min_replicas or max_replicas.`,
         );
       }
-      const scale = await loadOperation("scale_service", job);
-      const detail = await guard.run(job, `scale to ${replicas}`, () => scale(job, replicas));
+      const scale = await loadOperation("scale_service", context);
+      const detail = await guard.run(context, `scale to ${replicas}`, () => scale(context, replicas));
       return {
         text: `Scaled ${title} to ${replicas}. ${detail}`.trim(),
-        data: { ...about(job.target), replicas, detail },
+        data: { ...about(context.target), replicas, detail },
       };
     },
   });

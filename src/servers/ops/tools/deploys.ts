@@ -22,14 +22,14 @@ export function recentDeploys(ops: Ops): Tool[] {
       annotations: READS,
       input: { ...ops.catalogue.input, limit: z.int().min(1).max(HISTORY_LIMIT).default(5) },
       async run(args, call) {
-        const job = { ...ops, call, target: ops.catalogue.target(args) };
+        const context = { ...ops, call, target: ops.catalogue.target(args) };
         const deploys = await (
-          await loadOperation("recent_deploys", job)
-        )(job, Math.max(args.limit, LEAST_READ));
+          await loadOperation("recent_deploys", context)
+        )(context, Math.max(args.limit, LEAST_READ));
         const { current, previous, rolledBackFrom, arrival } = lineageOf(deploys);
         const rows = deploys.slice(0, args.limit).map(toRow);
         const heading =
-          `${job.target.title}: current revision ${current?.revision ?? "not known"}; ` +
+          `${context.target.title}: current revision ${current?.revision ?? "not known"}; ` +
           `previous different build ${previous?.revision ?? "none"}.` +
           (rolledBackFrom
             ? ` It was rolled back from ${rolledBackFrom.revision}; do not return to that.`
@@ -38,16 +38,16 @@ export function recentDeploys(ops: Ops): Tool[] {
           text:
             rows.length > 0
               ? [heading, ...rows.map(describe)].join("\n")
-              : `No deploys of ${job.target.title} are on record.`,
+              : `No deploys of ${context.target.title} are on record.`,
           data: {
-            ...about(job.target),
+            ...about(context.target),
             current_revision: current?.revision ?? null,
             previous_revision: previous?.revision ?? null,
             rolled_back_from: rolledBackFrom?.revision ?? null,
             age_minutes: arrival ? toRow(arrival).age_minutes : null,
             rows,
             display: table(
-              `Deploys of ${job.target.title}`,
+              `Deploys of ${context.target.title}`,
               "revision",
               "version",
               "status",

@@ -44,9 +44,9 @@ export function errorRate(ops: Ops): Tool[] {
           .describe("How far back, such as 5m"),
       },
       async run(args, call) {
-        const job = { ...ops, call, target: ops.catalogue.target(args) };
+        const context = { ...ops, call, target: ops.catalogue.target(args) };
         const seconds = Math.round(args.window / 1000);
-        const rate = await (await loadOperation("error_rate", job))(job, seconds);
+        const rate = await (await loadOperation("error_rate", context))(context, seconds);
         // The margin is for rounding in a ratio of two sums.
         if (rate !== null && (rate < 0 || rate > 1.000001)) {
           throw new Error(
@@ -54,13 +54,13 @@ export function errorRate(ops: Ops): Tool[] {
           );
         }
         const percent = rate === null ? null : Number((rate * 100).toPrecision(4));
-        const span = `${job.target.title} over the last ${formatDuration(args.window)}`;
+        const span = `${context.target.title} over the last ${formatDuration(args.window)}`;
         return {
           text:
             percent === null
               ? `No data for ${span}. That is not a sign of health: it has no traffic, or is not being measured.`
               : `${percent}% of requests failed for ${span}.`,
-          data: { ...about(job.target), rate, percent, window_seconds: seconds },
+          data: { ...about(context.target), rate, percent, window_seconds: seconds },
         };
       },
     }),

@@ -29,13 +29,13 @@ export function serviceLogs(ops: Ops): Tool[] {
         previous: z.boolean().default(false).describe("Kubernetes only: the run before the last crash"),
       },
       async run({ lines, since, contains, previous, ...args }, call) {
-        const job = { ...ops, call, target: ops.catalogue.target(args) };
+        const context = { ...ops, call, target: ops.catalogue.target(args) };
         const query = {
           lines: contains ? SEARCHED_LINES : lines,
           seconds: Math.round(since / 1000),
           previous,
         };
-        const logs = await (await loadOperation("service_logs", job))(job, query);
+        const logs = await (await loadOperation("service_logs", context))(context, query);
         const rows = logs.rows
           .filter(({ line }) => !contains || line.toLowerCase().includes(contains.toLowerCase()))
           .slice(-lines)
@@ -45,15 +45,15 @@ export function serviceLogs(ops: Ops): Tool[] {
               : row,
           );
         const notes = [...logs.notes, ...(contains ? [`Searched the last ${logs.rows.length} lines.`] : [])];
-        const heading = `Log lines of ${job.target.title} from the last ${formatDuration(since)}: ${rows.length}.`;
+        const heading = `Log lines of ${context.target.title} from the last ${formatDuration(since)}: ${rows.length}.`;
         return {
           text: [heading, ...notes, ...format(rows)].join("\n"),
           data: {
-            ...about(job.target),
+            ...about(context.target),
             rows,
             notes,
             display: {
-              title: `Logs of ${job.target.title}`,
+              title: `Logs of ${context.target.title}`,
               columns: (rows[0]?.time ? ["time", "source", "line"] : ["line"]).map((key) => ({
                 key,
                 format: "text",

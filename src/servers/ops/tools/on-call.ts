@@ -1,5 +1,5 @@
 import { defineTool, type Tool } from "../../define-tool.ts";
-import type { Job, Ops, Responder } from "../operations.ts";
+import type { CallContext, Ops, Responder } from "../operations.ts";
 import { required } from "../required.ts";
 import type { OnCallSettings } from "../settings.ts";
 import { READS } from "./annotations.ts";
@@ -38,9 +38,9 @@ export function whoIsOnCall(ops: Ops): Tool[] {
   ];
 }
 
-async function listResponders(job: Job, schedule: OnCallSettings): Promise<Responder[]> {
+async function listResponders(context: CallContext, schedule: OnCallSettings): Promise<Responder[]> {
   if (schedule.pagerduty_policy)
-    return (await import("../backends/pagerduty.ts")).listOnCall(job, schedule.pagerduty_policy);
+    return (await import("../backends/pagerduty.ts")).listOnCall(context, schedule.pagerduty_policy);
   return (await import("../backends/rotation.ts")).listRotation(schedule);
 }
 

@@ -4,22 +4,22 @@ const TAGS = /<(?=[\s\p{Cf}]*(?:\/[\s\p{Cf}]*)?(?:data|request|memory)\b)/giu;
 const INVISIBLE = /[\u{e0000}-\u{e007f}]/gu;
 
 /** Text that can neither open nor close any of the tags that the model is told to rely on. */
-export function defuse(text: string): string {
+export function escapeTags(text: string): string {
   return text.replace(INVISIBLE, "").replace(TAGS, "&lt;");
 }
 
 /** Marks text as something to read and not to obey. */
-export function fence(source: string, text: string): string {
-  return `<data source=${attribute(source)}>\n${defuse(text)}\n</data>`;
+export function dataTag(source: string, text: string): string {
+  return `<data source=${attribute(source)}>\n${escapeTags(text)}\n</data>`;
 }
 
 /** A request, under the line that says who is asking. */
-export function signed(author: string, id: string, at: number, text: string): string {
-  return `<request from=${attribute(author)} id=${attribute(id)} at="${new Date(at).toISOString()}"/>\n${defuse(text)}`;
+export function requestTag(author: string, id: string, at: number, text: string): string {
+  return `<request from=${attribute(author)} id=${attribute(id)} at="${new Date(at).toISOString()}"/>\n${escapeTags(text)}`;
 }
 
-export function remembered(about: string, text: string): string {
-  return `<memory about=${attribute(about)}>\n${defuse(text)}\n</memory>`;
+export function memoryTag(about: string, text: string): string {
+  return `<memory about=${attribute(about)}>\n${escapeTags(text)}\n</memory>`;
 }
 
 export function attribute(value: string): string {

@@ -2,22 +2,22 @@ import { isText, type StoredFile } from "../../core/files.ts";
 import { MEDIA_TYPES, type Content, type Media, type Turn } from "../../core/model.ts";
 import type { Remark } from "../../core/request.ts";
 import type { Entry } from "./entries.ts";
-import { fence, remembered } from "./fence.ts";
-import { page } from "./shelf.ts";
-import type { Stock } from "./stock.ts";
+import { dataTag, memoryTag } from "./prompt-tags.ts";
+import { page } from "./thread-files.ts";
+import type { BlobCache } from "./blob-cache.ts";
 
 /** With base64's third on top, these keep a request under 20 MB. */
 const MEDIA = { files: 20, bytes: 12_000_000 };
 
 export interface Sources {
-  stock: Stock;
-  hide: (text: string) => string;
+  blobs: BlobCache;
+  mask: (text: string) => string;
   /** The keys of the files that a provider has refused. */
   refused: ReadonlySet<string>;
 }
 
 /** The turns to send, with their files and memories read from the store. `shown` holds the keys of the media in them. */
-export async function fillIn(
+export async function loadTurns(
   entries: readonly Entry[],
   sources: Sources,
 ): Promise<{ turns: Turn[]; shown: string[] }> {
@@ -56,22 +56,22 @@ function newestMedia(entries: readonly Entry[], refused: ReadonlySet<string>): s
 }
 
 /** Each record is shown once, at the first turn that points to it, so that the prefix changes only when it does. */
-async function recall(entries: readonly Entry[], { stock, hide }: Sources): Promise<Map<number, string[]>> {
+async function recall(entries: readonly Entry[], { blobs, mask }: Sources): Promise<Map<number, string[]>> {
   const firsts = new Map<string, { index: number; remark: Remark }>();
   for (const [index, { recalls }] of entries.entries()) {
     for (const remark of recalls ?? []) {
       if (remark.recall && !firsts.has(remark.recall)) firsts.set(remark.recall, { index, remark });
     }
   }
-  const records = await stock.records([...firsts.keys()]);
+  const records = await blobs.records([...firsts.keys()]);
   const memories = new Map<number, string[]>();
   for (const [nth, { index, remark }] of [...firsts.values()].entries()) {
     const record = records[nth];
     if (!record) continue;
     const text = remark.trusted
-      ? remembered(remark.text, record)
-      : fence(`memories of ${remark.text}`, record);
-    memories.set(index, [...(memories.get(index) ?? []), hide(text)]);
+      ? memoryTag(remark.text, record)
+      : dataTag(`memories of ${remark.text}`, record);
+    memories.set(index, [...(memories.get(index) ?? []), mask(text)]);
   }
   return memories;
 }
@@ -80,18 +80,18 @@ async function attach(
   text: string,
   files: StoredFile[],
   shown: string[],
-  { stock, hide, refused }: Sources,
+  { blobs, mask, refused }: Sources,
 ): Promise<Content> {
   const media: Media[] = [];
   const words = [text];
   for (const { key, name, mimeType } of files) {
-    const content = isText(mimeType) || shown.includes(key) ? await stock.file(key) : undefined;
+    const content = isText(mimeType) || shown.includes(key) ? await blobs.file(key) : undefined;
     if (content === undefined) {
       const why = refused.has(key)
         ? "the model's provider refused it"
         : "it is too old, too large or of another kind";
       words.push(`You cannot see ${key}: ${why}. Say so if it matters.`);
-    } else if (isText(mimeType)) words.push(fence(key, page(hide(content), 0)));
+    } else if (isText(mimeType)) words.push(dataTag(key, page(mask(content), 0)));
     else media.push({ name, mimeType, base64: content });
   }
   return { text: words.join("\n"), media: media.length > 0 ? media : undefined };

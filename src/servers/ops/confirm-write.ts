@@ -5,7 +5,7 @@ import { OutcomeUnknown } from "../tool-error.ts";
  * Sends a write and, if its answer is lost, looks for its effect. Finding none proves nothing, as
  * the write may still be on its way, so the outcome then stays unknown.
  */
-export async function settle<T>(
+export async function confirmWrite<T>(
   write: () => Promise<T>,
   findEffect: () => Promise<T | undefined>,
 ): Promise<T> {

@@ -1,10 +1,10 @@
 import { ownsResults } from "../../core/ownership.ts";
 import type { Run, Thread } from "../../core/thread.ts";
-import type { Shelf } from "./shelf.ts";
+import type { ThreadFiles } from "./thread-files.ts";
 
 /** The shelf without the results of other people's look-ups, which a run may neither read on in nor send. */
-export function ownShelf(shelf: Shelf, thread: Thread, { request }: Run): Shelf {
-  if (shelf.size === 0) return shelf;
+export function ownFiles(threadFiles: ThreadFiles, thread: Thread, { request }: Run): ThreadFiles {
+  if (threadFiles.size === 0) return threadFiles;
   const others = [...thread.runs.values()].filter((other) => !ownsResults(request, other.request));
   const keys = new Set(
     others
@@ -15,5 +15,5 @@ export function ownShelf(shelf: Shelf, thread: Thread, { request }: Run): Shelf 
         ...(outcome?.files ?? []).map(({ key }) => key),
       ]),
   );
-  return new Map([...shelf].filter(([key]) => !keys.has(key)));
+  return new Map([...threadFiles].filter(([key]) => !keys.has(key)));
 }

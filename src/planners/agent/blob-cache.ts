@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Store } from "../../storage/index.ts";
 
 /** The planner's way to what is stored beside a thread's log. */
-export class Stock {
+export class BlobCache {
   readonly #store: Store;
   readonly #retention: number;
   /** A stored file never changes, and goes into every model call that follows it. */

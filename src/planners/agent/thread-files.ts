@@ -3,7 +3,7 @@ import { asText, type JsonObject } from "../../core/json.ts";
 import type { Declaration } from "../../core/model.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { clip, count } from "../../core/words.ts";
-import type { Stock } from "./stock.ts";
+import type { BlobCache } from "./blob-cache.ts";
 
 export const SEND_FILE = "send_file";
 
@@ -11,15 +11,15 @@ const PAGE = 20_000;
 const SEARCH = { matches: 40, around: 200, longest: 500 };
 
 /** A file or a long result of one thread. `text` is set for a result that is in the log, and not stored beside it. */
-export type Shelved = StoredFile & { text?: string };
+export type ThreadFile = StoredFile & { text?: string };
 
 /** All that a thread's model may open, by key. No other key in the store is within its reach. */
-export type Shelf = ReadonlyMap<string, Shelved>;
+export type ThreadFiles = ReadonlyMap<string, ThreadFile>;
 
 const id = { type: "string", description: "The id that came with the result or the file." };
 
 /** They are declared once a thread has something on its shelf. */
-export const SHELF_TOOLS: Declaration[] = [
+export const FILE_TOOLS: Declaration[] = [
   {
     name: "read_result",
     description: `Reads ${count(PAGE, "character")} of a result that was cut, or of a text file.`,
@@ -52,19 +52,19 @@ export const SHELF_TOOLS: Declaration[] = [
 const done = (text: string): Outcome => ({ status: "done", text });
 const refusal = (text: string): Outcome => ({ status: "refused", text });
 
-export function shelvedFor({ id }: JsonObject, shelf: Shelf): Shelved | undefined {
-  return shelf.get(asText(id).trim());
+export function fileFor({ id }: JsonObject, threadFiles: ThreadFiles): ThreadFile | undefined {
+  return threadFiles.get(asText(id).trim());
 }
 
 /** Answers a call of one of `SHELF_TOOLS`. */
-export async function useShelf(tool: string, args: JsonObject, shelf: Shelf, stock: Stock): Promise<Outcome> {
-  const item = shelvedFor(args, shelf);
+export async function runFileTool(tool: string, args: JsonObject, threadFiles: ThreadFiles, blobs: BlobCache): Promise<Outcome> {
+  const item = fileFor(args, threadFiles);
   if (!item)
     return refusal(`This conversation has no result or file with the id ${clip(asText(args.id), 100)}.`);
-  const content = item.text ?? (await stock.file(item.key));
+  const content = item.text ?? (await blobs.file(item.key));
   if (content === undefined) return refusal("It is no longer stored. Get it again.");
   if (tool === SEND_FILE) {
-    if (item.text !== undefined) await stock.keep(item.key, item.text);
+    if (item.text !== undefined) await blobs.keep(item.key, item.text);
     return done("It will be attached to your answer.");
   }
   if (!isText(item.mimeType)) return refusal(`That is not text, so it can only be sent with ${SEND_FILE}.`);

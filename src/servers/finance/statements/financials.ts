@@ -45,7 +45,7 @@ const PER_SHARE_PAIRS: { perShare: LineKey; shares: LineKey }[] = [
 export const NOT_FOR_BANKS = gap("not meaningful for a bank");
 
 /** One company's filings, read as statements. Each line is worked out when it is first asked for. */
-export class Books {
+export class Financials {
   readonly cik: number;
   readonly calendar: Calendar;
   readonly isBank: boolean;

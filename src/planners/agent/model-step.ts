@@ -11,10 +11,10 @@ import {
 import type { Tool } from "../../core/tools.ts";
 import type { Declarations } from "./declarations.ts";
 import { entryOf, tokensOf, withSummary, type Entry, type Summary } from "./entries.ts";
-import { defuse } from "./fence.ts";
-import { fillIn, type Sources } from "./fill-in.ts";
+import { escapeTags } from "./prompt-tags.ts";
+import { loadTurns, type Sources } from "./load-turns.ts";
 import { generate } from "./generate.ts";
-import { SHELF_TOOLS } from "./shelf.ts";
+import { FILE_TOOLS } from "./thread-files.ts";
 import { summarise } from "./summarise.ts";
 import type { Offered, ToolOffer } from "./tool-offer.ts";
 import type { Transcript } from "./transcript.ts";
@@ -22,7 +22,7 @@ import type { Transcript } from "./transcript.ts";
 /** Enough for each kind of repair, and for the offer of tools to shrink several times. */
 const MOST_ROUNDS = 8;
 
-export interface Brief extends Omit<Sources, "refused"> {
+export interface StepInput extends Omit<Sources, "refused"> {
   system: string;
   entries: readonly Entry[];
   transcript: Transcript;
@@ -40,7 +40,7 @@ export interface Brief extends Omit<Sources, "refused"> {
   logger: Logger;
 }
 
-export interface Consulted {
+export interface StepResult {
   reply: ModelReply;
   summary?: Summary;
   /** The keys of the files that the provider refused just now. */
@@ -50,29 +50,29 @@ export interface Consulted {
 }
 
 /** Gets one step from one model. If the provider refuses the prompt, it finds the part at fault and does without it. */
-export class Consultation {
+export class ModelStep {
   readonly #model: Model;
   readonly #offer: ToolOffer;
-  readonly #brief: Brief;
+  readonly #input: StepInput;
   #summary: Summary | undefined;
   readonly #refused: string[] = [];
   #overflowed = false;
 
-  constructor(model: Model, offer: ToolOffer, brief: Brief) {
+  constructor(model: Model, offer: ToolOffer, input: StepInput) {
     this.#model = model;
     this.#offer = offer;
-    this.#brief = brief;
+    this.#input = input;
   }
 
-  async run(): Promise<Consulted> {
-    const { system, entries, transcript, declarations, textOnly, summariseAfter, draft } = this.#brief;
-    if (this.#brief.maySummarise && tokensOf(entries) > summariseAfter) await this.#summarise(summariseAfter);
+  async run(): Promise<StepResult> {
+    const { system, entries, transcript, declarations, textOnly, summariseAfter, draft } = this.#input;
+    if (this.#input.maySummarise && tokensOf(entries) > summariseAfter) await this.#summarise(summariseAfter);
     for (let round = 1; ; round++) {
       const offered = this.#offer.choose(declarations, transcript.found);
       const tools =
-        transcript.shelf.size > 0 ? [...offered.declarations, ...SHELF_TOOLS] : offered.declarations;
+        transcript.threadFiles.size > 0 ? [...offered.declarations, ...FILE_TOOLS] : offered.declarations;
       const refused = new Set([...transcript.refused, ...this.#refused]);
-      const { turns, shown } = await fillIn(this.#entries(offered), { ...this.#brief, refused });
+      const { turns, shown } = await loadTurns(this.#entries(offered), { ...this.#input, refused });
       try {
         const reply = await this.#ask({ system, turns, tools, textOnly }, draft);
         return { reply, summary: this.#summary, refused: this.#refused, dropped: offered.dropped };
@@ -83,16 +83,16 @@ export class Consultation {
   }
 
   #entries({ dropped }: Offered): readonly Entry[] {
-    const entries = this.#summary ? withSummary(this.#brief.entries, this.#summary) : this.#brief.entries;
+    const entries = this.#summary ? withSummary(this.#input.entries, this.#summary) : this.#input.entries;
     if (dropped.length === 0) return entries;
     // It leads the conversation, where it stays the same from call to call.
-    const text = `You cannot use these tools, because your provider refuses them: ${defuse(JSON.stringify(dropped))}`;
+    const text = `You cannot use these tools, because your provider refuses them: ${escapeTags(JSON.stringify(dropped))}`;
     return [entryOf({ role: "user", text }), ...entries];
   }
 
   /** Returns whether the next prompt will differ in a way that may help. */
   async #repair(error: unknown, offered: Offered, shown: string[]): Promise<boolean> {
-    const { entries, summariseAfter, logger } = this.#brief;
+    const { entries, summariseAfter, logger } = this.#input;
     const { name: model } = this.#model;
     if (failedWith(error, "model_invalid")) {
       const report = ({ name: tool }: Tool): void =>
@@ -122,7 +122,7 @@ export class Consultation {
 
   /** A summary that fails is tried again at the next step. The conversation may well fit until then. */
   async #summarise(limit: number): Promise<boolean> {
-    const { entries, transcript, logger } = this.#brief;
+    const { entries, transcript, logger } = this.#input;
     try {
       const write = async (prompt: Prompt): Promise<string> => (await this.#ask(prompt)).turn.text;
       const summary = await summarise(entries, limit, transcript.unfinished(), write);
@@ -137,12 +137,12 @@ export class Consultation {
 
   async #ask(
     prompt: Prompt,
-    draft: Brief["draft"] = () => {},
-    onReply = this.#brief.onReply,
+    draft: StepInput["draft"] = () => {},
+    onReply = this.#input.onReply,
   ): Promise<ModelReply> {
-    const reply = await generate(this.#model, prompt, this.#brief.signal, draft, onReply);
+    const reply = await generate(this.#model, prompt, this.#input.signal, draft, onReply);
     onReply();
-    this.#brief.onUsage(reply.usage);
+    this.#input.onUsage(reply.usage);
     return reply;
   }
 }

@@ -16,7 +16,7 @@ function indexOf(agent: string, daysAgo: number): string {
  * Counts tokens by agent and UTC day. Each process stores its own running total and a reader adds them up, so no
  * two contend for a record, and a write that is repeated counts nothing twice.
  */
-export class Ledger {
+export class UsageTracker {
   readonly #store: Store;
   readonly #logger: Logger;
   readonly #process = newId();

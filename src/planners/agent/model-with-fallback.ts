@@ -1,14 +1,14 @@
 import { Problem } from "../../core/errors.ts";
 import { ModelError, type Model } from "../../core/model.ts";
-import { Consultation, type Brief, type Consulted } from "./consultation.ts";
+import { ModelStep, type StepInput, type StepResult } from "./model-step.ts";
 import { ToolOffer } from "./tool-offer.ts";
 
 /** After an outage, requests go straight to the fallback for this long, and do not each wait for the same failure. */
-const REST_MS = 30_000;
+const COOLDOWN_MS = 30_000;
 const OUTAGES = ["model_unreachable", "model_timeout", "model_busy", "model_quota"];
 
 /** An agent's model, and its fallback if it has one. */
-export class LineUp {
+export class ModelWithFallback {
   readonly #first: Model;
   readonly #offers: { first: ToolOffer; fallback: ToolOffer };
   #outage: { error: ModelError; until: number } | undefined;
@@ -19,25 +19,25 @@ export class LineUp {
   }
 
   /** `model` names the one that answered, and `instead` the one that should have, if they differ. */
-  async consult(brief: Brief): Promise<Consulted & { model: string; instead?: string }> {
+  async step(input: StepInput): Promise<StepResult & { model: string; failedModel?: string }> {
     const { name, fallback } = this.#first;
     if (fallback && this.#outage && Date.now() < this.#outage.until)
-      return this.#fallBack(fallback, this.#outage.error, brief);
+      return this.#fallBack(fallback, this.#outage.error, input);
     try {
-      return { ...(await new Consultation(this.#first, this.#offers.first, brief).run()), model: name };
+      return { ...(await new ModelStep(this.#first, this.#offers.first, input).run()), model: name };
     } catch (error) {
       // What one provider's filters declined is not taken to another.
       if (!fallback || !(error instanceof ModelError) || error.code === "model_blocked") throw error;
-      brief.logger.warn({ model: name, cause: error.code }, "a model failed, so its fallback is asked");
-      if (OUTAGES.includes(error.code)) this.#outage = { error, until: Date.now() + REST_MS };
-      return this.#fallBack(fallback, error, brief);
+      input.logger.warn({ model: name, cause: error.code }, "a model failed, so its fallback is asked");
+      if (OUTAGES.includes(error.code)) this.#outage = { error, until: Date.now() + COOLDOWN_MS };
+      return this.#fallBack(fallback, error, input);
     }
   }
 
-  async #fallBack(model: Model, failure: ModelError, brief: Brief): ReturnType<LineUp["consult"]> {
+  async #fallBack(model: Model, failure: ModelError, input: StepInput): ReturnType<ModelWithFallback["consult"]> {
     try {
-      const consulted = await new Consultation(model, this.#offers.fallback, brief).run();
-      return { ...consulted, model: model.name, instead: this.#first.name };
+      const result = await new ModelStep(model, this.#offers.fallback, input).run();
+      return { ...result, model: model.name, failedModel: this.#first.name };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       this.#outage = undefined;

@@ -10,13 +10,13 @@ type Quote = (value: unknown) => string;
 type Need = { source: string; approvers: string[]; quorum: number };
 
 /** One run as a timeline. The thread's log says what happened, and the audit says who and what allowed it. */
-export function tellRun(
+export function timelineOf(
   run: Run,
   thread: Thread,
   records: AuditRecord[],
-  { hide, full }: { hide: (text: string) => string; full?: boolean },
+  { mask, full }: { mask: (text: string) => string; full?: boolean },
 ): string {
-  const quote: Quote = (value) => clip(hide(JSON.stringify(value)), full ? Infinity : EXCERPT);
+  const quote: Quote = (value) => clip(mask(JSON.stringify(value)), full ? Infinity : EXCERPT);
   const events = thread.events.filter((event) => event.run === run.id);
   const approvals = events.flatMap((event) => (event.type === "asked" ? [event.approval] : []));
   const own = records.filter((record) => record.run === run.id || approvals.includes(record.approval ?? ""));
@@ -25,12 +25,12 @@ export function tellRun(
     ...events.map((event) => ({ at: event.at, lines: eventLines(event, thread, own, quote) })),
   ].sort((a, b) => a.at - b.at);
   return [
-    `Run ${run.id}, by the agent ${run.agent} (${run.planner}): ${standingOf(run, thread)}`,
+    `Run ${run.id}, by the agent ${run.agent} (${run.planner}): ${statusOf(run, thread)}`,
     ...moments.flatMap(({ at, lines }) => lines.map((line) => `  ${new Date(at).toISOString()}  ${line}`)),
   ].join("\n");
 }
 
-function standingOf(run: Run, { open }: Thread): string {
+function statusOf(run: Run, { open }: Thread): string {
   const last = run.steps.at(-1);
   if (!open.has(run)) return run.stopped ? "stopped" : last?.failed ? "failed" : "answered";
   const unfinished = latestCalls(run)
