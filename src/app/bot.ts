@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { RedisConnection } from "../adapters/redis/connect.ts";
 import type { Logger } from "../core/logger.ts";
 import type { Door } from "../doors/slack/door.ts";
 import { listen } from "../doors/slack/ingress/listen.ts";
@@ -16,6 +14,7 @@ import { agentsOf, policyOf } from "./policy.ts";
 import { connectPatiently, openRedis } from "./redis.ts";
 import { channelIds, groupFlaws, openSlack, slackAccess } from "./slack.ts";
 import { openToolbox } from "./toolbox.ts";
+import { startWorkers } from "./workers.ts";
 
 export interface Bot {
   /** Where it serves HTTP, if it does. */
@@ -58,26 +57,26 @@ async function wire(
   onStop: (close: () => Promise<void>) => void,
 ): Promise<Omit<Bot, "stop">> {
   const { settings, env, secrets } = config;
-  const { retention, takeover_after: lease } = settings;
+  const { retention, takeover_after: leaseMs } = settings;
   const access = role === "worker" ? undefined : slackAccess(env);
   const { api, workspace } = await openSlack(env, logger);
-  const redis = await openRedis(env, data, logger, connectPatiently);
+  const redis = await openRedis(env, data, logger, { retention, connect: connectPatiently });
   onStop(() => redis.close());
   const { store } = redis;
-  const toolbox = await openToolbox(config, logger, async () => redis.collections);
+  const toolbox = await openToolbox(config, logger, async () => store);
   onStop(() => toolbox.close());
 
-  const [idOf, models, queue] = await Promise.all([
+  const [idOf, models, dispatcher] = await Promise.all([
     channelIds(settings, workspace),
     openModels(config),
-    redis.openQueue(),
+    redis.openDispatcher(leaseMs),
   ]);
   config.reject(await groupFlaws(settings, workspace));
   const [agents, policy] = [agentsOf(settings, idOf), policyOf(settings, idOf)];
   const hooks = emptyHooks();
   const directory = withGroups(workspace, hooks.groups);
   const shared = { store, directory, secrets, logger, retention };
-  const engine = new Engine({ ...shared, queue, toolbox, agents, policy, lease });
+  const engine = new Engine({ ...shared, dispatcher, toolbox, agents, policy, leaseMs });
   const approvalChannel = settings.approval_channel && idOf(settings.approval_channel);
   const door: Door = {
     ...shared,
@@ -109,12 +108,11 @@ async function wire(
 
   if (role !== "ingress") {
     const commands = new CommandPlanner(hooks.commands, ({ name }) => models.has(name));
-    await engine.start({ ...hooks, outlet: slackOutlet(door), planners: [commands, ...hooks.planners] });
-    onStop(() => unlessLost(redis, engine.close()));
-    for (const start of hooks.workers) {
-      const stop = await start();
-      onStop(() => unlessLost(redis, stop()));
-    }
+    const startEngine = async (): Promise<() => Promise<void>> => {
+      await engine.start({ ...hooks, outlet: slackOutlet(door), planners: [commands, ...hooks.planners] });
+      return () => engine.close();
+    };
+    await startWorkers([startEngine, ...hooks.workers], { redis, logger, onStop });
   }
 
   const slack = access && (await listen(door, access));
@@ -131,12 +129,4 @@ async function wire(
   if (models.size === 0) logger.warn({}, NO_MODEL);
   logger.info({ team: workspace.self.team, role, url: http?.url }, "Countersign is ready");
   return { url: http?.url, idle: () => redis.idle() };
-}
-
-/** Nothing can be handed over without Redis, so a shutdown waits only a few seconds for it to come back. */
-async function unlessLost(redis: RedisConnection, handover: Promise<void>): Promise<void> {
-  const done = handover.then(() => true);
-  for (let down = 0; down < 3; down = redis.ready() && !redis.refusing() ? 0 : down + 1) {
-    if (await Promise.race([done, sleep(1000, false, { ref: false })])) return;
-  }
 }

@@ -78,7 +78,7 @@ export function emptyHooks(): Hooks {
     planners: [],
     contextProviders: [],
     answerProcessors: [],
-    desks: {},
+    consumers: [],
     appPostListeners: [],
     homeSections: [],
     routes: {},

@@ -4,7 +4,7 @@ import { mapText } from "../core/json.ts";
 import { tokensIn, type Usage } from "../core/model.ts";
 import { checkDay } from "../planners/agent/budget.ts";
 import { generate } from "../planners/agent/generate.ts";
-import { Ledger } from "../planners/agent/ledger.ts";
+import { UsageTracker } from "../planners/agent/usage-tracker.ts";
 import { reviseRecord } from "../features/revise-record.ts";
 import type { ToolsetConfig } from "./config/toolsets.ts";
 import type { Wiring } from "./features.ts";
@@ -19,7 +19,7 @@ export function samplerFor(
   toolset: string,
   { tokens_per_day: budget, max_tokens: most }: NonNullable<ToolsetConfig["sampling"]>,
 ): Sampler {
-  const ledger = new Ledger(store, logger);
+  const ledger = new UsageTracker(store, logger);
   return async ({ system, turns, maxTokens }, { agent, signal }) => {
     const model = models.get(agent);
     if (!model) throw new Problem("no_model", "No model is set up for this agent.");

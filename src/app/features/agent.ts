@@ -1,4 +1,4 @@
-import type { Mind } from "../../planners/agent/index.ts";
+import type { AgentSetup } from "../../planners/agent/index.ts";
 import type { Wiring } from "../features.ts";
 import { budgetOf } from "../models.ts";
 
@@ -16,10 +16,10 @@ export async function addAgent({
   logger,
 }: Wiring): Promise<void> {
   if (models.size === 0) return;
-  const { AgentPlanner, Ledger, LineUp, newCommand, Stock, usageCommand } =
+  const { AgentPlanner, UsageTracker, ModelWithFallback, newCommand, BlobCache, usageCommand } =
     await import("../../planners/agent/index.ts");
 
-  const minds = new Map<string, Mind>();
+  const minds = new Map<string, AgentSetup>();
   for (const [agent, model] of models) {
     const {
       url,
@@ -29,15 +29,15 @@ export async function addAgent({
     const summariseAfter = after ?? SUMMARISE_AFTER[url ? "other" : "gemini"];
     const maxToolCalls = settings.agents[agent]?.max_tool_calls ?? MAX_TOOL_CALLS;
     minds.set(agent, {
-      lineUp: new LineUp(model, above),
+      model: new ModelWithFallback(model, above),
       budget: budgetOf(settings, agent),
       maxToolCalls,
       summariseAfter,
     });
   }
-  const ledger = new Ledger(store, logger);
+  const ledger = new UsageTracker(store, logger);
   hooks.planners.push(
-    new AgentPlanner({ minds, ledger, stock: new Stock(store, retention), secrets, logger }),
+    new AgentPlanner({ minds, ledger, stock: new BlobCache(store, retention), secrets, logger }),
   );
   hooks.commands.push(
     newCommand,

@@ -1,7 +1,7 @@
 import { isAmong, whyRefused } from "../../core/directory.ts";
 import { AGENT } from "../../planners/agent/memo.ts";
 import { csvOnRequest, resultCommands } from "../../planners/command/result-commands.ts";
-import { dressAnswer } from "../../present/index.ts";
+import { annotateAnswer } from "../../present/index.ts";
 import type { Wiring } from "../features.ts";
 
 export async function addFinance(wiring: Wiring): Promise<void> {
@@ -28,7 +28,7 @@ function addResults(
     const { name } = context.agent;
     if (context.run.planner !== AGENT || answer.failed) return answer;
     const { tables = true, figure_check: check = financeOf.has(name) } = config.settings.agents[name] ?? {};
-    return attachCsv(dressAnswer(answer, context, { tables, check }), context);
+    return attachCsv(annotateAnswer(answer, context, { tables, check }), context);
   });
 }
 

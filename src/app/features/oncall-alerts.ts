@@ -1,5 +1,5 @@
 import { alertWebhook } from "../../doors/webhooks/alert-webhook.ts";
-import { booksFor } from "../../planners/runbook/runbook-planner.ts";
+import { runbooksFor } from "../../planners/runbook/runbook-planner.ts";
 import { startsOn, type Runbook } from "../../planners/runbook/runbook.ts";
 import { workDesk } from "../../features/alerts/desk.ts";
 import { DESK, receivePost, report } from "../../features/alerts/intake.ts";
@@ -43,7 +43,7 @@ function watchesOf({ config, agents, models, idOf }: Wiring, books: Runbook[]): 
       foldFor,
       recheck,
       limit,
-      runbookFor: (labels) => booksFor(agent, books).find((book) => startsOn(book, labels))?.name,
+      runbookFor: (labels) => runbooksFor(agent, books).find((book) => startsOn(book, labels))?.name,
     }));
   });
 }

@@ -1,5 +1,5 @@
 import { didYouMean } from "../../core/words.ts";
-import { booksFor } from "../../planners/runbook/runbook-planner.ts";
+import { runbooksFor } from "../../planners/runbook/runbook-planner.ts";
 import type { Runbook } from "../../planners/runbook/runbook.ts";
 import { scheduleCommand } from "../../features/schedules/command.ts";
 import { runSchedules } from "../../features/schedules/run-schedules.ts";
@@ -46,7 +46,7 @@ function errandOf(
 
   const errand = { channel: idOf(channel), agent: agent?.name, owner };
   if (!runbook) return { ...errand, text: prompt };
-  const usable = (agent ? booksFor(agent, books) : []).map(({ name }) => name);
+  const usable = (agent ? runbooksFor(agent, books) : []).map(({ name }) => name);
   if (!usable.includes(runbook)) {
     const fix =
       didYouMean(runbook, usable) || " List its file under `runbooks`, and give the agent its toolsets.";

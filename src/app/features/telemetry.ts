@@ -32,7 +32,7 @@ export async function addTelemetry(wiring: Wiring): Promise<void> {
 async function serveMetrics({ config: { env }, redis, toolbox, logger, onStop }: Wiring): Promise<Recorder> {
   const metrics = (await import("../../adapters/telemetry/metrics.ts")).openMetrics({
     redisUp: () => redis.ready(),
-    pendingApprovals: () => redis.sizeOf(indexes.pending),
+    pendingApprovals: () => redis.store.size(indexes.pending),
     toolsets: () => toolbox.status(),
   });
   const routes: Routes = {
