@@ -20,7 +20,6 @@ export interface Door {
   catalogue: Catalogue;
   secrets: Secrets;
   logger: Logger;
-  retention: number;
   /** Collects a copy of every card. */
   approvalChannel?: string;
   /** Each stores what it wants of another app's post. Slack gets its ack once all have. */

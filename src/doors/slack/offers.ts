@@ -2,22 +2,20 @@ import type { Button } from "@slack/types";
 import { digest } from "../../core/ids.ts";
 import type { Place } from "../../core/request.ts";
 import type { Offer } from "../../core/thread.ts";
+import { defineText } from "../../storage/index.ts";
 import { button } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";
 
 const MOST_BUTTONS = 25;
 
-const keyOf = (id: string): string => `slack:offer:${id}`;
+const offeredCommand = defineText({ key: (id: string) => `slack:offer:${id}`, ttl: "retention" });
 
 /** Buttons that each stand for a typed command. The command is stored, so that the button carries only an id. */
-export async function offerButtons({ store, retention }: Door, offers: Offer[]): Promise<Button[]> {
+export async function offerButtons({ store }: Door, offers: Offer[]): Promise<Button[]> {
   const named = offers
     .slice(0, MOST_BUTTONS)
     .map((offer) => ({ ...offer, id: digest(offer.command).slice(0, 24) }));
-  await store.commit(
-    [],
-    named.map(({ id, command }) => ({ do: "put", key: keyOf(id), value: command, ttl: retention })),
-  );
+  await store.write(...named.map(({ id, command }) => offeredCommand(id).put(command)));
   return named.map(({ id, label }, index) => ({
     ...button("offer", label, id),
     action_id: `offer:${index}`,
@@ -35,7 +33,7 @@ export async function takeOffer(
   const place = message
     ? { ...click.place, thread: click.place.thread ?? message }
     : { channel: await door.workspace.directChannel(user), direct: true };
-  const text = await door.store.get(keyOf(id));
+  const text = await door.store.get(offeredCommand(id));
   if (text)
     await door.engine.submit({
       ...click,

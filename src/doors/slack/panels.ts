@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KnownBlock } from "@slack/types";
 import type { ChatGetPermalinkResponse } from "@slack/web-api";
+import { z } from "zod";
 import { digest } from "../../core/ids.ts";
 import { mapText } from "../../core/json.ts";
 import type { Attempt, Board, Panel } from "../../core/outlet.ts";
-import type { Place } from "../../core/request.ts";
-import type { Change } from "../../storage/index.ts";
+import { Place } from "../../core/request.ts";
+import { Offer } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
+import { defineRecord } from "../../storage/index.ts";
 import { actions, localTime, plain, richText } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";
 import { offerButtons } from "./offers.ts";
@@ -19,68 +21,89 @@ const REDRAW_MS = 5000;
 const BURST = 4;
 const POST_PATIENCE_MS = 120_000;
 
-/** `ts` is unset while the post is under way. */
-interface Posted {
-  place: Place;
-  since: number;
-  ts?: string;
-  drawn?: string;
+const FieldValue = z.union([
+  z.string(),
+  z.object({ person: z.string() }),
+  z.object({ since: z.number() }),
+  z.object({ url: z.string(), label: z.string() }),
+]);
+
+/** What a panel should show now. */
+const panelContent = defineRecord<Panel, [string]>({
+  key: (id) => `slack:panel:${id}`,
+  schema: z.object({
+    title: z.string(),
+    text: z.string().optional(),
+    fields: z.array(z.object({ label: z.string(), value: FieldValue })).optional(),
+    offers: z.array(Offer).optional(),
+  }),
+  version: 1,
+  ttl: "retention",
+});
+
+const PanelPost = z.object({
+  place: Place,
+  since: z.number(),
+  /** Unset until Slack has accepted the post. */
+  ts: z.string().optional(),
+  /** A digest of the content that the message shows. */
+  drawn: z.string().optional(),
   /** When it may next be redrawn. */
-  nextAt?: number;
-}
+  nextAt: z.number().optional(),
+});
+type PanelPost = z.infer<typeof PanelPost>;
 
-const contentKey = (id: string): string => `slack:panel:${id}`;
-const postedKey = (id: string): string => `slack:panel-post:${id}`;
-
-function put({ retention }: Door, key: string, value: Panel | Posted): Change {
-  return { do: "put", key, value: JSON.stringify(value), ttl: retention };
-}
-
-async function load({ store }: Door, id: string): Promise<[Panel | undefined, Posted | undefined]> {
-  const records = await store.getMany([contentKey(id), postedKey(id)]);
-  return records.map((record) => record && (JSON.parse(record) as unknown)) as [
-    Panel | undefined,
-    Posted | undefined,
-  ];
-}
+const panelPost = defineRecord({
+  key: (id: string) => `slack:panel-post:${id}`,
+  schema: PanelPost,
+  version: 1,
+  ttl: "retention",
+});
 
 function updatePanel(door: Door, id: string, panel: Panel): Promise<void> {
-  return door.engine.send(`panel:${id}`, { kind: "panel", id }, [put(door, contentKey(id), panel)]);
+  return door.engine.send(`panel:${id}`, { kind: "panel", id }, [panelContent(id).put(panel)]);
 }
 
-/** A worker that was taken over may still be posting the same panel. The first to record its message keeps it. */
-async function postPanel(door: Door, id: string, { channel, thread }: Place, panel: Panel): Promise<Posted> {
-  const [{ store }, key] = [door, postedKey(id)];
-  const again = (): Promise<Posted> => postPanel(door, id, { channel, thread }, panel);
-  const stored = await store.get(key);
-  const posted: Posted = stored
-    ? (JSON.parse(stored) as Posted)
-    : { place: { channel, thread }, since: Date.now() };
-  if (posted.ts) return posted;
+/** A worker that lost its lease may still be posting the same panel. The message that is recorded first is kept. */
+async function postPanel(
+  door: Door,
+  id: string,
+  { channel, thread }: Place,
+  panel: Panel,
+): Promise<PanelPost> {
+  const { store } = door;
+  const record = panelPost(id);
+  const { posted, repeat } = await store.transact(async ({ get, write }) => {
+    const earlier = await get(record);
+    const next: PanelPost = earlier ?? { place: { channel, thread }, since: Date.now() };
+    if (!next.ts) write(panelContent(id).put(panel), record.put(next));
+    return { posted: next, repeat: earlier !== undefined };
+  });
+  // The reply to a commit can arrive late, so another worker may have posted the panel since.
+  const latest = posted.ts ? posted : await store.get(record);
+  if (latest?.ts) return latest;
 
-  const underWay = JSON.stringify(posted);
-  const starting = [put(door, contentKey(id), panel), put(door, key, posted)];
-  const beaten = await store.commit([{ is: "record", key, value: stored }], starting);
-  // The reply to a commit can arrive long after Redis made it.
-  if (beaten || (await store.get(key)) !== underWay) return again();
-
-  const repeat = stored !== undefined;
   const signal = AbortSignal.timeout(POST_PATIENCE_MS);
   const poster = new Poster(door, { id, since: posted.since, repeat, signal });
   const content = await draw(door, panel);
   const ts = await poster.post(posted.place, "panel", content).catch(async (error: unknown) => {
-    if ((await store.get(key)) !== underWay)
+    if ((await store.get(record))?.ts)
       await door.engine.send(`panel:${id}`, poster.retraction(posted.place, "panel"));
     throw error;
   });
   const done = { ...posted, ts, drawn: repeat ? undefined : digest(panel) };
-  if (await store.commit([{ is: "record", key, value: underWay }], [put(door, key, done)])) {
-    const kept = await again();
-    if (kept.ts !== ts) await door.api.call("chat.delete", { channel: posted.place.channel, ts }, signal);
-    return kept;
+  const other = await store.transact(async ({ get, write }) => {
+    const stored = await get(record);
+    if (stored?.ts) return stored;
+    write(record.put(done));
+    return undefined;
+  });
+  if (other) {
+    if (other.ts !== ts) await door.api.call("chat.delete", { channel: posted.place.channel, ts }, signal);
+    return other;
   }
-  const [now = panel] = await load(door, id);
-  if (repeat || digest(now) !== digest(panel)) await updatePanel(door, id, now);
+  const current = (await store.get(panelContent(id))) ?? panel;
+  if (repeat || digest(current) !== digest(panel)) await updatePanel(door, id, current);
   return done;
 }
 
@@ -112,7 +135,7 @@ export function slackBoard(door: Door): Board {
 
 export async function redrawPanel(door: Door, id: string, { signal }: Attempt): Promise<void> {
   for (;;) {
-    const [panel, posted] = await load(door, id);
+    const [panel, posted] = await door.store.getMany([panelContent(id), panelPost(id)]);
     if (!panel || !posted?.ts || posted.drawn === digest(panel)) return;
     const wait = door.api.budget.hasSpare("chat.update") ? (posted.nextAt ?? 0) - Date.now() : REDRAW_MS;
     if (wait > 0) await sleep(wait, undefined, { signal });
@@ -123,7 +146,7 @@ export async function redrawPanel(door: Door, id: string, { signal }: Attempt): 
         signal,
       );
       const nextAt = Math.max(posted.nextAt ?? 0, Date.now() - (BURST - 1) * REDRAW_MS) + REDRAW_MS;
-      await door.store.commit([], [put(door, postedKey(id), { ...posted, drawn: digest(panel), nextAt })]);
+      await door.store.write(panelPost(id).put({ ...posted, drawn: digest(panel), nextAt }));
       return;
     }
   }
@@ -146,7 +169,7 @@ async function draw(door: Door, panel: Panel): Promise<Content> {
   return { text: escape(clip(title.replace(/\S+:\/\/\S+/g, "…"), 300)), blocks };
 }
 
-function showValue(value: NonNullable<Panel["fields"]>[number]["value"]): string {
+function showValue(value: z.infer<typeof FieldValue>): string {
   if (typeof value === "string") return escape(clip(value, 300));
   if ("person" in value) return `<@${value.person.replace(/\W/g, "")}>`;
   if ("since" in value) return localTime(value.since, "{ago}");

@@ -1,12 +1,14 @@
 import type { ViewResponseAction } from "@slack/bolt";
 import type { ModalView } from "@slack/types";
+import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Attempt, Delivery } from "../../core/outlet.ts";
+import { Delivery, type Attempt } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import { parametersOf, type Answer } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { completeArguments } from "../../engine/index.ts";
+import { defineRecord } from "../../storage/index.ts";
 import { actions, button, context, richText, section, words } from "./blocks.ts";
 import type { Door } from "./door.ts";
 import { Poster } from "./poster.ts";
@@ -16,8 +18,20 @@ import { form, formProblem, message } from "./views/modal.ts";
 
 type Asked = Extract<Delivery, { kind: "question" }>;
 
-const keyOf = (id: string): string => `slack:question:${id}`;
-const shownKeyOf = (id: string): string => `${keyOf(id)}:shown`;
+const openQuestion = defineRecord({
+  key: (id: string) => `slack:question:${id}`,
+  schema: Delivery.refine((delivery): delivery is Asked => delivery.kind === "question"),
+  version: 1,
+  ttl: "retention",
+});
+
+/** The message that has the question's buttons. */
+const questionMessage = defineRecord({
+  key: (id: string) => `slack:question:${id}:shown`,
+  schema: z.object({ channel: z.string(), ts: z.string() }),
+  version: 1,
+  ttl: "retention",
+});
 
 const titleOf = ({ user, tool }: Asked): string => `<@${user}>, ${code(tool)} asks you:`;
 
@@ -38,9 +52,7 @@ export async function postQuestion(door: Door, asked: Asked, attempt: Attempt): 
   const { id, place, user, tool, question } = asked;
   const poster = new Poster(door, attempt);
   const url = question.url && /^https?:\/\/[^\s<>|]+$/.test(question.url) ? question.url : undefined;
-  const keep = (key: string, value: unknown): Promise<unknown> =>
-    door.store.commit([], [{ do: "put", key, value: JSON.stringify(value), ttl: door.retention }]);
-  await keep(keyOf(id), { ...asked, question: { ...question, url: undefined } });
+  await door.store.write(openQuestion(id).put({ ...asked, question: { ...question, url: undefined } }));
 
   const title = titleOf(asked);
   const link = url ? [section(`<${escape(url)}|Connect at ${escape(new URL(url).host)}>`)] : [];
@@ -52,8 +64,10 @@ export async function postQuestion(door: Door, asked: Asked, attempt: Attempt): 
     text: title,
     blocks: [section(title), quoted(door, asked), ...link, context("Answering approves nothing."), buttons],
   };
-  const show = async (where: Place, part: string): Promise<unknown> =>
-    keep(shownKeyOf(id), { channel: where.channel, ts: await poster.post(where, part, content) });
+  const show = async (where: Place, part: string): Promise<void> => {
+    const ts = await poster.post(where, part, content);
+    await door.store.write(questionMessage(id).put({ channel: where.channel, ts }));
+  };
   if ((url || question.private) && !place.direct) {
     await show({ channel: await door.workspace.directChannel(user) }, "link");
     await poster.inOrDirect(place, user, (where) =>
@@ -74,18 +88,13 @@ export async function closeQuestion(
   id: string,
   note: string,
 ): Promise<void> {
-  const keys = [keyOf(id), shownKeyOf(id)];
-  const [stored, shown] = await door.store.getMany(keys);
-  await door.store.commit(
-    [],
-    keys.map((key) => ({ do: "delete", key })),
-  );
-  if (!stored || !shown) return;
-  const asked = JSON.parse(stored) as Asked;
+  const [asked, shown] = await door.store.getMany([openQuestion(id), questionMessage(id)]);
+  await door.store.write(openQuestion(id).delete(), questionMessage(id).delete());
+  if (!asked || !shown) return;
   const blocks = [section(titleOf(asked)), quoted(door, asked), context(note)];
   // Slack's ack cannot wait for this, and buttons that are left behind do nothing.
   door.api
-    .call("chat.update", { ...(JSON.parse(shown) as object), text: titleOf(asked), blocks })
+    .call("chat.update", { ...shown, text: titleOf(asked), blocks })
     .catch((error: unknown) => door.logger.warn({ cause: messageOf(error) }, "could not redraw a question"));
 }
 
@@ -94,7 +103,7 @@ async function questionFor(
   id: string,
   user: string,
 ): Promise<(Asked & { schema: JsonObject; defaults: JsonObject }) | undefined> {
-  const asked = JSON.parse((await door.store.get(keyOf(id))) ?? "null") as Asked | null;
+  const asked = await door.store.get(openQuestion(id));
   if (asked?.user !== user) return undefined;
   if ((await door.engine.thread(asked.thread)).calls.get(asked.call)?.state === "finished") {
     await closeQuestion(door, id, "The call has ended, and needs no answer.");

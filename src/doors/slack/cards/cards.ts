@@ -1,12 +1,14 @@
 import { LRUCache } from "lru-cache";
+import { z } from "zod";
 import { approversOf, isOpen, unmetNeeds, type Approval } from "../../../core/approval.ts";
 import { expand, isGroup, isUserId } from "../../../core/directory.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { digest } from "../../../core/ids.ts";
 import type { Attempt } from "../../../core/outlet.ts";
-import { personBehind, type Place } from "../../../core/request.ts";
+import { personBehind, Place } from "../../../core/request.ts";
 import { mayShow } from "../../../core/visibility.ts";
 import { listed } from "../../../core/words.ts";
+import { defineLog } from "../../../storage/index.ts";
 import { words } from "../blocks.ts";
 import type { Door } from "../door.ts";
 import { Poster } from "../poster.ts";
@@ -19,9 +21,16 @@ import { drawCard } from "./draw.ts";
 import type { Mentions } from "./wording.ts";
 
 /** One of the messages that show a card. */
-type Copy = Place & { ts: string };
+const Copy = Place.extend({ ts: z.string() });
+type Copy = z.infer<typeof Copy>;
 
-const copiesOf = (card: string): string => `slack:copies:${card}`;
+/** Kept while the card is open. The retention starts once it is settled. */
+const copiesOf = defineLog({
+  key: (card: string) => `slack:copies:${card}`,
+  schema: Copy,
+  version: 1,
+  ttl: "retention",
+});
 
 /** Posts cards where their approvers will see them, and keeps every copy in step. */
 export class Cards {
@@ -65,7 +74,7 @@ export class Cards {
     { signal, confirm, ifTakenOver }: Attempt,
   ): Promise<void> {
     ifTakenOver?.({ kind: "redraw", card, anew: true });
-    const { api, engine, store, retention, logger } = this.#door;
+    const { api, engine, store, logger } = this.#door;
     const failures: unknown[] = [];
     let approvals: Approval[] = [];
     for (const copy of await this.#copies(card)) {
@@ -88,8 +97,7 @@ export class Cards {
       }
     }
     if (failures.length > 0) throw failures.find((error) => !isPermanent(error)) ?? failures[0];
-    if (approvals.length > 0 && !approvals.some(isOpen))
-      await store.commit([], [{ do: "keep", log: copiesOf(card), ttl: retention }]);
+    if (approvals.length > 0 && !approvals.some(isOpen)) await store.write(copiesOf(card).expire());
   }
 
   /** An edit notifies nobody, so a reminder or an escalation is a message of its own under each copy. */
@@ -156,14 +164,14 @@ export class Cards {
   ): Promise<Copy> {
     const content = await this.#draw(approvals, { channel, direct });
     const copy = { channel, thread, direct, ts: await poster.post({ channel, thread }, "card", content) };
-    await this.#door.store.commit([], [{ do: "append", log: copiesOf(card), entry: JSON.stringify(copy) }]);
+    await this.#door.store.write(copiesOf(card).append(copy).change);
     return copy;
   }
 
+  /** A repeated delivery appends the same copy again, so duplicates are dropped here. */
   async #copies(card: string): Promise<Copy[]> {
-    return [...new Set(await this.#door.store.readLog(copiesOf(card), 0))].map(
-      (entry) => JSON.parse(entry) as Copy,
-    );
+    const copies = (await this.#door.store.entries(copiesOf(card))).flatMap(({ value }) => value ?? []);
+    return [...new Map(copies.map((copy) => [copy.channel + copy.ts, copy])).values()];
   }
 
   /** A copy in a direct message is for the requester or an approver, who may see all of it. */

@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
+import { z } from "zod";
 import { digest } from "../../../core/ids.ts";
 import type { Json } from "../../../core/json.ts";
 import type { AppPost } from "../../../core/outlet.ts";
 import type { Place, Request } from "../../../core/request.ts";
-import type { Change } from "../../../storage/index.ts";
+import { defineRecord, type Change } from "../../../storage/index.ts";
 import { messageId, threadOf, type Door } from "../door.ts";
 import { attachedText, wholeText, type SlackMessage } from "../text/read-message.ts";
 import { asTyped } from "../text/wire.ts";
@@ -20,17 +21,25 @@ export type MessageEvent = SlackMessage & {
   previous_message?: SlackMessage;
 };
 
-/** What the bot knows of the talk in a channel thread that it has been asked in. */
-interface Floor {
-  /** Whose next message needs no mention. */
-  holder?: string;
-  /** The message with which they took the floor. Talk from before it, delivered late, was not for the bot. */
-  since: string;
-  /** Things were said that the bot was not asked. */
-  unread: boolean;
-  /** The newest message that this accounts for. */
-  ts: string;
-}
+/** Who is talking to the bot in a channel thread, so that their follow-up messages need no mention. */
+const FollowUp = z.object({
+  /** The person who last addressed the bot. Unset once they write something that is not for the bot. */
+  holder: z.string().optional(),
+  /** When that person began to address the bot. An older message that arrives late is not a follow-up. */
+  since: z.string(),
+  /** The thread has messages that were not for the bot, so it has not read them. */
+  unread: z.boolean(),
+  /** The newest message that this record accounts for. */
+  ts: z.string(),
+});
+type FollowUp = z.infer<typeof FollowUp>;
+
+const followUpIn = defineRecord({
+  key: (thread: string) => `slack:floor:${thread}`,
+  schema: FollowUp,
+  version: 1,
+  ttl: "retention",
+});
 
 const SPOKEN = [undefined, "file_share", "thread_broadcast", "bot_message"];
 
@@ -98,18 +107,16 @@ export class Messages {
   }
 
   async #store(event: MessageEvent, place: Place, thread: string): Promise<void> {
-    const { engine, store, workspace, retention } = this.#door;
+    const { engine, store, workspace } = this.#door;
     const { ts, text: wire = "" } = event;
     const id = messageId(place.channel, ts);
     if (this.#stored.has(id)) return;
 
-    const key = `slack:floor:${thread}`;
     const inThread = place.thread !== ts;
-    const floor =
-      inThread && !place.direct ? (JSON.parse((await store.get(key)) ?? "null") as Floor | null) : null;
+    const floor = inThread && !place.direct ? await store.get(followUpIn(thread)) : undefined;
     const isNewest = !place.direct && Number(ts) > Number(floor?.ts ?? 0);
-    const update = (next: Omit<Floor, "ts">): Change[] =>
-      isNewest ? [{ do: "put", key, value: JSON.stringify({ ...next, ts }), ttl: retention }] : [];
+    const update = (next: Omit<FollowUp, "ts">): Change[] =>
+      isNewest ? [followUpIn(thread).put({ ...next, ts })] : [];
 
     const user = event.bot_id ? undefined : event.user;
     const mention = `<@${workspace.self.userId}(?:\\|[^>]*)?>`;
@@ -122,10 +129,10 @@ export class Messages {
     const addressed = place.direct || new RegExp(mention).test(wire) || hasFloor;
 
     if (!user || !addressed) {
-      const changes = floor
-        ? update({ ...floor, holder: floor.holder === user ? undefined : floor.holder, unread: true })
-        : [];
-      if (changes.length > 0) await store.commit([], changes);
+      if (floor)
+        await store.write(
+          ...update({ ...floor, holder: floor.holder === user ? undefined : floor.holder, unread: true }),
+        );
       return;
     }
     const takesFloor = floor?.holder !== user;

@@ -1,11 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { Attempt, Reply } from "../../../core/outlet.ts";
 import { personBehind, type Place } from "../../../core/request.ts";
-import { isText, readFile, type StoredFile } from "../../../core/files.ts";
+import { isText, type StoredFile } from "../../../core/files.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { digest } from "../../../core/ids.ts";
 import { mapText } from "../../../core/json.ts";
 import { type Chart, exhibitsIn, renderChart } from "../../../present/index.ts";
+import { readFile } from "../../../storage/index.ts";
 import { refusalOf } from "../api.ts";
 import { actions, context } from "../blocks.ts";
 import type { Door } from "../door.ts";
