@@ -1,4 +1,5 @@
 import { cardOf, type Approval, type Click } from "../core/approval.ts";
+import type { EngineEvent } from "../core/engine-event.ts";
 import { digest, newId } from "../core/ids.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Delivery } from "../core/outlet.ts";
@@ -16,7 +17,7 @@ import { Controls } from "./controls.ts";
 import { use } from "./gate/limits.ts";
 import { look, type Look } from "./gate/look.ts";
 import { judge } from "./gate/judge.ts";
-import { eventsIn, type EngineEvent } from "./events.ts";
+import { eventsIn } from "./events.ts";
 import { cardMailbox, outbox, threadMailbox, toOutbox, type Answered, type Stop } from "./mailboxes.ts";
 import { deliverMessages } from "./outbox.ts";
 import type { EngineDeps, Extensions } from "./deps.ts";

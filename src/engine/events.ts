@@ -1,11 +1,5 @@
-import type { AuditRecord } from "../core/audit.ts";
-import type { ThreadEvent } from "../core/thread.ts";
+import type { EngineEvent } from "../core/engine-event.ts";
 import type { Change } from "../storage/index.ts";
-
-/** Something that this process has just committed. */
-export type EngineEvent =
-  | { kind: "logged"; thread: string; event: ThreadEvent }
-  | { kind: "audited"; record: AuditRecord };
 
 const events = new WeakMap<Change, EngineEvent>();
 

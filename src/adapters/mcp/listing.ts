@@ -1,17 +1,32 @@
-import type { Client, Prompt, Tool as Definition } from "@modelcontextprotocol/client";
+import type { Client, Tool as Definition } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import type { ToolsetSpec } from "./spec.ts";
 
 const MOST_PAGES = 200;
 
-/** All that a server offers, before the config's filters. */
-export interface Listing {
-  tools: Definition[];
-  prompts: Prompt[];
-}
+const described = { name: z.string(), description: z.string().optional() };
 
-export async function listingOf(client: Client, { prompts, timeout }: ToolsetSpec): Promise<Listing> {
+/** All that a server offers, before the config's filters. With `per_user` it is stored. */
+export const Listing = z.object({
+  tools: z.array(
+    z.looseObject({
+      ...described,
+      inputSchema: z.custom<Definition["inputSchema"]>((value) => isObject(value)),
+    }),
+  ),
+  prompts: z.array(
+    z.looseObject({
+      ...described,
+      arguments: z.array(z.looseObject({ ...described, required: z.boolean().optional() })).optional(),
+    }),
+  ),
+});
+export type Listing = z.infer<typeof Listing>;
+
+export async function listingOf(
+  client: Client,
+  { prompts, timeout }: { prompts: string[]; timeout: number },
+): Promise<Listing> {
   const has = client.getServerCapabilities() ?? {};
   const options = { timeout: Math.max(timeout, 30_000) };
   const [tools, offered] = await Promise.all([

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { Access } from "./auth/access.ts";
 import { Link, type LinkOptions } from "./link.ts";
@@ -12,8 +13,8 @@ type Options = Pick<LinkOptions, "spec" | "services" | "logger">;
 interface Listeners {
   /** All that anyone has been offered. */
   onMerged(listing: Listing): void;
-  /** What one person has just been offered, as it is stored. */
-  onOwn(user: string, listing: string): void;
+  /** What one person has just been offered. */
+  onOwn(user: string, listing: Listing): void;
 }
 
 /** A connection for each person, so that no session is shared, and the tools that each has been offered. */
@@ -29,7 +30,7 @@ export class PersonalLinks {
     ttlAutopurge: true,
     dispose: (link) => link.retire(),
   });
-  #known: string | undefined;
+  #known: Listing | undefined;
 
   constructor(accounts: Accounts, remote: Remote, options: Options, listeners: Listeners) {
     this.accounts = accounts;
@@ -55,8 +56,8 @@ export class PersonalLinks {
     return link;
   }
 
-  /** What a person's account is offered, as it is stored. Nothing, if they have none or its server will not say. */
-  async listingOf(user: string): Promise<string | undefined> {
+  /** What a person's account is offered. Nothing, if they have none or its server will not say. */
+  async listingOf(user: string): Promise<Listing | undefined> {
     const stored = await this.accounts.listing(user);
     if (stored !== undefined) return stored;
     // Connecting lists the tools. If it fails, the person's next call says why.
@@ -67,22 +68,19 @@ export class PersonalLinks {
   }
 
   async merge(listing: Listing): Promise<void> {
-    await this.accounts.reviseOffered((stored) => {
-      const before = JSON.parse(stored ?? '{"tools":[],"prompts":[]}') as Listing;
-      return JSON.stringify({
-        tools: union(before.tools, listing.tools),
-        prompts: union(before.prompts, listing.prompts),
-      });
-    });
+    await this.accounts.reviseOffered((before) => ({
+      tools: union(before?.tools ?? [], listing.tools),
+      prompts: union(before?.prompts ?? [], listing.prompts),
+    }));
     await this.catchUp();
   }
 
   /** Learns what has been listed, here or on another process. */
   async catchUp(): Promise<void> {
     const stored = await this.accounts.offered();
-    if (stored === undefined || stored === this.#known) return;
+    if (stored === undefined || isDeepStrictEqual(stored, this.#known)) return;
     this.#known = stored;
-    this.#listeners.onMerged(JSON.parse(stored) as Listing);
+    this.#listeners.onMerged(stored);
   }
 
   async close(): Promise<void> {
@@ -93,9 +91,8 @@ export class PersonalLinks {
 
   async #keep(user: string, id: string, listing: Listing): Promise<void> {
     await this.merge(listing);
-    const stored = JSON.stringify(listing);
-    await this.accounts.keepListing(user, id, stored);
-    this.#listeners.onOwn(user, stored);
+    await this.accounts.keepListing(user, id, listing);
+    this.#listeners.onOwn(user, listing);
   }
 
   /** The token is looked up for each request, so that a disconnection holds at once on every process. */

@@ -2,6 +2,7 @@ import type { Transport } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../core/json.ts";
 import type { Turn } from "../../core/model.ts";
 import type { CallContext } from "../../core/tools.ts";
+import type { Listing } from "./listing.ts";
 
 /** Read at each use, since a file can be rotated. `fresh` passes over any cache. */
 export type Secret = (fresh?: boolean) => Promise<string>;
@@ -87,12 +88,12 @@ export interface Accounts {
   /** Ends a sign-in that was not confirmed. */
   discard(user: string): Promise<void>;
   /** What the server has listed for one person's account. */
-  listing(user: string): Promise<string | undefined>;
+  listing(user: string): Promise<Listing | undefined>;
   /** Does nothing unless `id` is still their sign-in. */
-  keepListing(user: string, id: string, listing: string): Promise<void>;
+  keepListing(user: string, id: string, listing: Listing): Promise<void>;
   /** All that the server has offered to anyone, to check the config against. */
-  offered(): Promise<string | undefined>;
-  reviseOffered(change: (before: string | undefined) => string): Promise<void>;
+  offered(): Promise<Listing | undefined>;
+  reviseOffered(change: (before: Listing | undefined) => Listing): Promise<void>;
 }
 
 /** What needs a store or a model, and so is handed to a toolset after it has connected. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Prompt } from "@modelcontextprotocol/client";
 import { LRUCache } from "lru-cache";
 import { Problem } from "../../core/errors.ts";
@@ -35,10 +36,10 @@ export class Toolset {
   #entries = new Map<string, Entry>();
   /** Fixed by the first listing: a tool that appears later is a write, whatever its name. */
   #reads: Set<string> | undefined;
-  /** With `per_user`, what the server lists with no account, as JSON. */
-  #anonymous: string | undefined;
+  /** With `per_user`, what the server lists with no account. */
+  #anonymous: Listing | undefined;
   /** By person, each with what it was made from. */
-  readonly #offers = new LRUCache<string, { offer: PersonalOffer; listing?: string; reads?: Set<string> }>({
+  readonly #offers = new LRUCache<string, { offer: PersonalOffer; listing: Listing; reads?: Set<string> }>({
     max: 1000,
   });
 
@@ -54,7 +55,7 @@ export class Toolset {
       services: this.services,
       access: remote && new Access(remote, remote.credential === "per_user" ? undefined : remote.credential),
       onListing: (listing) => {
-        if (perUser) this.#anonymous = JSON.stringify(listing);
+        if (perUser) this.#anonymous = listing;
         return this.personal ? this.personal.merge(listing) : this.#take(listing);
       },
     });
@@ -98,13 +99,12 @@ export class Toolset {
     await Promise.all([this.link.close(), this.personal?.close()]);
   }
 
-  #offerFrom(user: string | undefined, listing: string | undefined): PersonalOffer {
+  #offerFrom(user: string | undefined, listing: Listing = NOTHING): PersonalOffer {
     const reads = this.#reads;
     const known = this.#offers.get(user ?? "");
-    if (known && known.listing === listing && known.reads === reads) return known.offer;
-    const parsed = listing ? (JSON.parse(listing) as Listing) : NOTHING;
-    const listed = parsed.tools.length + parsed.prompts.length > 0;
-    const offer = { ...offerOf(this.spec, parsed, reads, user), listed };
+    if (known && known.reads === reads && isDeepStrictEqual(known.listing, listing)) return known.offer;
+    const listed = listing.tools.length + listing.prompts.length > 0;
+    const offer = { ...offerOf(this.spec, listing, reads, user), listed };
     this.#offers.set(user ?? "", { offer, listing, reads });
     return offer;
   }

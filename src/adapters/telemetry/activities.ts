@@ -1,6 +1,6 @@
 import type { AuditRecord } from "../../core/audit.ts";
+import type { EngineEvent } from "../../core/engine-event.ts";
 import type { Usage } from "../../core/model.ts";
-import type { Change } from "../../storage/index.ts";
 import { isAnswer, type Thread, type ThreadEvent } from "../../core/thread.ts";
 import type { Catalogue, Outcome } from "../../core/tools.ts";
 
@@ -23,23 +23,22 @@ export interface Sources {
   catalogue: Catalogue;
 }
 
+const ENDING_EVENTS: ThreadEvent["type"][] = ["request", "step", "result"];
 const DECISIONS = ["approved", "denied", "expired", "withdrawn", "replaced", "edit"];
 
 /** What one commit has ended. It may have begun on another process, so its start is read from the thread's log. */
-export async function activitiesIn(changes: readonly Change[], sources: Sources): Promise<Activity[]> {
-  // Trimming a log deletes it and appends again what was counted long ago.
-  if (changes.some((change) => change.do === "keep" && change.ttl === 0)) return [];
+export async function activitiesIn(events: readonly EngineEvent[], sources: Sources): Promise<Activity[]> {
   const activities: Activity[] = [];
   const threads = new Map<string, Thread>();
   const threadOf = async (id: string): Promise<Thread> =>
     threads.get(id) ?? threads.set(id, await sources.thread(id)).get(id)!;
 
-  for (const change of changes) {
-    if (change.do === "append" && /^\{"type":"(?:request|step|result)"/.test(change.entry)) {
-      const event = JSON.parse(change.entry) as ThreadEvent;
-      activities.push(...endedBy(event, await threadOf(change.log), sources.catalogue));
-    } else if (change.do === "audit") {
-      const record = JSON.parse(change.record) as AuditRecord;
+  for (const each of events) {
+    if (each.kind === "logged") {
+      if (ENDING_EVENTS.includes(each.event.type))
+        activities.push(...endedBy(each.event, await threadOf(each.thread), sources.catalogue));
+    } else {
+      const { record } = each;
       if (record.thread && (record.type === "vote" || DECISIONS.includes(record.type)))
         activities.push(...decidedBy(record, await threadOf(record.thread)));
     }

@@ -20,8 +20,9 @@ import { digest } from "../../core/ids.ts";
 import type { Patience } from "../clients/follow.ts";
 import { listTasks } from "./list-tasks.ts";
 import { readMessage } from "./read-message.ts";
+import type { TaskRecord } from "./records.ts";
 import type { Tasks } from "./tasks.ts";
-import { hasEnded, type TaskRecord } from "./view.ts";
+import { hasEnded } from "./view.ts";
 
 const noPush = (): Promise<never> =>
   Promise.reject(new PushNotificationNotSupportedError("Nothing is pushed. Stream the task, or get it."));

@@ -2,15 +2,14 @@ import type { Task } from "@a2a-js/sdk";
 import { TaskNotFoundError, UnsupportedOperationError } from "@a2a-js/sdk/errors";
 import { digest } from "../../core/ids.ts";
 import { runId, type Run, type Thread } from "../../core/thread.ts";
+import type { RecordRef } from "../../storage/index.ts";
 import { requestFrom, spend, type Client, type ClientDeps } from "../clients/client.ts";
 import { follow, type Patience } from "../clients/follow.ts";
 import type { Asked } from "./read-message.ts";
-import { hasEnded, outlineOf, viewOf, type TaskRecord } from "./view.ts";
+import { taskIndex, taskRecord, type TaskRecord } from "./records.ts";
+import { hasEnded, outlineOf, viewOf } from "./view.ts";
 
 const MOST_LISTED = 1000;
-
-/** A thread starts to expire only when its runs have ended, so a task's record allows this long for that. */
-const LONGEST_WAIT_MS = 90 * 86_400_000;
 
 /** How far out of order requests can reach a thread, as when two replicas' clocks differ. */
 const DISORDER_MS = 60_000;
@@ -29,10 +28,10 @@ export class Tasks {
 
   /** A message's id decides its task's, so a repeat finds the task that the first one began. */
   async begin({ messageId, contextId, taskId, text }: Asked): Promise<TaskRecord> {
-    const { engine, retention } = this.#parts;
+    const { engine, store } = this.#parts;
     const requestId = `${this.#name}:${messageId}`;
     const id = runId({ id: requestId });
-    if ((await this.#load([id])).length > 0) return this.find(id);
+    if (await store.get(this.#record(id))) return this.find(id);
     if (taskId) {
       await this.find(taskId);
       throw new UnsupportedOperationError(
@@ -42,19 +41,19 @@ export class Tasks {
 
     await spend(engine, this.#client, id);
     const at = Date.now();
-    const record: TaskRecord = { v: 1, id, contextId: contextId || `context-${id}`, messageId, at };
+    const record: TaskRecord = { id, contextId: contextId || `context-${id}`, messageId, at };
     const request = requestFrom(this.#client, { id: requestId, thread: this.#threadOf(record), text });
-    const [index, ttl] = [this.#name, retention + LONGEST_WAIT_MS];
+    const index = taskIndex(this.#client.requester.id);
     const first = await engine.submit(request, [
-      { do: "put", key: this.#keyOf(id), value: JSON.stringify(record), ttl },
-      { do: "index", index, member: id, score: at, ttl: retention },
-      { do: "trim", index, below: at - retention },
+      this.#record(id).put(record),
+      index.add(id, at),
+      index.removeBelow(at - store.retention),
     ]);
     return first ? record : this.find(id);
   }
 
   async find(id: string): Promise<TaskRecord> {
-    const [record] = await this.#load([id]);
+    const record = await this.#parts.store.get(this.#record(id));
     if (!record) throw new TaskNotFoundError("This client has no task with that id.");
     if (this.#isKept(record, await this.#parts.engine.thread(this.#threadOf(record)))) return record;
     throw new TaskNotFoundError("That task has ended, and its result is no longer kept.");
@@ -62,10 +61,13 @@ export class Tasks {
 
   /** The latest tasks of one context or of all, without their answers. */
   async recent(contextId: string): Promise<Task[]> {
-    const { engine, store, retention } = this.#parts;
-    const ids = await store.members(this.#name, { since: Date.now() - retention, limit: MOST_LISTED });
+    const { engine, store } = this.#parts;
+    const ids = await store.members(taskIndex(this.#client.requester.id), {
+      since: Date.now() - store.retention,
+      limit: MOST_LISTED,
+    });
     const tasks: Task[] = [];
-    for (const record of await this.#load(ids)) {
+    for (const record of await store.getExisting(ids.map((id) => this.#record(id)))) {
       if (contextId && record.contextId !== contextId) continue;
       const thread = await engine.thread(this.#threadOf(record));
       if (this.#isKept(record, thread)) tasks.push(outlineOf(this.#parts, record, thread));
@@ -101,7 +103,7 @@ export class Tasks {
 
   /** A task that is not in its thread has yet to begin, unless the thread has expired or has started afresh. */
   #isKept(record: TaskRecord, { runs }: Thread): boolean {
-    const { retention } = this.#parts;
+    const { retention } = this.#parts.store;
     const age = Date.now() - record.at;
     if (runs.has(record.id) || age < Math.min(DISORDER_MS, retention)) return true;
     // Requests begin in order, and only one that is cancelled can end before its turn.
@@ -110,13 +112,8 @@ export class Tasks {
     return age < retention && ![...runs.values()].some(overtakes);
   }
 
-  async #load(ids: string[]): Promise<TaskRecord[]> {
-    const stored = ids.length > 0 ? await this.#parts.store.getMany(ids.map((id) => this.#keyOf(id))) : [];
-    return stored.flatMap((value) => (value ? [JSON.parse(value) as TaskRecord] : []));
-  }
-
-  #keyOf(id: string): string {
-    return `${this.#name}:task:${id}`;
+  #record(id: string): RecordRef<TaskRecord> {
+    return taskRecord(this.#client.requester.id, id, this.#parts.store.retention);
   }
 
   #threadOf({ contextId }: TaskRecord): string {

@@ -1,17 +1,9 @@
 import { Artifact, Message, Task, TaskState } from "@a2a-js/sdk";
-import { readFile } from "../../core/files.ts";
 import type { Step, Thread } from "../../core/thread.ts";
+import { readFile } from "../../storage/index.ts";
 import type { ClientDeps } from "../clients/client.ts";
 import { heldUpBy } from "../clients/follow.ts";
-
-/** All that is stored of a task besides its thread: where to find it. Its id is that of its run. */
-export interface TaskRecord {
-  v: 1;
-  id: string;
-  contextId: string;
-  messageId: string;
-  at: number;
-}
+import type { TaskRecord } from "./records.ts";
 
 export function hasEnded({ status }: Task): boolean {
   return status?.state !== TaskState.TASK_STATE_SUBMITTED && status?.state !== TaskState.TASK_STATE_WORKING;

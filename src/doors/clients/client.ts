@@ -34,7 +34,6 @@ export interface ClientDeps {
   store: Store;
   secrets: Secrets;
   logger: Logger;
-  retention: number;
 }
 
 /** Who asks, and where, comes from the config alone. Nothing that a client sends can change it. */

@@ -24,8 +24,8 @@ export async function* follow(
     changed = true;
     wake();
   };
-  const stopObserving = engine.observe((changes) => {
-    if (changes.some((change) => change.do === "append" && change.log === id)) notice();
+  const stopObserving = engine.observe((events) => {
+    if (events.some((event) => event.kind === "logged" && event.thread === id)) notice();
   });
   signal.addEventListener("abort", notice);
   try {

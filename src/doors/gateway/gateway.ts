@@ -17,7 +17,8 @@ import { byPortableName } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { wordsFor, type Client, type Visit } from "../clients/client.ts";
 import { follow, heldUpBy } from "../clients/follow.ts";
-import { Calls, threadOf, type GatewayDeps } from "./calls.ts";
+import { Calls, type GatewayDeps } from "./calls.ts";
+import { threadOf } from "./records.ts";
 import { endingOf, failure, resultOf, stillOpen, WAIT_TOOL } from "./results.ts";
 import { answerMcp, SESSION_HEADER, toolServer } from "./stateless.ts";
 
@@ -51,7 +52,8 @@ export class Gateway {
 
   async answer(visit: Visit): Promise<void> {
     const cancelled = CancelledNotificationSchema.safeParse(visit.body).data;
-    if (cancelled) await this.#calls.giveUp(visit.caller, requestKey(visit, cancelled.params.requestId));
+    if (cancelled)
+      await this.#calls.markCancelled(visit.caller, requestKey(visit, cancelled.params.requestId));
 
     const server = toolServer("countersign", INSTRUCTIONS);
     server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: this.#list(visit.caller) }));

@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
-import { readFile, type StoredFile } from "../../core/files.ts";
+import type { StoredFile } from "../../core/files.ts";
 import { isObject } from "../../core/json.ts";
-import type { Store } from "../../storage/index.ts";
+import { blob, readFile, type Store } from "../../storage/index.ts";
 import { latestCalls, type Run, type Thread } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { heldUpBy } from "../clients/follow.ts";
@@ -42,7 +42,7 @@ export function endingOf({ runs, events }: Thread, since: number): Ending | unde
 
 export async function resultOf(store: Store, { outcome, notes }: Ending): Promise<CallToolResult> {
   const { status, text, whole, data, files = [] } = outcome;
-  const all = (whole && (await store.get(whole.key))) ?? text;
+  const all = (whole && (await store.get(blob(whole.key)))) ?? text;
   const blocks = await Promise.all(files.map((file) => blocksOf(store, file)));
   return {
     content: [textBlock(PREFACES[status] + all), ...blocks.flat(), ...notes.map(textBlock)],
