@@ -6,31 +6,31 @@ export interface Person {
   standing: "member" | "guest" | "external" | "bot" | "deactivated";
 }
 
-/** A channel that the bot cannot look into is neither. */
+/** Both are false for a channel that the bot cannot read. */
 export interface Channel {
   public: boolean;
-  /** With another organisation, through Slack Connect. */
+  /** With another organisation. */
   shared: boolean;
 }
 
+/** How the chat service writes ids. Lists of people in the config hold user ids and groups. */
+export interface IdFormat {
+  isUserId: (entry: string) => boolean;
+  /** One of the chat service's own groups. A feature can add others, such as whoever is on call. */
+  isGroup: (entry: string) => boolean;
+  /** The ids of the users that a request's text mentions. */
+  mentionedIn: (text: string) => string[];
+}
+
 export interface Directory {
-  /** `fresh` asks how things stand now, as a vote needs, and not a moment ago. */
+  readonly ids: IdFormat;
+  /** `fresh` bypasses the cache. A vote needs that, because someone may just have lost their rights. */
   person(id: string, options?: { fresh: boolean }): Promise<Person>;
   /** Throws a `Problem` if there is no such group. */
   members(group: string, options?: { fresh: boolean }): Promise<readonly string[]>;
   channel(id: string): Promise<Channel>;
   /** Nobody, if the bot cannot look into the channel. */
   channelMembers(id: string, options?: { fresh: boolean }): Promise<ReadonlySet<string>>;
-}
-
-/** Lists of people in the config hold user ids and groups. */
-export function isUserId(entry: string): boolean {
-  return /^[UW][A-Z0-9]+$/.test(entry);
-}
-
-/** A user group of Slack's, by handle or id. */
-export function isGroup(entry: string): boolean {
-  return /^(?:@|S[A-Z0-9]+$)/.test(entry);
 }
 
 /** Everyone whom a list of users and groups names. A group that does not exist names nobody. */
@@ -41,7 +41,7 @@ export async function expand(
 ): Promise<string[]> {
   const lists = await Promise.all(
     entries.map(async (entry) =>
-      isUserId(entry) ? [entry] : directory.members(entry, { fresh }).catch(nobody),
+      directory.ids.isUserId(entry) ? [entry] : directory.members(entry, { fresh }).catch(nobody),
     ),
   );
   return [...new Set(lists.flat())];

@@ -1,7 +1,7 @@
 import { approversOf, requestersOf, votesFor, type Approval, type Grant } from "../core/approval.ts";
-import { isAmong, isUserId, whyRefused } from "../core/directory.ts";
+import { isAmong, whyRefused } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
-import { liveGrants, revocation, stillStanding } from "./approvals/grants.ts";
+import { liveGrants, revocation, validGrants } from "./approvals/grants.ts";
 import { approverEntries } from "./approvals/needs.ts";
 import { indexes, loadApprovals } from "./approvals/records.ts";
 import { audit } from "./audit/record.ts";
@@ -9,7 +9,7 @@ import { pausedBy } from "./gate/limits.ts";
 import type { IndexRef } from "../storage/index.ts";
 import type { EngineDeps } from "./deps.ts";
 
-/** What people can see of, and do to, the engine as a whole. */
+/** Queries and admin actions that span all threads: pending approvals, grants and `pause`. */
 export class Controls {
   readonly #deps: EngineDeps;
 
@@ -35,7 +35,9 @@ export class Controls {
   /** The newest approvals on which a person's vote would count. */
   async waitingFor(user: string, limit: number): Promise<Approval[]> {
     const entries = [user];
-    for (const group of approverEntries(this.#deps.policy).filter((entry) => !isUserId(entry))) {
+    for (const group of approverEntries(this.#deps.policy).filter(
+      (entry) => !this.#deps.directory.ids.isUserId(entry),
+    )) {
       if (await isAmong(this.#deps.directory, user, [group])) entries.push(group);
     }
     const counts = (approval: Approval): boolean =>
@@ -67,7 +69,7 @@ export class Controls {
         isAmong(directory, user, [to, by, ...policy.admins, ...needs.flatMap(approversOf)]),
       ),
     );
-    return stillStanding(
+    return validGrants(
       this.#deps,
       grants.filter((_, index) => concerns[index]),
     );

@@ -5,6 +5,7 @@ import { stringify } from "yaml";
 import { loadConfig } from "../../src/app/config/load.ts";
 import { agentsOf, policyOf } from "../../src/app/policy.ts";
 import { checkPolicy, judge } from "../../src/engine/index.ts";
+import { SLACK_IDS } from "../../src/doors/slack/ids.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const schema = {
@@ -139,7 +140,7 @@ describe("an allow rule", () => {
 describe("at start-up", () => {
   const flaws = (rules, top?) => {
     const { policy, agents } = load(rules, top);
-    return checkPolicy(policy, agents, toolbox)
+    return checkPolicy(policy, agents, toolbox, SLACK_IDS)
       .map(({ message }) => message)
       .join("\n");
   };

@@ -6,17 +6,17 @@ import {
   type WebAPICallResult,
 } from "@slack/web-api";
 import type { Logger } from "../../core/logger.ts";
-import { Budget } from "./budget.ts";
+import { RateLimits } from "./rate-limits.ts";
 import { quickFetch } from "./quick-fetch.ts";
 import { slackLogger } from "./slack-logger.ts";
 
 const TIMEOUT_MS = 15_000;
 
 /** How long a look-up that somebody is waiting for will wait out a rate limit. */
-const PATIENCE_MS = 30_000;
+const MAX_WAIT_MS = 30_000;
 
-/** Slack's ways of saying, with a 200, that it failed for now, and may or may not have acted. */
-const PASSING = [
+/** Temporary failures that Slack reports with HTTP 200. The call may or may not have taken effect. */
+const TRANSIENT_ERRORS = [
   "internal_error",
   "fatal_error",
   "service_unavailable",
@@ -34,12 +34,12 @@ type Args = Record<string, unknown>;
 /** The reason for which Slack refused a call outright, if it did. Any other failure may have taken effect. */
 export function refusalOf(error: unknown): string | undefined {
   const reason = error instanceof WebAPIPlatformError ? error.data.error : undefined;
-  return reason !== undefined && !PASSING.includes(reason) ? reason : undefined;
+  return reason !== undefined && !TRANSIENT_ERRORS.includes(reason) ? reason : undefined;
 }
 
 /** Slack's Web API, with each method's rate limit kept apart from the others. It never repeats a call that may have worked. */
 export class SlackApi {
-  readonly budget = new Budget();
+  readonly rateLimits = new RateLimits();
   readonly #client: WebClient;
   readonly #token: string;
 
@@ -55,7 +55,7 @@ export class SlackApi {
     });
   }
 
-  /** For what must get through: waits out 429s. Given a function, it asks it afresh after each wait; nothing from it skips the call. */
+  /** For required calls: retries after each 429. If `args` is a function, it runs before each try, and skips the call by returning undefined. */
   async call<Result extends WebAPICallResult>(
     method: string,
     args: Args | (() => Promise<Args | undefined>),
@@ -64,8 +64,8 @@ export class SlackApi {
     for (;;) {
       const now = typeof args === "function" ? await args() : args;
       if (!now) return { ok: true } as Result;
-      const wait = this.budget.wait(method, now.channel);
-      if (wait > 0) await sleep(wait, undefined, { signal: (signal ??= AbortSignal.timeout(PATIENCE_MS)) });
+      const wait = this.rateLimits.wait(method, now.channel);
+      if (wait > 0) await sleep(wait, undefined, { signal: (signal ??= AbortSignal.timeout(MAX_WAIT_MS)) });
       else {
         try {
           return await this.once<Result>(method, now);
@@ -76,20 +76,23 @@ export class SlackApi {
     }
   }
 
-  /** For decoration: makes the call only if there is budget to spare, and returns nothing if it was not made or failed. */
-  async decorate<Result extends WebAPICallResult>(method: string, args: Args): Promise<Result | undefined> {
-    return this.budget.hasSpare(method, args.channel)
+  /** For optional calls: skipped when the rate limit is nearly used up. Returns undefined if it was skipped or failed. */
+  async callIfSpare<Result extends WebAPICallResult>(
+    method: string,
+    args: Args,
+  ): Promise<Result | undefined> {
+    return this.rateLimits.hasSpare(method, args.channel)
       ? this.once<Result>(method, args).catch(() => undefined)
       : undefined;
   }
 
   async once<Result extends WebAPICallResult>(method: string, args: Args): Promise<Result> {
-    this.budget.spend(method, args.channel);
+    this.rateLimits.spend(method, args.channel);
     try {
       return (await this.#client.apiCall(method, args)) as Result;
     } catch (error) {
       if (error instanceof WebAPIRateLimitedError)
-        this.budget.block(method, args.channel, error.retryAfter * 1000);
+        this.rateLimits.block(method, args.channel, error.retryAfter * 1000);
       throw error;
     }
   }

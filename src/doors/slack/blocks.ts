@@ -42,7 +42,7 @@ export function section(mrkdwn: string, accessory?: Button): SectionBlock {
 }
 
 /** A whole message of one section. */
-export function words(mrkdwn: string): { text: string; blocks: SectionBlock[] } {
+export function simpleMessage(mrkdwn: string): { text: string; blocks: SectionBlock[] } {
   return { text: mrkdwn, blocks: [section(mrkdwn)] };
 }
 
@@ -62,7 +62,7 @@ export function richText(...elements: RichTextBlockElement[]): RichTextBlock {
   return { type: "rich_text", elements };
 }
 
-/** Shown to the letter: nothing in it is a mention, a link or formatting. */
+/** Shown literally: nothing in it is a mention, a link or formatting. */
 export function preformatted(text: string): RichTextBlockElement {
   return { type: "rich_text_preformatted", elements: [{ type: "text", text: text || " " }] };
 }

@@ -8,7 +8,7 @@ import type { Engine } from "../../engine/index.ts";
 import type { SlackApi } from "./api.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** What the parts of the Slack door work with. */
+/** The dependencies that all of the Slack code shares. */
 export interface Door {
   api: SlackApi;
   workspace: Workspace;
@@ -22,7 +22,7 @@ export interface Door {
   logger: Logger;
   /** Collects a copy of every card. */
   approvalChannel?: string;
-  /** Each stores what it wants of another app's post. Slack gets its ack once all have. */
+  /** Called with each post by another app. The event is acknowledged once all of them have resolved. */
   appPostListeners: ((post: AppPost) => Promise<void>)[];
   homeSections: ((user: string) => Promise<HomeSection>)[];
 }

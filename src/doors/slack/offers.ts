@@ -22,8 +22,8 @@ export async function offerButtons({ store }: Door, offers: Offer[]): Promise<Bu
   }));
 }
 
-/** Makes the request that the person would have made by typing the command under `message`, or with none, in a direct message. */
-export async function takeOffer(
+/** Submits a button's command as if the person had typed it: under `message` if there is one, or else in a direct message. */
+export async function submitOffer(
   door: Door,
   id: string,
   user: string,

@@ -2,7 +2,7 @@ import type { Attempt, Delivery, Outlet } from "../../core/outlet.ts";
 import { messageOf } from "../../core/errors.ts";
 import { personBehind } from "../../core/request.ts";
 import { refusalOf } from "./api.ts";
-import { words } from "./blocks.ts";
+import { simpleMessage } from "./blocks.ts";
 import { Poster, retract } from "./poster.ts";
 import { isPermanent, isUnauthorised } from "./refusals.ts";
 import { code } from "./text/wire.ts";
@@ -12,14 +12,14 @@ import { earlierRemarks } from "./history.ts";
 import { redrawPanel } from "./panels.ts";
 import { postQuestion } from "./questions.ts";
 import { erase, eraseOrphans } from "./replies/erase.ts";
-import { acknowledge, LiveMessage, type Showing } from "./replies/live-message.ts";
+import { acknowledge, ProgressMessage, type ProgressHandle } from "./replies/progress-message.ts";
 import { notify } from "./replies/notice.ts";
 import { isPrivate, Replies } from "./replies/reply.ts";
-import { whisper } from "./replies/whisper.ts";
+import { sendPrivately } from "./replies/send-privately.ts";
 
-const WORTH_DELIVERING_MS = 24 * 3_600_000;
+const MAX_RETRY_MS = 24 * 3_600_000;
 
-/** How long a refusal of no known kind may hold up the rest of a thread. A redraw holds up no answer. */
+/** An unrecognised refusal is retried only this long, because the thread's later messages wait behind it. */
 const UNKNOWN_REFUSAL_MS = 10 * 60_000;
 
 export function slackOutlet(door: Door): Outlet {
@@ -38,7 +38,7 @@ export function slackOutlet(door: Door): Outlet {
         return cards.redraw(delivery, attempt);
       case "reminder":
       case "escalation":
-        return cards.nudge(delivery.card, delivery.kind, attempt);
+        return cards.remind(delivery.card, delivery.kind, attempt);
       case "question":
         return postQuestion(door, delivery, attempt);
       case "panel":
@@ -46,7 +46,7 @@ export function slackOutlet(door: Door): Outlet {
       case "retract":
         return retract(door, delivery, attempt.signal);
       case "erase":
-        return erase(door, delivery.place, delivery.progress as Showing, attempt.signal);
+        return erase(door, delivery.place, delivery.progress as ProgressHandle, attempt.signal);
       case "tidy":
         return eraseOrphans(door, delivery, attempt.signal);
     }
@@ -55,27 +55,28 @@ export function slackOutlet(door: Door): Outlet {
   return {
     deliver: (delivery, attempt) =>
       deliver(delivery, attempt).catch(async (error: unknown) => {
-        const cause = whyHopeless(error, delivery, attempt);
+        const cause = reasonToGiveUp(error, delivery, attempt);
         if (!cause) throw error;
         door.logger.error({ kind: delivery.kind, cause }, "gave up on a delivery");
         await apologise(door, delivery, cause, attempt).catch((again: unknown) => {
-          if (!whyHopeless(again, delivery, attempt)) throw again;
+          if (!reasonToGiveUp(again, delivery, attempt)) throw again;
         });
       }),
-    watch: (request, ids) => new LiveMessage(door, request, ids),
+    startProgress: (request, ids) => new ProgressMessage(door, request, ids),
     acknowledge: (request) => void acknowledge(door, request),
     download: ({ url, bytes }, signal) => door.api.download(url, bytes, signal),
     earlier: (request, { own, signal }) => earlierRemarks(door, request, own, signal),
   };
 }
 
-/** Why trying again would change nothing, if it would not. It would also hold up all that is behind. */
-function whyHopeless(error: unknown, { kind }: Delivery, { repeat, since }: Attempt): string | undefined {
+/** Returns the cause if a retry cannot succeed. Retrying would then only block the deliveries behind this one. */
+function reasonToGiveUp(error: unknown, { kind }: Delivery, { repeat, since }: Attempt): string | undefined {
   const refusal = refusalOf(error);
   if (isPermanent(error)) return refusal;
   if (refusal) {
-    const patient = isUnauthorised(error) || kind === "redraw" || kind === "panel";
-    return Date.now() - since < (patient ? WORTH_DELIVERING_MS : UNKNOWN_REFUSAL_MS) ? undefined : refusal;
+    // Redraws block no answer, and an admin can fix a token, so these are retried for longer.
+    const retryLonger = isUnauthorised(error) || kind === "redraw" || kind === "panel";
+    return Date.now() - since < (retryLonger ? MAX_RETRY_MS : UNKNOWN_REFUSAL_MS) ? undefined : refusal;
   }
   const isOurFault = [TypeError, RangeError, SyntaxError].some((type) => error instanceof type);
   return isOurFault && repeat ? messageOf(error) : undefined;
@@ -89,11 +90,11 @@ async function apologise(door: Door, delivery: Delivery, cause: string, attempt:
     delivery.kind === "card"
       ? "an approval card, which approvers can still find in App Home"
       : "all of my answer";
-  const content = words(
+  const content = simpleMessage(
     `I could not post ${what}: ${code(door.secrets.maskSecretsAndTokens(cause))}. An admin should run \`countersign doctor\`.`,
   );
   const poster = new Poster(door, attempt);
   if (delivery.kind === "reply" && isPrivate(delivery) && user)
-    return whisper(door, attempt, { place: about.place, user }, "apology", content);
+    return sendPrivately(door, attempt, { place: about.place, user }, "apology", content);
   await poster.inOrDirect(about.place, user, (place) => poster.post(place, "apology", content));
 }

@@ -16,10 +16,10 @@ import { Poster } from "./poster.ts";
 import type { Content } from "./text/markdown.ts";
 import { escape } from "./text/wire.ts";
 
-/** Cards come first: after a short burst, a panel is redrawn at most this often, and only out of spare budget. */
+/** Cards need the same rate limit, so after a short burst a panel is redrawn at most this often. */
 const REDRAW_MS = 5000;
 const BURST = 4;
-const POST_PATIENCE_MS = 120_000;
+const POST_TIMEOUT_MS = 120_000;
 
 const FieldValue = z.union([
   z.string(),
@@ -83,7 +83,7 @@ async function postPanel(
   const latest = posted.ts ? posted : await store.get(record);
   if (latest?.ts) return latest;
 
-  const signal = AbortSignal.timeout(POST_PATIENCE_MS);
+  const signal = AbortSignal.timeout(POST_TIMEOUT_MS);
   const poster = new Poster(door, { id, since: posted.since, repeat, signal });
   const content = await draw(door, panel);
   const ts = await poster.post(posted.place, "panel", content).catch(async (error: unknown) => {
@@ -137,7 +137,7 @@ export async function redrawPanel(door: Door, id: string, { signal }: Attempt): 
   for (;;) {
     const [panel, posted] = await door.store.getMany([panelContent(id), panelPost(id)]);
     if (!panel || !posted?.ts || posted.drawn === digest(panel)) return;
-    const wait = door.api.budget.hasSpare("chat.update") ? (posted.nextAt ?? 0) - Date.now() : REDRAW_MS;
+    const wait = door.api.rateLimits.hasSpare("chat.update") ? (posted.nextAt ?? 0) - Date.now() : REDRAW_MS;
     if (wait > 0) await sleep(wait, undefined, { signal });
     else {
       await door.api.call(

@@ -9,7 +9,7 @@ import { unformatted, type Content } from "./text/markdown.ts";
 import type { SlackMessage } from "./text/read-message.ts";
 
 /** Allows for a clock that is ahead of Slack's. */
-const CLOCK_SLACK_MS = 5 * 60_000;
+const CLOCK_SKEW_MS = 5 * 60_000;
 
 /**
  * Posts the messages of one delivery, each exactly once. Slack has no idempotency key, so each carries
@@ -18,7 +18,7 @@ const CLOCK_SLACK_MS = 5 * 60_000;
 export class Poster {
   readonly #door: Door;
   readonly #attempt: Attempt;
-  /** Tells this attempt's messages from those of others, even if Slack never says what it posted. */
+  /** Marks this attempt's messages, so that they can be found even if Slack's response is lost. */
   readonly #by = newId();
   readonly #seen = new Map<string, Promise<SlackMessage[]>>();
 
@@ -36,7 +36,7 @@ export class Poster {
     const { repeat, since, signal } = this.#attempt;
     if (!repeat) return [];
     const key = `${place.channel} ${place.thread}`;
-    const messages = this.#seen.get(key) ?? messagesIn(this.#door, place, signal, since - CLOCK_SLACK_MS);
+    const messages = this.#seen.get(key) ?? messagesIn(this.#door, place, signal, since - CLOCK_SKEW_MS);
     this.#seen.set(key, messages);
     return (await messages).filter(
       ({ user, bot_id }) =>
@@ -44,7 +44,7 @@ export class Poster {
     );
   }
 
-  /** The timestamp of a part that an earlier attempt got through. */
+  /** The timestamp of a part that an earlier attempt posted. */
   async find(place: Place, part: string): Promise<string | undefined> {
     const id = this.#idOf(part);
     return (await this.posted(place)).findLast(({ metadata }) => metadata?.event_payload?.id === id)?.ts;
@@ -84,9 +84,9 @@ export class Poster {
     });
   }
 
-  /** Takes a part back, should another attempt have posted it too. */
+  /** A delivery that deletes this attempt's message for a part, if another attempt has posted it too. */
   retraction(place: Place, part: string): Delivery {
-    const since = this.#attempt.since - CLOCK_SLACK_MS;
+    const since = this.#attempt.since - CLOCK_SKEW_MS;
     return { kind: "retract", place, post: this.#idOf(part), by: this.#by, since };
   }
 
@@ -105,15 +105,15 @@ export class Poster {
   }
 }
 
-/** Takes back a post that a frozen worker made after its successor had made the same one. */
+/** Deletes a duplicate: a stalled worker can post a message after the worker that took over has posted it. */
 export async function retract(
   door: Door,
   { place, post, by, since }: Extract<Delivery, { kind: "retract" }>,
   signal: AbortSignal,
 ): Promise<void> {
   const messages = await messagesIn(door, place, signal, since);
-  const twins = messages.filter(({ metadata }) => metadata?.event_payload?.id === post);
-  const own = twins.filter(({ metadata }) => metadata?.event_payload?.by === by);
-  if (own.length === twins.length) return;
+  const duplicates = messages.filter(({ metadata }) => metadata?.event_payload?.id === post);
+  const own = duplicates.filter(({ metadata }) => metadata?.event_payload?.by === by);
+  if (own.length === duplicates.length) return;
   for (const { ts } of own) await door.api.call("chat.delete", { channel: place.channel, ts }, signal);
 }

@@ -9,18 +9,18 @@ import { parametersOf, type Answer } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { completeArguments } from "../../engine/index.ts";
 import { defineRecord } from "../../storage/index.ts";
-import { actions, button, context, richText, section, words } from "./blocks.ts";
+import { actions, button, context, richText, section, simpleMessage } from "./blocks.ts";
 import type { Door } from "./door.ts";
 import { Poster } from "./poster.ts";
 import { code, escape, reveal } from "./text/wire.ts";
 import { filledIn, fieldsOf, inputFor, type Values } from "./views/schema-form.ts";
 import { form, formProblem, message } from "./views/modal.ts";
 
-type Asked = Extract<Delivery, { kind: "question" }>;
+type QuestionDelivery = Extract<Delivery, { kind: "question" }>;
 
 const openQuestion = defineRecord({
   key: (id: string) => `slack:question:${id}`,
-  schema: Delivery.refine((delivery): delivery is Asked => delivery.kind === "question"),
+  schema: Delivery.refine((delivery): delivery is QuestionDelivery => delivery.kind === "question"),
   version: 1,
   ttl: "retention",
 });
@@ -33,12 +33,15 @@ const questionMessage = defineRecord({
   ttl: "retention",
 });
 
-const titleOf = ({ user, tool }: Asked): string => `<@${user}>, ${code(tool)} asks you:`;
+const titleOf = ({ user, tool }: QuestionDelivery): string => `<@${user}>, ${code(tool)} asks you:`;
 
 const NOT_YOURS = "This question is for whoever asked, and only while its call waits.";
 
 /** What the tool says, set apart so that it cannot pass for the bot's own words. */
-function quoted({ secrets }: Pick<Door, "secrets">, { question }: Asked): ReturnType<typeof richText> {
+function quoted(
+  { secrets }: Pick<Door, "secrets">,
+  { question }: QuestionDelivery,
+): ReturnType<typeof richText> {
   return richText({
     type: "rich_text_quote",
     elements: [
@@ -48,7 +51,7 @@ function quoted({ secrets }: Pick<Door, "secrets">, { question }: Asked): Return
 }
 
 /** Puts a tool's question to its requester. A link, or a private question, goes to their direct messages. */
-export async function postQuestion(door: Door, asked: Asked, attempt: Attempt): Promise<void> {
+export async function postQuestion(door: Door, asked: QuestionDelivery, attempt: Attempt): Promise<void> {
   const { id, place, user, tool, question } = asked;
   const poster = new Poster(door, attempt);
   const url = question.url && /^https?:\/\/[^\s<>|]+$/.test(question.url) ? question.url : undefined;
@@ -74,7 +77,7 @@ export async function postQuestion(door: Door, asked: Asked, attempt: Attempt): 
       poster.post(
         where,
         "question",
-        words(
+        simpleMessage(
           `<@${user}>, ${code(tool)} is waiting for you. I have sent you a private ${url ? "link" : "question"}.`,
         ),
       ),
@@ -92,7 +95,7 @@ export async function closeQuestion(
   await door.store.write(openQuestion(id).delete(), questionMessage(id).delete());
   if (!asked || !shown) return;
   const blocks = [section(titleOf(asked)), quoted(door, asked), context(note)];
-  // Slack's ack cannot wait for this, and buttons that are left behind do nothing.
+  // Not awaited, because Slack needs its ack within three seconds. If it fails, the old buttons do nothing.
   door.api
     .call("chat.update", { ...shown, text: titleOf(asked), blocks })
     .catch((error: unknown) => door.logger.warn({ cause: messageOf(error) }, "could not redraw a question"));
@@ -102,7 +105,7 @@ async function questionFor(
   door: Door,
   id: string,
   user: string,
-): Promise<(Asked & { schema: JsonObject; defaults: JsonObject }) | undefined> {
+): Promise<(QuestionDelivery & { schema: JsonObject; defaults: JsonObject }) | undefined> {
   const asked = await door.store.get(openQuestion(id));
   if (asked?.user !== user) return undefined;
   if ((await door.engine.thread(asked.thread)).calls.get(asked.call)?.state === "finished") {
@@ -116,7 +119,7 @@ async function questionFor(
   return { ...asked, schema, defaults: Object.fromEntries(defaults) as JsonObject };
 }
 
-async function send(door: Door, { id, thread, call }: Asked, answer: Answer): Promise<undefined> {
+async function send(door: Door, { id, thread, call }: QuestionDelivery, answer: Answer): Promise<undefined> {
   await door.engine.answer(`answer:${id}`, thread, { call, question: id, answer });
   await closeQuestion(door, id, answer.action === "accept" ? "Answered." : "Declined.");
 }

@@ -13,7 +13,7 @@ const UNREACHABLE = codes(`
   method_not_supported_for_channel_type slack_connect_file_link_sharing_blocked
 `);
 
-/** The same words may get through in a plainer form. */
+/** The same text may be accepted with less formatting. */
 const MALFORMED = codes(`
   invalid_blocks invalid_blocks_format invalid_attachments msg_too_long msg_blocks_too_long msg_blocks_too_many
 `);
@@ -25,7 +25,7 @@ const NOT_ALLOWED = codes(`
   storage_limit_reached
 `);
 
-/** An admin can put these right, after which what was owed should still arrive. */
+/** An admin can fix these, and waiting deliveries should then still arrive. */
 const UNAUTHORISED = codes("invalid_auth not_authed token_revoked token_expired account_inactive");
 
 const among =
@@ -37,5 +37,5 @@ export const isUnreachable = among(UNREACHABLE);
 export const isMalformed = among(MALFORMED);
 export const isUnauthorised = among(UNAUTHORISED);
 
-/** Whether the same call is known to fail again. A reason that is not listed here may pass. */
+/** Whether the same call is known to fail again. A reason that is not listed here may be temporary. */
 export const isPermanent = among(UNREACHABLE, MALFORMED, NOT_ALLOWED);

@@ -8,15 +8,16 @@ import type {
   UsersInfoResponse,
 } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
-import { isUserId, type Channel, type Directory, type Person } from "../../core/directory.ts";
+import type { Channel, Directory, Person } from "../../core/directory.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { didYouMean } from "../../core/words.ts";
 import { refusalOf, type SlackApi } from "./api.ts";
+import { isUserId, SLACK_IDS } from "./ids.ts";
 import { isUnreachable } from "./refusals.ts";
 
-const KEPT_MS = 2 * 60_000;
+const CACHE_MS = 2 * 60_000;
 
-/** How old an answer a vote accepts when Slack's rate limit leaves no room to ask again. */
+/** When the rate limit is nearly used up, a `fresh` look-up accepts a cached result of this age. */
 const FRESH_ENOUGH_MS = 5000;
 
 export interface Identity {
@@ -30,13 +31,14 @@ export interface Identity {
 
 type Group = NonNullable<UsergroupsListResponse["usergroups"]>[number];
 
-/** Slack will not tell of a private channel that the bot is not in, nor without a further scope of a group message. */
-function unlessHidden(error: unknown): undefined {
+/** Ignores the errors for a private channel that the bot is not in, and for a group message that it lacks the scope to read. */
+function ignoreIfHidden(error: unknown): undefined {
   if (!isUnreachable(error) && refusalOf(error) !== "missing_scope") throw error;
 }
 
-/** Who and what is in the Slack workspace, looked up when needed and kept briefly. */
+/** Who and what is in the Slack workspace, looked up when needed and cached briefly. */
 export class Workspace implements Directory {
+  readonly ids = SLACK_IDS;
   readonly self: Identity;
   readonly #api: SlackApi;
   readonly #known = new LRUCache<string, { at: number; value: Promise<unknown> }>({ max: 20_000 });
@@ -127,10 +129,10 @@ export class Workspace implements Directory {
   }
 
   channel(id: string): Promise<Channel> {
-    return this.#lookUp(`channel ${id}`, KEPT_MS, async () => {
+    return this.#lookUp(`channel ${id}`, CACHE_MS, async () => {
       const info = await this.#api
         .call<ConversationsInfoResponse>("conversations.info", { channel: id })
-        .catch(unlessHidden);
+        .catch(ignoreIfHidden);
       const { is_private, is_mpim, is_ext_shared } = info?.channel ?? {};
       return { public: is_private === false && !is_mpim, shared: is_ext_shared === true };
     });
@@ -144,7 +146,7 @@ export class Workspace implements Directory {
         for await (const page of this.#api.pages<ConversationsMembersResponse>(method, { channel }))
           for (const member of page.members ?? []) members.add(member);
       } catch (error) {
-        unlessHidden(error);
+        ignoreIfHidden(error);
       }
       return members;
     });
@@ -153,7 +155,7 @@ export class Workspace implements Directory {
   /** The id of a channel that is given by id or as `#name`. */
   async channelId(entry: string): Promise<string> {
     if (!entry.startsWith("#")) return entry;
-    const ids = await this.#lookUp("channels", KEPT_MS, async () => {
+    const ids = await this.#lookUp("channels", CACHE_MS, async () => {
       const found = new Map<string, string>();
       const args = { types: "public_channel,private_channel", exclude_archived: true, limit: 1000 };
       for await (const page of this.#api.pages<ConversationsListResponse>(
@@ -195,11 +197,11 @@ export class Workspace implements Directory {
   }
 
   #maxAge(method: string, fresh: boolean): number {
-    if (!fresh) return KEPT_MS;
-    return this.#api.budget.hasSpare(method) ? 0 : FRESH_ENOUGH_MS;
+    if (!fresh) return CACHE_MS;
+    return this.#api.rateLimits.hasSpare(method) ? 0 : FRESH_ENOUGH_MS;
   }
 
-  /** Askers at the same moment share one call, and a failure is not kept. */
+  /** Concurrent look-ups share one call, and a failure is not cached. */
   #lookUp<T>(key: string, maxAge: number, fetch: () => Promise<T>): Promise<T> {
     const known = this.#known.get(key);
     if (known && Date.now() - known.at <= maxAge) return known.value as Promise<T>;

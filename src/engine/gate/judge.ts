@@ -1,4 +1,3 @@
-import { isGroup } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -27,11 +26,11 @@ export interface Judged {
   verdict: Verdict;
 }
 
-export type Judge = Pick<EngineDeps, "toolbox" | "agents" | "policy" | "directory">;
+export type JudgeDeps = Pick<EngineDeps, "toolbox" | "agents" | "policy" | "directory">;
 
 /** The first half of the gate, which changes nothing: is the tool visible, are the arguments valid, what do the rules say. */
 export async function judge(
-  deps: Judge,
+  deps: JudgeDeps,
   proposal: Proposal,
 ): Promise<Judged | { refusal: string; verdict?: Verdict }> {
   const { toolbox, agents } = deps;
@@ -39,7 +38,7 @@ export async function judge(
   const catalogue = await toolbox.seenBy(proposal.requester, toolsets);
   const tool = catalogue.find(proposal.tool);
   if (!tool || !toolsets.includes(tool.toolset))
-    return { refusal: whyUnseen(catalogue, proposal.tool, toolsets) };
+    return { refusal: whyUnavailable(catalogue, proposal.tool, toolsets) };
   const { owner } = tool;
   if (owner && proposal.editors.some((editor) => editor !== owner)) return { refusal: OWNER_ONLY };
 
@@ -57,7 +56,7 @@ export async function judge(
 
 /** What the rules say of a call whose arguments are complete. Its server need not be up. */
 export async function verdictOn(
-  deps: Judge,
+  deps: JudgeDeps,
   proposal: Proposal,
   readOnly: boolean,
 ): Promise<Verdict | { refusal: string }> {
@@ -81,7 +80,7 @@ export function whyForbidden(tool: string, { needs }: Verdict): string {
   return `The rules forbid this call of \`${tool}\`: ${reasons.join(" ")}`;
 }
 
-function whyUnseen(catalogue: Catalogue, name: string, toolsets: string[]): string {
+function whyUnavailable(catalogue: Catalogue, name: string, toolsets: string[]): string {
   const set = catalogue
     .status()
     .find((each) => toolsets.includes(each.name) && name.startsWith(`${each.name}.`));
@@ -101,11 +100,11 @@ function stricter(a: Verdict, b: Verdict): Verdict {
   };
 }
 
-async function namesOf({ directory }: Judge, who: Requester, rules: Rule[]): Promise<string[]> {
+async function namesOf({ directory }: JudgeDeps, who: Requester, rules: Rule[]): Promise<string[]> {
   const names = [nameOf(who), who.kind];
   if (who.kind !== "person") return names;
   const entries = rules.flatMap(({ requesters: { only = [], except = [] } }) => [...only, ...except]);
-  for (const group of new Set(entries.filter(isGroup))) {
+  for (const group of new Set(entries.filter(directory.ids.isGroup))) {
     if ((await directory.members(group)).includes(who.id)) names.push(group);
   }
   return names;

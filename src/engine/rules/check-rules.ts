@@ -1,4 +1,4 @@
-import { isUserId } from "../../core/directory.ts";
+import type { IdFormat } from "../../core/directory.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Agent } from "../../core/planner.ts";
@@ -15,7 +15,12 @@ export interface Flaw {
 }
 
 /** Finds rules that would silently do nothing. Those for a toolset that is down cannot be checked yet. */
-export function checkPolicy(policy: Policy, agents: readonly Agent[], catalogue: Catalogue): Flaw[] {
+export function checkPolicy(
+  policy: Policy,
+  agents: readonly Agent[],
+  catalogue: Catalogue,
+  ids: IdFormat,
+): Flaw[] {
   const status = catalogue.status();
   const tools = catalogue.list(status.map(({ name }) => name));
   const names = tools.map((tool) => tool.name);
@@ -36,7 +41,7 @@ export function checkPolicy(policy: Policy, agents: readonly Agent[], catalogue:
       ...unmatched(rule.tools, ["tools"]),
       ...own.flatMap((tool) => checkConditions(rule, tool)),
       ...checkAgents(rule, own, agents),
-      ...(rule.decision === "ask" ? checkNeed(rule.need) : []),
+      ...(rule.decision === "ask" ? checkNeed(rule.need, ids) : []),
       ...(mayAppear(rule.need.preview?.tool ?? "-") ? [] : checkPreview(rule.need, own, tools)),
     ];
     return flaws.map(({ path, message }) => ({ path: ["rules", index, ...path], message }));
@@ -50,9 +55,9 @@ export function checkPolicy(policy: Policy, agents: readonly Agent[], catalogue:
 function checkFallback({ rules, fallback }: Policy, tools: readonly Tool[]): Flaw[] {
   if (fallback.approvers.length > 0) return [];
   const always = nameMatcher(rules.filter(isUnconditional).flatMap((rule) => rule.tools));
-  const stranded = tools.find((tool) => !tool.readOnly && !always(tool.name));
-  if (!stranded) return [];
-  const message = `"${stranded.name}" needs approval but has no approvers. Add Slack user ids under approvers, or list it under read_only.`;
+  const unapprovable = tools.find((tool) => !tool.readOnly && !always(tool.name));
+  if (!unapprovable) return [];
+  const message = `"${unapprovable.name}" needs approval but has no approvers. Add Slack user ids under approvers, or list it under read_only.`;
   return [{ path: ["approvers"], message }];
 }
 
@@ -63,13 +68,13 @@ function isUnconditional({ when, agents, channels, requesters }: Rule): boolean 
   );
 }
 
-function checkNeed({ approvers, escalate, quorum }: Need): Flaw[] {
+function checkNeed({ approvers, escalate, quorum }: Need, ids: IdFormat): Flaw[] {
   const everyone = [...new Set([...approvers, ...(escalate?.to ?? [])])];
   if (approvers.length === 0)
     return [
       { path: [], message: "This rule asks, but has no approvers. Add approvers to it, or at the top." },
     ];
-  if (!everyone.every(isUserId) || everyone.length >= quorum) return [];
+  if (!everyone.every(ids.isUserId) || everyone.length >= quorum) return [];
   return [
     {
       path: ["quorum"],

@@ -7,7 +7,7 @@ import { storeFile, type Change } from "../../storage/index.ts";
 import { runId, type Thread } from "../../core/thread.ts";
 import type { WorkerDeps } from "../deps.ts";
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 /** With base64's third on top, these keep a model's request under 20 MB. */
 const FILES = { count: 10, allBytes: 12_000_000, textBytes: 1_000_000 };
@@ -42,7 +42,7 @@ async function fetchFiles({ outlet }: WorkerDeps, request: Request): Promise<Run
     const key = `file:${runId(request)}-${index}`;
     const data =
       whyUnread(attached, index, room) ??
-      (await outlet.download(attached, AbortSignal.timeout(PATIENCE_MS)).catch(messageOf));
+      (await outlet.download(attached, AbortSignal.timeout(TIMEOUT_MS)).catch(messageOf));
     if (typeof data === "string") {
       const text = `The attached file ${attached.name} was not read: ${data}. Tell the requester.`;
       fetched.remarks.push({ id: key, author: "Countersign", trusted: true, text });
@@ -74,7 +74,7 @@ async function catchUp({ outlet, logger }: WorkerDeps, thread: Thread, request: 
   try {
     const remarks = await outlet.earlier(request, {
       own: known.size === 0,
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     return remarks.filter(({ id }) => !known.has(id));
   } catch (error) {
@@ -86,7 +86,7 @@ async function catchUp({ outlet, logger }: WorkerDeps, thread: Thread, request: 
 
 /** People are mentioned by id, which says nothing to a model. */
 async function namesIn({ directory }: WorkerDeps, { text }: Request): Promise<Remark[]> {
-  const ids = [...new Set(text.match(/(?<=@)[UW][A-Z0-9]{3,20}\b/g))].slice(0, 10);
+  const ids = [...new Set(directory.ids.mentionedIn(text))].slice(0, 10);
   const people = await Promise.all(ids.map((id) => directory.person(id)));
   return people.map(({ id, name }) => ({
     id: `name:${id}`,

@@ -8,32 +8,32 @@ import { reveal, spell } from "../text/wire.ts";
 const CARD = { arguments: 15, each: 500, all: 2500 };
 const ONE_LINE = 80;
 
-export type Hide = (text: string) => string;
+export type Mask = (text: string) => string;
 
 export interface Shown {
   name: string;
   value: string;
 }
 
-/** Each argument as text that hides nothing but what `hide` masks. */
-export function showArguments(args: JsonObject, hide: Hide): Shown[] {
-  const show = (text: string): string => spellLookAlikes(hide(text));
+/** Each argument as text, complete except for what `mask` removes. */
+export function showArguments(args: JsonObject, mask: Mask): Shown[] {
+  const show = (text: string): string => spellLookAlikes(mask(text));
   return Object.entries(args).map(([name, value]) => ({
     name: reveal(/^[^\s"=:]+$/.test(name) ? show(name) : JSON.stringify(show(name))),
     value: reveal(showValue(mapText(value ?? null, show))),
   }));
 }
 
-/** In a Latin word, a Cyrillic or Greek letter passes for a Latin one. The μ of units does not. */
+/** In a Latin word, a Cyrillic or Greek letter can be mistaken for a Latin one, so it is spelled out. The μ of units is left. */
 function spellLookAlikes(text: string): string {
   return text.replace(/\p{L}+/gu, (word) =>
     /[a-z]/i.test(word) ? word.replace(/(?!μ)[\p{sc=Cyrillic}\p{sc=Greek}]/gu, spell) : word,
   );
 }
 
-/** Whether `hide` masks any of a value. */
-export function isMasked(value: Json, hide: Hide): boolean {
-  return JSON.stringify(mapText(value, hide)) !== JSON.stringify(value);
+/** Whether `mask` changes any of a value. */
+export function isMasked(value: Json, mask: Mask): boolean {
+  return JSON.stringify(mapText(value, mask)) !== JSON.stringify(value);
 }
 
 /** Text is shown bare, unless it could be mistaken for another value or has spaces at its ends. */
@@ -54,8 +54,8 @@ export function argumentElements({ name, value }: Shown): RichTextBlockElement[]
 }
 
 /** The arguments for a card, and whether any had to be cut. */
-export function argumentsBlock(args: JsonObject, hide: Hide): { block: RichTextBlock; cut: boolean } {
-  const all = showArguments(args, hide);
+export function argumentsBlock(args: JsonObject, mask: Mask): { block: RichTextBlock; cut: boolean } {
+  const all = showArguments(args, mask);
   const listed = all.slice(0, CARD.arguments);
   const room = Math.min(CARD.each, Math.floor(CARD.all / Math.max(1, listed.length)));
   const fitted = listed.map(({ name, value }) => ({ name: clip(name, ONE_LINE), value: clip(value, room) }));
@@ -70,8 +70,8 @@ export function argumentsBlock(args: JsonObject, hide: Hide): { block: RichTextB
 }
 
 /** The arguments on one line, for lists. */
-export function argumentsLine(args: JsonObject, hide: Hide): string {
-  return showArguments(args, hide)
+export function argumentsLine(args: JsonObject, mask: Mask): string {
+  return showArguments(args, mask)
     .map(
       ({ name, value }) =>
         `${name}=${/\s/.test(value) && !/^["[{]/.test(value) ? JSON.stringify(value) : value.replace(/\n\s*/g, " ")}`,

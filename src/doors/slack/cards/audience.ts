@@ -12,7 +12,7 @@ export interface Audience {
   short: boolean;
 }
 
-/** Works out whether those who can approve will see a card that stands in `channels`. */
+/** Works out whether those who can approve will see a card that is posted in `channels`. */
 export async function audienceOf(door: Door, approvals: Approval[], channels: string[]): Promise<Audience> {
   const needs = new Map(
     approvals

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { approversOf, isOpen, unmetNeeds, type Approval } from "../../../core/approval.ts";
-import { expand, isGroup, isUserId } from "../../../core/directory.ts";
+import { expand } from "../../../core/directory.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { digest } from "../../../core/ids.ts";
 import type { Attempt } from "../../../core/outlet.ts";
@@ -9,14 +9,15 @@ import { personBehind, Place } from "../../../core/request.ts";
 import { mayShow } from "../../../core/visibility.ts";
 import { listed } from "../../../core/words.ts";
 import { defineLog } from "../../../storage/index.ts";
-import { words } from "../blocks.ts";
+import { simpleMessage } from "../blocks.ts";
 import type { Door } from "../door.ts";
+import { isGroup, isUserId } from "../ids.ts";
 import { Poster } from "../poster.ts";
 import { isPermanent, isUnreachable } from "../refusals.ts";
 import type { Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
 import { audienceOf } from "./audience.ts";
-import { drawBrief } from "./brief.ts";
+import { drawRedacted } from "./redacted.ts";
 import { drawCard } from "./draw.ts";
 import type { Mentions } from "./wording.ts";
 
@@ -35,7 +36,7 @@ const copiesOf = defineLog({
 /** Posts cards where their approvers will see them, and keeps every copy in step. */
 export class Cards {
   readonly #door: Door;
-  /** What each copy was last drawn as. Only a review returns a card to an earlier state, so its time counts too. */
+  /** A digest of each copy's last content, to skip needless edits. It includes `reviewedAt`, since a review can restore an earlier state. */
   readonly #drawn = new LRUCache<string, string>({ max: 2000 });
 
   constructor(door: Door) {
@@ -61,7 +62,7 @@ export class Cards {
       await poster.post(
         posted[0],
         "short",
-        words(
+        simpleMessage(
           "Too few people can approve this, so it cannot be approved as it stands. An admin can add approvers.",
         ),
       );
@@ -91,7 +92,7 @@ export class Cards {
         await api.call("chat.update", args, signal);
         this.#drawn.set(channel + ts, drawing);
       } catch (error) {
-        // Whatever is wrong with this copy, the others still matter.
+        // One copy's failure must not keep the others from being updated.
         if (!isUnreachable(error)) failures.push(error);
         else logger.warn({ card, channel, cause: messageOf(error) }, "gave up on redrawing a copy of a card");
       }
@@ -101,7 +102,7 @@ export class Cards {
   }
 
   /** An edit notifies nobody, so a reminder or an escalation is a message of its own under each copy. */
-  async nudge(card: string, kind: "reminder" | "escalation", attempt: Attempt): Promise<void> {
+  async remind(card: string, kind: "reminder" | "escalation", attempt: Attempt): Promise<void> {
     const approvals = await this.#door.engine.card(card);
     const waiting = approvals.filter(({ status }) => status === "pending");
     if (waiting.length === 0) return;
@@ -119,7 +120,9 @@ export class Cards {
         ? `Reminder for ${who}: ${what} still waits for approval.`
         : `Escalated to ${who}: ${what} still waits, and you can now approve it.`;
     for (const { channel, thread, ts } of copies) {
-      await poster.post({ channel, thread: thread ?? ts }, kind, words(text)).catch(this.#skipUnreachable);
+      await poster
+        .post({ channel, thread: thread ?? ts }, kind, simpleMessage(text))
+        .catch(this.#skipUnreachable);
     }
     await this.#reachApprovers(poster, card, approvals, copies);
     await this.#catchUp(card, approvals, attempt);
@@ -182,7 +185,7 @@ export class Cards {
     const mentions = await this.#mentions(entries);
     const [first, ...rest] = approvals;
     if (first && !place.direct && !(await mayShow(this.#door.directory, first, { place })))
-      return drawBrief([first, ...rest], mentions);
+      return drawRedacted([first, ...rest], mentions);
     return drawCard(approvals, mentions, this.#door.secrets.maskSecretsAndTokens);
   }
 

@@ -4,8 +4,8 @@ import { clip, count, duration, listed } from "../../../core/words.ts";
 import { actions, button, context, localTime, plain, preformatted, richText, section } from "../blocks.ts";
 import type { Content } from "../text/markdown.ts";
 import { code, escape, reveal } from "../text/wire.ts";
-import { argumentsBlock, argumentsLine, isMasked, type Hide } from "./arguments.ts";
-import { askedBy, fate, headline, needLines, STATES, type Mentions } from "./wording.ts";
+import { argumentsBlock, argumentsLine, isMasked, type Mask } from "./arguments.ts";
+import { askedBy, outcomeText, headline, needLines, STATES, type Mentions } from "./wording.ts";
 
 const PREVIEW = { count: 3, length: 1000 };
 const NEEDS_SHOWN = 8;
@@ -16,7 +16,7 @@ const MASKED =
   ":see_no_evil: Some of this is masked as a secret, and the tool gets it unmasked. *Details* shows approvers all but the bot's own secrets.";
 
 /** A card, from the present state of its approvals and nothing else. */
-export function drawCard(approvals: Approval[], mentions: Mentions, hide: Hide): Content {
+export function drawCard(approvals: Approval[], mentions: Mentions, mask: Mask): Content {
   const [first] = approvals;
   if (!first) return { text: "This card is no longer kept.", blocks: [] };
   const shared = !isAlone(first.id);
@@ -33,8 +33,8 @@ export function drawCard(approvals: Approval[], mentions: Mentions, hide: Hide):
       "Once approved it runs, even if the client has left",
   ];
   const { body, controls } = shared
-    ? sharedCard(approvals, waiting, mentions, hide)
-    : singleCard(first, mentions, hide);
+    ? sharedCard(approvals, waiting, mentions, mask)
+    : singleCard(first, mentions, mask);
   return {
     // Slack takes notifications from this text.
     text: [title, ...(waiting.length > 0 ? mentions.values() : [])].join(" "),
@@ -47,17 +47,17 @@ interface Layout {
   controls: KnownBlock[];
 }
 
-function singleCard(approval: Approval, mentions: Mentions, hide: Hide): Layout {
+function singleCard(approval: Approval, mentions: Mentions, mask: Mask): Layout {
   const { id, status, again, detail } = approval;
   const pending = status === "pending";
-  const args = argumentsBlock(approval.args, hide);
+  const args = argumentsBlock(approval.args, mask);
   const previews = (pending ? approval.previews : []).map((preview) => ({
     ...preview,
-    text: reveal(hide(preview.text)),
+    text: reveal(mask(preview.text)),
   }));
   const cut =
     args.cut || previews.length > PREVIEW.count || previews.some(({ text }) => text.length > PREVIEW.length);
-  const masked = isMasked([approval.args, pending ? approval.previews.map(({ text }) => text) : []], hide);
+  const masked = isMasked([approval.args, pending ? approval.previews.map(({ text }) => text) : []], mask);
   const body = [
     section(headline(approval)),
     args.block,
@@ -70,12 +70,12 @@ function singleCard(approval: Approval, mentions: Mentions, hide: Hide): Layout 
     ...(cut ? [context(CUT)] : []),
     ...(masked ? [context(MASKED)] : []),
     ...(pending && again ? [section(`:warning: *Asked again.* ${again}`)] : []),
-    ...(pending ? needBlocks([approval], mentions) : [section(fate(approval))]),
+    ...(pending ? needBlocks([approval], mentions) : [section(outcomeText(approval))]),
     ...(detail && status !== "unknown"
       ? [
           richText({
             type: "rich_text_quote",
-            elements: [{ type: "text", text: clip(reveal(hide(detail)), 500) }],
+            elements: [{ type: "text", text: clip(reveal(mask(detail)), 500) }],
           }),
         ]
       : []),
@@ -131,11 +131,11 @@ function more(id: string): Overflow {
   };
 }
 
-function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentions, hide: Hide): Layout {
+function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentions, mask: Mask): Layout {
   const card = cardOf(approvals[0]?.id ?? "");
   const lines = approvals.map((approval) => ({
     approval,
-    line: `${reveal(approval.tool)} ${argumentsLine(approval.args, hide)}`,
+    line: `${reveal(approval.tool)} ${argumentsLine(approval.args, mask)}`,
   }));
   const cut =
     lines.length > LISTED.calls ||
@@ -153,20 +153,20 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
       ],
     })),
   });
-  const fates = new Set(approvals.filter(({ status }) => status !== "pending").map(fate));
-  const doubted = waiting.flatMap(({ again }) => again ?? []);
+  const outcomes = new Set(approvals.filter(({ status }) => status !== "pending").map(outcomeText));
+  const repeatReasons = waiting.flatMap(({ again }) => again ?? []);
   const emoji =
     STATES[(waiting[0] ?? approvals.find(({ status }) => status !== "done"))?.status ?? "done"].emoji;
   const body = [
     section(`${emoji} *${count(approvals.length, "call")}:* ${tally(approvals)}`),
     list,
     ...(cut ? [context(CUT)] : []),
-    ...(approvals.some(({ args }) => isMasked(args, hide)) ? [context(MASKED)] : []),
-    ...(doubted.length > 0
-      ? [section(`:warning: *Some are asked again.* ${[...new Set(doubted)].join(" ")}`)]
+    ...(approvals.some(({ args }) => isMasked(args, mask)) ? [context(MASKED)] : []),
+    ...(repeatReasons.length > 0
+      ? [section(`:warning: *Some are asked again.* ${[...new Set(repeatReasons)].join(" ")}`)]
       : []),
     ...needBlocks(waiting, mentions),
-    ...(fates.size > 0 ? [section([...fates].join("\n"))] : []),
+    ...(outcomes.size > 0 ? [section([...outcomes].join("\n"))] : []),
   ];
   const open = waiting.length > 0;
   const controls = actions(

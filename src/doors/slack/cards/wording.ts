@@ -65,7 +65,7 @@ export function whoCanApprove(
 }
 
 /** What became of an approval that no longer waits. */
-export function fate({ status, votes, by, editedArgs, finding }: Approval): string {
+export function outcomeText({ status, votes, by, editedArgs, finding }: Approval): string {
   const approved =
     votes.length > 0 ? `Approved by ${people(votes.map((vote) => vote.by))}.` : "A rule allowed it.";
   switch (status) {

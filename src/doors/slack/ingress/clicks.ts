@@ -6,9 +6,9 @@ import type { Place } from "../../../core/request.ts";
 import { OWNER_ONLY, toolOf } from "../../../core/tools.ts";
 import { canSee } from "../../../core/visibility.ts";
 import type { ActionId } from "../blocks.ts";
-import { fate } from "../cards/wording.ts";
+import { outcomeText } from "../cards/wording.ts";
 import { threadOf, type Door } from "../door.ts";
-import { takeOffer } from "../offers.ts";
+import { submitOffer } from "../offers.ts";
 import { answerForm, declineQuestion, submitAnswer } from "../questions.ts";
 import { escape } from "../text/wire.ts";
 import { detailsView } from "../views/details.ts";
@@ -65,7 +65,7 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
       by: { kind: "person", id: user },
       run: id,
     });
-  else if (action === "offer") await takeOffer(door, id, user, stamp, body.message?.ts);
+  else if (action === "offer") await submitOffer(door, id, user, stamp, body.message?.ts);
   else if (action === "answer") await show(door, body, await answerForm(door, id, user), false);
   else if (action === "decline") await declineQuestion(door, id, user, place);
   else if (action === "revoke" || action === "refresh") {
@@ -87,7 +87,7 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
     );
 }
 
-/** A click in a view has no channel, so what must be said of it goes to the person's direct messages. */
+/** A click in a view has no channel, so any notice about it goes to the person's direct messages. */
 function placeOf({ channel, container, user }: BlockAction): Place {
   if (!channel) return { channel: user.id };
   return {
@@ -129,7 +129,7 @@ async function viewFor(
   if (refusal || !first)
     return message("Not available", escape(refusal ?? "This card is so old that it is no longer kept."));
 
-  // Every one of these views shows arguments, and a copy of the card may stand where they are not to be seen.
+  // Every one of these views shows arguments, and a copy of the card may be in a channel that must not see them.
   const approves = await engine.approves(user, found);
   const isParty = (each: Approval): boolean => approves(each) || requestersOf(each).includes(user);
   const approvals =
@@ -140,12 +140,12 @@ async function viewFor(
   if (action === "details" || action === "page_back" || action === "page_on") {
     const shown = approvals.map((each) => ({
       approval: each,
-      hide: approves(each) ? secrets.maskConfiguredSecrets : secrets.maskSecretsAndTokens,
+      mask: approves(each) ? secrets.maskConfiguredSecrets : secrets.maskSecretsAndTokens,
     }));
     return detailsView(state.id, shown, page);
   }
   if (!approvals.some(({ status }) => status === "pending"))
-    return message("Already settled", fate(approval));
+    return message("Already settled", outcomeText(approval));
   if (action === "pick") return pickForm(approvals, secrets.maskSecretsAndTokens, state);
   if (action === "deny_with_reason") return reasonForm(approval, state);
   const tool = await toolOf(door.catalogue, approval);
@@ -179,7 +179,7 @@ export async function onSubmit(
     view: message("Not saved", text),
   });
   if (!approval || !tool) return instead("This call can no longer be edited.");
-  if (!isOpen(approval)) return instead(fate(approval));
+  if (!isOpen(approval)) return instead(outcomeText(approval));
 
   const { args, errors } = filledIn(approval.args, tool, door.secrets.maskSecretsAndTokens, values);
   if (Object.keys(errors).length > 0) return { response_action: "errors", errors };

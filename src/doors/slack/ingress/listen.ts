@@ -16,12 +16,12 @@ import { slackLogger } from "../slack-logger.ts";
 import { asTyped } from "../text/wire.ts";
 import { publishHome } from "../views/home.ts";
 import { onClick, onSubmit } from "./clicks.ts";
-import { handIn } from "./hand-in.ts";
-import { inTime, nowOrNever } from "./in-time.ts";
+import { submitTyped } from "./submit-typed.ts";
+import { withinAckDeadline, failFast } from "./ack-deadline.ts";
 import { Messages, type MessageEvent } from "./messages.ts";
 
 /** An app token selects Socket Mode, and a signing secret HTTP. */
-export type Access = { botToken: string; apiUrl?: string } & (
+export type SlackCredentials = { botToken: string; apiUrl?: string } & (
   | { appToken: string }
   | { signingSecret: string }
 );
@@ -47,29 +47,29 @@ class DurableApp extends App {
       is_ext_shared_channel?: boolean;
     };
     if (event?.type !== "message" && event?.type !== "app_mention") return super.processEvent(received);
-    await inTime(this.#messages.receive({ ...event, shared }));
+    await withinAckDeadline(this.#messages.receive({ ...event, shared }));
     await received.ack();
   }
 }
 
 /** Starts taking mentions, direct messages, commands and clicks from Slack. */
-export async function listen(door: Door, access: Access): Promise<Listener> {
+export async function listen(door: Door, credentials: SlackCredentials): Promise<Listener> {
   const logger = slackLogger(door.logger);
-  const slackApiUrl = access.apiUrl;
+  const slackApiUrl = credentials.apiUrl;
   const receiver =
-    "appToken" in access
+    "appToken" in credentials
       ? new SocketModeReceiver({
-          appToken: access.appToken,
+          appToken: credentials.appToken,
           logger,
           installerOptions: { clientOptions: { slackApiUrl } },
         })
-      : new HTTPReceiver({ signingSecret: access.signingSecret, logger });
+      : new HTTPReceiver({ signingSecret: credentials.signingSecret, logger });
   const { botId, userId: botUserId } = door.workspace.self;
   const app = new DurableApp(
     {
       receiver,
       logger,
-      token: access.botToken,
+      token: credentials.botToken,
       botId,
       botUserId,
       tokenVerificationEnabled: false,
@@ -80,14 +80,14 @@ export async function listen(door: Door, access: Access): Promise<Listener> {
   );
 
   app.action<BlockAction>({ type: "block_actions" }, async ({ body, ack }) => {
-    await nowOrNever(door, body.response_url, () => onClick(door, body));
+    await failFast(door, body.response_url, () => onClick(door, body));
     await ack();
   });
   app.view<ViewSubmitAction>({ type: "view_submission" }, async ({ body, ack }) =>
-    ack(await nowOrNever(door, undefined, () => onSubmit(door, body))),
+    ack(await failFast(door, undefined, () => onSubmit(door, body))),
   );
   app.command(/./, async ({ command, ack }) => {
-    await nowOrNever(door, command.response_url, () => onCommand(door, command));
+    await failFast(door, command.response_url, () => onCommand(door, command));
     await ack({ response_type: "ephemeral", text: "On it…" });
   });
   app.event("app_home_opened", async ({ event }) => {
@@ -112,7 +112,7 @@ async function onCommand({ engine }: Door, command: SlashCommand): Promise<void>
   const place: Place = { channel, privateUrl, direct: channel.startsWith("D") };
   const requester = { kind: "person", id: user } as const;
   const text = asTyped(command.text).trim();
-  await handIn(engine, {
+  await submitTyped(engine, {
     id: `command:${trigger_id}`,
     thread: threadOf(place, user),
     requester,

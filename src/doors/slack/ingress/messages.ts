@@ -8,7 +8,7 @@ import { defineRecord, type Change } from "../../../storage/index.ts";
 import { messageId, threadOf, type Door } from "../door.ts";
 import { attachedText, wholeText, type SlackMessage } from "../text/read-message.ts";
 import { asTyped } from "../text/wire.ts";
-import { handIn } from "./hand-in.ts";
+import { submitTyped } from "./submit-typed.ts";
 
 export type MessageEvent = SlackMessage & {
   type: string;
@@ -41,12 +41,12 @@ const followUpIn = defineRecord({
   ttl: "retention",
 });
 
-const SPOKEN = [undefined, "file_share", "thread_broadcast", "bot_message"];
+const MESSAGE_SUBTYPES = [undefined, "file_share", "thread_broadcast", "bot_message"];
 
 /** An edit delivers a mention again. Past this age we could no longer tell that it had been answered. */
 const OLDEST_EDIT_MS = 24 * 3_600_000;
 
-/** Decides which of the messages that the bot hears are for it, and stores those. */
+/** Decides which of the messages that the bot receives are for it, and stores those. */
 export class Messages {
   readonly #door: Door;
   /** The last message of each thread that is being stored. The next waits for it, to keep their order. */
@@ -65,7 +65,7 @@ export class Messages {
     if (post?.bot_id && post.bot_id !== botId && (post.thread_ts ?? post.ts) === post.ts)
       return this.#receivePost(event, post);
     const stale = event.edited !== undefined && Date.now() - Number(event.ts) * 1000 > OLDEST_EDIT_MS;
-    if (!SPOKEN.includes(event.subtype) || event.bot_id === botId || event.user === userId || stale)
+    if (!MESSAGE_SUBTYPES.includes(event.subtype) || event.bot_id === botId || event.user === userId || stale)
       return Promise.resolve();
 
     const direct = event.channel_type === "im" || event.channel.startsWith("D");
@@ -92,7 +92,7 @@ export class Messages {
     const { appPostListeners } = this.#door;
     const text = appPostListeners.length > 0 ? wholeText(post) : "";
     if (previous && wholeText(previous) === text) return;
-    const heard: AppPost = {
+    const appPost: AppPost = {
       id: messageId(channel, post.ts) + (previous ? `:${digest(text).slice(0, 12)}` : ""),
       place: { channel, thread: post.ts, message: post.ts },
       at: previous ? Date.now() : Number(post.ts) * 1000,
@@ -103,7 +103,7 @@ export class Messages {
       text,
       raw: post as unknown as Json,
     };
-    await Promise.all(appPostListeners.map((receivePost) => receivePost(heard)));
+    await Promise.all(appPostListeners.map((receivePost) => receivePost(appPost)));
   }
 
   async #store(event: MessageEvent, place: Place, thread: string): Promise<void> {
@@ -113,29 +113,33 @@ export class Messages {
     if (this.#stored.has(id)) return;
 
     const inThread = place.thread !== ts;
-    const floor = inThread && !place.direct ? await store.get(followUpIn(thread)) : undefined;
-    const isNewest = !place.direct && Number(ts) > Number(floor?.ts ?? 0);
+    const followUp = inThread && !place.direct ? await store.get(followUpIn(thread)) : undefined;
+    const isNewest = !place.direct && Number(ts) > Number(followUp?.ts ?? 0);
     const update = (next: Omit<FollowUp, "ts">): Change[] =>
       isNewest ? [followUpIn(thread).put({ ...next, ts })] : [];
 
     const user = event.bot_id ? undefined : event.user;
     const mention = `<@${workspace.self.userId}(?:\\|[^>]*)?>`;
     const text = asTyped(wire.replace(new RegExp(`^\\s*${mention}[:,]?|${mention}\\s*$`, "g"), "")).trim();
-    const hasFloor =
-      floor?.holder === user &&
-      Number(ts) > Number(floor?.since) &&
+    const isFollowUp =
+      followUp?.holder === user &&
+      Number(ts) > Number(followUp?.since) &&
       !/<[@!]/.test(wire) &&
       !engine.agentIn(place.channel)?.mentionOnly;
-    const addressed = place.direct || new RegExp(mention).test(wire) || hasFloor;
+    const addressed = place.direct || new RegExp(mention).test(wire) || isFollowUp;
 
     if (!user || !addressed) {
-      if (floor)
+      if (followUp)
         await store.write(
-          ...update({ ...floor, holder: floor.holder === user ? undefined : floor.holder, unread: true }),
+          ...update({
+            ...followUp,
+            holder: followUp.holder === user ? undefined : followUp.holder,
+            unread: true,
+          }),
         );
       return;
     }
-    const takesFloor = floor?.holder !== user;
+    const isNewSpeaker = followUp?.holder !== user;
     const request: Request = {
       id,
       thread,
@@ -143,8 +147,8 @@ export class Messages {
       place,
       text,
       at: Number(ts) * 1000,
-      // What the last holder asked may have been turned away unread.
-      ...(inThread && !place.direct && (takesFloor || floor?.unread) && { catchUp: true }),
+      // The previous person's request may have been refused, in which case the thread never read it.
+      ...(inThread && !place.direct && (isNewSpeaker || followUp?.unread) && { catchUp: true }),
       shared: event.shared,
       quoted: quotedIn(event, id),
       attached: event.files?.map(({ name = "file", mimetype = "", size = 0, url_private: url = "" }) => ({
@@ -154,10 +158,10 @@ export class Messages {
         url,
       })),
     };
-    await handIn(
+    await submitTyped(
       engine,
       request,
-      update({ holder: user, since: floor && !takesFloor ? floor.since : ts, unread: false }),
+      update({ holder: user, since: followUp && !isNewSpeaker ? followUp.since : ts, unread: false }),
     );
     this.#stored.set(id, true);
   }

@@ -1,8 +1,8 @@
 import type { Attempt, Delivery } from "../../../core/outlet.ts";
-import { words } from "../blocks.ts";
+import { simpleMessage } from "../blocks.ts";
 import type { Door } from "../door.ts";
 import { escape } from "../text/wire.ts";
-import { whisper } from "./whisper.ts";
+import { sendPrivately } from "./send-privately.ts";
 
 /** Tells one person something, where only they see it. `{U0ALICE}` in the text becomes a mention. */
 export async function notify(
@@ -14,5 +14,5 @@ export async function notify(
   const mrkdwn = (
     await Promise.all(pieces.map(async (piece, index) => (index % 2 ? door.workspace.mention(piece) : piece)))
   ).join("");
-  await whisper(door, attempt, { place, user }, "notice", words(mrkdwn));
+  await sendPrivately(door, attempt, { place, user }, "notice", simpleMessage(mrkdwn));
 }

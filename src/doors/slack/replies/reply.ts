@@ -16,8 +16,8 @@ import { Poster } from "../poster.ts";
 import { isUnreachable } from "../refusals.ts";
 import { toMessages, type Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
-import type { Showing } from "./live-message.ts";
-import { whisper } from "./whisper.ts";
+import type { ProgressHandle } from "./progress-message.ts";
+import { sendPrivately } from "./send-privately.ts";
 
 interface Upload {
   name: string;
@@ -26,7 +26,7 @@ interface Upload {
   read: () => Promise<Buffer | undefined>;
 }
 
-/** Nobody else saw a slash command typed, so nobody else may see what is private in its answer. */
+/** A slash command is visible only to its author, so a private answer to it must be too. */
 export const isPrivate = (reply: Reply): boolean =>
   reply.private === true && reply.place.privateUrl !== undefined;
 
@@ -47,10 +47,10 @@ export class Replies {
     const pages = layOut(toMessages(text), exhibits);
     const { requester } = reply;
     let { place } = reply;
-    const secluded = isPrivate(reply);
+    const privately = isPrivate(reply);
 
     const footer = [
-      !secluded && !place.thread && requester.kind === "person" && !place.direct && `For <@${requester.id}>`,
+      !privately && !place.thread && requester.kind === "person" && !place.direct && `For <@${requester.id}>`,
       reply.used?.length &&
         `Used ${reply.used.slice(0, 10).map(code).join(", ")}${reply.used.length > 10 ? " and more" : ""}`,
     ].filter(Boolean);
@@ -58,30 +58,33 @@ export class Replies {
 
     if (reply.offers?.length) endWith(pages, [actions(...(await offerButtons(this.#door, reply.offers)))]);
 
-    if (secluded) {
+    if (privately) {
       const user = requester.id;
       // Only a real message can have a file, and a table or chart may be refused in any other.
       if (!reply.files?.length && exhibits.length === 0) {
         for (const [index, { content }] of pages.entries())
-          await whisper(this.#door, attempt, { place, user }, String(index), content);
+          await sendPrivately(this.#door, attempt, { place, user }, String(index), content);
         return;
       }
       place = { channel: await this.#door.workspace.directChannel(user), direct: true };
     }
 
-    // The live message, in which an earlier attempt may have put the answer, is older than the delivery.
-    const live = reply.replaces as Showing | undefined;
+    // The progress message, in which an earlier attempt may have put the answer, is older than the delivery.
+    const progress = reply.replaces as ProgressHandle | undefined;
     const poster = new Poster(this.#door, {
       ...attempt,
-      since: Math.min(attempt.since, Number(live?.ts ?? Infinity) * 1000),
+      since: Math.min(attempt.since, Number(progress?.ts ?? Infinity) * 1000),
     });
     let first: string | undefined;
     await poster.inOrDirect(place, personBehind(requester), async (where) => {
       for (const [index, page] of pages.entries()) {
         const inPlace =
-          index === 0 && live && where === place && (await this.#replace(poster, place, live, page.content));
+          index === 0 &&
+          progress &&
+          where === place &&
+          (await this.#replace(poster, place, progress, page.content));
         const { ts, images } = inPlace
-          ? { ...page, ts: live.ts }
+          ? { ...page, ts: progress.ts }
           : await post(poster, where, String(index), page);
         this.#newest.set(`${where.channel} ${where.thread}`, ts);
         first ??= ts;
@@ -96,36 +99,36 @@ export class Replies {
       for (const file of reply.files ?? [])
         await this.#upload(poster, where, this.#uploadOf(file, attempt.id), attempt.signal);
     });
-    if (live && first !== live.ts)
-      await this.#door.engine.send(`tidy:${place.channel}`, { kind: "erase", place, progress: live });
+    if (progress && first !== progress.ts)
+      await this.#door.engine.send(`tidy:${place.channel}`, { kind: "erase", place, progress: progress });
   }
 
-  /** Puts an answer where its live message is, if that is safe and cheap. The answer never waits for it. */
+  /** Puts an answer where its progress message is, if that is safe and cheap. The answer never waits for it. */
   async #replace(
     poster: Poster,
     place: Place,
-    { ts, streaming }: Showing,
+    { ts, streaming }: ProgressHandle,
     content: Content,
   ): Promise<boolean> {
     const { api } = this.#door;
     const { channel } = place;
     const outOfOrder = Number(this.#newest.get(`${channel} ${place.thread}`)) > Number(ts);
-    // An edit cannot be told not to unfurl.
+    // An edit has no option to turn off link previews.
     const hasLink = /:\/\/|\w\.[a-z]{2,}[/?]|\w\.[\w-]+\.[a-z]{2}/i.test(JSON.stringify(content));
     if (
       outOfOrder ||
       hasLink ||
-      !api.budget.hasSpare("chat.update") ||
+      !api.rateLimits.hasSpare("chat.update") ||
       (await findEither(poster, place, "0"))
     )
       return false;
     if (streaming) {
-      if (api.budget.wait("chat.stopStream", channel) > 0) return false;
+      if (api.rateLimits.wait("chat.stopStream", channel) > 0) return false;
       const closed = await api.once("chat.stopStream", { channel, ts }).then(() => true, refusalOf);
       if (!closed) return false;
     }
     return (
-      (await api.decorate("chat.update", { channel, ts, ...content, metadata: poster.metadata("0") })) !==
+      (await api.callIfSpare("chat.update", { channel, ts, ...content, metadata: poster.metadata("0") })) !==
       undefined
     );
   }

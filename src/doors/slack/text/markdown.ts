@@ -21,8 +21,8 @@ interface Piece {
   text: string;
 }
 
-/** Markdown that can ping nobody and load no image. A zero-width space breaks each mention, so this is only for what nobody copies. */
-export function inert(markdown: string): string {
+/** Markdown that can ping nobody and load no image. A zero-width space breaks each mention, so do not use this on text that people may copy. */
+export function breakMentions(markdown: string): string {
   return markdown
     .replace(/<(?=[@#!])/g, "<\u200b")
     .replace(/(?<![^\W_])@(?=\w)(?!(?!here|channel|everyone)[\w-]+\/\w)/gi, "@\u200b")
@@ -62,7 +62,7 @@ export function withoutMarkdown({ text, blocks }: Content): Content {
 
 const as = (kind: Piece["kind"], texts: string[]): Piece[] => texts.map((text) => ({ kind, text }));
 
-/** What cannot be read as Markdown, or comes to nothing as Markdown, is shown to the letter. */
+/** What cannot be read as Markdown, or is empty as Markdown, is shown literally. */
 function read(markdown: string): Piece[] {
   const worthShowing = (pieces: Piece[]): Piece[] => pieces.filter(({ text }) => text.trim() !== "");
   try {
@@ -74,12 +74,12 @@ function read(markdown: string): Piece[] {
   return worthShowing(as("code", splitText(markdown, MESSAGE_BYTES)));
 }
 
-/** A fence that is indented under an item of a list, as the commands in a list of steps are. */
-const NESTED_FENCE = /^( +)(`{3,}|~{3,}).*\n([^]*?)\n *\2 *$/m;
+/** A code block that is indented under an item of a list, as the commands in a list of steps are. */
+const NESTED_CODE_BLOCK = /^( +)(`{3,}|~{3,}).*\n([^]*?)\n *\2 *$/m;
 
 function listPieces(list: string): Piece[] {
   const pieces: Piece[] = [];
-  const parts = list.split(NESTED_FENCE);
+  const parts = list.split(NESTED_CODE_BLOCK);
   for (let at = 0; at < parts.length; at += 4) {
     const [prose = "", indent = "", , code = ""] = parts.slice(at, at + 4);
     pieces.push(...as("prose", splitText(prose.trim(), MESSAGE_BYTES)));
@@ -95,13 +95,13 @@ function piecesOf(token: Token): Piece[] {
   const text = token.raw.replace(/\n+$/, "");
   if (token.type !== "table") return as("prose", splitText(text, MESSAGE_BYTES));
 
-  const [header = "", rule = "", ...rows] = inert(text).split("\n");
+  const [header = "", rule = "", ...rows] = breakMentions(text).split("\n");
   const head = `${header}\n${rule}\n`;
   const room = MESSAGE_BYTES - Buffer.byteLength(head);
   const fits =
     (token as Tokens.Table).header.length <= TABLE.columns &&
     rows.every((row) => Buffer.byteLength(row) < room);
-  // Rich text has no tables, so one whose code or addresses would be altered is shown to the letter.
+  // Rich text has no tables, so one whose code or addresses would be altered is shown literally.
   if (!fits || rows.length === 0 || text.split("|").some(isAlteredCode))
     return as("code", splitText(token.raw, MESSAGE_BYTES));
   return as(
@@ -110,7 +110,7 @@ function piecesOf(token: Token): Piece[] {
   );
 }
 
-const isAlteredCode = (cell: string): boolean => inert(cell) !== cell && /`|\/\/|\/@/.test(cell);
+const isAlteredCode = (cell: string): boolean => breakMentions(cell) !== cell && /`|\/\/|\/@/.test(cell);
 
 /** Splits at line ends, or failing that at spaces, and never inside a character. */
 export function splitText(text: string, bytes: number, mostLines = Infinity): string[] {
@@ -136,7 +136,7 @@ function toContent(pieces: Piece[]): Content {
   for (const { kind, text } of pieces) {
     const last = blocks.at(-1);
     if (kind === "code") blocks.push(richText(preformatted(text)));
-    else if (inert(text) !== text) blocks.push(toRichText(text));
+    else if (breakMentions(text) !== text) blocks.push(toRichText(text));
     else if (last?.type === "markdown") last.text += `\n\n${text}`;
     else blocks.push({ type: "markdown", text });
   }

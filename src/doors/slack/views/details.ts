@@ -1,9 +1,9 @@
 import type { KnownBlock, ModalView } from "@slack/types";
 import type { Approval } from "../../../core/approval.ts";
 import { actions, button, context, preformatted, richText, section } from "../blocks.ts";
-import { argumentElements, showArguments, type Hide } from "../cards/arguments.ts";
+import { argumentElements, showArguments, type Mask } from "../cards/arguments.ts";
 import { controlsFor } from "../cards/draw.ts";
-import { askedBy, fate, headline } from "../cards/wording.ts";
+import { askedBy, outcomeText, headline } from "../cards/wording.ts";
 import { splitText } from "../text/markdown.ts";
 import { code, escape, reveal } from "../text/wire.ts";
 import { modal } from "./modal.ts";
@@ -15,12 +15,12 @@ const BLOCK_BYTES = 2900;
 /** Every argument of one approval, or of all on a card, in full and a page at a time. */
 export function detailsView(
   id: string,
-  approvals: { approval: Approval; hide: Hide }[],
+  approvals: { approval: Approval; mask: Mask }[],
   page: number,
 ): ModalView {
   const pages: KnownBlock[][] = [];
   let bytes = Infinity;
-  for (const block of approvals.flatMap(({ approval, hide }) => blocksOf(approval, hide))) {
+  for (const block of approvals.flatMap(({ approval, mask }) => blocksOf(approval, mask))) {
     const size = Buffer.byteLength(JSON.stringify(block));
     if (bytes + size > PAGE.bytes || pages.at(-1)?.length === PAGE.blocks) {
       pages.push([]);
@@ -40,10 +40,10 @@ export function detailsView(
   return modal("The whole call", [...(pages[at] ?? []), ...(pages.length > 1 ? paging : [])]);
 }
 
-function blocksOf(approval: Approval, hide: Hide): KnownBlock[] {
+function blocksOf(approval: Approval, mask: Mask): KnownBlock[] {
   const inFull = (text: string): KnownBlock[] =>
     splitText(text, BLOCK_BYTES).map((part) => richText(preformatted(part)));
-  const args = showArguments(approval.args, hide).flatMap((shown) => {
+  const args = showArguments(approval.args, mask).flatMap((shown) => {
     const short = Buffer.byteLength(shown.name + shown.value) < BLOCK_BYTES;
     return short
       ? [richText(...argumentElements(shown))]
@@ -51,14 +51,14 @@ function blocksOf(approval: Approval, hide: Hide): KnownBlock[] {
   });
   const previews = approval.previews.flatMap(({ tool, text }) => [
     context(`Preview, from ${code(tool)}:`),
-    ...inFull(reveal(hide(text))),
+    ...inFull(reveal(mask(text))),
   ]);
   const why = [approval.again ?? [], approval.needs.map((need) => escape(need.reason))].flat().join(" ");
   return [
     section(headline(approval)),
     ...args,
     ...previews,
-    context(`${askedBy(approval)}. ${approval.status === "pending" ? why : fate(approval)}`),
+    context(`${askedBy(approval)}. ${approval.status === "pending" ? why : outcomeText(approval)}`),
     ...controlsFor(approval),
     { type: "divider" },
   ];

@@ -3,13 +3,13 @@ import type { Approval } from "../../../core/approval.ts";
 import type { Tool } from "../../../core/tools.ts";
 import { listed } from "../../../core/words.ts";
 import { context, section } from "../blocks.ts";
-import type { Hide } from "../cards/arguments.ts";
+import type { Mask } from "../cards/arguments.ts";
 import { code } from "../text/wire.ts";
 import { form, type FormState } from "./modal.ts";
 import { fieldsOf, inputFor } from "./schema-form.ts";
 
-export function editForm(approval: Approval, tool: Tool, hide: Hide, state: FormState): ModalView {
-  const { fields, kept } = fieldsOf(approval.args, tool, hide);
+export function editForm(approval: Approval, tool: Tool, mask: Mask, state: FormState): ModalView {
+  const { fields, kept } = fieldsOf(approval.args, tool, mask);
   const blocks: KnownBlock[] = [
     section(
       `Your edit of ${code(tool.name)} becomes a new card, with no votes. You count as having asked for it.`,

@@ -5,7 +5,7 @@ import { typesOf } from "../../../core/schema.ts";
 import { parametersOf, type Tool } from "../../../core/tools.ts";
 import { typedValue } from "../../../core/typed-value.ts";
 import { plain } from "../blocks.ts";
-import type { Hide } from "../cards/arguments.ts";
+import type { Mask } from "../cards/arguments.ts";
 import { reveal } from "../text/wire.ts";
 
 /** Slack's limits on a text input, a menu, a block's id and a view's blocks. */
@@ -17,7 +17,7 @@ type Input = { value?: string | null; selected_option?: Picked | null; selected_
 /** What a form sends back, by block and then by action. */
 export type Values = Record<string, Record<string, Input>>;
 
-type Schematic = Pick<Tool, "schema">;
+type WithSchema = Pick<Tool, "schema">;
 type Choice = { value: Json; label: string };
 
 interface Field {
@@ -31,7 +31,11 @@ interface Field {
 }
 
 /** A field for each property of a schema or of its values. One that a form could not show faithfully is `kept` as it is. */
-export function fieldsOf(values: JsonObject, of: Schematic, hide: Hide): { fields: Field[]; kept: string[] } {
+export function fieldsOf(
+  values: JsonObject,
+  of: WithSchema,
+  mask: Mask,
+): { fields: Field[]; kept: string[] } {
   const declared = parametersOf(of);
   const extra = Object.keys(values).filter((name) => !declared.some((each) => each.name === name));
   const all = [...declared, ...extra.map((name) => ({ name, schema: {}, required: false }))].map(
@@ -46,12 +50,12 @@ export function fieldsOf(values: JsonObject, of: Schematic, hide: Hide): { field
     },
   );
   const fits = ({ name, text }: Field): boolean =>
-    name !== "" && name.length <= LIMITS.name && text.length <= LIMITS.text && reveal(hide(text)) === text;
+    name !== "" && name.length <= LIMITS.name && text.length <= LIMITS.text && reveal(mask(text)) === text;
   const fields = all.filter(fits).slice(0, LIMITS.fields);
   return { fields, kept: all.filter((field) => !fields.includes(field)).map(({ name }) => name) };
 }
 
-function menuFor(of: Schematic, schema: JsonObject): Field["menu"] {
+function menuFor(of: WithSchema, schema: JsonObject): Field["menu"] {
   const several = schema.type === "array";
   const each = several && isObject(schema.items) ? schema.items : schema;
   const choices = choicesIn(
@@ -119,13 +123,13 @@ function indexesOf(choices: Choice[], value: Json | undefined): number[] {
 /** The values after a form was sent, or what is wrong with each field. A field that was left alone keeps its value exactly. */
 export function filledIn(
   before: JsonObject,
-  of: Schematic,
-  hide: Hide,
+  of: WithSchema,
+  mask: Mask,
   values: Values,
 ): { args: JsonObject; errors: Record<string, string> } {
   const args = new Map(Object.entries(before));
   const errors = new Map<string, string>();
-  for (const field of fieldsOf(before, of, hide).fields) {
+  for (const field of fieldsOf(before, of, mask).fields) {
     const input = values[field.name]?.value;
     try {
       const value = input ? valueOf(field, input, of) : field.value;
@@ -138,7 +142,7 @@ export function filledIn(
   return { args: Object.fromEntries(args), errors: Object.fromEntries(errors) };
 }
 
-function valueOf({ schema, value, text, menu }: Field, input: Input, of: Schematic): Json | undefined {
+function valueOf({ schema, value, text, menu }: Field, input: Input, of: WithSchema): Json | undefined {
   if (menu) {
     const indexes = [input.selected_options ?? input.selected_option ?? []]
       .flat()

@@ -1,7 +1,7 @@
 import type { InputBlock, ModalView } from "@slack/types";
 import { approvalsOn, cardOf, type Approval } from "../../../core/approval.ts";
 import { plain, section } from "../blocks.ts";
-import { argumentsLine, type Hide } from "../cards/arguments.ts";
+import { argumentsLine, type Mask } from "../cards/arguments.ts";
 import { code, reveal } from "../text/wire.ts";
 import type { Values } from "./schema-form.ts";
 import { form, type FormState } from "./modal.ts";
@@ -21,12 +21,12 @@ export function reasonForm({ tool }: Approval, state: FormState): ModalView {
   ]);
 }
 
-export function pickForm(approvals: Approval[], hide: Hide, state: FormState): ModalView {
+export function pickForm(approvals: Approval[], mask: Mask, state: FormState): ModalView {
   const options = approvals.flatMap(({ id, status, tool, args }) => {
     const option = {
       value: id,
       text: plain(`${approvalsOn(cardOf(id)).indexOf(id) + 1}. ${reveal(tool)}`),
-      description: plain(argumentsLine(args, hide) || "No arguments"),
+      description: plain(argumentsLine(args, mask) || "No arguments"),
     };
     return status === "pending" ? [option] : [];
   });

@@ -4,12 +4,12 @@ import { actions, button, context, section } from "../blocks.ts";
 import type { Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
 import { controlsFor } from "./draw.ts";
-import { askedBy, fate, headline, whoCanApprove, type Mentions } from "./wording.ts";
+import { askedBy, outcomeText, headline, whoCanApprove, type Mentions } from "./wording.ts";
 
 const LINES = 8;
 
 /** The copy of a card for a channel that may not see where it was asked. It names the tool and the people, and no more. */
-export function drawBrief(approvals: [Approval, ...Approval[]], mentions: Mentions): Content {
+export function drawRedacted(approvals: [Approval, ...Approval[]], mentions: Mentions): Content {
   const [first] = approvals;
   const alone = isAlone(first.id);
   const tools = listed(new Set(approvals.map(({ tool }) => code(clip(tool, 200)))));
@@ -20,7 +20,7 @@ export function drawBrief(approvals: [Approval, ...Approval[]], mentions: Mentio
           ...(approval.again ? [":warning: *Asked again.* *Details* says why."] : []),
           ...approval.needs.map((need) => whoCanApprove(approval, need, mentions)),
         ]
-      : [fate(approval)],
+      : [outcomeText(approval)],
   );
   const details = button("details", "Details", alone ? first.id : cardOf(first.id));
   const controls = alone ? controlsFor(first, details) : [];

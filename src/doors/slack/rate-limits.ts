@@ -10,10 +10,10 @@ const PER_MINUTE: Record<string, number> = {
   "reactions.add": 50,
 };
 
-/** Posts alone are limited for each channel, to about one a second with short bursts. */
+/** Only posts are limited per channel, to about one a second with short bursts. */
 const POST = { method: "chat.postMessage", perMinute: 60, burst: 4 };
 
-/** The share of each method's budget that decoration may not touch. */
+/** The share of each method's limit that is kept for required calls. */
 const RESERVE = 0.3;
 
 interface Bucket {
@@ -25,10 +25,10 @@ interface Bucket {
 }
 
 /**
- * This process's estimate of what Slack will still accept. The estimate only ever holds decoration
- * back. Everything else is sent until Slack itself says to wait.
+ * A token bucket for each method, which estimates what Slack will still accept. Only optional calls, such as
+ * progress updates, are held back by the estimate. Required calls are sent until Slack answers 429.
  */
-export class Budget {
+export class RateLimits {
   readonly #buckets = new LRUCache<string, Bucket>({ max: 10_000 });
 
   hasSpare(method: string, channel?: unknown): boolean {

@@ -6,7 +6,7 @@ import { Poster } from "../poster.ts";
 import { withoutMarkdown, type Content } from "../text/markdown.ts";
 
 /** Shows a message to one person alone: by a command's response URL, as an ephemeral message, or else in their direct messages. */
-export async function whisper(
+export async function sendPrivately(
   door: Door,
   attempt: Attempt,
   { place, user }: { place: Place; user: string },

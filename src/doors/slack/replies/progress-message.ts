@@ -6,7 +6,7 @@ import { clip } from "../../../core/words.ts";
 import { refusalOf } from "../api.ts";
 import { actions, button, context } from "../blocks.ts";
 import type { Door } from "../door.ts";
-import { inert, MESSAGE_BYTES } from "../text/markdown.ts";
+import { breakMentions, MESSAGE_BYTES } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
 
 /** An answer that is ready by now is simply posted. */
@@ -17,16 +17,16 @@ const EVERY_MS = { stream: 800, edit: 3000 };
 const ROLL_OVER_MS = 4 * 60_000;
 const MOST_TASKS = 15;
 
-/** Begins the `block_id` that tells a live message, and whose it is, from the bot's other messages. */
-export const LIVE = "live:";
+/** A progress message's `block_id` is this prefix and its worker's id, so that it can be found after a crash. */
+export const PROGRESS_BLOCK = "live:";
 
-export type Showing = { ts: string; streaming: boolean };
+export type ProgressHandle = { ts: string; streaming: boolean };
 
 type Task = Extract<AnyChunk, { type: "task_update" }>;
 type Posted = WebAPICallResult & { ts?: string };
 
 /** A message that shows a run at work and has its Stop button: a stream, or where Slack allows none, a post that is edited. */
-export class LiveMessage implements Progress {
+export class ProgressMessage implements Progress {
   readonly #door: Door;
   readonly #request: Request;
   readonly #worker: string;
@@ -36,7 +36,7 @@ export class LiveMessage implements Progress {
   #draft = "";
   #sent = "";
   #bytes = 0;
-  #showing: (Showing & { since: number }) | undefined;
+  #showing: (ProgressHandle & { since: number }) | undefined;
   #timer: NodeJS.Timeout | undefined;
   #drawing: Promise<void> = Promise.resolve();
   #reacted = false;
@@ -45,7 +45,7 @@ export class LiveMessage implements Progress {
     this.#door = door;
     this.#request = request;
     this.#worker = worker;
-    this.#controls = { ...actions(button("stop", "Stop", run)), block_id: LIVE + worker };
+    this.#controls = { ...actions(button("stop", "Stop", run)), block_id: PROGRESS_BLOCK + worker };
     this.#drawAfter(SHOW_AFTER_MS);
   }
 
@@ -56,12 +56,14 @@ export class LiveMessage implements Progress {
   call(id: string, tool: string, state: "running" | "done" | "failed", note?: string): void {
     if (this.#tasks.size >= MOST_TASKS && !this.#tasks.has(id)) return;
     const status = ({ running: "in_progress", done: "complete", failed: "error" } as const)[state];
-    const title = inert(clip(this.#door.secrets.maskSecretsAndTokens(note ? `${tool}: ${note}` : tool), 100));
+    const title = breakMentions(
+      clip(this.#door.secrets.maskSecretsAndTokens(note ? `${tool}: ${note}` : tool), 100),
+    );
     this.#tasks.set(id, { type: "task_update", id, title, status });
     this.#changed.add(id);
   }
 
-  async end(): Promise<Showing | undefined> {
+  async end(): Promise<ProgressHandle | undefined> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     await this.#drawing;
@@ -89,8 +91,8 @@ export class LiveMessage implements Progress {
 
     const at = { channel: place.channel, ts: this.#showing.ts };
     if (!this.#showing.streaming) {
-      if (this.#changed.size > 0) await api.decorate("chat.update", { ...at, ...this.#status() });
-    } else if (api.budget.hasSpare("chat.appendStream")) {
+      if (this.#changed.size > 0) await api.callIfSpare("chat.update", { ...at, ...this.#status() });
+    } else if (api.rateLimits.hasSpare("chat.appendStream")) {
       const chunks = this.#newChunks();
       if (chunks.length > 0) await api.once("chat.appendStream", { ...at, chunks });
     }
@@ -102,7 +104,9 @@ export class LiveMessage implements Progress {
     const { channel, thread: thread_ts } = place;
     if (!thread_ts || requester.kind !== "person") return;
     if (
-      !["chat.startStream", "chat.stopStream", "chat.update"].every((method) => api.budget.hasSpare(method))
+      !["chat.startStream", "chat.stopStream", "chat.update"].every((method) =>
+        api.rateLimits.hasSpare(method),
+      )
     )
       return this.#react();
 
@@ -126,18 +130,18 @@ export class LiveMessage implements Progress {
     } catch (error) {
       const posted =
         refusalOf(error) &&
-        (await api.decorate<Posted>("chat.postMessage", { channel, thread_ts, ...this.#status() }));
+        (await api.callIfSpare<Posted>("chat.postMessage", { channel, thread_ts, ...this.#status() }));
       if (posted && posted.ts) this.#showing = { ts: posted.ts, streaming: false, since: Date.now() };
       else await this.#giveUp(!refusalOf(error));
     }
   }
 
   /** A call that failed without a refusal may have left a message that nobody would ever close. */
-  async #giveUp(inDoubt: boolean): Promise<void> {
+  async #giveUp(mayHavePosted: boolean): Promise<void> {
     const { place, thread } = this.#request;
     this.#timer = undefined;
     await this.#react();
-    if (inDoubt)
+    if (mayHavePosted)
       await this.#door.engine.send(thread, { kind: "tidy", place, worker: this.#worker, whose: "own" });
   }
 
@@ -161,7 +165,7 @@ export class LiveMessage implements Progress {
     this.#changed.clear();
     // The last word is held back, so that a mention or a token is never sent in halves.
     const words = this.#draft.slice(0, MESSAGE_BYTES).replace(/(?<![!-~])[!-~]*[\ud800-\udbff]?$/, "");
-    const safe = inert(this.#door.secrets.maskSecretsAndTokens(words));
+    const safe = breakMentions(this.#door.secrets.maskSecretsAndTokens(words));
     const text = safe.startsWith(this.#sent) ? safe.slice(this.#sent.length) : `\n\n${safe}`;
     const bytes = this.#bytes + Buffer.byteLength(text);
     // What does not fit arrives with the whole answer.
@@ -174,5 +178,9 @@ export class LiveMessage implements Progress {
 /** The cheapest sign that a message has been seen. */
 export async function acknowledge({ api }: Door, { place }: Request): Promise<void> {
   if (place.message)
-    await api.decorate("reactions.add", { channel: place.channel, timestamp: place.message, name: "eyes" });
+    await api.callIfSpare("reactions.add", {
+      channel: place.channel,
+      timestamp: place.message,
+      name: "eyes",
+    });
 }
