@@ -1,11 +1,20 @@
 import { open, rm } from "node:fs/promises";
+import { z } from "zod";
 import type { AuditEntry, ChainHead } from "../core/audit.ts";
 import { messageOf, Problem } from "../core/errors.ts";
+import { JsonObject } from "../core/json.ts";
+
+const Head = z.object({ seq: z.number(), link: z.string() });
 
 /** An archive is JSON Lines: the checkpoint that it starts from, its records, and the head that it ends at. */
-type Line = { checkpoint: ChainHead } | { head: ChainHead } | { seq: number; link: string; record: object };
+const Line = z.union([
+  Head.extend({ record: JsonObject }),
+  z.object({ checkpoint: Head }),
+  z.object({ head: Head }),
+]);
+type Line = z.infer<typeof Line>;
 
-/** A record keeps the very bytes that were hashed. */
+/** A record keeps exactly the bytes that were hashed. */
 export function jsonLine({ seq, link, record }: AuditEntry): string {
   return `{"seq":${seq},"link":"${link}","record":${record}}\n`;
 }
@@ -67,7 +76,10 @@ async function* linesOf(file: string): AsyncIterable<Line> {
   try {
     for await (const text of (await open(file)).readLines()) {
       number++;
-      if (text.trim()) yield JSON.parse(text.trim()) as Line;
+      if (!text.trim()) continue;
+      const { data } = Line.safeParse(JSON.parse(text.trim()));
+      if (!data) throw new Error("it is not a line of an audit archive.");
+      yield data;
     }
   } catch (error) {
     throw new Problem(

@@ -8,6 +8,7 @@ import { clip, count } from "../core/words.ts";
 import { reveal } from "../doors/slack/text/wire.ts";
 import { verified } from "../engine/audit/verify.ts";
 import { SPREADSHEET_SAFE } from "../present/csv.ts";
+import { readAuditRecord } from "../storage/index.ts";
 import { jsonLine, readArchive, writeArchive } from "./audit-archive.ts";
 import { matcherFor, momentOf, type Filters } from "./audit-filter.ts";
 import type { ConfigOption } from "./lifetime.ts";
@@ -34,7 +35,16 @@ async function withChain(
   });
 }
 
-const recordOf = ({ record }: AuditEntry): AuditRecord => JSON.parse(record) as AuditRecord;
+function recordOf({ seq, record }: AuditEntry): AuditRecord {
+  try {
+    return readAuditRecord(record);
+  } catch (error) {
+    throw new Problem(
+      "bad_record",
+      `Audit record ${seq} cannot be read: ${messageOf(error)}. Run \`countersign audit verify\`.`,
+    );
+  }
+}
 
 async function* matching({ pages }: Chain, filters: Filters): AsyncIterable<AuditEntry[]> {
   const matches = matcherFor(filters);

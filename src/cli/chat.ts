@@ -6,7 +6,7 @@ import { startBot } from "../app/bot.ts";
 import { loadConfig } from "../app/config/load.ts";
 import { createLogger } from "../app/logger.ts";
 import { hasModel, NO_MODEL } from "../app/models.ts";
-import { isUserId } from "../core/directory.ts";
+import { isUserId } from "../doors/slack/ids.ts";
 import { Problem } from "../core/errors.ts";
 import { chatInTerminal } from "../playground/index.ts";
 import { runUntilSignalled, type ConfigOption } from "./lifetime.ts";

@@ -49,7 +49,7 @@ export function convertServer(server: ForeignServer, { name, workspace, dotEnv }
     return `\${${variable}}`;
   }
 
-  /** Beside a reference stand words such as "Bearer", which move only if they look secret themselves. */
+  /** Text beside a variable, such as "Bearer", moves to .env only if it looks like a secret itself. */
   function convert(key: string, value: string, secret: boolean): string {
     const pieces = placed(value).split(REFERENCE);
     const hides = (piece: string): boolean =>

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { z } from "zod";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { portIn } from "../app/http.ts";
 import { hasModel, NO_MODEL } from "../app/models.ts";
@@ -59,14 +60,13 @@ function suggestionsFor({ settings }: Config, withModel: boolean): Page["suggest
   }));
 }
 
-/** Serves on the port of last time where it can, so that a page that is still open reconnects. */
+const LastRun = z.object({ pid: z.number(), port: z.number() }).partial();
+
+/** Uses the same port as last time if it can, so that a page that is still open reconnects. */
 async function openPage(config: Config, data: string, page: Page): Promise<Playground> {
   mkdirSync(data, { recursive: true, mode: 0o700 });
   const marker = join(data, "running.json");
-  const last = JSON.parse(readFileSync(marker, { encoding: "utf8", flag: "a+" }) || "{}") as {
-    pid?: number;
-    port?: number;
-  };
+  const last = LastRun.parse(JSON.parse(readFileSync(marker, { encoding: "utf8", flag: "a+" }) || "{}"));
   if (last.pid && last.port && isAlive(last.pid) && (await isListening(last.port))) {
     throw new Problem(
       "dev_running",

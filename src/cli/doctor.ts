@@ -1,4 +1,5 @@
 import type { ConversationsInfoResponse } from "@slack/web-api";
+import { keys } from "../adapters/redis/keys.ts";
 import { weaknessesOf } from "../adapters/redis/weaknesses.ts";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { loadRunbooks } from "../app/config/runbook-file.ts";
@@ -7,20 +8,24 @@ import { NO_MODEL, openModels } from "../app/models.ts";
 import { channelsIn, peopleIn } from "../app/policy.ts";
 import { withRedis } from "../app/redis.ts";
 import { openSlack, slackAccess } from "../app/slack.ts";
-import { isUserId, whyRefused } from "../core/directory.ts";
+import { whyRefused } from "../core/directory.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import type { Model } from "../core/model.ts";
 import { count } from "../core/words.ts";
+import { isUserId } from "../doors/slack/ids.ts";
 import { refusalOf, SlackApi } from "../doors/slack/api.ts";
 import type { Workspace } from "../doors/slack/workspace.ts";
+import type { Store } from "../storage/index.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { manifest } from "./manifest.ts";
 import { withToolbox } from "./with-toolbox.ts";
 
+const MOST_SET_ASIDE = 20;
+
 type Finding = [mark: "ok" | "warn" | "FAIL", subject: string, detail: string];
 
-/** Runs a check. One that throws has failed, and its message is the fix. */
+/** Runs a check. If it throws, it has failed, and the error's message says how to fix it. */
 async function check(subject: string, run: () => Promise<string | Finding[]>): Promise<Finding[]> {
   const result = await run().catch((error: unknown): Finding[] => [["FAIL", subject, messageOf(error)]]);
   return typeof result === "string" ? [["ok", subject, result]] : result;
@@ -136,8 +141,21 @@ function checkRedis(config: Config): Promise<Finding[]> {
     return [
       ["ok", "Redis", summary.filter(Boolean).join(", ")],
       ...(await weaknessesOf(redis)).map((weakness): Finding => ["warn", "Redis", weakness]),
+      ...(await checkSetAside(redis.store)),
     ];
   });
+}
+
+/** Never shows the stored text, which may be private. */
+async function checkSetAside(store: Store): Promise<Finding[]> {
+  const items = await store.setAside(MOST_SET_ASIDE + 1);
+  return items.map(({ where, why, key }, index) => [
+    "warn",
+    "stored data",
+    index < MOST_SET_ASIDE
+      ? `${where} cannot be read: ${why}\nA copy is at the Redis key ${keys.record(key)}`
+      : `only the newest ${MOST_SET_ASIDE} that cannot be read are listed.`,
+  ]);
 }
 
 async function checkModels(config: Config): Promise<Finding[]> {

@@ -6,6 +6,7 @@ import { Problem } from "../core/errors.ts";
 import type { Need } from "../core/policy.ts";
 import type { Requester } from "../core/request.ts";
 import { duration, listed } from "../core/words.ts";
+import { SLACK_IDS } from "../doors/slack/ids.ts";
 import { judge } from "../engine/index.ts";
 import { argumentsFor, findTool } from "../planners/command/parse-call.ts";
 import type { ConfigOption } from "./lifetime.ts";
@@ -18,13 +19,14 @@ interface Options extends ConfigOption {
   group?: string[];
 }
 
-/** Puts a call through the gate's own judgement. It needs neither Slack nor Redis, and calls nothing. */
+/** Shows what the gate would decide for a call. It needs neither Slack nor Redis, and calls nothing. */
 export async function explain(name: string, words: string[], options: Options): Promise<void> {
   const config = loadConfig(options.config);
   const agents = agentsOf(config.settings);
   const requester = requesterOf(options.as);
   const groups = options.group?.map((group) => group.toLowerCase()) ?? [];
   const directory: Directory = {
+    ids: SLACK_IDS,
     person: async (id) => ({ id, name: id, standing: "member" }),
     members: async (group) => (groups.includes(group.toLowerCase()) ? [requester.id] : []),
     channel: async () => ({ public: true, shared: false }),

@@ -24,7 +24,7 @@ export async function runUntilSignalled<Running extends { stop(): Promise<void> 
     stopping ??= starting.then((running) => running.stop()).then(() => process.exit(code), exitWith);
   };
   for (const event of ["SIGTERM", "SIGINT", "SIGHUP", "disconnect"]) process.on(event, () => stop(0));
-  // Slack's socket client gives up this way. Exiting lets a supervisor start afresh.
+  // Slack's socket client reports a fatal error this way. Exiting lets a supervisor restart the bot.
   process.on("unhandledRejection", (error) => {
     onCrash(error);
     stop(1);

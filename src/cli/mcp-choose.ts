@@ -16,7 +16,7 @@ export async function choose(
 ): Promise<ChosenTools> {
   const patterns = tools?.flatMap((each) => each.split(/[\s,]+/)).filter(Boolean) ?? [];
   const [isAsked, isListed] = [nameMatcher(tools ? patterns : ["*"]), nameMatcher(toolset?.tools ?? ["*"])];
-  // With no toolset to say which are reads, the server's word is taken: it is the operator's own code.
+  // With no toolset to say which are reads, the server's annotations are trusted, as it is the operator's own code.
   const isRead = ({ name, annotations }: Tool): boolean =>
     toolset ? nameMatcher(toolset.read_only)(name) : annotations?.readOnlyHint === true;
   const chosen = await chooseTools(

@@ -34,7 +34,7 @@ async function serveStdio(served: Served, options: Options): Promise<() => Promi
   return () => transport.close();
 }
 
-/** A client says goodbye by closing standard input. What it had asked by then is still answered. */
+/** A client disconnects by closing standard input. Its requests in progress are still answered. */
 function stopAfterLastAnswer(transport: StdioServerTransport): void {
   const unanswered = new Set<unknown>();
   const [receive, send] = [transport.onmessage, transport.send.bind(transport)];

@@ -44,14 +44,14 @@ export async function openServed(typed: string, file: string): Promise<Served> {
   const chosen = own ? toolset : undefined;
 
   let redis: Promise<RedisConnection> | undefined;
-  async function storage(): Promise<RedisConnection["collections"]> {
+  async function storage(): Promise<RedisConnection["store"]> {
     const { dataDirectory, openRedis } = await import("../app/redis.ts");
     redis ??= openRedis(env, dataDirectory(directory), createLogger(env.LOG_LEVEL, secrets));
     const opened = await redis.catch((error: unknown) => {
       redis = undefined;
       throw error;
     });
-    return opened.collections;
+    return opened.store;
   }
   function reject(flaws: Flaw[]): void {
     if (chosen)

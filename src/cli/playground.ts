@@ -1,7 +1,7 @@
 import type { Config } from "../app/config/load.ts";
 import type { Environment } from "../app/environment.ts";
 import { channelsIn, peopleIn } from "../app/policy.ts";
-import { isUserId } from "../core/directory.ts";
+import { isUserId } from "../doors/slack/ids.ts";
 import { startPlayground, type Playground, type PlaygroundOptions } from "../playground/index.ts";
 
 export const TOOLS_ARE_REAL =

@@ -21,7 +21,7 @@ function withFilters(audit: Command): Command {
     .option("--approval <id>");
 }
 
-/** Each command's file is loaded only when it runs, so that none pays for the others' libraries. */
+/** Each command's file is loaded only when it runs, so that it does not load the other commands' libraries. */
 export function createProgram(): Command {
   const program = new Command("countersign")
     .description(

@@ -1,13 +1,17 @@
+import { z } from "zod";
 import type { AuditRecord } from "../core/audit.ts";
-import type { Usage } from "../core/model.ts";
 import { nameOf } from "../core/request.ts";
 import { isAnswer, latestCalls, type Run, type Thread, type ThreadEvent } from "../core/thread.ts";
 import { clip, count, listed } from "../core/words.ts";
+import { memoOf } from "../planners/agent/memo.ts";
 
 const EXCERPT = 300;
 
 type Quote = (value: unknown) => string;
-type Need = { source: string; approvers: string[]; quorum: number };
+
+const Needs = z
+  .array(z.object({ source: z.string(), approvers: z.array(z.string()), quorum: z.number() }))
+  .catch([]);
 
 /** One run as a timeline. The thread's log says what happened, and the audit says who and what allowed it. */
 export function timelineOf(
@@ -54,7 +58,7 @@ function eventLines(event: ThreadEvent, thread: Thread, records: AuditRecord[], 
       ];
     case "step": {
       const { step, at, began } = event;
-      const { model = "the model", usage } = (step.memo ?? {}) as { model?: string; usage?: Usage };
+      const { model, usage } = memoOf(step) ?? {};
       return [
         usage &&
           `${model} took ${at - began} ms, read ${count(usage.input, "token")} and wrote ${usage.output}`,
@@ -69,7 +73,7 @@ function eventLines(event: ThreadEvent, thread: Thread, records: AuditRecord[], 
     }
     case "asked": {
       const ask = records.find(({ type, approval }) => type === "ask" && approval === event.approval);
-      const needs = ((ask?.detail?.needs ?? []) as Need[]).map(
+      const needs = Needs.parse(ask?.detail?.needs).map(
         ({ source, approvers, quorum }) => `; ${source} needs ${quorum} of ${approvers.join(", ")}`,
       );
       return [`${tool} waits for approval ${event.approval}${needs.join("")}`];
@@ -99,6 +103,9 @@ function eventLines(event: ThreadEvent, thread: Thread, records: AuditRecord[], 
       return [`${tool} was cut short, and passes the gate again`];
     case "note":
       return [`noted ${quote(event.text)}`];
+    case "unreadable":
+      // It belongs to no run, so it is listed with the thread.
+      return [];
   }
 }
 

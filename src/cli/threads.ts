@@ -5,6 +5,7 @@ import type { Thread } from "../core/thread.ts";
 import { threadOf } from "../doors/slack/door.ts";
 import { reveal } from "../doors/slack/text/wire.ts";
 import { ThreadCache } from "../engine/threads/thread-cache.ts";
+import { readAuditRecord } from "../storage/index.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { timelineOf } from "./threads-timeline.ts";
 import { withBotData } from "./with-bot-data.ts";
@@ -31,14 +32,17 @@ export async function show(given: string, options: Options): Promise<void> {
   const inScope = ({ run, detail }: Pick<AuditRecord, "run" | "detail">): boolean =>
     !only ||
     (run ? only.includes(run) : located.direct !== undefined && detail?.thread_ts === located.direct);
-  const events = thread.events.filter(({ run }) => inScope({ run }));
+  const events = thread.events.filter(({ type, run }) => type === "unreadable" || inScope({ run }));
   const audit = records.filter(inScope);
   if (events.length === 0 && audit.length === 0) throw notFound();
 
   const text = options.json
     ? JSON.stringify({ id: thread.id, events, audit })
     : reveal(
-        describeThread(thread, records, inScope, { mask: config.secrets.maskSecretsAndTokens, full: options.full }),
+        describeThread(thread, records, inScope, {
+          mask: config.secrets.maskSecretsAndTokens,
+          full: options.full,
+        }),
       );
   console.log(config.secrets.maskSecretsAndTokens(text));
 }
@@ -56,11 +60,17 @@ function describeThread(
       ({ at, actor, detail }) =>
         `${at}  A request from ${actor} was turned away: ${detail?.reason as string}`,
     );
-  const expired = runs.length === 0 && refusals.length === 0;
+  const unreadable = thread.events.flatMap(({ type }, index) =>
+    type === "unreadable"
+      ? [`Entry ${index + 1} of its log cannot be read. \`countersign doctor\` says why.`]
+      : [],
+  );
+  const expired = runs.length === 0 && unreadable.length === 0 && refusals.length === 0;
   return [
     `Thread ${thread.id}`,
     ...runs.map((run) => timelineOf(run, thread, records, style)),
     ...refusals,
+    ...unreadable,
     ...(expired
       ? [`Its log is past \`retention\`. \`countersign audit list --thread ${thread.id}\` has the rest.`]
       : []),
@@ -94,7 +104,7 @@ async function* recordsNaming(name: string, audit: AuditLog): AsyncIterable<Audi
   const { checkpoint, head } = await audit.bounds();
   const quoted = JSON.stringify(name);
   for await (const page of audit.read(checkpoint.seq, head.seq)) {
-    for (const { record } of page) if (record.includes(quoted)) yield JSON.parse(record) as AuditRecord;
+    for (const { record } of page) if (record.includes(quoted)) yield readAuditRecord(record);
   }
 }
 

@@ -5,7 +5,7 @@ import { dataDirectory, withRedis } from "../app/redis.ts";
 import { Problem } from "../core/errors.ts";
 
 /**
- * Lends a command what a bot has stored. A private Redis that no bot has used is refused: the real data is then
+ * Gives a command access to a bot's stored data. A private Redis that no bot has used is refused: the real data is then
  * elsewhere, and "nothing found", "intact" or "erased" would be said of the wrong place.
  */
 export async function withBotData<T>(

@@ -2,18 +2,13 @@ import type { Call, Run, Step, Thread } from "../core/thread.ts";
 import { clip, count } from "../core/words.ts";
 import { callsOf, chooseShown, hasRows, readMarkers } from "./choose.ts";
 import { readDataset } from "./dataset.ts";
-import { type Exhibit, hasSources, offerOf, resultOf, toExhibit, toStore } from "./exhibit.ts";
+import { type Exhibit, hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
 import { type CheckedFigure, checkFigures, markUnverified } from "./figures/check.ts";
 
-/** Kept with an answer, for its list of sources. */
-export interface Findings extends Exhibit {
-  figures: CheckedFigure[];
-}
-
-/** So many of the tables that are not drawn get a button. */
+/** At most this many tables that are not drawn get a button. */
 const MOST_OFFERED = 3;
 
-/** What people wrote in the thread. The bot's own earlier answers prove nothing. */
+/** What people wrote in the thread. The bot's earlier answers are left out, as they are not evidence. */
 function wordsOfPeople({ events }: Thread): string[] {
   return events.flatMap((event) =>
     event.type === "request"
@@ -22,7 +17,7 @@ function wordsOfPeople({ events }: Thread): string[] {
   );
 }
 
-function findingsOf(figures: CheckedFigure[]): Findings {
+function findingsOf(figures: CheckedFigure[]): Exhibit {
   const unverified = figures.filter(({ match }) => !match).length;
   const summary =
     unverified === 0
@@ -31,7 +26,7 @@ function findingsOf(figures: CheckedFigure[]): Findings {
   return { notes: [summary], figures };
 }
 
-/** Marks a model's unverified figures, and puts under its answer the tables that it rests on. */
+/** Marks a model's unverified figures, and puts under its answer the tables that it is based on. */
 export function annotateAnswer(
   answer: Step,
   { thread, run }: { thread: Thread; run: Run },
@@ -41,7 +36,7 @@ export function annotateAnswer(
   const marked = wanted.tables ? asked : [];
   const tables = wanted.tables ? callsOf(run).filter(hasRows) : [];
   const hasTables = tables.length + marked.length > 0;
-  // An answer that was only a marker must not become silence.
+  // If the answer was only a table marker, removing it would leave an empty message.
   const plain = { ...answer, text: text || (answer.text && "There is no such table to show.") };
   if (!wanted.check && !hasTables) return plain;
 
@@ -59,10 +54,10 @@ export function annotateAnswer(
   return {
     ...answer,
     text: markUnverified(shown.length > 0 ? text : (plain.text ?? ""), figures),
-    exhibits: toStore([
+    exhibits: [
       ...(figures.length > 0 ? [findingsOf(figures)] : []),
       ...shown.flatMap((call) => toExhibit(resultOf(call)) ?? []),
-    ]),
+    ],
     offers: [
       ...(answer.offers ?? []),
       ...(cited ? [offerOf(run, "Sources", "sources", run.id)] : []),

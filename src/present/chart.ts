@@ -1,16 +1,18 @@
 import { Decimal } from "decimal.js";
+import { z } from "zod";
 import { currencyOf, fieldOf, numberOf, readDataset, textsOf, type ToolResult } from "./dataset.ts";
-import type { NumberStyle } from "./format.ts";
+import { NumberStyle } from "./format.ts";
 
-export interface Chart {
-  type: "line" | "bar";
-  title: string;
-  xLabel: string;
-  labels: string[];
+export const Chart = z.object({
+  type: z.enum(["line", "bar"]),
+  title: z.string(),
+  xLabel: z.string(),
+  labels: z.array(z.string()),
   /** Each has one value for each label, with null for a gap. Fractions have become percentages. */
-  series: { name: string; values: (number | null)[] }[];
-  style: NumberStyle;
-}
+  series: z.array(z.object({ name: z.string(), values: z.array(z.number().nullable()) })),
+  style: NumberStyle,
+});
+export type Chart = z.infer<typeof Chart>;
 
 const ZONED_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 

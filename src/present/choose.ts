@@ -5,7 +5,7 @@ import { resultOf } from "./exhibit.ts";
 
 /** Which tables stand under a model's answer. A look-up may hold far more than was asked, so none does by default. */
 
-/** More would bury the answer. */
+/** With more tables, the answer's text would be hard to find. */
 const MOST_SHOWN = 2;
 /** How the system prompt tells a model to ask for a table. */
 const MARKER = /^[ \t]*`?\[table:([^\]\n]{1,200})\]`?[ \t\r]*$\n?/gim;
@@ -13,7 +13,7 @@ const ASKS_FOR_CHART = /\b(?:chart|graph|plot)\b/i;
 
 export const callsOf = (run: Run): Call[] => run.steps.flatMap(({ calls }) => calls);
 
-/** One row says no more than the sentence that quotes it. */
+/** A table of one row is not shown, because the answer can simply quote it. */
 export const hasRows = (call: Call): boolean => (readDataset(resultOf(call))?.rows.length ?? 0) > 1;
 
 /** A model knows `bank.list` as `bank__list`. */

@@ -7,7 +7,7 @@ const keepNegative = (value: string): string | { value: string; escape_formulas:
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 export const SPREADSHEET_SAFE: Options = {
-  // Without the mark, Excel reads UTF-8 as a legacy encoding.
+  // Without the byte order mark, Excel reads UTF-8 as a legacy encoding.
   bom: true,
   escape_formulas: true,
   record_delimiter: "windows",

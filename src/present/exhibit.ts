@@ -1,24 +1,47 @@
-import type { Json } from "../core/json.ts";
+import { z } from "zod";
 import type { Call, Offer, Run, Step } from "../core/thread.ts";
 import { clip, count } from "../core/words.ts";
-import { type Chart, toChart } from "./chart.ts";
+import { Chart, toChart } from "./chart.ts";
 import { dataOf, isObject, labelFor, numberOf, readDataset, type ToolResult } from "./dataset.ts";
-import { type Cell, type Table, toTable } from "./table.ts";
+import { type Cell, toTable } from "./table.ts";
 
-/** What stands under an answer, cut to a size that is worth reading. All of its text is unescaped. */
-export interface Exhibit {
-  title?: string | undefined;
-  table?: { columns: Table["columns"]; rows: ShownCell[][] };
-  chart?: Chart | undefined;
-  notes: string[];
+const ShownCell = z.object({ text: z.string(), url: z.string().optional() });
+export type ShownCell = z.infer<typeof ShownCell>;
+
+/** The part of a `CheckedFigure` that the `sources` command lists. */
+const ListedFigure = z.object({
+  text: z.string(),
+  match: z
+    .object({
+      subject: z.string(),
+      line: z.string(),
+      period: z.string(),
+      url: z.string(),
+      formula: z.string(),
+    })
+    .partial()
+    .extend({ from: z.enum(["tool", "user"]) })
+    .optional(),
+});
+export type ListedFigure = z.infer<typeof ListedFigure>;
+
+/** A table, chart or note under an answer, cut to a readable size. All of its text is unescaped. */
+const Exhibit = z.object({
+  title: z.string().optional(),
+  table: z
+    .object({
+      columns: z.array(z.object({ label: z.string(), align: z.enum(["left", "right"]) })),
+      rows: z.array(z.array(ShownCell)),
+    })
+    .optional(),
+  chart: Chart.optional(),
+  notes: z.array(z.string()),
   /** It says all that the answer's text does, so a door that draws it can leave the text out. */
-  replacesText?: boolean;
-}
-
-export interface ShownCell {
-  text: string;
-  url?: string | undefined;
-}
+  replacesText: z.boolean().optional(),
+  /** Not drawn, but kept for the `sources` command. */
+  figures: z.array(ListedFigure).optional(),
+});
+export type Exhibit = z.infer<typeof Exhibit>;
 
 export const MOST = { rows: 40, columns: 20, characters: 8000, cell: 300, notes: 6 };
 /** A long series is read from its chart, and a few rows show what it is made of. */
@@ -27,9 +50,9 @@ const SAMPLE_ROWS = 5;
 const DERIVED_NOTE = "* Worked out from reported figures. Sources has the arithmetic.";
 
 export const exhibitsIn = ({ exhibits = [] }: Pick<Step, "exhibits">): Exhibit[] =>
-  exhibits as unknown as Exhibit[];
-
-export const toStore = (exhibits: Exhibit[]): Json[] => exhibits as unknown as Json[];
+  exhibits.map(
+    (stored) => Exhibit.safeParse(stored).data ?? { notes: ["A stored table or chart cannot be read."] },
+  );
 
 export function resultOf({ outcome }: Call): ToolResult {
   return {

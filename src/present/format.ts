@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
-import type { Field } from "./hints.ts";
+import { z } from "zod";
+import { ColumnFormat } from "./hints.ts";
 
-export interface NumberStyle {
-  format?: Field["format"];
-  unit?: string | undefined;
-  currency?: string | undefined;
-}
+export const NumberStyle = z
+  .object({ format: ColumnFormat, unit: z.string(), currency: z.string() })
+  .partial();
+export type NumberStyle = z.infer<typeof NumberStyle>;
 
 // Making a formatter costs about fifty times as much as using one.
 const formatters = new LRUCache<string, Intl.NumberFormat>({ max: 100 });

@@ -1,13 +1,15 @@
 import { z } from "zod";
 
-/** A hint that is invalid is dropped alone, so that one slip does not cost a server its table. */
+/** A hint that is invalid is dropped alone, so that the table is still shown. */
 const hint = <Shape extends z.ZodType>(shape: Shape) => shape.optional().catch(undefined);
 const names = z.array(z.string());
+
+export const ColumnFormat = z.enum(["money", "price", "fraction", "percent", "number", "text"]);
 
 const column = z.object({
   key: z.string(),
   label: hint(z.string()),
-  format: hint(z.enum(["money", "price", "fraction", "percent", "number", "text"])),
+  format: hint(ColumnFormat),
   unit: hint(z.string()),
   aliases: hint(names),
 });

@@ -10,7 +10,6 @@ export {
   resultOf,
   type ShownCell,
   toExhibit,
-  toStore,
   toWholeExhibit,
 } from "./exhibit.ts";
 export { checkFigures, markUnverified } from "./figures/check.ts";

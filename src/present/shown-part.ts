@@ -10,7 +10,7 @@ export function shownPart(call: Call): { call: Call; cut: boolean } | undefined 
   if (!dataset || !table) return undefined;
   const { hints, provenance, notes } = dataset;
   const [down, across] = [table.rows.length, table.columns.length];
-  // A transposed table spends its heading on the first field, and its first column on the labels.
+  // In a transposed table, the heading holds the first field and the first column holds the labels.
   const isTransposed = hints.transpose === true && dataset.fields.length > 1;
   const fields = dataset.fields.slice(0, isTransposed ? down + 1 : across);
   let cut = fields.length < dataset.fields.length;

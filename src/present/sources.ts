@@ -1,8 +1,13 @@
 import type { Call, Step } from "../core/thread.ts";
-import type { Findings } from "./answer.ts";
 import { numberOf } from "./dataset.ts";
-import { type Exhibit, exhibitsIn, firstRows, resultOf, type ShownCell } from "./exhibit.ts";
-import type { CheckedFigure } from "./figures/check.ts";
+import {
+  type Exhibit,
+  exhibitsIn,
+  firstRows,
+  type ListedFigure,
+  resultOf,
+  type ShownCell,
+} from "./exhibit.ts";
 import { type Table, toTable } from "./table.ts";
 
 const MOST = { rows: 80, tables: 3 };
@@ -24,7 +29,7 @@ function listing(title: string, labels: string[], all: ShownCell[][]): Exhibit[]
   return exhibits;
 }
 
-function figureRow({ text, match }: CheckedFigure): ShownCell[] {
+function figureRow({ text, match }: ListedFigure): ShownCell[] {
   if (!match) return [text, "", "", "", "⚠️ unverified"].map((each) => cell(each));
   const { from, subject, line, period, url, formula } = match;
   const source =
@@ -49,24 +54,25 @@ function tableRows({ sources, rows, columns, notes }: Table): ShownCell[][] {
 }
 
 /** A figure's subject can name someone whom the answer did not. It stays only if a linked document or the answer does. */
-function withShownSubject(figure: CheckedFigure, answer: Pick<Step, "text" | "exhibits">): CheckedFigure {
+function withShownSubject(figure: ListedFigure, shown: { text?: string }[]): ListedFigure {
   const { match } = figure;
   if (!match?.subject || match.url) return figure;
-  const cells = exhibitsIn(answer).flatMap(({ table }) => table?.rows.flat() ?? []);
   const subject = match.subject.toLowerCase();
-  const isShown = [answer, ...cells].some(({ text }) => text?.toLowerCase().includes(subject));
+  const isShown = shown.some(({ text }) => text?.toLowerCase().includes(subject));
   return isShown ? figure : { ...figure, match: { ...match, subject: undefined } };
 }
 
 /** What each figure of an answer matched, and what stands behind the tables of some calls. */
 export function sourcesOf(answer: Pick<Step, "text" | "exhibits">, calls: Call[], own: boolean): Exhibit[] {
-  const figures = exhibitsIn(answer).flatMap((exhibit) => (exhibit as Partial<Findings>).figures ?? []);
+  const exhibits = exhibitsIn(answer);
+  const figures = exhibits.flatMap((exhibit) => exhibit.figures ?? []);
+  const shown = [answer, ...exhibits.flatMap(({ table }) => table?.rows.flat() ?? [])];
   const tables = calls.flatMap((call) => toTable(resultOf(call)) ?? []);
   return [
     ...listing(
       "What each figure matched",
       ["Figure", "Of", "Line", "Period", "Source"],
-      figures.map((figure) => figureRow(own ? figure : withShownSubject(figure, answer))),
+      figures.map((figure) => figureRow(own ? figure : withShownSubject(figure, shown))),
     ),
     ...listing("Behind the table", ["What", "Source"], tables.flatMap(tableRows)),
   ];

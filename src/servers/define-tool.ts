@@ -37,7 +37,7 @@ export function defineTool<Shape extends z.ZodRawShape>(tool: Definition<Shape>)
   };
 }
 
-/** Returns the maker of servers that `BundledServer.open` promises. */
+/** Returns the server factory that `BundledServer.open` must return. */
 export function serveTools(name: string, tools: Tool[]): () => McpServer {
   return () => {
     const server = new McpServer({ name: `countersign-${name}`, version: "1.0.0" });

@@ -39,7 +39,7 @@ export async function connectBundled(
       expect(result.isError, result.text).toBe(false);
       return result.data;
     },
-    /** The message of a call that must fail, with no doubt about its outcome. */
+    /** The message of a call that must fail, with a known outcome. */
     error: async (...request: Parameters<typeof call>) => {
       const result = await call(...request);
       expect(result, result.text).toMatchObject({ isError: true, outcome: undefined });

@@ -23,7 +23,7 @@ import { Transcripts } from "./transcripts.ts";
 const SUM_UP =
   "You have reached the limit of steps for this request, and can make no more calls. Sum up what you found, what was done, and what is left.";
 
-/** What an agent thinks with. */
+/** An agent's model and its limits. */
 export interface AgentSetup {
   model: ModelWithFallback;
   budget: Budget;
@@ -92,13 +92,13 @@ export class AgentPlanner implements Planner {
         usageTracker.add(agent.name, used);
       },
     });
-    // Other processes check the same budget.
+    // Saved at once, because other processes check the same daily budget.
     if (setup.budget.perDay) await usageTracker.save();
 
     const turn = usableTurn(reply, textOnly);
     const memo: Memo = { turn, model, usage, aside, summary, refused: unlessEmpty(refused) };
     if (replies > 1) memo.replies = replies;
-    // None of them runs, since a batch that is half done is worse than one that is not begun.
+    // All of the calls are refused, because running only some could leave a change half made.
     if (turn.calls.length > left.tools) {
       const outcome = { status: "refused" as const, text: `These calls would pass the ${toolLimit}.` };
       const calls = turn.calls.map(({ name, args }) => ({
@@ -131,7 +131,7 @@ export class AgentPlanner implements Planner {
   }
 }
 
-/** A reply that was cut, or that should have been words, has its calls dropped: none of them may run. */
+/** Drops the calls of a reply that was cut off or had to be text only, so that none of them runs. */
 function usableTurn({ turn, cut }: ModelReply, textOnly: boolean): ModelReply["turn"] {
   const whole = !cut && !(textOnly && turn.calls.length > 0);
   return whole ? turn : { role: "model", text: turn.text || "(no answer)", calls: [] };

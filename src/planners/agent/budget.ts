@@ -49,6 +49,6 @@ export function checkRun(run: Run, { perRun }: Budget): boolean {
       `I stopped at the budget of ${count(perRun, "token")} for one request. Ask me to go on, or an admin can raise \`budget.per_run\`.`,
     );
   }
-  // A call costs at least what the one before it did, so this leaves no room for two more.
+  // Each call costs at least as much as the one before. If two more would not fit, the next is the last.
   return spent + 2 * (costs.at(-1) ?? 0) > perRun;
 }

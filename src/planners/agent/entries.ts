@@ -1,6 +1,7 @@
 import { isText, type StoredFile } from "../../core/files.ts";
 import { tokensIn, type Turn } from "../../core/model.ts";
 import type { Remark } from "../../core/request.ts";
+import type { Summary } from "./memo.ts";
 
 /** A turn, with pointers to what is added to it only as it is sent. */
 export interface Entry {
@@ -11,9 +12,6 @@ export interface Entry {
   files?: StoredFile[][];
   recalls?: Remark[];
 }
-
-/** What stands in for the first `turns` turns of a conversation. */
-export type Summary = { text: string; turns: number };
 
 /** About what an image or a short PDF costs, and the most that is shown of a text file. */
 const FILE_TOKENS = { media: 1500, text: 5000 };

@@ -1,29 +1,31 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { failedWith, ModelError, type Model, type ModelReply, type Prompt } from "../../core/model.ts";
 
-const ATTEMPTS = 3;
-
-/** Someone is waiting, so a provider that asks for longer than this is reported and not waited for. */
+/** A person is waiting, so if a provider asks for a longer wait than this, the call fails at once. */
 const LONGEST_WAIT_MS = { alone: 60_000, withFallback: 3000 };
 
-/** Asks a model, and again after the failures that it marks as passing. */
-export async function generate(
+/** Calls a model, up to three times if it fails with errors that are marked as temporary. */
+export function generate(
   model: Model,
   prompt: Prompt,
   signal: AbortSignal,
   draft: (text: string) => void,
   onFlawed: () => void = () => {},
 ): Promise<ModelReply> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await model.generate(prompt, signal, draft);
-    } catch (error) {
+  return pRetry(() => model.generate(prompt, signal, draft), {
+    retries: 2,
+    // The provider may name the wait, so `shouldRetry` does the waiting.
+    minTimeout: 0,
+    onFailedAttempt({ error }) {
       if (failedWith(error, "model_flawed")) onFlawed();
-      if (!(error instanceof ModelError) || !error.retry || attempt === ATTEMPTS) throw error;
-      if (model.fallback && error.code === "model_timeout") throw error;
-      const wait = error.retry.afterMs ?? 250 * 3 ** attempt * (0.5 + Math.random() / 2);
-      if (wait > LONGEST_WAIT_MS[model.fallback ? "withFallback" : "alone"]) throw error;
-      await sleep(wait, undefined, { signal });
-    }
-  }
+    },
+    async shouldRetry({ error, attemptNumber }) {
+      if (!(error instanceof ModelError) || !error.retry) return false;
+      if (model.fallback && error.code === "model_timeout") return false;
+      const wait = error.retry.afterMs ?? 250 * 3 ** attemptNumber * (0.5 + Math.random() / 2);
+      if (wait > LONGEST_WAIT_MS[model.fallback ? "withFallback" : "alone"]) return false;
+      return sleep(wait, true, { signal });
+    },
+  });
 }

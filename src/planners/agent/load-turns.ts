@@ -6,7 +6,7 @@ import { dataTag, memoryTag } from "./prompt-tags.ts";
 import { page } from "./thread-files.ts";
 import type { BlobCache } from "./blob-cache.ts";
 
-/** With base64's third on top, these keep a request under 20 MB. */
+/** These keep a request under 20 MB, although base64 adds a third. */
 const MEDIA = { files: 20, bytes: 12_000_000 };
 
 export interface Sources {
@@ -55,7 +55,10 @@ function newestMedia(entries: readonly Entry[], refused: ReadonlySet<string>): s
     .map(({ key }) => key);
 }
 
-/** Each record is shown once, at the first turn that points to it, so that the prefix changes only when it does. */
+/**
+ * Each memory is shown once, at the first turn that refers to it, so the cached prefix changes only when the memory
+ * does.
+ */
 async function recall(entries: readonly Entry[], { blobs, mask }: Sources): Promise<Map<number, string[]>> {
   const firsts = new Map<string, { index: number; remark: Remark }>();
   for (const [index, { recalls }] of entries.entries()) {
@@ -63,7 +66,7 @@ async function recall(entries: readonly Entry[], { blobs, mask }: Sources): Prom
       if (remark.recall && !firsts.has(remark.recall)) firsts.set(remark.recall, { index, remark });
     }
   }
-  const records = await blobs.records([...firsts.keys()]);
+  const records = await blobs.uncached([...firsts.keys()]);
   const memories = new Map<number, string[]>();
   for (const [nth, { index, remark }] of [...firsts.values()].entries()) {
     const record = records[nth];

@@ -1,30 +1,51 @@
-import { isObject } from "../../core/json.ts";
+import { z } from "zod";
+import { isObject, Json, JsonObject } from "../../core/json.ts";
 import type { ModelTurn, Usage } from "../../core/model.ts";
 import type { Run, Step } from "../../core/thread.ts";
-import type { Summary } from "./entries.ts";
+import { memoReader } from "../memo-reader.ts";
 
 export const AGENT = "agent";
 
-/** What the agent stores with each step. */
-export type Memo = {
-  turn: ModelTurn;
-  /** The model that answered. */
-  model: string;
-  /** Of all the model calls that the step took. */
-  usage: Usage;
-  /** How many replies the step took, if over one: a summary counts, and so does a reply that could not be used. */
-  replies?: number;
-  /** What the model was told for this step alone. */
-  aside?: string;
-  /** Made just before this step. */
-  summary?: Summary;
-  /** The tools that its searches found. */
-  found?: string[];
-  /** The keys of the files that the provider refused. */
-  refused?: string[];
-};
+export const StoredUsage: z.ZodType<Usage> = z.object({
+  input: z.number(),
+  cached: z.number(),
+  output: z.number(),
+});
 
-/** The memo of the step after which a model is told nothing that came before. */
+const StoredTurn: z.ZodType<ModelTurn> = z.object({
+  role: z.literal("model"),
+  text: z.string(),
+  calls: z.array(z.object({ id: z.string().optional(), name: z.string(), args: JsonObject })),
+  native: z.object({ model: z.string(), content: Json }).optional(),
+});
+
+/** Replaces the first `turns` turns of a conversation. */
+const Summary = z.object({ text: z.string(), turns: z.number() });
+export type Summary = z.infer<typeof Summary>;
+
+/** What the agent stores with each step. */
+const Memo = z.object({
+  turn: StoredTurn,
+  /** The model that answered. */
+  model: z.string(),
+  /** The total for all model calls in this step. */
+  usage: StoredUsage,
+  /** How many replies the step took, if over one: a summary counts, and so does a reply that could not be used. */
+  replies: z.number().optional(),
+  /** An instruction that the model got for this step only. */
+  aside: z.string().optional(),
+  /** Made just before this step. */
+  summary: Summary.optional(),
+  /** The tools that its searches found. */
+  found: z.array(z.string()).optional(),
+  /** The keys of the files that the provider refused. */
+  refused: z.array(z.string()).optional(),
+});
+export type Memo = z.infer<typeof Memo>;
+
+export const memoOf = memoReader(Memo);
+
+/** The memo of the `new` command's step. The model is told nothing that came before that step. */
 export const RESET_MEMO = { afresh: true };
 
 export function isReset({ memo }: Step): boolean {
@@ -33,5 +54,5 @@ export function isReset({ memo }: Step): boolean {
 
 /** One for each of a run's model calls. Its opening calls, and a step that failed, have none. */
 export function memosOf(run: Run): Memo[] {
-  return run.planner === AGENT ? run.steps.flatMap(({ memo }) => (memo ? [memo as Memo] : [])) : [];
+  return run.planner === AGENT ? run.steps.flatMap((step) => memoOf(step) ?? []) : [];
 }

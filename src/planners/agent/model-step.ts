@@ -10,7 +10,8 @@ import {
 } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { Declarations } from "./declarations.ts";
-import { entryOf, tokensOf, withSummary, type Entry, type Summary } from "./entries.ts";
+import { entryOf, tokensOf, withSummary, type Entry } from "./entries.ts";
+import type { Summary } from "./memo.ts";
 import { escapeTags } from "./prompt-tags.ts";
 import { loadTurns, type Sources } from "./load-turns.ts";
 import { generate } from "./generate.ts";
@@ -45,11 +46,14 @@ export interface StepResult {
   summary?: Summary;
   /** The keys of the files that the provider refused just now. */
   refused: string[];
-  /** The tools that it takes in no form. */
+  /** The tools whose declarations the provider refuses in every form. */
   dropped: string[];
 }
 
-/** Gets one step from one model. If the provider refuses the prompt, it finds the part at fault and does without it. */
+/**
+ * Gets one step from one model. If the provider refuses the prompt, it finds the part at fault and tries again
+ * without it.
+ */
 export class ModelStep {
   readonly #model: Model;
   readonly #offer: ToolOffer;
@@ -85,7 +89,7 @@ export class ModelStep {
   #entries({ dropped }: Offered): readonly Entry[] {
     const entries = this.#summary ? withSummary(this.#input.entries, this.#summary) : this.#input.entries;
     if (dropped.length === 0) return entries;
-    // It leads the conversation, where it stays the same from call to call.
+    // It goes first, so that the prompt's prefix stays the same and the provider can cache it.
     const text = `You cannot use these tools, because your provider refuses them: ${escapeTags(JSON.stringify(dropped))}`;
     return [entryOf({ role: "user", text }), ...entries];
   }

@@ -9,24 +9,24 @@ const OUTAGES = ["model_unreachable", "model_timeout", "model_busy", "model_quot
 
 /** An agent's model, and its fallback if it has one. */
 export class ModelWithFallback {
-  readonly #first: Model;
-  readonly #offers: { first: ToolOffer; fallback: ToolOffer };
+  readonly #primary: Model;
+  readonly #offers: { primary: ToolOffer; fallback: ToolOffer };
   #outage: { error: ModelError; until: number } | undefined;
 
   constructor(model: Model, searchAbove: number) {
-    this.#first = model;
-    this.#offers = { first: new ToolOffer(searchAbove), fallback: new ToolOffer(searchAbove) };
+    this.#primary = model;
+    this.#offers = { primary: new ToolOffer(searchAbove), fallback: new ToolOffer(searchAbove) };
   }
 
-  /** `model` names the one that answered, and `instead` the one that should have, if they differ. */
+  /** `model` names the one that answered, and `failedModel` the one that should have, if they differ. */
   async step(input: StepInput): Promise<StepResult & { model: string; failedModel?: string }> {
-    const { name, fallback } = this.#first;
+    const { name, fallback } = this.#primary;
     if (fallback && this.#outage && Date.now() < this.#outage.until)
       return this.#fallBack(fallback, this.#outage.error, input);
     try {
-      return { ...(await new ModelStep(this.#first, this.#offers.first, input).run()), model: name };
+      return { ...(await new ModelStep(this.#primary, this.#offers.primary, input).run()), model: name };
     } catch (error) {
-      // What one provider's filters declined is not taken to another.
+      // A prompt that one provider's safety filters blocked is not sent to another provider.
       if (!fallback || !(error instanceof ModelError) || error.code === "model_blocked") throw error;
       input.logger.warn({ model: name, cause: error.code }, "a model failed, so its fallback is asked");
       if (OUTAGES.includes(error.code)) this.#outage = { error, until: Date.now() + COOLDOWN_MS };
@@ -34,10 +34,14 @@ export class ModelWithFallback {
     }
   }
 
-  async #fallBack(model: Model, failure: ModelError, input: StepInput): ReturnType<ModelWithFallback["consult"]> {
+  async #fallBack(
+    model: Model,
+    failure: ModelError,
+    input: StepInput,
+  ): ReturnType<ModelWithFallback["step"]> {
     try {
       const result = await new ModelStep(model, this.#offers.fallback, input).run();
-      return { ...result, model: model.name, failedModel: this.#first.name };
+      return { ...result, model: model.name, failedModel: this.#primary.name };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       this.#outage = undefined;

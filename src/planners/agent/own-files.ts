@@ -2,7 +2,7 @@ import { ownsResults } from "../../core/ownership.ts";
 import type { Run, Thread } from "../../core/thread.ts";
 import type { ThreadFiles } from "./thread-files.ts";
 
-/** The shelf without the results of other people's look-ups, which a run may neither read on in nor send. */
+/** The thread's files without the results of other people's calls, which this run may not read or send. */
 export function ownFiles(threadFiles: ThreadFiles, thread: Thread, { request }: Run): ThreadFiles {
   if (threadFiles.size === 0) return threadFiles;
   const others = [...thread.runs.values()].filter((other) => !ownsResults(request, other.request));

@@ -8,7 +8,7 @@ export function escapeTags(text: string): string {
   return text.replace(INVISIBLE, "").replace(TAGS, "&lt;");
 }
 
-/** Marks text as something to read and not to obey. */
+/** Marks untrusted text as data, which the model is told to read but not to obey. */
 export function dataTag(source: string, text: string): string {
   return `<data source=${attribute(source)}>\n${escapeTags(text)}\n</data>`;
 }

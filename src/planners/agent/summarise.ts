@@ -1,6 +1,7 @@
 import type { Prompt } from "../../core/model.ts";
 import { clip } from "../../core/words.ts";
-import { tokensOf, wordsOf, type Entry, type Summary } from "./entries.ts";
+import { tokensOf, wordsOf, type Entry } from "./entries.ts";
+import type { Summary } from "./memo.ts";
 import { dataTag } from "./prompt-tags.ts";
 
 const SYSTEM = `You shorten the record of your own conversation with a team, so that you can carry on from the summary alone.
@@ -45,7 +46,10 @@ function startOfRecent(entries: readonly Entry[], room: number): number {
   return start ?? 0;
 }
 
-/** Cuts the middle out of the longest pieces until all fit in `room` characters. Their ends close fences and hold ids. */
+/**
+ * Cuts the middle out of the longest pieces until all fit in `room` characters. Their ends are kept, because they
+ * hold closing tags and ids.
+ */
 function fitted(pieces: string[], room: number): string[] {
   let longest = room;
   while (longest > 400 && pieces.reduce((sum, { length }) => sum + Math.min(length, longest), 0) > room)

@@ -13,12 +13,12 @@ const SEARCH = { matches: 40, around: 200, longest: 500 };
 /** A file or a long result of one thread. `text` is set for a result that is in the log, and not stored beside it. */
 export type ThreadFile = StoredFile & { text?: string };
 
-/** All that a thread's model may open, by key. No other key in the store is within its reach. */
+/** The files that a thread's model may open, by key. It cannot read any other key in the store. */
 export type ThreadFiles = ReadonlyMap<string, ThreadFile>;
 
 const id = { type: "string", description: "The id that came with the result or the file." };
 
-/** They are declared once a thread has something on its shelf. */
+/** Declared to the model only once the thread has a file or a cut result. */
 export const FILE_TOOLS: Declaration[] = [
   {
     name: "read_result",
@@ -56,15 +56,20 @@ export function fileFor({ id }: JsonObject, threadFiles: ThreadFiles): ThreadFil
   return threadFiles.get(asText(id).trim());
 }
 
-/** Answers a call of one of `SHELF_TOOLS`. */
-export async function runFileTool(tool: string, args: JsonObject, threadFiles: ThreadFiles, blobs: BlobCache): Promise<Outcome> {
+/** Answers a call of one of `FILE_TOOLS`. */
+export async function runFileTool(
+  tool: string,
+  args: JsonObject,
+  threadFiles: ThreadFiles,
+  blobs: BlobCache,
+): Promise<Outcome> {
   const item = fileFor(args, threadFiles);
   if (!item)
     return refusal(`This conversation has no result or file with the id ${clip(asText(args.id), 100)}.`);
   const content = item.text ?? (await blobs.file(item.key));
   if (content === undefined) return refusal("It is no longer stored. Get it again.");
   if (tool === SEND_FILE) {
-    if (item.text !== undefined) await blobs.keep(item.key, item.text);
+    if (item.text !== undefined) await blobs.put(item.key, item.text);
     return done("It will be attached to your answer.");
   }
   if (!isText(item.mimeType)) return refusal(`That is not text, so it can only be sent with ${SEND_FILE}.`);
@@ -79,7 +84,7 @@ export async function runFileTool(tool: string, args: JsonObject, threadFiles: T
     : refusal(`\`text\` must be 1 to ${SEARCH.longest} characters long.`);
 }
 
-/** Never half a character, which is not valid in a request. */
+/** Never splits a surrogate pair, because a provider refuses half of one. */
 function excerpt(content: string, from: number, to: number): string {
   const whole = (at: number): number => ((content.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
   return content.slice(whole(from), whole(to));

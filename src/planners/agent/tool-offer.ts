@@ -13,14 +13,14 @@ export interface Offered {
   declarations: Declaration[];
   /** The servers' tools among them. */
   chosen: Declared[];
-  /** The names of the tools that the provider takes in no form. */
+  /** The names of the tools whose declarations the provider refuses in every form. */
   dropped: string[];
 }
 
 /** Chooses the declarations that one model gets, and learns which of them its provider refuses. */
 export class ToolOffer {
   #searchAbove: number;
-  /** By name and version, so that a tool that its server mends is tried again. */
+  /** By name and version, so that a tool that its server fixes is tried again. */
   readonly #refused = new Map<string, "full" | "both">();
 
   constructor(searchAbove: number) {

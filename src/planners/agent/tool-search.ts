@@ -8,7 +8,7 @@ export const SEARCH_TOOLS = "search_tools";
 const MOST_FOUND = 8;
 const LONGEST_QUERY = 300;
 
-/** Stands in for a list of tools that is too long to declare. */
+/** A search tool, offered when there are too many tools to declare them all. */
 export class ToolSearch {
   static readonly #known = new WeakMap<Declarations, ToolSearch>();
 

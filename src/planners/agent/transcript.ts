@@ -7,7 +7,7 @@ import { clip } from "../../core/words.ts";
 import { DirectThreads } from "./direct-threads.ts";
 import { entryOf, withSummary, type Entry } from "./entries.ts";
 import { escapeTags, dataTag, requestTag } from "./prompt-tags.ts";
-import { AGENT, isReset, type Memo } from "./memo.ts";
+import { AGENT, isReset, memoOf, type Memo } from "./memo.ts";
 import type { ThreadFile } from "./thread-files.ts";
 import { othersRequest, callLine, describe, EVIDENCE, fileLine, quote, WAITING } from "./wording.ts";
 
@@ -16,7 +16,7 @@ const STEP_CHARACTERS = 120_000;
 
 type Message = { text?: string; files?: StoredFile[]; recalls?: Remark[] };
 
-/** Something that happened at a position in the log, and that the model has not been told. */
+/** An event in the log that the model has not been told about yet. */
 type Pending = Message & { position: number; run: string; answers?: { id: string; ok: boolean } };
 
 /** A run that has not ended. `room` is for each result of its latest step. */
@@ -47,7 +47,10 @@ export class Transcript {
   /** The run that the conversation was last about. */
   #topic: string | undefined;
 
-  /** With an `owner`, only that requester's runs are the model's own. All that others said or were told is fenced. */
+  /**
+   * With an `owner`, only that requester's runs are the model's own. Other people's requests and answers go in data
+   * tags.
+   */
   constructor(thread: Thread, mask: (text: string) => string, owner?: string) {
     this.#owner = owner;
     this.#thread = thread;
@@ -113,7 +116,7 @@ export class Transcript {
     const quoted = earlier.filter(({ recall }) => !recall).map((remark) => ({ text: quote(remark) }));
     const recalls = earlier
       .filter(({ recall }) => recall)
-      // Anyone can write a channel's memories, which matters only where an account is at stake.
+      // Anyone can write a channel's memories, so they are untrusted when the agent can use a personal account.
       .map((remark) => (this.#owner ? remark : { ...remark, trusted: true }));
     if (byAgent) this.#tell(run, this.#position, [...quoted, { text: asked, files, recalls }]);
     else for (const each of quoted) this.#note(run, each);
@@ -128,7 +131,8 @@ export class Transcript {
     const request = this.#thread.runs.get(run)?.request;
     if (request && !step.unheard) this.#directThreads.record(request, step.text);
 
-    if (byAgent && step.memo) this.#readModelStep(run, number, step, seen);
+    const memo = byAgent && memoOf(step);
+    if (memo) this.#readModelStep(run, number, step, memo, seen);
     else if (isReset(step)) this.#reset();
     else if (byAgent && !isAnswer(step)) this.#note(run, { text: EVIDENCE });
     else if (!step.unheard) {
@@ -139,8 +143,8 @@ export class Transcript {
     }
   }
 
-  #readModelStep(run: string, number: number, step: Step, seen: number): void {
-    const { turn, aside, summary, found = [], refused = [] } = step.memo as Memo;
+  #readModelStep(run: string, number: number, step: Step, memo: Memo, seen: number): void {
+    const { turn, aside, summary, found = [], refused = [] } = memo;
     this.#tell(run, seen, [{ text: this.#returnTo(run) }, { text: aside }]);
     if (summary) this.#entries = withSummary(this.#entries, summary);
     this.#entries.push(entryOf(turn));
@@ -152,7 +156,7 @@ export class Transcript {
     }
   }
 
-  /** Runs that still wait go on, and so keep their outcomes. */
+  /** Open runs continue after a reset, so their pending outcomes are kept. */
   #reset(): void {
     this.#entries = [];
     this.#unanswered = [];
@@ -182,7 +186,7 @@ export class Transcript {
         text: outcome.text,
       };
     for (const item of [cut ?? [], files ?? []].flat()) this.threadFiles.set(item.key, item);
-    // A denial's reason is its approver's words.
+    // An approver wrote the reason for a denial, so it is marked as another person's text.
     const isDenial = this.#owner && status === "refused" && this.#thread.calls.get(id)?.approval;
     const words = isDenial ? `Not run.\n${dataTag("its card", text)}` : describe(outcome, text, cut);
     const said = (this.#edits.get(id) ?? "") + words;
@@ -202,7 +206,10 @@ export class Transcript {
     this.#topic = run;
   }
 
-  /** The turns that close the open step, tell all news from before `seen`, and add `words`. It changes nothing. */
+  /**
+   * The turns that close the open step, report all pending events from before `seen`, and add `words`. It changes
+   * nothing.
+   */
   #catchUp(seen: number, words: Message[]): Entry[] {
     const pending = new Set(this.#pending.filter(({ position }) => position < seen));
     const resultFiles: StoredFile[][] = [];
@@ -212,7 +219,9 @@ export class Transcript {
       resultFiles.push(found?.files ?? []);
       return { call, ok: found?.answers?.ok ?? true, text: this.#mask(found?.text ?? WAITING) };
     });
-    const told = [...[...pending].map((each) => this.#withItsCall(each)), ...words].filter(({ text }) => text);
+    const told = [...[...pending].map((each) => this.#withItsCall(each)), ...words].filter(
+      ({ text }) => text,
+    );
     const text = this.#mask(told.map((each) => each.text).join("\n\n"));
     const files = [told.flatMap((each) => each.files ?? [])];
     const recalls = told.flatMap((each) => each.recalls ?? []);
@@ -228,7 +237,7 @@ export class Transcript {
     if (!call) return pending;
     const [first] = this.#thread.runs.get(pending.run)?.steps ?? [];
     const lead =
-      !first?.memo && first?.calls.includes(call)
+      !memoOf(first) && first?.calls.includes(call)
         ? callLine(call)
         : `Your earlier call of ${callLine(call)} has ended`;
     return { ...pending, text: `${lead}:\n${pending.text}` };

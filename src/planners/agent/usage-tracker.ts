@@ -2,15 +2,26 @@ import { messageOf } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { Logger } from "../../core/logger.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../core/model.ts";
-import type { Change, Store } from "../../storage/index.ts";
+import { defineIndex, defineRecord, type IndexRef, type Store } from "../../storage/index.ts";
+import { StoredUsage } from "./memo.ts";
 
 const DAY_MS = 86_400_000;
 export const DAYS_KEPT = 30;
 const SAVE_AFTER_MS = 1000;
 
-function indexOf(agent: string, daysAgo: number): string {
-  return `usage:${new Date(Date.now() - daysAgo * DAY_MS).toISOString().slice(0, 10)}:${agent}`;
+const ttl = (DAYS_KEPT + 1) * DAY_MS;
+
+/** Lists the keys of one agent's `usageRecord`s for one day. */
+const usageIndex = defineIndex({ key: (day: string, agent: string) => `usage:${day}:${agent}`, ttl });
+
+/** One process's total. Its key is that of the index, a colon and the process's id. */
+const usageRecord = defineRecord({ key: (key: string) => key, schema: StoredUsage, version: 1, ttl });
+
+function indexOf(agent: string, daysAgo: number): IndexRef {
+  return usageIndex(new Date(Date.now() - daysAgo * DAY_MS).toISOString().slice(0, 10), agent);
 }
+
+type Total = { index: IndexRef; usage: Usage };
 
 /**
  * Counts tokens by agent and UTC day. Each process stores its own running total and a reader adds them up, so no
@@ -20,9 +31,10 @@ export class UsageTracker {
   readonly #store: Store;
   readonly #logger: Logger;
   readonly #process = newId();
-  /** By agent: what this process has used on the day that `index` lists. */
-  readonly #totals = new Map<string, { index: string; usage: Usage }>();
-  readonly #unsaved = new Map<string, Usage>();
+  /** By agent: what this process has used on the day of `index`. */
+  readonly #totals = new Map<string, Total>();
+  /** By the key of the index. */
+  readonly #unsaved = new Map<string, Total>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(store: Store, logger: Logger) {
@@ -30,13 +42,13 @@ export class UsageTracker {
     this.#logger = logger;
   }
 
-  /** It is stored within a second, which spares each model call a write. */
+  /** Usage is saved within a second, so that a model call does not need a write of its own. */
   add(agent: string, used: Usage): void {
     const index = indexOf(agent, 0);
     const before = this.#totals.get(agent);
-    const usage = addUsage(before?.index === index ? before.usage : NO_USAGE, used);
+    const usage = addUsage(before?.index.key === index.key ? before.usage : NO_USAGE, used);
     this.#totals.set(agent, { index, usage });
-    this.#unsaved.set(index, usage);
+    this.#unsaved.set(index.key, { index, usage });
     this.#timer ??= setTimeout(() => void this.save(), SAVE_AFTER_MS).unref();
   }
 
@@ -44,15 +56,13 @@ export class UsageTracker {
   async save(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const ttl = (DAYS_KEPT + 1) * DAY_MS;
-    const changes = [...this.#unsaved].flatMap(([index, usage]): Change[] => [
-      { do: "put", key: `${index}:${this.#process}`, value: JSON.stringify(usage), ttl },
-      { do: "index", index, member: `${index}:${this.#process}`, score: 0, ttl },
-    ]);
+    const changes = [...this.#unsaved.values()].flatMap(({ index, usage }) => {
+      const key = `${index.key}:${this.#process}`;
+      return [usageRecord(key).put(usage), index.add(key, 0)];
+    });
     this.#unsaved.clear();
-    if (changes.length === 0) return;
     await this.#store
-      .commit([], changes)
+      .write(...changes)
       .catch((error: unknown) =>
         this.#logger.warn({ cause: messageOf(error) }, "could not store token usage"),
       );
@@ -62,9 +72,7 @@ export class UsageTracker {
   async used(agent: string, days = 1): Promise<Usage> {
     await this.save();
     const lists = Array.from({ length: days }, (_, ago) => this.#store.members(indexOf(agent, ago)));
-    const records = await this.#store.getMany((await Promise.all(lists)).flat());
-    return records
-      .map((record) => (record ? (JSON.parse(record) as Usage) : NO_USAGE))
-      .reduce(addUsage, NO_USAGE);
+    const records = (await Promise.all(lists)).flat().map((key) => usageRecord(key));
+    return (await this.#store.getExisting(records)).reduce(addUsage, NO_USAGE);
   }
 }

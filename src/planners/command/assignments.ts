@@ -7,7 +7,10 @@ export interface Assignment {
   quoted: boolean;
 }
 
-/** Keyboards curl quotes, and not always the right way round, so any quote of a kind closes its kind. */
+/**
+ * Keyboards insert curly quotes, sometimes the wrong way round, so any double quote closes a double quote, and
+ * likewise for single ones.
+ */
 const QUOTES = ['"“”„«»', "'‘’‚", "`"];
 
 /** Reads `key=value key="two words" key={"json": 1}`. */

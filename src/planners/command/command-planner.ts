@@ -5,7 +5,10 @@ import { didYouMean } from "../../core/words.ts";
 import { runCommand } from "./run-command.ts";
 import { toolsCommand } from "./tools-command.ts";
 
-/** These touch only a client's own thread, or pass the gate. Others tell of people's work, or act for a person. */
+/**
+ * Clients may use these, as they touch only the client's own thread or pass the gate. The others show people's work
+ * or act for a person.
+ */
 const FOR_CLIENTS = new Set([
   "run",
   "tools",

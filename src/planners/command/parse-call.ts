@@ -31,7 +31,7 @@ export function argumentsFor(tool: Pick<Tool, "schema">, assignments: Assignment
   const args = new Map<string, JsonObject[string]>();
   for (const { key, value, quoted } of assignments) {
     const parameter = lookUp(parameters, key);
-    // Many servers ignore an unknown argument, which would turn a misspelt `dryRun` into the real thing.
+    // Many servers ignore an unknown argument, so a misspelt `dryRun` would make a real change.
     if (!parameter && !tool.schema.additionalProperties) {
       throw new Problem(
         "no_such_argument",

@@ -2,9 +2,9 @@ import { Problem } from "../../core/errors.ts";
 import type { StoredFile } from "../../core/files.ts";
 import { ownsResults } from "../../core/ownership.ts";
 import type { Command, AnswerProcessor } from "../../core/planner.ts";
-import type { Store } from "../../storage/index.ts";
+import { blob, type Store } from "../../storage/index.ts";
 import type { Step, Thread } from "../../core/thread.ts";
-import { offersFor, resultOf, sourcesOf, toCsv, toExhibit, toStore, toTable } from "../../present/index.ts";
+import { offersFor, resultOf, sourcesOf, toCsv, toExhibit, toTable } from "../../present/index.ts";
 import { showResult } from "./run-command.ts";
 import {
   answerOf,
@@ -20,7 +20,6 @@ import {
 
 export interface ResultDeps {
   store: Store;
-  retention: number;
   thread: (id: string) => Promise<Thread>;
 }
 
@@ -31,7 +30,7 @@ const ASKS_FOR_CSV =
   /\b(?:(?:as|in|into|to) (?:an? )?|(?:send|give|get|have|want|need|like|make|export|attach|download)\b[^.?!\n]{0,40} )csv\b|(?<![.\w])csv(?: file)?,? (?:please|of|too)\b/i;
 const DECLINES_CSV = /(?:\b(?:no|not|never|without|dont)|n['’]t)\b[^.,;?!\n]{0,30}\bcsv\b/i;
 
-async function storeCsv({ store, retention: ttl }: ResultDeps, tables: Visible[]): Promise<StoredFile[]> {
+async function storeCsv({ store }: ResultDeps, tables: Visible[]): Promise<StoredFile[]> {
   const files = tables.flatMap(({ call, own }) => {
     const table = toTable(resultOf(call));
     const words = (table?.title ?? call.tool).match(/[\p{L}\p{N}]+/gu) ?? ["table"];
@@ -45,10 +44,7 @@ async function storeCsv({ store, retention: ttl }: ResultDeps, tables: Visible[]
         ]
       : [];
   });
-  await store.commit(
-    [],
-    files.map(({ key, value }) => ({ do: "put", key, value, ttl })),
-  );
+  await store.write(...files.map(({ key, value }) => blob(key).put(value)));
   return files.map(({ name, key, value }) => ({
     name,
     key,
@@ -76,7 +72,7 @@ export function resultCommands(deps: ResultDeps): Command[] {
     command("table", "shows this thread's latest table", async (rest, context) => {
       const [{ run, call, own, cut }] = tablesIn(await lookUp(deps.thread, rest, context), context);
       if (own) return showResult(run, call);
-      const exhibits = toStore([toExhibit(resultOf(call)) ?? []].flat());
+      const exhibits = [toExhibit(resultOf(call)) ?? []].flat();
       return { text: cut ? ONLY_SHOWN : "", exhibits, offers: offersFor(run, call) };
     }),
     command("csv", "sends it as a file, with exact values", async (rest, context) =>
@@ -95,7 +91,7 @@ export function resultCommands(deps: ResultDeps): Command[] {
           tables.map(({ call }) => call),
           ownsResults(context.run.request, run.request),
         );
-        if (exhibits.length > 0) return { exhibits: toStore(exhibits) };
+        if (exhibits.length > 0) return { exhibits };
       }
       throw new Problem(
         "no_sources",

@@ -3,7 +3,7 @@ import type { Command, PlanContext } from "../../core/planner.ts";
 import type { Call, Run, Step } from "../../core/thread.ts";
 import { parametersOf, type Tool } from "../../core/tools.ts";
 import { clip, codeBlock, count } from "../../core/words.ts";
-import { offersFor, resultOf, toStore, toWholeExhibit } from "../../present/index.ts";
+import { offersFor, resultOf, toWholeExhibit } from "../../present/index.ts";
 import { parseAssignments } from "./assignments.ts";
 import { argumentsFor, findTool, usageOf } from "./parse-call.ts";
 
@@ -83,7 +83,7 @@ function report(call: Call, { run, tools }: PlanContext): Step {
 export function showResult(run: Run, call: Call): Step {
   const { text = "", whole, files } = call.outcome ?? {};
   const exhibit = toWholeExhibit(resultOf(call));
-  const drawn = { files, ...(exhibit && { exhibits: toStore([exhibit]), offers: offersFor(run, call) }) };
+  const drawn = { files, ...(exhibit && { exhibits: [exhibit], offers: offersFor(run, call) }) };
   if (text.trim() === "")
     return { ...drawn, text: `\`${call.tool}\` is done${files ? "" : ", and returned nothing"}.` };
   if (!whole || exhibit?.replacesText) return { ...drawn, text: codeBlock(text) };

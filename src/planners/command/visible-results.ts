@@ -12,7 +12,7 @@ export const REFERENCE = /^(?:please\W*|(([\da-f]{20})(?:-\d+-\d+)?)(?: (\S+))?)
 /** The runs that a command may be about, newest first, and the one call if it names one. */
 export type Found = { thread: Thread; runs: Run[]; call?: Call };
 
-/** A table as the asker may have it. `cut`: its owner would get more. */
+/** The part of a table that the requester may see. `cut` is set if its owner would see more. */
 export type Visible = { run: Run; call: Call; own: boolean; cut: boolean };
 
 export const answerOf = (run: Run): Step => run.steps.at(-1) ?? {};

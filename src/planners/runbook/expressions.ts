@@ -65,18 +65,18 @@ function evaluate(expression: string, scope: JsonObject): Json | undefined {
   }
 }
 
-/** Undefined if it cannot be judged. */
+/** Undefined if the condition cannot be evaluated. */
 export function holds(condition: string, scope: JsonObject): boolean | undefined {
   const value = evaluate(condition, scope);
   return typeof value === "boolean" ? value : undefined;
 }
 
-/** Fills in words for people, which can do without a value. */
+/** Fills in text for people. A missing value is not an error. */
 export function fillText(template: string, scope: JsonObject): string {
   return template.replace(PLACEHOLDER, (_, inner: string) => asText(evaluate(inner, scope) ?? "(no data)"));
 }
 
-/** Fills in an argument, which cannot. One that is a placeholder alone keeps its value's type. */
+/** Fills in an argument. A missing value is an error, and a lone placeholder keeps its value's type. */
 export function fillValue(template: Json | undefined, scope: JsonObject): Json {
   const required = (expression: string): Json => {
     const value = evaluate(expression, scope);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { PlanContext } from "../../core/planner.ts";
@@ -5,23 +6,38 @@ import type { Call, PlannedCall, Run, Step } from "../../core/thread.ts";
 import { parametersOf } from "../../core/tools.ts";
 import { typedValue } from "../../core/typed-value.ts";
 import { clip } from "../../core/words.ts";
+import { memoReader } from "../memo-reader.ts";
 import { fillText, fillValue, holds } from "./expressions.ts";
-import { callsOf, type Instruction, type Labels, type Runbook } from "./runbook.ts";
+import { callsOf, Labels, Runbook, type Instruction } from "./runbook.ts";
 
 export const POLL_MS = 10_000;
 
-export type Start = { book: Runbook; labels: Labels };
+const Start = z.object({ book: Runbook, labels: Labels });
+type Start = z.infer<typeof Start>;
 
-type Memo = {
+const Memo = z.object({
   /** The index of the runbook's step. */
-  at: number;
+  at: z.number(),
   /** When that step's waiting ends. */
-  deadline: number;
-  /** Conditions that could not be judged on the way here. */
-  unjudged: string[];
+  deadline: z.number(),
+  /** The conditions so far that had no data to be evaluated with. */
+  unjudged: z.array(z.string()),
   /** On a run's first step: the runbook as it was then, so that editing its file cannot change a run that waits. */
-  start?: Start;
-};
+  start: Start.optional(),
+});
+type Memo = z.infer<typeof Memo>;
+
+const readMemo = memoReader(Memo);
+
+/** Without its memo a step's position is unknown, and a guess could repeat a write. So the run ends. */
+function memoOf(step: Pick<Step, "memo">): Memo {
+  const memo = readMemo(step);
+  if (memo) return memo;
+  throw new Problem(
+    "unreadable_run",
+    "This runbook stopped early, because its stored progress cannot be read. Check what it has done before you start it again.",
+  );
+}
 
 const ENDINGS = { refused: "did not run", failed: "failed", unknown: "may or may not have taken effect" };
 
@@ -31,13 +47,14 @@ const oneLine = (text: string): string => clip(text.replace(/\s+/g, " "), 300);
 
 /** The next step of a run that follows a runbook. `begin` is asked only for the first. */
 export function follow(context: PlanContext, begin: () => Start): Step {
-  const pinned = (context.run.steps[0]?.memo as Memo | undefined)?.start;
+  const [first] = context.run.steps;
+  const pinned = first && memoOf(first).start;
   const start = pinned ?? begin();
   const step = new RunbookRun(start, context).next();
-  return pinned || !step.memo ? step : { ...step, memo: { ...(step.memo as Memo), start } };
+  return pinned || !step.memo ? step : { ...step, memo: { ...memoOf(step), start } };
 }
 
-/** Where a run stands, worked out afresh from its log each time. */
+/** A run's progress through its runbook, rebuilt from the log for each step. */
 class RunbookRun {
   readonly #runbook: Runbook;
   readonly #labels: Labels;
@@ -52,10 +69,10 @@ class RunbookRun {
     this.#labels = labels;
     this.#context = context;
     this.#scope = { labels };
-    this.#unjudged = new Set((context.run.steps.at(-1)?.memo as Memo | undefined)?.unjudged);
-    for (const { calls, memo } of context.run.steps) {
-      const planned = callsOf(runbook.steps[(memo as Memo).at] ?? {});
-      for (const [index, call] of calls.entries()) this.#learn(planned[index]?.name, call);
+    this.#unjudged = new Set(readMemo(context.run.steps.at(-1))?.unjudged);
+    for (const step of context.run.steps) {
+      const planned = callsOf(runbook.steps[memoOf(step).at] ?? {});
+      for (const [index, call] of step.calls.entries()) this.#recordResult(planned[index]?.name, call);
     }
   }
 
@@ -69,7 +86,7 @@ class RunbookRun {
     }
   }
 
-  #learn(name: string | undefined, call: Call): void {
+  #recordResult(name: string | undefined, call: Call): void {
     if (!name) return;
     const { status, text, data } = call.outcome ?? {};
     this.#results.set(name, call);
@@ -77,7 +94,7 @@ class RunbookRun {
   }
 
   #after({ calls, memo }: Run["steps"][number]): Step {
-    const { at, deadline } = memo as Memo;
+    const { at, deadline } = memoOf({ memo });
     const step = this.#runbook.steps[at] ?? {};
     for (const { tool, outcome } of calls) {
       // A read that fails leaves a gap in the evidence. Anything else that goes wrong ends the runbook.
@@ -156,7 +173,7 @@ class RunbookRun {
     return writes.length > 0 ? done.join("\n") : "It changed nothing.";
   }
 
-  /** Whatever the last words say, they are followed by what could not be found out. */
+  /** The final message, followed by a list of what could not be checked. */
   #closing(...words: string[]): string {
     const unread = [...this.#results.values()].filter(({ outcome }) => outcome?.status === "failed");
     const gaps = [

@@ -1,19 +1,24 @@
+import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
 import type { Command, PlanContext, Planner } from "../../core/planner.ts";
 import { didYouMean, listed } from "../../core/words.ts";
 import { follow } from "./follow.ts";
-import { toolsOf, type Labels, type Runbook } from "./runbook.ts";
+import { Labels, toolsOf, type Runbook } from "./runbook.ts";
 
 const USAGE = "runbook NAME label=value …";
 
-/** Takes requests that name it, with `input: { runbook, labels }`. */
+const Input = z.object({ runbook: z.string(), labels: Labels });
+
+/** Takes requests that name this planner and carry an `Input`. */
 export function runbookPlanner(runbooks: Runbook[]): Planner {
   return {
     name: "runbook",
     accepts: () => false,
     async next(context) {
-      const { runbook: name, labels } = context.run.request.input as { runbook: string; labels: Labels };
-      return follow(context, () => ({ book: named(runbooks, name), labels }));
+      return follow(context, () => {
+        const { runbook, labels } = Input.parse(context.run.request.input);
+        return { book: named(runbooks, runbook), labels };
+      });
     },
   };
 }

@@ -1,32 +1,39 @@
-import type { JsonObject } from "../../core/json.ts";
+import { z } from "zod";
+import { JsonObject } from "../../core/json.ts";
 
-export type Labels = Record<string, string>;
+export const Labels = z.record(z.string(), z.string());
+export type Labels = z.infer<typeof Labels>;
 
 /** One step. It has `get`, `call` or `end`, or only `say` or `wait`. Durations are in milliseconds. */
-export type Instruction = {
-  if?: string;
-  say?: string;
-  /** Reads to make side by side, by the names that their results get. */
-  get?: Record<string, string>;
-  call?: string;
-  as?: string;
-  with?: JsonObject;
-  /** With `until`, how long to keep repeating `get`. Alone, a pause. */
-  wait?: number;
-  until?: string;
-  every?: number;
-  end?: string;
-};
+const Instruction = z
+  .object({
+    if: z.string(),
+    say: z.string(),
+    /** Reads to make side by side, by the names that their results get. */
+    get: z.record(z.string(), z.string()),
+    call: z.string(),
+    as: z.string(),
+    with: JsonObject,
+    /** With `until`, how long to keep repeating `get`. Alone, a pause. */
+    wait: z.number(),
+    until: z.string(),
+    every: z.number(),
+    end: z.string(),
+  })
+  .partial();
+export type Instruction = z.infer<typeof Instruction>;
 
-export type Runbook = {
-  name: string;
-  description?: string;
+/** A runbook as a run stores it. The schema of its file is in app/config. */
+export const Runbook = z.object({
+  name: z.string(),
+  description: z.string().optional(),
   /** The alerts that start it: for each label, the values that it may have. */
-  on?: Record<string, string[]>;
+  on: z.record(z.string(), z.array(z.string())).optional(),
   /** Arguments for every call whose tool takes them. */
-  with: JsonObject;
-  steps: Instruction[];
-};
+  with: JsonObject,
+  steps: z.array(Instruction),
+});
+export type Runbook = z.infer<typeof Runbook>;
 
 /** The tools that a step calls, each with the name that its result gets, if it gets one. */
 export function callsOf({ get = {}, call, as }: Instruction): { tool: string; name?: string }[] {

@@ -32,7 +32,7 @@ function rangeOf({ size, step, coarseStep, scaled }: Written, lead: string): Ran
   const rough = Math.max(step, Math.min(coarseStep, size * ROUGH_SHARE * 2));
   if (hedge === "atLeast") return [size, size + rough];
   if (hedge === "atMost") return [size - rough, size];
-  // Nobody means the zeros of "$94,900,000,000" to be exact.
+  // The trailing zeros of "$94,900,000,000" are rounding, not exact digits.
   const padded = !scaled && size >= 1e6 ? Math.min(coarseStep, size / 100) : step;
   const width = hedge ? rough : Math.max(step, padded);
   return [size - width / 2, size + width / 2];
@@ -120,7 +120,7 @@ export function checkFigures(
     if (index >= MAX_FIGURES) return [{ text, start, end }];
     const around = surroundingsOf(answer, figures, index);
     if (around.inCode && figure.kind === "plain") return [];
-    // Five digits with no unit are a statement's millions as often as they are units.
+    // A number of five digits with no unit is often in millions, as in a financial statement.
     const unstated = figure.size / figure.coarseStep >= 1000 && figure.step === 1 ? [1e3, 1e6] : [];
     const match = findMatch(figure, around, [...new Set([...scales, ...unstated])], known);
     return [{ text, start, end, ...(match && { match }) }];

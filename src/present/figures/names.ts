@@ -14,7 +14,7 @@ const MOST_WORDS = 0.6;
 
 const shares = <Item>(a: Item[], b: Item[]): boolean => a.some((each) => b.includes(each));
 
-/** Silence on either side is not disagreement. */
+/** If either side names nothing, that does not count as a mismatch. */
 const disagree = <Item>(a: Item[], b: Item[]): boolean => a.length > 0 && b.length > 0 && !shares(a, b);
 
 function memoize<Value>(compute: (key: string) => Value): (key: string) => Value {

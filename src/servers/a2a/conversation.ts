@@ -4,16 +4,25 @@ import type { Client } from "@a2a-js/sdk/client";
 import { A2A_ERROR_CODE, A2AError, TaskNotFoundError, toJsonRpcError } from "@a2a-js/sdk/errors";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import type { Storage } from "../bundled.ts";
+import { defineRecord, type RecordRef, type Store } from "../../storage/index.ts";
 import type { Call } from "../call.ts";
 import { messageOf, OutcomeUnknown } from "../tool-error.ts";
 import { NotStarted } from "./remote-agent.ts";
 import { awaitsReply, resultOf } from "./results.ts";
 
-/** A thread that has not asked for this long starts a new context. */
-const CONTEXT_KEPT_MS = 30 * 86_400_000;
+/** The remote agent's ids for a thread's conversation, and for its task that waits for a reply. */
+const RemoteIds = z.object({ contextId: z.string().optional(), taskId: z.string().optional() });
+type RemoteIds = z.infer<typeof RemoteIds>;
 
-/** A quick answer is worth a few looks before the worker is given up. */
+/** A thread that has not asked for 30 days starts a new conversation. */
+const remoteIds = defineRecord({
+  key: (id: string) => `note:a2a-context:${id}`,
+  schema: RemoteIds,
+  version: 1,
+  ttl: 30 * 86_400_000,
+});
+
+/** Many answers come quickly, so a call polls a few times before it pauses and frees its worker. */
 const FIRST_POLLS_MS = [10, 40, 150, 300];
 const POLL_MS = { least: 250, most: 60_000 };
 const LONGEST_TASK_MS = 7 * 86_400_000;
@@ -22,30 +31,30 @@ const LONGEST_TASK_MS = 7 * 86_400_000;
 export const waiting = z.object({ task: z.string(), since: z.number() });
 type Waiting = z.output<typeof waiting>;
 
-/** What one thread has to do with one remote agent. */
+/** One thread's conversation with one remote agent. */
 export class Conversation {
   readonly #client: Client;
-  readonly #storage: Storage;
-  readonly #key: string;
+  readonly #store: Store;
+  readonly #ids: RecordRef<RemoteIds>;
 
-  constructor(client: Client, storage: Storage, key: string) {
+  constructor(client: Client, store: Store, id: string) {
     this.#client = client;
-    this.#storage = storage;
-    this.#key = `a2a-context:${key}`;
+    this.#store = store;
+    this.#ids = remoteIds(id);
   }
 
   async ask(text: string, { id, signal }: Call): Promise<CallToolResult> {
-    const where = JSON.parse((await this.#storage.note(this.#key)) ?? "{}") as object;
+    const ids = await this.#store.get(this.#ids);
     const request = SendMessageRequest.fromJSON({
       // An agent that knows a repeated id runs it once, as when a read is tried again.
-      message: { ...where, messageId: id, role: "ROLE_USER", parts: [{ text }] },
+      message: { ...ids, messageId: id, role: "ROLE_USER", parts: [{ text }] },
       configuration: { returnImmediately: true, historyLength: 0 },
     });
     let reply = await this.#client.sendMessage(request, { signal }).catch(async (error: unknown) => {
       if (error instanceof NotStarted)
         throw new NotStarted(`The agent was not asked. ${error.message}`, error.challenged);
       if (!isRefusal(error)) throw new OutcomeUnknown(`The agent gave no answer: ${messageOf(error)}`);
-      // It may have lost the task that was waiting, which must not spoil every later message.
+      // The agent may have lost the waiting task. Its id is dropped, or every later message would be refused too.
       await this.#remember({ contextId: request.message?.contextId });
       throw new Error(`The agent refused the message: ${messageOf(error)}`);
     });
@@ -65,7 +74,7 @@ export class Conversation {
   async poll(state: Waiting): Promise<CallToolResult> {
     const task = await this.#get(state).catch((error: unknown) => {
       if (error instanceof TaskNotFoundError) throw new OutcomeUnknown("The agent no longer knows the task.");
-      // The host's `fetch` uses this code too. Every later look would fetch the same reply.
+      // The host's `fetch` uses this code too. Every later poll would fetch the same reply.
       if ((error as NodeJS.ErrnoException).code === "too_large") throw new OutcomeUnknown(messageOf(error));
     });
     return task ? this.#report(task, state) : pause(state);
@@ -87,13 +96,13 @@ export class Conversation {
 
   async #report(reply: Message | Task, state: Waiting): Promise<CallToolResult> {
     const taskId = "status" in reply && awaitsReply(reply) ? reply.id : undefined;
-    // To lose the context is better than to report as failed what the agent has done.
+    // A failure to store the ids is ignored, so that the agent's finished work is not reported as failed.
     if (reply.contextId) await this.#remember({ contextId: reply.contextId, taskId }).catch(() => {});
     return resultOf(reply) ?? pause(state);
   }
 
-  #remember(where: { contextId?: string; taskId?: string }): Promise<void> {
-    return this.#storage.keepNote(this.#key, JSON.stringify(where), CONTEXT_KEPT_MS);
+  #remember(ids: RemoteIds): Promise<void> {
+    return this.#store.write(this.#ids.put(ids));
   }
 }
 

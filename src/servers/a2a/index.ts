@@ -36,7 +36,8 @@ export default {
         { capabilities: { tools: {} } },
       );
       let agent: RemoteAgent | undefined;
-      const readCard = async (): Promise<RemoteAgent> => (agent = await connectToAgent(url, host.fetch ?? fetch));
+      const readCard = async (): Promise<RemoteAgent> =>
+        (agent = await connectToAgent(url, host.fetch ?? fetch));
 
       mcp.server.setRequestHandler(ListToolsRequestSchema, async () => {
         const inputSchema = z.toJSONSchema(input) as { type: "object" };

@@ -13,7 +13,7 @@ const LARGEST_REPLY = 10_000_000;
 const LONGEST_DESCRIPTION = 4000;
 const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 
-/** The request provably started nothing. */
+/** The request failed in a way that proves the agent started nothing. */
 export class NotStarted extends Error {
   /** Signing in again may help. */
   readonly challenged: boolean;

@@ -22,7 +22,7 @@ export function awaitsReply({ status }: Task): boolean {
   );
 }
 
-/** Nothing, while the agent is still at work. */
+/** Undefined while the agent is still working. */
 export function resultOf(reply: Message | Task): CallToolResult | undefined {
   if ("messageId" in reply) return { content: reply.parts.flatMap(blocksOf) };
   const ending = ENDINGS[reply.status?.state ?? TaskState.TASK_STATE_UNSPECIFIED];

@@ -49,7 +49,7 @@ export class Api {
     return this.#send(url, { method: "GET", signal: this.#context.call.signal }, Error);
   }
 
-  /** Not cancellable: hanging up on a write would only hide what became of it. */
+  /** Cannot be cancelled, because closing the connection would not undo the write and would hide its outcome. */
   async write<T>(
     method: string,
     path: string,
@@ -67,7 +67,7 @@ export class Api {
     return url;
   }
 
-  /** `Doubt` is what to throw when the request arrived and no clear answer came back. */
+  /** `ErrorIfUnanswered` is what to throw when the request arrived and no clear answer came back. */
   async #send(
     url: URL,
     { type, ...request }: { method: string; body?: string; type?: string; signal?: AbortSignal },
@@ -82,7 +82,9 @@ export class Api {
       maxBytes: MAX_MEGABYTES * 2 ** 20,
     }).catch((error: NoReply) => {
       if (error.connected)
-        throw new ErrorIfUnanswered(`${name} did not reply (${error.message}). Check its state before trying again.`);
+        throw new ErrorIfUnanswered(
+          `${name} did not reply (${error.message}). Check its state before trying again.`,
+        );
       throw new Error(
         `Cannot reach ${name} at ${url.origin} (${error.message}). Check the address and that it is up.`,
       );
@@ -100,7 +102,9 @@ export class Api {
     const parsed = parseJson(text, schema);
     if (parsed.success) return parsed.data;
     const { name } = this.#endpoint;
-    throw new ErrorIfUnanswered(`The reply does not look like ${name}'s (${firstProblem(parsed.error)}). Check its url.`);
+    throw new ErrorIfUnanswered(
+      `The reply does not look like ${name}'s (${firstProblem(parsed.error)}). Check its url.`,
+    );
   }
 }
 

@@ -7,7 +7,7 @@ interface Lineage {
   previous?: Deploy;
   /** The build that was given up, if the current one is there by a rollback. */
   rolledBackFrom?: Deploy;
-  /** The deploy that brought the current build. Neither a restart nor a rollback makes an old build a fresh suspect. */
+  /** The deploy that brought the current build. Restarts and rollbacks do not count, as they bring no new code. */
   arrival?: Deploy;
 }
 

@@ -1,95 +1,100 @@
-import type { Storage } from "../bundled.ts";
+import { z } from "zod";
+import { Conflict, defineCollection, type Store, type Transaction } from "../../storage/index.ts";
 import type { Call } from "../call.ts";
 import { messageOf, OutcomeUnknown } from "../tool-error.ts";
 
 /** Most pressing first. */
 export const PRIORITIES = ["high", "medium", "low"] as const;
 
-const TASKS = "tasks";
-const TASK_OF_CALL = "task-calls";
+const Task = z.object({
+  id: z.number(),
+  title: z.string(),
+  description: z.string(),
+  priority: z.enum(PRIORITIES),
+  status: z.enum(["open", "done"]),
+  created_at: z.string(),
+  requested_by: z.string().nullable(),
+  approved_by: z.array(z.string()),
+  completed_at: z.string().nullable(),
+  completed_by: z.string().nullable(),
+});
+export type Task = z.infer<typeof Task>;
 
-interface Draft {
-  title: string;
-  description: string;
-  priority: (typeof PRIORITIES)[number];
-}
-
-export interface Task extends Draft {
-  id: number;
-  status: "open" | "done";
-  created_at: string;
-  requested_by: string | null;
-  approved_by: string[];
-  completed_at: string | null;
-  completed_by: string | null;
-}
+const tasks = defineCollection({
+  key: "tasks",
+  schema: z.object({ task: Task }),
+  version: 1,
+  ttl: "forever",
+});
+/** By call id: the id of the task that the call added. */
+const taskOfCall = defineCollection({ key: "task-calls", ttl: "forever" });
+const lastId = defineCollection({ key: "counters", ttl: "forever" })("tasks");
 
 /** Adds one task for each call, however often the call is sent. */
-export async function addTask(storage: Storage, draft: Draft, call: Call): Promise<Task> {
-  const fresh = String(await storage.next(TASKS));
-  await storage.swap(TASK_OF_CALL, call.id, undefined, fresh);
-  const id = Number(await storage.get(TASK_OF_CALL, call.id));
-  const task: Task = {
-    id,
-    ...draft,
-    status: "open",
-    created_at: new Date().toISOString(),
-    requested_by: call.requester ?? null,
-    approved_by: call.approvers,
-    completed_at: null,
-    completed_by: null,
-  };
-  return (await save(storage, undefined, task)) ? task : decode(await load(storage, id));
+export function addTask(
+  store: Store,
+  draft: Pick<Task, "title" | "description" | "priority">,
+  call: Call,
+): Promise<Task> {
+  return changeTask(store, async (transaction, save) => {
+    let id = await transaction.get(taskOfCall(call.id));
+    if (id === undefined) {
+      id = String(Number((await transaction.get(lastId)) ?? 0) + 1);
+      transaction.write(lastId.put(id), taskOfCall(call.id).put(id));
+    } else {
+      const added = await transaction.get(tasks(id));
+      if (added) return added.task;
+    }
+    return save({
+      id: Number(id),
+      ...draft,
+      status: "open",
+      created_at: new Date().toISOString(),
+      requested_by: call.requester ?? null,
+      approved_by: call.approvers,
+      completed_at: null,
+      completed_by: null,
+    });
+  });
 }
 
-export async function completeTask(
-  storage: Storage,
-  id: number,
-  call: Call,
-): Promise<Task & { changed: boolean }> {
-  const stored = await load(storage, id);
-  const task = decode(stored);
-  if (task.status === "done") return { ...task, changed: false };
-  const done: Task = {
-    ...task,
-    status: "done",
-    completed_at: new Date().toISOString(),
-    completed_by: call.requester ?? null,
-  };
-  return (await save(storage, stored, done)) ? { ...done, changed: true } : completeTask(storage, id, call);
+export function completeTask(store: Store, id: number, call: Call): Promise<Task & { changed: boolean }> {
+  return changeTask(store, async (transaction, save) => {
+    const { task } = (await transaction.get(tasks(String(id)))) ?? {};
+    if (!task) throw new Error(`There is no task ${id}. list_tasks shows the ids.`);
+    if (task.status === "done") return { ...task, changed: false };
+    const completion = { completed_at: new Date().toISOString(), completed_by: call.requester ?? null };
+    return { ...save({ ...task, ...completion, status: "done" }), changed: true };
+  });
 }
 
 /** Every task, by priority and then oldest first. */
-export async function listTasks(storage: Storage): Promise<Task[]> {
+export async function listTasks(store: Store): Promise<Task[]> {
   // A scan can return a record twice.
-  const tasks = new Map<number, Task>();
-  for await (const stored of storage.values(TASKS)) {
-    const task = decode(stored);
-    tasks.set(task.id, task);
-  }
+  const byId = new Map<number, Task>();
+  for await (const { task } of store.values(tasks)) byId.set(task.id, task);
   const rank = (task: Task) => PRIORITIES.indexOf(task.priority);
-  return [...tasks.values()].sort((a, b) => rank(a) - rank(b) || a.id - b.id);
+  return [...byId.values()].sort((a, b) => rank(a) - rank(b) || a.id - b.id);
 }
 
-async function load(storage: Storage, id: number): Promise<string> {
-  const stored = await storage.get(TASKS, String(id));
-  if (stored === undefined) throw new Error(`There is no task ${id}. list_tasks shows the ids.`);
-  return stored;
-}
-
-async function save(storage: Storage, expected: string | undefined, task: Task): Promise<boolean> {
+/** A transaction that reports an unknown outcome if the store fails after `save`, since the commit may have arrived. */
+async function changeTask<T>(
+  store: Store,
+  work: (transaction: Transaction, save: (task: Task) => Task) => Promise<T>,
+): Promise<T> {
+  let saved: Task | undefined;
   try {
-    return await storage.swap(TASKS, String(task.id), expected, JSON.stringify({ v: 1, task }));
+    return await store.transact((transaction) => {
+      saved = undefined;
+      return work(transaction, (task) => {
+        transaction.write(tasks(String(task.id)).put({ task }));
+        return (saved = task);
+      });
+    });
   } catch (error) {
+    if (!saved || error instanceof Conflict) throw error;
     throw new OutcomeUnknown(
-      `The store failed while saving task ${task.id} (${messageOf(error)}). Check list_tasks before trying again.`,
+      `The store failed while saving task ${saved.id} (${messageOf(error)}). Check list_tasks before trying again.`,
     );
   }
-}
-
-function decode(stored: string): Task {
-  const { v, task } = JSON.parse(stored) as { v: number; task: Task };
-  if (v !== 1)
-    throw new Error(`A task is stored in format ${v}, which is newer than this program. Upgrade it.`);
-  return task;
 }

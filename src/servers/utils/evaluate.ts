@@ -7,7 +7,7 @@ const SHOWN_DIGITS = 30;
 const NOT_ARITHMETIC =
   "That is not one arithmetic expression. Put an operator between numbers, and write 1.5, not 1,5.";
 const Wide = Decimal.clone({ precision: 1000 });
-// Roots and logarithms rarely end, and at full width they would hold up the process.
+// Roots and logarithms rarely have a finite result, and computing them at full precision would block the process.
 const Narrow = Decimal.clone({ precision: 60 });
 
 interface Figure {

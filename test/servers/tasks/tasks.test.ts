@@ -51,13 +51,9 @@ test("refuses an unknown id, a blank title, an unknown priority and a misspelt a
 
 test("a store that fails while saving leaves the outcome unknown", async () => {
   const storage = await openStorage();
-  const working = await connectBundled(tasks, {}, { storage: async () => storage });
-  const { id } = await working.data("add_task", { title: "A" });
-  const failing = Object.assign(Object.create(storage), {
-    get: storage.get.bind(storage),
-    swap: () => Promise.reject(new Error("connection lost")),
-  });
-  const { call } = await connectBundled(tasks, {}, { storage: async () => failing });
+  const { call, data } = await connectBundled(tasks, {}, { storage: async () => storage });
+  const { id } = await data("add_task", { title: "A" });
+  storage.commit = () => Promise.reject(new Error("connection lost"));
   expect(await call("complete_task", { id })).toMatchObject({ isError: true, outcome: "unknown" });
 });
 

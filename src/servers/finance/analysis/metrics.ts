@@ -17,7 +17,12 @@ const ratio =
     divide(formula, financials.read(top, period), financials.read(bottom, period));
 
 /** Reads a line for another period, unless the company has changed currency between the two. */
-function comparable(financials: Financials, key: LineKey, period: Period, other: Period | undefined): Reading {
+function comparable(
+  financials: Financials,
+  key: LineKey,
+  period: Period,
+  other: Period | undefined,
+): Reading {
   if (!other) return gap("the period a year before is not reported");
   if (other.currency !== period.currency) return gap("not meaningful: the reporting currency changed");
   return financials.read(key, other);
@@ -44,7 +49,8 @@ const returnOn =
       financials,
       key,
       period,
-      endingBefore(financials.calendar.ttm, year.start) ?? endingBefore(financials.calendar.quarterly, year.start),
+      endingBefore(financials.calendar.ttm, year.start) ??
+        endingBefore(financials.calendar.quarterly, year.start),
     );
     const closing = financials.read(key, period);
     if ([opening, closing].some(({ value }) => value?.lte(0)))

@@ -58,7 +58,10 @@ export class Directory {
     return [...new Set([...(symbol ? [symbol] : []), ...exact, ...partial])];
   }
 
-  /** The one company that `typed` means. Figures of the wrong company are worse than a question. */
+  /**
+   * The one company that `typed` means. It throws if that is ambiguous, so that the wrong company's figures are
+   * never shown.
+   */
   resolve(typed: string): Company {
     const symbol = this.#bySymbol(typed);
     if (symbol) return this.#unlessMeantAsName(typed, symbol);

@@ -93,7 +93,7 @@ export class Edgar {
     }
   }
 
-  /** Whoever hears of a new report asks for its figures next, and must not get the cached ones. */
+  /** A new report clears the cached figures, because its figures are usually asked for next. */
   #noticeNewReport(cik: number, recent: replies.FilingColumns): void {
     const newest = recent.accessionNumber[recent.form.findIndex((form) => /^(10-[KQ]|[24]0-F)/.test(form))];
     if (newest !== this.#newestReport.get(cik)) this.#financials.forget(cik);

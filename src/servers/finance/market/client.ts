@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { z } from "zod";
 import { FinanceError, networkCause } from "../errors.ts";
 
@@ -24,7 +25,7 @@ const FIXES: Record<number, string> = {
   429: "It is limiting the rate of requests, so try again in a minute.",
 };
 
-/** The Financial Datasets API. Every request is billed, so only those that it turned away are repeated. */
+/** The Financial Datasets API. Every request is billed, so only those that it refused are repeated. */
 export class MarketClient {
   readonly #options: Options;
 
@@ -72,42 +73,48 @@ export class MarketClient {
     );
   }
 
-  async #get(url: URL, attempt = 1): Promise<unknown> {
+  #get(first: URL): Promise<unknown> {
     const key = this.requireKey();
-    const { status, headers, body } = await this.#send(url, key);
-    if (status === 200) return body;
-    if (attempt < MAX_ATTEMPTS) {
-      const location = headers.get("location");
-      if (location && status >= 300 && status < 400) return this.#get(sameOrigin(location, url), attempt + 1);
-      const seconds = Number(headers.get("retry-after") ?? attempt);
-      if (status === 429 && seconds <= MAX_WAIT_SECONDS) {
-        await sleep(seconds * 1000);
-        return this.#get(url, attempt + 1);
-      }
-    }
-    const { error, message } = failure.parse(body);
-    const said = [`HTTP ${status}`, error, message].filter(Boolean).join(": ").replaceAll(key, "[key]");
-    throw new FinanceError(
-      status >= 500 ? "unavailable" : "refused",
-      `Financial Datasets refused the request (${said.slice(0, 300)}). ${FIXES[status] ?? "Try again later."}`,
-    );
+    let url = first;
+    /** The latest refusal that another attempt may get past: a redirect, or a short rate limit. */
+    let temporary: Error | undefined;
+    const attempt = async (nth: number): Promise<unknown> => {
+      const { status, headers, body } = await this.#send(url, key);
+      if (status === 200) return body;
+      const { error, message } = failure.parse(body);
+      const said = [`HTTP ${status}`, error, message].filter(Boolean).join(": ").replaceAll(key, "[key]");
+      const refusal = new FinanceError(
+        status >= 500 ? "unavailable" : "refused",
+        `Financial Datasets refused the request (${said.slice(0, 300)}). ${FIXES[status] ?? "Try again later."}`,
+      );
+      const location = status >= 300 && status < 400 && headers.get("location");
+      const seconds = Number(headers.get("retry-after") ?? nth);
+      if (location) url = sameOrigin(location, url);
+      else if (status !== 429 || !(seconds <= MAX_WAIT_SECONDS)) throw refusal;
+      else if (nth < MAX_ATTEMPTS) await sleep(seconds * 1000);
+      temporary = refusal;
+      throw refusal;
+    };
+    return pRetry(attempt, {
+      retries: MAX_ATTEMPTS - 1,
+      minTimeout: 0,
+      shouldRetry: ({ error }) => error === temporary,
+    });
   }
 
   async #send(url: URL, key: string): Promise<{ status: number; headers: Headers; body: unknown }> {
     try {
       const response = await fetch(url, {
         headers: { "x-api-key": key },
-        // Following a redirect unseen would hand the key to whoever it names.
+        // Following a redirect automatically could send the API key to another site.
         redirect: "manual",
         signal: AbortSignal.timeout(this.#options.timeoutMs),
       });
       const body: unknown = await (response.ok ? response.json() : response.json().catch(() => undefined));
       return { status: response.status, headers: response.headers, body };
     } catch (error) {
-      throw new FinanceError(
-        "unavailable",
-        `Financial Datasets could not be reached (${networkCause(error)}). Check the network and try again.`,
-      );
+      const message = `Financial Datasets could not be reached (${networkCause(error)}). Check the network and try again.`;
+      throw new FinanceError("unavailable", message);
     }
   }
 }

@@ -24,7 +24,7 @@ function sameStart(a: string | undefined, b: string | undefined): boolean {
   return a === b || (a !== undefined && b !== undefined && Math.abs(daysBetween(a, b)) <= 3);
 }
 
-/** The facts of the given concepts. The rest of the reply, most of its size, is let go. */
+/** The facts of the given concepts. The rest of the reply, which is most of its size, is not kept. */
 export class Facts {
   readonly #raw = new Map<string, { concept: string; unit: string; rows: RawFact[] }[]>();
 

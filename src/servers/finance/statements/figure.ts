@@ -11,7 +11,7 @@ export interface Figure {
   notes: string[];
 }
 
-/** The place of a figure that does not exist. It is never read as zero. */
+/** A placeholder for a missing figure. It is never read as zero. */
 export interface Gap {
   value: null;
   reason: string;

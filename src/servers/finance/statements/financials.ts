@@ -96,7 +96,7 @@ export class Financials {
     return adjustForSplits(explained ? { ...reading, notes: [] } : reading, line.kind, splits);
   }
 
-  /** Some filers tag a count in thousands as if it were in shares, which their earnings per share betray. */
+  /** Some filers tag a count in thousands as if it were in shares, which their earnings per share reveal. */
   #isMisScaled(key: LineKey, count: Figure, period: Period): boolean {
     const perShare = PER_SHARE_PAIRS.find(({ shares }) => shares === key)?.perShare;
     const accn = count.facts[0]?.accn;

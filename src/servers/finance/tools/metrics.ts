@@ -96,7 +96,11 @@ export const metricsTool = defineTool({
     }));
     const rows = compared.flatMap(({ company, financials, chosen }) =>
       chosen.map((period) =>
-        periodRow(company, period, Object.fromEntries(keys.map((key) => [key, read(key, financials, period)]))),
+        periodRow(
+          company,
+          period,
+          Object.fromEntries(keys.map((key) => [key, read(key, financials, period)])),
+        ),
       ),
     );
     const currencies = [...new Set(rows.map(({ fields }) => fields.currency))];

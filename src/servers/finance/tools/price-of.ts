@@ -3,7 +3,7 @@ import { FinanceError } from "../errors.ts";
 import type { Market } from "../market/market.ts";
 import { type Figure, given } from "../statements/figure.ts";
 
-/** Adds to a missing key's error that the tool can do without. */
+/** Adds a hint to the error for a missing API key: the caller can give the price instead. */
 export async function symbolOr(market: Market, typed: string, alternative: string): Promise<string> {
   try {
     return await market.symbol(typed);

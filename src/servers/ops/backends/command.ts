@@ -89,7 +89,10 @@ export const operations: Operations = {
     const wanted = checkRollback(context.target, await rollback.history(), rollback);
     return confirmWrite(
       () =>
-        write(context, "rollback_deploy", { to_revision: wanted.revision, expected_revision: rollback.expected }),
+        write(context, "rollback_deploy", {
+          to_revision: wanted.revision,
+          expected_revision: rollback.expected,
+        }),
       async () => {
         const now = (await rollback.history()).find((deploy) => deploy.current);
         const landed = now?.build === wanted.build && now.status === "succeeded";

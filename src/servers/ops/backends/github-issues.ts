@@ -15,7 +15,10 @@ const issueSchema = z.object({
   labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform((label) => label.name)])),
 });
 
-export async function fileTicket(context: CallContext, { title, description, severity }: Ticket): Promise<FiledTicket> {
+export async function fileTicket(
+  context: CallContext,
+  { title, description, severity }: Ticket,
+): Promise<FiledTicket> {
   const { github_repo: repo, labels: configured } = required(context.settings.tickets, "tickets");
   const api = connectGitHub(context);
   const path = `/repos/${repo}/issues`;

@@ -21,7 +21,7 @@ export async function probeHealth({ target, settings, call }: TargetJob): Promis
       timeoutMs: settings.timeout,
       maxBytes: 4096,
     });
-    // A redirect is not health: it usually leads to a sign-in page.
+    // A redirect does not count as healthy: it usually leads to a sign-in page.
     const status = reply.status >= 200 && reply.status < 300 ? "healthy" : "unhealthy";
     return { status, http_status: reply.status, latency_ms: elapsed(), detail: excerpt(reply.text) };
   } catch (error) {

@@ -12,7 +12,7 @@ import { withPluginCredential } from "./kubernetes-plugin.ts";
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-// Long enough to spare a credential plugin a run for each call, short enough to notice a rotated file.
+// Long enough that a credential plugin does not run for each call, short enough to notice a rotated file.
 const configs = new LRUCache<string, KubeConfig>({ max: 100, ttl: 60_000 });
 
 const textMap = z.record(z.string(), z.string());
@@ -58,7 +58,7 @@ const deploymentSchema = z.object({
 export type Template = z.output<typeof templateSchema>;
 export type Deployment = z.output<typeof deploymentSchema>;
 
-/** A target's Deployment as it is now, and the way to it. */
+/** A target's current Deployment, and the API client for it. */
 export interface Workload {
   api: Api;
   namespace: string;
@@ -69,7 +69,10 @@ export interface Workload {
 }
 
 export async function readWorkload(context: TargetJob): Promise<Workload> {
-  const { namespace, deployment: name = context.target.service } = required(context.target.kubernetes, "kubernetes");
+  const { namespace, deployment: name = context.target.service } = required(
+    context.target.kubernetes,
+    "kubernetes",
+  );
   const api = await connect(context);
   const path = `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`;
   const deployment = await api.get(path, deploymentSchema);
@@ -86,7 +89,9 @@ function formatSelector({ matchLabels, matchExpressions }: Deployment["spec"]["s
 
 async function connect(context: TargetJob): Promise<Api> {
   try {
-    const config = context.settings.kubeconfig ? await fromFile(context, context.settings.kubeconfig) : inCluster(context);
+    const config = context.settings.kubeconfig
+      ? await fromFile(context, context.settings.kubeconfig)
+      : inCluster(context);
     const url = config.getCurrentCluster()?.server;
     if (!url) throw new Error(`no context "${config.getCurrentContext()}" with a cluster`);
     const options: RequestOptions = {};
@@ -103,13 +108,13 @@ async function connect(context: TargetJob): Promise<Api> {
 
 function fromFile(context: TargetJob, kubeconfig: string): Promise<KubeConfig> {
   const file = resolve(context.host.directory, kubeconfig);
-  const context = context.target.kubernetes?.context;
-  const key = JSON.stringify([file, context]);
+  const kubeContext = context.target.kubernetes?.context;
+  const key = JSON.stringify([file, kubeContext]);
   let config = configs.get(key);
   if (!config) {
     config = new KubeConfig();
     config.loadFromFile(file);
-    if (context) config.setCurrentContext(context);
+    if (kubeContext) config.setCurrentContext(kubeContext);
     configs.set(key, config);
   }
   return withPluginCredential(context, config, file);

@@ -39,7 +39,10 @@ export async function readLogs(context: TargetJob, { lines, seconds, previous }:
   const read = async (pod: Pod) => {
     const source = pod.metadata.name;
     try {
-      const text = await api.getText(`${path}/${source}/log`, { ...query, container: containerOf(pod, context) });
+      const text = await api.getText(`${path}/${source}/log`, {
+        ...query,
+        container: containerOf(pod, context),
+      });
       return text
         .split("\n")
         .filter(Boolean)

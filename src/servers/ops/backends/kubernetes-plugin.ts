@@ -36,9 +36,13 @@ const signedIn = new WeakMap<KubeConfig, { config: KubeConfig; until: number }>(
 
 /**
  * A kubeconfig in which the user's credential plugin, if there is one, is replaced by what it prints. Left to
- * the client library, the plugin would get the bot's whole environment, and all the time that it likes.
+ * the client library, the plugin would get the bot's whole environment, and no time limit.
  */
-export async function withPluginCredential(context: CallContext, config: KubeConfig, file: string): Promise<KubeConfig> {
+export async function withPluginCredential(
+  context: CallContext,
+  config: KubeConfig,
+  file: string,
+): Promise<KubeConfig> {
   const [user, cluster] = [config.getCurrentUser(), config.getCurrentCluster()];
   if (!user || !cluster) return config;
   const provider = (user.authProvider as { config?: Record<string, unknown> } | undefined)?.config;

@@ -38,7 +38,10 @@ function connect(context: CallContext): Api {
     accept: "application/vnd.pagerduty+json;version=2",
     ...(from && { from }),
   };
-  return new Api({ name: "PagerDuty", url, headers, credentials: "pagerduty.token and pagerduty.url" }, context);
+  return new Api(
+    { name: "PagerDuty", url, headers, credentials: "pagerduty.token and pagerduty.url" },
+    context,
+  );
 }
 
 async function readAll<T>(

@@ -22,7 +22,7 @@ const requests = (...tests: string[]): string =>
 
 const FAILED = STATUS_LABELS.map((label) => requests(`${label}=~"5.."`)).join(" or ");
 
-/** Traffic of which it cannot be told whether it failed. A status is 503 or 5xx, or 0 for no response. */
+/** Traffic with no readable status, which may or may not have failed. A status is 503 or 5xx, or 0 for no response. */
 const WITHOUT_STATUS = `sum(${requests(...STATUS_LABELS.map((label) => `${label}!~"0|[1-5][0-9xX]{2}"`))}) > 0`;
 
 // "or vector(0)" makes a service with no 5xx series 0, and leaves one with no series at all empty.
@@ -91,7 +91,8 @@ export async function listAlerts(context: CallContext, wanted: Labels): Promise<
 
 export const operations: Pick<Operations, "error_rate"> = {
   async error_rate(context, seconds) {
-    const template = context.target.error_rate_query ?? context.settings.prometheus?.error_rate_query ?? ERROR_RATE;
+    const template =
+      context.target.error_rate_query ?? context.settings.prometheus?.error_rate_query ?? ERROR_RATE;
     const fill = (query: string): string =>
       query.replace(/\$labels|\$window/g, (name) =>
         name === "$window" ? `${seconds}s` : matchers(context.target.labels).join(","),

@@ -66,7 +66,7 @@ export function runCommand(
       child[stream].setEncoding("utf8").on("data", (chunk: string) => {
         output[stream] += chunk;
         if (output[stream].length <= MAX_OUTPUT) return;
-        // A chatty deploy script must not be killed half way, so only its last words are kept.
+        // A deploy script must not be killed for printing too much, so only the end of its output is kept.
         if (kind === "write") output[stream] = output[stream].slice(-MAX_OUTPUT / 2);
         else cutShort("printed more than 1 MB", "Make it print less.");
       });

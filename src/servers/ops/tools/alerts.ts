@@ -90,7 +90,7 @@ export function silenceAlert(ops: Ops): Tool[] {
         const matching = (await listAlerts(context, narrow(target.labels, args.labels))).filter((alert) =>
           isNamed(alert, args.alertname),
         );
-        // Alertmanager minds case, so the name is spelt as the live alert spells it.
+        // Alertmanager is case-sensitive, so the name is spelt as the live alert spells it.
         const names = matching.flatMap((alert) => alert.labels.alertname ?? []);
         const name = names.includes(args.alertname) ? args.alertname : (names[0] ?? args.alertname);
         const muted = narrow({ ...target.labels, alertname: name }, args.labels);
