@@ -3,6 +3,5 @@ export { Engine } from "./engine.ts";
 export { judge } from "./gate/judge.ts";
 export { checkPolicy, type Flaw } from "./rules/check-rules.ts";
 export { completeArguments } from "./gate/arguments.ts";
-export type { EngineEvent } from "./events.ts";
 export { threadMailbox, toOutbox } from "./mailboxes.ts";
 export type { Extensions } from "./deps.ts";

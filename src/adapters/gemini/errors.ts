@@ -1,7 +1,7 @@
 import { ApiError } from "@google/genai";
 import { messageOf } from "../../core/errors.ts";
 import { ModelError } from "../../core/model.ts";
-import { blocked, flawed, refused, unreachable } from "../model-api/failures.ts";
+import { blocked, malformed, refused, unreachable } from "../model-api/failures.ts";
 
 export const GEMINI = "Gemini";
 
@@ -52,8 +52,9 @@ function bodyOf(text: string): ErrorBody {
 export function checkFinish(reason: string | undefined, empty: boolean): boolean {
   if (reason === "MAX_TOKENS" || reason === "CONTINUATION") return true;
   if (reason === "STOP" && !empty) return false;
-  if (reason === undefined) throw flawed(GEMINI, "broken");
-  if (reason === "STOP") throw flawed(GEMINI, "empty");
-  if (reason === "MALFORMED_FUNCTION_CALL" || reason === "UNEXPECTED_TOOL_CALL") throw flawed(GEMINI, "call");
+  if (reason === undefined) throw malformed(GEMINI, "broken");
+  if (reason === "STOP") throw malformed(GEMINI, "empty");
+  if (reason === "MALFORMED_FUNCTION_CALL" || reason === "UNEXPECTED_TOOL_CALL")
+    throw malformed(GEMINI, "call");
   throw blocked(GEMINI, reason);
 }

@@ -9,7 +9,7 @@ import {
 import type { Json, JsonObject } from "../../core/json.ts";
 import { failedWith, NO_USAGE, type Model, type ModelReply, type Prompt } from "../../core/model.ts";
 import { blocked } from "../model-api/failures.ts";
-import { unlessSilent } from "../model-api/unless-silent.ts";
+import { withIdleTimeout } from "../model-api/idle-timeout.ts";
 import { addPart } from "./contents.ts";
 import { checkFinish, GEMINI, modelErrorOf } from "./errors.ts";
 import { fetchWith, turnEncoder, type TurnEncoder } from "./transport.ts";
@@ -43,22 +43,26 @@ export class Gemini implements Model {
 
   async generate(prompt: Prompt, signal: AbortSignal, onText: (soFar: string) => void): Promise<ModelReply> {
     const attempt = (encodeTurn: TurnEncoder): Promise<ModelReply> =>
-      unlessSilent({ provider: GEMINI, timeout: this.#settings.timeout }, signal, async (request, heard) => {
-        const config = {
-          ...this.#configFor(prompt),
-          httpOptions: { fetch: fetchWith(prompt, encodeTurn, request) },
-        };
-        try {
-          const events = await this.#client.models.generateContentStream({
-            model: this.name,
-            contents: PLACEHOLDER,
-            config,
-          });
-          return await this.#read(events, heard, onText);
-        } catch (error) {
-          throw modelErrorOf(error, this.name);
-        }
-      });
+      withIdleTimeout(
+        { provider: GEMINI, timeout: this.#settings.timeout },
+        signal,
+        async (request, onActivity) => {
+          const config = {
+            ...this.#configFor(prompt),
+            httpOptions: { fetch: fetchWith(prompt, encodeTurn, request) },
+          };
+          try {
+            const events = await this.#client.models.generateContentStream({
+              model: this.name,
+              contents: PLACEHOLDER,
+              config,
+            });
+            return await this.#read(events, onActivity, onText);
+          } catch (error) {
+            throw modelErrorOf(error, this.name);
+          }
+        },
+      );
     try {
       return await attempt(this.#encodeTurn);
     } catch (error) {
@@ -70,7 +74,7 @@ export class Gemini implements Model {
 
   async #read(
     events: AsyncIterable<GenerateContentResponse>,
-    heard: () => void,
+    onActivity: () => void,
     onText: (soFar: string) => void,
   ): Promise<ModelReply> {
     const parts: Part[] = [];
@@ -78,7 +82,7 @@ export class Gemini implements Model {
     let finish: string | undefined;
     let usage = NO_USAGE;
     for await (const { candidates: [candidate] = [], promptFeedback, usageMetadata: used } of events) {
-      heard();
+      onActivity();
       if (!candidate && promptFeedback?.blockReason) throw blocked(GEMINI, promptFeedback.blockReason);
       for (const part of candidate?.content?.parts ?? []) {
         addPart(parts, part);

@@ -6,7 +6,7 @@ import { encodedOnce, jsonBytes, jsonList } from "../model-api/json-list.ts";
 import { post } from "../model-api/post.ts";
 import { contentOf } from "./contents.ts";
 
-/** Nothing may follow function responses but the model's own turn. */
+/** Gemini accepts only a model turn after function responses, so this one goes before a user's. */
 const BETWEEN = jsonBytes({ role: "model", parts: [{ text: "Noted." }] });
 
 const encodeTool = encodedOnce(({ name, description, schema }: Declaration) => ({

@@ -2,12 +2,12 @@ import { messageOf } from "../../core/errors.ts";
 import { asText, isObject, type Json } from "../../core/json.ts";
 import type { CallContext, Pause, Question, ToolReply } from "../../core/tools.ts";
 import { callTool, type ToolCall } from "./call.ts";
-import { Challenged } from "./link.ts";
+import { SignInRequired } from "./managed-connection.ts";
 import type { Unconfirmed } from "./spec.ts";
 
 const MOST_LINKS = 3;
 
-/** `signIn` counts the links that were sent. `before` is where the call stood, if it was already under way when the account lapsed. */
+/** `signIn` counts the links that were sent. `before` is the state of the call, if it was already under way when the account lapsed. */
 type SigningIn = {
   signIn: number;
   before?: CallContext["resumed"];
@@ -54,24 +54,27 @@ export async function callAsRequester(call: ToolCall): Promise<ToolReply> {
         return pause({ signIn: links, stage: "confirming" }, unconfirmed.until, question);
       }
       // This account may define the tool differently, and the gate must then judge the call by that definition.
-      await toolset.offerTo(requester.id);
+      await toolset.selectionFor(requester.id);
       if (!toolset.entryOf(tool)) return pause({ signIn: links, stage: "connected" }, Date.now());
     }
 
-    const link = await personal.linkOf(requester.id);
+    const managed = await personal.connectionOf(requester.id);
     try {
-      if (link) return await callTool({ ...call, context: { ...context, resumed: before } }, link);
+      if (managed) return await callTool({ ...call, context: { ...context, resumed: before } }, managed);
     } catch (error) {
-      if (!(error instanceof Challenged)) throw error;
+      if (!(error instanceof SignInRequired)) throw error;
     }
     if (links === MOST_LINKS)
       return notSent(
         `\`${spec.name}\` still does not accept the account, after ${MOST_LINKS} links to sign in.`,
       );
 
-    const challenge = { ...toolset.link.access?.challenge, ...link?.access?.challenge };
+    const challenge = {
+      ...toolset.connection.authenticator?.challenge,
+      ...managed?.authenticator?.challenge,
+    };
     const { url, until } = await personal.accounts.invite(context, challenge);
-    const message = `${link ? "Connect your" : "Connect your own"} ${spec.name} account${link ? " again, since it needs more access or has lapsed" : ""}. Sign in, then confirm here, and the call goes on. This link is for you alone.`;
+    const message = `${managed ? "Connect your" : "Connect your own"} ${spec.name} account${managed ? " again, since it needs more access or has lapsed" : ""}. Sign in, then confirm here, and the call goes on. This link is for you alone.`;
     return pause({ signIn: links + 1 }, until, { message, url });
   } catch (error) {
     return notSent(`Cannot sign in to \`${spec.name}\`: ${messageOf(error).replace(/\.$/, "")}.`);

@@ -28,7 +28,7 @@ export class ChildTransport implements Transport {
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
   /** The end of what the child wrote to its standard error. */
-  said = "";
+  stderr = "";
 
   readonly #source: StdioSource;
   #child: ChildProcessWithoutNullStreams | undefined;
@@ -46,7 +46,7 @@ export class ChildTransport implements Transport {
     await once(child, "spawn");
     this.#child = child;
     this.#closed = once(child, "close").then(() => this.onclose?.());
-    // A grandchild that held the pipes open would hide the death.
+    // A grandchild that held the pipes open would keep "close" from firing.
     child.once("exit", () => {
       this.#child = undefined;
       signalGroup(child, "SIGKILL");
@@ -54,7 +54,7 @@ export class ChildTransport implements Transport {
     child.stdin.on("error", (error) => this.onerror?.(error));
     child.stderr
       .setEncoding("utf8")
-      .on("data", (text: string) => (this.said = (this.said + text).slice(-STDERR_KEPT)));
+      .on("data", (text: string) => (this.stderr = (this.stderr + text).slice(-STDERR_KEPT)));
     this.#readMessages(child);
   }
 
@@ -86,7 +86,7 @@ export class ChildTransport implements Transport {
         line.add(piece);
       }
       if (line.bytes <= ENDLESS_BYTES) return;
-      this.said = "It wrote a line of over 1 GB, and was restarted.";
+      this.stderr = "It wrote a line of over 1 GB, and was restarted.";
       signalGroup(child, "SIGKILL");
     });
   }

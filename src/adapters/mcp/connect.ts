@@ -25,7 +25,7 @@ export interface Connection {
   client: Client;
   calls: OpenCalls;
   /** What a child last wrote to its standard error. */
-  said(): string;
+  stderr(): string;
 }
 
 interface Options {
@@ -36,7 +36,7 @@ interface Options {
   onListChanged: () => void;
 }
 
-/** Opens one connection. Its error carries what the server said, which is usually the real cause. */
+/** Opens one connection. Its error includes the server's standard error, which is usually the real cause. */
 export async function connect(options: Options): Promise<Connection> {
   const { source } = options.spec;
   if (source.kind === "http") {
@@ -51,12 +51,12 @@ export async function connect(options: Options): Promise<Connection> {
   }
   if (source.kind === "local") {
     const [ours, theirs] = InMemoryTransport.createLinkedPair();
-    // A remote agent's data may stand anywhere in its reply.
+    // A remote agent's data may be anywhere in its reply.
     const fetch = options.fetch && messageFetch(options.fetch, quoteLongNumbers);
     await (await source.create(fetch)).connect(theirs);
     return open(ours, options);
   }
-  // Probing for the newer protocol first would cost every older server a second start.
+  // The older protocol is tried first, because a probe for the newer one would start every older server twice.
   return open(new ChildTransport(source), options).catch((error: Error) => {
     const newerOnly =
       error.cause instanceof ProtocolError &&
@@ -80,16 +80,16 @@ async function open(transport: Transport, options: Options, probe = false): Prom
   );
   const calls = new OpenCalls();
   answerRequests(client, calls, spec, services);
-  const said = (): string => (transport instanceof ChildTransport ? transport.said.trim() : "");
+  const stderr = (): string => (transport instanceof ChildTransport ? transport.stderr.trim() : "");
   try {
     await within(timeout, client.connect(transport, { timeout, signal: options.signal }));
   } catch (error) {
     await transport.close().catch(() => {});
-    throw withWhatItSaid(error, said());
+    throw withStderr(error, stderr());
   }
   // An SSE stream that came back by itself would be a new session, which has had no handshake.
   client.onerror = (error) => void (error instanceof SseError && client.close());
-  return { client, calls, said };
+  return { client, calls, stderr };
 }
 
 /** The SDK puts no limit on the wait for an SSE stream's first event. */
@@ -100,6 +100,6 @@ function within(ms: number, work: Promise<void>): Promise<void> {
   });
 }
 
-export function withWhatItSaid(error: unknown, said: string): Error {
-  return new Error(`${messageOf(error)}${said && `\nIts standard error:\n${said}`}`, { cause: error });
+export function withStderr(error: unknown, stderr: string): Error {
+  return new Error(`${messageOf(error)}${stderr && `\nIts standard error:\n${stderr}`}`, { cause: error });
 }

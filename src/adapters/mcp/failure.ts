@@ -11,7 +11,7 @@ import { STREAM_CUT } from "./http-transport.ts";
 import { TOO_LARGE } from "./message-buffer.ts";
 
 /**
- * `unsent`: the server provably never ran it, and a new connection may. `answered` and `unauthorised`: it said no.
+ * `unsent`: the server provably never ran it, and a new connection may. `answered` and `unauthorised`: it refused.
  * After the others, nobody can tell whether it ran.
  */
 export type Failure = "unsent" | "answered" | "unauthorised" | "broke" | "timeout" | "garbled" | "lost";
@@ -19,7 +19,7 @@ export type Failure = "unsent" | "answered" | "unauthorised" | "broke" | "timeou
 const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 
 /** A handler that threw halfway, a result that was not read, and a proxy that lost its server (-32000) or gave up on it (-32001). */
-const BROKE: number[] = [ProtocolErrorCode.InternalError, TOO_LARGE, -32_000, -32_001];
+const SERVER_ERRORS: number[] = [ProtocolErrorCode.InternalError, TOO_LARGE, -32_000, -32_001];
 
 const BY_STATUS: Record<number, Failure> = {
   // Servers answer 404 for a session that they no longer have.
@@ -35,13 +35,13 @@ export function classify(error: unknown): Failure {
   if (error instanceof Problem) return error.code === "too_large" ? "broke" : "answered";
   if (error instanceof ProtocolError) {
     if (error.code === STREAM_CUT) return "lost";
-    return BROKE.includes(error.code) ? "broke" : "answered";
+    return SERVER_ERRORS.includes(error.code) ? "broke" : "answered";
   }
   if (error instanceof InsufficientScopeError) return "unauthorised";
   if (error instanceof SdkHttpError) return byStatus(error.data.status, error.message);
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) return "timeout";
   if (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult) return "garbled";
-  // The SSE transport gives the status only in words.
+  // The SSE transport gives the status only in its message.
   const status = /^Error POSTing to endpoint \(HTTP (\d+)\)/.exec(error.message)?.[1];
   if (status) return byStatus(Number(status), error.message);
   const code = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? "";

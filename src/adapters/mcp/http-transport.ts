@@ -13,7 +13,7 @@ const ACCEPT_MS = 30_000;
 
 /**
  * Fails a request as soon as its stream ends for good with no answer, where the SDK would wait out the time-out.
- * Hangs up on a request that is cancelled, which the SDK does only from protocol 2026-07-28 on.
+ * Aborts a request that is cancelled, which the SDK does only from protocol 2026-07-28 on.
  */
 export class HttpTransport extends StreamableHTTPClientTransport {
   readonly #unanswered = new Map<unknown, AbortController>();
@@ -30,7 +30,7 @@ export class HttpTransport extends StreamableHTTPClientTransport {
   ): Promise<void> {
     if (!("method" in message && "id" in message)) {
       if ("method" in message && message.method === "notifications/cancelled")
-        this.#hangUp(message.params?.requestId);
+        this.#abortRequest(message.params?.requestId);
       return super.send(message, { ...options, requestSignal: AbortSignal.timeout(ACCEPT_MS) });
     }
     const { id } = message;
@@ -45,7 +45,7 @@ export class HttpTransport extends StreamableHTTPClientTransport {
           options?.onRequestStreamEnd ?? (() => this.onmessage?.({ jsonrpc: "2.0", id, error })),
       });
     } catch (failure) {
-      this.#hangUp(id);
+      this.#abortRequest(id);
       throw failure;
     }
   }
@@ -57,7 +57,7 @@ export class HttpTransport extends StreamableHTTPClientTransport {
     await super.close();
   }
 
-  #hangUp(id: unknown): void {
+  #abortRequest(id: unknown): void {
     this.#unanswered.get(id)?.abort();
     this.#unanswered.delete(id);
   }

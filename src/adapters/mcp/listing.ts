@@ -57,7 +57,7 @@ async function listTools(client: Client, options: { timeout: number }): Promise<
   throw new Error(`Its list of tools goes on for over ${MOST_PAGES} pages.`);
 }
 
-/** The output schema is left out. With one, the client would throw away the result of a write that strays from it. */
+/** The output schema is left out. With one, the client would throw away the result of a write that does not match it. */
 function definitionOf({ name, description, inputSchema }: JsonObject): Definition[] {
   if (typeof name !== "string" || name === "") return [];
   return [
@@ -69,7 +69,7 @@ function definitionOf({ name, description, inputSchema }: JsonObject): Definitio
   ];
 }
 
-/** Some servers give `null` for what is empty, which is no schema and no list. */
+/** Some servers give `null` for what is empty, which is not valid as a schema or a list. */
 function schemaOf(given: Json | undefined): JsonObject {
   if (!isObject(given)) return { type: "object" };
   const { properties, required, ...schema } = given;

@@ -1,5 +1,11 @@
 import { Problem } from "../../core/errors.ts";
-import { LARGEST_MESSAGE, MessageBuffer, replyIdIn, tooLargeReply, tooLargeWords } from "./message-buffer.ts";
+import {
+  LARGEST_MESSAGE,
+  MessageBuffer,
+  replyIdIn,
+  tooLargeReply,
+  tooLargeMessage,
+} from "./message-buffer.ts";
 import { withBareIntegers } from "./wire-numbers.ts";
 
 type Rewrite = (json: string) => string;
@@ -24,13 +30,13 @@ function wholeBody(rewrite: Rewrite, declared: number): TransformStream<string, 
   return new TransformStream({
     transform(piece) {
       body.add(piece);
-      if (known || body.tooLarge) throw new Problem("too_large", tooLargeWords(known));
+      if (known || body.tooLarge) throw new Problem("too_large", tooLargeMessage(known));
     },
     flush: (out) => out.enqueue(Buffer.from(rewrite(body.text))),
   });
 }
 
-/** A stream that answers one `request` is cut at an event that is too large. One that calls share reads past it. */
+/** A stream that answers one `request` is cut at an event that is too large. A stream that several calls share skips that event. */
 function eachEvent(rewrite: Rewrite, request?: string): TransformStream<string, Buffer> {
   let event = new MessageBuffer();
   /** Line ends that may be the first half of a blank line. */

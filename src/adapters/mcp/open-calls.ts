@@ -2,10 +2,10 @@ import { EventEmitter, once } from "node:events";
 import { nameOf } from "../../core/request.ts";
 import type { CallContext } from "../../core/tools.ts";
 
-/** How long a server's question waits for other people's calls to end, so that it is plain whose it is. */
-const PATIENCE_MS = 10_000;
+/** How long a server's question waits for other people's calls to end, so that it is clear whom to ask. */
+const WAIT_FOR_OTHERS_MS = 10_000;
 
-/** A call that has been sent. Its time-out starts again on progress, and stands still while it waits for us. */
+/** A call that has been sent. Its time-out starts again on progress, and is suspended while the server waits for our answer. */
 export class OpenCall {
   readonly context: CallContext;
   waits = 0;
@@ -68,20 +68,20 @@ export class OpenCalls {
 
   /**
    * The call that a server's request belongs to. The older protocol does not say, and a guess could show one
-   * person's question to another. But that call cannot end before it has its answer, while the others can.
+   * person's question to another. So this waits for the other calls to end: the one that asked cannot end before it has its answer.
    */
   async asking(whose: (context: CallContext) => string = personAndThread): Promise<OpenCall> {
     const all = [...this.#calls];
-    let suspects = all.some(({ waits }) => waits === 0) ? all.filter(({ waits }) => waits === 0) : all;
-    const signal = AbortSignal.timeout(PATIENCE_MS);
-    while (new Set(suspects.map(({ context }) => whose(context))).size > 1) {
+    let candidates = all.some(({ waits }) => waits === 0) ? all.filter(({ waits }) => waits === 0) : all;
+    const signal = AbortSignal.timeout(WAIT_FOR_OTHERS_MS);
+    while (new Set(candidates.map(({ context }) => whose(context))).size > 1) {
       await once(this.#events, "end", { signal }).catch(() => {
         throw new Error("Several people's calls are under way, and it is not clear whom to ask. Try again.");
       });
-      suspects = suspects.filter((call) => this.#calls.has(call));
+      candidates = candidates.filter((call) => this.#calls.has(call));
     }
-    if (!suspects[0]) throw new Error("This can be asked only during a tool call.");
-    return suspects[0];
+    if (!candidates[0]) throw new Error("This can be asked only during a tool call.");
+    return candidates[0];
   }
 }
 

@@ -4,7 +4,7 @@ import type { Turn } from "../../core/model.ts";
 import type { CallContext } from "../../core/tools.ts";
 import type { Listing } from "./listing.ts";
 
-/** Read at each use, since a file can be rotated. `fresh` passes over any cache. */
+/** Read at each use, since a file can be rotated. `fresh` bypasses any cache. */
 export type Secret = (fresh?: boolean) => Promise<string>;
 
 export interface StdioSource {
@@ -68,7 +68,7 @@ export interface ToolsetSpec {
   timeout: number;
 }
 
-/** Answers a server's request for a model's words. */
+/** Answers a server's request for a model's reply. */
 export type Sampler = (
   request: { system: string; turns: Turn[]; maxTokens: number },
   context: Pick<CallContext, "agent" | "signal">,
@@ -91,7 +91,7 @@ export interface Accounts {
   listing(user: string): Promise<Listing | undefined>;
   /** Does nothing unless `id` is still their sign-in. */
   keepListing(user: string, id: string, listing: Listing): Promise<void>;
-  /** All that the server has offered to anyone, to check the config against. */
+  /** The union of the listings of all accounts, to check the config against. */
   offered(): Promise<Listing | undefined>;
   reviseOffered(change: (before: Listing | undefined) => Listing): Promise<void>;
 }

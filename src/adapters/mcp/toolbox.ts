@@ -7,12 +7,12 @@ import type { Requester } from "../../core/request.ts";
 import type { CallContext, Catalogue, ToolReply, Tool, Toolbox, ToolsetStatus } from "../../core/tools.ts";
 import { callAsRequester } from "./call-as-requester.ts";
 import { callTool } from "./call.ts";
-import { Challenged } from "./link.ts";
-import { toolsIn } from "./offer.ts";
-import { CONNECT_TOOL } from "./own-tools.ts";
+import { SignInRequired } from "./managed-connection.ts";
+import { toolsIn } from "./selection.ts";
+import { CONNECT_TOOL } from "./built-in-tools.ts";
 import type { Services, ToolsetSpec } from "./spec.ts";
 import { ToolIndex } from "./tool-index.ts";
-import { Toolset, type PersonalOffer } from "./toolset.ts";
+import { Toolset, type PersonalSelection } from "./toolset.ts";
 
 /** An optional toolset that is slower than this joins later. */
 const OPTIONAL_WAIT_MS = 10_000;
@@ -21,8 +21,8 @@ const OPTIONAL_WAIT_MS = 10_000;
 export class McpToolbox implements Toolbox {
   readonly #toolsets: Map<string, Toolset>;
   readonly #logger: Logger;
-  /** By person and toolsets, each with the offers that it was made from. */
-  readonly #views = new LRUCache<string, { offers: PersonalOffer[]; view: Catalogue }>({ max: 1000 });
+  /** A cache by person and toolsets. An entry is valid while its selections are the same. */
+  readonly #views = new LRUCache<string, { selections: PersonalSelection[]; view: Catalogue }>({ max: 1000 });
   /** The toolsets whose rules have not passed yet, with what is wrong once that is known. */
   readonly #unchecked = new Map<Toolset, string | undefined>();
   #index = new ToolIndex([]);
@@ -65,19 +65,20 @@ export class McpToolbox implements Toolbox {
     const personal = toolsets.flatMap((name) => this.#toolsets.get(name) ?? []).filter(isPersonal);
     if (personal.length === 0) return this;
     const user = personOf(requester);
-    const offers = await Promise.all(personal.map((toolset) => toolset.offerTo(user)));
+    const selections = await Promise.all(personal.map((toolset) => toolset.selectionFor(user)));
     const key = `${user} ${toolsets.join()}`;
     const known = this.#views.get(key);
-    if (known?.offers.every((offer, nth) => offer === offers[nth])) return known.view;
-    const view = this.#viewWith(new Map(personal.map((toolset, nth) => [toolset, offers[nth]])));
-    this.#views.set(key, { offers, view });
+    if (known?.selections.every((selection, nth) => selection === selections[nth])) return known.view;
+    const view = this.#viewWith(new Map(personal.map((toolset, nth) => [toolset, selections[nth]])));
+    this.#views.set(key, { selections, view });
     return view;
   }
 
   async prompts(name: string, requester: Requester): Promise<Prompt[]> {
     const toolset = this.#toolsets.get(name);
     return (
-      (toolset && isPersonal(toolset) ? await toolset.offerTo(personOf(requester)) : toolset)?.prompts ?? []
+      (toolset && isPersonal(toolset) ? await toolset.selectionFor(personOf(requester)) : toolset)?.prompts ??
+      []
     );
   }
 
@@ -90,7 +91,7 @@ export class McpToolbox implements Toolbox {
     if (!toolset) return { status: "failed", text: `There is no toolset \`${tool.toolset}\`.` };
     return isPersonal(toolset)
       ? callAsRequester({ toolset, tool, args, context })
-      : callTool({ toolset, tool, args, context }, toolset.link);
+      : callTool({ toolset, tool, args, context }, toolset.connection);
   }
 
   async close(): Promise<void> {
@@ -127,33 +128,33 @@ export class McpToolbox implements Toolbox {
     };
   }
 
-  /** A catalogue in which one person's offers stand in for their toolsets. */
-  #viewWith(offers: Map<Toolset, PersonalOffer | undefined>): Catalogue {
+  /** A catalogue in which each `per_user` toolset has the tools of one person's account. */
+  #viewWith(selections: Map<Toolset, PersonalSelection | undefined>): Catalogue {
     const shown = [...this.#toolsets.values()].filter(
-      (toolset) => offers.has(toolset) || !isPersonal(toolset),
+      (toolset) => selections.has(toolset) || !isPersonal(toolset),
     );
-    const index = new ToolIndex(shown.flatMap((toolset) => this.#usable(toolset, offers.get(toolset))));
+    const index = new ToolIndex(shown.flatMap((toolset) => this.#usable(toolset, selections.get(toolset))));
     return {
       list: (toolsets) => index.list(toolsets),
       find: (name) => index.find(name),
-      status: () => shown.map((toolset) => this.#statusOf(toolset, offers.get(toolset))),
+      status: () => shown.map((toolset) => this.#statusOf(toolset, selections.get(toolset))),
       seenBy: (requester, toolsets) => this.seenBy(requester, toolsets),
     };
   }
 
-  #statusOf(toolset: Toolset, offer?: PersonalOffer): ToolsetStatus {
+  #statusOf(toolset: Toolset, selection?: PersonalSelection): ToolsetStatus {
     const { name } = toolset.spec;
     return {
       name,
-      tools: this.#usable(toolset, offer).length,
-      problem: this.#unchecked.get(toolset) ?? toolset.link.problem,
+      tools: this.#usable(toolset, selection).length,
+      problem: this.#unchecked.get(toolset) ?? toolset.connection.problem,
       personal: isPersonal(toolset) || undefined,
-      signIn: toolset.personal && !(offer ?? toolset).listed ? `${name}.${CONNECT_TOOL}` : undefined,
+      signIn: toolset.personal && !(selection ?? toolset).listed ? `${name}.${CONNECT_TOOL}` : undefined,
     };
   }
 
-  #usable(toolset: Toolset, offer?: PersonalOffer): Tool[] {
-    const tools = offer ? toolsIn(offer) : toolset.tools;
+  #usable(toolset: Toolset, selection?: PersonalSelection): Tool[] {
+    const tools = selection ? toolsIn(selection) : toolset.tools;
     return this.#unchecked.has(toolset) ? tools.filter((tool) => connects(toolset, tool)) : tools;
   }
 
@@ -176,19 +177,19 @@ function connects(toolset: Toolset, tool: Tool): boolean {
   return tool.name === `${tool.toolset}.${CONNECT_TOOL}` && toolset.entryOf(tool)?.run !== undefined;
 }
 
-function firstProblem({ link, spec }: Toolset): Promise<string | undefined> {
+function firstProblem({ connection, spec }: Toolset): Promise<string | undefined> {
   return new Promise((resolve) => {
     const giveUp = (): void => {
-      link.problem ??= "It is still connecting.";
+      connection.problem ??= "It is still connecting.";
       resolve(undefined);
     };
     const timer = spec.optional ? setTimeout(giveUp, OPTIONAL_WAIT_MS) : undefined;
     const explain = (error: unknown): string | undefined =>
-      spec.optional || error instanceof Challenged
+      spec.optional || error instanceof SignInRequired
         ? undefined
         : `The toolset "${spec.name}" cannot be used. ${messageOf(error)}`;
-    void link
-      .connection()
+    void connection
+      .get()
       .then(() => undefined, explain)
       .then(resolve)
       .finally(() => clearTimeout(timer));

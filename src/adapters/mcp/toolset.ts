@@ -6,28 +6,26 @@ import type { Logger } from "../../core/logger.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
-import { Access } from "./auth/access.ts";
-import { Link } from "./link.ts";
+import { Authenticator } from "./auth/authenticator.ts";
+import { ManagedConnection } from "./managed-connection.ts";
 import type { Listing } from "./listing.ts";
-import { offerOf, toolsIn, type Entry, type Offer } from "./offer.ts";
-import { PersonalLinks } from "./personal-links.ts";
+import { selectTools, toolsIn, type Entry, type Selection } from "./selection.ts";
+import { PersonalConnections } from "./personal-connections.ts";
 import type { Services, ToolsetSpec } from "./spec.ts";
-
-export type { Entry };
 
 const NOTHING: Listing = { tools: [], prompts: [] };
 
-/** One person's offer. `listed`: it holds more than the tool that signs them in. */
-export type PersonalOffer = Offer & { listed: boolean };
+/** One person's tools. `listed`: there is more than the tool that signs them in. */
+export type PersonalSelection = Selection & { listed: boolean };
 
 /** One server: its connections, and what the config lets through of all that it offers. */
 export class Toolset {
   readonly spec: ToolsetSpec;
   readonly services: Services = {};
   /** With `per_user` it has no credentials, and only lists. */
-  readonly link: Link;
-  personal: PersonalLinks | undefined;
-  /** Kept while the server is down, so that a call is told why it cannot run. With `per_user`, all that anyone is offered. */
+  readonly connection: ManagedConnection;
+  personal: PersonalConnections | undefined;
+  /** Kept while the server is down, so that a call is told why it cannot run. With `per_user`, the union of all accounts' tools. */
   tools: Tool[] = [];
   prompts: Prompt[] = [];
 
@@ -38,8 +36,11 @@ export class Toolset {
   #reads: Set<string> | undefined;
   /** With `per_user`, what the server lists with no account. */
   #anonymous: Listing | undefined;
-  /** By person, each with what it was made from. */
-  readonly #offers = new LRUCache<string, { offer: PersonalOffer; listing: Listing; reads?: Set<string> }>({
+  /** A cache by person. An entry is valid while its listing and reads are the same. */
+  readonly #selections = new LRUCache<
+    string,
+    { selection: PersonalSelection; listing: Listing; reads?: Set<string> }
+  >({
     max: 1000,
   });
 
@@ -49,17 +50,18 @@ export class Toolset {
     this.#onChange = onChange;
     const { remote } = spec;
     const perUser = remote?.credential === "per_user";
-    this.link = new Link({
+    this.connection = new ManagedConnection({
       spec,
       logger,
       services: this.services,
-      access: remote && new Access(remote, remote.credential === "per_user" ? undefined : remote.credential),
+      authenticator:
+        remote && new Authenticator(remote, remote.credential === "per_user" ? undefined : remote.credential),
       onListing: (listing) => {
         if (perUser) this.#anonymous = listing;
-        return this.personal ? this.personal.merge(listing) : this.#take(listing);
+        return this.personal ? this.personal.merge(listing) : this.#applyListing(listing);
       },
     });
-    if (perUser) this.#offer(NOTHING);
+    if (perUser) this.#select(NOTHING);
   }
 
   /** Whether its tools are known. Some servers show them only to someone who has signed in. */
@@ -75,38 +77,38 @@ export class Toolset {
     const first = this.listed ? this.#listing() : undefined;
     // What people were offered before this start is part of the first listing.
     this.#reads = undefined;
-    this.personal = new PersonalLinks(services.accounts, spec.remote, options, {
-      onMerged: (listing) => this.#take(listing),
-      onOwn: (user, listing) => void this.#offerFrom(user, listing),
+    this.personal = new PersonalConnections(services.accounts, spec.remote, options, {
+      onMerged: (listing) => this.#applyListing(listing),
+      onPersonal: (user, listing) => void this.#selectionFrom(user, listing),
     });
-    await (first ? this.personal.merge(first) : this.personal.catchUp());
+    await (first ? this.personal.merge(first) : this.personal.reload());
   }
 
-  /** With `per_user`: what a person's own account is offered, or until they have one, what anybody is. */
-  async offerTo(user: string | undefined): Promise<PersonalOffer> {
-    const own = user && (await this.personal?.listingOf(user));
-    if (own && !this.listed) await this.personal?.catchUp();
-    return this.#offerFrom(user, own ?? this.#anonymous);
+  /** With `per_user`: the tools of a person's own account. Until they have one, those that the server lists with no account. */
+  async selectionFor(user: string | undefined): Promise<PersonalSelection> {
+    const own = user ? await this.personal?.listingOf(user) : undefined;
+    if (own && !this.listed) await this.personal?.reload();
+    return this.#selectionFrom(user, own ?? this.#anonymous);
   }
 
-  /** Nothing, if the tool is no longer as it was when the gate judged the call. */
+  /** Undefined if the tool is no longer as it was when the gate judged the call. */
   entryOf({ name, version, owner }: Tool): Entry | undefined {
-    const entry = (owner ? this.#offers.get(owner)?.offer.entries : this.#entries)?.get(name);
+    const entry = (owner ? this.#selections.get(owner)?.selection.entries : this.#entries)?.get(name);
     return entry?.tool.version === version ? entry : undefined;
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.link.close(), this.personal?.close()]);
+    await Promise.all([this.connection.close(), this.personal?.close()]);
   }
 
-  #offerFrom(user: string | undefined, listing: Listing = NOTHING): PersonalOffer {
+  #selectionFrom(user: string | undefined, listing: Listing = NOTHING): PersonalSelection {
     const reads = this.#reads;
-    const known = this.#offers.get(user ?? "");
-    if (known && known.reads === reads && isDeepStrictEqual(known.listing, listing)) return known.offer;
+    const known = this.#selections.get(user ?? "");
+    if (known && known.reads === reads && isDeepStrictEqual(known.listing, listing)) return known.selection;
     const listed = listing.tools.length + listing.prompts.length > 0;
-    const offer = { ...offerOf(this.spec, listing, reads, user), listed };
-    this.#offers.set(user ?? "", { offer, listing, reads });
-    return offer;
+    const selection = { ...selectTools(this.spec, listing, reads, user), listed };
+    this.#selections.set(user ?? "", { selection, listing, reads });
+    return selection;
   }
 
   #listing(): Listing {
@@ -114,23 +116,23 @@ export class Toolset {
     return { tools, prompts: this.prompts };
   }
 
-  #take(listing: Listing): void {
+  #applyListing(listing: Listing): void {
     const first = !this.listed;
     const names = listing.tools.map(({ name }) => name);
-    // One person may be offered fewer tools than the next, so their lists prove no typing mistake.
+    // One person may be offered fewer tools than the next, so a name that is missing need not be a mistake in the config.
     const perUser = this.spec.remote?.credential === "per_user";
     if (first && perUser && names.length + listing.prompts.length === 0) return;
     if (first && !perUser) checkLists(this.spec, listing);
     this.#reads ??= new Set(names.filter(nameMatcher(this.spec.readOnly)));
-    if (this.#offer(listing) || first) this.#onChange(this);
+    if (this.#select(listing) || first) this.#onChange(this);
   }
 
   /** Returns whether anything has changed. */
-  #offer(listing: Listing): boolean {
-    const offer = offerOf(this.spec, listing, this.#reads);
-    this.prompts = offer.prompts;
-    this.#entries = offer.entries;
-    const tools = toolsIn(offer);
+  #select(listing: Listing): boolean {
+    const selection = selectTools(this.spec, listing, this.#reads);
+    this.prompts = selection.prompts;
+    this.#entries = selection.entries;
+    const tools = toolsIn(selection);
     const versions = (of: Tool[]): string =>
       of
         .map(({ version }) => version)

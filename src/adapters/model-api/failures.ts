@@ -14,13 +14,13 @@ export interface Refusal {
   keySetting: string;
 }
 
-const PASSING = [408, 429, 500, 502, 503, 504, 529];
+const TRANSIENT_STATUSES = [408, 429, 500, 502, 503, 504, 529];
 const TOO_LONG =
   /context.(?:length|size|window)|exceeds the maximum number of tokens|(?:prompt|input) is too long/i;
 
 export function refused({ provider, model, status, message, afterMs, keySetting }: Refusal): ModelError {
   const said = `${provider} answered ${status}: ${clip(message, 400)}\n\n`;
-  if (PASSING.includes(status))
+  if (TRANSIENT_STATUSES.includes(status))
     return new ModelError("model_busy", `${said}Ask again in a minute.`, { afterMs });
   if (status === 401 || status === 403 || /API key/i.test(message))
     return new ModelError("model_auth", `${said}An admin should check ${keySetting}.`);
@@ -45,16 +45,20 @@ export function unreachable(provider: string, error: unknown): ModelError {
   );
 }
 
-const FLAWS = {
+const MALFORMED = {
   broken: "broke off in the middle of its reply",
   empty: "gave an empty reply",
   call: "made a tool call that could not be read",
 };
 
-export function flawed(provider: string, flaw: keyof typeof FLAWS): ModelError {
-  return new ModelError("model_flawed", `${provider} ${FLAWS[flaw]}. Ask again, perhaps in other words.`, {
-    afterMs: 0,
-  });
+export function malformed(provider: string, flaw: keyof typeof MALFORMED): ModelError {
+  return new ModelError(
+    "model_flawed",
+    `${provider} ${MALFORMED[flaw]}. Ask again, perhaps in other words.`,
+    {
+      afterMs: 0,
+    },
+  );
 }
 
 export function blocked(provider: string, reason: string): ModelError {

@@ -1,10 +1,10 @@
 const [OPEN, COMMA, CLOSE] = [Buffer.from("["), Buffer.from(","), Buffer.from("]")];
 
-/** Half a character, as a server leaves when it cuts its own text, would have every later request refused. */
+/** Replaces lone surrogates. A server can leave one when it cuts its own text, and the model API refuses any request with one. */
 export function jsonBytes(value: unknown): Buffer {
   const json = JSON.stringify(value);
   if (!json.includes("\\ud")) return Buffer.from(json);
-  // Only halves are escaped like this. A doubled backslash is matched so that it is stepped over.
+  // Only lone surrogates are escaped like this. A doubled backslash is matched so that it is stepped over.
   return Buffer.from(
     json.replace(/\\(?:(\\)|ud[89a-f]..)/g, (whole, doubled) => (doubled ? whole : "\ufffd")),
   );

@@ -6,10 +6,10 @@ import { ModelError, type Declaration, type Model, type ModelReply, type Prompt 
 import { refused, unreachable } from "../model-api/failures.ts";
 import { encodedOnce, jsonBytes, jsonList } from "../model-api/json-list.ts";
 import { post } from "../model-api/post.ts";
-import { unlessSilent } from "../model-api/unless-silent.ts";
-import { Draft, type Chunk } from "./draft.ts";
+import { withIdleTimeout } from "../model-api/idle-timeout.ts";
+import { ReplyBuilder, type Chunk } from "./reply-builder.ts";
 import { messagesOf } from "./messages.ts";
-import { ReplyMeter } from "./reply-meter.ts";
+import { OutputLimit } from "./output-limit.ts";
 
 export interface OpenAiSettings {
   name: string;
@@ -51,11 +51,11 @@ export class OpenAi implements Model {
       ...own,
     };
     const body = this.#bodyOf(prompt);
-    return unlessSilent({ provider, timeout }, signal, async (request, heard) => {
+    return withIdleTimeout({ provider, timeout }, signal, async (request, onActivity) => {
       try {
         const reply = await post(this.#url.href, headers, body, request);
         if (reply.statusCode !== 200) throw await this.#refusalIn(reply);
-        return (await this.#read(reply, heard, onText)).finish(body);
+        return (await this.#read(reply, onActivity, onText)).finish(body);
       } catch (error) {
         throw error instanceof ModelError ? error : unreachable(provider, error);
       }
@@ -83,30 +83,34 @@ export class OpenAi implements Model {
     return Buffer.concat([request.subarray(0, -1), Buffer.from(',"tools":'), ...declared, Buffer.from("}")]);
   }
 
-  async #read(reply: IncomingMessage, heard: () => void, onText: (soFar: string) => void): Promise<Draft> {
-    const draft = new Draft(this.name);
-    const meter = new ReplyMeter(this.#settings.maxOutputTokens);
+  async #read(
+    reply: IncomingMessage,
+    onActivity: () => void,
+    onText: (soFar: string) => void,
+  ): Promise<ReplyBuilder> {
+    const builder = new ReplyBuilder(this.name);
+    const limit = new OutputLimit(this.#settings.maxOutputTokens);
     let hasNewText = false;
     const parser = createParser({
       onEvent: ({ data }) => {
         // Comments only keep the connection open, so they do not count as a sign of life.
-        heard();
+        onActivity();
         if (data.trim() === "[DONE]") return;
         const chunk = JSON.parse(data) as Chunk & { error?: { code?: Json } };
         if (chunk.error) throw this.#refusal(Number(chunk.error.code) || 502, data);
-        draft.add(chunk);
-        meter.add(chunk.choices?.[0]?.delta);
+        builder.add(chunk);
+        limit.add(chunk.choices?.[0]?.delta);
         hasNewText ||= Boolean(chunk.choices?.[0]?.delta?.content);
       },
     });
     for await (const piece of reply.setEncoding("utf8")) {
       parser.feed(piece as string);
       // Leaving the loop closes the connection, which is how a server is told to stop.
-      if (meter.isSpent) return draft.cutOff();
-      if (hasNewText && draft.text) onText(draft.text);
+      if (limit.isExceeded) return builder.cutOff();
+      if (hasNewText && builder.text) onText(builder.text);
       hasNewText = false;
     }
-    return draft;
+    return builder;
   }
 
   async #refusalIn(reply: IncomingMessage): Promise<ModelError> {

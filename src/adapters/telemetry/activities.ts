@@ -10,7 +10,7 @@ import type { Catalogue, Outcome } from "../../core/tools.ts";
  */
 export type Activity = { thread: string; run: string; agent: string; from: number; to: number } & (
   | { kind: "run"; requester: string; planner: string; outcome: "answered" | "failed" | "stopped" }
-  /** From the message to a worker's taking it up. */
+  /** From the request until a worker starts on it. */
   | { kind: "queue" }
   | { kind: "model"; model: string; usage: Usage }
   | { kind: "tool"; tool: string; call: string; write: boolean; outcome: Outcome["status"] }
@@ -18,7 +18,7 @@ export type Activity = { thread: string; run: string; agent: string; from: numbe
   | { kind: "click"; approval: string; user: string; act: string }
 );
 
-export interface Sources {
+export interface ActivityDeps {
   thread(id: string): Promise<Thread>;
   catalogue: Catalogue;
 }
@@ -26,17 +26,17 @@ export interface Sources {
 const ENDING_EVENTS: ThreadEvent["type"][] = ["request", "step", "result"];
 const DECISIONS = ["approved", "denied", "expired", "withdrawn", "replaced", "edit"];
 
-/** What one commit has ended. It may have begun on another process, so its start is read from the thread's log. */
-export async function activitiesIn(events: readonly EngineEvent[], sources: Sources): Promise<Activity[]> {
+/** The activities that one commit has ended. Each may have begun on another process, so its start is read from the thread's log. */
+export async function activitiesIn(events: readonly EngineEvent[], deps: ActivityDeps): Promise<Activity[]> {
   const activities: Activity[] = [];
   const threads = new Map<string, Thread>();
   const threadOf = async (id: string): Promise<Thread> =>
-    threads.get(id) ?? threads.set(id, await sources.thread(id)).get(id)!;
+    threads.get(id) ?? threads.set(id, await deps.thread(id)).get(id)!;
 
   for (const each of events) {
     if (each.kind === "logged") {
       if (ENDING_EVENTS.includes(each.event.type))
-        activities.push(...endedBy(each.event, await threadOf(each.thread), sources.catalogue));
+        activities.push(...endedBy(each.event, await threadOf(each.thread), deps.catalogue));
     } else {
       const { record } = each;
       if (record.thread && (record.type === "vote" || DECISIONS.includes(record.type)))

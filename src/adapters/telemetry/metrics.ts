@@ -3,7 +3,7 @@ import type { ToolsetStatus } from "../../core/tools.ts";
 import type { Activity } from "./activities.ts";
 
 /** What is read at each scrape. */
-export interface Readings {
+export interface MetricsDeps {
   redisUp(): boolean;
   pendingApprovals(): Promise<number>;
   toolsets(): ToolsetStatus[];
@@ -18,7 +18,7 @@ export interface Metrics {
 const MACHINE_SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 const HUMAN_SECONDS = [5, 15, 60, 300, 900, 3600, 4 * 3600, 24 * 3600];
 
-export function openMetrics(readings: Readings): Metrics {
+export function openMetrics(deps: MetricsDeps): Metrics {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -68,11 +68,11 @@ export function openMetrics(readings: Readings): Metrics {
     },
 
     async text() {
-      const up = readings.redisUp();
+      const up = deps.redisUp();
       redisUp.set(Number(up));
-      // Commands wait out an outage, which is just when a scrape must not.
-      if (up) pending.set(await readings.pendingApprovals());
-      for (const { name, problem } of readings.toolsets()) toolsetUp.set({ toolset: name }, Number(!problem));
+      // Redis commands block during an outage, and a scrape must still be answered then.
+      if (up) pending.set(await deps.pendingApprovals());
+      for (const { name, problem } of deps.toolsets()) toolsetUp.set({ toolset: name }, Number(!problem));
       return registry.metrics();
     },
   };

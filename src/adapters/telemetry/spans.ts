@@ -1,7 +1,7 @@
 import { SpanKind, type Attributes } from "@opentelemetry/api";
 import type { Activity } from "./activities.ts";
 
-/** A span, with names for itself and its parent that every process would give them alike. */
+/** A span, with keys for itself and its parent that are the same on every process. */
 export interface SpanPlan {
   name: string;
   key: string;
@@ -14,7 +14,7 @@ export interface SpanPlan {
 
 export const ROOT = "run";
 
-/** An activity in the words of OpenTelemetry's GenAI conventions, where they have any for it. */
+/** An activity in the terms of OpenTelemetry's GenAI conventions, where they have any for it. */
 export function planSpan(activity: Activity): SpanPlan {
   switch (activity.kind) {
     case "run":

@@ -6,15 +6,20 @@ import { A2AError } from "@a2a-js/sdk/errors";
 import { JsonRpcTransportHandler, ServerCallContext, validateVersion } from "@a2a-js/sdk/server";
 import { Problem } from "../../core/errors.ts";
 import { isObject } from "../../core/json.ts";
-import { wordsFor, type Client, type ClientDeps, type Visit } from "../clients/client.ts";
+import {
+  messageForClient,
+  type Client,
+  type ClientDeps,
+  type AuthenticatedRequest,
+} from "../clients/client.ts";
 import { agentCard, legacyCard, type Profile } from "./card.ts";
-import { Handler } from "./handler.ts";
-import { Tasks } from "./tasks.ts";
+import { RequestHandler } from "./handler.ts";
+import { ClientTasks } from "./client-tasks.ts";
 
-/** Proxies close a stream that says nothing, as one does while its card waits. */
+/** Proxies close an idle stream, and a stream is idle while its task waits for approval. */
 const KEEP_ALIVE_MS = 15_000;
 
-const WIRES = {
+const PROTOCOLS = {
   "1.0": {
     Transport: JsonRpcTransportHandler,
     encode: (error: unknown) => JsonRpcTransportHandler.mapToJSONRPCError(error),
@@ -27,12 +32,12 @@ const WIRES = {
 
 /** The agents, for other agents: A2A 1.0 and 0.3 over JSON-RPC. */
 export class A2aDoor {
-  readonly #parts: ClientDeps;
+  readonly #deps: ClientDeps;
   readonly #profiles: ReadonlyMap<string, Profile | undefined>;
 
   /** `profiles` has each agent that some client may reach, by name. */
-  constructor(parts: ClientDeps, profiles: ReadonlyMap<string, Profile | undefined>) {
-    this.#parts = parts;
+  constructor(deps: ClientDeps, profiles: ReadonlyMap<string, Profile | undefined>) {
+    this.#deps = deps;
     this.#profiles = profiles;
   }
 
@@ -48,18 +53,21 @@ export class A2aDoor {
     sendJson(response, legacy ? legacyCard(profile, url) : AgentCard.toJSON(agentCard(profile, url)));
   }
 
-  async answer({ caller: client, body, request, response }: Visit, base: string): Promise<void> {
+  async answer(
+    { caller: client, body, request, response }: AuthenticatedRequest,
+    base: string,
+  ): Promise<void> {
     const call = isObject(body) ? body : {};
     const version = versionIn(request) ?? (isV1JsonRpcMethod(call.method) ? "1.0" : "0.3");
-    const { Transport, encode } = WIRES[version === "0.3" ? "0.3" : "1.0"];
+    const { Transport, encode } = PROTOCOLS[version === "0.3" ? "0.3" : "1.0"];
     const card = agentCard(this.#profileFor(client), `${base}/a2a`);
-    const left = new AbortController();
-    response.once("close", () => left.abort());
+    const disconnected = new AbortController();
+    response.once("close", () => disconnected.abort());
 
-    const patience = { signal: left.signal, ms: client.wait };
-    const handler = new Handler(new Tasks(this.#parts, client), card, patience, (error) => {
+    const wait = { signal: disconnected.signal, ms: client.wait };
+    const handler = new RequestHandler(new ClientTasks(this.#deps, client), card, wait, (error) => {
       if (error instanceof Problem && error.code === "rate_limited") response.statusCode = 429;
-      throw error instanceof A2AError ? error : new Error(wordsFor(error, this.#parts.logger));
+      throw error instanceof A2AError ? error : new Error(messageForClient(error, this.#deps.logger));
     });
     try {
       validateVersion(version, card, "JSONRPC");
@@ -85,7 +93,7 @@ export class A2aDoor {
   }
 }
 
-/** A patch number counts for nothing. */
+/** The patch number is ignored. */
 function versionIn({ headers }: IncomingMessage): string | undefined {
   const version = headers[A2A_VERSION_HEADER.toLowerCase()];
   return version ? String(version).split(".", 2).join(".") : undefined;

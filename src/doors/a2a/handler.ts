@@ -17,11 +17,11 @@ import {
 } from "@a2a-js/sdk/errors";
 import type { A2ARequestHandler } from "@a2a-js/sdk/server";
 import { digest } from "../../core/ids.ts";
-import type { Patience } from "../clients/follow.ts";
+import type { WaitOptions } from "../clients/follow.ts";
 import { listTasks } from "./list-tasks.ts";
 import { readMessage } from "./read-message.ts";
 import type { TaskRecord } from "./records.ts";
-import type { Tasks } from "./tasks.ts";
+import type { ClientTasks } from "./client-tasks.ts";
 import { hasEnded } from "./view.ts";
 
 const noPush = (): Promise<never> =>
@@ -31,18 +31,18 @@ const noPush = (): Promise<never> =>
  * Answers one request. The SDK's own handler keeps a task's events in one process, where a cancel or a
  * subscription on another replica would miss them.
  */
-export class Handler implements A2ARequestHandler {
-  readonly #tasks: Tasks;
+export class RequestHandler implements A2ARequestHandler {
+  readonly #tasks: ClientTasks;
   readonly #card: AgentCard;
-  readonly #patience: Patience;
-  readonly #told: (error: unknown) => never;
+  readonly #wait: WaitOptions;
+  readonly #rethrow: (error: unknown) => never;
 
-  /** `told` throws, for a failure, what the client may be told of it. */
-  constructor(tasks: Tasks, card: AgentCard, patience: Patience, told: (error: unknown) => never) {
+  /** `rethrow` replaces an error with one that is safe to show to the client. */
+  constructor(tasks: ClientTasks, card: AgentCard, wait: WaitOptions, rethrow: (error: unknown) => never) {
     this.#tasks = tasks;
     this.#card = card;
-    this.#patience = patience;
-    this.#told = told;
+    this.#wait = wait;
+    this.#rethrow = rethrow;
   }
 
   readonly createTaskPushNotificationConfig = noPush;
@@ -62,31 +62,31 @@ export class Handler implements A2ARequestHandler {
     const { returnImmediately, historyLength } = request.configuration ?? {};
     return this.#begin(request)
       .then((record) => (returnImmediately ? this.#tasks.view(record) : this.#settled(record)))
-      .then((task) => withHistory(task, historyLength), this.#told);
+      .then((task) => withHistory(task, historyLength), this.#rethrow);
   }
 
   async *sendMessageStream(request: SendMessageRequest): AsyncGenerator<StreamResponse, void> {
-    yield* this.#stream(await this.#begin(request).catch(this.#told));
+    yield* this.#stream(await this.#begin(request).catch(this.#rethrow));
   }
 
   async *resubscribe({ id }: SubscribeToTaskRequest): AsyncGenerator<StreamResponse, void> {
-    yield* this.#stream(await this.#findOpen(id).catch(this.#told));
+    yield* this.#stream(await this.#findOpen(id).catch(this.#rethrow));
   }
 
   getTask({ id, historyLength }: GetTaskRequest): Promise<Task> {
     return this.#tasks
       .find(id)
       .then((record) => this.#tasks.view(record))
-      .then((task) => withHistory(task, historyLength), this.#told);
+      .then((task) => withHistory(task, historyLength), this.#rethrow);
   }
 
   async listTasks(query: ListTasksRequest): Promise<ListTasksResponse> {
-    const page = await listTasks(this.#tasks, query).catch(this.#told);
+    const page = await listTasks(this.#tasks, query).catch(this.#rethrow);
     return { ...page, tasks: page.tasks.map((task) => withHistory(task, query.historyLength)) };
   }
 
   cancelTask({ id }: CancelTaskRequest): Promise<Task> {
-    return this.#cancel(id).catch(this.#told);
+    return this.#cancel(id).catch(this.#rethrow);
   }
 
   async #begin({ message, configuration }: SendMessageRequest): Promise<TaskRecord> {
@@ -110,7 +110,7 @@ export class Handler implements A2ARequestHandler {
   /** The task once it has ended, or as it stands when the client's `wait` is over. */
   async #settled(record: TaskRecord): Promise<Task> {
     let last: Task | undefined;
-    for await (const task of this.#tasks.watch(record, this.#patience)) last = task;
+    for await (const task of this.#tasks.updates(record, this.#wait)) last = task;
     return last as Task;
   }
 
@@ -118,7 +118,7 @@ export class Handler implements A2ARequestHandler {
     const about = { taskId: record.id, contextId: record.contextId, metadata: undefined };
     let shown: string | undefined;
     try {
-      for await (const task of this.#tasks.watch(record, { signal: this.#patience.signal })) {
+      for await (const task of this.#tasks.updates(record, { signal: this.#wait.signal })) {
         const { status, artifacts } = task;
         const showing = digest([status?.state, status?.message?.parts]);
         if (!shown) yield { payload: { $case: "task", value: task } };
@@ -132,7 +132,7 @@ export class Handler implements A2ARequestHandler {
         shown = showing;
       }
     } catch (error) {
-      this.#told(error);
+      this.#rethrow(error);
     }
   }
 }

@@ -1,14 +1,14 @@
 import { TaskState, type ListTasksRequest, type ListTasksResponse, type Task } from "@a2a-js/sdk";
 import { RequestMalformedError } from "@a2a-js/sdk/errors";
-import type { Tasks } from "./tasks.ts";
+import type { ClientTasks } from "./client-tasks.ts";
 
 const PAGE = { usual: 50, most: 100 };
 
 /** The protocol puts the task that changed last first. */
-const placeOf = ({ id, status }: Task): string => `${status?.timestamp} ${id}`;
+const sortKeyOf = ({ id, status }: Task): string => `${status?.timestamp} ${id}`;
 
-/** A page's token is the place of its first task, so tasks that begin or change meanwhile shift nothing. */
-export async function listTasks(tasks: Tasks, query: ListTasksRequest): Promise<ListTasksResponse> {
+/** A page's token is the sort key of its first task, so tasks that begin or change meanwhile shift nothing. */
+export async function listTasks(tasks: ClientTasks, query: ListTasksRequest): Promise<ListTasksResponse> {
   const { contextId, status, statusTimestampAfter: after, pageToken, pageSize = PAGE.usual } = query;
   const since = after ? Date.parse(after) : 0;
   if (!Number.isInteger(pageSize) || pageSize < 1 || pageSize > PAGE.most)
@@ -23,10 +23,10 @@ export async function listTasks(tasks: Tasks, query: ListTasksRequest): Promise<
     (!status || now?.state === status) && Date.parse(now?.timestamp ?? "") >= since;
   const all = (await tasks.recent(contextId))
     .filter(matches)
-    .sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1));
-  const rest = all.filter((task) => !pageToken || placeOf(task) <= pageToken);
+    .sort((a, b) => (sortKeyOf(a) < sortKeyOf(b) ? 1 : -1));
+  const rest = all.filter((task) => !pageToken || sortKeyOf(task) <= pageToken);
   const [page, next] = [rest.slice(0, pageSize), rest[pageSize]];
   if (query.includeArtifacts)
     for (const [index, { id }] of page.entries()) page[index] = await tasks.view(await tasks.find(id));
-  return { tasks: page, nextPageToken: next ? placeOf(next) : "", pageSize, totalSize: all.length };
+  return { tasks: page, nextPageToken: next ? sortKeyOf(next) : "", pageSize, totalSize: all.length };
 }

@@ -4,10 +4,10 @@ import { isText } from "../../core/files.ts";
 
 const LONGEST = { text: 100_000, id: 256 };
 
-export type Asked = Pick<Message, "messageId" | "contextId" | "taskId"> & { text: string };
+export type ClientMessage = Pick<Message, "messageId" | "contextId" | "taskId"> & { text: string };
 
 /** Checks a client's message, and joins its parts into the text of a request. */
-export function readMessage(message: Message | undefined): Asked {
+export function readMessage(message: Message | undefined): ClientMessage {
   if (!message?.messageId) throw new RequestMalformedError("Send a `message` that has a `messageId`.");
   const { messageId, contextId, taskId, role, parts } = message;
   if (role === Role.ROLE_AGENT) throw new RequestMalformedError("A client's message has the role of user.");

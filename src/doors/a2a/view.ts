@@ -2,7 +2,7 @@ import { Artifact, Message, Task, TaskState } from "@a2a-js/sdk";
 import type { Step, Thread } from "../../core/thread.ts";
 import { readFile } from "../../storage/index.ts";
 import type { ClientDeps } from "../clients/client.ts";
-import { heldUpBy } from "../clients/follow.ts";
+import { waitingReason } from "../clients/follow.ts";
 import type { TaskRecord } from "./records.ts";
 
 export function hasEnded({ status }: Task): boolean {
@@ -13,7 +13,7 @@ export function hasEnded({ status }: Task): boolean {
  * A task as its thread has it now, without its answer. One that waits for approval is still working: "input
  * required" would ask the client for something that it cannot give.
  */
-export function outlineOf(parts: ClientDeps, record: TaskRecord, thread: Thread): Task {
+export function summaryOf(deps: ClientDeps, record: TaskRecord, thread: Thread): Task {
   const { id, contextId, messageId } = record;
   const run = thread.runs.get(id);
   const answer = run && !thread.open.has(run) ? run.steps.at(-1) : undefined;
@@ -23,10 +23,10 @@ export function outlineOf(parts: ClientDeps, record: TaskRecord, thread: Thread)
     role,
     contextId,
     taskId: id,
-    parts: [{ text: parts.secrets.maskConfiguredSecrets(text) }],
+    parts: [{ text: deps.secrets.maskConfiguredSecrets(text) }],
   });
 
-  let [state, note] = [run ? "WORKING" : "SUBMITTED", heldUpBy(run)];
+  let [state, note] = [run ? "WORKING" : "SUBMITTED", waitingReason(run)];
   if (answer) [state, note] = [run?.stopped ? "CANCELED" : "FAILED", answer.text];
   if (answer && !answer.failed && !run?.stopped) [state, note] = ["COMPLETED", undefined];
 
@@ -43,11 +43,11 @@ export function outlineOf(parts: ClientDeps, record: TaskRecord, thread: Thread)
   return task;
 }
 
-export async function viewOf(parts: ClientDeps, record: TaskRecord, thread: Thread): Promise<Task> {
-  const task = outlineOf(parts, record, thread);
+export async function viewOf(deps: ClientDeps, record: TaskRecord, thread: Thread): Promise<Task> {
+  const task = summaryOf(deps, record, thread);
   const answer = thread.runs.get(record.id)?.steps.at(-1);
   if (answer && task.status?.state === TaskState.TASK_STATE_COMPLETED)
-    task.artifacts.push(await artifactOf(parts, record.id, answer));
+    task.artifacts.push(await artifactOf(deps, record.id, answer));
   return task;
 }
 

@@ -19,8 +19,8 @@ export interface Client {
   wait: number;
 }
 
-/** A request that has passed the guard. */
-export interface Visit<Caller = Client> {
+/** A request whose token has been checked. */
+export interface AuthenticatedRequest<Caller = Client> {
   caller: Caller;
   /** The JSON of a POST. */
   body: unknown;
@@ -28,7 +28,7 @@ export interface Visit<Caller = Client> {
   response: ServerResponse;
 }
 
-/** What the doors for clients are made from. */
+/** The dependencies of the doors for clients. */
 export interface ClientDeps {
   engine: Engine;
   store: Store;
@@ -44,7 +44,7 @@ export function requestFrom(
   return { ...asked, requester, place, agent, quiet: true, at: Date.now() };
 }
 
-/** Counts one piece of new work against a client's limit. Asking after work that has begun is free. */
+/** Counts one piece of new work against a client's limit. Asking about work that has begun is free. */
 export async function spend(engine: Engine, { requester, limit }: Client, id?: string): Promise<void> {
   const spent = await engine.spend(nameOf(requester), limit, id);
   if (spent)
@@ -54,8 +54,8 @@ export async function spend(engine: Engine, { requester, limit }: Client, id?: s
     );
 }
 
-/** What a client is told of a failure. The cause of an unexpected one is for the log alone. */
-export function wordsFor(error: unknown, logger: Logger): string {
+/** What a client is told of a failure. The cause of an unexpected one goes only to the log. */
+export function messageForClient(error: unknown, logger: Logger): string {
   if (error instanceof Problem) return error.message;
   logger.error({ cause: messageOf(error) }, "could not answer a client");
   return "Countersign could not answer, and its log has the cause. The same request is safe to send again.";

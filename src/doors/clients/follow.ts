@@ -4,30 +4,30 @@ import type { Engine } from "../../engine/index.ts";
 
 const POLL_MS = { least: 20, most: 1000 };
 
-export interface Patience {
+export interface WaitOptions {
   /** Fires when the client has left. */
   signal: AbortSignal;
   /** Left out, for as long as the client stays. */
   ms?: number;
 }
 
-/** Yields a thread now, whenever it may have changed, and once more when patience runs out. */
+/** Yields a thread now, whenever it may have changed, and once more when the wait is over. */
 export async function* follow(
   engine: Engine,
   id: string,
-  { signal, ms = Infinity }: Patience,
+  { signal, ms = Infinity }: WaitOptions,
 ): AsyncGenerator<Thread> {
   const start = Date.now();
   let changed = false;
   let wake = (): void => {};
-  const notice = (): void => {
+  const notify = (): void => {
     changed = true;
     wake();
   };
   const stopObserving = engine.observe((events) => {
-    if (events.some((event) => event.kind === "logged" && event.thread === id)) notice();
+    if (events.some((event) => event.kind === "logged" && event.thread === id)) notify();
   });
-  signal.addEventListener("abort", notice);
+  signal.addEventListener("abort", notify);
   try {
     for (;;) {
       changed = false;
@@ -35,7 +35,7 @@ export async function* follow(
       const waited = Date.now() - start;
       if (signal.aborted || waited >= ms) return;
       if (changed) continue;
-      // Another replica may be doing the work, and its commits are not heard here.
+      // Another replica may be doing the work, and its commits are not observed here, so this also polls.
       const pause = Math.min(Math.max(waited / 4, POLL_MS.least), POLL_MS.most, ms - waited);
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, pause);
@@ -44,12 +44,12 @@ export async function* follow(
     }
   } finally {
     stopObserving();
-    signal.removeEventListener("abort", notice);
+    signal.removeEventListener("abort", notify);
   }
 }
 
 /** What a run needs from people before it can go on, if anything. */
-export function heldUpBy(run: Run | undefined): string | undefined {
+export function waitingReason(run: Run | undefined): string | undefined {
   const calls = run ? latestCalls(run) : [];
   const asked = calls.filter(({ state }) => state === "waiting").map(({ tool }) => tool);
   if (asked.length > 0) return `Waiting for a person to approve ${listed(new Set(asked))} in Slack.`;

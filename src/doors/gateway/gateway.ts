@@ -1,26 +1,26 @@
-import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
-import {
-  CallToolRequestSchema,
-  CancelledNotificationSchema,
-  ListToolsRequestSchema,
-  type CallToolRequest,
-  type CallToolResult,
-  type ServerNotification,
-  type ServerRequest,
-  type Tool as McpTool,
-} from "@modelcontextprotocol/sdk/types.js";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import { mapText, type JsonObject } from "../../core/json.ts";
 import type { Run } from "../../core/thread.ts";
 import { byPortableName } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
-import { wordsFor, type Client, type Visit } from "../clients/client.ts";
-import { follow, heldUpBy } from "../clients/follow.ts";
-import { Calls, type GatewayDeps } from "./calls.ts";
+import { messageForClient, type Client, type AuthenticatedRequest } from "../clients/client.ts";
+import { follow, waitingReason } from "../clients/follow.ts";
+import { GatewayCalls, type GatewayDeps } from "./calls.ts";
 import { threadOf } from "./records.ts";
-import { endingOf, failure, resultOf, stillOpen, WAIT_TOOL } from "./results.ts";
+import { callEndOf, failure, resultOf, stillOpen, WAIT_TOOL } from "./results.ts";
 import { answerMcp, SESSION_HEADER, toolServer } from "./stateless.ts";
+import {
+  CallToolRequestSchema,
+  CancelledNotificationSchema,
+  ListToolsRequestSchema,
+  type CallToolRequest,
+  type CallToolResult,
+  type RequestHandlerExtra,
+  type ServerNotification,
+  type ServerRequest,
+  type Tool as McpTool,
+} from "./sdk.ts";
 
 type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
@@ -42,32 +42,32 @@ const WAIT: McpTool = {
 
 /** An agent's tools, behind the gate, for any MCP client. */
 export class Gateway {
-  readonly #parts: GatewayDeps;
-  readonly #calls: Calls;
+  readonly #deps: GatewayDeps;
+  readonly #calls: GatewayCalls;
 
-  constructor(parts: GatewayDeps) {
-    this.#parts = parts;
-    this.#calls = new Calls(parts);
+  constructor(deps: GatewayDeps) {
+    this.#deps = deps;
+    this.#calls = new GatewayCalls(deps);
   }
 
-  async answer(visit: Visit): Promise<void> {
-    const cancelled = CancelledNotificationSchema.safeParse(visit.body).data;
+  async answer(incoming: AuthenticatedRequest): Promise<void> {
+    const cancelled = CancelledNotificationSchema.safeParse(incoming.body).data;
     if (cancelled)
-      await this.#calls.markCancelled(visit.caller, requestKey(visit, cancelled.params.requestId));
+      await this.#calls.markCancelled(incoming.caller, requestKey(incoming, cancelled.params.requestId));
 
     const server = toolServer("countersign", INSTRUCTIONS);
-    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: this.#list(visit.caller) }));
+    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: this.#list(incoming.caller) }));
     server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) =>
-      this.#call(visit, params, extra).catch((error: unknown) =>
-        failure(wordsFor(error, this.#parts.logger)),
+      this.#call(incoming, params, extra).catch((error: unknown) =>
+        failure(messageForClient(error, this.#deps.logger)),
       ),
     );
-    await answerMcp(server, visit);
+    await answerMcp(server, incoming);
   }
 
   /** No tool has an output schema, which a pending result would break. */
   #list({ toolsets }: Client): McpTool[] {
-    const { catalogue, secrets } = this.#parts;
+    const { catalogue, secrets } = this.#deps;
     const tools = [...byPortableName(catalogue.list(toolsets))].map(([name, tool]): McpTool => ({
       name,
       title: tool.name,
@@ -78,9 +78,13 @@ export class Gateway {
     return [...mapText(tools, secrets.maskConfiguredSecrets), WAIT];
   }
 
-  async #call(visit: Visit, params: CallToolRequest["params"], extra: Extra): Promise<CallToolResult> {
-    const { engine, store, logger } = this.#parts;
-    const { caller: client, response } = visit;
+  async #call(
+    incoming: AuthenticatedRequest,
+    params: CallToolRequest["params"],
+    extra: Extra,
+  ): Promise<CallToolResult> {
+    const { engine, store, logger } = this.#deps;
+    const { caller: client, response } = incoming;
     const since = Date.now();
     const id = await this.#idOf(client, params);
     const report = progressReporter(extra);
@@ -88,14 +92,14 @@ export class Gateway {
     let run: Run | undefined;
     for await (const thread of follow(engine, threadOf(client, id), { ...extra, ms: client.wait })) {
       [run] = thread.runs.values();
-      const ending = endingOf(thread, since);
-      if (!ending) {
-        report(heldUpBy(run));
+      const end = callEndOf(thread, since);
+      if (!end) {
+        report(waitingReason(run));
         continue;
       }
       const [result, collect] = await Promise.all([
-        resultOf(store, ending),
-        this.#calls.collector(client, id, requestKey(visit, extra.requestId)),
+        resultOf(store, end),
+        this.#calls.collector(client, id, requestKey(incoming, extra.requestId)),
       ]);
       const warn = (error: unknown): void =>
         logger.warn({ cause: messageOf(error) }, "could not mark a result as collected");
@@ -107,7 +111,7 @@ export class Gateway {
 
   async #idOf(client: Client, { name, arguments: args = {} }: CallToolRequest["params"]): Promise<string> {
     if (name !== WAIT_TOOL) {
-      const tool = byPortableName(this.#parts.catalogue.list(client.toolsets)).get(name);
+      const tool = byPortableName(this.#deps.catalogue.list(client.toolsets)).get(name);
       // The gate refuses a tool that is unknown or down, says which, and puts that in the audit.
       return this.#calls.begin(client, tool?.name ?? clip(name, 200).replace("__", "."), args as JsonObject);
     }
@@ -120,7 +124,7 @@ export class Gateway {
   }
 }
 
-function requestKey({ request }: Visit, id: unknown): string {
+function requestKey({ request }: AuthenticatedRequest, id: unknown): string {
   return digest([request.headers[SESSION_HEADER], id]);
 }
 

@@ -1,29 +1,29 @@
-import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import type { StoredFile } from "../../core/files.ts";
 import { isObject } from "../../core/json.ts";
 import { blob, readFile, type Store } from "../../storage/index.ts";
 import { latestCalls, type Run, type Thread } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
-import { heldUpBy } from "../clients/follow.ts";
+import { waitingReason } from "../clients/follow.ts";
+import type { CallToolResult, ContentBlock } from "./sdk.ts";
 
 export const WAIT_TOOL = "wait_for_call";
 
-const PREFACES: Record<Outcome["status"], string> = {
+const PREFIXES: Record<Outcome["status"], string> = {
   done: "",
   failed: "",
   refused: "Not run. ",
   unknown: "Outcome unknown: it was sent, and may or may not have taken effect. Do not assume either. ",
 };
 
-export interface Ending {
+export interface CallEnd {
   outcome: Outcome;
   at: number;
-  /** What the client must know besides, since it would take the result for that of its own call, made just now. */
+  /** Warns the client if the result is of an earlier call, or of one with edited arguments. */
   notes: string[];
 }
 
-/** How the one call in a thread ended, if it has. The client has been waiting `since` then. */
-export function endingOf({ runs, events }: Thread, since: number): Ending | undefined {
+/** How the one call in a thread ended, if it has. `since` is when the client began to wait. */
+export function callEndOf({ runs, events }: Thread, since: number): CallEnd | undefined {
   const [run] = runs.values();
   const [step] = run?.steps ?? [];
   const [call] = step?.calls ?? [];
@@ -40,12 +40,12 @@ export function endingOf({ runs, events }: Thread, since: number): Ending | unde
   return { outcome: call.outcome, at: endedAt, notes: notes.filter((note) => note !== false) };
 }
 
-export async function resultOf(store: Store, { outcome, notes }: Ending): Promise<CallToolResult> {
+export async function resultOf(store: Store, { outcome, notes }: CallEnd): Promise<CallToolResult> {
   const { status, text, whole, data, files = [] } = outcome;
   const all = (whole && (await store.get(blob(whole.key)))) ?? text;
   const blocks = await Promise.all(files.map((file) => blocksOf(store, file)));
   return {
-    content: [textBlock(PREFACES[status] + all), ...blocks.flat(), ...notes.map(textBlock)],
+    content: [textBlock(PREFIXES[status] + all), ...blocks.flat(), ...notes.map(textBlock)],
     structuredContent: isObject(data) ? data : undefined,
     isError: status !== "done",
     _meta: { "countersign/outcome": status },
@@ -53,10 +53,10 @@ export async function resultOf(store: Store, { outcome, notes }: Ending): Promis
 }
 
 export function stillOpen(id: string, run: Run | undefined): CallToolResult {
-  const sent = run && !heldUpBy(run) && latestCalls(run).some(({ write }) => write !== undefined);
+  const sent = run && !waitingReason(run) && latestCalls(run).some(({ write }) => write !== undefined);
   const state = sent
     ? "Still running, with no result yet."
-    : `Pending, not run. ${heldUpBy(run) ?? "It is about to start."} Once cleared it runs, even if you have left.`;
+    : `Pending, not run. ${waitingReason(run) ?? "It is about to start."} Once cleared it runs, even if you have left.`;
   return {
     content: [textBlock(`${state} To wait on, call ${WAIT_TOOL} with {"id": "${id}"}.`)],
     structuredContent: { status: sent ? "running" : "pending", id },

@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { isObject } from "../../core/json.ts";
-import type { Visit } from "../clients/client.ts";
+import type { AuthenticatedRequest } from "../clients/client.ts";
+import { AjvJsonSchemaValidator, Server, StreamableHTTPServerTransport } from "./sdk.ts";
 
 export const SESSION_HEADER = "mcp-session-id";
 
@@ -23,7 +21,10 @@ export function mcpRoutes<Route>(route: Route): Record<string, Route> {
 }
 
 /** Answers one Streamable HTTP request. Nothing is kept between requests, so any replica can take the next. */
-export async function answerMcp(server: Server, { body, request, response }: Visit<unknown>): Promise<void> {
+export async function answerMcp(
+  server: Server,
+  { body, request, response }: AuthenticatedRequest<unknown>,
+): Promise<void> {
   if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
   // Clients send it back, which tells apart the request ids of two that share a token. It grants nothing.
   if (isObject(body) && body.method === "initialize") response.setHeader(SESSION_HEADER, randomUUID());

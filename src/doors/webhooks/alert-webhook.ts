@@ -42,7 +42,7 @@ export function alertWebhook(
       response
         .writeHead(status, { "content-type": "text/plain", ...(status > 200 && { connection: "close" }) })
         .end(`${text}\n`);
-    if (!shows(request, token))
+    if (!hasToken(request, token))
       return answer(
         401,
         "Send the webhook's token as a Bearer token, or as the password of basic authentication.",
@@ -58,23 +58,23 @@ export function alertWebhook(
       const cause = error instanceof z.ZodError ? z.prettifyError(error).slice(0, 500) : messageOf(error);
       return answer(400, `Send the JSON of an Alertmanager or Grafana webhook. ${cause}`);
     }
-    const { alerts, truncatedAlerts: left } = parsed;
-    if (left)
+    const { alerts, truncatedAlerts: truncated } = parsed;
+    if (truncated)
       for (const { annotations } of alerts)
-        annotations.note = `The sender left out ${left} more of this group.`;
+        annotations.note = `The sender left out ${truncated} more of this group.`;
     await store(alerts);
     return answer(200, "ok");
   };
 }
 
-function shows({ headers }: IncomingMessage, token: string): boolean {
+function hasToken({ headers }: IncomingMessage, token: string): boolean {
   const [, scheme = "", value = ""] = /^(bearer|basic) +(.+)$/i.exec(headers.authorization ?? "") ?? [];
-  const shown = /basic/i.test(scheme)
+  const given = /basic/i.test(scheme)
     ? Buffer.from(value, "base64")
         .toString()
         .replace(/^[^:]*:/, "")
     : value;
-  return timingSafeEqual(hash("sha256", shown.trim(), "buffer"), hash("sha256", token, "buffer"));
+  return timingSafeEqual(hash("sha256", given.trim(), "buffer"), hash("sha256", token, "buffer"));
 }
 
 /** Undefined if it is too large. */

@@ -3,11 +3,11 @@ import { isObject, type Json } from "../../../core/json.ts";
 import { clip } from "../../../core/words.ts";
 import type { Authority } from "./authority.ts";
 
-/** OpenID Connect's claims, the most telling first. `name` is left out, since anyone can choose any. */
+/** OpenID Connect's claims, the most useful first. `name` is left out, since anyone can choose any. */
 const CLAIMS = ["email", "preferred_username", "sub"];
 
 /**
- * Whose account some new tokens are for, if their authority says so: in an ID token, at its userinfo endpoint, or in
+ * The name of the account that new tokens are for, if their authority gives it: in an ID token, at its userinfo endpoint, or in
  * an access token that is a JWT. They came straight from the authority, so their signatures need no check.
  */
 export async function accountName(

@@ -10,7 +10,7 @@ import type { Challenge, Secret } from "../spec.ts";
 import { isLoopback } from "../../../core/addresses.ts";
 import { renewalTime, type Token } from "./credentials.ts";
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 /** What the config says of a toolset's OAuth. The rest is asked of its server. */
 export interface OAuthSettings {
@@ -23,7 +23,7 @@ export interface OAuthSettings {
   authorizationUrl?: string;
 }
 
-/** Who gives out tokens for a server, and what to ask them for. */
+/** The OAuth authorization server that issues tokens for an MCP server, and what to ask it for. */
 export interface Authority {
   url: string;
   metadata?: AuthorizationServerMetadata;
@@ -70,7 +70,7 @@ export function checkAddress({ serverUrl, issuer, tokenUrl }: OAuthSettings, url
 export function guardedFetch(settings: OAuthSettings): FetchLike {
   return async (url, init) => {
     checkAddress(settings, new URL(url));
-    return fetch(url, { ...init, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
+    return fetch(url, { ...init, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) });
   };
 }
 

@@ -52,7 +52,7 @@ export function clientMetadata(redirectUrl: string): OAuthClientMetadata {
 /** OAuth's authorisation code grant with PKCE. It stores nothing, so each step can run on any process. */
 export class SignIn {
   readonly #settings: Settings;
-  /** Not kept for long: an authority that has forgotten a client tells only the person's browser. */
+  /** Kept for only an hour, because if an authority forgets a client, only the person's browser sees the error. */
   readonly #registered = new LRUCache<string, OAuthClient>({ max: 10, ttl: 3_600_000 });
 
   constructor(settings: Settings) {
@@ -80,7 +80,7 @@ export class SignIn {
   async finish({ verifier, ...parties }: Ticket, reply: URLSearchParams): Promise<Tokens> {
     const authorizationCode = reply.get("code");
     if (!authorizationCode) throw new Error("Access was not granted.");
-    // With endpoints from the config and no issuer, there is no name to hold the reply to.
+    // With endpoints from the config and no issuer, there is nothing to check the reply's `iss` against.
     const named = !this.#settings.tokenUrl || this.#settings.issuer;
     const tokens = await exchangeAuthorization(parties.authority.url, {
       ...(await this.#options(parties)),
@@ -93,7 +93,7 @@ export class SignIn {
     return { ...tokensOf(parties, tokens), account };
   }
 
-  /** Returns nothing if the person must sign in again. Throws if a later attempt may work. */
+  /** Returns undefined if the person must sign in again. Throws if a later attempt may work. */
   async refresh({ refreshToken, authority, client }: Tokens): Promise<Tokens | undefined> {
     if (!refreshToken) return undefined;
     const parties = { authority, client };
@@ -101,7 +101,7 @@ export class SignIn {
       const options = { ...(await this.#options(parties)), refreshToken };
       return tokensOf(parties, await refreshAuthorization(authority.url, options));
     } catch (error) {
-      // A client from the config that is refused is for an admin to put right, and should cost nobody their account.
+      // If the config's client is refused, an admin must fix it, and people keep their accounts meanwhile.
       const final = ["invalid_grant", "bad_refresh_token", ...(client ? ["invalid_client"] : [])];
       if (error instanceof OAuthError && final.includes(error.code)) return undefined;
       throw error;

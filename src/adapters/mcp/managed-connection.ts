@@ -1,8 +1,8 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Logger } from "../../core/logger.ts";
 import { clip } from "../../core/words.ts";
-import type { Access } from "./auth/access.ts";
-import { connect, withWhatItSaid, type Connection } from "./connect.ts";
+import type { Authenticator } from "./auth/authenticator.ts";
+import { connect, withStderr, type Connection } from "./connect.ts";
 import { listingOf, type Listing } from "./listing.ts";
 import type { Services, ToolsetSpec } from "./spec.ts";
 
@@ -11,29 +11,29 @@ const LONGEST_BACKOFF_MS = 30_000;
 /** A server that keeps no session has no way to say that its tools have changed. */
 const RELIST_MS = 300_000;
 
-/** The server wants a token that the link does not have. */
-export class Challenged extends Error {}
+/** The server wants a token that this connection does not have. */
+export class SignInRequired extends Error {}
 
-export interface LinkOptions {
+export interface ManagedConnectionOptions {
   spec: ToolsetSpec;
   services: Services;
   logger: Logger;
-  access?: Access;
-  /** It is one person's, and reconnects only when they next call. */
+  authenticator?: Authenticator;
+  /** It uses one person's account, and reconnects only when they next call. */
   personal?: boolean;
   /** Throws if the toolset cannot be used with what is listed. */
   onListing(listing: Listing): Promise<void> | void;
 }
 
-/** A warm connection to one server as one identity, which heals itself. */
-export class Link {
+/** Keeps a connection open to one server as one identity, and reconnects when it breaks. */
+export class ManagedConnection {
   problem: string | undefined;
-  readonly access: Access | undefined;
+  readonly authenticator: Authenticator | undefined;
 
-  readonly #options: LinkOptions;
+  readonly #options: ManagedConnectionOptions;
   readonly #closing = new AbortController();
   readonly #relisting: NodeJS.Timeout | undefined;
-  /** Given up on, but still finishing calls. */
+  /** Replaced, but still finishing calls. */
   readonly #dropped = new Set<Promise<Connection>>();
   #connection: Promise<Connection> | undefined;
   #failures = 0;
@@ -41,30 +41,31 @@ export class Link {
   #listings = { asked: 0, applied: 0 };
   #relistQueued = false;
 
-  constructor(options: LinkOptions) {
+  constructor(options: ManagedConnectionOptions) {
     this.#options = options;
-    this.access = options.access;
-    if (options.access && !options.personal) this.#relisting = setInterval(this.#relist, RELIST_MS).unref();
+    this.authenticator = options.authenticator;
+    if (options.authenticator && !options.personal)
+      this.#relisting = setInterval(this.#relist, RELIST_MS).unref();
   }
 
   /** The present connection, or a new one. */
-  connection(): Promise<Connection> {
+  get(): Promise<Connection> {
     if (this.#connection) return this.#connection;
     clearTimeout(this.#retry);
-    const earlier = this.access?.challenge;
+    const earlier = this.authenticator?.challenge;
     const opening: Promise<Connection> = this.#open().then(
       (connection) => {
         connection.client.onclose = () =>
-          this.drop(opening, `The connection closed. ${connection.said()}`.trim());
+          this.drop(opening, `The connection closed. ${connection.stderr()}`.trim());
         return connection;
       },
       (error: unknown) => {
-        const challenged = this.access?.challenge !== earlier;
+        const challenged = this.authenticator?.challenge !== earlier;
         if (challenged && this.#options.spec.remote?.credential === "per_user") {
           this.#connection = this.problem = undefined;
-          throw new Challenged();
+          throw new SignInRequired();
         }
-        const why = this.hide(
+        const why = this.maskTokens(
           `${clip(messageOf(error), 5000)}${challenged ? "\nCheck the toolset's `auth`." : ""}`,
         );
         this.drop(opening, why);
@@ -78,16 +79,16 @@ export class Link {
   drop(connection: Promise<Connection>, why: string): void {
     if (this.#connection !== connection || this.#closing.signal.aborted) return;
     const { spec, logger, personal } = this.#options;
-    this.retire();
+    this.closeWhenIdle();
     if (personal) return;
-    if (!this.problem) logger.warn({ toolset: spec.name, cause: this.hide(why) }, "a toolset is down");
-    this.problem = this.hide(why);
+    if (!this.problem) logger.warn({ toolset: spec.name, cause: this.maskTokens(why) }, "a toolset is down");
+    this.problem = this.maskTokens(why);
     const backoff = Math.min(100 * 2 ** this.#failures++, LONGEST_BACKOFF_MS);
-    this.#retry = setTimeout(() => void this.connection().catch(() => {}), backoff).unref();
+    this.#retry = setTimeout(() => void this.get().catch(() => {}), backoff).unref();
   }
 
   /** Closes the present connection once its calls have ended. */
-  retire(): void {
+  closeWhenIdle(): void {
     const connection = this.#connection;
     if (!connection) return;
     this.#connection = undefined;
@@ -99,8 +100,8 @@ export class Link {
       .finally(() => this.#dropped.delete(connection));
   }
 
-  hide(text: string): string {
-    return this.access ? this.access.hide(text) : text;
+  maskTokens(text: string): string {
+    return this.authenticator ? this.authenticator.maskTokens(text) : text;
   }
 
   async list({ client }: Connection): Promise<void> {
@@ -122,13 +123,13 @@ export class Link {
     const { spec, services, logger } = this.#options;
     const { signal } = this.#closing;
     signal.throwIfAborted();
-    const fetch = this.access?.fetch;
+    const fetch = this.authenticator?.fetch;
     const connection = await connect({ spec, services, fetch, signal, onListChanged: this.#relist });
     try {
       await this.list(connection);
     } catch (error) {
       await connection.client.close();
-      throw withWhatItSaid(error, connection.said());
+      throw withStderr(error, connection.stderr());
     }
     if (this.problem) logger.info({ toolset: spec.name }, "a toolset is back");
     this.problem = undefined;
@@ -138,7 +139,7 @@ export class Link {
     return connection;
   }
 
-  /** Notices that come in a burst share one listing. */
+  /** Notifications that come in a burst share one listing. */
   readonly #relist = (): void => {
     if (this.#relistQueued) return;
     this.#relistQueued = true;

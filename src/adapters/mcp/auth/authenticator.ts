@@ -8,7 +8,7 @@ import type { Challenge, Credential, Remote } from "../spec.ts";
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 /** Sends requests to one server as one identity. No other origin sees its headers or credentials. */
-export class Access {
+export class Authenticator {
   /** A new object each time that the server asks for a token, or a scope, that we do not have. */
   challenge: Challenge | undefined;
 
@@ -48,8 +48,8 @@ export class Access {
     return response;
   };
 
-  /** Masks the latest tokens, should the server echo one. They come and go too often to join the config's secrets. */
-  readonly hide = (text: string): string =>
+  /** Masks the latest tokens, in case the server echoes one. They change too often to be among the configured secrets. */
+  readonly maskTokens = (text: string): string =>
     this.#sent.reduce((rest, token) => rest.replaceAll(token, "[secret]"), text);
 
   async #headers(init: RequestInit | undefined, fresh = false): Promise<Headers> {

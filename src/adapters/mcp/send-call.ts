@@ -12,10 +12,10 @@ import type { Pause, Question, ToolReply } from "../../core/tools.ts";
 import type { ToolCall } from "./call.ts";
 import type { Connection } from "./connect.ts";
 import type { OpenCall } from "./open-calls.ts";
-import { Challenged } from "./link.ts";
+import { SignInRequired } from "./managed-connection.ts";
+import type { Entry } from "./selection.ts";
 import { replyOf } from "./result.ts";
 import { questionOf, sample } from "./server-requests.ts";
-import type { Entry } from "./toolset.ts";
 import { markLongIntegers } from "./wire-numbers.ts";
 
 /** Progress extends a call's time-out, but not for ever. */
@@ -23,7 +23,7 @@ const LONGEST_CALL_MS = 3_600_000;
 const ANSWER_WITHIN_MS = 24 * 3_600_000;
 const MOST_ROUNDS = 10;
 
-/** Where a call stands whose server wants more before it goes on. */
+/** The state of a call whose server has asked for more input. */
 type Round = {
   count: number;
   requestState?: string;
@@ -34,7 +34,7 @@ type Round = {
 };
 
 /** Sends a call, and again with each round of input that its server asks for. A question to a person is a pause. */
-export async function exchange(
+export async function sendCall(
   call: ToolCall,
   entry: Entry,
   { client, calls }: Connection,
@@ -65,9 +65,9 @@ export async function exchange(
           error instanceof UrlElicitationRequiredError ? error : Promise.reject(error),
         );
       if (result instanceof Error || isInputRequiredResult(result))
-        round = await open.waitFor(nextRound(call, result, round?.count ?? 0).catch(stuck));
+        round = await open.waitFor(nextRound(call, result, round?.count ?? 0).catch(unfinished));
       else if (bundled && toolset.personal && result._meta?.["countersign/challenged"])
-        throw new Challenged();
+        throw new SignInRequired();
       else return (bundled && pauseIn(result)) || replyOf(definition.name, result, bundled);
     }
   });
@@ -86,7 +86,7 @@ function optionsOf(open: OpenCall, timeout: number): RequestOptions {
 
 function metaOf({ toolset, context }: ToolCall, bundled: boolean): JsonObject {
   const { id, requester, approvers, thread, resumed } = context;
-  // What a remote agent remembers for one person's account is not for the next person in the thread.
+  // Each account gets its own conversation, so that a remote agent cannot show one person's data to another.
   const conversation = toolset.personal ? `${thread} ${requester.id}` : thread;
   return {
     "countersign/call_id": id,
@@ -106,11 +106,11 @@ function resume({ context: { resumed } }: ToolCall): Round | ToolReply | undefin
   if (!resumed) return undefined;
   const { answer } = resumed;
   const round = resumed.state as Round;
-  if (!answer) return stuck("Nobody answered its question in time.");
-  // A server may act even on a refusal, which after Stop it must not get the chance to do.
-  if (answer.action === "cancel") return stuck("Its question was cancelled.");
+  if (!answer) return unfinished("Nobody answered its question in time.");
+  // A server may act even on a refusal, so after Stop nothing more is sent to it.
+  if (answer.action === "cancel") return unfinished("Its question was cancelled.");
   if (round.asked !== undefined) return { ...round, answers: { ...round.answers, [round.asked]: answer } };
-  return answer.action === "accept" ? round : stuck("It needs a visit to its link, which was declined.");
+  return answer.action === "accept" ? round : unfinished("It needs a visit to its link, which was declined.");
 }
 
 async function nextRound(
@@ -146,7 +146,7 @@ function ask(round: Round, { key, question }: Round["left"][number]): Pause {
   return { status: "paused", state, question, until: Date.now() + ANSWER_WITHIN_MS, next: "continue" };
 }
 
-function stuck(why: unknown): ToolReply {
+function unfinished(why: unknown): ToolReply {
   return {
     status: "failed",
     text: `The tool stopped to ask for something, and did not finish. ${messageOf(why)}`,

@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { tokensIn, type ModelCall, type ModelReply, type Usage } from "../../core/model.ts";
 import { clip } from "../../core/words.ts";
-import { blocked, flawed } from "../model-api/failures.ts";
+import { blocked, malformed } from "../model-api/failures.ts";
 import { signerOf, type Extras } from "./messages.ts";
 
 interface CallDelta {
@@ -28,20 +28,20 @@ export interface Chunk {
   } | null;
 }
 
-/** Of a reply that ran away, this many characters are kept. The rest would flood the thread and the next prompt. */
-const KEPT_OF_RUNAWAY = 4000;
+/** Of a reply that was cut off for its length, this many characters are kept. The rest would flood the thread and the next prompt. */
+const KEPT_WHEN_CUT_OFF = 4000;
 
-type DraftCall = { index?: number; id?: string; name: string; args: string; extra?: Json };
+type PartialCall = { index?: number; id?: string; name: string; args: string; extra?: Json };
 
-/** A reply as it streams in. Servers differ in how they number and split calls, and all their ways are taken. */
-export class Draft {
+/** A reply as it streams in. Servers differ in how they number and split calls, and all their ways are accepted. */
+export class ReplyBuilder {
   readonly #model: string;
-  readonly #calls: DraftCall[] = [];
+  readonly #calls: PartialCall[] = [];
   readonly #reasoning: JsonObject[] = [];
   #written = "";
   #finish: string | undefined;
   #usage: Usage | undefined;
-  #ranAway = false;
+  #wasCutOff = false;
 
   constructor(model: string) {
     this.#model = model;
@@ -70,20 +70,20 @@ export class Draft {
 
   /** Ends the reply as if at its length limit, unless the server has ended it. */
   cutOff(): this {
-    this.#ranAway = this.#finish === undefined;
+    this.#wasCutOff = this.#finish === undefined;
     this.#finish ??= "length";
     return this;
   }
 
-  /** Throws unless the reply can be used. Budgets must hold where a server counts nothing, so `request` is measured. */
+  /** Throws unless the reply can be used. If the server reports no usage, it is estimated from `request`, so that the token budget holds. */
   finish(request: Buffer): ModelReply {
     const [model, finish] = [this.#model, this.#finish];
-    const text = this.#ranAway ? clip(this.text, KEPT_OF_RUNAWAY) : this.text;
-    if (finish === undefined || finish === "error") throw flawed(model, "broken");
+    const text = this.#wasCutOff ? clip(this.text, KEPT_WHEN_CUT_OFF) : this.text;
+    if (finish === undefined || finish === "error") throw malformed(model, "broken");
     if (finish === "content_filter") throw blocked(model, finish);
     const cut = finish === "length";
     const calls = cut ? [] : this.#calls.map((call) => this.#parse(call));
-    if (!cut && calls.length === 0 && text.trim() === "") throw flawed(model, "empty");
+    if (!cut && calls.length === 0 && text.trim() === "") throw malformed(model, "empty");
 
     const content: Extras = {
       message: this.#reasoning.length > 0 ? { reasoning_details: this.#reasoning } : {},
@@ -116,14 +116,14 @@ export class Draft {
     Object.assign(last, detail, { [field]: whole, signature: detail.signature ?? last.signature });
   }
 
-  #parse({ id, name, args }: DraftCall): ModelCall {
+  #parse({ id, name, args }: PartialCall): ModelCall {
     let parsed: unknown;
     try {
       parsed = JSON.parse(args.trim() || "{}");
     } catch {
-      throw flawed(this.#model, "call");
+      throw malformed(this.#model, "call");
     }
-    if (!name || !isObject(parsed)) throw flawed(this.#model, "call");
+    if (!name || !isObject(parsed)) throw malformed(this.#model, "call");
     return { id, name, args: parsed };
   }
 }

@@ -4,29 +4,34 @@ import type { JsonObject } from "../../core/json.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { Listing } from "./listing.ts";
-import { ownTools, type OwnTool } from "./own-tools.ts";
+import { builtInTools, type BuiltInTool } from "./built-in-tools.ts";
 import type { ToolsetSpec } from "./spec.ts";
 
 export interface Entry {
   tool: Tool;
   definition: Definition;
-  run?: OwnTool["run"];
+  run?: BuiltInTool["run"];
 }
 
 /** What the config lets through of a server's listing. */
-export interface Offer {
+export interface Selection {
   /** By the tool's full name. */
   entries: Map<string, Entry>;
   prompts: Prompt[];
 }
 
 /** `reads` names the tools that are reads. `owner` is the person whose account the tools would use. */
-export function offerOf(spec: ToolsetSpec, listing: Listing, reads?: Set<string>, owner?: string): Offer {
+export function selectTools(
+  spec: ToolsetSpec,
+  listing: Listing,
+  reads?: Set<string>,
+  owner?: string,
+): Selection {
   const prompts = only(spec.prompts, listing.prompts);
   const offered: Omit<Entry, "tool">[] = [
     ...only(spec.tools, listing.tools).map((definition) => ({ definition })),
     // Last, so that a server's tool of the same name cannot take the place of one that filters.
-    ...ownTools(spec, prompts),
+    ...builtInTools(spec, prompts),
   ];
   const entries = offered.map(({ definition, run }): [string, Entry] => {
     const { name, description = "", inputSchema } = definition;
@@ -48,7 +53,7 @@ export function offerOf(spec: ToolsetSpec, listing: Listing, reads?: Set<string>
   return { entries: new Map(entries), prompts };
 }
 
-export function toolsIn({ entries }: Offer): Tool[] {
+export function toolsIn({ entries }: Selection): Tool[] {
   return [...entries.values()].map(({ tool }) => tool);
 }
 
@@ -57,7 +62,7 @@ function only<T extends { name: string }>(patterns: string[], items: T[]): T[] {
   return items.filter(({ name }) => matches(name));
 }
 
-/** An argument's description may list the other targets. */
+/** An argument's description may list the other targets, and a change to those must not void an approval. */
 function withoutDescriptions(schema: object): string {
   return JSON.stringify(schema, (key, value: unknown) =>
     key === "description" && typeof value === "string" ? undefined : value,

@@ -1,11 +1,11 @@
-/** Far above any honest reply, thinking included. */
+/** Far above any normal reply, thinking included. */
 const USUAL_LIMIT = 32_768;
 
 /**
- * Tells when a streaming reply has run away. No default limit can be sent to the server instead: some refuse a
+ * Tells when a streaming reply is too long, as when a model repeats itself without end. No default limit can be sent to the server instead: some refuse a
  * request whose limit is more than the model can write, or than its context has left.
  */
-export class ReplyMeter {
+export class OutputLimit {
   #left: number;
 
   /** A limit that was sent gets a margin, since the server should apply it and counts more exactly. */
@@ -13,7 +13,7 @@ export class ReplyMeter {
     this.#left = sentLimit ? sentLimit * 2 : USUAL_LIMIT;
   }
 
-  get isSpent(): boolean {
+  get isExceeded(): boolean {
     return this.#left < 0;
   }
 

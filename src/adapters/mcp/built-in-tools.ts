@@ -14,13 +14,13 @@ import type { ToolsetSpec } from "./spec.ts";
 export const CONNECT_TOOL = "connect_account";
 export const PROMPT_TOOL = "get_prompt";
 
-/** A read that stands for another part of MCP, so that it passes the gate like any tool. */
-export interface OwnTool {
+/** Presents another part of MCP, such as resources, as a read-only tool, so that it passes the gate like any other. */
+export interface BuiltInTool {
   definition: Definition;
   run(client: Client, args: JsonObject, options: RequestOptions): Promise<CallToolResult>;
 }
 
-export function ownTools(spec: ToolsetSpec, prompts: Prompt[]): OwnTool[] {
+export function builtInTools(spec: ToolsetSpec, prompts: Prompt[]): BuiltInTool[] {
   return [
     ...(spec.remote?.credential === "per_user" ? [connectAccount(spec.name)] : []),
     ...(spec.resources.length > 0 ? resourceTools(spec.resources) : []),
@@ -32,7 +32,7 @@ const text = (words: string): ContentBlock => ({ type: "text", text: words });
 const NO_ARGUMENTS = { type: "object", properties: {} } as const;
 
 /** By the time that this runs, its requester has signed in and the tools have been listed. */
-function connectAccount(toolset: string): OwnTool {
+function connectAccount(toolset: string): BuiltInTool {
   return {
     definition: {
       name: CONNECT_TOOL,
@@ -43,7 +43,7 @@ function connectAccount(toolset: string): OwnTool {
   };
 }
 
-function resourceTools(patterns: string[]): OwnTool[] {
+function resourceTools(patterns: string[]): BuiltInTool[] {
   const matches = nameMatcher(patterns);
   // A server would resolve `..` to something that the pattern does not cover.
   const allowed = (uri: string): boolean =>
@@ -97,7 +97,7 @@ function resourceTools(patterns: string[]): OwnTool[] {
   ];
 }
 
-function getPrompt(prompts: Prompt[]): OwnTool {
+function getPrompt(prompts: Prompt[]): BuiltInTool {
   const summaries = prompts.map(
     ({ name, arguments: takes = [], description = "" }) =>
       `${name}(${takes.map((each) => `${each.name}${each.required ? "" : "?"}`).join(", ")}) ${description}`,

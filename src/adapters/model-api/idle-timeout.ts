@@ -1,11 +1,11 @@
 import { ModelError } from "../../core/model.ts";
 import { duration } from "../../core/words.ts";
 
-/** Runs a streaming request, and ends it on `signal`, on failure, or once `heard` has not been called for `timeout`. */
-export async function unlessSilent<T>(
+/** Runs a streaming request, and ends it on `signal`, on failure, or once `onActivity` has not been called for `timeout`. */
+export async function withIdleTimeout<T>(
   { provider, timeout }: { provider: string; timeout: number },
   signal: AbortSignal,
-  stream: (signal: AbortSignal, heard: () => void) => Promise<T>,
+  stream: (signal: AbortSignal, onActivity: () => void) => Promise<T>,
 ): Promise<T> {
   signal.throwIfAborted();
   const request = new AbortController();

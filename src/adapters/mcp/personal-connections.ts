@@ -1,34 +1,34 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
-import { Access } from "./auth/access.ts";
-import { Link, type LinkOptions } from "./link.ts";
+import { Authenticator } from "./auth/authenticator.ts";
+import { ManagedConnection, type ManagedConnectionOptions } from "./managed-connection.ts";
 import type { Listing } from "./listing.ts";
 import type { Accounts, Credential, Remote } from "./spec.ts";
 
-const WARM = { max: 200, ttl: 600_000 };
-const CATCH_UP_MS = 2000;
+const CACHE = { max: 200, ttl: 600_000 };
+const RELOAD_MS = 2000;
 
-type Options = Pick<LinkOptions, "spec" | "services" | "logger">;
+type Options = Pick<ManagedConnectionOptions, "spec" | "services" | "logger">;
 
 interface Listeners {
-  /** All that anyone has been offered. */
+  /** The union of the listings of all accounts. */
   onMerged(listing: Listing): void;
-  /** What one person has just been offered. */
-  onOwn(user: string, listing: Listing): void;
+  /** The new listing of one person's account. */
+  onPersonal(user: string, listing: Listing): void;
 }
 
 /** A connection for each person, so that no session is shared, and the tools that each has been offered. */
-export class PersonalLinks {
+export class PersonalConnections {
   readonly accounts: Accounts;
   readonly #remote: Remote;
   readonly #options: Options;
   readonly #listeners: Listeners;
   readonly #timer: NodeJS.Timeout;
-  readonly #links = new LRUCache<string, Link>({
-    ...WARM,
+  readonly #connections = new LRUCache<string, ManagedConnection>({
+    ...CACHE,
     updateAgeOnGet: true,
     ttlAutopurge: true,
-    dispose: (link) => link.retire(),
+    dispose: (managed) => managed.closeWhenIdle(),
   });
   #known: Listing | undefined;
 
@@ -37,32 +37,32 @@ export class PersonalLinks {
     this.#remote = remote;
     this.#options = options;
     this.#listeners = listeners;
-    this.#timer = setInterval(() => void this.catchUp().catch(() => {}), CATCH_UP_MS).unref();
+    this.#timer = setInterval(() => void this.reload().catch(() => {}), RELOAD_MS).unref();
   }
 
-  /** Nothing, if the person has yet to sign in. */
-  async linkOf(user: string): Promise<Link | undefined> {
+  /** Undefined if the person has yet to sign in. */
+  async connectionOf(user: string): Promise<ManagedConnection | undefined> {
     const { id } = (await this.accounts.find(user)) ?? {};
     if (!id) return undefined;
-    const link =
-      this.#links.get(id) ??
-      new Link({
+    const managed =
+      this.#connections.get(id) ??
+      new ManagedConnection({
         ...this.#options,
         personal: true,
-        access: new Access(this.#remote, this.#credentialOf(user, id)),
+        authenticator: new Authenticator(this.#remote, this.#credentialOf(user, id)),
         onListing: (listing) => this.#keep(user, id, listing),
       });
-    this.#links.set(id, link);
-    return link;
+    this.#connections.set(id, managed);
+    return managed;
   }
 
-  /** What a person's account is offered. Nothing, if they have none or its server will not say. */
+  /** Undefined if the person has no account, or its server cannot be reached. */
   async listingOf(user: string): Promise<Listing | undefined> {
     const stored = await this.accounts.listing(user);
     if (stored !== undefined) return stored;
     // Connecting lists the tools. If it fails, the person's next call says why.
-    const connection = await this.linkOf(user)
-      .then((link) => link?.connection())
+    const connection = await this.connectionOf(user)
+      .then((managed) => managed?.get())
       .catch(() => undefined);
     return connection && this.accounts.listing(user);
   }
@@ -72,11 +72,11 @@ export class PersonalLinks {
       tools: union(before?.tools ?? [], listing.tools),
       prompts: union(before?.prompts ?? [], listing.prompts),
     }));
-    await this.catchUp();
+    await this.reload();
   }
 
-  /** Learns what has been listed, here or on another process. */
-  async catchUp(): Promise<void> {
+  /** Loads the merged listing, which another process may have changed. */
+  async reload(): Promise<void> {
     const stored = await this.accounts.offered();
     if (stored === undefined || isDeepStrictEqual(stored, this.#known)) return;
     this.#known = stored;
@@ -85,14 +85,14 @@ export class PersonalLinks {
 
   async close(): Promise<void> {
     clearInterval(this.#timer);
-    await Promise.all([...this.#links.values()].map((link) => link.close()));
-    this.#links.clear();
+    await Promise.all([...this.#connections.values()].map((managed) => managed.close()));
+    this.#connections.clear();
   }
 
   async #keep(user: string, id: string, listing: Listing): Promise<void> {
     await this.merge(listing);
     await this.accounts.keepListing(user, id, listing);
-    this.#listeners.onOwn(user, listing);
+    this.#listeners.onPersonal(user, listing);
   }
 
   /** The token is looked up for each request, so that a disconnection holds at once on every process. */
