@@ -133,7 +133,7 @@ export function isOpen({ status }: Approval): boolean {
   return status === "pending" || status === "approved" || status === "running";
 }
 
-/** Those who asked for the call or shaped it. */
+/** Those who asked for the call or edited it. */
 export function requestersOf({ requester, editors }: Approval): string[] {
   return [personBehind(requester) ?? [], editors].flat();
 }

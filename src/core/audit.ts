@@ -19,7 +19,7 @@ export type AuditRecord = z.infer<typeof AuditRecord>;
 
 export type AuditFacts = Omit<AuditRecord, "at">;
 
-/** A position in the chain, which vouches for every record up to it. */
+/** A position in the hash chain. Its link depends on every record up to it. */
 export interface ChainHead {
   seq: number;
   link: string;
@@ -46,8 +46,8 @@ export function recordDigest(record: string): string {
 }
 
 /**
- * Redis links each record inside the step that writes it, and SHA-1 is the only hash it has. That sees
- * two digests and no chosen bytes, which is what the known attacks on it need.
+ * Redis computes each link in the script that writes the record, and its scripts have only SHA-1. The known
+ * attacks on SHA-1 need chosen input bytes. Here its input is two digests, so they do not apply.
  */
 export function nextLink(previous: string, record: string): string {
   return hash("sha1", previous + recordDigest(record));

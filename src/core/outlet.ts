@@ -22,7 +22,7 @@ export const Delivery = z.discriminatedUnion("kind", [
   Reply,
   z.object({ kind: z.literal("notice"), place: Place, user: z.string(), text: z.string() }),
   z.object({ kind: z.literal("card"), card: z.string() }),
-  /** `anew`: what was drawn last cannot be trusted to be what shows. */
+  /** `anew`: redraw even if the card seems unchanged, because another worker may have overwritten it. */
   z.object({ kind: z.literal("redraw"), card: z.string(), anew: z.boolean().optional() }),
   z.object({ kind: z.enum(["reminder", "escalation"]), card: z.string() }),
   z.object({
@@ -53,12 +53,15 @@ export interface Attempt {
   repeat: boolean;
   /** Throws if another worker has taken the delivery over. Call it after any wait, just before acting. */
   confirm?: () => Promise<void>;
-  /** Names what must follow if this attempt turns out to have been taken over. Slack cannot fence a frozen worker. */
+  /**
+   * Registers a repair to send if another worker takes over. Slack checks no fencing token, so a frozen worker can
+   * still post.
+   */
   ifTakenOver?: (repair: Delivery) => void;
   signal: AbortSignal;
 }
 
-/** Shows a run at work. All of it is decoration: it may drop anything, and never throws. */
+/** Shows a run's progress. It is best effort: it may drop any update, and never throws. */
 export interface Progress {
   draft(text: string): void;
   call(id: string, tool: string, state: "running" | "done" | "failed", note?: string): void;
@@ -70,7 +73,7 @@ export interface Progress {
 export interface Outlet {
   /** Throws if it should be tried again. */
   deliver(delivery: Delivery, attempt: Attempt): Promise<void>;
-  watch(request: Request, ids: { run: string; worker: string }): Progress;
+  startProgress(request: Request, ids: { run: string; worker: string }): Progress;
   /** Shows that a request has arrived and waits its turn. */
   acknowledge(request: Request): void;
   /** Fetches a file that came with a request. */

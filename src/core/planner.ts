@@ -49,5 +49,5 @@ export type ContextProvider = (
   context: { agent: Agent; thread: Thread },
 ) => Promise<Remark[]>;
 
-/** Has the last word on an answer, whichever planner wrote it. */
+/** Changes an answer before it is posted, whichever planner wrote it. */
 export type AnswerProcessor = (answer: Step, context: PlanContext) => Promise<Step> | Step;

@@ -1,4 +1,5 @@
-// A mask covers only what can belong to a secret. Were it to cover more, a command could hide behind it.
+// Each pattern matches only characters that can be part of a secret. Otherwise a mask could hide a command from its
+// approver.
 
 const TOKEN_SHAPES = new RegExp(
   [

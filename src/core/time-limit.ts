@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
 
-/** Honest checks take microseconds, and nobody notices one pause of this length. */
+/** A normal check takes microseconds, and nobody notices one pause of this length. */
 const TIME_LIMIT_MS = 100;
 const ATTEMPTS = 5;
 

@@ -11,11 +11,11 @@ export interface Tool {
   description: string;
   /** The server's own JSON Schema for the arguments. */
   schema: JsonObject;
-  /** From our config alone. What a server says of its tools waives nothing. */
+  /** Set only by our config. A server's own read-only hint is not trusted. */
   readOnly: boolean;
   /** Changes when the tool's definition, or the server behind it, does. */
   version: string;
-  /** The person whose own account it runs with. Nobody else may shape a call of it. */
+  /** The person whose own account it runs with. Nobody else may edit or repeat a call of it. */
   owner?: string;
   /** A version that changes only with what one call depends on, where that is known. */
   versionFor?: (args: JsonObject) => string | undefined;
@@ -28,7 +28,7 @@ export interface ToolsetStatus {
   problem?: string;
   /** Each person uses it with their own account. */
   personal?: boolean;
-  /** Set while its tools are unknown because the requester has not signed in: the tool that has them do so. */
+  /** The name of the sign-in tool. Set while the requester has not signed in, so the other tools are unknown. */
   signIn?: string;
 }
 

@@ -1,7 +1,7 @@
 import type { Directory } from "./directory.ts";
 import { personBehind, type Place, type Requester } from "./request.ts";
 
-/** Where something was said. A direct message is its requester's, and with no requester nobody's. */
+/** Where something was said. A direct message belongs to its requester, or to nobody if there is none. */
 export interface Source {
   place: Place;
   requester?: Requester;
@@ -37,7 +37,7 @@ export async function mayShow(directory: Directory, from: Source, to: Source): P
   return (await isPublic(directory, from.place)) && !(await directory.channel(to.place.channel)).shared;
 }
 
-/** Those of some things that may be told in a place. Every list, count and digest that spans places goes through this. */
+/** Keeps the things that may be shown in a place. Every list, count and digest that spans places must use this. */
 export async function showable<T extends Source>(
   directory: Directory,
   things: readonly T[],

@@ -36,6 +36,6 @@ export function duration(ms: number): string {
 /** A Markdown code block that nothing in `text` can close. */
 export function codeBlock(text: string): string {
   const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}\n${text.replace(/\n$/, "")}\n${fence}`;
+  const backticks = "`".repeat(longest + 1);
+  return `${backticks}\n${text.replace(/\n$/, "")}\n${backticks}`;
 }

@@ -21,7 +21,7 @@ export interface EngineDeps {
   leaseMs: number;
 }
 
-/** What a process needs besides, to do the work and not only accept it. */
+/** What a worker needs, in addition to what a process that only accepts requests has. */
 export interface Extensions {
   outlet: Outlet;
   planners: Planner[];

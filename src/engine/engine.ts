@@ -28,7 +28,7 @@ import { ThreadCache } from "./threads/thread-cache.ts";
 /** Slack can deliver an event again for up to a day. */
 const seen = defineText({ key: (id: string) => `seen:${digest(id).slice(0, 24)}`, ttl: 25 * 3_600_000 });
 
-/** What doors and features see. Each call that takes something in resolves only once it is stored. */
+/** The API for doors and features. A method that accepts input resolves only once the input is stored. */
 export class Engine {
   readonly controls: Controls;
   readonly #deps: EngineDeps;
@@ -109,7 +109,7 @@ export class Engine {
     return !isEmpty || (await this.thread(thread)).open.size > 0;
   }
 
-  /** Tells `listener` what each of this process's commits holds, until the function that is returned is called. */
+  /** Calls `listener` with the events of each commit by this process. Returns a function that unsubscribes. */
   observe(listener: (events: EngineEvent[]) => void): () => void {
     const { events } = this.#deps.store;
     const tell = (changes: readonly Change[]): void => listener(eventsIn(changes));

@@ -5,7 +5,10 @@ import { toOutbox, type OutboxMessage } from "./mailboxes.ts";
 /** How long a post that is under way at shutdown gets to finish. Cutting it short is safe, only slower. */
 const GRACE_MS = 2000;
 
-/** Delivers a lane's letters in order. Each is struck off before the next starts, so only the first is ever in doubt. */
+/**
+ * Delivers a lane's messages in order. Each is removed before the next starts, so after a crash only the first can
+ * have been sent already.
+ */
 export async function deliverMessages(outlet: Outlet, lease: Lease<OutboxMessage>): Promise<undefined> {
   const overdue = new AbortController();
   lease.ending.addEventListener("abort", () => setTimeout(() => overdue.abort(), GRACE_MS).unref());

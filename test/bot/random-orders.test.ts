@@ -30,9 +30,15 @@ const story = fc.record({
   moves: fc.array(move, { minLength: 4, maxLength: 12 }),
 });
 
+/** CI always runs the same cases. For others: `RANDOM_SEED=7 RANDOM_RUNS=500 npx vitest run random-orders`. */
+const seed = Number(process.env.RANDOM_SEED ?? 20270101);
+const numRuns = Number(process.env.RANDOM_RUNS ?? 24);
+if (!Number.isInteger(seed) || !Number.isInteger(numRuns) || numRuns < 1)
+  throw new Error("RANDOM_SEED must be a whole number, and RANDOM_RUNS a whole number above 0.");
+
 test(
   "in any order of clicks, edits, expiries, restarts and repeats, a call runs at most once, as approved",
-  { timeout: 120_000 },
+  { timeout: Math.max(120_000, numRuns * 5000) },
   async () => {
     const rules = [
       { tools: ["bank.refund"], when: { amount: { gt: 100 } }, quorum: 2 },
@@ -102,8 +108,10 @@ test(
         expect(args.amount).toBeLessThanOrEqual(1000);
         expect(voters.size).toBeGreaterThanOrEqual(args.amount > 100 ? 2 : 1);
       }),
-      { seed: 20270101, numRuns: 24, endOnFailure: true },
+      { seed, numRuns, endOnFailure: true },
     );
+    // A short run with another seed may miss a kind of story by chance.
+    if (numRuns < 100 && (process.env.RANDOM_SEED || process.env.RANDOM_RUNS)) return;
     for (const times of Object.values(seen)) expect(times).toBeGreaterThan(0);
   },
 );

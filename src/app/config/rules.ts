@@ -42,7 +42,10 @@ const condition: z.ZodType<Condition> = either(
     not: scalars.optional(),
     present: flag.optional(),
     matches: pattern.optional(),
-  }).refine((tests) => Object.keys(tests).length > 0, "Write at least one test."),
+  } satisfies Record<Exclude<keyof Condition, "oneOf">, z.ZodType>).refine(
+    (tests) => Object.keys(tests).length > 0,
+    "Write at least one test.",
+  ),
 );
 
 function selector(entry: z.ZodType<string>): z.ZodType<Selector> {

@@ -18,7 +18,7 @@ export interface Actor {
 /** `{U0ALICE}` in a refusal stands for that person or group, for the door to show as it shows people. */
 export type Refusal = string;
 
-/** What a person's act makes of an approval, or why it makes nothing. */
+/** Applies a person's action to an approval, or says why it is refused. */
 export function applyAct(approval: Approval, act: Act, actor: Actor, at: number): Approval | Refusal {
   const isApprover = actor.approves.includes(true);
   const isRequester = requestersOf(approval).includes(actor.id);
@@ -26,13 +26,13 @@ export function applyAct(approval: Approval, act: Act, actor: Actor, at: number)
   const by = actor.id;
 
   if (act.kind === "find") {
-    if (approval.status !== "unknown" || approval.finding) return fateOf(approval);
+    if (approval.status !== "unknown" || approval.finding) return explainStatus(approval);
     if (!isApprover && !isRequester) return `Only ${approvers}, or whoever asked, can settle this.`;
     return { ...approval, finding: { by, is: act.is } };
   }
   // Until it starts, an approved call can still be taken back.
   const open = approval.status === "pending" || (approval.status === "approved" && act.kind === "withdraw");
-  if (!open) return fateOf(approval);
+  if (!open) return explainStatus(approval);
 
   switch (act.kind) {
     case "withdraw":
@@ -69,7 +69,7 @@ function tag(entry: string): string {
   return `{${entry}}`;
 }
 
-function fateOf(approval: Approval): Refusal {
+function explainStatus(approval: Approval): Refusal {
   const { status, by, finding } = approval;
   const approved = `${listed(votersOf(approval).map(tag))} already approved this`;
   switch (status) {

@@ -1,6 +1,6 @@
 import { approversOf, type Approval } from "../../core/approval.ts";
 import { isAmong, whyRefused } from "../../core/directory.ts";
-import type { Judge } from "../gate/judge.ts";
+import type { JudgeDeps } from "../gate/judge.ts";
 import type { EngineDeps } from "../deps.ts";
 import type { Actor, Refusal } from "./act.ts";
 import { withPresentNeeds } from "./needs.ts";
@@ -35,7 +35,7 @@ export async function actorFor(
 
 /** Tells, for each of some approvals, whether the present config makes a person one of its approvers. */
 export async function approverOf(
-  deps: Judge,
+  deps: JudgeDeps,
   user: string,
   approvals: readonly Approval[],
 ): Promise<(approval: Approval) => boolean> {

@@ -1,7 +1,7 @@
 import type { Approval } from "../../core/approval.ts";
 
-/** An approval as the passing of time alone leaves it. The same object if nothing has fallen due. */
-export function lapse(approval: Approval, now: number): Approval {
+/** Applies the expiry, reminder and escalations that are due. Returns the same object if none is. */
+export function applyDeadlines(approval: Approval, now: number): Approval {
   if (!deadlinesOf(approval).some((deadline) => deadline <= now)) return approval;
   if (approval.expiresAt !== undefined && approval.expiresAt <= now)
     return { ...approval, status: "expired" };

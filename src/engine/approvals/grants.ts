@@ -50,7 +50,7 @@ export function grantFrom(secrets: Secrets, approval: Approval, by: string, now:
   ];
 }
 
-/** A grant stands in for one vote, and only under rules that offer one. The guard holds until it is revoked. */
+/** A grant replaces one vote, and only under rules that offer grants. The guard fails once it is revoked. */
 export async function findGrant(
   deps: EngineDeps,
   thread: string,
@@ -64,12 +64,14 @@ export async function findGrant(
   );
   if (!grant) return undefined;
   const valid =
-    grant.toolVersion === tool.version && grant.until > Date.now() && (await stands(deps, grant, needs));
+    grant.toolVersion === tool.version &&
+    grant.until > Date.now() &&
+    (await isStillValid(deps, grant, needs));
   return valid ? { grant, guard: unchanged } : undefined;
 }
 
 /** Whether a grant was given under these rules, by someone who could still approve under each. */
-async function stands(deps: EngineDeps, grant: Grant, needs: Need[]): Promise<boolean> {
+async function isStillValid(deps: EngineDeps, grant: Grant, needs: Need[]): Promise<boolean> {
   const sameRules = needs.every((need) => grant.needs.some(({ source }) => source === need.source));
   if (!sameRules || !covers(grant.needs, needs)) return false;
   const present = { needs: withEscalations(grant.needs, needs) };
@@ -77,13 +79,13 @@ async function stands(deps: EngineDeps, grant: Grant, needs: Need[]): Promise<bo
   return typeof giver !== "string" && !giver.approves.includes(false);
 }
 
-/** Those of some grants that would still let a call through under one of their rules. */
-export async function stillStanding(deps: EngineDeps, grants: Grant[]): Promise<Grant[]> {
+/** The grants that would still allow a call under one of their rules. */
+export async function validGrants(deps: EngineDeps, grants: Grant[]): Promise<Grant[]> {
   const offering = deps.policy.rules
     .map((rule) => rule.need)
     .filter((need) => need.grant && need.quorum === 1);
   const answers = await Promise.all(
-    grants.map((grant) => Promise.all(offering.map((need) => stands(deps, grant, [need])))),
+    grants.map((grant) => Promise.all(offering.map((need) => isStillValid(deps, grant, [need])))),
   );
   return grants.filter((_, index) => answers[index]?.includes(true));
 }

@@ -2,7 +2,7 @@ import type { Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
 import type { Need, Policy } from "../../core/policy.ts";
 import { personBehind, type Requester } from "../../core/request.ts";
-import { verdictOn, whyForbidden, type Judge } from "../gate/judge.ts";
+import { verdictOn, whyForbidden, type JudgeDeps } from "../gate/judge.ts";
 import type { Verdict } from "../rules/decide.ts";
 
 /** Who must approve. For a call that the rules allow, that is the usual approvers, or failing them the requester. */
@@ -15,15 +15,15 @@ export function needsUnder({ fallback }: Policy, requester: Requester, verdict: 
   ];
 }
 
-/** Why a call cannot be put to anyone, if it cannot. */
-export function whyNobody(tool: string, needs: readonly Need[]): string | undefined {
+/** The refusal for a call that needs approval but has no approvers. */
+export function whyNoApprovers(tool: string, needs: readonly Need[]): string | undefined {
   if (needs.every((need) => need.approvers.length > 0)) return undefined;
   return `\`${tool}\` needs approval, but the config names no \`approvers\`.`;
 }
 
 /** What the present config asks of an approval's call, and why it may not run, if so. Nothing if the rules cannot be judged. */
 export async function presentNeeds(
-  deps: Judge,
+  deps: JudgeDeps,
   approval: Approval,
 ): Promise<{ needs: Approval["needs"]; refusal?: string } | undefined> {
   const { policy, toolbox, agents } = deps;
@@ -32,20 +32,20 @@ export async function presentNeeds(
   const verdict = await verdictOn(deps, { ...approval, channel: place.channel }, readOnly);
   if ("refusal" in verdict) return undefined;
   if (verdict.decision === "deny") {
-    // Its card stays the business of those who would have been asked.
+    // The rules now deny the call. Those who would have been asked remain its approvers.
     const asked = verdict.matched.flatMap(({ rule }) => (rule.decision === "ask" ? [rule.need] : []));
     return { needs: asked.length > 0 ? asked : [policy.fallback], refusal: whyForbidden(tool, verdict) };
   }
   const needs = withEscalations(approval.needs, needsUnder(policy, requester, verdict));
   const toolsets = agents.find(({ name }) => name === agent)?.toolsets ?? [];
   const refusal = toolsets.some((toolset) => tool.startsWith(`${toolset}.`))
-    ? whyNobody(tool, needs)
+    ? whyNoApprovers(tool, needs)
     : `The config no longer gives \`${tool}\` to \`${agent}\`.`;
   return { needs, refusal };
 }
 
 /** An approval with the approvers that the present config gives it, and none if the rules cannot be judged. */
-export async function withPresentNeeds(deps: Judge, approval: Approval): Promise<Approval> {
+export async function withPresentNeeds(deps: JudgeDeps, approval: Approval): Promise<Approval> {
   return { ...approval, needs: (await presentNeeds(deps, approval))?.needs ?? [] };
 }
 
@@ -61,7 +61,7 @@ export function predecessorOf(need: Need, earlier: readonly Need[]): number {
   return same >= 0 ? same : earlier.findIndex(({ reason }) => reason === need.reason);
 }
 
-/** An escalation that has happened holds for as long as its terms do. */
+/** Keeps a need escalated, unless its `escalate` setting has changed. */
 export function withEscalations(earlier: Approval["needs"], needs: readonly Need[]): Approval["needs"] {
   return needs.map((need) => {
     const old = earlier[predecessorOf(need, earlier)];

@@ -76,7 +76,10 @@ export function revise(
   };
 }
 
-/** A quick call is done within the longer wait, and its card goes to "done" in one update and not three. The shorter lets the answer go first. */
+/**
+ * How long a redraw is delayed. 300 ms lets a quick call end first, so its card is updated once and not three times.
+ * 20 ms lets the answer be posted first.
+ */
 function redrawAfter({ status }: Approval): number {
   return status === "approved" || status === "running" ? 300 : 20;
 }
@@ -96,7 +99,7 @@ function indexesOf(approval: Approval): IndexRef[] {
   ];
 }
 
-/** The audit is read off the change itself, so that no path can make one without the other. */
+/** Audit records are derived from the change, so that no code can change an approval without them. */
 function factsOf(before: Approval | undefined, after: Approval): AuditFacts[] {
   const { status, by, detail, args, fingerprint, finding } = after;
   const needs = after.needs.map(({ source, approvers, quorum }) => ({ source, approvers, quorum }));

@@ -9,32 +9,32 @@ import type { EngineDeps } from "../deps.ts";
 import { ThreadCache } from "../threads/thread-cache.ts";
 import { expiryOf } from "./deadlines.ts";
 import { presentNeeds } from "./needs.ts";
-import { standingVotes, whyRequesterGone } from "./standing.ts";
+import { validVotes, whyRequesterGone } from "./validity.ts";
 import type { Update } from "./update.ts";
 
 const VOTES_LOST = "The rules or the approvers changed, so not every earlier approval still counts.";
 
-/** Brings a card's waiting approvals into line with the present config and people. It never approves one. */
+/** Updates a card's pending approvals to match the current config and people. It never approves one. */
 export async function reviewCard(deps: EngineDeps, card: Approval[]): Promise<Update> {
   const reviewed = await review(deps, card, { fresh: true });
   const after = await Promise.all(
     reviewed.map((each, index) => withPreviews(deps, card[index] ?? each, each)),
   );
-  const asking = after.find((each, index) => asksAnew(card[index] ?? each, each));
+  const asking = after.find((each, index) => needsReminder(card[index] ?? each, each));
   return {
     after,
     extra: asking ? [toOutbox(asking.thread, { kind: "reminder", card: cardOf(asking.id) })] : [],
   };
 }
 
-/** Whether a review is likely to change a card, going by what is already known of people. One that has run out is left to expire. */
+/** Whether a review is likely to change a card, going by cached people. Approvals past their expiry are skipped. */
 export async function isOutdated(deps: EngineDeps, card: Approval[]): Promise<boolean> {
   const live = card.filter(({ expiresAt = Infinity }) => expiresAt > Date.now());
   return (await review(deps, live, { fresh: false })).some((each, index) => each !== live[index]);
 }
 
 function review(deps: EngineDeps, card: Approval[], { fresh }: { fresh: boolean }): Promise<Approval[]> {
-  const directory = askingOnce(deps.directory, fresh);
+  const directory = withCachedLookups(deps.directory, fresh);
   return Promise.all(card.map((approval) => reviewOne({ ...deps, directory }, approval)));
 }
 
@@ -47,11 +47,11 @@ async function reviewOne(deps: EngineDeps, approval: Approval): Promise<Approval
   const refusal = gone ?? present?.refusal;
   if (refusal) return { ...approval, status: "withdrawn", detail: refusal };
 
-  // Rules that cannot be judged stop the call at the gate.
+  // If the rules cannot be evaluated, the old needs can stay, because the gate will refuse the call.
   const needs = present?.needs ?? approval.needs;
-  const standing = await standingVotes(deps, approval, needs);
-  // Only a click approves. If looser rules would be met already, they are put to people afresh.
-  const votes = unmetNeeds({ ...approval, needs, votes: standing }).length > 0 ? standing : [];
+  const valid = await validVotes(deps, approval, needs);
+  // Only a click may approve. So if the old votes already meet the new rules, people must vote again.
+  const votes = unmetNeeds({ ...approval, needs, votes: valid }).length > 0 ? valid : [];
   if (digest([needs, votes]) === digest([approval.needs, approval.votes])) return approval;
   return {
     ...approval,
@@ -81,16 +81,16 @@ async function withPreviews(deps: EngineDeps, before: Approval, after: Approval)
   return { ...after, previews };
 }
 
-/** Whether a review asks something of people who have not been told: an edit of a card notifies nobody. */
-function asksAnew(before: Approval, after: Approval): boolean {
+/** Whether a review needs a vote from someone who does not know it. Editing a card notifies nobody. */
+function needsReminder(before: Approval, after: Approval): boolean {
   if (after === before || after.status !== "pending") return false;
   const told = unmetNeeds(before).flatMap(approversOf);
   const asked = unmetNeeds(after).flatMap(approversOf);
   return after.votes.length < before.votes.length || asked.some((entry) => !told.includes(entry));
 }
 
-/** The hundred calls of a card share their look-ups. */
-function askingOnce(directory: Directory, fresh: boolean): Directory {
+/** A card can hold a hundred calls, so each person and group is looked up only once. */
+function withCachedLookups(directory: Directory, fresh: boolean): Directory {
   const people = new Map<string, Promise<Person>>();
   const groups = new Map<string, Promise<readonly string[]>>();
   function once<T>(known: Map<string, T>, key: string, lookUp: () => T): T {

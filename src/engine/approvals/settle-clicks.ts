@@ -6,7 +6,7 @@ import { notice, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { applyAct, type Refusal } from "./act.ts";
 import { actorFor } from "./actor.ts";
-import { lapse, nextDeadline } from "./deadlines.ts";
+import { applyDeadlines, nextDeadline } from "./deadlines.ts";
 import { grantFrom } from "./grants.ts";
 import { withPresentNeeds } from "./needs.ts";
 import { loadCard } from "./records.ts";
@@ -15,11 +15,11 @@ import { commitOf, type Update } from "./update.ts";
 
 const MOST_ATTEMPTS = 4;
 
-/** Works a card's mailbox: its clicks in the order they came, and its deadlines. */
+/** The handler of a card's mailbox. Applies its clicks in order, and its deadlines. */
 export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promise<number | undefined> {
   let card = await loadCard(deps.store, lease.id);
 
-  /** Applies a change, and works it out afresh if the thread changed an approval meanwhile. */
+  /** Commits a change. If the thread changed an approval meanwhile, the change is computed again. */
   function update(change: (card: Approval[]) => Promise<Update> | Update): Promise<void> {
     return retryOnConflict(async (attempt) => {
       if (attempt > 1) card = await loadCard(deps.store, lease.id);
@@ -33,11 +33,11 @@ export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promi
 
   for (const click of lease.messages) {
     if (lease.ending.aborted) return undefined;
-    await update((now) => passTime(lease.id, now, click.at));
+    await update((now) => applyCardDeadlines(lease.id, now, click.at));
     const giveUp = lease.attempt > MOST_ATTEMPTS;
     if (!giveUp) {
       await update((now) => reviewCard(deps, now));
-      await update((now) => passTime(lease.id, now, click.at));
+      await update((now) => applyCardDeadlines(lease.id, now, click.at));
     }
     const refuse = (now: Approval[]): Update => ({
       after: now,
@@ -49,15 +49,15 @@ export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promi
     });
     lease.resetAttempts();
   }
-  await update((now) => passTime(lease.id, now, Date.now()));
+  await update((now) => applyCardDeadlines(lease.id, now, Date.now()));
   return nextDeadline(card);
 }
 
 const UNCHECKED =
   "Your click did not count, because I could not look up who may approve. Try again; if it persists, run `countersign doctor`.";
 
-function passTime(card: string, before: Approval[], now: number): Update {
-  const after = before.map((approval) => lapse(approval, now));
+function applyCardDeadlines(card: string, before: Approval[], now: number): Update {
+  const after = before.map((approval) => applyDeadlines(approval, now));
   const rose = (measure: (approval: Approval) => number): boolean =>
     after.some((approval, index) => measure(approval) > measure(before[index] ?? approval));
   const escalated = rose(({ needs }) => needs.filter((need) => need.escalated).length);
@@ -82,7 +82,7 @@ async function applyClick(deps: EngineDeps, card: Approval[], click: Click): Pro
   const chosen = await Promise.all(
     card
       .filter(({ id }) => click.targets.some((target) => id === target || id.startsWith(`${target}.`)))
-      // Those that wait have just been reviewed. An unknown outcome is also for today's approvers to settle.
+      // Pending approvals have just been reviewed. One with an unknown outcome needs the current approvers too.
       .map(async (approval) => (approval.status === "unknown" ? withPresentNeeds(deps, approval) : approval)),
   );
   const actorOn = await actorFor(deps, user, chosen);
@@ -93,7 +93,7 @@ async function applyClick(deps: EngineDeps, card: Approval[], click: Click): Pro
   );
   const extra: Change[] = [];
 
-  // "Approve all" means all that still wait, so the rest are worth a word only if none does.
+  // "Approve all" applies to those still pending. The others are mentioned only if none is pending.
   const waiting = chosen.filter(({ status }) => status === "pending");
   const acted = new Map<string, Approval>();
   for (const approval of waiting.length > 0 ? waiting : chosen) {
@@ -120,7 +120,7 @@ async function applyClick(deps: EngineDeps, card: Approval[], click: Click): Pro
       continue;
     }
     acted.set(result.id, result);
-    // Someone whose vote alone met every need could approve each such call by hand.
+    // A grant skips approval, so only someone whose vote alone meets every need may give one.
     const alone = result.votes.at(-1)?.needs.length === result.needs.length;
     if (act.kind === "approve" && act.grant && alone)
       extra.push(...grantFrom(deps.secrets, result, user, at));

@@ -8,10 +8,10 @@ import { indexes, loadCard } from "./records.ts";
 import { isOutdated, reviewCard } from "./review.ts";
 import { commitOf } from "./update.ts";
 
-/** People leave without a restart, and during an upgrade the old config is still making cards. */
+/** A review at start-up is not enough: people leave, and during an upgrade the old config still makes cards. */
 const EVERY_MS = 5 * 60_000;
 
-/** Reviews every waiting card now, and again every few minutes, so that none needs a click to be right. */
+/** Reviews every pending card now and every few minutes, so that cards are correct before anyone clicks. */
 export async function keepCardsCurrent(given: EngineDeps, signal: AbortSignal): Promise<void> {
   const deps = { ...given, directory: failingOnOutage(given.directory) };
   const warn = (error: unknown): void => {
@@ -27,7 +27,7 @@ export async function keepCardsCurrent(given: EngineDeps, signal: AbortSignal): 
   }
 }
 
-/** Not left to the card's mailbox, since a process with the old config might be the one to take it. */
+/** This does not go through the card's mailbox, because a process with the old config might take that. */
 function bringUpToDate(deps: EngineDeps, id: string): Promise<void> {
   return deps.store.transact(async (transaction) => {
     const card = await loadCard(deps.store, id);
@@ -39,7 +39,10 @@ function bringUpToDate(deps: EngineDeps, id: string): Promise<void> {
   });
 }
 
-/** A group that cannot be listed just now, such as whoever is on call, must not cost anyone their vote. */
+/**
+ * A group that cannot be listed would count as empty, and its members would lose their votes. So the review fails
+ * instead.
+ */
 function failingOnOutage(directory: Directory): Directory {
   return {
     ...directory,

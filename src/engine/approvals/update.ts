@@ -6,7 +6,7 @@ import { threadMailbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { revise } from "./records.ts";
 
-/** A card's next state, in which an approval that has not changed is the same object, and what else goes with it. */
+/** A card's next state, and other changes to commit with it. An unchanged approval must be the same object. */
 export interface Update {
   after: Approval[];
   extra: Change[];
@@ -27,7 +27,7 @@ export function commitOf(
   };
 }
 
-/** What follows from a change: above all, what the thread must be told. */
+/** The messages to the thread, and other changes, that a change to an approval causes. */
 function effectsOf(before: Approval, after: Approval): Change[] {
   const { id, thread, run, tool, args, finding, place, agent } = after;
   if (after.status !== before.status) return [threadMailbox.send(thread, { kind: "settled", approval: id })];

@@ -14,7 +14,7 @@ const MAX_DEPTH = 32;
 
 /** Long arguments get more time, so that only a slow schema runs out of it. */
 const CHARACTERS_PER_MS = 1000;
-/** Without these, validating takes time in proportion to the arguments, and is spared the cost of a limit. */
+/** Without these keywords validation takes linear time, so it can skip the time limit, which is costly. */
 const MAY_BE_SLOW = /"(?:pattern|patternProperties|format|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
 const TOO_SLOW =
   "they could not be checked in time, most likely because a `pattern` in the tool's schema is slow to reject one of them. Try a shorter or plainer value";

@@ -10,10 +10,10 @@ import type { ThreadWriter } from "../threads/writer.ts";
 import { previewsFor } from "./preview.ts";
 import type { Ask } from "./ruling.ts";
 
-/** Past this many calls in one step, they share a card. */
+/** A step with more calls than this gets one card for all of them. */
 const MOST_SEPARATE_CARDS = 5;
 
-export interface Asking {
+export interface CallToAsk {
   call: Call;
   ask: Ask;
   /** The approval that no longer covers the call. */
@@ -21,21 +21,21 @@ export interface Asking {
 }
 
 /**
- * Creates the approvals for one step's calls, and posts their cards after `lead`.
+ * Creates the approvals for one step's calls, and posts their cards after what `postIntro` posts.
  * Returns false, having changed nothing, if someone got to a replaced approval first.
  */
 export async function postCards(
   deps: EngineDeps,
   writer: ThreadWriter,
   run: Run,
-  askings: Asking[],
-  lead: () => Promise<Change[]>,
+  toAsk: CallToAsk[],
+  postIntro: () => Promise<Change[]>,
 ): Promise<boolean> {
   const cards =
-    askings.length > MOST_SEPARATE_CARDS ? [newCardId(askings.length)] : askings.map(() => newCardId(1));
+    toAsk.length > MOST_SEPARATE_CARDS ? [newCardId(toAsk.length)] : toAsk.map(() => newCardId(1));
   const ids = cards.flatMap(approvalsOn);
   const approvals = await Promise.all(
-    askings.map(async ({ call, ask }, index): Promise<Approval> => {
+    toAsk.map(async ({ call, ask }, index): Promise<Approval> => {
       const { tool, args, fingerprint } = ask.judged;
       const previews = await previewsFor(deps, run, call, ask);
       const facts = { toolVersion: tool.version, args, fingerprint, needs: ask.needs };
@@ -47,10 +47,10 @@ export async function postCards(
       };
     }),
   );
-  writer.lease.stage(...(await lead()));
+  writer.lease.stage(...(await postIntro()));
 
   const revisions = [
-    ...askings.flatMap(({ replaces, ask }) =>
+    ...toAsk.flatMap(({ replaces, ask }) =>
       replaces ? [revise(deps, replaces, { ...replaces, status: "replaced", detail: ask.again })] : [],
     ),
     ...approvals.map((approval) => revise(deps, undefined, approval)),

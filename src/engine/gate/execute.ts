@@ -6,7 +6,7 @@ import { clip, count } from "../../core/words.ts";
 import type { EngineDeps } from "../deps.ts";
 import type { Judged } from "./judge.ts";
 
-/** A thread's log is read whole by every worker that takes it up, so longer results are kept beside it. */
+/** Each worker reads a thread's whole log, so a longer result is stored as a blob. */
 const LONGEST_TEXT = 30_000;
 const LONGEST_DATA = 1_000_000;
 /** A result stays in Redis for the whole retention. */

@@ -7,10 +7,10 @@ import { audit } from "../audit/record.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
-import { postCards, type Asking } from "./ask.ts";
+import { postCards, type CallToAsk } from "./ask.ts";
 import { NOT_PAUSED, overLimit, toolUses } from "./limits.ts";
 import { judge } from "./judge.ts";
-import { isAsleep, isUnderWay } from "./pauses.ts";
+import { isStillPaused, hasReachedServer } from "./pauses.ts";
 import { abandoned, recordResult } from "./results.ts";
 import { ALREADY_WAITING, proposalOf, ruleOn, type Ruling, type Start } from "./ruling.ts";
 
@@ -19,8 +19,8 @@ export type Launch = Pick<Start, "judged" | "approvers">;
 export interface GateHooks {
   /** Makes a call whose start is now on record. */
   launch(run: Run, call: Call, start: Launch): void;
-  /** What goes to the thread ahead of a run's new cards. */
-  lead(run: Run): Promise<Change[]>;
+  /** The changes that post the planner's text before a run's new cards. */
+  postIntro(run: Run): Promise<Change[]>;
 }
 
 /** The one way from a planner's call to a tool: judge, ask if need be, record the start. */
@@ -37,12 +37,12 @@ export class Gate {
 
   /** Moves each of a run's calls as far as it can go. Returns false if it lost a race, and must look again. */
   async advance(run: Run): Promise<boolean> {
-    const askings: Asking[] = [];
+    const toAsk: CallToAsk[] = [];
     for (const call of latestCalls(run)) {
       if (!this.#canMove(run, call)) continue;
       const approval = await this.#writer.approvalOf(call);
-      if (isUnderWay(call)) {
-        if (!(await this.#goOn(run, call, approval))) return false;
+      if (hasReachedServer(call)) {
+        if (!(await this.#resume(run, call, approval))) return false;
         continue;
       }
       if (run.stopped) {
@@ -56,20 +56,20 @@ export class Gate {
       if (ruling.kind === "ask") ruling = (await this.#limitReached(call)) ?? ruling;
       if (ruling.kind === "ask") {
         const { fingerprint } = ruling.judged;
-        if (askings.some(({ ask }) => ask.judged.fingerprint === fingerprint)) ruling = ALREADY_WAITING;
-        else askings.push({ call, ask: ruling, replaces: approval });
+        if (toAsk.some(({ ask }) => ask.judged.fingerprint === fingerprint)) ruling = ALREADY_WAITING;
+        else toAsk.push({ call, ask: ruling, replaces: approval });
       }
       if (ruling.kind === "refuse" && !(await this.#refuse(run, call, ruling.text, approval))) return false;
       if (ruling.kind === "start" && !(await this.#start(run, call, ruling, approval))) return false;
     }
     return (
-      askings.length === 0 || postCards(this.#deps, this.#writer, run, askings, () => this.#hooks.lead(run))
+      toAsk.length === 0 || postCards(this.#deps, this.#writer, run, toAsk, () => this.#hooks.postIntro(run))
     );
   }
 
   #canMove(run: Run, call: Call): boolean {
     if (call.state === "running" || call.state === "finished") return false;
-    return run.stopped !== undefined || (call.state !== "waiting" && !isAsleep(call));
+    return run.stopped !== undefined || (call.state !== "waiting" && !isStillPaused(call));
   }
 
   /** Nobody should be asked to approve a call that its rate limit would refuse. */
@@ -84,8 +84,11 @@ export class Gate {
     return spent && { kind: "refuse", text: overLimit(tool, spent) };
   }
 
-  /** Picks up a call that its server has paused. It was let through once, so only a refusal stops it now. */
-  async #goOn(run: Run, call: Call, approval?: Approval): Promise<boolean> {
+  /**
+   * Resumes a call that its server paused. It has passed the gate, so it needs no new approval, but a refusal still
+   * ends it.
+   */
+  async #resume(run: Run, call: Call, approval?: Approval): Promise<boolean> {
     const judged = await judge(this.#deps, proposalOf(run, call));
     if ("refusal" in judged) {
       await recordResult(this.#deps, this.#writer, run, call, abandoned(call, judged.refusal));
@@ -181,7 +184,7 @@ export class Gate {
   }
 }
 
-/** Writes that were cleared together go one by one, in order, since a later one may build on an earlier. */
+/** Writes that were allowed together run one at a time, in order, because a later one may depend on an earlier one. */
 function followsRunningWrite(run: Run, call: Call): boolean {
   const card = ({ approval }: Call): string | undefined => approval && cardOf(approval);
   return latestCalls(run).some(

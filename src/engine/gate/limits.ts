@@ -12,7 +12,7 @@ export const NOT_PAUSED = pausedBy.is(undefined);
 /** The uses of one rate limit, by time. */
 const uses = defineIndex({ key: (name: string, _per: number) => `rate:${name}`, ttl: (_name, per) => per });
 
-/** One use of a rate limit: a guard that there is room, and the changes that take it up. */
+/** One use of a rate limit: a guard that the limit is not reached, and the changes that count the use. */
 export interface Use {
   guard: Guard;
   changes: Change[];

@@ -7,20 +7,20 @@ import type { ThreadWriter } from "../threads/writer.ts";
 
 const LONG_WAIT_MS = 10_000;
 
-/** Whether a paused call has no reason to go on yet. */
-export function isAsleep({ state, pause }: Call): boolean {
+/** Whether a paused call still waits: it has no answer, and its time has not come. */
+export function isStillPaused({ state, pause }: Call): boolean {
   return state === "paused" && !pause?.answer && (pause?.until ?? 0) > Date.now();
 }
 
-/** Whether a call has reached its server and is being picked up again, with no need to pass the gate twice. */
-export function isUnderWay({ pause }: Call): boolean {
+/** Whether a call was paused after it reached its server. It then needs no second approval. */
+export function hasReachedServer({ pause }: Call): boolean {
   return pause !== undefined && pause.next !== "unsent";
 }
 
 /** The questions that one worker's calls put to their requesters, and the answers that come back. */
 export class PausedCalls {
   readonly #writer: ThreadWriter;
-  /** Those whose call is being held open, by id. */
+  /** Questions whose call is still running and waits for the answer, by id. */
   readonly #open = new Map<string, { run: Run; resolve: (answer: Answer) => void }>();
 
   constructor(writer: ThreadWriter) {
@@ -29,8 +29,8 @@ export class PausedCalls {
 
   async pause(run: Run, call: Call, pause: Pause): Promise<void> {
     if (pause.next === "poll") this.#mentionLongWait(run, call);
-    const question = pause.question && this.#put(run, call, pause.question);
-    // A link may be a credential, and the log outlives it.
+    const question = pause.question && this.#postQuestion(run, call, pause.question);
+    // The question is left out of the log, because its link may be a credential.
     this.#writer.record(run, {
       type: "paused",
       call: call.id,
@@ -44,7 +44,7 @@ export class PausedCalls {
 
   ask(run: Run, call: Call, question: Question): Promise<Answer> {
     const { lease } = this.#writer;
-    const id = run.stopped || lease.ending.aborted ? undefined : this.#put(run, call, question);
+    const id = run.stopped || lease.ending.aborted ? undefined : this.#postQuestion(run, call, question);
     if (!id) return Promise.resolve({ action: "cancel" });
     lease.notify();
     return new Promise((resolve) => this.#open.set(id, { run, resolve }));
@@ -65,12 +65,12 @@ export class PausedCalls {
     this.#writer.record(run, { type: "answered", call: id, answer });
   }
 
-  /** Lets the calls that are held open for an answer end without one, for one run or for every run. */
+  /** Answers `cancel` to the open questions of one run, or of every run. */
   cancel(run?: Run): void {
     for (const open of this.#open.values()) if (!run || open.run === run) open.resolve({ action: "cancel" });
   }
 
-  /** A poll shows nothing, so the thread is told once when it has gone on for a while. */
+  /** Polling shows no progress, so the thread is told once when it has lasted a while. */
   #mentionLongWait({ request }: Run, call: Call): void {
     const { thread, place, requester, quiet } = request;
     const times = this.#writer.thread.events.flatMap((event) =>
@@ -83,7 +83,7 @@ export class PausedCalls {
   }
 
   /** Returns the question's id, or nothing if there is no person to ask. */
-  #put({ request }: Run, call: Call, question: Question): string | undefined {
+  #postQuestion({ request }: Run, call: Call, question: Question): string | undefined {
     const { thread, place, requester } = request;
     const user = personBehind(requester);
     if (!user) return undefined;

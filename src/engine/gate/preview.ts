@@ -7,7 +7,7 @@ import { PLACEHOLDER } from "../rules/check-rules.ts";
 import { look } from "./look.ts";
 import { proposalOf, type Ask } from "./ruling.ts";
 
-/** A card is worth more than its preview, so it waits only this long for one. */
+/** A slow preview must not delay its card for longer than this. */
 const TIMEOUT_MS = 10_000;
 
 /** Makes the reads that a call's rules name. */

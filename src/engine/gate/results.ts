@@ -28,13 +28,14 @@ export async function recordResult(
     writer.lease.stage(...revise(deps, approval, { ...approval, status, detail }).changes);
   }
   if (outcome.status === "unknown") reportUnknownOutcome(deps, writer, run, call, outcome, approval);
-  // A planner may read back what was stored beside a result. Otherwise the last one is stored while it thinks.
+  // Blobs are committed now, because the planner may read them. The last write's result can be committed while the
+  // planner runs.
   const isLast = latestCalls(run).every(({ state }) => state === "finished");
   if (changes.length > 0 || (call.write && !isLast)) await writer.lease.flush();
   else if (call.write) writer.lease.urgent = true;
 }
 
-/** The end of a call that its server is still working on. */
+/** The result for a call that we stop waiting for, while its server is still working on it. */
 export function abandoned({ write }: Call, why: string): Executed {
   return {
     outcome: { status: write ? "unknown" : "failed", text: `It was left unfinished on its server. ${why}` },
@@ -69,7 +70,7 @@ function reportUnknownOutcome(
   );
 }
 
-/** Carries what people decided on a card into the thread's log. */
+/** Records a card's decision in the thread's log. */
 export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id: string): Promise<void> {
   const approval = await loadApproval(deps.store, id);
   const call = writer.thread.calls.get(approval?.call ?? "");

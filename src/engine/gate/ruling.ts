@@ -3,17 +3,17 @@ import type { Need } from "../../core/policy.ts";
 import { REPLICATE, type Change, type Guard } from "../../storage/index.ts";
 import { latestCalls, type Call, type Run, type Thread } from "../../core/thread.ts";
 import { findGrant } from "../approvals/grants.ts";
-import { needsUnder, whyNobody } from "../approvals/needs.ts";
-import { standingVotes, whyRequesterGone } from "../approvals/standing.ts";
+import { needsUnder, whyNoApprovers } from "../approvals/needs.ts";
+import { validVotes, whyRequesterGone } from "../approvals/validity.ts";
 import type { EngineDeps } from "../deps.ts";
 import { covers } from "../rules/decide.ts";
 import { judge, type Judged, type Proposal } from "./judge.ts";
 import { unknownOutcomeOf } from "./unknown-outcomes.ts";
 
-/** Consent goes stale: the world that the approver looked at has moved on. */
-const FRESH_FOR_MS = 15 * 60_000;
+/** An approval is valid for only this long, because what the approver checked may have changed since. */
+const APPROVAL_VALID_MS = 15 * 60_000;
 
-/** The click that approves a call looks everyone up, so a start that follows at once need not. */
+/** The approving click has just checked the requester and voters, so a start within this time skips that check. */
 const JUST_CHECKED_MS = 1000;
 
 export type Ask = { kind: "ask"; judged: Judged; needs: Need[]; again?: string };
@@ -35,7 +35,7 @@ export function proposalOf({ agent, request }: Run, call: Pick<Call, "tool" | "a
   return { tool, args, editors, agent, channel: request.place.channel, requester: request.requester };
 }
 
-/** Decides what becomes of a call now. One that has been approved is judged all over again. */
+/** Decides whether a call starts, asks or is refused. An approved call is judged again in full. */
 export async function ruleOn(
   deps: EngineDeps,
   thread: Thread,
@@ -71,7 +71,7 @@ export async function ruleOn(
       whyStale(approval, judged, needsOf(deps, run, judged), unknownSince) ??
       afterUnknownOutcome(run, approval);
     if (again) return ask(again);
-    const votes = waited ? await standingVotes(deps, approval, approval.needs) : approval.votes;
+    const votes = waited ? await validVotes(deps, approval, approval.needs) : approval.votes;
     if (unmetNeeds({ ...approval, votes }).length > 0)
       return ask("Someone who approved the last card is no longer an approver.");
     const changes = [...start.changes, ...clear];
@@ -87,7 +87,7 @@ export async function ruleOn(
   }
   if (unknownSince) return ask(OUTCOME_UNKNOWN);
   if (call.editors.length > 0) return ask();
-  if (call.heldAt && Date.now() - call.heldAt > FRESH_FOR_MS)
+  if (call.heldAt && Date.now() - call.heldAt > APPROVAL_VALID_MS)
     return ask("It waited over 15 minutes while writes were paused.");
   if (verdict.decision === "allow") return start;
 
@@ -114,7 +114,7 @@ export function needsOf({ policy }: EngineDeps, run: Run, { verdict }: Pick<Judg
 }
 
 function askFor(judged: Judged, needs: Need[], again: string | undefined): Ruling {
-  const text = whyNobody(judged.tool.name, needs);
+  const text = whyNoApprovers(judged.tool.name, needs);
   return text ? { kind: "refuse", text } : { kind: "ask", judged, needs, again };
 }
 
@@ -136,12 +136,12 @@ function whyStale(
     return "The tool, or the server behind it, changed while the last card waited.";
   }
   if (!covers(approval.needs, needs)) return "The rules changed while the last card waited.";
-  if (Date.now() - approvedAt > FRESH_FOR_MS)
+  if (Date.now() - approvedAt > APPROVAL_VALID_MS)
     return "It was approved over 15 minutes ago, and could not start then.";
   return unknownSince && unknownSince > approval.createdAt ? OUTCOME_UNKNOWN : undefined;
 }
 
-/** Calls on one card may build on each other. */
+/** Calls on one card may depend on each other, so after an unknown outcome the rest need approval again. */
 function afterUnknownOutcome(run: Run, { id }: Approval): string | undefined {
   const anyUnknown = latestCalls(run).some(
     ({ approval, outcome }) => approval && cardOf(approval) === cardOf(id) && outcome?.status === "unknown",

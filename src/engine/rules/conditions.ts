@@ -21,7 +21,7 @@ function negate(truth: Truth): Truth {
   return truth === undefined ? undefined : !truth;
 }
 
-/** An `allow` rule is `exact`, and needs every element of a list. The others lean towards matching. */
+/** An `allow` rule is `exact`, and needs every element of a list to match. Other rules ignore case and need only one. */
 export function holds(condition: Condition, args: Json, path: string, exact: boolean): Truth {
   const values = valuesAt(args, path);
   const matched = condition.matches === undefined ? undefined : matchEach(condition.matches, values, exact);
@@ -35,56 +35,62 @@ function valuesAt(value: Json | undefined, path: string): (Json | undefined)[] {
     return value.length > 0 ? value.flatMap((item) => valuesAt(item, path)) : [undefined];
   if (path === "") return [value ?? undefined];
   if (!isObject(value)) return [undefined];
-  // A key may hold a dot, and some servers read keys in any case, so a decoy must not hide the real one.
+  // A key may contain a dot, and some servers ignore its case. So every key that could mean this path is checked.
   const steps = path.split(".");
-  const keys = Object.keys(value).filter((key) => leads(fold(key), fold(path)));
+  const keys = Object.keys(value).filter((key) => isPrefixOf(normalize(key), normalize(path)));
   const values = keys.flatMap((key) => valuesAt(value[key], steps.slice(key.split(".").length).join(".")));
-  return keys.some((key) => leads(key, path)) ? values : [...values, undefined];
+  return keys.some((key) => isPrefixOf(key, path)) ? values : [...values, undefined];
 }
 
-function leads(key: string, path: string): boolean {
+function isPrefixOf(key: string, path: string): boolean {
   return path === key || path.startsWith(`${key}.`);
 }
 
 function test(condition: Condition, value: Json | undefined, exact: boolean, matched?: Matched): Truth {
-  const { present } = condition;
-  if (present !== undefined && present !== (value !== undefined)) return false;
-  const truth = testValue(condition, value, exact, matched);
+  const truth = evaluate(condition, { value, exact, matched });
   if (truth !== undefined || exact) return truth;
-  // A value of another type never clears a call, but one that plainly means a forbidden value is caught.
-  return testValue(condition, reread(value), exact, matched) || undefined;
+  // A value of the wrong type can match an `ask` or `deny` rule, as "500" does for 500, but can never escape one.
+  return evaluate(condition, { value: coerce(value), exact, matched }) || undefined;
 }
 
-function reread(value: Json | undefined): Json | undefined {
+function coerce(value: Json | undefined): Json | undefined {
   if (typeof value === "number" || typeof value === "boolean") return String(value);
-  const word = typeof value === "string" ? fold(value) : "";
+  const word = typeof value === "string" ? normalize(value) : "";
   if (word === "true" || word === "false") return word === "true";
   return NUMERAL.test(word) ? Number(word) : undefined;
 }
 
-function testValue(condition: Condition, value: Json | undefined, exact: boolean, matched?: Matched): Truth {
-  const { oneOf, not, gt, gte, lt, lte } = condition;
-  const truths: Truth[] = [];
-  if (oneOf) truths.push(isOneOf(oneOf, value, exact));
-  if (not) truths.push(negate(isOneOf(not, value, false)));
-  if ((gt ?? gte ?? lt ?? lte) !== undefined)
-    truths.push(typeof value === "number" ? isWithin(condition, value) : undefined);
-  if (matched) truths.push(typeof value === "string" ? matched.get(value) : undefined);
-  return allOf(truths);
-}
+type Operands = Required<Condition>;
+type Subject = { value: Json | undefined; exact: boolean; matched?: Matched };
 
-function isWithin(
-  { gt = -Infinity, gte = -Infinity, lt = Infinity, lte = Infinity }: Condition,
-  n: number,
-): boolean {
-  return n > gt && n >= gte && n < lt && n <= lte;
+/** The type requires an evaluator for each key of `Condition`. Without one, a new kind of test would always hold. */
+const EVALUATORS: { [Kind in keyof Operands]: (operand: Operands[Kind], subject: Subject) => Truth } = {
+  present: (wanted, { value }) => wanted === (value !== undefined),
+  oneOf: (choices, { value, exact }) => isOneOf(choices, value, exact),
+  not: (choices, { value }) => negate(isOneOf(choices, value, false)),
+  gt: (bound, { value }) => (typeof value === "number" ? value > bound : undefined),
+  gte: (bound, { value }) => (typeof value === "number" ? value >= bound : undefined),
+  lt: (bound, { value }) => (typeof value === "number" ? value < bound : undefined),
+  lte: (bound, { value }) => (typeof value === "number" ? value <= bound : undefined),
+  matches: (_pattern, { value, matched }) => (typeof value === "string" ? matched?.get(value) : undefined),
+};
+
+const KINDS = Object.keys(EVALUATORS) as (keyof Operands)[];
+
+function evaluate(condition: Partial<Operands>, subject: Subject): Truth {
+  return allOf(
+    KINDS.map(<Kind extends keyof Operands>(kind: Kind) => {
+      const operand: Operands[Kind] | undefined = condition[kind];
+      return operand === undefined || EVALUATORS[kind](operand, subject);
+    }),
+  );
 }
 
 function isOneOf(choices: Scalar[], value: Json | undefined, exact: boolean): Truth {
   const alike = choices.filter((choice) => typeof choice === typeof value);
   if (alike.length === 0) return undefined;
   if (exact || typeof value !== "string") return alike.includes(value as Scalar);
-  return alike.some((choice) => fold(String(choice)) === fold(value));
+  return alike.some((choice) => normalize(String(choice)) === normalize(value));
 }
 
 /** Whether each text matches a pattern. One that was not judged in time is left out. */
@@ -92,7 +98,7 @@ type Matched = Map<string, boolean>;
 
 /** All the values share one time limit, so that a long list cannot multiply it. */
 function matchEach(pattern: string, values: (Json | undefined)[], exact: boolean): Matched {
-  const regExp = exact ? wholly(pattern) : anywhere(pattern);
+  const regExp = exact ? anchored(pattern) : unanchored(pattern);
   const texts = values
     .flatMap((value) => (value === undefined || typeof value === "object" ? [] : String(value)))
     // Shortest first, so that one slow value does not hide a plain match beside it.
@@ -101,7 +107,7 @@ function matchEach(pattern: string, values: (Json | undefined)[], exact: boolean
   const matched: Matched = new Map();
   const matchAll = (): void => {
     for (const { text, spellings } of texts)
-      matched.set(text, spellings.some((each) => regExp.test(each)) && !(exact && CLIMBS.test(text)));
+      matched.set(text, spellings.some((each) => regExp.test(each)) && !(exact && PARENT_SEGMENT.test(text)));
   };
   if (
     isSurelyQuick(
@@ -120,15 +126,17 @@ function isSurelyQuick(pattern: string, characters: number): boolean {
 }
 
 /** A `..` in a path or a URL. */
-const CLIMBS = /(?:^|[/\\]|%2f|%5c)\s*(?:\.|%2e){2}\s*(?:$|[/\\]|%2f|%5c)/i;
+const PARENT_SEGMENT = /(?:^|[/\\]|%2f|%5c)\s*(?:\.|%2e){2}\s*(?:$|[/\\]|%2f|%5c)/i;
 
-const wholly = remembering((pattern) => new RegExp(`^(?:${pattern})$`));
+const anchored = memoize((pattern) => new RegExp(`^(?:${pattern})$`));
 // A leading `.*` changes nothing in a search, except that it makes the time quadratic.
-const anywhere = remembering((pattern) => new RegExp(pattern.replace(/^\.\*\??/, ""), "i"));
-const spellingsOf = remembering((value) => [...new Set([value, fold(value), posix.normalize(fold(value))])]);
+const unanchored = memoize((pattern) => new RegExp(pattern.replace(/^\.\*\??/, ""), "i"));
+const spellingsOf = memoize((value) => [
+  ...new Set([value, normalize(value), posix.normalize(normalize(value))]),
+]);
 
 /** Text without its case, outer spaces, invisible characters and look-alike forms. */
-const fold = remembering((text) =>
+const normalize = memoize((text) =>
   text
     .normalize("NFKC")
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
@@ -136,8 +144,8 @@ const fold = remembering((text) =>
     .toLowerCase(),
 );
 
-/** Every rule reads the same arguments, and every call meets the same rules. */
-function remembering<Result extends {}>(work: (text: string) => Result): (text: string) => Result {
+/** Caches results, because every rule reads the same arguments and every call uses the same patterns. */
+function memoize<Result extends {}>(work: (text: string) => Result): (text: string) => Result {
   const results = new LRUCache<string, Result>({
     max: 5000,
     maxSize: 2_000_000,

@@ -30,7 +30,7 @@ export function decide(rules: readonly Rule[], fallback: Need, facts: CallFacts)
   const denials = matched.filter(({ rule, certain }) => rule.decision === "deny" && certain);
   if (denials.length > 0) return { decision: "deny", needs: denials.map(({ rule }) => rule.need), matched };
 
-  // A rule that may not apply cannot stand in for the usual approvers, since it may ask less of a call than they do.
+  // A rule that may not apply cannot replace the default approvers, because it may require less than they do.
   const decided = facts.readOnly || matched.some(({ certain }) => certain);
   const needs = matched.filter(({ rule }) => rule.decision !== "allow").map(needOf);
   if (!decided && !(needs.length > 0 && covers(needs, [fallback]))) needs.push(fallback);

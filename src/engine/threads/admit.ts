@@ -23,7 +23,7 @@ export type Admission = { agent: Agent; planner: Planner; author: string } | { r
 export async function admit(deps: WorkerDeps, request: Request): Promise<Admission> {
   const { requester, place } = request;
   const routed = await route(deps, request);
-  const exposed = routed !== undefined && (await isExposed(deps, request, routed));
+  const exposed = routed !== undefined && (await isSharedViaWildcard(deps, request, routed));
   const agent = (exposed ? undefined : routed) ?? (request.planner === "command" ? NO_AGENT : undefined);
   let author = nameOf(requester);
   if (requester.kind === "person") {
@@ -48,8 +48,8 @@ export async function admit(deps: WorkerDeps, request: Request): Promise<Admissi
     : { refusal: "Nothing here can answer that. Say `help` to see what can." };
 }
 
-/** Whether only `*` brings an agent to a channel that another organisation reads. */
-async function isExposed(
+/** Whether another organisation reads the channel, and the agent is there only through `*`. */
+async function isSharedViaWildcard(
   { directory }: WorkerDeps,
   { agent, place, shared }: Request,
   { channels }: Agent,

@@ -1,7 +1,7 @@
 import { isAnswer, latestCalls, type Call, type Run } from "../../core/thread.ts";
 import { execute } from "../gate/execute.ts";
 import { Gate, type Launch } from "../gate/gate.ts";
-import { isUnderWay, PausedCalls } from "../gate/pauses.ts";
+import { hasReachedServer, PausedCalls } from "../gate/pauses.ts";
 import { abandoned, recordDecision, recordResult } from "../gate/results.ts";
 import type { Lease } from "../../storage/index.ts";
 import type { ThreadMessage } from "../mailboxes.ts";
@@ -16,7 +16,7 @@ import type { ThreadCache } from "./thread-cache.ts";
 import { ProgressReporter } from "./progress-reporter.ts";
 import { ThreadWriter } from "./writer.ts";
 
-/** Works a thread's mailbox until nothing in it can move. */
+/** The handler of a thread's mailbox. Returns when no run can make progress. */
 export async function driveThread(
   deps: WorkerDeps,
   cache: ThreadCache,
@@ -49,7 +49,7 @@ class Driver {
     this.#pausedCalls = new PausedCalls(writer);
     this.#gate = new Gate(deps, writer, {
       launch: (run, call, start) => this.#launch(run, call, start),
-      lead: (run) =>
+      postIntro: (run) =>
         this.#reporter.say(run, { text: latestCalls(run).some(wasAsked) ? "" : run.steps.at(-1)?.text }),
     });
     writer.lease.onNotify = this.#inFlight.wake;
@@ -61,7 +61,7 @@ class Driver {
     while (!lease.ending.aborted) {
       await this.#inFlight.collect();
       if (lease.notified) await lease.refresh();
-      await this.#readSignals();
+      await this.#handleControlMessages();
       if (!(await this.#advanceCalls())) continue;
 
       if (this.#inFlight.size > 0) {
@@ -81,7 +81,7 @@ class Driver {
     }
   }
 
-  /** Drops what the next worker can redo, and lets writes finish so that their results are not lost. */
+  /** Cancels what the next worker can redo, and waits for writes so that their results are not lost. */
   async windDown(): Promise<void> {
     this.#inFlight.cancel();
     this.#pausedCalls.cancel();
@@ -98,7 +98,7 @@ class Driver {
   nextWake(): number | undefined {
     const times = [...this.#writer.thread.open].flatMap((run) => {
       const calls = latestCalls(run);
-      // Looking again now and then is all that `resume` needs to reach every held write.
+      // `resume` sends no message, so a thread with a held write polls for it.
       if (calls.some((call) => call.heldAt)) return [Date.now() + this.#deps.leaseMs / 10];
       if (calls.every((call) => call.state === "finished")) return run.steps.at(-1)?.until ?? [];
       return calls.flatMap(({ state, pause }) => (state === "paused" && pause ? [pause.until] : []));
@@ -106,8 +106,8 @@ class Driver {
     return times.length > 0 ? Math.min(...times) : undefined;
   }
 
-  /** Decisions and Stop are read at once. Only requests wait their turn. */
-  async #readSignals(): Promise<void> {
+  /** Handles every message but requests, so that a decision or a Stop never waits behind a running request. */
+  async #handleControlMessages(): Promise<void> {
     const writer = this.#writer;
     for (const message of writer.lease.messages) {
       if (message.kind === "request") continue;
@@ -177,8 +177,8 @@ class Driver {
   #launch(run: Run, call: Call, { judged, approvers }: Launch): void {
     const { thread, requester } = run.request;
     const { id, tool, pause } = call;
-    // An approved call's card already shows that it is running, and a poll is nothing to watch.
-    const progress = call.approval || isUnderWay(call) ? undefined : this.#reporter.progress(run);
+    // An approved call's card already shows that it is running, and a poll has no progress to show.
+    const progress = call.approval || hasReachedServer(call) ? undefined : this.#reporter.progress(run);
     progress?.call(id, tool, "running");
     const stopping = run.stopped !== undefined;
     this.#inFlight.spawn(run.id, isRepeatable(call) && !stopping, async (signal) => {
@@ -207,7 +207,7 @@ class Driver {
   }
 }
 
-/** A step's words lead its first cards only. */
+/** A step's text is posted before its first cards only, and not again when a call is asked anew. */
 function wasAsked(call: Call): boolean {
   return call.approval !== undefined || call.editors.length > 0;
 }

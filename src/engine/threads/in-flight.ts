@@ -3,10 +3,10 @@ interface Operation {
   /** Unset for a write, which is always left to finish. */
   cancel?: AbortController;
   /** Set once the work has ended. */
-  follow?: () => Promise<void>;
+  applyResult?: () => Promise<void>;
 }
 
-/** A thread's work in flight. It runs side by side, but what follows from it is applied one at a time. */
+/** A thread's running model and tool calls. They run concurrently, but their results are applied one at a time. */
 export class InFlight {
   readonly #inFlight = new Set<Operation>();
   #wake: (() => void) | undefined;
@@ -19,7 +19,7 @@ export class InFlight {
     return [...this.#inFlight].some((operation) => operation.run === run);
   }
 
-  /** `work` resolves to what should follow from it. */
+  /** `work` resolves to a function that applies its result. `collect` calls that function. */
   spawn(
     run: string,
     cancellable: boolean,
@@ -30,8 +30,8 @@ export class InFlight {
     this.#inFlight.add(operation);
     void work(controller.signal)
       .catch((error: unknown) => () => Promise.reject(error))
-      .then((follow) => {
-        operation.follow = follow;
+      .then((applyResult) => {
+        operation.applyResult = applyResult;
         this.wake();
       });
   }
@@ -47,15 +47,15 @@ export class InFlight {
 
   async collect(): Promise<void> {
     for (const operation of this.#inFlight) {
-      if (!operation.follow) continue;
+      if (!operation.applyResult) continue;
       this.#inFlight.delete(operation);
-      await operation.follow();
+      await operation.applyResult();
     }
   }
 
-  /** Resolves when a task has ended, or on `wake`. */
+  /** Resolves when an operation has ended, or on `wake`. */
   async next(): Promise<void> {
-    if ([...this.#inFlight].some((operation) => operation.follow)) return;
+    if ([...this.#inFlight].some((operation) => operation.applyResult)) return;
     await new Promise<void>((resolve) => (this.#wake = resolve));
   }
 

@@ -12,7 +12,7 @@ import type { ThreadWriter } from "./writer.ts";
 
 export type RequestMessage = Extract<ThreadMessage, { kind: "request" }>;
 
-/** The requests that wait in a thread's inbox, in the order they were written. */
+/** The requests in a thread's mailbox, in the order they were written. */
 export function waitingRequests({ lease }: ThreadWriter): RequestMessage[] {
   return lease.messages
     .filter((message) => message.kind === "request")
@@ -34,7 +34,7 @@ export async function beginRun(
   const admission = await admit(deps, request);
   const refusal = "refusal" in admission ? admission.refusal : await overLimit(deps, request);
   if (refusal || "refusal" in admission) {
-    return turnAway(deps, writer, message, refusal ?? "", { privately: true });
+    return rejectRequest(deps, writer, message, refusal ?? "", { privately: true });
   }
   reporter.progress({ id, request });
   const { agent, planner, author } = admission;
@@ -58,7 +58,7 @@ export async function beginRun(
 }
 
 /** Ends a request that never began. `privately` tells a person alone, and not their thread. */
-export function turnAway(
+export function rejectRequest(
   { secrets }: EngineDeps,
   writer: ThreadWriter,
   message: RequestMessage,

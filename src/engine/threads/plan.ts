@@ -34,7 +34,8 @@ export async function nextStep(
     const { opening = [] } = run.request;
     let step: Step =
       run.steps.length === 0 && opening.length > 0 ? { calls: opening } : await planner.next(whole);
-    for (const finish of isAnswer(step) ? deps.answerProcessors : []) step = await finish(step, whole);
+    for (const processAnswer of isAnswer(step) ? deps.answerProcessors : [])
+      step = await processAnswer(step, whole);
     if ((step.calls?.length ?? 0) <= MAX_CALLS_PER_STEP) return step;
     throw new Problem(
       "too_many_calls",
@@ -55,7 +56,7 @@ export async function nextStep(
   }
 }
 
-/** A run that ends early must not leave people thinking that nothing happened. */
+/** Names the writes that were done, so that nobody thinks that a stopped or failed run changed nothing. */
 function writesMade(run: Run): string {
   const done = run.steps
     .flatMap((step) => step.calls)

@@ -4,7 +4,7 @@ import type { Change, Lease } from "../../storage/index.ts";
 import type { Run, Step } from "../../core/thread.ts";
 import { toOutbox, type ThreadMessage } from "../mailboxes.ts";
 
-type Watched = Pick<Run, "id" | "request">;
+type ShownRun = Pick<Run, "id" | "request">;
 
 const SILENT: Progress = { draft() {}, call() {}, end: async () => undefined };
 
@@ -12,23 +12,23 @@ const SILENT: Progress = { draft() {}, call() {}, end: async () => undefined };
 export class ProgressReporter {
   readonly #outlet: Outlet;
   readonly #lease: Lease<ThreadMessage>;
-  readonly #showing = new Map<string, { run: Watched; progress: Progress }>();
+  readonly #showing = new Map<string, { run: ShownRun; progress: Progress }>();
 
   constructor(outlet: Outlet, lease: Lease<ThreadMessage>) {
     this.#outlet = outlet;
     this.#lease = lease;
   }
 
-  progress(run: Watched): Progress {
+  progress(run: ShownRun): Progress {
     if (run.request.quiet) return SILENT;
     const progress =
       this.#showing.get(run.id)?.progress ??
-      this.#outlet.watch(run.request, { run: run.id, worker: this.#lease.token });
+      this.#outlet.startProgress(run.request, { run: run.id, worker: this.#lease.token });
     this.#showing.set(run.id, { run, progress });
     return progress;
   }
 
-  /** Ends a run's progress, and returns the changes that put a step's words there instead. */
+  /** Ends a run's progress, and returns the changes that replace it with a step's text. */
   async say(
     run: Run,
     { text = "", files, exhibits, offers, failed, private: isPrivate }: Step,
@@ -60,17 +60,18 @@ export class ProgressReporter {
     return (await Promise.all(runs.map(({ run }) => this.#dismiss(run)))).flat();
   }
 
-  async #dismiss(run: Watched): Promise<Change[]> {
+  async #dismiss(run: ShownRun): Promise<Change[]> {
     const progress = await this.#end(run);
     const { thread, place } = run.request;
     return progress === undefined ? [] : [toOutbox(`tidy:${thread}`, { kind: "erase", place, progress })];
   }
 
-  async #end({ id, request: { thread, place } }: Watched): Promise<Json | undefined> {
+  async #end({ id, request: { thread, place } }: ShownRun): Promise<Json | undefined> {
     const showing = this.#showing.get(id);
     this.#showing.delete(id);
     const handle = await showing?.progress.end();
-    // The handle is about to be staged, and would be lost with the lease.
+    // If the lease is lost before the next commit, the handle is lost too, and the progress must be removed without
+    // it.
     if (handle !== undefined)
       this.#lease.compensations.push(
         toOutbox(thread, { kind: "tidy", place, worker: this.#lease.token, whose: "own" }),

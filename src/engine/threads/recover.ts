@@ -1,9 +1,9 @@
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
-import { isAsleep } from "../gate/pauses.ts";
+import { isStillPaused } from "../gate/pauses.ts";
 import { recordResult } from "../gate/results.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { WorkerDeps } from "../deps.ts";
-import { turnAway, waitingRequests } from "./intake.ts";
+import { rejectRequest, waitingRequests } from "./intake.ts";
 import { isReady } from "./plan.ts";
 import type { ThreadWriter } from "./writer.ts";
 
@@ -12,7 +12,7 @@ const MOST_ATTEMPTS = 5;
 
 const SET_ASIDE = `I failed at this ${MOST_ATTEMPTS} times in a row, so I have set it aside. Ask again; if it persists, an admin can find the cause in the log.`;
 
-/** Picks up after the thread's last worker, however it left. */
+/** Cleans up after the thread's last worker: reads are repeated, and a write with no result gets an unknown outcome. */
 export async function recover(deps: WorkerDeps, writer: ThreadWriter): Promise<void> {
   const { lease, thread } = writer;
   if (lease.attempt > 1) {
@@ -27,7 +27,7 @@ export async function recover(deps: WorkerDeps, writer: ThreadWriter): Promise<v
     if (lease.attempt > MOST_ATTEMPTS) {
       deps.logger.error({ thread: thread.id }, "set aside work that kept failing");
       for (const run of busy) writer.record(run, { type: "stopped", by: "countersign", why: SET_ASIDE });
-      if (message && busy.length === 0) turnAway(deps, writer, message, SET_ASIDE);
+      if (message && busy.length === 0) rejectRequest(deps, writer, message, SET_ASIDE);
       lease.resetAttempts();
       await lease.flush();
     }
@@ -44,7 +44,7 @@ export async function recover(deps: WorkerDeps, writer: ThreadWriter): Promise<v
   }
 }
 
-/** Sends the reads that nobody is waiting for any more back through the gate. */
+/** Marks a run's running reads as interrupted, so that they pass the gate again. */
 export function interruptReads(writer: ThreadWriter, run: Run): void {
   for (const call of latestCalls(run)) {
     if (call.state === "running" && isRepeatable(call))
@@ -59,6 +59,8 @@ export function isRepeatable({ write, pause }: Call): boolean {
 function isBusy(run: Run): boolean {
   return (
     isReady(run) ||
-    latestCalls(run).some((call) => call.state !== "waiting" && call.state !== "finished" && !isAsleep(call))
+    latestCalls(run).some(
+      (call) => call.state !== "waiting" && call.state !== "finished" && !isStillPaused(call),
+    )
   );
 }

@@ -7,7 +7,7 @@ import { approverEntries } from "../approvals/needs.ts";
 import { loadApprovals } from "../approvals/records.ts";
 import { notice, type Stop } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
-import { turnAway, waitingRequests } from "./intake.ts";
+import { rejectRequest, waitingRequests } from "./intake.ts";
 import type { ThreadWriter } from "./writer.ts";
 
 const NOT_THEIRS = "Only whoever asked, or an admin, can stop this.";
@@ -30,14 +30,14 @@ export async function applyStop(deps: EngineDeps, writer: ThreadWriter, stop: St
     if (refusal) refusals.set(request, refusal);
   }
   const runs = open.filter(({ request }) => !refusals.has(request));
-  const unbegun = waiting.filter(({ request }) => !refusals.has(request));
+  const unstarted = waiting.filter(({ request }) => !refusals.has(request));
 
   const why = stop.why ?? `Stopped by ${person?.name ?? nameOf(by)}.`;
   for (const run of runs) writer.record(run, { type: "stopped", by: nameOf(by), why });
-  for (const message of unbegun) turnAway(deps, writer, message, why, { stoppedBy: nameOf(by) });
+  for (const message of unstarted) rejectRequest(deps, writer, message, why, { stoppedBy: nameOf(by) });
   const reasons = [...refusals.values()];
-  const stoppedAny = runs.length + unbegun.length > 0;
-  // Whoever stops a part of an alert's work must not think that its fix has been stopped too.
+  const stoppedAny = runs.length + unstarted.length > 0;
+  // Said even if other runs did stop, so that nobody thinks that an alert's pending fix has stopped too.
   const text =
     reasons.find((reason) => reason === NOT_AN_APPROVER) ??
     (stoppedAny ? undefined : (reasons[0] ?? "Nothing is running here."));
@@ -59,7 +59,7 @@ async function whyNotTheirs(
     return undefined;
   if (owner) return NOT_THEIRS;
 
-  // What an alert or a schedule started is nobody's own, but to withdraw its card is to deny it.
+  // No person owns this run. Stopping it withdraws its cards, which equals denying them, so it takes an approver.
   const run = thread.runs.get(runId(request));
   const calls = run ? latestCalls(run) : [];
   const cards = (
@@ -77,7 +77,7 @@ async function whyNotTheirs(
   }
   if (!isMember) return NOT_THEIRS;
 
-  // Stopping a runbook just before its card, or a write that `pause` holds, would come to the same.
+  // Stopping a runbook before its card, or a write that `pause` holds, also equals a denial.
   const approvers = approverEntries(policy);
   const acts = request.planner === "runbook" || calls.some(({ heldAt }) => heldAt);
   const isOpenToAll = !acts || approvers.length === 0;

@@ -25,7 +25,7 @@ import { addEntry, threadLog, type Folded } from "./thread-cache.ts";
 /** The one writer of a thread's log. Each entry goes with its audit record. */
 export class ThreadWriter {
   readonly lease: Lease<ThreadMessage>;
-  /** Approvals as this worker last saw them. Whatever acts on one that others can change is guarded. */
+  /** A cache of approvals. It may be stale, so a commit that changes one has a guard. */
   readonly approvals = new Map<string, Approval>();
   readonly #deps: EngineDeps;
   readonly #folded: Folded;
@@ -60,7 +60,7 @@ export class ThreadWriter {
   /** Stores events only if the guards hold, and applies them only then. */
   async commit(run: Run, events: RunEvent[], guards: Guard[], changes: Change[]): Promise<CommitResult> {
     const encoded = events.map((event) => this.#encode(run, event));
-    // A failover can lose an earlier commit and spare the lease. Nothing may start on a log with a hole in it.
+    // A Redis failover can lose a commit but keep the lease. No call may start if the log is missing entries.
     const log = threadLog(this.thread.id);
     const whole = log.hasLength(this.thread.events.length - log.countAppends(this.lease.staged));
     const result = await this.lease.commit(

@@ -1,12 +1,12 @@
 import { requestersOf, type Approval, type Vote } from "../../core/approval.ts";
 import { whyRefused } from "../../core/directory.ts";
-import type { Judge } from "../gate/judge.ts";
+import type { JudgeDeps } from "../gate/judge.ts";
 import { actorFor } from "./actor.ts";
 import { predecessorOf } from "./needs.ts";
 
-/** The votes on an approval that count towards `needs` now. A vote never comes to count for more than it was given for. */
-export async function standingVotes(
-  deps: Judge,
+/** The votes that still count towards `needs`. A vote never counts for a need that it was not given for. */
+export async function validVotes(
+  deps: JudgeDeps,
   approval: Approval,
   needs: Approval["needs"],
 ): Promise<Vote[]> {
@@ -25,9 +25,9 @@ export async function standingVotes(
   return votes.filter((vote) => vote.needs.length > 0);
 }
 
-/** Why a person's call may no longer run, if they would now be turned away. */
+/** The refusal for a call whose requester may no longer use the bot. */
 export async function whyRequesterGone(
-  { directory, policy, agents }: Judge,
+  { directory, policy, agents }: JudgeDeps,
   { requester, agent, place }: Pick<Approval, "requester" | "agent" | "place">,
   fresh: boolean,
 ): Promise<string | undefined> {
