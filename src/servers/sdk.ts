@@ -1,7 +1,8 @@
 /* oxlint-disable no-restricted-imports */
-/** The parts of `@modelcontextprotocol/sdk` that the bundled servers use. A move to another major version starts here. */
+/** What servers use of `@modelcontextprotocol/sdk`. Only this file and `doors/gateway/sdk.ts` import it. */
 
 export { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+export { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 export {
   CallToolRequestSchema,
   ListToolsRequestSchema,

@@ -1,10 +1,9 @@
 /* oxlint-disable no-restricted-imports */
-/** The parts of `@modelcontextprotocol/sdk` that the gateway and `countersign mcp` use to serve tools. A move to another major version starts here. */
+/** What the gateway and `countersign mcp` use of `@modelcontextprotocol/sdk`. The rest is in `servers/sdk.ts`. */
 
 export { Client } from "@modelcontextprotocol/sdk/client/index.js";
 export { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 export { Server } from "@modelcontextprotocol/sdk/server/index.js";
-export { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 export { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 export type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 export type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
