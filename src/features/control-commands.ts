@@ -7,10 +7,10 @@ import { askerOf } from "./asker-of.ts";
 
 const alone = (rest: string): boolean => rest === "";
 
-/** The typed commands for the brakes and for grants. */
+/** The commands that pause and resume writes, and that list and revoke grants. */
 export function controlCommands(controls: Controls, directory: Directory): Command[] {
   const nameOf = async (id: string): Promise<string> => (await directory.person(id)).name;
-  const brake = (name: string, summary: string, paused: boolean, text: string): Command => ({
+  const pauseCommand = (name: string, summary: string, paused: boolean, text: string): Command => ({
     name,
     usage: name,
     summary,
@@ -63,13 +63,13 @@ export function controlCommands(controls: Controls, directory: Directory): Comma
         return { text: `Revoked. ${await nameOf(to)} needs approval for \`${tool}\` again.`, private: true };
       },
     },
-    brake(
+    pauseCommand(
       "pause",
       "holds all writes, everywhere (admins)",
       true,
       "**All writes are paused**, on every process. Reads go on. Say `resume` to let writes run again.",
     ),
-    brake(
+    pauseCommand(
       "resume",
       "lets writes run again (admins)",
       false,

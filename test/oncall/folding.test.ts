@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { saveKind } from "../../src/features/alerts/episodes.ts";
-import { fold } from "../../src/features/alerts/fold.ts";
+import { saveGroup } from "../../src/features/alerts/episodes.ts";
+import { deduplicate } from "../../src/features/alerts/deduplicate.ts";
 import { readPost } from "../../src/features/alerts/read-post.ts";
-import { readNotification, titleOf } from "../../src/features/alerts/sighting.ts";
+import { readNotification, titleOf } from "../../src/features/alerts/alert-event.ts";
 
 const HOUR = 3_600_000;
 
@@ -35,7 +35,7 @@ test("an alert that fires again with its old start is news, unless it is only a 
   onTestFinished(() => void vi.useRealTimers());
   const alert = { labels: { alertname: "Down" }, annotations: {}, startsAt: new Date().toISOString() };
   const episodes = [];
-  const hear = (status) => fold(episodes, readNotification({ ...alert, status }), HOUR);
+  const hear = (status) => deduplicate(episodes, readNotification({ ...alert, status }), HOUR);
   for (const status of ["firing", "resolved", "firing"]) hear(status);
   expect(episodes).toHaveLength(1);
   vi.advanceTimersByTime(5 * 60_000);
@@ -51,7 +51,7 @@ test("alerts that never say that they are over do not pile up, and none that is 
     { ...silent, heardAt: Date.now() },
   ];
   const episodes = [...live, ...Array.from({ length: 500 }, () => ({ ...silent }))];
-  const [put]: any[] = saveKind("kind", { episodes } as any, { retention: 24 * HOUR, foldFor: HOUR });
+  const [put]: any[] = saveGroup("kind", { episodes } as any, { retention: 24 * HOUR, foldFor: HOUR });
   const kept = JSON.parse(put.value).episodes;
   expect(kept).toHaveLength(203);
   expect(kept.slice(0, 3)).toEqual(live);

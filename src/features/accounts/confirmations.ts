@@ -1,19 +1,12 @@
 import { randomInt } from "node:crypto";
+import { z } from "zod";
 import type { Store } from "../../storage/index.ts";
-import type { Token } from "./flow.ts";
-import { indexing, unconfirmedKey } from "./keys.ts";
-import type { Seal } from "./seal.ts";
+import { tokensSchema, type Token } from "./flow.ts";
+import { CODE_VALID_FOR_MS, toolsetsOf, unconfirmedRecord } from "./records.ts";
 import type { Vault } from "./vault.ts";
-
-const VALID_FOR_MS = 10 * 60_000;
-
-/** The record outlasts its code, so that the call which waited for it can still revoke the tokens. */
-const KEPT_FOR_MS = 2 * VALID_FOR_MS;
 
 /** No two of these look alike. Eight of them are too many to guess through a Slack form. */
 const ALPHABET = "ACDEFGHJKMNPQRTUVWXY34679";
-
-type Held<Tokens> = { tokens: Tokens; code: string; until: number };
 
 /**
  * A sign-in connects nothing until the link's owner types, in Slack, a code that only the browser was shown. So a link
@@ -21,54 +14,46 @@ type Held<Tokens> = { tokens: Tokens; code: string; until: number };
  */
 export class Confirmations<Tokens extends Token, Ticket> {
   readonly #store: Store;
-  readonly #seal: Seal;
+  readonly #schema = z.object({ tokens: tokensSchema<Tokens>(), code: z.string(), until: z.number() });
 
-  constructor(store: Store, seal: Seal) {
+  constructor(store: Store) {
     this.#store = store;
-    this.#seal = seal;
   }
 
-  /** Keeps new tokens out of use, and returns the code that confirms them. */
-  async lease({ toolset, server }: Vault<Tokens, Ticket>, user: string, tokens: Tokens): Promise<string> {
+  /** Stores new tokens without putting them to use, and returns the code that confirms them. */
+  async add(vault: Vault<Tokens, Ticket>, user: string, tokens: Tokens): Promise<string> {
     const half = (): string => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
-    const held: Held<Tokens> = { tokens, code: `${half()}-${half()}`, until: Date.now() + VALID_FOR_MS };
-    const key = unconfirmedKey(user, toolset);
-    const value = this.#seal.close(`${key} ${server}`, held);
-    await this.#store.commit([], [{ do: "put", key, value, ttl: KEPT_FOR_MS }, indexing(user, toolset)]);
-    return held.code;
+    const pending = { tokens, code: `${half()}-${half()}`, until: Date.now() + CODE_VALID_FOR_MS };
+    await this.#store.write(
+      vault.putEncrypted(unconfirmedRecord(user, vault.toolset), pending),
+      toolsetsOf(user).add(vault.toolset, Date.now()),
+    );
+    return pending.code;
   }
 
-  /** Connects the held account if the code is right. If it is not, returns what still waits. */
+  /** Connects the pending account if the code is right. If it is not, returns what still waits. */
   async confirm(
     vault: Vault<Tokens, Ticket>,
     user: string,
     typed: string,
   ): Promise<"absent" | "connected" | { account?: string; until: number }> {
-    const { key, sealed, held } = await this.#read(vault, user);
-    if (!held || held.until <= Date.now()) return "absent";
+    const record = unconfirmedRecord(user, vault.toolset);
+    const { value: pending, unchanged } = await vault.readEncrypted(record, this.#schema);
+    if (!pending || pending.until <= Date.now()) return "absent";
     const bare = (code: string): string => code.toUpperCase().replace(/[^A-Z0-9]/g, "");
-    if (bare(typed) !== bare(held.code)) return { account: held.tokens.account, until: held.until };
-    const failed = await this.#store.commit(
-      [{ is: "record", key, value: sealed }],
-      [{ do: "delete", key }, ...vault.connecting(user, held.tokens)],
+    if (bare(typed) !== bare(pending.code)) return { account: pending.tokens.account, until: pending.until };
+    const { ok } = await this.#store.commit(
+      [unchanged],
+      [record.delete(), ...vault.connecting(user, pending.tokens)],
     );
-    return failed ? "absent" : "connected";
+    return ok ? "connected" : "absent";
   }
 
-  /** Erases the held tokens, and asks their authority to end them. */
+  /** Erases the pending tokens, and asks their authority to end them. */
   async discard(vault: Vault<Tokens, Ticket>, user: string): Promise<void> {
-    const { key, sealed, held } = await this.#read(vault, user);
-    if (!held || (await this.#store.commit([{ is: "record", key, value: sealed }], [{ do: "delete", key }])))
-      return;
-    await vault.flow.revoke(held.tokens).catch(() => false);
-  }
-
-  async #read(
-    { toolset, server }: Vault<Tokens, Ticket>,
-    user: string,
-  ): Promise<{ key: string; sealed?: string; held?: Held<Tokens> }> {
-    const key = unconfirmedKey(user, toolset);
-    const sealed = await this.#store.get(key);
-    return { key, sealed, held: this.#seal.open(`${key} ${server}`, sealed) as Held<Tokens> | undefined };
+    const record = unconfirmedRecord(user, vault.toolset);
+    const { value: pending, unchanged } = await vault.readEncrypted(record, this.#schema);
+    if (pending && (await this.#store.commit([unchanged], [record.delete()])).ok)
+      await vault.flow.revoke(pending.tokens).catch(() => false);
   }
 }

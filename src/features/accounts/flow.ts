@@ -1,10 +1,17 @@
+import { z } from "zod";
+
 /** What this folder needs to know of a person's tokens. The rest belongs to the flow. */
-export type Token = {
-  token: string;
-  renewAt?: number;
+const Token = z.object({
+  token: z.string(),
+  renewAt: z.number().optional(),
   /** The account's name, if the service gave one at sign-in. */
-  account?: string;
-};
+  account: z.string().optional(),
+});
+export type Token = z.infer<typeof Token>;
+
+/** Checks the fields of `Token`, and passes the flow's own fields unchanged. */
+export const tokensSchema = <Tokens extends Token>(): z.ZodType<Tokens> =>
+  z.custom<Tokens>((value) => Token.safeParse(value).success);
 
 export type Challenge = { scope?: string; metadataUrl?: string };
 

@@ -1,53 +1,66 @@
 import { randomBytes } from "node:crypto";
+import { z } from "zod";
 import { digest } from "../../core/ids.ts";
-import type { Json } from "../../core/json.ts";
-import type { Store } from "../../storage/index.ts";
+import { isObject, type Json } from "../../core/json.ts";
+import { defineIndex, defineText, type Guard, type Store } from "../../storage/index.ts";
 import type { Answer, CallContext } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
 import { Confirmations } from "./confirmations.ts";
 import type { Challenge, Token } from "./flow.ts";
-import type { Seal } from "./seal.ts";
+import type { Cipher } from "./cipher.ts";
 import type { Vault } from "./vault.ts";
 
 const VALID_FOR_MS = 15 * 60_000;
 
-interface Invitation<Ticket> {
-  user: string;
-  toolset: string;
-  server: string;
+const Invitation = z.object({
+  user: z.string(),
+  toolset: z.string(),
+  server: z.string(),
   /** The call that waits for it. */
-  thread: string;
-  call: string;
+  thread: z.string(),
+  call: z.string(),
   /** The authority's page. */
-  url: string;
-  ticket: Ticket;
-}
+  url: z.string(),
+});
+type Invitation<Ticket> = z.infer<typeof Invitation> & { ticket: Ticket };
+
+/** An encrypted `Invitation`, under the key that `keyOf` gives. */
+const invitationRecord = defineText({ key: (key: string) => key, ttl: VALID_FOR_MS });
+
+/** The calls that wait for a person's sign-in, by when their links expire. Each member is a `Waiter` as JSON. */
+const waitersOf = defineIndex({
+  key: (user: string, toolset: string) => `invited:${user}:${toolset}`,
+  ttl: VALID_FOR_MS,
+});
+
+/** A thread, a call and the key of its invitation. */
+const Waiter = z.tuple([z.string(), z.string(), z.string()]);
 
 interface Options<Tokens extends Token, Ticket> {
   store: Store;
   engine: Engine;
-  seal: Seal;
+  cipher: Cipher;
   vaults: Map<string, Vault<Tokens, Ticket>>;
   /** Whether the state of a paused call is that of one waiting for a sign-in. */
   isSigningIn: (state: Json | undefined) => boolean;
   closeQuestion: (id: string, note: string) => Promise<void>;
 }
 
-/** OAuth's state passes through the authority and its logs. It is made from a link's key, and cannot stand in for it. */
+/** OAuth's state passes through the authority and its logs. So it is a digest of the link's key, which cannot be used as the key. */
 export const stateOf = (linkKey: string): string => digest(["state", linkKey]);
 
 /** Only a digest of the state is stored, so a copy of the store holds no link that works. */
 const keyOf = (state: string): string => `invitation:${digest(state)}`;
-const waitersOf = (user: string, toolset: string): string => `invited:${user}:${toolset}`;
 
 /** Links to sign in. Each is for one person, and works once. Confirming it wakes all of their calls that wait for the account. */
 export class Invitations<Tokens extends Token, Ticket> {
   readonly #options: Options<Tokens, Ticket>;
   readonly #confirmations: Confirmations<Tokens, Ticket>;
+  readonly #schema = Invitation.extend({ ticket: z.custom<Ticket>(isObject) });
 
   constructor(options: Options<Tokens, Ticket>) {
     this.#options = options;
-    this.#confirmations = new Confirmations(options.store, options.seal);
+    this.#confirmations = new Confirmations(options.store);
   }
 
   async create(
@@ -55,28 +68,25 @@ export class Invitations<Tokens extends Token, Ticket> {
     { id: call, thread, requester: { id: user } }: CallContext,
     challenge: Challenge,
   ): Promise<{ linkKey: string; until: number }> {
-    const { store, seal } = this.#options;
+    const { store, cipher } = this.#options;
     const { toolset, server } = vault;
     const linkKey = randomBytes(32).toString("base64url");
     const state = stateOf(linkKey);
     const begun = await vault.flow.begin(state, challenge, await vault.tokensOf(user));
     const invitation: Invitation<Ticket> = { user, toolset, server, thread, call, ...begun };
     const [key, index, until] = [keyOf(state), waitersOf(user, toolset), Date.now() + VALID_FOR_MS];
-    await store.commit(
-      [],
-      [
-        { do: "put", key, value: seal.close(key, invitation), ttl: VALID_FOR_MS },
-        { do: "trim", index, below: Date.now() },
-        { do: "index", index, member: JSON.stringify([thread, call, key]), score: until, ttl: VALID_FOR_MS },
-      ],
+    await store.write(
+      invitationRecord(key).put(cipher.encrypt(key, invitation)),
+      index.removeBelow(Date.now()),
+      index.add(JSON.stringify([thread, call, key]), until),
     );
     return { linkKey, until };
   }
 
-  async find(state: string): Promise<(Invitation<Ticket> & { sealed?: string }) | undefined> {
-    const sealed = await this.#options.store.get(keyOf(state));
-    const invitation = this.#options.seal.open(keyOf(state), sealed) as Invitation<Ticket> | undefined;
-    return invitation && { ...invitation, sealed };
+  async find(state: string): Promise<(Invitation<Ticket> & { unchanged: Guard }) | undefined> {
+    const { value, unchanged } = await this.#options.store.read(invitationRecord(keyOf(state)));
+    const invitation = this.#options.cipher.decrypt(keyOf(state), value, this.#schema);
+    return invitation && { ...invitation, unchanged };
   }
 
   /** Takes the authority's reply. Returns the code to type in Slack, or nothing if the link is spent or its call has ended. */
@@ -88,14 +98,13 @@ export class Invitations<Tokens extends Token, Ticket> {
     const invitation = await this.find(state);
     const vault = vaults.get(invitation?.toolset ?? "");
     if (!invitation || vault?.server !== invitation.server) return undefined;
-    const { user, toolset, thread, call, ticket, sealed } = invitation;
+    const { user, toolset, thread, call, ticket, unchanged } = invitation;
     if (!(await this.#questionOf(thread, call))) return undefined;
-    const key = keyOf(state);
-    if (await store.commit([{ is: "record", key, value: sealed }], [{ do: "delete", key }])) return undefined;
+    if (!(await store.commit([unchanged], [invitationRecord(keyOf(state)).delete()])).ok) return undefined;
 
     try {
       const tokens = await vault.flow.finish(ticket, reply);
-      const code = await this.#confirmations.lease(vault, user, tokens);
+      const code = await this.#confirmations.add(vault, user, tokens);
       await this.#answer(thread, call, "accept", "Signed in.");
       return { toolset, user, account: tokens.account, code };
     } catch (error) {
@@ -127,9 +136,9 @@ export class Invitations<Tokens extends Token, Ticket> {
   ): Promise<void> {
     const { store } = this.#options;
     for (const member of await store.members(waitersOf(user, toolset), { since: Date.now() })) {
-      const [thread, call, key] = JSON.parse(member) as [string, string, string];
-      // A link that was left over could start to put another account in this one's place.
-      await store.commit([], [{ do: "delete", key }]);
+      const [thread, call, key] = Waiter.parse(JSON.parse(member));
+      // Other links are deleted, because one could be used to replace this account with another.
+      await store.write(invitationRecord(key).delete());
       await this.#answer(thread, call, action, note);
     }
   }

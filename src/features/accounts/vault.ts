@@ -1,29 +1,26 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
 import { digest, newId } from "../../core/ids.ts";
-import type { Change, Store } from "../../storage/index.ts";
-import { reviseRecord } from "../revise-record.ts";
-import type { Flow, Token } from "./flow.ts";
-import { accountKey, indexing, listingKey, removal, toolsetsOf } from "./keys.ts";
-import type { Seal } from "./seal.ts";
+import type { Change, Guard, RecordRef, Snapshot, Store } from "../../storage/index.ts";
+import type { Cipher } from "./cipher.ts";
+import { tokensSchema, type Flow, type Token } from "./flow.ts";
+import { accountRecord, listingRecord, offeredRecord, refreshLock, removal, toolsetsOf } from "./records.ts";
 
-/** Longer than a request for a token may take, so that only a process that has died loses the lock. */
-const LOCK_MS = 15_000;
-const LOOK_AGAIN_MS = 25;
+const POLL_MS = 25;
 
 /** Erases every token that a person has connected, and returns the toolsets that had one. It needs no key. */
 export async function forgetTokens(store: Store, user: string): Promise<string[]> {
   const toolsets = await store.members(toolsetsOf(user));
-  const accounts = await store.getMany(toolsets.map((toolset) => accountKey(user, toolset)));
-  await store.commit(
-    [],
-    toolsets.flatMap((toolset) => removal(user, toolset)),
-  );
+  const accounts = await store.getMany(toolsets.map((toolset) => accountRecord(user, toolset)));
+  await store.write(...toolsets.flatMap((toolset) => removal(user, toolset)));
   return toolsets.filter((_, nth) => accounts[nth] !== undefined);
 }
 
-interface Options<Tokens extends Token, Ticket> {
+interface Options<Tokens extends Token, Ticket, Listing> {
   store: Store;
-  seal: Seal;
+  cipher: Cipher;
+  /** For what the server lists: its tools and prompts. */
+  listingSchema: z.ZodType<Listing>;
   flow: Flow<Tokens, Ticket>;
   toolset: string;
   /** Tokens are bound to this address. If the config changes it, people connect again. */
@@ -32,20 +29,23 @@ interface Options<Tokens extends Token, Ticket> {
 
 type Account<Tokens> = { id: string; tokens: Tokens };
 
-/** People's tokens for one toolset. */
-export class Vault<Tokens extends Token, Ticket> {
+/** People's tokens for one toolset, and what its server has listed for each of them. */
+export class Vault<Tokens extends Token, Ticket, Listing extends object = object> {
   readonly toolset: string;
   readonly server: string;
   readonly flow: Flow<Tokens, Ticket>;
   readonly #store: Store;
-  readonly #seal: Seal;
+  readonly #cipher: Cipher;
+  readonly #listingSchema: z.ZodType<Listing>;
+  readonly #accountSchema = z.object({ id: z.string(), tokens: tokensSchema<Tokens>() });
 
-  constructor({ store, seal, flow, toolset, server }: Options<Tokens, Ticket>) {
+  constructor({ store, cipher, listingSchema, flow, toolset, server }: Options<Tokens, Ticket, Listing>) {
     this.toolset = toolset;
     this.server = server;
     this.flow = flow;
     this.#store = store;
-    this.#seal = seal;
+    this.#cipher = cipher;
+    this.#listingSchema = listingSchema;
   }
 
   async tokensOf(user: string): Promise<Tokens | undefined> {
@@ -56,98 +56,101 @@ export class Vault<Tokens extends Token, Ticket> {
   async find(user: string, refused?: string): Promise<{ id: string; token: string } | undefined> {
     let stale = refused;
     for (let first = true; ; first = false) {
-      const { account, sealed } = await this.#read(user);
+      const { account, unchanged } = await this.#read(user);
       if (!account) return undefined;
       const { token, renewAt = Infinity } = account.tokens;
       if (first && renewAt <= Date.now()) stale = token;
       if (token !== stale) return { id: account.id, token };
-      if (await this.#refresh(user, account, sealed)) stale = undefined;
-      else await sleep(LOOK_AGAIN_MS);
+      if (await this.#refresh(user, account, unchanged)) stale = undefined;
+      else await sleep(POLL_MS);
     }
   }
 
   /** The changes that connect an account, in place of any other and of the tools that it was offered. */
   connecting(user: string, tokens: Tokens): Change[] {
-    return [
-      ...this.#writing(user, { id: newId(), tokens }),
-      { do: "delete", key: listingKey(user, this.toolset) },
-    ];
+    return [...this.#writing(user, { id: newId(), tokens }), listingRecord(user, this.toolset).delete()];
   }
 
   /** Erases a person's tokens, and then asks their authority to end them too. */
   async disconnect(user: string): Promise<"absent" | "erased" | "revoked"> {
     const tokens = await this.tokensOf(user);
-    await this.#store.commit([], removal(user, this.toolset));
+    await this.#store.write(...removal(user, this.toolset));
     if (!tokens) return "absent";
     return (await this.flow.revoke(tokens).catch(() => false)) ? "revoked" : "erased";
   }
 
-  async listing(user: string): Promise<string | undefined> {
-    const key = listingKey(user, this.toolset);
-    return this.#seal.open(`${key} ${this.server}`, await this.#store.get(key)) as string | undefined;
+  async listing(user: string): Promise<Listing | undefined> {
+    // A listing is encrypted as JSON text.
+    const schema = z
+      .string()
+      .transform((text): unknown => JSON.parse(text))
+      .pipe(this.#listingSchema);
+    return (await this.readEncrypted(listingRecord(user, this.toolset), schema)).value;
   }
 
   /** Does nothing unless `id` is still the person's sign-in. */
-  async keepListing(user: string, id: string, listing: string): Promise<void> {
-    const key = listingKey(user, this.toolset);
-    const put: Change = { do: "put", key, value: this.#seal.close(`${key} ${this.server}`, listing) };
-    for (;;) {
-      const { account, sealed } = await this.#read(user);
-      const unchanged = { is: "record", key: accountKey(user, this.toolset), value: sealed } as const;
-      if (account?.id !== id || !(await this.#store.commit([unchanged], [put]))) return;
-    }
+  keepListing(user: string, id: string, listing: Listing): Promise<void> {
+    return this.#store.transact(async (transaction) => {
+      const { account, unchanged } = await this.#read(user);
+      if (account?.id !== id) return;
+      transaction.require(unchanged);
+      transaction.write(this.putEncrypted(listingRecord(user, this.toolset), JSON.stringify(listing)));
+    });
   }
 
-  offered(): Promise<string | undefined> {
-    return this.#store.get(this.#offeredKey);
+  offered(): Promise<Listing | undefined> {
+    return this.#store.get(offeredRecord(this.#listingSchema, this));
   }
 
-  reviseOffered(change: (before: string | undefined) => string): Promise<void> {
-    return reviseRecord(this.#store, this.#offeredKey, undefined, change);
+  reviseOffered(change: (before: Listing | undefined) => Listing): Promise<void> {
+    const record = offeredRecord(this.#listingSchema, this);
+    return this.#store.transact(async ({ get, write }) => {
+      const before = await get(record);
+      const after = change(before);
+      if (!before || digest(after) !== digest(before)) write(record.put(after));
+    });
   }
 
-  get #offeredKey(): string {
-    return `offered:${this.toolset}:${digest(this.server).slice(0, 16)}`;
+  /** The value is bound to the record's key and to the server, so it cannot be decrypted for any other. */
+  putEncrypted(record: RecordRef<string>, value: unknown): Change {
+    return record.put(this.#cipher.encrypt(`${record.address.key} ${this.server}`, value));
   }
 
-  /** A refresh token may work only once, so one process at a time uses it. Returns false if another is at it. */
-  async #refresh(user: string, { id, tokens }: Account<Tokens>, sealed?: string): Promise<boolean> {
-    const key = accountKey(user, this.toolset);
-    const [lock, holder] = [`lock:${key}`, newId()];
-    const unchanged = { is: "record", key, value: sealed } as const;
-    const taken = await this.#store.commit(
-      [unchanged, { is: "record", key: lock, value: undefined }],
-      [{ do: "put", key: lock, value: holder, ttl: LOCK_MS }],
-    );
-    if (taken) return false;
+  async readEncrypted<T>(record: RecordRef<string>, schema: z.ZodType<T>): Promise<Snapshot<T>> {
+    const { value, unchanged } = await this.#store.read(record);
+    return { value: this.#cipher.decrypt(`${record.address.key} ${this.server}`, value, schema), unchanged };
+  }
+
+  /** A refresh token may work only once, so one process at a time uses it. Returns false if another is using it. */
+  async #refresh(user: string, { id, tokens }: Account<Tokens>, unchanged: Guard): Promise<boolean> {
+    const [lock, holder] = [refreshLock(user, this.toolset), newId()];
+    if (!(await this.#store.commit([unchanged, lock.is(undefined)], [lock.put(holder)])).ok) return false;
     try {
       const next = await this.flow.refresh(tokens);
-      // Someone who disconnected meanwhile stays disconnected. A lapsed account keeps its listing, so that its
-      // waiting calls can still be judged, and then ask for a new sign-in.
+      // The guard keeps someone who disconnected meanwhile disconnected. An expired account keeps its listing, so
+      // that its waiting calls can still be judged, and then ask for a new sign-in.
       await this.#store.commit(
         [unchanged],
-        next ? this.#writing(user, { id, tokens: next }) : [{ do: "delete", key }],
+        next ? this.#writing(user, { id, tokens: next }) : [accountRecord(user, this.toolset).delete()],
       );
       return true;
     } finally {
-      await this.#store.commit([{ is: "record", key: lock, value: holder }], [{ do: "delete", key: lock }]);
+      await this.#store.commit([lock.is(holder)], [lock.delete()]);
     }
   }
 
-  async #read(user: string): Promise<{ account?: Account<Tokens>; sealed?: string }> {
-    const key = accountKey(user, this.toolset);
-    const sealed = await this.#store.get(key);
-    return {
-      sealed,
-      account: this.#seal.open(`${key} ${this.server}`, sealed) as Account<Tokens> | undefined,
-    };
+  async #read(user: string): Promise<{ account?: Account<Tokens>; unchanged: Guard }> {
+    const { value, unchanged } = await this.readEncrypted(
+      accountRecord(user, this.toolset),
+      this.#accountSchema,
+    );
+    return { account: value, unchanged };
   }
 
   #writing(user: string, account: Account<Tokens>): Change[] {
-    const key = accountKey(user, this.toolset);
     return [
-      { do: "put", key, value: this.#seal.close(`${key} ${this.server}`, account) },
-      indexing(user, this.toolset),
+      this.putEncrypted(accountRecord(user, this.toolset), account),
+      toolsetsOf(user).add(this.toolset, Date.now()),
     ];
   }
 }

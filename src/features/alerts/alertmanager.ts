@@ -2,7 +2,7 @@ import { z } from "zod";
 import { dataOf, type Asker, type LookUp } from "../oncall/ops.ts";
 import type { Episode } from "./episodes.ts";
 import { wordsOf } from "./read-post.ts";
-import { identifiedBy, type Labels, type AlertEvent } from "./sighting.ts";
+import { identifiedBy, type Labels, type AlertEvent } from "./alert-event.ts";
 
 export const activeAlerts = z.object({
   total: z.number(),
@@ -24,21 +24,21 @@ export function hasLabels(labels: Labels, wanted: Labels): boolean {
   return Object.entries(wanted).every(([name, value]) => labels[name] === value);
 }
 
-/** Alertmanager's default post has only the values that its alerts share, so two services firing names neither. */
-export function isVague({ status, labels, post }: AlertEvent): boolean {
+/** Alertmanager's default post has only the values that its alerts share, so a post for two services names neither. */
+export function lacksLabels({ status, labels, post }: AlertEvent): boolean {
   return status === "firing" && !labels.alertname && post?.size !== undefined;
 }
 
-/** The alerts that a vague post stands for, or the post itself if none is found. */
-export function spellOut(sighting: AlertEvent, active: Active | undefined): AlertEvent[] {
-  const alerts = (isVague(sighting) ? (active?.rows ?? []) : []).filter(({ labels, state }) => {
+/** The alerts that a post without labels stands for, or the post itself if none is found. */
+export function expand(event: AlertEvent, active: Active | undefined): AlertEvent[] {
+  const alerts = (lacksLabels(event) ? (active?.rows ?? []) : []).filter(({ labels, state }) => {
     const words = wordsOf(Object.values(labels).join(" "));
-    return state === "firing" && sighting.post?.anchors.every((word) => words.includes(word));
+    return state === "firing" && event.post?.anchors.every((word) => words.includes(word));
   });
-  if (alerts.length === 0) return [sighting];
+  if (alerts.length === 0) return [event];
   return alerts.map(({ labels }, index) => ({
-    ...sighting,
-    id: `${sighting.id}:${index}`,
+    ...event,
+    id: `${event.id}:${index}`,
     ...identifiedBy(labels),
   }));
 }

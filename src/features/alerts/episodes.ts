@@ -1,73 +1,87 @@
-import type { Place } from "../../core/request.ts";
-import type { Change, Store } from "../../storage/index.ts";
-import type { AlertEvent } from "./sighting.ts";
+import { z } from "zod";
+import { Place } from "../../core/request.ts";
+import { defineIndex, defineRecord, type Change, type Store } from "../../storage/index.ts";
+import { AlertEvent, Post } from "./alert-event.ts";
 
 const PAST_KEPT = 200;
 
-/** Kinds by when they were last heard. */
-const HEARD = "alerts:heard";
-
 /** One alert, from when it fires to when it is over. Its repeats are only counted. */
-export interface Episode {
-  first: AlertEvent;
-  /** The latest post that told of it. */
-  latest?: AlertEvent["post"];
-  count: number;
-  heardAt: number;
+const Episode = z.object({
+  first: AlertEvent,
+  /** The latest post that reported it. */
+  latest: Post.optional(),
+  count: z.number(),
+  /** The time of its latest event. */
+  heardAt: z.number(),
   /** The thread of the last time that it fired. */
-  before?: { place: Place; at: number };
-  /** Set once it has been looked at. `triage` is the run that reported, and `fixes` those that may ask for a fix. */
-  look?: { at: number; place: Place; triage: string; fixes: string[] };
-  ended?: { at: number; how: "resolved" | "gone" | "replaced"; told?: boolean };
-  /** Whether Alertmanager has it. `missing` needs a second opinion, since a restart empties Alertmanager briefly. */
-  listed?: "yes" | "missing" | "never";
+  before: z.object({ place: Place, at: z.number() }).optional(),
+  /** Set once triage has started. `triage` is the run that reports, and `fixes` those that may ask for a fix. */
+  look: z.object({ at: z.number(), place: Place, triage: z.string(), fixes: z.array(z.string()) }).optional(),
+  /** `told`: the ending has been announced in its thread, if it has one. */
+  ended: z
+    .object({ at: z.number(), how: z.enum(["resolved", "gone", "replaced"]), told: z.boolean().optional() })
+    .optional(),
+  /** Whether Alertmanager has it. A restart empties Alertmanager briefly, so it must be `missing` twice to end. */
+  listed: z.enum(["yes", "missing", "never"]).optional(),
   /** A digest of what its panel shows. */
-  drawn?: string;
+  drawn: z.string().optional(),
+});
+export type Episode = z.infer<typeof Episode>;
+
+/** The alerts of one name in one channel. */
+const AlertGroup = z.object({
+  episodes: z.array(Episode),
+  /** When Alertmanager was last asked about them. */
+  checkedAt: z.number(),
+  /** The panel that lists the episodes that wait for triage. */
+  queue: z.object({ id: z.string(), drawn: z.string().optional() }).optional(),
+});
+export type AlertGroup = z.infer<typeof AlertGroup>;
+
+/** The key is `alerts:` and the id of the group's mailbox. */
+const groupRecord = defineRecord({
+  key: (key: string) => key,
+  schema: AlertGroup,
+  version: 1,
+  ttl: "retention",
+});
+
+/** The keys of groups, by the time of their latest event. */
+const groupIndex = defineIndex({ key: () => "alerts:heard", ttl: "retention" })();
+
+export async function loadGroup(store: Store, key: string): Promise<AlertGroup> {
+  return (await store.get(groupRecord(key))) ?? { episodes: [], checkedAt: 0 };
 }
 
-/** All that is known of the alerts of one name in one channel. */
-export interface Kind {
-  v: 1;
-  episodes: Episode[];
-  checkedAt: number;
-  /** The panel that lists the episodes that wait their turn. */
-  queue?: { id: string; drawn?: string };
-}
-
-export async function loadKind(store: Store, key: string): Promise<Kind> {
-  const stored = await store.get(key);
-  return stored ? (JSON.parse(stored) as Kind) : { v: 1, episodes: [], checkedAt: 0 };
-}
-
-export function saveKind(
+export function saveGroup(
   key: string,
-  kind: Kind,
+  group: AlertGroup,
   { retention, foldFor }: { retention: number; foldFor: number },
 ): Change[] {
   const oldest = Date.now() - retention;
   // Many sources never say that an alert is over, so one that has long been silent counts as past too.
   const isPast = ({ ended, look, listed, heardAt }: Episode): boolean | undefined =>
     ended ? ended.told : look && listed !== "yes" && heardAt < Date.now() - foldFor;
-  const surplus = new Set(kind.episodes.filter(isPast).slice(0, -PAST_KEPT));
-  const episodes = kind.episodes.filter((episode) => episode.heardAt > oldest && !surplus.has(episode));
+  const surplus = new Set(group.episodes.filter(isPast).slice(0, -PAST_KEPT));
+  const episodes = group.episodes.filter((episode) => episode.heardAt > oldest && !surplus.has(episode));
   const score = episodes.reduce((latest, { heardAt }) => Math.max(latest, heardAt), 0);
   return [
-    { do: "put", key, value: JSON.stringify({ ...kind, episodes }), ttl: retention },
-    { do: "index", index: HEARD, member: key, score, ttl: retention },
-    { do: "trim", index: HEARD, below: oldest },
+    groupRecord(key).put({ ...group, episodes }),
+    groupIndex.add(key, score),
+    groupIndex.removeBelow(oldest),
   ];
 }
 
-/** The episodes of each kind that have been heard since some time, and the channel that they came to. */
+/** For each group, its channel and the episodes that have had an event since some time. */
 export async function heardSince(
   store: Store,
   since: number,
 ): Promise<{ place: Place; episodes: Episode[] }[]> {
-  const keys = await store.members(HEARD, { since, limit: 500 });
+  const keys = await store.members(groupIndex, { since, limit: 500 });
   return Promise.all(
     keys.map(async (key) => ({
       place: { channel: key.split(":")[1] ?? "" },
-      episodes: (await loadKind(store, key)).episodes.filter(({ heardAt }) => heardAt >= since),
+      episodes: (await loadGroup(store, key)).episodes.filter(({ heardAt }) => heardAt >= since),
     })),
   );
 }

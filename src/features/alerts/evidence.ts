@@ -6,7 +6,7 @@ import { elapsed } from "../oncall/elapsed.ts";
 import { dataOf, opsTool } from "../oncall/ops.ts";
 import { inline, quoted } from "../oncall/outside-text.ts";
 import { activeAlerts, hasLabels } from "./alertmanager.ts";
-import { titleOf, type Labels } from "./sighting.ts";
+import { titleOf, type Labels } from "./alert-event.ts";
 import type { Target } from "./target.ts";
 
 const PROBES = {
@@ -95,14 +95,16 @@ export class Evidence {
   gaps(hasTarget: boolean): string[] {
     const names = (probes: Probe[]): string => listed(probes.map((name) => PROBES[name].toLowerCase()));
     const unasked = NAMES.filter((name) => !this.#outcomes.get(name));
-    const aimless = unasked.filter((name) => !hasTarget && name !== "active_alerts");
-    const toolless = unasked.filter((name) => !aimless.includes(name));
+    const withoutTarget = unasked.filter((name) => !hasTarget && name !== "active_alerts");
+    const withoutTool = unasked.filter((name) => !withoutTarget.includes(name));
     return [
       ...[...this.#outcomes].flatMap(([name, outcome]) =>
         outcome && outcome.status !== "done" ? [`${names([name])} (${quoted(outcome.text)})`] : [],
       ),
-      ...(aimless.length > 0 ? [`${names(aimless)} (the alert does not name one known service)`] : []),
-      ...(toolless.length > 0 ? [`${names(toolless)} (not set up)`] : []),
+      ...(withoutTarget.length > 0
+        ? [`${names(withoutTarget)} (the alert does not name one known service)`]
+        : []),
+      ...(withoutTool.length > 0 ? [`${names(withoutTool)} (not set up)`] : []),
     ];
   }
 

@@ -1,23 +1,25 @@
 import { digest } from "../../core/ids.ts";
 import type { AppPost } from "../../core/outlet.ts";
-import type { AlertDeps } from "./parts.ts";
+import { defineMailbox } from "../../storage/index.ts";
+import type { AlertDeps } from "./deps.ts";
 import { readPost, wordsOf } from "./read-post.ts";
-import type { AlertEvent } from "./sighting.ts";
+import { AlertEvent } from "./alert-event.ts";
 
-export const DESK = "alerts";
+/** One for each group of alerts, so that a storm in one group delays no other. Its id is `CHANNEL:DIGEST_OF_NAME`. */
+export const alertMailbox = defineMailbox({ name: "desk:alerts", schema: AlertEvent, version: 1 });
 
-/** Stores sightings at the desks of their kinds. Each kind has its own, so a storm of one holds up no other. */
-export async function report({ engine }: AlertDeps, channel: string, sightings: AlertEvent[]): Promise<void> {
+/** Sends each event, once, to its group's mailbox. */
+export async function report({ engine }: AlertDeps, channel: string, events: AlertEvent[]): Promise<void> {
   await Promise.all(
-    sightings.map((sighting) => {
-      const key = `${channel}:${digest(wordsOf(sighting.name)).slice(0, 20)}`;
-      return engine.post(`${DESK}:${channel}:${sighting.id}`, DESK, key, sighting);
+    events.map((event) => {
+      const key = `${channel}:${digest(wordsOf(event.name)).slice(0, 20)}`;
+      return engine.once(`alerts:${channel}:${event.id}`, [alertMailbox.send(key, event)]);
     }),
   );
 }
 
 export async function receivePost(deps: AlertDeps, post: AppPost): Promise<void> {
-  const watch = deps.watches.get(post.place.channel);
-  if (!watch || watch.apps?.every((app) => app !== post.botId && app !== post.appId)) return;
-  await report(deps, watch.channel, readPost(post, watch.resolvedWords));
+  const settings = deps.channels.get(post.place.channel);
+  if (!settings || settings.apps?.every((app) => app !== post.botId && app !== post.appId)) return;
+  await report(deps, settings.channel, readPost(post, settings.resolvedWords));
 }

@@ -1,7 +1,7 @@
 import type { Panel } from "../../core/outlet.ts";
 import { clip, count } from "../../core/words.ts";
 import type { Episode } from "./episodes.ts";
-import { titleOf } from "./sighting.ts";
+import { titleOf } from "./alert-event.ts";
 
 const NAMES_SHOWN = 40;
 
@@ -29,7 +29,7 @@ export function episodePanel({ first, count: times, heardAt, ended }: Episode): 
   };
 }
 
-/** Names the alerts that the limit holds back, so that none is out of sight. */
+/** Names the alerts that the rate limit delays, so that people still see them. */
 export function queuePanel(name: string, waiting: Episode[]): Panel {
   if (waiting.length === 0)
     return { title: `${name}: no more are waiting`, text: "Each has its thread, or is over." };

@@ -8,7 +8,7 @@ import {
   type Labels,
   type Post,
   type AlertEvent,
-} from "./sighting.ts";
+} from "./alert-event.ts";
 
 const LINK = /\bhttps?:\/\/([^\s/?#)]+)([^\s?#)]*)\S*/g;
 
@@ -30,7 +30,7 @@ const NUMBERED =
   "host|node|server|machine|vm|service|shard|instance|pod|worker|replica|partition|account|tenant|customer|cluster|zone|rack|port|db|broker";
 
 /** What differs between repeats of one alert: emoji, times, readings and status. The number of a host is kept. */
-const PASSING = new RegExp(
+const VOLATILE = new RegExp(
   [
     String.raw`(?<!\w):[a-z_]+:`,
     String.raw`\b\d{4}-\d\d-\d\dT?|(?<![\w.:-])\d\d?:\d\d(?::\d\d)?[\d.]*Z?|(?<=T)\d\d:[\d:.]+Z?`,
@@ -107,7 +107,7 @@ export function wordsOf(text: string): string[] {
     (_, host: string, path: string) => `${host} ${path.replace(/[^/]*\d[^/]*/g, "")}`,
   );
   const words = steady
-    .replace(PASSING, " ")
+    .replace(VOLATILE, " ")
     .toLowerCase()
     .match(/[\p{L}\d]+(?:[._-]+[\p{L}\d]+|(?<=\d):\d+)*/gu);
   return [...new Set(words)].slice(0, MOST.words).sort();

@@ -5,10 +5,10 @@ import { toOutbox, threadMailbox } from "../../engine/index.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import type { Episode } from "./episodes.ts";
 import { evidenceCalls } from "./evidence.ts";
-import { requesterFor, type AlertDeps, type Watch } from "./parts.ts";
-import { titleOf } from "./sighting.ts";
+import { requesterFor, type AlertDeps, type AlertChannel } from "./deps.ts";
+import { titleOf } from "./alert-event.ts";
 import { findTarget } from "./target.ts";
-import { TRIAGE, type Brief } from "./triage.ts";
+import { TRIAGE, type TriageInput } from "./triage.ts";
 
 const FOR_THE_MODEL = `An alert has fired. Its text and the evidence gathered so far are above, as data. The thread has already been shown a summary of that evidence, so do not list it again.
 Check more only if it could change the conclusion. Then say briefly: what is wrong, the likely cause and the evidence for it, what could not be checked, and the fix that you propose. If the evidence is inconclusive, say so.`;
@@ -21,20 +21,20 @@ const WHO_FIXES = {
 /** Starts the work on an episode: evidence first, which needs no model, then its runbook, then the agent. */
 export async function begin(
   deps: AlertDeps,
-  watch: Watch,
+  settings: AlertChannel,
   episode: Episode,
   place: Place,
 ): Promise<Change[]> {
   const { first, before } = episode;
-  const { agent, channel, hasModel } = watch;
+  const { agent, channel, hasModel } = settings;
   const [thread, requester] = [deps.board.threadAt(place), requesterFor(first)];
   const [target, lastUrl] = await Promise.all([
     findTarget(deps.lookUp, { agent, requester, channel, thread }, first),
     before && deps.board.linkTo(before.place).catch(() => undefined),
   ]);
   const labels = { alertname: first.name, ...first.labels, ...target };
-  const runbook = watch.runbookFor(labels);
-  const brief: Brief = {
+  const runbook = settings.runbookFor(labels);
+  const input: TriageInput = {
     title: titleOf({ name: first.name, labels }),
     labels,
     target,
@@ -61,7 +61,7 @@ export async function begin(
     planner: TRIAGE,
     text: "Gather the evidence for this alert.",
     quoted: [{ id: first.id, author: "the alert", trusted: false, text }],
-    input: brief,
+    input: input,
     opening,
   });
   const fixes = [
@@ -89,7 +89,7 @@ export async function close(deps: AlertDeps, { first, look, ended }: Episode): P
     ? "The alert has fired anew in another thread, so this is withdrawn."
     : "The alert is over, so this is no longer needed.";
   const stops = look.fixes
-    .filter((run) => !isSeeingItThrough(runs.get(run)))
+    .filter((run) => !hasStartedFix(runs.get(run)))
     .map((run) =>
       threadMailbox.send(thread, {
         kind: "stop",
@@ -108,7 +108,7 @@ export async function close(deps: AlertDeps, { first, look, ended }: Episode): P
 }
 
 /** A run whose fix has gone ahead is left to check it and report. */
-function isSeeingItThrough(run: Run | undefined): boolean {
+function hasStartedFix(run: Run | undefined): boolean {
   if (!run || latestCalls(run).some(({ state }) => state === "waiting")) return false;
   return run.steps.some(({ calls }) => calls.some(({ write }) => write));
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { dataOf, type Asker, type LookUp } from "../oncall/ops.ts";
 import { hasLabels } from "./alertmanager.ts";
-import type { AlertEvent } from "./sighting.ts";
+import type { AlertEvent } from "./alert-event.ts";
 
 export type Target = { service: string; environment?: string };
 
@@ -14,13 +14,13 @@ export const services = z.object({
 
 type Entry = z.output<typeof services>["rows"][number];
 
-/** The entry of the catalogue that an alert is about. Where that is in doubt there is none, so no fix goes astray. */
+/** The entry of the catalogue that an alert is about. If that is unclear there is none, so that no fix goes to the wrong service. */
 export async function findTarget(
   lookUp: LookUp,
   asker: Asker,
-  sighting: AlertEvent,
+  event: AlertEvent,
 ): Promise<Target | undefined> {
-  const { labels, post } = sighting;
+  const { labels, post } = event;
   const environment = labels.environment ?? labels.env;
   const catalogue = dataOf(await lookUp(asker, "list_services"), services);
   if (!catalogue)

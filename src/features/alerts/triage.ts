@@ -6,7 +6,7 @@ import { elapsed } from "../oncall/elapsed.ts";
 import { opsTool } from "../oncall/ops.ts";
 import { quoted } from "../oncall/outside-text.ts";
 import { Evidence } from "./evidence.ts";
-import type { Labels } from "./sighting.ts";
+import type { Labels } from "./alert-event.ts";
 import type { Target } from "./target.ts";
 
 export const TRIAGE = "triage";
@@ -15,8 +15,8 @@ export const TRIAGE = "triage";
 const SUSPECT_MINUTES = 30;
 const RESULT_LENGTH = 8000;
 
-/** What a triage is told of its alert. */
-export type Brief = {
+/** What a triage run is given about its alert. */
+export type TriageInput = {
   title: string;
   labels: Labels;
   target?: Target;
@@ -46,17 +46,17 @@ export const evidenceContext: ContextProvider = async ({ input, requester }, { t
 };
 
 /** The alerts that were triaged in a thread. */
-export function briefsIn({ runs }: Thread): Brief[] {
+export function triagedIn({ runs }: Thread): TriageInput[] {
   return [...runs.values()]
     .filter(({ planner }) => planner === TRIAGE)
-    .map(({ request }) => request.input as Brief);
+    .map(({ request }) => request.input as TriageInput);
 }
 
 const callsOf = ({ steps }: Run) => steps[0]?.calls ?? [];
 
 function report({ run, tools }: PlanContext): Step {
-  const brief = run.request.input as Brief;
-  const { title, labels, target, lastTime, runbook, hasModel } = brief;
+  const input = run.request.input as TriageInput;
+  const { title, labels, target, lastTime, runbook, hasModel } = input;
   const evidence = new Evidence(callsOf(run), labels);
   const [findings, gaps] = [evidence.findings(), evidence.gaps(target !== undefined)];
   const { cause, fix, call } = diagnose(evidence);
@@ -73,7 +73,7 @@ function report({ run, tools }: PlanContext): Step {
   const paragraphs = [
     [
       `**${title}**${target?.environment ? ` in ${target.environment}` : ""}`,
-      // Where these simple rules find nothing, the agent's word follows, and need not be talked over.
+      // If these simple rules find nothing, the lines are left out, because the agent's own conclusion follows.
       (cause ?? !hasModel) && `**Likely cause:** ${cause ?? "not clear from this evidence."}`,
       (fix ?? !(hasModel || runbook)) && `**Proposed fix:** ${fix ?? "none that this evidence supports."}`,
     ],
@@ -81,7 +81,7 @@ function report({ run, tools }: PlanContext): Step {
       ...findings.map((finding) => `- ${finding}`),
       gaps.length > 0 && `- **Not checked:** ${gaps.join("; ")}`,
       lastTime &&
-        `- **Fired before:** [last time](${lastTime.url}) was ${elapsed(brief.firedAt - lastTime.at)} earlier`,
+        `- **Fired before:** [last time](${lastTime.url}) was ${elapsed(input.firedAt - lastTime.at)} earlier`,
     ],
   ];
   const text = paragraphs.map((lines) => lines.filter(Boolean).join("\n")).join("\n\n");

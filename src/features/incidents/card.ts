@@ -3,7 +3,7 @@ import type { Panel } from "../../core/outlet.ts";
 import { showable, type Source } from "../../core/visibility.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { SEVERITIES, type Incident } from "./incidents.ts";
-import type { IncidentDeps } from "./parts.ts";
+import type { IncidentDeps } from "./deps.ts";
 
 const idOf = ({ number }: Incident): string => `incident:${number}`;
 
@@ -47,7 +47,7 @@ export async function postCard({ board, incidents }: IncidentDeps, incident: Inc
   return incidents.change(incident.number, (now) => ({ ...now, place }), board.threadAt(place));
 }
 
-/** Two changes can be drawn in the wrong order, so each draws until what it drew is still true. */
+/** Two updates can reach Slack in the wrong order, so this repeats until the card matches the stored incident. */
 export async function redrawCard(deps: IncidentDeps, incident: Incident): Promise<void> {
   await deps.board.update(idOf(incident), cardOf(incident));
   const now = await deps.incidents.get(incident.number);

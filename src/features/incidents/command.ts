@@ -9,7 +9,7 @@ import { linkTo, listOpen, postCard, redrawCard } from "./card.ts";
 import { declare } from "./declare.ts";
 import { numbered, ownIncident } from "./find.ts";
 import type { Incident, Severity } from "./incidents.ts";
-import type { IncidentDeps } from "./parts.ts";
+import type { IncidentDeps } from "./deps.ts";
 import { timelineOf } from "./timeline.ts";
 
 const USAGE = `- \`incident declare [sev1|sev2|sev3] TITLE\`
@@ -131,7 +131,7 @@ async function act(
     return {
       text: `${text} PagerDuty was not told, since no incident there is linked${verb === "take" ? " (`incident link ID`)" : ""}.`,
     };
-  // The thread hears at once, since the call to PagerDuty may have to wait for approval.
+  // The reply is posted first, because the call to PagerDuty may have to wait for approval.
   return { text, until: Date.now(), memo: { tool, args: { incident_id: incident.pagerduty } } };
 }
 

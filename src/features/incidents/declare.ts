@@ -5,14 +5,14 @@ import type { Place } from "../../core/request.ts";
 import type { Step } from "../../core/thread.ts";
 import { isPublic } from "../../core/visibility.ts";
 import { clip } from "../../core/words.ts";
-import { briefsIn } from "../alerts/triage.ts";
+import { triagedIn } from "../alerts/triage.ts";
 import { askerOf } from "../asker-of.ts";
 import { dataOf } from "../oncall/ops.ts";
 import { linkTo, postCard } from "./card.ts";
 import type { Incident, Severity } from "./incidents.ts";
-import type { IncidentDeps } from "./parts.ts";
+import type { IncidentDeps } from "./deps.ts";
 
-const paged = z.object({ rows: z.array(z.object({ id: z.string() })) });
+const pagerDutyIncidents = z.object({ rows: z.array(z.object({ id: z.string() })) });
 
 /** A thread has one open incident, so two people who press the button at once declare one. */
 export async function declare(
@@ -47,8 +47,8 @@ async function draft(
 ): Promise<Omit<Incident, "number">> {
   const { thread, run } = context;
   const { place } = run.request;
-  const briefs = briefsIn(thread);
-  const title = typed || [...new Set(briefs.map((brief) => brief.title))].join("; ");
+  const alerts = triagedIn(thread);
+  const title = typed || [...new Set(alerts.map((alert) => alert.title))].join("; ");
   if (!title)
     throw new Problem("no_title", "Say what is wrong, as in `incident declare sev2 Checkout is failing`.");
   if (place.direct && !deps.channel)
@@ -57,14 +57,13 @@ async function draft(
       "Declare it in a channel, where others will see it, or set `incidents.channel`.",
     );
 
-  const service = briefs.length === 1 ? briefs[0]?.target?.service : undefined;
+  const service = alerts.length === 1 ? alerts[0]?.target?.service : undefined;
   const at = Date.now();
   return {
-    v: 1,
     title: clip(title.replace(/\s+/g, " "), 120),
     severity,
     service,
-    pagerduty: briefs[0]?.pagerduty ?? (service && (await onlyPage(deps, context, service))),
+    pagerduty: alerts[0]?.pagerduty ?? (service && (await onlyPagerDutyIncident(deps, context, service))),
     declaredAt: at,
     origin:
       place.thread && !place.direct
@@ -75,13 +74,13 @@ async function draft(
   };
 }
 
-/** What is declared in a private channel stays there. Declaring in a direct message is a request to post. */
+/** An incident from a private channel stays there. One from a direct message is posted, since others must see it. */
 async function channelFor({ channel, directory }: IncidentDeps, place: Place): Promise<string> {
   return channel && (place.direct || (await isPublic(directory, place))) ? channel : place.channel;
 }
 
 /** The service's open PagerDuty incident, if it has exactly one. Among several, a guess could resolve the wrong one. */
-async function onlyPage(
+async function onlyPagerDutyIncident(
   { lookUp }: IncidentDeps,
   { agent, run }: PlanContext,
   service: string,
@@ -90,6 +89,6 @@ async function onlyPage(
   const outcome = await lookUp({ agent, requester, thread, channel: place.channel }, "list_incidents", {
     service,
   });
-  const rows = dataOf(outcome, paged)?.rows ?? [];
+  const rows = dataOf(outcome, pagerDutyIncidents)?.rows ?? [];
   return rows.length === 1 ? rows[0]?.id : undefined;
 }

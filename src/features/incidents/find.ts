@@ -1,7 +1,7 @@
 import type { PlanContext } from "../../core/planner.ts";
 import { mayShow } from "../../core/visibility.ts";
 import { noIncident, type Incident } from "./incidents.ts";
-import type { IncidentDeps } from "./parts.ts";
+import type { IncidentDeps } from "./deps.ts";
 
 /** An incident can be named, and so changed, only where its card may be shown or in the thread where it began. */
 export async function numbered(

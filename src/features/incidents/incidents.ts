@@ -1,108 +1,95 @@
+import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
-import type { Place } from "../../core/request.ts";
-import type { Change, Store } from "../../storage/index.ts";
+import { Place } from "../../core/request.ts";
+import { defineIndex, defineRecord, defineText, type Change, type Store } from "../../storage/index.ts";
 
 export const SEVERITIES = ["sev1", "sev2", "sev3"] as const;
 
 export type Severity = (typeof SEVERITIES)[number];
 
-export interface Incident {
-  v: 1;
-  number: number;
-  title: string;
-  severity: Severity;
-  owner?: string;
-  service?: string;
-  pagerduty?: string;
-  declaredAt: number;
-  resolvedAt?: number;
+const Incident = z.object({
+  number: z.number(),
+  title: z.string(),
+  severity: z.enum(SEVERITIES),
+  owner: z.string().optional(),
+  service: z.string().optional(),
+  pagerduty: z.string().optional(),
+  declaredAt: z.number(),
+  resolvedAt: z.number().optional(),
   /** The thread in which it was declared. A direct message has none that others may read. */
-  origin?: { thread: string; url: string };
+  origin: z.object({ thread: z.string(), url: z.string() }).optional(),
   /** Where its card is, or until that is posted, the channel that it goes to. */
-  place: Place;
-  /** What people did, each under the run that did it, so that a run that is repeated does it once. */
-  history: { run: string; at: number; by: string; did: string }[];
-}
+  place: Place,
+  /** What people did. Each entry names its run, so that a run that is retried does not add it again. */
+  history: z.array(z.object({ run: z.string(), at: z.number(), by: z.string(), did: z.string() })),
+});
+export type Incident = z.infer<typeof Incident>;
 
-const OPEN = "incidents:open";
-const LAST_NUMBER = "incidents:last";
-const keyOf = (number: number | string): string => `incident:${number}`;
-const threadKey = (thread: string): string => `incident-in:${thread}`;
+const incidentRecord = defineRecord({
+  key: (number: number | string) => `incident:${number}`,
+  schema: Incident,
+  version: 1,
+  ttl: ({ resolvedAt }) => (resolvedAt ? "retention" : "forever"),
+});
+const openNumbers = defineIndex({ key: () => "incidents:open", ttl: "forever" })();
+const lastNumber = defineText({ key: () => "incidents:last", ttl: "forever" })();
+const numberInThread = defineText({ key: (thread: string) => `incident-in:${thread}`, ttl: "retention" });
 
-/** The record of incidents. Each change is one compare-and-set, so people who act at once lose nothing. */
+/** The stored incidents. Each change is a transaction, so two people who act at once do not overwrite each other. */
 export class Incidents {
   readonly #store: Store;
-  readonly #retention: number;
 
-  constructor(store: Store, retention: number) {
+  constructor(store: Store) {
     this.#store = store;
-    this.#retention = retention;
   }
 
   async get(number: number): Promise<Incident> {
-    return parse(number, await this.#store.get(keyOf(number)));
+    const incident = await this.#store.get(incidentRecord(number));
+    if (!incident) throw noIncident(number);
+    return incident;
   }
 
   /** The latest incident that was declared in a thread, or whose card starts it. */
   async inThread(thread: string): Promise<Incident | undefined> {
-    const number = await this.#store.get(threadKey(thread));
-    const stored = number && (await this.#store.get(keyOf(number)));
-    return stored ? (JSON.parse(stored) as Incident) : undefined;
+    const number = await this.#store.get(numberInThread(thread));
+    return number ? this.#store.get(incidentRecord(number)) : undefined;
   }
 
   /** The most severe first, then the oldest. */
   async open(): Promise<Incident[]> {
-    const numbers = await this.#store.members(OPEN, { limit: 100 });
-    const incidents = await Promise.all(numbers.map((number) => this.get(Number(number))));
+    const numbers = await this.#store.members(openNumbers, { limit: 100 });
+    const incidents = await this.#store.getExisting(numbers.map((number) => incidentRecord(number)));
     return incidents.sort((a, b) => a.severity.localeCompare(b.severity) || a.number - b.number);
   }
 
-  async add(thread: string, draft: Omit<Incident, "number">): Promise<Incident> {
-    for (;;) {
-      const last = await this.#store.get(LAST_NUMBER);
-      const incident = { ...draft, number: Number(last ?? 0) + 1 };
-      const changes: Change[] = [
-        { do: "put", key: LAST_NUMBER, value: String(incident.number) },
-        ...this.#saving(incident, [thread]),
-      ];
-      if (!(await this.#store.commit([{ is: "record", key: LAST_NUMBER, value: last }], changes)))
-        return incident;
-    }
+  add(thread: string, draft: Omit<Incident, "number">): Promise<Incident> {
+    return this.#store.transact(async ({ get, write }) => {
+      const incident = { ...draft, number: Number((await get(lastNumber)) ?? 0) + 1 };
+      write(lastNumber.put(String(incident.number)), ...saving(incident, thread));
+      return incident;
+    });
   }
 
-  /** `thread` becomes one in which commands need no number. */
-  async change(number: number, edit: (incident: Incident) => Incident, thread?: string): Promise<Incident> {
-    for (;;) {
-      const stored = await this.#store.get(keyOf(number));
-      const incident = edit(parse(number, stored));
-      const changes = this.#saving(incident, thread ? [thread] : []);
-      if (!(await this.#store.commit([{ is: "record", key: keyOf(number), value: stored }], changes)))
-        return incident;
-    }
-  }
-
-  /** An open incident is kept for ever. */
-  #saving(incident: Incident, threads: string[]): Change[] {
-    const { number, resolvedAt } = incident;
-    const member = String(number);
-    return [
-      { do: "put", key: keyOf(number), value: JSON.stringify(incident), ttl: resolvedAt && this.#retention },
-      resolvedAt
-        ? { do: "unindex", index: OPEN, member }
-        : { do: "index", index: OPEN, member, score: number },
-      ...threads.map((thread): Change => ({
-        do: "put",
-        key: threadKey(thread),
-        value: member,
-        ttl: this.#retention,
-      })),
-    ];
+  /** From then on, commands in `thread` need no number. */
+  change(number: number, edit: (incident: Incident) => Incident, thread?: string): Promise<Incident> {
+    return this.#store.transact(async ({ get, write }) => {
+      const before = await get(incidentRecord(number));
+      if (!before) throw noIncident(number);
+      const incident = edit(before);
+      write(...saving(incident, thread));
+      return incident;
+    });
   }
 }
 
-function parse(number: number, stored: string | undefined): Incident {
-  if (stored) return JSON.parse(stored) as Incident;
-  throw noIncident(number);
+function saving(incident: Incident, thread: string | undefined): Change[] {
+  const { number, resolvedAt } = incident;
+  const member = String(number);
+  return [
+    incidentRecord(number).put(incident),
+    resolvedAt ? openNumbers.remove(member) : openNumbers.add(member, number),
+    ...(thread ? [numberInThread(thread).put(member)] : []),
+  ];
 }
 
 /** The same whether it does not exist or is private, so that asking reveals nothing. */

@@ -3,11 +3,11 @@ import { asText } from "../../core/json.ts";
 import type { Thread, ThreadEvent } from "../../core/thread.ts";
 import { showable, type Source } from "../../core/visibility.ts";
 import { clip } from "../../core/words.ts";
-import { briefsIn, TRIAGE } from "../alerts/triage.ts";
+import { triagedIn, TRIAGE } from "../alerts/triage.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { quoted } from "../oncall/outside-text.ts";
 import type { Incident } from "./incidents.ts";
-import type { IncidentDeps } from "./parts.ts";
+import type { IncidentDeps } from "./deps.ts";
 
 const MOST_ENTRIES = 80;
 
@@ -15,7 +15,7 @@ const ENDINGS = { done: "ran", failed: "failed", unknown: "has an unknown outcom
 
 type Entry = { at: number; text: string };
 
-/** What happened, in order, from the logs of the incident's threads. Code writes it, so every line is on record. */
+/** What happened, in order, from the logs of the incident's threads. No model writes it, so every line comes from stored data. */
 export async function timelineOf(deps: IncidentDeps, incident: Incident, asked: Source): Promise<string> {
   const { number, title, severity, origin, place, history, resolvedAt } = incident;
   const nameOf = async (id: string): Promise<string> => (await deps.directory.person(id)).name;
@@ -29,7 +29,7 @@ export async function timelineOf(deps: IncidentDeps, incident: Incident, asked: 
   const lists = await Promise.all([
     ...history.map(async ({ at, by, did }) => [{ at, text: `${await nameOf(by)} ${did}` }]),
     ...threads.map(async (thread) => [
-      ...briefsIn(thread).map((brief) => ({ at: brief.firedAt, text: `Alert fired: ${brief.title}` })),
+      ...triagedIn(thread).map((alert) => ({ at: alert.firedAt, text: `Alert fired: ${alert.title}` })),
       ...thread.events.flatMap((event) => entryFor(thread, event)),
       ...(await votesIn(deps, thread, nameOf)),
     ]),

@@ -24,7 +24,7 @@ type Handler = (deps: MemoryDeps, user: string, context: PlanContext) => Promise
 
 /** Code handles these and no model does, so only a person's own message can write or delete a memory. */
 export function memoryCommands(deps: MemoryDeps): Command[] {
-  // No model may hear of them either, or a deleted memory would live on in the conversation that made it.
+  // They are also left out of the model's transcript, or a deleted memory would still be in it.
   const handledBy =
     (handle: Handler) =>
     async (_rest: string, context: PlanContext): Promise<Step> => {

@@ -16,7 +16,7 @@ export async function forget(memories: Memories, user: string, { text, place }: 
   const own = written.filter(({ scope }) => isPersonal(scope));
   if ("all" in unwanted) return forgetAll(memories, own, unwanted.code);
 
-  // An id finds a person's own memory from anywhere. Words are matched only against those that may surface here.
+  // An id finds a person's own memory from anywhere. Words are matched only against those that may be shown here.
   const match =
     "id" in unwanted ? [...here, ...own].find(({ id }) => id === unwanted.id) : byWords(here, unwanted.words);
   if (!match) throw new Problem("no_memory", NO_SUCH);
@@ -29,7 +29,7 @@ export async function forget(memories: Memories, user: string, { text, place }: 
 
 async function forgetAll(memories: Memories, own: Scoped[], given: string | undefined): Promise<Step> {
   if (own.length === 0) return { text: "I keep nothing for you.", private: true };
-  // It stands for these very memories, so the button deletes neither another person's nor later ones.
+  // The code is a digest of these memories' ids, so the button deletes neither another person's nor later ones.
   const ids = own.map(({ id }) => id).sort();
   const code = digest(ids.join()).slice(0, 6);
   if (given !== code) {

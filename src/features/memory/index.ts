@@ -1,3 +1,4 @@
 export { memoryCommands } from "./commands.ts";
 export { Memories } from "./memories.ts";
-export { memoryContext, memorySection } from "./surfaces.ts";
+export { memoryContext } from "./context.ts";
+export { memorySection } from "./home.ts";

@@ -1,10 +1,18 @@
+import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
-import type { Change, Store } from "../../storage/index.ts";
+import { defineIndex, defineRecord, defineText, type Change, type Store } from "../../storage/index.ts";
 import { isPersonal } from "./scopes.ts";
 
 const MOST_IN_A_SCOPE = 50;
 
-export type Memory = { id: string; text: string; by: string; author: string; at: number };
+const Memory = z.object({
+  id: z.string(),
+  text: z.string(),
+  by: z.string(),
+  author: z.string(),
+  at: z.number(),
+});
+type Memory = z.infer<typeof Memory>;
 
 export type Scoped = Memory & { scope: string };
 
@@ -13,17 +21,18 @@ export function lineOf({ id, text, author, scope }: Scoped): string {
   return `- \`${id}\` ${text}${isPersonal(scope) ? "" : ` (from ${author})`}`;
 }
 
-const listKey = (scope: string): string => `memory:${scope}`;
+const memoryList = defineRecord({
+  key: (scope: string) => `memory:${scope}`,
+  schema: z.object({ memories: z.array(Memory) }),
+  version: 1,
+  ttl: "forever",
+});
 
 /** A scope's memories as a model reads them. Threads point to this record and hold no copy, so deleting is final. */
-export const textKey = (scope: string): string => `memory:${scope}:text`;
+export const memoryText = defineText({ key: (scope: string) => `memory:${scope}:text`, ttl: "forever" });
 
-/** Lists the scopes that hold something by a person. */
-const indexOf = (user: string): string => `memory:by:${user}`;
-
-function parse(record: string | undefined): Memory[] {
-  return record ? (JSON.parse(record) as { v: 1; memories: Memory[] }).memories : [];
-}
+/** The scopes that hold something that a person wrote. */
+const scopesBy = defineIndex({ key: (user: string) => `memory:by:${user}`, ttl: "forever" });
 
 /** What people have asked to have remembered. It does not expire. */
 export class Memories {
@@ -34,13 +43,15 @@ export class Memories {
   }
 
   async in(scopes: string[]): Promise<Scoped[]> {
-    const records = await this.#store.getMany(scopes.map(listKey));
-    return scopes.flatMap((scope, index) => parse(records[index]).map((memory) => ({ ...memory, scope })));
+    const records = await this.#store.getMany(scopes.map((scope) => memoryList(scope)));
+    return scopes.flatMap((scope, index) =>
+      (records[index]?.memories ?? []).map((memory) => ({ ...memory, scope })),
+    );
   }
 
   /** All that a person has written, for themselves or for a channel. */
   async by(user: string): Promise<Scoped[]> {
-    return (await this.in(await this.#store.members(indexOf(user)))).filter(({ by }) => by === user);
+    return (await this.in(await this.#store.members(scopesBy(user)))).filter(({ by }) => by === user);
   }
 
   /** Returns the memory as it is kept, which is an earlier one if that says the same. */
@@ -63,33 +74,23 @@ export class Memories {
       await this.#revise(scope, (memories) => memories.filter(({ id }) => !ids.has(id)));
   }
 
-  /** Two threads can change one scope at once, so it starts again if the record has changed meanwhile. */
-  async #revise(scope: string, change: (memories: Memory[]) => Memory[]): Promise<Memory[]> {
-    const key = listKey(scope);
-    for (;;) {
-      const value = await this.#store.get(key);
-      const before = parse(value);
+  #revise(scope: string, change: (memories: Memory[]) => Memory[]): Promise<Memory[]> {
+    return this.#store.transact(async ({ get, write }) => {
+      const before = (await get(memoryList(scope)))?.memories ?? [];
       const after = change(before);
-      if (!(await this.#store.commit([{ is: "record", key, value }], changesFor(scope, before, after))))
-        return after;
-    }
+      write(...changesFor(scope, before, after));
+      return after;
+    });
   }
 }
 
 function changesFor(scope: string, before: Memory[], memories: Memory[]): Change[] {
   const indexing = [...new Set([...before, ...memories].map(({ by }) => by))].map((user): Change =>
-    memories.some(({ by }) => by === user)
-      ? { do: "index", index: indexOf(user), member: scope, score: 0 }
-      : { do: "unindex", index: indexOf(user), member: scope },
+    memories.some(({ by }) => by === user) ? scopesBy(user).add(scope, 0) : scopesBy(user).remove(scope),
   );
-  if (memories.length === 0)
-    return [...indexing, { do: "delete", key: listKey(scope) }, { do: "delete", key: textKey(scope) }];
+  if (memories.length === 0) return [...indexing, memoryList(scope).delete(), memoryText(scope).delete()];
   const lines = memories.map(({ text, author }) =>
     isPersonal(scope) ? `- ${text}` : `- ${author}: ${text}`,
   );
-  return [
-    ...indexing,
-    { do: "put", key: listKey(scope), value: JSON.stringify({ v: 1, memories }) },
-    { do: "put", key: textKey(scope), value: lines.join("\n") },
-  ];
+  return [...indexing, memoryList(scope).put({ memories }), memoryText(scope).put(lines.join("\n"))];
 }

@@ -5,7 +5,7 @@ import { showable } from "../../core/visibility.ts";
 import { count, duration } from "../../core/words.ts";
 import { heardSince, type Episode } from "../alerts/episodes.ts";
 import { listOpen } from "../incidents/card.ts";
-import type { IncidentDeps } from "../incidents/parts.ts";
+import type { IncidentDeps } from "../incidents/deps.ts";
 import { elapsed } from "./elapsed.ts";
 import { quoted } from "./outside-text.ts";
 
@@ -16,10 +16,10 @@ const SHOWN = { approvals: 10, alerts: 5 };
 /** Said every time, so that it does not reveal whether anything was left out. */
 const SCOPE = "_This leaves out private places that cannot be shown here._";
 
-type EngineDeps = IncidentDeps & { store: Store };
+type HandoffDeps = IncidentDeps & { store: Store };
 
 /** What the next shift needs to know. A schedule with `prompt: handoff` posts it. */
-export function handoffCommand(deps: EngineDeps): Command {
+export function handoffCommand(deps: HandoffDeps): Command {
   return {
     name: "handoff",
     usage: "handoff [24h]",
@@ -48,7 +48,7 @@ export function handoffCommand(deps: EngineDeps): Command {
 
 /** Only this agent's, and without their arguments, which are for the channels that their cards are in. */
 async function waitingApprovals(
-  { engine, board, directory }: EngineDeps,
+  { engine, board, directory }: HandoffDeps,
   { agent, run }: PlanContext,
 ): Promise<string> {
   const own = (await engine.controls.pending(500)).filter((approval) => approval.agent === agent.name);
@@ -62,7 +62,7 @@ async function waitingApprovals(
 }
 
 async function noisyAlerts(
-  { store, directory }: EngineDeps,
+  { store, directory }: HandoffDeps,
   { run }: PlanContext,
   since: number,
 ): Promise<string> {

@@ -5,7 +5,7 @@ import type { Requester } from "../../core/request.ts";
 import type { Catalogue, Outcome, Tool } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
 
-const PATIENCE_MS = 12_000;
+const TIMEOUT_MS = 12_000;
 
 /** Finds a tool of the ops server by its own name, whatever the config calls the toolset and wherever it runs. */
 export function opsTool(tools: readonly Tool[], name: string): string | undefined {
@@ -31,6 +31,6 @@ export function opsLookUp(engine: Engine, catalogue: Catalogue): LookUp {
   return async ({ agent, ...asker }, name, args = {}) => {
     const tool = opsTool(catalogue.list(agent.toolsets), name);
     if (!tool) return undefined;
-    return engine.look({ ...asker, agent: agent.name, tool, args, basis: "look-up", timeout: PATIENCE_MS });
+    return engine.look({ ...asker, agent: agent.name, tool, args, basis: "look-up", timeout: TIMEOUT_MS });
   };
 }

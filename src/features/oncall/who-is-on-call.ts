@@ -12,11 +12,11 @@ const responders = z.object({
 
 /** Reads `oncall`, `oncall:next`, `oncall:SERVICE` or `oncall:next:SERVICE`. */
 export function readEntry(entry: string): { next: boolean; service?: string } {
-  const deps = entry.split(":").slice(1);
-  return { next: deps.includes("next"), service: deps.find((part) => part !== "next") };
+  const parts = entry.split(":").slice(1);
+  return { next: parts.includes("next"), service: parts.find((part) => part !== "next") };
 }
 
-/** The members of such an entry. If the schedule cannot be read it throws a `Problem`, and so names nobody. */
+/** The members of such an entry. If the schedule cannot be read it throws a `Problem`, so nobody can approve as on-call. */
 export function onCallGroup(
   entry: string,
   deps: { asker: () => Asker; lookUp: LookUp; findByEmail: (email: string) => Promise<string | undefined> },

@@ -1,9 +1,12 @@
 import type { Command } from "../../core/planner.ts";
 import { askerOf } from "../asker-of.ts";
-import { startRun, type Errand, type ScheduleDeps } from "./start-run.ts";
+import { startRun, type ScheduledRequest, type ScheduleDeps } from "./start-run.ts";
 
 /** For the playground only: in a real workspace, it would let anyone act with a schedule's rights. */
-export function scheduleCommand(deps: ScheduleDeps, schedules: { id: string; data: Errand }[]): Command {
+export function scheduleCommand(
+  deps: ScheduleDeps,
+  schedules: { id: string; data: ScheduledRequest }[],
+): Command {
   const named = (rest: string): (typeof schedules)[number] | undefined =>
     schedules.find(({ id }) => id === rest) ??
     schedules.find(({ id }) => id.toLowerCase() === rest.toLowerCase());

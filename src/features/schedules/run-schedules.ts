@@ -1,18 +1,18 @@
 import type { Schedule, Scheduler } from "../../core/scheduler.ts";
-import { forgetRuns, startRun, type Errand, type ScheduleDeps } from "./start-run.ts";
+import { lastRun, ScheduledRequest, startRun, type ScheduleDeps } from "./start-run.ts";
 
-/** Makes the stored schedules those of the config, and starts firing them. */
+/** Replaces the stored schedules with those of the config, and starts running them. */
 export async function runSchedules(
   deps: ScheduleDeps,
   scheduler: Scheduler,
-  schedules: (Schedule & { data: Errand })[],
+  schedules: (Schedule & { data: ScheduledRequest })[],
 ): Promise<void> {
   const dropped = (await scheduler.list()).filter(({ id }) => !schedules.some((each) => each.id === id));
   await Promise.all([
-    ...dropped.flatMap(({ id }) => [scheduler.remove(id), forgetRuns(deps, id)]),
+    ...dropped.flatMap(({ id }) => [scheduler.remove(id), deps.store.write(lastRun(id).delete())]),
     ...schedules.map((each) => scheduler.set(each)),
   ]);
   scheduler.work(async (name, data, plannedAt) => {
-    await startRun(deps, name, data as Errand, plannedAt);
+    await startRun(deps, name, ScheduledRequest.parse(data), plannedAt);
   });
 }

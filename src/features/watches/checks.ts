@@ -1,17 +1,17 @@
 import { Problem } from "../../core/errors.ts";
 import type { Offer } from "../../core/thread.ts";
-import { attempt, type Filing, type Lookout, type Quote } from "./lookout.ts";
+import { attempt, type Filing, type MarketData, type Quote } from "./market-data.ts";
 import { marketDay } from "./timing.ts";
-import type { Memory, Wish } from "./watch.ts";
+import type { Reported, Trigger } from "./watch.ts";
 
 export interface Checked {
-  memory: Memory;
+  reported: Reported;
   /** Markdown, if there is something to tell. */
   news?: string;
   offers?: Offer[];
 }
 
-type Of<Kind> = Extract<Wish, { kind: Kind }>;
+type Of<Kind> = Extract<Trigger, { kind: Kind }>;
 
 /** A digest leaves out insiders' trades and prospectuses, which some companies file by the hundred. */
 const DIGEST_FORMS = ["10-K", "10-Q", "8-K", "20-F", "40-F", "6-K", "10-K/A", "10-Q/A"];
@@ -39,15 +39,15 @@ function linked(filings: Filing[]): string {
 
 async function checkFilings(
   { ticker, forms }: Of<"filing">,
-  memory: Memory,
-  lookout: Lookout,
+  reported: Reported,
+  market: MarketData,
 ): Promise<Checked> {
-  const { fresh, filed } = await lookout.filings(ticker, forms, memory.filed?.[ticker]);
+  const { fresh, filed } = await market.filings(ticker, forms, reported.filed?.[ticker]);
   const report = fresh.findLast((filing) => /^(?:10-[KQ]|[24]0-F)/.test(filing.filing_type));
   const period = report?.filing_type.startsWith("10-Q") ? "quarterly" : "annual";
-  const command = `run ${lookout.toolset}.get_income_statements ticker=${ticker} period=${period}`;
+  const command = `run ${market.toolset}.get_income_statements ticker=${ticker} period=${period}`;
   return {
-    memory: { filed: { [ticker]: filed } },
+    reported: { filed: { [ticker]: filed } },
     news: fresh.length > 0 ? `**${ticker}** filed: ${linked(fresh)}.` : undefined,
     offers: report && [{ label: "Show the figures", command }],
   };
@@ -55,28 +55,32 @@ async function checkFilings(
 
 async function checkMove(
   { ticker, percent, direction }: Of<"move">,
-  memory: Memory,
-  lookout: Lookout,
+  reported: Reported,
+  market: MarketData,
 ): Promise<Checked> {
-  const quote = await lookout.quote(ticker);
+  const quote = await market.quote(ticker);
   const change = quote.day_change_percent;
   if (change === null)
     throw new Problem("no_change", `The price of ${ticker} came without the day's change.`);
   const way = change < 0 ? "falls" : "rises";
   // The quote's own day, since on a holiday the last one is served again.
   const move = `${marketDay(Date.parse(quote.time) || Date.now())} ${way}`;
-  const { moves = [] } = memory;
+  const { moves = [] } = reported;
   if (Math.abs(change) < percent || ![way, "moves"].includes(direction) || moves.includes(move))
-    return { memory };
+    return { reported };
   return {
-    memory: { moves: [...moves, move].slice(-REMEMBERED_MOVES) },
+    reported: { moves: [...moves, move].slice(-REMEMBERED_MOVES) },
     news: `**${ticker}** is at ${quoted(quote)}.`,
   };
 }
 
-/** A part that fails is said to have, and the rest still arrives. */
-async function checkDigest({ tickers }: Of<"digest">, memory: Memory, lookout: Lookout): Promise<Checked> {
-  const filed = { ...memory.filed };
+/** If one part fails, the digest says so and still has the rest. */
+async function checkDigest(
+  { tickers }: Of<"digest">,
+  reported: Reported,
+  market: MarketData,
+): Promise<Checked> {
+  const filed = { ...reported.filed };
   const problems = new Set<string>();
   const failed = ({ message }: Problem, words: string): string => {
     problems.add(message);
@@ -85,8 +89,8 @@ async function checkDigest({ tickers }: Of<"digest">, memory: Memory, lookout: L
   const lines = await Promise.all(
     tickers.map(async (ticker) => {
       const [quote, found] = await Promise.all([
-        attempt(lookout.quote(ticker)),
-        attempt(lookout.filings(ticker, DIGEST_FORMS, filed[ticker])),
+        attempt(market.quote(ticker)),
+        attempt(market.filings(ticker, DIGEST_FORMS, filed[ticker])),
       ]);
       const price = quote instanceof Problem ? failed(quote, "no price") : quoted(quote);
       if (found instanceof Problem)
@@ -95,27 +99,35 @@ async function checkDigest({ tickers }: Of<"digest">, memory: Memory, lookout: L
       return `- **${ticker}**: ${price}. ${found.fresh.length > 0 ? `Filed: ${linked(found.fresh)}.` : "No new reports."}`;
     }),
   );
-  return { memory: { filed }, news: ["**Your digest**", lines.join("\n"), ...problems].join("\n\n") };
+  return { reported: { filed }, news: ["**Your digest**", lines.join("\n"), ...problems].join("\n\n") };
 }
 
-/** Looks once, and changes nothing. Throws a `Problem` if it could not look. */
-export function check(wish: Wish, memory: Memory, lookout: Lookout): Promise<Checked> {
-  if (wish.kind === "filing") return checkFilings(wish, memory, lookout);
-  return wish.kind === "move" ? checkMove(wish, memory, lookout) : checkDigest(wish, memory, lookout);
+/** Checks once, and stores nothing. Throws a `Problem` if the data could not be read. */
+export function check(trigger: Trigger, reported: Reported, market: MarketData): Promise<Checked> {
+  if (trigger.kind === "filing") return checkFilings(trigger, reported, market);
+  return trigger.kind === "move"
+    ? checkMove(trigger, reported, market)
+    : checkDigest(trigger, reported, market);
 }
 
-/** Proves that a wish can be watched. Returns it with real tickers, and what is already old news. */
-export async function begin(wish: Wish, lookout: Lookout): Promise<{ wish: Wish; memory: Memory }> {
-  if (wish.kind === "move")
-    return { wish: { ...wish, ticker: (await lookout.quote(wish.ticker)).ticker }, memory: {} };
-  const typed = wish.kind === "filing" ? [wish.ticker] : wish.tickers;
-  const tickers = [...new Set(await Promise.all(typed.map((each) => lookout.tickerOf(each))))];
-  const forms = wish.kind === "filing" ? wish.forms : DIGEST_FORMS;
+/** Proves that a trigger can be checked. Returns it with real tickers, and the existing filings, which must not be reported. */
+export async function begin(
+  trigger: Trigger,
+  market: MarketData,
+): Promise<{ trigger: Trigger; reported: Reported }> {
+  if (trigger.kind === "move")
+    return { trigger: { ...trigger, ticker: (await market.quote(trigger.ticker)).ticker }, reported: {} };
+  const typed = trigger.kind === "filing" ? [trigger.ticker] : trigger.tickers;
+  const tickers = [...new Set(await Promise.all(typed.map((each) => market.tickerOf(each))))];
+  const forms = trigger.kind === "filing" ? trigger.forms : DIGEST_FORMS;
   const filed = await Promise.all(
-    tickers.map(async (ticker) => [ticker, (await lookout.filings(ticker, forms)).filed] as const),
+    tickers.map(async (ticker) => [ticker, (await market.filings(ticker, forms)).filed] as const),
   );
   return {
-    wish: wish.kind === "filing" ? { ...wish, ticker: tickers[0] ?? wish.ticker } : { ...wish, tickers },
-    memory: { filed: Object.fromEntries(filed) },
+    trigger:
+      trigger.kind === "filing"
+        ? { ...trigger, ticker: tickers[0] ?? trigger.ticker }
+        : { ...trigger, tickers },
+    reported: { filed: Object.fromEntries(filed) },
   };
 }

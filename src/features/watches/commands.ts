@@ -7,18 +7,17 @@ import { mayShow } from "../../core/visibility.ts";
 import { clip, count } from "../../core/words.ts";
 import { askerOf } from "../asker-of.ts";
 import { begin } from "./checks.ts";
-import { attempt, Lookout } from "./lookout.ts";
-import { hearWishes, parseWishes } from "./parse-wishes.ts";
+import { attempt, MarketData } from "./market-data.ts";
+import { triggersInSentence, parseTriggers } from "./parse-triggers.ts";
 import { describe, nextCheck } from "./timing.ts";
 import {
   adding,
   allWatches,
-  keyOf,
   removing,
-  WATCH_DESK,
+  watchRecord,
   type Watch,
   type WatchDeps,
-  type Wish,
+  type Trigger,
 } from "./watch.ts";
 
 const MOST_AT_ONCE = 10;
@@ -29,50 +28,56 @@ const USAGE = `Say what to watch, in one of these ways:
 - \`watch NVDA falls 5%\` (or \`rises\`, or \`moves\`), in a day
 - \`watch digest of NVDA and AAPL at 8:30\``;
 
-const tickersOf = (wish: Wish): string[] => (wish.kind === "digest" ? wish.tickers : [wish.ticker]);
+const tickersOf = (trigger: Trigger): string[] =>
+  trigger.kind === "digest" ? trigger.tickers : [trigger.ticker];
 
 const removal = ({ id }: Watch): Offer => ({ label: `Remove ${id}`, command: `unwatch ${id}` });
 
-function lineOf({ settings }: WatchDeps, { id, wish }: Watch): string {
-  return `- \`${id}\` ${describe(wish, settings)}`;
+function lineOf({ settings }: WatchDeps, { id, wish: trigger }: Watch): string {
+  return `- \`${id}\` ${describe(trigger, settings)}`;
 }
 
-/** Safe to repeat: the same wish from the same person and place is the same watch. */
-async function add(deps: WatchDeps, asked: Wish, context: PlanContext): Promise<Watch> {
-  const { store, engine, settings } = deps;
+/** Safe to repeat: the same trigger from the same person and place is the same watch. */
+async function add(deps: WatchDeps, asked: Trigger, context: PlanContext): Promise<Watch> {
+  const { store, settings } = deps;
   const { run, agent, thread } = context;
   const { channel, direct } = run.request.place;
   const whose = { owner: askerOf(context), agent: agent.name, place: { channel, direct } };
-  const { wish, memory } = await begin(asked, new Lookout(deps, whose, thread.id));
-  const id = digest([whose, wish]).slice(0, 8);
+  const { trigger, reported } = await begin(asked, new MarketData(deps, whose, thread.id));
+  const id = digest([whose, trigger]).slice(0, 8);
   const others = (await allWatches(store)).filter((each) => each.owner === whose.owner && each.id !== id);
   if (others.length >= settings.per_person)
     throw new Problem(
       "too_many_watches",
       `One person can have ${settings.per_person} at most. Remove one with \`unwatch\`.`,
     );
-  const watch: Watch = { v: 1, id, wish, memory, ...whose, dueAt: nextCheck(wish, settings, Date.now()) };
-  await store.commit([{ is: "record", key: keyOf(id), value: undefined }], adding(watch));
-  await engine.post(`watch:${run.id}:${id}`, WATCH_DESK, id, {});
+  const watch: Watch = {
+    id,
+    wish: trigger,
+    memory: reported,
+    ...whose,
+    dueAt: nextCheck(trigger, settings, Date.now()),
+  };
+  await store.commit([watchRecord(id).is(undefined)], adding(watch));
   return watch;
 }
 
 async function watch(deps: WatchDeps, text: string, context: PlanContext): Promise<Step> {
   askerOf(context);
-  const wishes = hearWishes(text) ?? parseWishes(text);
-  if (!wishes) return { text: USAGE, private: true, failed: true };
-  if (wishes.flatMap(tickersOf).length > MOST_AT_ONCE)
+  const triggers = triggersInSentence(text) ?? parseTriggers(text);
+  if (!triggers) return { text: USAGE, private: true, failed: true };
+  if (triggers.flatMap(tickersOf).length > MOST_AT_ONCE)
     throw new Problem("too_many_watches", `Name ${MOST_AT_ONCE} at most in one message.`);
 
   const added: Watch[] = [];
   const failures = new Set<string>();
-  for (const wish of wishes) {
-    const result = await attempt(add(deps, wish, context));
+  for (const trigger of triggers) {
+    const result = await attempt(add(deps, trigger, context));
     if (result instanceof Problem)
-      failures.add(`**Not watching** ${describe(wish, deps.settings)}. ${result.message}`);
+      failures.add(`**Not watching** ${describe(trigger, deps.settings)}. ${result.message}`);
     else added.push(result);
   }
-  const paid = added.some(({ wish }) => wish.kind !== "filing");
+  const paid = added.some((each) => each.wish.kind !== "filing");
   const paragraphs = [
     added.length > 0 &&
       `Watching for you. I will tell you in this ${context.run.request.place.direct ? "conversation" : "channel"}:`,
@@ -119,15 +124,16 @@ async function unwatch(deps: WatchDeps, rest: string, context: PlanContext): Pro
   const byId = (await allWatches(deps.store)).find(({ id }) => id === word);
   if (byId && byId.owner !== user && !(await deps.isAdmin(user)))
     throw new Problem("not_yours", "Only its owner or an admin can remove that watch.");
-  const isMeant = ({ owner, wish }: Watch): boolean =>
-    owner === user && (word === "all" || (wish.kind !== "digest" && wish.ticker.toLowerCase() === word));
+  const isMeant = ({ owner, wish: trigger }: Watch): boolean =>
+    owner === user &&
+    (word === "all" || (trigger.kind !== "digest" && trigger.ticker.toLowerCase() === word));
   const watches = byId ? [byId] : (await inView(deps, context)).filter(isMeant);
   if (watches.length === 0)
     throw new Problem(
       "no_watch",
       "There is no such watch. Say `watches` to list them, then `unwatch` with an id, a ticker or `all`.",
     );
-  await deps.store.commit([], watches.flatMap(removing));
+  await deps.store.write(...watches.flatMap(removing));
   const lines = watches.map(async (each) => {
     const from = { place: each.place, requester: { kind: "person", id: each.owner } } as const;
     return (await mayShow(deps.directory, from, context.run.request))
@@ -143,8 +149,8 @@ export function watchCommands(deps: WatchDeps): Command[] {
       name: "watch",
       usage: "watch TICKER files FORM | TICKER falls N% | digest of TICKERS",
       summary: "tells you when it happens, or each weekday morning",
-      takes: (rest) => rest === "" || parseWishes(rest) !== undefined,
-      hears: (text, agent) => deps.financeOf.has(agent.name) && hearWishes(text) !== undefined,
+      takes: (rest) => rest === "" || parseTriggers(rest) !== undefined,
+      hears: (text, agent) => deps.financeOf.has(agent.name) && triggersInSentence(text) !== undefined,
       next: (text, context) => watch(deps, text, context),
     },
     {

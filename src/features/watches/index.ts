@@ -1,4 +1,4 @@
 export { watchCommands, watchesAtHome } from "./commands.ts";
-export { watchDesk } from "./desk.ts";
+export { watchConsumer } from "./handler.ts";
 export { offerWatches, WATCH_INSTRUCTION } from "./offers.ts";
-export { WATCH_DESK } from "./watch.ts";
+export { wakeWatches } from "./watch.ts";

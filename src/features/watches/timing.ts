@@ -1,6 +1,6 @@
 import { Temporal } from "temporal-polyfill";
 import { duration, listed } from "../../core/words.ts";
-import type { WatchSettings, Wish } from "./watch.ts";
+import type { WatchSettings, Trigger } from "./watch.ts";
 
 const MARKET = { zone: "America/New_York", opens: { hour: 9, minute: 35 }, closesAt: 16 };
 
@@ -19,26 +19,26 @@ function nextWeekdayAt(time: { hour: number; minute: number }, zone: string, aft
 /** The date in New York, which is what trading days and filings go by. */
 export const marketDay = (at: number): string => inZone(at, MARKET.zone).toPlainDate().toString();
 
-/** When to look next. The last look of a trading day falls after the close, and so sees the closing price. */
-export function nextCheck(wish: Wish, settings: WatchSettings, now: number): number {
-  if (wish.kind === "digest") return nextWeekdayAt(wish, settings.zone, now);
-  if (wish.kind === "filing") return now + settings.filings_every;
+/** When to check next. The last check of a trading day falls after the close, and so sees the closing price. */
+export function nextCheck(trigger: Trigger, settings: WatchSettings, now: number): number {
+  if (trigger.kind === "digest") return nextWeekdayAt(trigger, settings.zone, now);
+  if (trigger.kind === "filing") return now + settings.filings_every;
   const opening = nextWeekdayAt(MARKET.opens, MARKET.zone, now);
   const there = inZone(now, MARKET.zone);
   const isOpen = isWeekday(there) && there.hour < MARKET.closesAt && marketDay(opening) !== marketDay(now);
   return isOpen || !settings.market_hours_only ? now + settings.prices_every : opening;
 }
 
-/** What a watch is for, and how often it looks. */
-export function describe(wish: Wish, settings: WatchSettings): string {
-  if (wish.kind === "filing") {
-    const forms = wish.forms ? listed(wish.forms, "or") : "anything";
-    return `${wish.ticker} files ${forms} (checked every ${duration(settings.filings_every)})`;
+/** What a watch is for, and how often it checks. */
+export function describe(trigger: Trigger, settings: WatchSettings): string {
+  if (trigger.kind === "filing") {
+    const forms = trigger.forms ? listed(trigger.forms, "or") : "anything";
+    return `${trigger.ticker} files ${forms} (checked every ${duration(settings.filings_every)})`;
   }
-  if (wish.kind === "move") {
+  if (trigger.kind === "move") {
     const hours = settings.market_hours_only ? " in US market hours" : "";
-    return `${wish.ticker} ${wish.direction} ${wish.percent}% in a day (checked every ${duration(settings.prices_every)}${hours})`;
+    return `${trigger.ticker} ${trigger.direction} ${trigger.percent}% in a day (checked every ${duration(settings.prices_every)}${hours})`;
   }
-  const time = `${wish.hour}:${String(wish.minute).padStart(2, "0")}`;
-  return `Digest of ${listed(wish.tickers)} (weekdays at ${time}, ${settings.zone})`;
+  const time = `${trigger.hour}:${String(trigger.minute).padStart(2, "0")}`;
+  return `Digest of ${listed(trigger.tickers)} (weekdays at ${time}, ${settings.zone})`;
 }

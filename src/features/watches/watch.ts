@@ -1,38 +1,48 @@
+import { z } from "zod";
 import type { Directory } from "../../core/directory.ts";
-import type { Place } from "../../core/request.ts";
-import type { Change, Store } from "../../storage/index.ts";
+import { Place } from "../../core/request.ts";
+import { defineIndex, defineMailbox, defineRecord, type Change, type Store } from "../../storage/index.ts";
 import type { Engine } from "../../engine/index.ts";
 
-/** What someone wants to hear of. With no `forms`, any filing counts. */
-export type Wish =
-  | { kind: "filing"; ticker: string; forms?: string[] }
-  | { kind: "move"; ticker: string; percent: number; direction: "falls" | "rises" | "moves" }
-  | { kind: "digest"; tickers: string[]; hour: number; minute: number };
+/** What makes a watch notify its owner. With no `forms`, any filing counts. */
+const Trigger = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("filing"), ticker: z.string(), forms: z.array(z.string()).optional() }),
+  z.object({
+    kind: z.literal("move"),
+    ticker: z.string(),
+    percent: z.number(),
+    direction: z.enum(["falls", "rises", "moves"]),
+  }),
+  z.object({ kind: z.literal("digest"), tickers: z.array(z.string()), hour: z.number(), minute: z.number() }),
+]);
+export type Trigger = z.infer<typeof Trigger>;
 
-/** The filings of one company that are not news: all before `since`, and those in `seen`, each with its date. */
-export type Filed = { since: string; seen: Record<string, string> };
+/** The filings of one company that are not new: all before `since`, and those in `seen`, each with its date. */
+const Filed = z.object({ since: z.string(), seen: z.record(z.string(), z.string()) });
+export type Filed = z.infer<typeof Filed>;
 
-/** What a watch knows, so that it tells nothing twice. */
-export interface Memory {
+/** What a watch has already reported, so that it reports nothing twice. */
+const Reported = z.object({
   /** By ticker. */
-  filed?: Record<string, Filed>;
-  /** The latest moves that were told, each as a trading day and a direction. */
-  moves?: string[];
-}
+  filed: z.record(z.string(), Filed).optional(),
+  /** The latest moves, each as a trading day and a direction. */
+  moves: z.array(z.string()).optional(),
+});
+export type Reported = z.infer<typeof Reported>;
 
-export interface Watch {
-  v: 1;
-  id: string;
-  wish: Wish;
-  owner: string;
-  agent: string;
-  place: Pick<Place, "channel" | "direct">;
-  memory: Memory;
-  dueAt: number;
+const Watch = z.object({
+  id: z.string(),
+  wish: Trigger,
+  owner: z.string(),
+  agent: z.string(),
+  place: Place.pick({ channel: true, direct: true }),
+  memory: Reported,
+  dueAt: z.number(),
   /** Why the last checks failed, and how many in a row did. */
-  trouble?: { text: string; times: number };
-  troubleToldAt?: number;
-}
+  trouble: z.object({ text: z.string(), times: z.number() }).optional(),
+  troubleToldAt: z.number().optional(),
+});
+export type Watch = z.infer<typeof Watch>;
 
 export interface WatchSettings {
   filings_every: number;
@@ -55,31 +65,36 @@ export interface WatchDeps {
   isWelcome: (user: string) => Promise<boolean>;
 }
 
-export const WATCH_DESK = "watch";
-const INDEX = "watches";
-
-export const keyOf = (id: string): string => `watch:${id}`;
-
-export const saving = (watch: Watch): Change => ({
-  do: "put",
-  key: keyOf(watch.id),
-  value: JSON.stringify(watch),
+export const watchRecord = defineRecord({
+  key: (id: string) => `watch:${id}`,
+  schema: Watch,
+  version: 1,
+  ttl: "forever",
 });
 
+/** The ids of watches, by when each was added. */
+const watchIndex = defineIndex({ key: () => "watches", ttl: "forever" })();
+
+/** Each watch has one, whose timer starts its checks. A message only starts that timer. */
+export const watchMailbox = defineMailbox({ name: "desk:watch", schema: z.object({}), version: 1 });
+
+export const saving = (watch: Watch): Change => watchRecord(watch.id).put(watch);
+
 export function adding(watch: Watch): Change[] {
-  return [saving(watch), { do: "index", index: INDEX, member: watch.id, score: Date.now() }];
+  return [saving(watch), watchIndex.add(watch.id, Date.now()), watchMailbox.send(watch.id, {})];
 }
 
 export function removing({ id }: Watch): Change[] {
-  return [
-    { do: "delete", key: keyOf(id) },
-    { do: "unindex", index: INDEX, member: id },
-  ];
+  return [watchRecord(id).delete(), watchIndex.remove(id)];
 }
 
 /** Oldest first. */
 export async function allWatches(store: Store): Promise<Watch[]> {
-  const ids = await store.members(INDEX);
-  const records = ids.length > 0 ? await store.getMany(ids.map(keyOf)) : [];
-  return records.flatMap((record) => (record ? [JSON.parse(record) as Watch] : [])).reverse();
+  const ids = await store.members(watchIndex);
+  return store.getExisting(ids.reverse().map((id) => watchRecord(id)));
+}
+
+/** For a worker's start. A mailbox loses its timer while no process has watches in its config, so this sets each again. */
+export async function wakeWatches(store: Store): Promise<void> {
+  await store.write(...(await allWatches(store)).map(({ id, dueAt }) => watchMailbox.wake(id, dueAt)));
 }

@@ -1,4 +1,4 @@
-import type { Wish } from "./watch.ts";
+import type { Trigger } from "./watch.ts";
 
 const LONGEST = 400;
 const USUAL_TIME = { hour: 8, minute: 0 };
@@ -57,7 +57,7 @@ function namesIn(text: string): string[] {
   return names.every((name) => /^[\p{L}\p{N}$][\p{L}\p{N} $&.,'’/-]{0,59}$/u.test(name)) ? names : [];
 }
 
-function parseDigest(text: string): Wish[] | undefined {
+function parseDigest(text: string): Trigger[] | undefined {
   const [, hours, minutes = "0", half] = TIME.exec(text) ?? [];
   const rest = text.replace(EACH_DAY, "").replace(TIME, "").trim();
   const tickers = namesIn(rest.replace(/^(?:of|for|on) /i, ""));
@@ -68,7 +68,7 @@ function parseDigest(text: string): Wish[] | undefined {
 }
 
 /** The event at the start of `text`, and how much of the text it took. */
-function readEvent(text: string): { length: number; wish: (ticker: string) => Wish } | undefined {
+function readEvent(text: string): { length: number; trigger: (ticker: string) => Trigger } | undefined {
   const filing = FILING.exec(text);
   if (filing) {
     const forms = filing[1]?.match(new RegExp(FORM, "gi"))?.map((form) =>
@@ -77,17 +77,17 @@ function readEvent(text: string): { length: number; wish: (ticker: string) => Wi
         .replace("FORM ", "")
         .replace(/^(\d+)([KQ]|F(?!-))/, "$1-$2"),
     );
-    return { length: filing[0].length, wish: (ticker) => ({ kind: "filing", ticker, forms }) };
+    return { length: filing[0].length, trigger: (ticker) => ({ kind: "filing", ticker, forms }) };
   }
   const [whole, falls, rises, size] = MOVE.exec(text) ?? [];
   const percent = Number(size);
-  if (!whole || percent === 0) return undefined;
+  if (!whole || percent === 0 || percent === Infinity) return undefined;
   const direction = falls ? "falls" : rises ? "rises" : "moves";
-  return { length: whole.length, wish: (ticker) => ({ kind: "move", ticker, percent, direction }) };
+  return { length: whole.length, trigger: (ticker) => ({ kind: "move", ticker, percent, direction }) };
 }
 
 /** Reads "A files a 10-Q, or falls 5%, or B rises 3%". An event with no name of its own is about the last. */
-function parseEvents(text: string, earlier: string[] = []): Wish[] | undefined {
+function parseEvents(text: string, earlier: string[] = []): Trigger[] | undefined {
   const start = ` ${text}`.search(VERB) - 1;
   if (start < 0) return undefined;
   const subject = text.slice(0, start).trim();
@@ -96,11 +96,11 @@ function parseEvents(text: string, earlier: string[] = []): Wish[] | undefined {
   if (!event || tickers.length === 0) return undefined;
   const rest = text.slice(start + event.length);
   const more = rest === "" ? [] : JOINER.test(rest) && parseEvents(rest.replace(JOINER, ""), tickers);
-  return more ? [...tickers.map(event.wish), ...more] : undefined;
+  return more ? [...tickers.map(event.trigger), ...more] : undefined;
 }
 
-/** The words after `watch`. Undefined unless all of them are understood: a watch for half a wish would mislead. */
-export function parseWishes(typed: string): Wish[] | undefined {
+/** The words after `watch`. Undefined unless all of them are understood: a watch for half of the request would mislead. */
+export function parseTriggers(typed: string): Trigger[] | undefined {
   if (typed.length > LONGEST) return undefined;
   const text = tidy(typed);
   const digest = DIGEST.exec(text)?.[1];
@@ -108,8 +108,8 @@ export function parseWishes(typed: string): Wish[] | undefined {
 }
 
 /** The same from a whole sentence, such as "tell me when NVDA files a 10-Q". */
-export function hearWishes(sentence: string): Wish[] | undefined {
+export function triggersInSentence(sentence: string): Trigger[] | undefined {
   const text = sentence.length > LONGEST ? "" : tidy(sentence);
-  const wish = (ASKING.exec(text) ?? ASKING_FOR_DIGEST.exec(text))?.[1];
-  return wish ? parseWishes(wish) : undefined;
+  const trigger = (ASKING.exec(text) ?? ASKING_FOR_DIGEST.exec(text))?.[1];
+  return trigger ? parseTriggers(trigger) : undefined;
 }

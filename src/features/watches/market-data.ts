@@ -18,7 +18,7 @@ const MOST_FILINGS = 100;
 const LATE_MS = 7 * DAY_MS;
 
 /** A watch's reads. Each passes the gate as its owner's, so the rules for that person and channel hold. */
-export class Lookout {
+export class MarketData {
   readonly #deps: WatchDeps;
   readonly #watch: Pick<Watch, "owner" | "agent" | "place">;
   readonly #thread: string;

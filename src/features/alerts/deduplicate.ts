@@ -1,21 +1,21 @@
 import type { Episode } from "./episodes.ts";
-import type { AlertEvent } from "./sighting.ts";
+import type { AlertEvent } from "./alert-event.ts";
 
 const LATE_DELIVERY_MS = 60_000;
 
-/** Counts a sighting in with the episodes of its kind: as a repeat, an ending, or a new episode. */
-export function fold(episodes: Episode[], sighting: AlertEvent, foldFor: number): void {
-  const { at, key, post, startedAt } = sighting;
-  if (sighting.status === "resolved") {
-    for (const episode of endedBy(sighting, episodes)) episode.ended = { at, how: "resolved" };
+/** Applies an event to the episodes of its group: as a repeat, an ending, or a new episode. */
+export function deduplicate(episodes: Episode[], event: AlertEvent, foldFor: number): void {
+  const { at, key, post, startedAt } = event;
+  if (event.status === "resolved") {
+    for (const episode of endedBy(event, episodes)) episode.ended = { at, how: "resolved" };
     return;
   }
   const last = episodes.findLast(({ first }) => first.key === key);
-  if (last && isStale(sighting, last)) return;
-  // Apps edit a post to say who took it, and the like. Only a newly listed alert is news.
-  if (post?.edited && (!sighting.labels.alertname || (last && !last.ended))) return;
+  if (last && isStale(event, last)) return;
+  // Apps edit a post to say who took it, and the like. So an edit counts only if it lists a new alert.
+  if (post?.edited && (!event.labels.alertname || (last && !last.ended))) return;
 
-  if (last && !last.ended && !hasGrown(sighting, last)) {
+  if (last && !last.ended && !hasGrown(event, last)) {
     const sameStart = startedAt && last.first.startedAt ? startedAt === last.first.startedAt : undefined;
     if (sameStart ?? at - last.heardAt < foldFor) {
       Object.assign(last, { count: last.count + 1, heardAt: Math.max(at, last.heardAt), latest: post });
@@ -24,11 +24,11 @@ export function fold(episodes: Episode[], sighting: AlertEvent, foldFor: number)
     last.ended = { at, how: "replaced" };
   }
   const before = last?.look ? { place: last.look.place, at: last.first.at } : last?.before;
-  episodes.push({ first: sighting, latest: post, count: 1, heardAt: at, before });
+  episodes.push({ first: event, latest: post, count: 1, heardAt: at, before });
 }
 
 /**
- * A delivery that was retried can arrive just after the news that the alert is over. Any later, it is news:
+ * A delivery that was retried can arrive just after the alert was resolved, and is ignored. A later one counts, because
  * Alertmanager resolves what Prometheus fails to repeat, and the alert then comes back with its old start.
  */
 function isStale({ at, startedAt }: AlertEvent, { first, ended }: Episode): boolean {

@@ -7,19 +7,19 @@ import type { Store } from "../../storage/index.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
 import type { LookUp } from "../oncall/ops.ts";
-import type { Labels, AlertEvent } from "./sighting.ts";
+import type { Labels, AlertEvent } from "./alert-event.ts";
 
 /** How one channel's alerts are handled. Durations are in milliseconds. */
-export interface Watch {
+export interface AlertChannel {
   channel: string;
   agent: Agent;
   hasModel: boolean;
-  /** Bot ids and app ids. Left out, every app is heard. */
+  /** Bot ids and app ids. Left out, every app's posts are read. */
   apps?: string[];
   resolvedWords: string[];
   foldFor: number;
   recheck: number;
-  /** How many alerts the agent looks at. */
+  /** How many alerts the agent triages. */
   limit: Rate;
   runbookFor(labels: Labels): string | undefined;
 }
@@ -31,12 +31,11 @@ export interface AlertDeps {
   catalogue: Catalogue;
   lookUp: LookUp;
   logger: Logger;
-  retention: number;
   /** By channel id. */
-  watches: Map<string, Watch>;
+  channels: Map<string, AlertChannel>;
 }
 
-/** The name goes on cards and into a model's prompt, and any app can choose it. */
+/** The name goes on cards and into a model's prompt, and any app can choose it, so it is sanitised. */
 export function requesterFor({ name }: AlertEvent): Requester {
   return { kind: "alert", id: name.replace(/[^\p{L}\d.-]+/gu, "_").slice(0, 40) };
 }

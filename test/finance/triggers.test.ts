@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hearWishes } from "../../src/features/watches/parse-wishes.ts";
+import { triggersInSentence } from "../../src/features/watches/parse-triggers.ts";
 import { nextCheck } from "../../src/features/watches/timing.ts";
 
 const filing = (ticker, ...forms) => ({
@@ -39,8 +39,8 @@ test.each([
   ["tell me when NVDA falls 5% in a week", undefined],
   ["tell me if NVDA falls below $100", undefined],
   ["send me a morning digest of NVDA at 25:00", undefined],
-])("%s", (sentence, wishes) => {
-  expect(hearWishes(sentence)).toEqual(wishes);
+])("%s", (sentence, triggers) => {
+  expect(triggersInSentence(sentence)).toEqual(triggers);
 });
 
 test.each([
@@ -54,7 +54,7 @@ test.each([
   ["a price, before the open", move("A", "falls", 5), "2025-03-07T12:00Z", "2025-03-07T14:35Z"],
   ["a digest, later today", digest(["A"], 8, 30), "2025-03-06T22:00Z", "2025-03-06T23:30Z"],
   ["a digest, after Friday's", digest(["A"], 8, 30), "2025-03-06T23:30Z", "2025-03-09T23:30Z"],
-])("the next look at %s", (_name, wish, now, next) => {
+])("the next check at %s", (_name, trigger, now, next) => {
   const settings = { prices_every: 900_000, market_hours_only: true, zone: "Asia/Tokyo" };
-  expect(nextCheck(wish as any, settings as any, Date.parse(now))).toBe(Date.parse(next));
+  expect(nextCheck(trigger as any, settings as any, Date.parse(now))).toBe(Date.parse(next));
 });

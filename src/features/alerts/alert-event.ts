@@ -1,51 +1,56 @@
+import { z } from "zod";
 import { digest } from "../../core/ids.ts";
-import type { Place } from "../../core/request.ts";
+import { Place } from "../../core/request.ts";
 import { clip } from "../../core/words.ts";
 import { inline } from "../oncall/outside-text.ts";
 
-export type Labels = Record<string, string>;
+const Labels = z.record(z.string(), z.string());
+export type Labels = z.infer<typeof Labels>;
 
 /** The most of an alert's text that is kept, and shown to a model. */
 export const TEXT_LENGTH = 4000;
 
-/** Labels that say where an alert is, the most telling first. */
+/** Labels that say where an alert is, the most useful first. */
 export const PLACE_LABELS = ["service", "app", "host", "hostname", "instance", "pod", "node", "job"];
 
-/** One notification about one alert, from any source. */
-export interface AlertEvent {
-  /** The same on every delivery. */
-  id: string;
-  at: number;
-  status: "firing" | "resolved";
-  /** Such as HighErrorRate. Alerts of one name are of one kind. */
-  name: string;
-  /** Equal for repeats, and different for another host or service. */
-  key: string;
-  /** It has `alertname` only if the source gave the alert's real labels. */
-  labels: Labels;
-  text: string;
-  url?: string;
-  /** The id of the PagerDuty incident that it links to. */
-  pagerduty?: string;
-  /** When the source says that it began, which tells a repeat from a return. */
-  startedAt?: string;
-  /** Set if an app posted it in Slack. */
-  post?: Post;
-}
-
-export interface Post {
-  place: Place;
-  edited: boolean;
+/** Another app's Slack message that reports alerts. */
+export const Post = z.object({
+  place: Place,
+  edited: z.boolean(),
   /** How many alerts the title counts, in the style of Alertmanager and Grafana: `[FIRING:2]`. */
-  size?: number;
-  /** The title says that every alert in the group is over. */
-  allResolved: boolean;
-  words: string[];
+  size: z.number().optional().catch(undefined),
+  /** The title says that every alert in the post is over. */
+  allResolved: z.boolean(),
+  words: z.array(z.string()),
   /** The words that a later post must have to be about the same thing. */
-  anchors: string[];
-}
+  anchors: z.array(z.string()),
+});
+export type Post = z.infer<typeof Post>;
 
-/** The part of a sighting that real labels settle. */
+/** One notification about one alert, from any source. */
+export const AlertEvent = z.object({
+  /** The same on every delivery. */
+  id: z.string(),
+  at: z.number(),
+  status: z.enum(["firing", "resolved"]),
+  /** Such as HighErrorRate. Alerts of one name in one channel form a group. */
+  name: z.string(),
+  /** Equal for repeats, and different for another host or service. */
+  key: z.string(),
+  /** It has `alertname` only if the source gave the alert's real labels. */
+  labels: Labels,
+  text: z.string(),
+  url: z.string().optional(),
+  /** The id of the PagerDuty incident that it links to. */
+  pagerduty: z.string().optional(),
+  /** When the source says that it began. A repeat has the same start; an alert that fires anew has a later one. */
+  startedAt: z.string().optional(),
+  /** Set if an app posted it in Slack. */
+  post: Post.optional(),
+});
+export type AlertEvent = z.infer<typeof AlertEvent>;
+
+/** The fields of an event that follow from the alert's real labels. */
 export function identifiedBy(labels: Labels): Pick<AlertEvent, "name" | "key" | "labels"> {
   return { name: clip(labels.alertname ?? "Alert", 100), key: digest(labels).slice(0, 20), labels };
 }
@@ -70,7 +75,7 @@ export function readNotification({
   const { summary, description, ...others } = annotations;
   const lines = [summary, description, ...Object.entries(others).map(([name, value]) => `${name}: ${value}`)];
   return {
-    // A sender's retries and its reminders look alike. Only the reminders are minutes apart.
+    // Retries and reminders have the same body. The id has the minute, so retries are dropped and reminders count.
     id: `webhook:${digest([labels, startsAt, status, Math.floor(at / 60_000)])}`,
     at,
     status,
@@ -84,6 +89,6 @@ export function readNotification({
 /** Such as `HighErrorRate on checkout, web-1`. */
 export function titleOf({ name, labels }: Pick<AlertEvent, "name" | "labels">): string {
   const places = new Set(PLACE_LABELS.flatMap((label) => labels[label] ?? []));
-  const unsaid = [...places].filter((place) => !name.includes(place)).slice(0, 2);
-  return inline(unsaid.length > 0 ? `${name} on ${unsaid.join(", ")}` : name, 140);
+  const missing = [...places].filter((place) => !name.includes(place)).slice(0, 2);
+  return inline(missing.length > 0 ? `${name} on ${missing.join(", ")}` : name, 140);
 }

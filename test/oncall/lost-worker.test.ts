@@ -4,7 +4,7 @@ import { redisProxy } from "../support/redis-proxy.ts";
 import { isCard, textOf, until } from "../support/team.ts";
 import { labelsOf, RUNBOOK, startOnCall } from "./stage.ts";
 
-// The first commits are the desk's, around the post that starts the thread. A thread's own are tested elsewhere.
+// The first commits are the alert handler's, around the post that starts the thread. A thread's own are tested elsewhere.
 test.for([1, 2, 3, 4])(
   "a worker that is lost after commit %i leaves an alert one thread, one card and one ending",
   async (step) => {
