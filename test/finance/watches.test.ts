@@ -14,8 +14,8 @@ const news = (team) =>
 
 const file = (team, form, accn) => team.pear.filings.unshift({ form, filed: TODAY, accn });
 
-/** Brings every watch's next look forward to now, and waits until all have looked. */
-async function lookNow(team) {
+/** Brings every watch's next check forward to now, and waits until all are done. */
+async function checkNow(team) {
   const { client } = team.redis;
   for (const key of await client.keys(keys.record("watch:*"))) {
     const watch = JSON.parse(await client.get(key));
@@ -34,23 +34,23 @@ test("plain words set up watches with no model, and each event is told once, acr
   );
   team.stock.snapshot.day_change_percent = 7;
   file(team, "8-K", "0000000001-00-000002");
-  await lookNow(team);
+  await checkNow(team);
   expect(news(team)).toEqual([]);
 
   team.stock.snapshot.day_change_percent = -5.2;
   file(team, "10-Q", "0000000001-00-000003");
   await team.restart();
-  await lookNow(team);
+  await checkNow(team);
   await team.restart();
   team.stock.snapshot.day_change_percent = -6;
-  await lookNow(team);
+  await checkNow(team);
   expect(news(team).map(textOf).sort()).toEqual([
     expect.stringMatching(/^\*\*PEAR\*\* filed: \[10-Q\]\(\S+000000000100000003\S+\) on \S+\nFor <@U0DAN>/),
     expect.stringContaining("is at $131.50, down 5.20% on the day, as of 2025-03-03T15:00:00Z"),
   ]);
 
   team.stock.snapshot.time = "2025-03-04T15:00:00Z";
-  await lookNow(team);
+  await checkNow(team);
   expect(news(team)).toHaveLength(3);
   const filed = news(team).find((message) => buttonsOf(message).includes("Show the figures"));
   await team.click(DAN, filed, "Show the figures");
@@ -60,16 +60,30 @@ test("plain words set up watches with no model, and each event is told once, acr
   );
 });
 
-test("a watch looks by itself at its interval, and stops paying at the daily cap, which it says once", async () => {
+test("a watch checks by itself at its interval, and stops paying at the daily cap, which it says once", async () => {
   const team = await startWatching({
     watches: { prices_every: "10ms", market_hours_only: false, daily_cap: 3 },
   });
   await team.ask("watch $pear moves 5%");
   await until(() => news(team).length > 0);
-  await lookNow(team);
+  await checkNow(team);
   expect(team.market.requests).toHaveLength(3);
   expect(news(team).map(textOf)).toEqual([expect.stringContaining("cap on paid price checks, 3 in 1 day")]);
   await team.said(await team.ask("watches"), /Its last check failed/);
+});
+
+test("a watch that has lost its timer gets it back when a worker starts", async () => {
+  const team = await startWatching();
+  await team.answerTo("watch PEAR files a 10-Q");
+  await team.settled();
+  const { client } = team.redis;
+  const [key] = await client.keys(keys.record("watch:*"));
+  const { id, dueAt } = JSON.parse(await client.get(key));
+  const timer = async () => Number(await client.zscore(keys.due, `desk:watch:${id}`));
+  await until(async () => (await timer()) === dueAt);
+  await client.zrem(keys.due, `desk:watch:${id}`);
+  await team.restart();
+  await expect.poll(timer).toBe(dueAt);
 });
 
 test("a digest has each company's price and new reports, and says what it could not get", async () => {
@@ -79,8 +93,8 @@ test("a digest has each company's price and new reports, and says what it could 
   );
   file(team, "8-K", "0000000001-00-000002");
   await team.restart();
-  await lookNow(team);
-  await lookNow(team);
+  await checkNow(team);
+  await checkNow(team);
   expect(news(team).map(textOf)).toEqual([
     expect.stringMatching(
       /PEAR\*\*: \$131\.50, up 1\.00%.*Filed: \[8-K\].*\n.*PLUM\*\*: no price\. No new reports[^]*Invalid TICKER/,
@@ -118,7 +132,7 @@ test("watches are listed, and removed by their owner or an admin, or when their 
   await team.answerTo("watch PEAR rises 1%");
   team.slack.updatePerson(DAN, { deleted: true } as any);
   await team.restart();
-  await lookNow(team);
+  await checkNow(team);
   expect(news(team)).toEqual([]);
   expect(await team.answerTo("watches", { user: BOB })).toContain("Nothing is watched");
 });

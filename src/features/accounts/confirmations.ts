@@ -12,48 +12,52 @@ const ALPHABET = "ACDEFGHJKMNPQRTUVWXY34679";
  * A sign-in connects nothing until the link's owner types, in Slack, a code that only the browser was shown. So a link
  * that reaches someone else can neither give the owner that person's account nor plant an account on the owner.
  */
-export class Confirmations<Tokens extends Token, Ticket> {
-  readonly #store: Store;
-  readonly #schema = z.object({ tokens: tokensSchema<Tokens>(), code: z.string(), until: z.number() });
+const pendingSchema = <Tokens extends Token>() =>
+  z.object({ tokens: tokensSchema<Tokens>(), code: z.string(), until: z.number() });
 
-  constructor(store: Store) {
-    this.#store = store;
-  }
+/** Stores new tokens without putting them to use, and returns the code that confirms them. */
+export async function storePending<Tokens extends Token>(
+  store: Store,
+  vault: Vault<Tokens, unknown>,
+  user: string,
+  tokens: Tokens,
+): Promise<string> {
+  const half = (): string => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
+  const pending = { tokens, code: `${half()}-${half()}`, until: Date.now() + CODE_VALID_FOR_MS };
+  await store.write(
+    vault.putEncrypted(unconfirmedRecord(user, vault.toolset), pending),
+    toolsetsOf(user).add(vault.toolset, Date.now()),
+  );
+  return pending.code;
+}
 
-  /** Stores new tokens without putting them to use, and returns the code that confirms them. */
-  async add(vault: Vault<Tokens, Ticket>, user: string, tokens: Tokens): Promise<string> {
-    const half = (): string => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
-    const pending = { tokens, code: `${half()}-${half()}`, until: Date.now() + CODE_VALID_FOR_MS };
-    await this.#store.write(
-      vault.putEncrypted(unconfirmedRecord(user, vault.toolset), pending),
-      toolsetsOf(user).add(vault.toolset, Date.now()),
-    );
-    return pending.code;
-  }
+/** Connects the pending account if the code is right. If it is not, returns what still waits. */
+export async function confirmCode<Tokens extends Token>(
+  store: Store,
+  vault: Vault<Tokens, unknown>,
+  user: string,
+  typed: string,
+): Promise<"absent" | "connected" | { account?: string; until: number }> {
+  const record = unconfirmedRecord(user, vault.toolset);
+  const { value: pending, unchanged } = await vault.readEncrypted(record, pendingSchema<Tokens>());
+  if (!pending || pending.until <= Date.now()) return "absent";
+  const bare = (code: string): string => code.toUpperCase().replace(/[^A-Z0-9]/g, "");
+  if (bare(typed) !== bare(pending.code)) return { account: pending.tokens.account, until: pending.until };
+  const { ok } = await store.commit(
+    [unchanged],
+    [record.delete(), ...vault.connecting(user, pending.tokens)],
+  );
+  return ok ? "connected" : "absent";
+}
 
-  /** Connects the pending account if the code is right. If it is not, returns what still waits. */
-  async confirm(
-    vault: Vault<Tokens, Ticket>,
-    user: string,
-    typed: string,
-  ): Promise<"absent" | "connected" | { account?: string; until: number }> {
-    const record = unconfirmedRecord(user, vault.toolset);
-    const { value: pending, unchanged } = await vault.readEncrypted(record, this.#schema);
-    if (!pending || pending.until <= Date.now()) return "absent";
-    const bare = (code: string): string => code.toUpperCase().replace(/[^A-Z0-9]/g, "");
-    if (bare(typed) !== bare(pending.code)) return { account: pending.tokens.account, until: pending.until };
-    const { ok } = await this.#store.commit(
-      [unchanged],
-      [record.delete(), ...vault.connecting(user, pending.tokens)],
-    );
-    return ok ? "connected" : "absent";
-  }
-
-  /** Erases the pending tokens, and asks their authority to end them. */
-  async discard(vault: Vault<Tokens, Ticket>, user: string): Promise<void> {
-    const record = unconfirmedRecord(user, vault.toolset);
-    const { value: pending, unchanged } = await vault.readEncrypted(record, this.#schema);
-    if (pending && (await this.#store.commit([unchanged], [record.delete()])).ok)
-      await vault.flow.revoke(pending.tokens).catch(() => false);
-  }
+/** Erases the pending tokens, and asks their authority to end them. */
+export async function discardPending<Tokens extends Token>(
+  store: Store,
+  vault: Vault<Tokens, unknown>,
+  user: string,
+): Promise<void> {
+  const record = unconfirmedRecord(user, vault.toolset);
+  const { value: pending, unchanged } = await vault.readEncrypted(record, pendingSchema<Tokens>());
+  if (pending && (await store.commit([unchanged], [record.delete()])).ok)
+    await vault.flow.revoke(pending.tokens).catch(() => false);
 }

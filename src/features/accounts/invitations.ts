@@ -5,7 +5,7 @@ import { isObject, type Json } from "../../core/json.ts";
 import { defineIndex, defineText, type Guard, type Store } from "../../storage/index.ts";
 import type { Answer, CallContext } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
-import { Confirmations } from "./confirmations.ts";
+import { confirmCode, discardPending, storePending } from "./confirmations.ts";
 import type { Challenge, Token } from "./flow.ts";
 import type { Cipher } from "./cipher.ts";
 import type { Vault } from "./vault.ts";
@@ -55,12 +55,10 @@ const keyOf = (state: string): string => `invitation:${digest(state)}`;
 /** Links to sign in. Each is for one person, and works once. Confirming it wakes all of their calls that wait for the account. */
 export class Invitations<Tokens extends Token, Ticket> {
   readonly #options: Options<Tokens, Ticket>;
-  readonly #confirmations: Confirmations<Tokens, Ticket>;
   readonly #schema = Invitation.extend({ ticket: z.custom<Ticket>(isObject) });
 
   constructor(options: Options<Tokens, Ticket>) {
     this.#options = options;
-    this.#confirmations = new Confirmations(options.store);
   }
 
   async create(
@@ -104,7 +102,7 @@ export class Invitations<Tokens extends Token, Ticket> {
 
     try {
       const tokens = await vault.flow.finish(ticket, reply);
-      const code = await this.#confirmations.add(vault, user, tokens);
+      const code = await storePending(store, vault, user, tokens);
       await this.#answer(thread, call, "accept", "Signed in.");
       return { toolset, user, account: tokens.account, code };
     } catch (error) {
@@ -119,13 +117,13 @@ export class Invitations<Tokens extends Token, Ticket> {
     user: string,
     code: string,
   ): Promise<{ account?: string; until: number } | undefined> {
-    const result = await this.#confirmations.confirm(vault, user, code);
+    const result = await confirmCode(this.#options.store, vault, user, code);
     if (result === "connected") await this.#answerAll(vault, user, "accept", "Connected.");
     return typeof result === "string" ? undefined : result;
   }
 
   discard(vault: Vault<Tokens, Ticket>, user: string): Promise<void> {
-    return this.#confirmations.discard(vault, user);
+    return discardPending(this.#options.store, vault, user);
   }
 
   async #answerAll(

@@ -30,6 +30,7 @@ const Reported = z.object({
 });
 export type Reported = z.infer<typeof Reported>;
 
+/** `wish` and `memory` are the stored names of its trigger and of what it has reported. */
 const Watch = z.object({
   id: z.string(),
   wish: Trigger,
