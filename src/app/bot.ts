@@ -1,17 +1,18 @@
+import type { Directory } from "../core/directory.ts";
 import type { Logger } from "../core/logger.ts";
-import type { Door } from "../doors/slack/door.ts";
 import { listen } from "../doors/slack/ingress/listen.ts";
 import { slackOutlet } from "../doors/slack/outlet.ts";
 import { slackBoard } from "../doors/slack/panels.ts";
 import { Engine } from "../engine/index.ts";
 import { CommandPlanner } from "../planners/command/command-planner.ts";
-import { controlCommands } from "../features/control-commands.ts";
+import type { Group, Routes, Stop } from "../features/feature.ts";
 import type { Config } from "./config/load.ts";
-import { addFeatures, emptyHooks, withGroups } from "./features.ts";
-import { portIn, serve, type Routes } from "./http.ts";
+import { loadFeatures } from "./features.ts";
+import { portIn, serve } from "./http.ts";
+import { merge } from "./merge-features.ts";
 import { NO_MODEL, openModels } from "./models.ts";
 import { agentsOf, policyOf } from "./policy.ts";
-import { connectPatiently, openRedis } from "./redis.ts";
+import { connectWithRetries, openRedis } from "./redis.ts";
 import { channelIds, groupFlaws, openSlack, slackAccess } from "./slack.ts";
 import { openToolbox } from "./toolbox.ts";
 import { startWorkers } from "./workers.ts";
@@ -21,7 +22,7 @@ export interface Bot {
   url?: string;
   /** Whether there is nothing left to do, on any process. */
   idle(): Promise<boolean>;
-  /** Hands over, lets running writes finish, and ends every child process. */
+  /** Hands its work to other processes, lets running writes finish, and ends every child process. */
   stop(): Promise<void>;
 }
 
@@ -39,7 +40,7 @@ export interface BotOptions {
 
 /** Wires the parts together and starts them. */
 export async function startBot(config: Config, options: BotOptions): Promise<Bot> {
-  const closers: (() => Promise<void>)[] = [];
+  const closers: Stop[] = [];
   async function stop(): Promise<void> {
     for (const close of closers.splice(0).reverse()) await close();
   }
@@ -54,13 +55,13 @@ export async function startBot(config: Config, options: BotOptions): Promise<Bot
 async function wire(
   config: Config,
   { data, logger, role, usualPort = 3000, playground = false }: BotOptions,
-  onStop: (close: () => Promise<void>) => void,
+  onStop: (close: Stop) => void,
 ): Promise<Omit<Bot, "stop">> {
   const { settings, env, secrets } = config;
   const { retention, takeover_after: leaseMs } = settings;
   const access = role === "worker" ? undefined : slackAccess(env);
   const { api, workspace } = await openSlack(env, logger);
-  const redis = await openRedis(env, data, logger, { retention, connect: connectPatiently });
+  const redis = await openRedis(env, data, logger, { retention, connect: connectWithRetries });
   onStop(() => redis.close());
   const { store } = redis;
   const toolbox = await openToolbox(config, logger, async () => store);
@@ -73,51 +74,75 @@ async function wire(
   ]);
   config.reject(await groupFlaws(settings, workspace));
   const [agents, policy] = [agentsOf(settings, idOf), policyOf(settings, idOf)];
-  const hooks = emptyHooks();
-  const directory = withGroups(workspace, hooks.groups);
-  const shared = { store, directory, secrets, logger, retention };
-  const engine = new Engine({ ...shared, dispatcher, toolbox, agents, policy, leaseMs });
-  const approvalChannel = settings.approval_channel && idOf(settings.approval_channel);
-  const door: Door = {
-    ...shared,
-    ...hooks,
+
+  // The one cycle: the engine needs the directory, whose on-call groups read the schedule through the engine.
+  // So the directory finds those groups through this variable, which is set once the features are loaded.
+  let groups: ReadonlyMap<string, Group> = new Map();
+  const directory = withGroups(workspace, (name) => groups.get(name));
+  const engine = new Engine({
+    store,
+    dispatcher,
+    toolbox,
+    directory,
+    agents,
+    policy,
+    secrets,
+    logger,
+    leaseMs,
+  });
+
+  const slack = {
     api,
     workspace,
+    directory,
     engine,
+    store,
+    secrets,
+    logger,
     catalogue: toolbox,
     storeIsUp: () => redis.ready(),
-    approvalChannel,
+    approvalChannel: settings.approval_channel && idOf(settings.approval_channel),
   };
-  hooks.commands.push(...controlCommands(engine.controls, directory));
-  await addFeatures({
-    ...shared,
-    config,
+  const features = await loadFeatures(config, {
     engine,
     redis,
     toolbox,
     models,
     agents,
+    policy,
+    directory,
     api,
-    workspace,
     idOf,
-    board: slackBoard(door),
+    logger,
     playground,
     onStop,
-    hooks,
+    scopes: workspace.self.scopes,
+    // A board only posts and updates messages, so it needs nothing from the features.
+    board: slackBoard({ ...slack, appPostListeners: [], homeSections: [] }),
   });
+  const added = merge(features);
+  groups = added.groups;
+  const door = { ...slack, appPostListeners: added.appPostListeners, homeSections: added.homeSections };
 
   if (role !== "ingress") {
-    const commands = new CommandPlanner(hooks.commands, ({ name }) => models.has(name));
-    const startEngine = async (): Promise<() => Promise<void>> => {
-      await engine.start({ ...hooks, outlet: slackOutlet(door), planners: [commands, ...hooks.planners] });
+    const { contextProviders, answerProcessors, consumers } = added;
+    const planners = [new CommandPlanner(added.commands, ({ name }) => models.has(name)), ...added.planners];
+    const startEngine = async (): Promise<Stop> => {
+      await engine.start({
+        outlet: slackOutlet(door),
+        planners,
+        contextProviders,
+        answerProcessors,
+        consumers,
+      });
       return () => engine.close();
     };
-    await startWorkers([startEngine, ...hooks.workers], { redis, logger, onStop });
+    await startWorkers([startEngine, ...added.workers], { redis, logger, onStop });
   }
 
-  const slack = access && (await listen(door, access));
-  if (slack) onStop(() => slack.stop());
-  const doors: Routes = slack ? { ...hooks.routes, "POST /slack/events": slack.handle } : {};
+  const ingress = access && (await listen(door, access));
+  if (ingress) onStop(() => ingress.stop());
+  const doors: Routes = ingress ? { ...added.routes, "POST /slack/events": ingress.handle } : {};
   const health: Routes = {
     "GET /healthz": (_request, response) => response.end("ok"),
     "GET /readyz": (_request, response) => response.writeHead(redis.ready() ? 200 : 503).end(),
@@ -129,4 +154,16 @@ async function wire(
   if (models.size === 0) logger.warn({}, NO_MODEL);
   logger.info({ team: workspace.self.team, role, url: http?.url }, "Countersign is ready");
   return { url: http?.url, idle: () => redis.idle() };
+}
+
+/** Adds groups that are not Slack's own to the workspace. */
+function withGroups(slack: Directory, groupNamed: (name: string) => Group | undefined): Directory {
+  return {
+    ids: slack.ids,
+    person: (id, options) => slack.person(id, options),
+    members: (group, options = { fresh: false }) =>
+      groupNamed(group)?.(options) ?? slack.members(group, options),
+    channel: (id) => slack.channel(id),
+    channelMembers: (id, options) => slack.channelMembers(id, options),
+  };
 }

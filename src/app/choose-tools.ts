@@ -1,17 +1,17 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
-import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { toolServer } from "../doors/gateway/stateless.ts";
 import {
   CallToolRequestSchema,
   CallToolResultSchema,
+  Client,
   ErrorCode,
+  InMemoryTransport,
   ListToolsRequestSchema,
   McpError,
   type Progress,
+  type Server,
   type Tool,
-} from "@modelcontextprotocol/sdk/types.js";
-import { toolServer } from "../doors/gateway/stateless.ts";
+  type Transport,
+} from "../doors/gateway/sdk.ts";
 
 /** The client has its own time-out, and its leaving cancels the call. */
 const LONGEST_CALL_MS = 3_600_000;
@@ -20,11 +20,11 @@ export interface ChosenTools {
   served: string[];
   withheld: string[];
   /** Makes a server for one client or request. */
-  front(): Server;
+  proxy(): Server;
 }
 
 /**
- * Puts a front before a server, through which only the chosen tools can be listed or called. They are chosen
+ * Puts a proxy in front of a server, through which only the chosen tools can be listed or called. They are chosen
  * once, so a tool that appears later is not served. One connection serves all, since a module may export one server.
  */
 export async function chooseTools(
@@ -46,7 +46,7 @@ export async function chooseTools(
   const tools = all.filter(isChosen);
   const served = tools.map(({ name }) => name);
 
-  function front(): Server {
+  function proxy(): Server {
     const outer = toolServer(inner.getServerVersion()?.name ?? "countersign", inner.getInstructions());
     outer.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
     outer.setRequestHandler(CallToolRequestSchema, (request, { _meta, signal, sendNotification }) => {
@@ -66,5 +66,5 @@ export async function chooseTools(
     });
     return outer;
   }
-  return { served, withheld: all.map(({ name }) => name).filter((name) => !served.includes(name)), front };
+  return { served, withheld: all.map(({ name }) => name).filter((name) => !served.includes(name)), proxy };
 }

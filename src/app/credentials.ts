@@ -26,7 +26,16 @@ export function credentialOf(config: Config, url: string, auth: AuthConfig): Rem
   });
 }
 
-export function oauthSettings(
+/** How to sign in to each toolset that has `auth: per_user`. */
+export function perUserToolsets(config: Config): Map<string, OAuthSettings> {
+  return new Map(
+    Object.entries(config.settings.toolsets).flatMap(([name, { a2a, url = a2a, auth }]) =>
+      url && auth?.per_user ? [[name, oauthSettings(config, url, auth.per_user)]] : [],
+    ),
+  );
+}
+
+function oauthSettings(
   config: Config,
   serverUrl: string,
   given: NonNullable<AuthConfig["per_user"]>,

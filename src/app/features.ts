@@ -4,95 +4,197 @@ import type { Directory } from "../core/directory.ts";
 import type { Logger } from "../core/logger.ts";
 import type { Model } from "../core/model.ts";
 import type { Board } from "../core/outlet.ts";
-import type { Agent, Command } from "../core/planner.ts";
-import type { Secrets } from "../core/secrets.ts";
-import type { Store } from "../storage/index.ts";
+import type { Agent } from "../core/planner.ts";
+import type { Policy } from "../core/policy.ts";
 import type { SlackApi } from "../doors/slack/api.ts";
-import type { Door } from "../doors/slack/door.ts";
-import type { Workspace } from "../doors/slack/workspace.ts";
-import type { Extensions, Engine } from "../engine/index.ts";
+import { judge, type Engine } from "../engine/index.ts";
+import type { ChannelIds, Feature } from "../features/feature.ts";
 import type { Config } from "./config/load.ts";
-import { addAgent } from "./features/agent.ts";
-import { addConnections } from "./features/connections.ts";
-import { addMemory } from "./features/memory.ts";
-import { addOnCall } from "./features/oncall.ts";
-import { addFinance } from "./features/finance.ts";
-import { addClients } from "./features/clients.ts";
-import { addTelemetry } from "./features/telemetry.ts";
-import type { Routes } from "./http.ts";
-import type { ChannelIds } from "./policy.ts";
+import type { Settings } from "./config/schema.ts";
+import { perUserToolsets } from "./credentials.ts";
+import { serve } from "./http.ts";
+import { onCallEntriesIn } from "./policy.ts";
 
-/** Where a feature plugs in. */
-export interface Hooks extends Omit<Extensions, "outlet">, Pick<Door, "appPostListeners" | "homeSections"> {
-  commands: Command[];
-  routes: Routes;
-  /** Groups of people that are not Slack's own, by name. */
-  groups: Map<string, (options: { fresh: boolean }) => Promise<string[]>>;
-  /** Each starts background work on a process that does work, and returns what stops it. */
-  workers: (() => Promise<() => Promise<void>>)[];
-}
-
-/** What a feature is made from. */
-export interface Wiring {
-  config: Config;
-  hooks: Hooks;
+interface FeaturesDeps {
   engine: Engine;
   redis: RedisConnection;
-  store: Store;
   toolbox: McpToolbox;
   /** By the name of the agent. */
-  models: Map<string, Model>;
+  models: ReadonlyMap<string, Model>;
   agents: Agent[];
+  policy: Policy;
   directory: Directory;
   board: Board;
   api: SlackApi;
-  workspace: Workspace;
+  /** The bot token's Slack scopes. */
+  scopes: readonly string[];
   idOf: ChannelIds;
-  secrets: Secrets;
   logger: Logger;
-  retention: number;
-  /** Whether `dev` or `chat` started the bot. */
   playground: boolean;
-  /** Runs at shutdown in every role, after the work has been handed over. */
   onStop: (close: () => Promise<void>) => void;
 }
 
-/** Each loads its own code only if the config uses it. */
-const FEATURES: ((wiring: Wiring) => Promise<void> | void)[] = [
-  addTelemetry,
-  addConnections,
-  addMemory,
-  addOnCall,
-  addFinance,
-  addClients,
-  addAgent,
-];
+/**
+ * Loads each feature that the config uses, and gives it what it needs. Their order here is the order of their commands
+ * in `help`, of their sections in App Home, and in which their planners and answer processors are asked.
+ */
+export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<Feature[]> {
+  const { settings, env, secrets, reject } = config;
+  const { engine, redis, toolbox, models, agents, policy, directory, board, api, idOf, logger } = deps;
+  const [{ store }, { toolsets }, catalogue] = [redis, settings, toolbox];
+  const hasModel = ({ name }: Agent): boolean => models.has(name);
+  const hasAny = (entries: object): boolean => Object.keys(entries).length > 0;
+  const hasAlerts =
+    hasAny(settings.alert_webhooks) || Object.values(settings.agents).some(({ alerts }) => hasAny(alerts));
+  const [perUser, financeOf, onCall] = [
+    perUserToolsets(config),
+    financeToolsets(settings),
+    onCallEntriesIn(settings),
+  ];
+  const runbooks = hasAny(settings.runbooks)
+    ? (await import("../features/runbooks/load.ts")).loadRunbooks(config, catalogue)
+    : [];
 
-export async function addFeatures(wiring: Wiring): Promise<void> {
-  for (const add of FEATURES) await add(wiring);
+  const features: Feature[] = [];
+  function add(feature: Feature): void {
+    features.push(feature);
+    // Registered at once, so that it is closed even if a later feature fails to load.
+    if (feature.close) deps.onStop(feature.close);
+  }
+
+  {
+    const { controlsFeature } = await import("../features/controls/feature.ts");
+    add(controlsFeature({ controls: engine.controls, directory }));
+  }
+  if (env.METRICS_PORT || Object.keys(env).some((name) => name.startsWith("OTEL_"))) {
+    const { telemetryFeature } = await import("../features/telemetry/feature.ts");
+    const storeIsUp = (): boolean => redis.ready();
+    add(await telemetryFeature({ env, engine, store, storeIsUp, catalogue, serve, logger }));
+  }
+  if (Object.values(toolsets).some(({ sampling }) => sampling)) {
+    const { samplingFeature } = await import("../features/sampling/feature.ts");
+    add(await samplingFeature({ toolsets, toolbox, models, settings, store, secrets, logger }));
+  }
+  if (Object.values(toolsets).some(({ prompts }) => hasAny(prompts))) {
+    const { promptsFeature } = await import("../features/prompts/feature.ts");
+    add(promptsFeature({ toolbox, engine, hasModel }));
+  }
+  if (perUser.size > 0) {
+    const { accountsFeature } = await import("../features/accounts/feature.ts");
+    add(
+      await accountsFeature({
+        toolsets: perUser,
+        env,
+        secrets,
+        store,
+        engine,
+        toolbox,
+        directory,
+        api,
+        logger,
+      }),
+    );
+  }
+  {
+    const { memoryFeature } = await import("../features/memory/feature.ts");
+    add(memoryFeature({ store, directory, secrets }));
+  }
+  if (runbooks.length > 0) {
+    const { runbooksFeature } = await import("../features/runbooks/feature.ts");
+    add(runbooksFeature({ runbooks }));
+  }
+  if (hasAlerts) {
+    const { alertsFeature } = await import("../features/alerts/feature.ts");
+    add(
+      alertsFeature({
+        settings,
+        reject,
+        idOf,
+        agents,
+        hasModel,
+        runbooks,
+        engine,
+        store,
+        board,
+        catalogue,
+        logger,
+      }),
+    );
+  }
+  if (hasAlerts || settings.incidents || hasAny(settings.schedules)) {
+    const { incidentsFeature } = await import("../features/incidents/feature.ts");
+    add(incidentsFeature({ settings, reject, idOf, engine, store, catalogue, directory, board }));
+    const { handoffFeature } = await import("../features/handoff/feature.ts");
+    add(handoffFeature({ engine, store, catalogue, directory, board }));
+  }
+  if (hasAny(settings.schedules)) {
+    const { schedulesFeature } = await import("../features/schedules/feature.ts");
+    const [openScheduler, { playground }] = [() => redis.openScheduler("config"), deps];
+    add(
+      schedulesFeature({
+        settings,
+        reject,
+        idOf,
+        agents,
+        runbooks,
+        engine,
+        store,
+        openScheduler,
+        playground,
+      }),
+    );
+  }
+  if (onCall.length > 0) {
+    const { onCallFeature } = await import("../features/oncall/feature.ts");
+    add(await onCallFeature({ entries: onCall, agents, engine, toolbox, api, scopes: deps.scopes, logger }));
+  }
+  {
+    const { resultsFeature } = await import("../features/results/feature.ts");
+    add(
+      resultsFeature({
+        settings,
+        store,
+        thread: (id) => engine.thread(id),
+        checksByDefault: (agent) => financeOf.has(agent),
+      }),
+    );
+  }
+  if (financeOf.size > 0) {
+    const { watchesFeature } = await import("../features/watches/feature.ts");
+    add(watchesFeature({ settings: settings.watches, financeOf, agents, policy, engine, store, directory }));
+  }
+  if (hasAny(settings.clients)) {
+    const { clientsFeature } = await import("../features/clients/feature.ts");
+    add(
+      clientsFeature({
+        settings,
+        env,
+        idOf,
+        perUserToolsets: [...perUser.keys()],
+        engine,
+        store,
+        catalogue,
+        secrets,
+        logger,
+        judge: (call) => judge({ toolbox, agents, policy, directory }, call),
+      }),
+    );
+  }
+  // This stays last, because its planner accepts every request and it needs the other features' instructions.
+  if (models.size > 0) {
+    const { agentFeature } = await import("../features/agent/feature.ts");
+    const instructions = features.flatMap((feature) => feature.instructions ?? []);
+    add(agentFeature({ settings, models, instructions, store, secrets, logger }));
+  }
+  return features;
 }
 
-export function emptyHooks(): Hooks {
-  return {
-    commands: [],
-    planners: [],
-    contextProviders: [],
-    answerProcessors: [],
-    consumers: [],
-    appPostListeners: [],
-    homeSections: [],
-    routes: {},
-    groups: new Map(),
-    workers: [],
-  };
-}
-
-export function withGroups(slack: Directory, groups: Hooks["groups"]): Directory {
-  return {
-    person: (id, options) => slack.person(id, options),
-    members: (group, options = { fresh: false }) =>
-      groups.get(group)?.(options) ?? slack.members(group, options),
-    channel: (id) => slack.channel(id),
-    channelMembers: (id, options) => slack.channelMembers(id, options),
-  };
+/** The finance toolset of each agent that has one. */
+function financeToolsets({ agents, toolsets }: Settings): Map<string, string> {
+  return new Map(
+    Object.entries(agents).flatMap(([name, agent]) => {
+      const toolset = agent.toolsets.find((each) => toolsets[each]?.builtin === "finance");
+      return toolset ? [[name, toolset]] : [];
+    }),
+  );
 }

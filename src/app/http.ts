@@ -2,13 +2,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf, Problem } from "../core/errors.ts";
-import type { Environment } from "./environment.ts";
-
-/** By method and path, such as `GET /healthz`. Every route but health checks a signature or a token itself. */
-export type Routes = Record<
-  string,
-  ((request: IncomingMessage, response: ServerResponse) => unknown) | undefined
->;
+import type { Environment } from "../core/environment.ts";
+import type { Routes } from "../features/feature.ts";
 
 export function portIn(env: Environment, fallback: number): number {
   const port = Number(env.PORT ?? fallback);

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { messageOf, Problem } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
-import type { Flaw } from "../engine/index.ts";
+import { flawsOf, type Reject } from "../features/feature-config.ts";
 import type { BundledServer, Host } from "../servers/bundled.ts";
-import { flawsOf } from "./config/load.ts";
+import type { McpServer } from "../servers/sdk.ts";
 
 export type ServerMaker = () => McpServer | Promise<McpServer>;
 
@@ -18,7 +17,7 @@ export async function loadServer(
   nameOrPath: string,
   settings: Record<string, unknown>,
   host: Host,
-  reject: (flaws: Flaw[]) => void,
+  reject: Reject,
 ): Promise<ServerMaker> {
   if (/[./]/.test(nameOrPath)) return loadModule(resolve(host.directory, nameOrPath), settings);
   const { default: server } = (await import(`../servers/${nameOrPath}/index.ts`)) as {
@@ -57,7 +56,7 @@ async function loadModule(path: string, settings: Record<string, unknown>): Prom
   };
 }
 
-/** Not `instanceof`: the module has its own copy of the SDK. */
+/** `instanceof` would fail, because the module has its own copy of the SDK. */
 function isServer(value: unknown): value is McpServer {
   return typeof (value as Partial<McpServer> | undefined)?.connect === "function";
 }

@@ -1,18 +1,14 @@
 import type { GeminiSettings } from "../adapters/gemini/gemini.ts";
 import { Problem } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
-import type { Budget } from "../planners/agent/budget.ts";
 import type { Config } from "./config/load.ts";
-import type { Endpoint } from "./config/models.ts";
-import type { Environment } from "./environment.ts";
+import type { Endpoint } from "../features/agent/config.ts";
+import type { Environment } from "../core/environment.ts";
 
 export const NO_MODEL =
   "No model key is set, so only typed commands work. Set GOOGLE_API_KEY to ask in plain words.";
 
-/** In tokens: about 20 calls with a conversation as long as it gets before it is summarised. */
-const RUN_BUDGET = 2_000_000;
-
-/** How to reach Gemini, or nothing if the environment gives no way. The SDK would go looking for cloud credentials. */
+/** How to reach Gemini, or nothing if the environment gives no way. Left to itself, the SDK would search for cloud credentials. */
 function geminiAccess(env: Environment): Pick<GeminiSettings, "access" | "baseUrl"> | undefined {
   const apiKey = env.GOOGLE_API_KEY ?? env.GEMINI_API_KEY;
   const vertexai = /^(?:true|1)$/i.test(
@@ -37,14 +33,6 @@ function geminiAccess(env: Environment): Pick<GeminiSettings, "access" | "baseUr
 /** Whether any agent has a model that it can reach. */
 export function hasModel({ settings, env }: Config): boolean {
   return Object.values(settings.agents).some(({ model = settings.model }) => model.url ?? geminiAccess(env));
-}
-
-export function budgetOf(settings: Config["settings"], agent: string): Budget {
-  const { per_run: perRun = RUN_BUDGET, per_day: perDay } = {
-    ...settings.budget,
-    ...settings.agents[agent]?.budget,
-  };
-  return { perRun, perDay };
 }
 
 /** Each agent's model, by the agent's name. An agent whose model has no key is left out. */

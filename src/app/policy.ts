@@ -1,5 +1,7 @@
 import type { Agent } from "../core/planner.ts";
 import type { Need, Policy, Selector } from "../core/policy.ts";
+import type { ChannelIds } from "../features/feature.ts";
+import { FEATURE_CONFIGS } from "./config/features.ts";
 import type { Settings } from "./config/schema.ts";
 
 const DAY_MS = 86_400_000;
@@ -10,9 +12,6 @@ const REASONS = {
   deny: "A rule forbids calls like this.",
   allow: "A rule allows this call.",
 };
-
-/** Turns a channel's `#name` into its id. */
-export type ChannelIds = (entry: string) => string;
 
 const asWritten: ChannelIds = (entry) => entry;
 
@@ -48,7 +47,7 @@ function needOf(
     selfApproval: rule.self_approval ?? quorum === 1,
     expires: expires === "never" ? undefined : expires,
     remindAfter: rule.remind_after ?? top.remind_after,
-    // Whom the usual approvers escalate to has no say over a rule that names its own.
+    // A rule that names its own approvers does not inherit `escalate`, which would let other people approve it.
     escalate: rule.escalate ?? (rule.approvers ? undefined : top.escalate),
     grant,
     preview,
@@ -69,15 +68,13 @@ export function agentsOf({ agents }: Settings, idOf = asWritten): Agent[] {
 
 /** Every channel that the config names. */
 export function channelsIn(settings: Settings): string[] {
-  const { agents, rules, alert_webhooks: webhooks, schedules, clients, suggestions } = settings;
+  const { agents, rules, suggestions } = settings;
   return distinct([
     settings.approval_channel,
-    ...Object.values(agents).flatMap(({ channels, alerts }) => [...channels, ...alerts]),
+    ...Object.values(agents).flatMap(({ channels }) => channels),
     ...rules.flatMap(({ channels }) => entriesOf(channels)),
-    settings.incidents?.channel,
-    ...[webhooks, schedules, clients, suggestions].flatMap((section) =>
-      Object.values<{ channel?: string }>(section).map(({ channel }) => channel),
-    ),
+    ...FEATURE_CONFIGS.flatMap(({ channels }) => channels?.(settings) ?? []),
+    ...suggestions.map(({ channel }) => channel),
   ]).filter((entry) => entry !== "*");
 }
 
@@ -92,7 +89,7 @@ export function onCallEntriesIn(settings: Settings): string[] {
 }
 
 function whoIsNamed(settings: Settings): string[] {
-  const { admins, guests, agents, rules, schedules, clients } = settings;
+  const { admins, guests, agents, rules } = settings;
   return distinct([
     ...[settings, ...rules].flatMap(({ approvers = [], escalate }) => [
       ...approvers,
@@ -102,7 +99,7 @@ function whoIsNamed(settings: Settings): string[] {
     ...guests,
     ...Object.values(agents).flatMap(({ dm }) => (Array.isArray(dm) ? dm : [])),
     ...rules.flatMap(({ requesters }) => entriesOf(requesters)),
-    ...[...Object.values(schedules), ...Object.values(clients)].map(({ owner }) => owner),
+    ...FEATURE_CONFIGS.flatMap(({ people }) => people?.(settings) ?? []),
   ]);
 }
 

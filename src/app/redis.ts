@@ -4,11 +4,11 @@ import { startPrivateRedis } from "../adapters/redis/private-server.ts";
 import { Problem } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import type { Config } from "./config/load.ts";
-import type { Environment } from "./environment.ts";
+import type { Environment } from "../core/environment.ts";
 import { createLogger } from "./logger.ts";
 
 /** A new Cloud Run instance can take a minute to reach its network, and has four to start. */
-const START_PATIENCE_MS = 120_000;
+const START_TIMEOUT_MS = 120_000;
 
 export function dataDirectory(directory: string, ...within: string[]): string {
   return join(directory, ".countersign", ...within);
@@ -33,43 +33,43 @@ export async function openRedis(
   const server = await start();
   const redis = await connectRedis(server.socket, logger, { retention });
   // Nobody else looks after a private Redis, so one that dies is started again.
-  let reviving: Promise<unknown> | undefined;
-  const watch = setInterval(() => {
+  let restarting: Promise<unknown> | undefined;
+  const monitor = setInterval(() => {
     if (!redis.ready())
-      reviving ??= start()
+      restarting ??= start()
         .catch(() => {})
-        .finally(() => (reviving = undefined));
+        .finally(() => (restarting = undefined));
   }, 1000).unref();
   return {
     ...redis,
     async close() {
-      clearInterval(watch);
-      await reviving;
+      clearInterval(monitor);
+      await restarting;
       await redis.close();
       await server.stop();
     },
   };
 }
 
-/** For a bot's start, which may come before its Redis or its network. Being told to stop ends the wait. */
-export async function connectPatiently(
+/** Keeps trying, because a bot may start before its Redis or its network is up. SIGINT or SIGTERM ends the wait. */
+export async function connectWithRetries(
   address: string,
   logger: Logger,
   options?: RedisOptions,
 ): Promise<RedisConnection> {
-  const patience = new AbortController();
-  const giveUp = (): void => patience.abort();
-  const timer = setTimeout(giveUp, START_PATIENCE_MS);
+  const deadline = new AbortController();
+  const giveUp = (): void => deadline.abort();
+  const timer = setTimeout(giveUp, START_TIMEOUT_MS);
   process.once("SIGINT", giveUp).once("SIGTERM", giveUp);
   try {
-    return await connectRedis(address, logger, { ...options, patience: patience.signal });
+    return await connectRedis(address, logger, { ...options, patience: deadline.signal });
   } finally {
     clearTimeout(timer);
     process.off("SIGINT", giveUp).off("SIGTERM", giveUp);
   }
 }
 
-/** Lends a command the bot's Redis, or with `dev`, the playground's. */
+/** Runs `use` with the bot's Redis, or with `dev`, the playground's. */
 export async function withRedis<T>(
   { env, directory, secrets, settings }: Config,
   { dev }: { dev?: boolean },

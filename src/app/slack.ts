@@ -1,17 +1,18 @@
-import { isGroup } from "../core/directory.ts";
+import { isGroup } from "../doors/slack/ids.ts";
 import { Problem } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import { SlackApi } from "../doors/slack/api.ts";
-import type { Access } from "../doors/slack/ingress/listen.ts";
+import type { SlackCredentials } from "../doors/slack/ingress/listen.ts";
 import { Workspace } from "../doors/slack/workspace.ts";
 import type { Flaw } from "../engine/index.ts";
+import type { ChannelIds } from "../features/feature.ts";
 import type { Settings } from "./config/schema.ts";
-import type { Environment } from "./environment.ts";
-import { channelsIn, type ChannelIds } from "./policy.ts";
+import type { Environment } from "../core/environment.ts";
+import { channelsIn } from "./policy.ts";
 
 const NO_SLACK = "Run `countersign init` for the steps, or `countersign dev` to try the bot without Slack.";
 
-export function slackAccess(env: Environment): Access {
+export function slackAccess(env: Environment): SlackCredentials {
   const {
     SLACK_BOT_TOKEN: botToken = "",
     SLACK_APP_TOKEN: appToken,
@@ -55,7 +56,7 @@ export async function groupFlaws({ approvers, rules }: Settings, workspace: Work
       );
     return (await Promise.all(entries.filter(isGroup).map(lookUp))).flat();
   }
-  // While someone else on a list can approve, a group that has gone is no reason to keep the bot down.
+  // A missing group of approvers stops the start only if nobody else on its list could approve.
   const lists = [
     { path: ["approvers"], entries: approvers, all: false },
     ...rules.flatMap((rule, index) => [

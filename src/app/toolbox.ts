@@ -5,6 +5,7 @@ import { Problem } from "../core/errors.ts";
 import { digest } from "../core/ids.ts";
 import { isObject, mapText, type JsonObject } from "../core/json.ts";
 import type { Logger } from "../core/logger.ts";
+import { SLACK_IDS } from "../doors/slack/ids.ts";
 import { checkPolicy, type Flaw } from "../engine/index.ts";
 import type { Host } from "../servers/bundled.ts";
 import { foldName } from "../servers/choice.ts";
@@ -30,7 +31,7 @@ export async function openToolbox(
   const toolbox = new McpToolbox(specs, logger);
   try {
     await toolbox.open((catalogue) =>
-      config.reject(checkPolicy(policyOf(settings), agentsOf(settings), catalogue)),
+      config.reject(checkPolicy(policyOf(settings), agentsOf(settings), catalogue, SLACK_IDS)),
     );
     return toolbox;
   } catch (error) {
@@ -59,7 +60,7 @@ async function specOf(
     ...target
   } = toolset;
   const url = toolset.url ?? toolset.a2a;
-  // A secret that is rotated does not make it another server.
+  // Secrets are masked before the digest is taken, so that rotating one does not void waiting approvals.
   const stable = mapText(target, config.secrets.maskConfiguredSecrets);
   return {
     name,
@@ -85,7 +86,7 @@ async function specOf(
   };
 }
 
-/** A call of the ops server that names a service depends on no other service's settings. */
+/** A call that names a service depends only on that service's settings, so editing another does not void its approval. */
 function serviceTarget(
   { services, ...shared }: ToolsetConfig["settings"] = {},
   { service }: JsonObject,

@@ -2,10 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RedisConnection } from "../adapters/redis/connect.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
+import type { Stop } from "../features/feature.ts";
 
 const ASK_EVERY_MS = 500;
-
-type Stop = () => Promise<void>;
 
 /**
  * Starts each worker in turn, and registers what stops it. While a worker of an earlier release is running, this
@@ -13,16 +12,16 @@ type Stop = () => Promise<void>;
  * is ready.
  */
 export async function startWorkers(
-  workers: readonly (() => Promise<Stop>)[],
+  workers: readonly (() => Promise<Stop | void>)[],
   { redis, logger, onStop }: { redis: RedisConnection; logger: Logger; onStop: (stop: Stop) => void },
 ): Promise<void> {
-  const stops: Stop[] = [];
+  const stops: (Stop | void)[] = [];
   const stopping = new AbortController();
   let starting: Promise<void> = Promise.resolve();
   onStop(async () => {
     stopping.abort();
     await unlessRedisIsLost(redis, starting);
-    for (const stop of stops.toReversed()) await unlessRedisIsLost(redis, stop());
+    for (const stop of stops.toReversed()) if (stop) await unlessRedisIsLost(redis, stop());
   });
 
   async function startTheRest(): Promise<void> {
@@ -42,11 +41,14 @@ export async function startWorkers(
   }
 
   if (await redis.takeOverFormat()) return startTheRest();
-  logger.warn({}, "a worker of an earlier release is running; messages are stored, and work starts when it stops");
+  logger.warn(
+    {},
+    "a worker of an earlier release is running; messages are stored, and work starts when it stops",
+  );
   starting = startWhenAllowed();
 }
 
-/** Nothing can be handed over without Redis, so a shutdown waits only a few seconds for it to come back. */
+/** Work cannot be handed to another process without Redis, so a shutdown waits only a few seconds for it to come back. */
 async function unlessRedisIsLost(redis: RedisConnection, handover: Promise<void>): Promise<void> {
   const done = handover.then(() => true);
   for (let down = 0; down < 3; down = redis.ready() && !redis.refusing() ? 0 : down + 1) {

@@ -1,4 +1,4 @@
-import { duration } from "../app/config/values.ts";
+import { duration } from "../features/config-values.ts";
 import type { AuditRecord } from "../core/audit.ts";
 import { Problem } from "../core/errors.ts";
 import { nameMatcher } from "../core/patterns.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { loadConfig } from "../app/config/load.ts";
-import type { Environment } from "../app/environment.ts";
+import type { Environment } from "../core/environment.ts";
 import { exitWith } from "./lifetime.ts";
 import { runBot } from "./start.ts";
 

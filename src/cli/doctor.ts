@@ -2,7 +2,7 @@ import type { ConversationsInfoResponse } from "@slack/web-api";
 import { keys } from "../adapters/redis/keys.ts";
 import { weaknessesOf } from "../adapters/redis/weaknesses.ts";
 import { loadConfig, type Config } from "../app/config/load.ts";
-import { loadRunbooks } from "../app/config/runbook-file.ts";
+import { loadRunbooks } from "../features/runbooks/load.ts";
 import { createLogger } from "../app/logger.ts";
 import { NO_MODEL, openModels } from "../app/models.ts";
 import { channelsIn, peopleIn } from "../app/policy.ts";

@@ -1,5 +1,5 @@
 import { loadConfig } from "../app/config/load.ts";
-import { channel as channelSchema, requester as requesterSchema } from "../app/config/values.ts";
+import { channel as channelSchema, requester as requesterSchema } from "../features/config-values.ts";
 import { agentsOf, policyOf } from "../app/policy.ts";
 import type { Directory } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";

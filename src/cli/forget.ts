@@ -1,13 +1,14 @@
-import { openVaults } from "../app/accounts.ts";
+import { perUserToolsets } from "../app/credentials.ts";
+import { openVaults } from "../features/accounts/feature.ts";
 import { loadConfig, type Config } from "../app/config/load.ts";
-import { userId } from "../app/config/values.ts";
+import { userId } from "../features/config-values.ts";
 import { Problem } from "../core/errors.ts";
 import type { Store } from "../storage/index.ts";
 import { count } from "../core/words.ts";
 import { threadOf } from "../doors/slack/door.ts";
 import { eraseThread } from "../engine/threads/erase.ts";
 import { forgetTokens } from "../features/accounts/index.ts";
-import { Memories } from "../features/memory/index.ts";
+import { Memories } from "../features/memory/memories.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { withBotData } from "./with-bot-data.ts";
 
@@ -66,7 +67,9 @@ async function disconnectAll(
 ): Promise<{ revoked: string[]; unrevoked: string[] }> {
   const [revoked, unrevoked]: [string[], string[]] = [[], []];
   // Without the key, tokens cannot be read to be revoked, but they can still be erased.
-  const vaults = config.env.COUNTERSIGN_ENCRYPTION_KEY ? openVaults(config, store).vaults.values() : [];
+  const vaults = config.env.COUNTERSIGN_ENCRYPTION_KEY
+    ? openVaults({ ...config, store, toolsets: perUserToolsets(config) }).vaults.values()
+    : [];
   for (const vault of vaults) {
     if (!(await vault.tokensOf(user))) continue;
     ((await vault.disconnect(user)) === "revoked" ? revoked : unrevoked).push(vault.toolset);

@@ -1,8 +1,8 @@
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { chooseTools, type ChosenTools } from "../app/choose-tools.ts";
 import { Problem } from "../core/errors.ts";
 import { nameMatcher } from "../core/patterns.ts";
 import type { Served } from "./open-served.ts";
+import type { Tool } from "../doors/gateway/sdk.ts";
 
 export interface Choice {
   tools?: string[];

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { TOKEN_FIX, TOKEN_SHAPE } from "../app/config/clients.ts";
-import type { Environment } from "../app/environment.ts";
-import { HttpGuard } from "../app/http-guard.ts";
+import { TOKEN_FIX, TOKEN_SHAPE } from "../features/clients/config.ts";
+import type { Environment } from "../core/environment.ts";
+import { HttpGuard } from "../doors/clients/http-guard.ts";
 import { serve } from "../app/http.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import { answerMcp, mcpRoutes } from "../doors/gateway/stateless.ts";
@@ -21,7 +21,7 @@ export async function serveHttp(served: Served, options: HttpOptions): Promise<(
   const given = tokenIn(env, options.tokenFile);
   const token = given ?? randomBytes(32).toString("hex");
   const tools = await choose(served, options);
-  const route = new HttpGuard(env, [[token, "client"]]).closed((visit) => answerMcp(tools.front(), visit));
+  const route = new HttpGuard(env, [[token, "client"]]).closed((visit) => answerMcp(tools.proxy(), visit));
   const http = await serve(
     { ...mcpRoutes(route), "GET /healthz": (_request, response) => response.end("ok") },
     Number(options.port),

@@ -1,10 +1,10 @@
 import { Console } from "node:console";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { Problem } from "../core/errors.ts";
 import { runUntilSignalled, type ConfigOption } from "./lifetime.ts";
 import { choose } from "./mcp-choose.ts";
 import { serveHttp, type HttpOptions } from "./mcp-http.ts";
 import { openServed, type Served } from "./open-served.ts";
+import { StdioServerTransport } from "../servers/sdk.ts";
 
 type Options = ConfigOption & HttpOptions;
 
@@ -27,7 +27,7 @@ export async function mcp(name: string, options: Options): Promise<void> {
 
 async function serveStdio(served: Served, options: Options): Promise<() => Promise<void>> {
   const filtered = options.tools ?? served.toolset?.tools.some((pattern) => pattern !== "*");
-  const server = filtered ? (await choose(served, { ...options, allowWrites: true })).front() : served.server;
+  const server = filtered ? (await choose(served, { ...options, allowWrites: true })).proxy() : served.server;
   const transport = new StdioServerTransport();
   await server.connect(transport);
   stopAfterLastAnswer(transport);

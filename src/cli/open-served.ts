@@ -1,16 +1,17 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { RedisConnection } from "../adapters/redis/connect.ts";
 import { loadOneToolset } from "../app/config/one-toolset.ts";
 import { BUILTINS, type ToolsetConfig } from "../app/config/toolsets.ts";
-import { readEnvironment, type Environment } from "../app/environment.ts";
+import { readEnvironment } from "../app/environment.ts";
+import type { Environment } from "../core/environment.ts";
 import { loadServer } from "../app/load-server.ts";
 import { createLogger } from "../app/logger.ts";
 import { Problem } from "../core/errors.ts";
 import { Secrets } from "../core/secrets.ts";
 import { didYouMean, listed } from "../core/words.ts";
 import type { Flaw } from "../engine/index.ts";
+import type { McpServer } from "../servers/sdk.ts";
 
 export interface Served {
   server: McpServer;

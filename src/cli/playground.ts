@@ -1,5 +1,5 @@
 import type { Config } from "../app/config/load.ts";
-import type { Environment } from "../app/environment.ts";
+import type { Environment } from "../core/environment.ts";
 import { channelsIn, peopleIn } from "../app/policy.ts";
 import { isUserId } from "../doors/slack/ids.ts";
 import { startPlayground, type Playground, type PlaygroundOptions } from "../playground/index.ts";

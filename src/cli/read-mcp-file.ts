@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { z } from "zod";
-import { text } from "../app/config/values.ts";
+import { text } from "../features/config-values.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 

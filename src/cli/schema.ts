@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { schema } from "../app/config/schema.ts";
-import { alternatives } from "../app/config/values.ts";
+import { alternatives } from "../features/config-values.ts";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 

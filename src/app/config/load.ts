@@ -12,11 +12,12 @@ import {
   visit,
   type Document,
 } from "yaml";
-import type { z } from "zod";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { Secrets } from "../../core/secrets.ts";
 import type { Flaw } from "../../engine/index.ts";
-import { plainLayout, readEnvironment, withoutCurledQuotes, type Environment } from "../environment.ts";
+import { flawsOf, type Reject } from "../../features/feature-config.ts";
+import { plainLayout, readEnvironment, withoutCurledQuotes } from "../environment.ts";
+import type { Environment } from "../../core/environment.ts";
 import { schema, type Settings } from "./schema.ts";
 import { learnSecret, substitute } from "./variables.ts";
 
@@ -37,8 +38,7 @@ export interface Config {
   directory: string;
   env: Environment;
   secrets: Secrets;
-  /** Throws an error that gives the file and line of each flaw, if there are any. */
-  reject(flaws: Flaw[]): void;
+  reject: Reject;
 }
 
 /** `narrow` can cut the file down to the part that a command needs, before anything in it is checked. */
@@ -84,17 +84,6 @@ export function loadConfig(
   const parsed = schema.safeParse(data);
   reject(flawsOf(parsed.error));
   return { settings: parsed.data as Settings, directory: dirname(resolve(file)), env, secrets, reject };
-}
-
-export function flawsOf(error: z.ZodError | undefined, within: Flaw["path"] = []): Flaw[] {
-  return (error?.issues ?? []).map((issue) => ({
-    path: [
-      ...within,
-      ...(issue.path as Flaw["path"]),
-      ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : []),
-    ],
-    message: issue.code === "invalid_key" ? (issue.issues[0]?.message ?? issue.message) : issue.message,
-  }));
 }
 
 const QUOTE_FIX =

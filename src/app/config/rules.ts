@@ -14,7 +14,7 @@ import {
   text,
   wholeNumber,
   word,
-} from "./values.ts";
+} from "../../features/config-values.ts";
 
 const scalars = listOf(
   z.union([z.string(), z.number(), z.boolean()], "Write a value, a list, or tests such as { gt: 100 }."),
@@ -71,7 +71,7 @@ export const timing = {
   }).optional(),
 };
 
-const asking = {
+const approvalKeys = {
   approvers: listOf(approver).optional(),
   quorum: wholeNumber.optional(),
   self_approval: flag.optional(),
@@ -94,12 +94,12 @@ export const rule = section({
   requesters: selector(requester),
   decision: word("ask", "allow", "deny").default("ask"),
   reason: text.optional(),
-  ...asking,
+  ...approvalKeys,
 }).superRefine((given, context) => {
   const refuse = (key: string, message: string): void =>
     context.addIssue({ code: "custom", path: [key], message });
   if (given.decision === "allow") {
-    for (const key of Object.keys(asking).filter((each) => each in given))
+    for (const key of Object.keys(approvalKeys).filter((each) => each in given))
       refuse(key, "A rule that allows asks nobody. Remove this, or use `decision: ask`.");
   }
   if (given.grant && (given.quorum ?? 1) > 1)

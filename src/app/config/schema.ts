@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { didYouMean } from "../../core/words.ts";
-import { clientFlaws, clientsKeys } from "./clients.ts";
-import { financeKeys } from "./finance.ts";
-import { modelKeys } from "./models.ts";
-import { onCallKeys } from "./oncall.ts";
+import { agentConfig } from "../../features/agent/config.ts";
+import { FEATURE_CONFIGS, featureKeys } from "./features.ts";
 import { limits, rule, timing } from "./rules.ts";
 import { toolset } from "./toolsets.ts";
 import {
@@ -20,19 +18,17 @@ import {
   text,
   userId,
   wholeNumber,
-} from "./values.ts";
+} from "../../features/config-values.ts";
 
 const agent = section({
   instruction: text.default(""),
-  ...modelKeys.agent,
+  ...agentConfig.agent,
   toolsets: listOf(z.string()).default([]),
   channels: listOf(channelOrAll).default([]),
   dm: either(Array.isArray, flag, listOf(person)).default(false),
   mention_only: flag.default(false),
   max_model_calls: wholeNumber.default(20),
-  ...onCallKeys.agent,
-  ...financeKeys.agent,
-  ...clientsKeys.agent,
+  ...featureKeys("agent"),
 });
 
 const suggestion = section({
@@ -43,7 +39,7 @@ const suggestion = section({
 });
 
 const keys = section({
-  ...modelKeys.top,
+  ...agentConfig.top,
   approvers: listOf(approver).default([]),
   admins: listOf(person).default([]),
   guests: listOf(userId).default([]),
@@ -57,9 +53,7 @@ const keys = section({
     .record(name, agent, "Add at least one agent.")
     .refine((agents) => Object.keys(agents).length > 0, "Add at least one agent."),
   rules: z.array(rule, "Write a list of rules, each starting with a dash.").default([]),
-  ...onCallKeys.top,
-  ...financeKeys.top,
-  ...clientsKeys.top,
+  ...featureKeys("top"),
   suggestions: z.array(suggestion).default([]),
 });
 
@@ -90,7 +84,8 @@ function checkReferences(settings: Settings, context: z.RefinementCtx): void {
       claimed.set(place, name);
     }
   }
-  for (const { path, message } of clientFlaws(settings)) refuse(path, message);
+  for (const { path, message } of FEATURE_CONFIGS.flatMap(({ flaws }) => flaws?.(settings) ?? []))
+    refuse(path, message);
   for (const [index, { agents: chosen }] of rules.entries()) {
     mustExist(chosen.only ?? chosen.except ?? [], "agent", agents, ["rules", index, "agents"]);
   }

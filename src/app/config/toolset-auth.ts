@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isObject } from "../../core/json.ts";
-import { either, listOf, section, text } from "./values.ts";
+import { either, listOf, section, text } from "../../features/config-values.ts";
 
 /** Text, or the file that holds it. */
 export const secret = either(isObject, text, section({ file: z.string("Write the path of the file.") }));

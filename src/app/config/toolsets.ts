@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { listed } from "../../core/words.ts";
 import { isExposed } from "../../core/addresses.ts";
+import { sampling } from "../../features/sampling/config.ts";
 import { address, auth, headerName, secret } from "./toolset-auth.ts";
-import { duration, flag, listOf, section, text, wholeNumber, word } from "./values.ts";
+import { duration, flag, listOf, section, text, word } from "../../features/config-values.ts";
 
 export const BUILTINS = ["finance", "ops", "tasks", "utils"] as const;
 
@@ -37,7 +38,7 @@ export const toolset = section({
   read_only: listOf(z.string()).default([]),
   resources: listOf(z.string()).default([]),
   prompts: listOf(z.string()).default([]),
-  sampling: section({ tokens_per_day: wholeNumber, max_tokens: wholeNumber.default(1000) }).optional(),
+  sampling: sampling.optional(),
   elicitation: flag.default(true),
   optional: flag.default(false),
   timeout: duration.prefault("60s").refine((ms) => ms <= 86_400_000, "Write 24h or less."),

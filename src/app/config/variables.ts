@@ -1,5 +1,5 @@
 import type { Secrets } from "../../core/secrets.ts";
-import type { Environment } from "../environment.ts";
+import type { Environment } from "../../core/environment.ts";
 
 const SECRET_NAME =
   /token|secret|passw|passphrase|credential|cookie|bearer|authorization|api-?key|(?:^|[_-])(?:key|pat|pass|pwd|auth|dsn|webhook)(?:$|[_-]url$)/i;
@@ -26,7 +26,7 @@ export function substitute(
   return { text, unset };
 }
 
-/** Learns a value if its name says that it is a secret, and the password in it if it is a URL. */
+/** Marks a value for masking if its name says that it is a secret, and the password in it if it is a URL. */
 export function learnSecret(secrets: Secrets, name: string, value: string): void {
   const isKindOfAuth = name === "auth" && /^\s*(?:google|per.user)\s*$/i.test(value);
   if (SECRET_NAME.test(name) && !NOT_SECRET.test(name) && !isKindOfAuth) {

@@ -1,0 +1,2 @@
+/** Environment variables, from the process and from `.env`. */
+export type Environment = Readonly<Record<string, string | undefined>>;

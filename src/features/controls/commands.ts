@@ -1,0 +1,79 @@
+import type { Directory } from "../../core/directory.ts";
+import type { Command } from "../../core/planner.ts";
+import { mayShow } from "../../core/visibility.ts";
+import { count } from "../../core/words.ts";
+import type { Controls } from "../../engine/index.ts";
+import { askerOf } from "../asker-of.ts";
+
+const alone = (rest: string): boolean => rest === "";
+
+/** The commands that pause and resume writes, and that list and revoke grants. */
+export function controlCommands(controls: Controls, directory: Directory): Command[] {
+  const nameOf = async (id: string): Promise<string> => (await directory.person(id)).name;
+  const pauseCommand = (name: string, summary: string, paused: boolean, text: string): Command => ({
+    name,
+    usage: name,
+    summary,
+    takes: (rest) => /^(?:all\s*)?(?:writes)?[.!]*$/i.test(rest),
+    async next(_rest, context) {
+      await controls.setPaused(paused, askerOf(context));
+      return { text };
+    },
+  });
+
+  return [
+    {
+      name: "grants",
+      usage: "grants",
+      summary: "lists who may call what without asking",
+      takes: alone,
+      async next(_rest, context) {
+        const { channel, direct, privateUrl } = context.run.request.place;
+        // Others read a channel, and a grant may be from somewhere that they cannot see.
+        const isPrivate = direct === true || privateUrl !== undefined;
+        const grants = (await controls.grants(askerOf(context))).filter(
+          ({ place }) => isPrivate || place.channel === channel,
+        );
+        const lines = grants.map(async ({ id, to, tool, by, until }) => {
+          const left = count(Math.ceil((until - Date.now()) / 60_000), "more minute");
+          return `- \`${id}\`: ${await nameOf(to)} may call \`${tool}\` in one thread for ${left}, allowed by ${await nameOf(by)}`;
+        });
+        return {
+          text:
+            (await Promise.all(lines)).join("\n") ||
+            `No live grant ${isPrivate ? "" : "in this channel "}concerns you.`,
+          private: true,
+        };
+      },
+    },
+    {
+      name: "revoke",
+      usage: "revoke ID",
+      summary: "ends a grant",
+      takes: (rest) => /^`?[\da-f]{12}`?$|^$/i.test(rest),
+      async next(rest, context) {
+        const { to, tool, place } = await controls.revoke(
+          rest.replaceAll("`", "").toLowerCase(),
+          askerOf(context),
+        );
+        if (
+          !(await mayShow(directory, { place, requester: { kind: "person", id: to } }, context.run.request))
+        )
+          return { text: "Revoked." };
+        return { text: `Revoked. ${await nameOf(to)} needs approval for \`${tool}\` again.`, private: true };
+      },
+    },
+    pauseCommand(
+      "pause",
+      "holds all writes, everywhere (admins)",
+      true,
+      "**All writes are paused**, on every process. Reads go on. Say `resume` to let writes run again.",
+    ),
+    pauseCommand(
+      "resume",
+      "lets writes run again (admins)",
+      false,
+      "Writes are running again. Any that waited over 15 minutes will ask anew.",
+    ),
+  ];
+}

@@ -1,0 +1,40 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { AppPost, HomeSection } from "../core/outlet.ts";
+import type { AnswerProcessor, Command, ContextProvider, Planner } from "../core/planner.ts";
+import type { Consumer } from "../storage/index.ts";
+
+export type Route = (request: IncomingMessage, response: ServerResponse) => unknown;
+
+/** By method and path, such as `GET /healthz`. Every route but health checks a signature or a token itself. */
+export type Routes = Readonly<Record<string, Route | undefined>>;
+
+/** Lists the user ids in a group. With `fresh`, it uses no cache. */
+export type Group = (options: { fresh: boolean }) => Promise<string[]>;
+
+/** Turns a channel's `#name` into its id. */
+export type ChannelIds = (entry: string) => string;
+
+export type Stop = () => Promise<void>;
+
+/** What a feature adds to the bot. Each folder's `feature.ts` has a function that returns one. */
+export interface Feature {
+  readonly commands?: readonly Command[];
+  /** A request goes to the first planner that accepts it. */
+  readonly planners?: readonly Planner[];
+  readonly contextProviders?: readonly ContextProvider[];
+  readonly answerProcessors?: readonly AnswerProcessor[];
+  /** Handle the feature's own mailboxes. */
+  readonly consumers?: readonly Consumer[];
+  /** Each stores what it wants of another app's post. Slack gets its ack once all have. */
+  readonly appPostListeners?: readonly ((post: AppPost) => Promise<void>)[];
+  readonly homeSections?: readonly ((user: string) => Promise<HomeSection>)[];
+  readonly routes?: Routes;
+  /** Groups of people that are not Slack's own, by name. */
+  readonly groups?: ReadonlyMap<string, Group>;
+  /** Text that follows an agent's own instruction in its system prompt. */
+  readonly instructions?: readonly { agent: string; text: string }[];
+  /** Starts background work, and returns what stops it. It is called only in a process that does work, after the engine has started. */
+  readonly start?: () => Promise<Stop | void>;
+  /** Called at shutdown in every process, after the work has been handed over. */
+  readonly close?: Stop;
+}

@@ -1,0 +1,97 @@
+import type { UsersLookupByEmailResponse } from "@slack/web-api";
+import { LRUCache } from "lru-cache";
+import { messageOf, Problem } from "../../core/errors.ts";
+import type { Logger } from "../../core/logger.ts";
+import type { Agent } from "../../core/planner.ts";
+import type { Catalogue } from "../../core/tools.ts";
+import { didYouMean } from "../../core/words.ts";
+import { refusalOf, type SlackApi } from "../../doors/slack/api.ts";
+import type { Engine } from "../../engine/index.ts";
+import { services } from "../alerts/target.ts";
+import type { Feature, Group } from "../feature.ts";
+import { dataOf, opsLookUp, opsTool, type Asker } from "./ops.ts";
+import { onCallGroup, readEntry } from "./who-is-on-call.ts";
+
+const EMAIL_SCOPE = "users:read.email";
+
+const NO_SCOPE = `The on-call schedule names people by email, and matching them needs the Slack scope ${EMAIL_SCOPE}. Add it under OAuth & Permissions, Bot Token Scopes, and reinstall the app.`;
+
+interface Deps {
+  /** Each way in which the config names whoever is on call, such as `oncall:next`. */
+  entries: readonly string[];
+  agents: readonly Agent[];
+  engine: Engine;
+  toolbox: Catalogue;
+  api: SlackApi;
+  /** The bot token's Slack scopes. */
+  scopes: readonly string[];
+  logger: Logger;
+}
+
+/** Makes `oncall` and its variants groups that the directory can list, so that they can approve. */
+export async function onCallFeature(deps: Deps): Promise<Feature> {
+  const { entries, engine, toolbox, api, scopes, logger } = deps;
+  const lookUp = opsLookUp(engine, toolbox);
+  const findByEmail = emailFinder(api);
+  const known = dataOf(await lookUp(askerIn(deps), "list_services"), services)?.rows.map((row) =>
+    row.service.toLowerCase(),
+  );
+
+  const groups = new Map<string, Group>();
+  for (const entry of entries) {
+    const service = readEntry(entry).service?.toLowerCase();
+    if (service && known && !known.includes(service))
+      throw new Problem(
+        "bad_config",
+        `"${entry}" names no service of the catalogue.${didYouMean(service, known)}`,
+      );
+
+    const members = onCallGroup(entry, { asker: () => askerIn(deps), lookUp, findByEmail });
+    groups.set(entry, (options) =>
+      members(options).catch((error: unknown) => {
+        logger.error({ entry, cause: messageOf(error) }, "could not tell who is on call");
+        throw error;
+      }),
+    );
+    // A missing scope would fail every click, so it stops the start. Other errors do not, since they may pass.
+    if (!scopes.includes(EMAIL_SCOPE)) {
+      await members({ fresh: true }).catch((error: unknown) => {
+        if (error instanceof Problem && error.code === "missing_scope") throw error;
+      });
+    }
+  }
+  return { groups };
+}
+
+/** The look-up goes through the gate like any call, as the first agent that has the tool. */
+function askerIn({ agents, toolbox }: Deps): Asker {
+  const down = toolbox.status().flatMap(({ name, problem }) => (problem ? [name] : []));
+  const agent =
+    agents.find(({ toolsets }) =>
+      opsTool(
+        toolbox.list(toolsets).filter((tool) => tool.readOnly),
+        "who_is_on_call",
+      ),
+    ) ?? agents.find(({ toolsets }) => toolsets.some((name) => down.includes(name)));
+  if (agent) return { agent, requester: { kind: "schedule", id: "oncall" }, channel: "", thread: "oncall" };
+  throw new Problem(
+    "bad_config",
+    "`oncall` needs an agent with the ops tool who_is_on_call. Set `on_call` in the ops settings, and list the tool under `tools` and `read_only`.",
+  );
+}
+
+function emailFinder(api: SlackApi): (email: string) => Promise<string | undefined> {
+  const ids = new LRUCache<string, string>({
+    max: 1000,
+    ttl: 600_000,
+    fetchMethod: (email) =>
+      api.call<UsersLookupByEmailResponse>("users.lookupByEmail", { email }).then(
+        ({ user }) => user?.id,
+        (error: unknown) => {
+          if (refusalOf(error) === "users_not_found") return undefined;
+          throw refusalOf(error) === "missing_scope" ? new Problem("missing_scope", NO_SCOPE) : error;
+        },
+      ),
+  });
+  return (email) => ids.fetch(email);
+}

@@ -1,0 +1,127 @@
+import { PROMPT_TOOL } from "../../adapters/mcp/built-in-tools.ts";
+import type { McpToolbox } from "../../adapters/mcp/toolbox.ts";
+import { Problem } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { Agent, Command, PlanContext } from "../../core/planner.ts";
+import type { Call, Step } from "../../core/thread.ts";
+import { clip, codeBlock, didYouMean } from "../../core/words.ts";
+import type { Engine } from "../../engine/index.ts";
+import { AGENT } from "../../planners/agent/memo.ts";
+import { parseAssignments } from "../../planners/command/assignments.ts";
+import { argumentsFor, usageOf } from "../../planners/command/parse-call.ts";
+import type { Feature } from "../feature.ts";
+
+interface Deps {
+  toolbox: Pick<McpToolbox, "prompts">;
+  engine: Engine;
+  hasModel: (agent: Agent) => boolean;
+}
+
+interface Offered {
+  /** `toolset.prompt` */
+  name: string;
+  toolset: string;
+  description: string;
+  schema: JsonObject;
+  required: string[];
+}
+
+/** The typed commands that list servers' prompts, and put one to the agent. */
+export function promptsFeature(deps: Deps): Feature {
+  const list = async (context: PlanContext): Promise<Step> => {
+    const lines = (await offeredTo(deps, context)).map(
+      (each) => `- \`prompt ${usageOf(each)}\` ${clip(each.description, 200)}`,
+    );
+    return { text: lines.join("\n") || "There are no prompts here.", private: true };
+  };
+  const commands: Command[] = [
+    {
+      name: "prompts",
+      usage: "prompts",
+      summary: "lists the prompts that the toolsets offer",
+      takes: (rest) => rest === "",
+      next: (_rest, context) => list(context),
+    },
+    {
+      name: "prompt",
+      usage: "prompt TOOLSET.NAME key=value …",
+      summary: "asks the agent with one of them",
+      takes: (rest) => /^(?:$|`?[\w-]+\.\S)/.test(rest),
+      async next(rest, context) {
+        const call = context.run.steps[0]?.calls[0];
+        if (call) return askAgent(deps, call, context);
+        return rest === "" ? list(context) : fetchPrompt(await offeredTo(deps, context), rest);
+      },
+    },
+  ];
+  return { commands };
+}
+
+async function offeredTo({ toolbox }: Deps, { agent, run }: PlanContext): Promise<Offered[]> {
+  const lists = agent.toolsets.map(async (toolset) =>
+    (await toolbox.prompts(toolset, run.request.requester)).map(
+      ({ name, description = "", arguments: takes = [] }) => {
+        const properties = Object.fromEntries(takes.map((each) => [each.name, { type: "string" }]));
+        const required = takes.filter((each) => each.required).map((each) => each.name);
+        return {
+          name: `${toolset}.${name}`,
+          toolset,
+          description,
+          required,
+          schema: { properties, required },
+        };
+      },
+    ),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+function fetchPrompt(offered: Offered[], rest: string): Step {
+  const typed = rest.replace(/^`([^`]+)`/, "$1");
+  // A prompt's name may hold spaces.
+  const prompt = offered
+    .toSorted((a, b) => b.name.length - a.name.length)
+    .find(({ name }) => `${typed.toLowerCase().replace(/\s/g, " ")} `.startsWith(`${name.toLowerCase()} `));
+  const refuse = (text: string): Step => ({ text, private: true, failed: true });
+  if (!prompt) {
+    const word = clip(typed.split(/\s/, 1)[0] ?? "", 80);
+    const nearest = didYouMean(
+      word,
+      offered.map(({ name }) => name),
+    );
+    return refuse(`There is no prompt \`${word}\` here.${nearest} Say \`prompts\` to list them.`);
+  }
+  try {
+    const given = argumentsFor(prompt, parseAssignments(typed.slice(prompt.name.length)));
+    const missing = prompt.required.find((name) => !(name in given));
+    if (missing) throw new Problem("missing_argument", `\`${missing}\` is missing.`);
+    const args = { name: prompt.name.slice(prompt.toolset.length + 1), arguments: given };
+    return { calls: [{ tool: `${prompt.toolset}.${PROMPT_TOOL}`, args }] };
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return refuse(`${error.message}\n\nUsage: \`prompt ${usageOf(prompt)}\``);
+  }
+}
+
+/** A server wrote the text, so it is not trusted: the model gets it as a quote, and it is never read as a command. */
+async function askAgent({ engine, hasModel }: Deps, call: Call, { run, agent }: PlanContext): Promise<Step> {
+  const { status, text = "", files } = call.outcome ?? {};
+  const shown = codeBlock(clip(text, 3000));
+  if (status !== "done") return { text: `The prompt could not be had:\n${shown}`, failed: true };
+  if (!hasModel(agent) || run.request.requester.kind !== "person")
+    return { text: `The prompt reads:\n${shown}`, files };
+
+  const { id, thread, requester, place, at, text: typed } = run.request;
+  await engine.submit({
+    id: `${id}:prompt`,
+    thread,
+    requester,
+    place,
+    at,
+    agent: agent.name,
+    planner: AGENT,
+    text: `I chose a prompt with \`${typed}\`. Its text is quoted from ${call.tool}. Do what it asks.`,
+    quoted: [{ id: call.id, author: call.tool, trusted: false, text }],
+  });
+  return { text: `Asking with this prompt:\n${shown}`, files };
+}

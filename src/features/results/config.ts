@@ -1,0 +1,9 @@
+import { flag } from "../config-values.ts";
+import { defineConfig, type SettingsOf } from "../feature-config.ts";
+
+export const resultsConfig = defineConfig({
+  top: {},
+  agent: { tables: flag.default(true), figure_check: flag.optional() },
+});
+
+export type ResultSettings = SettingsOf<typeof resultsConfig>;

@@ -1,0 +1,28 @@
+import type { AnswerProcessor } from "../../core/planner.ts";
+import type { Thread } from "../../core/thread.ts";
+import { AGENT } from "../../planners/agent/memo.ts";
+import { csvOnRequest, resultCommands } from "../../planners/command/result-commands.ts";
+import { annotateAnswer } from "../../present/index.ts";
+import type { Store } from "../../storage/index.ts";
+import type { Feature } from "../feature.ts";
+import type { ResultSettings } from "./config.ts";
+
+interface Deps {
+  settings: ResultSettings;
+  store: Store;
+  thread: (id: string) => Promise<Thread>;
+  /** Whether an agent's figures are checked if it does not set `figure_check`. */
+  checksByDefault: (agent: string) => boolean;
+}
+
+/** Tables, CSV files, sources and the figure check, for every agent. */
+export function resultsFeature({ settings, store, thread, checksByDefault }: Deps): Feature {
+  const attachCsv = csvOnRequest({ store, thread });
+  const addResults: AnswerProcessor = (answer, context) => {
+    const { name } = context.agent;
+    if (context.run.planner !== AGENT || answer.failed) return answer;
+    const { tables = true, figure_check: check = checksByDefault(name) } = settings.agents[name] ?? {};
+    return attachCsv(annotateAnswer(answer, context, { tables, check }), context);
+  };
+  return { commands: resultCommands({ store, thread }), answerProcessors: [addResults] };
+}

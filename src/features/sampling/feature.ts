@@ -1,0 +1,97 @@
+import type { Sampler } from "../../adapters/mcp/spec.ts";
+import type { McpToolbox } from "../../adapters/mcp/toolbox.ts";
+import { messageOf, Problem } from "../../core/errors.ts";
+import { mapText } from "../../core/json.ts";
+import type { Logger } from "../../core/logger.ts";
+import { tokensIn, type Model, type Usage } from "../../core/model.ts";
+import type { Secrets } from "../../core/secrets.ts";
+import { checkDay } from "../../planners/agent/budget.ts";
+import { generate } from "../../planners/agent/generate.ts";
+import { UsageTracker } from "../../planners/agent/usage-tracker.ts";
+import { defineText, type Store } from "../../storage/index.ts";
+import { budgetOf, type AgentSettings } from "../agent/config.ts";
+import type { Feature } from "../feature.ts";
+import type { SamplingLimits } from "./config.ts";
+
+const CHARACTERS_A_TOKEN = 4;
+
+const tokensSpent = defineText({
+  key: (toolset: string, day: string) => `sampling:${toolset}:${day}`,
+  ttl: 48 * 3_600_000,
+});
+
+interface Deps {
+  toolsets: Record<string, { sampling?: SamplingLimits }>;
+  toolbox: Pick<McpToolbox, "provide">;
+  /** By the name of the agent. */
+  models: ReadonlyMap<string, Model>;
+  settings: AgentSettings;
+  store: Store;
+  secrets: Secrets;
+  logger: Logger;
+}
+
+/** Lets a server use the model of the agent that is calling it. It gets no tools, and none of the thread. */
+export async function samplingFeature(deps: Deps): Promise<Feature> {
+  for (const [name, { sampling }] of Object.entries(deps.toolsets))
+    if (sampling) await deps.toolbox.provide(name, { sample: samplerFor(deps, name, sampling) });
+  return {};
+}
+
+function samplerFor(
+  { settings, store, models, secrets, logger }: Deps,
+  toolset: string,
+  { tokens_per_day: budget, max_tokens: most }: SamplingLimits,
+): Sampler {
+  const usageTracker = new UsageTracker(store, logger);
+  return async ({ system, turns, maxTokens }, { agent, signal }) => {
+    const model = models.get(agent);
+    if (!model) throw new Problem("no_model", "No model is set up for this agent.");
+    await checkDay(agent, budgetOf(settings, agent), usageTracker);
+    const prompt = mapText(
+      { system: system || "Answer briefly.", turns, tools: [], textOnly: true },
+      secrets.maskConfiguredSecrets,
+    );
+    const longest = Math.max(1, Math.min(maxTokens, most));
+
+    // The most that it can cost is reserved first, so that requests side by side cannot overspend.
+    const record = tokensSpent(toolset, new Date().toISOString().slice(0, 10));
+    const input = tokensIn(JSON.stringify(prompt));
+    const reserved = input + longest;
+    const spend = (tokens: number, limit = Infinity): Promise<void> =>
+      store.transact(async ({ get, write }) => {
+        const total = Number((await get(record)) ?? 0) + tokens;
+        if (total <= limit) return write(record.put(String(total)));
+        throw new Problem(
+          "sampling_budget",
+          `This would pass the ${budget} tokens a day that \`${toolset}\` may use (its \`sampling.tokens_per_day\`).`,
+        );
+      });
+    await spend(reserved, budget);
+    const settle = async (used: Usage): Promise<void> => {
+      usageTracker.add(agent, used);
+      await Promise.all([usageTracker.save(), spend(used.input + used.output - reserved)]);
+    };
+
+    const tooLong = new AbortController();
+    const room = longest * CHARACTERS_A_TOKEN;
+    let written = "";
+    try {
+      const reply = await generate(model, prompt, AbortSignal.any([signal, tooLong.signal]), (text) => {
+        written = text;
+        if (text.length > room) tooLong.abort();
+      });
+      await settle(reply.usage);
+      return {
+        model: model.name,
+        text: reply.turn.text.slice(0, room),
+        cut: reply.cut || reply.turn.text.length > room,
+      };
+    } catch (error) {
+      await (written === "" ? spend(-reserved) : settle({ input, cached: 0, output: tokensIn(written) }));
+      if (tooLong.signal.aborted) return { model: model.name, text: written.slice(0, room), cut: true };
+      // The server is told this, and a provider's error may quote the key.
+      throw new Problem("sampling_failed", secrets.maskSecretsAndTokens(messageOf(error)));
+    }
+  };
+}

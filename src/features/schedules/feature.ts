@@ -1,0 +1,71 @@
+import type { Agent } from "../../core/planner.ts";
+import type { Scheduler } from "../../core/scheduler.ts";
+import { didYouMean } from "../../core/words.ts";
+import type { Engine } from "../../engine/index.ts";
+import { runbooksFor } from "../../planners/runbook/runbook-planner.ts";
+import type { Runbook } from "../../planners/runbook/runbook.ts";
+import type { Store } from "../../storage/index.ts";
+import type { Reject } from "../feature-config.ts";
+import type { ChannelIds, Feature } from "../feature.ts";
+import { scheduleCommand } from "./command.ts";
+import type { ScheduleSettings } from "./config.ts";
+import { runSchedules } from "./run-schedules.ts";
+import type { ScheduledRequest } from "./start-run.ts";
+
+interface Deps {
+  settings: ScheduleSettings;
+  reject: Reject;
+  idOf: ChannelIds;
+  agents: readonly Agent[];
+  runbooks: Runbook[];
+  engine: Engine;
+  store: Store;
+  openScheduler: () => Promise<Scheduler & { drain(): Promise<void> }>;
+  /** In the playground the tools are real, so a schedule runs only when someone asks for it. */
+  playground: boolean;
+}
+
+/** Starts a prompt or a runbook at set times. */
+export function schedulesFeature(deps: Deps): Feature {
+  const schedules = Object.entries(deps.settings.schedules).map(([id, schedule]) => ({
+    id,
+    when: schedule.time,
+    data: requestOf(deps, id, schedule),
+  }));
+  if (deps.playground) return { commands: [scheduleCommand(deps, schedules)] };
+  return {
+    async start() {
+      const scheduler = await deps.openScheduler();
+      await runSchedules(deps, scheduler, schedules);
+      return () => scheduler.drain();
+    },
+  };
+}
+
+function requestOf(
+  { reject, engine, agents, runbooks, idOf }: Deps,
+  id: string,
+  { channel, agent: named, owner, prompt = "", runbook, labels = {} }: ScheduleSettings["schedules"][string],
+): ScheduledRequest {
+  const refuse = (key: string, message: string): void => reject([{ path: ["schedules", id, key], message }]);
+  const agent = named ? agents.find(({ name }) => name === named) : engine.agentIn(idOf(channel));
+  if (!agent && named)
+    refuse(
+      "agent",
+      `There is no agent "${named}".${didYouMean(
+        named,
+        agents.map(({ name }) => name),
+      )}`,
+    );
+  if (!agent) refuse("channel", `No agent works in ${channel}. Name one under \`agent\`.`);
+
+  const request = { channel: idOf(channel), agent: agent?.name, owner };
+  if (!runbook) return { ...request, text: prompt };
+  const usable = (agent ? runbooksFor(agent, runbooks) : []).map(({ name }) => name);
+  if (!usable.includes(runbook)) {
+    const fix =
+      didYouMean(runbook, usable) || " List its file under `runbooks`, and give the agent its toolsets.";
+    refuse("runbook", `"${agent?.name}" has no runbook "${runbook}".${fix}`);
+  }
+  return { ...request, text: `runbook ${runbook}`, planner: "runbook", input: { runbook, labels } };
+}
