@@ -100,7 +100,7 @@ export class Replies {
         await this.#upload(poster, where, this.#uploadOf(file, attempt.id), attempt.signal);
     });
     if (progress && first !== progress.ts)
-      await this.#door.engine.send(`tidy:${place.channel}`, { kind: "erase", place, progress: progress });
+      await this.#door.engine.send(`tidy:${place.channel}`, { kind: "erase", place, progress });
   }
 
   /** Puts an answer where its progress message is, if that is safe and cheap. The answer never waits for it. */
