@@ -18,6 +18,15 @@ export interface Codec<T> {
 
 export const TEXT: Codec<string> = { encode: (value) => value, decode: (text) => text };
 
+/** The parser's own error quotes the text, which may be private and must stay out of logs. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error("it is not valid JSON");
+  }
+}
+
 export function jsonCodec<T extends object>({ schema, version, upgrades = {} }: Format<T>): Codec<T> {
   function upgrade(stored: JsonObject, from: number): JsonObject {
     if (from === version) return stored;
@@ -29,7 +38,7 @@ export function jsonCodec<T extends object>({ schema, version, upgrades = {} }: 
   return {
     encode: (value) => JSON.stringify({ ...value, v: version }),
     decode(text) {
-      const stored: unknown = JSON.parse(text);
+      const stored = parseJson(text);
       if (!isObject(stored)) throw new Error("it is not an object");
       const { data, error } = schema.safeParse(upgrade(stored, Number(stored.v ?? 1)));
       if (!error) return data;

@@ -1,9 +1,10 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { keys } from "../../src/adapters/redis/keys.ts";
 import { say } from "../support/gemini-stand-in.ts";
 import { countersign, FILESYSTEM_SERVER, scratchFolder } from "../support/scratch.ts";
-import { startTeam } from "../support/team.ts";
+import { OPS, startTeam } from "../support/team.ts";
 
 test("init writes a config that works in a piped chat, which never touches REDIS_URL", async () => {
   const cwd = scratchFolder();
@@ -121,6 +122,23 @@ test("start-up stops with the line of a rule that would do nothing, or with the 
     /invalid_auth\. Set SLACK_BOT_TOKEN/,
   );
   await expect(team.addBot({ SLACK_APP_TOKEN: "xapp-wrong" })).rejects.toThrow(/Set SLACK_APP_TOKEN/);
-  await team.redis.client.set("{countersign}:format", "2");
+  await team.redis.client.set("{countersign}:format", "3");
   await expect(team.addBot()).rejects.toThrow(/newer Countersign/);
+});
+
+test("threads show names a log entry that cannot be read, and doctor says where its copy is but not what it holds", async () => {
+  const team = await startTeam({ damaged: true });
+  const { client } = team.redis;
+  const card = await team.refundCard();
+  await team.settled();
+  const thread = `slack:${OPS}:${card.thread_ts}`;
+  const position = await client.rpush(keys.log(thread), "private words, and not JSON");
+  expect((await team.cli("threads", "show", thread)).stdout).toContain(
+    `Entry ${position} of its log cannot be read`,
+  );
+
+  const { stdout } = await team.cli("doctor");
+  expect(stdout).toContain(`log:${thread} cannot be read`);
+  expect(stdout).not.toContain("private w");
+  expect(await client.get(/Redis key (\S+)/.exec(stdout)[1])).toContain("private words");
 });

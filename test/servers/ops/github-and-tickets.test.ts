@@ -47,7 +47,7 @@ test("a ticket says who asked and who approved, mentions nobody, and is opened o
   expect((await data("create_ticket", ticket, approved("c2"))).id).toBe(2);
 });
 
-test("a lost reply is settled by finding the issue; a lost request stays unknown and is not resent", async () => {
+test("a lost reply is resolved by finding the issue; a lost request stays unknown and is not resent", async () => {
   const { github, data, call } = await connect();
   github.faults.nextWrite = "lose the reply";
   expect((await data("create_ticket", ticket)).id).toBe(1);

@@ -64,7 +64,7 @@ test("an incident is listed, acknowledged and resolved, and a late acknowledgeme
   expect((await data("list_incidents")).rows).toMatchObject([{ id: "Q2" }]);
 });
 
-test("a lost reply is settled by reading the incident, and a lost request stays unknown", async () => {
+test("a lost reply is resolved by reading the incident, and a lost request stays unknown", async () => {
   const { pagerDuty, data, call } = await connect();
   pagerDuty.addIncident("Q1", "PCHECK");
   pagerDuty.faults.nextWrite = "lose the reply";
