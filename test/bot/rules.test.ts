@@ -150,7 +150,7 @@ test("a reminder, an escalation and expiry all survive a restart, and a stale cl
   expect(team.bank.calls("refund")).toMatchObject([{ account: "slow" }]);
 });
 
-test("an approval that the rules or the tool have outgrown is asked again, and one that is now forbidden is not run", async () => {
+test("an approval whose rules or tool have changed is asked again, and one that is now forbidden is not run", async () => {
   const team = await startTeam({ config: { admins: [ALICE] } });
   const cards = await Promise.all(
     ["stricter", "forbidden"].map((account) => team.refundCard(`account=${account} amount=1`)),
