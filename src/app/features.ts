@@ -69,7 +69,7 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
   if (env.METRICS_PORT || Object.keys(env).some((name) => name.startsWith("OTEL_"))) {
     const { telemetryFeature } = await import("../features/telemetry/feature.ts");
     const storeIsUp = (): boolean => redis.ready();
-    add(await telemetryFeature({ env, engine, store, storeIsUp, catalogue, serve, logger }));
+    add(await telemetryFeature({ env, engine, storeIsUp, catalogue, serve, logger }));
   }
   if (Object.values(toolsets).some(({ sampling }) => sampling)) {
     const { samplingFeature } = await import("../features/sampling/feature.ts");

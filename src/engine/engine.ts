@@ -10,7 +10,7 @@ import type { Rate } from "../core/policy.ts";
 import type { Thread } from "../core/thread.ts";
 import type { Outcome } from "../core/tools.ts";
 import { approverOf } from "./approvals/actor.ts";
-import { loadCard } from "./approvals/records.ts";
+import { indexes, loadCard } from "./approvals/records.ts";
 import { settleClicks } from "./approvals/settle-clicks.ts";
 import { keepCardsCurrent } from "./approvals/sweep.ts";
 import { Controls } from "./controls.ts";
@@ -124,6 +124,11 @@ export class Engine {
 
   card(id: string): Promise<Approval[]> {
     return loadCard(this.#deps.store, id);
+  }
+
+  /** How many approvals are waiting. */
+  pendingCount(): Promise<number> {
+    return this.#deps.store.size(indexes.pending());
   }
 
   agentIn(channel: string): Agent | undefined {

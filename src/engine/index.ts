@@ -4,4 +4,3 @@ export { judge } from "./gate/judge.ts";
 export { checkPolicy, type Flaw } from "./rules/check-rules.ts";
 export { completeArguments } from "./gate/arguments.ts";
 export { threadMailbox, toOutbox } from "./mailboxes.ts";
-export type { Extensions } from "./deps.ts";

@@ -25,9 +25,9 @@ export interface Snapshot<T> {
 
 /** Its writes are committed together, and only if nothing that it read has changed. */
 export interface Transaction {
-  get<T>(record: RecordRef<T>): Promise<T | undefined>;
-  require(...guards: Guard[]): void;
-  write(...changes: Change[]): void;
+  get: <T>(record: RecordRef<T>) => Promise<T | undefined>;
+  require: (...guards: Guard[]) => void;
+  write: (...changes: Change[]) => void;
 }
 
 type ValuesOf<Records> = {

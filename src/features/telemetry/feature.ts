@@ -3,15 +3,12 @@ import type { Environment } from "../../core/environment.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { Logger } from "../../core/logger.ts";
 import type { Catalogue } from "../../core/tools.ts";
-import { indexes } from "../../engine/approvals/records.ts";
 import type { Engine } from "../../engine/index.ts";
-import type { Store } from "../../storage/index.ts";
 import type { Feature, Routes, Stop } from "../feature.ts";
 
 interface Deps {
   env: Environment;
   engine: Engine;
-  store: Store;
   storeIsUp: () => boolean;
   catalogue: Catalogue;
   /** Serves routes on a port of their own. */
@@ -28,8 +25,7 @@ interface Exporter {
 export async function telemetryFeature(deps: Deps): Promise<Feature> {
   const { env, engine, catalogue, storeIsUp, logger } = deps;
   const exporters: Exporter[] = [];
-  const closeExporters = async (): Promise<void> =>
-    void (await Promise.all(exporters.map(({ close }) => close())));
+  const closeExporters = (): Promise<void[]> => Promise.all(exporters.map(({ close }) => close()));
   try {
     if (env.METRICS_PORT) exporters.push(await serveMetrics(deps));
     if (wantsTraces(env)) exporters.push(await sendTraces(deps));
@@ -56,10 +52,10 @@ export async function telemetryFeature(deps: Deps): Promise<Feature> {
   };
 }
 
-async function serveMetrics({ env, store, storeIsUp, catalogue, serve, logger }: Deps): Promise<Exporter> {
+async function serveMetrics({ env, engine, storeIsUp, catalogue, serve, logger }: Deps): Promise<Exporter> {
   const metrics = (await import("../../adapters/telemetry/metrics.ts")).openMetrics({
     redisUp: storeIsUp,
-    pendingApprovals: () => store.size(indexes.pending()),
+    pendingApprovals: () => engine.pendingCount(),
     toolsets: () => catalogue.status(),
   });
   const routes: Routes = {
