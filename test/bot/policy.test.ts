@@ -60,7 +60,7 @@ function load(rules, top = {}) {
 /** A read shows what `ask` and `deny` add, and a write what `allow` takes away. */
 async function decisionOn(rule, args, requester: any = { kind: "person", id: "U0DAN" }) {
   const name = rule.decision === "allow" ? "t.write" : "t.read";
-  const parts: any = { ...load([{ tools: [name], ...rule }]), toolbox };
+  const parts: any = { ...load([{ tools: [name], ...rule }]), toolbox, directory: { ids: SLACK_IDS } };
   return (await judge(parts, { tool: name, args, agent: "a", channel: "C0OPS", requester, editors: [] }))
     .verdict.decision;
 }
