@@ -16,9 +16,6 @@ const Invitation = z.object({
   user: z.string(),
   toolset: z.string(),
   server: z.string(),
-  /** The call that waits for it. */
-  thread: z.string(),
-  call: z.string(),
   /** The authority's page. */
   url: z.string(),
 });
@@ -71,7 +68,7 @@ export class Invitations<Tokens extends Token, Ticket> {
     const linkKey = randomBytes(32).toString("base64url");
     const state = stateOf(linkKey);
     const begun = await vault.flow.begin(state, challenge, await vault.tokensOf(user));
-    const invitation: Invitation<Ticket> = { user, toolset, server, thread, call, ...begun };
+    const invitation: Invitation<Ticket> = { user, toolset, server, ...begun };
     const [key, index, until] = [keyOf(state), waitersOf(user, toolset), Date.now() + VALID_FOR_MS];
     await store.write(
       invitationRecord(key).put(cipher.encrypt(key, invitation)),
@@ -96,8 +93,10 @@ export class Invitations<Tokens extends Token, Ticket> {
     const invitation = await this.find(state);
     const vault = vaults.get(invitation?.toolset ?? "");
     if (!invitation || vault?.server !== invitation.server) return undefined;
-    const { user, toolset, thread, call, ticket, unchanged } = invitation;
-    if (!(await this.#questionOf(thread, call))) return undefined;
+    const { user, toolset, ticket, unchanged } = invitation;
+    const [thread, call] =
+      (await this.#waiters(user, toolset)).find(([, , key]) => key === keyOf(state)) ?? [];
+    if (!thread || !call || !(await this.#questionOf(thread, call))) return undefined;
     if (!(await store.commit([unchanged], [invitationRecord(keyOf(state)).delete()])).ok) return undefined;
 
     try {
@@ -126,17 +125,20 @@ export class Invitations<Tokens extends Token, Ticket> {
     return discardPending(this.#options.store, vault, user);
   }
 
+  async #waiters(user: string, toolset: string): Promise<z.infer<typeof Waiter>[]> {
+    const members = await this.#options.store.members(waitersOf(user, toolset), { since: Date.now() });
+    return members.map((member) => Waiter.parse(JSON.parse(member)));
+  }
+
   async #answerAll(
     { toolset }: Vault<Tokens, Ticket>,
     user: string,
     action: Answer["action"],
     note: string,
   ): Promise<void> {
-    const { store } = this.#options;
-    for (const member of await store.members(waitersOf(user, toolset), { since: Date.now() })) {
-      const [thread, call, key] = Waiter.parse(JSON.parse(member));
+    for (const [thread, call, key] of await this.#waiters(user, toolset)) {
       // Other links are deleted, because one could be used to replace this account with another.
-      await store.write(invitationRecord(key).delete());
+      await this.#options.store.write(invitationRecord(key).delete());
       await this.#answer(thread, call, action, note);
     }
   }
