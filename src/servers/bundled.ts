@@ -1,6 +1,6 @@
-import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { z } from "zod";
 import type { Store } from "../storage/index.ts";
+import type { McpServer } from "./sdk.ts";
 
 /** What the program that runs a bundled server hands to it. */
 export interface Host {

@@ -1,8 +1,7 @@
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import type { CallToolResult, ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { type Call, readCall } from "./call.ts";
 import { messageOf, OutcomeUnknown } from "./tool-error.ts";
+import { McpServer, type CallToolResult, type ToolAnnotations } from "./sdk.ts";
 
 /** One result in two forms: compact text for a model, and data for runbooks and tables. */
 export interface Answer {

@@ -21,7 +21,9 @@ export class HttpTransport extends StreamableHTTPClientTransport {
   constructor(url: URL, options: StreamableHTTPClientTransportOptions) {
     super(url, options);
     // The client calls this before its own handler.
-    this.onmessage = (message) => void ("method" in message || this.#unanswered.delete(message.id));
+    this.onmessage = (message) => {
+      if (!("method" in message)) this.#unanswered.delete(message.id);
+    };
   }
 
   override async send(

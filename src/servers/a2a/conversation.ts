@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SendMessageRequest, type Message, type Task } from "@a2a-js/sdk";
 import type { Client } from "@a2a-js/sdk/client";
 import { A2A_ERROR_CODE, A2AError, TaskNotFoundError, toJsonRpcError } from "@a2a-js/sdk/errors";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { defineRecord, type RecordRef, type Store } from "../../storage/index.ts";
 import type { Call } from "../call.ts";
 import { messageOf, OutcomeUnknown } from "../tool-error.ts";
 import { NotStarted } from "./remote-agent.ts";
 import { awaitsReply, resultOf } from "./results.ts";
+import type { CallToolResult } from "../sdk.ts";
 
 /** The remote agent's ids for a thread's conversation, and for its task that waits for a reply. */
 const RemoteIds = z.object({ contextId: z.string().optional(), taskId: z.string().optional() });

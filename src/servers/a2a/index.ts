@@ -1,12 +1,11 @@
 import { hash } from "node:crypto";
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { BundledServer } from "../bundled.ts";
 import { readCall } from "../call.ts";
 import { failure } from "../define-tool.ts";
 import { Conversation, waiting } from "./conversation.ts";
 import { connectToAgent, NotStarted, type RemoteAgent } from "./remote-agent.ts";
+import { CallToolRequestSchema, ListToolsRequestSchema, McpServer } from "../sdk.ts";
 
 const settings = z.strictObject({ url: z.url() });
 

@@ -1,5 +1,5 @@
 import { TaskState, type Message, type Part, type Task } from "@a2a-js/sdk";
-import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, ContentBlock } from "../sdk.ts";
 
 const ENDINGS: Partial<Record<TaskState, { preface?: string; isError?: boolean }>> = {
   [TaskState.TASK_STATE_COMPLETED]: {},

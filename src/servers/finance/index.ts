@@ -1,4 +1,3 @@
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { BundledServer } from "../bundled.ts";
 import { createEdgarClient } from "./edgar/client.ts";
 import { Edgar } from "./edgar/edgar.ts";
@@ -13,6 +12,7 @@ import { portfolioTool } from "./tools/portfolio.ts";
 import { priceToEarningsTool } from "./tools/price-to-earnings.ts";
 import { currentPriceTool, historicalPricesTool, newsTool } from "./tools/prices.ts";
 import { statementTools } from "./tools/statements.ts";
+import { McpServer } from "../sdk.ts";
 
 const TOOLS = [
   findCompanyTool,

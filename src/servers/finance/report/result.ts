@@ -1,9 +1,9 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { SAMPLE_COMPANY } from "../edgar/sample-company.ts";
 import type { Reading } from "../statements/figure.ts";
 import { provenanceOf, remarksOn } from "./provenance.ts";
 import type { Report, Row } from "./report.ts";
 import { toText } from "./text.ts";
+import type { CallToolResult } from "../../sdk.ts";
 
 const DECIMAL_PLACES = 8;
 const MADE_UP = `${SAMPLE_COMPANY.ticker} is a made-up company, and none of its figures or filings is real.`;

@@ -1,9 +1,9 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { Edgar } from "../edgar/edgar.ts";
 import type { Market } from "../market/market.ts";
 import type { Report } from "../report/report.ts";
 import { toResult } from "../report/result.ts";
+import type { CallToolResult } from "../../sdk.ts";
 
 export interface Services {
   edgar: Edgar;
