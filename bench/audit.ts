@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { openRedis } from "../src/app/redis.ts";
+import { appendToAudit } from "../src/storage/index.ts";
 import { range, type Row } from "./support/measure.ts";
 import { BIN } from "./support/stage.ts";
 
@@ -23,17 +24,13 @@ export async function run(): Promise<Row[]> {
   async function verifyAt(records: number) {
     while (written < records) {
       const batch = range(500, () => ({
-        v: 1,
         at: new Date().toISOString(),
         type: "call",
         actor: "U0DAN",
         tool: "bench.write",
         detail: { args: { key: `key-${written++}` } },
       }));
-      await redis.store.commit(
-        [],
-        batch.map((record) => ({ do: "audit", record: JSON.stringify(record) })),
-      );
+      await redis.store.write(...batch.map(appendToAudit));
     }
     const start = performance.now();
     const { stderr } = await promisify(execFile)(

@@ -80,7 +80,7 @@ export async function run(): Promise<Row[]> {
 async function openServers(n: number, facts: Buffer) {
   const directory = mkdtempSync(join(tmpdir(), "countersign-bench-"));
   const redis = await openRedis({ PATH: process.env.PATH }, directory, console);
-  const host = { directory, storage: async () => redis.collections };
+  const host = { directory, storage: async () => redis.store };
   const [monitoring, finance] = await Promise.all([startMonitoring(n), startMarket(n, facts)]);
   const clients = {
     utils: await openBundled(utils, {}, host),

@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
 import { connectRedis } from "../../src/adapters/redis/connect.ts";
 import { keys } from "../../src/adapters/redis/keys.ts";
 import { withScripts } from "../../src/adapters/redis/scripts.ts";
 import { use } from "../../src/engine/gate/limits.ts";
+import { appendToAudit, defineLog, defineMailbox } from "../../src/storage/index.ts";
 import { say } from "../support/gemini-stand-in.ts";
 import { redisProxy } from "../support/redis-proxy.ts";
 import { gate, scratchRedis } from "../support/scratch.ts";
@@ -13,14 +15,31 @@ import { ALICE, DAN, startTeam, textOf, until } from "../support/team.ts";
 async function open(address, patienceMs?) {
   const warnings = [];
   const logger = { ...console, warn: ({ cause }: any) => warnings.push(cause) };
-  const redis = await connectRedis(address, logger, patienceMs && AbortSignal.timeout(patienceMs));
+  const redis = await connectRedis(address, logger, {
+    patience: patienceMs && AbortSignal.timeout(patienceMs),
+  });
   onTestFinished(() => redis.close());
   return { ...redis, warnings };
 }
 
-const append = (entry) => [{ do: "append", log: "log", entry } as const];
+const log = defineLog({
+  key: () => "log",
+  schema: z.object({ word: z.string() }),
+  version: 1,
+  ttl: "forever",
+})();
+const append = (word) => [log.append({ word }).change];
+const wordsIn = async (store) => (await store.entries(log)).map(({ value }) => value.word);
+const mailbox = defineMailbox({ name: "test", schema: z.object({}), version: 1 });
 
-test("connections that go silent are noticed with no traffic, and commands, pokes and jobs go on", async () => {
+/** Works every test mailbox. */
+async function startWorker(redis, handle: any = async () => undefined) {
+  const dispatcher = await redis.openDispatcher(600_000);
+  await dispatcher.start([mailbox.consumer(handle)]);
+  onTestFinished(() => dispatcher.close());
+}
+
+test("connections that go silent are noticed with no traffic, and commands, notifications and jobs go on", async () => {
   const server = await scratchRedis();
   const proxy = await redisProxy(server.socket);
   vi.useFakeTimers({
@@ -30,10 +49,10 @@ test("connections that go silent are noticed with no traffic, and commands, poke
   onTestFinished(() => void vi.useRealTimers());
   const redis = await open(proxy.socket);
   const heard = new Set();
-  await redis.store.onPoke((mailbox) => heard.add(mailbox));
-  const queue = await redis.openQueue();
-  queue.work(async (mailbox) => void heard.add(mailbox));
-  onTestFinished(() => queue.drain());
+  await startWorker(redis, async (lease) => {
+    heard.add(lease.id);
+    for (const message of lease.messages) lease.take(message);
+  });
   await until(async () => (await server.client.info("clients")).includes("blocked_clients:2"));
 
   proxy.down = true;
@@ -43,9 +62,9 @@ test("connections that go silent are noticed with no traffic, and commands, poke
   const committed = redis.store.commit([], append("one"));
   proxy.down = false;
   await committed;
-  await queue.add("card:job");
-  await until(async () => (await server.client.publish(keys.pokes, "poke")) && heard.size === 2);
-  expect(await redis.store.readLog("log", 0)).toEqual(["one"]);
+  await redis.store.write(mailbox.send("job", {}));
+  await until(async () => (await server.client.publish(keys.notifications, "")) && heard.has("job"));
+  expect(await wordsIn(redis.store)).toEqual(["one"]);
 });
 
 test("a start waits for a Redis that is late, but not for a wrong password, and a command does not wait", async () => {
@@ -66,11 +85,11 @@ test("a start waits for a Redis that is late, but not for a wrong password, and 
 test("a change that is sent again applies once, however late, and leaves no receipts behind", async () => {
   const server = await scratchRedis();
   const proxy = await redisProxy(server.socket);
-  const { store, collections } = await open(proxy.socket);
+  const { store } = await open(proxy.socket);
   const monitor = await server.client.monitor();
   const seen = once(monitor, "monitor");
   proxy.cutAfter = () => (proxy.down = true);
-  const sent = [store.commit([], append("one")), collections.swap("tasks", "1", undefined, "new")];
+  const sent = [store.commit([], append("one")), store.commit([log.hasLength(1)], append("guarded"))];
   const [, [_eval, _script, ...args]] = await seen;
   monitor.disconnect();
 
@@ -80,12 +99,12 @@ test("a change that is sent again applies once, however late, and leaves no rece
     await server.client.expire(key, (await server.client.ttl(key)) - 86_400);
   proxy.cutAfter = () => false;
   proxy.down = false;
-  expect(await Promise.all(sent)).toEqual([undefined, true]);
+  expect(await Promise.all(sent)).toEqual([{ ok: true }, { ok: true }]);
   for (const entry of ["two", "three"]) await store.commit([], append(entry));
   // The network delivers a copy of the first that it had held up.
   await expect(withScripts(server.client).commit(args)).rejects.toThrow("answered before");
-  expect(await store.readLog("log", 0)).toEqual(["one", "two", "three"]);
-  expect(await server.client.hgetall(args[1])).toEqual({ floor: "3", 3: "0" });
+  expect(await wordsIn(store)).toEqual(["one", "guarded", "two", "three"]);
+  expect(await server.client.hgetall(args[1])).toEqual({ floor: "4", 4: "0" });
 });
 
 test.for([
@@ -111,11 +130,12 @@ test.for([
 
 test("a Redis that is full can be opened and trimmed, refuses new work, and delays what is only noted", async () => {
   const server = await scratchRedis();
-  await (await open(server.socket)).store.commit([], [{ do: "audit", record: "{}" }]);
+  await (await open(server.socket)).store.write(appendToAudit({ at: "", type: "test" }));
   await server.client.config("SET", "maxmemory", "1");
-  const { audit, store } = await open(server.socket);
-  await expect(store.commit([{ is: "entries", log: "log", count: 0 }], append("new"))).rejects.toThrow("OOM");
-  await store.onPoke(() => {});
+  const redis = await open(server.socket);
+  const { audit, store } = redis;
+  await expect(store.commit([log.hasLength(0)], append("new"))).rejects.toThrow("OOM");
+  await startWorker(redis);
   const noted = store.commit([], append("noted"));
   const { head } = await audit.bounds();
   await audit.trim(head);
@@ -125,8 +145,8 @@ test("a Redis that is full can be opened and trimmed, refuses new work, and dela
   ]);
   await server.client.config("SET", "maxmemory", "0");
   await noted;
-  await until(() => server.client.publish(keys.pokes, "poke"));
-  expect(await store.readLog("log", 0)).toEqual(["noted"]);
+  await until(() => server.client.publish(keys.notifications, ""));
+  expect(await wordsIn(store)).toEqual(["noted"]);
 });
 
 test("a use of a rate limit that is made again takes no more room", async () => {
@@ -134,7 +154,7 @@ test("a use of a rate limit that is made again takes no more room", async () => 
   const allowed = [];
   for (const member of ["a", "a", "b", "c", "a", "b"]) {
     const { guard, changes } = use("tool", { max: 2, per: 60_000 }, member);
-    allowed.push(!(await store.commit([guard], changes)));
+    allowed.push((await store.commit([guard], changes)).ok);
   }
   expect(allowed).toEqual([true, true, true, false, true, true]);
 });

@@ -30,6 +30,8 @@ export async function startTeam({
   env: extraEnv = {},
   bots = 1,
   slack: slackOptions = {},
+  /** Set by a test that stores something unreadable on purpose. */
+  damaged = false,
 } = {}) {
   const folder = scratchFolder();
   const [redis, bank, model, playground] = await Promise.all([
@@ -65,6 +67,7 @@ export async function startTeam({
     await Promise.all([...running].map((bot) => bot.stop()));
     await Promise.all([watcher.close(), playground.close()]);
     expect(model.refusals).toEqual([]);
+    expect(logs.filter(({ message }) => /^set aside stored data/.test(message) && !damaged)).toEqual([]);
     expect(
       slack.calls.filter(
         ({ error }) => /^(invalid_(blocks|arguments)|msg_)/.test(error) && !team.allowRefusals,

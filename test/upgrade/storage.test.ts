@@ -1,0 +1,124 @@
+import { expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import { connectRedis } from "../../src/adapters/redis/connect.ts";
+import { keys } from "../../src/adapters/redis/keys.ts";
+import { defineRecord } from "../../src/storage/index.ts";
+import { scratchRedis } from "../support/scratch.ts";
+import { ALICE, BOB, OPS, startTeam, textOf, until } from "../support/team.ts";
+
+async function openStore() {
+  const server = await scratchRedis();
+  const errors = [];
+  const redis = await connectRedis(server.socket, { ...console, error: (fields) => errors.push(fields) });
+  onTestFinished(() => redis.close());
+  return { store: redis.store, client: server.client, errors };
+}
+
+const counter = defineRecord({
+  key: (name) => `counter:${name}`,
+  schema: z.object({ count: z.number(), unit: z.string().default("calls") }),
+  version: 3,
+  upgrades: { 1: ({ n }) => ({ text: String(n) }), 2: ({ text }) => ({ count: Number(text) }) },
+  ttl: "retention",
+});
+
+const increment = (store, name) =>
+  store.transact(async (transaction) => {
+    const before: any = await transaction.get(counter(name));
+    transaction.write(counter(name).put({ unit: "calls", count: (before?.count ?? 0) + 1 }));
+  });
+
+test("an old record is upgraded on reading, and racing changes to it all count", async () => {
+  const { store, client } = await openStore();
+  await client.set(keys.record("counter:a"), '{ "n": 5 }');
+  expect(await store.get(counter("a"))).toEqual({ count: 5, unit: "calls" });
+  await Promise.all(Array.from({ length: 30 }, () => increment(store, "a")));
+  expect(JSON.parse(await client.get(keys.record("counter:a")))).toEqual({ v: 3, count: 35, unit: "calls" });
+  expect(await client.ttl(keys.record("counter:a"))).toBeGreaterThan(29 * 86_400);
+});
+
+test("a record that cannot be read is copied aside, reported once with the right reason, and blocks nothing", async () => {
+  const { store, client, errors } = await openStore();
+  const stored = { newer: '{"v":4}', older: '{"v":0}', wrong: '{"v":3,"count":"x"}', torn: "{" };
+  for (const [name, text] of Object.entries(stored)) {
+    await client.set(keys.record(`counter:${name}`), text);
+    expect(await store.get(counter(name))).toBeUndefined();
+    await increment(store, name);
+    expect(await store.get(counter(name))).toMatchObject({ count: 1 });
+  }
+  expect(errors.map(({ why }) => why)).toEqual([
+    expect.stringContaining("from a newer"),
+    expect.stringContaining("cannot upgrade"),
+    expect.stringMatching(/^count: /),
+    expect.stringContaining("JSON"),
+  ]);
+  expect((await store.setAside(10)).map(({ text }) => text).sort()).toEqual(Object.values(stored).sort());
+});
+
+test("an approval stored with other spacing takes a click, and an unknown outcome expires once answered", async () => {
+  const team = await startTeam();
+  const { client } = team.redis;
+  team.bank.handlers.refund = (_args, connection) => connection.drop();
+  const card = await team.refundCard();
+  await team.settled();
+  const [key] = await client.keys(keys.record("approval:*"));
+  await client.set(key, JSON.stringify(JSON.parse(await client.get(key)), null, 1));
+  await team.click(ALICE, card, "Approve");
+  expect(team.bank.ledger).toHaveLength(1);
+
+  const [marker] = await client.keys(keys.record("doubt:*"));
+  expect(await client.ttl(marker)).toBe(-1);
+  await team.click(BOB, team.current(card), "It did not");
+  expect(await client.ttl(marker)).toBeGreaterThan(0);
+});
+
+test("an unknown message, and the mailbox of a feature that is gone, are set aside", async () => {
+  const team = await startTeam({ config: { takeover_after: "200ms" }, damaged: true });
+  const { client } = team.redis;
+  const card = await team.refundCard();
+  await client.rpush(keys.items(`thread:slack:${OPS}:${card.thread_ts}`), '{"kind":"reaction"}');
+  await team.click(ALICE, card, "Approve");
+  await team.said(card, /refund ok/);
+
+  await client.rpush(keys.items("desk:gone:1"), '{"hello":1}');
+  await client.hset(keys.lease("desk:gone:1"), "attempt", 6);
+  await client.zadd(keys.due, 0, "desk:gone:1");
+  await until(async () => (await client.zscore(keys.due, "desk:gone:1")) === null);
+  expect(await client.keys(keys.items("*gone*"))).toEqual([]);
+  expect((await team.cli("doctor")).stdout).toMatch(/desk:gone:1[^]*thread:slack/);
+});
+
+test("a log entry that cannot be read stops the run that was open, and the thread goes on", async () => {
+  const team = await startTeam({ damaged: true });
+  const card = await team.refundCard();
+  await team.settled();
+  await team.redis.client.rpush(keys.log(`slack:${OPS}:${card.thread_ts}`), '{"type":"started"}');
+  await team.click(ALICE, card, "Approve");
+  expect(team.replies(card).map(textOf).join()).toMatch(/cannot be read.*A write may have run/);
+  expect(team.bank.ledger).toEqual([]);
+  expect(await team.answerTo("run bank.balance account=a", { under: card })).toContain("balance ok");
+});
+
+test("beside a worker of format 1, a bot takes messages in and is ready, but works only once that has gone", async () => {
+  const team = await startTeam({ bots: 0, env: { PORT: "0" } });
+  const { client } = team.redis;
+  await client.set(keys.format, "1");
+  const released = client.duplicate();
+  onTestFinished(() => released.disconnect());
+  await released.subscribe("{countersign}:pokes");
+
+  const { url } = await team.addBot();
+  expect((await fetch(`${url}/readyz`)).status).toBe(200);
+  const question = await team.ask("run bank.balance account=a");
+  await until(() => client.llen(keys.items(`thread:slack:${OPS}:${question.ts}`)));
+  expect([await client.get(keys.format), team.bank.ledger]).toEqual(["1", []]);
+
+  released.disconnect();
+  await team.said(question, /balance ok/);
+  expect(await client.get(keys.format)).toBe("2");
+
+  await client.set(keys.format, "3");
+  await expect(team.addBot()).rejects.toThrow("from a newer Countersign");
+  await client.set(keys.format, "0");
+  await expect(team.addBot()).rejects.toThrow("no release of Countersign wrote");
+});
