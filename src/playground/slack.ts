@@ -4,9 +4,9 @@ import { checkContent } from "./api/message-content.ts";
 import type { Call, WebApi } from "./api/web-api.ts";
 import { blocksForText } from "./block-kit/wire-text.ts";
 import type { Ack } from "./delivery/envelope.ts";
-import { announcePost, emitEvent } from "./delivery/events.ts";
+import { emitPost, emitEvent } from "./delivery/events.ts";
 import { type Click, type Command, Interactions, type Submission } from "./people/interactions.ts";
-import { say, type Speech } from "./people/speak.ts";
+import { say, type UserPost } from "./people/post.ts";
 import { encodeTyped } from "./people/typing.ts";
 import type { Directory, Person } from "./workspace/directory.ts";
 import type { Message } from "./workspace/message.ts";
@@ -20,7 +20,7 @@ interface Post {
   attachments?: unknown[];
 }
 
-/** Slack as people, other apps and a workspace's admin use it. What it returns are copies. */
+/** Acts in the workspace as a user, another app or an admin. Returned values are copies. */
 export class Slack {
   readonly calls: Call[];
   readonly directory: Directory;
@@ -36,14 +36,14 @@ export class Slack {
     this.#interactions = new Interactions(workspace);
   }
 
-  /** Posts wire text, such as `<@U0BOT> hi`. Resolves at once, not at the ack. */
-  async say(speech: Speech): Promise<Message> {
-    return structuredClone(say(this.#workspace, speech));
+  /** Posts wire text, such as `<@U0BOT> hi`. Does not wait for the app's ack. */
+  async say(post: UserPost): Promise<Message> {
+    return structuredClone(say(this.#workspace, post));
   }
 
   /** Posts text as a person types it, such as `@countersign hi`. */
-  type(speech: Speech): Promise<Message> {
-    return this.say({ ...speech, text: encodeTyped(this.directory, speech.text) });
+  type(post: UserPost): Promise<Message> {
+    return this.say({ ...post, text: encodeTyped(this.directory, post.text) });
   }
 
   async postAsApp({
@@ -75,7 +75,7 @@ export class Slack {
 
   /** Sends a message's events again, as Slack does when it missed an ack. */
   redeliver({ channel, ts }: { channel: string; ts: string }): void {
-    announcePost(this.#workspace, this.#workspace.timeline.find(channel, ts), 1);
+    emitPost(this.#workspace, this.#workspace.timeline.find(channel, ts), 1);
   }
 
   async delete({ channel, ts }: { channel: string; ts: string }): Promise<void> {
@@ -143,7 +143,7 @@ export class Slack {
     return this.#workspace.files.stored.get(id)?.data;
   }
 
-  /** Listeners run inside the change, and must leave its message as it is. */
+  /** Listeners are called synchronously, and must not modify the message. */
   on(event: "change", listener: (change: Change) => void): this {
     this.#workspace.changes.on(event, listener);
     return this;
@@ -173,18 +173,18 @@ export class Slack {
     this.#workspace.app.sockets.refresh(reason);
   }
 
-  /** Sends signed POSTs to this address in place of Socket Mode, or with none, goes back. */
+  /** Delivers by signed POSTs to this URL. Without a URL, switches back to Socket Mode. */
   deliverTo(url: string | undefined): void {
     this.#workspace.app.deliverTo(url);
     this.#workspace.changed({ kind: "connection" });
   }
 
-  /** Makes calls of a Web API method fail. Returns a function that lifts the fault. */
+  /** Makes calls of a Web API method fail. Returns a function that removes the fault. */
   fail(method: string, fault: Fault): () => void {
     return this.#api.faults.add(method, fault);
   }
 
-  /** Moves Slack's time on, for rate limits, streams, triggers and response URLs. */
+  /** Advances Slack's clock, for rate limits, streams, triggers and response URLs. */
   advanceClock(ms: number): void {
     this.#workspace.clock.advance(ms);
   }

@@ -1,13 +1,13 @@
 import { slackRoutes } from "./api/routes.ts";
 import { WebApi, type WebApiOptions } from "./api/web-api.ts";
-import type { DeliveryOptions } from "./delivery/app-link.ts";
+import type { DeliveryOptions } from "./delivery/app-connection.ts";
 import { LoopbackServer } from "./http/server.ts";
 import type { PageOptions } from "./page/options.ts";
 import { pageRoutes } from "./page/routes.ts";
 import { Slack } from "./slack.ts";
 import type { Additions } from "./workspace/directory.ts";
 import { newCredentials } from "./workspace/identity.ts";
-import { keepSaved, readState, restore } from "./workspace/state-file.ts";
+import { autosave, readState, restore } from "./workspace/state-file.ts";
 import { Workspace } from "./workspace/workspace.ts";
 
 export interface PlaygroundOptions extends DeliveryOptions, WebApiOptions {
@@ -50,7 +50,7 @@ export async function startPlayground(options: PlaygroundOptions = {}): Promise<
   };
   try {
     if (saved) restore(workspace, saved);
-    if (stateFile) saveLast = keepSaved(stateFile, workspace);
+    if (stateFile) saveLast = autosave(stateFile, workspace);
   } catch (error) {
     await close();
     throw error;

@@ -26,7 +26,9 @@ describe.runIf(executablePath)("in a browser", () => {
   test("a suggestion brings a card, which another person edits in a form", async () => {
     const run = vi.fn(async () => {});
     const suggestions = [{ label: "Tidy up", text: "@countersign tidy", channel: "#ops" }];
-    const { playground } = await open({ page: { suggestions, controls: [{ label: "Restart", run }] } });
+    // A control must run even if the user cannot see its channel.
+    const controls = [{ label: "Restart", channel: "#private", run }];
+    const { playground } = await open({ page: { suggestions, controls } });
     const { bodies } = await connectBolt(playground, (app) => {
       app.event("app_mention", ({ event, say }) => say({ thread_ts: event.ts, text: "card", blocks: card }));
       app.action("Edit", async ({ ack, body, client }) => {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { BOT, BY_BOT } from "../workspace/identity.ts";
 import { isReply, type Message, toWire } from "../workspace/message.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -20,7 +20,7 @@ function destination(workspace: Workspace, target: string): string {
 
 function ownMessage(workspace: Workspace, ref: { channel: string; ts: string }, otherwise: string): Message {
   const message = workspace.timeline.find(writableChannel(workspace, ref.channel).id, ref.ts);
-  if (message.bot_id !== BOT.botId) throw new Refusal(otherwise);
+  if (message.bot_id !== BOT.botId) throw new SlackError(otherwise);
   return message;
 }
 
@@ -31,7 +31,7 @@ export const chatMethods = {
     (workspace, args) => {
       const draft = { ...checkPost(destination(workspace, args.channel), args), ...BY_BOT };
       let text = (draft.text ?? "").slice(0, 40_000);
-      // Slack cuts long plain text into several messages, and says nothing about it.
+      // Slack splits long plain text into several messages, without a warning.
       for (; !draft.blocks?.length && text.length > TEXT_LIMIT; text = text.slice(TEXT_LIMIT))
         workspace.timeline.post({ ...draft, text: text.slice(0, TEXT_LIMIT), attachments: undefined });
       const message = workspace.timeline.post({ ...draft, text });
@@ -41,10 +41,10 @@ export const chatMethods = {
 
   "chat.update": method({ scope, limit: TIER_3 }, { ...messageRef, ...contentArgs }, (workspace, args) => {
     const previous = ownMessage(workspace, args, "cant_update_message");
-    if (isStreaming(workspace, previous)) throw new Refusal("streaming_state_conflict");
-    if ((args.text ?? "").length > TEXT_LIMIT) throw new Refusal("msg_too_long");
+    if (isStreaming(workspace, previous)) throw new SlackError("streaming_state_conflict");
+    if ((args.text ?? "").length > TEXT_LIMIT) throw new SlackError("msg_too_long");
     const message = workspace.timeline.update(previous, {
-      // New text without blocks takes the old blocks away.
+      // New text without blocks removes the old blocks.
       ...(args.text !== undefined && { blocks: undefined }),
       ...checkContent(args),
       stream: undefined,
@@ -63,10 +63,11 @@ export const chatMethods = {
     { channel: z.string(), user: z.string(), ...postArgs },
     (workspace, args) => {
       const channel = visibleChannel(workspace, destination(workspace, args.channel));
-      if (!workspace.directory.people.has(args.user)) throw new Refusal("user_not_found");
-      if (!channel.members.has(args.user)) throw new Refusal("user_not_in_channel");
+      if (!workspace.directory.people.has(args.user)) throw new SlackError("user_not_found");
+      if (!channel.members.has(args.user)) throw new SlackError("user_not_in_channel");
       return {
-        message_ts: workspace.timeline.whisper(args.user, { ...checkPost(channel.id, args), ...BY_BOT }).ts,
+        message_ts: workspace.timeline.postEphemeral(args.user, { ...checkPost(channel.id, args), ...BY_BOT })
+          .ts,
       };
     },
   ),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { canSee, type Channel, scopeFor } from "../workspace/directory.ts";
 import { BOT } from "../workspace/identity.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -72,9 +72,9 @@ export const conversationMethods = {
     (workspace, { users }) => {
       if (users.includes(",")) workspace.requireScope("mpim:write");
       const person = workspace.directory.people.get(users);
-      if (!person) throw new Refusal("user_not_found");
-      if (person.deleted) throw new Refusal("user_disabled");
-      if (person.is_bot) throw new Refusal("cannot_dm_bot");
+      if (!person) throw new SlackError("user_not_found");
+      if (person.deleted) throw new SlackError("user_disabled");
+      if (person.is_bot) throw new SlackError("cannot_dm_bot");
       return { channel: { id: workspace.directory.dm(person.id) } };
     },
   ),

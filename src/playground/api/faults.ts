@@ -7,38 +7,38 @@ export interface Fault {
   retryAfter?: number;
   /** Slack's error code. */
   error?: string;
-  /** How many calls fail. The default is one; `Infinity` lasts until the fault is lifted. */
+  /** How many calls fail. The default is one; `Infinity` lasts until the fault is removed. */
   times?: number;
   /** The call takes effect before it fails. */
   applied?: boolean;
-  /** No answer comes until the fault is lifted, and then the connection is cut. */
+  /** No answer comes until the fault is removed, and then the connection is closed. */
   hang?: boolean;
-  /** The connection is cut in place of an answer. */
+  /** The connection is closed without a response. */
   drop?: boolean;
   /** Picks the calls that fail. */
   when?: (args: Args) => boolean;
 }
 
-type Armed = Fault & { method: string; times: number; lifted: Promise<void> };
+type ActiveFault = Fault & { method: string; times: number; removed: Promise<void> };
 
 export class Faults {
-  readonly #armed = new Set<Armed>();
+  readonly #active = new Set<ActiveFault>();
 
-  /** Returns a function that lifts the fault. */
+  /** Returns a function that removes the fault. */
   add(method: string, fault: Fault): () => void {
     let release: () => void;
-    const lifted = new Promise<void>((resolve) => (release = resolve));
-    const armed = { ...fault, method, times: fault.times ?? 1, lifted };
-    this.#armed.add(armed);
+    const removed = new Promise<void>((resolve) => (release = resolve));
+    const active = { ...fault, method, times: fault.times ?? 1, removed };
+    this.#active.add(active);
     return () => {
-      this.#armed.delete(armed);
+      this.#active.delete(active);
       release();
     };
   }
 
-  take(method: string, args: Args): Armed | undefined {
-    const fault = [...this.#armed].find((it) => it.method === method && (it.when?.(args) ?? true));
-    if (fault && --fault.times <= 0) this.#armed.delete(fault);
+  take(method: string, args: Args): ActiveFault | undefined {
+    const fault = [...this.#active].find((it) => it.method === method && (it.when?.(args) ?? true));
+    if (fault && --fault.times <= 0) this.#active.delete(fault);
     return fault;
   }
 }

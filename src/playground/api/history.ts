@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { scopeFor } from "../workspace/directory.ts";
 import { toWire } from "../workspace/message.ts";
 import { indexFrom } from "../workspace/message-store.ts";
@@ -54,12 +54,12 @@ export const historyMethods = {
 
   "conversations.replies": method({ limit: TIER_3 }, { ...rangeArgs, ts: z.string() }, (workspace, args) => {
     checkAccess(workspace, args);
-    if (!workspace.messages.get(args.channel, args.ts)) throw new Refusal("thread_not_found");
+    if (!workspace.messages.get(args.channel, args.ts)) throw new SlackError("thread_not_found");
     const all = workspace.messages.timestamps(args.channel, args.ts);
     const { start, end } = bounds(all, args);
     const from = Math.max(start, indexFrom(all, readCursor(args) ?? 0));
     const to = Math.min(end, from + pageSize(args));
-    // The parent leads every page, whatever the range.
+    // The parent message is first on every page, even if it is outside the range.
     return page(workspace, args, [args.ts, ...all.slice(from, to)], to < end ? all[to] : undefined);
   }),
 };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { checkBlocks, parseOrRefuse } from "../block-kit/check.ts";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { BY_BOT } from "../workspace/identity.ts";
 import type { Message } from "../workspace/message.ts";
 import type { ResponseTarget, Workspace } from "../workspace/workspace.ts";
@@ -21,23 +21,23 @@ export function respond(
   body: unknown,
 ): void {
   const args = parseOrRefuse(responseSchema, body, "invalid_payload");
-  // Slack's hooks are reported to refuse these.
-  if (args.markdown_text !== undefined) throw new Refusal("invalid_payload");
+  // Slack's response URLs are reported to reject `markdown_text` and Markdown blocks.
+  if (args.markdown_text !== undefined) throw new SlackError("invalid_payload");
   if (args.blocks && checkBlocks(args.blocks).some(({ type }) => type === "markdown"))
-    throw new Refusal("invalid_blocks");
+    throw new SlackError("invalid_blocks");
   // A response to a click replaces the clicked message unless it says otherwise.
   if (source && (args.delete_original || args.replace_original !== false)) {
     const content = args.delete_original
       ? undefined
       : { text: "", blocks: undefined, attachments: undefined, ...checkContent(args) };
-    if (source.visibleTo) timeline.rewriteWhisper(user, source.ts, content);
+    if (source.visibleTo) timeline.replaceEphemeral(user, source.ts, content);
     else if (content) timeline.update(timeline.find(channel, source.ts), content);
     else timeline.remove(timeline.find(channel, source.ts));
     return;
   }
   const draft = { ...checkPost(channel, args), ...BY_BOT };
   if (args.response_type === "in_channel") timeline.post(draft);
-  else timeline.whisper(user, draft);
+  else timeline.postEphemeral(user, draft);
 }
 
 export interface OtherApp {
@@ -50,7 +50,7 @@ const appPostSchema = z.object({ ...postArgs, username: z.string().optional() })
 
 /** Posts as another app. One without an app id is an old-style integration, with `bot_message`. */
 export function postAsApp(workspace: Workspace, app: OtherApp, channel: string, body: unknown): Message {
-  if (!workspace.directory.channels.has(channel)) throw new Refusal("channel_not_found");
+  if (!workspace.directory.channels.has(channel)) throw new SlackError("channel_not_found");
   const args = parseOrRefuse(appPostSchema, body, "invalid_payload");
   return workspace.timeline.post({
     ...checkPost(channel, args),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Content } from "../block-kit/blocks.ts";
 import { checkAttachments, checkBlocks, parseOrRefuse } from "../block-kit/check.ts";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import type { Message } from "../workspace/message.ts";
 import type { Draft } from "../workspace/timeline.ts";
 import { flag } from "./method.ts";
@@ -40,8 +40,8 @@ export function checkContent(
 ): Content & Pick<Message, "metadata"> {
   let { text, blocks } = args;
   if (args.markdown_text !== undefined) {
-    if (text !== undefined || blocks !== undefined) throw new Refusal("markdown_text_conflict");
-    if (args.markdown_text.length > 12_000) throw new Refusal("msg_too_long");
+    if (text !== undefined || blocks !== undefined) throw new SlackError("markdown_text_conflict");
+    if (args.markdown_text.length > 12_000) throw new SlackError("msg_too_long");
     text = args.markdown_text;
     blocks = text ? [{ type: "markdown", text }] : undefined;
   }
@@ -50,7 +50,8 @@ export function checkContent(
     ...(blocks !== undefined && { blocks: checkBlocks(blocks) }),
     ...(args.attachments !== undefined && { attachments: checkAttachments(args.attachments) }),
   };
-  if (!content.text && !content.blocks?.length && !content.attachments?.length) throw new Refusal("no_text");
+  if (!content.text && !content.blocks?.length && !content.attachments?.length)
+    throw new SlackError("no_text");
   return { ...content, ...checkMetadata(args.metadata) };
 }
 

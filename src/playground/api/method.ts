@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOrRefuse } from "../block-kit/check.ts";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { canSee, type Channel } from "../workspace/directory.ts";
 import { BOT } from "../workspace/identity.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -9,18 +9,18 @@ export type Args = Record<string, unknown>;
 
 export interface Limit {
   perMinute: number;
-  /** How many calls may come at once. The default is a minute's worth. */
+  /** The burst size. The default is the number of calls allowed per minute. */
   burst?: number;
   perChannel?: boolean;
 }
 
-interface Terms {
+interface MethodOptions {
   token?: "appToken";
   scope?: string;
   limit?: Limit;
 }
 
-export interface Method extends Terms {
+export interface Method extends MethodOptions {
   run(workspace: Workspace, args: Args): object;
 }
 
@@ -30,13 +30,13 @@ export const TIER_4: Limit = { perMinute: 100 };
 
 /** Defines a Web API method. Slack ignores arguments that it does not know. */
 export function method<Shape extends z.ZodRawShape>(
-  terms: Terms,
+  options: MethodOptions,
   shape: Shape,
   run: (workspace: Workspace, args: z.output<z.ZodObject<Shape>>) => object,
 ): Method {
   const schema = z.object(shape);
   return {
-    ...terms,
+    ...options,
     run: (workspace, args) => run(workspace, parseOrRefuse(schema, args, "invalid_arguments")),
   };
 }
@@ -47,18 +47,18 @@ export const messageRef = { channel: z.string(), ts: z.string() };
 
 export function visibleChannel({ directory }: Workspace, id: string): Channel {
   const channel = directory.channels.get(id);
-  if (!channel || !canSee(BOT.userId, channel)) throw new Refusal("channel_not_found");
+  if (!channel || !canSee(BOT.userId, channel)) throw new SlackError("channel_not_found");
   return channel;
 }
 
 export function joinedChannel(workspace: Workspace, id: string): Channel {
   const channel = visibleChannel(workspace, id);
-  if (!channel.members.has(BOT.userId)) throw new Refusal("not_in_channel");
+  if (!channel.members.has(BOT.userId)) throw new SlackError("not_in_channel");
   return channel;
 }
 
 export function writableChannel(workspace: Workspace, id: string): Channel {
   const channel = joinedChannel(workspace, id);
-  if (channel.archived) throw new Refusal("is_archived");
+  if (channel.archived) throw new SlackError("is_archived");
   return channel;
 }

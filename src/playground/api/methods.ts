@@ -21,7 +21,7 @@ export const METHODS = new Map<string, Method>(
       is_enterprise_install: false,
     })),
     "apps.connections.open": method({ token: "appToken" }, {}, ({ url, app }) => ({
-      url: `${url.replace("http", "ws")}/link?ticket=${app.sockets.issueTicket()}`,
+      url: `${url.replace("http", "ws")}/link?token=${app.sockets.issueTicket()}`,
     })),
     ...chatMethods,
     ...streamMethods,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 
 export const paging = { cursor: z.string().optional(), limit: z.coerce.number().int().min(0).optional() };
 
@@ -19,7 +19,7 @@ export const nextCursor = (position?: string | number) => ({
 export function readCursor({ cursor }: Paging): number | undefined {
   if (!cursor) return undefined;
   const position = /^next:(\d+(?:\.\d+)?)$/.exec(Buffer.from(cursor, "base64").toString())?.[1];
-  if (!position) throw new Refusal("invalid_cursor");
+  if (!position) throw new SlackError("invalid_cursor");
   return Number(position);
 }
 

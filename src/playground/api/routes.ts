@@ -2,20 +2,20 @@ import type { IncomingMessage } from "node:http";
 import { bearerToken, readArgs, readBody } from "../http/read-request.ts";
 import { type Reply, text } from "../http/reply.ts";
 import type { Routes } from "../http/server.ts";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { postAsApp, respond } from "./hooks.ts";
 import type { WebApi } from "./web-api.ts";
 
 const GONE = new Set(["invalid_token", "expired_url", "used_url", "channel_not_found"]);
 
-/** Hooks answer in plain text, and with an HTTP status for an error. */
+/** Webhooks answer in plain text, and with an HTTP status for an error. */
 function hook(act: () => unknown): Reply {
   try {
     act();
     return text("ok");
   } catch (error) {
-    if (error instanceof Refusal) return text(error.code, GONE.has(error.code) ? 404 : 400);
+    if (error instanceof SlackError) return text(error.code, GONE.has(error.code) ? 404 : 400);
     throw error;
   }
 }
@@ -46,10 +46,10 @@ export function slackRoutes(workspace: Workspace, api: WebApi): Routes {
       ],
       [
         /^POST \/respond\/(\w+)$/,
-        async (request, [ticket = ""], url) => {
+        async (request, [token = ""], url) => {
           const body = await readArgs(request, url);
           return hook(() =>
-            workspace.responseUrls.redeem(ticket, (target) => respond(workspace, target, body)),
+            workspace.responseUrls.redeem(token, (target) => respond(workspace, target, body)),
           );
         },
       ],
@@ -85,7 +85,7 @@ export function slackRoutes(workspace: Workspace, api: WebApi): Routes {
     ],
     sockets: {
       "/link": {
-        admits: (_request, url) => app.sockets.redeemTicket(url.searchParams.get("ticket") ?? ""),
+        admits: (_request, url) => app.sockets.redeemTicket(url.searchParams.get("token") ?? ""),
         accept: (socket) => app.sockets.accept(socket),
       },
     },

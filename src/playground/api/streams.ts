@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Block } from "../block-kit/blocks.ts";
 import { checkBlocks } from "../block-kit/check.ts";
 import { textOf } from "../block-kit/text-of.ts";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { BY_BOT } from "../workspace/identity.ts";
 import { type Message, toWire } from "../workspace/message.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -11,7 +11,7 @@ import { messageRef, method, TIER_2, TIER_4, writableChannel } from "./method.ts
 import { applyChunk, type Chunk, chunkSchema } from "./stream-chunks.ts";
 
 const scope = "chat:write";
-const LIFE_MS = 5 * 60_000;
+const LIFETIME_MS = 5 * 60_000;
 const MAX_BYTES = 11_000;
 
 const streamArgs = { markdown_text: z.string().optional(), chunks: z.array(chunkSchema).optional() };
@@ -19,23 +19,23 @@ const streamArgs = { markdown_text: z.string().optional(), chunks: z.array(chunk
 type Stream = NonNullable<Message["stream"]>;
 
 export const isStreaming = ({ clock }: Workspace, { stream }: Message): boolean =>
-  stream !== undefined && clock.now() - stream.startedAt < LIFE_MS;
+  stream !== undefined && clock.now() - stream.startedAt < LIFETIME_MS;
 
 function limitBlocks(blocks: Block[]): Block[] {
-  if (blocks.length > 50) throw new Refusal("msg_blocks_too_many");
+  if (blocks.length > 50) throw new SlackError("msg_blocks_too_many");
   return blocks;
 }
 
-function grow(stream: Stream, before: Block[], args: { markdown_text?: string; chunks?: Chunk[] }) {
+function appendToStream(stream: Stream, before: Block[], args: { markdown_text?: string; chunks?: Chunk[] }) {
   const { markdown_text: text, chunks } = args;
-  if (text !== undefined && chunks) throw new Refusal("cannot_provide_both_markdown_text_and_chunks");
+  if (text !== undefined && chunks) throw new SlackError("cannot_provide_both_markdown_text_and_chunks");
   const chunked = text === undefined && !chunks ? stream.chunked : chunks !== undefined;
-  if (chunked !== (stream.chunked ?? chunked)) throw new Refusal("streaming_mode_mismatch");
+  if (chunked !== (stream.chunked ?? chunked)) throw new SlackError("streaming_mode_mismatch");
 
   const blocks = limitBlocks(
     (chunks ?? [{ type: "markdown_text", text: text ?? "" }]).reduce(applyChunk, before),
   );
-  if (Buffer.byteLength(textOf({ blocks })) > MAX_BYTES) throw new Refusal("msg_too_long");
+  if (Buffer.byteLength(textOf({ blocks })) > MAX_BYTES) throw new SlackError("msg_too_long");
   const markdown = blocks.filter((block) => block.type === "markdown").map((block) => block.text);
   return { blocks, text: markdown.join("\n"), stream: { ...stream, chunked } };
 }
@@ -43,7 +43,7 @@ function grow(stream: Stream, before: Block[], args: { markdown_text?: string; c
 function openStream(workspace: Workspace, ref: { channel: string; ts: string }): [Message, Stream] {
   const message = workspace.timeline.find(writableChannel(workspace, ref.channel).id, ref.ts);
   if (!message.stream || !isStreaming(workspace, message))
-    throw new Refusal("message_not_in_streaming_state");
+    throw new SlackError("message_not_in_streaming_state");
   return [message, message.stream];
 }
 
@@ -59,11 +59,11 @@ export const streamMethods = {
     },
     (workspace, args) => {
       const { id: channel, type } = writableChannel(workspace, args.channel);
-      if (type !== "im" && !args.recipient_user_id) throw new Refusal("missing_recipient_user_id");
-      if (type !== "im" && !args.recipient_team_id) throw new Refusal("missing_recipient_team_id");
-      if (!workspace.messages.get(channel, args.thread_ts)) throw new Refusal("invalid_thread_ts");
+      if (type !== "im" && !args.recipient_user_id) throw new SlackError("missing_recipient_user_id");
+      if (type !== "im" && !args.recipient_team_id) throw new SlackError("missing_recipient_team_id");
+      if (!workspace.messages.get(channel, args.thread_ts)) throw new SlackError("invalid_thread_ts");
       const start = { startedAt: workspace.clock.now(), recipient: args.recipient_user_id, opening: [] };
-      const content = grow(start, [], args);
+      const content = appendToStream(start, [], args);
       const stream = { ...content.stream, opening: content.blocks };
       const draft = { ...BY_BOT, ...content, stream, channel, thread_ts: args.thread_ts, mayUnfurl: false };
       return { channel, ts: workspace.timeline.post(draft).ts };
@@ -75,8 +75,8 @@ export const streamMethods = {
     { ...messageRef, ...streamArgs },
     (workspace, args) => {
       const [message, stream] = openStream(workspace, args);
-      if (!args.markdown_text && !args.chunks?.length) throw new Refusal("no_text");
-      workspace.timeline.amend(message, grow(stream, message.blocks ?? [], args));
+      if (!args.markdown_text && !args.chunks?.length) throw new SlackError("no_text");
+      workspace.timeline.updateWithoutEvent(message, appendToStream(stream, message.blocks ?? [], args));
       return { channel: message.channel, ts: message.ts };
     },
   ),
@@ -86,7 +86,7 @@ export const streamMethods = {
     { ...messageRef, ...streamArgs, blocks: z.unknown().optional(), metadata: z.unknown().optional() },
     (workspace, args) => {
       const [open, stream] = openStream(workspace, args);
-      const { text, blocks } = grow(stream, open.blocks ?? [], args);
+      const { text, blocks } = appendToStream(stream, open.blocks ?? [], args);
       const message = workspace.timeline.update(open, {
         text,
         blocks: limitBlocks([...blocks, ...checkBlocks(args.blocks ?? [])]),

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { checkBlocks } from "../block-kit/check.ts";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { BOT, BY_BOT, newId } from "../workspace/identity.ts";
 import { method, TIER_4, writableChannel } from "./method.ts";
 
-const terms = { scope: "files:write", limit: TIER_4 };
+const options = { scope: "files:write", limit: TIER_4 };
 
 export const uploadMethods = {
   "files.getUploadURLExternal": method(
-    terms,
+    options,
     { filename: z.string().min(1), length: z.coerce.number().int().min(1) },
     ({ files, url }, { filename, length }) => {
       const id = newId("F");
@@ -18,7 +18,7 @@ export const uploadMethods = {
   ),
 
   "files.completeUploadExternal": method(
-    terms,
+    options,
     {
       files: z.array(z.object({ id: z.string(), title: z.string().optional() })).min(1),
       channel_id: z.string().optional(),
@@ -31,7 +31,7 @@ export const uploadMethods = {
       const blocks = args.blocks && !args.initial_comment ? checkBlocks(args.blocks) : undefined;
       const files = args.files.map((details) => {
         const { name, data } = workspace.files.pending.get(details.id) ?? {};
-        if (!name || !data) throw new Refusal("file_not_found");
+        if (!name || !data) throw new SlackError("file_not_found");
         workspace.files.pending.delete(details.id);
         return workspace.files.add(BOT.userId, { name, data }, details);
       });

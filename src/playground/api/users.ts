@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import type { Group, Person } from "../workspace/directory.ts";
 import { TEAM } from "../workspace/identity.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -15,11 +15,11 @@ const colleagues = ({ directory }: Workspace): Person[] =>
   [...directory.people.values()].filter((person) => person.team_id === TEAM.id);
 
 function groupsOf({ freePlan, directory }: Workspace): Map<string, Group> {
-  if (freePlan) throw new Refusal("plan_upgrade_required");
+  if (freePlan) throw new SlackError("plan_upgrade_required");
   return directory.groups;
 }
 
-const groupTerms = { scope: "usergroups:read", limit: TIER_2 };
+const groupOptions = { scope: "usergroups:read", limit: TIER_2 };
 
 export const userMethods = {
   "users.info": method(
@@ -27,7 +27,7 @@ export const userMethods = {
     { user: z.string() },
     (workspace, { user }) => {
       const person = workspace.directory.people.get(user);
-      if (!person) throw new Refusal("user_not_found");
+      if (!person) throw new SlackError("user_not_found");
       return { user: describe(workspace, person) };
     },
   ),
@@ -47,12 +47,12 @@ export const userMethods = {
       const user = colleagues(workspace).find(
         ({ profile, deleted }) => !deleted && profile.email === args.email.toLowerCase(),
       );
-      if (!user) throw new Refusal("users_not_found");
+      if (!user) throw new SlackError("users_not_found");
       return { user };
     },
   ),
 
-  "usergroups.list": method(groupTerms, { include_users: flag }, (workspace, args) => ({
+  "usergroups.list": method(groupOptions, { include_users: flag }, (workspace, args) => ({
     usergroups: [...groupsOf(workspace).values()].map(({ id, handle, members }) => ({
       id,
       team_id: TEAM.id,
@@ -65,9 +65,9 @@ export const userMethods = {
     })),
   })),
 
-  "usergroups.users.list": method(groupTerms, { usergroup: z.string() }, (workspace, args) => {
+  "usergroups.users.list": method(groupOptions, { usergroup: z.string() }, (workspace, args) => {
     const group = groupsOf(workspace).get(args.usergroup);
-    if (!group) throw new Refusal("no_such_subteam");
+    if (!group) throw new SlackError("no_such_subteam");
     return { users: group.members };
   }),
 };

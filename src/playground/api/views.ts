@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { type Method, method, TIER_4 } from "./method.ts";
 
-const terms = { limit: TIER_4 };
+const options = { limit: TIER_4 };
 const view = z.unknown();
 const optional = z.string().optional();
 
 const triggered = (action: "open" | "push"): Method =>
-  method(terms, { trigger_id: z.string(), view }, ({ triggers, views }, args) => ({
+  method(options, { trigger_id: z.string(), view }, ({ triggers, views }, args) => ({
     view: triggers.redeem(args.trigger_id, (user) => views[action](user, args.view)),
   }));
 
@@ -16,7 +16,7 @@ export const viewMethods = {
   "views.push": triggered("push"),
 
   "views.update": method(
-    terms,
+    options,
     { view, view_id: optional, external_id: optional, hash: optional },
     ({ views }, args) => ({
       view: views.update(
@@ -28,10 +28,10 @@ export const viewMethods = {
   ),
 
   "views.publish": method(
-    terms,
+    options,
     { view, user_id: z.string(), hash: optional },
     ({ directory, views }, args) => {
-      if (!directory.people.has(args.user_id)) throw new Refusal("user_not_found");
+      if (!directory.people.has(args.user_id)) throw new SlackError("user_not_found");
       return { view: views.publish(args.user_id, args.view, args.hash) };
     },
   ),

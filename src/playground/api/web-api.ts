@@ -1,5 +1,5 @@
 import { json, type Reply } from "../http/reply.ts";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Fault, Faults } from "./faults.ts";
 import type { Args, Method } from "./method.ts";
@@ -38,7 +38,7 @@ export class WebApi {
     this.#callsKept = callsKept;
   }
 
-  /** Resolves to the answer, or to undefined if the connection is to be cut. */
+  /** Resolves to the answer, or to undefined if the connection must be closed. */
   async answer(method: string, token: string | undefined, args: Args): Promise<Reply | undefined> {
     const call: Call = { method, args, at: this.#workspace.clock.now() };
     // Trimming in bulk keeps the cost of a call constant.
@@ -49,7 +49,7 @@ export class WebApi {
     if (fault.applied) this.#run(call, token);
     if (!fault.hang && !fault.drop) return fail(call, fault);
     call.error = fault.hang ? "hang" : "drop";
-    if (fault.hang) await fault.lifted;
+    if (fault.hang) await fault.removed;
     return undefined;
   }
 
@@ -61,7 +61,7 @@ export class WebApi {
       call.result = { ok: true, ...method.run(this.#workspace, call.args) };
       return json(call.result, 200, { "x-oauth-scopes": this.#workspace.scopes.join(",") });
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof SlackError)) throw error;
       Object.assign(call, { error: error.code, details: error.details });
       const messages = error.details.map((detail) => `[ERROR] ${detail}`);
       const details = messages.length > 0 && { errors: error.details, response_metadata: { messages } };
@@ -72,10 +72,11 @@ export class WebApi {
   #authorise(name: string, token: string | undefined): Method {
     const method = METHODS.get(name);
     const { credentials } = this.#workspace;
-    if (!method) throw new Refusal("unknown_method");
-    if (!token) throw new Refusal("not_authed");
-    if (token !== credentials.botToken && token !== credentials.appToken) throw new Refusal("invalid_auth");
-    if (token !== credentials[method.token ?? "botToken"]) throw new Refusal("not_allowed_token_type");
+    if (!method) throw new SlackError("unknown_method");
+    if (!token) throw new SlackError("not_authed");
+    if (token !== credentials.botToken && token !== credentials.appToken)
+      throw new SlackError("invalid_auth");
+    if (token !== credentials[method.token ?? "botToken"]) throw new SlackError("not_allowed_token_type");
     if (method.scope) this.#workspace.requireScope(method.scope);
     return method;
   }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { Lexer } from "marked";
 import { z } from "zod";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { type Attachment, attachmentList, type Block, blockList, controlsIn } from "./blocks.ts";
 import { plainText } from "./composition.ts";
 import { textOf } from "./text-of.ts";
@@ -18,7 +18,7 @@ export function parseOrRefuse<Schema extends z.ZodType>(
   const details = parsed.error.issues.map(
     ({ message, path }) => `${message} [json-pointer:${[root, ...path].join("/")}]`,
   );
-  throw new Refusal(code, details);
+  throw new SlackError(code, details);
 }
 
 const only = (blocks: Block[], ...types: Block["type"][]): Block[] =>
@@ -46,17 +46,17 @@ const MODAL_ONLY = new Set(["number_input", "email_text_input", "url_text_input"
 
 function refuseModalOnly(blocks: Block[], code: string): void {
   const control = blocks.flatMap(controlsIn).find(({ type }) => MODAL_ONLY.has(type));
-  if (control) throw new Refusal(code, [`${control.type} works only in modals`]);
+  if (control) throw new SlackError(code, [`${control.type} works only in modals`]);
 }
 
 export function checkBlocks(value: unknown): Block[] {
   const blocks = parseOrRefuse(blockList, value, "invalid_blocks", "/blocks");
-  const refuse = (detail: string) => new Refusal("invalid_blocks", [detail]);
+  const refuse = (detail: string) => new SlackError("invalid_blocks", [detail]);
   const length = (some: Block[]) => some.reduce((sum, block) => sum + textOf({ blocks: [block] }).length, 0);
   const tables = only(blocks, "table", "data_table");
 
   if (length(only(blocks, "markdown")) > 12_000 || length(blocks) > 13_000)
-    throw new Refusal("msg_blocks_too_long");
+    throw new SlackError("msg_blocks_too_long");
   if (blocks.reduce((sum, block) => sum + countExpanded(block), 0) > 50)
     throw refuse("no more than 50 items allowed");
   if (tables.length > 1) throw refuse("only_one_table_allowed");
@@ -97,15 +97,15 @@ const viewSchema = z.discriminatedUnion("type", [
 export type ViewContent = z.infer<typeof viewSchema>;
 
 export function checkView(value: unknown, type: ViewContent["type"]): ViewContent {
-  if (Buffer.byteLength(JSON.stringify(value ?? "")) > 250_000) throw new Refusal("view_too_large");
+  if (Buffer.byteLength(JSON.stringify(value ?? "")) > 250_000) throw new SlackError("view_too_large");
   const view = parseOrRefuse(viewSchema, value, "invalid_arguments", "/view");
-  if (view.type !== type) throw new Refusal("invalid_arguments", [`the view's type must be ${type}`]);
+  if (view.type !== type) throw new SlackError("invalid_arguments", [`the view's type must be ${type}`]);
   const [misplaced] = [
     ...only(view.blocks, "markdown", "task_card", "plan"),
     ...(type === "modal" ? only(view.blocks, "table", "data_table", "data_visualization") : []),
   ];
   if (misplaced)
-    throw new Refusal("invalid_arguments", [`unsupported type in a ${type} view: ${misplaced.type}`]);
+    throw new SlackError("invalid_arguments", [`unsupported type in a ${type} view: ${misplaced.type}`]);
   if (type === "home") refuseModalOnly(view.blocks, "invalid_arguments");
   withIds(view.blocks);
   return view;

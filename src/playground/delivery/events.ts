@@ -55,7 +55,7 @@ function emitMention(workspace: Workspace, message: Message, deliveries?: number
   emitEvent(workspace, { ...wire, ...kind, channel: channel.id, event_ts: message.ts }, deliveries);
 }
 
-export function announcePost(workspace: Workspace, message: Message, deliveries: number): void {
+export function emitPost(workspace: Workspace, message: Message, deliveries: number): void {
   emitMention(workspace, message, deliveries);
   emitMessageEvent(workspace, message.channel, { ...toWire(message) }, deliveries);
 }
@@ -65,12 +65,12 @@ function emitHidden(workspace: Workspace, previous: Message, event: SlackEvent):
   emitMessageEvent(workspace, previous.channel, { ...event, ...common });
 }
 
-export function announceEdit(workspace: Workspace, message: Message, previous: Message): void {
+export function emitEdit(workspace: Workspace, message: Message, previous: Message): void {
   const wire = { ...toWire(message), source_team: message.team, user_team: message.team };
   emitHidden(workspace, previous, { subtype: "message_changed", message: wire });
   if (message.edited !== previous.edited) emitMention(workspace, message);
 }
 
-export function announceDeletion(workspace: Workspace, message: Message): void {
+export function emitDeletion(workspace: Workspace, message: Message): void {
   emitHidden(workspace, message, { subtype: "message_deleted", deleted_ts: message.ts });
 }

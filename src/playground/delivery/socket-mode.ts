@@ -25,13 +25,13 @@ export class SocketMode {
   }
 
   issueTicket(): string {
-    const ticket = newSecret();
-    this.#tickets.add(ticket);
-    return ticket;
+    const token = newSecret();
+    this.#tickets.add(token);
+    return token;
   }
 
-  redeemTicket(ticket: string): boolean {
-    return this.#tickets.delete(ticket);
+  redeemTicket(token: string): boolean {
+    return this.#tickets.delete(token);
   }
 
   accept(socket: WebSocket): void {
@@ -64,7 +64,7 @@ export class SocketMode {
 
   send({ type, payload, attempt }: Envelope, timeoutMs: number): Promise<Ack | undefined> {
     const socket = this.#sockets[this.#turn++ % this.count];
-    // Nobody waits for an event, so it takes its full time-out, as one sent to a dead socket does.
+    // With no socket, an event still waits for the full timeout, as if it were sent to a dead socket.
     if (!socket && type !== "events_api") return Promise.resolve(undefined);
     const id = randomUUID();
     return new Promise((resolve) => {

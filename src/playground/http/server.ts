@@ -5,7 +5,7 @@ import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import { BadRequest, type Reply, text } from "./reply.ts";
 
-/** A handler that returns nothing has the connection cut. */
+/** If a handler returns undefined, the connection is closed without a response. */
 type Handler = (request: IncomingMessage, captures: string[], url: URL) => Reply | Promise<Reply | undefined>;
 
 export interface Routes {
@@ -17,9 +17,9 @@ export interface Routes {
   >;
 }
 
-const GOODBYE_MS = 200;
+const CLOSE_TIMEOUT_MS = 200;
 
-const SAFETY_HEADERS = {
+const SECURITY_HEADERS = {
   "content-security-policy":
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
@@ -30,8 +30,8 @@ const SAFETY_HEADERS = {
 };
 
 /**
- * The address asked for, if this server may answer. Any site can make a browser call a local port,
- * which Origin gives away, or point a name of its own at it, which Host gives away. The port is not
+ * The request's URL, or undefined if the request is not trusted. The Origin check stops cross-site
+ * requests from a browser, and the Host check stops DNS rebinding. The port is not
  * compared, so that a forwarded one works.
  */
 function trustedUrl({ headers: { host = "", origin }, url = "" }: IncomingMessage): URL | undefined {
@@ -42,7 +42,7 @@ function trustedUrl({ headers: { host = "", origin }, url = "" }: IncomingMessag
 
 /** An HTTP and WebSocket server for this machine only. */
 export class LoopbackServer {
-  // Clients reuse idle connections, and one that is closed under them looks like a failed call.
+  // A long keep-alive: a call fails if the server closes an idle connection just as a client reuses it.
   readonly #http = createServer({ keepAliveTimeout: 10 * 60_000 });
   readonly #sockets = new WebSocketServer({ noServer: true });
   readonly #routes: Routes = { requests: [], sockets: {} };
@@ -63,9 +63,9 @@ export class LoopbackServer {
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.#http.close(resolve));
     const { clients } = this.#sockets;
-    // Clients log an error for a socket that is cut, so only one that ignores the goodbye is.
+    // Clients log an error when a socket is terminated, so send a close frame and wait first.
     clients.forEach((socket) => socket.close(1001));
-    const cut = setTimeout(() => clients.forEach((socket) => socket.terminate()), GOODBYE_MS);
+    const cut = setTimeout(() => clients.forEach((socket) => socket.terminate()), CLOSE_TIMEOUT_MS);
     this.#http.closeAllConnections();
     await closed;
     clearTimeout(cut);
@@ -74,11 +74,11 @@ export class LoopbackServer {
   async #respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
       const reply = await this.#route(request);
-      if (reply) response.writeHead(reply.status, { ...SAFETY_HEADERS, ...reply.headers }).end(reply.body);
+      if (reply) response.writeHead(reply.status, { ...SECURITY_HEADERS, ...reply.headers }).end(reply.body);
       else response.destroy();
     } catch (error) {
       const status = error instanceof BadRequest ? error.status : 500;
-      response.writeHead(status, { ...SAFETY_HEADERS, "content-type": "text/plain; charset=utf-8" });
+      response.writeHead(status, { ...SECURITY_HEADERS, "content-type": "text/plain; charset=utf-8" });
       response.end(error instanceof Error ? error.message : String(error));
     }
   }

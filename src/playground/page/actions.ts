@@ -2,6 +2,7 @@ import { z } from "zod";
 import { BadRequest } from "../http/reply.ts";
 import type { Slack } from "../slack.ts";
 import { BOT } from "../workspace/identity.ts";
+import type { Message } from "../workspace/message.ts";
 import type { PageOptions } from "./options.ts";
 
 const entry = z.array(z.string());
@@ -36,6 +37,15 @@ const actionSchema = z.discriminatedUnion("action", [
 ]);
 
 type Action = z.infer<typeof actionSchema>;
+
+/** What the page posts to `/page/act`, besides the user's id. */
+export type ActionRequest = z.input<typeof actionSchema>;
+
+/** Where a control is: in a message, the App Home or a modal. */
+export type Surface = Extract<Action, { action: "click" }>["on"];
+
+/** The parts of the response that the page reads: the posted message, or a form's errors by block id. */
+export type ActionResult = Partial<Pick<Message, "ts" | "thread_ts">> & { errors?: Record<string, string> };
 
 function expectAck(acked: boolean): undefined {
   if (!acked) throw new Error("The bot did not respond. Try again when it is connected.");
@@ -88,7 +98,7 @@ async function perform(
   }
 }
 
-/** Does what a person did on the page. A failure is theirs to read. */
+/** Performs an action from the page. Any failure becomes a 400, whose text the page shows. */
 export async function act(
   slack: Slack,
   options: PageOptions,

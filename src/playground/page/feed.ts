@@ -7,7 +7,7 @@ import type { PageOptions } from "./options.ts";
 
 const THREADS_SHOWN = 200;
 
-/** Only a stream's recipient sees it grow. */
+/** While a message is streamed, only its recipient sees the updates. */
 function asSeenBy(user: string, message: Message): Message {
   const { stream } = message;
   return stream?.recipient && stream.recipient !== user ? { ...message, blocks: stream.opening } : message;
@@ -22,7 +22,7 @@ function snapshot(
   workspace: Workspace,
   user: string,
   { notice, suggestions = [], controls = [] }: PageOptions,
-): object {
+) {
   const { directory, messages, timeline, app } = workspace;
   const channels = [...directory.channels.values()].filter((channel) => canSee(user, channel));
   const recent = channels.flatMap(({ id }) =>
@@ -47,17 +47,25 @@ function snapshot(
   };
 }
 
-/** Sends a page all that one person can see, and then each change to it. */
+export type Snapshot = ReturnType<typeof snapshot>;
+
+/** What the server sends to the page over the WebSocket. */
+export type Frame =
+  | { kind: "snapshot"; data: Snapshot }
+  | { kind: "patch"; data: Partial<Pick<Snapshot, "connected" | "home" | "modal">> }
+  | { kind: "posted" | "updated" | "deleted"; data: Message };
+
+/** Sends the page a snapshot of what one person can see, and then each change to it. */
 export function feed(socket: WebSocket, workspace: Workspace, user: string, options: PageOptions): void {
-  const send = (kind: string, data: object): void => socket.send(JSON.stringify({ kind, data }));
+  const send = (frame: Frame): void => socket.send(JSON.stringify(frame));
 
   function forward({ kind, message, user: viewer }: Change): void {
-    if (kind === "directory") send("snapshot", snapshot(workspace, user, options));
-    if (kind === "connection") send("patch", { connected: workspace.app.connected });
-    if (viewer === user) send("patch", viewsOf(workspace, user));
+    if (kind === "directory") send({ kind: "snapshot", data: snapshot(workspace, user, options) });
+    if (kind === "connection") send({ kind: "patch", data: { connected: workspace.app.connected } });
+    if (viewer === user) send({ kind: "patch", data: viewsOf(workspace, user) });
     if (!message || (message.visibleTo ?? user) !== user) return;
     const channel = workspace.directory.channels.get(message.channel);
-    if (channel && canSee(user, channel)) send(kind, asSeenBy(user, message));
+    if (channel && canSee(user, channel)) send({ kind, data: asSeenBy(user, message) });
   }
 
   forward({ kind: "directory" });

@@ -26,7 +26,7 @@ async function asset(path: string): Promise<Reply> {
   return body ? text(body, 200, `${TYPES[extname(path)]}; charset=utf-8`) : text("Not found", 404);
 }
 
-/** Only pictures are shown in place: anything else could run as part of the page. */
+/** Only raster images are shown inline. Other files are downloads, because they could run scripts. */
 function sharedFile({ files }: Workspace, id: string): Reply {
   const stored = files.stored.get(id);
   if (!stored) return text("No such file", 404);
@@ -50,7 +50,7 @@ export function pageRoutes(workspace: Workspace, slack: Slack, options: PageOpti
       [
         /^POST \/page\/act$/,
         async (request, _captures, url) => {
-          // The server has compared any Origin already. A tool that fetches URLs sends none.
+          // The server has already rejected a wrong Origin. Require one too, to keep out URL-fetching tools.
           if (!request.headers.origin) return text("Only the playground's page can act as a person.", 403);
           return json((await act(slack, options, await readArgs(request, url))) ?? {});
         },

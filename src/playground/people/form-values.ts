@@ -1,7 +1,7 @@
 import type { Block } from "../block-kit/blocks.ts";
 import { type Control, initialOptionsOf, type Option, optionsOf } from "../block-kit/elements.ts";
 
-/** What a person enters. Options go by value or label, and `true` ticks every checkbox. */
+/** What a person enters. An option is given by its value or label, and `true` ticks every checkbox. */
 export type Entry = string | string[] | boolean;
 
 const hasOptions = (control: Control) => "options" in control || "option_groups" in control;
@@ -46,8 +46,8 @@ export function stateOf(control: Control, entry?: Entry): object {
   return { type, value: first };
 }
 
-/** What Slack's own client would object to, before the app hears of the form. */
-export function objectionTo(
+/** The error that Slack's client would show for an input, before it sends the form to the app. */
+export function validationError(
   { element, optional }: Block & { type: "input" },
   entry?: Entry,
 ): string | undefined {

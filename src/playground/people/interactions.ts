@@ -8,7 +8,7 @@ import { BOT, TEAM, VERIFICATION_TOKEN } from "../workspace/identity.ts";
 import { isReply, type Message, toWire } from "../workspace/message.ts";
 import type { View } from "../workspace/views.ts";
 import type { ResponseTarget, Workspace } from "../workspace/workspace.ts";
-import { type Entry, objectionTo, stateOf } from "./form-values.ts";
+import { type Entry, validationError, stateOf } from "./form-values.ts";
 
 export interface Click {
   user: string;
@@ -18,7 +18,7 @@ export interface Click {
   label?: string;
   actionId?: string;
   blockId?: string;
-  /** Tells buttons apart, or else replaces the button's own value. For other controls, as `selected`. */
+  /** Picks the button with this value, or else overrides its value. For other controls, means `selected`. */
   value?: string;
   selected?: Entry;
   /** What the other controls of the message or view show at the time. */
@@ -62,7 +62,7 @@ function findControl(surface: Message | View, { label, actionId, blockId, value 
   );
 }
 
-const placeOf = (user: string, surface: Message | View, { block, control }: Placed): string =>
+const entryKey = (user: string, surface: Message | View, { block, control }: Placed): string =>
   [user, "ts" in surface ? surface.ts : surface.id, block.block_id, control.action_id].join(" ");
 
 /** What people do that the app must answer at once: clicks, commands and forms. */
@@ -81,7 +81,7 @@ export class Interactions {
     if (!surface) throw new Error("Give the message or view to click in.");
     const placed = findControl(surface, click);
     for (const other of click.shown ?? [])
-      this.#entries.set(placeOf(user, surface, findControl(surface, { user, ...other })), other.selected);
+      this.#entries.set(entryKey(user, surface, findControl(surface, { user, ...other })), other.selected);
     const { block, control } = placed;
     const entry = click.selected ?? click.value ?? (control.type === "overflow" ? click.label : undefined);
     const details =
@@ -89,7 +89,7 @@ export class Interactions {
         ? { type: "button", text: control.text, value: click.value ?? control.value, style: control.style }
         : stateOf(control, entry);
     if (control.type !== "button" && entry !== undefined)
-      this.#entries.set(placeOf(user, surface, placed), entry);
+      this.#entries.set(entryKey(user, surface, placed), entry);
     if (block.type === "input" && !block.dispatch_action) return { acked: true };
 
     const state = this.#stateOf(user, surface);
@@ -138,12 +138,13 @@ export class Interactions {
     const unknown = Object.keys(values).find((id) => !view.blocks.some((block) => block.block_id === id));
     if (unknown) throw new Error(`This modal has no field "${unknown}".`);
 
-    const objections = controlsOf(view).flatMap((placed) => {
-      const objection =
-        placed.block.type === "input" && objectionTo(placed.block, this.#entryOf(user, view, placed, values));
-      return objection ? [[placed.block.block_id, objection]] : [];
+    const errors = controlsOf(view).flatMap((placed) => {
+      const error =
+        placed.block.type === "input" &&
+        validationError(placed.block, this.#entryOf(user, view, placed, values));
+      return error ? [[placed.block.block_id, error]] : [];
     });
-    if (objections.length > 0) return { response_action: "errors", errors: Object.fromEntries(objections) };
+    if (errors.length > 0) return { response_action: "errors", errors: Object.fromEntries(errors) };
 
     const state = this.#stateOf(user, view, values);
     const ack = await this.#send("view_submission", user, { view: { ...view, state }, response_urls: [] });
@@ -174,7 +175,7 @@ export class Interactions {
     values: Record<string, Entry>,
   ): Entry | undefined {
     const id = placed.block.block_id ?? "";
-    return Object.hasOwn(values, id) ? values[id] : this.#entries.get(placeOf(user, surface, placed));
+    return Object.hasOwn(values, id) ? values[id] : this.#entries.get(entryKey(user, surface, placed));
   }
 
   #stateOf(user: string, surface: Message | View, entered: Record<string, Entry> = {}): View["state"] {

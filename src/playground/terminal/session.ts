@@ -23,7 +23,7 @@ function splitWord(text: string): [string, string] {
   return [word, text.slice(word.length).trim()];
 }
 
-/** One terminal's side of the talk: who is typing, in which thread, and what each line does. */
+/** A terminal chat session: the current user, the current thread, and the handling of each input line. */
 export class Session {
   readonly #slack: Slack;
   readonly #print: (text: string) => void;

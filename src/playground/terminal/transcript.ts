@@ -4,15 +4,15 @@ import type { Directory } from "../workspace/directory.ts";
 import type { Message } from "../workspace/message.ts";
 import type { View } from "../workspace/views.ts";
 
-/** Text from a model or tool must not move the cursor, or reorder what an approver reads. */
+/** Control characters from a model or tool could move the cursor or reorder what an approver reads. */
 export const printable = (text: string): string =>
   stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, "");
 
-/** Every line of a body is indented, so that none can pass for a heading or the prompt. */
+/** Every line of a body is indented, so that it cannot be mistaken for a heading or the prompt. */
 const entry = (heading: string, lines: string[]): string =>
   [heading, ...lines.map((line) => `  ${line}`)].join("\n");
 
-/** Words messages and views for a terminal. */
+/** Formats messages and views as text for a terminal. */
 export class Transcript {
   readonly #directory: Directory;
   readonly #printed = new Map<string, string[]>();

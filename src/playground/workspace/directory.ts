@@ -41,7 +41,7 @@ export interface Additions {
 
 const SAMPLE_GROUP = ["U0ALICE", "U0BOB"];
 
-/** Ids follow from names, so that they are the same after a restart. */
+/** Ids are derived from names, so that they are the same after a restart. */
 const idFor = (prefix: string, name: string): string =>
   `${prefix}0${name.toUpperCase().replace(/[^A-Z\d]/gu, (other) => other.codePointAt(0)!.toString(36).toUpperCase())}`;
 

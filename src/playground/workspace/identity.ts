@@ -7,7 +7,7 @@ export const BOT = { userId: "U0BOT", botId: "B0BOT", appId: "A0BOT", name: "cou
 /** The fields that mark a message as the bot's own. */
 export const BY_BOT = { user: BOT.userId, bot_id: BOT.botId, app_id: BOT.appId };
 
-/** Slack still sends this retired secret in every payload. */
+/** Slack still sends this deprecated token in every payload. */
 export const VERIFICATION_TOKEN = "playground";
 
 export const DEFAULT_SCOPES = [

@@ -25,7 +25,7 @@ export interface WireMessage extends Content {
   reactions?: { name: string; users: string[]; count: number }[];
 }
 
-/** A message, with what the playground knows about it besides. */
+/** A message with the playground's own fields, which apps never receive. */
 export interface Message extends WireMessage {
   channel: string;
   /** User ids, group ids, `here`, `channel` or `everyone`, from every version of the message. */

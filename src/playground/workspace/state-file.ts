@@ -57,7 +57,7 @@ function save(path: string, { url, credentials, messages, files }: Workspace): v
 }
 
 /** Saves now and shortly after each change. The function it returns saves one last time. */
-export function keepSaved(path: string, workspace: Workspace): () => void {
+export function autosave(path: string, workspace: Workspace): () => void {
   let timer: NodeJS.Timeout | undefined;
   const schedule = (): void => {
     timer ??= setTimeout(() => {

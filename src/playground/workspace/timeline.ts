@@ -1,6 +1,6 @@
-import { reachOf } from "../block-kit/reach.ts";
-import { announceDeletion, announceEdit, announcePost } from "../delivery/events.ts";
-import { Refusal } from "../refusal.ts";
+import { findMentionsAndLinks } from "../block-kit/mentions-and-links.ts";
+import { emitDeletion, emitEdit, emitPost } from "../delivery/events.ts";
+import { SlackError } from "../slack-error.ts";
 import { TEAM } from "./identity.ts";
 import { isReply, type Message } from "./message.ts";
 import type { Workspace } from "./workspace.ts";
@@ -9,7 +9,7 @@ export type Draft = Partial<Omit<Message, "ts">> & { channel: string; linkNames?
 
 const EPHEMERALS_KEPT = 1000;
 
-/** Every change to a message passes through here, so that apps and viewers hear of it. */
+/** Every change to a message passes through here, so that apps and open pages are notified. */
 export class Timeline {
   readonly #workspace: Workspace;
   readonly #ephemerals = new Map<string, Message[]>();
@@ -20,7 +20,7 @@ export class Timeline {
 
   find(channel: string, ts: string): Message {
     const message = this.#workspace.messages.get(channel, ts);
-    if (!message) throw new Refusal("message_not_found");
+    if (!message) throw new SlackError("message_not_found");
     return message;
   }
 
@@ -29,23 +29,23 @@ export class Timeline {
     const message = this.#create({ ...draft, thread_ts: parent?.ts, parent_user_id: parent?.user });
     this.#workspace.messages.put(message);
     this.#workspace.changed({ kind: "posted", message });
-    announcePost(this.#workspace, message, deliveries);
+    emitPost(this.#workspace, message, deliveries);
     if (parent) this.update(parent, this.#threadSummary(parent, message.user));
     return message;
   }
 
   /** Changes a message and tells apps. */
   update(previous: Message, patch: Partial<Message>): Message {
-    const message = this.amend(previous, patch);
-    announceEdit(this.#workspace, message, previous);
+    const message = this.updateWithoutEvent(previous, patch);
+    emitEdit(this.#workspace, message, previous);
     return message;
   }
 
   /** Changes a message in a way that sends no message event: a reaction, or a growing stream. */
-  amend(previous: Message, patch: Partial<Message>): Message {
+  updateWithoutEvent(previous: Message, patch: Partial<Message>): Message {
     const next = { ...previous, ...patch };
     const rewritten = "text" in patch || "blocks" in patch || "attachments" in patch;
-    const message = rewritten ? this.#withReach(next, false) : next;
+    const message = rewritten ? this.#withMentionsAndLinks(next, false) : next;
     this.#workspace.messages.put(message);
     this.#workspace.changed({ kind: "updated", message });
     return message;
@@ -55,15 +55,15 @@ export class Timeline {
     const parent = isReply(message) ? this.#parentOf(message) : undefined;
     this.#workspace.messages.remove(message);
     this.#workspace.changed({ kind: "deleted", message });
-    announceDeletion(this.#workspace, message);
-    if (parent) this.amend(parent, this.#threadSummary(parent));
+    emitDeletion(this.#workspace, message);
+    if (parent) this.updateWithoutEvent(parent, this.#threadSummary(parent));
   }
 
   ephemerals(user: string): Message[] {
     return this.#ephemerals.get(user) ?? [];
   }
 
-  whisper(user: string, draft: Draft): Message {
+  postEphemeral(user: string, draft: Draft): Message {
     const message = this.#create({ ...draft, visibleTo: user, mayUnfurl: false });
     this.#ephemerals.set(user, [...this.ephemerals(user).slice(1 - EPHEMERALS_KEPT), message]);
     this.#workspace.changed({ kind: "posted", message });
@@ -71,9 +71,9 @@ export class Timeline {
   }
 
   /** Replaces an ephemeral message's content or, given none, deletes the message. */
-  rewriteWhisper(user: string, ts: string, patch?: Partial<Message>): void {
+  replaceEphemeral(user: string, ts: string, patch?: Partial<Message>): void {
     const previous = this.ephemerals(user).find((message) => message.ts === ts);
-    if (!previous) throw new Refusal("message_not_found");
+    if (!previous) throw new SlackError("message_not_found");
     const message = { ...previous, ...patch };
     const replacement = patch ? [message] : [];
     this.#ephemerals.set(
@@ -86,15 +86,15 @@ export class Timeline {
   #create({ linkNames = false, ...draft }: Draft): Message {
     const blank = { team: TEAM.id, pings: [], notified: [], unfurls: false, mayUnfurl: true };
     const ts = this.#workspace.clock.nextTs();
-    const message = this.#withReach(
+    const message = this.#withMentionsAndLinks(
       { type: "message", ...blank, ...draft, text: draft.text ?? "", ts },
       linkNames,
     );
     return { ...message, notified: message.pings };
   }
 
-  #withReach(message: Message, linkNames: boolean): Message {
-    const { pings, hasLinks } = reachOf(message, linkNames, (name) =>
+  #withMentionsAndLinks(message: Message, linkNames: boolean): Message {
+    const { pings, hasLinks } = findMentionsAndLinks(message, linkNames, (name) =>
       this.#workspace.directory.idOfName(name),
     );
     return {
@@ -104,7 +104,7 @@ export class Timeline {
     };
   }
 
-  /** A reply to a reply joins the same thread, and a reply to nothing lands in the channel. */
+  /** A reply to a reply joins the same thread, and a reply to a missing message goes to the channel. */
   #parentOf({ channel, thread_ts }: Draft): Message | undefined {
     const target = thread_ts ? this.#workspace.messages.get(channel, thread_ts) : undefined;
     return target?.thread_ts ? this.#workspace.messages.get(channel, target.thread_ts) : target;

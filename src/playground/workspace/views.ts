@@ -1,5 +1,5 @@
 import { checkView, type ViewContent } from "../block-kit/check.ts";
-import { Refusal } from "../refusal.ts";
+import { SlackError } from "../slack-error.ts";
 import { BOT, newId, TEAM } from "./identity.ts";
 
 export type View = ViewContent & {
@@ -30,7 +30,7 @@ function create(content: ViewContent, below: View[], id = newId("V")): View {
 }
 
 function checkHash(view: View | undefined, hash?: string): void {
-  if (hash && view && hash !== view.hash) throw new Refusal("hash_conflict");
+  if (hash && view && hash !== view.hash) throw new SlackError("hash_conflict");
 }
 
 /** Each person's App Home and stack of modals. */
@@ -67,8 +67,8 @@ export class Views {
 
   push(user: string, content: unknown): View {
     const below = this.stack(user);
-    if (below.length === 0) throw new Refusal("not_found");
-    if (below.length >= 3) throw new Refusal("push_limit_reached");
+    if (below.length === 0) throw new SlackError("not_found");
+    if (below.length >= 3) throw new SlackError("push_limit_reached");
     return this.open(user, content, below);
   }
 
@@ -82,7 +82,7 @@ export class Views {
       return view;
     }
     for (const [user, home] of this.#homes) if (matches(home)) return this.publish(user, content, hash);
-    throw new Refusal("not_found");
+    throw new SlackError("not_found");
   }
 
   close(user: string, view: View, wholeStack: boolean): void {

@@ -1,13 +1,13 @@
 import { EventEmitter } from "node:events";
-import { AppLink, type DeliveryOptions } from "../delivery/app-link.ts";
-import { Refusal } from "../refusal.ts";
+import { AppConnection, type DeliveryOptions } from "../delivery/app-connection.ts";
+import { SlackError } from "../slack-error.ts";
 import { Clock } from "./clock.ts";
 import { type Additions, Directory } from "./directory.ts";
 import { Files } from "./files.ts";
 import { type Credentials, DEFAULT_SCOPES } from "./identity.ts";
 import type { Message } from "./message.ts";
 import { MessageStore } from "./message-store.ts";
-import { RESPONSE_URL_TERMS, Tickets, TRIGGER_TERMS } from "./tickets.ts";
+import { RESPONSE_URL_LIMITS, ExpiringTokens, TRIGGER_LIMITS } from "./expiring-tokens.ts";
 import { Timeline } from "./timeline.ts";
 import { Views } from "./views.ts";
 
@@ -23,20 +23,20 @@ export interface ResponseTarget {
   source?: Message;
 }
 
-/** All that the stand-in knows. The Web API acts on it for the bot, and `Slack` for people. */
+/** The state of the simulated Slack. The bot changes it through the Web API, and users through `Slack`. */
 export class Workspace {
   readonly changes = new EventEmitter<{ change: [Change] }>().setMaxListeners(0);
   readonly clock = new Clock();
   readonly messages = new MessageStore();
   readonly timeline: Timeline = new Timeline(this);
   readonly views = new Views((user) => this.changed({ kind: "view", user }));
-  readonly triggers = new Tickets<string>(this.clock, TRIGGER_TERMS);
-  readonly responseUrls = new Tickets<ResponseTarget>(this.clock, RESPONSE_URL_TERMS);
+  readonly triggers = new ExpiringTokens<string>(this.clock, TRIGGER_LIMITS);
+  readonly responseUrls = new ExpiringTokens<ResponseTarget>(this.clock, RESPONSE_URL_LIMITS);
   readonly url: string;
   readonly credentials: Credentials;
   readonly directory: Directory;
   readonly files: Files;
-  readonly app: AppLink;
+  readonly app: AppConnection;
   scopes = DEFAULT_SCOPES;
   freePlan = false;
 
@@ -45,7 +45,9 @@ export class Workspace {
     this.credentials = credentials;
     this.directory = new Directory(options.workspace);
     this.files = new Files(url);
-    this.app = new AppLink(credentials.signingSecret, options, () => this.changed({ kind: "connection" }));
+    this.app = new AppConnection(credentials.signingSecret, options, () =>
+      this.changed({ kind: "connection" }),
+    );
   }
 
   changed(change: Change): void {
@@ -54,6 +56,6 @@ export class Workspace {
 
   requireScope(needed: string): void {
     if (!this.scopes.includes(needed))
-      throw new Refusal("missing_scope", [], { needed, provided: this.scopes.join(",") });
+      throw new SlackError("missing_scope", [], { needed, provided: this.scopes.join(",") });
   }
 }

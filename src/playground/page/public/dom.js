@@ -1,36 +1,96 @@
+/**
+ * Content for an element. Lists are flattened, and `false`, `null` and `undefined` are skipped.
+ * @typedef {Node | string | number | false | null | undefined | Children} Child
+ * @typedef {Child[]} Children
+ */
+
+/**
+ * A function is an event listener, named like `onclick`. `false` and `undefined` omit the attribute.
+ * @typedef {Record<string, string | number | boolean | undefined | EventListener>} Attributes
+ */
+
+/**
+ * One render function for each `type` in a union, so that a new type without one fails to compile.
+ * @template {{ type: string }} Union
+ * @template {unknown[]} [Rest=[]]
+ * @typedef {{ [Type in Union["type"]]: (item: Extract<Union, { type: Type }>, ...rest: Rest) => Child }} Renderers
+ */
+
+/** @type {(child: Child) => (Node | string)[]} */
+function flatten(child) {
+  if (Array.isArray(child)) return child.flatMap(flatten);
+  if (typeof child === "number") return [String(child)];
+  return child ? [child] : [];
+}
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes} attributes
+ * @param {Children} children
+ */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
     else if (value === true) element.setAttribute(name, "");
-    else if (value !== false && value !== undefined) element.setAttribute(name, value);
+    else if (value !== false && value !== undefined) element.setAttribute(name, String(value));
   }
-  element.append(...children.flat(Infinity).filter((child) => child || child === 0));
+  element.append(...flatten(children));
   return element;
 }
 
-/** Builds an element. Strings become text nodes, so nothing that a message says is ever markup. */
+/**
+ * Builds an element. Strings become text nodes, so nothing that a message says is ever markup.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Children} children
+ */
 export const h = (tag, attributes = {}, ...children) =>
   fill(document.createElement(tag), attributes, children);
 
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Attributes} attributes
+ * @param {Children} children
+ */
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export const $ = (selector) => document.querySelector(selector);
+/**
+ * Finds an element that must exist.
+ * @param {string} selector
+ * @param {ParentNode} parent
+ */
+export function $(selector, parent = document) {
+  const element = parent.querySelector(selector);
+  if (!(element instanceof HTMLElement)) throw new Error(`The page has no ${selector}.`);
+  return element;
+}
 
-/** Makes `nodes` the children of `parent` without moving those that stay, so they keep their focus. */
+/**
+ * Makes `nodes` the children of `parent` without moving those that stay, so they keep their focus.
+ * @param {Element} parent
+ * @param {Element[]} nodes
+ */
 export function setChildren(parent, nodes) {
   const wanted = new Set(nodes);
   for (const child of Array.from(parent.children)) if (!wanted.has(child)) child.remove();
   let next = parent.firstElementChild;
   for (const node of nodes) {
-    if (node === next) next = next.nextElementSibling;
+    if (node === next) next = node.nextElementSibling;
     else parent.insertBefore(node, next);
   }
 }
 
-/** Wraps `draw` so that it runs only when its arguments differ from last time. */
+/**
+ * Wraps `draw` so that it runs only when its arguments differ from last time.
+ * @template {unknown[]} Values
+ * @param {(...values: Values) => void} draw
+ * @returns {(...values: Values) => void}
+ */
 export function whenChanged(draw) {
-  let last;
+  let last = "";
   return (...values) => {
     const key = JSON.stringify(values);
     if (key === last) return;
@@ -56,6 +116,9 @@ const ICONS = {
   send: "M12 19V5M6 11l6-6 6 6",
 };
 
+/** @typedef {keyof typeof ICONS} IconName */
+
+/** @param {IconName} name */
 export const icon = (name) =>
   svg(
     "svg",
@@ -63,6 +126,11 @@ export const icon = (name) =>
     svg("path", { d: ICONS[name] }),
   );
 
+/**
+ * @param {IconName} name
+ * @param {string} label
+ * @param {Attributes} attributes
+ */
 export const iconButton = (name, label, attributes) =>
   h(
     "button",

@@ -1,12 +1,13 @@
 import { $, whenChanged } from "./dom.js";
-import { drawModal } from "./parts/modal.js";
-import { drawPanes } from "./parts/panes.js";
-import { drawSidebar } from "./parts/sidebar.js";
-import { drawSwitcher } from "./parts/switcher.js";
+import { drawModal } from "./components/modal.js";
+import { drawPanes } from "./components/panes.js";
+import { drawSidebar } from "./components/sidebar.js";
+import { drawSwitcher } from "./components/switcher.js";
 import { connect } from "./server.js";
 import { changes, state } from "./state.js";
 
-const keepInAddress = whenChanged((user, channel, thread) =>
+/** @type {(user: string, channel: string, thread: string | null) => void} */
+const updateUrl = whenChanged((user, channel, thread) =>
   history.replaceState(
     null,
     "",
@@ -18,14 +19,14 @@ let scheduled = false;
 
 function draw() {
   scheduled = false;
-  if (!state.people) return;
+  if (!state.loaded) return;
   $("#notice").textContent = state.notice;
   $("#notice").hidden = !state.notice;
   drawSidebar();
   drawSwitcher();
   drawPanes();
   drawModal();
-  keepInAddress(state.user, state.channel, state.thread);
+  updateUrl(state.user, state.channel, state.thread);
 }
 
 changes.addEventListener("change", () => {

@@ -1,12 +1,19 @@
 import { $ } from "./dom.js";
 import { channel, isReply, state, update } from "./state.js";
 
+/** @import { ActionRequest, ActionResult } from "../actions.ts" */
+/** @import { Frame, Snapshot } from "../feed.ts" */
+/** @import { Message } from "../../workspace/message.ts" */
+
 const RECONNECT_MS = 500;
 const TOAST_MS = 6000;
 
+/** @type {WebSocket | undefined} */
 let socket;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
 let toastTimer;
 
+/** @param {string} text */
 function toast(text) {
   const element = $("#toast");
   element.textContent = text;
@@ -15,62 +22,82 @@ function toast(text) {
   toastTimer = setTimeout(() => element.togglePopover(false), TOAST_MS);
 }
 
-/** Does something as the present person. Resolves to the result, or shows the error and resolves to nothing. */
-export async function act(action, details = {}) {
-  const body = JSON.stringify({ action, user: state.user, ...details });
+/**
+ * Performs an action as the selected user. On failure, shows the error and resolves to undefined.
+ * @param {ActionRequest} request
+ * @returns {Promise<ActionResult | undefined>}
+ */
+export async function act(request) {
+  const body = JSON.stringify({ ...request, user: state.user });
   const response = await fetch("/page/act", { method: "POST", body }).catch(() => undefined);
   if (response?.ok) return response.json();
   toast(response ? await response.text() : "The playground is not running.");
   return undefined;
 }
 
+/** @param {Message} message */
 function openIfAnswer(message) {
-  if (message.bot_id !== state.bot.botId || !isReply(message) || message.channel !== state.channel) return;
+  if (!message.thread_ts || !isReply(message)) return;
+  if (message.bot_id !== state.bot.botId || message.channel !== state.channel) return;
   const forMe =
     state.awaited.delete(message.thread_ts) || (!state.thread && message.pings.includes(state.user));
-  // A reply that is half typed would end up in the wrong thread.
-  if (forMe && !$("#thread:not([hidden]) textarea")?.value) state.thread = message.thread_ts;
+  // Do not switch threads while the user is typing a reply: it would go to the wrong thread.
+  const typing = !$("#thread").hidden && $("#thread").querySelector("textarea")?.value;
+  if (forMe && !typing) state.thread = message.thread_ts;
 }
 
-/** Sends typed text. Resolves to whether it went. */
+/**
+ * Sends typed text. Resolves to whether it was sent.
+ * @param {Omit<Extract<ActionRequest, { action: "type" }>, "action">} typed
+ */
 export async function send(typed) {
-  const sent = await act("type", typed);
+  const sent = await act({ action: "type", ...typed });
   if (!sent?.ts) return Boolean(sent);
   state.awaited.add(sent.thread_ts ?? sent.ts);
-  // A quick bot answers before this request returns.
+  // The bot may have answered before this request returned.
   for (const message of state.byTs.values()) if (message.ts > sent.ts) openIfAnswer(message);
   update();
   return true;
 }
 
-const FRAMES = {
-  snapshot({ messages, ...rest }) {
-    Object.assign(state, rest, { online: true, byTs: new Map(messages.map((it) => [it.ts, it])) });
-    if (state.channel === "home") return void act("openHome");
-    if (channel(state.channel)) return;
-    state.channel = state.channel?.startsWith("D")
-      ? state.dm
-      : state.channels.find(({ type }) => type !== "im").id;
-    state.thread = null;
-  },
-  patch: (patch) => Object.assign(state, patch),
-  posted(message) {
-    state.byTs.set(message.ts, message);
-    if (message.channel !== state.channel) state.unread.add(message.channel);
-    openIfAnswer(message);
-  },
-  updated: (message) => state.byTs.set(message.ts, message),
-  deleted: (message) => state.byTs.delete(message.ts),
-};
+/** @param {Snapshot} snapshot */
+function applySnapshot({ messages, ...rest }) {
+  update({ ...rest, loaded: true, online: true, byTs: new Map(messages.map((it) => [it.ts, it])) });
+  if (state.channel === "home") return void act({ action: "openHome" });
+  if (channel(state.channel)) return;
+  const firstChannel = state.channels.find(({ type }) => type !== "im");
+  state.channel = state.channel.startsWith("D") || !firstChannel ? state.dm : firstChannel.id;
+  state.thread = null;
+}
 
-/** Follows what one person sees, and keeps trying while the playground is away. */
+/** @param {Frame} frame */
+function applyFrame({ kind, data }) {
+  switch (kind) {
+    case "snapshot":
+      return applySnapshot(data);
+    case "patch":
+      return update(data);
+    case "posted":
+      state.byTs.set(data.ts, data);
+      if (data.channel !== state.channel) state.unread.add(data.channel);
+      return openIfAnswer(data);
+    case "updated":
+      return void state.byTs.set(data.ts, data);
+    case "deleted":
+      return void state.byTs.delete(data.ts);
+  }
+}
+
+/**
+ * Subscribes to one user's feed, and reconnects whenever the connection closes.
+ * @param {string} user
+ */
 export function connect(user) {
   socket?.close();
   const own = new WebSocket(`ws://${location.host}/page/feed?user=${encodeURIComponent(user)}`);
   socket = own;
   own.addEventListener("message", (event) => {
-    const { kind, data } = JSON.parse(event.data);
-    FRAMES[kind](data);
+    applyFrame(JSON.parse(event.data));
     update();
   });
   own.addEventListener("close", () => {

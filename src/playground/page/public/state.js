@@ -1,38 +1,76 @@
+/** @import { Snapshot } from "../feed.ts" */
+/** @import { Message } from "../../workspace/message.ts" */
+
 const query = new URLSearchParams(location.search);
 const [, linkedChannel, seconds, micros] = /^\/archives\/(\w+)\/p(\d+)(\d{6})$/.exec(location.pathname) ?? [];
 
-/** All that the page shows. The feed fills in the rest: people, channels, views and so on. */
+/**
+ * @typedef {object} LocalState
+ * @property {string} channel A channel's id, or "home".
+ * @property {string | null} thread
+ * @property {boolean} loaded Whether the first snapshot has arrived.
+ * @property {boolean} online
+ * @property {Map<string, Message>} byTs
+ * @property {Set<string>} unread
+ * @property {Set<string>} awaited Threads that this page has posted in. They open when the bot answers.
+ */
+
+/**
+ * Everything that the page shows. The server's snapshot replaces the empty values.
+ * @type {LocalState & Omit<Snapshot, "messages">}
+ */
 export const state = {
   user: query.get("user") ?? "",
-  /** A channel's id, or "home". */
-  channel: linkedChannel ?? query.get("channel"),
+  channel: linkedChannel ?? query.get("channel") ?? "",
   thread: query.get("thread_ts") ?? (seconds ? `${seconds}.${micros}` : null),
   online: false,
   byTs: new Map(),
   unread: new Set(),
-  /** Threads in which this page has spoken, and which open when the bot answers. */
   awaited: new Set(),
+  loaded: false,
+  bot: { userId: "", botId: "", appId: "", name: "" },
+  dm: "",
+  people: [],
+  groups: [],
+  channels: [],
+  connected: false,
+  notice: "",
+  suggestions: [],
+  controls: [],
+  home: null,
+  modal: null,
 };
 
 export const changes = new EventTarget();
 
+/** @param {Partial<typeof state>} patch */
 export function update(patch = {}) {
   Object.assign(state, patch);
   changes.dispatchEvent(new Event("change"));
 }
 
+/**
+ * @param {string} channel
+ * @param {string | null} thread
+ */
 export function go(channel, thread = null) {
   state.unread.delete(channel);
   update({ channel, thread });
 }
 
+/** @param {string | undefined} id */
 export const person = (id) => state.people.find((it) => it.id === id);
 
+/** @param {string} id */
 export const channel = (id) => state.channels.find((it) => it.id === id);
 
+/** @param {string} id */
 export const placeName = (id) =>
-  id === state.dm ? person(state.bot.userId).real_name : `#${channel(id)?.name ?? id}`;
+  id === state.dm ? (person(state.bot.userId)?.real_name ?? state.bot.name) : `#${channel(id)?.name ?? id}`;
 
+/** @param {Message} message */
 export const isReply = (message) => Boolean(message.thread_ts) && message.thread_ts !== message.ts;
 
-export const messagesWhere = (keep) => [...state.byTs.values()].filter(keep).sort((a, b) => a.ts - b.ts);
+/** @param {(message: Message) => boolean} keep */
+export const messagesWhere = (keep) =>
+  [...state.byTs.values()].filter(keep).sort((a, b) => Number(a.ts) - Number(b.ts));

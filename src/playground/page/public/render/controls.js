@@ -1,10 +1,15 @@
 import { h } from "../dom.js";
-import { openDialog } from "../parts/dialog.js";
+import { openDialog } from "../components/dialog.js";
 import { act } from "../server.js";
 import { state } from "../state.js";
 import { renderText } from "./mrkdwn.js";
 import { link } from "./tokens.js";
 
+/** @import { Block } from "../../../block-kit/blocks.ts" */
+/** @import { Control, Option } from "../../../block-kit/elements.ts" */
+/** @import { Surface } from "../../actions.ts" */
+
+/** @type {Partial<Record<Control["type"], string>>} */
 const INPUT_TYPES = {
   datepicker: "date",
   email_text_input: "email",
@@ -13,20 +18,31 @@ const INPUT_TYPES = {
   url_text_input: "url",
 };
 
+/** @param {Element} node */
 function valuesOf(node) {
-  if (node.matches("input, textarea")) return [node.value];
-  return Array.from(node.querySelectorAll(":checked"), ({ value }) => value).filter(Boolean);
+  if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) return [node.value];
+  return Array.from(node.querySelectorAll(":checked"), (it) => it.getAttribute("value") ?? "").filter(
+    Boolean,
+  );
 }
 
-/** What the controls inside an element hold now. */
+/**
+ * The current values of the controls inside an element.
+ * @param {Element} element
+ */
 export const shownIn = (element) =>
   Array.from(element.querySelectorAll("[data-action]"), (node) => ({
-    blockId: node.dataset.block,
-    actionId: node.dataset.action,
+    blockId: node.getAttribute("data-block") ?? "",
+    actionId: node.getAttribute("data-action") ?? "",
     selected: valuesOf(node),
   }));
 
-function afterConfirming({ confirm }, proceed) {
+/**
+ * @param {Control} control
+ * @param {() => void} proceed
+ */
+function afterConfirming(control, proceed) {
+  const confirm = "confirm" in control && control.confirm;
   if (!confirm) return proceed();
   const dialog = openDialog({
     title: confirm.title?.text ?? "Are you sure?",
@@ -42,25 +58,37 @@ function afterConfirming({ confirm }, proceed) {
   });
 }
 
+/** @type {(control: Control) => string[]} */
 const initialOf = (control) =>
   Object.entries(control)
     .filter(([key]) => key.startsWith("initial_"))
-    .flatMap(([, initial]) => initial)
-    .map((it) => it.value ?? it);
+    .flatMap(([, initial]) => /** @type {string | string[] | Option | Option[]} */ (initial))
+    .map((it) => (typeof it === "string" ? it : it.value));
 
-function optionsOf({ options, option_groups: groups }) {
-  const people = state.people.map(({ id, real_name }) => ({ value: id, text: { text: real_name } }));
-  return options ?? groups?.flatMap((group) => group.options) ?? people;
+/** @type {(control: Control) => Option[]} */
+function optionsOf(control) {
+  if ("options" in control && control.options) return control.options;
+  if ("option_groups" in control && control.option_groups)
+    return control.option_groups.flatMap((group) => group.options);
+  return state.people.map(({ id, real_name }) => ({
+    value: id,
+    text: { type: "plain_text", text: real_name },
+  }));
 }
 
+/**
+ * @param {Control} control
+ * @param {string | undefined} label
+ */
 function field(control, label) {
   const { type } = control;
   const initial = initialOf(control);
-  const placeholder = control.placeholder?.text;
+  const placeholder = "placeholder" in control ? control.placeholder?.text : undefined;
   const named = { "aria-label": label ?? placeholder ?? "Options" };
 
   if (type === "checkboxes" || type === "radio_buttons" || type.startsWith("multi_")) {
     const kind = { type: type === "radio_buttons" ? "radio" : "checkbox", name: `group-${Math.random()}` };
+    /** @param {Option} option */
     const choice = ({ value, text, description }) =>
       h(
         "label",
@@ -71,6 +99,7 @@ function field(control, label) {
     return h("fieldset", named, optionsOf(control).map(choice));
   }
   if (type.endsWith("_select") || type === "overflow") {
+    /** @param {Option} option */
     const choice = ({ value, text }) =>
       h("option", { value, selected: initial.includes(value) }, renderText(text));
     return h(
@@ -80,7 +109,7 @@ function field(control, label) {
       optionsOf(control).map(choice),
     );
   }
-  const node = h(control.multiline ? "textarea" : "input", {
+  const node = h("multiline" in control && control.multiline ? "textarea" : "input", {
     ...named,
     placeholder,
     type: INPUT_TYPES[type],
@@ -89,12 +118,24 @@ function field(control, label) {
   return node;
 }
 
-/** Draws a button, picker or field of `block`. `on` names its message or view. */
+/**
+ * Draws a button, picker or field of `block`. `on` is the message or view that holds it.
+ * @param {Control} control
+ * @param {Block} block
+ * @param {Surface} on
+ */
 export function renderControl(control, block, on) {
+  // The server has filled in any id that the app left out.
+  const [blockId, actionId] = [block.block_id ?? "", control.action_id ?? ""];
+
+  /**
+   * @param {Element} node
+   * @param {{ value?: string, selected?: string[] }} details
+   */
   function report(node, details) {
-    const click = { on, blockId: block.block_id, actionId: control.action_id, ...details };
-    const shown = shownIn(node.closest("[data-surface]"));
-    afterConfirming(control, () => void act("click", { ...click, shown }));
+    const click = { on, blockId, actionId, ...details };
+    const shown = shownIn(node.closest("[data-surface]") ?? node);
+    afterConfirming(control, () => void act({ action: "click", ...click, shown }));
   }
 
   if (control.type === "button") {
@@ -104,11 +145,11 @@ export function renderControl(control, block, on) {
     button.addEventListener("click", () => report(button, { value: control.value }));
     return button;
   }
-  const node = field(control, block.label?.text);
-  Object.assign(node.dataset, { block: block.block_id, action: control.action_id });
+  const node = field(control, block.type === "input" ? block.label.text : undefined);
+  Object.assign(node.dataset, { block: blockId, action: actionId });
   if (block.type !== "input" || block.dispatch_action)
     node.addEventListener("change", () => report(node, { selected: valuesOf(node) }));
-  if (control.type === "overflow") {
+  if (control.type === "overflow" && node instanceof HTMLSelectElement) {
     Object.assign(node, { className: "overflow", ariaLabel: "More" });
     node.addEventListener("change", () => (node.value = ""));
   }

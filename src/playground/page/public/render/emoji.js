@@ -16,5 +16,8 @@ writing_hand ✍️ x ❌ zap ⚡ zzz 💤`;
 
 const EMOJI = new Map(Array.from(TABLE.matchAll(/(\S+)\s(\S+)/g), ([, name, emoji]) => [name, emoji]));
 
-/** Replaces the shortcodes in common use. Others stay as they are written. */
+/**
+ * Replaces the shortcodes in common use. Others stay as they are written.
+ * @param {string} text
+ */
 export const emojify = (text) => text.replace(/:([\w+-]+):/g, (code, name) => EMOJI.get(name) ?? code);

@@ -4,10 +4,17 @@ import { Lexer } from "./marked.js";
 import { renderTable } from "./table.js";
 import { link, unescape, withTokens } from "./tokens.js";
 
+/** @import { MarkedToken, Token } from "marked" */
+/** @import { Child, Renderers } from "../dom.js" */
+
+/** @param {string} text */
 const prose = (text) => withTokens(text, (plain) => emojify(unescape(plain)));
+/** @type {(token: { text: string, tokens?: Token[] }) => Child} */
 const inner = (token) => (token.tokens ? draw(token.tokens) : prose(token.text));
+/** @type {(tag: keyof HTMLElementTagNameMap) => typeof inner} */
 const wrap = (tag) => (token) => h(tag, {}, inner(token));
 
+/** @type {Partial<Renderers<MarkedToken>>} */
 const TOKENS = {
   blockquote: wrap("blockquote"),
   br: () => h("br"),
@@ -35,7 +42,13 @@ const TOKENS = {
   text: inner,
 };
 
-const draw = (tokens) => tokens.map((token) => TOKENS[token.type]?.(token) ?? prose(token.raw));
+/** @type {(tokens: Token[]) => Child} */
+const draw = (tokens) =>
+  tokens.map((token) => {
+    const render = /** @type {Record<string, (token: Token) => Child>} */ (TOKENS)[token.type];
+    return render?.(token) ?? prose(token.raw);
+  });
 
+/** @param {string} text */
 export const renderMarkdown = (text) =>
   h("div", { class: "markdown" }, draw(Lexer.lex(text, { gfm: true, breaks: true })));

@@ -2,8 +2,21 @@ import { h } from "../dom.js";
 import { emojify } from "./emoji.js";
 import { formatDate, link, mention } from "./tokens.js";
 
-const STYLE_TAGS = { code: "code", bold: "strong", italic: "em", strike: "s", underline: "u" };
+/** @import { Inline, RichText } from "../../../block-kit/rich-text.ts" */
+/** @import { Child, Renderers } from "../dom.js" */
 
+/** @typedef {RichText["elements"][number]} Part */
+
+/** @type {[keyof NonNullable<Inline["style"]>, keyof HTMLElementTagNameMap][]} */
+const STYLE_TAGS = [
+  ["code", "code"],
+  ["bold", "strong"],
+  ["italic", "em"],
+  ["strike", "s"],
+  ["underline", "u"],
+];
+
+/** @type {Renderers<Inline>} */
 const SPANS = {
   broadcast: ({ range }) => mention.broadcast(range),
   channel: ({ channel_id }) => mention.channel(channel_id),
@@ -17,19 +30,26 @@ const SPANS = {
   usergroup: ({ usergroup_id }) => mention.usergroup(usergroup_id),
 };
 
-const span = (element) =>
-  Object.entries(STYLE_TAGS)
-    .filter(([style]) => element.style?.[style])
-    .reduce((node, [, tag]) => h(tag, {}, node), SPANS[element.type](element));
+/** @param {Inline} element */
+function span(element) {
+  const render = /** @type {(element: Inline) => Child} */ (SPANS[element.type]);
+  return STYLE_TAGS.filter(([style]) => element.style?.[style]).reduce(
+    (node, [, tag]) => h(tag, {}, node),
+    render(element),
+  );
+}
 
+/** @type {(tag: keyof HTMLElementTagNameMap) => (part: { elements: Inline[] }) => Child} */
 const wrap = (tag) => (part) => h(tag, {}, part.elements.map(span));
 
+/** @param {Extract<Part, { type: "rich_text_list" }>} list */
 function list({ style, elements, indent = 0, offset = 0 }) {
   const node = h(style === "ordered" ? "ol" : "ul", { start: offset + 1 }, elements.map(wrap("li")));
   node.style.marginLeft = `${indent * 1.5}em`;
   return node;
 }
 
+/** @type {Renderers<Part>} */
 const PARTS = {
   rich_text_list: list,
   rich_text_preformatted: wrap("pre"),
@@ -37,9 +57,10 @@ const PARTS = {
   rich_text_section: wrap("div"),
 };
 
+/** @param {RichText} block */
 export const renderRichText = ({ elements }) =>
   h(
     "div",
     { class: "text" },
-    elements.map((part) => PARTS[part.type](part)),
+    elements.map((part) => /** @type {(part: Part) => Child} */ (PARTS[part.type])(part)),
   );

@@ -1,7 +1,18 @@
 import { h } from "../dom.js";
 
-/** Draws rows of cells. The first row is the header. */
-export function renderTable([header, ...rows], alignments = [], caption) {
+/** @import { Child } from "../dom.js" */
+
+/**
+ * Draws rows of cells. The first row is the header.
+ * @param {Child[][]} rows
+ * @param {(string | null | undefined)[]} alignments
+ * @param {string} [caption]
+ */
+export function renderTable([header = [], ...rows], alignments = [], caption) {
+  /**
+   * @param {Child[]} cells
+   * @param {"th" | "td"} tag
+   */
   const row = (cells, tag) =>
     h(
       "tr",

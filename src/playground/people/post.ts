@@ -5,7 +5,7 @@ import { TEAM } from "../workspace/identity.ts";
 import type { Message } from "../workspace/message.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-export interface Speech {
+export interface UserPost {
   user: string;
   channel: string;
   text: string;
@@ -17,8 +17,8 @@ export interface Speech {
   deliveries?: number;
 }
 
-export function say(workspace: Workspace, speech: Speech): Message {
-  const { user, channel, text, threadTs, files = [] } = speech;
+export function say(workspace: Workspace, post: UserPost): Message {
+  const { user, channel, text, threadTs, files = [] } = post;
   workspace.directory.channelFor(user, channel);
   if (threadTs) workspace.timeline.find(channel, threadTs);
   const team = workspace.directory.person(user).team_id;
@@ -35,7 +35,7 @@ export function say(workspace: Workspace, speech: Speech): Message {
       subtype: "file_share",
       files: files.map((file) => workspace.files.add(user, file)),
     }),
-    ...(speech.broadcast && threadTs && { subtype: "thread_broadcast" }),
+    ...(post.broadcast && threadTs && { subtype: "thread_broadcast" }),
   };
-  return workspace.timeline.post(draft, speech.deliveries);
+  return workspace.timeline.post(draft, post.deliveries);
 }

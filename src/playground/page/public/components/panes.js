@@ -4,12 +4,23 @@ import { channel, isReply, messagesWhere, placeName, state, update } from "../st
 import { createComposer } from "./composer.js";
 import { renderMessage, replyCount } from "./message.js";
 
+/** @import { Snapshot } from "../../feed.ts" */
+/** @import { Message } from "../../../workspace/message.ts" */
+
+/** @typedef {Snapshot["channels"][number]} Channel */
+
 const NEAR_END_PX = 80;
 
-/** Draws only the messages that changed, and stays at the end unless the reader has scrolled away. */
+/**
+ * Draws only the messages that changed, and stays at the end unless the reader has scrolled away.
+ * @param {HTMLElement} element
+ * @param {boolean} inThread
+ * @returns {(place: string, items: (Message | Element)[]) => void}
+ */
 function messageList(element, inThread) {
+  /** @type {WeakMap<Message, Element>} */
   const nodes = new WeakMap();
-  let shownPlace;
+  let shownPlace = "";
   let following = true;
   const follow = () => following && element.scrollTo(0, element.scrollHeight);
   element.addEventListener("scroll", () => {
@@ -17,15 +28,18 @@ function messageList(element, inThread) {
   });
   element.addEventListener("load", follow, { capture: true });
 
+  /** @param {Message | Element} item */
+  function nodeFor(item) {
+    if (item instanceof Element) return item;
+    const node = nodes.get(item) ?? renderMessage(item, inThread);
+    nodes.set(item, node);
+    return node;
+  }
+
   return (place, items) => {
     following ||= place !== shownPlace;
     shownPlace = place;
-    for (const item of items)
-      if (!nodes.has(item)) nodes.set(item, item instanceof Node ? item : renderMessage(item, inThread));
-    setChildren(
-      element,
-      items.map((item) => nodes.get(item)),
-    );
+    setChildren(element, items.map(nodeFor));
     follow();
   };
 }
@@ -33,7 +47,10 @@ function messageList(element, inThread) {
 const drawMessages = messageList($("#messages"), false);
 const drawReplies = messageList($("#replies"), true);
 const composer = createComposer("Message", () => ({ channel: state.channel }));
-const replyComposer = createComposer("Reply", () => ({ channel: state.channel, threadTs: state.thread }));
+const replyComposer = createComposer("Reply", () => ({
+  channel: state.channel,
+  threadTs: state.thread ?? undefined,
+}));
 const welcome = h("div", { class: "welcome" });
 const divider = h("p", { class: "reply-count" });
 
@@ -41,6 +58,7 @@ $("main").append(composer);
 $("#thread").append(replyComposer);
 $("#thread .bar").append(iconButton("close", "Close thread", { onclick: () => update({ thread: null }) }));
 
+/** @param {Channel} channel */
 function hint({ type, hasBot }) {
   if (type === "im") return "Only you and the bot see this. No mention is needed here.";
   return hasBot
@@ -48,14 +66,16 @@ function hint({ type, hasBot }) {
     : "The bot is not in this channel, so it hears nothing said here.";
 }
 
+/** @type {(place: Channel | undefined) => void} */
 const drawHeading = whenChanged((place) => {
   if (!place) return $("#title").replaceChildren(icon("home"), "App Home");
   $("#title").replaceChildren(icon(place.type), placeName(place.id).replace("#", ""));
   $("#thread-place").textContent = placeName(place.id);
   welcome.replaceChildren(h("h2", {}, placeName(place.id)), h("p", {}, hint(place)));
-  composer.querySelector("textarea").placeholder = `Message ${placeName(place.id)}`;
+  $("textarea", composer).setAttribute("placeholder", `Message ${placeName(place.id)}`);
 });
 
+/** @type {(home: Snapshot["home"]) => void} */
 const drawHome = whenChanged((home) => {
   const content = home
     ? renderBlocks(home.blocks, "home")
@@ -63,6 +83,7 @@ const drawHome = whenChanged((home) => {
   $("#home").replaceChildren(h("div", { class: "body", "data-surface": true }, content));
 });
 
+/** @param {Message | undefined} parent */
 function drawThread(parent) {
   $("#thread").hidden = !parent;
   if (!parent) return;
@@ -77,7 +98,8 @@ export function drawPanes() {
   $("#messages").hidden = composer.hidden = !place;
   drawHeading(place);
   drawHome(state.home);
-  drawThread(place && state.byTs.get(state.thread));
+  drawThread(place && state.thread ? state.byTs.get(state.thread) : undefined);
+  /** @param {Message} message */
   const inChannel = (message) => !isReply(message) || message.subtype === "thread_broadcast";
   drawMessages(state.channel, [
     welcome,

@@ -2,6 +2,13 @@ import { $, h, icon, whenChanged } from "../dom.js";
 import { act, send } from "../server.js";
 import { channel, go, placeName, state } from "../state.js";
 
+/** @import { Snapshot } from "../../feed.ts" */
+/** @import { IconName } from "../dom.js" */
+
+/**
+ * @param {string} title
+ * @param {Element[]} items
+ */
 const section = (title, items) =>
   items.length > 0 &&
   h(
@@ -15,23 +22,38 @@ const section = (title, items) =>
     ),
   );
 
+/**
+ * @param {string} id
+ * @param {IconName} iconName
+ * @param {string} label
+ */
 function place(id, iconName, label) {
   function open() {
     go(id);
-    if (id === "home") void act("openHome");
+    if (id === "home") void act({ action: "openHome" });
   }
-  const marks = { "aria-current": id === state.channel && "page", class: state.unread.has(id) && "unread" };
-  return h("button", { ...marks, "data-place": id, onclick: open }, icon(iconName), h("span", {}, label));
+  const attributes = {
+    "aria-current": id === state.channel && "page",
+    class: state.unread.has(id) && "unread",
+  };
+  return h(
+    "button",
+    { ...attributes, "data-place": id, onclick: open },
+    icon(iconName),
+    h("span", {}, label),
+  );
 }
 
+/** @param {string | undefined} wanted */
 const channelNamed = (wanted) =>
   state.channels.find(({ id, name }) => id === wanted || name === wanted?.replace("#", ""));
 
+/** @param {Snapshot["suggestions"][number]} suggestion */
 function suggestion({ label, text, channel: wanted }) {
   function tryIt() {
     const named = channelNamed(wanted);
     const current = channel(state.channel);
-    const target = (named ?? (current?.hasBot ? current : channel(state.dm))).id;
+    const target = named?.id ?? (current?.hasBot ? current.id : state.dm);
     if (target !== state.channel) go(target);
     void send({ channel: target, text });
   }
@@ -43,33 +65,46 @@ function suggestion({ label, text, channel: wanted }) {
   );
 }
 
+/**
+ * @param {Snapshot["controls"][number]} control
+ * @param {number} index
+ */
 function control({ label, channel: wanted }, index) {
-  async function run({ currentTarget: button }) {
-    if (wanted) go(channelNamed(wanted).id);
+  const button = h("button", { onclick: () => void run() }, label);
+  async function run() {
+    const target = channelNamed(wanted);
+    if (target) go(target.id);
     button.disabled = true;
-    await act("control", { index });
+    await act({ action: "control", index });
     button.disabled = false;
   }
-  return h("button", { onclick: run }, label);
+  return button;
 }
 
+/**
+ * The last two arguments are there only to cause a redraw when they change.
+ * @type {(channels: Snapshot["channels"], suggestions: Snapshot["suggestions"], current: string, unread: string[]) => void}
+ */
 const drawPlaces = whenChanged((channels, suggestions) => {
-  const focused = document.activeElement?.dataset.place;
-  const rooms = channels.filter(({ type }) => type !== "im");
+  const focused = document.activeElement?.getAttribute("data-place");
+  const listed = channels.filter(({ type }) => type !== "im");
   const sections = [
     section(
       "Channels",
-      rooms.map(({ id, type, name }) => place(id, type, name)),
+      listed.map(({ id, type, name }) => place(id, type, name)),
     ),
     section("Apps", [place(state.dm, "im", placeName(state.dm)), place("home", "home", "App Home")]),
     section("Things to try", suggestions.map(suggestion)),
   ];
-  $("#places").replaceChildren(...sections.filter(Boolean));
-  if (focused) $(`[data-place="${CSS.escape(focused)}"]`)?.focus();
+  $("#places").replaceChildren(...sections.filter((it) => it !== false));
+  for (const button of $("#places").querySelectorAll("button"))
+    if (button.dataset.place === focused) button.focus();
 });
 
+/** @type {(controls: Snapshot["controls"]) => void} */
 const drawControls = whenChanged((controls) => $("#controls").replaceChildren(...controls.map(control)));
 
+/** @type {(online: boolean, connected: boolean) => void} */
 const drawConnection = whenChanged((online, connected) => {
   const botStatus = connected ? "Bot connected" : "Bot not connected";
   $("#connection").textContent = online ? botStatus : "Reconnecting…";

@@ -1,5 +1,5 @@
-/** What Slack answers with `ok: false`. The details say which rule was broken. */
-export class Refusal extends Error {
+/** An error that Slack returns with `ok: false`. The details say which rule was broken. */
+export class SlackError extends Error {
   readonly code: string;
   readonly details: string[];
   readonly extra: object;

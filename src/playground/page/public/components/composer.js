@@ -2,25 +2,35 @@ import { h, icon, iconButton } from "../dom.js";
 import { send } from "../server.js";
 import { createCompletions } from "./completions.js";
 
+/** @type {(file: File) => Promise<{ name: string, mimetype: string, data: string }>} */
 const encode = (file) =>
   new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () =>
-      resolve({ name: file.name, mimetype: file.type, data: reader.result.split(",")[1] ?? "" });
+    reader.onload = () => {
+      const dataUrl = /** @type {string} */ (reader.result);
+      resolve({ name: file.name, mimetype: file.type, data: dataUrl.split(",")[1] ?? "" });
+    };
     reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(file);
   });
 
-/** A box to write in. `destination` says where its text goes at the time of sending. */
+/**
+ * The message input. `destination` is called on each send, to get the current channel and thread.
+ * @param {string} label
+ * @param {() => { channel: string, threadTs?: string }} destination
+ */
 export function createComposer(label, destination) {
   const field = h("textarea", { rows: 1, "aria-label": label, placeholder: `${label}…` });
   const completions = createCompletions(field);
   const chips = h("div", { class: "chips" });
   const picker = h("input", { type: "file", multiple: true, hidden: true, onchange: pick });
+  /** @type {File[]} */
   let files = [];
 
+  /** @param {File[]} next */
   function attach(next) {
     files = next;
+    /** @param {File} file */
     const remove = (file) =>
       iconButton("close", `Remove ${file.name}`, {
         onclick: () => attach(files.filter((it) => it !== file)),
@@ -29,10 +39,11 @@ export function createComposer(label, destination) {
   }
 
   function pick() {
-    attach([...files, ...picker.files]);
+    attach([...files, ...(picker.files ?? [])]);
     picker.value = "";
   }
 
+  /** @param {Event} event */
   async function submit(event) {
     event.preventDefault();
     const [text, attached] = [field.value.trim(), files];
@@ -51,7 +62,7 @@ export function createComposer(label, destination) {
 
   return h(
     "form",
-    { class: "composer", onsubmit: submit },
+    { class: "composer", onsubmit: (event) => void submit(event) },
     completions,
     chips,
     iconButton("attach", "Attach a file", { onclick: () => picker.click() }),

@@ -2,7 +2,7 @@ import type { Content } from "./blocks.ts";
 import { parseWireText } from "./wire-text.ts";
 
 /** Whom a message would notify, and whether it holds a link that Slack could fetch. */
-export interface Reach {
+export interface MentionsAndLinks {
   pings: string[];
   hasLinks: boolean;
 }
@@ -10,11 +10,11 @@ export interface Reach {
 const BROADCASTS = new Set(["here", "channel", "everyone"]);
 const ATTACHMENT_TEXT = ["pretext", "text", "footer"] as const;
 
-export function reachOf(
+export function findMentionsAndLinks(
   content: Content,
   linkNames: boolean,
   idOfName: (name: string) => string | undefined,
-): Reach {
+): MentionsAndLinks {
   const pings = new Set<string>();
   let hasLinks = false;
 

@@ -12,7 +12,7 @@ export interface DeliveryOptions {
 }
 
 /** Carries payloads to the app, over its sockets or by HTTP, and retries events that it does not ack. */
-export class AppLink {
+export class AppConnection {
   readonly sockets: SocketMode;
   unacked = 0;
   abandoned = 0;

@@ -1,6 +1,18 @@
 import { h, iconButton } from "../dom.js";
 
-/** Opens a dialog. It stays until it is closed, whatever the person presses. */
+/** @import { Child } from "../dom.js" */
+
+/**
+ * Opens a dialog. Its buttons and the Escape key only call the callbacks: the caller must close it.
+ * @param {object} options
+ * @param {string} options.title
+ * @param {Child} options.body
+ * @param {string} [options.cancel]
+ * @param {string} [options.confirm]
+ * @param {string} [options.style]
+ * @param {() => void} options.oncancel
+ * @param {() => void} options.onconfirm
+ */
 export function openDialog({
   title,
   body,
@@ -10,16 +22,17 @@ export function openDialog({
   oncancel,
   onconfirm,
 }) {
-  const instead = (action) => (event) => {
+  /** @type {(action: () => void) => EventListener} */
+  const withoutDefault = (action) => (event) => {
     event.preventDefault();
     action();
   };
   const dialog = h(
     "dialog",
-    { "aria-label": title, oncancel: instead(oncancel), onclose: () => dialog.remove() },
+    { "aria-label": title, oncancel: withoutDefault(oncancel), onclose: () => dialog.remove() },
     h(
       "form",
-      { novalidate: true, "data-surface": true, onsubmit: instead(() => confirm && onconfirm()) },
+      { novalidate: true, "data-surface": true, onsubmit: withoutDefault(() => confirm && onconfirm()) },
       h("div", { class: "body" }, body),
       h(
         "footer",
