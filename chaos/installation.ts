@@ -80,7 +80,7 @@ export async function install(folder: string, onStop: (stop: () => unknown) => v
   const toolset = { url: `http://127.0.0.1:${port}/mcp`, tools: ["*"], read_only: ["balance"] };
   writeFileSync(file, stringify({ ...CONFIG, toolsets: { bank: toolset } }));
   const links = await Promise.all(Array.from({ length: PROCESSES }, () => startLink(socket)));
-  for (const link of links) onStop(link.close);
+  for (const link of links) onStop(() => link.close());
   const bots = links.map(({ url }, index) => {
     const bot = new Child({
       args: () => [beside("../bin/countersign.js"), "start", "--config", file],

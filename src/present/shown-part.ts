@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../core/json.ts";
+import { asText, type Json, type JsonObject } from "../core/json.ts";
 import type { Call } from "../core/thread.ts";
 import { clip } from "../core/words.ts";
 import { readDataset } from "./dataset.ts";
@@ -16,7 +16,7 @@ export function shownPart(call: Call): { call: Call; cut: boolean } | undefined 
   let cut = fields.length < dataset.fields.length;
   const rows = dataset.rows.slice(0, isTransposed ? across - 1 : down).map((row) => {
     const cells = fields.map(({ key }) => {
-      const text = typeof row[key] === "object" ? JSON.stringify(row[key]) : String(row[key]);
+      const text = asText(row[key]);
       if (text.length <= MOST.cell) return [key, row[key]];
       cut = true;
       return [key, clip(text, MOST.cell)];

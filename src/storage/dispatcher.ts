@@ -177,7 +177,10 @@ export class Dispatcher {
     const claim = await backend.claim(mailbox, token, leaseMs, false);
     if (!claim) return;
     const postponing = this.#postponing(mailbox, claim);
-    if (postponing) return void (await store.commit([guard({ is: "holder", mailbox, token })], postponing));
+    if (postponing) {
+      await store.commit([guard({ is: "holder", mailbox, token })], postponing);
+      return;
+    }
 
     const consumer = this.#consumerOf(mailbox) ?? NO_CONSUMER;
     const lease = new Lease({

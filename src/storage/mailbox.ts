@@ -3,7 +3,7 @@ import { jsonCodec, type Codec, type Format } from "./codec.ts";
 import type { Lease } from "./lease.ts";
 
 /** Works through a mailbox, and returns when it next needs waking with no new message, if ever. */
-export type Handler<Message> = (lease: Lease<Message>) => Promise<number | undefined>;
+type Handler<Message> = (lease: Lease<Message>) => Promise<number | undefined>;
 
 interface Routing {
   /** The start of each such mailbox's key. */

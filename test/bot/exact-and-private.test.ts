@@ -54,7 +54,9 @@ test("a slash command's private answer reaches its asker alone, whatever Slack r
   const refusing = vi
     .spyOn(globalThis, "fetch")
     .mockImplementation(async (url, options) =>
-      String(url).includes("/respond/") ? new Response("expired_url", { status: 404 }) : real(url, options),
+      (url instanceof Request ? url.url : url.toString()).includes("/respond/")
+        ? new Response("expired_url", { status: 404 })
+        : real(url, options),
     );
   onTestFinished(() => refusing.mockRestore());
   expect(await type("memories")).toMatch(/For you[^]*I am interviewing/);

@@ -53,7 +53,7 @@ test("revoking a grant elsewhere does not say what it was for", async () => {
 
 test("in a direct message, a reply under an older thread tells the model which thread it is in", async () => {
   const team = await startTeam({
-    script: (request) => say(`About ${/order \d+/.exec(lastHeard(request))}.`),
+    script: (request) => say(`About ${/order \d+/.exec(lastHeard(request))?.[0]}.`),
   });
   const channel = team.slack.dm(DAN);
   const ask = async (text, under?) => {

@@ -15,10 +15,10 @@ async function openStore() {
 }
 
 const counter = defineRecord({
-  key: (name) => `counter:${name}`,
+  key: (name: string) => `counter:${name}`,
   schema: z.object({ count: z.number(), unit: z.string().default("calls") }),
   version: 3,
-  upgrades: { 1: ({ n }) => ({ text: String(n) }), 2: ({ text }) => ({ count: Number(text) }) },
+  upgrades: { 1: ({ n }) => ({ text: JSON.stringify(n) }), 2: ({ text }) => ({ count: Number(text) }) },
   ttl: "retention",
 });
 
