@@ -81,14 +81,17 @@ export function toExhibit(result: ToolResult): Exhibit | undefined {
   const transposed = readDataset(result)?.hints.transpose === true;
   const isLongSeries = !transposed && (chart?.labels.length ?? 0) > LONG_SERIES;
   const marked = withDerivedMarked(table.rows, transposed);
-  const rows = firstRows(marked, isLongSeries ? SAMPLE_ROWS : MOST.rows);
+  const keep = (!transposed && readDataset(result)?.hints.keep) || "first";
+  const most = isLongSeries ? SAMPLE_ROWS : MOST.rows;
+  const rows = keep === "last" ? firstRows(marked.toReversed(), most).reverse() : firstRows(marked, most);
+  const skipped = keep === "last" ? marked.length - rows.length : 0;
   const columns = table.columns
     .slice(0, MOST.columns)
     .map(({ label, align }) => ({ label: clip(label, 50), align }));
   const cuts = [
-    rows.length < table.rows.length && `the first ${rows.length} of ${count(table.rows.length, "row")}`,
+    rows.length < table.rows.length && `the ${keep} ${rows.length} of ${count(table.rows.length, "row")}`,
     columns.length < table.columns.length && `the first ${columns.length} of ${table.columns.length} columns`,
-    rows.some((row, index) => row.some(({ text }, at) => text !== marked[index]?.[at]?.text)) &&
+    rows.some((row, index) => row.some(({ text }, at) => text !== marked[skipped + index]?.[at]?.text)) &&
       "the start of long values",
   ].filter(Boolean);
   const moreNotes = table.notes.length - MOST.notes;

@@ -23,6 +23,7 @@ export const displayHints = z
     period: hint(names),
     link: hint(z.string()),
     transpose: hint(z.boolean()),
+    keep: hint(z.enum(["first", "last"])),
     chart: hint(
       z.object({
         type: z.enum(["line", "bar"]).catch("line"),

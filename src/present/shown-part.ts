@@ -14,7 +14,8 @@ export function shownPart(call: Call): { call: Call; cut: boolean } | undefined 
   const isTransposed = hints.transpose === true && dataset.fields.length > 1;
   const fields = dataset.fields.slice(0, isTransposed ? down + 1 : across);
   let cut = fields.length < dataset.fields.length;
-  const rows = dataset.rows.slice(0, isTransposed ? across - 1 : down).map((row) => {
+  const start = hints.keep === "last" && !hints.transpose ? dataset.rows.length - down : 0;
+  const rows = dataset.rows.slice(start, start + (isTransposed ? across - 1 : down)).map((row) => {
     const cells = fields.map(({ key }) => {
       const text = asText(row[key]);
       if (text.length <= MOST.cell) return [key, row[key]];
