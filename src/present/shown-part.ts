@@ -17,7 +17,7 @@ export function shownPart(call: Call): { call: Call; cut: boolean } | undefined 
   const start = hints.keep === "last" && !hints.transpose ? dataset.rows.length - down : 0;
   const rows = dataset.rows.slice(start, start + (isTransposed ? across - 1 : down)).map((row) => {
     const cells = fields.map(({ key }) => {
-      const text = asText(row[key]);
+      const text = asText(row[key] as Json);
       if (text.length <= MOST.cell) return [key, row[key]];
       cut = true;
       return [key, clip(text, MOST.cell)];
