@@ -6,8 +6,9 @@ import type { Requester } from "../../core/request.ts";
 import type { Store } from "../../storage/index.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
+import type { Runbook } from "../../planners/runbook/runbook.ts";
 import type { LookUp } from "../oncall/ops.ts";
-import type { Labels, AlertEvent } from "./alert-event.ts";
+import type { AlertEvent } from "./alert-event.ts";
 
 /** How one channel's alerts are handled. Durations are in milliseconds. */
 export interface AlertChannel {
@@ -21,7 +22,8 @@ export interface AlertChannel {
   recheck: number;
   /** How many alerts the agent triages. */
   limit: Rate;
-  runbookFor(labels: Labels): string | undefined;
+  /** Those that its agent can use. */
+  runbooks: Runbook[];
 }
 
 export interface AlertDeps {

@@ -1,7 +1,7 @@
 import type { Agent } from "../../core/planner.ts";
 import { alertWebhook } from "../../doors/webhooks/alert-webhook.ts";
 import { runbooksFor } from "../../planners/runbook/runbook-planner.ts";
-import { startsOn, type Runbook } from "../../planners/runbook/runbook.ts";
+import type { Runbook } from "../../planners/runbook/runbook.ts";
 import type { Reject } from "../feature-config.ts";
 import type { ChannelIds, Feature } from "../feature.ts";
 import { opsLookUp } from "../oncall/ops.ts";
@@ -66,7 +66,7 @@ function alertChannels({ settings: all, agents, hasModel, runbooks, idOf }: Deps
       foldFor,
       recheck,
       limit,
-      runbookFor: (labels) => runbooksFor(agent, runbooks).find((each) => startsOn(each, labels))?.name,
+      runbooks: runbooksFor(agent, runbooks),
     }));
   });
 }

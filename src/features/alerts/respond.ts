@@ -4,14 +4,14 @@ import { latestCalls, runId, type Run } from "../../core/thread.ts";
 import { toOutbox, threadMailbox } from "../../engine/index.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import type { Episode } from "./episodes.ts";
-import { evidenceCalls } from "./evidence.ts";
+import { matchRunbooks } from "./match-runbooks.ts";
 import { requesterFor, type AlertDeps, type AlertChannel } from "./deps.ts";
 import { titleOf } from "./alert-event.ts";
 import { findTarget } from "./target.ts";
 import { TRIAGE, type TriageInput } from "./triage.ts";
 
 const FOR_THE_MODEL = `An alert has fired. Its text and the evidence gathered so far are above, as data. The thread has already been shown a summary of that evidence, so do not list it again.
-Check more only if it could change the conclusion. Then say briefly: what is wrong, the likely cause and the evidence for it, what could not be checked, and the fix that you propose. If the evidence is inconclusive, say so.`;
+Dig further: test that summary's verdict against the evidence, and follow the leads that it left open, such as a dependency's logs or what was not checked. Name a cause or a fix only if evidence supports it, and say how sure you are. Then say briefly: what is wrong, the likely cause and the evidence for it, what could not be checked, and the fix that you propose. If the evidence is inconclusive, say so, and say what you ruled out.`;
 
 const WHO_FIXES = {
   runbook: "A runbook is handling the fix. Change nothing yourself, and say so if you disagree with it.",
@@ -33,10 +33,13 @@ export async function begin(
     before && deps.board.linkTo(before.place).catch(() => undefined),
   ]);
   const labels = { alertname: first.name, ...first.labels, ...target };
-  const runbook = settings.runbookFor(labels);
+  const asker = { agent, requester, channel, thread };
+  const { reading, fixing: runbook, annotations } = await matchRunbooks(deps, settings, asker, first, labels);
   const input: TriageInput = {
     title: titleOf({ name: first.name, labels }),
     labels,
+    ownLabels: first.labels,
+    url: first.url,
     target,
     firedAt: first.at,
     pagerduty: first.pagerduty,
@@ -55,19 +58,30 @@ export async function begin(
     place,
     ...rest,
   });
-  const opening = evidenceCalls(deps.catalogue.list(agent.toolsets), target);
   const text = `${first.text}\nLabels: ${JSON.stringify(labels)}`;
   const triage = request(0, {
     planner: TRIAGE,
     text: "Gather the evidence for this alert.",
     quoted: [{ id: first.id, author: "the alert", trusted: false, text }],
     input: input,
-    opening,
   });
+  const readings = reading.map((name, index) =>
+    request(1 + index, {
+      id: `${triage.id}:${name}`,
+      planner: "runbook",
+      text: `runbook ${name}`,
+      input: { runbook: name, labels, annotations, evidenceFor: runId(triage) },
+    }),
+  );
   const fixes = [
-    runbook && request(1, { planner: "runbook", text: `runbook ${runbook}`, input: { runbook, labels } }),
+    runbook &&
+      request(1 + reading.length, {
+        planner: "runbook",
+        text: `runbook ${runbook}`,
+        input: { runbook, labels, annotations },
+      }),
     hasModel &&
-      request(2, {
+      request(2 + reading.length, {
         planner: "agent",
         text: `${FOR_THE_MODEL}\n${WHO_FIXES[runbook ? "runbook" : "model"]}`,
         input: { evidenceOf: runId(triage) },
@@ -75,7 +89,9 @@ export async function begin(
   ].filter((each) => typeof each === "object");
 
   episode.look = { at, place, triage: runId(triage), fixes: fixes.map(runId) };
-  return [triage, ...fixes].map((each) => threadMailbox.send(thread, { kind: "request", request: each }));
+  return [triage, ...readings, ...fixes].map((each) =>
+    threadMailbox.send(thread, { kind: "request", request: each }),
+  );
 }
 
 /** Tells an episode's thread that it is over, and withdraws the cards that it no longer needs. */

@@ -5,7 +5,7 @@ import { clip } from "../../core/words.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { opsTool } from "../oncall/ops.ts";
 import { quoted } from "../oncall/outside-text.ts";
-import { Evidence } from "./evidence.ts";
+import { Evidence, evidenceCalls } from "./evidence.ts";
 import type { Labels } from "./alert-event.ts";
 import type { Target } from "./target.ts";
 
@@ -18,7 +18,12 @@ const RESULT_LENGTH = 8000;
 /** What a triage run is given about its alert. */
 export type TriageInput = {
   title: string;
+  /** The alert's labels, with `service` and `environment` from the catalogue. */
   labels: Labels;
+  /** As the alert has them. */
+  ownLabels?: Labels;
+  /** The link to its source, which may hold its expression. */
+  url?: string;
   target?: Target;
   firedAt: number;
   pagerduty?: string;
@@ -31,7 +36,11 @@ export type TriageInput = {
 export const triagePlanner: Planner = {
   name: TRIAGE,
   accepts: () => false,
-  next: async (context) => report(context),
+  async next(context) {
+    const { target } = context.run.request.input as TriageInput;
+    const calls = context.run.steps.length === 0 ? evidenceCalls(context.tools, target) : [];
+    return calls.length > 0 ? { calls } : report(context);
+  },
 };
 
 /** Gives the agent the whole of what triage gathered, before its first model call. */

@@ -1,5 +1,8 @@
 import { z } from "zod";
 import { JsonObject } from "../../core/json.ts";
+import type { Catalogue } from "../../core/tools.ts";
+
+const ANNOTATION = "annotations.";
 
 export const Labels = z.record(z.string(), z.string());
 export type Labels = z.infer<typeof Labels>;
@@ -27,7 +30,7 @@ export type Instruction = z.infer<typeof Instruction>;
 export const Runbook = z.object({
   name: z.string(),
   description: z.string().optional(),
-  /** The alerts that start it: for each label, the values that it may have. */
+  /** The alerts that start it: for each label or `annotations.NAME`, the patterns that its value may match. */
   on: z.record(z.string(), z.array(z.string())).optional(),
   /** Arguments for every call whose tool takes them. */
   with: JsonObject,
@@ -44,8 +47,30 @@ export function toolsOf({ steps }: Runbook): string[] {
   return steps.flatMap(callsOf).map(({ tool }) => tool);
 }
 
-export function startsOn({ on }: Runbook, labels: Labels): boolean {
-  const has = ([label, values]: [string, string[]]): boolean =>
-    values.some((value) => value.toLowerCase() === labels[label]?.toLowerCase());
+/** Such a runbook is evidence. A tool that is down may be a write, unless it is under `get`. */
+export function onlyReads({ steps }: Runbook, catalogue: Pick<Catalogue, "find">): boolean {
+  const calls = steps.flatMap(({ call }) => call ?? []);
+  return calls.every((tool) => catalogue.find(tool)?.readOnly);
+}
+
+export function startsOn({ on }: Runbook, labels: Labels, annotations: Labels = {}): boolean {
+  const has = ([key, patterns]: [string, string[]]): boolean => {
+    const value = key.startsWith(ANNOTATION) ? annotations[key.slice(ANNOTATION.length)] : labels[key];
+    return typeof value === "string" && patterns.some((pattern) => matches(pattern, value));
+  };
   return on !== undefined && Object.entries(on).every(has);
+}
+
+/** `*` stands for any characters. No other is special, because alerts' names hold brackets and question marks. */
+function matches(pattern: string, value: string): boolean {
+  const [first = "", ...parts] = pattern.toLowerCase().split("*");
+  const [text, last] = [value.toLowerCase(), parts.pop()];
+  if (last === undefined) return text === first;
+  let from = first.length;
+  for (const part of parts) {
+    const at = text.indexOf(part, from);
+    if (at < 0) return false;
+    from = at + part.length;
+  }
+  return text.startsWith(first) && text.slice(from).endsWith(last);
 }
