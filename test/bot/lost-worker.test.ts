@@ -97,7 +97,9 @@ test("a connection that drops after every commit, so that each is sent twice, ch
     "call",
     "result",
   ]);
-  expect(team.slack.ephemerals(ALICE)).toEqual([]);
+  // A click that lands while the connection is down is refused. None may be told that it came twice.
+  const told = team.slack.ephemerals(ALICE).map(textOf);
+  expect(told.filter((text) => !text.includes("cannot reach Redis"))).toEqual([]);
 });
 
 test("a worker that was frozen cannot start the call that its model then asks for", async () => {
