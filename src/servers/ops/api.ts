@@ -14,6 +14,8 @@ interface Endpoint extends Pick<RequestOptions, "agent"> {
   headers: Record<string, string>;
   /** Ends "Check …" when the credentials are refused. */
   credentials: string;
+  /** The largest reply to accept. */
+  megabytes?: number;
 }
 
 type Query = Record<string, string | number | string[]>;
@@ -73,13 +75,13 @@ export class Api {
     { type, ...request }: { method: string; body?: string; type?: string; signal?: AbortSignal },
     ErrorIfUnanswered: new (message: string) => Error,
   ): Promise<string> {
-    const { name, headers, agent, credentials } = this.#endpoint;
+    const { name, headers, agent, credentials, megabytes = MAX_MEGABYTES } = this.#endpoint;
     const reply = await sendRequest(url, {
       ...request,
       agent,
       headers: { "user-agent": "countersign", ...headers, ...(type && { "content-type": type }) },
       timeoutMs: this.#context.settings.timeout,
-      maxBytes: MAX_MEGABYTES * 2 ** 20,
+      maxBytes: megabytes * 2 ** 20,
     }).catch((error: NoReply) => {
       if (error.connected)
         throw new ErrorIfUnanswered(
@@ -94,7 +96,7 @@ export class Api {
         `${name} answered ${reply.status}: ${explanation(reply.text)} ${advice(reply, credentials)}`.trim();
       throw reply.status >= 500 ? new ErrorIfUnanswered(message) : new Refusal(message, reply.status);
     }
-    if (reply.cut) throw new ErrorIfUnanswered(`${name} sent more than ${MAX_MEGABYTES} MB. Ask for less.`);
+    if (reply.cut) throw new ErrorIfUnanswered(`${name} sent more than ${megabytes} MB. Ask for less.`);
     return reply.text;
   }
 

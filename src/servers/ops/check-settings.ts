@@ -21,6 +21,8 @@ export function checkSettings(settings: Settings, context: z.RefinementCtx): voi
       `No service has this environment. Use one of: ${environments.join(", ")}`,
     );
   }
+  if (!settings.prometheus && Object.keys(settings.signals).length > 0)
+    report(["signals"], "Add prometheus.url to the settings");
   needs("github", settings.tickets, ["tickets"]);
   needs("pagerduty", settings.on_call?.pagerduty_policy, ["on_call"]);
   for (const [name, service] of Object.entries(settings.services)) {

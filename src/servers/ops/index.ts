@@ -4,6 +4,7 @@ import { Catalogue } from "./catalogue.ts";
 import { checkSettings } from "./check-settings.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 import { activeAlerts, silenceAlert } from "./tools/alerts.ts";
+import { findCause } from "./tools/cause.ts";
 import { changeTools } from "./tools/changes.ts";
 import { recentDeploys } from "./tools/deploys.ts";
 import { checkServiceHealth, errorRate } from "./tools/health.ts";
@@ -20,6 +21,7 @@ const OFFERS = [
   checkServiceHealth,
   errorRate,
   queryMetrics,
+  findCause,
   activeAlerts,
   recentDeploys,
   serviceLogs,

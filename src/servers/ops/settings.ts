@@ -34,6 +34,8 @@ export const labelsSchema = mapOf(
 
 export const windowSchema = duration("1s", "24h");
 
+const query = z.union([text, z.literal(false)], "Give a PromQL query, or false for none");
+
 const command = z
   .array(
     z.union([z.string(), z.number()]).transform(String),
@@ -95,6 +97,7 @@ const environment = z.strictObject({
 
 const service = z.strictObject({
   description: text.optional(),
+  depends_on: z.array(text).optional(),
   on_call: onCall.optional(),
   pagerduty_service: pagerDutyId.optional(),
   environments: atLeastOne(environment, "Add an environment, such as production"),
@@ -105,6 +108,9 @@ export const settingsSchema = z.strictObject({
   default_environment: name.optional(),
   timeout: duration("50ms", "5m").prefault("10s"),
   error_rate_window: windowSchema.prefault("2m"),
+  signals: mapOf(name, query).default({}),
+  dependencies: query.optional(),
+  cause_window: duration("1m", "7d").prefault("2h"),
   command_timeout: duration("50ms", "30m").prefault("45s"),
   command_env: z.record(z.string(), z.string()).default({}),
   kubeconfig: text.optional(),

@@ -22,11 +22,17 @@ const requests = (...tests: string[]): string =>
 
 const FAILED = STATUS_LABELS.map((label) => requests(`${label}=~"5.."`)).join(" or ");
 
+/** The same for every service. */
+export const HTTP_FAILED = FAILED.replaceAll(",$labels", "");
+
 /** Traffic with no readable status, which may or may not have failed. A status is 503 or 5xx, or 0 for no response. */
 const WITHOUT_STATUS = `sum(${requests(...STATUS_LABELS.map((label) => `${label}!~"0|[1-5][0-9xX]{2}"`))}) > 0`;
 
 // "or vector(0)" makes a service with no 5xx series 0, and leaves one with no series at all empty.
 const ERROR_RATE = `(sum(${FAILED}) or vector(0)) / sum(${requests()}) unless ${WITHOUT_STATUS}`;
+
+/** In seconds, and since the epoch. */
+export type Range = { start: number; end: number; step: number };
 
 export interface Series {
   labels: Labels;
@@ -50,6 +56,15 @@ const queryReply = z.object({
   warnings: z.array(z.string()).default([]),
 });
 
+// Checking each of a million points with a schema would take longer than the query.
+const rangeReply = z.object({
+  data: z.object({
+    result: z.array(
+      z.object({ metric: labelMap, values: z.custom<[number, string][]>(Array.isArray).default([]) }),
+    ),
+  }),
+});
+
 const alertsReply = z.object({
   data: z.object({
     // With no alerts, Thanos answers null.
@@ -66,20 +81,41 @@ const alertsReply = z.object({
   }),
 });
 
-function connect(context: CallContext): Api {
+function connect(context: CallContext, megabytes?: number): Api {
   const { url, headers } = required(context.settings.prometheus, "prometheus");
-  return new Api({ name: "Prometheus", url, headers, credentials: "prometheus.headers" }, context);
+  return new Api({ name: "Prometheus", url, headers, credentials: "prometheus.headers", megabytes }, context);
 }
 
 export async function runQuery(
   context: CallContext,
   query: string,
-  range?: { start: number; end: number; step: number },
+  range?: Range,
 ): Promise<{ series: Series[]; warnings: string[] }> {
   const path = range ? "/api/v1/query_range" : "/api/v1/query";
   const timeout = context.settings.timeout / 1000;
   const { data, warnings } = await connect(context).get(path, queryReply, { query, timeout, ...range });
   return { series: data.result, warnings };
+}
+
+/** For thousands of series at once. Each has a value for every step, which is NaN where there is no finite one. */
+export async function readRange(
+  context: CallContext,
+  query: string,
+  range: Range,
+): Promise<{ labels: Labels; values: Float64Array }[]> {
+  const timeout = context.settings.timeout / 1000;
+  const { data } = await connect(context, 64).get("/api/v1/query_range", rangeReply, {
+    query,
+    timeout,
+    ...range,
+  });
+  const indexOf = (time: number) => Math.round((time - range.start) / range.step);
+  return data.result.map(({ metric, values: points }) => {
+    const values = new Float64Array(indexOf(range.end) + 1).fill(NaN);
+    // Prometheus writes +Inf and -Inf, which Number reads as NaN.
+    for (const pair of points) values[indexOf(pair[0])] = Number(pair[1]);
+    return { labels: metric, values };
+  });
 }
 
 export async function listAlerts(context: CallContext, wanted: Labels): Promise<Alert[]> {
