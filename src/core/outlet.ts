@@ -102,9 +102,11 @@ export interface Board {
   /** The id of the engine's thread in which people talk to the bot at a place. */
   threadAt(place: Place): string;
   linkTo(place: Place): Promise<string>;
+  /** What other apps have posted since some time, in a channel or in one thread. An edit is an entry of its own. */
+  appPosts(place: Place, since: number): Promise<AppPost[]>;
 }
 
-/** Something that another app posted, or edited, in a channel. */
+/** Something that another app posted, or edited, in a channel or a thread. */
 export interface AppPost {
   id: string;
   place: Place;
@@ -115,6 +117,8 @@ export interface AppPost {
   appName?: string;
   /** All that a reader would see. */
   text: string;
+  /** Its coloured bar is green. */
+  green: boolean;
   /** The message as the door got it. */
   raw: Json;
 }

@@ -13,8 +13,10 @@ test.for([1, 2, 3, 4])(
     const proxy = await redisProxy(team.redis.socket);
     const lost = await team.addBot({ REDIS_URL: proxy.socket }, "worker");
     let replacing: Promise<unknown>;
-    proxy.cutAfter = (commit) => {
-      if (commit !== step) return false;
+    let commits = 0;
+    await team.settled();
+    proxy.cutAfter = () => {
+      if (++commits !== step) return false;
       replacing = team.addBot({}, "worker");
       return (proxy.down = true);
     };

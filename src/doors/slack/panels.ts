@@ -9,6 +9,7 @@ import { Place } from "../../core/request.ts";
 import { Offer } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { defineRecord } from "../../storage/index.ts";
+import { appPostsIn } from "./app-posts.ts";
 import { actions, localTime, plain, richText } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";
 import { offerButtons } from "./offers.ts";
@@ -119,6 +120,7 @@ export function slackBoard(door: Door): Board {
         message: posted.ts,
       };
     },
+    appPosts: (place, since) => appPostsIn(door, place, since),
     threadAt: (place) => threadOf(place, ""),
     async linkTo({ channel, message, thread }) {
       return (

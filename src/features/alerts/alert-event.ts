@@ -3,15 +3,13 @@ import { digest } from "../../core/ids.ts";
 import { Place } from "../../core/request.ts";
 import { clip } from "../../core/words.ts";
 import { inline } from "../oncall/outside-text.ts";
+import { PLACE_LABELS, withUsualNames } from "./labels.ts";
 
-const Labels = z.record(z.string(), z.string());
+export const Labels = z.record(z.string(), z.string());
 export type Labels = z.infer<typeof Labels>;
 
 /** The most of an alert's text that is kept, and shown to a model. */
 export const TEXT_LENGTH = 4000;
-
-/** Labels that say where an alert is, the most useful first. */
-export const PLACE_LABELS = ["service", "app", "host", "hostname", "instance", "pod", "node", "job"];
 
 /** Another app's Slack message that reports alerts. */
 export const Post = z.object({
@@ -21,6 +19,8 @@ export const Post = z.object({
   size: z.number().optional().catch(undefined),
   /** The title says that every alert in the post is over. */
   allResolved: z.boolean(),
+  /** See `Status`. */
+  says: z.enum(["firing", "resolved", "better", "unclear", "unsaid"]).optional(),
   words: z.array(z.string()),
   /** The words that a later post must have to be about the same thing. */
   anchors: z.array(z.string()),
@@ -33,6 +33,8 @@ export const AlertEvent = z.object({
   id: z.string(),
   at: z.number(),
   status: z.enum(["firing", "resolved"]),
+  /** It may be resolved, which only means that its next firing is looked at again. */
+  unsure: z.boolean().optional(),
   /** Such as HighErrorRate. Alerts of one name in one channel form a group. */
   name: z.string(),
   /** Equal for repeats, and different for another host or service. */
@@ -88,7 +90,8 @@ export function readNotification({
 
 /** Such as `HighErrorRate on checkout, web-1`. */
 export function titleOf({ name, labels }: Pick<AlertEvent, "name" | "labels">): string {
-  const places = new Set(PLACE_LABELS.flatMap((label) => labels[label] ?? []));
+  const usual = withUsualNames(labels);
+  const places = new Set(PLACE_LABELS.flatMap((label) => usual[label] ?? []));
   const missing = [...places].filter((place) => !name.includes(place)).slice(0, 2);
   return inline(missing.length > 0 ? `${name} on ${missing.join(", ")}` : name, 140);
 }

@@ -1,30 +1,50 @@
 import type { Episode } from "./episodes.ts";
-import type { AlertEvent } from "./alert-event.ts";
+import type { AlertEvent, Post } from "./alert-event.ts";
+import { disagree } from "./labels.ts";
 
 const LATE_DELIVERY_MS = 60_000;
 
 /** Applies an event to the episodes of its group: as a repeat, an ending, or a new episode. */
 export function deduplicate(episodes: Episode[], event: AlertEvent, foldFor: number): void {
   const { at, key, post, startedAt } = event;
-  if (event.status === "resolved") {
-    for (const episode of endedBy(event, episodes)) episode.ended = { at, how: "resolved" };
-    return;
-  }
+  if (event.status === "resolved") return end(episodes, event);
   const last = episodes.findLast(({ first }) => first.key === key);
   if (last && isStale(event, last)) return;
   // Apps edit a post to say who took it, and the like. So an edit counts only if it lists a new alert.
   if (post?.edited && (!event.labels.alertname || (last && !last.ended))) return;
 
   if (last && !last.ended && !hasGrown(event, last)) {
+    // Posts that differ only in such things as their colour have the same key.
+    if (isHopeful(post) !== isHopeful(last.latest)) last.doubted = true;
     const sameStart = startedAt && last.first.startedAt ? startedAt === last.first.startedAt : undefined;
-    if (sameStart ?? at - last.heardAt < foldFor) {
+    if (!last.doubted && (sameStart ?? at - last.heardAt < foldFor)) {
       Object.assign(last, { count: last.count + 1, heardAt: Math.max(at, last.heardAt), latest: post });
       return;
     }
     last.ended = { at, how: "replaced" };
   }
+  episodes.push(episodeAfter(last, event));
+}
+
+function episodeAfter(last: Episode | undefined, first: AlertEvent): Episode {
   const before = last?.look ? { place: last.look.place, at: last.first.at } : last?.before;
-  episodes.push({ first: event, latest: post, count: 1, heardAt: at, before });
+  return { first, latest: first.post, count: 1, heardAt: first.at, before };
+}
+
+function end(episodes: Episode[], event: AlertEvent): void {
+  const { at, key, labels, post, unsure } = event;
+  const found = endedBy(event, episodes);
+  // A template may print other labels for a recovery than for the alert.
+  if (post && found.length === 0 && labels.alertname && !episodes.some(({ first }) => first.key === key))
+    for (const episode of episodes) if (!disagree(episode.first.labels, labels)) episode.doubted = true;
+  for (const episode of found) {
+    const { first, latest, heardAt } = episode;
+    if (unsure) episode.doubted = true;
+    else episode.ended = { at, how: "resolved" };
+    // The recovery was delivered late, so what was counted as a repeat was the alert's return.
+    if (!unsure && post && heardAt > at)
+      episodes.push(episodeAfter(episode, { ...first, id: `${first.id}:again`, at: heardAt, post: latest }));
+  }
 }
 
 /**
@@ -35,6 +55,8 @@ function isStale({ at, startedAt }: AlertEvent, { first, ended }: Episode): bool
   if (ended?.how !== "resolved" || at - ended.at > LATE_DELIVERY_MS) return false;
   return startedAt && first.startedAt ? Date.parse(startedAt) <= Date.parse(first.startedAt) : at < ended.at;
 }
+
+const isHopeful = (post?: Post): boolean => post?.says === "better" || post?.says === "unclear";
 
 /** `[FIRING:3]` after `[FIRING:2]`, with no labels to go by, means another host or service. */
 function hasGrown({ labels, post }: AlertEvent, { latest }: Episode): boolean {

@@ -6,6 +6,7 @@ import type { Reject } from "../feature-config.ts";
 import type { ChannelIds, Feature } from "../feature.ts";
 import { opsLookUp } from "../oncall/ops.ts";
 import { readNotification } from "./alert-event.ts";
+import { catchUpConsumer, startCatchingUp } from "./catch-up.ts";
 import type { AlertSettings } from "./config.ts";
 import type { AlertChannel, AlertDeps } from "./deps.ts";
 import { alertConsumer } from "./handler.ts";
@@ -45,7 +46,8 @@ export function alertsFeature(given: Deps): Feature {
   });
   return {
     appPostListeners: [(post) => receivePost(deps, post)],
-    consumers: [alertConsumer(deps)],
+    consumers: [alertConsumer(deps), catchUpConsumer(deps)],
+    start: () => startCatchingUp(deps),
     planners: [triagePlanner],
     contextProviders: [evidenceContext],
     routes: Object.fromEntries(routes),

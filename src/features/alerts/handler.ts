@@ -6,6 +6,7 @@ import { askAlertmanager, compare, isCheckable, lacksLabels, expand } from "./al
 import { loadGroup, saveGroup, type Episode, type AlertGroup } from "./episodes.ts";
 import { deduplicate } from "./deduplicate.ts";
 import { alertMailbox } from "./intake.ts";
+import { forgetOpen, idOf } from "./known-posts.ts";
 import { episodePanel, queuePanel } from "./panels.ts";
 import { requesterFor, type AlertDeps, type AlertChannel } from "./deps.ts";
 import { begin, close } from "./respond.ts";
@@ -107,7 +108,13 @@ class GroupHandler {
     for (const episode of this.#group.episodes) {
       if (!episode.ended || episode.ended.told) continue;
       episode.ended.told = true;
-      if (episode.look) await this.#save(await close(this.#deps, episode));
+      const { latest } = episode;
+      const isLast =
+        latest &&
+        !this.#group.episodes.some(
+          (each) => !each.ended && each.latest && idOf(each.latest) === idOf(latest),
+        );
+      await this.#save([...(await close(this.#deps, episode)), ...(isLast ? [forgetOpen(latest)] : [])]);
     }
   }
 

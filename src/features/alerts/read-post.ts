@@ -1,29 +1,23 @@
 import { digest } from "../../core/ids.ts";
 import type { AppPost } from "../../core/outlet.ts";
 import { clip } from "../../core/words.ts";
-import {
-  identifiedBy,
-  PLACE_LABELS,
-  TEXT_LENGTH,
-  type Labels,
-  type Post,
-  type AlertEvent,
-} from "./alert-event.ts";
+import { identifiedBy, TEXT_LENGTH, type Post, type AlertEvent } from "./alert-event.ts";
+import { fieldsIn, labelSetsIn } from "./labels.ts";
+import { LEADING_EMOJI, readStatus } from "./read-status.ts";
 
 const LINK = /\bhttps?:\/\/([^\s/?#)]+)([^\s?#)]*)\S*/g;
 
-const MOST = { characters: 40_000, lineLength: 1000, words: 300 };
+export const LONGEST_POST = 40_000;
+const MOST = { lineLength: 1000, words: 300 };
 
 const GROUP_TITLE = /\[(FIRING|RESOLVED)(?::(\d+))?[^\]]*\]/i;
 const STATUS =
   "firing|(?:re-?)?triggered|alerting|alarm|warn(?:ing)?|critical|problem|resolved|recovered|ok|closed";
 const STATUS_PREFIX = new RegExp(String.raw`^(?:\[(?:${STATUS})[^\]]*\]:?|(?:${STATUS})\s*(?::|- ))\s*`, "i");
-const RESOLVED_TITLE = /^\[?(?:resolved|recovered|ok|closed)\s*(?:[\]:]|- )/i;
-const RESOLVED_LINE =
-  /^(?:(?:alarm )?(?:state|status):\s*(?:resolved|recovered|ok|closed)\b|:large_green_circle:|🟢)/i;
-const FIRING_LINE =
-  /^(?:(?:alarm )?(?:state|status):\s*(?:firing|triggered|alerting|alarm|critical)\b|\[?(?:firing|(?:re-?)?triggered)\s*[\]:](?!\s*\d)|:red_circle:|🔴)/i;
-const LEADING_EMOJI = /^(?::[\w+-]+:|\p{Extended_Pictographic}|\ufe0f|\s)+/u;
+
+/** How a recovery's title goes on, after the name of its alert. */
+const AFTERWORD =
+  /^resolved in [^:]*:| (?:after|in|at) \d.*|(?<=resolved|closed|recovered) by [^:]*|\.? It was down .*/gi;
 
 /** Words after which a number is a name, not a reading. */
 const NUMBERED =
@@ -42,11 +36,11 @@ const VOLATILE = new RegExp(
 
 /** The alerts in another app's post: one for each set of labels that it lists, or else one. */
 export function readPost(
-  { id, at, place, edited, text: whole }: AppPost,
+  { id, at, place, edited, green, text: whole }: AppPost,
   resolvedWords: string[],
 ): AlertEvent[] {
   const lines = whole
-    .slice(0, MOST.characters)
+    .slice(0, LONGEST_POST)
     .split(/\r?\n/)
     .map((line) => line.slice(0, MOST.lineLength).replace(/[*`]/g, "").trim())
     .filter(Boolean);
@@ -58,13 +52,16 @@ export function readPost(
   if (heading === undefined) return [];
 
   const [group, groupStatus = "", size = "1"] = GROUP_TITLE.exec(heading) ?? [];
-  const resolved = group
+  const says = group
     ? groupStatus.toUpperCase() === "RESOLVED"
-    : RESOLVED_TITLE.test(heading) ||
-      resolvedWords.some((phrase) => wholePhrase(phrase).test(heading)) ||
-      (lines.some((line) => RESOLVED_LINE.test(line)) && !lines.some((line) => FIRING_LINE.test(line)));
+      ? "resolved"
+      : "firing"
+    : resolvedWords.some((phrase) => wholePhrase(phrase).test(heading))
+      ? "resolved"
+      : readStatus(heading, lines, green);
+  const resolved = says === "resolved";
   const title = without(heading.replace(GROUP_TITLE, "").trim().replace(STATUS_PREFIX, ""), resolvedWords);
-  const fields = placesIn(lines);
+  const fields = fieldsIn(lines);
   const body = without(lines.join("\n"), resolvedWords).replace(GROUP_TITLE, "");
   const numbered = wordsOf(body.replace(LINK, "")).filter((word) => /\d/.test(word));
   const post: Post = {
@@ -72,8 +69,11 @@ export function readPost(
     edited,
     size: group ? Number(size) : undefined,
     allResolved: resolved && group !== undefined,
+    says,
     words: wordsOf(body),
-    anchors: wordsOf([title, ...Object.values(fields)].join(" ")).concat(numbered),
+    anchors: wordsOf(
+      [resolved ? title.replace(AFTERWORD, " ") : title, ...Object.values(fields)].join(" "),
+    ).concat(numbered),
   };
   const shared = {
     at,
@@ -88,7 +88,7 @@ export function readPost(
     return listed.map(({ labels, over }, index) => ({
       ...shared,
       id: `${id}:${index}`,
-      status: over ? "resolved" : status,
+      status: over || says === "better" ? "resolved" : status,
       ...identifiedBy(labels),
     }));
   }
@@ -122,31 +122,4 @@ function wholePhrase(phrase: string): RegExp {
 
 function without(text: string, phrases: string[]): string {
   return phrases.reduce((rest, phrase) => rest.replace(wholePhrase(phrase), ""), text).trim();
-}
-
-/** Reads `• name: value` from Alertmanager's usual template, and `- name = value` from Grafana's. */
-function labelSetsIn(lines: string[]): { labels: Labels; over: boolean }[] {
-  const sets: { labels: Labels; over: boolean }[] = [];
-  let [over, inAnnotations] = [false, false];
-  for (const line of lines) {
-    const [, name, value = ""] = /^[•-]\s*([a-z_]\w*)\s*[:=]\s*(.*)$/i.exec(line) ?? [];
-    if (name === undefined) {
-      if (/^(?:firing|resolved)$/i.test(line)) over = /resolved/i.test(line);
-      inAnnotations = /^annotations:?$/i.test(line);
-    } else if (!inAnnotations) {
-      const last = sets.at(-1);
-      if (last && !Object.hasOwn(last.labels, name)) last.labels[name] = value;
-      else sets.push({ labels: { [name]: value }, over });
-    }
-  }
-  return sets.filter(({ labels }) => labels.alertname);
-}
-
-/** Fields and tags that say where it is, such as `Host: web-1` or `env:staging`. */
-function placesIn(lines: string[]): Labels {
-  const names = [...PLACE_LABELS, "environment", "env", "namespace"].join("|");
-  const found = lines
-    .join("\n")
-    .matchAll(new RegExp(String.raw`\b(${names}) ?[:=] ?(\w[\w./:-]*\w|\w)`, "gi"));
-  return Object.fromEntries([...found].map(([, name = "", value = ""]) => [name.toLowerCase(), value]));
 }

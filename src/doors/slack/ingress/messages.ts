@@ -1,10 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { digest } from "../../../core/ids.ts";
-import type { Json } from "../../../core/json.ts";
-import type { AppPost } from "../../../core/outlet.ts";
 import type { Place, Request } from "../../../core/request.ts";
 import { defineRecord, type Change } from "../../../storage/index.ts";
+import { isFromAnotherApp, isGreen, toAppPost } from "../app-posts.ts";
 import { messageId, threadOf, type Door } from "../door.ts";
 import { attachedText, wholeText, type SlackMessage } from "../text/read-message.ts";
 import { asTyped } from "../text/wire.ts";
@@ -16,7 +14,6 @@ export type MessageEvent = SlackMessage & {
   channel_type?: string;
   /** From the envelope: the channel is shared with another organisation. */
   shared?: boolean;
-  edited?: unknown;
   message?: SlackMessage;
   previous_message?: SlackMessage;
 };
@@ -59,11 +56,15 @@ export class Messages {
   }
 
   /** Resolves once whatever the message asks of the bot is in Redis. */
-  receive(event: MessageEvent): Promise<void> {
-    const { botId, userId } = this.#door.workspace.self;
+  async receive(event: MessageEvent): Promise<void> {
     const post = event.subtype === "message_changed" ? event.message : event;
-    if (post?.bot_id && post.bot_id !== botId && (post.thread_ts ?? post.ts) === post.ts)
-      return this.#receivePost(event, post);
+    if (!post || !isFromAnotherApp(this.#door, post)) return this.#receiveMessage(event);
+    const isReply = (post.thread_ts ?? post.ts) !== post.ts;
+    await Promise.all([this.#receivePost(event, post), isReply && this.#receiveMessage(event)]);
+  }
+
+  #receiveMessage(event: MessageEvent): Promise<void> {
+    const { botId, userId } = this.#door.workspace.self;
     const stale = event.edited !== undefined && Date.now() - Number(event.ts) * 1000 > OLDEST_EDIT_MS;
     if (!MESSAGE_SUBTYPES.includes(event.subtype) || event.bot_id === botId || event.user === userId || stale)
       return Promise.resolve();
@@ -84,25 +85,15 @@ export class Messages {
     return storing;
   }
 
-  /** Passes on what another app posts at the top of a channel. A reply under a post also comes as a change to it. */
+  /** Passes on what another app posts. A reply under a post also comes as a change to it. */
   async #receivePost(
     { channel, previous_message: previous }: MessageEvent,
     post: SlackMessage,
   ): Promise<void> {
     const { appPostListeners } = this.#door;
-    const text = appPostListeners.length > 0 ? wholeText(post) : "";
-    if (previous && wholeText(previous) === text) return;
-    const appPost: AppPost = {
-      id: messageId(channel, post.ts) + (previous ? `:${digest(text).slice(0, 12)}` : ""),
-      place: { channel, thread: post.ts, message: post.ts },
-      at: previous ? Date.now() : Number(post.ts) * 1000,
-      edited: previous !== undefined,
-      botId: post.bot_id ?? "",
-      appId: post.app_id,
-      appName: post.bot_profile?.name ?? post.username,
-      text,
-      raw: post as unknown as Json,
-    };
+    if (appPostListeners.length === 0) return;
+    const appPost = toAppPost(channel, post, previous && Date.now());
+    if (previous && wholeText(previous) === appPost.text && isGreen(previous) === appPost.green) return;
     await Promise.all(appPostListeners.map((receivePost) => receivePost(appPost)));
   }
 

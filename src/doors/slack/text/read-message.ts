@@ -4,6 +4,8 @@ import { asTyped } from "./wire.ts";
 export interface SlackMessage {
   ts: string;
   thread_ts?: string;
+  reply_users?: string[];
+  edited?: { ts: string };
   subtype?: string;
   user?: string;
   bot_id?: string;
@@ -25,6 +27,7 @@ export interface SlackMessage {
 }
 
 interface Attachment {
+  color?: string;
   pretext?: string;
   author_name?: string;
   title?: string;
