@@ -22,8 +22,10 @@ oauth_config:
       - channels:history # follow-ups, and the thread above a mention
       - groups:history
       - im:history
+      - mpim:history # the same in group messages
       - channels:read # channel names, and whether approvers can see a card
       - groups:read
+      - mpim:read
       - chat:write
       - commands
       - files:read # files attached to a question
@@ -43,5 +45,6 @@ settings:
       - message.channels
       - message.groups
       - message.im
+      - message.mpim
   org_deploy_enabled: false
   token_rotation_enabled: false

@@ -73,6 +73,10 @@ async function checkSlack({ env, settings }: Config, logger: Logger): Promise<Fi
         (scope) => !workspace.self.scopes.includes(scope),
       );
       if (missing.length === 0) return "all that the manifest asks for";
+      if (missing.every((scope) => scope.startsWith("mpim:"))) {
+        const fix = `Add ${missing.join(", ")} and the bot event message.mpim, and reinstall the app.`;
+        return [["warn", "scopes", `the bot cannot read group messages. ${fix}`]];
+      }
       throw new Problem(
         "missing_scope",
         `missing ${missing.join(", ")}. Add them under OAuth & Permissions, and reinstall the app.`,

@@ -6,7 +6,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { flag, method, TIER_2, TIER_3, TIER_4, visibleChannel } from "./method.ts";
 import { pageOf, paging } from "./paging.ts";
 
-const TYPES = { public_channel: "channel", private_channel: "group", im: "im" } as const;
+const TYPES = { public_channel: "channel", private_channel: "group", im: "im", mpim: "mpim" } as const;
 
 const listArgs = {
   types: z
@@ -25,7 +25,8 @@ function describe({ id, name, type, members, archived = false, shared = false }:
     ...common,
     name,
     is_channel: true,
-    is_private: type === "group",
+    is_private: type !== "channel",
+    is_mpim: type === "mpim",
     is_member: members.has(BOT.userId),
     num_members: members.size,
   };
@@ -38,8 +39,7 @@ function readableChannel(workspace: Workspace, id: string): Channel {
 }
 
 function list(workspace: Workspace, args: z.output<z.ZodObject<typeof listArgs>>, member?: string): object {
-  if (args.types.includes("mpim")) workspace.requireScope("mpim:read");
-  const types = args.types.filter((type) => type !== "mpim").map((type) => TYPES[type]);
+  const types = args.types.map((type) => TYPES[type]);
   for (const type of types) workspace.requireScope(scopeFor(type, "read"));
   const channels = [...workspace.directory.channels.values()]
     .filter((channel) => types.includes(channel.type) && canSee(BOT.userId, channel))

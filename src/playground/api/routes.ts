@@ -73,12 +73,14 @@ export function slackRoutes(workspace: Workspace, api: WebApi): Routes {
         },
       ],
       [
-        /^GET \/files-pri\/\w+-(\w+)\//,
-        (request, [id = ""]) => {
+        /^GET \/files-pri\/\w+-(\w+)\/(download\/)?/,
+        (request, [id = "", download]) => {
           // Slack answers a download that it refuses with its sign-in page, and a 200.
           if (bearerToken(request) !== credentials.botToken || !workspace.scopes.includes("files:read"))
             return text("<!DOCTYPE html><title>Sign in</title>", 200, "text/html");
           const stored = files.stored.get(id);
+          if (stored?.file.mimetype === "application/pdf" && !download)
+            return { status: 302, headers: { location: stored.file.permalink }, body: "" };
           return stored ? text(stored.data, 200, stored.file.mimetype) : text("No such file", 404);
         },
       ],

@@ -7,6 +7,12 @@ import { method, TIER_4, writableChannel } from "./method.ts";
 const options = { scope: "files:write", limit: TIER_4 };
 
 export const uploadMethods = {
+  "files.info": method({ scope: "files:read", limit: TIER_4 }, { file: z.string() }, ({ files }, args) => {
+    const stored = files.stored.get(args.file);
+    if (!stored) throw new SlackError("file_not_found");
+    return { file: stored.file };
+  }),
+
   "files.getUploadURLExternal": method(
     options,
     { filename: z.string().min(1), length: z.coerce.number().int().min(1) },

@@ -83,7 +83,7 @@ function readBody(block: Block): string | undefined {
       return lines(
         block.type === "data_table" ? block.caption : undefined,
         ...block.rows.map((row) =>
-          row.map((cell) => (cell.type === "rich_text" ? readRichText(cell) : cell.text)).join("\t"),
+          row.map((cell) => (cell?.type === "rich_text" ? readRichText(cell) : cell?.text)).join("\t"),
         ),
       );
     case "data_visualization": {

@@ -25,7 +25,7 @@ export interface Group {
 export interface Channel {
   id: string;
   name: string;
-  type: "channel" | "group" | "im";
+  type: "channel" | "group" | "im" | "mpim";
   members: Set<string>;
   archived?: boolean;
   /** With another organisation, through Slack Connect. */
@@ -112,6 +112,13 @@ export class Directory {
     return `D${this.person(user).id.slice(1)}`;
   }
 
+  /** Opens a group message between some people and the bot. */
+  groupDm(users: string[]): string {
+    const name = `mpdm-${users.map((user) => this.person(user).name).join("--")}-1`;
+    this.#addChannel(name, [...users, BOT.userId], "mpim");
+    return idFor("C", name);
+  }
+
   setGroup(handle: string, members: string[], id?: string): void {
     id = this.#group(handle)?.id ?? id ?? idFor("S", bare(handle));
     this.groups.set(id, { id, handle: bare(handle), members });
@@ -157,7 +164,7 @@ export class Directory {
 export const canSee = (user: string, channel: Channel): boolean =>
   channel.type === "channel" || channel.members.has(user);
 
-const SCOPE_PREFIX = { channel: "channels", group: "groups", im: "im" };
+const SCOPE_PREFIX = { channel: "channels", group: "groups", im: "im", mpim: "mpim" };
 
 export const scopeFor = (type: Channel["type"], access: "read" | "history"): string =>
   `${SCOPE_PREFIX[type]}:${access}`;

@@ -5,9 +5,17 @@ export interface Upload {
   name: string;
   mimetype?: string;
   data: Buffer;
+  /** Makes it an email, as Slack shows one that was sent to a channel. */
+  email?: Email;
 }
 
-export interface SlackFile {
+interface Email {
+  subject: string;
+  from: { name: string; address: string }[];
+  plain_text: string;
+}
+
+export interface SlackFile extends Partial<Email> {
   id: string;
   created: number;
   name: string;
@@ -16,7 +24,7 @@ export interface SlackFile {
   filetype: string;
   user: string;
   size: number;
-  mode: "hosted";
+  mode: "hosted" | "email";
   file_access: "visible";
   url_private: string;
   url_private_download: string;
@@ -39,6 +47,7 @@ const MIME_TYPES: Record<string, string> = {
   png: "image/png",
   svg: "image/svg+xml",
   txt: "text/plain",
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 };
 
 export class Files {
@@ -51,7 +60,11 @@ export class Files {
     this.#url = url;
   }
 
-  add(user: string, { name, mimetype, data }: Upload, { id = newId("F"), title = name } = {}): SlackFile {
+  add(
+    user: string,
+    { name, mimetype, data, email }: Upload,
+    { id = newId("F"), title = name } = {},
+  ): SlackFile {
     const filetype = extname(name).slice(1).toLowerCase();
     const folder = `${this.#url}/files-pri/${TEAM.id}-${id}`;
     const file: SlackFile = {
@@ -68,6 +81,7 @@ export class Files {
       url_private: `${folder}/${encodeURIComponent(name)}`,
       url_private_download: `${folder}/download/${encodeURIComponent(name)}`,
       permalink: `${this.#url}/page/files/${id}`,
+      ...(email && { ...email, mode: "email", filetype: "email", mimetype: "text/html" }),
     };
     this.stored.set(id, { file, data });
     return file;

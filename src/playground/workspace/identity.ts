@@ -22,6 +22,8 @@ export const DEFAULT_SCOPES = [
   "groups:read",
   "im:history",
   "im:write",
+  "mpim:history",
+  "mpim:read",
   "reactions:write",
   "usergroups:read",
   "users:read",

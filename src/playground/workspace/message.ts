@@ -35,6 +35,8 @@ export interface Message extends WireMessage {
   /** Whether Slack would fetch a link in it. */
   unfurls: boolean;
   mayUnfurl: boolean;
+  /** Of a mention's two events, the only one that lists its files. */
+  filesOnlyOn?: "message" | "app_mention";
   /** Set on an ephemeral message. */
   visibleTo?: string;
   /** Set while the message is an open stream. Until it ends, all but the recipient see `opening`. */
@@ -50,6 +52,7 @@ export function toWire(message: Message, withMetadata = true): WireMessage {
     mayUnfurl: _mayUnfurl,
     visibleTo: _visibleTo,
     stream: _stream,
+    filesOnlyOn: _filesOnlyOn,
     metadata,
     ...wire
   } = message;

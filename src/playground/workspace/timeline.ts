@@ -9,6 +9,19 @@ export type Draft = Partial<Omit<Message, "ts">> & { channel: string; linkNames?
 
 const EPHEMERALS_KEPT = 1000;
 
+const TOMBSTONE: Partial<Message> = {
+  subtype: "tombstone",
+  text: "This message was deleted.",
+  user: "USLACKBOT",
+  bot_id: undefined,
+  app_id: undefined,
+  blocks: undefined,
+  attachments: undefined,
+  files: undefined,
+  metadata: undefined,
+  edited: undefined,
+};
+
 /** Every change to a message passes through here, so that apps and open pages are notified. */
 export class Timeline {
   readonly #workspace: Workspace;
@@ -51,12 +64,16 @@ export class Timeline {
     return message;
   }
 
+  /** A message that has replies leaves a tombstone, which goes with the last of them. */
   remove(message: Message): void {
+    if (message.reply_count) return void this.update(message, TOMBSTONE);
     const parent = isReply(message) ? this.#parentOf(message) : undefined;
     this.#workspace.messages.remove(message);
     this.#workspace.changed({ kind: "deleted", message });
     emitDeletion(this.#workspace, message);
-    if (parent) this.updateWithoutEvent(parent, this.#threadSummary(parent));
+    if (!parent) return;
+    const left = this.updateWithoutEvent(parent, this.#threadSummary(parent));
+    if (left.subtype === TOMBSTONE.subtype && !left.reply_count) this.remove(left);
   }
 
   ephemerals(user: string): Message[] {
