@@ -4,6 +4,8 @@ export interface Person {
   id: string;
   name: string;
   standing: "member" | "guest" | "external" | "bot" | "deactivated";
+  /** Such as `America/Los_Angeles`. */
+  timeZone?: string;
 }
 
 /** Both are false for a channel that the bot cannot read. */

@@ -12,6 +12,8 @@ export const StoredFile = z.object({
   mimeType: z.string(),
   key: z.string(),
   bytes: z.number(),
+  /** Where a request's file is from, if the requester did not attach it: a forward, an email or an earlier message. */
+  from: z.string().optional(),
 });
 export type StoredFile = z.infer<typeof StoredFile>;
 

@@ -22,7 +22,18 @@ export const Place = z.object({
 });
 export type Place = z.infer<typeof Place>;
 
-const Attached = z.object({ name: z.string(), mimeType: z.string(), bytes: z.number(), url: z.string() });
+export const Attached = z.object({
+  name: z.string(),
+  mimeType: z.string(),
+  bytes: z.number(),
+  url: z.string(),
+  /** Its content, if that came with the message, as an email's does. */
+  text: z.string().optional(),
+  /** The id by which to look it up, if the message told nothing else about it. */
+  lookUp: z.string().optional(),
+  /** Where it is from, if the requester did not attach it. */
+  from: z.string().optional(),
+});
 export type Attached = z.infer<typeof Attached>;
 
 /** Something said in a place before the bot was asked. */

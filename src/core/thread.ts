@@ -52,13 +52,20 @@ export const ThreadEvent = z.discriminatedUnion("type", [
     agent: z.string(),
     planner: z.string(),
     author: z.string(),
+    timeZone: z.string().optional(),
     earlier: z.array(Remark),
     files: z.array(StoredFile).optional(),
   }),
   /** The planner was asked at `began`, when the log was `seen` entries long. */
   z.object({ type: z.literal("step"), ...inRun, step: Step, seen: z.number(), began: z.number() }),
-  /** `why` is what the thread is told once the run has wound down. */
-  z.object({ type: z.literal("stopped"), ...inRun, by: z.string(), why: z.string() }),
+  /** `why` is what the thread is told once the run has wound down. With `quiet`, it is told only if a write ran. */
+  z.object({
+    type: z.literal("stopped"),
+    ...inRun,
+    by: z.string(),
+    why: z.string(),
+    quiet: z.boolean().optional(),
+  }),
   z.object({ type: z.literal("asked"), ...onCall, approval: z.string(), fingerprint: z.string() }),
   z.object({ type: z.literal("approved"), ...onCall }),
   z.object({ type: z.literal("edited"), ...onCall, args: JsonObject, by: z.string() }),
@@ -71,7 +78,16 @@ export const ThreadEvent = z.discriminatedUnion("type", [
   /** `declined`: people denied it, withdrew it or let it expire. */
   z.object({ type: z.literal("result"), ...onCall, outcome: Outcome, declined: z.boolean().optional() }),
   /** Something that a planner should know, and that asks nothing of it. */
-  z.object({ type: z.literal("note"), ...inRun, text: z.string() }),
+  z.object({
+    type: z.literal("note"),
+    ...inRun,
+    text: z.string(),
+    /** What people wrote or sent, which `text` is about. */
+    earlier: z.array(Remark).optional(),
+    files: z.array(StoredFile).optional(),
+    /** The message that was edited or deleted, and when. */
+    revises: z.object({ message: z.string(), at: z.number() }).optional(),
+  }),
   /** Stands in for an entry that cannot be read. It belongs to no run. */
   z.object({ type: z.literal("unreadable"), ...inRun }),
 ]);
@@ -101,7 +117,7 @@ export interface Run {
   agent: string;
   planner: string;
   steps: (Omit<Step, "calls"> & { calls: Call[] })[];
-  stopped?: { by: string; why: string };
+  stopped?: { by: string; why: string; quiet?: boolean };
 }
 
 /** A thread's state: a pure fold of its log. */

@@ -64,7 +64,7 @@ function input(block, on) {
 /** @param {BlockOf<"table" | "data_table">} block */
 function table(block) {
   const cells = block.rows.map((row) =>
-    row.map((cell) => (cell.type === "rich_text" ? renderRichText(cell) : cell.text)),
+    row.map((cell) => (cell?.type === "rich_text" ? renderRichText(cell) : (cell?.text ?? ""))),
   );
   if (block.type === "data_table") return renderTable(cells, [], block.caption);
   return renderTable(
