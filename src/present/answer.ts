@@ -10,11 +10,11 @@ const MOST_OFFERED = 3;
 
 /** What people wrote in the thread. The bot's earlier answers are left out, as they are not evidence. */
 function wordsOfPeople({ events }: Thread): string[] {
-  return events.flatMap((event) =>
-    event.type === "request"
-      ? [event.request.text, ...event.earlier.filter(({ trusted }) => trusted).map(({ text }) => text)]
-      : [],
-  );
+  return events.flatMap((event) => {
+    if (event.type !== "request" && event.type !== "note") return [];
+    const remarks = (event.earlier ?? []).filter(({ trusted }) => trusted).map(({ text }) => text);
+    return event.type === "request" ? [event.request.text, ...remarks] : remarks;
+  });
 }
 
 function findingsOf(figures: CheckedFigure[]): Exhibit {

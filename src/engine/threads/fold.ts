@@ -27,7 +27,7 @@ export function apply(thread: Thread, event: ThreadEvent): void {
   }
   const run = thread.runs.get(event.run);
   if (!run || event.type === "note") return;
-  if (event.type === "stopped") run.stopped = { by: event.by, why: event.why };
+  if (event.type === "stopped") run.stopped = { by: event.by, why: event.why, quiet: event.quiet };
   else if (event.type === "step") addStep(thread, run, event);
   else {
     const call = thread.calls.get(event.call);

@@ -18,6 +18,7 @@ export async function nextStep(
   context: Pick<PlanContext, "thread" | "run" | "signal" | "draft">,
 ): Promise<Step> {
   const { run } = context;
+  if (run.stopped?.quiet && !writesMade(run)) return {};
   if (run.stopped) return { text: `${run.stopped.why}${writesMade(run)}` };
   try {
     const agent = [...deps.agents, NO_AGENT].find(({ name }) => name === run.agent);

@@ -34,7 +34,7 @@ const tableBlock = (rows: (string | null)[][]): Block =>
   }) as Block;
 
 function forwarded({ directory }: Workspace, message: Message): Attachment {
-  const { channel, ts, user, username, text, blocks, files } = message;
+  const { channel, ts, user, username, text, blocks, files, attachments } = message;
   return {
     is_share: true,
     is_msg_unfurl: true,
@@ -44,6 +44,7 @@ function forwarded({ directory }: Workspace, message: Message): Attachment {
     ts,
     text,
     files,
+    attachments,
     message_blocks: blocks && [{ team: TEAM.id, channel, ts, message: { blocks } }],
   };
 }

@@ -69,7 +69,10 @@ function hint({ type, hasBot }) {
 /** @type {(place: Channel | undefined) => void} */
 const drawHeading = whenChanged((place) => {
   if (!place) return $("#title").replaceChildren(icon("home"), "App Home");
-  $("#title").replaceChildren(icon(place.type), placeName(place.id).replace("#", ""));
+  $("#title").replaceChildren(
+    icon(place.type === "mpim" ? "im" : place.type),
+    placeName(place.id).replace("#", ""),
+  );
   $("#thread-place").textContent = placeName(place.id);
   welcome.replaceChildren(h("h2", {}, placeName(place.id)), h("p", {}, hint(place)));
   $("textarea", composer).setAttribute("placeholder", `Message ${placeName(place.id)}`);

@@ -91,7 +91,7 @@ const drawPlaces = whenChanged((channels, suggestions) => {
   const sections = [
     section(
       "Channels",
-      listed.map(({ id, type, name }) => place(id, type, name)),
+      listed.map(({ id, type, name }) => place(id, type === "mpim" ? "im" : type, name)),
     ),
     section("Apps", [place(state.dm, "im", placeName(state.dm)), place("home", "home", "App Home")]),
     section("Things to try", suggestions.map(suggestion)),
