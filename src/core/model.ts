@@ -99,10 +99,18 @@ export type ModelFailure =
 export class ModelError extends Problem {
   /** Another attempt may work, after `afterMs` if the provider named a wait. */
   readonly retry: { afterMs?: number } | undefined;
+  /** What the provider answered, if it refused the request. */
+  readonly answer: { status: number; words: string } | undefined;
 
-  constructor(code: ModelFailure, message: string, retry?: { afterMs?: number }) {
+  constructor(
+    code: ModelFailure,
+    message: string,
+    retry?: ModelError["retry"],
+    answer?: ModelError["answer"],
+  ) {
     super(code, message);
     this.retry = retry;
+    this.answer = answer;
   }
 }
 

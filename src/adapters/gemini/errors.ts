@@ -1,9 +1,12 @@
 import { ApiError } from "@google/genai";
 import { messageOf } from "../../core/errors.ts";
 import { ModelError } from "../../core/model.ts";
-import { blocked, malformed, refused, unreachable } from "../model-api/failures.ts";
+import { blocked, malformed, quoted, refused, unreachable } from "../model-api/failures.ts";
 
 export const GEMINI = "Gemini";
+
+/** Finish reasons that say nothing against the request. */
+const GLITCHES = ["MALFORMED_RESPONSE", "MISSING_THOUGHT_SIGNATURE", "OTHER"];
 
 interface ErrorBody {
   message?: string;
@@ -23,11 +26,11 @@ export function modelErrorOf(error: unknown, model: string): ModelError {
   if (details.some(({ violations }) => violations?.some(({ quotaId }) => quotaId?.includes("PerDay")))) {
     return new ModelError(
       "model_quota",
-      `The daily quota for ${model} is used up. Wait until tomorrow, or raise it with Google. Typed commands still work: say \`help\`.`,
+      `${quoted(GEMINI, error.status, message)}The daily quota for ${model} is used up. Wait until tomorrow, or raise it with Google. Typed commands still work: say \`help\`.`,
     );
   }
   const delay = details.find(({ retryDelay }) => retryDelay)?.retryDelay;
-  const refusal = refused({
+  return refused({
     provider: GEMINI,
     model,
     status: error.status,
@@ -35,7 +38,6 @@ export function modelErrorOf(error: unknown, model: string): ModelError {
     afterMs: delay ? Number.parseFloat(delay) * 1000 : undefined,
     keySetting: "GOOGLE_API_KEY, or the Vertex AI settings",
   });
-  return /thought.signature/i.test(message) ? new ModelError("model_signature", refusal.message) : refusal;
 }
 
 /** The SDK puts the JSON body in its message, and sometimes that body inside another. */
@@ -55,6 +57,7 @@ export function checkFinish(reason: string | undefined, empty: boolean): boolean
   if (reason === undefined) throw malformed(GEMINI, "broken");
   if (reason === "STOP") throw malformed(GEMINI, "empty");
   if (reason === "MALFORMED_FUNCTION_CALL" || reason === "UNEXPECTED_TOOL_CALL")
-    throw malformed(GEMINI, "call");
+    throw malformed(GEMINI, "call", reason);
+  if (GLITCHES.includes(reason)) throw malformed(GEMINI, "glitch", reason);
   throw blocked(GEMINI, reason);
 }

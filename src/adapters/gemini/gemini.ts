@@ -7,22 +7,18 @@ import {
   type ThinkingLevel,
 } from "@google/genai";
 import type { Json, JsonObject } from "../../core/json.ts";
-import { failedWith, NO_USAGE, type Model, type ModelReply, type Prompt } from "../../core/model.ts";
+import { NO_USAGE, type Model, type ModelReply, type Prompt } from "../../core/model.ts";
 import { blocked } from "../model-api/failures.ts";
+import { retryUnsigned } from "../model-api/history.ts";
 import { withIdleTimeout } from "../model-api/idle-timeout.ts";
+import type { ModelSettings } from "../model-api/settings.ts";
 import { addPart } from "./contents.ts";
 import { checkFinish, GEMINI, modelErrorOf } from "./errors.ts";
 import { fetchWith, turnEncoder, type TurnEncoder } from "./transport.ts";
 
-export interface GeminiSettings {
-  name: string;
+export interface GeminiSettings extends ModelSettings {
   access: { vertexai: boolean; apiKey?: string; project?: string; location?: string };
   baseUrl?: string;
-  maxOutputTokens?: number;
-  thinking?: string;
-  temperature?: number;
-  /** The longest silence before or within a reply, in milliseconds. */
-  timeout: number;
 }
 
 /** The SDK insists on contents. `fetchWith` puts the real ones in their place. */
@@ -37,11 +33,18 @@ export class Gemini implements Model {
   constructor(settings: GeminiSettings) {
     this.name = settings.name;
     this.#settings = settings;
-    this.#client = new GoogleGenAI({ ...settings.access, httpOptions: { baseUrl: settings.baseUrl } });
+    this.#client = new GoogleGenAI({
+      ...settings.access,
+      httpOptions: { baseUrl: settings.baseUrl },
+      // Left to itself, the library that fetches tokens for Vertex AI uses an HTTP client of its own.
+      ...(settings.access.project && {
+        googleAuthOptions: { clientOptions: { transporterOptions: { fetchImplementation: fetch } } },
+      }),
+    });
     this.#encodeTurn = turnEncoder(settings.name);
   }
 
-  async generate(prompt: Prompt, signal: AbortSignal, onText: (soFar: string) => void): Promise<ModelReply> {
+  generate(prompt: Prompt, signal: AbortSignal, onText: (soFar: string) => void): Promise<ModelReply> {
     const attempt = (encodeTurn: TurnEncoder): Promise<ModelReply> =>
       withIdleTimeout(
         { provider: GEMINI, timeout: this.#settings.timeout },
@@ -63,13 +66,7 @@ export class Gemini implements Model {
           }
         },
       );
-    try {
-      return await attempt(this.#encodeTurn);
-    } catch (error) {
-      // An alias can move to a model that does not accept the signatures of the one before it.
-      if (!failedWith(error, "model_signature")) throw error;
-      return attempt(turnEncoder(undefined));
-    }
+    return retryUnsigned((signed) => attempt(signed ? this.#encodeTurn : turnEncoder(undefined)));
   }
 
   async #read(

@@ -1,10 +1,8 @@
-import type { IncomingMessage } from "node:http";
-import { text } from "node:stream/consumers";
 import type { HttpOptions } from "@google/genai";
+import { request, type Dispatcher } from "undici";
 import type { Declaration, Prompt, Turn } from "../../core/model.ts";
-import { encodedOnce, jsonBytes, jsonList } from "../model-api/json-list.ts";
-import { post } from "../model-api/post.ts";
 import { contentOf } from "./contents.ts";
+import { encodedOnce, jsonBytes, jsonList } from "./json-list.ts";
 
 /** Gemini accepts only a model turn after function responses, so this one goes before a user's. */
 const BETWEEN = jsonBytes({ role: "model", parts: [{ text: "Noted." }] });
@@ -33,7 +31,9 @@ export function fetchWith(
   return async (url, init) => {
     const { contents: _, ...settings } = JSON.parse(init?.body as string) as Record<string, unknown>;
     const headers = Object.fromEntries(init?.headers as Headers);
-    return responseOf(await post(url as string, headers, bodyOf(settings, prompt, encodeTurn), signal));
+    const body = bodyOf(settings, prompt, encodeTurn);
+    // `request` costs a fraction of `fetch`, and follows no redirect with a key.
+    return responseOf(await request(url as string, { method: "POST", headers, body, signal }));
   };
 }
 
@@ -60,9 +60,12 @@ function bodyOf(settings: object, { turns, tools }: Prompt, encodeTurn: TurnEnco
   ]);
 }
 
-async function responseOf(reply: IncomingMessage): Promise<Response> {
-  const { statusCode: status = 500, statusMessage: statusText } = reply;
-  if (status !== 200) return new Response(await text(reply), { status, statusText });
+async function responseOf({
+  statusCode: status,
+  statusText,
+  body: reply,
+}: Dispatcher.ResponseData): Promise<Response> {
+  if (status !== 200) return new Response(await reply.text(), { status, statusText });
   return new Response(
     new ReadableStream({
       start(stream) {

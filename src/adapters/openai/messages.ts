@@ -1,5 +1,10 @@
+import type {
+  ChatCompletionContentPart as Part,
+  ChatCompletionMessageParam as Message,
+} from "openai/resources/chat/completions";
 import type { JsonObject } from "../../core/json.ts";
 import type { Content, Media, ModelCall, ModelTurn, Turn } from "../../core/model.ts";
+import { callId, nativeOf, validName } from "../model-api/history.ts";
 
 /** What some servers add to a reply and need back: OpenRouter's reasoning, and Gemini's signature on each call. */
 export type Extras = { message: JsonObject; calls: JsonObject[] };
@@ -10,8 +15,8 @@ export function signerOf(model: string): string {
 }
 
 /** A conversation as chat messages. `model`'s own replies get their extras back. */
-export function messagesOf(system: string, turns: readonly Turn[], model: string): JsonObject[] {
-  const messages: JsonObject[] = [{ role: "system", content: system }];
+export function messagesOf(system: string, turns: readonly Turn[], model: string): Message[] {
+  const messages: Message[] = [{ role: "system", content: system }];
   // Many chat templates refuse two user messages in a row, so they are gathered into one.
   let said: Content[] = [];
   const flush = (): void => {
@@ -38,17 +43,17 @@ export function messagesOf(system: string, turns: readonly Turn[], model: string
 }
 
 function idOf({ id }: ModelCall, turn: number, nth: number): string {
-  return id ?? `call_${turn}_${nth}`;
+  return id ?? callId(turn, nth);
 }
 
-function assistantMessage({ text, calls, native }: ModelTurn, index: number, model: string): JsonObject {
-  const extras = native?.model === signerOf(model) ? (native.content as Extras) : undefined;
+function assistantMessage(turn: ModelTurn, index: number, model: string): Message {
+  const { text, calls } = turn;
+  const extras = nativeOf(turn, signerOf(model)) as Extras | undefined;
   const toolCalls = calls.map((call, nth) => ({
     ...extras?.calls[nth],
     id: idOf(call, index, nth),
-    type: "function",
-    // A name that the model made up is refused when it comes back, unless it keeps to the rules for names.
-    function: { name: call.name.replace(/[^\w-]/g, "_").slice(0, 64), arguments: JSON.stringify(call.args) },
+    type: "function" as const,
+    function: { name: validName(call.name), arguments: JSON.stringify(call.args) },
   }));
   return {
     ...extras?.message,
@@ -58,13 +63,13 @@ function assistantMessage({ text, calls, native }: ModelTurn, index: number, mod
   };
 }
 
-function userMessage(said: Content[]): JsonObject {
+function userMessage(said: Content[]): Message {
   const text = said.map((each) => each.text).join("\n\n");
   const media = said.flatMap((each) => each.media ?? []);
   return { role: "user", content: media.length > 0 ? [{ type: "text", text }, ...media.map(partOf)] : text };
 }
 
-function partOf({ name, mimeType, base64 }: Media): JsonObject {
+function partOf({ name, mimeType, base64 }: Media): Part {
   const url = `data:${mimeType};base64,${base64}`;
   return mimeType.startsWith("image/")
     ? { type: "image_url", image_url: { url } }

@@ -1,7 +1,8 @@
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { tokensIn, type ModelCall, type ModelReply, type Usage } from "../../core/model.ts";
+import { tokensIn, type ModelReply, type Usage } from "../../core/model.ts";
 import { clip } from "../../core/words.ts";
 import { blocked, malformed } from "../model-api/failures.ts";
+import { parseCall } from "../model-api/history.ts";
 import { signerOf, type Extras } from "./messages.ts";
 
 interface CallDelta {
@@ -76,13 +77,13 @@ export class ReplyBuilder {
   }
 
   /** Throws unless the reply can be used. If the server reports no usage, it is estimated from `request`, so that the token budget holds. */
-  finish(request: Buffer): ModelReply {
+  finish(request: object): ModelReply {
     const [model, finish] = [this.#model, this.#finish];
     const text = this.#wasCutOff ? clip(this.text, KEPT_WHEN_CUT_OFF) : this.text;
     if (finish === undefined || finish === "error") throw malformed(model, "broken");
     if (finish === "content_filter") throw blocked(model, finish);
     const cut = finish === "length";
-    const calls = cut ? [] : this.#calls.map((call) => this.#parse(call));
+    const calls = cut ? [] : this.#calls.map(({ id, name, args }) => parseCall(model, id, name, args));
     if (!cut && calls.length === 0 && text.trim() === "") throw malformed(model, "empty");
 
     const content: Extras = {
@@ -90,7 +91,7 @@ export class ReplyBuilder {
       calls: this.#calls.map(({ extra }) => ({ extra_content: extra })),
     };
     const output = tokensIn(this.#written + this.#calls.map(({ args }) => args).join(""));
-    const usage = this.#usage ?? { input: tokensIn(request), cached: 0, output };
+    const usage = this.#usage ?? { input: tokensIn(JSON.stringify(request)), cached: 0, output };
     return { turn: { role: "model", text, calls, native: { model: signerOf(model), content } }, cut, usage };
   }
 
@@ -114,16 +115,5 @@ export class ReplyBuilder {
     if (!last || !continues) return void this.#reasoning.push({ ...detail });
     const whole = [last[field], detail[field]].filter((each) => typeof each === "string").join("");
     Object.assign(last, detail, { [field]: whole, signature: detail.signature ?? last.signature });
-  }
-
-  #parse({ id, name, args }: PartialCall): ModelCall {
-    let parsed: unknown;
-    try {
-      parsed = JSON.parse(args.trim() || "{}");
-    } catch {
-      throw malformed(this.#model, "call");
-    }
-    if (!name || !isObject(parsed)) throw malformed(this.#model, "call");
-    return { id, name, args: parsed };
   }
 }

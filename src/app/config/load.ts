@@ -28,6 +28,12 @@ const OWN_SECRETS = [
   "SLACK_SIGNING_SECRET",
   "GOOGLE_API_KEY",
   "GEMINI_API_KEY",
+  "ANTHROPIC_API_KEY",
+  "OPENAI_API_KEY",
+  "HTTPS_PROXY",
+  "https_proxy",
+  "HTTP_PROXY",
+  "http_proxy",
   "FINANCIAL_DATASETS_API_KEY",
   "REDIS_URL",
 ];

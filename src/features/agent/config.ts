@@ -26,6 +26,7 @@ const endpoint = {
   url: z
     .url({ protocol: /^https?$/, error: "Write the endpoint's address, such as http://localhost:11434/v1." })
     .optional(),
+  api: word("chat", "responses", "anthropic").optional(),
   api_key: text.transform((key) => key.trim()).optional(),
   headers: z.record(z.string(), text).optional(),
   allow_http: flag.optional(),
@@ -41,12 +42,19 @@ const endpoint = {
 
 export type Endpoint = z.output<z.ZodObject<typeof endpoint>>;
 
+/** Whose model this is, if it has no `url`. */
+export function vendorOf({ name, api }: Pick<Endpoint, "name" | "api">): "anthropic" | "openai" | "google" {
+  if (api) return api === "anthropic" ? api : "openai";
+  if (/^claude-/i.test(name)) return "anthropic";
+  return /^(?:gpt-|o\d)/i.test(name) ? "openai" : "google";
+}
+
 function checkEndpoint(given: Endpoint, context: z.RefinementCtx): void {
   const refuse = (key: string, message: string): void =>
     context.addIssue({ code: "custom", path: [key], message });
   if (!given.url) {
     for (const key of ["api_key", "headers", "allow_http"] as const) {
-      if (given[key] !== undefined)
+      if (given[key] !== undefined && vendorOf(given) === "google")
         refuse(key, "This goes with `url`. Gemini's key comes from GOOGLE_API_KEY.");
     }
   } else if (URL.canParse(given.url) && isExposed(new URL(given.url)) && !given.allow_http) {

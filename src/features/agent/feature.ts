@@ -16,7 +16,7 @@ import type { Feature } from "../feature.ts";
 import { budgetOf, type AgentSettings } from "./config.ts";
 
 /** In tokens. A model behind a `url` is often a local one, with a far shorter context. */
-const SUMMARISE_AFTER = { gemini: 100_000, other: 24_000 };
+const SUMMARISE_AFTER = { vendor: 100_000, other: 24_000 };
 const MAX_TOOL_CALLS = 200;
 
 interface Deps {
@@ -50,7 +50,7 @@ function setupOf(settings: AgentSettings, agent: string, model: Model): AgentSet
     model: new ModelWithFallback(model, above),
     budget: budgetOf(settings, agent),
     maxToolCalls: own?.max_tool_calls ?? MAX_TOOL_CALLS,
-    summariseAfter: after ?? SUMMARISE_AFTER[url ? "other" : "gemini"],
+    summariseAfter: after ?? SUMMARISE_AFTER[url ? "other" : "vendor"],
   };
 }
 

@@ -80,7 +80,7 @@ export class AgentPlanner implements Planner {
 
     let usage = NO_USAGE;
     let replies = 0;
-    const { reply, model, failedModel, summary, refused, dropped } = await setup.model.step({
+    const { reply, model, failedModel, summary, refused, whyRefused, dropped } = await setup.model.step({
       ...{ transcript, declarations, textOnly, blobs, mask, signal, draft, logger },
       system: mask(systemPrompt(agent)),
       entries: transcript.entriesFor(run.id, aside),
@@ -96,7 +96,7 @@ export class AgentPlanner implements Planner {
     if (setup.budget.perDay) await usageTracker.save();
 
     const turn = usableTurn(reply, textOnly);
-    const memo: Memo = { turn, model, usage, aside, summary, refused: unlessEmpty(refused) };
+    const memo: Memo = { turn, model, usage, aside, summary, refused: unlessEmpty(refused), whyRefused };
     if (replies > 1) memo.replies = replies;
     // All of the calls are refused, because running only some could leave a change half made.
     if (turn.calls.length > left.tools) {
@@ -113,15 +113,16 @@ export class AgentPlanner implements Planner {
       const { calls, found } = await planCalls(turn.calls, declarations, threadFiles, blobs);
       return { text: turn.text, calls, memo: { ...memo, found: unlessEmpty(found) } };
     }
+    const refusal = [memo, ...memosOf(run)].find((each) => each.refused);
     const notes = [
       reply.cut &&
         "The answer was cut off at the model's length limit. Ask me to go on, or for less at a time.",
       limit && `I stopped at the ${limit} for one request. Ask me to go on if there is more to do.`,
       failedModel && `${failedModel} failed, so ${model} answered.`,
-      [memo, ...memosOf(run)].some((each) => each.refused) &&
-        "The model refused the images or PDFs in this conversation, so it did not see them.",
+      refusal &&
+        `The model refused the images or PDFs in this conversation, so it did not see them.${itSaid([refusal.whyRefused])}`,
       dropped.length > 0 &&
-        `The model refuses the definitions of these tools, so only \`run\` can call them: ${dropped.map((name) => `\`${name}\``).join(", ")}.`,
+        `The model refuses the definitions of these tools, so only \`run\` can call them: ${dropped.map(({ name }) => `\`${name}\``).join(", ")}.${itSaid(dropped.map(({ why }) => why))}`,
       down,
     ];
     const text = [reply.turn.text.trim(), ...notes.map((note) => note && `_${note}_`)]
@@ -154,4 +155,12 @@ function downNote(toolsets: ToolsetStatus[]): string {
 
 function unlessEmpty<T>(list: T[]): T[] | undefined {
   return list.length > 0 ? list : undefined;
+}
+
+/** Quotes a provider as code on one line, so that its words cannot format the answer. */
+function itSaid(reasons: (string | undefined)[]): string {
+  const quotes = [...new Set(reasons)].flatMap((why) =>
+    why ? `\`${why.replace(/[`\s]+/g, " ").trim()}\`` : [],
+  );
+  return quotes.length > 0 ? ` It said: ${quotes.slice(0, 3).join(", ")}.` : "";
 }

@@ -40,6 +40,8 @@ const Memo = z.object({
   found: z.array(z.string()).optional(),
   /** The keys of the files that the provider refused. */
   refused: z.array(z.string()).optional(),
+  /** What the provider said of them. */
+  whyRefused: z.string().optional(),
 });
 export type Memo = z.infer<typeof Memo>;
 

@@ -15,13 +15,17 @@ import type { Summary } from "./memo.ts";
 import { escapeTags } from "./prompt-tags.ts";
 import { loadTurns, type Sources } from "./load-turns.ts";
 import { generate } from "./generate.ts";
+import { probePrompt } from "./probe.ts";
 import { FILE_TOOLS } from "./thread-files.ts";
 import { summarise } from "./summarise.ts";
-import type { Offered, ToolOffer } from "./tool-offer.ts";
+import type { Dropped, Offered, ToolOffer } from "./tool-offer.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** Enough for each kind of repair, and for the offer of tools to shrink several times. */
 const MOST_ROUNDS = 8;
+
+/** How some servers answer an image for a model that reads only text. An outage or a wrong name looks the same. */
+const MAYBE_MEDIA = [404, 415, 500];
 
 export interface StepInput extends Omit<Sources, "refused"> {
   system: string;
@@ -46,8 +50,9 @@ export interface StepResult {
   summary?: Summary;
   /** The keys of the files that the provider refused just now. */
   refused: string[];
-  /** The tools whose declarations the provider refuses in every form. */
-  dropped: string[];
+  /** The provider's words about those files. */
+  whyRefused?: string;
+  dropped: Dropped[];
 }
 
 /**
@@ -60,7 +65,9 @@ export class ModelStep {
   readonly #input: StepInput;
   #summary: Summary | undefined;
   readonly #refused: string[] = [];
+  #whyRefused: string | undefined;
   #overflowed = false;
+  #suspectsMedia = false;
 
   constructor(model: Model, offer: ToolOffer, input: StepInput) {
     this.#model = model;
@@ -79,7 +86,13 @@ export class ModelStep {
       const { turns, shown } = await loadTurns(this.#entries(offered), { ...this.#input, refused });
       try {
         const reply = await this.#ask({ system, turns, tools, textOnly }, draft);
-        return { reply, summary: this.#summary, refused: this.#refused, dropped: offered.dropped };
+        return {
+          reply,
+          summary: this.#summary,
+          refused: this.#refused,
+          whyRefused: this.#whyRefused,
+          dropped: offered.dropped,
+        };
       } catch (error) {
         if (round === MOST_ROUNDS || !(await this.#repair(error, offered, shown))) throw error;
       }
@@ -90,7 +103,7 @@ export class ModelStep {
     const entries = this.#summary ? withSummary(this.#input.entries, this.#summary) : this.#input.entries;
     if (dropped.length === 0) return entries;
     // It goes first, so that the prompt's prefix stays the same and the provider can cache it.
-    const text = `You cannot use these tools, because your provider refuses them: ${escapeTags(JSON.stringify(dropped))}`;
+    const text = `You cannot use these tools, because your provider refuses them: ${escapeTags(JSON.stringify(dropped.map(({ name }) => name)))}`;
     return [entryOf({ role: "user", text }), ...entries];
   }
 
@@ -98,28 +111,33 @@ export class ModelStep {
   async #repair(error: unknown, offered: Offered, shown: string[]): Promise<boolean> {
     const { entries, summariseAfter, logger } = this.#input;
     const { name: model } = this.#model;
-    if (failedWith(error, "model_invalid")) {
+    if (!(error instanceof ModelError)) return false;
+    if (error.code === "model_invalid") {
       const report = ({ name: tool }: Tool): void =>
         logger.warn({ model, tool }, "a model refuses a declaration");
-      if (await this.#offer.learn(offered, (tools) => this.#accepts(tools), report)) return true;
-    } else if (!failedWith(error, "model_overflow")) return false;
-    else if (!this.#overflowed) {
+      if (await this.#offer.learn(offered, (tools) => this.#probe(tools), report)) return true;
+    } else if (error.code !== "model_overflow") {
+      if (shown.length === 0 || !MAYBE_MEDIA.includes(error.answer?.status ?? 0)) return false;
+      // The files are blamed only if words alone get through, and the files then fail once more.
+      if ((await this.#probe([])) !== undefined) return false;
+      if (!this.#suspectsMedia) return (this.#suspectsMedia = true);
+    } else if (!this.#overflowed) {
       this.#overflowed = true;
       if (await this.#summarise(Math.min(tokensOf(entries), summariseAfter) / 2)) return true;
     }
     // A broken file, or any file for a model that reads none, would otherwise fail the thread for good.
     this.#refused.push(...shown);
+    if (shown.length > 0) this.#whyRefused = error.answer?.words;
     return shown.length > 0;
   }
 
-  async #accepts(tools: Declaration[]): Promise<boolean> {
-    const turns = [{ role: "user" as const, text: "Say OK." }];
+  async #probe(tools: Declaration[]): Promise<string | undefined> {
     try {
-      await this.#ask({ system: "Answer in one word.", turns, tools, textOnly: false }, undefined, () => {});
-      return true;
+      await this.#ask(probePrompt(tools), undefined, () => {});
+      return undefined;
     } catch (error) {
-      if (failedWith(error, "model_invalid")) return false;
-      if (failedWith(error, "model_flawed")) return true;
+      if (failedWith(error, "model_invalid")) return error.answer?.words ?? error.message;
+      if (failedWith(error, "model_flawed")) return undefined;
       throw error;
     }
   }

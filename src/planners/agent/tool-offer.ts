@@ -1,27 +1,30 @@
 import type { Declaration } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { Declarations, Declared } from "./declarations.ts";
+import { TRIVIAL_TOOL } from "./probe.ts";
 import { ToolSearch } from "./tool-search.ts";
 
 /** How many of the tools that a conversation has found stay declared. */
 const KEPT_FOUND = 40;
 
-/** Whether a provider takes these declarations in a prompt that holds nothing else. */
-export type Probe = (tools: Declaration[]) => Promise<boolean>;
+/** Sends these declarations in a prompt that holds nothing else. Returns the provider's words if it refuses them. */
+export type Probe = (tools: Declaration[]) => Promise<string | undefined>;
+
+/** A tool whose declaration the provider refuses in every form, with the provider's words. */
+export type Dropped = { name: string; why: string };
 
 export interface Offered {
   declarations: Declaration[];
   /** The servers' tools among them. */
   chosen: Declared[];
-  /** The names of the tools whose declarations the provider refuses in every form. */
-  dropped: string[];
+  dropped: Dropped[];
 }
 
 /** Chooses the declarations that one model gets, and learns which of them its provider refuses. */
 export class ToolOffer {
   #searchAbove: number;
-  /** By name and version, so that a tool that its server fixes is tried again. */
-  readonly #refused = new Map<string, "full" | "both">();
+  /** By name and version, so that a tool that its server fixes is tried again. With a `why`, the loose form is refused too. */
+  readonly #refused = new Map<string, { why?: string }>();
 
   constructor(searchAbove: number) {
     this.#searchAbove = searchAbove;
@@ -44,7 +47,8 @@ export class ToolOffer {
       if (form) {
         offered.declarations.push(form);
         offered.chosen.push(each);
-      } else offered.dropped.push(each.tool.name);
+      } else
+        offered.dropped.push({ name: each.tool.name, why: this.#refused.get(keyOf(each.tool))?.why ?? "" });
     }
     return offered;
   }
@@ -54,13 +58,14 @@ export class ToolOffer {
    * found each. Returns whether it learned anything that changes the next offer.
    */
   async learn({ chosen }: Offered, probe: Probe, report: (tool: Tool) => void): Promise<boolean> {
-    const accepts = (some: Declared[]): Promise<boolean> =>
-      probe(some.flatMap((each) => this.#formOf(each) ?? []));
-    if (chosen.length === 0 || (await accepts(chosen)) || !(await accepts([]))) return false;
+    const accepts = async (some: Declared[]): Promise<boolean> =>
+      (await probe(some.flatMap((each) => this.#formOf(each) ?? []))) === undefined;
+    if (chosen.length === 0 || (await accepts(chosen))) return false;
+    if ((await probe([TRIVIAL_TOOL])) !== undefined) return false;
 
     const culprits = await culpritsIn(chosen, accepts);
     for (const { tool, loose } of culprits) {
-      this.#refused.set(keyOf(tool), (await probe([loose])) ? "full" : "both");
+      this.#refused.set(keyOf(tool), { why: await probe([loose]) });
       report(tool);
     }
     if (culprits.length > 0) return true;
@@ -73,7 +78,7 @@ export class ToolOffer {
   #formOf({ tool, full, loose }: Declared): Declaration | undefined {
     const refused = this.#refused.size > 0 && this.#refused.get(keyOf(tool));
     if (!refused) return full;
-    return refused === "full" ? loose : undefined;
+    return refused.why === undefined ? loose : undefined;
   }
 }
 

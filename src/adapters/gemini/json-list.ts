@@ -1,13 +1,9 @@
+import { wellFormed } from "../model-api/well-formed.ts";
+
 const [OPEN, COMMA, CLOSE] = [Buffer.from("["), Buffer.from(","), Buffer.from("]")];
 
-/** Replaces lone surrogates. A server can leave one when it cuts its own text, and the model API refuses any request with one. */
 export function jsonBytes(value: unknown): Buffer {
-  const json = JSON.stringify(value);
-  if (!json.includes("\\ud")) return Buffer.from(json);
-  // Only lone surrogates are escaped like this. A doubled backslash is matched so that it is stepped over.
-  return Buffer.from(
-    json.replace(/\\(?:(\\)|ud[89a-f]..)/g, (whole, doubled) => (doubled ? whole : "\ufffd")),
-  );
+  return Buffer.from(wellFormed(JSON.stringify(value)));
 }
 
 /** Encodes each item once. Nearly all of a prompt is the same as in the call before. */
