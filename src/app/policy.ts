@@ -1,8 +1,10 @@
 import type { Agent } from "../core/planner.ts";
-import type { Need, Policy, Selector } from "../core/policy.ts";
+import type { Need, Policy, Rule, Selector, Total } from "../core/policy.ts";
 import type { ChannelIds } from "../features/feature.ts";
 import { FEATURE_CONFIGS } from "./config/features.ts";
 import type { Settings } from "./config/schema.ts";
+
+type RuleSettings = Settings["rules"][number];
 
 const DAY_MS = 86_400_000;
 
@@ -20,12 +22,33 @@ export function policyOf(settings: Settings, idOf = asWritten): Policy {
     only: only?.map(idOf),
     except: except?.map(idOf),
   });
+  const totals = Object.entries(settings.totals).map(([name, total]): Total => ({ name, ...total }));
   return {
-    rules: settings.rules.map((rule, index) => ({
-      ...rule,
+    rules: settings.rules.map((rule, index): Rule => ({
+      tools: rule.tools,
+      when: rule.when,
+      previewWhen: rule.preview?.when,
+      totals: totals.flatMap((total) => {
+        const bounds = rule.totals[total.name];
+        return bounds ? [{ total, bounds }] : [];
+      }),
+      during: rule.during,
+      agents: rule.agents,
       channels: channels(rule.channels),
-      need: needOf(settings, `rule ${index + 1}`, { ...rule, reason: rule.reason ?? REASONS[rule.decision] }),
+      requesters: rule.requesters,
+      decision: rule.decision,
+      need: needOf(settings, rule.id ?? `rule ${index + 1}`, {
+        ...rule,
+        reason: rule.reason ?? REASONS[rule.decision],
+      }),
+      approverTable: Array.isArray(rule.approvers) ? undefined : rule.approvers,
+      justification: rule.justification,
+      summary: rule.summary,
     })),
+    totals,
+    maxUnasked: Object.fromEntries(
+      Object.entries(settings.agents).map(([name, agent]) => [name, agent.max_unasked]),
+    ),
     fallback: needOf(settings, "the default", { reason: REASONS.write }),
     admins: settings.admins,
     guests: settings.guests,
@@ -33,24 +56,21 @@ export function policyOf(settings: Settings, idOf = asWritten): Policy {
   };
 }
 
-function needOf(
-  top: Settings,
-  source: string,
-  rule: Partial<Settings["rules"][number]> & { reason: string },
-): Need {
-  const { reason, quorum = 1, grant, preview, expires = top.expires ?? DAY_MS } = rule;
+function needOf(top: Settings, source: string, rule: Partial<RuleSettings> & { reason: string }): Need {
+  const { reason, quorum = 1, approvers, grant, varies, preview, expires = top.expires ?? DAY_MS } = rule;
   return {
     source,
     reason,
-    approvers: rule.approvers ?? top.approvers,
+    approvers: (Array.isArray(approvers) ? approvers : approvers?.otherwise) ?? top.approvers,
     quorum,
-    selfApproval: rule.self_approval ?? quorum === 1,
+    selfApproval: rule.self_approval ?? top.self_approval ?? quorum === 1,
     expires: expires === "never" ? undefined : expires,
     remindAfter: rule.remind_after ?? top.remind_after,
     // A rule that names its own approvers does not inherit `escalate`, which would let other people approve it.
-    escalate: rule.escalate ?? (rule.approvers ? undefined : top.escalate),
+    escalate: rule.escalate ?? (approvers ? undefined : top.escalate),
     grant,
-    preview,
+    varies,
+    preview: preview && { tool: preview.tool, args: preview.args },
   };
 }
 
@@ -88,11 +108,18 @@ export function onCallEntriesIn(settings: Settings): string[] {
   return whoIsNamed(settings).filter((entry) => entry.startsWith("oncall"));
 }
 
+/** A rule's list of approvers, or each list in its table. */
+export function approverLists(approvers: RuleSettings["approvers"] = []): string[][] {
+  return Array.isArray(approvers)
+    ? [approvers]
+    : [...Object.values(approvers.table), approvers.otherwise ?? []];
+}
+
 function whoIsNamed(settings: Settings): string[] {
   const { admins, guests, agents, rules } = settings;
   return distinct([
-    ...[settings, ...rules].flatMap(({ approvers = [], escalate }) => [
-      ...approvers,
+    ...[settings, ...rules].flatMap(({ approvers, escalate }) => [
+      ...approverLists(approvers).flat(),
       ...(escalate?.to ?? []),
     ]),
     ...admins,

@@ -8,7 +8,7 @@ import type { Flaw } from "../engine/index.ts";
 import type { ChannelIds } from "../features/feature.ts";
 import type { Settings } from "./config/schema.ts";
 import type { Environment } from "../core/environment.ts";
-import { channelsIn } from "./policy.ts";
+import { approverLists, channelsIn } from "./policy.ts";
 
 const NO_SLACK = "Run `countersign init` for the steps, or `countersign dev` to try the bot without Slack.";
 
@@ -60,7 +60,11 @@ export async function groupFlaws({ approvers, rules }: Settings, workspace: Work
   const lists = [
     { path: ["approvers"], entries: approvers, all: false },
     ...rules.flatMap((rule, index) => [
-      { path: ["rules", index, "approvers"], entries: rule.approvers ?? [], all: false },
+      ...approverLists(rule.approvers).map((entries) => ({
+        path: ["rules", index, "approvers"],
+        entries,
+        all: false,
+      })),
       {
         path: ["rules", index, "requesters"],
         entries: rule.requesters.only ?? rule.requesters.except ?? [],

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Circumstances } from "./facts.ts";
 import { newId } from "./ids.ts";
 import { JsonObject } from "./json.ts";
 import { Need } from "./policy.ts";
@@ -31,6 +32,19 @@ const Finding = z.enum(["happened", "did_not_happen", "run_again"]);
 
 const Needs = z.array(Need.extend({ escalated: z.boolean().optional() }));
 
+/** A total, as a card shows it. The amounts are decimals, and are left out if they are not known. */
+const ShownTotal = z.object({
+  name: z.string(),
+  by: z.array(z.string()),
+  per: z.number(),
+  only: z.literal("unasked").optional(),
+  /** The same for calls that count towards the same sum. */
+  key: z.string(),
+  before: z.string().optional(),
+  adds: z.string().optional(),
+});
+export type ShownTotal = z.infer<typeof ShownTotal>;
+
 /** People's consent to one call. What it covers never changes; only who must give it, its votes and its status do. */
 export const Approval = z.object({
   /** `CARD.N`: the Nth approval on a card. */
@@ -50,6 +64,13 @@ export const Approval = z.object({
   fingerprint: z.string(),
   needs: Needs,
   previews: z.array(z.object({ tool: z.string(), ok: z.boolean(), text: z.string() })),
+  circumstances: Circumstances.optional(),
+  /** A rule's `summary`, filled in. */
+  summary: z.string().optional(),
+  /** As they stood at the last review. */
+  totals: z.array(ShownTotal).optional(),
+  /** The arguments that a grant from it would hold fixed, if its rules offer one. */
+  fixed: z.array(z.string()).optional(),
   /** Why this is being asked again, if it is. */
   again: z.string().optional(),
   createdAt: z.number(),
@@ -93,7 +114,7 @@ export const Click = z.object({
 });
 export type Click = z.infer<typeof Click>;
 
-/** Permission for one person to call one tool in one thread, for a while, without asking. */
+/** Permission for one person to call one tool in one thread, for a while, much as in the call that was approved. */
 export const Grant = z.object({
   id: z.string(),
   thread: z.string(),
@@ -104,6 +125,8 @@ export const Grant = z.object({
   by: z.string(),
   needs: Needs,
   until: z.number(),
+  /** From the approval that it was given on. Format 1 has none, so there it is read from that approval. */
+  given: Approval.pick({ args: true, fixed: true, circumstances: true }).optional(),
 });
 export type Grant = z.infer<typeof Grant>;
 

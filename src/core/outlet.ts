@@ -12,6 +12,10 @@ const Reply = Step.pick({ files: true, exhibits: true, offers: true, private: tr
   text: z.string(),
   /** The tools that were called on the way. */
   used: z.array(z.string()).optional(),
+  /** The writes that ran without asking, and the rules or the grant that let them. */
+  unasked: z
+    .array(z.object({ tool: z.string(), allowedBy: z.string(), calls: z.number(), failed: z.number() }))
+    .optional(),
   /** From `Progress.end`: what the reply takes the place of. */
   replaces: Json.optional(),
 });

@@ -1,23 +1,27 @@
 import { z } from "zod";
 import { JsonObject } from "./json.ts";
+import type { Justification } from "./justification.ts";
 
 export type Scalar = string | number | boolean;
 
-/** Every test that is given must hold. */
-export interface Condition {
-  oneOf?: Scalar[];
-  not?: Scalar[];
+export interface Bounds {
   gt?: number;
   gte?: number;
   lt?: number;
   lte?: number;
+}
+
+/** Every test that is given must hold. */
+export interface Condition extends Bounds {
+  oneOf?: Scalar[];
+  not?: Scalar[];
   present?: boolean;
   matches?: string;
 }
 
 /** What one `ask` rule requires of an approval. */
 export const Need = z.object({
-  /** Such as `rule 2`. */
+  /** The rule's `id`, or else words such as `rule 2`. */
   source: z.string(),
   reason: z.string(),
   approvers: z.array(z.string()),
@@ -29,10 +33,46 @@ export const Need = z.object({
   escalate: z.object({ after: z.number(), to: z.array(z.string()) }).optional(),
   /** An approver may allow such calls for this long, for the requester, in the thread. */
   grant: z.number().optional(),
+  /** The only arguments that may differ under that grant. */
+  varies: z.array(z.string()).optional(),
   /** A read whose result goes on the card. `{{name}}` in its arguments stands for an argument of the call. */
   preview: z.object({ tool: z.string(), args: JsonObject }).optional(),
 });
 export type Need = z.infer<typeof Need>;
+
+/** Whether a need's `source` is an `id`, which never has a space. */
+export function isRuleId(source: string): boolean {
+  return !source.includes(" ");
+}
+
+/** A sum or count of the calls in a sliding window. */
+export interface Total {
+  name: string;
+  tools: string[];
+  /** The argument to add up. Left out, calls are counted. */
+  sum?: string;
+  /** `requester`, or argument paths. Each combination of their values has its own total. */
+  by: string[];
+  per: number;
+  only?: "unasked";
+}
+
+/** A stretch of time, as a clock in `zone` shows it. Every part that is given must hold, and no end is included. */
+export interface Period {
+  /** Epoch milliseconds, as if the zone were UTC. */
+  from?: number;
+  to?: number;
+  /** Sunday is 0. */
+  days?: number[];
+  /** Minutes from the start of the day. `to` is over 1440 for hours that pass midnight. */
+  hours?: { from: number; to: number }[];
+  zone: string;
+}
+
+export interface During {
+  only?: Period[];
+  except?: Period[];
+}
 
 export interface Selector {
   only?: string[];
@@ -43,12 +83,21 @@ export interface Rule {
   tools: string[];
   /** By argument path, such as `options.force`. */
   when: Record<string, Condition>;
+  /** By path in the result of `need.preview`. */
+  previewWhen?: Record<string, Condition>;
+  totals: { total: Total; bounds: Bounds }[];
+  during?: During;
   agents: Selector;
   channels: Selector;
   requesters: Selector;
   decision: "allow" | "ask" | "deny";
   /** Also on a `deny` rule, which asks when it cannot be judged. */
   need: Need;
+  /** Approvers by the value of one argument. Those of `need` stand for a value that is not listed. */
+  approverTable?: { by: string; table: Record<string, string[]> };
+  justification?: Justification;
+  /** A template for the card's headline. */
+  summary?: string;
 }
 
 export interface Rate {
@@ -60,6 +109,9 @@ export interface Policy {
   rules: Rule[];
   /** For a write that matches no rule. */
   fallback: Need;
+  totals: Total[];
+  /** By agent, how many writes its model may make in one request without asking. */
+  maxUnasked: Record<string, number>;
   admins: string[];
   /** Guests and people from other organisations who may use the bot. */
   guests: string[];

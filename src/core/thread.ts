@@ -40,6 +40,10 @@ export const Step = z.object({
 });
 export type Step = z.infer<typeof Step>;
 
+/** What a call added to one total, and when. */
+const Counted = z.object({ key: z.string(), per: z.number(), at: z.number(), amount: z.string() });
+export type Counted = z.infer<typeof Counted>;
+
 const inRun = { run: z.string(), at: z.number() };
 const onCall = { ...inRun, call: z.string() };
 
@@ -70,7 +74,15 @@ export const ThreadEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("approved"), ...onCall }),
   z.object({ type: z.literal("edited"), ...onCall, args: JsonObject, by: z.string() }),
   z.object({ type: z.literal("held"), ...onCall }),
-  z.object({ type: z.literal("started"), ...onCall, fingerprint: z.string(), write: z.boolean() }),
+  z.object({
+    type: z.literal("started"),
+    ...onCall,
+    fingerprint: z.string(),
+    write: z.boolean(),
+    /** The rules or the grant that let a write run without asking. */
+    allowedBy: z.string().optional(),
+    counted: z.array(Counted).optional(),
+  }),
   z.object({ type: z.literal("paused"), ...onCall, pause: Pause, question: z.string().optional() }),
   z.object({ type: z.literal("answered"), ...onCall, answer: Answer }),
   /** A read was cut short, and passes the gate again. */
@@ -103,6 +115,13 @@ export interface Call extends PlannedCall {
   /** A digest of the tool and its complete arguments. */
   fingerprint?: string;
   write?: boolean;
+  /** When it was last sent through the gate. */
+  startedAt?: number;
+  allowedBy?: string;
+  counted?: Counted[];
+  /** People denied it, withdrew it or let it expire. */
+  declined?: boolean;
+  justification?: string;
   /** Since when it has waited for writes to be resumed. */
   heldAt?: number;
   editors: string[];

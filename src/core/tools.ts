@@ -2,6 +2,7 @@ import { z } from "zod";
 import { StoredFile, type FileContent } from "./files.ts";
 import { digest } from "./ids.ts";
 import { Json, JsonObject } from "./json.ts";
+import { Justification } from "./justification.ts";
 import type { Requester } from "./request.ts";
 
 export interface Tool {
@@ -51,6 +52,8 @@ export const Question = z.object({
   url: z.string().optional(),
   /** Nobody else may read it. One with a `url` always is. */
   private: z.boolean().optional(),
+  /** Set if the rules ask, and no tool. The answer has the text under `justification`. */
+  justification: z.array(Justification).optional(),
 });
 export type Question = z.infer<typeof Question>;
 
@@ -72,6 +75,8 @@ export const Pause = z.object({
    * `poll`: going on only looks, and is safe to repeat. `continue`: going on may act, and so happens at most once.
    */
   next: z.enum(["unsent", "poll", "continue"]),
+  /** Set if the gate paused the call, and not its tool. */
+  purpose: z.literal("justification").optional(),
 });
 export type Pause = z.infer<typeof Pause>;
 

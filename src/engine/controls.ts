@@ -1,11 +1,14 @@
 import { approversOf, requestersOf, votesFor, type Approval, type Grant } from "../core/approval.ts";
+import type { AuditFacts } from "../core/audit.ts";
 import { isAmong, whyRefused } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
+import { nameMatcher } from "../core/patterns.ts";
 import { liveGrants, revocation, validGrants } from "./approvals/grants.ts";
 import { approverEntries } from "./approvals/needs.ts";
 import { indexes, loadApprovals } from "./approvals/records.ts";
 import { audit } from "./audit/record.ts";
-import { pausedBy } from "./gate/limits.ts";
+import { Holds, partialHolds, pausedBy, type Hold } from "./gate/holds.ts";
+import { checkPause, readPauseWords, type PauseWords } from "./pause-words.ts";
 import type { IndexRef } from "../storage/index.ts";
 import type { EngineDeps } from "./deps.ts";
 
@@ -83,21 +86,60 @@ export class Controls {
     return grant;
   }
 
-  /** Who paused all writes, if they are paused. */
-  pausedBy(): Promise<string | undefined> {
-    return this.#deps.store.get(pausedBy);
+  /** The pauses that are in force. */
+  holds(): Promise<Hold[]> {
+    return new Holds(this.#deps.store).read();
   }
 
-  async setPaused(paused: boolean, user: string): Promise<void> {
-    const { directory, policy, store, secrets } = this.#deps;
+  /** What the words after `pause` or `resume` mean, if they are about tools. */
+  pauseWords(rest: string): PauseWords | undefined {
+    return readPauseWords(this.#deps.toolbox, rest);
+  }
+
+  /** Holds the writes that match a pattern. It replaces an earlier pause of the same pattern. */
+  async pause(words: PauseWords, by: string): Promise<void> {
+    await this.#requireAdmin(by);
+    const { pattern } = words;
+    const until = checkPause(this.#deps.toolbox, words);
+    const detail = { pattern, until: until && new Date(until).toISOString() };
+    await this.#changeHolds({ type: "pause", actor: by, detail }, (holds) => [
+      ...holds.filter((hold) => hold.pattern !== pattern),
+      { pattern, by, until },
+    ]);
+  }
+
+  /** Ends each pause that a pattern covers. */
+  async resume({ pattern }: PauseWords, by: string): Promise<void> {
+    await this.#requireAdmin(by);
+    await this.#changeHolds({ type: "resume", actor: by, detail: { pattern } }, (holds) =>
+      holds.filter((hold) => !nameMatcher([pattern])(hold.pattern)),
+    );
+  }
+
+  #changeHolds(facts: AuditFacts, change: (holds: Hold[]) => Hold[]): Promise<void> {
+    const { store, secrets } = this.#deps;
+    return store.transact(async (transaction) => {
+      const before = new Holds(store);
+      const holds = change(await before.read());
+      const all = holds.find(({ pattern, until }) => pattern === "*" && until === undefined);
+      const rest = holds.filter((hold) => hold !== all);
+      transaction.require(...before.guards);
+      transaction.write(
+        all ? pausedBy.put(all.by) : pausedBy.delete(),
+        rest.length > 0 ? partialHolds.put({ holds: rest }) : partialHolds.delete(),
+        audit(secrets, facts),
+      );
+    });
+  }
+
+  async #requireAdmin(user: string): Promise<void> {
+    const { directory, policy } = this.#deps;
     if (!(await isAmong(directory, user, policy.admins, true))) {
       throw new Problem(
         "not_admin",
         "Only the people listed under `admins` in the config can pause and resume writes.",
       );
     }
-    const record = audit(secrets, { type: paused ? "pause" : "resume", actor: user });
-    await store.write(paused ? pausedBy.put(user) : pausedBy.delete(), record);
   }
 
   async #listed(lists: IndexRef[], limit: number): Promise<Approval[]> {

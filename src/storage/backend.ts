@@ -52,6 +52,13 @@ export type Change = Operation & { readonly [declared]: true };
 export const guard = (check: Check): Guard => check as Guard;
 export const change = (operation: Operation): Change => operation as Change;
 
+/** The members of an index with a score of `since` or more, highest first unless `lowestFirst` is set. */
+export interface Range {
+  since?: number;
+  limit?: number;
+  lowestFirst?: boolean;
+}
+
 export interface Claim {
   items: string[];
   /** 1, unless earlier holders died or failed with no progress since. */
@@ -69,8 +76,7 @@ export interface Backend {
   /** Each field of a collection once, in no order. */
   scan(collection: string): AsyncIterable<[field: string, value: string]>;
   readLog(log: string, from: number): Promise<string[]>;
-  /** Members with a score of `since` or more, highest first. */
-  members(index: string, options?: { since?: number; limit?: number }): Promise<string[]>;
+  members(index: string, options?: Range): Promise<string[]>;
   size(index: string): Promise<number>;
 
   /** Takes a mailbox for `leaseMs`, or renews the lease of `token`. If another worker has it, that one is notified. */

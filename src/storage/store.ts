@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { messageOf } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
-import { guard, type Backend, type Change, type Guard } from "./backend.ts";
+import { guard, type Backend, type Change, type Guard, type Range } from "./backend.ts";
 import type { LogEntry, LogRef } from "./log.ts";
 import type { Collection, RecordRef } from "./record.ts";
 import { Conflict, retryOnConflict } from "./retry.ts";
@@ -125,8 +125,7 @@ export class Store {
     return texts.map((text) => ({ text, value: this.#decode(`log:${key}`, codec, text) }));
   }
 
-  /** Those with a score of `since` or more, highest first. */
-  members({ key }: IndexRef, options?: { since?: number; limit?: number }): Promise<string[]> {
+  members({ key }: IndexRef, options?: Range): Promise<string[]> {
     return this.#backend.members(key, options);
   }
 

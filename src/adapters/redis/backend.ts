@@ -69,8 +69,12 @@ export function redisBackend(
 
     readLog: (log, from) => persist(() => redis.lrange(keys.log(log), from, -1)),
 
-    members: (index, { since, limit = -1 } = {}) =>
-      persist(() => redis.zrevrangebyscore(keys.index(index), "+inf", since ?? "-inf", "LIMIT", 0, limit)),
+    members: (index, { since, limit = -1, lowestFirst } = {}) =>
+      persist(() =>
+        lowestFirst
+          ? redis.zrangebyscore(keys.index(index), since ?? "-inf", "+inf", "LIMIT", 0, limit)
+          : redis.zrevrangebyscore(keys.index(index), "+inf", since ?? "-inf", "LIMIT", 0, limit),
+      ),
 
     size: (index) => redis.zcard(keys.index(index)),
 

@@ -2,7 +2,10 @@ import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { Condition, Selector } from "../../core/policy.ts";
+import { isWellFormed } from "../../engine/rules/templates.ts";
+import { during } from "./during.ts";
 import {
+  name,
   channel,
   duration,
   either,
@@ -21,6 +24,10 @@ const scalars = listOf(
 );
 const bound = z.number("Write a number, without quotes or separators.").optional();
 
+const bounds = { gt: bound, gte: bound, lt: bound, lte: bound };
+const hasTest = (tests: object): boolean => Object.keys(tests).length > 0;
+const path = z.string("Name an argument.").trim().min(1, "Name an argument.");
+
 const pattern = z.string().superRefine((source, context) => {
   try {
     new RegExp(source);
@@ -35,15 +42,12 @@ const condition: z.ZodType<Condition> = either(
     .refine((values) => values.length > 0, "An empty list can never be met.")
     .transform((oneOf) => ({ oneOf })),
   section({
-    gt: bound,
-    gte: bound,
-    lt: bound,
-    lte: bound,
+    ...bounds,
     not: scalars.optional(),
     present: flag.optional(),
     matches: pattern.optional(),
   } satisfies Record<Exclude<keyof Condition, "oneOf">, z.ZodType>).refine(
-    (tests) => Object.keys(tests).length > 0,
+    hasTest,
     "Write at least one test.",
   ),
 );
@@ -58,7 +62,8 @@ function selector(entry: z.ZodType<string>): z.ZodType<Selector> {
 }
 
 /** Keys that stand at the top of the config, and that a rule can replace for itself. */
-export const timing = {
+export const defaults = {
+  self_approval: flag.optional(),
   expires: either(
     (value) => typeof value === "string" && /^never$/i.test(value.trim()),
     duration,
@@ -71,29 +76,76 @@ export const timing = {
   }).optional(),
 };
 
+const approverTable = section({
+  by: path,
+  table: z
+    .record(
+      z.string(),
+      listOf(approver).refine((list) => list.length > 0, "Name at least one approver."),
+      "Write each value with its approvers.",
+    )
+    .refine(hasTest, "Write each value with its approvers."),
+  otherwise: listOf(approver).optional(),
+});
+
 const approvalKeys = {
-  approvers: listOf(approver).optional(),
+  approvers: either(isObject, listOf(approver), approverTable).optional(),
   quorum: wholeNumber.optional(),
-  self_approval: flag.optional(),
-  ...timing,
+  ...defaults,
   grant: duration.optional(),
+  varies: listOf(path).optional(),
+};
+
+const label = text.pipe(z.string().trim().min(1, "Write what to ask for, such as Ticket number."));
+
+/** `true`, what to ask for, or that with a pattern. */
+const justification = either(
+  isObject,
+  z.union([
+    flag.transform((wanted) => (wanted ? { label: "Reason" } : undefined)),
+    label.transform((given) => ({ label: given })),
+  ]),
+  section({ label: label.default("Reason"), matches: pattern.optional() }),
+);
+
+function toolList(whenMissing: string): z.ZodType<string[]> {
+  return listOf(z.string(), whenMissing).refine((tools) => tools.length > 0, "Name at least one tool.");
+}
+
+export const total = section({
+  tools: toolList("Name the tools whose calls count towards this total."),
+  sum: path.optional(),
+  by: listOf(path).default([]),
+  per: duration,
+  only: word("unasked").optional(),
+});
+
+export const rule = section({
+  id: text
+    .pipe(name)
+    .refine((id) => id !== "approval" && id !== "read_only", "The audit uses this word. Choose another id.")
+    .optional(),
+  tools: toolList("Name the tools that this rule is about, such as [files.move_file]."),
+  when: z.record(z.string(), condition).default({}),
+  totals: z.record(z.string(), section(bounds).refine(hasTest, "Write at least one test.")).default({}),
+  during: during.optional(),
   preview: section({
     tool: z.string("Name a read-only tool."),
     args: z.record(z.string(), z.json()).default({}) as z.ZodType<JsonObject>,
+    when: z.record(z.string(), condition).refine(hasTest, "Write at least one test.").optional(),
   }).optional(),
-};
-
-export const rule = section({
-  tools: listOf(z.string(), "Name the tools that this rule is about, such as [files.move_file].").refine(
-    (tools) => tools.length > 0,
-    "Name at least one tool.",
-  ),
-  when: z.record(z.string(), condition).default({}),
   agents: selector(z.string()),
   channels: selector(channel),
   requesters: selector(requester),
   decision: word("ask", "allow", "deny").default("ask"),
   reason: text.optional(),
+  justification: justification.optional(),
+  summary: text
+    .refine(
+      isWellFormed,
+      "Write each value as {{name}}, {{amount | money currency}} or {{amount | money currency minor}}.",
+    )
+    .optional(),
   ...approvalKeys,
 }).superRefine((given, context) => {
   const refuse = (key: string, message: string): void =>
@@ -101,7 +153,18 @@ export const rule = section({
   if (given.decision === "allow") {
     for (const key of Object.keys(approvalKeys).filter((each) => each in given))
       refuse(key, "A rule that allows asks nobody. Remove this, or use `decision: ask`.");
+    if (given.preview && !given.preview.when)
+      refuse(
+        "preview",
+        "A rule that allows asks nobody, so its preview needs a `when`. Add one, or remove this.",
+      );
   }
+  if (given.decision === "deny" && given.justification)
+    refuse(
+      "justification",
+      "No justification gets past a rule that denies. Remove this, or use `decision: ask`.",
+    );
+  if (given.varies && !given.grant) refuse("varies", "This says what may differ under a grant. Add `grant`.");
   if (given.grant && (given.quorum ?? 1) > 1)
     refuse("grant", "A grant never satisfies a quorum. Remove one of the two.");
 });

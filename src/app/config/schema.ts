@@ -2,7 +2,7 @@ import { z } from "zod";
 import { didYouMean } from "../../core/words.ts";
 import { agentConfig } from "../../features/agent/config.ts";
 import { FEATURE_CONFIGS, featureKeys } from "./features.ts";
-import { limits, rule, timing } from "./rules.ts";
+import { defaults, limits, rule, total } from "./rules.ts";
 import { toolset } from "./toolsets.ts";
 import {
   approver,
@@ -28,6 +28,11 @@ const agent = section({
   dm: either(Array.isArray, flag, listOf(person)).default(false),
   mention_only: flag.default(false),
   max_model_calls: wholeNumber.default(20),
+  max_unasked: either(
+    (value) => value === 0 || value === "0",
+    wholeNumber,
+    z.coerce.number<number | string>().max(0),
+  ).default(10),
   ...featureKeys("agent"),
 });
 
@@ -44,7 +49,7 @@ const keys = section({
   admins: listOf(person).default([]),
   guests: listOf(userId).default([]),
   approval_channel: channel.optional(),
-  ...timing,
+  ...defaults,
   retention: duration.prefault("30d"),
   takeover_after: duration.prefault("10s").refine((ms) => ms >= 200, "Write 200ms or more."),
   limits: limits.prefault({}),
@@ -52,6 +57,7 @@ const keys = section({
   agents: z
     .record(name, agent, "Add at least one agent.")
     .refine((agents) => Object.keys(agents).length > 0, "Add at least one agent."),
+  totals: z.record(name, total).default({}),
   rules: z.array(rule, "Write a list of rules, each starting with a dash.").default([]),
   ...featureKeys("top"),
   suggestions: z.array(suggestion).default([]),
@@ -86,7 +92,10 @@ function checkReferences(settings: Settings, context: z.RefinementCtx): void {
   }
   for (const { path, message } of FEATURE_CONFIGS.flatMap(({ flaws }) => flaws?.(settings) ?? []))
     refuse(path, message);
-  for (const [index, { agents: chosen }] of rules.entries()) {
+  for (const [index, { id, totals, agents: chosen }] of rules.entries()) {
+    mustExist(Object.keys(totals), "total", settings.totals, ["rules", index, "totals"]);
+    if (id !== undefined && rules.findIndex((other) => other.id === id) < index)
+      refuse(["rules", index, "id"], `Another rule already has the id "${id}".`);
     mustExist(chosen.only ?? chosen.except ?? [], "agent", agents, ["rules", index, "agents"]);
   }
 }

@@ -3,13 +3,14 @@ import type { ModalView } from "@slack/types";
 import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { whyNotJustified } from "../../core/justification.ts";
 import { Delivery, type Attempt } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import { parametersOf, type Answer } from "../../core/tools.ts";
-import { clip } from "../../core/words.ts";
+import { clip, listed } from "../../core/words.ts";
 import { completeArguments } from "../../engine/index.ts";
 import { defineRecord } from "../../storage/index.ts";
-import { actions, button, context, richText, section, simpleMessage } from "./blocks.ts";
+import { actions, button, context, plain, richText, section, simpleMessage } from "./blocks.ts";
 import type { Door } from "./door.ts";
 import { Poster } from "./poster.ts";
 import { code, escape, reveal } from "./text/wire.ts";
@@ -33,7 +34,8 @@ const questionMessage = defineRecord({
   ttl: "retention",
 });
 
-const titleOf = ({ user, tool }: QuestionDelivery): string => `<@${user}>, ${code(tool)} asks you:`;
+const titleOf = ({ user, tool, question }: QuestionDelivery): string =>
+  `<@${user}>, ${question.justification ? `the rules need a justification for this call of ${code(tool)}` : `${code(tool)} asks you`}:`;
 
 const NOT_YOURS = "This question is for whoever asked, and only while its call waits.";
 
@@ -60,7 +62,7 @@ export async function postQuestion(door: Door, asked: QuestionDelivery, attempt:
   const title = titleOf(asked);
   const link = url ? [section(`<${escape(url)}|Connect at ${escape(new URL(url).host)}>`)] : [];
   const buttons = actions(
-    button("answer", question.schema ? "Answer…" : "Continue…", id, "primary"),
+    button("answer", question.schema || question.justification ? "Answer…" : "Continue…", id, "primary"),
     button("decline", "Decline", id),
   );
   const content = {
@@ -127,12 +129,25 @@ async function send(door: Door, { id, thread, call }: QuestionDelivery, answer: 
 export async function answerForm(door: Door, id: string, user: string): Promise<ModalView> {
   const asked = await questionFor(door, id, user);
   if (!asked) return message("Not available", NOT_YOURS);
+  const state = { id, channel: asked.place.channel };
+  if (asked.question.justification) {
+    return form("answer", { title: "Justification", submit: "Send" }, state, [
+      quoted(door, asked),
+      {
+        type: "input",
+        block_id: "justification",
+        label: plain(listed(new Set(asked.question.justification.map(({ label }) => label))), 2000),
+        hint: plain("Approvers see this, and the audit keeps it."),
+        element: { type: "plain_text_input", action_id: "value", max_length: 500 },
+      },
+    ]);
+  }
   const { fields } = fieldsOf(asked.defaults, asked, door.secrets.maskSecretsAndTokens);
   // Only the bot's own questions are private, and their answers go to no server.
   const warning = asked.question.private
     ? []
     : [context(`This goes to the server behind ${code(asked.tool)}. Never type a password or a token here.`)];
-  return form("answer", { title: "A tool asks", submit: "Send" }, { id, channel: asked.place.channel }, [
+  return form("answer", { title: "A tool asks", submit: "Send" }, state, [
     quoted(door, asked),
     ...fields.map(inputFor),
     ...warning,
@@ -153,6 +168,13 @@ export async function submitAnswer(
 ): Promise<ViewResponseAction | undefined> {
   const asked = await questionFor(door, id, user);
   if (!asked) return { response_action: "update", view: message("Not sent", NOT_YOURS) };
+  if (asked.question.justification) {
+    const justification = values.justification?.value?.value?.trim();
+    const problem = whyNotJustified(asked.question.justification, justification);
+    return problem
+      ? formProblem(values, problem)
+      : send(door, asked, { action: "accept", content: { justification } });
+  }
   const { args, errors } = filledIn(asked.defaults, asked, door.secrets.maskSecretsAndTokens, values);
   if (Object.keys(errors).length > 0) return { response_action: "errors", errors };
   const checked = completeArguments(asked, args);

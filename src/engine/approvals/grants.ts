@@ -1,15 +1,24 @@
-import { grantOffered, type Approval, Grant } from "../../core/approval.ts";
+import { grantOffered, votersOf, type Approval, Grant } from "../../core/approval.ts";
+import type { PreviewFact } from "../../core/facts.ts";
+import { describeScope, isInScope } from "../../core/grant-scope.ts";
 import { digest } from "../../core/ids.ts";
 import type { Need } from "../../core/policy.ts";
 import type { Requester } from "../../core/request.ts";
+import type { Thread } from "../../core/thread.ts";
 import type { Secrets } from "../../core/secrets.ts";
+import { duration } from "../../core/words.ts";
 import { defineIndex, defineRecord, type Change, type Guard, type Store } from "../../storage/index.ts";
-import type { Tool } from "../../core/tools.ts";
 import { audit } from "../audit/record.ts";
 import type { EngineDeps } from "../deps.ts";
+import type { Judged } from "../gate/judge.ts";
+import { toOutbox } from "../mailboxes.ts";
+import { possibleNeeds } from "../rules/approver-table.ts";
 import { covers } from "../rules/decide.ts";
+import { hasChanged } from "../rules/previews.ts";
 import { actorFor } from "./actor.ts";
+import { fixedArguments } from "./fixed-arguments.ts";
 import { withEscalations } from "./needs.ts";
+import { loadApprovals } from "./records.ts";
 
 const grantRecord = defineRecord({
   key: (id: string) => `grant:${id}`,
@@ -24,11 +33,16 @@ const grantIndex = defineIndex({ key: () => "grants", ttl: "forever" })();
 const idOf = (thread: string, person: string, tool: string): string =>
   digest([thread, person, tool]).slice(0, 12);
 
-/** The changes that make a grant from an approval, if its rules offer one. */
-export function grantFrom(secrets: Secrets, approval: Approval, by: string, now: number): Change[] {
+/** The changes that make a grant from an approval, if its rules offer one, and tell its thread. */
+export async function grantFrom(
+  { secrets, directory }: EngineDeps,
+  approval: Approval,
+  by: string,
+  now: number,
+): Promise<Change[]> {
   const ttl = grantOffered(approval);
   if (!ttl) return [];
-  const { thread, place, tool, toolVersion, needs, requester } = approval;
+  const { thread, place, tool, toolVersion, needs, requester, args, fixed = [], circumstances } = approval;
   const id = idOf(thread, requester.id, tool);
   const grant: Grant = {
     id,
@@ -40,10 +54,15 @@ export function grantFrom(secrets: Secrets, approval: Approval, by: string, now:
     by,
     needs,
     until: now + ttl,
+    given: { args, fixed, circumstances },
   };
-  const detail = { grant: id, to: grant.to, until: new Date(grant.until).toISOString() };
+  const scope = describeScope({ args, fixed, needs }, secrets.maskSecretsAndTokens);
+  const [giver, holder] = await Promise.all([directory.person(by), directory.person(grant.to)]);
+  const text = `${giver.name} has allowed ${holder.name} to call \`${tool}\` here without asking for ${duration(ttl)}, with ${scope}. To end that, say \`revoke ${id}\`.`;
+  const detail = { grant: id, to: grant.to, scope, until: new Date(grant.until).toISOString() };
   return [
     grantRecord(id).put(grant),
+    toOutbox(thread, { kind: "reply", place, requester, text }),
     grantIndex.removeBelow(now),
     grantIndex.add(id, grant.until),
     audit(secrets, { type: "grant", actor: by, thread, approval: approval.id, tool, detail }),
@@ -53,21 +72,59 @@ export function grantFrom(secrets: Secrets, approval: Approval, by: string, now:
 /** A grant replaces one vote, and only under rules that offer grants. The guard fails once it is revoked. */
 export async function findGrant(
   deps: EngineDeps,
-  thread: string,
+  thread: Thread,
   requester: Requester,
-  { tool, verdict: { needs } }: { tool: Tool; verdict: { needs: Need[] } },
+  judged: Judged,
 ): Promise<{ grant: Grant; guard: Guard } | undefined> {
+  const { tool } = judged;
+  const { needs } = judged.verdict;
   if (requester.kind !== "person" || !needs.every((need) => need.grant && need.quorum === 1))
     return undefined;
   const { value: grant, unchanged } = await deps.store.read(
-    grantRecord(idOf(thread, requester.id, tool.name)),
+    grantRecord(idOf(thread.id, requester.id, tool.name)),
   );
   if (!grant) return undefined;
   const valid =
     grant.toolVersion === tool.version &&
     grant.until > Date.now() &&
+    (await isAlike(deps, thread, grant, judged)) &&
     (await isStillValid(deps, grant, needs));
   return valid ? { grant, guard: unchanged } : undefined;
+}
+
+/** Whether a call is within a grant's scope, both as its card stated it and as the present rules would. */
+async function isAlike(deps: EngineDeps, thread: Thread, grant: Grant, judged: Judged): Promise<boolean> {
+  const sources = grant.given ? [grant.given] : await approvalsBehind(deps.store, thread, grant);
+  const needs = [...grant.needs, ...judged.verdict.needs];
+  const fixedIn = (args: Judged["args"]): string[] =>
+    fixedArguments(deps.policy, judged.tool, args, needs) ?? [];
+  return (
+    sources.length > 0 &&
+    sources.every(({ args, fixed = [], circumstances }) => {
+      const scope = { args, needs, fixed: [...fixed, ...fixedIn(args), ...fixedIn(judged.args)] };
+      return isInScope(scope, judged.args) && isPreviewAlike(circumstances?.previews, judged.facts.previews);
+    })
+  );
+}
+
+/** A preview of another charge has other arguments, so previews are paired by their tool. */
+function isPreviewAlike(granted: readonly PreviewFact[] = [], asked: readonly PreviewFact[] = []): boolean {
+  return asked.every((now) =>
+    granted.some(
+      (before) => before.tool === now.tool && before.result !== undefined && !hasChanged(before, now),
+    ),
+  );
+}
+
+/** A grant of format 1 does not say what it was given on. It was one of these, so a call must be like them all. */
+async function approvalsBehind(store: Store, { calls }: Thread, grant: Grant): Promise<Approval[]> {
+  const ids = [...calls.values()].flatMap(({ tool, approval }) =>
+    tool === grant.tool && approval ? approval : [],
+  );
+  return (await loadApprovals(store, ids)).filter(
+    (approval) =>
+      approval.requester.id === grant.to && grantOffered(approval) && votersOf(approval).includes(grant.by),
+  );
 }
 
 /** Whether a grant was given under these rules, by someone who could still approve under each. */
@@ -81,9 +138,7 @@ async function isStillValid(deps: EngineDeps, grant: Grant, needs: Need[]): Prom
 
 /** The grants that would still allow a call under one of their rules. */
 export async function validGrants(deps: EngineDeps, grants: Grant[]): Promise<Grant[]> {
-  const offering = deps.policy.rules
-    .map((rule) => rule.need)
-    .filter((need) => need.grant && need.quorum === 1);
+  const offering = deps.policy.rules.flatMap(possibleNeeds).filter((need) => need.grant && need.quorum === 1);
   const answers = await Promise.all(
     grants.map((grant) => Promise.all(offering.map((need) => isStillValid(deps, grant, [need])))),
   );

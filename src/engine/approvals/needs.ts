@@ -2,17 +2,16 @@ import type { Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
 import type { Need, Policy } from "../../core/policy.ts";
 import { personBehind, type Requester } from "../../core/request.ts";
-import { verdictOn, whyForbidden, type JudgeDeps } from "../gate/judge.ts";
-import type { Verdict } from "../rules/decide.ts";
+import { judgementOn, whyForbidden, type JudgeDeps } from "../gate/judge.ts";
+import { shownTotals } from "../gate/totals.ts";
+import { needsFor, possibleNeeds } from "../rules/approver-table.ts";
+import { confirmation, type Verdict } from "../rules/decide.ts";
 
 /** Who must approve. For a call that the rules allow, that is the usual approvers, or failing them the requester. */
-export function needsUnder({ fallback }: Policy, requester: Requester, verdict: Verdict): Need[] {
+export function needsUnder(policy: Policy, requester: Requester, verdict: Verdict): Need[] {
   if (verdict.decision === "ask") return verdict.needs;
-  const approvers =
-    fallback.approvers.length > 0 ? fallback.approvers : [personBehind(requester) ?? []].flat();
-  return [
-    { ...fallback, approvers, reason: "The rules allow this call, but a person must confirm it this time." },
-  ];
+  const reason = "The rules allow this call, but a person must confirm it this time.";
+  return [confirmation(policy, personBehind(requester), reason)];
 }
 
 /** The refusal for a call that needs approval but has no approvers. */
@@ -25,15 +24,18 @@ export function whyNoApprovers(tool: string, needs: readonly Need[]): string | u
 export async function presentNeeds(
   deps: JudgeDeps,
   approval: Approval,
-): Promise<{ needs: Approval["needs"]; refusal?: string } | undefined> {
+): Promise<(Pick<Approval, "needs" | "totals"> & { refusal?: string }) | undefined> {
   const { policy, toolbox, agents } = deps;
   const { tool, agent, place, requester } = approval;
   const readOnly = toolbox.find(tool)?.readOnly ?? false;
-  const verdict = await verdictOn(deps, { ...approval, channel: place.channel }, readOnly);
-  if ("refusal" in verdict) return undefined;
+  const judgement = await judgementOn(deps, { ...approval, channel: place.channel }, readOnly);
+  if ("refusal" in judgement) return undefined;
+  const { verdict, totals } = judgement;
   if (verdict.decision === "deny") {
     // The rules now deny the call. Those who would have been asked remain its approvers.
-    const asked = verdict.matched.flatMap(({ rule }) => (rule.decision === "ask" ? [rule.need] : []));
+    const asked = verdict.matched.flatMap(({ rule }) =>
+      rule.decision === "ask" ? needsFor(rule, approval.args) : [],
+    );
     return { needs: asked.length > 0 ? asked : [policy.fallback], refusal: whyForbidden(tool, verdict) };
   }
   const needs = withEscalations(approval.needs, needsUnder(policy, requester, verdict));
@@ -41,7 +43,7 @@ export async function presentNeeds(
   const refusal = toolsets.some((toolset) => tool.startsWith(`${toolset}.`))
     ? whyNoApprovers(tool, needs)
     : `The config no longer gives \`${tool}\` to \`${agent}\`.`;
-  return { needs, refusal };
+  return { needs, refusal, totals: shownTotals(totals) };
 }
 
 /** An approval with the approvers that the present config gives it, and none if the rules cannot be judged. */
@@ -51,7 +53,7 @@ export async function withPresentNeeds(deps: JudgeDeps, approval: Approval): Pro
 
 /** Every user and group that the config names as an approver of anything. */
 export function approverEntries({ fallback, rules }: Policy): string[] {
-  const needs = [fallback, ...rules.map((rule) => rule.need)];
+  const needs = [fallback, ...rules.flatMap(possibleNeeds)];
   return [...new Set(needs.flatMap((need) => [...need.approvers, ...(need.escalate?.to ?? [])]))];
 }
 

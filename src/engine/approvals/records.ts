@@ -107,7 +107,13 @@ function factsOf(before: Approval | undefined, after: Approval): AuditFacts[] {
     const asked = {
       type: "ask",
       actor: nameOf(after.requester),
-      detail: { args, fingerprint, needs, editors: after.editors },
+      detail: {
+        args,
+        fingerprint,
+        needs,
+        editors: after.editors,
+        justification: after.circumstances?.justification,
+      },
     };
     return status === "pending" ? [asked] : [];
   }

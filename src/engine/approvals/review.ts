@@ -1,13 +1,13 @@
 import { approversOf, cardOf, unmetNeeds, type Approval } from "../../core/approval.ts";
 import type { Directory, Person } from "../../core/directory.ts";
 import { digest } from "../../core/ids.ts";
-import { judge } from "../gate/judge.ts";
-import { previewsFor } from "../gate/preview.ts";
-import { proposalOf } from "../gate/ruling.ts";
+import { judge, proposalOf } from "../gate/judge.ts";
+import { previewsAndSummary } from "../gate/preview.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { ThreadCache } from "../threads/thread-cache.ts";
 import { expiryOf } from "./deadlines.ts";
+import { fixedArguments } from "./fixed-arguments.ts";
 import { presentNeeds } from "./needs.ts";
 import { validVotes, whyRequesterGone } from "./validity.ts";
 import type { Update } from "./update.ts";
@@ -52,9 +52,18 @@ async function reviewOne(deps: EngineDeps, approval: Approval): Promise<Approval
   const valid = await validVotes(deps, approval, needs);
   // Only a click may approve. So if the old votes already meet the new rules, people must vote again.
   const votes = unmetNeeds({ ...approval, needs, votes: valid }).length > 0 ? valid : [];
-  if (digest([needs, votes]) === digest([approval.needs, approval.votes])) return approval;
+  const tool = deps.toolbox.find(approval.tool);
+  const shown = {
+    totals: present ? present.totals : approval.totals,
+    fixed: tool ? fixedArguments(deps.policy, tool, approval.args, needs) : approval.fixed,
+  };
+  if (digest([needs, votes]) === digest([approval.needs, approval.votes])) {
+    const isSame = digest(shown) === digest({ totals: approval.totals, fixed: approval.fixed });
+    return isSame ? approval : { ...approval, ...shown };
+  }
   return {
     ...approval,
+    ...shown,
     needs,
     votes,
     again: approval.again ?? (votes.length < approval.votes.length ? VOTES_LOST : undefined),
@@ -70,14 +79,13 @@ async function withPreviews(deps: EngineDeps, before: Approval, after: Approval)
   const { runs, calls } = await new ThreadCache(deps.store).read(after.thread);
   const [run, call] = [runs.get(after.run), calls.get(after.call)];
   if (!run || !call) return after;
-  const judged = await judge(deps, proposalOf(run, call));
+  const judged = await judge(deps, { ...proposalOf(run, call), circumstances: after.circumstances });
   const { needs } = after;
-  const previews =
-    "refusal" in judged
-      ? needs.flatMap(({ preview }) =>
-          preview ? [{ tool: preview.tool, ok: false, text: judged.refusal }] : [],
-        )
-      : await previewsFor(deps, run, call, { kind: "ask", judged, needs });
+  if (!("refusal" in judged))
+    return { ...after, ...(await previewsAndSummary(deps, run, call, judged, needs)) };
+  const previews = needs.flatMap(({ preview }) =>
+    preview ? [{ tool: preview.tool, ok: false, text: judged.refusal }] : [],
+  );
   return { ...after, previews };
 }
 

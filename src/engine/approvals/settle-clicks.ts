@@ -123,7 +123,7 @@ async function applyClick(deps: EngineDeps, card: Approval[], click: Click): Pro
     // A grant skips approval, so only someone whose vote alone meets every need may give one.
     const alone = result.votes.at(-1)?.needs.length === result.needs.length;
     if (act.kind === "approve" && act.grant && alone)
-      extra.push(...grantFrom(deps.secrets, result, user, at));
+      extra.push(...(await grantFrom(deps, result, user, at)));
   }
   if (refusals.size > 0) extra.push(notice(user, click.place, [...refusals].slice(0, 5).join("\n")));
   return { after: card.map((approval) => acted.get(approval.id) ?? approval), extra };

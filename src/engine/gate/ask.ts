@@ -1,13 +1,16 @@
 import { approvalsOn, newCardId, type Approval } from "../../core/approval.ts";
+import { Circumstances } from "../../core/facts.ts";
 import type { Need } from "../../core/policy.ts";
 import type { Change } from "../../storage/index.ts";
 import type { Call, Run } from "../../core/thread.ts";
 import { expiryOf, nextDeadline } from "../approvals/deadlines.ts";
+import { fixedArguments } from "../approvals/fixed-arguments.ts";
 import { revise } from "../approvals/records.ts";
 import { cardMailbox, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
-import { previewsFor } from "./preview.ts";
+import { previewsAndSummary } from "./preview.ts";
+import { shownTotals } from "./totals.ts";
 import type { Ask } from "./ruling.ts";
 
 /** A step with more calls than this gets one card for all of them. */
@@ -31,18 +34,21 @@ export async function postCards(
   toAsk: CallToAsk[],
   postIntro: () => Promise<Change[]>,
 ): Promise<boolean> {
-  const cards =
-    toAsk.length > MOST_SEPARATE_CARDS ? [newCardId(toAsk.length)] : toAsk.map(() => newCardId(1));
+  const isShared = toAsk.length > MOST_SEPARATE_CARDS || toAsk.some(({ ask }) => ask.judged.verdict.overflow);
+  const cards = isShared ? [newCardId(toAsk.length)] : toAsk.map(() => newCardId(1));
   const ids = cards.flatMap(approvalsOn);
   const approvals = await Promise.all(
     toAsk.map(async ({ call, ask }, index): Promise<Approval> => {
       const { tool, args, fingerprint } = ask.judged;
-      const previews = await previewsFor(deps, run, call, ask);
+      const shown = await previewsAndSummary(deps, run, call, ask.judged, ask.needs);
       const facts = { toolVersion: tool.version, args, fingerprint, needs: ask.needs };
       return {
         ...newApproval(ids[index] ?? "", run, call, facts),
         callVersion: tool.versionFor?.(args),
-        previews,
+        ...shown,
+        circumstances: Circumstances.parse(ask.judged.facts),
+        totals: shownTotals(ask.judged.totals),
+        fixed: fixedArguments(deps.policy, tool, args, ask.needs),
         again: ask.again,
       };
     }),

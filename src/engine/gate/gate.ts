@@ -6,13 +6,16 @@ import { revise } from "../approvals/records.ts";
 import { audit } from "../audit/record.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
+import { policyFor } from "../rules/decide.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { postCards, type CallToAsk } from "./ask.ts";
-import { NOT_PAUSED, overLimit, toolUses } from "./limits.ts";
-import { judge } from "./judge.ts";
-import { isStillPaused, hasReachedServer } from "./pauses.ts";
+import { Holds, type Hold } from "./holds.ts";
+import { overLimit, toolUses } from "./limits.ts";
+import { judge, proposalOf } from "./judge.ts";
+import { isStillPaused, hasReachedServer, PausedCalls } from "./pauses.ts";
 import { abandoned, recordResult } from "./results.ts";
-import { ALREADY_WAITING, proposalOf, ruleOn, type Ruling, type Start } from "./ruling.ts";
+import { ALREADY_WAITING, ruleOn, type Ruling, type Start } from "./ruling.ts";
+import { countCall } from "./totals.ts";
 
 export type Launch = Pick<Start, "judged" | "approvers">;
 
@@ -28,11 +31,15 @@ export class Gate {
   readonly #deps: EngineDeps;
   readonly #writer: ThreadWriter;
   readonly #hooks: GateHooks;
+  readonly #holds: Holds;
+  /** The writes that could start, but wait for an earlier one. They are judged again when their turn comes. */
+  readonly #queued = new Set<Call>();
 
   constructor(deps: EngineDeps, writer: ThreadWriter, hooks: GateHooks) {
     this.#deps = deps;
     this.#writer = writer;
     this.#hooks = hooks;
+    this.#holds = new Holds(deps.store);
   }
 
   /** Moves each of a run's calls as far as it can go. Returns false if it lost a race, and must look again. */
@@ -52,8 +59,14 @@ export class Gate {
       // It was withdrawn after it was approved, and the message that says so is on its way.
       if (call.approval && !(approval && isOpen(approval))) continue;
 
+      if (this.#queued.has(call) && followsRunningWrite(run, call)) continue;
+      // A held write is judged every second or so, which is too often to read its previews.
+      if (call.heldAt && this.#testsPreviews(call) && (await this.#holds.on(call.tool, true))) continue;
+
       let ruling = await ruleOn(this.#deps, this.#writer.thread, run, call, approval);
-      if (ruling.kind === "ask") ruling = (await this.#limitReached(call)) ?? ruling;
+      if (ruling.kind === "ask" || ruling.kind === "pause")
+        ruling = (await this.#limitReached(call)) ?? ruling;
+      if (ruling.kind === "pause") await new PausedCalls(this.#writer).pause(run, call, ruling.pause);
       if (ruling.kind === "ask") {
         const { fingerprint } = ruling.judged;
         if (toAsk.some(({ ask }) => ask.judged.fingerprint === fingerprint)) ruling = ALREADY_WAITING;
@@ -70,6 +83,10 @@ export class Gate {
   #canMove(run: Run, call: Call): boolean {
     if (call.state === "running" || call.state === "finished") return false;
     return run.stopped !== undefined || (call.state !== "waiting" && !isStillPaused(call));
+  }
+
+  #testsPreviews({ tool }: Call): boolean {
+    return policyFor(this.#deps.policy, tool).rules.some(({ previewWhen }) => previewWhen);
   }
 
   /** Nobody should be asked to approve a call that its rate limit would refuse. */
@@ -89,13 +106,16 @@ export class Gate {
    * ends it.
    */
   async #resume(run: Run, call: Call, approval?: Approval): Promise<boolean> {
-    const judged = await judge(this.#deps, proposalOf(run, call));
+    // It is in its totals already. A freeze that has begun since is no reason to stop watching it.
+    const assume = { totals: {}, at: call.pause?.next === "poll" ? call.startedAt : undefined };
+    const judged = await judge(this.#deps, { ...proposalOf(run, call), assume });
     if ("refusal" in judged) {
       await recordResult(this.#deps, this.#writer, run, call, abandoned(call, judged.refusal));
       return true;
     }
     const { lease } = this.#writer;
     const acts = call.write === true && call.pause?.next === "continue" && !run.stopped;
+    if (acts && (await this.#isHeld(run, call))) return true;
     const started = {
       type: "started",
       call: call.id,
@@ -105,7 +125,7 @@ export class Gate {
     const { failed } = await this.#writer.commit(
       run,
       [started],
-      [lease.nothingNew, ...(acts ? [NOT_PAUSED] : [])],
+      [lease.nothingNew, ...(acts ? this.#holds.guards : [])],
       [],
     );
     return this.#afterStart(run, call, failed, {
@@ -125,14 +145,20 @@ export class Gate {
     return (await this.#writer.commit(run, [result], guards, changes)).ok;
   }
 
-  /** One commit checks the fence, Stop, `pause`, the rate limits and the approval, and records the start. */
+  /** One commit checks the fence, Stop, `pause`, the rate limits, the totals and the approval, and records the start. */
   async #start(run: Run, call: Call, start: Start, approval?: Approval): Promise<boolean> {
-    const { tool, args, fingerprint } = start.judged;
+    const { tool, args, fingerprint, facts } = start.judged;
     const write = !tool.readOnly;
-    if (write && followsRunningWrite(run, call)) return true;
+    if (write && followsRunningWrite(run, call)) {
+      this.#queued.add(call);
+      return true;
+    }
+    if (write && (await this.#isHeld(run, call))) return true;
 
     const { thread, lease } = this.#writer;
     const uses = toolUses(this.#deps.policy, tool.name, call.id);
+    const totals = countCall(start.judged.totals, { approved: approval !== undefined });
+    const allowedBy = write && !approval ? start.basis : undefined;
     const underWay: Approval | undefined = approval && { ...approval, status: "running" };
     const running = underWay && revise(this.#deps, approval, underWay);
     const record = audit(this.#deps.secrets, {
@@ -143,19 +169,41 @@ export class Gate {
       call: call.id,
       approval: approval?.id,
       tool: tool.name,
-      detail: { args, fingerprint, basis: start.basis, approvers: start.approvers },
+      detail: {
+        args,
+        fingerprint,
+        basis: start.basis,
+        approvers: start.approvers,
+        justification: facts.justification,
+      },
     });
     const { failed } = await this.#writer.commit(
       run,
-      [{ type: "started", call: call.id, fingerprint, write }],
+      [
+        {
+          type: "started",
+          call: call.id,
+          fingerprint,
+          write,
+          allowedBy,
+          counted: totals.counted.length > 0 ? totals.counted : undefined,
+        },
+      ],
       [
         lease.nothingNew,
-        ...(write ? [NOT_PAUSED] : []),
+        ...(write ? this.#holds.guards : []),
+        ...totals.guards,
         ...start.guards,
         ...(running?.guards ?? []),
         ...uses.map(({ guard }) => guard),
       ],
-      [...start.changes, ...(running?.changes ?? []), ...uses.flatMap(({ changes }) => changes), record],
+      [
+        ...start.changes,
+        ...totals.changes,
+        ...(running?.changes ?? []),
+        ...uses.flatMap(({ changes }) => changes),
+        record,
+      ],
     );
 
     if (underWay && !failed) this.#writer.approvals.set(underWay.id, underWay);
@@ -166,19 +214,22 @@ export class Gate {
   }
 
   async #afterStart(run: Run, call: Call, failed: Guard | undefined, start: Launch): Promise<boolean> {
-    if (failed === NOT_PAUSED) this.#holdBack(run, call);
-    else if (failed) return false;
-    else {
-      await this.#writer.lease.confirm();
-      this.#hooks.launch(run, call, start);
-    }
+    if (failed) return this.#holds.guards.includes(failed) && this.#isHeld(run, call, true);
+    await this.#writer.lease.confirm();
+    this.#hooks.launch(run, call, start);
     return true;
   }
 
-  #holdBack(run: Run, call: Call): void {
-    if (call.heldAt) return;
+  /** Holds a write back if an admin has paused it. */
+  async #isHeld(run: Run, call: Call, fresh = false): Promise<boolean> {
+    const hold = await this.#holds.on(call.tool, fresh);
+    if (hold && !call.heldAt) this.#holdBack(run, call, hold);
+    return hold !== undefined;
+  }
+
+  #holdBack(run: Run, call: Call, { pattern, until }: Hold): void {
     const { thread, place, requester } = run.request;
-    const text = `Writes are paused, so \`${call.tool}\` is waiting. It goes on when an admin says \`resume\`.`;
+    const text = `Writes${pattern === "*" ? "" : ` of \`${pattern}\``} are paused, so \`${call.tool}\` is waiting. It goes on when ${until ? "the pause ends, or " : ""}an admin says \`resume\`.`;
     this.#writer.record(run, { type: "held", call: call.id });
     this.#writer.lease.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
   }

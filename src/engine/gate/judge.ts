@@ -1,14 +1,17 @@
 import { Problem } from "../../core/errors.ts";
+import type { Circumstances, Facts, PreviewFact } from "../../core/facts.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { nameMatcher } from "../../core/patterns.ts";
-import type { Policy, Rule } from "../../core/policy.ts";
-import { nameOf, type Requester } from "../../core/request.ts";
+import type { Rule } from "../../core/policy.ts";
+import { nameOf, personBehind, type Requester } from "../../core/request.ts";
+import type { Call, Run } from "../../core/thread.ts";
 import { OWNER_ONLY, type Catalogue, type Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
 import type { EngineDeps } from "../deps.ts";
-import { decide, type Verdict } from "../rules/decide.ts";
+import { decide, policyFor, rulesToPreview, type Verdict } from "../rules/decide.ts";
+import { testedPart } from "../rules/previews.ts";
 import { completeArguments } from "./arguments.ts";
+import { readTotals, type Reading } from "./totals.ts";
 
 export interface Proposal {
   tool: string;
@@ -17,21 +20,47 @@ export interface Proposal {
   channel: string;
   requester: Requester;
   editors: string[];
+  circumstances?: Circumstances;
+  /** Facts to use in place of the clock and the stored totals. */
+  assume?: Partial<Pick<Facts, "at" | "totals">>;
 }
 
-export interface Judged {
+/** A preview that has been read. */
+export interface Previewed extends PreviewFact {
+  text: string;
+}
+
+/** Reads the previews of some rules, for a call with these arguments. */
+export type Previewer = (rules: Rule[], args: JsonObject) => Promise<Previewed[]>;
+
+/** What the policy was told, what it said, and the readings behind the facts. */
+export interface Judgement {
+  facts: Facts;
+  verdict: Verdict;
+  totals: Reading[];
+  previews: Previewed[];
+}
+
+export interface Judged extends Judgement {
   tool: Tool;
   args: JsonObject;
   fingerprint: string;
-  verdict: Verdict;
 }
 
-export type JudgeDeps = Pick<EngineDeps, "toolbox" | "agents" | "policy" | "directory">;
+/** Without a store, no total can be read. */
+export type JudgeDeps = Pick<EngineDeps, "toolbox" | "agents" | "policy" | "directory"> &
+  Partial<Pick<EngineDeps, "store">>;
+
+export function proposalOf({ agent, request }: Run, call: Pick<Call, "tool" | "args" | "editors">): Proposal {
+  const { tool, args, editors } = call;
+  return { tool, args, editors, agent, channel: request.place.channel, requester: request.requester };
+}
 
 /** The first half of the gate, which changes nothing: is the tool visible, are the arguments valid, what do the rules say. */
 export async function judge(
   deps: JudgeDeps,
   proposal: Proposal,
+  previewer?: Previewer,
 ): Promise<Judged | { refusal: string; verdict?: Verdict }> {
   const { toolbox, agents } = deps;
   const toolsets = agents.find(({ name }) => name === proposal.agent)?.toolsets ?? [];
@@ -47,21 +76,24 @@ export async function judge(
     return { refusal: `The arguments of \`${tool.name}\` are not valid: ${checked.problem}.` };
 
   const { args } = checked;
-  const verdict = await verdictOn(deps, { ...proposal, args }, tool.readOnly);
-  if ("refusal" in verdict) return verdict;
+  const judgement = await judgementOn(deps, { ...proposal, args }, tool.readOnly, previewer);
+  if ("refusal" in judgement) return judgement;
+  const { verdict } = judgement;
   if (verdict.decision === "deny") return { refusal: whyForbidden(tool.name, verdict), verdict };
   // The same write on two people's accounts is two writes.
-  return { tool, args, fingerprint: digest([tool.name, args, ...(owner ? [owner] : [])]), verdict };
+  return { tool, args, fingerprint: digest([tool.name, args, ...(owner ? [owner] : [])]), ...judgement };
 }
 
-/** What the rules say of a call whose arguments are complete. Its server need not be up. */
-export async function verdictOn(
+/** Gathers the facts of a call whose arguments are complete, and hands them to the policy. Its server need not be up. */
+export async function judgementOn(
   deps: JudgeDeps,
   proposal: Proposal,
   readOnly: boolean,
-): Promise<Verdict | { refusal: string }> {
-  const { policy } = deps;
-  const rules = rulesFor(policy, proposal.tool);
+  previewer?: Previewer,
+): Promise<Judgement | { refusal: string }> {
+  const { policy, store } = deps;
+  const { tool, args, agent, channel, circumstances, assume } = proposal;
+  const { rules, totals: counting } = policyFor(policy, tool);
   const editors = proposal.editors.map((id): Requester => ({ kind: "person", id }));
   let everyone: string[][];
   try {
@@ -70,9 +102,35 @@ export async function verdictOn(
     if (!(error instanceof Problem)) throw error;
     return { refusal: `The rules for \`${proposal.tool}\` cannot be judged. ${error.message}` };
   }
-  return everyone
-    .map((requester) => decide(rules, policy.fallback, { ...proposal, readOnly, requester }))
-    .reduce(stricter);
+  const [requester = [], ...others] = everyone;
+  const facts: Facts = {
+    ...circumstances,
+    tool,
+    readOnly,
+    args,
+    agent,
+    channel,
+    requester,
+    editors: others,
+    person: personBehind(proposal.requester),
+    at: assume?.at ?? Date.now(),
+    totals: assume?.totals,
+  };
+
+  const testing = previewer ? rulesToPreview(policy, facts) : [];
+  const previews = previewer && testing.length > 0 ? await previewer(testing, args) : [];
+  if (previews.length > 0) {
+    facts.previews = previews.map((preview) => testedPart(preview, testing, args));
+    facts.at = assume?.at ?? Date.now();
+  }
+  // Totals are read last, to leave the least time for another call to change them.
+  const totals =
+    store && !facts.totals && counting.length > 0 ? await readTotals(store, counting, facts) : [];
+  if (totals.length > 0)
+    facts.totals = Object.fromEntries(
+      totals.flatMap(({ total, before }) => (before ? [[total.name, before.toFixed()]] : [])),
+    );
+  return { facts, verdict: decide(policy, facts), totals, previews };
 }
 
 export function whyForbidden(tool: string, { needs }: Verdict): string {
@@ -91,15 +149,6 @@ function whyUnavailable(catalogue: Catalogue, name: string, toolsets: string[]):
   return `There is no tool \`${name}\` here.${didYouMean(name, names)}`;
 }
 
-function stricter(a: Verdict, b: Verdict): Verdict {
-  if (a.decision === "deny" || b.decision === "allow") return a;
-  if (b.decision === "deny" || a.decision === "allow") return b;
-  return {
-    ...a,
-    needs: [...a.needs, ...b.needs.filter((need) => !a.needs.some(({ source }) => source === need.source))],
-  };
-}
-
 async function namesOf({ directory }: JudgeDeps, who: Requester, rules: Rule[]): Promise<string[]> {
   const names = [nameOf(who), who.kind];
   if (who.kind !== "person") return names;
@@ -108,13 +157,4 @@ async function namesOf({ directory }: JudgeDeps, who: Requester, rules: Rule[]):
     if ((await directory.members(group)).includes(who.id)) names.push(group);
   }
   return names;
-}
-
-const rulesByTool = new WeakMap<Policy, Map<string, Rule[]>>();
-
-function rulesFor(policy: Policy, name: string): Rule[] {
-  const known = rulesByTool.get(policy) ?? new Map<string, Rule[]>();
-  const rules = known.get(name) ?? policy.rules.filter((rule) => nameMatcher(rule.tools)(name));
-  rulesByTool.set(policy, known.set(name, rules));
-  return rules;
 }

@@ -1,13 +1,8 @@
 import { digest } from "../../core/ids.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Policy, Rate } from "../../core/policy.ts";
-import { defineIndex, defineText, type Change, type Guard } from "../../storage/index.ts";
+import { defineIndex, type Change, type Guard } from "../../storage/index.ts";
 import { duration } from "../../core/words.ts";
-
-/** The id of whoever paused all writes, until someone resumes them. */
-export const pausedBy = defineText({ key: () => "paused", ttl: "forever" })();
-
-export const NOT_PAUSED = pausedBy.is(undefined);
 
 /** The uses of one rate limit, by time. */
 const uses = defineIndex({ key: (name: string, _per: number) => `rate:${name}`, ttl: (_name, per) => per });

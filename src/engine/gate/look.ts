@@ -6,6 +6,7 @@ import type { EngineDeps } from "../deps.ts";
 import { toolUses } from "./limits.ts";
 import { execute } from "./execute.ts";
 import { judge, type Proposal } from "./judge.ts";
+import { countCall, uncount } from "./totals.ts";
 
 export interface Look extends Proposal {
   /** Why it is made, for the audit, such as `preview`. */
@@ -16,10 +17,8 @@ export interface Look extends Proposal {
 }
 
 /** Makes a read that is no step of a run, such as a preview. It is judged, limited and audited like any other call. */
-export async function look(
-  deps: EngineDeps,
-  { basis, thread, run, timeout, ...proposal }: Look,
-): Promise<Outcome> {
+export async function look(deps: EngineDeps, read: Look): Promise<Outcome> {
+  const { basis, thread, run, timeout, ...proposal } = read;
   const { tool, requester, agent } = proposal;
   const id = newId();
   const about = { thread, run, call: id, tool };
@@ -30,7 +29,7 @@ export async function look(
   };
   const judged = await judge(deps, proposal);
   if ("refusal" in judged) return refused(judged.refusal);
-  if (!judged.tool.readOnly || judged.verdict.decision !== "allow")
+  if (!judged.tool.readOnly || judged.verdict.decision !== "allow" || judged.verdict.unjustified)
     return refused(`\`${tool}\` needs approval, which a ${basis} cannot wait for.`);
 
   const uses = toolUses(deps.policy, tool, id);
@@ -40,11 +39,13 @@ export async function look(
     ...about,
     detail: { args: judged.args, basis },
   });
-  const { ok } = await deps.store.commit(
-    uses.map(({ guard }) => guard),
-    [...uses.flatMap(({ changes }) => changes), started],
+  const totals = countCall(judged.totals, { approved: false });
+  const { failed } = await deps.store.commit(
+    [...totals.guards, ...uses.map(({ guard }) => guard)],
+    [...totals.changes, ...uses.flatMap(({ changes }) => changes), started],
   );
-  if (!ok) return refused(`\`${tool}\` has reached its rate limit.`);
+  if (failed && totals.guards.includes(failed)) return look(deps, read);
+  if (failed) return refused(`\`${tool}\` has reached its rate limit.`);
 
   const executed = await execute(deps, judged, {
     id,
@@ -58,6 +59,9 @@ export async function look(
     return refused(`\`${tool}\` has to wait for something, which a ${basis} cannot.`);
   const { outcome } = executed;
   const detail = { status: outcome.status, digest: digest(outcome.text) };
-  await deps.store.write(audit(deps.secrets, { type: "result", ...about, detail }));
+  await deps.store.write(
+    audit(deps.secrets, { type: "result", ...about, detail }),
+    ...(outcome.status === "refused" ? uncount(totals.counted) : []),
+  );
   return { ...outcome, whole: undefined, files: undefined };
 }

@@ -4,6 +4,7 @@ import type { Call, Run } from "../../core/thread.ts";
 import type { Answer, Pause, Question } from "../../core/tools.ts";
 import { toOutbox, type Answered } from "../mailboxes.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
+import { uncount } from "./totals.ts";
 
 const LONG_WAIT_MS = 10_000;
 
@@ -29,6 +30,9 @@ export class PausedCalls {
 
   async pause(run: Run, call: Call, pause: Pause): Promise<void> {
     if (pause.next === "poll") this.#mentionLongWait(run, call);
+    // It will pass the gate again, and be counted then.
+    if (pause.next === "unsent" && call.state === "running")
+      this.#writer.lease.stage(...uncount(call.counted));
     const question = pause.question && this.#postQuestion(run, call, pause.question);
     // The question is left out of the log, because its link may be a credential.
     this.#writer.record(run, {

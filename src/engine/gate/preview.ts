@@ -1,55 +1,65 @@
 import type { Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
-import { asText, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { Need } from "../../core/policy.ts";
 import type { Call, Run } from "../../core/thread.ts";
 import type { EngineDeps } from "../deps.ts";
-import { PLACEHOLDER } from "../rules/check-rules.ts";
+import { findPreview, previewCall } from "../rules/previews.ts";
+import { fillSummary } from "../rules/templates.ts";
+import { proposalOf, type Judged, type Previewed } from "./judge.ts";
 import { look } from "./look.ts";
-import { proposalOf, type Ask } from "./ruling.ts";
 
 /** A slow preview must not delay its card for longer than this. */
 const TIMEOUT_MS = 10_000;
 
-/** Makes the reads that a call's rules name. */
-export function previewsFor(
+/** Makes the reads that some rules name, each once. */
+export function readPreviews(
   deps: EngineDeps,
   run: Run,
-  call: Call,
-  { judged, needs }: Ask,
-): Promise<Approval["previews"]> {
-  const distinct = new Map(
-    needs.flatMap(({ preview }) => (preview ? [[digest(preview), preview] as const] : [])),
-  );
+  { editors }: Call,
+  needs: Need[],
+  args: JsonObject,
+): Promise<Previewed[]> {
+  const reads = needs.flatMap((need) => previewCall(need, args) ?? []);
   return Promise.all(
-    [...distinct.values()].map(async ({ tool, args }) => {
-      const proposal = proposalOf(run, {
-        tool,
-        args: fill(args, judged.args) as JsonObject,
-        editors: call.editors,
-      });
-      const { status, text } = await look(deps, {
-        ...proposal,
+    [...new Map(reads.map((read) => [digest(read), read])).values()].map(async (read) => {
+      const { status, text, data } = await look(deps, {
+        ...proposalOf(run, { ...read, editors }),
         basis: "preview",
         thread: run.request.thread,
         run: run.id,
         timeout: TIMEOUT_MS,
       });
-      return { tool, ok: status === "done", text };
+      return { ...read, text, result: status === "done" ? (data ?? dataIn(text)) : undefined };
     }),
   );
 }
 
-/** A placeholder that stands alone keeps its value's type. */
-function fill(template: Json | undefined, args: JsonObject): Json | undefined {
-  if (Array.isArray(template)) return template.map((item) => fill(item, args) ?? null);
-  if (isObject(template))
-    return Object.fromEntries(Object.entries(template).map(([key, item]) => [key, fill(item, args)]));
-  if (typeof template !== "string") return template;
-  const lookUp = (path: string): Json | undefined =>
-    path
-      .split(".")
-      .reduce<Json | undefined>((value, key) => (isObject(value) ? value[key] : undefined), args);
-  const [first] = template.matchAll(PLACEHOLDER);
-  if (first?.[0] === template) return lookUp(first[1] ?? "");
-  return template.replace(PLACEHOLDER, (_, path: string) => asText(lookUp(path) ?? ""));
+/** A card's previews and headline. A preview that the rules have just tested is shown as they saw it. */
+export async function previewsAndSummary(
+  deps: EngineDeps,
+  run: Run,
+  call: Call,
+  { args, verdict, previews: tested }: Judged,
+  needs: Need[],
+): Promise<Pick<Approval, "previews" | "summary">> {
+  const unread = needs.filter((need) => !findPreview(tested, previewCall(need, args)));
+  const previews = [...tested, ...(await readPreviews(deps, run, call, unread, args))];
+  const summaries = verdict.matched.map(({ rule: { summary, need } }) => {
+    // An argument of that name must not pass for the preview.
+    const preview = need.preview ? findPreview(previews, previewCall(need, args))?.result : args.preview;
+    return summary && fillSummary(summary, { ...args, preview });
+  });
+  return {
+    previews: previews.map(({ tool, text, result }) => ({ tool, ok: result !== undefined, text })),
+    summary: summaries.find(Boolean),
+  };
+}
+
+function dataIn(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return { text };
+  }
 }

@@ -9,6 +9,7 @@ import type { ThreadWriter } from "../threads/writer.ts";
 import { newApproval } from "./ask.ts";
 import type { Executed } from "./execute.ts";
 import { needsOf } from "./ruling.ts";
+import { uncount } from "./totals.ts";
 import { markUnknown } from "./unknown-outcomes.ts";
 
 /** Records how a started call ended. Only the thread's writer changes a running approval, so nothing can race it. */
@@ -21,7 +22,7 @@ export async function recordResult(
 ): Promise<void> {
   const approval = await writer.approvalOf(call);
   writer.record(run, { type: "result", call: call.id, outcome });
-  writer.lease.stage(...changes);
+  writer.lease.stage(...changes, ...(outcome.status === "refused" ? uncount(call.counted) : []));
   if (approval) {
     const status = outcome.status === "refused" ? "failed" : outcome.status;
     const detail = status === "done" ? undefined : clip(deps.secrets.maskSecretsAndTokens(outcome.text), 500);

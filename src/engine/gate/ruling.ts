@@ -2,12 +2,17 @@ import { cardOf, unmetNeeds, votersOf, type Approval } from "../../core/approval
 import type { Need } from "../../core/policy.ts";
 import { REPLICATE, type Change, type Guard } from "../../storage/index.ts";
 import { latestCalls, type Call, type Run, type Thread } from "../../core/thread.ts";
+import type { Pause } from "../../core/tools.ts";
 import { findGrant } from "../approvals/grants.ts";
 import { needsUnder, whyNoApprovers } from "../approvals/needs.ts";
 import { validVotes, whyRequesterGone } from "../approvals/validity.ts";
 import type { EngineDeps } from "../deps.ts";
 import { covers } from "../rules/decide.ts";
-import { judge, type Judged, type Proposal } from "./judge.ts";
+import { findPreview, hasChanged } from "../rules/previews.ts";
+import { judge, proposalOf, type Judged } from "./judge.ts";
+import { seekJustification } from "./justify.ts";
+import { readPreviews } from "./preview.ts";
+import { circumstancesOf } from "./unasked.ts";
 import { unknownOutcomeOf } from "./unknown-outcomes.ts";
 
 /** An approval is valid for only this long, because what the approver checked may have changed since. */
@@ -28,12 +33,13 @@ export type Start = {
   changes: Change[];
 };
 
-export type Ruling = { kind: "refuse"; text: string } | Ask | Start;
-
-export function proposalOf({ agent, request }: Run, call: Pick<Call, "tool" | "args" | "editors">): Proposal {
-  const { tool, args, editors } = call;
-  return { tool, args, editors, agent, channel: request.place.channel, requester: request.requester };
-}
+/** `pause` puts a form to the requester, and `wait` waits for the form of another call. */
+export type Ruling =
+  | { kind: "refuse"; text: string }
+  | { kind: "pause"; pause: Pause }
+  | { kind: "wait" }
+  | Ask
+  | Start;
 
 /** Decides whether a call starts, asks or is refused. An approved call is judged again in full. */
 export async function ruleOn(
@@ -43,7 +49,16 @@ export async function ruleOn(
   call: Call,
   approval?: Approval,
 ): Promise<Ruling> {
-  const judged = await judge(deps, proposalOf(run, call));
+  const proposal = { ...proposalOf(run, call), circumstances: circumstancesOf(run, call) };
+  const judged = await judge(deps, proposal, (rules, args) =>
+    readPreviews(
+      deps,
+      run,
+      call,
+      rules.map(({ need }) => need),
+      args,
+    ),
+  );
   if ("refusal" in judged) return { kind: "refuse", text: judged.refusal };
 
   const { tool, fingerprint, verdict } = judged;
@@ -66,6 +81,15 @@ export async function ruleOn(
   };
   const ask = (again?: string): Ruling => askFor(judged, needsOf(deps, run, judged), again);
 
+  if (!approval && isWaiting(thread, fingerprint)) return ALREADY_WAITING;
+  if (!approval && thread.declined.has(fingerprint)) {
+    return {
+      kind: "refuse",
+      text: "This call was turned down. It is not asked again until a person asks for it.",
+    };
+  }
+  if (verdict.unjustified) return seekJustification(run, call, judged, verdict.unjustified);
+
   if (approval) {
     const again =
       whyStale(approval, judged, needsOf(deps, run, judged), unknownSince) ??
@@ -78,20 +102,13 @@ export async function ruleOn(
     return { ...start, approvers: votersOf({ ...approval, votes }), basis: "approval", changes };
   }
 
-  if (isWaiting(thread, fingerprint)) return ALREADY_WAITING;
-  if (thread.declined.has(fingerprint)) {
-    return {
-      kind: "refuse",
-      text: "This call was turned down. It is not asked again until a person asks for it.",
-    };
-  }
   if (unknownSince) return ask(OUTCOME_UNKNOWN);
   if (call.editors.length > 0) return ask();
   if (call.heldAt && Date.now() - call.heldAt > APPROVAL_VALID_MS)
     return ask("It waited over 15 minutes while writes were paused.");
   if (verdict.decision === "allow") return start;
 
-  const found = await findGrant(deps, thread.id, run.request.requester, judged);
+  const found = await findGrant(deps, thread, run.request.requester, judged);
   if (!found) return ask();
   return {
     ...start,
@@ -124,7 +141,7 @@ function basisOf({ verdict }: Judged): string {
 
 function whyStale(
   approval: Approval,
-  { tool, args, fingerprint }: Judged,
+  { tool, args, fingerprint, facts, verdict }: Judged,
   needs: Need[],
   unknownSince?: number,
 ): string | undefined {
@@ -135,7 +152,16 @@ function whyStale(
   if (!sameTool || fingerprint !== approval.fingerprint) {
     return "The tool, or the server behind it, changed while the last card waited.";
   }
-  if (!covers(approval.needs, needs)) return "The rules changed while the last card waited.";
+  if (facts.previews?.some((now) => hasChanged(findPreview(approval.circumstances?.previews, now), now)))
+    return "A value that the rules test in the preview has changed since the last card, or can no longer be read.";
+  if (!covers(approval.needs, needs)) {
+    const byTotal = verdict.matched.some(
+      ({ rule }) => rule.totals.length > 0 && !covers(approval.needs, [rule.need]),
+    );
+    return byTotal
+      ? "With the calls made since the last card, a total now needs more approval than that card had."
+      : "The rules changed while the last card waited.";
+  }
   if (Date.now() - approvedAt > APPROVAL_VALID_MS)
     return "It was approved over 15 minutes ago, and could not start then.";
   return unknownSince && unknownSince > approval.createdAt ? OUTCOME_UNKNOWN : undefined;

@@ -1,18 +1,15 @@
 import type { IdFormat } from "../../core/directory.ts";
-import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Agent } from "../../core/planner.ts";
-import type { Condition, Need, Policy, Rule } from "../../core/policy.ts";
-import { branchesOf, typesOf } from "../../core/schema.ts";
-import { parametersOf, type Catalogue, type Tool } from "../../core/tools.ts";
+import type { Need, Policy, Rule, Total } from "../../core/policy.ts";
+import type { Catalogue, Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
-import { holds } from "./conditions.ts";
+import { possibleNeeds } from "./approver-table.ts";
+import { checkConditions, checkExist, checkValues, type Flaw } from "./check-arguments.ts";
+import { choicesOf, schemasAt } from "./schemas-at.ts";
+import { pathsIn } from "./templates.ts";
 
-/** A mistake, and where in the config it is. */
-export interface Flaw {
-  path: (string | number)[];
-  message: string;
-}
+export type { Flaw };
 
 /** Finds rules that would silently do nothing. Those for a toolset that is down cannot be checked yet. */
 export function checkPolicy(
@@ -39,9 +36,11 @@ export function checkPolicy(
     const own = tools.filter((tool) => matches(tool.name));
     const flaws = [
       ...unmatched(rule.tools, ["tools"]),
-      ...own.flatMap((tool) => checkConditions(rule, tool)),
+      ...checkConditions(rule, own),
+      ...checkOtherArguments(rule, own),
+      ...checkCounted(rule, own),
       ...checkAgents(rule, own, agents),
-      ...(rule.decision === "ask" ? checkNeed(rule.need, ids) : []),
+      ...(rule.decision === "ask" ? possibleNeeds(rule).flatMap((need) => checkNeed(need, ids)) : []),
       ...(mayAppear(rule.need.preview?.tool ?? "-") ? [] : checkPreview(rule.need, own, tools)),
     ];
     return flaws.map(({ path, message }) => ({ path: ["rules", index, ...path], message }));
@@ -49,7 +48,14 @@ export function checkPolicy(
   const limitFlaws = policy.limits.tools.flatMap((limit, index) =>
     unmatched(limit.tools, ["limits", "tools", index]),
   );
-  return [...ruleFlaws, ...limitFlaws, ...checkFallback(policy, tools)];
+  const totalFlaws = policy.totals.flatMap((total) => [
+    ...unmatched(total.tools, ["totals", total.name, "tools"]),
+    ...checkTotal(
+      total,
+      tools.filter((tool) => nameMatcher(total.tools)(tool.name)),
+    ),
+  ]);
+  return [...ruleFlaws, ...limitFlaws, ...totalFlaws, ...checkFallback(policy, tools)];
 }
 
 function checkFallback({ rules, fallback }: Policy, tools: readonly Tool[]): Flaw[] {
@@ -61,8 +67,11 @@ function checkFallback({ rules, fallback }: Policy, tools: readonly Tool[]): Fla
   return [{ path: ["approvers"], message }];
 }
 
-function isUnconditional({ when, agents, channels, requesters }: Rule): boolean {
+function isUnconditional({ when, totals, during, previewWhen, agents, channels, requesters }: Rule): boolean {
   return (
+    !during &&
+    !previewWhen &&
+    totals.length === 0 &&
     Object.keys(when).length === 0 &&
     [agents, channels, requesters].every(({ only, except }) => !only && !except)
   );
@@ -102,72 +111,43 @@ function checkPreview({ preview }: Need, own: Tool[], tools: readonly Tool[]): F
       `A preview must be a tool listed under read_only, and "${preview.tool}" is not.${didYouMean(preview.tool, reads)}`,
     );
   }
-  const used = [...JSON.stringify(preview.args).matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
-  return own.flatMap((tool) =>
-    used.filter((name) => schemasAt(tool, name).length === 0).flatMap((name) => flaw(lacks(tool, name))),
+  return checkExist(pathsIn(JSON.stringify(preview.args)), own, ["preview"]);
+}
+
+function checkOtherArguments({ summary = "", approverTable, need }: Rule, tools: Tool[]): Flaw[] {
+  const shown = pathsIn(summary).filter((path) => !(need.preview && path.startsWith("preview.")));
+  const flaws = [
+    ...checkExist(shown, tools, ["summary"]),
+    ...checkExist(need.varies ?? [], tools, ["varies"]),
+  ];
+  if (!approverTable) return flaws;
+  const { by, table } = approverTable;
+  const absent = checkExist([by], tools, ["approvers", "by"]);
+  const rows = absent.length > 0 ? [] : Object.keys(table);
+  // The keys of a table are text, whatever the argument's type.
+  const listing = tools.every((tool) => schemasAt(tool, by).every(choicesOf)) ? tools : [];
+  return [...flaws, ...absent, ...checkValues(rows, listing, by, ["approvers", "table"])];
+}
+
+/** A rule that tests a total which its tool does not add to would never reach its limit. */
+function checkCounted({ totals }: Rule, tools: Tool[]): Flaw[] {
+  return totals.flatMap(({ total }) =>
+    tools
+      .filter(({ name }) => !nameMatcher(total.tools)(name))
+      .map(({ name }) => ({
+        path: ["totals", total.name],
+        message: `"${name}" does not count towards this total. Add it to the total's tools, or take it out of this rule.`,
+      })),
   );
 }
 
-export const PLACEHOLDER = /\{\{\s*([\w.-]+)\s*\}\}/g;
-
-function lacks(tool: Tool, path: string): string {
-  const names = parametersOf(tool).map(({ name }) => name);
-  return `"${tool.name}" has no argument "${path}".${didYouMean(path, names) || ` It has: ${names.join(", ") || "none"}.`}`;
-}
-
-function checkConditions(rule: Rule, tool: Tool): Flaw[] {
-  return Object.entries(rule.when).flatMap(([path, condition]) => {
-    const schemas = schemasAt(tool, path);
-    if (schemas.length === 0) return [{ path: ["when", path], message: lacks(tool, path) }];
-    const required = parametersOf(tool).some((parameter) => parameter.name === path && parameter.required);
-    if (canHold(condition, { tool, schemas, required, exact: rule.decision === "allow" })) return [];
-    const message = `No valid "${path}" of "${tool.name}" meets this condition, so the rule can never be met. Check it against the tool's schema.`;
-    return [{ path: ["when", path], message }];
-  });
-}
-
-/** The schemas of the values at a path. Below an object that names no properties, anything may be found. */
-function schemasAt(tool: Tool, path: string): JsonObject[] {
-  function walk(schema: Json | undefined, rest: string, depth: number): JsonObject[] {
-    return branchesOf(tool.schema, schema).flatMap((branch) => {
-      if (branch.items) return depth < 32 ? walk(branch.items, rest, depth + 1) : [];
-      if (rest === "") return branch.anyOf || branch.oneOf || branch.$ref ? [] : [branch];
-      if (!isObject(branch.properties)) return depth > 0 && isOpenObject(branch) ? [{}] : [];
-      return Object.entries(branch.properties)
-        .filter(([key]) => rest === key || rest.startsWith(`${key}.`))
-        .flatMap(([key, inner]) => walk(isObject(inner) ? inner : {}, rest.slice(key.length + 1), depth + 1));
-    });
-  }
-  return walk(tool.schema, path, 0);
-}
-
-function isOpenObject({ type, anyOf, oneOf, allOf, $ref }: JsonObject): boolean {
-  return (type === undefined || [type].flat().includes("object")) && !(anyOf ?? oneOf ?? allOf ?? $ref);
-}
-
-/** Looks for a value that the schema admits and the condition accepts. Any text is assumed to fit a pattern. */
-function canHold(
-  condition: Condition,
-  on: { tool: Tool; schemas: JsonObject[]; required: boolean; exact: boolean },
-): boolean {
-  const accepts = (tests: Condition, value: Json | undefined): boolean =>
-    holds(tests, { value }, "value", on.exact) === true;
-  if (condition.present === false) return !on.required && accepts(condition, undefined);
-  const { oneOf = [], not = [], gt, gte, lt, lte } = condition;
-  const bounds = [gt, gte, lt, lte, ...not].filter((bound) => typeof bound === "number");
-  const numbers = [0.5, 0, 1, ...bounds.flatMap((a) => [a - 1, a + 1, ...bounds.map((b) => (a + b) / 2)])];
-
-  return on.schemas.some((schema) => {
-    const choices = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
-    if (Array.isArray(choices)) return choices.some((choice) => accepts(condition, choice));
-    const types = typesOf(on.tool.schema, schema);
-    const admits = (value: Json): boolean =>
-      types.size === 0 || types.has(typeof value) || (types.has("integer") && Number.isInteger(value));
-    const samples = [...oneOf, ...numbers, true, false].flatMap((value) => [value, String(value)]);
-    return [...samples, {}].some((value) => {
-      const tests =
-        typeof value === "string" && oneOf.length === 0 ? { ...condition, matches: undefined } : condition;
-      return admits(value) && accepts(tests, value);
-    });
-  });
+function checkTotal({ name, sum, by }: Total, tools: Tool[]): Flaw[] {
+  return [
+    ...checkExist(sum === undefined ? [] : [sum], tools, ["totals", name, "sum"]),
+    ...checkExist(
+      by.filter((path) => path !== "requester"),
+      tools,
+      ["totals", name, "by"],
+    ),
+  ];
 }

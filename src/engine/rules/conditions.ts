@@ -30,7 +30,7 @@ export function holds(condition: Condition, args: Json, path: string, exact: boo
 }
 
 /** Lists are opened at any depth. Null and an empty list count as left out: to many tools they mean "all". */
-function valuesAt(value: Json | undefined, path: string): (Json | undefined)[] {
+export function valuesAt(value: Json | undefined, path: string): (Json | undefined)[] {
   if (Array.isArray(value))
     return value.length > 0 ? value.flatMap((item) => valuesAt(item, path)) : [undefined];
   if (path === "") return [value ?? undefined];
@@ -136,7 +136,7 @@ const spellingsOf = memoize((value) => [
 ]);
 
 /** Text without its case, outer spaces, invisible characters and look-alike forms. */
-const normalize = memoize((text) =>
+export const normalize = memoize((text) =>
   text
     .normalize("NFKC")
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")

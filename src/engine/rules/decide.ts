@@ -1,15 +1,14 @@
-import type { JsonObject } from "../../core/json.ts";
-import type { Need, Rule, Selector } from "../../core/policy.ts";
+import type { Facts } from "../../core/facts.ts";
+import type { Json } from "../../core/json.ts";
+import { whyNotJustified, type Justification } from "../../core/justification.ts";
+import { nameMatcher } from "../../core/patterns.ts";
+import type { Condition, Need, Policy, Rule, Selector } from "../../core/policy.ts";
+import { count } from "../../core/words.ts";
+import { needsFor } from "./approver-table.ts";
 import { allOf, holds, type Truth } from "./conditions.ts";
-
-export interface CallFacts {
-  readOnly: boolean;
-  args: JsonObject;
-  agent: string;
-  channel: string;
-  /** Every name that the requester goes by: its own, its kind, and its groups. */
-  requester: string[];
-}
+import { isDuring } from "./during.ts";
+import { previewResult } from "./previews.ts";
+import { isWithin, totalWith } from "./totals.ts";
 
 export interface Verdict {
   decision: Rule["decision"];
@@ -17,12 +16,58 @@ export interface Verdict {
   needs: Need[];
   /** The rules that apply. One that is not `certain` could not be judged. */
   matched: { rule: Rule; certain: boolean }[];
+  /** Set while the requester has yet to give a justification that meets all of these. Until then nothing may happen. */
+  unjustified?: Justification[];
+  /** Set if the call asks only because the model has used up its `max_unasked`. */
+  overflow?: boolean;
 }
 
-/** The whole policy. `rules` are those that name the tool. */
-export function decide(rules: readonly Rule[], fallback: Need, facts: CallFacts): Verdict {
-  const matched = rules.flatMap((rule) => {
-    const truth = applies(rule, facts);
+/** The whole policy: a pure function of the config and the facts. */
+export function decide(policy: Policy, facts: Facts): Verdict {
+  const verdict = [facts.requester, ...(facts.editors ?? [])]
+    .map((names) => decideFor(names, policy, facts))
+    .reduce(stricter);
+  if (verdict.decision === "deny") return verdict;
+  const wanted = verdict.matched.flatMap(({ rule }) => rule.justification ?? []);
+  const unjustified = whyNotJustified(wanted, facts.justification) ? wanted : undefined;
+  return { ...withSafeguards(verdict, policy, facts), unjustified };
+}
+
+/** The rules whose conditions on a preview could change the verdict. */
+export function rulesToPreview(policy: Policy, facts: Facts): Rule[] {
+  const rules = policyFor(policy, facts.tool).rules.filter(
+    (rule) =>
+      rule.previewWhen &&
+      [facts.requester, ...(facts.editors ?? [])].some((names) => applies(rule, names, facts) !== false),
+  );
+  return rules.length > 0 && decide(policy, facts).decision === "deny" ? [] : rules;
+}
+
+type ToolPolicy = Pick<Policy, "rules" | "totals">;
+const byTool = new WeakMap<Policy, Map<string, ToolPolicy>>();
+
+/** The rules and totals that name a tool. */
+export function policyFor(policy: Policy, tool: string): ToolPolicy {
+  const known = byTool.get(policy) ?? new Map<string, ToolPolicy>();
+  const namesTool = ({ tools }: { tools: string[] }): boolean => nameMatcher(tools)(tool);
+  const part = known.get(tool) ?? {
+    rules: policy.rules.filter(namesTool),
+    totals: policy.totals.filter(namesTool),
+  };
+  byTool.set(policy, known.set(tool, part));
+  return part;
+}
+
+/** What a call needs if the rules allow it but it must ask all the same: the usual approvers, or else its requester. */
+export function confirmation({ fallback }: Policy, person: string | undefined, reason: string): Need {
+  const own = person !== undefined && fallback.selfApproval ? [person] : [];
+  return { ...fallback, approvers: fallback.approvers.length > 0 ? fallback.approvers : own, reason };
+}
+
+function decideFor(names: string[], policy: Policy, facts: Facts): Verdict {
+  const { fallback } = policy;
+  const matched = policyFor(policy, facts.tool).rules.flatMap((rule) => {
+    const truth = applies(rule, names, facts);
     const counts = truth === true || (truth === undefined && rule.decision !== "allow");
     return counts ? [{ rule, certain: truth === true }] : [];
   });
@@ -32,20 +77,58 @@ export function decide(rules: readonly Rule[], fallback: Need, facts: CallFacts)
 
   // A rule that may not apply cannot replace the default approvers, because it may require less than they do.
   const decided = facts.readOnly || matched.some(({ certain }) => certain);
-  const needs = matched.filter(({ rule }) => rule.decision !== "allow").map(needOf);
+  const needs = matched
+    .filter(({ rule }) => rule.decision !== "allow")
+    .flatMap((match) => needsOf(match, facts));
   if (!decided && !(needs.length > 0 && covers(needs, [fallback]))) needs.push(fallback);
   return { decision: needs.length > 0 ? "ask" : "allow", needs, matched };
 }
 
-function applies(rule: Rule, { args, agent, channel, requester }: CallFacts): Truth {
+function stricter(a: Verdict, b: Verdict): Verdict {
+  if (a.decision === "deny") return a;
+  if (b.decision === "deny") return b;
+  return {
+    decision: a.decision === "ask" ? "ask" : b.decision,
+    needs: [...a.needs, ...b.needs.filter((need) => !a.needs.some(({ source }) => source === need.source))],
+    matched: [...a.matched, ...b.matched.filter(({ rule }) => !a.matched.some((each) => each.rule === rule))],
+  };
+}
+
+/** After a denial, or past `max_unasked`, neither a rule nor a grant lets a call through. */
+function withSafeguards(verdict: Verdict, policy: Policy, facts: Facts): Verdict {
+  const most = policy.maxUnasked[facts.agent] ?? 0;
+  const overflow = !facts.readOnly && facts.unasked !== undefined && facts.unasked >= most;
+  if (!facts.denied && !overflow) return verdict;
+  const why = facts.denied
+    ? "A call of this tool was turned down earlier in this request, so the rest need approval."
+    : `The agent may make ${count(most, "write")} in one request without asking, so the rest need approval.`;
+  if (verdict.decision === "allow") {
+    if (facts.readOnly) return verdict;
+    return { ...verdict, decision: "ask", needs: [confirmation(policy, facts.person, why)], overflow };
+  }
+  if (!verdict.needs.every(({ grant }) => grant)) return verdict;
+  const needs = verdict.needs.map((need) => ({ ...need, reason: `${need.reason} ${why}`, grant: undefined }));
+  return { ...verdict, needs, overflow };
+}
+
+function applies(rule: Rule, names: string[], facts: Facts): Truth {
   const allows = rule.decision === "allow";
-  if (allows && !rule.requesters.only && !requester.includes("person")) return false;
+  if (allows && !rule.requesters.only && !names.includes("person")) return false;
   const selected =
-    selects(rule.agents, [agent]) && selects(rule.channels, [channel]) && selects(rule.requesters, requester);
-  return (
-    selected &&
-    allOf(Object.entries(rule.when).map(([path, condition]) => holds(condition, args, path, allows)))
-  );
+    selects(rule.agents, [facts.agent]) &&
+    selects(rule.channels, [facts.channel]) &&
+    selects(rule.requesters, names) &&
+    (!rule.during || isDuring(rule.during, facts.at));
+  if (!selected) return false;
+  const meets = (when: Record<string, Condition>, values: Json | undefined): Truth =>
+    values === undefined
+      ? undefined
+      : allOf(Object.entries(when).map(([path, condition]) => holds(condition, values, path, allows)));
+  return allOf([
+    meets(rule.when, facts.args),
+    !rule.previewWhen || meets(rule.previewWhen, previewResult(rule, facts)),
+    ...rule.totals.map(({ total, bounds }) => isWithin(totalWith(total, facts), bounds)),
+  ]);
 }
 
 function selects({ only, except }: Selector, names: string[]): boolean {
@@ -54,10 +137,16 @@ function selects({ only, except }: Selector, names: string[]): boolean {
   );
 }
 
-function needOf({ rule, certain }: Verdict["matched"][number]): Need {
-  if (certain) return rule.need;
-  const reason = `${rule.need.reason} (An argument is missing, of another type or too slow to match, so the rule may apply.)`;
-  return { ...rule.need, reason, grant: undefined };
+function needsOf({ rule, certain }: Verdict["matched"][number], { args }: Facts): Need[] {
+  const doubt =
+    rule.totals.length > 0 || rule.previewWhen
+      ? "A value that it tests is missing or cannot be read"
+      : "An argument is missing, of another type or too slow to match";
+  return needsFor(rule, args).map((need) =>
+    certain
+      ? need
+      : { ...need, reason: `${need.reason} (${doubt}, so the rule may apply.)`, grant: undefined },
+  );
 }
 
 /** Whether consent given under `granted` is enough for `needed`. */

@@ -57,6 +57,7 @@ function changeTo(call: Call, event: Extract<ThreadEvent, { call: string }>): Pa
         fingerprint: event.fingerprint,
         heldAt: undefined,
         pause: undefined,
+        allowedBy: undefined,
       };
     case "approved":
       return { state: "approved" };
@@ -70,14 +71,27 @@ function changeTo(call: Call, event: Extract<ThreadEvent, { call: string }>): Pa
     case "held":
       return { heldAt: event.at };
     case "started":
-      return { state: "running", fingerprint: event.fingerprint, write: event.write, heldAt: undefined };
+      return {
+        state: "running",
+        fingerprint: event.fingerprint,
+        write: event.write,
+        heldAt: undefined,
+        startedAt: call.pause && call.pause.next !== "unsent" ? call.startedAt : event.at,
+        allowedBy: event.allowedBy ?? call.allowedBy,
+        counted: event.counted,
+        pause: call.pause?.purpose ? undefined : call.pause,
+      };
     case "paused":
       return { state: "paused", pause: { ...event.pause, questionId: event.question } };
-    case "answered":
+    case "answered": {
+      const justification = call.pause?.purpose === "justification" && event.answer.content?.justification;
+      if (typeof justification === "string")
+        return { state: call.approval ? "approved" : "new", pause: undefined, justification };
       return { pause: call.pause && { ...call.pause, answer: event.answer } };
+    }
     case "interrupted":
       return { state: call.pause ? "paused" : call.approval ? "approved" : "new" };
     case "result":
-      return { state: "finished", outcome: event.outcome, heldAt: undefined };
+      return { state: "finished", outcome: event.outcome, declined: event.declined, heldAt: undefined };
   }
 }

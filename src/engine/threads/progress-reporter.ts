@@ -2,6 +2,7 @@ import type { Json } from "../../core/json.ts";
 import type { Outlet, Progress } from "../../core/outlet.ts";
 import type { Change, Lease } from "../../storage/index.ts";
 import type { Run, Step } from "../../core/thread.ts";
+import { unaskedWrites } from "../gate/unasked.ts";
 import { toOutbox, type ThreadMessage } from "../mailboxes.ts";
 
 type ShownRun = Pick<Run, "id" | "request">;
@@ -35,15 +36,18 @@ export class ProgressReporter {
     used?: string[],
   ): Promise<Change[]> {
     const { thread, place, requester, quiet } = run.request;
-    if (quiet || (text.trim() === "" && !files?.length && !exhibits?.length)) return this.#dismiss(run);
+    const unasked = used && unaskedWrites(run);
+    const isEmpty = text.trim() === "" && !files?.length && !exhibits?.length;
+    if (quiet || (isEmpty && !unasked)) return this.#dismiss(run);
     const replaces = await this.#end(run);
     return [
       toOutbox(thread, {
         kind: "reply",
         place,
         requester,
-        text,
+        text: isEmpty ? "Finished." : text,
         used,
+        unasked,
         files,
         exhibits,
         offers,

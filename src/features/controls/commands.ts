@@ -4,22 +4,13 @@ import { mayShow } from "../../core/visibility.ts";
 import { count } from "../../core/words.ts";
 import type { Controls } from "../../engine/index.ts";
 import { askerOf } from "../asker-of.ts";
+import { pauseCommands } from "./pause.ts";
 
 const alone = (rest: string): boolean => rest === "";
 
 /** The commands that pause and resume writes, and that list and revoke grants. */
 export function controlCommands(controls: Controls, directory: Directory): Command[] {
   const nameOf = async (id: string): Promise<string> => (await directory.person(id)).name;
-  const pauseCommand = (name: string, summary: string, paused: boolean, text: string): Command => ({
-    name,
-    usage: name,
-    summary,
-    takes: (rest) => /^(?:all\s*)?(?:writes)?[.!]*$/i.test(rest),
-    async next(_rest, context) {
-      await controls.setPaused(paused, askerOf(context));
-      return { text };
-    },
-  });
 
   return [
     {
@@ -63,17 +54,6 @@ export function controlCommands(controls: Controls, directory: Directory): Comma
         return { text: `Revoked. ${await nameOf(to)} needs approval for \`${tool}\` again.`, private: true };
       },
     },
-    pauseCommand(
-      "pause",
-      "holds all writes, everywhere (admins)",
-      true,
-      "**All writes are paused**, on every process. Reads go on. Say `resume` to let writes run again.",
-    ),
-    pauseCommand(
-      "resume",
-      "lets writes run again (admins)",
-      false,
-      "Writes are running again. Any that waited over 15 minutes will ask anew.",
-    ),
+    ...pauseCommands(controls),
   ];
 }

@@ -25,7 +25,7 @@ export function showArguments(args: JsonObject, mask: Mask): Shown[] {
 }
 
 /** In a Latin word, a Cyrillic or Greek letter can be mistaken for a Latin one, so it is spelled out. The μ of units is left. */
-function spellLookAlikes(text: string): string {
+export function spellLookAlikes(text: string): string {
   return text.replace(/\p{L}+/gu, (word) =>
     /[a-z]/i.test(word) ? word.replace(/(?!μ)[\p{sc=Cyrillic}\p{sc=Greek}]/gu, spell) : word,
   );

@@ -5,6 +5,7 @@ import { actions, button, context, localTime, plain, preformatted, richText, sec
 import type { Content } from "../text/markdown.ts";
 import { code, escape, reveal } from "../text/wire.ts";
 import { argumentsBlock, argumentsLine, isMasked, type Mask } from "./arguments.ts";
+import { grantBlocks, justificationBlocks, summaryBlocks, summaryOf, totalBlocks } from "./rule-facts.ts";
 import { askedBy, outcomeText, headline, needLines, STATES, type Mentions } from "./wording.ts";
 
 const PREVIEW = { count: 3, length: 1000 };
@@ -59,8 +60,11 @@ function singleCard(approval: Approval, mentions: Mentions, mask: Mask): Layout 
     args.cut || previews.length > PREVIEW.count || previews.some(({ text }) => text.length > PREVIEW.length);
   const masked = isMasked([approval.args, pending ? approval.previews.map(({ text }) => text) : []], mask);
   const body = [
+    ...summaryBlocks(approval, mask),
     section(headline(approval)),
     args.block,
+    ...justificationBlocks([approval], mask),
+    ...totalBlocks(pending ? [approval] : []),
     ...previews
       .slice(0, PREVIEW.count)
       .flatMap(({ tool, ok, text }) => [
@@ -71,6 +75,7 @@ function singleCard(approval: Approval, mentions: Mentions, mask: Mask): Layout 
     ...(masked ? [context(MASKED)] : []),
     ...(pending && again ? [section(`:warning: *Asked again.* ${again}`)] : []),
     ...(pending ? needBlocks([approval], mentions) : [section(outcomeText(approval))]),
+    ...grantBlocks(approval, mask),
     ...(detail && status !== "unknown"
       ? [
           richText({
@@ -135,6 +140,7 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
   const card = cardOf(approvals[0]?.id ?? "");
   const lines = approvals.map((approval) => ({
     approval,
+    summary: summaryOf(approval, mask),
     line: `${reveal(approval.tool)} ${argumentsLine(approval.args, mask)}`,
   }));
   const cut =
@@ -143,9 +149,12 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
   const list = richText({
     type: "rich_text_list",
     style: "ordered",
-    elements: lines.slice(0, LISTED.calls).map(({ approval: { status }, line }) => ({
+    elements: lines.slice(0, LISTED.calls).map(({ approval: { status }, summary, line }) => ({
       type: "rich_text_section",
       elements: [
+        ...(summary
+          ? [{ type: "text", text: `${clip(summary, LISTED.length)}\n`, style: { bold: true } } as const]
+          : []),
         { type: "text", text: clip(line, LISTED.length), style: { code: true } },
         ...(status === "pending"
           ? []
@@ -160,6 +169,8 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
   const body = [
     section(`${emoji} *${count(approvals.length, "call")}:* ${tally(approvals)}`),
     list,
+    ...justificationBlocks(approvals, mask),
+    ...totalBlocks(waiting),
     ...(cut ? [context(CUT)] : []),
     ...(approvals.some(({ args }) => isMasked(args, mask)) ? [context(MASKED)] : []),
     ...(repeatReasons.length > 0

@@ -1,4 +1,5 @@
 import { approversOf, votesFor, type Approval, type ApprovalStatus } from "../../../core/approval.ts";
+import { isRuleId } from "../../../core/policy.ts";
 import { personBehind } from "../../../core/request.ts";
 import { clip, listed } from "../../../core/words.ts";
 import { code, escape } from "../text/wire.ts";
@@ -42,7 +43,8 @@ export function askedBy(
 /** For each need: why it is needed, who can meet it, and how far they have got. */
 export function needLines(approval: Approval, mentions: Mentions): string[] {
   return approval.needs.map(
-    (need) => `*Why:* ${escape(clip(need.reason, 500))}\n${whoCanApprove(approval, need, mentions)}`,
+    (need) =>
+      `*Why:* ${escape(clip(need.reason, 500))}${isRuleId(need.source) ? ` (rule ${code(need.source)})` : ""}\n${whoCanApprove(approval, need, mentions)}`,
   );
 }
 

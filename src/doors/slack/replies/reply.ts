@@ -17,6 +17,7 @@ import { isUnreachable } from "../refusals.ts";
 import { toMessages, type Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
 import type { ProgressHandle } from "./progress-message.ts";
+import { unaskedText } from "./unasked.ts";
 import { sendPrivately } from "./send-privately.ts";
 
 interface Upload {
@@ -53,6 +54,7 @@ export class Replies {
       !privately && !place.thread && requester.kind === "person" && !place.direct && `For <@${requester.id}>`,
       reply.used?.length &&
         `Used ${reply.used.slice(0, 10).map(code).join(", ")}${reply.used.length > 10 ? " and more" : ""}`,
+      reply.unasked && unaskedText(reply.unasked),
     ].filter(Boolean);
     if (footer.length > 0) endWith(pages, [context(footer.join(" · "))]);
 

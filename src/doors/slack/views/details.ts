@@ -3,6 +3,7 @@ import type { Approval } from "../../../core/approval.ts";
 import { actions, button, context, preformatted, richText, section } from "../blocks.ts";
 import { argumentElements, showArguments, type Mask } from "../cards/arguments.ts";
 import { controlsFor } from "../cards/draw.ts";
+import { grantBlocks, justificationBlocks, summaryBlocks, totalBlocks } from "../cards/rule-facts.ts";
 import { askedBy, outcomeText, headline } from "../cards/wording.ts";
 import { splitText } from "../text/markdown.ts";
 import { code, escape, reveal } from "../text/wire.ts";
@@ -55,10 +56,14 @@ function blocksOf(approval: Approval, mask: Mask): KnownBlock[] {
   ]);
   const why = [approval.again ?? [], approval.needs.map((need) => escape(need.reason))].flat().join(" ");
   return [
+    ...summaryBlocks(approval, mask),
     section(headline(approval)),
     ...args,
+    ...justificationBlocks([approval], mask),
+    ...totalBlocks(approval.status === "pending" ? [approval] : []),
     ...previews,
     context(`${askedBy(approval)}. ${approval.status === "pending" ? why : outcomeText(approval)}`),
+    ...grantBlocks(approval, mask),
     ...controlsFor(approval),
     { type: "divider" },
   ];

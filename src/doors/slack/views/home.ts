@@ -25,11 +25,11 @@ async function homeBlocks(door: Door, user: string): Promise<KnownBlock[]> {
     catalogue,
     secrets,
   } = door;
-  const [waiting, asked, grants, pausedBy] = await Promise.all([
+  const [waiting, asked, grants, holds] = await Promise.all([
     controls.waitingFor(user, LISTED + 1),
     controls.askedBy(user, LISTED + 1),
     controls.grants(user),
-    controls.pausedBy(),
+    controls.holds(),
   ]);
   const call = (label: string) => (approval: Approval) =>
     section(
@@ -41,19 +41,15 @@ async function homeBlocks(door: Door, user: string): Promise<KnownBlock[]> {
       `<@${to}> may call ${code(tool)} in one thread until ${localTime(until)}, allowed by <@${by}>.`,
       button("revoke", "Revoke", id),
     );
+  const hold = ({ pattern, by, until }: (typeof holds)[number]): string =>
+    `:double_vertical_bar: *${pattern === "*" ? "All writes" : "Some writes"} are paused*${pattern === "*" ? "" : ` (${code(pattern)})`}${until ? ` until ${localTime(until)}` : ""}, by <@${by}>. An admin can say \`resume\`.`;
   const toolset = ({ name, tools, problem }: ToolsetStatus): string =>
     problem
       ? `:red_circle: ${code(name)} is down: ${code(clip(secrets.maskSecretsAndTokens(problem), 150))}`
       : `:large_green_circle: ${code(name)}, ${count(tools, "tool")}`;
 
   return [
-    ...(pausedBy
-      ? [
-          section(
-            `:double_vertical_bar: *All writes are paused*, by <@${pausedBy}>. An admin can say \`resume\`.`,
-          ),
-        ]
-      : []),
+    ...(holds.length > 0 ? [section(holds.map(hold).join("\n"))] : []),
     ...list("Waiting for you", waiting.map(call("Review")), "Nothing waits for your approval."),
     ...list("You asked for", asked.map(call("Open")), "Nothing that you asked for is waiting."),
     ...list("Live grants", grants.map(grant), "There are none."),

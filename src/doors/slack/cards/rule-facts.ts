@@ -1,0 +1,78 @@
+import type { KnownBlock, RichTextBlockElement } from "@slack/types";
+import { grantOffered, type Approval, type ShownTotal } from "../../../core/approval.ts";
+import { Exact, formatDecimal } from "../../../core/decimal.ts";
+import { describeScope } from "../../../core/grant-scope.ts";
+import { count, duration, listed } from "../../../core/words.ts";
+import { context, plain, richText, section } from "../blocks.ts";
+import { code, escape, reveal } from "../text/wire.ts";
+import { spellLookAlikes, type Mask } from "./arguments.ts";
+
+const HEADER_LENGTH = 150;
+const MOST_LINES = 8;
+
+export function summaryOf({ summary }: Approval, mask: Mask): string | undefined {
+  return summary && reveal(spellLookAlikes(mask(summary)));
+}
+
+export function summaryBlocks(approval: Approval, mask: Mask): KnownBlock[] {
+  const summary = summaryOf(approval, mask);
+  return summary ? [{ type: "header", text: plain(summary, HEADER_LENGTH) }] : [];
+}
+
+export function justificationBlocks(approvals: Approval[], mask: Mask): KnownBlock[] {
+  const given = new Set(approvals.flatMap(({ circumstances }) => circumstances?.justification ?? []));
+  const sections = [...given].slice(0, MOST_LINES).map((text): RichTextBlockElement => ({
+    type: "rich_text_section",
+    elements: [
+      { type: "text", text: "Justification: ", style: { bold: true } },
+      { type: "text", text: reveal(mask(text)) },
+    ],
+  }));
+  return sections.length > 0 ? [richText(...sections)] : [];
+}
+
+/** Each total that some waiting calls count towards, and what they would make of it. */
+export function totalBlocks(waiting: Approval[]): KnownBlock[] {
+  const byKey = new Map<string, [ShownTotal, ...ShownTotal[]]>();
+  for (const total of waiting.flatMap(({ totals }) => totals ?? []))
+    byKey.set(total.key, [total, ...(byKey.get(total.key) ?? [])]);
+  const lines = [...byKey.values()].map((totals) => {
+    const [{ key }] = totals;
+    const first = waiting.find((approval) => approval.totals?.some((total) => total.key === key));
+    const isSplit = totals.length < waiting.length && first;
+    return totalLine(totals, isSplit ? ` as call ${Number(first.id.split(".").at(-1)) + 1}` : "");
+  });
+  const rest =
+    lines.length > MOST_LINES
+      ? [`…and ${count(lines.length - MOST_LINES, "more total")}, under *Details*.`]
+      : [];
+  return lines.length > 0 ? [section([...lines.slice(0, MOST_LINES), ...rest].join("\n"))] : [];
+}
+
+function totalLine(totals: [ShownTotal, ...ShownTotal[]], sameAs: string): string {
+  const [{ name, by, per, only }] = totals;
+  const terms = [
+    `in ${duration(per)}`,
+    by.length > 0 && `for the same ${escape(listed(by))}${sameAs}`,
+    only && "without approved calls",
+  ];
+  const label = `*Total* ${code(name)} (${terms.filter(Boolean).join(", ")}):`;
+  const amounts = totals.flatMap(({ adds }) => adds ?? []);
+  const earlier = totals.flatMap(({ before }) => before ?? []);
+  if (amounts.length < totals.length)
+    return `${label} not known, since an amount or what it is kept by is missing.`;
+  const adds = Exact.sum(...amounts);
+  const added = `${totals.length > 1 ? `These ${totals.length} calls add` : "This call adds"} ${formatDecimal(adds)}`;
+  if (earlier.length < totals.length) return `${label} not known, since it cannot be read. ${added}.`;
+  const before = Exact.max(...earlier);
+  return `${label} ${formatDecimal(before)} so far. ${added}, which makes *${formatDecimal(before.plus(adds))}*.`;
+}
+
+/** What the button that gives a grant would allow. */
+export function grantBlocks(approval: Approval, mask: Mask): KnownBlock[] {
+  const { status, args, fixed = [], needs, circumstances } = approval;
+  if (status !== "pending" || grantOffered(approval) === undefined) return [];
+  const scope = escape(reveal(describeScope({ args, fixed, needs }, mask)));
+  const preview = circumstances?.previews ? " What the rules test in the preview must be the same too." : "";
+  return [context(`A grant would cover calls with ${scope}.${preview}`)];
+}

@@ -1,0 +1,57 @@
+import parseDuration from "parse-duration";
+import { Problem } from "../core/errors.ts";
+import { nameMatcher } from "../core/patterns.ts";
+import type { Catalogue } from "../core/tools.ts";
+import { didYouMean } from "../core/words.ts";
+
+const WORDS =
+  /^(?:all\b\s*)?(?:writes\b\s*)?(?!for\s)(?<target>[\w*./-]{1,200})?(?:(?:^|\s+|\b)for\s+(?<time>.+))?$/i;
+
+export interface PauseWords {
+  pattern: string;
+  time?: string;
+}
+
+/** Reads what follows `pause` or `resume`. Undefined if it is not about tools, as in "pause the rollout". */
+export function readPauseWords(catalogue: Catalogue, rest: string): PauseWords | undefined {
+  const words = WORDS.exec(rest.replace(/[`"'“”‘’]/g, "").replace(/[.!\s]+$/, ""))?.groups;
+  if (!words) return undefined;
+  const { target, time } = words;
+  if (target === undefined)
+    return time === undefined || /^\d/.test(time) ? { pattern: "*", time } : undefined;
+
+  const toolsets = catalogue.status().map(({ name }) => name);
+  const tools = catalogue.list(toolsets).map(({ name }) => name);
+  const isTarget = (name: string): boolean => name.toLowerCase() === target.toLowerCase();
+  const toolset = toolsets.find((name) => isTarget(name) || isTarget(`${name}.*`));
+  const short = tools.find((name) => isTarget(name.slice(name.indexOf(".") + 1)));
+  const pattern =
+    (toolset && `${toolset}.*`) ??
+    tools.find(isTarget) ??
+    (short && `*${short.slice(short.indexOf("."))}`) ??
+    (/\*|^[\w-]+\.[\w/-]+$/.test(target) ? target : undefined);
+  return pattern === undefined ? undefined : { pattern, time };
+}
+
+/** When a pause ends, if it does. Throws for one that would hold nothing, since its admin would think that it did. */
+export function checkPause(catalogue: Catalogue, { pattern, time }: PauseWords): number | undefined {
+  const status = catalogue.status();
+  const writes = catalogue
+    .list(status.map(({ name }) => name))
+    .flatMap(({ name, readOnly }) => (readOnly ? [] : name));
+  const unlisted = status.filter(({ problem, personal }) => problem ?? personal).map(({ name }) => name);
+  const mayHold =
+    pattern === "*" ||
+    writes.some(nameMatcher([pattern])) ||
+    unlisted.some(nameMatcher([pattern.split(".")[0] ?? ""]));
+  if (!mayHold)
+    throw new Problem(
+      "no_tool",
+      `\`${pattern}\` names no write, so nothing was paused.${didYouMean(pattern, writes)}`,
+    );
+  if (time === undefined) return undefined;
+  const ms = /^\d.*[a-z]$/i.test(time) ? parseDuration(time.toLowerCase()) : null;
+  if (!ms || ms < 0)
+    throw new Problem("bad_duration", "Nothing was paused. Give the time with its unit, such as `for 2h`.");
+  return Date.now() + Math.round(ms);
+}
