@@ -73,6 +73,9 @@ export interface Progress {
   end(): Promise<Json | undefined>;
 }
 
+/** Something that was said before a request, with its files. */
+export type Earlier = Remark & { attached?: Attached[] };
+
 /** Where people see the engine's work. */
 export interface Outlet {
   /** Throws if it should be tried again. */
@@ -82,8 +85,10 @@ export interface Outlet {
   acknowledge(request: Request): void;
   /** Fetches a file that came with a request. */
   download(file: Attached, signal: AbortSignal): Promise<Buffer>;
+  /** What a file holds, when its message gave only its id. */
+  lookUpFile(id: string, signal: AbortSignal): Promise<Attached[]>;
   /** What was said in the place before the request, oldest first. `own` includes the bot's own words. */
-  earlier(request: Request, options: { own: boolean; signal: AbortSignal }): Promise<Remark[]>;
+  earlier(request: Request, options: { own: boolean; signal: AbortSignal }): Promise<Earlier[]>;
 }
 
 /** A message that code keeps up to date, such as an incident's card. All of its text is shown as it is. */

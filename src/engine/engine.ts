@@ -18,7 +18,15 @@ import { use } from "./gate/limits.ts";
 import { look, type Look } from "./gate/look.ts";
 import { judge } from "./gate/judge.ts";
 import { eventsIn } from "./events.ts";
-import { cardMailbox, outbox, threadMailbox, toOutbox, type Answered, type Stop } from "./mailboxes.ts";
+import {
+  cardMailbox,
+  outbox,
+  threadMailbox,
+  toOutbox,
+  type Answered,
+  type Revision,
+  type Stop,
+} from "./mailboxes.ts";
 import { deliverMessages } from "./outbox.ts";
 import type { EngineDeps, Extensions } from "./deps.ts";
 import { agentIn } from "./threads/admit.ts";
@@ -67,6 +75,14 @@ export class Engine {
 
   stop(stop: Stop): Promise<boolean> {
     return this.once(stop.id, [threadMailbox.send(stop.thread, { kind: "stop", stop })]);
+  }
+
+  /** Reports an edit or a deletion. A request that arrives after its own deletion counts as a repeat. */
+  revise(revision: Revision): Promise<boolean> {
+    return this.once(revision.id, [
+      threadMailbox.send(revision.thread, { kind: "revision", revision }),
+      ...(revision.deleted ? [seen(revision.message).put("1")] : []),
+    ]);
   }
 
   click(click: Click): Promise<boolean> {

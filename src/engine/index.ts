@@ -3,4 +3,4 @@ export { Engine } from "./engine.ts";
 export { judge } from "./gate/judge.ts";
 export { checkPolicy, type Flaw } from "./rules/check-rules.ts";
 export { completeArguments } from "./gate/arguments.ts";
-export { threadMailbox, toOutbox } from "./mailboxes.ts";
+export { threadMailbox, toOutbox, type Revision } from "./mailboxes.ts";

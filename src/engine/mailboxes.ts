@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Click } from "../core/approval.ts";
 import { newId } from "../core/ids.ts";
 import { Delivery } from "../core/outlet.ts";
-import { Place, Request, Requester } from "../core/request.ts";
+import { Attached, Place, Remark, Request, Requester } from "../core/request.ts";
 import { Answer } from "../core/tools.ts";
 import { defineMailbox, type Change } from "../storage/index.ts";
 
@@ -28,9 +28,24 @@ const Answered = z.object({
 });
 export type Answered = z.infer<typeof Answered>;
 
+/** A change to a message that a thread may have read. Only what has changed is set. */
+const Revision = z.object({
+  id: z.string(),
+  thread: z.string(),
+  /** The id that the message has as a request or a remark. */
+  message: z.string(),
+  at: z.number(),
+  deleted: z.boolean().optional(),
+  text: z.string().optional(),
+  quoted: z.array(Remark).optional(),
+  attached: z.array(Attached).optional(),
+});
+export type Revision = z.infer<typeof Revision>;
+
 const ThreadMessage = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("request"), request: Request }),
   z.object({ kind: z.literal("stop"), stop: Stop }),
+  z.object({ kind: z.literal("revision"), revision: Revision }),
   z.object({ kind: z.literal("settled"), approval: z.string() }),
   z.object({ kind: z.literal("note"), run: z.string(), text: z.string() }),
   Answered.extend({ kind: z.literal("answer") }),

@@ -6,6 +6,7 @@ import {
   type WebAPICallResult,
 } from "@slack/web-api";
 import type { Logger } from "../../core/logger.ts";
+import { download } from "./download.ts";
 import { RateLimits } from "./rate-limits.ts";
 import { quickFetch } from "./quick-fetch.ts";
 import { slackLogger } from "./slack-logger.ts";
@@ -97,21 +98,8 @@ export class SlackApi {
     }
   }
 
-  /** Fetches a file of at most `bytes`. The token goes to Slack's own file host, and nowhere else. */
-  async download(url: string, bytes: number, signal: AbortSignal): Promise<Buffer> {
-    const api = new URL(this.#client.slackApiUrl);
-    if (![api.origin, `https://files.${api.hostname}`].includes(new URL(url).origin))
-      throw new Error("it is not kept in Slack");
-    const response = await fetch(url, {
-      headers: { authorization: `Bearer ${this.#token}` },
-      redirect: "manual",
-      signal,
-    });
-    const data = Buffer.from(await response.arrayBuffer());
-    // Without the scope, Slack sends its sign-in page in place of the file.
-    if (response.status !== 200 || data.length !== bytes)
-      throw new Error("Slack did not hand it over; the app needs the files:read scope");
-    return data;
+  download(url: string, bytes: number, signal: AbortSignal): Promise<Buffer> {
+    return download({ apiUrl: this.#client.slackApiUrl, token: this.#token }, { url, bytes }, signal);
   }
 
   async *pages<Result extends WebAPICallResult>(

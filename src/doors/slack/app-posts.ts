@@ -33,7 +33,7 @@ export function toAppPost(channel: string, message: SlackMessage, editedAt?: num
 
 /** Whether every coloured bar beside a message is green. */
 export function isGreen({ attachments = [] }: SlackMessage): boolean {
-  const colours = attachments.flatMap(({ color }) => color ?? []);
+  const colours = attachments.flatMap((attachment) => attachment?.color ?? []);
   return (
     colours.length > 0 &&
     colours.every((colour) => {

@@ -1,9 +1,10 @@
 import type { WebAPICallResult } from "@slack/web-api";
 import { whyRefused } from "../../core/directory.ts";
-import type { Place, Remark, Request } from "../../core/request.ts";
+import type { Earlier } from "../../core/outlet.ts";
+import type { Place, Request } from "../../core/request.ts";
 import { clip } from "../../core/words.ts";
 import { messageId, type Door } from "./door.ts";
-import { wholeText, type SlackMessage } from "./text/read-message.ts";
+import { readMessage, wholeText, type SlackMessage } from "./text/read-message.ts";
 
 /** Of a long thread, the model gets the first message and as many of the last as fit these. */
 const KEPT = { messages: 200, characters: 60_000, each: 8000 };
@@ -41,10 +42,12 @@ export async function earlierRemarks(
   { place }: Request,
   own: boolean,
   signal: AbortSignal,
-): Promise<Remark[]> {
+): Promise<Earlier[]> {
   const before = (await messagesIn(door, place, signal)).filter(
-    ({ ts, bot_id }) =>
-      Number(ts) < Number(place.message ?? Infinity) && (own || bot_id !== door.workspace.self.botId),
+    ({ ts, bot_id, subtype }) =>
+      subtype !== "tombstone" &&
+      Number(ts) < Number(place.message ?? Infinity) &&
+      (own || bot_id !== door.workspace.self.botId),
   );
   const [first, ...rest] = before.map((message) => ({ message, text: clip(wholeText(message), KEPT.each) }));
   if (!first) return [];
@@ -55,32 +58,46 @@ export async function earlierRemarks(
     .filter(({ text }) => (room -= text.length) >= 0)
     .reverse();
 
-  const remarks = await Promise.all(
-    [first, ...recent].map(async ({ message, text }): Promise<Remark> => {
-      const id = messageId(place.channel, message.ts);
-      if (message.bot_id || !message.user) {
-        return {
-          id,
-          author: `the app ${message.bot_profile?.name ?? message.username ?? message.bot_id}`,
-          trusted: false,
-          text,
-        };
-      }
-      const person = await door.directory.person(message.user);
-      return {
-        id,
-        author: `${person.name} (${person.id})`,
-        trusted: !whyRefused(person, []) && !message.attachments,
-        text,
-      };
-    }),
+  const [opening = [], ...others] = await Promise.all(
+    [first, ...recent].map(({ message, text }) =>
+      remarksOf(door, messageId(place.channel, message.ts), message, text),
+    ),
   );
   const skipped = rest.length - recent.length;
   const gap = {
-    id: `${remarks[0]?.id}:gap`,
+    id: `${opening[0]?.id}:gap`,
     author: "Countersign",
     trusted: true,
     text: `${skipped} messages are left out here.`,
   };
-  return skipped > 0 ? remarks.toSpliced(1, 0, gap) : remarks;
+  return [...opening, ...(skipped > 0 ? [gap] : []), ...others.flat()];
+}
+
+/** An app's post is one remark. What came with a person's words is a second, since somebody else may have written it. */
+async function remarksOf(door: Door, id: string, message: SlackMessage, whole: string): Promise<Earlier[]> {
+  const { typed, quoted, files } = readMessage(message);
+  const { botId, userId } = door.workspace.self;
+  const isOwn = message.bot_id === botId || message.user === userId;
+  const person = message.user && !isOwn ? await door.directory.person(message.user) : undefined;
+  const byApp = !person || (message.bot_id !== undefined && person.standing !== "member");
+  const author = byApp
+    ? `the app ${message.bot_profile?.name ?? message.username ?? message.bot_id}`
+    : `${person.name} (${person.id})`;
+  const attached = isOwn
+    ? []
+    : files.map((file) => ({ ...file, from: file.from ?? `an earlier message from ${author}` }));
+  if (byApp) return [{ id, author, trusted: false, text: whole, attached }];
+
+  // An app can also post under the name of whoever installed it.
+  const trusted = !whyRefused(person, []) && message.bot_id === undefined;
+  const besides = [quoted, ...files.map(({ name }) => `[attached file: ${name}]`)].join("\n").trim();
+  const remarks: Earlier[] = [{ id, author, trusted, text: clip(typed, KEPT.each), attached }];
+  if (besides)
+    remarks.push({
+      id: `${id}:attached`,
+      author: `an attachment of ${author}`,
+      trusted: false,
+      text: clip(besides, KEPT.each),
+    });
+  return remarks;
 }

@@ -1,3 +1,4 @@
+import type { FilesInfoResponse } from "@slack/web-api";
 import type { Attempt, Delivery, Outlet } from "../../core/outlet.ts";
 import { messageOf } from "../../core/errors.ts";
 import { personBehind } from "../../core/request.ts";
@@ -5,6 +6,8 @@ import { refusalOf } from "./api.ts";
 import { simpleMessage } from "./blocks.ts";
 import { Poster, retract } from "./poster.ts";
 import { isPermanent, isUnauthorised } from "./refusals.ts";
+import { filesIn } from "./text/read-message.ts";
+import { SlackFile } from "./text/slack-message.ts";
 import { code } from "./text/wire.ts";
 import { Cards } from "./cards/cards.ts";
 import type { Door } from "./door.ts";
@@ -65,6 +68,10 @@ export function slackOutlet(door: Door): Outlet {
     startProgress: (request, ids) => new ProgressMessage(door, request, ids),
     acknowledge: (request) => void acknowledge(door, request),
     download: ({ url, bytes }, signal) => door.api.download(url, bytes, signal),
+    async lookUpFile(id, signal) {
+      const { file } = await door.api.call<FilesInfoResponse>("files.info", { file: id }, signal);
+      return filesIn(SlackFile.parse(file));
+    },
     earlier: (request, { own, signal }) => earlierRemarks(door, request, own, signal),
   };
 }

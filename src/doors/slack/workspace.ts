@@ -85,7 +85,7 @@ export class Workspace implements Directory {
           throw error;
         });
       const name = user?.real_name || user?.profile?.display_name || user?.name || id;
-      return { id, name, standing: this.#standingOf(user) };
+      return { id, name, standing: this.#standingOf(user), timeZone: user?.tz ?? undefined };
     });
   }
 

@@ -17,7 +17,9 @@ export const NO_AGENT: Agent = {
 const SHARED =
   "This channel is shared with another organisation, so I do not answer here. Ask somewhere else, or have an admin name this channel in an agent's `channels`.";
 
-export type Admission = { agent: Agent; planner: Planner; author: string } | { refusal: string };
+export type Admission =
+  | { agent: Agent; planner: Planner; author: string; timeZone?: string }
+  | { refusal: string };
 
 /** Whether a requester may ask here, and who answers. */
 export async function admit(deps: WorkerDeps, request: Request): Promise<Admission> {
@@ -26,12 +28,13 @@ export async function admit(deps: WorkerDeps, request: Request): Promise<Admissi
   const exposed = routed !== undefined && (await isSharedViaWildcard(deps, request, routed));
   const agent = (exposed ? undefined : routed) ?? (request.planner === "command" ? NO_AGENT : undefined);
   let author = nameOf(requester);
+  let timeZone: string | undefined;
   if (requester.kind === "person") {
     const person = await deps.directory.person(requester.id);
     const named = place.direct && Array.isArray(agent?.dm) ? agent.dm : [];
     const refusal = whyRefused(person, [...deps.policy.guests, ...named]);
     if (refusal) return { refusal };
-    author = person.name;
+    ({ name: author, timeZone } = person);
   }
   if (!agent && exposed) return { refusal: SHARED };
   if (!agent) {
@@ -44,7 +47,7 @@ export async function admit(deps: WorkerDeps, request: Request): Promise<Admissi
     request.planner ? each.name === request.planner : each.accepts(request, agent),
   );
   return planner
-    ? { agent, planner, author }
+    ? { agent, planner, author, timeZone }
     : { refusal: "Nothing here can answer that. Say `help` to see what can." };
 }
 

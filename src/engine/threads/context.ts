@@ -1,23 +1,12 @@
 import { messageOf } from "../../core/errors.ts";
-import { isText, type StoredFile } from "../../core/files.ts";
-import { MEDIA_TYPES } from "../../core/model.ts";
+import type { Earlier } from "../../core/outlet.ts";
 import type { Agent } from "../../core/planner.ts";
-import type { Attached, Remark, Request } from "../../core/request.ts";
-import { storeFile, type Change } from "../../storage/index.ts";
-import { runId, type Thread } from "../../core/thread.ts";
+import type { Remark, Request } from "../../core/request.ts";
+import type { Thread } from "../../core/thread.ts";
+import { fetchFiles, type Fetched } from "../attachments/fetch-files.ts";
 import type { WorkerDeps } from "../deps.ts";
 
 const TIMEOUT_MS = 20_000;
-
-/** With base64's third on top, these keep a model's request under 20 MB. */
-const FILES = { count: 10, allBytes: 12_000_000, textBytes: 1_000_000 };
-
-export interface RunContext {
-  remarks: Remark[];
-  files?: StoredFile[];
-  /** They store the files. */
-  changes: Change[];
-}
 
 /** Gathers all that a run should know besides its request. */
 export async function gatherContext(
@@ -25,47 +14,18 @@ export async function gatherContext(
   thread: Thread,
   request: Request,
   agent: Agent,
-): Promise<RunContext> {
+): Promise<Fetched> {
+  const earlier = request.catchUp ? catchUp(deps, thread, request) : Promise.resolve([]);
   const [attached, ...remarks] = await Promise.all([
-    fetchFiles(deps, request),
-    request.catchUp ? catchUp(deps, thread, request) : [],
+    earlier.then((messages) => fetchFiles(deps.outlet, thread, request, [request, ...messages.toReversed()])),
+    earlier.then((messages) => messages.map(({ attached: _attached, ...remark }) => remark)),
     namesIn(deps, request),
     ...deps.contextProviders.map((provide) => provide(request, { agent, thread })),
   ]);
   return { ...attached, remarks: [...remarks.flat(), ...(request.quoted ?? []), ...attached.remarks] };
 }
 
-async function fetchFiles({ outlet }: WorkerDeps, request: Request): Promise<RunContext> {
-  const fetched: RunContext = { remarks: [], changes: [] };
-  let room = FILES.allBytes;
-  for (const [index, attached] of (request.attached ?? []).entries()) {
-    const key = `file:${runId(request)}-${index}`;
-    const data =
-      whyUnread(attached, index, room) ??
-      (await outlet.download(attached, AbortSignal.timeout(TIMEOUT_MS)).catch(messageOf));
-    if (typeof data === "string") {
-      const text = `The attached file ${attached.name} was not read: ${data}. Tell the requester.`;
-      fetched.remarks.push({ id: key, author: "Countersign", trusted: true, text });
-      continue;
-    }
-    const { file, change } = storeFile(key, { ...attached, data });
-    (fetched.files ??= []).push(file);
-    fetched.changes.push(change);
-    room -= data.length;
-  }
-  return fetched;
-}
-
-function whyUnread({ mimeType, bytes }: Attached, index: number, room: number): string | undefined {
-  if (!isText(mimeType) && !MEDIA_TYPES.includes(mimeType))
-    return "only text, PDF, PNG, JPEG and WebP files can be";
-  if (isText(mimeType) && bytes > FILES.textBytes) return "a text file may be 1 MB at most";
-  return index >= FILES.count || bytes > room
-    ? "one message may bring 10 files and 12 MB at most"
-    : undefined;
-}
-
-async function catchUp({ outlet, logger }: WorkerDeps, thread: Thread, request: Request): Promise<Remark[]> {
+async function catchUp({ outlet, logger }: WorkerDeps, thread: Thread, request: Request): Promise<Earlier[]> {
   const known = new Set(
     thread.events.flatMap((event) =>
       event.type === "request" ? [event.request.id, ...event.earlier.map(({ id }) => id)] : [],

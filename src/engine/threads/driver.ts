@@ -10,6 +10,7 @@ import { beginRun, waitingRequests } from "./intake.ts";
 import { compactIfNeeded } from "./compact.ts";
 import { isReady, nextStep, toolsUsed } from "./plan.ts";
 import { interruptReads, isRepeatable, recover } from "./recover.ts";
+import { applyRevision, isEarly } from "./revise.ts";
 import { applyStop } from "./stop.ts";
 import { InFlight } from "./in-flight.ts";
 import type { ThreadCache } from "./thread-cache.ts";
@@ -111,20 +112,23 @@ class Driver {
     const writer = this.#writer;
     for (const message of writer.lease.messages) {
       if (message.kind === "request") continue;
+      if (message.kind === "revision" && isEarly(writer, message.revision)) continue;
       if (message.kind === "settled") await recordDecision(this.#deps, writer, message.approval);
       else if (message.kind === "note") writer.note(message.run, message.text);
       else if (message.kind === "answer") this.#pausedCalls.answer(message);
-      else {
-        for (const run of await applyStop(this.#deps, writer, message.stop)) {
-          this.#inFlight.cancel(run.id);
-          this.#pausedCalls.cancel(run);
-          interruptReads(writer, run);
-        }
-      }
+      else if (message.kind === "revision")
+        await applyRevision(this.#deps, writer, message.revision, (run) => this.#interrupt(run));
+      else for (const run of await applyStop(this.#deps, writer, message.stop)) this.#interrupt(run);
       writer.lease.take(message);
-      // Whoever asked for a Stop may be watching the log for it.
-      if (message.kind === "stop") await writer.lease.flush();
+      // Whoever asked for a Stop may be watching the log for it, and a planner reads a revision's files from the store.
+      if (message.kind === "stop" || message.kind === "revision") await writer.lease.flush();
     }
+  }
+
+  #interrupt(run: Run): void {
+    this.#inFlight.cancel(run.id);
+    this.#pausedCalls.cancel(run);
+    interruptReads(this.#writer, run);
   }
 
   async #advanceCalls(): Promise<boolean> {

@@ -37,7 +37,7 @@ export async function beginRun(
     return rejectRequest(deps, writer, message, refusal ?? "", { privately: true });
   }
   reporter.progress({ id, request });
-  const { agent, planner, author } = admission;
+  const { agent, planner, author, timeZone } = admission;
   const { remarks: earlier, files, changes } = await gatherContext(deps, thread, request, agent);
   lease.take(message);
   lease.stage(...changes);
@@ -50,6 +50,7 @@ export async function beginRun(
       agent: agent.name,
       planner: planner.name,
       author,
+      timeZone,
       earlier,
       files,
     },
@@ -57,13 +58,13 @@ export async function beginRun(
   if (changes.length > 0) await lease.flush();
 }
 
-/** Ends a request that never began. `privately` tells a person alone, and not their thread. */
+/** Ends a request that never began. `privately` tells a person alone, and not their thread; `silently` tells nobody. */
 export function rejectRequest(
   { secrets }: EngineDeps,
   writer: ThreadWriter,
   message: RequestMessage,
   text: string,
-  { privately = false, stoppedBy = "" } = {},
+  { privately = false, silently = false, stoppedBy = "" } = {},
 ): void {
   const { request } = message;
   const { requester, place, thread, agent = "" } = request;
@@ -76,6 +77,7 @@ export function rejectRequest(
       detail: { channel: place.channel, ...(place.thread && { thread_ts: place.thread }), reason: text },
     }),
   );
+  if (silently) return;
   if (request.quiet) {
     // Its requester reads the thread, and would otherwise wait for ever.
     const run = { id: runId(request) };

@@ -14,8 +14,20 @@ export function dataTag(source: string, text: string): string {
 }
 
 /** A request, under the line that says who is asking. */
-export function requestTag(author: string, id: string, at: number, text: string): string {
-  return `<request from=${attribute(author)} id=${attribute(id)} at="${new Date(at).toISOString()}"/>\n${escapeTags(text)}`;
+export function requestTag(author: string, id: string, at: number, text: string, timeZone = "UTC"): string {
+  return `<request from=${attribute(author)} id=${attribute(id)} at="${new Date(at).toISOString()}"${localTime(at, timeZone)}/>\n${escapeTags(text)}`;
+}
+
+/** A model is poor at working out the date in another zone, so it is told. */
+function localTime(at: number, timeZone: string): string {
+  if (timeZone === "UTC") return "";
+  try {
+    const style = { timeZone, dateStyle: "full", timeStyle: "long" } as const;
+    return ` their_time_zone=${attribute(timeZone)} their_time="${new Date(at).toLocaleString("en-GB", style)}"`;
+  } catch {
+    // The zone is newer than this version of Node.
+    return ` their_time_zone=${attribute(timeZone)}`;
+  }
 }
 
 export function memoryTag(about: string, text: string): string {

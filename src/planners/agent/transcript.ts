@@ -9,7 +9,16 @@ import { entryOf, withSummary, type Entry } from "./entries.ts";
 import { escapeTags, dataTag, requestTag } from "./prompt-tags.ts";
 import { AGENT, isReset, memoOf, type Memo } from "./memo.ts";
 import type { ThreadFile } from "./thread-files.ts";
-import { othersRequest, callLine, describe, EVIDENCE, fileLine, quote, WAITING } from "./wording.ts";
+import {
+  othersRequest,
+  callLine,
+  describe,
+  EVIDENCE,
+  fileLine,
+  NO_WORDS,
+  quote,
+  WAITING,
+} from "./wording.ts";
 
 /** The results of one step share this many characters. What does not fit can be paged. */
 const STEP_CHARACTERS = 120_000;
@@ -91,7 +100,7 @@ export class Transcript {
     const byAgent = this.#thread.runs.get(run)?.planner === AGENT && !this.#isOthers(run);
     if (event.type === "request") this.#readRequest(event, byAgent);
     else if (event.type === "step") this.#readStep(event, byAgent);
-    else if (event.type === "note") this.#note(run, { text: escapeTags(event.text) });
+    else if (event.type === "note") this.#readNote(event);
     else if (event.type === "edited") {
       const text = `${event.by} edited this call before it was decided. Its arguments became: ${JSON.stringify(event.args)}\n`;
       this.#edits.set(event.call, escapeTags(text));
@@ -99,12 +108,12 @@ export class Transcript {
   }
 
   #readRequest(
-    { run, request, author, earlier, files }: ThreadEvent & { type: "request" },
+    { run, request, author, timeZone, earlier, files }: ThreadEvent & { type: "request" },
     byAgent: boolean,
   ): void {
     const header = this.#isOthers(run)
       ? othersRequest(author, request.text)
-      : requestTag(author, nameOf(request.requester), request.at, request.text);
+      : requestTag(author, nameOf(request.requester), request.at, request.text || NO_WORDS, timeZone);
     const asked = [
       header,
       ...this.#directThreads.noteFor(request.place),
@@ -120,6 +129,17 @@ export class Transcript {
       .map((remark) => (this.#owner ? remark : { ...remark, trusted: true }));
     if (byAgent) this.#tell(run, this.#position, [...quoted, { text: asked, files, recalls }]);
     else for (const each of quoted) this.#note(run, each);
+  }
+
+  #readNote({ run, text, earlier = [], files }: ThreadEvent & { type: "note" }): void {
+    for (const file of files ?? []) this.threadFiles.set(file.key, file);
+    const remarks = earlier.map((remark) =>
+      quote({ ...remark, trusted: remark.trusted && !this.#isOthers(run) }),
+    );
+    this.#note(run, {
+      text: [escapeTags(text), ...remarks, ...(files ?? []).map(fileLine)].join("\n"),
+      files,
+    });
   }
 
   #readStep({ run, step, seen }: ThreadEvent & { type: "step" }, byAgent: boolean): void {

@@ -40,7 +40,10 @@ export class CommandPlanner implements Planner {
     this.#hasModel = hasModel;
   }
 
-  accepts({ text }: Request, agent: Agent): boolean {
+  accepts({ text, attached, quoted, place }: Request, agent: Agent): boolean {
+    // With no words, the question is whatever came with the message or stands above it.
+    if (text === "" && (attached || quoted || (place.message && place.thread !== place.message)))
+      return !this.#hasModel(agent);
     const { command, rest } = this.#parse(text);
     return command?.takes(rest) === true || this.#hearer(text, agent) !== undefined || !this.#hasModel(agent);
   }

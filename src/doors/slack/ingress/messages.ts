@@ -1,12 +1,12 @@
-import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Place, Request } from "../../../core/request.ts";
 import { defineRecord, type Change } from "../../../storage/index.ts";
 import { isFromAnotherApp, isGreen, toAppPost } from "../app-posts.ts";
 import { messageId, threadOf, type Door } from "../door.ts";
-import { attachedText, wholeText, type SlackMessage } from "../text/read-message.ts";
-import { asTyped } from "../text/wire.ts";
+import { wholeText, type SlackMessage } from "../text/read-message.ts";
+import { changeBetween, contentOf, mentionOf, type Content } from "./content.ts";
 import { submitTyped } from "./submit-typed.ts";
+import { Twins } from "./twins.ts";
 
 export type MessageEvent = SlackMessage & {
   type: string;
@@ -38,7 +38,7 @@ const followUpIn = defineRecord({
   ttl: "retention",
 });
 
-const MESSAGE_SUBTYPES = [undefined, "file_share", "thread_broadcast", "bot_message"];
+const MESSAGE_SUBTYPES = [undefined, "file_share", "thread_broadcast", "me_message", "bot_message"];
 
 /** An edit delivers a mention again. Past this age we could no longer tell that it had been answered. */
 const OLDEST_EDIT_MS = 24 * 3_600_000;
@@ -48,8 +48,7 @@ export class Messages {
   readonly #door: Door;
   /** The last message of each thread that is being stored. The next waits for it, to keep their order. */
   readonly #storing = new Map<string, Promise<void>>();
-  /** Saves a trip to Redis for the second event that Slack sends for each mention. */
-  readonly #stored = new LRUCache<string, true>({ max: 1000 });
+  readonly #twins = new Twins();
 
   constructor(door: Door) {
     this.#door = door;
@@ -59,25 +58,30 @@ export class Messages {
   async receive(event: MessageEvent): Promise<void> {
     const post = event.subtype === "message_changed" ? event.message : event;
     if (!post || !isFromAnotherApp(this.#door, post)) return this.#receiveMessage(event);
+    if (this.#isForBot(event, post) && (await this.#personOf(post))) return this.#receiveMessage(event);
     const isReply = (post.thread_ts ?? post.ts) !== post.ts;
     await Promise.all([this.#receivePost(event, post), isReply && this.#receiveMessage(event)]);
   }
 
-  #receiveMessage(event: MessageEvent): Promise<void> {
+  async #receiveMessage(event: MessageEvent): Promise<void> {
     const { botId, userId } = this.#door.workspace.self;
+    const { previous_message: previous } = event;
+    const message = previous ?? event;
+    if (message.bot_id === botId || message.user === userId) return;
     const stale = event.edited !== undefined && Date.now() - Number(event.ts) * 1000 > OLDEST_EDIT_MS;
-    if (!MESSAGE_SUBTYPES.includes(event.subtype) || event.bot_id === botId || event.user === userId || stale)
-      return Promise.resolve();
+    if (!MESSAGE_SUBTYPES.includes(message.subtype) || stale) return;
+    if (event.type === "app_mention" && !event.edited && !event.files)
+      await this.#twins.waitFor(messageId(event.channel, event.ts));
 
-    const direct = event.channel_type === "im" || event.channel.startsWith("D");
     const place: Place = {
       channel: event.channel,
-      thread: event.thread_ts ?? event.ts,
-      message: event.ts,
-      ...(direct && { direct }),
+      thread: message.thread_ts ?? message.ts,
+      message: message.ts,
+      ...(isDirect(event) && { direct: true }),
     };
-    const thread = threadOf(place, event.user ?? "");
-    const store = (): Promise<void> => this.#store(event, place, thread);
+    const thread = threadOf(place, message.user ?? "");
+    const store = (): Promise<void> =>
+      previous ? this.#revise(event, previous, thread) : this.#store(event, place, thread);
     const storing = (this.#storing.get(thread)?.then(store, store) ?? store()).finally(() => {
       if (this.#storing.get(thread) === storing) this.#storing.delete(thread);
     });
@@ -97,11 +101,37 @@ export class Messages {
     await Promise.all(appPostListeners.map((receivePost) => receivePost(appPost)));
   }
 
+  #isForBot(event: MessageEvent, { text = "" }: SlackMessage): boolean {
+    return isDirect(event) || new RegExp(mentionOf(this.#door.workspace.self.userId)).test(text);
+  }
+
+  /** Who wrote a message, if a person did. One who posts through an app has a `bot_id`, as the app's own user does. */
+  async #personOf({ user, bot_id }: SlackMessage): Promise<string | undefined> {
+    return user && bot_id && (await this.#door.workspace.person(user)).standing === "bot" ? undefined : user;
+  }
+
+  /** Passes an edit or a deletion on to a thread that may have read the message. */
+  async #revise(event: MessageEvent, previous: SlackMessage, thread: string): Promise<void> {
+    const { engine, store, workspace } = this.#door;
+    const message = messageId(event.channel, previous.ts);
+    const read = (version: SlackMessage): Content => contentOf(version, message, workspace.self.userId);
+    // A deleted message that has replies is changed into a tombstone.
+    const change =
+      !event.message || event.message.subtype === "tombstone"
+        ? { deleted: true }
+        : changeBetween(read(previous), read(event.message));
+    if (!change || !(this.#isForBot(event, previous) || (await store.get(followUpIn(thread))))) return;
+    const id = `${message}:${"deleted" in change ? "deleted" : event.ts}`;
+    await engine.revise({ id, thread, message, at: Number(event.ts) * 1000, ...change });
+  }
+
   async #store(event: MessageEvent, place: Place, thread: string): Promise<void> {
     const { engine, store, workspace } = this.#door;
     const { ts, text: wire = "" } = event;
     const id = messageId(place.channel, ts);
-    if (this.#stored.has(id)) return;
+    const content = contentOf(event, id, workspace.self.userId);
+    const { attached } = content;
+    if (this.#twins.addsNothing(id, attached?.length ?? 0)) return;
 
     const inThread = place.thread !== ts;
     const followUp = inThread && !place.direct ? await store.get(followUpIn(thread)) : undefined;
@@ -109,22 +139,20 @@ export class Messages {
     const update = (next: Omit<FollowUp, "ts">): Change[] =>
       isNewest ? [followUpIn(thread).put({ ...next, ts })] : [];
 
-    const user = event.bot_id ? undefined : event.user;
-    const mention = `<@${workspace.self.userId}(?:\\|[^>]*)?>`;
-    const text = asTyped(wire.replace(new RegExp(`^\\s*${mention}[:,]?|${mention}\\s*$`, "g"), "")).trim();
     const isFollowUp =
-      followUp?.holder === user &&
+      followUp?.holder === event.user &&
       Number(ts) > Number(followUp?.since) &&
       !/<[@!]/.test(wire) &&
       !engine.agentIn(place.channel)?.mentionOnly;
-    const addressed = place.direct || new RegExp(mention).test(wire) || isFollowUp;
+    const addressed = event.type === "app_mention" || this.#isForBot(event, event) || isFollowUp;
+    const user = addressed ? await this.#personOf(event) : undefined;
 
-    if (!user || !addressed) {
+    if (!user) {
       if (followUp)
         await store.write(
           ...update({
             ...followUp,
-            holder: followUp.holder === user ? undefined : followUp.holder,
+            holder: followUp.holder === event.user ? undefined : followUp.holder,
             unread: true,
           }),
         );
@@ -136,29 +164,24 @@ export class Messages {
       thread,
       requester: { kind: "person", id: user },
       place,
-      text,
+      ...content,
       at: Number(ts) * 1000,
       // The previous person's request may have been refused, in which case the thread never read it.
       ...(inThread && !place.direct && (isNewSpeaker || followUp?.unread) && { catchUp: true }),
       shared: event.shared,
-      quoted: quotedIn(event, id),
-      attached: event.files?.map(({ name = "file", mimetype = "", size = 0, url_private: url = "" }) => ({
-        name,
-        mimeType: mimetype,
-        bytes: size,
-        url,
-      })),
     };
-    await submitTyped(
+    const isNew = await submitTyped(
       engine,
       request,
       update({ holder: user, since: followUp && !isNewSpeaker ? followUp.since : ts, unread: false }),
     );
-    this.#stored.set(id, true);
+    // Its twin may have come without the files. The thread skips those that it has.
+    if (!isNew && attached)
+      await engine.revise({ id: `${id}:files`, thread, message: id, at: request.at, attached });
+    this.#twins.stored(id, attached?.length ?? 0);
   }
 }
 
-function quotedIn(event: MessageEvent, id: string): Request["quoted"] {
-  const text = attachedText(event);
-  return text ? [{ id: `${id}:attached`, author: "an attachment", trusted: false, text }] : undefined;
+function isDirect({ channel, channel_type }: MessageEvent): boolean {
+  return channel_type === "im" || channel.startsWith("D");
 }

@@ -2,15 +2,33 @@ import type { Request } from "../../../core/request.ts";
 import type { Change } from "../../../storage/index.ts";
 import type { Engine } from "../../../engine/index.ts";
 
-/** Stores what a person typed. `stop`, `pause` and `resume` skip the thread's queue, or they would wait for the run that they must interrupt. */
-export async function submitTyped(engine: Engine, request: Request, also: Change[] = []): Promise<void> {
+/** Slack sends bold as `*stop*` and italics as `_stop_`, around a whole command or its first word. */
+const EMPHASES = [
+  /^\*(?=\S)([^*]+)\*([.!?]*)$/,
+  /^_(?=[^\s_])((?:[^_]|\B_\B)+)_([.!?]*)$/,
+  /^\*([a-z_]+)\*(\s[^]*)$/i,
+  /^_([a-z*]+)_(\s[^]*)$/i,
+];
+
+function withoutEmphasis(text: string): string {
+  const emphasis = EMPHASES.find((each) => each.test(text));
+  return emphasis ? text.replace(emphasis, "$1$2") : text;
+}
+
+/**
+ * Stores what a person typed, and returns false for a repeat. `stop`, `pause` and `resume` skip the thread's queue, or
+ * they would wait for the run that they must interrupt.
+ */
+export function submitTyped(engine: Engine, request: Request, also: Change[] = []): Promise<boolean> {
   const { id, thread, requester: by, place, at } = request;
-  const words = request.text.replace(/^`|[`.!]+$/g, "");
-  if (/^(?:stop|cancel)$/i.test(words)) await engine.stop({ id, thread, by, place, at });
-  else if (/^(?:pause|resume)(?: all)?(?: writes)?$/i.test(words)) {
-    await engine.submit(
-      { id, thread: `slack:brake:${by.id}`, requester: by, place, at, text: words, planner: "command" },
-      also,
-    );
-  } else await engine.submit(request, also);
+  // Twice, for bold italics.
+  const text = withoutEmphasis(withoutEmphasis(request.text));
+  const words = text.replace(/[`.!\s]+/g, " ").trim();
+  if (/^(?:stop|cancel)$/i.test(words)) return engine.stop({ id, thread, by, place, at });
+  if (!/^(?:pause|resume)(?: all)?(?: writes)?$/i.test(words))
+    return engine.submit({ ...request, text }, also);
+  return engine.submit(
+    { id, thread: `slack:brake:${by.id}`, requester: by, place, at, text: words, planner: "command" },
+    also,
+  );
 }
