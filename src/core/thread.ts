@@ -14,7 +14,12 @@ const PlannedCall = z.object({
 export type PlannedCall = z.infer<typeof PlannedCall>;
 
 /** A button. Pressing it is the same as typing its command, so it grants nothing. */
-export const Offer = z.object({ label: z.string(), command: z.string() });
+export const Offer = z.object({
+  label: z.string(),
+  command: z.string(),
+  /** A question to ask first. The answer, which may be empty, is added to the command. */
+  ask: z.string().optional(),
+});
 export type Offer = z.infer<typeof Offer>;
 
 /** What a planner wants next. A step with neither `calls` nor `until` is the answer, and ends its run. */

@@ -125,3 +125,22 @@ test("a runbook that names no environment stays in the alert's, and not the defa
   expect(textOf(await team.card(alert))).toContain("environment: staging");
   expect(textOf(await team.card(await team.ask("runbook restart")))).toContain("environment: production");
 });
+
+test("while it waits it says so and notices a further deploy, and it claims no recovery of what was not broken", async () => {
+  const team = await startOnCall({ runbooks });
+  const alert = await team.alert();
+  await team.click(ALICE, await team.card(alert), "Approve");
+  await team.said(alert, /Waiting for recovery.*up to 1 minute/);
+  team.write(
+    "deploys",
+    JSON.stringify([{ revision: "v3", by: "erin", deployed_at: "2020-01-01T00:00:00Z" }]),
+  );
+  await team.said(alert, /further deploy.*v3.*erin/);
+  team.write("rate", 0);
+  await team.said(alert, /has recovered/);
+  expect(team.thread(alert).match(/further deploy/g)).toHaveLength(1);
+
+  // The thread supplies the service and the environment.
+  const again = await team.answerTo("runbook high-error-rate", { under: alert, channel: alert.channel });
+  expect(again).toMatch(/nothing to recover from[^]*It changed nothing/);
+});

@@ -1,25 +1,46 @@
-import type { Button } from "@slack/types";
+import type { Button, ModalView } from "@slack/types";
 import { digest } from "../../core/ids.ts";
 import type { Place } from "../../core/request.ts";
 import type { Offer } from "../../core/thread.ts";
 import { defineText } from "../../storage/index.ts";
-import { button } from "./blocks.ts";
+import { button, plain } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";
+import { form, type FormState } from "./views/modal.ts";
 
 const MOST_BUTTONS = 25;
 
 const offeredCommand = defineText({ key: (id: string) => `slack:offer:${id}`, ttl: "retention" });
+const offeredQuestion = defineText({ key: (id: string) => `slack:offer-question:${id}`, ttl: "retention" });
 
 /** Buttons that each stand for a typed command. The command is stored, so that the button carries only an id. */
 export async function offerButtons({ store }: Door, offers: Offer[]): Promise<Button[]> {
   const named = offers
     .slice(0, MOST_BUTTONS)
     .map((offer) => ({ ...offer, id: digest(offer.command).slice(0, 24) }));
-  await store.write(...named.map(({ id, command }) => offeredCommand(id).put(command)));
-  return named.map(({ id, label }, index) => ({
-    ...button("offer", label, id),
+  await store.write(
+    ...named.flatMap(({ id, command, ask }) => [
+      offeredCommand(id).put(command),
+      ...(ask ? [offeredQuestion(id).put(ask)] : []),
+    ]),
+  );
+  return named.map(({ id, label, ask }, index) => ({
+    ...button("offer", label, ask ? `${id} ask` : id),
     action_id: `offer:${index}`,
   }));
+}
+
+/** The form for a button that asks something first. */
+export async function offerForm({ store }: Door, state: FormState): Promise<ModalView> {
+  const question = await store.get(offeredQuestion(state.id));
+  return form("offer", { title: "Add a note", submit: "Send" }, state, [
+    {
+      type: "input",
+      block_id: "note",
+      optional: true,
+      label: plain(question ?? "Note"),
+      element: { type: "plain_text_input", action_id: "value", multiline: true, max_length: 500 },
+    },
+  ]);
 }
 
 /** Submits a button's command as if the person had typed it: under `message` if there is one, or else in a direct message. */
@@ -27,7 +48,7 @@ export async function submitOffer(
   door: Door,
   id: string,
   user: string,
-  click: { id: string; at: number; place: Place },
+  { answer, ...click }: { id: string; at: number; place: Place; answer?: string },
   message?: string,
 ): Promise<void> {
   const place = message
@@ -40,7 +61,7 @@ export async function submitOffer(
       place,
       thread: threadOf(place, user),
       requester: { kind: "person", id: user },
-      text,
+      text: answer ? `${text} ${answer}` : text,
       planner: "command",
     });
   else

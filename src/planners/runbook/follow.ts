@@ -5,9 +5,10 @@ import type { PlanContext } from "../../core/planner.ts";
 import type { Call, PlannedCall, Run, Step } from "../../core/thread.ts";
 import { parametersOf } from "../../core/tools.ts";
 import { typedValue } from "../../core/typed-value.ts";
-import { clip } from "../../core/words.ts";
+import { clip, duration } from "../../core/words.ts";
 import { memoReader } from "../memo-reader.ts";
 import { fillText, fillValue, holds } from "./expressions.ts";
+import { furtherDeploy, readDeploys } from "./further-deploy.ts";
 import { callsOf, Labels, Runbook, type Instruction } from "./runbook.ts";
 
 export const POLL_MS = 10_000;
@@ -22,6 +23,8 @@ const Memo = z.object({
   deadline: z.number(),
   /** The conditions so far that had no data to be evaluated with. */
   unjudged: z.array(z.string()),
+  /** An earlier wait, after a write, ended without its condition being met. */
+  ranOut: z.boolean().optional(),
   /** On a run's first step: the runbook as it was then, so that editing its file cannot change a run that waits. */
   start: Start.optional(),
 });
@@ -45,6 +48,12 @@ const SAME_ENVIRONMENT = { environment: "{{ labels.environment }}" };
 
 const oneLine = (text: string): string => clip(text.replace(/\s+/g, " "), 300);
 
+/** The runbook that a run followed to its answer, and whether a wait after a write ran out on the way. */
+export function followed({ steps }: Run, answer: Step): (Start & { waitRanOut: boolean }) | undefined {
+  const start = readMemo(steps[0])?.start;
+  return start && { ...start, waitRanOut: [...steps, answer].some((step) => readMemo(step)?.ranOut) };
+}
+
 /** The next step of a run that follows a runbook. `begin` is asked only for the first. */
 export function follow(context: PlanContext, begin: () => Start): Step {
   const [first] = context.run.steps;
@@ -60,7 +69,11 @@ class RunbookRun {
   readonly #labels: Labels;
   readonly #context: PlanContext;
   readonly #scope: JsonObject;
+  /** Each name's first result, if that came before any write. */
+  readonly #firstScope: JsonObject;
   readonly #unjudged: Set<string>;
+  #lastWrite: Call | undefined;
+  #ranOut = false;
   /** The latest call under each name. */
   readonly #results = new Map<string, Call>();
 
@@ -69,6 +82,7 @@ class RunbookRun {
     this.#labels = labels;
     this.#context = context;
     this.#scope = { labels };
+    this.#firstScope = { ...this.#scope };
     this.#unjudged = new Set(readMemo(context.run.steps.at(-1))?.unjudged);
     for (const step of context.run.steps) {
       const planned = callsOf(runbook.steps[memoOf(step).at] ?? {});
@@ -87,47 +101,74 @@ class RunbookRun {
   }
 
   #recordResult(name: string | undefined, call: Call): void {
+    if (call.write && call.outcome?.status === "done") this.#lastWrite = call;
     if (!name) return;
     const { status, text, data } = call.outcome ?? {};
     this.#results.set(name, call);
     this.#scope[name] = status === "done" ? { text, ...(isObject(data) && data) } : null;
+    if (!this.#lastWrite) this.#firstScope[name] ??= this.#scope[name];
   }
 
   #after({ calls, memo }: Run["steps"][number]): Step {
     const { at, deadline } = memoOf({ memo });
     const step = this.#runbook.steps[at] ?? {};
-    for (const { tool, outcome } of calls) {
+    for (const { tool, outcome } of calls.slice(0, callsOf(step).length)) {
       // A read that fails leaves a gap in the evidence. Anything else that goes wrong ends the runbook.
       if (!outcome || outcome.status === "done" || (outcome.status === "failed" && step.get)) continue;
       return this.#stop(`\`${tool}\` ${ENDINGS[outcome.status]}. ${clip(outcome.text, 1000)}`);
     }
+    const deploys = step.until && this.#lastWrite && readDeploys(this.#lastWrite, this.#context.tools);
     if (calls.length === 0 && callsOf(step).length > 0)
-      return { calls: this.#calls(step), memo: this.#memo(at, deadline) };
-    if (step.until && !holds(step.until, this.#scope) && Date.now() < deadline)
+      return { calls: [...this.#calls(step), ...(deploys ? [deploys] : [])], memo: this.#memo(at, deadline) };
+    const all = this.#context.run.steps.flatMap((each) => each.calls);
+    const news = deploys ? furtherDeploy(all, deploys) : undefined;
+    const isWaiting = step.until && !holds(step.until, this.#scope);
+    if (news || (isWaiting && Date.now() < deadline))
       return {
-        until: Math.min(Date.now() + (step.every ?? POLL_MS), deadline),
+        text: news,
+        until: isWaiting ? Math.min(Date.now() + (step.every ?? POLL_MS), deadline) : Date.now(),
         memo: this.#memo(at, deadline),
       };
+    this.#ranOut = Boolean(isWaiting && this.#lastWrite);
     return this.#from(at + 1);
   }
 
   #from(first: number): Step {
     const at = this.#runbook.steps.findIndex((step, index) => index >= first && this.#applies(step));
     const step = this.#runbook.steps[at];
+    const ending = this.#ranOut ? { memo: this.#memo(at, Date.now()) } : {};
     if (!step)
-      return { text: this.#closing(`The runbook \`${this.#runbook.name}\` has finished.`, this.#ran()) };
-    if (step.end) return { text: this.#closing(fillText(step.end, this.#scope)) };
+      return {
+        text: this.#closing(`The runbook \`${this.#runbook.name}\` has finished.`, this.#ran()),
+        ...ending,
+      };
+    if (step.end)
+      return { text: this.#closing(this.#unbroken(at) ?? fillText(step.end, this.#scope)), ...ending };
 
     const deadline = Date.now() + (step.wait ?? 0);
     const memo = this.#memo(at, deadline);
     // This throws if an argument is missing, before the step has announced anything.
     const calls = this.#calls(step);
-    if (calls.length > 0 && !step.say) return { calls, memo };
+    const waiting =
+      step.until && this.#lastWrite
+        ? `**Waiting for recovery,** for up to ${duration(step.wait ?? 0)}: until \`${oneLine(step.until)}\`.`
+        : undefined;
+    const text = step.say ? fillText(step.say, this.#scope) : waiting;
+    if (calls.length > 0 && !text) return { calls, memo };
     return {
-      text: step.say && fillText(step.say, this.#scope),
+      text,
       until: step.until ? Date.now() : deadline,
       memo,
     };
+  }
+
+  /** What to say in place of a step's claim of recovery, if the test for it passed before anything was done. */
+  #unbroken(at: number): string | undefined {
+    const { steps } = this.#runbook;
+    const test = steps[at]?.if ?? steps[at - 1]?.until;
+    if (!test || !/(?<!not |n't |never )\brecovered\b/i.test(steps[at]?.end ?? "")) return undefined;
+    if (!holds(test, this.#firstScope) || holds(test, { labels: this.#labels })) return undefined;
+    return `**There was nothing to recover from:** \`${oneLine(test)}\` was already true at the first check.\n\n${this.#ran()}`;
   }
 
   #applies({ if: condition }: Instruction): boolean {
@@ -157,7 +198,7 @@ class RunbookRun {
   }
 
   #memo(at: number, deadline: number): Memo {
-    return { at, deadline, unjudged: [...this.#unjudged] };
+    return { at, deadline, unjudged: [...this.#unjudged], ...(this.#ranOut && { ranOut: true }) };
   }
 
   #stop(why: string): Step {

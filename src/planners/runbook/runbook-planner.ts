@@ -23,8 +23,11 @@ export function runbookPlanner(runbooks: Runbook[]): Planner {
   };
 }
 
-/** `readLabels` reads `key=value` as people type it. */
-export function runbookCommand(runbooks: Runbook[], readLabels: (text: string) => Labels): Command {
+/** `labelsFor` gives a runbook its labels, from the `key=value` that people type and from the thread. */
+export function runbookCommand(
+  runbooks: Runbook[],
+  labelsFor: (text: string, book: Runbook, context: PlanContext) => Labels,
+): Command {
   return {
     name: "runbook",
     usage: USAGE,
@@ -34,10 +37,10 @@ export function runbookCommand(runbooks: Runbook[], readLabels: (text: string) =
       const [word = ""] = rest.split(/\s/, 1);
       const usable = runbooksFor(context.agent, runbooks);
       if (word === "") return { text: list(usable), private: true };
-      return follow(context, () => ({
-        book: named(usable, word.replaceAll("`", "").toLowerCase()),
-        labels: readLabels(rest.slice(word.length)),
-      }));
+      return follow(context, () => {
+        const book = named(usable, word.replaceAll("`", "").toLowerCase());
+        return { book, labels: labelsFor(rest.slice(word.length), book, context) };
+      });
     },
   };
 }

@@ -8,7 +8,7 @@ import { canSee } from "../../../core/visibility.ts";
 import type { ActionId } from "../blocks.ts";
 import { outcomeText } from "../cards/wording.ts";
 import { threadOf, type Door } from "../door.ts";
-import { submitOffer } from "../offers.ts";
+import { offerForm, submitOffer } from "../offers.ts";
 import { answerForm, declineQuestion, submitAnswer } from "../questions.ts";
 import { escape } from "../text/wire.ts";
 import { detailsView } from "../views/details.ts";
@@ -65,6 +65,13 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
       by: { kind: "person", id: user },
       run: id,
     });
+  else if (action === "offer" && page === "ask")
+    await show(
+      door,
+      body,
+      await offerForm(door, { id, ...place, thread: place.thread ?? body.message?.ts }),
+      false,
+    );
   else if (action === "offer") await submitOffer(door, id, user, stamp, body.message?.ts);
   else if (action === "answer") await show(door, body, await answerForm(door, id, user), false);
   else if (action === "decline") await declineQuestion(door, id, user, place);
@@ -168,6 +175,11 @@ export async function onSubmit(
   };
   const form = view.callback_id as FormId;
   if (form === "answer") return submitAnswer(door, id, user, values);
+  if (form === "offer") {
+    const answer = values.note?.value?.value?.trim();
+    await submitOffer(door, id, user, { id: `form:${view.id}`, at: Date.now(), place, answer }, place.thread);
+    return undefined;
+  }
   if (form === "pick") return decide(pickedIn(values), { kind: "approve" });
   if (form === "deny_with_reason")
     return decide([id], { kind: "deny", reason: values.reason?.value?.value ?? undefined });

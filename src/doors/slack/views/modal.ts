@@ -5,13 +5,14 @@ import { escape } from "../text/wire.ts";
 
 /** What a form remembers between opening and being sent. A submission does not say where it came from. */
 export interface FormState {
-  /** An approval or a card. */
+  /** An approval, a card or an offer. */
   id: string;
   channel: string;
   thread?: string;
+  direct?: boolean;
 }
 
-export type FormId = "edit" | "deny_with_reason" | "pick" | "answer";
+export type FormId = "edit" | "deny_with_reason" | "pick" | "answer" | "offer";
 
 export function modal(title: string, blocks: KnownBlock[]): ModalView {
   return { type: "modal", title: plain(title, 24), close: plain("Close"), blocks };
