@@ -19,11 +19,11 @@ test("text is the same however it was saved, and bad bytes are refused with the 
 
 test("a workbook gives every sheet, with dates, times, errors and numbers as Excel shows them", async () => {
   const data = workbook({
-    Q1: `<row r="1"><c r="A1" s="1"><v>46023</v></c><c r="C1"><f>0.1+0.2</f><v>0.30000000000000004</v></c><c r="D1" t="e"><v>#REF!</v></c></row>`,
+    Q1: `<row r="1"><c r="A1" s="1"><v>46023</v></c><c r="C1"><f>0.1+0.2</f><v>0.30000000000000004</v></c><c r="D1" t="e"><v>#REF!</v></c><c r="E1"><f>C1*2</f><v/></c></row>`,
     Hours: `<row r="1"><c r="A1" t="inlineStr"><is><t>a, b</t></is></c><c r="B1" s="2"><v>1.5</v></c><c r="C1" s="1"><v>46023.333333333328</v></c><c r="D1" t="b"><v>0</v></c></row>`,
   });
   expect(await read("book.xlsx", data)).toBe(
-    'Sheet "Q1", as CSV:\n2026-01-01,,0.3,#REF!\n\nSheet "Hours", as CSV:\n"a, b",36:00:00,2026-01-01 08:00:00,FALSE\n',
+    'Sheet "Q1", as CSV:\n2026-01-01,,0.3,#REF!,=C1*2\n\nSheet "Hours", as CSV:\n"a, b",36:00:00,2026-01-01 08:00:00,FALSE\n',
   );
 });
 

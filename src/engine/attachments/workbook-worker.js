@@ -6,12 +6,25 @@ import readWorkbook from "read-excel-file/universal";
 
 const { data, limits } = workerData;
 const DAY_MS = 86_400_000;
-/** The day from which Excel counts. A time or a duration is stored as a date just after it. */
-const DAY_ZERO = Date.UTC(1899, 11, 30);
+/** The day from which a workbook counts. A time or a duration is stored as a date just after it. */
+let dayZero = Date.UTC(1899, 11, 30);
 
 class TooLarge extends Error {}
 
-/** The workbook without its images, uncompressed, and with its error cells as text: the reader would leave `#REF!` blank. */
+/** The reader would leave these blank: an error such as `#REF!`, and a formula that was saved with no result. */
+const ERROR_CELL = /(<(?:\w+:)?c\b[^<>]* t=)"e"/g;
+const BARE_FORMULA = /<c (r="\w+")[^<>]*><f>([^<]+)<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
+
+function withoutFalseBlanks(xml) {
+  return xml
+    .replace(BARE_FORMULA, (cell, place, formula) =>
+      // Excel saves an empty result in this way, but marks it as text.
+      cell.includes('t="str"') ? cell : `<c ${place} t="str"><v>=${formula}</v></c>`,
+    )
+    .replace(ERROR_CELL, '$1"str"');
+}
+
+/** The workbook without its images, and uncompressed. */
 function prepared() {
   let room = limits.unpackedBytes;
   const parts = unzipSync(data, {
@@ -23,8 +36,9 @@ function prepared() {
   });
   for (const [name, bytes] of Object.entries(parts)) {
     const xml = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-    if (xml.includes(' t="e"'))
-      parts[name] = Buffer.from(xml.toString().replace(/(<(?:\w+:)?c\b[^<>]* t=)"e"/g, '$1"str"'));
+    if (name.includes("worksheets/")) parts[name] = Buffer.from(withoutFalseBlanks(xml.toString()));
+    else if (name.endsWith("workbook.xml") && /date1904="(?:1|true)"/.test(xml.toString()))
+      dayZero = Date.UTC(1904, 0, 1);
   }
   return zipSync(parts, { level: 0 });
 }
@@ -36,7 +50,7 @@ function dateText(date) {
   const ms = Math.round(date.getTime() / 1000) * 1000;
   if (Number.isNaN(ms)) return "#NUM!";
   const iso = new Date(ms).toISOString();
-  const elapsed = ms - DAY_ZERO;
+  const elapsed = ms - dayZero;
   if (elapsed >= 0 && elapsed < 366 * DAY_MS)
     return `${Math.floor(elapsed / 3_600_000)}${iso.slice(-11, -5)}`;
   return iso.slice(0, -5).replace("T00:00:00", "").replace("T", " ");
