@@ -57,6 +57,8 @@ export const Request = z.object({
   text: z.string(),
   /** When it was written, which orders requests that were delivered out of order. */
   at: z.number(),
+  /** For a requester that is not a person, and so has no profile to say it. */
+  timeZone: z.string().optional(),
   /** Left out, the place decides. */
   agent: z.string().optional(),
   /** Left out, the first planner that accepts the request takes it. */

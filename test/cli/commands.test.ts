@@ -2,6 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { keys } from "../../src/adapters/redis/keys.ts";
+import { DEFAULT_SCOPES } from "../../src/playground/workspace/identity.ts";
 import { say } from "../support/gemini-stand-in.ts";
 import { countersign, FILESYSTEM_SERVER, scratchFolder } from "../support/scratch.ts";
 import { OPS, startTeam } from "../support/team.ts";
@@ -45,6 +46,11 @@ test("init looks approvers up by name, and keeps the rest of the config", async 
 test("doctor passes a sound set-up, and names the fix for each fault", async () => {
   const team = await startTeam({ bots: 0, script: () => say("OK") });
   expect(await team.cli("doctor")).toMatchObject({ code: 0, stdout: expect.not.stringMatching(/FAIL|warn/) });
+  team.slack.setScopes(DEFAULT_SCOPES.filter((scope) => !scope.startsWith("mpim:")));
+  expect(await team.cli("doctor")).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/warn.*message\.mpim/),
+  });
 
   team.configure({
     approvers: ["U0NOBODY", "@sre"],

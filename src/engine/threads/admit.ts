@@ -28,7 +28,7 @@ export async function admit(deps: WorkerDeps, request: Request): Promise<Admissi
   const exposed = routed !== undefined && (await isSharedViaWildcard(deps, request, routed));
   const agent = (exposed ? undefined : routed) ?? (request.planner === "command" ? NO_AGENT : undefined);
   let author = nameOf(requester);
-  let timeZone: string | undefined;
+  let { timeZone } = request;
   if (requester.kind === "person") {
     const person = await deps.directory.person(requester.id);
     const named = place.direct && Array.isArray(agent?.dm) ? agent.dm : [];

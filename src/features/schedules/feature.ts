@@ -45,7 +45,15 @@ export function schedulesFeature(deps: Deps): Feature {
 function requestOf(
   { reject, engine, agents, runbooks, idOf }: Deps,
   id: string,
-  { channel, agent: named, owner, prompt = "", runbook, labels = {} }: ScheduleSettings["schedules"][string],
+  {
+    channel,
+    agent: named,
+    owner,
+    prompt = "",
+    runbook,
+    labels = {},
+    time,
+  }: ScheduleSettings["schedules"][string],
 ): ScheduledRequest {
   const refuse = (key: string, message: string): void => reject([{ path: ["schedules", id, key], message }]);
   const agent = named ? agents.find(({ name }) => name === named) : engine.agentIn(idOf(channel));
@@ -59,7 +67,12 @@ function requestOf(
     );
   if (!agent) refuse("channel", `No agent works in ${channel}. Name one under \`agent\`.`);
 
-  const request = { channel: idOf(channel), agent: agent?.name, owner };
+  const request = {
+    channel: idOf(channel),
+    agent: agent?.name,
+    owner,
+    timeZone: "zone" in time ? time.zone : undefined,
+  };
   if (!runbook) return { ...request, text: prompt };
   const usable = (agent ? runbooksFor(agent, runbooks) : []).map(({ name }) => name);
   if (!usable.includes(runbook)) {

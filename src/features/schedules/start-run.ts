@@ -9,6 +9,7 @@ export const ScheduledRequest = z.object({
   agent: z.string().optional(),
   owner: z.string().optional(),
   text: z.string(),
+  timeZone: z.string().optional(),
   planner: z.string().optional(),
   input: Json.optional(),
 });

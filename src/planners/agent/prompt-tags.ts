@@ -25,7 +25,7 @@ function localTime(at: number, timeZone: string): string {
     const style = { timeZone, dateStyle: "full", timeStyle: "long" } as const;
     return ` their_time_zone=${attribute(timeZone)} their_time="${new Date(at).toLocaleString("en-GB", style)}"`;
   } catch {
-    // The zone is newer than this version of Node.
+    // Node does not know the zone: it is too new, or is an offset such as `UTC+2`.
     return ` their_time_zone=${attribute(timeZone)}`;
   }
 }
