@@ -7,8 +7,10 @@ import { activeAlerts, silenceAlert } from "./tools/alerts.ts";
 import { findCause } from "./tools/cause.ts";
 import { changeTools } from "./tools/changes.ts";
 import { recentDeploys } from "./tools/deploys.ts";
+import { explainAlert } from "./tools/explain-alert.ts";
 import { checkServiceHealth, errorRate } from "./tools/health.ts";
 import { incidentTools } from "./tools/incidents.ts";
+import { kubernetesStatus } from "./tools/kubernetes.ts";
 import { serviceLogs } from "./tools/logs.ts";
 import { queryMetrics } from "./tools/metrics.ts";
 import { whoIsOnCall } from "./tools/on-call.ts";
@@ -23,6 +25,8 @@ const OFFERS = [
   queryMetrics,
   findCause,
   activeAlerts,
+  explainAlert,
+  kubernetesStatus,
   recentDeploys,
   serviceLogs,
   whoIsOnCall,

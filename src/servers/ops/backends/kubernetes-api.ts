@@ -31,18 +31,20 @@ export const templateSchema = z.looseObject({
   spec: z.looseObject({ containers: z.array(z.looseObject({ name: z.string(), image: z.string() })) }),
 });
 
+export const selectorSchema = z.object({
+  matchLabels: textMap.default({}),
+  matchExpressions: z
+    .array(z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).default([]) }))
+    .default([]),
+});
+
 const deploymentSchema = z.object({
   metadata: metadataSchema.extend({ generation: z.number() }),
   spec: z.object({
     replicas: z.number(),
     paused: z.boolean().default(false),
     template: templateSchema,
-    selector: z.object({
-      matchLabels: textMap.default({}),
-      matchExpressions: z
-        .array(z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).default([]) }))
-        .default([]),
-    }),
+    selector: selectorSchema,
   }),
   status: z.object({
     observedGeneration: z.number().default(0),
@@ -79,7 +81,7 @@ export async function readWorkload(context: TargetJob): Promise<Workload> {
   return { api, namespace, path, deployment, labelSelector: formatSelector(deployment.spec.selector) };
 }
 
-function formatSelector({ matchLabels, matchExpressions }: Deployment["spec"]["selector"]): string {
+export function formatSelector({ matchLabels, matchExpressions }: Deployment["spec"]["selector"]): string {
   const expressions = matchExpressions.map(({ key, operator, values }) => {
     if (operator === "Exists") return key;
     return operator === "DoesNotExist" ? `!${key}` : `${key} ${operator.toLowerCase()} (${values.join(",")})`;
@@ -87,7 +89,7 @@ function formatSelector({ matchLabels, matchExpressions }: Deployment["spec"]["s
   return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...expressions].join(",");
 }
 
-async function connect(context: TargetJob): Promise<Api> {
+export async function connect(context: TargetJob): Promise<Api> {
   try {
     const config = context.settings.kubeconfig
       ? await fromFile(context, context.settings.kubeconfig)

@@ -1,30 +1,23 @@
-import { z } from "zod";
 import { messageOf } from "../../tool-error.ts";
 import type { LogQuery, Logs, TargetJob } from "../operations.ts";
-import { metadataSchema, readWorkload } from "./kubernetes-api.ts";
+import { required } from "../required.ts";
+import { connect, formatSelector } from "./kubernetes-api.ts";
+import { findWorkload, type KubernetesObject as Pod, listObjects, pathOf } from "./kubernetes-objects.ts";
 
 const MAX_PODS = 3;
 
-const containerStatus = z.object({
-  name: z.string(),
-  ready: z.boolean(),
-  restartCount: z.number(),
-  state: z.object({ waiting: z.object({ reason: z.string().optional() }).optional() }).optional(),
-});
-
-const podSchema = z.object({
-  metadata: metadataSchema,
-  spec: z.object({ containers: z.array(z.object({ name: z.string() })) }),
-  status: z.object({ phase: z.string(), containerStatuses: z.array(containerStatus).default([]) }),
-});
-
-type Pod = z.output<typeof podSchema>;
-
 export async function readLogs(context: TargetJob, { lines, seconds, previous }: LogQuery): Promise<Logs> {
-  const { api, namespace, labelSelector } = await readWorkload(context);
-  const path = `/api/v1/namespaces/${namespace}/pods`;
-  const { items } = await api.get(path, z.object({ items: z.array(podSchema) }), { labelSelector });
-  if (items.length === 0) return { rows: [], notes: ["The Deployment has no pods."] };
+  const { namespace, deployment = context.target.service } = required(
+    context.target.kubernetes,
+    "kubernetes",
+  );
+  const api = await connect(context);
+  const { kind, spec } = await findWorkload(api, namespace, deployment);
+  const path = pathOf("Pod", namespace);
+  const items = spec.selector
+    ? await listObjects(api, "Pod", namespace, { labelSelector: formatSelector(spec.selector) })
+    : [];
+  if (items.length === 0) return { rows: [], notes: [`The ${kind} has no pods.`] };
 
   // Pods in trouble come first, then the newest: that is where a bad release shows.
   const created = (pod: Pod) => Date.parse(pod.metadata.creationTimestamp);
@@ -69,7 +62,7 @@ function containerOf({ metadata, spec }: Pod, { target }: TargetJob): string {
 function troubles({ status }: Pod): string[] {
   const found = status.phase === "Running" ? [] : [`phase ${status.phase}`];
   for (const { name, ready, restartCount, state } of status.containerStatuses) {
-    if (!ready) found.push(`${name} is not ready (${state?.waiting?.reason ?? "no reason given"})`);
+    if (!ready) found.push(`${name} is not ready (${state.waiting?.reason ?? "no reason given"})`);
     if (restartCount > 0) found.push(`${name} has restarted ${restartCount} times`);
   }
   return found;

@@ -81,6 +81,19 @@ const alertsReply = z.object({
   }),
 });
 
+const ruleSchema = z.object({
+  name: z.string(),
+  query: z.string(),
+  /** Its `for`, in seconds. */
+  duration: z.number().default(0),
+  labels: labelMap.nullish().transform((labels) => labels ?? {}),
+  alerts: z.array(z.object({ labels: labelMap })).nullish(),
+});
+
+const rulesReply = z.object({
+  data: z.object({ groups: z.array(z.object({ rules: z.array(ruleSchema) })) }),
+});
+
 function connect(context: CallContext, megabytes?: number): Api {
   const { url, headers } = required(context.settings.prometheus, "prometheus");
   return new Api({ name: "Prometheus", url, headers, credentials: "prometheus.headers", megabytes }, context);
@@ -116,6 +129,15 @@ export async function readRange(
     for (const pair of points) values[indexOf(pair[0])] = Number(pair[1]);
     return { labels: metric, values };
   });
+}
+
+/** The alerting rules of one name. An older Prometheus ignores the filter, and sends them all. */
+export async function findRules(context: CallContext, name: string): Promise<z.output<typeof ruleSchema>[]> {
+  const { data } = await connect(context).get("/api/v1/rules", rulesReply, {
+    type: "alert",
+    "rule_name[]": name,
+  });
+  return data.groups.flatMap(({ rules }) => rules).filter((rule) => rule.name === name);
 }
 
 export async function listAlerts(context: CallContext, wanted: Labels): Promise<Alert[]> {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../define-tool.ts";
 import { about } from "../catalogue.ts";
+import { checkUnowned } from "../check-unowned.ts";
 import { ageInMinutes, MINUTE } from "../duration.ts";
 import { excerpt } from "../excerpt.ts";
 import { formatLabels, narrow } from "../labels.ts";
@@ -73,10 +74,11 @@ export function silenceAlert(ops: Ops): Tool[] {
   return [
     defineTool({
       name: "silence_alert",
-      description: "Mutes one alert of one service in Alertmanager for a while. It fixes nothing.",
+      description:
+        "Mutes one alert in Alertmanager for a while. It fixes nothing. For an alert that has no service's labels, such as a node's, give labels in place of service.",
       annotations: writes({ destructive: true, idempotent: false }),
       input: {
-        ...ops.catalogue.input,
+        ...ops.catalogue.optionalInput,
         alertname,
         // A number and not "2h", so that a rule can compare it.
         minutes: z.int().min(1).max(maxMinutes).default(Math.min(60, maxMinutes)),
@@ -85,15 +87,15 @@ export function silenceAlert(ops: Ops): Tool[] {
       },
       async run(args, call) {
         const context = { ...ops, call };
-        const target = ops.catalogue.target(args);
+        const target = ops.catalogue.optionalTarget(args);
+        const scope = narrow(target?.labels ?? {}, args.labels);
         const { addSilence, listAlerts } = await import("../backends/alertmanager.ts");
-        const matching = (await listAlerts(context, narrow(target.labels, args.labels))).filter((alert) =>
-          isNamed(alert, args.alertname),
-        );
+        const matching = (await listAlerts(context, scope)).filter((alert) => isNamed(alert, args.alertname));
+        if (!target) checkUnowned(ops.catalogue, args, matching);
         // Alertmanager is case-sensitive, so the name is spelt as the live alert spells it.
         const names = matching.flatMap((alert) => alert.labels.alertname ?? []);
         const name = names.includes(args.alertname) ? args.alertname : (names[0] ?? args.alertname);
-        const muted = narrow({ ...target.labels, alertname: name }, args.labels);
+        const muted = narrow({ ...target?.labels, alertname: name }, args.labels);
         const silence = await addSilence(context, {
           labels: muted,
           ms: args.minutes * MINUTE,
@@ -105,7 +107,7 @@ export function silenceAlert(ops: Ops): Tool[] {
         return {
           text: `Silenced ${formatLabels(muted)} until ${silence.endsAt} (silence ${silence.id}). ${effect}`,
           data: {
-            ...about(target),
+            ...(target && about(target)),
             alertname: name,
             silence_id: silence.id,
             ends_at: silence.endsAt,
@@ -128,6 +130,7 @@ function toRow({ annotations, ...alert }: Alert) {
     severity: alert.labels.severity ?? null,
     summary: annotations.summary ?? annotations.description ?? null,
     runbook_url: annotations.runbook_url ?? null,
+    annotations,
     age_minutes: ageInMinutes(alert.started_at),
     ...alert,
   };

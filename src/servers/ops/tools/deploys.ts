@@ -44,6 +44,7 @@ export function recentDeploys(ops: Ops): Tool[] {
             current_revision: current?.revision ?? null,
             previous_revision: previous?.revision ?? null,
             rolled_back_from: rolledBackFrom?.revision ?? null,
+            deployed_at: arrival?.deployed_at ?? null,
             age_minutes: arrival ? toRow(arrival).age_minutes : null,
             rows,
             display: table(

@@ -5,6 +5,7 @@ import { duration, formatDuration } from "../duration.ts";
 import { formatLabels } from "../labels.ts";
 import type { Ops } from "../operations.ts";
 import { READS } from "./annotations.ts";
+import { describePoints } from "./describe-points.ts";
 
 const STEPS = 60;
 const MAX_SERIES = { range: 10, instant: 100 };
@@ -50,9 +51,11 @@ export function queryMetrics(ops: Ops): Tool[] {
         const overTime = shown.some(({ points }) => points.length > 1);
         const title = range > 0 ? `${query}, last ${formatDuration(range)}` : query;
         return {
-          text: [title, ...shown.map(({ name, points }) => `${name}: ${summarise(points)}`), ...notes].join(
-            "\n",
-          ),
+          text: [
+            title,
+            ...shown.map(({ name, points }) => `${name}: ${describePoints(points)}`),
+            ...notes,
+          ].join("\n"),
           data: {
             value: reply.series.length === 1 ? (rows.at(-1)?.value ?? null) : null,
             total_series: reply.series.length,
@@ -102,21 +105,4 @@ function remarks(all: Series[], shown: number): string[] {
     all.some(({ points }) => points.some(({ value }) => value === null)) &&
       "Values that are NaN or infinite are left empty.",
   ].filter((remark) => remark !== false);
-}
-
-function summarise(points: Series["points"]): string {
-  const values = points.flatMap(({ value }) => value ?? []);
-  const show = (value: number | null | undefined) =>
-    typeof value === "number"
-      ? String(Number.isInteger(value) ? value : Number(value.toPrecision(6)))
-      : "no data";
-  const last = points.at(-1);
-  if (!last || points.length === 1 || values.length === 0) return show(last?.value);
-  const highest = Math.max(...values);
-  const at = (time = 0) => new Date(time * 1000).toISOString().replace(".000", "");
-  const peakTime = points.find(({ value }) => value === highest)?.time;
-  return (
-    `first ${show(points[0]?.value)}, min ${show(Math.min(...values))}, ` +
-    `max ${show(highest)} at ${at(peakTime)}, last ${show(last.value)} at ${at(last.time)}`
-  );
 }

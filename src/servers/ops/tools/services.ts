@@ -16,8 +16,15 @@ export function listServices({ catalogue, settings }: Ops): Tool[] {
           ...about(target),
           description: catalogue.service(target.service).description ?? null,
           labels: target.labels,
+          kubernetes: target.kubernetes
+            ? {
+                namespace: target.kubernetes.namespace,
+                workload: target.kubernetes.deployment ?? target.service,
+              }
+            : null,
           tools: [
             ...(target.health_url ? ["check_service_health"] : []),
+            ...(target.kubernetes ? ["kubernetes_status"] : []),
             ...OPERATIONS.filter((operation) => backendOf(operation, target, settings)),
           ],
         }));

@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { type Api, Refusal } from "../api.ts";
+import { selectorSchema } from "./kubernetes-api.ts";
+
+/** Where each kind that can be read lives. */
+export const KINDS = {
+  Deployment: { group: "apps", resource: "deployments" },
+  StatefulSet: { group: "apps", resource: "statefulsets" },
+  DaemonSet: { group: "apps", resource: "daemonsets" },
+  Job: { group: "batch", resource: "jobs" },
+  Pod: { group: "", resource: "pods" },
+  PersistentVolumeClaim: { group: "", resource: "persistentvolumeclaims" },
+  PersistentVolume: { group: "", resource: "persistentvolumes" },
+  Node: { group: "", resource: "nodes" },
+};
+
+export type Kind = keyof typeof KINDS;
+
+export const isClusterWide = (kind: Kind): boolean => kind === "Node" || kind === "PersistentVolume";
+
+const text = z.string().nullish();
+const amount = z.number().optional();
+
+const state = z.object({
+  waiting: z.object({ reason: text, message: text }).optional(),
+  terminated: z.object({ reason: text, message: text, exitCode: z.number(), finishedAt: text }).optional(),
+});
+
+const containerStatuses = z
+  .array(
+    z.object({
+      name: z.string(),
+      ready: z.boolean(),
+      restartCount: z.number(),
+      state: state.prefault({}),
+      lastState: state.prefault({}),
+    }),
+  )
+  .default([]);
+
+/** One shape for every kind: each has some of these fields. */
+export const objectSchema = z.object({
+  metadata: z.object({
+    name: z.string(),
+    creationTimestamp: z.string(),
+    deletionTimestamp: text,
+    annotations: z.record(z.string(), z.string()).default({}),
+  }),
+  spec: z.object({
+    replicas: amount,
+    selector: selectorSchema.optional(),
+    nodeName: text,
+    unschedulable: z.boolean().optional(),
+    containers: z
+      .array(
+        z.object({
+          name: z.string(),
+          resources: z.object({ limits: z.object({ memory: text }).optional() }).optional(),
+        }),
+      )
+      .default([]),
+    volumes: z
+      .array(z.object({ persistentVolumeClaim: z.object({ claimName: z.string() }).optional() }))
+      .default([]),
+  }),
+  status: z
+    .object({
+      phase: text,
+      reason: text,
+      message: text,
+      conditions: z
+        .array(
+          z.object({
+            type: z.string(),
+            status: z.string(),
+            reason: text,
+            message: text,
+            lastTransitionTime: text,
+          }),
+        )
+        .nullish(),
+      containerStatuses,
+      initContainerStatuses: containerStatuses,
+      addresses: z.array(z.object({ address: z.string() })).default([]),
+      capacity: z.object({ storage: text }).optional(),
+      readyReplicas: amount,
+      updatedReplicas: amount,
+      desiredNumberScheduled: amount,
+      numberReady: amount,
+      updatedNumberScheduled: amount,
+      active: amount,
+      succeeded: amount,
+      failed: amount,
+    })
+    .prefault({}),
+});
+
+export type KubernetesObject = z.output<typeof objectSchema> & { kind: Kind };
+
+export function pathOf(kind: Kind, namespace: string): string {
+  const { group, resource } = KINDS[kind];
+  return `${group ? `/apis/${group}` : "/api"}/v1${isClusterWide(kind) ? "" : `/namespaces/${namespace}`}/${resource}`;
+}
+
+export async function listObjects(
+  api: Api,
+  kind: Kind,
+  namespace: string,
+  query: Record<string, string>,
+): Promise<KubernetesObject[]> {
+  const { items } = await api.get(pathOf(kind, namespace), z.object({ items: z.array(objectSchema) }), query);
+  return items.map((item) => ({ ...item, kind }));
+}
+
+/** A node may be named by its address, as node-exporter's alerts do. */
+export async function readObject(
+  api: Api,
+  kind: Kind,
+  namespace: string,
+  name: string,
+): Promise<KubernetesObject> {
+  if (kind !== "Pod" && kind !== "Node")
+    return { ...(await api.get(`${pathOf(kind, namespace)}/${name}`, objectSchema)), kind };
+  // Both are listed, so that one permission serves every read of them.
+  let [found] = await listObjects(api, kind, namespace, { fieldSelector: `metadata.name=${name}` });
+  if (!found && kind === "Node")
+    found = (await listObjects(api, kind, namespace, {})).find(({ status }) =>
+      status.addresses.some(({ address }) => address === name),
+    );
+  if (found) return found;
+  throw new Error(`Kubernetes has no ${kind} ${name}${kind === "Pod" ? ` in ${namespace}` : ""}.`);
+}
+
+/** A service runs as a Deployment, or failing that as a StatefulSet or a DaemonSet of the same name. */
+export async function findWorkload(api: Api, namespace: string, name: string): Promise<KubernetesObject> {
+  const read = (kind: Kind) => readObject(api, kind, namespace, name);
+  return read("Deployment").catch((error: unknown) => {
+    if (!(error instanceof Refusal && error.status === 404)) throw error;
+    return Promise.any([read("StatefulSet"), read("DaemonSet")]).catch(({ errors }: AggregateError) => {
+      const forbidden = (errors as unknown[]).find((each) => each instanceof Refusal && each.status === 403);
+      throw forbidden instanceof Error ? new Error(`${error.message} ${forbidden.message}`) : error;
+    });
+  });
+}
