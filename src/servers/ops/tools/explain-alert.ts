@@ -37,7 +37,7 @@ export function explainAlert(ops: Ops): Tool[] {
         if (!history) throw new Error(`Prometheus has no rule ${args.alertname} that gives these labels.`);
 
         const { expression, measured, threshold, series, turned, began, heldThroughout } = history;
-        const shown = series.slice(0, MAX_SERIES).map(({ labels: { __name__: _, ...labels }, points }) => ({
+        const shown = series.slice(0, MAX_SERIES).map(({ labels, points }) => ({
           name: series.length > 1 ? formatLabels(labels) : "measured",
           points,
         }));
