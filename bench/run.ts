@@ -5,6 +5,7 @@ const SUITES = [
   "turns",
   "scale",
   "approvals",
+  "totals",
   "audit",
   "tools",
   "models",

@@ -10,7 +10,9 @@ import { z } from "zod";
 const [port, ledger] = process.argv.slice(2);
 const said = (text) => ({ content: [{ type: "text", text }] });
 const balance = { inputSchema: z.object({ order: z.string() }) };
-const refund = { inputSchema: z.object({ order: z.string(), amount: z.number() }) };
+const refund = {
+  inputSchema: z.object({ order: z.string(), amount: z.number(), customer: z.string().optional() }),
+};
 const jsonSchemaValidator = { getValidator: () => (data) => ({ valid: true, data }) };
 
 const http = createServer((request, response) => {
@@ -18,8 +20,8 @@ const http = createServer((request, response) => {
   // The default validator is for forms, which this server has none of, and is slow to build for each request.
   const server = new McpServer({ name: "bank", version: "1" }, { jsonSchemaValidator });
   server.registerTool("balance", balance, ({ order }) => said(`${order} is paid`));
-  server.registerTool("refund", refund, async ({ order, amount }) => {
-    appendFileSync(ledger, `${JSON.stringify({ order, amount, at: Date.now() })}\n`);
+  server.registerTool("refund", refund, async ({ order, amount, customer }) => {
+    appendFileSync(ledger, `${JSON.stringify({ order, amount, customer, at: Date.now() })}\n`);
     // Taking a while leaves writes in flight for a fault to hit.
     await sleep(amount % 200);
     return said(`${order} is refunded`);

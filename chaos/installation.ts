@@ -6,7 +6,7 @@ import { stringify } from "yaml";
 import { startPrivateRedis } from "../src/adapters/redis/private-server.ts";
 import { startPlayground, type Slack } from "../src/playground/index.ts";
 import { call, lastHeard, say, startGemini, type Move } from "../test/support/gemini-stand-in.ts";
-import { APPROVERS, TWO_NEEDED_OVER } from "./check.ts";
+import { APPROVERS, UNASKED_TOTAL, TWO_NEEDED_OVER } from "./check.ts";
 import { Child } from "./child.ts";
 import { startLink, type Link } from "./link.ts";
 
@@ -17,7 +17,12 @@ const CONFIG = {
   approvers: APPROVERS,
   takeover_after: `${LEASE_MS}ms`,
   agents: { helper: { instruction: "Make refunds.", toolsets: ["bank"], channels: ["*"] } },
-  rules: [{ tools: ["bank.refund"], when: { amount: { gt: TWO_NEEDED_OVER } }, quorum: 2 }],
+  totals: { refunded: { tools: ["bank.refund"], sum: "amount", by: ["customer"], per: "24h" } },
+  rules: [
+    { tools: ["bank.refund"], when: { amount: { gt: TWO_NEEDED_OVER } }, quorum: 2 },
+    // A refund that names no customer has no total, so this never allows it.
+    { tools: ["bank.refund"], totals: { refunded: { lte: UNASKED_TOTAL } }, decision: "allow" },
+  ],
 };
 
 /** Three bots, and all that they talk to. */
@@ -38,9 +43,11 @@ const beside = (path: string): string => fileURLToPath(new URL(path, import.meta
 /** Reads, refunds, then reports. It goes by what it hears, so that it can be asked twice. */
 function nextMove(request: object): Move {
   const heard: string = lastHeard(request);
-  const [, order, amount] = /refund (order-\d+) by (\d+)/.exec(JSON.stringify(request)) ?? [];
+  const [, order, amount, customer] =
+    /refund (order-\d+) by (\d+)(?: for ([\w-]+))?/.exec(JSON.stringify(request)) ?? [];
   if (heard.includes(`refund ${order} by`)) return call("bank.balance", { order });
-  if (heard.includes(`${order} is paid`)) return call("bank.refund", { order, amount: Number(amount) });
+  if (heard.includes(`${order} is paid`))
+    return call("bank.refund", { order, amount: Number(amount), customer });
   return say(heard.includes(`${order} is refunded`) ? "It is refunded." : "I saw no refund.");
 }
 

@@ -1,7 +1,15 @@
 import { EventEmitter, once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { textOf, type Message, type Slack } from "../src/playground/index.ts";
-import { answersIn, APPROVERS, stateOf, TWO_NEEDED_OVER, type Conversation, type Press } from "./check.ts";
+import {
+  answersIn,
+  APPROVERS,
+  stateOf,
+  TWO_NEEDED_OVER,
+  UNASKED_TOTAL,
+  type Conversation,
+  type Press,
+} from "./check.ts";
 import { seeded, type Random } from "./random.ts";
 
 const CHANNEL = "C0OPS";
@@ -32,9 +40,14 @@ export class People {
   async refundOne(): Promise<void> {
     const order = `order-${++this.#orders}`;
     const random = seeded(this.#seed, order);
-    const amount = random.between(1, 1000);
+    // Orders that are asked for at about the same time share a customer, so that they race for its total.
+    const customer =
+      random.chance(0.25) && `${random.pick(["customer", "CUSTOMER"])}-${Math.floor(this.#orders / 24)}`;
+    const amount = random.between(1, customer ? UNASKED_TOTAL / 2 : 1000);
     const typed = random.chance(0.5);
-    const text = typed ? `run bank.refund order=${order} amount=${amount}` : `refund ${order} by ${amount}`;
+    const text = typed
+      ? `run bank.refund order=${order} amount=${amount}${customer ? ` customer=${customer}` : ""}`
+      : `refund ${order} by ${amount}${customer ? ` for ${customer}` : ""}`;
     const { ts } = await this.#ask(text, random);
     this.#presses.set(ts, []);
 

@@ -26,6 +26,8 @@ function describe({ ledger, transcript, faults }: Evidence): void {
   const repeats = transcript.filter((each) => answersIn(each) > each.asked.length);
   console.log(`Faults:${tally(faults)}\nCards:${tally(cards)}`);
   console.log(`${count(ledger.length, "write")} in ${count(transcript.length, "thread")}.`);
+  const totalled = ledger.filter(({ customer }) => customer).length;
+  console.log(`${count(totalled, "write")} counted towards a customer's total.`);
   // Slack cannot fence a post, so a process that is frozen in the middle of one still makes it when it wakes.
   console.log(`${count(repeats.length, "thread")} had an answer posted twice.`);
 }
@@ -71,6 +73,6 @@ if (failures.length > 0) {
 }
 rmSync(folder, { recursive: true });
 console.log(
-  `Passed in ${Math.round(process.uptime())} s: no write twice or unapproved, no message unanswered, no false card.`,
+  `Passed in ${Math.round(process.uptime())} s: no write twice or unapproved, no total passed, no message unanswered, no false card.`,
 );
 process.exit(0);

@@ -3,16 +3,22 @@ import { channel as channelSchema, requester as requesterSchema } from "../featu
 import { agentsOf, policyOf } from "../app/policy.ts";
 import type { Directory } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
-import type { Need } from "../core/policy.ts";
+import type { Need, Policy } from "../core/policy.ts";
 import type { Requester } from "../core/request.ts";
 import { duration, listed } from "../core/words.ts";
 import { SLACK_IDS } from "../doors/slack/ids.ts";
 import { judge } from "../engine/index.ts";
+import type { Judged } from "../engine/gate/judge.ts";
+import { policyFor } from "../engine/rules/decide.ts";
+import { previewResult } from "../engine/rules/previews.ts";
+import { fillSummary } from "../engine/rules/templates.ts";
+import { totalWith } from "../engine/rules/totals.ts";
 import { argumentsFor, findTool } from "../planners/command/parse-call.ts";
+import { assumedFacts, type FactOptions } from "./explain-facts.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { withToolbox } from "./with-toolbox.ts";
 
-interface Options extends ConfigOption {
+interface Options extends ConfigOption, FactOptions {
   agent?: string;
   channel?: string;
   as?: string;
@@ -23,6 +29,8 @@ interface Options extends ConfigOption {
 export async function explain(name: string, words: string[], options: Options): Promise<void> {
   const config = loadConfig(options.config);
   const agents = agentsOf(config.settings);
+  const policy = policyOf(config.settings);
+  const assumed = assumedFacts(policy, options);
   const requester = requesterOf(options.as);
   const groups = options.group?.map((group) => group.toLowerCase()) ?? [];
   const directory: Directory = {
@@ -46,23 +54,54 @@ export async function explain(name: string, words: string[], options: Options): 
       channel,
       requester,
       editors: [],
+      ...assumed,
     };
-    const judged = await judge({ toolbox, agents, policy: policyOf(config.settings), directory }, proposal);
+    const judged = await judge({ toolbox, agents, policy, directory }, proposal);
 
     if ("refusal" in judged) console.log(`${judged.verdict ? "deny" : "refuse"}: ${judged.refusal}`);
     else if (judged.verdict.decision === "ask")
       console.log(`ask: it waits for approval.\n${judged.verdict.needs.map(describe).join("\n")}`);
-    else console.log(`allow: it runs at once${tool.readOnly ? ", being read_only" : ""}.`);
+    else
+      console.log(
+        `allow: it runs ${judged.verdict.unjustified ? "without approval" : "at once"}${tool.readOnly ? ", being read_only" : ""}.`,
+      );
     for (const { rule, certain } of judged.verdict?.matched ?? []) {
       console.log(
         `${rule.need.source} (${rule.decision}) ${certain ? "matches" : "cannot be judged, so it asks"}.`,
       );
     }
     if (judged.verdict?.matched.length === 0) console.log("No rule matches.");
+    if (!("refusal" in judged)) for (const line of notesOn(policy, judged)) console.log(line);
     console.log(
       `Judged for agent ${agent || "(none)"}, ${options.as ?? "a person whom no rule names"}, in ${channel || "a channel that no rule names"}.`,
     );
   });
+}
+
+/** What else the verdict rests on, or the card would show. */
+function notesOn(policy: Policy, { facts, verdict }: Judged): string[] {
+  const { rules, totals } = policyFor(policy, facts.tool);
+  const wanted = verdict.unjustified?.map(
+    ({ label, matches }) => `${label}${matches ? `, matching ${matches}` : ""}`,
+  );
+  const summary = verdict.matched
+    .map(
+      ({ rule }) =>
+        rule.summary && fillSummary(rule.summary, { preview: previewResult(rule, facts), ...facts.args }),
+    )
+    .find(Boolean);
+  return [
+    wanted && `The requester must first give a justification: ${listed(wanted)}.`,
+    summary && `The card's headline: ${summary}`,
+    ...totals.map(
+      (total) =>
+        `The total ${total.name} is ${totalWith(total, facts)?.toFixed() ?? "not known"} with this call.`,
+    ),
+    !facts.previews &&
+      rules.some(({ previewWhen }) => previewWhen) &&
+      "No --preview was given, so it counts as failed.",
+    rules.some(({ during }) => during) && `The time is ${new Date(facts.at).toISOString()}.`,
+  ].filter((line): line is string => Boolean(line));
 }
 
 /** The shell has already dealt with quotes. */

@@ -63,6 +63,10 @@ export function createProgram(): Command {
     .option("--channel <channel>", "as the config writes it")
     .option("--as <requester>", "a user id, or such as client:editor")
     .option("--group <groups...>", "the user groups that the requester is in")
+    .option("--at <time>", "such as 2027-12-24T09:30, in UTC unless it has an offset (default: now)")
+    .option("--total <name=amount...>", "what a total stands at before the call (default: 0)")
+    .option("--preview <json>", "what the preview gives")
+    .option("--justification <text>", "what the requester gives as one")
     .action(async (tool, words, options) => (await import("./explain.ts")).explain(tool, words, options));
 
   command(

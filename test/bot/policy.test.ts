@@ -5,6 +5,9 @@ import { stringify } from "yaml";
 import { loadConfig } from "../../src/app/config/load.ts";
 import { agentsOf, policyOf } from "../../src/app/policy.ts";
 import { checkPolicy, judge } from "../../src/engine/index.ts";
+import { ruleWarnings } from "../../src/cli/doctor-rules.ts";
+import { decide } from "../../src/engine/rules/decide.ts";
+import { fillSummary } from "../../src/engine/rules/templates.ts";
 import { SLACK_IDS } from "../../src/doors/slack/ids.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -15,6 +18,7 @@ const schema = {
     env: { enum: ["prod", "staging"] },
     size: { type: "integer" },
     path: { type: "string" },
+    stage: { type: "string", description: "One of: production, staging" },
     items: { type: "array", items: { $ref: "#/$defs/item" } },
   },
   $defs: { item: { type: "object", properties: { price: { type: "number" } } } },
@@ -137,6 +141,71 @@ describe("an allow rule", () => {
   });
 });
 
+describe("the facts", () => {
+  const facts = {
+    tool: "t.write",
+    readOnly: false,
+    args: { size: 5, path: "p" },
+    agent: "a",
+    channel: "C0OPS",
+    requester: ["U0DAN", "person"],
+    at: 0,
+  };
+  const freeze = { from: "2027-12-20", to: "2028-01-03", zone: "America/New_York" };
+  const office = { days: "Mon–Fri", hours: "9:00-17:30", zone: "Europe/London" };
+  const night = { days: ["friday"], hours: "22:00-06:00", zone: "UTC+2" };
+
+  test.each([
+    [freeze, "2027-12-20T04:59Z", false],
+    [freeze, "2027-12-20T05:00Z", true],
+    [freeze, "2028-01-04T04:59Z", true],
+    [freeze, "2028-01-04T05:00Z", false],
+    [office, "2027-07-05T08:00Z", true],
+    [office, "2027-01-04T08:00Z", false],
+    [office, "2027-01-04T17:30Z", false],
+    [office, "2027-01-02T12:00Z", false],
+    [{ not: office }, "2027-01-02T12:00Z", true],
+    [night, "2027-01-02T03:59Z", true],
+    [night, "2027-01-01T03:59Z", false],
+    [[freeze, { days: "sat-sun" }], "2027-01-03T12:00Z", true],
+  ])("during %j includes %s: %s", (during, time, included) => {
+    const { policy } = load([{ tools: "t.write", during, decision: "deny" }]);
+    expect(decide(policy, { ...facts, at: Date.parse(time) }).decision).toBe(included ? "deny" : "ask");
+  });
+
+  test("a total, an amount or a key that is missing never allows, and never escapes a quorum", () => {
+    const rules = [
+      { tools: "t.write", totals: { sized: { lte: 10 } }, decision: "allow" },
+      { id: "big", tools: "t.write", totals: { sized: { gt: 100 } }, approvers: "@finance", quorum: 2 },
+    ];
+    const { policy } = load(rules, {
+      totals: { sized: { tools: "t.write", sum: "size", by: "path", per: "1h" } },
+    });
+    const sources = (more) =>
+      decide(policy, { ...facts, totals: { sized: 5 }, ...more }).needs.map(({ source }) => source);
+    expect([sources({}), sources({ totals: { sized: "5.01" } })]).toEqual([[], ["the default"]]);
+    for (const more of [
+      { totals: {} },
+      { args: { size: 5 } },
+      { args: { path: "p" } },
+      { args: { size: 5, path: ["p", "q"] } },
+    ])
+      expect(sources(more)).toEqual(["big", "the default"]);
+  });
+
+  test.each([
+    ["{{a | money EUR}}", 1234.5, "€1,234.50"],
+    ["{{a | money USD}}", "0.125", "$0.125"],
+    ["{{a | money KWD minor}}", 1500, "KWD 1.500"],
+    ["{{a | money IDR minor}}", 150_000, "IDR 1,500.00"],
+    ["to {{a}}", "x\ny", "to x y"],
+    ["{{a | money EUR}}", "lots", undefined],
+    ["{{a | money b}}", 5, undefined],
+  ])("the summary %s of %j is %s", (template, a, expected) => {
+    expect(fillSummary(template, { a })).toBe(expected);
+  });
+});
+
 describe("at start-up", () => {
   const flaws = (rules, top?) => {
     const { policy, agents } = load(rules, top);
@@ -157,12 +226,56 @@ describe("at start-up", () => {
     [{ when: { size: "large" } }, "never be met"],
     [{ when: { path: { lt: 5 } }, decision: "allow" }, "never be met"],
     [{ when: { path: { present: false, matches: "a" } } }, "never be met"],
+    [{ when: { stage: "prod" } }, "It can be: production, staging"],
+    [{ when: { env: ["staging", "production"] } }, 'never "production"'],
+    [{ when: { env: { not: "production" } } }, 'never "production"'],
+    [{ approvers: { by: "env", table: { live: "U0BOB" } } }, 'never "live"'],
+    [{ approvers: { by: "centre", table: { a: "U0BOB" } } }, 'no argument "centre"'],
+    [{ summary: "Pay {{size | money unit}}" }, 'no argument "unit"'],
+    [{ grant: "1h", varies: "sise" }, "Did you mean `size`"],
     [{ quorum: 2 }, "quorum of 2 can never be met"],
     [{ agents: ["idle"] }, "never be met"],
     [{ preview: { tool: "t.bare" } }, "read_only"],
     [{ preview: { tool: "t.read", args: { path: "{{file}}" } } }, 'no argument "file"'],
   ])("%j is refused", (rule, expected) => {
     expect(flaws([{ tools: ["t.write"], ...rule }])).toContain(expected);
+  });
+
+  test("a total must fit its tools and its rules", () => {
+    const totals = { sized: { tools: "t.write", sum: "sise", by: ["requester", "who"], per: "1h" } };
+    expect(flaws([{ tools: "t.bare", totals: { sized: { gt: 1 } } }], { totals })).toMatch(
+      /"t.bare" does not count[^]*"sise"[^]*"who"/,
+    );
+  });
+
+  test.each([
+    [{ totals: { none: { gt: 1 } } }, 'no total "none"'],
+    [{ id: "first" }, "already has the id"],
+    [{ during: { from: "2027-02-30" } }, "Write a date"],
+    [{ during: { from: "2027-02-02", to: "2027-02-01" } }, "ends before"],
+    [{ during: { hours: "9-5" } }, "24-hour"],
+    [{ during: { days: "weekly" } }, "mon-fri"],
+    [{ during: { zone: "UTC" } }, "Write from"],
+    [{ summary: "{{size | euros}}" }, "money currency"],
+    [{ varies: "size" }, "Add `grant`"],
+  ])("%j does not load", (rule, expected) => {
+    expect(() =>
+      load([
+        { id: "first", tools: "t.write" },
+        { tools: "t.write", ...rule },
+      ]),
+    ).toThrow(expected);
+  });
+
+  test("doctor points out a freeze that is over, and totals that limit nothing", () => {
+    const total = { tools: "t.write", sum: "size", per: "1h" };
+    const rules = [
+      { id: "freeze", tools: "t.write", during: { to: "2020-01-01" }, decision: "deny" },
+      { tools: "t.write", totals: { a: { gt: 5 } }, decision: "allow" },
+    ];
+    expect(
+      ruleWarnings(load(rules, { totals: { a: total, b: total } }).policy, Date.now()).join("\n"),
+    ).toMatch(/freeze.*has ended\b[^]*no lower bound[^]*no upper bound[^]*total b,No rule tests/);
   });
 
   test("rules that can be met pass", () => {

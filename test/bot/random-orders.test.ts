@@ -115,3 +115,67 @@ test(
     for (const times of Object.values(seen)) expect(times).toBeGreaterThan(0);
   },
 );
+
+const refund = fc.record({
+  amount: fc.constantFrom(-500, 0.1, 30, 49.9, 50, 100, 150),
+  spelling: fc.constantFrom("acct ", "ACCT", " Acct  "),
+  user: fc.constantFrom(DAN, CAROL),
+});
+const round = fc.record({
+  refunds: fc.array(refund, { minLength: 2, maxLength: 4 }),
+  pressers: fc.constantFrom([ALICE], [BOB], [ALICE, BOB], [BOB, ALICE], [ALICE, BOB]),
+  restart: fc.constantFrom(...Array(11).fill(false), true),
+});
+
+test(
+  "in any order of racing calls, clicks and restarts, no total is passed without the approval that it needs",
+  { timeout: Math.max(120_000, numRuns * 5000) },
+  async () => {
+    const tools = ["bank.refund"];
+    const totals = { refunded: { tools, sum: "amount", by: "account", per: "1h" } };
+    const rules = [
+      { tools, totals: { refunded: { lte: 100 } }, decision: "allow" },
+      { tools, totals: { refunded: { gt: 250 } }, quorum: 2 },
+    ];
+    const team = await startTeam({ bots: 2, config: { totals, rules, takeover_after: "1s" } });
+    const needsSeen = new Set();
+    let [stories, calls] = [0, 0];
+
+    await fc.assert(
+      fc.asyncProperty(fc.array(round, { minLength: 3, maxLength: 4 }), async (rounds) => {
+        const [story, asked] = [`-${stories++}`, []];
+        for (const { refunds, pressers, restart } of rounds) {
+          const waiting = asked.flatMap(team.replies).filter((reply) => textOf(reply).includes("[Approve]"));
+          await Promise.all([
+            ...waiting.flatMap((message) =>
+              pressers.map((user) => team.slack.click({ user, message, label: "Approve" })),
+            ),
+            ...refunds.map(async ({ amount, spelling, user }) => {
+              const args = `account="${spelling}${story}" amount=${amount} note=n${calls++}`;
+              asked.push(await team.ask(`run bank.refund ${args}`, { user }));
+            }),
+          ]);
+          if (restart) await team.restart().then(() => team.addBot());
+          await team.settled();
+        }
+
+        // The audit has the calls in the order in which they started.
+        const isOurs = (args) => args.account.endsWith(story);
+        const started = (await team.audit()).filter(
+          ({ type, detail }) => type === "call" && isOurs(detail.args),
+        );
+        expect(team.bank.calls("refund").filter(isOurs)).toHaveLength(started.length);
+        let cents = 0;
+        for (const { detail } of started) {
+          cents += Math.max(0, Math.round(detail.args.amount * 100));
+          const needed = Number(cents > 100_00) + Number(cents > 250_00);
+          expect(detail.approvers.length).toBeGreaterThanOrEqual(needed);
+          needsSeen.add(needed);
+        }
+      }),
+      { seed, numRuns: Math.ceil(numRuns / 4), endOnFailure: true },
+    );
+    if (numRuns >= 100 || !(process.env.RANDOM_SEED || process.env.RANDOM_RUNS))
+      expect(needsSeen.size).toBe(3);
+  },
+);

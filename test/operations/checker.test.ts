@@ -72,6 +72,20 @@ test("the checker reports a write for an order that nobody mentioned", () => {
   expect(kindsFound({ ledger: [write(), write({ order: "order-2" })] })).toContain("unapproved write");
 });
 
+test("the checker adds up what each customer got unasked", () => {
+  const kindsFor = (...amounts) =>
+    check(
+      amounts.map((amount, at) => write({ order: `order-${at}`, amount, customer: at ? "c-1" : "C-1" })),
+      amounts.map((_, at) => ({
+        ts: "1.0",
+        asked: [`order-${at}`],
+        said: ["Ran without asking"],
+        presses: [],
+      })),
+    ).map(({ kind }) => kind);
+  expect([kindsFor(250, 250), kindsFor(250, 251)]).toEqual([[], ["total passed"]]);
+});
+
 test("the checker reads the bot's real cards", async () => {
   const team = await startTeam();
   const pending = await team.refundCard("account=order-1 amount=5");

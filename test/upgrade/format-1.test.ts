@@ -37,6 +37,8 @@ test("work that was under way in format 1 carries on", async () => {
 
   const refund = (args, under) => team.answerTo(`run bank.refund ${args}`, { under });
   expect(await refund("account=granted amount=1", marks.granted)).toContain("refund ok for granted");
+  for (const wider of ["amount=5000", "amount=1 currency=EUR"])
+    expect(await refund(`account=granted ${wider}`, marks.granted)).toContain("Approval needed");
   expect(await refund("account=unknown amount=1", undefined)).toMatch(/Approval needed[^]*unknown/);
   await click(BOB, "unknown", "It happened");
   expect(buttonsOf(team.current(marks.unknown))).toEqual([]);

@@ -1,3 +1,4 @@
+import { Problem } from "../../core/errors.ts";
 import type { Command } from "../../core/planner.ts";
 import { count, listed } from "../../core/words.ts";
 import type { Controls } from "../../engine/index.ts";
@@ -32,7 +33,13 @@ export function pauseCommands(controls: Controls): Command[] {
         return words !== undefined && words.time === undefined;
       },
       async next(rest, context) {
-        await controls.resume(controls.pauseWords(rest) ?? EVERYTHING, askerOf(context));
+        const words = controls.pauseWords(rest);
+        if (!words || words.time)
+          throw new Problem(
+            "bad_resume",
+            "Nothing was resumed. Say `resume` alone, or with a tool's name or pattern.",
+          );
+        await controls.resume(words, askerOf(context));
         const left = (await controls.holds()).map(({ pattern, until }) => {
           const time = until ? ` for ${count(Math.ceil((until - Date.now()) / 60_000), "more minute")}` : "";
           return `${pattern === "*" ? "all writes" : `\`${pattern}\``}${time}`;
