@@ -11,7 +11,7 @@ const TOTAL = { tools: ["bench.write"], by: ["requester"] };
 
 /** Counts the past calls as the gate does, without making them. Returns a function that reads the total. */
 async function countPastCalls(stage: Stage) {
-  const { store, close } = await connectRedis(stage.socket, createLogger("silent", new Secrets()));
+  const redis = await connectRedis(stage.socket, createLogger("silent", new Secrets()));
   const total = { ...TOTAL, name: "written", per: 86_400_000 };
   const facts = {
     tool: "bench.write",
@@ -21,7 +21,7 @@ async function countPastCalls(stage: Stage) {
     channel: "",
     requester: ["U0DAN"],
   };
-  const read = async () => (await readTotals(store, [total], { ...facts, at: Date.now() }))[0];
+  const read = async () => (await readTotals(redis.store, [total], { ...facts, at: Date.now() }))[0];
   const reading = await read();
   const series = Date.now();
   for (let done = 0; done < PAST_CALLS; done += BATCH) {
@@ -31,9 +31,9 @@ async function countPastCalls(stage: Stage) {
       const newest = { at: series + 600_000 + done + index, series, before: sum, after: sum };
       return countCall([{ ...reading, newest }], { approved: false }).changes;
     });
-    await store.write(...changes.flat());
+    await redis.store.write(...changes.flat());
   }
-  return { read, close };
+  return { read, close: () => redis.close() };
 }
 
 export async function run(): Promise<Row[]> {

@@ -4,6 +4,7 @@ import { nameMatcher } from "../core/patterns.ts";
 import type { Catalogue } from "../core/tools.ts";
 import { didYouMean } from "../core/words.ts";
 
+const LONGEST = 300;
 const WORDS =
   /^(?:all\b\s*)?(?:writes\b\s*)?(?!for\s)(?<target>[\w*./-]{1,200})?(?:(?:^|\s+|\b)for\s+(?<time>.+))?$/i;
 
@@ -14,6 +15,7 @@ export interface PauseWords {
 
 /** Reads what follows `pause` or `resume`. Undefined if it is not about tools, as in "pause the rollout". */
 export function readPauseWords(catalogue: Catalogue, rest: string): PauseWords | undefined {
+  if (rest.length > LONGEST) return undefined;
   const words = WORDS.exec(rest.replace(/[`"'“”‘’]/g, "").replace(/[.!\s]+$/, ""))?.groups;
   if (!words) return undefined;
   const { target, time } = words;

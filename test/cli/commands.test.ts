@@ -75,6 +75,35 @@ test("doctor passes a sound set-up, and names the fix for each fault", async () 
     expect(stdout).toContain(fix);
 });
 
+test("rules explain takes the time, totals, a preview and a justification", async () => {
+  const tools = ["bank.refund"];
+  const totals = { refunded: { tools, sum: "amount", per: "24h" } };
+  const preview = { tool: "bank.balance", args: { account: "{{account}}" }, when: { open: true } };
+  const rules = [
+    {
+      id: "small",
+      tools,
+      totals: { refunded: { lte: 200 } },
+      preview,
+      justification: true,
+      decision: "allow",
+    },
+    { id: "freeze", tools, during: { from: "2020-12-20", to: "2020-12-31" }, decision: "deny" },
+  ];
+  const team = await startTeam({ bots: 0, config: { totals, rules } });
+  const explain = async (...args) =>
+    (await team.cli("rules", "explain", "bank.refund", "account=a", "amount=50", ...args)).stdout;
+  const open = ["--preview", '{"open": true}'];
+  expect(await explain(...open)).toMatch(/^allow:[^]*small \(allow\)[^]*first give a justification/);
+  expect(await explain(...open, "--justification", "Twice", "--total", "refunded=150")).toMatch(
+    /^allow: it runs at once/,
+  );
+  expect(await explain(...open, "--total", "refunded=150.5")).toMatch(/^ask:[^]*refunded is 200.5 with/);
+  expect(await explain()).toMatch(/^ask:[^]*No --preview/);
+  expect(await explain("--at", "2020-12-31T23:00")).toMatch(/^deny:.*\(freeze\)/);
+  expect(team.bank.ledger).toEqual([]);
+});
+
 test("tools and rules explain say what each agent sees, and what would happen", async () => {
   const rules = [
     { tools: ["bank.refund"], when: { amount: { gt: 100 } }, quorum: 2, reason: "It is a lot." },

@@ -23,10 +23,10 @@ export function submitTyped(engine: Engine, request: Request, also: Change[] = [
   const { id, thread, requester: by, place, at } = request;
   // Twice, for bold italics.
   const text = withoutEmphasis(withoutEmphasis(request.text));
-  const words = text.replace(/[`.!\s]+/g, " ").trim();
+  const words = text.replace(/[`\s]+/g, " ").replace(/^[.! ]+|(?<![.! ])[.! ]+$/g, "");
   if (/^(?:stop|cancel)$/i.test(words)) return engine.stop({ id, thread, by, place, at });
-  if (!/^(?:pause|resume)(?: all)?(?: writes)?$/i.test(words))
-    return engine.submit({ ...request, text }, also);
+  const brake = /^(?:pause|resume)(?: (.*))?$/i.exec(words);
+  if (!brake || !engine.controls.pauseWords(brake[1] ?? "")) return engine.submit({ ...request, text }, also);
   return engine.submit(
     { id, thread: `slack:brake:${by.id}`, requester: by, place, at, text: words, planner: "command" },
     also,
