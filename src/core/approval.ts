@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Circumstances } from "./facts.ts";
 import { newId } from "./ids.ts";
 import { JsonObject } from "./json.ts";
+import { Unit } from "./money.ts";
 import { Need } from "./policy.ts";
 import { personBehind, Place, Requester } from "./request.ts";
 
@@ -42,6 +43,7 @@ const ShownTotal = z.object({
   key: z.string(),
   before: z.string().optional(),
   adds: z.string().optional(),
+  unit: Unit.optional(),
 });
 export type ShownTotal = z.infer<typeof ShownTotal>;
 

@@ -72,6 +72,14 @@ test("a shared card shows its sum, and the calls that pass a total ask again for
   expect(amounts(team)).toHaveLength(6);
 });
 
+test("a total is shown in the money of its card's headline", async () => {
+  const totals = { refunded: { ...refunded, by: "currency" } };
+  const rules = [{ tools, summary: "Refund {{amount | money currency minor}}" }];
+  const team = await startTeam({ config: { totals, rules } });
+  const card = await team.refundCard("account=a amount=99900 currency=EUR");
+  expect(textOf(card)).toContain("€0.00 so far. This call adds €999.00");
+});
+
 test("a stored total slides, gives back what was never sent, and is unknown while it is damaged", async () => {
   const store = await openStorage();
   const total = { name: "t", tools, sum: "amount", by: [], per: 60_000 };

@@ -43,7 +43,7 @@ export async function presentNeeds(
   const refusal = toolsets.some((toolset) => tool.startsWith(`${toolset}.`))
     ? whyNoApprovers(tool, needs)
     : `The config no longer gives \`${tool}\` to \`${agent}\`.`;
-  return { needs, refusal, totals: shownTotals(totals) };
+  return { needs, refusal, totals: shownTotals(totals, judgement) };
 }
 
 /** An approval with the approvers that the present config gives it, and none if the rules cannot be judged. */

@@ -47,7 +47,7 @@ export async function postCards(
         callVersion: tool.versionFor?.(args),
         ...shown,
         circumstances: Circumstances.parse(ask.judged.facts),
-        totals: shownTotals(ask.judged.totals),
+        totals: shownTotals(ask.judged.totals, ask.judged),
         fixed: fixedArguments(deps.policy, tool, args, ask.needs),
         again: ask.again,
       };

@@ -1,3 +1,4 @@
+import { asText } from "../../core/json.ts";
 import type { Justification } from "../../core/justification.ts";
 import { personBehind } from "../../core/request.ts";
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
@@ -33,7 +34,7 @@ export function seekJustification(run: Run, call: Call, judged: Judged, wanted: 
 
   const others = calls.filter((other) => other !== call && other.state === "new").length;
   const message = [
-    JSON.stringify(judged.args),
+    ...Object.entries(judged.args).map(([name, value]) => `${name}: ${asText(value)}`),
     ...(others > 0 ? [`Your answer also stands for ${count(others, "more call")} of this tool.`] : []),
   ].join("\n");
   const pause: Pause = {

@@ -6,6 +6,8 @@ import { digest } from "../../core/ids.ts";
 import type { Total } from "../../core/policy.ts";
 import type { Counted } from "../../core/thread.ts";
 import { defineIndex, type Change, type Guard, type Store } from "../../storage/index.ts";
+import type { Verdict } from "../rules/decide.ts";
+import { unitOfTotal } from "../rules/templates.ts";
 import { amountOf, keyOf } from "../rules/totals.ts";
 
 /**
@@ -123,9 +125,13 @@ export function uncount(counted: readonly Counted[] = []): Change[] {
   ]);
 }
 
-export function shownTotals(readings: readonly Reading[]): ShownTotal[] | undefined {
+export function shownTotals(
+  readings: readonly Reading[],
+  { verdict, facts }: { verdict: Verdict; facts: Facts },
+): ShownTotal[] | undefined {
   if (readings.length === 0) return undefined;
-  return readings.map(({ total: { name, by, per, only }, key, before, adds }) => ({
+  const summaries = verdict.matched.flatMap(({ rule }) => rule.summary ?? []).join(" ");
+  return readings.map(({ total, total: { name, by, per, only }, key, before, adds }) => ({
     name,
     by,
     per,
@@ -133,5 +139,6 @@ export function shownTotals(readings: readonly Reading[]): ShownTotal[] | undefi
     key,
     before: before?.toFixed(),
     adds: adds?.toFixed(),
+    unit: unitOfTotal(total, summaries, facts.args),
   }));
 }

@@ -1,5 +1,7 @@
-import { decimalOf, type Exact } from "../../core/decimal.ts";
+import { decimalOf } from "../../core/decimal.ts";
 import { asText, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { formatMoney, type Unit } from "../../core/money.ts";
+import type { Total } from "../../core/policy.ts";
 
 const PLACEHOLDER = /\{\{\s*([\w.-]+)\s*\}\}/g;
 
@@ -7,13 +9,6 @@ const PLACEHOLDER = /\{\{\s*([\w.-]+)\s*\}\}/g;
 const FIELD = /\{\{\s*([\w.-]+)\s*(?:\|\s*money[\s:]+([\w.-]+)(?:[\s,]+(major|minor))?\s*)?\}\}/g;
 const CURRENCY_CODE = /^[A-Z]{3}$/;
 const LONGEST_SUMMARY = 1000;
-
-/** The currencies whose minor unit in ISO 4217 is not a hundredth. `Intl` has the digits in daily use, which differ. */
-const MINOR_DIGITS: [number, string][] = [
-  [0, "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF"],
-  [3, "BHD IQD JOD KWD LYD OMR TND"],
-  [4, "CLF UYW"],
-];
 
 /** The paths that a template reads. */
 export function pathsIn(template: string): string[] {
@@ -44,25 +39,25 @@ export function fillSummary(template: string, values: JsonObject): string | unde
   let isWhole = true;
   const text = template.replace(FIELD, (_, path: string, currency?: string, units?: string) => {
     const value = lookUp(values, path) ?? undefined;
-    const code = currency && (CURRENCY_CODE.test(currency) ? currency : lookUp(values, currency));
-    const shown = currency ? money(decimalOf(value), code, units === "minor") : value;
+    const [amount, unit] = [decimalOf(value), currency && unitOf(currency, units, values)];
+    const shown = currency ? amount && unit && formatMoney(amount, unit) : value;
     isWhole &&= shown !== undefined;
     return asText(shown);
   });
   return isWhole && text.length <= LONGEST_SUMMARY ? text.replace(/\s+/g, " ").trim() : undefined;
 }
 
-function money(amount: Exact | undefined, code: Json | undefined, isMinor: boolean): string | undefined {
+/** The unit of a total, if a summary formats its argument as money and all of its calls share that currency. */
+export function unitOfTotal({ sum, by }: Total, summary: string, args: JsonObject): Unit | undefined {
+  const [, , currency = "", units] =
+    [...summary.matchAll(FIELD)].find(([, path, code]) => path === sum && code) ?? [];
+  return CURRENCY_CODE.test(currency) || by.includes(currency) ? unitOf(currency, units, args) : undefined;
+}
+
+function unitOf(codeOrPath: string, units: string | undefined, values: JsonObject): Unit | undefined {
+  const code = CURRENCY_CODE.test(codeOrPath) ? codeOrPath : lookUp(values, codeOrPath);
   const currency = typeof code === "string" ? code.trim().toUpperCase() : "";
-  if (!amount || !CURRENCY_CODE.test(currency)) return undefined;
-  const [digits = 2] = MINOR_DIGITS.find(([, codes]) => codes.includes(currency)) ?? [];
-  const format = new Intl.NumberFormat("en", {
-    style: "currency",
-    currency,
-    minimumFractionDigits: digits,
-    maximumFractionDigits: 20,
-  });
-  return format.format(amount.div(isMinor ? 10 ** digits : 1).toFixed() as `${number}`);
+  return CURRENCY_CODE.test(currency) ? { currency, minor: units === "minor" } : undefined;
 }
 
 function lookUp(values: JsonObject, path: string): Json | undefined {

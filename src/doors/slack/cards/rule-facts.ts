@@ -2,6 +2,7 @@ import type { KnownBlock, RichTextBlockElement } from "@slack/types";
 import { grantOffered, type Approval, type ShownTotal } from "../../../core/approval.ts";
 import { Exact, formatDecimal } from "../../../core/decimal.ts";
 import { describeScope } from "../../../core/grant-scope.ts";
+import { formatMoney } from "../../../core/money.ts";
 import { count, duration, listed } from "../../../core/words.ts";
 import { context, plain, richText, section } from "../blocks.ts";
 import { code, escape, reveal } from "../text/wire.ts";
@@ -50,7 +51,8 @@ export function totalBlocks(waiting: Approval[]): KnownBlock[] {
 }
 
 function totalLine(totals: [ShownTotal, ...ShownTotal[]], sameAs: string): string {
-  const [{ name, by, per, only }] = totals;
+  const [{ name, by, per, only, unit }] = totals;
+  const format = (amount: Exact): string => (unit ? formatMoney(amount, unit) : formatDecimal(amount));
   const terms = [
     `in ${duration(per)}`,
     by.length > 0 && `for the same ${escape(listed(by))}${sameAs}`,
@@ -62,10 +64,10 @@ function totalLine(totals: [ShownTotal, ...ShownTotal[]], sameAs: string): strin
   if (amounts.length < totals.length)
     return `${label} not known, since an amount or what it is kept by is missing.`;
   const adds = Exact.sum(...amounts);
-  const added = `${totals.length > 1 ? `These ${totals.length} calls add` : "This call adds"} ${formatDecimal(adds)}`;
+  const added = `${totals.length > 1 ? `These ${totals.length} calls add` : "This call adds"} ${format(adds)}`;
   if (earlier.length < totals.length) return `${label} not known, since it cannot be read. ${added}.`;
   const before = Exact.max(...earlier);
-  return `${label} ${formatDecimal(before)} so far. ${added}, which makes *${formatDecimal(before.plus(adds))}*.`;
+  return `${label} ${format(before)} so far. ${added}, which makes *${format(before.plus(adds))}*.`;
 }
 
 /** What the button that gives a grant would allow. */
