@@ -1,11 +1,15 @@
 import type { Measurement } from "./measure.ts";
 import { findShift, LEAST_HISTORY, type Shift } from "./shift.ts";
-
-/** For these only a rise is trouble. */
-const RISING = ["latency", "errors", "cpu", "memory"];
+import { hasEnded, type Survey, survey } from "./survey.ts";
 
 /** Error budgets are about 1%, so moves well under that are no change. */
 const FEW_ERRORS = 0.01;
+
+/** It takes this many requests to measure a share of 1%, or a high percentile. */
+const ENOUGH_REQUESTS = 100;
+
+/** Changes this close began together: queries average over minutes, and scrapes are not in step. */
+export const TOGETHER_SECONDS = 600;
 
 export interface Change extends Shift {
   series: Measurement;
@@ -17,67 +21,100 @@ export interface Findings {
   /** The series that had enough points to compare. */
   compared: Measurement[];
   changes: Change[];
+  /** Its usual requests a second, if they are measured. */
+  traffic: number | undefined;
 }
 
-/** Compares each series with its own past, and groups what it finds by service. */
-export function findChanges(all: Measurement[]): Map<string, Findings> {
-  const services = new Map<string, Findings>();
-  for (const series of all) {
-    const { count, last, mean } = survey(series.values);
-    if (count <= LEAST_HISTORY) continue;
-    const findings = services.get(series.service) ?? { compared: [], changes: [] };
-    services.set(series.service, findings);
-    findings.compared.push(series);
-    const change = stop(series, count, last) ?? shift(series, mean);
-    if (change) findings.changes.push(change);
+/** What a service's callers feel. */
+export const isSymptom = ({ signal }: Measurement): boolean => signal === "latency" || signal === "errors";
+
+export const isResource = ({ signal }: Measurement): boolean => signal === "cpu" || signal === "memory";
+
+export const isTraffic = ({ signal }: Measurement): boolean => signal === "traffic";
+
+/** Compares each series with its own past. A service with nothing to compare is left out. */
+export function findChanges(all: Measurement[], step: number): Map<string, Findings> {
+  const services = new Map<string, Survey[]>();
+  for (const surveyed of all.map(survey).filter(({ count }) => count > 0)) {
+    const { service } = surveyed.series;
+    if (!services.get(service)?.push(surveyed)) services.set(service, [surveyed]);
   }
-  for (const findings of services.values()) {
-    // A pod that another has replaced is no loss.
-    const goesOn = ({ signal, caller }: Measurement) =>
-      all.some(
-        (other) =>
-          other.service === findings.compared[0]?.service &&
-          other.signal === signal &&
-          other.caller === caller &&
-          !Number.isNaN(other.values.at(-1)),
-      );
-    findings.changes = findings.changes.filter(
-      ({ direction, series }) => direction !== "stopped" || !goesOn(series),
-    );
+  const stops = new Map([...services].map(([service, surveys]) => [service, findStop(surveys)]));
+  // When most services go silent together, it is the monitoring that has stopped.
+  if ([...stops.values()].filter(Boolean).length > Math.max(2, services.size / 2)) stops.clear();
+
+  const findings = new Map<string, Findings>();
+  for (const [service, surveys] of services) {
+    const since = surveys.reduce((least, { first }) => Math.min(least, first), Infinity);
+    const stop = stops.get(service);
+    const usable = surveys
+      .map((surveyed) => withZeroErrors(surveyed, since))
+      .filter((surveyed) => surveyed.count > LEAST_HISTORY && (stop ?? !hasEnded(surveyed)));
+    if (usable.length === 0) continue;
+    const traffic = trafficOf(usable);
+    const changes = [stop, ...usable.map((surveyed) => shiftOf(surveyed, traffic, step))];
+    findings.set(service, {
+      compared: usable.map(({ series }) => series),
+      changes: changes.filter((change) => change !== undefined),
+      traffic,
+    });
   }
-  return services;
+  return findings;
 }
 
-function survey(values: Float64Array): { count: number; last: number; mean: number } {
-  let [count, last, sum] = [0, -1, 0];
-  for (let index = 0; index < values.length; index++) {
-    if (Number.isNaN(values[index])) continue;
-    count++;
-    last = index;
-    sum += Math.abs(values[index] ?? 0);
-  }
-  return { count, last, mean: sum / count };
+/** A count of failures often has no series until the first failure. */
+function withZeroErrors(surveyed: Survey, since: number): Survey {
+  const { series, first } = surveyed;
+  if (series.signal !== "errors" || first === since) return surveyed;
+  return survey({ ...series, values: series.values.slice().fill(0, since, first) });
 }
 
-function shift(series: Measurement, mean: number): Change | undefined {
-  if (mean === 0) return undefined;
-  const small = series.signal === "errors" ? FEW_ERRORS : mean / 10;
-  const found = findShift(series.values, small, RISING.includes(series.signal) ? 1 : undefined);
-  return found && { ...found, series, direction: found.after > found.before ? "up" : "down" };
+/** A service is gone if its containers report nothing any more, or, where they are not measured, if nothing does. */
+function findStop(surveys: Survey[]): Change | undefined {
+  const own = surveys.filter(({ series }) => !series.caller);
+  if (own.some(({ series }) => isTraffic(series) && (series.values.at(-1) ?? 0) > 0)) return undefined;
+  const containers = own.filter(({ series }) => isResource(series));
+  const [last] = (containers.length > 0 ? containers : own).sort(
+    (a, b) => a.silence - b.silence || a.longestGap - b.longestGap,
+  );
+  // A job that ran for a short while was not expected to go on.
+  if (!last || !hasEnded(last) || last.count <= Math.max(LEAST_HISTORY, last.silence)) return undefined;
+  const { series, silence, longestGap } = last;
+  const onset = series.values.length - silence;
+  // A service that only counts requests also goes silent when nobody calls it.
+  const strength = (containers.length > 0 ? 5 : 3) / (1 + longestGap / silence);
+  return {
+    series,
+    direction: "stopped",
+    onset,
+    before: series.values[onset - 1] ?? NaN,
+    after: NaN,
+    strength,
+  };
 }
 
-/** A series has stopped if it has been silent for far longer than in any earlier gap. */
-function stop(series: Measurement, count: number, last: number): Change | undefined {
-  const { values } = series;
-  const silence = values.length - 1 - last;
-  if (silence === 0) return undefined;
-  let [longest, gap] = [0, 0];
-  for (const value of values.subarray(values.findIndex(Number.isFinite), last)) {
-    gap = Number.isNaN(value) ? gap + 1 : 0;
-    longest = Math.max(longest, gap);
-  }
-  // The newest point may just be late.
-  if (silence <= 2 * longest + 1 || count <= silence) return undefined;
-  const strength = Math.min(3, Math.log2(silence / (longest + 1)));
-  return { series, direction: "stopped", onset: last + 1, before: values[last] ?? NaN, after: NaN, strength };
+function trafficOf(surveys: Survey[]): number | undefined {
+  const all = surveys.filter(({ series }) => isTraffic(series));
+  const own = all.filter(({ series }) => !series.caller);
+  return (own.length > 0 ? own : all).reduce((sum, { usual }) => sum + usual, 0) || undefined;
+}
+
+function shiftOf({ series, usual }: Survey, traffic: number | undefined, step: number): Change | undefined {
+  if (usual === 0) return undefined;
+  const shift = findShift(series.values, {
+    small: series.signal === "errors" ? FEW_ERRORS : usual / 10,
+    onlyRise: isSymptom(series) || isResource(series),
+    settled: (2 * TOGETHER_SECONDS) / step,
+  });
+  if (!shift) return undefined;
+  const seconds = step * (series.values.length - shift.onset);
+  // Chance moves a measure of few requests by the inverse of the root of their number.
+  const sure =
+    traffic && isSymptom(series) ? Math.min(1, Math.sqrt((traffic * seconds) / ENOUGH_REQUESTS)) : 1;
+  return {
+    ...shift,
+    strength: shift.strength * sure,
+    series,
+    direction: shift.after > shift.before ? "up" : "down",
+  };
 }

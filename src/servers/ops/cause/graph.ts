@@ -1,11 +1,10 @@
 import type { Edge } from "./measure.ts";
 
-type Links = Map<string, Set<string>>;
-
 /** Who calls whom, as far as that is known. It may have cycles. */
 export class Graph {
-  readonly #callees: Links = new Map();
-  readonly #callers: Links = new Map();
+  readonly #callees = new Map<string, Set<string>>();
+  readonly #callers = new Map<string, Set<string>>();
+  readonly #walks = new Map<string, Map<string, string | undefined>>();
 
   constructor(edges: Edge[]) {
     for (const [caller, callee] of edges) {
@@ -15,30 +14,36 @@ export class Graph {
     }
   }
 
-  callees(service: string): string[] {
-    return [...(this.#callees.get(service) ?? [])];
-  }
-
   callers(service: string): string[] {
     return [...(this.#callers.get(service) ?? [])];
   }
 
-  /** The service and all that it depends on, nearest first, each with the shortest path to it. */
-  below(service: string, passes?: (service: string) => boolean): Map<string, string[]> {
-    return walk(this.#callees, service, passes);
+  /** The service and all that it depends on, nearest first. */
+  below(service: string): string[] {
+    return [...this.#walk(service).keys()];
   }
 
-  /** The same for all that depend on it. */
-  above(service: string, passes?: (service: string) => boolean): Map<string, string[]> {
-    return walk(this.#callers, service, passes);
+  reaches(from: string, to: string): boolean {
+    return this.#walk(from).has(to);
   }
-}
 
-function walk(links: Links, start: string, passes = (_service: string) => true): Map<string, string[]> {
-  const paths = new Map([[start, [start]]]);
-  for (const [service, path] of paths) {
-    if (service !== start && !passes(service)) continue;
-    for (const next of links.get(service) ?? []) if (!paths.has(next)) paths.set(next, [...path, next]);
+  /** The shortest chain of calls, with both of its ends. */
+  path(from: string, to: string): string[] | undefined {
+    if (!this.reaches(from, to)) return undefined;
+    const caller = this.#walk(from).get(to);
+    return [...(caller === undefined ? [] : (this.path(from, caller) ?? [])), to];
   }
-  return paths;
+
+  /** Each service that `start` reaches, with the caller through which it first does. */
+  #walk(start: string): Map<string, string | undefined> {
+    const known = this.#walks.get(start);
+    if (known) return known;
+    const reached = new Map<string, string | undefined>([[start, undefined]]);
+    for (const service of reached.keys()) {
+      for (const callee of this.#callees.get(service) ?? [])
+        if (!reached.has(callee)) reached.set(callee, service);
+    }
+    this.#walks.set(start, reached);
+    return reached;
+  }
 }

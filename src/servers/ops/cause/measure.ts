@@ -1,7 +1,7 @@
 import { messageOf } from "../../tool-error.ts";
 import { type Range, readRange } from "../backends/prometheus.ts";
+import { formatLabels } from "../labels.ts";
 import type { TargetJob } from "../operations.ts";
-import type { Labels } from "../settings.ts";
 import { Scope } from "./scope.ts";
 import { defaultQueries } from "./signals.ts";
 
@@ -13,7 +13,8 @@ export interface Measurement {
   service: string;
   /** Set if this is what one caller saw of the service. */
   caller?: string;
-  labels: Labels;
+  /** Its other labels, such as which percentile it is. */
+  variant: string;
   /** One for each step of the range, and NaN where nothing was measured. */
   values: Float64Array;
 }
@@ -71,7 +72,7 @@ async function read(context: TargetJob, range: Range): Promise<Measured> {
         signal,
         service: scope.name(service),
         ...(caller && { caller: scope.name(caller) }),
-        labels,
+        variant: formatLabels(labels),
         values,
       }));
     } catch (error) {

@@ -4,7 +4,7 @@ import { about, type Target } from "../catalogue.ts";
 import { type Change, findChanges } from "./changes.ts";
 import { Graph } from "./graph.ts";
 import type { Measured } from "./measure.ts";
-import { rank, type Suspect } from "./rank.ts";
+import { confidenceIn, rank, type Ranked } from "./rank.ts";
 
 const MAX_ROWS = 10;
 const MAX_CHANGES = 6;
@@ -15,13 +15,16 @@ export function reportCause(target: Target, measured: Measured): Answer {
   const { range, signals, series, failed } = measured;
   const timeOf = (index: number) => new Date((range.start + index * range.step) * 1000).toISOString();
   const graph = new Graph(measured.edges);
-  const findings = findChanges(series);
-  const { suspects, confidence } = rank(target.service, findings, graph);
+  const findings = findChanges(series, range.step);
+  const suspects = rank(target.service, findings, graph, range);
+  const confidence = confidenceIn(suspects, graph.reaches(target.service, suspects[0]?.service ?? ""));
 
-  const rows = suspects.slice(0, MAX_ROWS).map((suspect) => toRow(suspect, timeOf));
+  const rows = suspects
+    .slice(0, MAX_ROWS)
+    .map((suspect) => toRow(suspect, graph.path(target.service, suspect.service), timeOf));
   const cause = confidence ? rows[0] : undefined;
   const charted = suspects[0]?.changes[0];
-  const related = [...graph.below(target.service).keys()];
+  const related = graph.below(target.service);
   const normal = (related.length > 1 ? related : [...findings.keys()]).flatMap((service) => {
     const found = findings.get(service);
     return found?.changes.length === 0
@@ -89,8 +92,13 @@ export function reportCause(target: Target, measured: Measured): Answer {
   };
 }
 
-function toRow(suspect: Suspect, timeOf: (index: number) => string) {
-  const { service, changes, onset, score, path, explainedBy } = suspect;
+function toRow(suspect: Ranked, path: string[] | undefined, timeOf: (index: number) => string) {
+  const { service, changes, score, explainedBy } = suspect;
+  // It began with the first of the changes that matter.
+  const strongest = changes[0]?.strength ?? 0;
+  const onset = Math.min(
+    ...changes.filter(({ strength }) => strength >= strongest / 2).map((change) => change.onset),
+  );
   const oneForEachSignal = changes.filter(
     (change) => change === changes.find(({ series }) => series.signal === change.series.signal),
   );

@@ -1,0 +1,88 @@
+import { type Change, type Findings, isResource, isSymptom, isTraffic } from "./changes.ts";
+import type { Graph } from "./graph.ts";
+
+/** A service in which something changed. Each list has the strongest change first. */
+export interface Suspect {
+  service: string;
+  traffic: number | undefined;
+  /** What its callers feel: latency, errors, or that it is gone. */
+  symptoms: Change[];
+  /** Changes within it, such as in CPU or in a queue, that its traffic does not account for. */
+  internal: Change[];
+  /** Changes in its traffic, and those that follow from them. */
+  load: Change[];
+}
+
+export function findSuspects(findings: Map<string, Findings>, graph: Graph, alerting: string): Suspect[] {
+  const byService = new Map<string, Change[]>();
+  const atCaller = faultsOfCallers(findings);
+  for (const change of [...findings.values()].flatMap(({ changes }) => changes)) {
+    const service = (atCaller.has(change) && change.series.caller) || change.series.service;
+    if (!byService.get(service)?.push(change)) byService.set(service, [change]);
+  }
+  const isGone = (service: string) =>
+    byService.get(service)?.some(({ direction }) => direction === "stopped");
+
+  return [...byService].map(([service, changes]) => {
+    const traffic = findings.get(service)?.traffic;
+    const demand = (traffic ? changes : byService.get(alerting))?.find(({ series }) => isTraffic(series));
+    const suspect: Suspect = { service, traffic, symptoms: [], internal: [], load: [] };
+    const kindOf = (change: Change): Change[] => {
+      const { series, direction } = change;
+      // Its requests stop anyway when its caller is gone.
+      if (direction === "stopped")
+        return !isResource(series) && graph.callers(service).some(isGone) ? suspect.load : suspect.symptoms;
+      if (isSymptom(series)) return suspect.symptoms;
+      return isTraffic(series) || follows(change, demand) ? suspect.load : suspect.internal;
+    };
+    for (const change of changes.toSorted((a, b) => b.strength - a.strength)) kindOf(change).push(change);
+    return suspect;
+  });
+}
+
+/** Whether it moved as the traffic did, and at most twice as far. */
+function follows(change: Change, demand: Change | undefined): boolean {
+  const factor = ({ before, after }: Change) => Math.max(after / before, before / after);
+  return change.direction === demand?.direction && factor(change) <= 2 * factor(demand);
+}
+
+/**
+ * What a caller sees is evidence about the callee, unless the callee looks well both to itself and to other callers,
+ * or this caller alone sees trouble in several callees. Then the fault is in the caller's network.
+ */
+function faultsOfCallers(findings: Map<string, Findings>): Set<Change> {
+  const lone = [...findings.values()].flatMap(({ compared, changes }) =>
+    changes.flatMap((change) => {
+      const { caller, signal } = change.series;
+      if (!caller || !isSymptom(change.series)) return [];
+      const others = compared.filter((series) => series.signal === signal && series.caller !== caller);
+      const isShared = changes.some(
+        (other) => others.includes(other.series) && rise(other) >= rise(change) / 4,
+      );
+      const isDenied = others.some((series) => series.caller) && others.some((series) => !series.caller);
+      return isShared || others.length === 0 ? [] : [{ change, isDenied }];
+    }),
+  );
+  const hasSibling = (one: Change) =>
+    lone.some(
+      ({ change }) =>
+        change.series.caller === one.series.caller &&
+        change.series.service !== one.series.service &&
+        change.series.signal === one.series.signal &&
+        rise(change) >= rise(one) / 4,
+    );
+  return new Set(
+    lone.filter(({ change, isDenied }) => isDenied || hasSibling(change)).map(({ change }) => change),
+  );
+}
+
+export function rise({ before, after }: Change): number {
+  return after - before;
+}
+
+/** The strongest change counts in full. Signals tend to move together, so a second one adds half. */
+export function weigh(changes: Change[]): number {
+  const [first] = changes;
+  const second = changes.find(({ series }) => series.signal !== first?.series.signal);
+  return (first?.strength ?? 0) + (second?.strength ?? 0) / 2;
+}
