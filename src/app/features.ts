@@ -117,6 +117,7 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
         store,
         board,
         catalogue,
+        directory,
         logger,
       }),
     );

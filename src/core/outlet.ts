@@ -113,6 +113,10 @@ export interface Board {
   linkTo(place: Place): Promise<string>;
   /** What other apps have posted since some time, in a channel or in one thread. An edit is an entry of its own. */
   appPosts(place: Place, since: number): Promise<AppPost[]>;
+  /** What people have written in a thread, oldest first. `toBot`: it mentions the bot. */
+  peoplesPosts(
+    place: Place,
+  ): Promise<{ message: string; at: number; by: string; text: string; toBot: boolean }[]>;
 }
 
 /** Something that another app posted, or edited, in a channel or a thread. */

@@ -12,6 +12,7 @@ import { defineRecord } from "../../storage/index.ts";
 import { appPostsIn } from "./app-posts.ts";
 import { actions, localTime, plain, richText } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";
+import { peoplesPostsIn } from "./peoples-posts.ts";
 import { offerButtons } from "./offers.ts";
 import { Poster } from "./poster.ts";
 import type { Content } from "./text/markdown.ts";
@@ -121,6 +122,7 @@ export function slackBoard(door: Door): Board {
       };
     },
     appPosts: (place, since) => appPostsIn(door, place, since),
+    peoplesPosts: (place) => peoplesPostsIn(door, place),
     threadAt: (place) => threadOf(place, ""),
     async linkTo({ channel, message, thread }) {
       return (

@@ -1,3 +1,4 @@
+import type { Directory } from "../../core/directory.ts";
 import type { Logger } from "../../core/logger.ts";
 import type { Board } from "../../core/outlet.ts";
 import type { Agent } from "../../core/planner.ts";
@@ -30,6 +31,7 @@ export interface AlertDeps {
   engine: Engine;
   store: Store;
   board: Board;
+  directory: Directory;
   catalogue: Catalogue;
   lookUp: LookUp;
   logger: Logger;

@@ -13,7 +13,7 @@ import { alertConsumer } from "./handler.ts";
 import { receivePost, report } from "./intake.ts";
 import { evidenceContext, triagePlanner } from "./triage.ts";
 
-interface Deps extends Pick<AlertDeps, "engine" | "store" | "board" | "catalogue" | "logger"> {
+interface Deps extends Pick<AlertDeps, "engine" | "store" | "board" | "catalogue" | "directory" | "logger"> {
   settings: AlertSettings;
   reject: Reject;
   idOf: ChannelIds;
@@ -24,13 +24,14 @@ interface Deps extends Pick<AlertDeps, "engine" | "store" | "board" | "catalogue
 
 /** Takes alerts from Slack channels and webhooks, and triages them. */
 export function alertsFeature(given: Deps): Feature {
-  const { settings, reject, idOf, engine, store, board, catalogue, logger } = given;
+  const { settings, reject, idOf, engine, store, board, catalogue, directory, logger } = given;
   const channels = new Map(alertChannels(given).map((each) => [each.channel, each]));
   const deps: AlertDeps = {
     engine,
     store,
     board,
     catalogue,
+    directory,
     logger,
     lookUp: opsLookUp(engine, catalogue),
     channels,
