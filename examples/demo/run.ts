@@ -16,5 +16,10 @@ const shop = await startShop({
 });
 Object.assign(process.env, shop.env);
 
-const ship = { label: "Ship a bad release", channel: "#alerts", run: async () => void shop.shipBadRelease() };
+const ship = {
+  label: "Ship a bad release",
+  channel: "#alerts",
+  note: "Shipped. Checkout starts failing now, and its alert fires here in a few seconds.",
+  run: async () => void shop.shipBadRelease(),
+};
 const playground = await dev({ config: here("countersign.yml") }, [ship]).catch(exitWith);

@@ -18,15 +18,19 @@ const USUAL_PORT = 4100;
 type Page = NonNullable<PlaygroundOptions["page"]>;
 
 /** `controls` adds buttons to the page, as the demo does. */
-export async function dev(options: ConfigOption, controls: Page["controls"] = []): Promise<Playground> {
+export async function dev(
+  options: ConfigOption & { port?: string },
+  controls: Page["controls"] = [],
+): Promise<Playground> {
   const config = loadConfig(options.config);
+  const env = { ...config.env, PORT: options.port ?? config.env.PORT };
   const data = dataDirectory(config.directory, "playground");
   const answers = hasModel(config);
   const notice = answers ? TOOLS_ARE_REAL : `${TOOLS_ARE_REAL} ${NO_MODEL}`;
 
   const { playground } = await runUntilSignalled(async () => {
     const kill = { label: "Kill and restart the bot", run: () => bot.restart() };
-    const playground = await openPage(config, data, {
+    const playground = await openPage({ ...config, env }, data, {
       notice,
       suggestions: suggestionsFor(config, answers),
       controls: [...controls, kill],
@@ -35,7 +39,7 @@ export async function dev(options: ConfigOption, controls: Page["controls"] = []
       file: options.config,
       env: playgroundEnvironment(config, playground),
       data,
-      usualPort: config.env.PORT === "0" ? 0 : Number(new URL(playground.url).port) + 1,
+      usualPort: env.PORT === "0" ? 0 : Number(new URL(playground.url).port) + 1,
     });
     await bot.restart();
     return { playground, stop: () => bot.stop().then(() => playground.close()) };
@@ -78,7 +82,7 @@ async function openPage(config: Config, data: string, page: Page): Promise<Playg
   const playground = await open(portIn(config.env, last.port ?? USUAL_PORT)).catch((error: unknown) => {
     if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
     if (!config.env.PORT) return open(0);
-    throw new Problem("port_taken", `${messageOf(error)}. Set PORT to another, or to 0 for a free one.`);
+    throw new Problem("port_taken", `${messageOf(error)}. Choose another with --port, or 0 for a free one.`);
   });
   writeFileSync(marker, JSON.stringify({ pid: process.pid, port: Number(new URL(playground.url).port) }));
   return playground;

@@ -33,9 +33,11 @@ export function createProgram(): Command {
     .addOption(new Option("--role <role>", "do only one half of the work").choices(["ingress", "worker"]))
     .action(async (options) => (await import("./start.ts")).start(options));
 
-  command(program, "dev", "run the bot in a local playground").action(async (options) => {
-    await (await import("./dev.ts")).dev(options);
-  });
+  command(program, "dev", "run the bot in a local playground")
+    .option("--port <number>", "the page's port, or 0 for a free one (default: PORT, or 4100)")
+    .action(async (options) => {
+      await (await import("./dev.ts")).dev(options);
+    });
 
   command(program, "chat", "talk to the bot in the terminal, or pipe lines to it")
     .option("--as <user>", "the user id to speak as (default: the first approver)")

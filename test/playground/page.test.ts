@@ -1,8 +1,21 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { chromium } from "playwright-core";
-import { CHROMIUM as executablePath } from "../support/scratch.ts";
+import { emojify } from "../../src/playground/page/public/render/emoji.js";
+import { CHROMIUM as executablePath, inRepository } from "../support/scratch.ts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { ALICE, connectBolt, input, modal, open, option, section } from "./connect.ts";
 import { card, report } from "./sample-blocks.ts";
+
+test("the page can draw every emoji that the bot writes", () => {
+  const codes = readdirSync(inRepository("src"), { recursive: true, encoding: "utf8" })
+    .filter((file) => /^(?:doors\/slack|features|present)\/.*\.ts$/.test(file))
+    .flatMap(
+      (file) =>
+        readFileSync(inRepository(`src/${file}`), "utf8").match(/(?<=["` ]):[a-z_]{2,}\d?:(?=["` ])/g) ?? [],
+    );
+  expect(codes).toContain(":scissors:");
+  expect(codes.filter((code) => emojify(code) === code)).toEqual([]);
+});
 
 describe.runIf(executablePath)("in a browser", () => {
   let browser;
@@ -11,8 +24,8 @@ describe.runIf(executablePath)("in a browser", () => {
   });
   afterAll(() => browser.close());
 
-  async function visit(url) {
-    const page = await browser.newPage();
+  async function visit(url, options?) {
+    const page = await browser.newPage(options);
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));
     onTestFinished(async () => {
@@ -104,5 +117,85 @@ describe.runIf(executablePath)("in a browser", () => {
     await next.client.chat.postEphemeral({ ...ALICE, text: "For Alice" });
     await page.getByText("For Alice").waitFor();
     expect(await page.getByText("Only visible to you").count()).toBe(1);
+  });
+
+  test("a draft stays with its person and place, a link keeps the person, and the keyboard follows a thread", async () => {
+    const { playground, client } = await open();
+    const { ts } = await client.chat.postMessage({ channel: "C0FINANCE", text: "The target" });
+    const { permalink } = await client.chat.getPermalink({ channel: "C0FINANCE", message_ts: ts });
+    await client.chat.postMessage({ channel: "C0OPS", text: `<${permalink}|Go there>` });
+    const page = await visit(`${playground.url}/?channel=C0OPS`);
+    const [composer, reply] = ["Message", "Reply"].map((name) => page.getByRole("textbox", { name }));
+    const actingAs = page.getByRole("combobox", { name: "Acting as" });
+    const focused = () => page.locator(":focus").getAttribute("aria-label");
+    const draftIn = async (place, text) => {
+      await page.getByRole("navigation").getByRole("button", { name: place }).click();
+      await page.getByRole("heading", { level: 1, name: place }).waitFor();
+      await expect.poll(() => composer.inputValue()).toBe(text);
+    };
+
+    await draftIn("Countersign", "");
+    await composer.fill("my salary");
+    await draftIn("ops", "");
+    await draftIn("Countersign", "my salary");
+    await actingAs.selectOption("U0BOB");
+    await draftIn("Countersign", "");
+
+    await draftIn("ops", "");
+    await page.getByRole("link", { name: "Go there" }).click();
+    await page.getByRole("log", { name: "Replies" }).getByText("The target").waitFor();
+    expect([await actingAs.inputValue(), await focused()]).toEqual(["U0BOB", "Reply"]);
+    await page.keyboard.press("Escape");
+    await reply.waitFor({ state: "hidden" });
+    expect(await focused()).toBe("Message");
+    await page.getByRole("button", { name: "Skip to the message box" }).press("Enter");
+    expect(await focused()).toBe("Message");
+  });
+
+  test("on a phone the sidebar is a menu, a wide table says so and keeps its labels, and Stop stays in sight", async () => {
+    const controls = [{ label: "Ship", channel: "#ops", note: "Shipped.", run: async () => {} }];
+    const { playground, client, slack } = await open({ page: { controls } });
+    const question = await slack.say({ user: "U0ALICE", channel: "C0OPS", text: "margins?" });
+    const cells = (label) => [label, ...Array.from({ length: 9 }, (_, year) => `FY${2016 + year}`)];
+    const rows = ["Period", "Revenue"].map((label) =>
+      cells(label).map((text) => ({ type: "raw_text", text })),
+    );
+    await client.chat.postMessage({ channel: "C0OPS", text: "table", blocks: [{ type: "table", rows }] });
+    const page = await visit(`${playground.url}/?channel=C0FINANCE`, {
+      viewport: { width: 390, height: 700 },
+    });
+    const inSight = async (locator) => {
+      const { x, y, width, height } = await locator.boundingBox();
+      return x >= 0 && y >= 0 && x + width <= 390 && y + height <= 700;
+    };
+
+    await page.getByRole("button", { name: "Menu" }).click();
+    await page.getByRole("button", { name: "Ship" }).click();
+    await page.getByText("Shipped.").waitFor();
+    await page.getByRole("navigation").waitFor({ state: "hidden" });
+
+    const more = page.getByRole("button", { name: "More columns" });
+    await more.waitFor();
+    await page.getByRole("cell", { name: "FY2024" }).scrollIntoViewIfNeeded();
+    await page.getByRole("region", { name: "Table" }).evaluate((table) => table.scrollTo(9999, 0));
+    await more.waitFor({ state: "hidden" });
+    expect(await inSight(page.getByRole("cell", { name: "Revenue" }))).toBe(true);
+
+    const stop = { type: "button", action_id: "stop", text: { type: "plain_text", text: "Stop" } };
+    const chunks = [
+      { type: "blocks", blocks: [{ type: "actions", elements: [stop] }] },
+      { type: "markdown_text", text: "A line.\n\n".repeat(100) },
+    ];
+    const recipient = { recipient_user_id: "U0ALICE", recipient_team_id: "T0PLAY" };
+    await client.apiCall("chat.startStream", {
+      channel: "C0OPS",
+      thread_ts: question.ts,
+      chunks,
+      ...recipient,
+    });
+    await page.getByRole("button", { name: "1 reply" }).click();
+    await expect.poll(() => inSight(page.getByRole("button", { name: "Stop" }))).toBe(true);
+    await page.getByRole("log", { name: "Replies" }).evaluate((log) => log.scrollTo(0, 600));
+    expect(await inSight(page.getByRole("button", { name: "Stop" }))).toBe(true);
   });
 });

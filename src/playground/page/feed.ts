@@ -42,7 +42,7 @@ function snapshot(
     connected: app.connected,
     notice: notice ?? "",
     suggestions,
-    controls: controls.map(({ label, channel }) => ({ label, channel })),
+    controls: controls.map(({ label, channel, note }) => ({ label, channel, note })),
     ...viewsOf(workspace, user),
   };
 }

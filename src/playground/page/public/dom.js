@@ -111,6 +111,7 @@ const ICONS = {
   home: "m4 11 8-7 8 7v9h-5.5v-6h-5v6H4Z",
   im: "M4 5h16v11h-9l-4.5 4v-4H4Z",
   in_progress: "M12 4a8 8 0 1 1-8 8",
+  menu: "M4 7h16M4 12h16M4 17h16",
   pending: "M12 5a7 7 0 1 0 0 14 7 7 0 0 0 0-14",
   play: "M8 5.5v13l10.5-6.5Z",
   send: "M12 19V5M6 11l6-6 6 6",

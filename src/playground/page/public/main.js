@@ -4,7 +4,7 @@ import { drawPanes } from "./components/panes.js";
 import { drawSidebar } from "./components/sidebar.js";
 import { drawSwitcher } from "./components/switcher.js";
 import { connect } from "./server.js";
-import { changes, state } from "./state.js";
+import { changes, state, update } from "./state.js";
 
 /** @type {(user: string, channel: string, thread: string | null) => void} */
 const updateUrl = whenChanged((user, channel, thread) =>
@@ -32,6 +32,11 @@ function draw() {
 changes.addEventListener("change", () => {
   if (!scheduled) requestAnimationFrame(draw);
   scheduled = true;
+});
+
+document.addEventListener("keydown", ({ key, defaultPrevented }) => {
+  if (key !== "Escape" || defaultPrevented || document.querySelector("dialog[open]")) return;
+  update(state.menuOpen ? { menuOpen: false } : { thread: null });
 });
 
 connect(state.user);

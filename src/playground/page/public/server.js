@@ -14,7 +14,7 @@ let socket;
 let toastTimer;
 
 /** @param {string} text */
-function toast(text) {
+export function toast(text) {
   const element = $("#toast");
   element.textContent = text;
   element.togglePopover(true);

@@ -1,14 +1,25 @@
 /** @import { Snapshot } from "../feed.ts" */
 /** @import { Message } from "../../workspace/message.ts" */
 
-const query = new URLSearchParams(location.search);
-const [, linkedChannel, seconds, micros] = /^\/archives\/(\w+)\/p(\d+)(\d{6})$/.exec(location.pathname) ?? [];
+/**
+ * The channel and thread that an address on this server names: the page's own, or a message's permalink.
+ * @param {Pick<URL, "pathname" | "search">} url
+ */
+export function placeIn({ pathname, search }) {
+  const query = new URLSearchParams(search);
+  const [, channel, seconds, micros] = /^\/archives\/(\w+)(?:\/p(\d+)(\d{6}))?$/.exec(pathname) ?? [];
+  return {
+    channel: channel ?? query.get("channel") ?? "",
+    thread: query.get("thread_ts") ?? (seconds ? `${seconds}.${micros}` : null),
+  };
+}
 
 /**
  * @typedef {object} LocalState
  * @property {string} channel A channel's id, or "home".
  * @property {string | null} thread
  * @property {boolean} loaded Whether the first snapshot has arrived.
+ * @property {boolean} menuOpen Whether a narrow screen shows the sidebar.
  * @property {boolean} online
  * @property {Map<string, Message>} byTs
  * @property {Set<string>} unread
@@ -20,9 +31,9 @@ const [, linkedChannel, seconds, micros] = /^\/archives\/(\w+)\/p(\d+)(\d{6})$/.
  * @type {LocalState & Omit<Snapshot, "messages">}
  */
 export const state = {
-  user: query.get("user") ?? "",
-  channel: linkedChannel ?? query.get("channel") ?? "",
-  thread: query.get("thread_ts") ?? (seconds ? `${seconds}.${micros}` : null),
+  user: new URLSearchParams(location.search).get("user") ?? "",
+  ...placeIn(location),
+  menuOpen: false,
   online: false,
   byTs: new Map(),
   unread: new Set(),
@@ -55,7 +66,7 @@ export function update(patch = {}) {
  */
 export function go(channel, thread = null) {
   state.unread.delete(channel);
-  update({ channel, thread });
+  update({ channel, thread, menuOpen: false });
 }
 
 /** @param {string | undefined} id */

@@ -1,5 +1,6 @@
 import { h, icon, iconButton } from "../dom.js";
 import { send } from "../server.js";
+import { state } from "../state.js";
 import { createCompletions } from "./completions.js";
 
 /** @type {(file: File) => Promise<{ name: string, mimetype: string, data: string }>} */
@@ -15,7 +16,7 @@ const encode = (file) =>
   });
 
 /**
- * The message input. `destination` is called on each send, to get the current channel and thread.
+ * The message input. `destination` gives the current channel and thread. Call `showDraft` when it or the user changes.
  * @param {string} label
  * @param {() => { channel: string, threadTs?: string }} destination
  */
@@ -26,6 +27,19 @@ export function createComposer(label, destination) {
   const picker = h("input", { type: "file", multiple: true, hidden: true, onchange: pick });
   /** @type {File[]} */
   let files = [];
+  /** @type {Map<string, { text: string, files: File[] }>} */
+  const drafts = new Map();
+  let shownKey = "";
+
+  /** Each person has their own draft in each place, so that nothing is sent where it was not typed. */
+  function showDraft() {
+    const key = JSON.stringify([state.user, destination()]);
+    if (key === shownKey) return;
+    drafts.set(shownKey, { text: field.value, files });
+    shownKey = key;
+    field.value = drafts.get(key)?.text ?? "";
+    attach(drafts.get(key)?.files ?? []);
+  }
 
   /** @param {File[]} next */
   function attach(next) {
@@ -46,11 +60,13 @@ export function createComposer(label, destination) {
   /** @param {Event} event */
   async function submit(event) {
     event.preventDefault();
-    const [text, attached] = [field.value.trim(), files];
+    showDraft();
+    const [text, attached, key, place] = [field.value.trim(), files, shownKey, destination()];
     if (!text && attached.length === 0) return;
     field.value = "";
     attach([]);
-    if (await send({ ...destination(), text, files: await Promise.all(attached.map(encode)) })) return;
+    if (await send({ ...place, text, files: await Promise.all(attached.map(encode)) })) return;
+    if (key !== shownKey) return void drafts.set(key, { text, files: attached });
     field.value ||= text;
     attach(attached);
   }
@@ -60,7 +76,7 @@ export function createComposer(label, destination) {
       void submit(event);
   });
 
-  return h(
+  const form = h(
     "form",
     { class: "composer", onsubmit: (event) => void submit(event) },
     completions,
@@ -70,4 +86,5 @@ export function createComposer(label, destination) {
     iconButton("send", "Send", { type: "submit" }),
     picker,
   );
+  return { form, field, showDraft };
 }

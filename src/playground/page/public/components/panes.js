@@ -54,9 +54,10 @@ const replyComposer = createComposer("Reply", () => ({
 const welcome = h("div", { class: "welcome" });
 const divider = h("p", { class: "reply-count" });
 
-$("main").append(composer);
-$("#thread").append(replyComposer);
+$("main").append(composer.form);
+$("#thread").append(replyComposer.form);
 $("#thread .bar").append(iconButton("close", "Close thread", { onclick: () => update({ thread: null }) }));
+$("#skip").addEventListener("click", () => ($("#thread").hidden ? composer : replyComposer).field.focus());
 
 /** @param {Channel} channel */
 function hint({ type, hasBot }) {
@@ -75,7 +76,7 @@ const drawHeading = whenChanged((place) => {
   );
   $("#thread-place").textContent = placeName(place.id);
   welcome.replaceChildren(h("h2", {}, placeName(place.id)), h("p", {}, hint(place)));
-  $("textarea", composer).setAttribute("placeholder", `Message ${placeName(place.id)}`);
+  composer.field.placeholder = `Message ${placeName(place.id)}`;
 });
 
 /** @type {(home: Snapshot["home"]) => void} */
@@ -95,13 +96,28 @@ function drawThread(parent) {
   drawReplies(parent.ts, [parent, divider, ...replies]);
 }
 
+/**
+ * The focus follows a thread that opens or closes, unless that would interrupt typing or raise a phone's keyboard.
+ * @type {(channel: string, thread: string | undefined) => void}
+ */
+const moveFocus = whenChanged((_channel, thread) => {
+  const focused = document.activeElement;
+  if (focused instanceof HTMLTextAreaElement && focused.value && focused.checkVisibility()) return;
+  if (matchMedia("(pointer: coarse)").matches) return;
+  (thread ? replyComposer : composer).field.focus();
+});
+
 export function drawPanes() {
   const place = channel(state.channel);
   $("#home").hidden = Boolean(place);
-  $("#messages").hidden = composer.hidden = !place;
+  $("#messages").hidden = composer.form.hidden = !place;
+  composer.showDraft();
+  replyComposer.showDraft();
   drawHeading(place);
   drawHome(state.home);
-  drawThread(place && state.thread ? state.byTs.get(state.thread) : undefined);
+  const parent = place && state.thread ? state.byTs.get(state.thread) : undefined;
+  drawThread(parent);
+  moveFocus(state.channel, parent?.ts);
   /** @param {Message} message */
   const inChannel = (message) => !isReply(message) || message.subtype === "thread_broadcast";
   drawMessages(state.channel, [

@@ -1,9 +1,17 @@
-import { $, h, icon, whenChanged } from "../dom.js";
-import { act, send } from "../server.js";
-import { channel, go, placeName, state } from "../state.js";
+import { $, h, icon, iconButton, whenChanged } from "../dom.js";
+import { act, send, toast } from "../server.js";
+import { channel, go, placeName, state, update } from "../state.js";
 
 /** @import { Snapshot } from "../../feed.ts" */
 /** @import { IconName } from "../dom.js" */
+
+const menu = iconButton("menu", "Menu", {
+  id: "menu",
+  "aria-controls": "sidebar",
+  onclick: () => update({ menuOpen: true }),
+});
+$("main .bar").prepend(menu);
+$("#backdrop").addEventListener("click", () => update({ menuOpen: false }));
 
 /**
  * @param {string} title
@@ -54,7 +62,7 @@ function suggestion({ label, text, channel: wanted }) {
     const named = channelNamed(wanted);
     const current = channel(state.channel);
     const target = named?.id ?? (current?.hasBot ? current.id : state.dm);
-    if (target !== state.channel) go(target);
+    go(target, target === state.channel ? state.thread : null);
     void send({ channel: target, text });
   }
   return h(
@@ -69,11 +77,12 @@ function suggestion({ label, text, channel: wanted }) {
  * @param {Snapshot["controls"][number]} control
  * @param {number} index
  */
-function control({ label, channel: wanted }, index) {
+function control({ label, channel: wanted, note }, index) {
   const button = h("button", { onclick: () => void run() }, label);
   async function run() {
     const target = channelNamed(wanted);
     if (target) go(target.id);
+    if (note) toast(note);
     button.disabled = true;
     await act({ action: "control", index });
     button.disabled = false;
@@ -111,8 +120,16 @@ const drawConnection = whenChanged((online, connected) => {
   $("#connection").classList.toggle("up", online && connected);
 });
 
+/** @type {(open: boolean) => void} */
+const drawMenu = whenChanged((open) => {
+  document.body.classList.toggle("menu-open", open);
+  menu.ariaExpanded = String(open);
+  if (open) $("#places button").focus();
+});
+
 export function drawSidebar() {
   drawPlaces(state.channels, state.suggestions, state.channel, [...state.unread]);
+  drawMenu(state.menuOpen);
   drawControls(state.controls);
   drawConnection(state.online, state.connected);
 }

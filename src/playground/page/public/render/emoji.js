@@ -9,7 +9,8 @@ large_blue_circle 🔵 large_green_circle 🟢 large_orange_circle 🟠 large_ye
 leftwards_arrow_with_hook ↩️ link 🔗 lock 🔒 loudspeaker 📢 mag 🔍 mega 📣 memo 📝 moneybag 💰 no_bell 🔕 no_entry ⛔
 no_entry_sign 🚫 octagonal_sign 🛑 ok_hand 👌 package 📦 page_facing_up 📄 pager 📟 paperclip 📎 pencil 📝 pencil2 ✏️
 point_right 👉 pray 🙏 pushpin 📌 question ❓ raised_hand ✋ raised_hands 🙌 red_circle 🔴 repeat 🔁 rewind ⏪
-robot_face 🤖 rocket 🚀 rotating_light 🚨 scroll 📜 shield 🛡️ slightly_smiling_face 🙂 smile 😄 sparkles ✨
+robot_face 🤖 rocket 🚀 rotating_light 🚨 scissors ✂️ scroll 📜
+see_no_evil 🙈 shield 🛡️ slightly_smiling_face 🙂 smile 😄 sparkles ✨
 speech_balloon 💬 star ⭐ stopwatch ⏱️ tada 🎉 thinking_face 🤔 thought_balloon 💭 thumbsdown 👎 thumbsup 👍
 ticket 🎫 timer_clock ⏲️ unlock 🔓 warning ⚠️ wastebasket 🗑️ wave 👋 white_check_mark ✅ white_circle ⚪ wrench 🔧
 writing_hand ✍️ x ❌ zap ⚡ zzz 💤`;

@@ -19,13 +19,12 @@ export function renderTable([header = [], ...rows], alignments = [], caption) {
       {},
       cells.map((cell, column) => h(tag, { class: alignments[column] ?? false }, cell)),
     );
-  return h(
+  const scroller = h(
     "div",
-    { class: "table" },
+    { class: "table-scroller", role: "region", "aria-label": caption ?? "Table" },
     h(
       "table",
       {},
-      caption && h("caption", {}, caption),
       h("thead", {}, row(header, "th")),
       h(
         "tbody",
@@ -34,4 +33,14 @@ export function renderTable([header = [], ...rows], alignments = [], caption) {
       ),
     ),
   );
+  const more = h("button", { type: "button", class: "more-columns", hidden: true }, "More columns →");
+  more.addEventListener("click", () =>
+    scroller.scrollBy({ left: scroller.clientWidth / 2, behavior: "smooth" }),
+  );
+  function showIfCut() {
+    more.hidden = scroller.scrollWidth - scroller.clientWidth - scroller.scrollLeft < 1;
+  }
+  scroller.addEventListener("scroll", showIfCut);
+  new ResizeObserver(showIfCut).observe(scroller);
+  return h("div", { class: "table" }, caption && h("strong", { class: "caption" }, caption), scroller, more);
 }

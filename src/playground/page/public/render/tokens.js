@@ -1,5 +1,6 @@
 import { h } from "../dom.js";
-import { person, placeName, state } from "../state.js";
+import { toast } from "../server.js";
+import { channel, go, person, placeIn, placeName, state } from "../state.js";
 
 /** @import { Child } from "../dom.js" */
 
@@ -12,10 +13,30 @@ export const unescape = (text) =>
  * @param {string} url
  * @param {Child[]} label
  */
-export const link = (url, ...label) =>
-  /^(https?:\/\/|mailto:)/i.test(url)
+export function link(url, ...label) {
+  if (url.startsWith(`${location.origin}/archives/`)) return permalink(new URL(url), label);
+  return /^(https?:\/\/|mailto:)/i.test(url)
     ? h("a", { href: url, title: url, target: "_blank", rel: "noreferrer" }, label)
     : h("span", {}, label);
+}
+
+/**
+ * A link to a message opens in this page. Its address names the user, for whoever opens it in a new tab.
+ * @param {URL} url
+ * @param {Child[]} label
+ */
+function permalink(url, label) {
+  url.searchParams.set("user", state.user);
+  /** @param {Event} event */
+  function open(event) {
+    if (event instanceof MouseEvent && (event.ctrlKey || event.metaKey || event.shiftKey)) return;
+    event.preventDefault();
+    const place = placeIn(url);
+    if (channel(place.channel)) go(place.channel, place.thread);
+    else toast("That message is in a conversation that you are not in.");
+  }
+  return h("a", { href: url.href, onclick: open }, label);
+}
 
 /**
  * @param {string} text
