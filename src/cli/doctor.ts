@@ -9,6 +9,7 @@ import { channelsIn, peopleIn } from "../app/policy.ts";
 import { withRedis } from "../app/redis.ts";
 import { openSlack, slackAccess } from "../app/slack.ts";
 import { whyRefused } from "../core/directory.ts";
+import { probePrompt, TRIVIAL_TOOL } from "../planners/agent/probe.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import type { Model } from "../core/model.ts";
@@ -165,12 +166,8 @@ async function checkSetAside(store: Store): Promise<Finding[]> {
 async function checkModels(config: Config): Promise<Finding[]> {
   const models = await openModels(config);
   if (models.size === 0) return [["warn", "model", NO_MODEL]];
-  const prompt = {
-    system: "Answer in one word.",
-    turns: [{ role: "user", text: "Say OK." }] as const,
-    tools: [],
-    textOnly: true,
-  };
+  // With a tool, because some models answer words but refuse tools.
+  const prompt = probePrompt([TRIVIAL_TOOL]);
   const ask = async (model: Model): Promise<string> => {
     await model.generate(prompt, AbortSignal.timeout(60_000), () => {});
     return `${model.name} answers`;
