@@ -64,6 +64,10 @@ export async function startOpenAi(script: Move[] | ((request) => Move)) {
     if (incoming.url !== "/v1/chat/completions") return fail(404, { error: "Not found" });
     if (incoming.headers.authorization !== `Bearer ${OPENAI_KEY}`)
       return fail(401, { error: { message: "Incorrect API key provided." } });
+    if (/^gpt-(5\.6|6)/.test(request.model) && request.tools) {
+      const message = `Function tools with reasoning_effort are not supported for ${request.model} in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.`;
+      return fail(400, { error: { message } });
+    }
     const refusal = refusalOf(request);
     if (refusal) return refusals.push(refusal) && fail(400, { error: { message: refusal } });
     requests.push({ ...request, headers: incoming.headers });

@@ -28,7 +28,7 @@ export class Claude implements Model {
   readonly #client: Anthropic;
 
   constructor(settings: EndpointSettings) {
-    const { name, apiKey } = settings;
+    const { name } = settings;
     this.name = name;
     this.#signer = `anthropic:${name}`;
     this.#settings = settings;
@@ -37,9 +37,6 @@ export class Claude implements Model {
     );
     this.#client = new Anthropic({
       ...options,
-      // With no key, the SDK would search this machine for credentials, and send them to any server.
-      apiKey: apiKey || "none",
-      defaultHeaders: { ...(!apiKey && { "x-api-key": null }), ...options.defaultHeaders },
       streamIdleTimeout: null,
       openTelemetry: false,
     });

@@ -7,13 +7,18 @@ import type { EndpointSettings } from "./settings.ts";
 /** What the SDKs of OpenAI and Anthropic have in common. */
 
 /** The options for either client. `pathOf` turns the path that the config has into the one that the SDK wants. */
-export function clientOptions({ url, headers, timeout }: EndpointSettings, pathOf: (path: string) => string) {
+export function clientOptions(
+  { url, apiKey, headers, timeout }: EndpointSettings,
+  pathOf: (path: string) => string,
+) {
   const { origin, pathname, searchParams, username, password } = new URL(url);
   const login = username && Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
   return {
     baseURL: origin + pathOf(pathname.replace(/\/+$/, "")),
     defaultQuery: Object.fromEntries(searchParams),
-    defaultHeaders: { ...(login && { authorization: `Basic ${login}` }), ...headers },
+    // A local server has no key. Given none, an SDK would search this machine for one, and send it to any server.
+    apiKey: apiKey || "none",
+    defaultHeaders: { ...(!apiKey && { authorization: login ? `Basic ${login}` : null }), ...headers },
     // The planner retries, and `withIdleTimeout` ends a silent request first.
     maxRetries: 0,
     timeout: timeout + 1000,

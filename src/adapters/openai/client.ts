@@ -11,16 +11,12 @@ export class Client extends OpenAI {
   readonly #settings: EndpointSettings;
 
   constructor(settings: EndpointSettings) {
-    const { apiKey } = settings;
     const options = clientOptions(
       settings,
       (path) => path.replace(/\/(?:chat\/completions|responses)$/, "") || "/v1",
     );
     super({
       ...options,
-      // The SDK insists on a key, and a local server has none.
-      apiKey: apiKey || "none",
-      defaultHeaders: { ...(!apiKey && { authorization: null }), ...options.defaultHeaders },
       // Left out, these would be read from the environment and sent to any server.
       adminAPIKey: null,
       organization: null,
