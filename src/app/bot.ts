@@ -143,9 +143,10 @@ async function wire(
   const ingress = access && (await listen(door, access));
   if (ingress) onStop(() => ingress.stop());
   const doors: Routes = ingress ? { ...added.routes, "POST /slack/events": ingress.handle } : {};
+  const isReady = (): boolean => redis.ready() && (ingress?.ready() ?? true);
   const health: Routes = {
     "GET /healthz": (_request, response) => response.end("ok"),
-    "GET /readyz": (_request, response) => response.writeHead(redis.ready() ? 200 : 503).end(),
+    "GET /readyz": (_request, response) => response.writeHead(isReady() ? 200 : 503).end(),
   };
   const serves = env.PORT !== undefined || Object.values(doors).some(Boolean);
   const http = serves ? await serve({ ...doors, ...health }, portIn(env, usualPort), env.HOST) : undefined;

@@ -7,6 +7,7 @@ import { isObject, mapText, type JsonObject } from "../core/json.ts";
 import type { Logger } from "../core/logger.ts";
 import { SLACK_IDS } from "../doors/slack/ids.ts";
 import { checkPolicy, type Flaw } from "../engine/index.ts";
+import { proxyVariables } from "../network/proxies.ts";
 import type { Host } from "../servers/bundled.ts";
 import { foldName } from "../servers/choice.ts";
 import type { Config } from "./config/load.ts";
@@ -103,7 +104,13 @@ async function sourceOf(
 ): Promise<ToolsetSpec["source"]> {
   const { command, args = [], env, cwd = ".", url, a2a, builtin, module = "", settings = {} } = toolset;
   if (command)
-    return { kind: "stdio", command, args, env: secretsOf(config, env), cwd: resolve(config.directory, cwd) };
+    return {
+      kind: "stdio",
+      command,
+      args,
+      env: secretsOf(config, { ...proxyVariables(config.env), ...env }),
+      cwd: resolve(config.directory, cwd),
+    };
   if (url) return { kind: "http", url };
 
   const reject = (flaws: Flaw[]): void =>

@@ -5,6 +5,7 @@ import { readEnvironment } from "../app/environment.ts";
 import { createLogger } from "../app/logger.ts";
 import { openSlack } from "../app/slack.ts";
 import { Secrets } from "../core/secrets.ts";
+import { useProxies } from "../network/http-client.ts";
 import { editConfig } from "./edit-config.ts";
 import { findPeople } from "./find-people.ts";
 import type { ConfigOption } from "./lifetime.ts";
@@ -19,8 +20,10 @@ To put it in Slack:
    ${CREATE_APP_URL}
 2. Under Install App, install it. Put the xoxb- token in .env as SLACK_BOT_TOKEN.
 3. Under Basic Information, generate an app-level token with connections:write. Put it in .env as SLACK_APP_TOKEN.
-4. Name who may approve: countersign init --approver "Your Name"
-5. countersign doctor, then countersign start`;
+4. To ask in plain words, put a Gemini key in .env as GOOGLE_API_KEY. Use a paid one for real work:
+   Google may read what an unpaid key sends, and train on it. For other models, see docs/models.md.
+5. Name who may approve: countersign init --approver "Your Name"
+6. countersign doctor, then countersign start`;
 
 /** Never overwrites: run again, it only adds what is missing and changes what is asked for. */
 export async function init({
@@ -45,7 +48,9 @@ export async function init({
   if (from) await (await import("./import-servers.ts")).importServers(file, from, servers);
   if (!names) return console.log(STEPS);
 
-  const { api } = await openSlack(readEnvironment(directory), createLogger("silent", new Secrets()));
+  const env = readEnvironment(directory);
+  useProxies(env);
+  const { api } = await openSlack(env, createLogger("silent", new Secrets()));
   const people = await findPeople(
     api,
     names.flatMap((name) => name.split(",")).filter((name) => name.trim()),

@@ -11,6 +11,7 @@ import { Problem } from "../core/errors.ts";
 import { Secrets } from "../core/secrets.ts";
 import { didYouMean, listed } from "../core/words.ts";
 import type { Flaw } from "../engine/index.ts";
+import { useProxies } from "../network/http-client.ts";
 import type { McpServer } from "../servers/sdk.ts";
 
 export interface Served {
@@ -32,6 +33,7 @@ export async function openServed(typed: string, file: string): Promise<Served> {
     env: readEnvironment("."),
     secrets: new Secrets(),
   };
+  useProxies(env);
 
   const own = toolset?.builtin ?? (toolset?.module && resolve(directory, toolset.module));
   const source = own || (isPath || BUILTINS.some((each) => each === name) ? name : undefined);

@@ -49,7 +49,8 @@ async function* events({ text = [], calls = [], end }: Reply) {
   const output: object[] = [{ type: "reasoning", id, summary: [], encrypted_content: `sealed ${id}` }];
   yield { type: "response.created", response: { status: "in_progress", output: [] } };
   let whole = "";
-  for await (const delta of text) {
+  for (const piece of text) {
+    const delta = await piece;
     whole += delta;
     yield { type: "response.output_text.delta", delta };
   }

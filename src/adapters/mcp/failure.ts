@@ -6,7 +6,7 @@ import {
   SdkErrorCode,
   SdkHttpError,
 } from "@modelcontextprotocol/client";
-import { Problem } from "../../core/errors.ts";
+import { messageOf, Problem } from "../../core/errors.ts";
 import { STREAM_CUT } from "./http-transport.ts";
 import { TOO_LARGE } from "./message-buffer.ts";
 
@@ -44,6 +44,8 @@ export function classify(error: unknown): Failure {
   // The SSE transport gives the status only in its message.
   const status = /^Error POSTing to endpoint \(HTTP (\d+)\)/.exec(error.message)?.[1];
   if (status) return byStatus(Number(status), error.message);
+  // A proxy that refuses a tunnel has passed nothing on.
+  if (error instanceof TypeError && /Proxy response \(\d+\)/.test(messageOf(error))) return "unsent";
   const code = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? "";
   return error.message === "Not connected" || NEVER_CONNECTED.includes(code) ? "unsent" : "lost";
 }

@@ -18,6 +18,7 @@ import type { Flaw } from "../../engine/index.ts";
 import { flawsOf, type Reject } from "../../features/feature-config.ts";
 import { plainLayout, readEnvironment, withoutCurledQuotes } from "../environment.ts";
 import type { Environment } from "../../core/environment.ts";
+import { useProxies } from "../../network/http-client.ts";
 import { schema, type Settings } from "./schema.ts";
 import { learnSecret, substitute } from "./variables.ts";
 
@@ -89,6 +90,8 @@ export function loadConfig(
   }
   const parsed = schema.safeParse(data);
   reject(flawsOf(parsed.error));
+  // Here, so that no command can send a request before its `.env` has been heeded.
+  useProxies(env);
   return { settings: parsed.data as Settings, directory: dirname(resolve(file)), env, secrets, reject };
 }
 

@@ -8,7 +8,6 @@ import {
 import type { Logger } from "../../core/logger.ts";
 import { download } from "./download.ts";
 import { RateLimits } from "./rate-limits.ts";
-import { quickFetch } from "./quick-fetch.ts";
 import { slackLogger } from "./slack-logger.ts";
 
 const TIMEOUT_MS = 15_000;
@@ -49,7 +48,6 @@ export class SlackApi {
     this.#client = new WebClient(token, {
       slackApiUrl,
       logger: slackLogger(logger),
-      fetch: quickFetch,
       timeout: TIMEOUT_MS,
       retryConfig: { retries: 0 },
       rejectRateLimitedCalls: true,

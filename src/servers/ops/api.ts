@@ -1,5 +1,5 @@
-import type { RequestOptions } from "node:https";
 import { z } from "zod";
+import type { Route } from "../../network/http-client.ts";
 import { OutcomeUnknown } from "../tool-error.ts";
 import { excerpt } from "./excerpt.ts";
 import type { CallContext } from "./operations.ts";
@@ -8,10 +8,11 @@ import { type NoReply, type Reply, sendRequest } from "./send-request.ts";
 
 const MAX_MEGABYTES = 8;
 
-interface Endpoint extends Pick<RequestOptions, "agent"> {
+interface Endpoint {
   name: string;
   url: string;
   headers: Record<string, string>;
+  route?: Route;
   /** Ends "Check …" when the credentials are refused. */
   credentials: string;
   /** The largest reply to accept. */
@@ -75,10 +76,10 @@ export class Api {
     { type, ...request }: { method: string; body?: string; type?: string; signal?: AbortSignal },
     ErrorIfUnanswered: new (message: string) => Error,
   ): Promise<string> {
-    const { name, headers, agent, credentials, megabytes = MAX_MEGABYTES } = this.#endpoint;
+    const { name, headers, route, credentials, megabytes = MAX_MEGABYTES } = this.#endpoint;
     const reply = await sendRequest(url, {
       ...request,
-      agent,
+      route,
       headers: { "user-agent": "countersign", ...headers, ...(type && { "content-type": type }) },
       timeoutMs: this.#context.settings.timeout,
       maxBytes: megabytes * 2 ** 20,

@@ -1,8 +1,12 @@
-import http from "node:http";
-import https from "node:https";
+import type { IncomingHttpHeaders } from "node:http";
+import { request, type Dispatcher } from "undici";
+import { separateClient, type Route } from "../../network/http-client.ts";
 import { messageOf } from "../tool-error.ts";
 
-interface Request extends Pick<https.RequestOptions, "method" | "headers" | "agent"> {
+interface Request {
+  method?: string;
+  headers?: Record<string, string>;
+  route?: Route | undefined;
   body?: string | undefined;
   signal?: AbortSignal | undefined;
   timeoutMs: number;
@@ -11,7 +15,7 @@ interface Request extends Pick<https.RequestOptions, "method" | "headers" | "age
 
 export interface Reply {
   status: number;
-  headers: http.IncomingHttpHeaders;
+  headers: IncomingHttpHeaders;
   text: string;
   /** The body went on past `maxBytes`. */
   cut: boolean;
@@ -30,33 +34,56 @@ export class NoReply extends Error {
 /** One request on a connection of its own: with a reused one, "it never arrived" could not be proved. */
 export async function sendRequest(
   url: URL,
-  { body, signal, timeoutMs, maxBytes, ...options }: Request,
+  { method, headers, body, route, signal, timeoutMs, maxBytes }: Request,
 ): Promise<Reply> {
   const deadline = AbortSignal.timeout(timeoutMs);
-  const secure = url.protocol === "https:";
+  const stop = AbortSignal.any(signal ? [signal, deadline] : [deadline]);
+  const client = separateClient(url, route);
+  // A request's own signal is not heeded while it connects.
+  const hangUp = (): void => void client.destroy().catch(() => {});
+  stop.addEventListener("abort", hangUp);
   let connected = false;
   try {
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      const stop = AbortSignal.any(signal ? [signal, deadline] : [deadline]);
-      (secure ? https : http)
-        .request(url, { ...options, agent: options.agent ?? false, signal: stop }, resolve)
-        .on("socket", (socket) => {
-          // A proxy's agent hands over a socket that is connected already.
-          connected = !socket.connecting;
-          socket.once(secure ? "secureConnect" : "connect", () => (connected = true));
-        })
-        .on("error", reject)
-        .end(body);
+    const dispatcher = client.compose(onceConnected(() => (connected = true)));
+    const response = await request(url, {
+      method,
+      headers: withLogin(url, headers),
+      body,
+      dispatcher,
+      signal: stop,
     });
     return {
-      status: response.statusCode ?? 0,
+      status: response.statusCode,
       headers: response.headers,
-      ...(await readBody(response, maxBytes)),
+      ...(await readBody(response.body, maxBytes)),
     };
   } catch (error) {
-    const cause = (error as NodeJS.ErrnoException).code ?? messageOf(error);
+    const { code = "UND_" } = error as NodeJS.ErrnoException;
+    const cause = String(code).startsWith("UND_") ? messageOf(error) : code;
     throw new NoReply(deadline.aborted ? `no answer within ${timeoutMs / 1000} s` : cause, connected);
+  } finally {
+    stop.removeEventListener("abort", hangUp);
+    hangUp();
   }
+}
+
+/** Reports the moment before a request's first byte is written, which is after any tunnel and handshake. */
+function onceConnected(report: () => void): Dispatcher.DispatcherComposeInterceptor {
+  return (dispatch) => (options, handler) => {
+    const start = handler.onRequestStart?.bind(handler);
+    handler.onRequestStart = (controller, context) => {
+      report();
+      start?.(controller, context);
+    };
+    return dispatch(options, handler);
+  };
+}
+
+/** A user and a password in the address are basic authentication, unless a header gives another kind. */
+function withLogin({ username, password }: URL, headers: Request["headers"] = {}): Request["headers"] {
+  if (!(username || password) || new Headers(headers).has("authorization")) return headers;
+  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
+  return { ...headers, authorization: `Basic ${login}` };
 }
 
 async function readBody(

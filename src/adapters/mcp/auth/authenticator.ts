@@ -1,11 +1,7 @@
 import { isExposed } from "../../../core/addresses.ts";
 import { extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
-import { Agent } from "undici";
 import { messageOf, Problem } from "../../../core/errors.ts";
 import type { Challenge, Credential, Remote } from "../spec.ts";
-
-/** Node would end any request that is quiet for five minutes, whatever the toolset's `timeout`. */
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 /** Sends requests to one server as one identity. No other origin sees its headers or credentials. */
 export class Authenticator {
@@ -68,7 +64,7 @@ export class Authenticator {
 
 /** A redirect that was followed would carry headers such as an API key to wherever it points. */
 function send(url: URL, init: RequestInit | undefined, headers: Headers): Promise<Response> {
-  return fetch(url, { ...init, headers, redirect: "manual", dispatcher } as unknown as RequestInit);
+  return fetch(url, { ...init, headers, redirect: "manual" });
 }
 
 /** The body is read, so that it can be sent twice. */

@@ -51,7 +51,9 @@ export function expiring(header: string, obtain: (challenge?: Challenge) => Prom
 export function googleIdentity(header: string, audience: string, keyFile?: string): Credential {
   return expiring(header, async () => {
     const { GoogleAuth } = await import("google-auth-library");
-    const { idTokenProvider } = await new GoogleAuth({ keyFile }).getIdTokenClient(audience);
+    // Left to itself, the library uses an HTTP client of its own.
+    const clientOptions = { transporterOptions: { fetchImplementation: fetch } };
+    const { idTokenProvider } = await new GoogleAuth({ keyFile, clientOptions }).getIdTokenClient(audience);
     const token = await idTokenProvider.fetchIdToken(audience);
     const claims = Buffer.from(token.split(".")[1] ?? "", "base64url").toString();
     return { token, renewAt: renewalTime((JSON.parse(claims) as { exp: number }).exp * 1000 - Date.now()) };

@@ -2,20 +2,20 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import {
   App,
   HTTPReceiver,
-  SocketModeReceiver,
   type AppOptions,
   type BlockAction,
   type ReceiverEvent,
   type SlashCommand,
   type ViewSubmitAction,
 } from "@slack/bolt";
-import { messageOf, Problem } from "../../../core/errors.ts";
+import { messageOf } from "../../../core/errors.ts";
 import type { Place } from "../../../core/request.ts";
 import { threadOf, type Door } from "../door.ts";
 import { slackLogger } from "../slack-logger.ts";
 import { asTyped } from "../text/wire.ts";
 import { publishHome } from "../views/home.ts";
 import { onClick, onSubmit } from "./clicks.ts";
+import { Socket } from "./socket.ts";
 import { submitTyped } from "./submit-typed.ts";
 import { withinAckDeadline, failFast } from "./ack-deadline.ts";
 import { Messages, type MessageEvent } from "./messages.ts";
@@ -29,6 +29,8 @@ export type SlackCredentials = { botToken: string; apiUrl?: string } & (
 export interface Listener {
   /** In HTTP mode, handles `POST /slack/events`. */
   handle?: (request: IncomingMessage, response: ServerResponse) => void;
+  /** Whether Slack can reach it. */
+  ready(): boolean;
   stop(): Promise<void>;
 }
 
@@ -56,18 +58,14 @@ class DurableApp extends App {
 export async function listen(door: Door, credentials: SlackCredentials): Promise<Listener> {
   const logger = slackLogger(door.logger);
   const slackApiUrl = credentials.apiUrl;
-  const receiver =
+  const transport =
     "appToken" in credentials
-      ? new SocketModeReceiver({
-          appToken: credentials.appToken,
-          logger,
-          installerOptions: { clientOptions: { slackApiUrl } },
-        })
+      ? new Socket(credentials.appToken, slackApiUrl, door.logger)
       : new HTTPReceiver({ signingSecret: credentials.signingSecret, logger });
   const { botId, userId: botUserId } = door.workspace.self;
   const app = new DurableApp(
     {
-      receiver,
+      receiver: transport instanceof Socket ? transport.receiver : transport,
       logger,
       token: credentials.botToken,
       botId,
@@ -97,14 +95,10 @@ export async function listen(door: Door, credentials: SlackCredentials): Promise
     door.logger.warn({ cause: messageOf(error) }, "could not handle something from Slack"),
   );
 
-  if (receiver instanceof HTTPReceiver) return { handle: receiver.requestListener, stop: async () => {} };
-  await app.start().catch((error: unknown) => {
-    throw new Problem(
-      "slack_socket",
-      `Slack's Socket Mode did not open: ${messageOf(error)}. Set SLACK_APP_TOKEN to an xapp- token with connections:write.`,
-    );
-  });
-  return { stop: () => app.stop().then(() => {}) };
+  if (transport instanceof HTTPReceiver)
+    return { handle: transport.requestListener, ready: () => true, stop: async () => {} };
+  await transport.open();
+  return { ready: () => transport.isOpen, stop: () => transport.close() };
 }
 
 async function onCommand({ engine }: Door, command: SlashCommand): Promise<void> {

@@ -100,7 +100,10 @@ export async function connect(context: TargetJob): Promise<Api> {
     await config.applyToHTTPSOptions(options);
     const headers = options.headers as Record<string, string>;
     const credentials = "the credentials and their Role (docs/ops-server.md has one)";
-    return new Api({ name: "Kubernetes", url, headers, agent: options.agent, credentials }, context);
+    const { ca, cert, key, servername, rejectUnauthorized } = options;
+    const tls = { ca, cert, key, servername, ...(rejectUnauthorized === false && { rejectUnauthorized }) };
+    const route = { tls, proxy: config.getCurrentCluster()?.proxyUrl };
+    return new Api({ name: "Kubernetes", url, headers, route, credentials }, context);
   } catch (error) {
     // Only the first line: a YAML error goes on to quote the file, token and all.
     const cause = messageOf(error).split("\n")[0];
