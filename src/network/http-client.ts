@@ -35,7 +35,7 @@ function proxyAgent(uri: string, tls?: ConnectionOptions): ProxyAgent {
     requestTls: tls && { ...tls },
     // Proxies usually open tunnels to port 443 only, so plain http is sent to them as it is.
     proxyTunnel: false,
-    factory: (origin, options) => new Pool(origin, { ...options, ...NO_TIMEOUTS }),
+    factory: (origin, options: Pool.Options) => new Pool(origin, { ...options, ...NO_TIMEOUTS }),
     clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: TUNNEL_TIMEOUT_MS }),
   });
 }

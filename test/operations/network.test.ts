@@ -24,7 +24,9 @@ test("everything that leaves goes through the proxy in .env", async () => {
   ];
   const [health, exempt] = [await startStandIn(() => [200, "ok"]), await startStandIn(() => [200, "ok"])];
   const edgar = await startEdgar([plainFiler("ACME", 1)]);
-  onTestFinished(async () => void (await edgar.close()));
+  onTestFinished(async () => {
+    await edgar.close();
+  });
   const team = await startTeam({
     bots: 0,
     script: [call("bank.balance", { account: "a1" }), say("From Gemini.")],
