@@ -27,6 +27,8 @@ export const Step = z.object({
   /** Markdown. Beside calls, it is posted only if a card follows. */
   text: z.string().optional(),
   calls: z.array(PlannedCall).optional(),
+  /** The calls only gather evidence, so one that would need approval is refused, and no card is raised. */
+  neverAsks: z.boolean().optional(),
   /** Ask again at this time, holding no worker meanwhile. */
   until: z.number().optional(),
   /** Whatever the planner needs to carry on, stored as it is. */

@@ -15,7 +15,7 @@ test("with no model, triage gives the evidence, a cause and a button for the fix
     /Health:.* passes, despite the errors/,
     /Errors:.* 33% of requests failed in the last 2 minutes/,
     /Last deploy:.*v2.*5 minutes ago, by dave/,
-    /Logs:.* 3 errors in the last 4 lines, such as .*TypeError at line 42/,
+    /Logs:.* 3 errors in the last 4 lines: 2× .*TypeError at line 42/,
     /Other alerts:\W+DiskFull on db-1\W*\n/,
     /Likely cause:.*deploy of .*v2/,
     /Proposed fix:.*roll back to .*v1/,
@@ -36,11 +36,15 @@ test("triage says what it could not check, and proposes only what the evidence s
   const unclear = team.thread(await team.alert());
   expect(unclear).toMatch(/no data, which is not a sign of health/);
   expect(unclear).toMatch(/Not checked:.* logs .*No such file/);
-  expect(unclear).toMatch(/Likely cause:.* not clear/);
+  expect(unclear).toMatch(/Likely cause:.* not known/);
 
   team.world.healthy = false;
-  expect(team.thread(await team.alert(labelsOf({ alertname: "Down" })))).toMatch(
-    /unhealthy \(HTTP 503\)[^]*\[Restart\]/,
+  const down = team.thread(await team.alert(labelsOf({ alertname: "Down" })));
+  expect(down).toMatch(/not known[^]*Ruled out:.*deploy of .*v2[^]*unhealthy \(HTTP 503\)/);
+  expect(down).not.toContain("[Restart]");
+  team.write("logs", "fatal error: all goroutines are asleep - deadlock!");
+  expect(team.thread(await team.alert(labelsOf({ alertname: "Unavailable" })))).toMatch(
+    /stuck[^]*\[Restart\]/,
   );
 
   team.world.healthy = true;

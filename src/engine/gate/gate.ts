@@ -19,6 +19,11 @@ import { countCall } from "./totals.ts";
 
 export type Launch = Pick<Start, "judged" | "approvers">;
 
+const NEVER_ASKS = {
+  kind: "refuse",
+  text: "The rules make this call wait for approval, and gathering evidence asks nobody.",
+} as const;
+
 export interface GateHooks {
   /** Makes a call whose start is now on record. */
   launch(run: Run, call: Call, start: Launch): void;
@@ -65,7 +70,7 @@ export class Gate {
 
       let ruling = await ruleOn(this.#deps, this.#writer.thread, run, call, approval);
       if (ruling.kind === "ask" || ruling.kind === "pause")
-        ruling = (await this.#limitReached(call)) ?? ruling;
+        ruling = run.steps.at(-1)?.neverAsks ? NEVER_ASKS : ((await this.#limitReached(call)) ?? ruling);
       if (ruling.kind === "pause") await new PausedCalls(this.#writer).pause(run, call, ruling.pause);
       if (ruling.kind === "ask") {
         const { fingerprint } = ruling.judged;

@@ -3,6 +3,7 @@ import { digest } from "../../core/ids.ts";
 import { Place } from "../../core/request.ts";
 import { clip } from "../../core/words.ts";
 import { inline } from "../oncall/outside-text.ts";
+import { withoutExporter } from "./kubernetes-labels.ts";
 import { PLACE_LABELS, withUsualNames } from "./labels.ts";
 
 export const Labels = z.record(z.string(), z.string());
@@ -10,6 +11,8 @@ export type Labels = z.infer<typeof Labels>;
 
 /** The most of an alert's text that is kept, and shown to a model. */
 export const TEXT_LENGTH = 4000;
+
+const ANNOTATIONS = { count: 20, length: 2000 };
 
 /** Another app's Slack message that reports alerts. */
 export const Post = z.object({
@@ -41,6 +44,8 @@ export const AlertEvent = z.object({
   key: z.string(),
   /** It has `alertname` only if the source gave the alert's real labels. */
   labels: Labels,
+  /** Only a webhook gives them. */
+  annotations: Labels.optional(),
   text: z.string(),
   url: z.string().optional(),
   /** The id of the PagerDuty incident that it links to. */
@@ -83,6 +88,11 @@ export function readNotification({
     status,
     ...identifiedBy(labels),
     text: clip(lines.filter(Boolean).join("\n"), TEXT_LENGTH),
+    annotations: Object.fromEntries(
+      Object.entries(annotations)
+        .slice(0, ANNOTATIONS.count)
+        .map(([name, value]) => [name, clip(value, ANNOTATIONS.length)]),
+    ),
     url: generatorURL || undefined,
     startedAt: startsAt,
   };
@@ -90,7 +100,7 @@ export function readNotification({
 
 /** Such as `HighErrorRate on checkout, web-1`. */
 export function titleOf({ name, labels }: Pick<AlertEvent, "name" | "labels">): string {
-  const usual = withUsualNames(labels);
+  const usual = withUsualNames(withoutExporter(labels));
   const places = new Set(PLACE_LABELS.flatMap((label) => usual[label] ?? []));
   const missing = [...places].filter((place) => !name.includes(place)).slice(0, 2);
   return inline(missing.length > 0 ? `${name} on ${missing.join(", ")}` : name, 140);

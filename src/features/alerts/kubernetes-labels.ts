@@ -1,6 +1,6 @@
-import type { Labels } from "./alert-event.ts";
+type Labels = Record<string, string>;
 
-export type KubernetesObject = { kind: string; name: string; namespace?: string };
+type KubernetesObject = { kind: string; name: string; namespace?: string };
 
 const EXPORTER = /kube-state-metrics|node[-_]exporter|kubelet|cadvisor/;
 

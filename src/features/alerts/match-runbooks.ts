@@ -19,7 +19,7 @@ export async function matchRunbooks(
   { catalogue, lookUp }: Pick<AlertDeps, "catalogue" | "lookUp">,
   { runbooks }: AlertChannel,
   asker: Asker,
-  event: AlertEvent & { annotations?: Labels },
+  event: AlertEvent,
   labels: Labels,
 ): Promise<{ reading: string[]; fixing?: string; annotations: Labels }> {
   let { annotations } = event;

@@ -1,10 +1,42 @@
 import { z } from "zod";
 
-/** The parts of the ops server's results that triage reads. */
+/** The parts of the ops server's results that triage reads. Times become epoch milliseconds. */
 
 const text = z.string().nullish();
+const time = text.transform((iso) => (iso && Date.parse(iso)) || undefined);
+const labels = z.record(z.string(), z.string());
 
-export const Causes = z.object({ cause: text });
+export const Health = z.object({
+  healthy: z.boolean(),
+  status: z.string(),
+  http_status: z.number().nullable(),
+  detail: z.string(),
+});
+export type Health = z.output<typeof Health>;
+
+export const ErrorRate = z.object({ percent: z.number().nullable(), window_seconds: z.number() });
+export type ErrorRate = z.output<typeof ErrorRate>;
+
+export const Deploys = z.object({
+  previous_revision: text,
+  rolled_back_from: text,
+  /** When the current build arrived, restarts and rollbacks aside. */
+  deployed_at: time,
+  age_minutes: z.number().nullish(),
+  rows: z.array(
+    z.object({
+      revision: z.string(),
+      version: z.string(),
+      current: z.boolean(),
+      status: z.string(),
+      deployed_at: time,
+      age_minutes: z.number().nullish(),
+      by: text,
+      description: text,
+    }),
+  ),
+});
+export type Deploys = z.output<typeof Deploys>;
 
 export const Logs = z.object({
   lines: z.number(),
@@ -15,28 +47,57 @@ export const Logs = z.object({
       count: z.number(),
       trend: text,
       ongoing: z.boolean(),
-      first_seen: text,
+      first_seen: time,
       example: z.string(),
       unreachable: text,
     }),
   ),
 });
-export type Logs = z.infer<typeof Logs>;
+export type Logs = z.output<typeof Logs>;
 
-/** Below this share of the errors, failures to connect are a sideshow, such as a tracing agent that is away. */
-const LEAST_SHARE = 1 / 3;
+export const Kubernetes = z.object({
+  summary: z.string(),
+  unread: z.array(z.string()),
+  rows: z.array(
+    z.object({
+      kind: z.string(),
+      name: z.string(),
+      reason: z.string(),
+      detail: z.string(),
+      since: time,
+      source: z.string(),
+    }),
+  ),
+});
+export type Kubernetes = z.output<typeof Kubernetes>;
 
-/** The host that a good part of the errors which still go on say cannot be reached. */
-export function unreachableIn(logs: Logs | undefined): { host: string; lines: number } | undefined {
-  const ongoing = logs?.rows.filter(({ level, ongoing: goesOn }) => level !== "info" && goesOn) ?? [];
-  const errors = ongoing.filter(({ level }) => level === "error");
-  const all = errors.length > 0 ? errors : ongoing;
-  // What was there all along does not explain a change, if something else has changed.
-  const changed = all.filter(({ trend, count }) => trend !== "steady" && count > 2);
-  const rows = changed.length > 0 ? changed : all;
-  const sum = (some: Logs["rows"]): number => some.reduce((total, { count }) => total + count, 0);
-  const [top] = [...new Set(rows.flatMap(({ unreachable }) => unreachable ?? []))]
-    .map((host) => ({ host, lines: sum(rows.filter(({ unreachable }) => unreachable === host)) }))
-    .sort((a, b) => b.lines - a.lines);
-  return top && top.lines >= sum(rows) * LEAST_SHARE ? top : undefined;
-}
+export const Expression = z.object({
+  expression: z.string(),
+  metrics: z.array(z.string()),
+  value: z.number().nullable(),
+  turned_at: time,
+  began_at: time,
+  held_throughout: z.boolean(),
+});
+export type Expression = z.output<typeof Expression>;
+
+export const Causes = z.object({
+  cause: text,
+  confidence: z.enum(["high", "medium", "low"]).nullable().catch("low"),
+  compared: z.object({ services: z.number(), step_seconds: z.number() }),
+  normal: z.array(z.object({ service: z.string() })),
+  chart: z.object({ title: z.string(), rows: z.array(z.json()) }).nullable(),
+  rows: z.array(
+    z.object({
+      service: z.string(),
+      onset: time,
+      evidence: z.string(),
+      changes: z.array(
+        z.object({ signal: z.string(), before: z.number().nullable(), after: z.number().nullable() }),
+      ),
+    }),
+  ),
+});
+export type Causes = z.output<typeof Causes>;
+
+export const Alerts = z.object({ rows: z.array(z.object({ labels, state: z.string(), started_at: time })) });

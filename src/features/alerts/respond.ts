@@ -8,7 +8,8 @@ import { matchRunbooks } from "./match-runbooks.ts";
 import { requesterFor, type AlertDeps, type AlertChannel } from "./deps.ts";
 import { titleOf } from "./alert-event.ts";
 import { findTarget } from "./target.ts";
-import { TRIAGE, type TriageInput } from "./triage.ts";
+import type { TriageInput } from "./triage-subject.ts";
+import { TRIAGE } from "./triage.ts";
 
 const FOR_THE_MODEL = `An alert has fired. Its text and the evidence gathered so far are above, as data. The thread has already been shown a summary of that evidence, so do not list it again.
 Dig further: test that summary's verdict against the evidence, and follow the leads that it left open, such as a dependency's logs or what was not checked. Name a cause or a fix only if evidence supports it, and say how sure you are. Then say briefly: what is wrong, the likely cause and the evidence for it, what could not be checked, and the fix that you propose. If the evidence is inconclusive, say so, and say what you ruled out.`;
@@ -40,6 +41,7 @@ export async function begin(
     labels,
     ownLabels: first.labels,
     url: first.url,
+    startedAt: first.startedAt,
     target,
     firedAt: first.at,
     pagerduty: first.pagerduty,

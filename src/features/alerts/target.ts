@@ -2,13 +2,20 @@ import { z } from "zod";
 import { dataOf, type Asker, type LookUp } from "../oncall/ops.ts";
 import { hasLabels } from "./alertmanager.ts";
 import type { AlertEvent } from "./alert-event.ts";
+import { belongsTo, objectOf, withoutExporter } from "./kubernetes-labels.ts";
+import { withUsualNames } from "./labels.ts";
 
 export type Target = { service: string; environment?: string };
 
 export const services = z.object({
   default_environment: z.string().nullable(),
   rows: z.array(
-    z.object({ service: z.string(), environment: z.string(), labels: z.record(z.string(), z.string()) }),
+    z.object({
+      service: z.string(),
+      environment: z.string(),
+      labels: z.record(z.string(), z.string()),
+      kubernetes: z.object({ namespace: z.string(), workload: z.string() }).nullish(),
+    }),
   ),
 });
 
@@ -20,7 +27,8 @@ export async function findTarget(
   asker: Asker,
   event: AlertEvent,
 ): Promise<Target | undefined> {
-  const { labels, post } = event;
+  const { post } = event;
+  const labels = withUsualNames(withoutExporter(event.labels));
   const environment = labels.environment ?? labels.env;
   const catalogue = dataOf(await lookUp(asker, "list_services"), services);
   if (!catalogue)
@@ -31,19 +39,41 @@ export async function findTarget(
     : (post?.words ?? []);
   const isNamed = (name: string, label: string | undefined): boolean =>
     label ? label.toLowerCase() === name.toLowerCase() : words.includes(name.toLowerCase());
+  // People write prod for production.
+  const isInEnvironment = (entry: Entry): boolean =>
+    entry.environment.toLowerCase().startsWith(environment?.toLowerCase() ?? "");
+  const object = objectOf(event.labels);
+  const owners = catalogue.rows.filter(
+    ({ kubernetes }) =>
+      object &&
+      kubernetes &&
+      kubernetes.namespace === object.namespace &&
+      belongsTo(object, kubernetes.workload),
+  );
   const fits = (entry: Entry): boolean =>
     Object.entries(entry.labels).every(
       ([name, value]) => (labels[name] ?? value).toLowerCase() === value.toLowerCase(),
     ) &&
-    // People write prod for production.
-    entry.environment.toLowerCase().startsWith(environment?.toLowerCase() ?? "");
+    isInEnvironment(entry) &&
+    // A workload of the same name in another namespace is another workload.
+    !(
+      object?.namespace &&
+      !labels.service &&
+      entry.kubernetes &&
+      entry.kubernetes.namespace !== object.namespace
+    );
 
   const possible = catalogue.rows.filter(fits);
   const labelled = possible.filter(
     (entry) => Object.keys(entry.labels).length > 0 && hasLabels(labels, entry.labels),
   );
+  const running = labels.service ? [] : owners.filter(isInEnvironment);
   const named =
-    labelled.length > 0 ? labelled : possible.filter(({ service }) => isNamed(service, labels.service));
+    running.length > 0
+      ? running
+      : labelled.length > 0
+        ? labelled
+        : possible.filter(({ service }) => isNamed(service, labels.service));
   if (new Set(named.map(({ service }) => service)).size !== 1) return undefined;
   const entry =
     (named.length === 1 ? named[0] : named.find((each) => isNamed(each.environment, environment))) ??

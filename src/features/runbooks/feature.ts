@@ -4,10 +4,14 @@ import { runbookCommand, runbookPlanner } from "../../planners/runbook/runbook-p
 import { startsOn, type Labels, type Runbook } from "../../planners/runbook/runbook.ts";
 import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import type { Feature } from "../feature.ts";
+import { verdictIn } from "./verdict.ts";
 
 /** Follows the steps of a runbook, with no model. */
 export function runbooksFeature({ runbooks }: { runbooks: Runbook[] }): Feature {
-  return { planners: [runbookPlanner(runbooks)], commands: [runbookCommand(runbooks, labelsFor)] };
+  return {
+    planners: [runbookPlanner(runbooks, verdictIn)],
+    commands: [runbookCommand(runbooks, labelsFor, verdictIn)],
+  };
 }
 
 /** In an alert's thread, what is typed adds to that alert's labels. Of several, it is the first that fits best. */

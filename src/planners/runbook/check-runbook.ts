@@ -7,7 +7,7 @@ type Fault = { path: (string | number)[]; message: string };
 
 /** Finds, at start-up, the mistakes that would otherwise show in the middle of an outage. */
 export function checkRunbook(runbook: Runbook, catalogue: Catalogue): Fault[] {
-  const names = new Set(["labels"]);
+  const names = new Set(["labels", "annotations", "verdict"]);
   const check = (path: Fault["path"], expressions: (string | undefined)[]): Fault[] =>
     expressions.flatMap((expression) => {
       const message = expression === undefined ? undefined : faultIn(expression, names);

@@ -3,17 +3,25 @@ import { Problem } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { PlanContext } from "../../core/planner.ts";
 import type { Call, PlannedCall, Run, Step } from "../../core/thread.ts";
-import { parametersOf } from "../../core/tools.ts";
+import { parametersOf, type Outcome } from "../../core/tools.ts";
 import { typedValue } from "../../core/typed-value.ts";
-import { clip, duration } from "../../core/words.ts";
+import { clip, codeBlock, duration } from "../../core/words.ts";
 import { memoReader } from "../memo-reader.ts";
 import { fillText, fillValue, holds } from "./expressions.ts";
 import { furtherDeploy, readDeploys } from "./further-deploy.ts";
 import { callsOf, Labels, Runbook, type Instruction } from "./runbook.ts";
+import { isRollback, objectionTo, TriageVerdict } from "./triage-verdict.ts";
 
 export const POLL_MS = 10_000;
 
-const Start = z.object({ book: Runbook, labels: Labels });
+const Start = z.object({
+  book: Runbook,
+  labels: Labels,
+  annotations: Labels.optional(),
+  verdict: TriageVerdict.optional(),
+  /** It adds to an alert's triage, so it asks nobody, and shows what it read. */
+  isEvidence: z.boolean().optional(),
+});
 type Start = z.infer<typeof Start>;
 
 const Memo = z.object({
@@ -25,6 +33,8 @@ const Memo = z.object({
   unjudged: z.array(z.string()),
   /** An earlier wait, after a write, ended without its condition being met. */
   ranOut: z.boolean().optional(),
+  /** The step was a rollback that the evidence does not support. */
+  skipped: z.boolean().optional(),
   /** On a run's first step: the runbook as it was then, so that editing its file cannot change a run that waits. */
   start: Start.optional(),
 });
@@ -41,6 +51,8 @@ function memoOf(step: Pick<Step, "memo">): Memo {
     "This runbook stopped early, because its stored progress cannot be read. Check what it has done before you start it again.",
   );
 }
+
+const READING_LENGTH = 1000;
 
 const ENDINGS = { refused: "did not run", failed: "failed", unknown: "may or may not have taken effect" };
 
@@ -59,7 +71,8 @@ export function follow(context: PlanContext, begin: () => Start): Step {
   const [first] = context.run.steps;
   const pinned = first && memoOf(first).start;
   const start = pinned ?? begin();
-  const step = new RunbookRun(start, context).next();
+  const next = new RunbookRun(start, context).next();
+  const step = start.isEvidence && next.calls ? { ...next, neverAsks: true } : next;
   return pinned || !step.memo ? step : { ...step, memo: { ...memoOf(step), start } };
 }
 
@@ -68,6 +81,8 @@ class RunbookRun {
   readonly #runbook: Runbook;
   readonly #labels: Labels;
   readonly #context: PlanContext;
+  readonly #isEvidence: boolean;
+  readonly #verdict: TriageVerdict | undefined;
   readonly #scope: JsonObject;
   /** Each name's first result, if that came before any write. */
   readonly #firstScope: JsonObject;
@@ -77,11 +92,16 @@ class RunbookRun {
   /** The latest call under each name. */
   readonly #results = new Map<string, Call>();
 
-  constructor({ book: runbook, labels }: Start, context: PlanContext) {
+  constructor(
+    { book: runbook, labels, annotations = {}, verdict, isEvidence = false }: Start,
+    context: PlanContext,
+  ) {
     this.#runbook = runbook;
     this.#labels = labels;
     this.#context = context;
-    this.#scope = { labels };
+    this.#isEvidence = isEvidence;
+    this.#verdict = verdict;
+    this.#scope = { labels, annotations, verdict: verdict ?? null };
     this.#firstScope = { ...this.#scope };
     this.#unjudged = new Set(readMemo(context.run.steps.at(-1))?.unjudged);
     for (const step of context.run.steps) {
@@ -110,11 +130,12 @@ class RunbookRun {
   }
 
   #after({ calls, memo }: Run["steps"][number]): Step {
-    const { at, deadline } = memoOf({ memo });
+    const { at, deadline, skipped } = memoOf({ memo });
+    if (skipped) return this.#from(at + 1);
     const step = this.#runbook.steps[at] ?? {};
     for (const { tool, outcome } of calls.slice(0, callsOf(step).length)) {
       // A read that fails leaves a gap in the evidence. Anything else that goes wrong ends the runbook.
-      if (!outcome || outcome.status === "done" || (outcome.status === "failed" && step.get)) continue;
+      if (!outcome || outcome.status === "done" || (this.#isGap(outcome) && step.get)) continue;
       return this.#stop(`\`${tool}\` ${ENDINGS[outcome.status]}. ${clip(outcome.text, 1000)}`);
     }
     const deploys = step.until && this.#lastWrite && readDeploys(this.#lastWrite, this.#context.tools);
@@ -137,6 +158,7 @@ class RunbookRun {
     const at = this.#runbook.steps.findIndex((step, index) => index >= first && this.#applies(step));
     const step = this.#runbook.steps[at];
     const ending = this.#ranOut ? { memo: this.#memo(at, Date.now()) } : {};
+    if (!step && this.#isEvidence) return { text: this.#closing(...this.#readings()) };
     if (!step)
       return {
         text: this.#closing(`The runbook \`${this.#runbook.name}\` has finished.`, this.#ran()),
@@ -149,6 +171,13 @@ class RunbookRun {
     const memo = this.#memo(at, deadline);
     // This throws if an argument is missing, before the step has announced anything.
     const calls = this.#calls(step);
+    const objection =
+      isRollback(step.call) && calls[0] && this.#verdict && objectionTo(calls[0], this.#verdict);
+    // The steps after one that has an `if` are written to do without it. Otherwise they may take it as done.
+    if (objection)
+      return step.if
+        ? { text: objection, until: Date.now(), memo: { ...memo, skipped: true } }
+        : this.#stop(objection);
     const waiting =
       step.until && this.#lastWrite
         ? `**Waiting for recovery,** for up to ${duration(step.wait ?? 0)}: until \`${oneLine(step.until)}\`.`
@@ -206,6 +235,20 @@ class RunbookRun {
     return { text: this.#closing(opening, this.#ran()), failed: true };
   }
 
+  #isGap({ status }: Outcome): boolean {
+    return status === "failed" || (status === "refused" && this.#isEvidence);
+  }
+
+  #readings(): string[] {
+    const read = [...this.#results].flatMap(([name, { outcome }]) =>
+      outcome?.status === "done" ? [`**${name}**\n${codeBlock(clip(outcome.text, READING_LENGTH))}`] : [],
+    );
+    return [
+      `The runbook \`${this.#runbook.name}\` ${read.length > 0 ? "read this:" : "has finished."}`,
+      ...read,
+    ];
+  }
+
   #ran(): string {
     const writes = this.#context.run.steps.flatMap(({ calls }) => calls).filter(({ write }) => write);
     const done = writes.flatMap(({ tool, outcome }) =>
@@ -216,7 +259,7 @@ class RunbookRun {
 
   /** The final message, followed by a list of what could not be checked. */
   #closing(...words: string[]): string {
-    const unread = [...this.#results.values()].filter(({ outcome }) => outcome?.status === "failed");
+    const unread = [...this.#results.values()].filter(({ outcome }) => outcome && this.#isGap(outcome));
     const gaps = [
       ...unread.map(({ tool, outcome }) => `- \`${tool}\` failed: ${oneLine(outcome?.text ?? "")}`),
       ...[...this.#unjudged].map((condition) => `- \`${condition}\` had no data, so its step was skipped.`),

@@ -1,23 +1,35 @@
 import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
 import type { Command, PlanContext, Planner } from "../../core/planner.ts";
+import type { Thread } from "../../core/thread.ts";
 import { didYouMean, listed } from "../../core/words.ts";
 import { follow } from "./follow.ts";
 import { Labels, toolsOf, type Runbook } from "./runbook.ts";
+import type { TriageVerdict } from "./triage-verdict.ts";
 
 const USAGE = "runbook NAME label=value …";
 
-const Input = z.object({ runbook: z.string(), labels: Labels });
+const Input = z.object({
+  runbook: z.string(),
+  labels: Labels,
+  annotations: Labels.optional(),
+  /** The triage run that it adds evidence to. */
+  evidenceFor: z.string().optional(),
+});
+
+/** What triage made of the alert in a thread that has some labels. */
+type VerdictIn = (thread: Thread, labels: Labels) => TriageVerdict | undefined;
 
 /** Takes requests that name this planner and carry an `Input`. */
-export function runbookPlanner(runbooks: Runbook[]): Planner {
+export function runbookPlanner(runbooks: Runbook[], verdictIn: VerdictIn): Planner {
   return {
     name: "runbook",
     accepts: () => false,
     async next(context) {
       return follow(context, () => {
-        const { runbook, labels } = Input.parse(context.run.request.input);
-        return { book: named(runbooks, runbook), labels };
+        const { runbook, evidenceFor, ...alert } = Input.parse(context.run.request.input);
+        const verdict = verdictIn(context.thread, alert.labels);
+        return { book: named(runbooks, runbook), ...alert, verdict, isEvidence: evidenceFor !== undefined };
       });
     },
   };
@@ -27,6 +39,7 @@ export function runbookPlanner(runbooks: Runbook[]): Planner {
 export function runbookCommand(
   runbooks: Runbook[],
   labelsFor: (text: string, book: Runbook, context: PlanContext) => Labels,
+  verdictIn: VerdictIn,
 ): Command {
   return {
     name: "runbook",
@@ -39,7 +52,8 @@ export function runbookCommand(
       if (word === "") return { text: list(usable), private: true };
       return follow(context, () => {
         const book = named(usable, word.replaceAll("`", "").toLowerCase());
-        return { book, labels: labelsFor(rest.slice(word.length), book, context) };
+        const labels = labelsFor(rest.slice(word.length), book, context);
+        return { book, labels, verdict: verdictIn(context.thread, labels) };
       });
     },
   };

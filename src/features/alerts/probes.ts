@@ -1,0 +1,124 @@
+import type { JsonObject } from "../../core/json.ts";
+import type { Call, PlannedCall } from "../../core/thread.ts";
+import type { Tool } from "../../core/tools.ts";
+import { listed } from "../../core/words.ts";
+import { opsTool } from "../oncall/ops.ts";
+import { quoted } from "../oncall/outside-text.ts";
+import type { Labels } from "./alert-event.ts";
+import { objectOf } from "./kubernetes-labels.ts";
+import type { Target } from "./target.ts";
+
+/** The reads of the ops server that triage makes, each with its heading in the report. */
+export const PROBES = {
+  explain_alert: "The alert's rule",
+  error_rate: "Errors",
+  recent_deploys: "Last deploy",
+  service_logs: "Logs",
+  kubernetes_status: "Kubernetes",
+  check_service_health: "Health",
+  find_cause: "Other services",
+  active_alerts: "Other alerts",
+};
+
+export type Probe = keyof typeof PROBES;
+
+const NAMES = Object.keys(PROBES) as Probe[];
+
+/** What triage knows of an alert before it reads anything. */
+export type Subject = {
+  /** The alert's labels, with `service` and `environment` from the catalogue. */
+  labels: Labels;
+  /** As the alert has them. */
+  ownLabels?: Labels;
+  target?: Target;
+  firedAt: number;
+  /** When its source says that it began. */
+  startedAt?: string;
+  /** The link to its source, which may hold its expression. */
+  url?: string;
+};
+
+type Wanted = Partial<Record<Probe, JsonObject>>;
+
+function aboutService(target: Target): Wanted {
+  return {
+    error_rate: target,
+    recent_deploys: target,
+    service_logs: { ...target, patterns: true },
+    kubernetes_status: target,
+    check_service_health: target,
+  };
+}
+
+function aboutAlert({ labels, ownLabels = labels, target, firedAt, url = "" }: Subject): Wanted {
+  const at = new Date(firedAt).toISOString();
+  const expression = URL.canParse(url) && new URL(url).searchParams.get("g0.expr");
+  const object = objectOf(ownLabels);
+  const environment = target?.environment ?? labels.environment;
+  // A pod of a known service is read with its siblings.
+  const named = object && (!target || !["Pod", "Node"].includes(object.kind));
+  return {
+    // A cause often lies in another service, so the alerts are not narrowed to this one.
+    active_alerts: {},
+    explain_alert: {
+      alertname: labels.alertname ?? "",
+      labels: ownLabels,
+      at,
+      ...(expression && { expression }),
+    },
+    ...(target && { ...aboutService(target), find_cause: { ...target, at } }),
+    ...(named && { kubernetes_status: { ...object, ...(environment && { environment }) } }),
+  };
+}
+
+function callsFor(tools: readonly Tool[], wanted: Wanted): PlannedCall[] {
+  const reads = tools.filter(({ readOnly }) => readOnly);
+  return NAMES.flatMap((name) => {
+    const [tool, args] = [opsTool(reads, name), wanted[name]];
+    return tool && args ? [{ tool, args }] : [];
+  });
+}
+
+/** The first reads, made side by side. */
+export const alertCalls = (tools: readonly Tool[], subject: Subject): PlannedCall[] =>
+  callsFor(tools, aboutAlert(subject));
+
+/** The reads of another service, which the first ones point to. */
+export const serviceCalls = (tools: readonly Tool[], target: Target): PlannedCall[] =>
+  callsFor(tools, aboutService(target));
+
+export const callOf = (calls: Call[], name: Probe): Call | undefined =>
+  calls.find(({ tool }) => tool.endsWith(`.${name}`));
+
+/** The reads that triage could make, but that the config does not list under `read_only`. */
+export function unlistedReads(tools: readonly Tool[]): string[] {
+  const others = tools.filter(({ readOnly }) => !readOnly);
+  const hasOps =
+    opsTool(tools, "list_services") ??
+    opsTool(tools, "check_service_health") ??
+    opsTool(tools, "recent_deploys");
+  return hasOps ? ["list_services", ...NAMES].flatMap((name) => opsTool(others, name) ?? []) : [];
+}
+
+/** The probes that did not answer, and why. */
+export function gapsIn(calls: Call[], tools: readonly Tool[], subject: Subject): string[] {
+  const wanted = aboutAlert(subject);
+  const byReason = new Map<string, string[]>();
+  for (const name of NAMES) {
+    const outcome = callOf(calls, name)?.outcome;
+    const tool = opsTool(tools, name);
+    // Most teams have no Kubernetes or no Prometheus, and need no reminder of that in each report.
+    const isOptional = ["explain_alert", "kubernetes_status", "find_cause"].includes(name);
+    if (outcome?.status === "done" || (!outcome && !tool && isOptional)) continue;
+    const reason = outcome
+      ? quoted(outcome.text, 300)
+      : !wanted[name]
+        ? "the alert does not name one known service"
+        : tool
+          ? `add \`${name}\` to \`read_only\``
+          : "not set up";
+    const heading = name === "kubernetes_status" ? PROBES[name] : PROBES[name].toLowerCase();
+    byReason.set(reason, [...(byReason.get(reason) ?? []), heading]);
+  }
+  return [...byReason].map(([reason, headings]) => `${listed(headings)} (${reason})`);
+}

@@ -1,0 +1,79 @@
+import type { Call, Offer, Step } from "../../core/thread.ts";
+import type { Tool } from "../../core/tools.ts";
+import { resultOf, toChart, type Exhibit } from "../../present/index.ts";
+import { elapsed } from "../oncall/elapsed.ts";
+import { opsTool } from "../oncall/ops.ts";
+import type { Evidence } from "./evidence.ts";
+import { findingsOf } from "./findings.ts";
+import { callOf, gapsIn } from "./probes.ts";
+import type { TriageInput } from "./triage-subject.ts";
+import { judge, type Verdict } from "./verdict/verdict.ts";
+
+/** What triage posts: the verdict first, then all that it rests on. `calls` are those about the alert itself. */
+export function report(input: TriageInput, evidence: Evidence, calls: Call[], tools: readonly Tool[]): Step {
+  const { title, target, lastTime } = input;
+  const verdict = judge(evidence);
+  const unread = evidence.kubernetes?.unread.map((why) => `part of Kubernetes (${why})`) ?? [];
+  const gaps = [...gapsIn(calls, tools, input), ...unread];
+  const paragraphs = [
+    [
+      `**${title}**${target?.environment ? ` in ${target.environment}` : ""}`,
+      ...verdictLines(verdict, input),
+    ],
+    [
+      ...findingsOf(evidence).map((finding) => `- ${finding}`),
+      gaps.length > 0 && `- **Not checked:** ${gaps.join("; ")}`,
+      lastTime &&
+        `- **Fired before:** [last time](${lastTime.url}) was ${elapsed(input.firedAt - lastTime.at)} earlier`,
+    ],
+  ];
+  const text = paragraphs.map((lines) => lines.filter(Boolean).join("\n")).join("\n\n");
+  const exhibits = chartsOf(evidence, calls);
+  return {
+    text: text.trim(),
+    ...(exhibits.length > 0 && { exhibits }),
+    offers: [...fixOffer(verdict, input, tools), { label: "Declare incident", command: "incident declare" }],
+  };
+}
+
+function verdictLines(
+  { explanation, ruledOut, alsoPossible }: Verdict,
+  { hasModel, runbook }: TriageInput,
+): string[] {
+  const { cause, confidence, because, fix } = explanation ?? {};
+  return [
+    `**${confidence === "low" ? "Possible" : "Likely"} cause:** ${cause ?? "not known"}.`,
+    confidence && `**Confidence:** ${confidence}, as ${because}.`,
+    alsoPossible && `**Less likely:** ${alsoPossible}.`,
+    ruledOut.length > 0 && `**Ruled out:** ${ruledOut.join("; ")}.`,
+    // An agent or a runbook follows, and may yet have one.
+    (fix ?? !(hasModel || runbook)) &&
+      `**Proposed fix:** ${fix?.words ?? "none that this evidence supports"}.`,
+  ].filter((line) => typeof line === "string");
+}
+
+function fixOffer(
+  { explanation }: Verdict,
+  { runbook, hasModel, target }: TriageInput,
+  tools: readonly Tool[],
+): Offer[] {
+  const call = explanation?.fix?.call;
+  const tool = call && opsTool(tools, call.tool);
+  // A runbook acts on the alert's own service, so a fix for another still needs its button.
+  if (!tool || (runbook ? call.args.service === target?.service : hasModel)) return [];
+  const args = Object.entries(call.args).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
+  return [{ label: call.label, command: `run ${tool} ${args.join(" ")}` }];
+}
+
+/** What the alert measures, and the change in the service that the metrics blame. */
+function chartsOf({ causes, target }: Evidence, calls: Call[]): Exhibit[] {
+  const rule = callOf(calls, "explain_alert");
+  const own = rule && toChart(resultOf(rule));
+  const blamed = own && causes?.cause === target?.service ? undefined : causes?.chart;
+  const display = {
+    title: blamed?.title,
+    chart: { type: "line", x: "time", y: ["value"], series: "series" },
+  };
+  const other = blamed && toChart({ structuredContent: { rows: blamed.rows, display } });
+  return [own, other].flatMap((chart) => (chart ? [{ chart, notes: [] }] : []));
+}

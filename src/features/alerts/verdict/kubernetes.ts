@@ -1,0 +1,78 @@
+import { quoted } from "../../oncall/outside-text.ts";
+import type { Kubernetes } from "../readings.ts";
+import type { Explanation } from "./explanation.ts";
+
+type Row = Kubernetes["rows"][number];
+
+interface Reading {
+  kind: RegExp;
+  reason: RegExp;
+  cause(row: Row): string;
+  /** Kubernetes names only the symptom, and not what lies behind it. */
+  isSymptom?: true;
+}
+
+const reading = (kind: RegExp, reason: RegExp, cause: Reading["cause"], isSymptom?: true): Reading => ({
+  kind,
+  reason,
+  cause,
+  isSymptom,
+});
+
+/** Faults of the cluster, which no release brings and no rollback cures. The deepest come first. */
+const OF_THE_CLUSTER = [
+  reading(/Node/, /NotReady|NetworkUnavailable/, ({ name }) => `the node ${quoted(name)} is not ready`),
+  reading(/Node/, /Pressure/, ({ name, reason }) => `the node ${quoted(name)} is under ${quoted(reason)}`),
+  reading(/Volume/, /Pending|Lost|Failed/, ({ name }) => `the volume ${quoted(name)} is not available`),
+  reading(/Pod/, /Unschedulable/, () => "no node can take its pods"),
+  reading(/Pod/, /FailedAttachVolume/, () => "a volume cannot be attached to its pods"),
+  reading(/Deployment|Set|Job/, /FailedCreate/, () => "its pods cannot be created"),
+];
+
+/** Faults that a release can bring. */
+const OF_THE_WORKLOAD = [
+  reading(/Pod/, /ImagePull|ErrImage|InvalidImageName/, () => "its image cannot be pulled"),
+  reading(
+    /Pod/,
+    /CreateContainer|RunContainerError|StartError|ContainerCannotRun/,
+    () => "its container cannot be started",
+  ),
+  reading(/Pod/, /FailedMount/, () => "a volume cannot be mounted in its pods"),
+  reading(/Pod/, /OOMKilled/, () => "it runs out of memory"),
+  reading(/Pod/, /Evicted/, () => "its pods were evicted"),
+  reading(/Job/, /DeadlineExceeded/, () => "the job ran past its deadline"),
+  reading(/Pod/, /^Error$/, () => "its process exits", true),
+  reading(/Pod/, /CrashLoopBackOff/, () => "its process keeps exiting", true),
+  reading(/Job/, /BackoffLimitExceeded/, () => "the job failed on every try", true),
+  reading(/Pod/, /Unhealthy/, () => "its pods fail their probes", true),
+];
+
+function explain(readings: Reading[], kubernetes: Kubernetes | undefined): Explanation | undefined {
+  const rows = kubernetes?.rows ?? [];
+  // An event counts only while its object is still in trouble. A controller has only its events to say why it is short of pods.
+  const isCurrent = ({ source, kind, name }: Row): boolean =>
+    source === "status" ||
+    rows.some((row) => row.source === "status" && row.name === name) ||
+    (kind.endsWith("Set") && /rollout at/.test(kubernetes?.summary ?? ""));
+  for (const { kind, reason, cause, isSymptom } of readings) {
+    const row = rows.find((each) => kind.test(each.kind) && reason.test(each.reason) && isCurrent(each));
+    if (!row) continue;
+    const says = `Kubernetes says ${quoted([row.reason, row.detail].filter(Boolean).join(": "))}`;
+    return isSymptom
+      ? { cause: `${cause(row)}, for a reason that is not known`, confidence: "low", because: says }
+      : { cause: cause(row), confidence: "high", because: says };
+  }
+  return undefined;
+}
+
+export const clusterFault = (kubernetes: Kubernetes | undefined): Explanation | undefined =>
+  explain(OF_THE_CLUSTER, kubernetes);
+
+export const workloadFault = (kubernetes: Kubernetes | undefined): Explanation | undefined =>
+  explain(OF_THE_WORKLOAD, kubernetes);
+
+/** A pod that cannot start or stay up. */
+export function crashIn(kubernetes: Kubernetes | undefined): Row | undefined {
+  const failing = /BackOff|ErrImage|InvalidImageName|CreateContainer|OOMKilled/;
+  return kubernetes?.rows.find(({ source, reason }) => source === "status" && failing.test(reason));
+}
