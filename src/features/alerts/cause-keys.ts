@@ -23,7 +23,8 @@ export async function causeKeys(
           lookUp(asker, "service_logs", { ...target, patterns: true }),
         ])
       : [];
-  const blamed = dataOf(causes, Causes)?.cause;
+  const ranked = dataOf(causes, Causes);
+  const blamed = ranked?.confidence !== "low" && ranked?.cause;
   const host = unreachableIn(dataOf(logs, Logs), at)?.host;
   const node = nodeOf(labels);
   const named = host && serviceAt(host);

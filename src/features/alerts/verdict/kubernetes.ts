@@ -7,7 +7,7 @@ type Row = Kubernetes["rows"][number];
 interface Reading {
   kind: RegExp;
   reason: RegExp;
-  cause(row: Row): string;
+  cause: (row: Row) => string;
   /** Kubernetes names only the symptom, and not what lies behind it. */
   isSymptom?: true;
 }

@@ -28,13 +28,13 @@ export function judge(evidence: Evidence): Verdict {
   if (isBeyondDeploys(own.signal)) return { ...others, explanation: beyondDeploys(own) };
 
   const outside = surroundings(own) ?? anotherService(evidence, own) ?? surge(evidence);
-  if (outside)
+  if (outside && outside.confidence !== "low")
     return {
       ...others,
       explanation: outside,
       alsoPossible: suspect && `${suspect.cause}, by its timing alone`,
     };
-  return { ...others, explanation: inside(own, suspect) ?? ownMetrics(evidence) };
+  return { ...others, explanation: inside(own, suspect) ?? outside ?? ownMetrics(evidence) };
 }
 
 function ownTrouble(evidence: Evidence): Trouble {
