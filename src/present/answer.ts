@@ -2,8 +2,9 @@ import type { Call, Run, Step, Thread } from "../core/thread.ts";
 import { clip, count } from "../core/words.ts";
 import { callsOf, chooseShown, hasRows, readMarkers } from "./choose.ts";
 import { readDataset } from "./dataset.ts";
-import { type Exhibit, hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
-import { type CheckedFigure, checkFigures, markUnverified } from "./figures/check.ts";
+import { hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
+import { checkFigures } from "./figures/check.ts";
+import { markUnverified, summarise } from "./figures/marks.ts";
 
 /** At most this many tables that are not drawn get a button. */
 const MOST_OFFERED = 3;
@@ -15,15 +16,6 @@ function wordsOfPeople({ events }: Thread): string[] {
     const remarks = (event.earlier ?? []).filter(({ trusted }) => trusted).map(({ text }) => text);
     return event.type === "request" ? [event.request.text, ...remarks] : remarks;
   });
-}
-
-function findingsOf(figures: CheckedFigure[]): Exhibit {
-  const unverified = figures.filter(({ match }) => !match).length;
-  const summary =
-    unverified === 0
-      ? `${count(figures.length, "figure")} checked and matched.`
-      : `⚠️ ${unverified} of ${count(figures.length, "figure")} matched no tool result and nothing that you wrote.`;
-  return { notes: [summary], figures };
 }
 
 /** Marks a model's unverified figures, and puts under its answer the tables that it is based on. */
@@ -51,11 +43,13 @@ export function annotateAnswer(
   const named = (prefix: string, call: Call): string =>
     clip(`${prefix}: ${readDataset(resultOf(call))?.hints.title ?? call.tool}`, 40);
   const cited = figures.length > 0 || shown.some(hasSources);
+  const { warning, note } = summarise(figures);
   return {
     ...answer,
-    text: markUnverified(shown.length > 0 ? text : (plain.text ?? ""), figures),
+    // The warning comes first, so that it is in the notification and is read before any figure or chart.
+    text: [warning, markUnverified(shown.length > 0 ? text : (plain.text ?? ""), figures)].filter(Boolean).join("\n\n"),
     exhibits: [
-      ...(figures.length > 0 ? [findingsOf(figures)] : []),
+      ...(figures.length > 0 ? [{ notes: note ? [note] : [], figures }] : []),
       ...shown.flatMap((call) => toExhibit(resultOf(call)) ?? []),
     ],
     offers: [

@@ -6,6 +6,9 @@ export interface ToolResult {
   content?: readonly { type: string; text?: string }[];
   structuredContent?: unknown;
   isError?: boolean;
+  /** The call that gave it, where that is known. */
+  tool?: string;
+  args?: unknown;
 }
 
 export type Json = Record<string, unknown>;

@@ -11,9 +11,13 @@ export type ShownCell = z.infer<typeof ShownCell>;
 /** The part of a `CheckedFigure` that the `sources` command lists. */
 const ListedFigure = z.object({
   text: z.string(),
+  fault: z.string().optional(),
+  unread: z.literal(true).optional(),
+  isQuotation: z.literal(true).optional(),
   match: z
     .object({
       subject: z.string(),
+      segment: z.string(),
       line: z.string(),
       period: z.string(),
       url: z.string(),
@@ -54,8 +58,10 @@ export const exhibitsIn = ({ exhibits = [] }: Pick<Step, "exhibits">): Exhibit[]
     (stored) => Exhibit.safeParse(stored).data ?? { notes: ["A stored table or chart cannot be read."] },
   );
 
-export function resultOf({ outcome }: Call): ToolResult {
+export function resultOf({ tool, args, outcome }: Call): ToolResult {
   return {
+    tool,
+    args,
     content: [{ type: "text", text: outcome?.text }],
     structuredContent: outcome?.data,
     isError: outcome?.status !== "done",

@@ -12,7 +12,8 @@ export {
   toExhibit,
   toWholeExhibit,
 } from "./exhibit.ts";
-export { checkFigures, markUnverified } from "./figures/check.ts";
+export { checkFigures } from "./figures/check.ts";
+export { markUnverified, withholdFigures } from "./figures/marks.ts";
 export { shownPart } from "./shown-part.ts";
 export { sourcesOf } from "./sources.ts";
 export { toTable } from "./table.ts";

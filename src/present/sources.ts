@@ -8,6 +8,7 @@ import {
   resultOf,
   type ShownCell,
 } from "./exhibit.ts";
+import { markOf } from "./figures/marks.ts";
 import { type Table, toTable } from "./table.ts";
 
 const MOST = { rows: 80, tables: 3 };
@@ -29,12 +30,13 @@ function listing(title: string, labels: string[], all: ShownCell[][]): Exhibit[]
   return exhibits;
 }
 
-function figureRow({ text, match }: ListedFigure): ShownCell[] {
-  if (!match) return [text, "", "", "", "⚠️ unverified"].map((each) => cell(each));
-  const { from, subject, line, period, url, formula } = match;
+function figureRow(figure: ListedFigure): ShownCell[] {
+  const { text, match } = figure;
+  if (!match) return [text, "", "", "", markOf(figure)].map((each) => cell(each));
+  const { from, subject, segment, line, period, url, formula } = match;
   const source =
-    from === "user" ? "Said in this thread" : (formula ?? (url ? "Document" : "A tool's result"));
-  return [cell(text), cell(subject), cell(line), cell(period), cell(source, url)];
+    from === "user" ? "Said in this thread, and not checked" : (formula ?? (url ? "Document" : "A tool's result"));
+  return [cell(text), cell([subject, segment].filter(Boolean).join(" ")), cell(line), cell(period), cell(source, url)];
 }
 
 /** The documents behind a table, the arithmetic of its derived values, and all of its notes. */

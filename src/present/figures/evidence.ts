@@ -16,6 +16,8 @@ import {
   type ToolResult,
 } from "../dataset.ts";
 import type { Field } from "../hints.ts";
+import { lineOf } from "./glossary.ts";
+import { shifted, type When, whenOf } from "./periods.ts";
 import { announcedScales, scan } from "./scan.ts";
 
 /** What a figure was matched to. */
@@ -25,6 +27,7 @@ export interface Match {
   value: number;
   /** Who or what the figure is about, such as a company. */
   subject?: string | undefined;
+  segment?: string | undefined;
   line?: string | undefined;
   period?: string | undefined;
   url?: string | undefined;
@@ -40,12 +43,21 @@ export interface Evidence {
   /** `any` is a number whose result does not say what it measures. */
   kind: "money" | "percent" | "count" | "any";
   currency?: string | undefined;
-  /** Every name of its subject, its line and its period. */
+  /** Every name of its subject. */
   subjects: string[];
-  lines: string[];
-  periods: string[];
-  /** For a number that is not a line of its own, the words that a tool put beside it. */
-  nearby?: string | undefined;
+  segment?: string | undefined;
+  /** The segments of one axis, such as geography, make up the company. */
+  axis?: string | undefined;
+  /** The line, as the glossary knows it, and what its result calls it. */
+  line?: string | undefined;
+  lineNames: string[];
+  /** It is its line's change, and not its level. */
+  change?: "yearly" | "compound" | undefined;
+  when: When;
+  /** For a number in prose, where it stands: the words around it say what it is. */
+  prose?: { text: string; start: number };
+  /** For a calculator's result, the evidence that went into it. */
+  operands?: Evidence[];
 }
 
 type Origin = Omit<Evidence, "kind" | "match"> & { match: Omit<Match, "value"> };
@@ -57,27 +69,32 @@ const NOT_AN_AMOUNT = /(^|_)(id|cik|year|timestamp|milliseconds|accession_number
 const IN_PERCENT = /percent|pct/i;
 const MAYBE_A_RATE = /margin|growth|rate|ratio|return|yield|weight$|share$|change|ro[aei]\b/i;
 const MAX_DEPTH = 12;
-const NEARBY = 200;
+const MONTH_MS = 2_629_800_000;
+/** The XBRL concepts that derived values are most often made of, by their names in words. */
+const CONCEPTS: [RegExp, string][] = [
+  [/^(?:sales )?revenue/i, "revenue"],
+  [/^cost of (?:revenue|goods|sales)/i, "cost_of_revenue"],
+  [/^operating income loss$/i, "operating_income"],
+  [/^net income loss$/i, "net_income"],
+  [/^stockholders equity$/i, "equity"],
+  [/^assets current$/i, "current_assets"],
+  [/^liabilities current$/i, "current_liabilities"],
+  [/operating activities$/i, "operating_cash_flow"],
+  [/^payments to acquire (?:property|productive)/i, "capex"],
+  [/^cash and cash equivalents/i, "cash"],
+  [/^long term debt/i, "long_term_debt"],
+];
 
-const bare = (from: Match["from"]): Origin => ({ match: { from }, subjects: [], lines: [], periods: [] });
+export const bare = (from: Match["from"]): Origin => ({ match: { from }, subjects: [], lineNames: [], when: whenOf([]) });
 
-function lineAround(text: string, start: number, end: number): string {
-  const before = text
-    .slice(Math.max(0, start - NEARBY), start)
-    .split("\n")
-    .at(-1);
-  return `${before} ${text.slice(end, end + NEARBY).split("\n", 1)[0]}`;
-}
-
-function inText(text: string, origin: Origin): Evidence[] {
+export function inText(text: string, origin: Origin): Evidence[] {
   const scales = announcedScales(text);
-  return scan(text).flatMap(({ kind, size, sign, scaled, currencies, text: written, start, end }) => {
+  return scan(text).flatMap(({ kind, size, sign, scaled, currencies, text: written, start }) => {
     if (/^(19|20)\d\d$/.test(written)) return [];
-    const nearby = origin.match.from === "tool" ? lineAround(text, start, end) : undefined;
     const factors = scaled || kind === "percent" ? [1] : [1, ...scales];
     return factors.map((factor) => ({
       ...origin,
-      nearby,
+      prose: { text, start },
       kind: kind === "money" || kind === "percent" ? kind : "any",
       currency: currencies?.length === 1 ? currencies[0] : undefined,
       match: { ...origin.match, value: size * factor * (sign || 1) },
@@ -120,11 +137,11 @@ function inField(value: unknown, field: Field, row: Origin, source: Json = {}): 
     formula: formulaOf(source),
   };
   if (number === undefined) return typeof value === "string" ? inText(value, { ...row, match }) : [];
-  const lines = [field.label, ...(field.aliases ?? [])];
+  const named = { ...lineOf(field.label), lineNames: [field.label, ...(field.aliases ?? [])] };
   return readings(number, field).map(([kind, size]) => ({
     ...row,
+    ...named,
     kind,
-    lines,
     match: { ...match, value: size },
   }));
 }
@@ -135,15 +152,19 @@ function describe(row: Json, outer: Origin, hints: Dataset["hints"] = {}): Origi
     const texts = textsOf(row, keys);
     return texts.length > 0 ? texts : inherited;
   };
-  const subjects = own(hints.subject ?? SUBJECT_KEYS, outer.subjects);
-  const periods = own(hints.period ?? PERIOD_KEYS, outer.periods);
+  const [segment = outer.segment] = textsOf(row, ["segment"]);
+  const subjects = own((hints.subject ?? SUBJECT_KEYS).filter((key) => key !== "segment" && key !== "axis"), own(["ticker", "company"], outer.subjects));
+  const periods = textsOf(row, hints.period ?? PERIOD_KEYS);
+  const [[calendar], [kind]] = [textsOf(row, ["calendar_period"]), textsOf(row, ["period"])];
   const url = linkOf(textsOf(row, hints.link ? [hints.link] : LINK_KEYS)[0]) ?? outer.match.url;
   return {
     subjects,
-    periods,
-    lines: [],
+    segment: /^(?:total|consolidated)$/i.test(segment ?? "") ? undefined : segment,
+    axis: textsOf(row, ["axis"])[0],
+    when: periods.length > 0 ? whenOf(periods, calendar, kind) : outer.when,
+    lineNames: [],
     currency: currencyOf(row) ?? outer.currency,
-    match: { from: "tool", subject: subjects[0], period: periods.join(", ") || undefined, url },
+    match: { from: "tool", subject: subjects[0], segment, period: periods.join(", ") || outer.match.period, url },
   };
 }
 
@@ -164,9 +185,14 @@ function inInputs(source: Json, field: Field, row: Origin): Evidence[] {
     const periods = textsOf(input, ["start", "end"]);
     const concept = labelFor(textsOf(input, ["concept"])[0]?.replace(/.*:/, "") ?? "");
     const line = concept || `Input to ${field.label}`;
-    const nearby = `${field.label} ${concept}`;
     const match = { ...row.match, value, line, period: periods.join(" to "), url: linkOf(input.url) };
-    return [{ ...row, kind: "any", periods, nearby, match }];
+    const known = CONCEPTS.find(([name]) => name.test(concept))?.[1];
+    // A part of a year, from which a quarter was worked out, is no period that a sentence names.
+    const months = Math.round((Date.parse(periods.at(-1) ?? "") - Date.parse(periods[0] ?? "")) / MONTH_MS);
+    if (![0, 3, 12].includes(months)) return [];
+    const isOwn = row.when.dates[0]?.toISOString().startsWith(periods.at(-1) ?? "") && months !== (row.when.span === "quarter" ? 12 : 3);
+    const when = isOwn ? row.when : shifted(row.when, periods.at(-1) ?? "", months);
+    return [{ ...row, kind: "any", line: known ?? lineOf(line).line, lineNames: [line], when, match }];
   });
 }
 
@@ -189,7 +215,7 @@ function inDataset(dataset: Dataset): Evidence[] {
   ];
 }
 
-function inResult(result: ToolResult): Evidence[] {
+export function inResult(result: ToolResult): Evidence[] {
   // An error can repeat the model's own arguments, which prove nothing.
   if (result.isError) return [];
   const dataset = readDataset(result);
@@ -203,13 +229,3 @@ function inResult(result: ToolResult): Evidence[] {
   return [...inData, ...prose.filter(({ match }) => !known.has(Math.abs(match.value)))];
 }
 
-/** Every number that may be quoted, once: a thread often fetches the same figures again. */
-export function gatherEvidence(results: readonly ToolResult[], userTexts: readonly string[]): Evidence[] {
-  const fromTools = results.flatMap((each, result) =>
-    inResult(each).map((evidence) => ({ ...evidence, match: { ...evidence.match, result } })),
-  );
-  const all = [...fromTools, ...userTexts.flatMap((text) => inText(text, bare("user")))];
-  const identity = ({ kind, currency, nearby, match }: Evidence): string =>
-    [kind, currency, nearby, match.value, match.subject, match.line, match.period].join("\n");
-  return [...new Map(all.map((each) => [identity(each), each])).values()];
-}

@@ -1,110 +1,134 @@
 import type { Evidence } from "./evidence.ts";
-import type { Surroundings } from "./surroundings.ts";
-import { looksBack, nicknamesOf, quartersIn, vocabularyOf, wordsOf, yearsIn } from "./wording.ts";
+import { GLOSSARY, isKnownLine } from "./glossary.ts";
+import { type Period, periodsIn } from "./periods.ts";
 
-/** How well the words around a figure describe a number. */
-export interface Agreement {
-  /** The words name another subject, line or period. */
-  conflicts: boolean;
-  score: number;
+export type Dimension = "subject" | "segment" | "line" | "period";
+
+/** Words that name a subject, a segment, a line or a period. */
+export interface Mention {
+  dimension: Dimension;
+  start: number;
+  end: number;
+  /** What they may stand for. The segment "" is the whole company. */
+  ids: string[];
+  period?: Period;
 }
 
-/** A name counts as mentioned if this share of its words is there. */
-const MOST_WORDS = 0.6;
+type Entry = { dimension: Dimension; pattern: RegExp; ids: string[] };
 
-const shares = <Item>(a: Item[], b: Item[]): boolean => a.some((each) => b.includes(each));
+const LEGAL = /\(.*\)|\/\w+\/?$|\.com\b|^the |[,&]? \b(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|group|s\.?a|n\.?v|ag|se)\b\.?/gi;
+const COMMON_WORDS =
+  /^(?:the|a|an|it|its|that|this|there|here|what|who|let|they|we|you|he|she|which|both|each|one|today|yesterday|tomorrow|\w+day|year|quarter|company|group|management|street|wall|analysts?|moody|poor|sec|ceo|cfo|board|and|of|for|general|american|united|first|bank|new|international|global|national|other|all|total|net|also|then|still|growth|business|firm|segment|operations|portfolio)$/i;
+/** A capitalised word that owns or reports something is taken for a company. */
+const STRANGER = /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b| (?:reported|posted|earned|generated|booked|had|spent|holds)\b)/gu;
+const SEGMENT_NAMES: [RegExp, string][] = [
+  [/^(?:the )?(?:united states|u\.?s\.?a?)$/i, "united states|u\\.s\\.?|domestic(?:ally)?"],
+  [/^greater china$/i, "china"],
+];
 
-/** If either side names nothing, that does not count as a mismatch. */
-const disagree = <Item>(a: Item[], b: Item[]): boolean => a.length > 0 && b.length > 0 && !shares(a, b);
+const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const loosely = (name: string): string =>
+  escape(name.trim()).replace(/,? (?:and|&) /g, ",? (?:and|&) ").replace(/(?<=\w)[ -](?=\w)/g, "[ -]?").replace(/s?$/, "s?");
+// Chinese and Japanese have no spaces, so only Latin letters end a word.
+const whole = (pattern: string, flags = "giu"): RegExp =>
+  new RegExp(`(?<![\\p{sc=Latin}\\d])(?:${pattern})(?![\\p{sc=Latin}\\d])`, flags);
 
-function memoize<Value>(compute: (key: string) => Value): (key: string) => Value {
-  const known = new Map<string, Value>();
-  return (key) => {
-    const value = known.get(key) ?? compute(key);
-    known.set(key, value);
-    return value;
-  };
-}
+// An alternation takes its first fit, so each name is matched alone and the longest is kept.
+const alternatives = (pattern: string): string[] => {
+  const parts = [""];
+  let depth = 0;
+  for (const character of pattern) {
+    depth += Number(character === "(") - Number(character === ")");
+    if (character === "|" && depth === 0) parts.push("");
+    else parts[parts.length - 1] += character;
+  }
+  return parts;
+};
+let glossary: Entry[] | undefined;
 
-/** The subjects and lines that the tool results name, and a judge of which ones a sentence means. */
+/** Whether a ticker abbreviates a word, as MSFT does "Microsoft". */
+const abbreviates = (ticker: string, word: string): boolean =>
+  /^[A-Z]{3,5}$/.test(ticker) && new RegExp(`^${ticker.replace(/(.)\1/g, "$1").split("").join(".*")}`, "i").test(word);
+
+/** Finds where a text names what the results are about. */
 export class Names {
-  readonly #words = memoize(wordsOf);
-  readonly #vocabulary = memoize(vocabularyOf);
-  /** For each subject, by its first name, the words that stand for it. */
+  readonly #entries: Entry[];
+  /** Every name of each subject, by its first. */
   readonly #subjects = new Map<string, Set<string>>();
-  readonly #rates = new Set<string>();
-  readonly #amounts = new Set<string>();
 
-  constructor(evidence: Evidence[]) {
-    const nicknames = memoize(nicknamesOf);
-    for (const { subjects, lines, kind } of evidence) {
-      for (const line of lines) (kind === "percent" ? this.#rates : this.#amounts).add(line);
-      if (!subjects[0]) continue;
-      const known = this.#subjects.get(subjects[0]) ?? new Set();
-      for (const word of subjects.flatMap(nicknames)) known.add(word);
-      this.#subjects.set(subjects[0], known);
+  constructor(evidence: Evidence[], companies: string[][]) {
+    const segments = new Set<string>();
+    const lines = new Map<string, string[]>();
+    for (const names of [...companies, ...evidence.map(({ subjects }) => subjects)])
+      if (names[0]) this.#subjects.set(names[0], new Set([...(this.#subjects.get(names[0]) ?? []), ...names]));
+    for (const { segment, line, lineNames } of evidence) {
+      if (segment) segments.add(segment);
+      if (line && !isKnownLine(line)) lines.set(line, lineNames);
     }
+    glossary ??= GLOSSARY.flatMap(([pattern, ids]) =>
+      alternatives(pattern).map((name): Entry => ({ dimension: "line", pattern: whole(name), ids })),
+    );
+    const entry = (dimension: Dimension, id: string, names: string[]): Entry[] =>
+      names.filter((name) => name.length > 3).map((name) => ({ dimension, pattern: whole(name), ids: [id] }));
+    const segmentNames = (name: string): string[] => [
+      loosely(name),
+      loosely(name.replace(/,.*| (?:segment|revenues?|products|business)$/i, "")),
+      ...SEGMENT_NAMES.flatMap(([form, other]) => (form.test(name) ? [other] : [])),
+    ];
+    this.#entries = [
+      ...[...segments].flatMap((name) => entry("segment", name, segmentNames(name))),
+      ...(segments.size > 0 ? entry("segment", "", ["overall|company-?wide|consolidated|total(?= (?:net |company )?(?:revenue|sales|operating))|^total"]) : []),
+      ...glossary,
+      ...[...lines].flatMap(([line, names]) => entry("line", line, names.filter(Boolean).map(loosely))),
+    ];
   }
 
-  judge(around: Surroundings, isPercent: boolean): (evidence: Evidence) => Agreement {
-    const [phrase, sentence] = [vocabularyOf(around.phrase), vocabularyOf(around.sentence)];
-    const nearest = this.#subjectsIn(phrase);
-    const named = this.#subjectsIn(sentence);
-    const above = this.#subjectsIn(vocabularyOf(around.above));
-    // "NVIDIA's is higher than Apple's" names one subject, and "its margin beats Apple's" has two.
-    const allowed = named.length === 0 ? above : looksBack(around.sentence) ? [...named, ...above] : named;
-    const lines = [...(isPercent ? this.#rates : this.#amounts)];
-    const namedLines = lines.filter((line) => this.#share([line], phrase) === 1);
-    const years = yearsIn(around.sentence);
-    const quarters = quartersIn(around.sentence);
-    const comparing = looksBack(around.phrase);
-
-    return ({ subjects: [subject], lines: own, periods, nearby }) => {
-      const beside = nearby === undefined ? undefined : this.#vocabulary(nearby);
-      const ownSubjects = subject ? [subject] : beside ? this.#subjectsIn(beside) : [];
-      const when = periods.join(" ");
-      const [ownYears, ownQuarters] = [yearsIn(when), quartersIn(when)];
-      const wrongSubject = disagree(allowed, ownSubjects);
-      const otherLine = beside
-        ? this.#share(namedLines, beside) < 1
-        : own.length > 0 && this.#share(own, sentence) < MOST_WORDS;
-      const wrongLine = namedLines.length > 0 && otherLine;
-      const wrongYear = disagree(years, ownYears);
-      const wrongQuarter = disagree(quarters, ownQuarters);
-      const justBefore =
-        comparing &&
-        (!wrongYear ||
-          shares(
-            years,
-            ownYears.map((year) => year + 1),
-          ));
-      return {
-        conflicts: wrongSubject || wrongLine || ((wrongYear || wrongQuarter) && !justBefore),
-        score:
-          2 * Number(nearest.includes(subject ?? "")) +
-          2 * Number(allowed.includes(subject ?? "")) +
-          // A line of its own is a better source than a mention in passing.
-          Number(own.length > 0) +
-          2 * this.#share(own, phrase) +
-          this.#share(own.slice(0, 1), sentence) +
-          Number(shares(yearsIn(around.phrase), ownYears)) +
-          Number(shares(years, ownYears)) +
-          Number(shares(quarters, ownQuarters)),
-      };
-    };
+  in(text: string): Mention[] {
+    const found = [...this.#subjectEntries(text), ...this.#entries].flatMap(({ dimension, pattern, ids }) =>
+      [...text.matchAll(pattern)].map(({ index, 0: name }): Mention => ({ dimension, ids, start: index, end: index + name.length })),
+    );
+    const periods = periodsIn(text).map((each): Mention => ({ ...each, dimension: "period", ids: [] }));
+    const longestFirst = [...found, ...periods, ...this.#strangersIn(text)].sort((a, b) => a.start - b.start || b.end - a.end);
+    const kept: Mention[] = [];
+    for (const mention of longestFirst) {
+      const last = kept.at(-1);
+      if (!last || mention.start >= last.end) kept.push({ ...mention });
+      else if (last.dimension === mention.dimension && last.start === mention.start && last.end === mention.end)
+        last.ids = [...new Set([...last.ids, ...mention.ids])];
+    }
+    return kept;
   }
 
-  #subjectsIn(words: Set<string>): string[] {
-    return [...this.#subjects]
-      .filter(([, names]) => [...names].some((name) => words.has(name)))
-      .map(([key]) => key);
+  /** A ticker counts only in capitals, since many are words. A name counts by its first words too. */
+  #subjectEntries(text: string): Entry[] {
+    const lower = text.toLowerCase();
+    return [...this.#subjects].flatMap(([id, names]) =>
+      [...names].flatMap((name) => {
+        const short = name.replace(LEGAL, "").trim();
+        const words = short.split(/\s+/);
+        const isTicker = /^[A-Z][A-Z.-]{0,5}$/.test(name);
+        const nicknames = words.slice(0, 2).filter((word) => word.length > 2 && !COMMON_WORDS.test(word));
+        const entry = (pattern: RegExp): Entry => ({ dimension: "subject", pattern, ids: [id] });
+        const present = (each: string): boolean => each.length > 1 && lower.includes(each.toLowerCase());
+        if (isTicker) return text.includes(name) ? [entry(whole(escape(name), "gu"))] : [];
+        return [
+          ...[name, short, nicknames[0] ?? ""].filter(present).map((each) => entry(whole(escape(each)))),
+          ...nicknames.slice(1).filter(present).map((each) => entry(whole(`(?<!\\p{Lu}\\p{L}* )${escape(each)}(?=['’]s)`, "gu"))),
+        ];
+      }),
+    );
   }
 
-  /** How much of a name is among `words`, from 0 to 1, for the best of several names. */
-  #share(names: string[], words: Set<string>): number {
-    return names.reduce((most, name) => {
-      const parts = this.#words(name);
-      return Math.max(most, parts.filter((part) => words.has(part)).length / (parts.length || 1));
-    }, 0);
+  /** Names that the results do not give: one that a ticker abbreviates, or else another company's. */
+  #strangersIn(text: string): Mention[] {
+    const subjects = [...this.#subjects];
+    const allNamed = subjects.length > 0 && subjects.every(([, names]) => names.size > 1);
+    const owners = new Set([...text.matchAll(STRANGER)].map(([word]) => word));
+    return [...text.matchAll(/(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+/gu)].flatMap(({ index, 0: word }): Mention[] => {
+      if (COMMON_WORDS.test(word) || (allNamed && !owners.has(word))) return [];
+      const known = subjects.filter(([id]) => abbreviates(id, word)).map(([id]) => id);
+      const ids = known.length > 0 ? known : allNamed ? [word] : [];
+      return ids.length > 0 ? [{ dimension: "subject", ids, start: index, end: index + word.length }] : [];
+    });
   }
 }

@@ -1,3 +1,5 @@
+import { foreignScales, mayBeForeign, SCALES, usesDecimalComma } from "./scales.ts";
+
 /** A number as someone wrote it. */
 export interface Written {
   text: string;
@@ -18,26 +20,12 @@ export interface Written {
   currencies?: readonly string[] | undefined;
   /** False for a whole number with nothing to mark it as an amount, such as "3" or "2025". */
   isFigure: boolean;
+  /** Percentage points or basis points, which only a difference has. */
+  isPoints: boolean;
+  /** Its text is in another language, whose words may say more than is understood here. */
+  isForeign: boolean;
 }
 
-const SCALES: Record<string, number> = {
-  k: 1e3,
-  thousand: 1e3,
-  m: 1e6,
-  mm: 1e6,
-  mn: 1e6,
-  mln: 1e6,
-  mil: 1e6,
-  million: 1e6,
-  b: 1e9,
-  bn: 1e9,
-  bln: 1e9,
-  billion: 1e9,
-  t: 1e12,
-  tn: 1e12,
-  trn: 1e12,
-  trillion: 1e12,
-};
 const CODES = Intl.supportedValuesOf("currency");
 const DOLLARS = ["USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN", "ARS", "CLP", "COP"];
 const SIGNS: Record<string, string[]> = {
@@ -54,6 +42,11 @@ const SIGNS: Record<string, string[]> = {
   r$: ["BRL"],
   "€": ["EUR"],
   euro: ["EUR"],
+  dólare: DOLLARS,
+  "us-dollar": ["USD"],
+  ドル: DOLLARS,
+  美元: ["USD"],
+  円: ["JPY"],
   "£": ["GBP"],
   pound: ["GBP"],
   "¥": ["JPY", "CNY"],
@@ -68,32 +61,42 @@ const SIGNS: Record<string, string[]> = {
 const SPACE = String.raw`[ \u00a0\u202f]?`;
 const CODE = `(?:${CODES.join("|")}|RMB)`;
 const SCALE_WORDS = "[Tt]housand|[MmBb]illion|[Tt]rillion|[Mm]il|[MmBb]l?n|[Tt]r?n|MM|BN";
-const NUMBER = new RegExp(
-  String.raw`(?<![\p{L}\p{N}.]|\d[,:/])` +
-    String.raw`(?<before>(?<![%)])[-−–+])?` +
-    String.raw`(?:(?<prefix>(?:US|CA?|A|HK|NT|R)?\$|[€£¥₹₩]|${CODE}(?: ?\$)?)${SPACE})?` +
-    String.raw`(?<after>[-−+]|(?<=\$)\()?` +
-    String.raw`(?<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?!\d|[.:]\d)` +
-    String.raw`(?:(?<=\([\d.,]+)\)(?=${SPACE}(?:%|${SCALE_WORDS})))?` +
-    String.raw`(?:(?:[-\u00a0\u202f ]?(?<word>${SCALE_WORDS})s?|${SPACE}(?<letter>[KMBT])(?![-&])|(?<small>mm|[kmbt]))(?!\p{L}))?` +
-    String.raw`(?:${SPACE}(?<unit>%|％|¢|×|(?:[Pp]er ?cent(?:age points?)?|pct|pp|ppts?|bps?|basis points?|x|times|` +
-    String.raw`dollars?|cents?|euros?|pounds?|yen|yuan|rupees?|${CODE})(?![\p{L}\p{N}]))|(?<euro>${SPACE}€(?!${SPACE}\d)))?`,
-  "gu",
-);
+const POINT_DIGITS = String.raw`(?:\d{1,3}(?:[,'’\u00a0\u202f]\d{3})+(?!\d)|\d{1,2}(?:,\d\d)+,\d{3}|\d+)(?:\.\d+)?|\.\d+`;
+const COMMA_DIGITS = String.raw`(?:\d{1,3}(?:[. \u00a0\u202f]\d{3})+(?!\d)|\d+)(?:,\d+)?`;
+
+function numberPattern(isForeign: boolean, hasComma: boolean): RegExp {
+  const foreign = isForeign ? [...foreignScales().keys()].sort((a, b) => b.length - a.length) : [];
+  const words = foreign.map((word) => word.replace(/^./u, (first) => `[${first}${first.toUpperCase()}]`));
+  const inForeign = isForeign ? String.raw`${SPACE}(?<foreign>${words.join("|")})(?:\.(?= ?[$€A-Z]))?(?!\p{sc=Latin})(?: d[e'’](?= ?[de]))?|` : "";
+  return new RegExp(
+    String.raw`(?<![\p{sc=Latin}\p{N}.]|\d[,:/])` +
+      String.raw`(?<before>(?<![%)])[-−–+])?` +
+      String.raw`(?:(?<prefix>(?:US|CA?|A|HK|NT|R)?\$|[€£¥₹₩]|${CODE}(?: ?\$)?)${SPACE})?` +
+      String.raw`(?<after>[-−+]|(?<=[$€£] ?)\()?` +
+      String.raw`(?<digits>${hasComma ? COMMA_DIGITS : POINT_DIGITS})(?!\d|[.:]\d)` +
+      String.raw`(?:(?<=\([\d.,]+)(?<closed>\))(?=${SPACE}(?:%|${SCALE_WORDS}|[KMBT]\b)))?` +
+      String.raw`(?:${inForeign}(?:[-\u00a0\u202f ]?(?<word>${SCALE_WORDS})s?|${SPACE}(?<letter>[KMBT])(?!&|-(?!a-|plus))|(?<small>mm|[kmbt]))(?!\p{L}))?` +
+      String.raw`(?:[-\u00a0\u202f ]?(?<unit>%|％|¢|×|ドル|美元|円|(?:[Pp]er ?cent(?:age[- ]points?)?|Prozent(?:punkte)?|por ciento|pct|pp|ppts?|pts?|points?|bps?|basis[- ]points?|x|times|` +
+      String.raw`(?:US-)?[Dd]ollars?|dólares|cents?|[Ee]uros?|pounds?|yen|yuan|rupees?|${CODE})(?![\p{L}\p{N}]))|(?<euro>${SPACE}[€$](?!${SPACE}\d)))?`,
+    "gu",
+  );
+}
+const patterns = new Map<string, RegExp>();
 const RANGE = /^\s?(?:[-–—]|to|and)?\s?$/;
 
-function read(match: RegExpExecArray, whole: string): Written {
-  const { before, prefix, after, digits = "", word, letter, small, euro } = match.groups ?? {};
+function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComma: boolean): Written {
+  const { before, prefix, after, digits = "", closed, foreign, word, letter, small, euro } = match.groups ?? {};
   const unit = (match.groups?.unit ?? euro)?.trim().toLowerCase() ?? "";
   const end = match.index + match[0].length;
   const mark = (prefix?.replace(/(?<=^[A-Z]{3}) ?\$/, "") ?? unit).toLowerCase();
   const code = mark.toUpperCase();
   const currencies = SIGNS[mark.replace(/s$/, "")] ?? (CODES.includes(code) ? [code] : undefined);
-  const isPercent = /^(%|％|per ?cent|pct$|ppt?s?$|bps?$|basis)/.test(unit);
-  const scale = SCALES[(word ?? letter ?? small ?? "").toLowerCase()];
+  const isPoints = /point|punkt|^(?:pp|pt|bp)/.test(unit);
+  const isPercent = isPoints || /^(%|％|per ?cent|pct$|prozent|por )/.test(unit);
+  const scale = foreign ? foreignScales().get(foreign.toLowerCase()) : SCALES[(word ?? letter ?? small ?? "").toLowerCase()];
   const hundredths = /^(bps?$|basis|cents?$|¢)/.test(unit);
   const factor = hundredths ? 0.01 : (scale ?? 1);
-  const [integer = "", fraction = ""] = digits.replaceAll(",", "").split(".");
+  const [integer = "", fraction = ""] = digits.split(hasComma ? "," : ".").map((part) => part.replace(/\D/g, ""));
   const padding = fraction ? 0 : (/(?<=[1-9])0+$/.exec(integer)?.[0].length ?? 0);
   const step = factor / 10 ** fraction.length;
 
@@ -108,7 +111,7 @@ function read(match: RegExpExecArray, whole: string): Written {
       !/^[x×]$/.test(unit)) ||
     (kind === "plain" &&
       /^(\p{L}| ?(?:second|minute|hour|day|week|month|quarter|year)s?\b)/u.test(whole.slice(end, end + 10)));
-  const sign = after ?? before;
+  const sign = closed ?? after ?? before;
   return {
     text: match[0],
     start: match.index,
@@ -121,6 +124,8 @@ function read(match: RegExpExecArray, whole: string): Written {
     coarseStep: step * 10 ** padding,
     scaled: scale !== undefined || hundredths,
     currencies,
+    isPoints,
+    isForeign,
     isFigure: !other && (kind !== "plain" || /[.,]/.test(digits) || integer.length > 4),
   };
 }
@@ -128,10 +133,10 @@ function read(match: RegExpExecArray, whole: string): Written {
 /** In "$90–95 billion" and "44 to 46%", the first number borrows the units of the second. */
 function borrowUnits(first: Written, second: Written, between: string): Written {
   const joined = RANGE.test(between) && (between.trim() !== "" || /^[-–]/.test(second.text));
-  const isYear = first.kind === "plain" && /^(19|20)\d\d$/.test(first.text);
+  const isYear = first.kind === "plain" && (/^(19|20)\d\d$/.test(first.text) || (!first.isFigure && /to|and/.test(between) && second.kind === "money"));
   if (!joined || first.scaled || isYear || first.kind === "percent") return first;
   if (second.kind === "percent")
-    return first.kind === "plain" ? { ...first, kind: "percent", isFigure: true } : first;
+    return first.kind === "plain" ? { ...first, kind: "percent", isPoints: second.isPoints, size: first.size * (/b/.test(second.text) ? 0.01 : 1), isFigure: true } : first;
   if (!second.scaled || (first.kind === "plain" && second.kind === "money" && /^\D/.test(second.text)))
     return first;
   const scale = 1000 ** Math.floor(Math.log10(second.size) / 3);
@@ -163,7 +168,10 @@ function withoutNonFigures(text: string): string {
 /** Every number in a text, with what its writing says about its size and precision. */
 export function scan(text: string): Written[] {
   const clean = withoutNonFigures(text);
-  const found = [...clean.matchAll(NUMBER)].map((match) => read(match, clean));
+  const [isForeign, hasComma] = [mayBeForeign(clean), usesDecimalComma(clean)];
+  const pattern = patterns.get(`${isForeign} ${hasComma}`) ?? numberPattern(isForeign, hasComma);
+  patterns.set(`${isForeign} ${hasComma}`, pattern);
+  const found = [...clean.matchAll(pattern)].map((match) => read(match, clean, isForeign, hasComma));
   return found.map((written, index) => {
     const next = found[index + 1];
     if (!next) return written;
@@ -175,9 +183,19 @@ export function scan(text: string): Written[] {
 /** The scales that a text announces for bare numbers, as in "in millions" or "Revenue ($B)". */
 export function announcedScales(text: string): number[] {
   const headings =
-    /\b(thousand|million|billion|trillion)s\b|(?:\$|\b(?:USD|EUR|GBP)\b|[€£(])\s?(k|mm?|mn|bn?|million|billion)(?![\p{L}\p{N}&])/giu;
+    /\b(thousand|million|billion|trillion)s\b|(?:\$|\b(?:USD|EUR|GBP|in)\b|[€£(])\s?(k|mm?|mn|bn?|million|billion|mio|mrd)(?![\p{L}\p{N}&])/giu;
   const scales = [...text.matchAll(headings)].map(
-    (match) => SCALES[(match[1] ?? match[2] ?? "").toLowerCase()] ?? 1,
+    (match) => SCALES[(match[1] ?? match[2] ?? "").toLowerCase()] ?? foreignScales().get(match[2]?.toLowerCase() ?? "") ?? 1,
   );
   return [...new Set(scales)];
 }
+
+const SPELT = "(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|half a)";
+const UNREADABLE = new RegExp(
+  String.raw`\b${SPELT}(?:[- ](?:${SPELT}|and|point)){0,8} (?:(?:thousand|[mb]illion|trillion)(?: dollars)?|per ?cent(?:age points?)?|dollars)\b|[^\P{Nd}0-9]+(?:[.,٫٬][^\P{Nd}0-9]+)*`,
+  "giu",
+);
+
+/** Amounts that are spelt out, or written in other digits. */
+export const unreadableIn = (text: string): Pick<Written, "text" | "start" | "end">[] =>
+  [...text.matchAll(UNREADABLE)].map(({ index, 0: words }) => ({ text: words, start: index, end: index + words.length }));

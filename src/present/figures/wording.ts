@@ -1,34 +1,9 @@
-const SMALL_WORDS = new Set([
-  "a",
-  "an",
-  "and",
-  "of",
-  "on",
-  "to",
-  "in",
-  "the",
-  "with",
-  "for",
-  "from",
-  "total",
-]);
-const LEGAL_WORDS = new Set([
-  "inc",
-  "corp",
-  "corporation",
-  "co",
-  "company",
-  "com",
-  "ltd",
-  "plc",
-  "holding",
-  "group",
-]);
-
 const RISE =
-  "up|rose|rises?|risen|rising|grew|grows?|grown|growing|gain(?:s|ed)?|increas\\w+|climb\\w*|jump\\w*|surg\\w+|soar\\w*";
+  "up|rose|rises?|risen|rising|grew|grows?|grown|growing|gain(?:s|ed)?|increas\\w+|climb\\w*|jump\\w*|surg\\w+|soar\\w*|expan[ds]\\w*|widen\\w*|improv\\w+|advanc\\w+|added|accelerat\\w+|stieg\\w*|wuchs|creci\\S+|subi\\S+|aument\\S+|hausse";
 const FALL =
-  "down|fell|falls?|fallen|falling|drop\\w*|declin\\w+|decreas\\w+|shr[aiu]nk\\w*|slip\\w*|slid|dip\\w*|plung\\w+|lost";
+  "down|fell|falls?|fallen|falling|drop\\w*|declin\\w+|decreas\\w+|shr[aiu]nk\\w*|slip\\w*|slid|dip\\w*|plung\\w+|contract(?:ed|ion|ing)|narrow\\w+|compress\\w+|eased|sank|tumbl\\w+|shed|slow(?:ed|ing)|cut|reduc\\w+|fiel|cay\\S+|baisse";
+const MORE = "higher|more|above|larger|bigger|greater|ahead of|better|wider";
+const LESS = "lower|less|below|smaller|behind|worse|narrower|fewer|short of";
 const ROUGHLY = "about|around|roughly|approximately|approx\\.?|some|circa|close to|near|~|≈";
 const AT_LEAST =
   "over|above|more than|at least|exceed\\w*|top(?:s|ped|ping)|surpass\\w*|north of|past|upwards of|>|≥";
@@ -36,62 +11,46 @@ const AT_MOST = "under|below|less than|nearly|almost|shy of|short of|at most|app
 
 const endsWith = (words: string, tail = ""): RegExp =>
   new RegExp(`(?<!\\p{L})(?:${words})${tail}\\s*$`, "iu");
-const BY = `(?:\\s+by)?(?:\\s+(?:just|${ROUGHLY}|${AT_LEAST}|${AT_MOST}))*`;
+const HEDGE = `(?:\\s*(?:just|only|a further|another|a|an|${ROUGHLY}|${AT_LEAST}|${AT_MOST}))*`;
 const HEDGES = { atLeast: endsWith(AT_LEAST), atMost: endsWith(AT_MOST), roughly: endsWith(ROUGHLY) };
-const [ROSE_BY, FELL_BY] = [endsWith(RISE, BY), endsWith(FALL, BY)];
-const MOVEMENT = new RegExp(`\\b(?:${RISE}|${FALL}|higher|lower|yoy|year.o(?:ver|n).year)\\b`, "i");
-const BELOW_ZERO = new RegExp(
-  `\\b(?:${FALL}|los\\w+|negative|minus|deficit|outflows?|us(?:ed|es?|ing)|spen\\w+|burn\\w*|consum\\w+|paid|repaid|` +
-    `returned|lower|less|below|under\\w*|off|red|contract\\w*|reduc\\w+|eas\\w+|sank|tumbl\\w+|shed|benefit|worse|weak\\w*)\\b`,
+const MOVED = `(${RISE}|▲|↑)|(${FALL}|▼|↓)`;
+const MOVED_BY = endsWith(MOVED, `(?:\\s+(?:\\w+ly|again))?(?:\\s+(?:by|of|um|un|de))?${HEDGE}\\s*\\(?`);
+const CHANGE_AFTER = new RegExp(
+  `^\\s*(?:(?:year.o(?:ver|n).year|yoy|annual|sequential)\\s+)?(?:(${MORE}|increase|rise|jump|gain|improvement|expansion)|(${LESS}|decrease|decline|drop|fall|dip|contraction|reduction))\\b`,
   "i",
 );
-const LOOKS_BACK =
-  /\b(?:from|versus|vs|against|compared|earlier|before|prior|previous\w*|last|ago|than|after|since)\b/i;
+const MOVES = new RegExp(`\\b(?:${MOVED})\\b`, "gi");
+const COMPARES = new RegExp(`\\b(?:(${MORE}|exceed\\w*|beat\\w*|top(?:s|ped)|outpac\\w+)|(${LESS}|trail(?:s|ed)|lag(?:s|ged)))\\b`, "gi");
+const POLARITY =
+  /\b(?:(profits?|gains?|earned|generated|positive|inflows?|surplus)|(los[st]\w*|negative|minus|deficit|outflows?|used|burn\w*|consumed|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust|pérdida|perte))\b/gi;
+const SPENT = new RegExp(`\\b(?:${FALL}|${LESS}|us(?:es?|ing)|spen\\w+|paid|repaid|returned|under\\w*|off|weak\\w*)\\b`, "i");
+
+/** These words begin what something is compared with, as in "up from $5B in 2023". */
+export const COMPARED_WITH =
+  /\b(?:from|versus|vs|against|compared (?:with|to)|than|unlike|after|since|ahead of|behind|trail(?:s|ed|ing)|lag(?:s|ged)|beat(?:s|ing)?|outpac\w+|relative to|gegenüber|frente a|contre|(?:above|below|over|exceed\w*)(?! ?(?:the )?(?:[$€£]|\d+(?:\.\d+)?%|\d+\.\d)))\b|(?<=\()was\b/gi;
+
+/** The figure is said to be someone's estimate or wish, and not the company's result. */
+export const isAttributed = (text: string): boolean =>
+  /\b(?:you|your|our|consensus|street|estimat\w+|expect\w+|forecast\w*|target|model\w*|assum\w+|limit|cap|minimum|threshold|screen|covenant|hurdle|if|would|not)\b/i.test(text);
 
 export type Hedge = keyof typeof HEDGES;
 
 export const hedgeIn = (lead: string): Hedge | undefined =>
   (Object.keys(HEDGES) as Hedge[]).find((hedge) => HEDGES[hedge].test(lead));
 
-/** 1 after "rose by", -1 after "fell", and 0 after "fell to" or anything else. */
-export const directionIn = (lead: string): number => Number(ROSE_BY.test(lead)) - Number(FELL_BY.test(lead));
+const signOf = (match?: RegExpMatchArray | null): number => (match ? (match[1] ? 1 : -1) : 0);
 
-export const allowsNegative = (text: string): boolean => BELOW_ZERO.test(text);
+/** 1 for "rose by 5%" or "5% higher", -1 for "fell 5%", and 0 for "fell to 5%" or anything else. */
+export const changeIn = (lead: string, tail: string): number =>
+  signOf(MOVED_BY.exec(lead)) || signOf(CHANGE_AFTER.exec(tail));
 
-/** A text's words, in lower case and singular, without those that name nothing. */
-export function wordsOf(text: string): string[] {
-  return (
-    text
-      .toLowerCase()
-      .replace(/['’]s\b/g, "")
-      .match(/[\p{L}\p{N}]+(?:[&/]\p{L}\b)?/gu) ?? []
-  )
-    .filter((word) => !SMALL_WORDS.has(word))
-    .map((word) => (word.length > 3 ? word.replace(/(?<!s)s$/, "") : word));
-}
+/** The way of the last verb of movement. */
+export const movementIn = (text: string): number => signOf([...text.matchAll(MOVES)].at(-1));
 
-/** The same, where any verb of movement also says "growth" and "change". */
-export const vocabularyOf = (text: string): Set<string> =>
-  new Set([...wordsOf(text), ...(MOVEMENT.test(text) ? ["growth", "change"] : [])]);
+/** 1 if the last comparison says "higher", and -1 if "lower". */
+export const comparisonIn = (text: string): number => signOf([...text.matchAll(COMPARES)].at(-1));
 
-/** The words by which people call a subject: "Apple" for "Apple Inc.", "Heinz" for "Kraft Heinz Co". */
-export const nicknamesOf = (name: string): string[] =>
-  wordsOf(name.replace(/\(.*\)/, ""))
-    .filter((word) => word.length > 1 && !LEGAL_WORDS.has(word))
-    .slice(0, 2);
+/** -1 if the last word that says so makes a figure a loss, and 1 if a profit. */
+export const polarityIn = (text: string): number => signOf([...text.matchAll(POLARITY)].at(-1));
 
-export function yearsIn(text: string): number[] {
-  return [...text.matchAll(/(?<![\d$.,])((?:19|20)\d\d)(?![\d%]|[.,]\d)|\bFY ?['’]?(\d\d)\b/gi)].map(
-    ([, full, short]) => Number(full ?? `20${short}`),
-  );
-}
-
-export function quartersIn(text: string): number[] {
-  const ordinals = ["first", "second", "third", "fourth"];
-  return [...text.matchAll(/\bQ([1-4])(?!\d)|\b(first|second|third|fourth)[- ](?:fiscal )?quarter/gi)].map(
-    ([, digit, word = ""]) => Number(digit ?? ordinals.indexOf(word.toLowerCase()) + 1),
-  );
-}
-
-/** Whether a sentence compares with a time that it may not name. */
-export const looksBack = (text: string): boolean => LOOKS_BACK.test(text);
+export const suggestsFall = (text: string): boolean => SPENT.test(text);

@@ -1,0 +1,159 @@
+/**
+ * What analysts call the lines of a statement. Lines that no result holds are here too, so that
+ * "goodwill of $94.9B" is not taken for a sentence about the line before it.
+ */
+const NAMES: Record<string, string> = {
+  revenue:
+    "(?:net |operating )?(?:revenues?|sales)|top.line|turnover|umsatz\\p{L}*|ingresos|ventas|chiffre d.affaires|receitas?(?: líquida)?|ricavi|fatturato|omzet|売上高?|营收|收入|매출액?|выручка",
+  cost_of_revenue: "costs? of (?:revenues?|sales|goods(?: sold)?)|cogs",
+  gross_profit: "gross (?:profits?|income)|bruttogewinn|beneficio bruto|lucro bruto",
+  research: "research(?: (?:and|&) development)?|r&d",
+  selling: "selling,? general,? (?:and|&) administrative|sg&a|overheads?",
+  operating_expenses: "operating (?:expenses?|costs?)|opex|non-?interest expenses?",
+  operating_income:
+    "operating (?:income|profits?|loss(?:es)?|earnings|results?)|(?:income|profit|loss|earnings) from operations|ebit|segment (?:profit|income)|betriebsergebnis|résultat opérationnel|(?:beneficio|resultado) operativo|営業利益",
+  ebitda: "ebitda",
+  pretax_income: "pre-?tax (?:income|profit|earnings|loss)|(?:income|profit|earnings) before (?:income )?tax(?:es)?",
+  interest_expense: "interest (?:expenses?|costs?|bill|payments?)",
+  net_interest_income: "net interest income",
+  tax: "(?:income )?tax(?:es)?(?: expenses?| charges?| bill| provision)?",
+  net_income:
+    "net (?:income|profits?|earnings|loss(?:es)?)|bottom.line|after-tax profit|profit after tax|(?:netto)?gewinn|jahresüberschuss|(?:beneficio|ingreso|utilidad) net[oa]|(?:bénéfice|résultat) net|lucro líquido|utile netto|純利益|净利润|순이익",
+  consolidated_income: "net (?:income|loss) (?:with|including) (?:minority|non-?controlling) interests?|consolidated (?:net )?(?:income|loss)",
+  minority_income: "income of minority interests",
+  common_income: "net income (?:available |attributable )?to common(?: stock| shareholders| stockholders)?",
+  basic_eps: "basic (?:eps|(?:earnings|loss) per share)|per basic share|basic(?! shares)",
+  diluted_eps: "diluted (?:eps|(?:earnings|loss) per share)|earnings per share diluted|per diluted share|after dilution|diluted(?! shares)",
+  dividends_per_share: "dividends? per (?:common )?share|dps",
+  basic_shares: "basic shares?(?: count)?|weighted average shares",
+  diluted_shares: "diluted shares?(?: count| outstanding)?|weighted average shares diluted",
+  shares_outstanding: "shares outstanding|outstanding shares",
+  cash: "cash(?: (?:and|&) (?:cash )?equivalents| balance| on hand| pile| position)?",
+  investments: "(?:short-term|current) investments|marketable securities",
+  receivables: "(?:accounts |trade )?receivables?",
+  inventory: "inventory|inventories",
+  current_assets: "current assets",
+  property: "property(?:, plant,? (?:and|&) equipment)?|pp&e|fixed assets",
+  assets: "assets|asset base|bilanzsumme",
+  payables: "(?:accounts |trade )?payables?",
+  deposits: "deposits",
+  current_liabilities: "current liabilities",
+  current_debt: "(?:current|short.term) (?:debt|borrowings)|debt due within",
+  long_term_debt: "(?:non-?current|long.term) (?:debt|borrowings)",
+  debt: "(?:gross )?debt(?: load)?|borrowings|schulden|deuda|dette",
+  net_debt: "net debt",
+  net_cash: "net cash(?: position)?",
+  liabilities: "liabilities",
+  retained_earnings: "retained earnings|accumulated deficit",
+  equity: "(?:(?:share|stock)holders['’]? )?equity|book value|net assets|eigenkapital",
+  working_capital: "working capital",
+  depreciation: "depreciation(?: (?:and|&) amorti[sz]ation)?|d&a",
+  share_compensation: "(?:share|stock)(?:.based)? comp(?:ensation)?|sbc",
+  operating_cash_flow:
+    "operating cash(?: ?flows?)?|(?:net )?cash(?: flows?)? (?:generated |provided |used )?(?:from|by|in) operat(?:ions|ing activities)|operating activities|operations (?:generated|produced|provided|brought in)|ocf",
+  capex: "capital (?:expenditures?|spending|investments?)|capex",
+  free_cash_flow: "free cash(?:.?flows?)?|fcf",
+  investing_cash_flow: "investing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from investing",
+  financing_cash_flow: "financing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from financing",
+  dividends_paid: "dividends paid|dividend payments",
+  buybacks: "(?:share |stock )?(?:repurchases?|buy-?backs?)|repurchased|bought back",
+  change_in_cash: "change in cash",
+  price: "(?:share |stock )?price|trade[sd] at|trading at|stock is at",
+  market_value: "market (?:value|cap(?:itali[sz]ation)?)",
+  enterprise_value: "enterprise value",
+  goodwill: "goodwill",
+  backlog: "backlog|bookings",
+  deferred_revenue: "(?:deferred|unearned|recurring) revenue",
+  impairment: "impairments?|write-?(?:down|off)s?",
+  restructuring: "restructuring",
+  adjusted: "(?:adjusted|non-gaap) (?:ebitda|eps|earnings|net income|(?:operating|gross) (?:income|margin))",
+  gross_margin: `gross (?:profit )?margins?|gross(?=(?:,| and) (?:operating|net)[a-z, ]{0,12} margins)|bruttomarge|margen bruto|marge brute|margem bruta|粗利率|毛利率`,
+  operating_margin:
+    "(?:operating(?: profit)?|ebit|op\\.?) margins?|operating(?=,? and (?:gross|net) margins)|operative marge|margen operativo|marge opérationnelle",
+  net_margin: "(?:net(?: profit| income)?|profit) margins?|net(?= and (?:gross|operating) margins)|nettomarge|margen neto|marge nette",
+  ebitda_margin: "ebitda margins?",
+  free_cash_flow_margin: "(?:free cash.flow|fcf) margins?",
+  tax_rate: "(?:effective )?tax rate|effective rate",
+  return_on_equity: "returns? on (?:shareholders['’]? )?equity|roe",
+  return_on_assets: "returns? on assets|roa",
+  return_on_capital: "returns? on (?:invested )?capital|roic",
+  debt_to_equity: "debt(?:.to.|/)equity(?: ratio)?|d/e",
+  liabilities_to_equity: "liabilities.to.equity(?: ratio)?",
+  current_ratio: "current ratio|current(?= and quick ratios)",
+  quick_ratio: "quick ratios?|acid.test",
+  interest_cover: "interest cover(?:age)?(?: ratio)?|cover(?:s|ed) (?:its )?interest",
+  price_to_earnings: "p/e(?: ratio| multiple)?|pe ratio|price.to.earnings(?: ratio)?|earnings multiple",
+  dividend_yield: "(?:dividend )?yield(?:s|ed|ing)?",
+  payout_ratio: "payout ratio",
+};
+
+export const EPS = ["diluted_eps", "basic_eps"];
+export const MARGINS: Record<string, string> = {
+  gross_profit: "gross_margin",
+  operating_income: "operating_margin",
+  net_income: "net_margin",
+  ebitda: "ebitda_margin",
+  free_cash_flow: "free_cash_flow_margin",
+};
+
+/** Words that may mean any of several lines. `growth` and `per_share` take their line from the words before them. */
+const LOOSE_NAMES: [string, string[]][] = [
+  ["eps|(?:earnings|loss|profit) per share|per.share (?:earnings|loss)|gewinn je aktie", EPS],
+  ["per share|a share|/share", ["per_share"]],
+  ["profits?|loss(?:es)?|lost|earn(?:ed|s|ing)|kept(?= only| \\$)", ["net_income", "segment_profit"]],
+  ["earnings", ["net_income", "segment_profit", ...EPS]],
+  ["margins?", Object.values(MARGINS)],
+  ["cash flows?|cash generation|cash burn", ["operating_cash_flow", "free_cash_flow"]],
+  ["dividends?", ["dividends_paid", "dividends_per_share", "dividend_yield"]],
+  ["share count", ["shares_outstanding", "basic_shares", "diluted_shares"]],
+  ["leverage", ["debt_to_equity", "liabilities_to_equity"]],
+  ["minority interests?|non-?controlling interests?", ["minority_interests", "minority_income"]],
+  ["owe[sd]", ["debt", "liabilities", "receivables"]],
+  ["valued at|worth(?= \\W*\\d)", ["value", "market_value"]],
+  ["growth", ["growth"]],
+];
+
+export const GLOSSARY: [pattern: string, lines: string[]][] = [
+  ...Object.entries(NAMES).map(([line, names]): [string, string[]] => [names, [line]]),
+  ...LOOSE_NAMES,
+];
+
+/** Lines that follow from two others. */
+export const FORMULAS: Record<string, [string, "/" | "−", string]> = {
+  ...Object.fromEntries(Object.entries(MARGINS).map(([profit, margin]) => [margin, [profit, "/", "revenue"]])),
+  gross_profit: ["revenue", "−", "cost_of_revenue"],
+  free_cash_flow: ["operating_cash_flow", "−", "capex"],
+  net_debt: ["debt", "−", "cash"],
+  net_cash: ["cash", "−", "debt"],
+  working_capital: ["current_assets", "−", "current_liabilities"],
+  tax_rate: ["tax", "/", "pretax_income"],
+  current_ratio: ["current_assets", "/", "current_liabilities"],
+  debt_to_equity: ["debt", "/", "equity"],
+  interest_cover: ["operating_income", "/", "interest_expense"],
+  payout_ratio: ["dividends_paid", "/", "net_income"],
+};
+
+export const isKnownLine = (line: string): boolean => Object.hasOwn(NAMES, line);
+
+export const isRate = (line: string): boolean => /_margin$|_rate$|^return_on|_yield$|_ratio$|_to_|_cover$/.test(line);
+
+/** Whether a line adds up over time, so that a quarter's is not the year's. A balance is the same for both. */
+export const isFlow = (line: string): boolean =>
+  isKnownLine(line) &&
+  !/^(?:net_)?cash$|debt|assets|liabilities|equity|ables$|^inve[ns]t(?:ory|ments)|^property|^deposits|^retained|outstanding|^price|_value$|_ratio$|_yield$|^working/.test(line);
+
+const WHOLE = Object.entries(NAMES).map(([line, names]) => ({ line, name: new RegExp(`^(?:total )?(?:${names})$`, "iu") }));
+const CHANGE =
+  /\b(?:growth|changes?(?: in percent| percent| in)?|cagr|compound(?: annual)?|yoy|(?:on|from) a year (?:before|earlier)|a year|per year|rate)\b|[,:()%]/gi;
+
+/** The line that a column's label names, and whether the column holds its change instead of its level. */
+export function lineOf(label: string): { line: string; change?: "yearly" | "compound" } {
+  const known = (name: string): string | undefined =>
+    /^(?:eps|earnings per share)$/i.test(name) ? EPS[0] : WHOLE.find((each) => each.name.test(name))?.line;
+  const own = label.toLowerCase().replaceAll(" ", "_");
+  const whole = known(label);
+  if (whole || !/growth|change|cagr|yoy/i.test(label)) return { line: whole ?? own };
+  const rest = label.replace(CHANGE, "").trim();
+  const line = /^day/i.test(rest) ? "price" : /^earnings$/i.test(rest) ? "net_income" : (known(rest) ?? own);
+  return { line, change: /cagr|compound/i.test(label) ? "compound" : "yearly" };
+}
