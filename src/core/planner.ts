@@ -50,4 +50,8 @@ export type ContextProvider = (
 ) => Promise<Remark[]>;
 
 /** Changes an answer before it is posted, whichever planner wrote it. */
-export type AnswerProcessor = (answer: Step, context: PlanContext) => Promise<Step> | Step;
+export interface AnswerProcessor {
+  (answer: Step, context: PlanContext): Promise<Step> | Step;
+  /** Changes what is shown of the answer while it is being written. */
+  draft?: (text: string, agent: Agent) => string;
+}

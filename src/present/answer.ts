@@ -47,7 +47,9 @@ export function annotateAnswer(
   return {
     ...answer,
     // The warning comes first, so that it is in the notification and is read before any figure or chart.
-    text: [warning, markUnverified(shown.length > 0 ? text : (plain.text ?? ""), figures)].filter(Boolean).join("\n\n"),
+    text: [warning, markUnverified(shown.length > 0 ? text : (plain.text ?? ""), figures)]
+      .filter(Boolean)
+      .join("\n\n"),
     exhibits: [
       ...(figures.length > 0 ? [{ notes: note ? [note] : [], figures }] : []),
       ...shown.flatMap((call) => toExhibit(resultOf(call)) ?? []),

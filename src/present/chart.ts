@@ -1,6 +1,7 @@
 import { Decimal } from "decimal.js";
 import { z } from "zod";
 import { currencyOf, fieldOf, numberOf, readDataset, textsOf, type ToolResult } from "./dataset.ts";
+import { whenOf } from "./figures/periods.ts";
 import { NumberStyle } from "./format.ts";
 
 export const Chart = z.object({
@@ -14,12 +15,18 @@ export const Chart = z.object({
 });
 export type Chart = z.infer<typeof Chart>;
 
+const FISCAL_PERIOD = /^(?:TTM )?(?:Q[1-4] )?FY\d{4}\b/;
 const ZONED_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
 /** The points in order, each with a label no longer than it needs to be. */
 function axis(points: string[]): { points: string[]; labels: string[]; suffix: string } {
   if (!points.every((point) => ZONED_TIME.test(point) && !Number.isNaN(Date.parse(point)))) {
-    const ordered = points.every((point) => /^\d{4}\b/.test(point)) ? points.toSorted() : points;
+    const end = (point: string): number => whenOf([point]).order ?? 0;
+    const ordered = points.every((point) => FISCAL_PERIOD.test(point))
+      ? points.toSorted((a, b) => end(a) - end(b))
+      : points.every((point) => /^\d{4}\b/.test(point))
+        ? points.toSorted()
+        : points;
     return { points: ordered, labels: ordered, suffix: "" };
   }
   const ordered = points.toSorted((a, b) => Date.parse(a) - Date.parse(b));
@@ -54,7 +61,13 @@ export function toChart(result: ToolResult): Chart | undefined {
       drawn.set(name, values.set(x, format === "fraction" ? Decimal.mul(value, 100).toNumber() : value));
     }
   }
-  if (drawn.size === 0 || xs.size < 2) return undefined;
+  // One point for each series, as when companies are compared in their latest year, is a bar for each.
+  const isSnapshot =
+    hint.series !== undefined &&
+    fields.length === 1 &&
+    drawn.size > 1 &&
+    [...drawn.values()].every(({ size }) => size === 1);
+  if (drawn.size === 0 || (xs.size < 2 && !isSnapshot)) return undefined;
 
   const { format, unit } = fields[0] ?? {};
   const currencies = [...new Set(dataset.rows.map(currencyOf))];
@@ -62,15 +75,24 @@ export function toChart(result: ToolResult): Chart | undefined {
   // Amounts in different currencies cannot share an axis.
   if (isMoney && currencies.length > 1) return undefined;
   const { points, labels, suffix } = axis([...xs]);
+  const measure = fields.map(({ label }) => label).join(", ");
+  const groups = new Set(dataset.rows.flatMap((row) => textsOf(row, hint.series ? [hint.series] : [])));
+  const absent = fields.length === 1 ? [...groups].filter((name) => !drawn.has(name)) : [];
+  const title = hint.title ?? dataset.hints.title ?? measure;
+  const bars = [...drawn].flatMap(([name, values]) =>
+    [...values].map(([x, value]) => ({ label: `${name} ${x}`, value })),
+  );
   return {
-    type: hint.type,
-    title: hint.title ?? dataset.hints.title ?? fields.map(({ label }) => label).join(", "),
+    type: isSnapshot ? "bar" : hint.type,
+    title: absent.length > 0 ? `${title} (none for ${absent.join(", ")})` : title,
     xLabel: fieldOf(dataset, hint.x).label + suffix,
-    labels,
-    series: [...drawn].map(([name, values]) => ({
-      name,
-      values: points.map((point) => values.get(point) ?? null),
-    })),
+    labels: isSnapshot ? bars.map(({ label }) => label) : labels,
+    series: isSnapshot
+      ? [{ name: measure, values: bars.map(({ value }) => value) }]
+      : [...drawn].map(([name, values]) => ({
+          name,
+          values: points.map((point) => values.get(point) ?? null),
+        })),
     style: {
       format: format === "fraction" ? "percent" : format,
       unit,

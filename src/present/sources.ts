@@ -1,5 +1,15 @@
 import type { Call, Step } from "../core/thread.ts";
-import { numberOf } from "./dataset.ts";
+import {
+  type Dataset,
+  formulaOf,
+  isObject,
+  linkOf,
+  numberOf,
+  provenanceOf,
+  currencyOf,
+  readDataset,
+  textsOf,
+} from "./dataset.ts";
 import {
   type Exhibit,
   exhibitsIn,
@@ -9,9 +19,10 @@ import {
   type ShownCell,
 } from "./exhibit.ts";
 import { markOf } from "./figures/marks.ts";
+import { formatNumber } from "./format.ts";
 import { type Table, toTable } from "./table.ts";
 
-const MOST = { rows: 80, tables: 3 };
+const MOST = { rows: 80, tables: 6 };
 
 const cell = (text = "", url?: string): ShownCell => ({ text: text || "–", url });
 
@@ -35,23 +46,52 @@ function figureRow(figure: ListedFigure): ShownCell[] {
   if (!match) return [text, "", "", "", markOf(figure)].map((each) => cell(each));
   const { from, subject, segment, line, period, url, formula } = match;
   const source =
-    from === "user" ? "Said in this thread, and not checked" : (formula ?? (url ? "Document" : "A tool's result"));
-  return [cell(text), cell([subject, segment].filter(Boolean).join(" ")), cell(line), cell(period), cell(source, url)];
+    from === "user"
+      ? "Said in this thread, and not checked"
+      : (formula ?? (url ? "Document" : "A tool's result"));
+  return [
+    cell(text),
+    cell([subject, segment].filter(Boolean).join(" ")),
+    cell(line),
+    cell(period),
+    cell(source, url),
+  ];
 }
 
-/** The documents behind a table, the arithmetic of its derived values, and all of its notes. */
-function tableRows({ sources, rows, columns, notes }: Table): ShownCell[][] {
-  const derived = rows.flatMap((row) => {
-    const names = row.slice(0, 2).filter(({ raw }) => raw !== null && numberOf(raw) === undefined);
-    return row.flatMap(({ text, formula, url }, index) => {
-      const name = [...names.map((each) => each.text), columns[index]?.label].join(" ");
-      return formula ? [[cell(`${name}: ${text}`), cell(formula, url)]] : [];
-    });
-  });
+/** Each value of a table that says where it came from: its concept or its arithmetic, and its filing. */
+function valueRows(dataset: Dataset): ShownCell[][] {
+  const { rows, fields, hints } = dataset;
+  return rows.flatMap((row, index) =>
+    fields.flatMap((field) => {
+      const [value, source] = [numberOf(row[field.key]), provenanceOf(dataset, index, field.key)];
+      const [url, formula] = [linkOf(source.url), formulaOf(source)];
+      if (value === undefined || !(url ?? formula)) return [];
+      const inputs = Array.isArray(source.inputs) ? source.inputs.filter(isObject) : [source];
+      const distinct = (...keys: string[]): string =>
+        [...new Set(inputs.map((input) => textsOf(input, keys).join(" filed ")))].filter(Boolean).join(", ");
+      return [
+        [
+          cell(formatNumber(value, { ...field, currency: currencyOf(row) })),
+          cell(
+            [...new Set([...textsOf(row, hints.subject).slice(0, 1), ...textsOf(row, ["segment"])])].join(
+              " ",
+            ),
+          ),
+          cell(field.label),
+          cell(textsOf(row, hints.period).join(", ")),
+          cell([distinct("concept"), formula].filter(Boolean).join(": ")),
+          cell(distinct("form", "filed") || (url && "Document"), url),
+        ],
+      ];
+    }),
+  );
+}
+
+/** The documents behind a table, and all of its notes. */
+function tableRows({ sources, notes }: Table): ShownCell[][] {
   return [
     ...sources.map(({ label, url }) => [cell("Document"), cell(label, url)]),
     ...notes.map((note) => [cell("Note"), cell(note)]),
-    ...derived,
   ];
 }
 
@@ -75,6 +115,11 @@ export function sourcesOf(answer: Pick<Step, "text" | "exhibits">, calls: Call[]
       "What each figure matched",
       ["Figure", "Of", "Line", "Period", "Source"],
       figures.map((figure) => figureRow(own ? figure : withShownSubject(figure, shown))),
+    ),
+    ...listing(
+      "Where each value in the table comes from",
+      ["Figure", "Of", "Line", "Period", "Concept or arithmetic", "Filing"],
+      calls.flatMap((call) => readDataset(resultOf(call)) ?? []).flatMap(valueRows),
     ),
     ...listing("Behind the table", ["What", "Source"], tables.flatMap(tableRows)),
   ];

@@ -34,9 +34,10 @@ test("a comparison is one message: checked words, a table that links to filings,
   const [reply, ...more] = await repliesTo(team, "compare Pear's and Plum's margins. I hope for 48.5%");
   expect(more).toEqual([]);
   expect(textOf(reply)).toContain(
-    "was 46.2% and Plum's 71.9% (⚠️ unverified). Pear's was 70.47% too. You hoped for 48.5%.",
+    "was 46.2% and Plum's 71.9% (⚠️ unverified). Pear's was 70.47% (⚠️ this is PLUM's) too. You hoped for 48.5%.",
   );
-  expect(textOf(reply)).toContain("1 of 4 figures matched no tool result");
+  expect(textOf(reply)).toContain("2 of 4 figures did not match the tool results");
+  expect(textOf(reply)).toMatch(/^⚠️[^]*1 figure checked and matched. Not checked: 1 figure taken from/);
 
   const [{ rows }] = blocksOf(reply, "table");
   expect(rows).toHaveLength(17);
@@ -54,7 +55,7 @@ test("a comparison is one message: checked words, a table that links to filings,
   const sources = team.replies(reply).slice(1).map(textOf).join("\n");
   expect(sources).toMatch(/46\.2%\tPEAR\tGross margin\tQ4 FY2024, 2024-12-31\t.* \/ /);
   expect(sources).toMatch(/71\.9%.*unverified/);
-  expect(sources).toContain("70.47%\tPLUM\tGross margin");
+  expect(sources).toContain("⚠️ this is PLUM's");
   expect(sources).toMatch(/48\.5%.*Said in this thread/);
   expect(sources).toContain("PEAR 10-K filed 2025-02-10");
   expect(contentOf(team, await press(team, reply, "CSV"))).toMatch(
@@ -110,13 +111,27 @@ test("a typed run is drawn, with derived quarters marked, and the model still he
   const [{ chart }] = blocksOf(reply, "data_visualization");
   expect([chart.axis_config.y_label, chart.series[0].data.at(-1).value]).toEqual(["USD billions", 94.93]);
 
-  expect(await team.answerTo("Sources", { under: reply })).toMatch(/Revenue Q4 FY2024: \$94\.93B\t.* = /);
+  const sources = await team.answerTo("Sources", { under: reply });
+  expect(sources).toMatch(/\$94\.93B\tPEAR\tRevenue\tQ4 FY2024, 2024-12-31\t.*Revenues: .* = /);
+  expect(sources).toMatch(
+    /\$93\.56B\tPEAR\tRevenue\tQ3 FY2024, 2024-09-30\t\S*Revenues\t10-Q filed 2024-11-01/,
+  );
   expect(contentOf(team, (await repliesTo(team, "CSV please", { under: reply }))[0])).toContain(
     "Revenue,94930000000,",
   );
   await team.answerTo("what does that mean?", { under: reply });
   expect(lastHeard(team.model.requests[0])).toContain("94,930");
   expect(await team.answerTo("csv")).toContain("There is no table in this thread");
+});
+
+test("in a thread of a direct message, csv and sources mean that thread's table", async () => {
+  const team = await startFinanceTeam();
+  const channel = team.slack.dm(DAN);
+  const [pear] = await repliesTo(team, STATEMENT, { channel });
+  await repliesTo(team, STATEMENT.replace("pear", "plum"), { channel });
+  expect(await team.answerTo("csv", { channel, under: pear })).toContain("PEAR");
+  expect(await team.answerTo("sources", { channel, under: pear })).not.toContain("PLUM");
+  expect(await team.answerTo("csv", { channel })).toContain("PLUM");
 });
 
 test("Slack draws twenty points, and a longer series is an image", async () => {

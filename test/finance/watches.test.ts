@@ -103,6 +103,17 @@ test("a digest has each company's price and new reports, and says what it could 
   ]);
 });
 
+test("two watches that mean the same are one, and a company's name removes it", async () => {
+  const team = await startWatching();
+  await team.answerTo("watch PEAR files a 10-Q or 8-K");
+  await team.answerTo("watch Pear Inc. files an 8-K or 10q");
+  await team.answerTo("watch digest of PEAR and PLUM at 8:30");
+  await team.answerTo("watch digest of plum and pear at 8:30am");
+  expect((await team.answerTo("watches")).match(/^- `/gm)).toHaveLength(2);
+  expect(await team.answerTo("unwatch Pear Inc.")).toMatch(/^No longer watching[^]*PEAR files/);
+  expect(await team.answerTo("unwatch Quince")).toContain("no such watch");
+});
+
 test("watches are listed, and removed by their owner or an admin, or when their owner leaves", async () => {
   const team = await startWatching({ watches: { per_person: 3 } });
   for (const wish of ["PEAR rises 2%", "pear rises 2%", "PEAR falls 2%", "PEAR moves 3%"])

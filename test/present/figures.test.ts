@@ -141,9 +141,8 @@ describe("among many numbers", () => {
   });
 
   test("a precise figure under the wrong name shows whose it is", () => {
-    expect(check("Plum's net income was $94,930M.", results)[0]?.match).toMatchObject({
-      subject: "PEAR",
-      line: "Revenue",
+    expect(check("Plum's net income was $94,930M.", results)[0]).toMatchObject({
+      fault: "this is PEAR's revenue",
     });
   });
 });
@@ -155,9 +154,11 @@ test("the user's words, prose and plain JSON all count, and errors do not", () =
     text(JSON.stringify({ ticker: "PEAR", metrics: { net_margin: 0.269, day_change_percent: 0.67 } })),
     text("A cost of $777 is not valid.", true),
   ];
-  const figures = check("Your $10,000, the $3.3B deal, a 26.9% margin, 0.67%, not 67% or $777.", results, [
-    "I have 10k",
-  ]);
+  const figures = check(
+    "Your $10,000, the $3.3B deal, a 26.9% margin, a day change of 0.67%, not 67% or $777.",
+    results,
+    ["I have 10k"],
+  );
   expect(figures.map(({ match }) => match && (match.line ?? match.from))).toEqual([
     "user",
     "tool",

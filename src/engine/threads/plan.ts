@@ -31,7 +31,9 @@ export async function nextStep(
     }
     const catalogue = await deps.toolbox.seenBy(run.request.requester, agent.toolsets);
     const toolsets = catalogue.status().filter(({ name }) => agent.toolsets.includes(name));
-    const whole = { ...context, agent, tools: catalogue.list(agent.toolsets), toolsets };
+    const draft = (text: string): void =>
+      context.draft(deps.answerProcessors.reduce((shown, each) => each.draft?.(shown, agent) ?? shown, text));
+    const whole = { ...context, draft, agent, tools: catalogue.list(agent.toolsets), toolsets };
     const { opening = [] } = run.request;
     let step: Step =
       run.steps.length === 0 && opening.length > 0 ? { calls: opening } : await planner.next(whole);

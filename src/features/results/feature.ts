@@ -2,7 +2,7 @@ import type { AnswerProcessor } from "../../core/planner.ts";
 import type { Thread } from "../../core/thread.ts";
 import { AGENT } from "../../planners/agent/memo.ts";
 import { csvOnRequest, resultCommands } from "../../planners/command/result-commands.ts";
-import { annotateAnswer } from "../../present/index.ts";
+import { annotateAnswer, withholdFigures } from "../../present/index.ts";
 import type { Store } from "../../storage/index.ts";
 import type { Feature } from "../feature.ts";
 import type { ResultSettings } from "./config.ts";
@@ -18,11 +18,13 @@ interface Deps {
 /** Tables, CSV files, sources and the figure check, for every agent. */
 export function resultsFeature({ settings, store, thread, checksByDefault }: Deps): Feature {
   const attachCsv = csvOnRequest({ store, thread });
+  const checks = (agent: string): boolean => settings.agents[agent]?.figure_check ?? checksByDefault(agent);
   const addResults: AnswerProcessor = (answer, context) => {
     const { name } = context.agent;
     if (context.run.planner !== AGENT || answer.failed) return answer;
-    const { tables = true, figure_check: check = checksByDefault(name) } = settings.agents[name] ?? {};
-    return attachCsv(annotateAnswer(answer, context, { tables, check }), context);
+    const { tables = true } = settings.agents[name] ?? {};
+    return attachCsv(annotateAnswer(answer, context, { tables, check: checks(name) }), context);
   };
+  addResults.draft = (text, { name }) => (checks(name) ? withholdFigures(text) : text);
   return { commands: resultCommands({ store, thread }), answerProcessors: [addResults] };
 }

@@ -37,6 +37,14 @@ function lineOf({ settings }: WatchDeps, { id, wish: trigger }: Watch): string {
   return `- \`${id}\` ${describe(trigger, settings)}`;
 }
 
+/** The same for triggers that differ only in the order of their forms or companies. */
+function meaningOf(trigger: Trigger): string {
+  const sorted = (names: string[] = []): string[] => [...new Set(names)].sort();
+  if (trigger.kind === "filing") return digest([trigger.ticker, sorted(trigger.forms)]);
+  if (trigger.kind === "move") return digest([trigger.ticker, trigger.direction, trigger.percent]);
+  return digest([sorted(trigger.tickers), trigger.hour, trigger.minute]);
+}
+
 /** Safe to repeat: the same trigger from the same person and place is the same watch. */
 async function add(deps: WatchDeps, asked: Trigger, context: PlanContext): Promise<Watch> {
   const { store, settings } = deps;
@@ -44,8 +52,15 @@ async function add(deps: WatchDeps, asked: Trigger, context: PlanContext): Promi
   const { channel, direct } = run.request.place;
   const whose = { owner: askerOf(context), agent: agent.name, place: { channel, direct } };
   const { trigger, reported } = await begin(asked, new MarketData(deps, whose, thread.id));
-  const id = digest([whose, trigger]).slice(0, 8);
-  const others = (await allWatches(store)).filter((each) => each.owner === whose.owner && each.id !== id);
+  const others = (await allWatches(store)).filter((each) => each.owner === whose.owner);
+  const same = others.find(
+    (each) =>
+      each.agent === agent.name &&
+      each.place.channel === channel &&
+      meaningOf(each.wish) === meaningOf(trigger),
+  );
+  if (same) return same;
+  const id = digest([whose, meaningOf(trigger)]).slice(0, 8);
   if (others.length >= settings.per_person)
     throw new Problem(
       "too_many_watches",
@@ -75,7 +90,7 @@ async function watch(deps: WatchDeps, text: string, context: PlanContext): Promi
     const result = await attempt(add(deps, trigger, context));
     if (result instanceof Problem)
       failures.add(`**Not watching** ${describe(trigger, deps.settings)}. ${result.message}`);
-    else added.push(result);
+    else if (!added.some(({ id }) => id === result.id)) added.push(result);
   }
   const paid = added.some((each) => each.wish.kind !== "filing");
   const paragraphs = [
@@ -115,6 +130,25 @@ async function list(deps: WatchDeps, context: PlanContext): Promise<Step> {
   };
 }
 
+/** The asker's watches here of a ticker, of a company by its name, or `all`. */
+async function ownWatchesOf(
+  deps: WatchDeps,
+  word: string,
+  typed: string,
+  context: PlanContext,
+): Promise<Watch[]> {
+  const own = (await inView(deps, context)).filter(({ owner }) => owner === askerOf(context));
+  const of = (ticker: string): Watch[] =>
+    own.filter(({ wish }) => tickersOf(wish).every((each) => each.toLowerCase() === ticker.toLowerCase()));
+  if (word === "all") return own;
+  if (!own[0] || word === "" || of(word).length > 0) return of(word);
+  const market = new MarketData(deps, own[0], context.thread.id);
+  const ticker = await attempt(market.tickerOf(typed.replace(/[`"“”*]|!+$/g, "")));
+  if (ticker instanceof Problem)
+    throw new Problem("no_watch", `I found no such watch. ${ticker.message} Say \`watches\` to list them.`);
+  return of(ticker);
+}
+
 async function unwatch(deps: WatchDeps, rest: string, context: PlanContext): Promise<Step> {
   const word = rest
     .replace(/[`$]|[.!]+$/g, "")
@@ -124,14 +158,11 @@ async function unwatch(deps: WatchDeps, rest: string, context: PlanContext): Pro
   const byId = (await allWatches(deps.store)).find(({ id }) => id === word);
   if (byId && byId.owner !== user && !(await deps.isAdmin(user)))
     throw new Problem("not_yours", "Only its owner or an admin can remove that watch.");
-  const isMeant = ({ owner, wish: trigger }: Watch): boolean =>
-    owner === user &&
-    (word === "all" || (trigger.kind !== "digest" && trigger.ticker.toLowerCase() === word));
-  const watches = byId ? [byId] : (await inView(deps, context)).filter(isMeant);
+  const watches = byId ? [byId] : await ownWatchesOf(deps, word, rest, context);
   if (watches.length === 0)
     throw new Problem(
       "no_watch",
-      "There is no such watch. Say `watches` to list them, then `unwatch` with an id, a ticker or `all`.",
+      "There is no such watch. Say `watches` to list them, then `unwatch` with an id, a company or `all`.",
     );
   await deps.store.write(...watches.flatMap(removing));
   const lines = watches.map(async (each) => {

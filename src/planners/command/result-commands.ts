@@ -8,7 +8,7 @@ import { offersFor, resultOf, sourcesOf, toCsv, toExhibit, toTable } from "../..
 import { showResult } from "./run-command.ts";
 import {
   answerOf,
-  everythingIn,
+  everythingHere,
   latestTables,
   lookUp,
   REFERENCE,
@@ -107,7 +107,7 @@ export function csvOnRequest(deps: ResultDeps): AnswerProcessor {
     const { thread, run } = context;
     if (!ASKS_FOR_CSV.test(run.request.text) || DECLINES_CSV.test(run.request.text)) return answer;
     const shown = visibleOf(shownUnder(answer, thread), thread, context);
-    const tables = shown.length > 0 ? shown : latestTables(everythingIn(thread), context);
+    const tables = shown.length > 0 ? shown : latestTables(everythingHere(context), context);
     return tables.length > 0 ? withCsv(deps, answer, tables) : answer;
   };
 }

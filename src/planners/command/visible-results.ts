@@ -17,10 +17,13 @@ export type Visible = { run: Run; call: Call; own: boolean; cut: boolean };
 
 export const answerOf = (run: Run): Step => run.steps.at(-1) ?? {};
 
-export const everythingIn = (thread: Thread): Found => ({
-  thread,
-  runs: [...thread.runs.values()].reverse(),
-});
+/** A person's direct messages are one conversation, but in one of its threads only that thread's runs are meant. */
+export function everythingHere({ thread, run: { request } }: PlanContext): Found {
+  const { direct, thread: under, message } = request.place;
+  const isInThread = direct === true && under !== undefined && under !== message;
+  const runs = [...thread.runs.values()].filter((run) => !isInThread || run.request.place.thread === under);
+  return { thread, runs: runs.reverse() };
+}
 
 const isTabular = (call: Call): boolean => toTable(resultOf(call)) !== undefined;
 
@@ -40,7 +43,7 @@ export async function lookUp(
   context: PlanContext,
 ): Promise<Found> {
   const [, id, runId, threadId] = REFERENCE.exec(rest) ?? [];
-  if (!id || !runId) return everythingIn(context.thread);
+  if (!id || !runId) return everythingHere(context);
   const thread = threadId ? await load(threadId) : context.thread;
   const run = thread.runs.get(runId);
   const { request } = context.run;

@@ -38,10 +38,19 @@ function figuresIn(answer: string): Written[] {
     while ((cells[next]?.end ?? Infinity) <= number.start) next++;
     const cell = cells[next];
     if (!cell || !contains(cell, number))
-      return number.size < 1900 && /\b(?:P\/E|ratio|EPS|cover(?:age)?) (?:of|was|is) (?:about )?$/i.test(answer.slice(Math.max(0, number.start - 30), number.start));
+      return (
+        number.size < 1900 &&
+        /\b(?:P\/E|ratio|EPS|cover(?:age)?) (?:of|was|is) (?:about )?$/i.test(
+          answer.slice(Math.max(0, number.start - 30), number.start),
+        )
+      );
     const heading = cell.headings[0] ? words(cell.headings[0]) : "";
     const isYear = /^(?:19|20)\d\d$/.test(number.text) && !/\$|\d{2}|\bin\b|\(/.test(heading);
-    return /^[\s*_(+−-]*\d+[\s*_)]*$/.test(words(cell)) && !isYear && !/#|\b(?:rank|no|year|quarter|item|id|cik|page|weeks)\W*$/i.test(heading);
+    return (
+      /^[\s*_(+−-]*\d+[\s*_)]*$/.test(words(cell)) &&
+      !isYear &&
+      !/#|\b(?:rank|no|year|quarter|item|id|cik|page|weeks)\W*$/i.test(heading)
+    );
   });
 }
 
@@ -75,15 +84,27 @@ export function checkFigures(
     return claims.map(({ figure: { text, start, end, isForeign }, lines }, index): CheckedFigure => {
       const verdict = verdicts[index];
       const match = passes(verdict)?.match;
-      if (!match) return { text, start, end, ...(verdict?.evidence && { fault: describe(verdict.evidence, verdict.faults, answer) }) };
+      if (!match)
+        return {
+          text,
+          start,
+          end,
+          ...(verdict?.evidence && { fault: describe(verdict.evidence, verdict.faults, answer) }),
+        };
       // Its sentence may name a line in words that are not known here.
-      return isForeign && lines.length === 0 ? { text, start, end, unread: true } : { text, start, end, match };
+      return isForeign && lines.length === 0
+        ? { text, start, end, unread: true }
+        : { text, start, end, match };
     });
   });
   const quoted = quotations.map(({ matches, ...quotation }): CheckedFigure => {
     const said = reader.speakersOf(quotation);
     const match = matches.find(({ subject }) => !subject || said.length === 0 || said.includes(subject));
-    return { ...quotation, isQuotation: true, ...(match ? { match } : matches[0] && { fault: `these are ${matches[0].subject}'s words` }) };
+    return {
+      ...quotation,
+      isQuotation: true,
+      ...(match ? { match } : matches[0] && { fault: `these are ${matches[0].subject}'s words` }),
+    };
   });
   return [...checked, ...quoted, ...unread].sort((a, b) => a.start - b.start);
 }

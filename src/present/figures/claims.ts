@@ -44,7 +44,8 @@ export interface Claim {
 
 const idsOf = (mentions: Mention[]): string[] => [...new Set(mentions.flatMap(({ ids }) => ids))];
 const periodsOf = (mentions: Mention[]): Period[] => mentions.flatMap(({ period }) => period ?? []);
-const CHANGE_HEADING = /\b(?:change|chg|growth|yoy|y\/y|qoq|q\/q|diff\w*|delta|gap|vs|increase|decrease)\b|Δ/i;
+const CHANGE_HEADING =
+  /\b(?:change|chg|growth|yoy|y\/y|qoq|q\/q|diff\w*|delta|gap|vs|increase|decrease)\b|Δ/i;
 
 /** "Growth" and "per share" name a line only together with the line before them. */
 function completeLines(lines: string[], before: string[]): string[] {
@@ -71,7 +72,9 @@ export class ClaimReader {
     // Emphasis and the addresses of links would come between a figure and its names.
     this.#text = text.replace(/[*_`[]|\]\([^)\s]*\)|https?:\/\/\S+/g, (markup) => " ".repeat(markup.length));
     this.#figures = figures;
-    this.#mentions = names.in(this.#text).filter((mention) => !figures.some(({ start, end }) => mention.start < end && mention.end > start));
+    this.#mentions = names
+      .in(this.#text)
+      .filter((mention) => !figures.some(({ start, end }) => mention.start < end && mention.end > start));
     this.#passages = passagesOf(text);
     this.#scales = announcedScales(text);
   }
@@ -80,7 +83,8 @@ export class ClaimReader {
 
   #sentence(span: Span): Sentence {
     const sentence =
-      this.#sentences.get(span.start) ?? new Sentence(this.#text, span, within(span, this.#figures), within(span, this.#mentions));
+      this.#sentences.get(span.start) ??
+      new Sentence(this.#text, span, within(span, this.#figures), within(span, this.#mentions));
     this.#sentences.set(span.start, sentence);
     return sentence;
   }
@@ -97,7 +101,9 @@ export class ClaimReader {
   speakersOf(quotation: Span): string[] {
     const passage = this.#passages.findLast(({ start }) => start <= quotation.start);
     if (!passage) return [];
-    const outside = this.#sentence(passage).all("subject").filter(({ start }) => start < quotation.start || start >= quotation.end);
+    const outside = this.#sentence(passage)
+      .all("subject")
+      .filter(({ start }) => start < quotation.start || start >= quotation.end);
     const before = outside.findLast(({ start }) => start < quotation.start);
     return idsOf(before ? [before] : outside.length > 0 ? outside : this.#from(passage.context, "subject"));
   }
@@ -105,16 +111,40 @@ export class ClaimReader {
   #subjects(figure: Written, passage: Passage): string[] {
     const sentence = this.#sentence(passage);
     const own = sentence.namesOf(figure, "subject");
-    const pointer = [...this.#words({ start: passage.start, end: figure.end + 20 }).matchAll(/\bthe (former|latter)\b/gi)]
+    const pointer = [
+      ...this.#words({ start: passage.start, end: figure.end + 20 }).matchAll(/\bthe (former|latter)\b/gi),
+    ]
       .map((match) => ({ at: passage.start + match.index, which: match[1] }))
-      .findLast(({ at }) => at < figure.start || /^\s*(?:for|at) $/.test(this.#words({ start: figure.end, end: at })));
+      .findLast(
+        ({ at }) => at < figure.start || /^\s*(?:for|at) $/.test(this.#words({ start: figure.end, end: at })),
+      );
     if (pointer && !own.some(({ start }) => start > pointer.at)) {
       const pair = [passage, ...passage.context]
-        .map((span) => idsOf(this.#sentence(span).all("subject").filter(({ start }) => start < pointer.at)))
+        .map((span) =>
+          idsOf(
+            this.#sentence(span)
+              .all("subject")
+              .filter(({ start }) => start < pointer.at),
+          ),
+        )
         .find((ids) => ids.length > 1);
       if (pair) return pointer.which === "former" ? pair.slice(0, 1) : pair.slice(-1);
     }
-    return idsOf(own.length > 0 ? own : this.#from([...passage.headings, ...passage.context], "subject"));
+    const named = own.length > 0 ? own : this.#from([...passage.headings, ...passage.context], "subject");
+    // "It" is whom the clause began with, and not whoever was named last.
+    const pronoun = /.*\b(?:its?|the company)\b/is.exec(
+      this.#words({ start: passage.start, end: figure.start }),
+    );
+    const at = passage.start + (pronoun?.[0].length ?? 0);
+    if (!pronoun || own.some(({ start }) => start >= at)) return idsOf(named);
+    const inClause = sentence.topic(
+      "subject",
+      ({ start }) => start < at && !/;|\b(?:while|whereas)\b/.test(this.#words({ start, end: at })),
+    );
+    const isFirst = ({ start }: Mention): boolean => !sentence.figures.some((each) => each.end <= start);
+    return idsOf(
+      (own.length > 0 && inClause.length > 0 && inClause.every(isFirst) ? inClause : named).slice(0, 1),
+    );
   }
 
   #segments(figure: Written, passage: Passage): string[] {
@@ -122,14 +152,23 @@ export class ClaimReader {
     const own = sentence.namesOf(figure, "segment");
     const named = own.length > 0 ? own : this.#from(passage.headings, "segment");
     // A segment that went with an earlier figure may have been left for the whole company.
-    const isSpent = !sentence.isReference(figure) && own.some(({ end }) => sentence.figures.some((each) => each.start >= end && each.end <= figure.start));
-    const namesMore = (["subject", "line"] as const).some((each) => sentence.namedSince(figure, each)) || /\bof(?: the| its)?\s*$|total/.test(sentence.lead(figure));
+    const isSpent =
+      !sentence.isReference(figure) &&
+      own.some(({ end }) => sentence.figures.some((each) => each.start >= end && each.end <= figure.start));
+    const namesMore =
+      (["subject", "line"] as const).some((each) => sentence.namedSince(figure, each)) ||
+      /\bof(?: the| its)?\s*$|total/.test(sentence.lead(figure));
     if (named.length > 0) return isSpent && namesMore ? [...idsOf(named), ""] : idsOf(named);
     if (sentence.all("subject").length > 0) return [""];
     const inherited = idsOf(this.#from(passage.context, "segment"));
     const [nearest] = passage.context;
-    const isHeading = nearest && this.#sentence(nearest).figures.length === 0 && this.#sentence(nearest).all("segment").length > 0;
-    return isHeading || /^\W*(?:its|that|the segment)\b/i.test(this.#words(passage)) && inherited.length > 0 ? inherited : [...inherited, ""];
+    const isHeading =
+      nearest &&
+      this.#sentence(nearest).figures.length === 0 &&
+      this.#sentence(nearest).all("segment").length > 0;
+    return isHeading || (/^\W*(?:its|that|the segment)\b/i.test(this.#words(passage)) && inherited.length > 0)
+      ? inherited
+      : [...inherited, ""];
   }
 
   #lines(figure: Written, passage: Passage): string[] {
@@ -138,15 +177,23 @@ export class ClaimReader {
     const own = sentence.namesOf(figure, "line");
     const named = own.length > 0 ? own : this.#from(around, "line");
     const isWhole = ({ ids }: Mention): boolean => !ids.includes("growth") && !ids.includes("per_share");
-    const before = sentence.all("line").findLast((each) => isWhole(each) && each.end <= Math.max(figure.start, named[0]?.start ?? 0));
+    const before = sentence
+      .all("line")
+      .findLast((each) => isWhole(each) && each.end <= Math.max(figure.start, named[0]?.start ?? 0));
     // A column headed "Growth" is about the column before it.
-    const beside = this.#mentions.findLast((each) => each.dimension === "line" && isWhole(each) && each.end <= (named[0]?.start ?? 0));
+    const beside = this.#mentions.findLast(
+      (each) => each.dimension === "line" && isWhole(each) && each.end <= (named[0]?.start ?? 0),
+    );
     const earlier = before ? [before] : this.#from(passage.headings, "line", isWhole);
     return completeLines(idsOf(named), idsOf(earlier.length > 0 || !beside ? earlier : [beside]));
   }
 
   claimOf(figure: Written): Claim {
-    const passage = this.#passages.findLast(({ start }) => start <= figure.start) ?? { ...figure, headings: [], context: [] };
+    const passage = this.#passages.findLast(({ start }) => start <= figure.start) ?? {
+      ...figure,
+      headings: [],
+      context: [],
+    };
     const sentence = this.#sentence(passage);
     const [lead, tail] = [sentence.lead(figure), sentence.tail(figure)];
     const headings = passage.headings.map(this.#words).join(" ; ");
@@ -155,22 +202,34 @@ export class ClaimReader {
 
     const worded = changeIn(lead, tail) || sentence.restatedChange(figure);
     const isChange =
-      worded !== 0 || figure.isPoints || CHANGE_HEADING.test(headings) ||
-      /\bby(?: \w+){0,2}\s*$|\b(?:gap|difference|spread|lead|swing|change)\b(?:(?!\bfrom\b)[^,;])*$/i.test(lead) ||
+      worded !== 0 ||
+      figure.isPoints ||
+      CHANGE_HEADING.test(headings) ||
+      /\bby(?: \w+){0,2}\s*$|\b(?:gap|difference|spread|lead|swing|change)\b(?:(?!\bfrom\b)[^,;])*$/i.test(
+        lead,
+      ) ||
       /^\s*(?:gap|difference|spread|lead|swing)\b/i.test(tail);
     const isOutright = ({ period }: Mention): boolean => period?.relative !== "before";
     const own = periodsOf(sentence.namesOf(figure, "period", isChange));
     const topic = periodsOf(this.#from([passage, ...around], "period", isOutright));
     const inHeadings = passage.headings.flatMap((span) => periodsOf(this.#sentence(span).all("period")));
     const said = own.length > 0 ? own : isChange ? [] : inHeadings.slice(0, 1);
-    const inherited = isReference ? [] : periodsOf(this.#from(around, "period", isChange ? isOutright : undefined));
+    const inherited = isReference
+      ? []
+      : periodsOf(this.#from(around, "period", isChange ? isOutright : undefined));
     // "Q3" takes its year from a heading.
-    const year = periodsOf(this.#from(around, "period", ({ period }) => period?.span === "year" && !period.relative));
+    const year = periodsOf(
+      this.#from(around, "period", ({ period }) => period?.span === "year" && !period.relative),
+    );
     const periods = (said.length > 0 ? said : inherited).map((period) =>
-      period.quarter && !period.year && year.length === 1 && !isReference ? { ...year[0], ...period, year: year[0]?.year } : period,
+      period.quarter && !period.year && year.length === 1 && !isReference
+        ? { ...year[0], ...period, year: year[0]?.year }
+        : period,
     );
 
-    const local = [headings, ...passage.context.slice(0, 2).map(this.#words)].map(announcedScales).find((scales) => scales.length > 0);
+    const local = [headings, ...passage.context.slice(0, 2).map(this.#words)]
+      .map(announcedScales)
+      .find((scales) => scales.length > 0);
     const moved = sentence.movementTo(figure);
     return {
       figure: figure.kind === "plain" && headings.includes("%") ? { ...figure, kind: "percent" } : figure,
@@ -180,7 +239,9 @@ export class ClaimReader {
       periods,
       topic,
       since: sentence.comparedWith(figure, "period")?.period,
-      rivals: idsOf((["subject", "segment", "line"] as const).flatMap((each) => sentence.rivalOf(figure, each) ?? [])),
+      rivals: idsOf(
+        (["subject", "segment", "line"] as const).flatMap((each) => sentence.rivalOf(figure, each) ?? []),
+      ),
       shareOf: idsOf(sentence.shareOf(figure)),
       named: {
         subject: idsOf(sentence.all("subject")),
@@ -189,7 +250,10 @@ export class ClaimReader {
         period: [...periodsOf(sentence.all("period")), ...inHeadings],
       },
       isChange,
-      sign: figure.sign || worded || (figure.isPoints || /\bby\s*$/.test(lead) ? movementIn(lead) || comparisonIn(lead) : 0),
+      sign:
+        figure.sign ||
+        worded ||
+        (figure.isPoints || /\bby\s*$/.test(lead) ? movementIn(lead) || comparisonIn(lead) : 0),
       direction: isChange ? 0 : moved || (isReference && !/\bfrom\b/.test(lead) ? comparisonIn(lead) : 0),
       isReference,
       rangeEnd: sentence.rangeEnd(figure),

@@ -7,17 +7,25 @@ import { fitsWhen, monthsBetween } from "./periods.ts";
 /** Only arithmetic that a sentence asks for is tried: among all sums and gaps, some would match any figure. */
 
 const MOST_INPUTS = 60;
-const SUM = /\b(?:combined|together|total\w*|sum|adds? up|added up|cumulative\w*|between them|plus|across|both|aggregate|year.to.date|ytd|over the (?:last |past )?\w+ (?:years|quarters))\b/i;
+const SUM =
+  /\b(?:combined|together|total\w*|sum|adds? up|added up|cumulative\w*|between them|plus|across|both|aggregate|year.to.date|ytd|over the (?:last |past )?\w+ (?:years|quarters))\b/i;
 const MEAN = /\b(?:averag\w+|mean)\b/i;
 const COMPOUND = /cagr|compound|annuali[sz]ed|(?:a|per) year(?! (?:earlier|ago|before))/i;
 const COUNTS = ["two", "three", "four", "five", "six", "seven", "eight"];
 
 const valueOf = ({ match }: Evidence): number => match.value;
 const shown = (each: Evidence): string => String(Number(valueOf(each).toPrecision(12)));
-const sameTime = (a: Evidence, b: Evidence): boolean => a.when.order === b.when.order && (a.when.span === b.when.span || !a.when.span || !b.when.span);
-const sameOwner = (a: Evidence, b: Evidence): boolean => subjectOf(a) === subjectOf(b) && a.segment === b.segment;
+const sameTime = (a: Evidence, b: Evidence): boolean =>
+  a.when.order === b.when.order && (a.when.span === b.when.span || !a.when.span || !b.when.span);
+const sameOwner = (a: Evidence, b: Evidence): boolean =>
+  subjectOf(a) === subjectOf(b) && a.segment === b.segment;
 
-function derived(operands: [Evidence, ...Evidence[]], formula: string, value: number, more: Partial<Evidence> = {}): Evidence[] {
+function derived(
+  operands: [Evidence, ...Evidence[]],
+  formula: string,
+  value: number,
+  more: Partial<Evidence> = {},
+): Evidence[] {
   const [first] = operands;
   const currencies = new Set(operands.flatMap(({ currency }) => currency ?? []));
   if (!Number.isFinite(value) || (currencies.size > 1 && first.kind !== "percent")) return [];
@@ -29,18 +37,28 @@ function derived(operands: [Evidence, ...Evidence[]], formula: string, value: nu
 export function gaps({ figure, sentence }: Claim, a: Evidence, b: Evidence): Evidence[] {
   const [x, y, change] = [valueOf(a), valueOf(b), "yearly" as const];
   if ((a.kind === "percent") !== (b.kind === "percent")) return [];
-  if (/x|×|times/.test(figure.text) && !isRate(a.line ?? "")) return derived([a, b], `${shown(a)} / ${shown(b)}`, x / y, { kind: "count" });
-  if (figure.kind !== "percent" || a.kind === "percent") return derived([a, b], `${shown(a)} − ${shown(b)}`, x - y, { change });
+  if (/x|×|times/.test(figure.text) && !isRate(a.line ?? ""))
+    return derived([a, b], `${shown(a)} / ${shown(b)}`, x / y, { kind: "count" });
+  if (figure.kind !== "percent" || a.kind === "percent")
+    return derived([a, b], `${shown(a)} − ${shown(b)}`, x - y, { change });
   if (figure.isPoints || x * y <= 0) return [];
   const years = monthsBetween(b.when, a.when) / 12;
   return COMPOUND.test(sentence) && years > 1
-    ? derived([a, b], `(${shown(a)} / ${shown(b)}) ^ (1 / ${years}) − 1`, ((x / y) ** (1 / years) - 1) * 100, { kind: "percent", change: "compound" })
+    ? derived(
+        [a, b],
+        `(${shown(a)} / ${shown(b)}) ^ (1 / ${years}) − 1`,
+        ((x / y) ** (1 / years) - 1) * 100,
+        { kind: "percent", change: "compound" },
+      )
     : derived([a, b], `${shown(a)} / ${shown(b)} − 1`, (x / y - 1) * 100, { kind: "percent", change });
 }
 
 function ratio({ figure }: Claim, a: Evidence, b: Evidence, more: Partial<Evidence> = {}): Evidence[] {
   const isPercent = figure.kind === "percent";
-  return derived([a, b], `${shown(a)} / ${shown(b)}`, (valueOf(a) / valueOf(b)) * (isPercent ? 100 : 1), { ...more, kind: isPercent ? "percent" : "count" });
+  return derived([a, b], `${shown(a)} / ${shown(b)}`, (valueOf(a) / valueOf(b)) * (isPercent ? 100 : 1), {
+    ...more,
+    kind: isPercent ? "percent" : "count",
+  });
 }
 
 /** The values that a claim's line could have, by arithmetic on the results. */
@@ -59,14 +77,23 @@ export class Deriver {
     const { lines, segments, isChange, figure, shareOf, sentence } = this.#claim;
     const own = lines.length > 0 ? lines : segments.some(Boolean) ? ["revenue"] : [];
     const levels = this.#levels(own).filter((each) => this.#isOwners(each));
-    const current = levels.filter((each) => this.#facts.periodAgrees(this.#claim, each, this.#anchor)).slice(0, MOST_INPUTS);
-    const isShare = shareOf.length > 0 || (!isChange && /^\s*of\b/.test(this.#claim.tail)) || /\b(?:share|mix)\b|% of/i.test(sentence);
+    const current = levels
+      .filter((each) => this.#facts.periodAgrees(this.#claim, each, this.#anchor))
+      .slice(0, MOST_INPUTS);
+    const isShare =
+      shareOf.length > 0 ||
+      (!isChange && /^\s*of\b/.test(this.#claim.tail)) ||
+      /\b(?:share|mix)\b|% of/i.test(sentence);
     const isMultiple = /x|×|times/.test(figure.text) && !own.some(isRate);
     const isGrowth = figure.kind === "percent" && !own.some(isRate) && shareOf.length === 0;
     return [
       ...(isChange ? [] : current.filter(({ operands }) => operands)),
-      ...(isChange || isGrowth || isMultiple ? current.flatMap((each) => this.#changes(each, levels, isGrowth)) : []),
-      ...((figure.kind === "percent" && !isChange && (isShare || segments.some(Boolean))) || isMultiple ? [...current, ...this.#sums(levels, current)].flatMap((each) => this.#shares(each)) : []),
+      ...(isChange || isGrowth || isMultiple
+        ? current.flatMap((each) => this.#changes(each, levels, isGrowth))
+        : []),
+      ...((figure.kind === "percent" && !isChange && (isShare || segments.some(Boolean))) || isMultiple
+        ? [...current, ...this.#sums(levels, current)].flatMap((each) => this.#shares(each))
+        : []),
       ...(isChange ? [] : this.#sums(levels, current)),
     ];
   }
@@ -78,18 +105,30 @@ export class Deriver {
   /** Some lines for every subject and period: as reported, and as they follow from other lines. */
   #levels(lines: string[]): Evidence[] {
     const reported = (line: string): Evidence[] =>
-      this.#facts.all.filter((each) => each.line === line && !each.change && (each.kind === "percent") === (isRate(line) && this.#claim.figure.kind === "percent"));
+      this.#facts.all.filter(
+        (each) =>
+          each.line === line &&
+          !each.change &&
+          (each.kind === "percent") === (isRate(line) && this.#claim.figure.kind === "percent"),
+      );
     return lines.flatMap((line) => {
       const [top = "", operator, bottom = ""] = FORMULAS[line] ?? [];
       const [own, others] = [reported(line), reported(bottom)];
-      const computed = reported(top).slice(0, MOST_INPUTS).flatMap((a) => {
-        const isBeside = (each: Evidence): boolean => sameOwner(a, each) && sameTime(a, each);
-        const b = own.some(isBeside) ? undefined : others.find(isBeside);
-        const named = { line, match: { ...a.match, line: line.replaceAll("_", " ") } };
-        if (!b) return [];
-        return operator === "/" ? ratio(this.#claim, a, b, named) : derived([a, b], `${shown(a)} − ${shown(b)}`, valueOf(a) - Math.abs(valueOf(b)), named);
-      });
-      const growth = this.#claim.figure.isPoints && !isRate(line) ? this.#facts.all.filter((each) => each.line === line && each.change && each.kind === "percent") : [];
+      const computed = reported(top)
+        .slice(0, MOST_INPUTS)
+        .flatMap((a) => {
+          const isBeside = (each: Evidence): boolean => sameOwner(a, each) && sameTime(a, each);
+          const b = own.some(isBeside) ? undefined : others.find(isBeside);
+          const named = { line, match: { ...a.match, line: line.replaceAll("_", " ") } };
+          if (!b) return [];
+          return operator === "/"
+            ? ratio(this.#claim, a, b, named)
+            : derived([a, b], `${shown(a)} − ${shown(b)}`, valueOf(a) - Math.abs(valueOf(b)), named);
+        });
+      const growth =
+        this.#claim.figure.isPoints && !isRate(line)
+          ? this.#facts.all.filter((each) => each.line === line && each.change && each.kind === "percent")
+          : [];
       return [...own, ...computed, ...growth];
     });
   }
@@ -97,34 +136,98 @@ export class Deriver {
   #changes(now: Evidence, levels: Evidence[], isGrowth: boolean): Evidence[] {
     const claim = this.#claim;
     const { named, since, sentence, periods, lead, tail } = claim;
-    const earlier = levels.filter((each) => sameOwner(each, now) && each.line === now.line && each.change === now.change && each.when.span === now.when.span && monthsBetween(each.when, now.when) > 0);
-    const isOf = (period = since) => (each: Evidence): boolean => period !== undefined && this.#facts.isOf(period, each, { ...claim, isReference: true }, now);
-    const apart = (months: number) => (each: Evidence): boolean => monthsBetween(each.when, now.when) === months;
-    const count = /\b(\w+)[- ](year|quarter)s?\b(?! (?:ago|earlier))/.exec(sentence.replace(/.*?(?=\b(?:two|three|four|five|\d)[- ](?:year|quarter))/i, "").toLowerCase());
-    const length = (COUNTS.indexOf(count?.[1] ?? "") + 2 || 0) > 1 ? COUNTS.indexOf(count?.[1] ?? "") + 2 : Number(count?.[1]?.length === 1 ? count[1] : 0);
+    const earlier = levels.filter(
+      (each) =>
+        sameOwner(each, now) &&
+        each.line === now.line &&
+        each.change === now.change &&
+        each.when.span === now.when.span &&
+        monthsBetween(each.when, now.when) > 0,
+    );
+    const isOf =
+      (period = since) =>
+      (each: Evidence): boolean =>
+        period !== undefined && this.#facts.isOf(period, each, { ...claim, isReference: true }, now);
+    const apart =
+      (months: number) =>
+      (each: Evidence): boolean =>
+        monthsBetween(each.when, now.when) === months;
+    const count = /\b(\w+)[- ](year|quarter)s?\b(?! (?:ago|earlier))/.exec(
+      sentence.replace(/.*?(?=\b(?:two|three|four|five|\d)[- ](?:year|quarter))/i, "").toLowerCase(),
+    );
+    const length =
+      (COUNTS.indexOf(count?.[1] ?? "") + 2 || 0) > 1
+        ? COUNTS.indexOf(count?.[1] ?? "") + 2
+        : Number(count?.[1]?.length === 1 ? count[1] : 0);
     const unit = count?.[2] === "year" ? 12 : 3;
     const way = [tail.split(/[,;]|\band\b/)[0] ?? "", lead, sentence]
-      .map((text) => (/sequential|q\/?o?q|quarter.o(?:ver|n).quarter/i.test(text) ? 3 : /y\/?o?y\b|year.o(?:ver|n).year|on the year/i.test(text) ? 12 : 0))
+      .map((text) =>
+        /sequential|q\/?o?q|quarter.o(?:ver|n).quarter/i.test(text)
+          ? 3
+          : /y\/?o?y\b|year.o(?:ver|n).year|on the year/i.test(text)
+            ? 12
+            : 0,
+      )
       .find(Boolean);
     const others = named.period.filter((period) => !periods.includes(period) || periods.length > 1);
-    const bases = way ? earlier.filter(apart(way))
-      : since ? earlier.filter(isOf())
-      : length ? earlier.filter((each) => apart(length * unit)(each) || apart((length - 1) * unit)(each))
-      : periods.length > 1 ? earlier.filter((each) => others.some((period) => isOf(period)(each)))
-      : earlier.filter((each, index) => index === 0 || apart(12)(each) || (COMPOUND.test(sentence) || /over the (?:period|same)/.test(sentence)) && index === earlier.length - 1 || others.some((period) => isOf(period)(each)));
+    const bases = way
+      ? earlier.filter(apart(way))
+      : since
+        ? earlier.filter(isOf())
+        : length
+          ? earlier.filter((each) => apart(length * unit)(each) || apart((length - 1) * unit)(each))
+          : periods.length > 1
+            ? earlier.filter((each) => others.some((period) => isOf(period)(each)))
+            : earlier.filter(
+                (each, index) =>
+                  index === 0 ||
+                  apart(12)(each) ||
+                  ((COMPOUND.test(sentence) || /over the (?:period|same)/.test(sentence)) &&
+                    index === earlier.length - 1) ||
+                  others.some((period) => isOf(period)(each)),
+              );
 
     // With no period named, a change is the latest.
-    const isStale = periods.length === 0 && !since && !claim.isReference && now.when.order !== (this.#anchor?.line === now.line ? this.#anchor : this.#facts.seriesOf(now)[0])?.when.order;
+    const isStale =
+      periods.length === 0 &&
+      !since &&
+      !claim.isReference &&
+      now.when.order !==
+        (this.#anchor?.line === now.line ? this.#anchor : this.#facts.seriesOf(now)[0])?.when.order;
     const overTime = isStale || (claim.rivals.length > 0 && !since) ? [] : bases;
     const isBetween = claim.isChange || !isGrowth;
     const isGap = /\b(?:gap|difference|spread|apart)\b/i.test(sentence);
-    const rivals = !isBetween ? [] : this.#levels([...new Set([now.line ?? "", ...(isGap || claim.rivals.length > 0 ? named.line : [])])]).filter((each) => {
-      const differences = [[subjectOf(each), subjectOf(now)], [each.segment, now.segment], [each.line, now.line]].filter(([a, b]) => a !== b);
-      const other = differences[0]?.[0] ?? "";
-      const isNamed = claim.rivals.length > 0 ? claim.rivals.includes(other) : isGap || (claim.subjects.length > 1 && claim.subjects.includes(other)) || (/\b(?:higher|lower|more|less|ahead|lead|larger|smaller)/.test(lead + tail) && [...named.subject, ...named.segment].includes(other));
-      const isThen = each.when.span === now.when.span && (Math.abs(monthsBetween(each.when, now.when)) <= 6 || each.when.fiscal.year === now.when.fiscal.year && each.when.fiscal.quarter === now.when.fiscal.quarter || [each, now].every((one) => this.#facts.seriesOf(one)[0]?.when.order === one.when.order));
-      return differences.length === 1 && isNamed && each.change === now.change && (isThen || each.when.order === undefined);
-    });
+    const rivals = !isBetween
+      ? []
+      : this.#levels([
+          ...new Set([now.line ?? "", ...(isGap || claim.rivals.length > 0 ? named.line : [])]),
+        ]).filter((each) => {
+          const differences = [
+            [subjectOf(each), subjectOf(now)],
+            [each.segment, now.segment],
+            [each.line, now.line],
+          ].filter(([a, b]) => a !== b);
+          const other = differences[0]?.[0] ?? "";
+          const isNamed =
+            claim.rivals.length > 0
+              ? claim.rivals.includes(other)
+              : isGap ||
+                (claim.subjects.length > 1 && claim.subjects.includes(other)) ||
+                (/\b(?:higher|lower|more|less|ahead|lead|larger|smaller)/.test(lead + tail) &&
+                  [...named.subject, ...named.segment].includes(other));
+          const isThen =
+            each.when.span === now.when.span &&
+            (Math.abs(monthsBetween(each.when, now.when)) <= 6 ||
+              (each.when.fiscal.year === now.when.fiscal.year &&
+                each.when.fiscal.quarter === now.when.fiscal.quarter) ||
+              [each, now].every((one) => this.#facts.seriesOf(one)[0]?.when.order === one.when.order));
+          return (
+            differences.length === 1 &&
+            isNamed &&
+            each.change === now.change &&
+            (isThen || each.when.order === undefined)
+          );
+        });
     return [...overTime, ...rivals.slice(0, MOST_INPUTS)].flatMap((base) => gaps(claim, now, base));
   }
 
@@ -132,12 +235,28 @@ export class Deriver {
   #shares(part: Evidence): Evidence[] {
     const { shareOf } = this.#claim;
     const wholes = this.#facts.all.filter(
-      (each) => subjectOf(each) === subjectOf(part) && sameTime(each, part) && !each.change && each.kind !== "percent" &&
-        (shareOf.includes(each.line ?? "") && each.line !== part.line ? each.segment === part.segment : part.segment !== undefined && !each.segment && each.line === part.line),
+      (each) =>
+        subjectOf(each) === subjectOf(part) &&
+        sameTime(each, part) &&
+        !each.change &&
+        each.kind !== "percent" &&
+        (shareOf.includes(each.line ?? "") && each.line !== part.line
+          ? each.segment === part.segment
+          : part.segment !== undefined && !each.segment && each.line === part.line),
     );
     // Without the company's own figure, the segments of one axis make it up.
-    const parts = this.#facts.all.filter((each) => part.axis && each.axis === part.axis && subjectOf(each) === subjectOf(part) && each.line === part.line && !each.change && sameTime(each, part));
-    return [...wholes, ...(wholes.length > 0 ? [] : total(parts))].flatMap((whole) => (part.kind === "percent" ? [] : ratio(this.#claim, part, whole)));
+    const parts = this.#facts.all.filter(
+      (each) =>
+        part.axis &&
+        each.axis === part.axis &&
+        subjectOf(each) === subjectOf(part) &&
+        each.line === part.line &&
+        !each.change &&
+        sameTime(each, part),
+    );
+    return [...wholes, ...(wholes.length > 0 ? [] : total(parts))].flatMap((whole) =>
+      part.kind === "percent" ? [] : ratio(this.#claim, part, whole),
+    );
   }
 
   #sums(levels: Evidence[], current: Evidence[]): Evidence[] {
@@ -145,24 +264,75 @@ export class Deriver {
     const [isSum, isMean] = [SUM.test(sentence), MEAN.test(sentence)];
     const groups: Evidence[][] = [];
     for (const first of levels.slice(0, MOST_INPUTS)) {
-      const series = levels.filter((each) => sameOwner(each, first) && each.line === first.line && each.when.span === first.when.span && monthsBetween(each.when, first.when) >= 0);
-      const run = (length: number): Evidence[] => (series[length - 1] && monthsBetween(series[length - 1]?.when ?? first.when, first.when) === (length - 1) * (first.when.span === "quarter" ? 3 : 12) ? series.slice(0, length) : []);
+      const series = levels.filter(
+        (each) =>
+          sameOwner(each, first) &&
+          each.line === first.line &&
+          each.when.span === first.when.span &&
+          monthsBetween(each.when, first.when) >= 0,
+      );
+      const run = (length: number): Evidence[] =>
+        series[length - 1] &&
+        monthsBetween(series[length - 1]?.when ?? first.when, first.when) ===
+          (length - 1) * (first.when.span === "quarter" ? 3 : 12)
+          ? series.slice(0, length)
+          : [];
       for (const period of first.when.span === "quarter" && first.kind !== "percent" ? periods : []) {
         const [from, to] = period.quarters ?? (period.span === "year" && period.year ? [1, 4] : [0, 0]);
-        if (period.span === "ttm" ? fitsWhen(period, first.when, false) : to && fitsWhen({ ...period, quarter: to }, first.when, false)) groups.push(run(to ? to - from + 1 : 4));
+        if (
+          period.span === "ttm"
+            ? fitsWhen(period, first.when, false)
+            : to && fitsWhen({ ...period, quarter: to }, first.when, false)
+        )
+          groups.push(run(to ? to - from + 1 : 4));
       }
       if (!isSum && !isMean) continue;
-      const length = COUNTS.findIndex((word) => new RegExp(`\\b${word}[- ](?:fiscal )?(?:year|quarter)`, "i").test(sentence)) + 2;
-      const inNamed = series.filter((each) => named.period.some((period) => !period.relative && fitsWhen(period, each.when, false)));
+      const length =
+        COUNTS.findIndex((word) =>
+          new RegExp(`\\b${word}[- ](?:fiscal )?(?:year|quarter)`, "i").test(sentence),
+        ) + 2;
+      const inNamed = series.filter((each) =>
+        named.period.some((period) => !period.relative && fitsWhen(period, each.when, false)),
+      );
       if (length > 1) groups.push(run(length));
-      else groups.push(inNamed, named.period.length === 0 ? series : series.slice(0, series.indexOf(inNamed.at(-1) ?? first) + 1).filter(() => inNamed[0] === first));
+      else
+        groups.push(
+          inNamed,
+          named.period.length === 0
+            ? series
+            : series.slice(0, series.indexOf(inNamed.at(-1) ?? first) + 1).filter(() => inNamed[0] === first),
+        );
     }
-    const isListed = subjects.length > 1 || segments.filter(Boolean).length > 1 || (lines.length > 1 && named.line.length > 1);
-    for (const first of isSum || isMean || (isListed && !/respectively|each|both/.test(sentence)) ? current : []) {
-      const then = this.#levels([...new Set([...lines, ...named.line, first.line ?? ""])]).filter((each) => each.when.span === first.when.span && (sameTime(each, first) || (subjectOf(each) !== subjectOf(first) && (periods.length > 0 ? this.#facts.periodAgrees(this.#claim, each) : this.#facts.seriesOf(each)[0] === each))));
+    const isListed =
+      subjects.length > 1 ||
+      segments.filter(Boolean).length > 1 ||
+      (lines.length > 1 && named.line.length > 1);
+    for (const first of isSum || isMean || (isListed && !/respectively|each|both/.test(sentence))
+      ? current
+      : []) {
+      const then = this.#levels([...new Set([...lines, ...named.line, first.line ?? ""])]).filter(
+        (each) =>
+          each.when.span === first.when.span &&
+          (sameTime(each, first) ||
+            (subjectOf(each) !== subjectOf(first) &&
+              (periods.length > 0
+                ? this.#facts.periodAgrees(this.#claim, each)
+                : this.#facts.seriesOf(each)[0] === each))),
+      );
       groups.push(
-        then.filter((each) => each.line === first.line && each.segment === first.segment && (named.subject.length < 2 || named.subject.includes(subjectOf(each) ?? ""))),
-        then.filter((each) => each.line === first.line && subjectOf(each) === subjectOf(first) && each.segment && named.segment.includes(each.segment)),
+        then.filter(
+          (each) =>
+            each.line === first.line &&
+            each.segment === first.segment &&
+            (named.subject.length < 2 || named.subject.includes(subjectOf(each) ?? "")),
+        ),
+        then.filter(
+          (each) =>
+            each.line === first.line &&
+            subjectOf(each) === subjectOf(first) &&
+            each.segment &&
+            named.segment.includes(each.segment),
+        ),
         then.filter((each) => sameOwner(each, first) && lines.includes(each.line ?? "")),
         then.filter((each) => sameOwner(each, first) && named.line.includes(each.line ?? "")),
       );
@@ -173,9 +343,14 @@ export class Deriver {
 
 function total(group: Evidence[], isMean = false): Evidence[] {
   // Two results, or a derived value's inputs, may hold the same figure.
-  const [first, ...rest] = new Map(group.map((each) => [[subjectOf(each), each.segment, each.line, each.when.order].join(), each])).values();
+  const [first, ...rest] = new Map(
+    group.map((each) => [[subjectOf(each), each.segment, each.line, each.when.order].join(), each]),
+  ).values();
   if (!first || rest.length === 0) return [];
   const all: [Evidence, ...Evidence[]] = [first, ...rest];
-  const [sum, formula] = [all.reduce((before, each) => before + valueOf(each), 0), all.map(shown).join(" + ")];
+  const [sum, formula] = [
+    all.reduce((before, each) => before + valueOf(each), 0),
+    all.map(shown).join(" + "),
+  ];
   return isMean ? derived(all, `(${formula}) / ${all.length}`, sum / all.length) : derived(all, formula, sum);
 }

@@ -3,7 +3,11 @@ import type { Evidence } from "./evidence.ts";
 import type { Fault } from "./facts.ts";
 
 /** What a number really is, in the respects in which the answer has it wrong. */
-export function describe({ match, prose, operands, change, subjects }: Evidence, faults: Fault[], answer: string): string {
+export function describe(
+  { match, prose, operands, change, subjects }: Evidence,
+  faults: Fault[],
+  answer: string,
+): string {
   const has = (fault: Fault): boolean => faults.includes(fault);
   if (faults.length === 1 && has("direction")) return "the results show the opposite direction";
   if (faults.length === 1 && has("sign"))
@@ -12,7 +16,10 @@ export function describe({ match, prose, operands, change, subjects }: Evidence,
   if (operands && !match.line) return "this was calculated from other figures";
   const owners = [
     // A mark is read by the whole channel, so it names only a subject that the answer or a public document does.
-    has("subject") && (match.url || answer.includes(match.subject ?? "") || /^[A-Z.-]{1,6}$/.test(subjects[0] ?? "") ? match.subject : "someone else"),
+    has("subject") &&
+      (match.url || answer.includes(match.subject ?? "") || /^[A-Z.-]{1,6}$/.test(subjects[0] ?? "")
+        ? match.subject
+        : "someone else"),
     has("segment") && (match.segment ?? "the whole company"),
     has("period") && match.period?.split(", ")[0],
   ].filter(Boolean);
@@ -21,4 +28,3 @@ export function describe({ match, prose, operands, change, subjects }: Evidence,
   // These names come from a tool, and must not become markup in the answer.
   return `this is ${clip(name.replace(/[^\p{L}\p{N} '&/.,%-]|(?<=\w)\.(?=\w\w)/gu, " "), 80) || "another figure"}`;
 }
-

@@ -85,7 +85,12 @@ const CONCEPTS: [RegExp, string][] = [
   [/^long term debt/i, "long_term_debt"],
 ];
 
-export const bare = (from: Match["from"]): Origin => ({ match: { from }, subjects: [], lineNames: [], when: whenOf([]) });
+export const bare = (from: Match["from"]): Origin => ({
+  match: { from },
+  subjects: [],
+  lineNames: [],
+  when: whenOf([]),
+});
 
 export function inText(text: string, origin: Origin): Evidence[] {
   const scales = announcedScales(text);
@@ -153,7 +158,10 @@ function describe(row: Json, outer: Origin, hints: Dataset["hints"] = {}): Origi
     return texts.length > 0 ? texts : inherited;
   };
   const [segment = outer.segment] = textsOf(row, ["segment"]);
-  const subjects = own((hints.subject ?? SUBJECT_KEYS).filter((key) => key !== "segment" && key !== "axis"), own(["ticker", "company"], outer.subjects));
+  const subjects = own(
+    (hints.subject ?? SUBJECT_KEYS).filter((key) => key !== "segment" && key !== "axis"),
+    own(["ticker", "company"], outer.subjects),
+  );
   const periods = textsOf(row, hints.period ?? PERIOD_KEYS);
   const [[calendar], [kind]] = [textsOf(row, ["calendar_period"]), textsOf(row, ["period"])];
   const url = linkOf(textsOf(row, hints.link ? [hints.link] : LINK_KEYS)[0]) ?? outer.match.url;
@@ -164,7 +172,13 @@ function describe(row: Json, outer: Origin, hints: Dataset["hints"] = {}): Origi
     when: periods.length > 0 ? whenOf(periods, calendar, kind) : outer.when,
     lineNames: [],
     currency: currencyOf(row) ?? outer.currency,
-    match: { from: "tool", subject: subjects[0], segment, period: periods.join(", ") || outer.match.period, url },
+    match: {
+      from: "tool",
+      subject: subjects[0],
+      segment,
+      period: periods.join(", ") || outer.match.period,
+      url,
+    },
   };
 }
 
@@ -190,7 +204,9 @@ function inInputs(source: Json, field: Field, row: Origin): Evidence[] {
     // A part of a year, from which a quarter was worked out, is no period that a sentence names.
     const months = Math.round((Date.parse(periods.at(-1) ?? "") - Date.parse(periods[0] ?? "")) / MONTH_MS);
     if (![0, 3, 12].includes(months)) return [];
-    const isOwn = row.when.dates[0]?.toISOString().startsWith(periods.at(-1) ?? "") && months !== (row.when.span === "quarter" ? 12 : 3);
+    const isOwn =
+      row.when.dates[0]?.toISOString().startsWith(periods.at(-1) ?? "") &&
+      months !== (row.when.span === "quarter" ? 12 : 3);
     const when = isOwn ? row.when : shifted(row.when, periods.at(-1) ?? "", months);
     return [{ ...row, kind: "any", line: known ?? lineOf(line).line, lineNames: [line], when, match }];
   });
@@ -228,4 +244,3 @@ export function inResult(result: ToolResult): Evidence[] {
   const prose = isJson ? [] : inText(textOf(result), bare("tool"));
   return [...inData, ...prose.filter(({ match }) => !known.has(Math.abs(match.value)))];
 }
-

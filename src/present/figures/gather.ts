@@ -4,26 +4,33 @@ import { scan } from "./scan.ts";
 
 /** A model may bring these to a calculation: counts of periods, and powers of ten. */
 const isConstant = (size: number): boolean =>
-  (Number.isInteger(size) && size <= 12) || [0.5, 52, 360, 365].includes(size) || Number.isInteger(Math.log10(size));
+  (Number.isInteger(size) && size <= 12) ||
+  [0.5, 52, 360, 365].includes(size) ||
+  Number.isInteger(Math.log10(size));
 
 const numbersIn = (text: string): { size: number; step: number }[] =>
-  [...text.matchAll(/(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(?:e([+-]?\d+))?/gi)].map(([all, decimals = "", power = "0"]) => ({
-    size: Number(all.replaceAll(",", "")),
-    step: 10 ** (Number(power) - decimals.length),
-  }));
+  [...text.matchAll(/(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(?:e([+-]?\d+))?/gi)].map(
+    ([all, decimals = "", power = "0"]) => ({
+      size: Number(all.replaceAll(",", "")),
+      step: 10 ** (Number(power) - decimals.length),
+    }),
+  );
 
 /** The evidence that a number in a call's arguments repeats, perhaps rounded or in millions. */
 function originsOf({ size, step }: { size: number; step: number }, known: Evidence[]): Evidence[] {
   // A number of one or two digits would be found in anything, so it must be exact.
   const error = size / step < 100 ? size * 1e-9 : step / 2;
-  return known.filter(({ match }) => [1, 100, 1e3, 1e6, 1e9, 1e12].some((scale) => Math.abs(Math.abs(match.value) / scale - size) <= error));
+  return known.filter(({ match }) =>
+    [1, 100, 1e3, 1e6, 1e9, 1e12].some((scale) => Math.abs(Math.abs(match.value) / scale - size) <= error),
+  );
 }
 
 /** A calculator proves only its arithmetic, so its result is evidence only if all that went into it is. */
 function inCalculation(expression: string, value: number, known: Evidence[]): Evidence[] {
   const operands = numbersIn(expression).filter(({ size }) => size > 0 && !isConstant(size));
   const origins = operands.map((operand) => originsOf(operand, known));
-  const isEcho = operands.length === 1 && Number.isInteger(Math.log10(Math.abs(value) / (operands[0]?.size ?? 1)));
+  const isEcho =
+    operands.length === 1 && Number.isInteger(Math.log10(Math.abs(value) / (operands[0]?.size ?? 1)));
   if (origins.length === 0 || isEcho || origins.some(({ length }) => length === 0)) return [];
   const fromTools = origins.flat().filter(({ match }) => match.from === "tool");
   const origin = bare(fromTools.length > 0 ? "tool" : "user");
@@ -31,7 +38,12 @@ function inCalculation(expression: string, value: number, known: Evidence[]): Ev
     ...[1, 1e3, 1e6, 1e9].map((scale) => ["any", value * scale] as const),
     ...[1, 100].map((scale) => ["percent", value * scale] as const),
   ];
-  return readings.map(([kind, size]) => ({ ...origin, kind, operands: fromTools, match: { ...origin.match, value: size, formula: expression } }));
+  return readings.map(([kind, size]) => ({
+    ...origin,
+    kind,
+    operands: fromTools,
+    match: { ...origin.match, value: size, formula: expression },
+  }));
 }
 
 function evidenceOf(result: ToolResult, known: Evidence[]): Evidence[] {
@@ -40,14 +52,25 @@ function evidenceOf(result: ToolResult, known: Evidence[]): Evidence[] {
   const [, echoed, answer] = /^([^=≈\n]*\d[^=≈\n]*) [=≈] (-?[\d.]+)$/.exec(textOf(result)) ?? [];
   const expression = typeof args.expression === "string" ? args.expression : echoed;
   if (expression !== undefined)
-    return inCalculation(expression, Number(answer ?? (isObject(data) ? (data.value ?? data.result) : scan(textOf(result)).at(-1)?.size)), known);
+    return inCalculation(
+      expression,
+      Number(answer ?? (isObject(data) ? (data.value ?? data.result) : scan(textOf(result)).at(-1)?.size)),
+      known,
+    );
 
-  const given = numbersIn(JSON.stringify(args).replace(/\d{4}-\d\d-\d\d/g, "")).filter(({ size }) => size > 0 && !isConstant(size));
+  const given = numbersIn(JSON.stringify(args).replace(/\d{4}-\d\d-\d\d/g, "")).filter(
+    ({ size }) => size > 0 && !isConstant(size),
+  );
   const isCalculation = /calculat|convert/i.test(result.tool ?? "");
   const isInvented = isCalculation && given.some((number) => originsOf(number, known).length === 0);
   // What a tool only repeats from its arguments is no more true for it. A calculation still looks its prices up.
   return inResult(result).filter(({ match, line, prose }) =>
-    isInvented ? line === "price" : !((isCalculation || prose || !match.subject) && given.some(({ size }) => size === Math.abs(match.value))),
+    isInvented
+      ? line === "price"
+      : !(
+          (isCalculation || prose || !match.subject) &&
+          given.some(({ size }) => size === Math.abs(match.value))
+        ),
   );
 }
 
@@ -55,9 +78,20 @@ function evidenceOf(result: ToolResult, known: Evidence[]): Evidence[] {
 export function gatherEvidence(results: readonly ToolResult[], userTexts: readonly string[]): Evidence[] {
   const all = userTexts.flatMap((text) => inText(text, bare("user")));
   for (const [result, each] of results.entries())
-    for (const evidence of evidenceOf(each, all)) all.push({ ...evidence, match: { ...evidence.match, result } });
+    for (const evidence of evidenceOf(each, all))
+      all.push({ ...evidence, match: { ...evidence.match, result } });
   const identity = ({ kind, currency, prose, match }: Evidence): string =>
-    [kind, currency, prose?.start, match.from, match.value, match.subject, match.segment, match.line, match.period].join("\n");
+    [
+      kind,
+      currency,
+      prose?.start,
+      match.from,
+      match.value,
+      match.subject,
+      match.segment,
+      match.line,
+      match.period,
+    ].join("\n");
   return [...new Map(all.map((each) => [identity(each), each])).values()];
 }
 
@@ -66,6 +100,8 @@ export function subjectsIn(results: readonly ToolResult[]): string[][] {
   return results.flatMap((result) => {
     const data = dataOf(result);
     const rows = [...(isObject(data) ? [data] : []), ...(readDataset(result)?.rows ?? [])];
-    return rows.flatMap((row) => (typeof row.ticker === "string" ? [textsOf(row, ["ticker", "company"])] : []));
+    return rows.flatMap((row) =>
+      typeof row.ticker === "string" ? [textsOf(row, ["ticker", "company"])] : [],
+    );
   });
 }

@@ -13,17 +13,20 @@ const NAMES: Record<string, string> = {
   operating_income:
     "operating (?:income|profits?|loss(?:es)?|earnings|results?)|(?:income|profit|loss|earnings) from operations|ebit|segment (?:profit|income)|betriebsergebnis|résultat opérationnel|(?:beneficio|resultado) operativo|営業利益",
   ebitda: "ebitda",
-  pretax_income: "pre-?tax (?:income|profit|earnings|loss)|(?:income|profit|earnings) before (?:income )?tax(?:es)?",
+  pretax_income:
+    "pre-?tax (?:income|profit|earnings|loss)|(?:income|profit|earnings) before (?:income )?tax(?:es)?",
   interest_expense: "interest (?:expenses?|costs?|bill|payments?)",
   net_interest_income: "net interest income",
   tax: "(?:income )?tax(?:es)?(?: expenses?| charges?| bill| provision)?",
   net_income:
     "net (?:income|profits?|earnings|loss(?:es)?)|bottom.line|after-tax profit|profit after tax|(?:netto)?gewinn|jahresüberschuss|(?:beneficio|ingreso|utilidad) net[oa]|(?:bénéfice|résultat) net|lucro líquido|utile netto|純利益|净利润|순이익",
-  consolidated_income: "net (?:income|loss) (?:with|including) (?:minority|non-?controlling) interests?|consolidated (?:net )?(?:income|loss)",
+  consolidated_income:
+    "net (?:income|loss) (?:with|including) (?:minority|non-?controlling) interests?|consolidated (?:net )?(?:income|loss)",
   minority_income: "income of minority interests",
   common_income: "net income (?:available |attributable )?to common(?: stock| shareholders| stockholders)?",
   basic_eps: "basic (?:eps|(?:earnings|loss) per share)|per basic share|basic(?! shares)",
-  diluted_eps: "diluted (?:eps|(?:earnings|loss) per share)|earnings per share diluted|per diluted share|after dilution|diluted(?! shares)",
+  diluted_eps:
+    "diluted (?:eps|(?:earnings|loss) per share)|earnings per share diluted|per diluted share|after dilution|diluted(?! shares)",
   dividends_per_share: "dividends? per (?:common )?share|dps",
   basic_shares: "basic shares?(?: count)?|weighted average shares",
   diluted_shares: "diluted shares?(?: count| outstanding)?|weighted average shares diluted",
@@ -53,8 +56,10 @@ const NAMES: Record<string, string> = {
     "operating cash(?: ?flows?)?|(?:net )?cash(?: flows?)? (?:generated |provided |used )?(?:from|by|in) operat(?:ions|ing activities)|operating activities|operations (?:generated|produced|provided|brought in)|ocf",
   capex: "capital (?:expenditures?|spending|investments?)|capex",
   free_cash_flow: "free cash(?:.?flows?)?|fcf",
-  investing_cash_flow: "investing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from investing",
-  financing_cash_flow: "financing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from financing",
+  investing_cash_flow:
+    "investing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from investing",
+  financing_cash_flow:
+    "financing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from financing",
   dividends_paid: "dividends paid|dividend payments",
   buybacks: "(?:share |stock )?(?:repurchases?|buy-?backs?)|repurchased|bought back",
   change_in_cash: "change in cash",
@@ -70,7 +75,8 @@ const NAMES: Record<string, string> = {
   gross_margin: `gross (?:profit )?margins?|gross(?=(?:,| and) (?:operating|net)[a-z, ]{0,12} margins)|bruttomarge|margen bruto|marge brute|margem bruta|粗利率|毛利率`,
   operating_margin:
     "(?:operating(?: profit)?|ebit|op\\.?) margins?|operating(?=,? and (?:gross|net) margins)|operative marge|margen operativo|marge opérationnelle",
-  net_margin: "(?:net(?: profit| income)?|profit) margins?|net(?= and (?:gross|operating) margins)|nettomarge|margen neto|marge nette",
+  net_margin:
+    "(?:net(?: profit| income)?|profit) margins?|net(?= and (?:gross|operating) margins)|nettomarge|margen neto|marge nette",
   ebitda_margin: "ebitda margins?",
   free_cash_flow_margin: "(?:free cash.flow|fcf) margins?",
   tax_rate: "(?:effective )?tax rate|effective rate",
@@ -120,7 +126,9 @@ export const GLOSSARY: [pattern: string, lines: string[]][] = [
 
 /** Lines that follow from two others. */
 export const FORMULAS: Record<string, [string, "/" | "−", string]> = {
-  ...Object.fromEntries(Object.entries(MARGINS).map(([profit, margin]) => [margin, [profit, "/", "revenue"]])),
+  ...Object.fromEntries(
+    Object.entries(MARGINS).map(([profit, margin]) => [margin, [profit, "/", "revenue"]]),
+  ),
   gross_profit: ["revenue", "−", "cost_of_revenue"],
   free_cash_flow: ["operating_cash_flow", "−", "capex"],
   net_debt: ["debt", "−", "cash"],
@@ -135,14 +143,20 @@ export const FORMULAS: Record<string, [string, "/" | "−", string]> = {
 
 export const isKnownLine = (line: string): boolean => Object.hasOwn(NAMES, line);
 
-export const isRate = (line: string): boolean => /_margin$|_rate$|^return_on|_yield$|_ratio$|_to_|_cover$/.test(line);
+export const isRate = (line: string): boolean =>
+  /_margin$|_rate$|^return_on|_yield$|_ratio$|_to_|_cover$/.test(line);
 
 /** Whether a line adds up over time, so that a quarter's is not the year's. A balance is the same for both. */
 export const isFlow = (line: string): boolean =>
   isKnownLine(line) &&
-  !/^(?:net_)?cash$|debt|assets|liabilities|equity|ables$|^inve[ns]t(?:ory|ments)|^property|^deposits|^retained|outstanding|^price|_value$|_ratio$|_yield$|^working/.test(line);
+  !/^(?:net_)?cash$|debt|assets|liabilities|equity|ables$|^inve[ns]t(?:ory|ments)|^property|^deposits|^retained|outstanding|^price|_value$|_ratio$|_yield$|^working/.test(
+    line,
+  );
 
-const WHOLE = Object.entries(NAMES).map(([line, names]) => ({ line, name: new RegExp(`^(?:total )?(?:${names})$`, "iu") }));
+const WHOLE = Object.entries(NAMES).map(([line, names]) => ({
+  line,
+  name: new RegExp(`^(?:total )?(?:${names})$`, "iu"),
+}));
 const CHANGE =
   /\b(?:growth|changes?(?: in percent| percent| in)?|cagr|compound(?: annual)?|yoy|(?:on|from) a year (?:before|earlier)|a year|per year|rate)\b|[,:()%]/gi;
 

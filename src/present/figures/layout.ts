@@ -17,7 +17,10 @@ const AMOUNT = /[$€£¥%]\s?\(?\d|\d\s?%|\d[.,]\d|^\W*(?!(?:19|20)\d\d\W*$)\d+
 function split(line: string, offset: number, separator: RegExp): Span[] {
   const cuts = [...line.matchAll(separator)];
   const starts = [0, ...cuts.map((cut) => cut.index + cut[0].length)];
-  return starts.map((start, index) => ({ start: offset + start, end: offset + (cuts[index]?.index ?? line.length) }));
+  return starts.map((start, index) => ({
+    start: offset + start,
+    end: offset + (cuts[index]?.index ?? line.length),
+  }));
 }
 
 /** How deep a line stands in the outline. A line is about what the nearest shallower lines above it say. */
@@ -50,7 +53,8 @@ export function passagesOf(text: string): Passage[] {
   for (const span of split(text, 0, /\n/g)) {
     const line = words(span);
     // Columns in a code block are set apart by spaces.
-    const isAligned = /\S {2,}\S/.test(line) && code.some(({ start, end }) => start < span.start && span.end < end);
+    const isAligned =
+      /\S {2,}\S/.test(line) && code.some(({ start, end }) => start < span.start && span.end < end);
     const isRow = /\|.*\||\S\t/.test(line) || isAligned || (header !== undefined && line.includes("|"));
     if (!/[\p{L}\p{N}]/u.test(line)) {
       if (!/[-=]/.test(line)) header = undefined;
@@ -60,7 +64,9 @@ export function passagesOf(text: string): Passage[] {
     outline = outline.filter((each) => each.depth < depth);
     const above = outline.toReversed().flatMap(({ sentences }) => sentences);
     // A paragraph goes on from the one before it, but an item of a list from what introduces the list.
-    const context = (depth > 8 ? [...above, ...earlier] : [...earlier.slice(0, MOST_CONTEXT / 2), ...above]).slice(0, MOST_CONTEXT);
+    const context = (
+      depth > 8 ? [...above, ...earlier] : [...earlier.slice(0, MOST_CONTEXT / 2), ...above]
+    ).slice(0, MOST_CONTEXT);
     if (isRow) {
       const cells = split(line, span.start, /[|\t]/.test(line) ? /[|\t]/g : /(?<=\S) {2,}/g);
       const labels = cells.filter((cell) => /[\p{L}\p{N}]/u.test(words(cell)) && !AMOUNT.test(words(cell)));
@@ -70,8 +76,15 @@ export function passagesOf(text: string): Passage[] {
       const isFirst = (cell: Span): boolean => cell === cells.find((each) => each.end > each.start);
       const carried = cells.some((cell) => isFirst(cell) && !/\S/.test(words(cell))) ? rowLabels : [];
       for (const [index, cell] of cells.entries()) {
-        const headings = [...[header?.[index + shift] ?? []].flat(), ...labels.filter((label) => label.start < cell.start)];
-        passages.push({ ...cell, headings, context: [...carried, ...(corner && shift >= 0 ? [corner] : []), ...context] });
+        const headings = [
+          ...[header?.[index + shift] ?? []].flat(),
+          ...labels.filter((label) => label.start < cell.start),
+        ];
+        passages.push({
+          ...cell,
+          headings,
+          context: [...carried, ...(corner && shift >= 0 ? [corner] : []), ...context],
+        });
       }
       if (carried.length === 0) rowLabels = labels;
       if (!header && !cells.some((cell) => /\d[.,]\d|[$€£]\d/.test(words(cell)))) header = cells;

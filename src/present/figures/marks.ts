@@ -26,14 +26,19 @@ export function markUnverified(answer: string, figures: readonly CheckedFigure[]
     from = end;
   }
   const more = inBlocks.length > MOST_FROM_CODE ? ", and more" : "";
-  const note = inBlocks.length > 0 ? `In the code block: ${inBlocks.slice(0, MOST_FROM_CODE).join(", ")}${more}.\n\n` : "";
+  const note =
+    inBlocks.length > 0
+      ? `In the code block: ${inBlocks.slice(0, MOST_FROM_CODE).join(", ")}${more}.\n\n`
+      : "";
   return `${note}${marked}${answer.slice(from)}`;
 }
 
 function counted(figures: readonly CheckedFigure[]): string {
   const quotations = figures.filter(({ isQuotation }) => isQuotation).length;
   const numbers = figures.length - quotations;
-  return [numbers > 0 && count(numbers, "figure"), quotations > 0 && count(quotations, "quotation")].filter(Boolean).join(" and ");
+  return [numbers > 0 && count(numbers, "figure"), quotations > 0 && count(quotations, "quotation")]
+    .filter(Boolean)
+    .join(" and ");
 }
 
 /** A `warning` goes above the answer, and a `note` under it. Only what a tool's result bears out is called checked. */
@@ -48,7 +53,8 @@ export function summarise(figures: readonly CheckedFigure[]): { warning: string;
     unread.length > 0 && `Not checked: ${counted(unread)} that could not be read.`,
   ];
   return {
-    warning: wrong.length > 0 ? `⚠️ ${wrong.length} of ${counted(figures)} did not match the tool results.` : "",
+    warning:
+      wrong.length > 0 ? `⚠️ ${wrong.length} of ${counted(figures)} did not match the tool results.` : "",
     note: notes.filter(Boolean).join(" "),
   };
 }

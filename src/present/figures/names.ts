@@ -16,11 +16,13 @@ export interface Mention {
 
 type Entry = { dimension: Dimension; pattern: RegExp; ids: string[] };
 
-const LEGAL = /\(.*\)|\/\w+\/?$|\.com\b|^the |[,&]? \b(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|group|s\.?a|n\.?v|ag|se)\b\.?/gi;
+const LEGAL =
+  /\(.*\)|\/\w+\/?$|\.com\b|^the |[,&]? \b(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|group|s\.?a|n\.?v|ag|se)\b\.?/gi;
 const COMMON_WORDS =
   /^(?:the|a|an|it|its|that|this|there|here|what|who|let|they|we|you|he|she|which|both|each|one|today|yesterday|tomorrow|\w+day|year|quarter|company|group|management|street|wall|analysts?|moody|poor|sec|ceo|cfo|board|and|of|for|general|american|united|first|bank|new|international|global|national|other|all|total|net|also|then|still|growth|business|firm|segment|operations|portfolio)$/i;
 /** A capitalised word that owns or reports something is taken for a company. */
-const STRANGER = /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b| (?:reported|posted|earned|generated|booked|had|spent|holds)\b)/gu;
+const STRANGER =
+  /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b| (?:reported|posted|earned|generated|booked|had|spent|holds)\b)/gu;
 const SEGMENT_NAMES: [RegExp, string][] = [
   [/^(?:the )?(?:united states|u\.?s\.?a?)$/i, "united states|u\\.s\\.?|domestic(?:ally)?"],
   [/^greater china$/i, "china"],
@@ -28,7 +30,10 @@ const SEGMENT_NAMES: [RegExp, string][] = [
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const loosely = (name: string): string =>
-  escape(name.trim()).replace(/,? (?:and|&) /g, ",? (?:and|&) ").replace(/(?<=\w)[ -](?=\w)/g, "[ -]?").replace(/s?$/, "s?");
+  escape(name.trim())
+    .replace(/,? (?:and|&) /g, ",? (?:and|&) ")
+    .replace(/(?<=\w)[ -](?=\w)/g, "[ -]?")
+    .replace(/s?$/, "s?");
 // Chinese and Japanese have no spaces, so only Latin letters end a word.
 const whole = (pattern: string, flags = "giu"): RegExp =>
   new RegExp(`(?<![\\p{sc=Latin}\\d])(?:${pattern})(?![\\p{sc=Latin}\\d])`, flags);
@@ -48,7 +53,8 @@ let glossary: Entry[] | undefined;
 
 /** Whether a ticker abbreviates a word, as MSFT does "Microsoft". */
 const abbreviates = (ticker: string, word: string): boolean =>
-  /^[A-Z]{3,5}$/.test(ticker) && new RegExp(`^${ticker.replace(/(.)\1/g, "$1").split("").join(".*")}`, "i").test(word);
+  /^[A-Z]{3,5}$/.test(ticker) &&
+  new RegExp(`^${ticker.replace(/(.)\1/g, "$1").split("").join(".*")}`, "i").test(word);
 
 /** Finds where a text names what the results are about. */
 export class Names {
@@ -60,7 +66,8 @@ export class Names {
     const segments = new Set<string>();
     const lines = new Map<string, string[]>();
     for (const names of [...companies, ...evidence.map(({ subjects }) => subjects)])
-      if (names[0]) this.#subjects.set(names[0], new Set([...(this.#subjects.get(names[0]) ?? []), ...names]));
+      if (names[0])
+        this.#subjects.set(names[0], new Set([...(this.#subjects.get(names[0]) ?? []), ...names]));
     for (const { segment, line, lineNames } of evidence) {
       if (segment) segments.add(segment);
       if (line && !isKnownLine(line)) lines.set(line, lineNames);
@@ -77,7 +84,11 @@ export class Names {
     ];
     this.#entries = [
       ...[...segments].flatMap((name) => entry("segment", name, segmentNames(name))),
-      ...(segments.size > 0 ? entry("segment", "", ["overall|company-?wide|consolidated|total(?= (?:net |company )?(?:revenue|sales|operating))|^total"]) : []),
+      ...(segments.size > 0
+        ? entry("segment", "", [
+            "overall|company-?wide|consolidated|total(?= (?:net |company )?(?:revenue|sales|operating))|^total",
+          ])
+        : []),
       ...glossary,
       ...[...lines].flatMap(([line, names]) => entry("line", line, names.filter(Boolean).map(loosely))),
     ];
@@ -85,15 +96,26 @@ export class Names {
 
   in(text: string): Mention[] {
     const found = [...this.#subjectEntries(text), ...this.#entries].flatMap(({ dimension, pattern, ids }) =>
-      [...text.matchAll(pattern)].map(({ index, 0: name }): Mention => ({ dimension, ids, start: index, end: index + name.length })),
+      [...text.matchAll(pattern)].map(({ index, 0: name }): Mention => ({
+        dimension,
+        ids,
+        start: index,
+        end: index + name.length,
+      })),
     );
     const periods = periodsIn(text).map((each): Mention => ({ ...each, dimension: "period", ids: [] }));
-    const longestFirst = [...found, ...periods, ...this.#strangersIn(text)].sort((a, b) => a.start - b.start || b.end - a.end);
+    const longestFirst = [...found, ...periods, ...this.#strangersIn(text)].sort(
+      (a, b) => a.start - b.start || b.end - a.end,
+    );
     const kept: Mention[] = [];
     for (const mention of longestFirst) {
       const last = kept.at(-1);
       if (!last || mention.start >= last.end) kept.push({ ...mention });
-      else if (last.dimension === mention.dimension && last.start === mention.start && last.end === mention.end)
+      else if (
+        last.dimension === mention.dimension &&
+        last.start === mention.start &&
+        last.end === mention.end
+      )
         last.ids = [...new Set([...last.ids, ...mention.ids])];
     }
     return kept;
@@ -113,7 +135,10 @@ export class Names {
         if (isTicker) return text.includes(name) ? [entry(whole(escape(name), "gu"))] : [];
         return [
           ...[name, short, nicknames[0] ?? ""].filter(present).map((each) => entry(whole(escape(each)))),
-          ...nicknames.slice(1).filter(present).map((each) => entry(whole(`(?<!\\p{Lu}\\p{L}* )${escape(each)}(?=['’]s)`, "gu"))),
+          ...nicknames
+            .slice(1)
+            .filter(present)
+            .map((each) => entry(whole(`(?<!\\p{Lu}\\p{L}* )${escape(each)}(?=['’]s)`, "gu"))),
         ];
       }),
     );
@@ -124,11 +149,13 @@ export class Names {
     const subjects = [...this.#subjects];
     const allNamed = subjects.length > 0 && subjects.every(([, names]) => names.size > 1);
     const owners = new Set([...text.matchAll(STRANGER)].map(([word]) => word));
-    return [...text.matchAll(/(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+/gu)].flatMap(({ index, 0: word }): Mention[] => {
-      if (COMMON_WORDS.test(word) || (allNamed && !owners.has(word))) return [];
-      const known = subjects.filter(([id]) => abbreviates(id, word)).map(([id]) => id);
-      const ids = known.length > 0 ? known : allNamed ? [word] : [];
-      return ids.length > 0 ? [{ dimension: "subject", ids, start: index, end: index + word.length }] : [];
-    });
+    return [...text.matchAll(/(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+/gu)].flatMap(
+      ({ index, 0: word }): Mention[] => {
+        if (COMMON_WORDS.test(word) || (allNamed && !owners.has(word))) return [];
+        const known = subjects.filter(([id]) => abbreviates(id, word)).map(([id]) => id);
+        const ids = known.length > 0 ? known : allNamed ? [word] : [];
+        return ids.length > 0 ? [{ dimension: "subject", ids, start: index, end: index + word.length }] : [];
+      },
+    );
   }
 }

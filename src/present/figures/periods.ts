@@ -45,11 +45,20 @@ const RELATIVE: [string, Period][] = [
     "(?:a|one|the) year (?:earlier|ago|before|prior)|year.(?:ago|earlier)(?: quarter| period)?|(?:prior|previous|preceding)(?: fiscal)?.year(?: quarter| period)?|(?:same|comparable) (?:quarter|period)(?: of| in)? (?:last year|a year (?:ago|earlier))|last year['’]s (?:quarter|period)|vorjahr\\p{L}*|año anterior",
     { relative: "before", months: 12 },
   ],
-  ["(?:prior|previous|preceding).quarter|(?:a|one|the) quarter (?:earlier|ago|before)|three months (?:earlier|ago)", { relative: "before", months: 3 }],
+  [
+    "(?:prior|previous|preceding).quarter|(?:a|one|the) quarter (?:earlier|ago|before)|three months (?:earlier|ago)",
+    { relative: "before", months: 3 },
+  ],
   ["last (?:fiscal )?year", { relative: "last", months: 12 }],
   ["last quarter", { relative: "last", months: 3, span: "quarter" }],
-  ["(?:latest|most recent|this|current)(?: reported)?(?: full| fiscal)* year", { relative: "latest", span: "year" }],
-  ["(?:latest|most recent|this|current)(?: reported| fiscal)? quarter", { relative: "latest", span: "quarter" }],
+  [
+    "(?:latest|most recent|this|current)(?: reported)?(?: full| fiscal)* year",
+    { relative: "latest", span: "year" },
+  ],
+  [
+    "(?:latest|most recent|this|current)(?: reported| fiscal)? quarter",
+    { relative: "latest", span: "quarter" },
+  ],
   ["latest|most recent(?:ly)?|now|currently", { relative: "latest" }],
 ];
 const RELATIVE_NAMES = new RegExp(`\\b(?:${RELATIVE.map(([names]) => `(${names})`).join("|")})\\b`, "giu");
@@ -57,14 +66,20 @@ const RELATIVE_NAMES = new RegExp(`\\b(?:${RELATIVE.map(([names]) => `(${names})
 function read(name: string): Period {
   const text = name.toLowerCase();
   const [, isoYear, isoMonth, isoDay] = /(\d{4})-(\d\d)-(\d\d)/.exec(text) ?? [];
-  const month = Number(isoMonth ?? MONTHS.findIndex((each) => new RegExp(`\\b${each}`).test(text)) + 1) || undefined;
+  const month =
+    Number(isoMonth ?? MONTHS.findIndex((each) => new RegExp(`\\b${each}`).test(text)) + 1) || undefined;
   const short = month ? undefined : /(?:[yqh'’]|q\d|fiscal|year) ?(\d\d)$/.exec(text)?.[1];
-  const year = Number(isoYear ?? /(?:19|20)\d\d(?!\d)/.exec(text)?.[0] ?? (short && `20${short}`)) || undefined;
+  const year =
+    Number(isoYear ?? /(?:19|20)\d\d(?!\d)/.exec(text)?.[0] ?? (short && `20${short}`)) || undefined;
   const ordinal = text.includes("final") ? 4 : ORDINALS.findIndex((each) => text.includes(each)) + 1;
   const digit = (letter: string): number =>
     Number(new RegExp(`\\b([1-4])${letter}|${letter}([1-4])`).exec(text)?.slice(1).join("") ?? 0);
   const half = /first.*six|^six/.test(text) ? 1 : text.includes("half") ? ordinal : digit("h");
-  const quarters: Period["quarters"] = half ? [half * 2 - 1, half * 2] : /nine|9m/.test(text) ? [1, 3] : undefined;
+  const quarters: Period["quarters"] = half
+    ? [half * 2 - 1, half * 2]
+    : /nine|9m/.test(text)
+      ? [1, 3]
+      : undefined;
   const quarter = quarters ? undefined : digit("q") || ordinal || undefined;
   const isTtm = /[tl]tm|trailing|last|past/.test(text);
   const isQuarter = quarter ?? /quarter|three/.test(text);
@@ -75,21 +90,34 @@ function read(name: string): Period {
     month,
     day: month && (Number(isoDay ?? /\b\d\d?(?!\d| months)/.exec(text)?.[0]) || undefined),
     calendar: /fy|fq|fiscal/.test(text) ? "fiscal" : /cy|calendar/.test(text) ? "calendar" : undefined,
-    span: isTtm ? "ttm" : isQuarter ? "quarter" : (month && !/year|twelve/.test(text)) || quarters ? undefined : "year",
+    span: isTtm
+      ? "ttm"
+      : isQuarter
+        ? "quarter"
+        : (month && !/year|twelve/.test(text)) || quarters
+          ? undefined
+          : "year",
   };
 }
 
 export function periodsIn(text: string): { start: number; end: number; period: Period }[] {
-  const at = ({ index, 0: name }: RegExpExecArray, period: Period) => ({ start: index, end: index + name.length, period });
+  const at = ({ index, 0: name }: RegExpExecArray, period: Period) => ({
+    start: index,
+    end: index + name.length,
+    period,
+  });
   return [
     ...[...text.matchAll(NAMED)].map((match) => at(match, read(match[0]))),
-    ...[...text.matchAll(RELATIVE_NAMES)].map((match) => at(match, RELATIVE[match.slice(1).findIndex(Boolean)]?.[1] ?? {})),
+    ...[...text.matchAll(RELATIVE_NAMES)].map((match) =>
+      at(match, RELATIVE[match.slice(1).findIndex(Boolean)]?.[1] ?? {}),
+    ),
   ];
 }
 
 /** From the fields that say when, and those that name the calendar period and the kind of period, if a row has them. */
 export function whenOf(names: string[], calendarName = "", kind = ""): When {
-  const isDate = (name: string): boolean => /^\d{4}-\d\d-\d\d/.test(name) && !Number.isNaN(Date.parse(name.slice(0, 10)));
+  const isDate = (name: string): boolean =>
+    /^\d{4}-\d\d-\d\d/.test(name) && !Number.isNaN(Date.parse(name.slice(0, 10)));
   const dates = names.filter(isDate).map((name) => new Date(name.slice(0, 10)));
   const label = names.filter((name) => !isDate(name)).join(" ");
   const fiscal = label ? read(label.replace(/(\d{4})-(FY|Q\d)/, "$2 $1")) : {};
@@ -123,13 +151,17 @@ function fitsDate({ year, month, day }: Period, { dates, span }: When): boolean 
 export function fitsWhen(period: Period, when: When, isFlow: boolean): boolean {
   const isWholeYear = when.span === "ttm" && (when.fiscal.quarter ?? 4) === 4;
   const sameLength =
-    !period.span || !when.span || period.span === when.span ||
-    (period.span === "year" && isWholeYear) || (period.span === "ttm" && when.span === "year");
+    !period.span ||
+    !when.span ||
+    period.span === when.span ||
+    (period.span === "year" && isWholeYear) ||
+    (period.span === "ttm" && when.span === "year");
   if (isFlow && (!sameLength || period.quarters)) return false;
   if (period.month) return fitsDate(period, when);
   const fiscal = when.fiscal.year || when.fiscal.quarter ? when.fiscal : undefined;
   // "Q3 2025" may be either, but "Q3" alone is the company's own.
-  const either = period.year && !period.calendar ? [fiscal, when.calendar] : [fiscal];
+  const either =
+    period.year && !period.calendar ? [fiscal, when.calendar.year ? when.calendar : undefined] : [fiscal];
   const named = period.calendar === "calendar" || !fiscal ? [when.calendar] : either;
   const quarter = period.quarter ?? period.quarters?.[1];
   return named.some(
@@ -151,5 +183,10 @@ export function shifted(row: When, end: string, months: number): When {
   const quarters = year * 4 + quarter - 1 - Math.round(monthsBetween(when, row) / 3);
   const fiscal = { year: Math.floor(quarters / 4), quarter: (quarters % 4) + 1 };
   const isYear = months !== 3 && fiscal.quarter === 4;
-  return { ...when, fiscal: isYear ? { year: fiscal.year } : fiscal, calendar: isYear ? {year: fiscal.year} : when.calendar, span: months === 3 ? "quarter" : isYear ? "year" : "ttm" };
+  return {
+    ...when,
+    fiscal: isYear ? { year: fiscal.year } : fiscal,
+    calendar: isYear ? { year: fiscal.year } : when.calendar,
+    span: months === 3 ? "quarter" : isYear ? "year" : "ttm",
+  };
 }

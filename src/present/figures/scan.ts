@@ -67,7 +67,9 @@ const COMMA_DIGITS = String.raw`(?:\d{1,3}(?:[. \u00a0\u202f]\d{3})+(?!\d)|\d+)(
 function numberPattern(isForeign: boolean, hasComma: boolean): RegExp {
   const foreign = isForeign ? [...foreignScales().keys()].sort((a, b) => b.length - a.length) : [];
   const words = foreign.map((word) => word.replace(/^./u, (first) => `[${first}${first.toUpperCase()}]`));
-  const inForeign = isForeign ? String.raw`${SPACE}(?<foreign>${words.join("|")})(?:\.(?= ?[$€A-Z]))?(?!\p{sc=Latin})(?: d[e'’](?= ?[de]))?|` : "";
+  const inForeign = isForeign
+    ? String.raw`${SPACE}(?<foreign>${words.join("|")})(?:\.(?= ?[$€A-Z]))?(?!\p{sc=Latin})(?: d[e'’](?= ?[de]))?|`
+    : "";
   return new RegExp(
     String.raw`(?<![\p{sc=Latin}\p{N}.]|\d[,:/])` +
       String.raw`(?<before>(?<![%)])[-−–+])?` +
@@ -85,7 +87,18 @@ const patterns = new Map<string, RegExp>();
 const RANGE = /^\s?(?:[-–—]|to|and)?\s?$/;
 
 function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComma: boolean): Written {
-  const { before, prefix, after, digits = "", closed, foreign, word, letter, small, euro } = match.groups ?? {};
+  const {
+    before,
+    prefix,
+    after,
+    digits = "",
+    closed,
+    foreign,
+    word,
+    letter,
+    small,
+    euro,
+  } = match.groups ?? {};
   const unit = (match.groups?.unit ?? euro)?.trim().toLowerCase() ?? "";
   const end = match.index + match[0].length;
   const mark = (prefix?.replace(/(?<=^[A-Z]{3}) ?\$/, "") ?? unit).toLowerCase();
@@ -93,10 +106,14 @@ function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComm
   const currencies = SIGNS[mark.replace(/s$/, "")] ?? (CODES.includes(code) ? [code] : undefined);
   const isPoints = /point|punkt|^(?:pp|pt|bp)/.test(unit);
   const isPercent = isPoints || /^(%|％|per ?cent|pct$|prozent|por )/.test(unit);
-  const scale = foreign ? foreignScales().get(foreign.toLowerCase()) : SCALES[(word ?? letter ?? small ?? "").toLowerCase()];
+  const scale = foreign
+    ? foreignScales().get(foreign.toLowerCase())
+    : SCALES[(word ?? letter ?? small ?? "").toLowerCase()];
   const hundredths = /^(bps?$|basis|cents?$|¢)/.test(unit);
   const factor = hundredths ? 0.01 : (scale ?? 1);
-  const [integer = "", fraction = ""] = digits.split(hasComma ? "," : ".").map((part) => part.replace(/\D/g, ""));
+  const [integer = "", fraction = ""] = digits
+    .split(hasComma ? "," : ".")
+    .map((part) => part.replace(/\D/g, ""));
   const padding = fraction ? 0 : (/(?<=[1-9])0+$/.exec(integer)?.[0].length ?? 0);
   const step = factor / 10 ** fraction.length;
 
@@ -133,10 +150,21 @@ function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComm
 /** In "$90–95 billion" and "44 to 46%", the first number borrows the units of the second. */
 function borrowUnits(first: Written, second: Written, between: string): Written {
   const joined = RANGE.test(between) && (between.trim() !== "" || /^[-–]/.test(second.text));
-  const isYear = first.kind === "plain" && (/^(19|20)\d\d$/.test(first.text) || (!first.isFigure && /to|and/.test(between) && second.kind === "money"));
+  const isYear =
+    first.kind === "plain" &&
+    (/^(19|20)\d\d$/.test(first.text) ||
+      (!first.isFigure && /to|and/.test(between) && second.kind === "money"));
   if (!joined || first.scaled || isYear || first.kind === "percent") return first;
   if (second.kind === "percent")
-    return first.kind === "plain" ? { ...first, kind: "percent", isPoints: second.isPoints, size: first.size * (/b/.test(second.text) ? 0.01 : 1), isFigure: true } : first;
+    return first.kind === "plain"
+      ? {
+          ...first,
+          kind: "percent",
+          isPoints: second.isPoints,
+          size: first.size * (/b/.test(second.text) ? 0.01 : 1),
+          isFigure: true,
+        }
+      : first;
   if (!second.scaled || (first.kind === "plain" && second.kind === "money" && /^\D/.test(second.text)))
     return first;
   const scale = 1000 ** Math.floor(Math.log10(second.size) / 3);
@@ -185,12 +213,16 @@ export function announcedScales(text: string): number[] {
   const headings =
     /\b(thousand|million|billion|trillion)s\b|(?:\$|\b(?:USD|EUR|GBP|in)\b|[€£(])\s?(k|mm?|mn|bn?|million|billion|mio|mrd)(?![\p{L}\p{N}&])/giu;
   const scales = [...text.matchAll(headings)].map(
-    (match) => SCALES[(match[1] ?? match[2] ?? "").toLowerCase()] ?? foreignScales().get(match[2]?.toLowerCase() ?? "") ?? 1,
+    (match) =>
+      SCALES[(match[1] ?? match[2] ?? "").toLowerCase()] ??
+      foreignScales().get(match[2]?.toLowerCase() ?? "") ??
+      1,
   );
   return [...new Set(scales)];
 }
 
-const SPELT = "(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|half a)";
+const SPELT =
+  "(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|half a)";
 const UNREADABLE = new RegExp(
   String.raw`\b${SPELT}(?:[- ](?:${SPELT}|and|point)){0,8} (?:(?:thousand|[mb]illion|trillion)(?: dollars)?|per ?cent(?:age points?)?|dollars)\b|[^\P{Nd}0-9]+(?:[.,٫٬][^\P{Nd}0-9]+)*`,
   "giu",
@@ -198,4 +230,8 @@ const UNREADABLE = new RegExp(
 
 /** Amounts that are spelt out, or written in other digits. */
 export const unreadableIn = (text: string): Pick<Written, "text" | "start" | "end">[] =>
-  [...text.matchAll(UNREADABLE)].map(({ index, 0: words }) => ({ text: words, start: index, end: index + words.length }));
+  [...text.matchAll(UNREADABLE)].map(({ index, 0: words }) => ({
+    text: words,
+    start: index,
+    end: index + words.length,
+  }));

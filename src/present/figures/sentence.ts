@@ -9,7 +9,8 @@ const CLAUSE_END = /[,;:)—]|\b(?:while|whereas|but|to|and|as|by)\b/g;
 /** What may stand between a figure and a name that follows it, as in "$5B in sales for Apple". */
 const LINK =
   /^(?:['’]s)?[\s)]*(?:(?:back |reported |recorded |posted |earned |came |coming |worth )?(?:in|for|at|of|from|during|as of|as|by|over|on|im|en|de)\s+|\(\s*)?(?:(?:the|its|their|total|annual|quarterly|full|end of|year.end|same|company['’]s)\s+)*$/i;
-const AND = /^(?:['’]s)?\)?\s*(?:,|,?\s*(?:and|&|to|through|vs\.?|versus|und|y|et)|[/→–-])\s*(?:(?:in|for|the)\s+)?$/i;
+const AND =
+  /^(?:['’]s)?\)?\s*(?:,|,?\s*(?:and|&|to|through|vs\.?|versus|und|y|et)|[/→–-])\s*(?:(?:in|for|the)\s+)?$/i;
 
 export const within = <Item extends Span>(span: Span, items: Item[]): Item[] =>
   items.filter(({ start }) => start >= span.start && start < span.end);
@@ -33,7 +34,8 @@ export class Sentence {
     this.#span = span;
     this.figures = figures;
     this.#mentions = mentions;
-    const inside = (at: number): boolean => [...mentions, ...figures].some(({ start, end }) => start <= at && at < end);
+    const inside = (at: number): boolean =>
+      [...mentions, ...figures].some(({ start, end }) => start <= at && at < end);
     const find = (pattern: RegExp): Span[] =>
       [...text.slice(span.start, span.end).matchAll(pattern)].map(({ index, 0: words }) => ({
         start: span.start + index,
@@ -42,14 +44,24 @@ export class Sentence {
     const ends = find(CLAUSE_END).filter(({ start }) => !inside(start));
     this.#comparisons = find(COMPARED_WITH)
       .filter(({ start, end }) => {
-        const next = mentions.find((each) => each.start >= end && /^\s*(?:the |its )?$/.test(text.slice(end, each.start)));
+        const next = mentions.find(
+          (each) => each.start >= end && /^\s*(?:the |its )?$/.test(text.slice(end, each.start)),
+        );
         // "$5B from iPhone" and "over FY2024" compare nothing.
         const word = text.slice(start, end).toLowerCase();
         const isSource = word === "from" && (next?.dimension === "segment" || next?.dimension === "line");
-        return !inside(start) && !isSource && !(word === "over" && !next) && !(word === "after" && !figures.some((each) => each.start > end && each.start < end + 12));
+        return (
+          !inside(start) &&
+          !isSource &&
+          !(word === "over" && !next) &&
+          !(word === "after" && !figures.some((each) => each.start > end && each.start < end + 12))
+        );
       })
       .map(({ start, end }) => ({ start, end: ends.find((each) => each.start >= end)?.start ?? span.end }));
-    this.#asides = [...this.#comparisons, ...find(/\([^()]*\)/g).filter((brackets) => within(brackets, figures).length > 0)];
+    this.#asides = [
+      ...this.#comparisons,
+      ...find(/\([^()]*\)/g).filter((brackets) => within(brackets, figures).length > 0),
+    ];
     for (const figure of figures) this.#readFollowing(figure);
   }
 
@@ -64,10 +76,23 @@ export class Sentence {
     for (const mention of within({ start: figure.end, end: next?.start ?? this.#span.end }, this.#mentions)) {
       const link = this.#between(last, mention);
       const leadsNext = next && /^(?:['’]s)?\s*(?:of|was|were|is|:)?\s*$/.test(this.#between(mention, next));
-      const isCause = /\bon\b/.test(link) && mention.dimension !== "period" && (mention.dimension !== "subject") && (figure.kind === "percent" || !/spen|paid|return|went/i.test(this.#text.slice(this.#span.start, figure.start)));
-      if (!LINK.test(link) || isCause || (leadsNext && (link.includes("(") || (last === figure && link.trim() === "")))) break;
+      const isCause =
+        /\bon\b/.test(link) &&
+        mention.dimension !== "period" &&
+        mention.dimension !== "subject" &&
+        (figure.kind === "percent" ||
+          !/spen|paid|return|went/i.test(this.#text.slice(this.#span.start, figure.start)));
+      if (
+        !LINK.test(link) ||
+        isCause ||
+        (leadsNext && (link.includes("(") || (last === figure && link.trim() === "")))
+      )
+        break;
       if (!this.#reaches(mention, figure)) break;
-      const isWhole = wholes.length > 0 || (figure.kind === "percent" && !figure.isPoints && /^\s*of\b/.test(link)) || (/x|×|times/.test(figure.text) && last === figure);
+      const isWhole =
+        wholes.length > 0 ||
+        (figure.kind === "percent" && !figure.isPoints && /^\s*of\b/.test(link)) ||
+        (/x|×|times/.test(figure.text) && last === figure);
       (isWhole && mention.dimension !== "period" ? wholes : names).push(mention);
       last = mention;
     }
@@ -76,7 +101,8 @@ export class Sentence {
   }
 
   #reaches(mention: Mention, figure?: Span): boolean {
-    const holds = ({ start, end }: Span, item?: Span): boolean => item !== undefined && start <= item.start && item.start < end;
+    const holds = ({ start, end }: Span, item?: Span): boolean =>
+      item !== undefined && start <= item.start && item.start < end;
     return this.#asides.every((aside) => !holds(aside, mention) || holds(aside, figure));
   }
 
@@ -84,7 +110,11 @@ export class Sentence {
   #listWith<Item extends Span>(item: Item, items: Item[]): Item[] {
     const joins = (index: number): boolean => {
       const [a, b] = [items[index], items[index + 1]];
-      return a !== undefined && b !== undefined && (AND.test(this.#between(a, b)) || /^(?:['’]s)?\s*\(?$/.test(this.#between(a, b)) && !("kind" in a));
+      return (
+        a !== undefined &&
+        b !== undefined &&
+        (AND.test(this.#between(a, b)) || (/^(?:['’]s)?\s*\(?$/.test(this.#between(a, b)) && !("kind" in a)))
+      );
     };
     let [first, last] = [items.indexOf(item), items.indexOf(item)];
     while (joins(first - 1)) first--;
@@ -97,10 +127,17 @@ export class Sentence {
     const taken = [...this.#following.values()].flat();
     const all = this.#listWith(mention, this.all(mention.dimension));
     // In "$5B in 2023 and 2024 brought $6B", the two are no list.
-    const list = taken.includes(mention) ? all.slice(all.indexOf(mention)) : all.some((each) => taken.includes(each)) ? [mention] : all;
+    const list = taken.includes(mention)
+      ? all.slice(all.indexOf(mention))
+      : all.some((each) => taken.includes(each))
+        ? [mention]
+        : all;
     return list.filter((each, index) => {
       const before = list[index - 1];
-      return !before || (each.period ? AND.test(this.#between(before, each)) : String(each.ids) !== String(before.ids));
+      return (
+        !before ||
+        (each.period ? AND.test(this.#between(before, each)) : String(each.ids) !== String(before.ids))
+      );
     });
   }
 
@@ -113,19 +150,30 @@ export class Sentence {
     const wholes = [...this.#wholes.values()].flat();
     const all = this.all(dimension).filter((each) => accept(each) && !wholes.includes(each));
     const main = all.filter((mention) => this.#reaches(mention));
-    return this.figures.length === 0 && dimension !== "period" && /\bvs\b|versus/.test(this.#text.slice(this.#span.start, this.#span.end)) ? all : main;
+    return this.figures.length === 0 &&
+      dimension !== "period" &&
+      /\bvs\b|versus/.test(this.#text.slice(this.#span.start, this.#span.end))
+      ? all
+      : main;
   }
 
   /** The names of one dimension that go with a figure. */
   namesOf(figure: Written, dimension: Dimension, isChange = false): Mention[] {
     const wholes = [...this.#wholes.values()].flat();
-    const all = this.all(dimension).filter((each) => !wholes.includes(each) || (dimension === "subject" && figure.kind === "percent" && this.shareOf(figure).includes(each)));
+    const all = this.all(dimension).filter(
+      (each) =>
+        !wholes.includes(each) ||
+        (dimension === "subject" && figure.kind === "percent" && this.shareOf(figure).includes(each)),
+    );
     const list = this.#listWith(figure, this.figures);
     const [first = figure, last = figure] = [list[0], list.at(-1)];
-    const followingOf = (each: Written): Mention | undefined => this.#following.get(each)?.find((mention) => mention.dimension === dimension);
+    const followingOf = (each: Written): Mention | undefined =>
+      this.#following.get(each)?.find((mention) => mention.dimension === dimension);
 
     if (list.length > 1) {
-      const lists = [followingOf(last), all.findLast(({ end }) => end <= first.start), ...all].flatMap((each) => (each ? [this.#namesWith(each)] : []));
+      const lists = [followingOf(last), all.findLast(({ end }) => end <= first.start), ...all].flatMap(
+        (each) => (each ? [this.#namesWith(each)] : []),
+      );
       const parallel = this.rangeEnd(figure) ? undefined : lists.find(({ length }) => length === list.length);
       const own = parallel?.[list.indexOf(figure)];
       if (own) return [own];
@@ -134,27 +182,51 @@ export class Sentence {
     if (following) return list.length > 1 || !this.#next(figure) ? this.#namesWith(following) : [following];
 
     const isNew = ({ start }: Mention): boolean => start >= (this.#previous(figure)?.end ?? 0);
-    const near = all.filter((each) => this.#reaches(each, figure) && Math.abs(each.start - figure.start) < REACH);
+    const near = all.filter(
+      (each) => this.#reaches(each, figure) && Math.abs(each.start - figure.start) < REACH,
+    );
     // What is compared with has a period of its own, unless it is another company's or another line's.
-    if (dimension === "period" && this.isReference(figure) && !(["subject", "segment", "line"] as const).some((other) => this.comparedWith(figure, other, true)))
+    if (
+      dimension === "period" &&
+      this.isReference(figure) &&
+      !(["subject", "segment", "line"] as const).some((other) => this.comparedWith(figure, other, true))
+    )
       return near.filter((each) => !this.#reaches(each)).slice(0, 1);
-    const before = near.findLast(({ end, period }) => end <= figure.start && !(isChange && period?.relative === "before"));
+    const before = near.findLast(
+      ({ end, period }) => end <= figure.start && !(isChange && period?.relative === "before"),
+    );
     if (before) {
-      const hasMovedOn = dimension === "period" && !isNew(before) && /\b(?:since|then|later|before)\b/.test(this.lead(figure));
+      const hasMovedOn =
+        dimension === "period" && !isNew(before) && /\b(?:since|then|later|before)\b/.test(this.lead(figure));
       return hasMovedOn ? [] : this.#namesWith(before);
     }
     // A name further on holds for this figure too, unless it begins a clause about the next.
     const after = near.find(
-      (each) => each.start >= figure.end && !/;|\b(?:while|whereas|but|as|driven|led|thanks|because|with|on|including|excluding)\b/.test(this.#between(figure, each)) &&
-        (!this.#next(each) && dimension !== "line" || (this.#next(figure)?.start ?? Infinity) > each.start && /^\W*(?:at|with)?\W*$/i.test(this.lead(figure)) || list.length > 1 && followingOf(last) === each),
+      (each) =>
+        each.start >= figure.end &&
+        !/;|\b(?:while|whereas|but|as|driven|led|thanks|because|with|on|including|excluding)\b/.test(
+          this.#between(figure, each),
+        ) &&
+        ((!this.#next(each) && (dimension === "period" || dimension === "subject")) ||
+          ((this.#next(figure)?.start ?? Infinity) > each.start &&
+            /^\W*(?:at|with)?\W*$/i.test(this.lead(figure))) ||
+          (list.length > 1 && followingOf(last) === each)),
     );
-    const isOwn = after?.period?.relative === "before" || (after && after === followingOf(this.#previous(after) ?? figure) && dimension === "subject" && list.length === 1);
+    const isOwn =
+      after?.period?.relative === "before" ||
+      (after &&
+        after === followingOf(this.#previous(after) ?? figure) &&
+        dimension === "subject" &&
+        list.length === 1);
     return after && !isOwn ? this.#namesWith(after) : [];
   }
 
   namedSince(figure: Written, dimension: Dimension): boolean {
     const since = this.#previous(figure)?.end ?? 0;
-    return this.all(dimension).some((each) => (each.start >= since && each.end <= figure.start) || this.#following.get(figure)?.includes(each));
+    return this.all(dimension).some(
+      (each) =>
+        (each.start >= since && each.end <= figure.start) || this.#following.get(figure)?.includes(each),
+    );
   }
 
   shareOf(figure: Written): Mention[] {
@@ -162,7 +234,13 @@ export class Sentence {
   }
 
   isReference(figure: Written): boolean {
-    return this.#comparisons.some((phrase) => within(phrase, this.figures)[0] === figure && !/^(?:than|over|above|below|exceed\w*)\s*$/i.test(this.#text.slice(phrase.start, figure.start))) && !this.rangeEnd(figure);
+    return (
+      this.#comparisons.some(
+        (phrase) =>
+          within(phrase, this.figures)[0] === figure &&
+          !/^(?:than|over|above|below|exceed\w*)\s*$/i.test(this.#text.slice(phrase.start, figure.start)),
+      ) && !this.rangeEnd(figure)
+    );
   }
 
   /** The name in the comparison that a figure stands in or, unless `own`, in the next. */
@@ -175,39 +253,60 @@ export class Sentence {
 
   /** The name in "5% more than Plum's" or "1.5 times Plum's". */
   rivalOf(figure: Written, dimension: Dimension): Mention | undefined {
-    const isNext = (each: Mention): boolean => each.start >= figure.end && each.start < (this.#next(figure)?.start ?? Infinity);
-    const compared = this.all(dimension).find((each) => isNext(each) && !this.#reaches(each, figure) && !/[,;(]/.test(this.#between(figure, each)));
+    const isNext = (each: Mention): boolean =>
+      each.start >= figure.end && each.start < (this.#next(figure)?.start ?? Infinity);
+    const compared = this.all(dimension).find(
+      (each) => isNext(each) && !this.#reaches(each, figure) && !/[,;(]/.test(this.#between(figure, each)),
+    );
     const whole = this.shareOf(figure).find((each) => each.dimension === dimension && dimension !== "line");
     // In "beat Plum's by 5%" it comes first.
-    const beaten = /\bby\s*$/.test(this.lead(figure)) ? this.all(dimension).findLast((each) => each.end <= figure.start && !this.#reaches(each)) : undefined;
+    const beaten = /\bby\s*$/.test(this.lead(figure))
+      ? this.all(dimension).findLast((each) => each.end <= figure.start && !this.#reaches(each))
+      : undefined;
     return compared ?? (figure.kind === "percent" ? undefined : whole) ?? beaten;
   }
 
   rangeEnd(figure: Written): "low" | "high" | undefined {
     const [low, high, more] = this.#listWith(figure, this.figures);
     if (!low || !high || more) return undefined;
-    const isRange = /^\s*[–-]\s*$/.test(this.#between(low, high)) || /\b(?:between|rang\w+(?: from| of)?|varied from)\s*$/i.test(this.lead(low));
+    const isRange =
+      /^\s*[–-]\s*$/.test(this.#between(low, high)) ||
+      /\b(?:between|rang\w+(?: from| of)?|varied from)\s*$/i.test(this.lead(low));
     return isRange ? (figure === low ? "low" : "high") : undefined;
   }
 
   /** In "rose $5B, or 6%", the second figure is the same change. */
   restatedChange(figure: Written): number {
     const previous = this.#previous(figure);
-    const restates = previous && (/^\s*(?:,?\s*or|\()\s*(?:about |roughly )?$/.test(this.lead(figure)) || (previous.kind === figure.kind && /^\s*(?:,|,? and)\s*$/.test(this.lead(figure))));
+    const restates =
+      previous &&
+      (/^\s*(?:,?\s*or|\()\s*(?:about |roughly )?$/.test(this.lead(figure)) ||
+        (previous.kind === figure.kind && /^\s*(?:,|,? and)\s*$/.test(this.lead(figure))));
     return restates ? changeIn(this.lead(previous), "") || this.restatedChange(previous) : 0;
   }
 
   /** The way of "rose to $5B", "down from $6B" and "fell from $6B to $5B". */
   movementTo(figure: Written): number {
-    const lead = this.lead(figure).split(/[;,]|\b(?:while|but|and)\b/).at(-1) ?? "";
-    return /\b(?:to|from)(?: (?:about|roughly|around|just|an?|\S+['’]s))*\s*$/.test(lead) ? movementIn(lead) : 0;
+    const lead =
+      this.lead(figure)
+        .split(/[;,]|\b(?:while|but|and)\b/)
+        .at(-1) ?? "";
+    return /\b(?:to|from)(?: (?:about|roughly|around|just|an?|\S+['’]s))*\s*$/.test(lead)
+      ? movementIn(lead)
+      : 0;
   }
 
   lead(figure: Written): string {
-    return this.#text.slice(Math.max(this.#previous(figure)?.end ?? this.#span.start, figure.start - REACH), figure.start);
+    return this.#text.slice(
+      Math.max(this.#previous(figure)?.end ?? this.#span.start, figure.start - REACH),
+      figure.start,
+    );
   }
 
   tail(figure: Written): string {
-    return this.#text.slice(figure.end, Math.min(this.#next(figure)?.start ?? this.#span.end, figure.end + REACH));
+    return this.#text.slice(
+      figure.end,
+      Math.min(this.#next(figure)?.start ?? this.#span.end, figure.end + REACH),
+    );
   }
 }

@@ -6,7 +6,8 @@ import { hedgeIn, polarityIn, suggestsFall } from "./wording.ts";
 const ROUGH_SHARE = 0.05;
 /** Absorbs the error of binary fractions at the very edge of a range. */
 const EPSILON = 1e-12;
-const SPENDING = /^(?:capex|dividends_paid|buybacks|cost_of_revenue|research|selling|operating_expenses|interest_expense|tax)$/;
+const SPENDING =
+  /^(?:capex|dividends_paid|buybacks|cost_of_revenue|research|selling|operating_expenses|interest_expense|tax)$/;
 
 /** The true values that a figure could honestly stand for. */
 function rangeOf({ figure: { size, step, coarseStep, scaled }, lead, rangeEnd }: Claim): [number, number] {
@@ -15,7 +16,12 @@ function rangeOf({ figure: { size, step, coarseStep, scaled }, lead, rangeEnd }:
   if (hedge === "atLeast") return [size, size + rough];
   if (hedge === "atMost") return [size - rough, size];
   // The trailing zeros of "$94,900,000,000" and "270 basis points" are rounding, not exact digits.
-  const padded = !scaled && size >= 1e6 ? Math.min(coarseStep, size / 100) : step === 0.01 && coarseStep > step ? 0.1 : step;
+  const padded =
+    !scaled && size >= 1e6
+      ? Math.min(coarseStep, size / 100)
+      : step === 0.01 && coarseStep > step
+        ? 0.1
+        : step;
   const width = hedge ? rough : Math.max(step, padded);
   return [size - (rangeEnd === "high" ? width : width / 2), size + (rangeEnd === "low" ? width : width / 2)];
 }
@@ -35,21 +41,45 @@ export function roundsTo(claim: Claim): (evidence: Evidence) => boolean {
   const factors = figure.scaled || figure.kind === "percent" ? [1] : [1, ...scales, ...unstated];
   return (evidence) => {
     const size = Math.abs(evidence.match.value);
-    return factors.some((each) => size >= low * each * (1 - EPSILON) && size <= high * each * (1 + EPSILON)) && isComparable(claim, evidence);
+    return (
+      factors.some((each) => size >= low * each * (1 - EPSILON) && size <= high * each * (1 + EPSILON)) &&
+      isComparable(claim, evidence)
+    );
   };
 }
 
 /** A sign is often put in words, as in "a loss of $5M". Prose in a result may have done the same. */
-export function signAgrees(claim: Claim, { match: { value }, line = "", change, prose, operands }: Evidence): boolean {
+export function signAgrees(
+  claim: Claim,
+  { match: { value }, line = "", change, prose, operands }: Evidence,
+): boolean {
   const { figure, lead, tail, sentence } = claim;
   const inBrackets = /\(\s*$/.test(lead) && /^\s*\)/.test(tail);
   const isAccounting = inBrackets && /(?:^|\b(?:was|were|of|to|from|is|at)|:)\s*\(\s*$/.test(lead);
-  const beside = polarityIn(/^\s*(?:in |of )?(?:net |operating |cash |unrealized )?\w+/.exec(tail)?.[0] ?? "") || polarityIn(lead);
+  const beside =
+    polarityIn(/^\s*(?:in |of )?(?:net |operating |cash |unrealized )?\w+/.exec(tail)?.[0] ?? "") ||
+    polarityIn(lead);
   // "The loss narrowed by $5M" is a rise.
   if (claim.isChange && polarityIn(lead) < 0 && figure.sign === 0) return true;
-  const sign = claim.sign || (isAccounting ? -1 : change || figure.kind === "percent" ? Math.min(beside, 0) : beside);
-  if (value >= 0) return sign >= 0 || prose !== undefined || (operands !== undefined && claim.isChange) || (!change && !claim.isChange && (SPENDING.test(line) || (line === "cash" && !claim.sign)));
+  const sign =
+    claim.sign || (isAccounting ? -1 : change || figure.kind === "percent" ? Math.min(beside, 0) : beside);
+  if (value >= 0)
+    return (
+      sign >= 0 ||
+      prose !== undefined ||
+      (operands !== undefined && !line && claim.isChange) ||
+      (!change && !claim.isChange && (SPENDING.test(line) || (line === "cash" && !claim.sign)))
+    );
   if (sign !== 0) return sign < 0;
-  const isMovement = change !== undefined || operands !== undefined || !/income|eps|margin|profit|equity|^(?:free|operating)_cash/.test(line);
-  return inBrackets || figure.text.startsWith("–") || polarityIn(sentence) < 0 || (isMovement && suggestsFall(lead + tail)) || (claim.isChange && change !== undefined && !/grow/i.test(sentence));
+  const isMovement =
+    change !== undefined ||
+    operands !== undefined ||
+    !/income|eps|margin|profit|equity|^(?:free|operating)_cash/.test(line);
+  return (
+    inBrackets ||
+    figure.text.startsWith("–") ||
+    polarityIn(sentence) < 0 ||
+    (isMovement && suggestsFall(lead + tail)) ||
+    (claim.isChange && change !== undefined && !/grow/i.test(sentence))
+  );
 }

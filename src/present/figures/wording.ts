@@ -20,18 +20,26 @@ const CHANGE_AFTER = new RegExp(
   "i",
 );
 const MOVES = new RegExp(`\\b(?:${MOVED})\\b`, "gi");
-const COMPARES = new RegExp(`\\b(?:(${MORE}|exceed\\w*|beat\\w*|top(?:s|ped)|outpac\\w+)|(${LESS}|trail(?:s|ed)|lag(?:s|ged)))\\b`, "gi");
+const COMPARES = new RegExp(
+  `\\b(?:(${MORE}|exceed\\w*|beat\\w*|top(?:s|ped)|outpac\\w+)|(${LESS}|trail(?:s|ed)|lag(?:s|ged)))\\b`,
+  "gi",
+);
 const POLARITY =
   /\b(?:(profits?|gains?|earned|generated|positive|inflows?|surplus)|(los[st]\w*|negative|minus|deficit|outflows?|used|burn\w*|consumed|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust|pérdida|perte))\b/gi;
-const SPENT = new RegExp(`\\b(?:${FALL}|${LESS}|us(?:es?|ing)|spen\\w+|paid|repaid|returned|under\\w*|off|weak\\w*)\\b`, "i");
+const SPENT = new RegExp(
+  `\\b(?:${FALL}|${LESS}|us(?:es?|ing)|spen\\w+|paid|repaid|returned|under\\w*|off|weak\\w*)\\b`,
+  "i",
+);
 
 /** These words begin what something is compared with, as in "up from $5B in 2023". */
 export const COMPARED_WITH =
-  /\b(?:from|versus|vs|against|compared (?:with|to)|than|unlike|after|since|ahead of|behind|trail(?:s|ed|ing)|lag(?:s|ged)|beat(?:s|ing)?|outpac\w+|relative to|gegenüber|frente a|contre|(?:above|below|over|exceed\w*)(?! ?(?:the )?(?:[$€£]|\d+(?:\.\d+)?%|\d+\.\d)))\b|(?<=\()was\b/gi;
+  /\b(?:from|versus|vs|against|compared (?:with|to)|than|unlike|after|(?<!ha(?:s|ve) )since|ahead of|behind|trail(?:s|ed|ing)|lag(?:s|ged)|beat(?:s|ing)?|outpac\w+|relative to|gegenüber|frente a|contre|(?:above|below|over|exceed\w*)(?! ?(?:the )?(?:[$€£]|\d+(?:\.\d+)?%|\d+\.\d)))\b|(?<=\()was\b/gi;
 
 /** The figure is said to be someone's estimate or wish, and not the company's result. */
 export const isAttributed = (text: string): boolean =>
-  /\b(?:you|your|our|consensus|street|estimat\w+|expect\w+|forecast\w*|target|model\w*|assum\w+|limit|cap|minimum|threshold|screen|covenant|hurdle|if|would|not)\b/i.test(text);
+  /\b(?:you|your|our|consensus|street|estimat\w+|expect\w+|forecast\w*|target|model\w*|assum\w+|limit|cap|minimum|threshold|screen|covenant|hurdle|if|would|not)\b/i.test(
+    text,
+  );
 
 export type Hedge = keyof typeof HEDGES;
 
