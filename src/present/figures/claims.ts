@@ -175,7 +175,13 @@ export class ClaimReader {
     const sentence = this.#sentence(passage);
     const around = [...passage.headings, ...passage.context];
     const own = sentence.namesOf(figure, "line");
-    const named = own.length > 0 ? own : this.#from(around, "line");
+    const heading = passage.headings.find((each) => CHANGE_HEADING.test(this.#words(each)));
+    const isBare = heading && this.#from(passage.headings, "line").length === 0;
+    // A column or row headed only "YoY" is about the one before it.
+    const changed = isBare
+      ? this.#mentions.filter(({ dimension, end }) => dimension === "line" && end <= heading.start).slice(-1)
+      : [];
+    const named = [own, changed].find(({ length }) => length > 0) ?? this.#from(around, "line");
     const isWhole = ({ ids }: Mention): boolean => !ids.includes("growth") && !ids.includes("per_share");
     const before = sentence
       .all("line")
@@ -205,7 +211,7 @@ export class ClaimReader {
       worded !== 0 ||
       figure.isPoints ||
       CHANGE_HEADING.test(headings) ||
-      /\bby(?: \w+){0,2}\s*$|\b(?:gap|difference|spread|lead|swing|change)\b(?:(?!\bfrom\b)[^,;])*$/i.test(
+      /(?<!(?:followed|driven|led|helped|offset) )\bby(?: (?:about|roughly|around|just|only|nearly|almost|over|more than|some))*\s*$|\b(?:gap|difference|spread|lead|swing|change)\b(?:(?!\bfrom\b)[^,;])*$/i.test(
         lead,
       ) ||
       /^\s*(?:gap|difference|spread|lead|swing)\b/i.test(tail);

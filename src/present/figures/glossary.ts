@@ -1,3 +1,5 @@
+import { LRUCache } from "lru-cache";
+
 /**
  * What analysts call the lines of a statement. Lines that no result holds are here too, so that
  * "goodwill of $94.9B" is not taken for a sentence about the line before it.
@@ -116,6 +118,7 @@ const LOOSE_NAMES: [string, string[]][] = [
   ["minority interests?|non-?controlling interests?", ["minority_interests", "minority_income"]],
   ["owe[sd]", ["debt", "liabilities", "receivables"]],
   ["valued at|worth(?= \\W*\\d)", ["value", "market_value"]],
+  ["day(?:['’]s)? change|on the day", ["price"]],
   ["growth", ["growth"]],
 ];
 
@@ -161,7 +164,14 @@ const CHANGE =
   /\b(?:growth|changes?(?: in percent| percent| in)?|cagr|compound(?: annual)?|yoy|(?:on|from) a year (?:before|earlier)|a year|per year|rate)\b|[,:()%]/gi;
 
 /** The line that a column's label names, and whether the column holds its change instead of its level. */
-export function lineOf(label: string): { line: string; change?: "yearly" | "compound" } {
+export const lineOf = (label: string): Named => labels.memo(label);
+
+type Named = { line: string; change?: "yearly" | "compound" };
+
+// A result repeats its labels in every row.
+const labels = new LRUCache<string, Named>({ max: 1000, memoMethod: readLabel });
+
+function readLabel(label: string): Named {
   const known = (name: string): string | undefined =>
     /^(?:eps|earnings per share)$/i.test(name) ? EPS[0] : WHOLE.find((each) => each.name.test(name))?.line;
   const own = label.toLowerCase().replaceAll(" ", "_");

@@ -72,7 +72,11 @@ export class Judge {
       const evidence = passes(verdict);
       const reference = claims
         .filter(({ isReference }) => isReference)
-        .flatMap((each) => passes(verdicts.get(each)) ?? [])
+        // "From" a later value is no less a wrong direction for having failed itself.
+        .flatMap(
+          (each) =>
+            (each.periods.length === 0 ? verdicts.get(each)?.evidence : passes(verdicts.get(each))) ?? [],
+        )
         .find(
           (each) =>
             evidence &&

@@ -5,6 +5,8 @@ import { changeIn, COMPARED_WITH, movementIn } from "./wording.ts";
 
 /** No name reaches further than this, which also bounds the work on a text with no full stops. */
 const REACH = 400;
+const CAUSE =
+  /\b(?:(?:driven|led|helped|lifted|hurt|boosted) by|thanks to|despite|due to|because of)\b[^,;]*(?:[,;]|$)/gi;
 const CLAUSE_END = /[,;:)—]|\b(?:while|whereas|but|to|and|as|by)\b/g;
 /** What may stand between a figure and a name that follows it, as in "$5B in sales for Apple". */
 const LINK =
@@ -60,6 +62,7 @@ export class Sentence {
       .map(({ start, end }) => ({ start, end: ends.find((each) => each.start >= end)?.start ?? span.end }));
     this.#asides = [
       ...this.#comparisons,
+      ...find(CAUSE).filter((cause) => within(cause, figures).length === 0),
       ...find(/\([^()]*\)/g).filter((brackets) => within(brackets, figures).length > 0),
     ];
     for (const figure of figures) this.#readFollowing(figure);

@@ -53,9 +53,12 @@ export function signAgrees(
   claim: Claim,
   { match: { value }, line = "", change, prose, operands }: Evidence,
 ): boolean {
-  const { figure, lead, tail, sentence } = claim;
+  const { figure, lead, tail, sentence, passage } = claim;
   const inBrackets = /\(\s*$/.test(lead) && /^\s*\)/.test(tail);
-  const isAccounting = inBrackets && /(?:^|\b(?:was|were|of|to|from|is|at)|:)\s*\(\s*$/.test(lead);
+  const isAccounting =
+    inBrackets &&
+    (/(?:\b(?:was|were|of|to|from|is|at)|:)\s*\(\s*$/.test(lead) ||
+      (figure.start - passage.start === lead.length && lead.trim() === "("));
   const beside =
     polarityIn(/^\s*(?:in |of )?(?:net |operating |cash |unrealized )?\w+/.exec(tail)?.[0] ?? "") ||
     polarityIn(lead);
