@@ -1,5 +1,5 @@
 import type { Call, Run, Step, Thread } from "../core/thread.ts";
-import { clip, count } from "../core/words.ts";
+import { clip } from "../core/words.ts";
 import { callsOf, chooseShown, hasRows, readMarkers } from "./choose.ts";
 import { readDataset } from "./dataset.ts";
 import { hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";

@@ -127,6 +127,7 @@ export class Facts {
     if (segment && line === "operating_income" && lines.includes("segment_profit")) return true;
     if (line === "price_to_earnings")
       return /x|×|times/.test(figure.text) && (lines.includes("price") || lines.includes("net_income"));
+    if (/_price$|^(?:high|low|open)$/.test(line)) return lines.includes("price");
     // Apple prints its gross profit as "gross margin", and "kept 24% as profit" is a margin.
     if (line === "gross_profit") return !change && lines.length === 1 && lines[0] === "gross_margin";
     return !change && lines.some((each) => MARGINS[each] === line) && !/grow/i.test(lead);

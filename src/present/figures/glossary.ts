@@ -65,7 +65,7 @@ const NAMES: Record<string, string> = {
   dividends_paid: "dividends paid|dividend payments",
   buybacks: "(?:share |stock )?(?:repurchases?|buy-?backs?)|repurchased|bought back",
   change_in_cash: "change in cash",
-  price: "(?:share |stock )?price|trade[sd] at|trading at|stock is at",
+  price: "(?:share |stock )?price|trade[sd] at|trading at|stock is at|close(?! to| of)|closed at",
   market_value: "market (?:value|cap(?:itali[sz]ation)?)",
   enterprise_value: "enterprise value",
   goodwill: "goodwill",

@@ -290,6 +290,14 @@ export class Sentence {
 
   /** The way of "rose to $5B", "down from $6B" and "fell from $6B to $5B". */
   movementTo(figure: Written): number {
+    const previous = this.#previous(figure);
+    if (
+      previous &&
+      this.isReference(previous) &&
+      /^[^,;]*\bto\s*$/.test(this.lead(figure)) &&
+      movementIn(this.lead(figure)) === 0
+    )
+      return this.movementTo(previous);
     const lead =
       this.lead(figure)
         .split(/[;,]|\b(?:while|but|and)\b/)
