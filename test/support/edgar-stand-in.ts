@@ -6,6 +6,10 @@ export interface Filing {
   filed: string;
   accn: string;
   reportDate?: string;
+  /** An 8-K's items, such as "2.02,9.01". */
+  items?: string;
+  /** By file name. The primary document is report.htm. */
+  documents?: Record<string, string | Buffer>;
 }
 
 export interface Filer {
@@ -39,6 +43,7 @@ const columns = (filings: Filing[]) => ({
   filingDate: filings.map((filing) => filing.filed),
   reportDate: filings.map((filing) => filing.reportDate ?? ""),
   acceptanceDateTime: filings.map((filing) => `${filing.filed}T16:30:00.000Z`),
+  items: filings.map((filing) => filing.items ?? ""),
   primaryDocument: filings.map(() => "report.htm"),
 });
 
@@ -60,6 +65,13 @@ export async function startEdgar(filers: Filer[], { pageSize = 1000, latencyMs =
         tickers.map((ticker) => ({ cik_str: cik, ticker, title: name })),
       );
       return Object.fromEntries(list.entries());
+    }
+    const [, folder, accession, file = ""] =
+      /^\/Archives\/edgar\/data\/([1-9]\d*)\/(\d{18})\/(.+)$/.exec(path) ?? [];
+    if (folder) {
+      const filings = filers.find((each) => each.cik === Number(folder))?.filings;
+      const document = filings?.find(({ accn }) => accn.replaceAll("-", "") === accession)?.documents?.[file];
+      return typeof document === "string" ? Buffer.from(document) : document;
     }
     const [, kind, cik, page] =
       /^\/(api\/xbrl\/companyfacts|submissions)\/CIK(\d{10})(?:-submissions-(\d{3}))?\.json$/.exec(path) ??
@@ -97,7 +109,11 @@ export async function startEdgar(filers: Filer[], { pageSize = 1000, latencyMs =
     if (failure) return [failure, "text/html", "<html>Error</html>"];
     const body = find(path);
     if (!body) return [404, "application/xml", NO_SUCH_KEY];
-    return [200, "application/json", Buffer.isBuffer(body) ? body : JSON.stringify(body)];
+    return [
+      200,
+      path.endsWith(".json") ? "application/json" : "text/html",
+      Buffer.isBuffer(body) ? body : JSON.stringify(body),
+    ];
   }
 
   const server = createServer((request, response) => {

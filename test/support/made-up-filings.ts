@@ -1,4 +1,4 @@
-import type { Filer } from "./edgar-stand-in.ts";
+import type { Filer, Filing } from "./edgar-stand-in.ts";
 
 /** Values by concept, then by `start/end` or, for a balance, by date. `Revenues@EUR` sets the unit. */
 export type Figures = Record<string, Record<string, number>>;
@@ -8,6 +8,8 @@ export interface Report {
   filed: string;
   figures: Figures;
   fy?: number | null;
+  documents?: Filing["documents"];
+  items?: string;
 }
 
 const unitOf = (concept: string) => {
@@ -52,7 +54,9 @@ export function filer(
     name,
     tickers: [ticker],
     facts: { cik, entityName: name, facts: { [taxonomy]: concepts } },
-    filings: filings.map(({ form, filed, accn }) => ({ form, filed, accn })).reverse(),
+    filings: filings
+      .map(({ form, filed, accn, documents, items }) => ({ form, filed, accn, documents, items }))
+      .reverse(),
   };
 }
 

@@ -6,11 +6,14 @@ import { MarketClient } from "./market/client.ts";
 import { Market } from "./market/market.ts";
 import { type Settings, settings } from "./settings.ts";
 import { filingsTool, findCompanyTool } from "./tools/companies.ts";
+import { filingSectionTool } from "./tools/filing-section.ts";
+import { findInFilingsTool } from "./tools/find-in-filings.ts";
 import { investmentReturnTool } from "./tools/investment-return.ts";
 import { metricsTool } from "./tools/metrics.ts";
 import { portfolioTool } from "./tools/portfolio.ts";
 import { priceToEarningsTool } from "./tools/price-to-earnings.ts";
 import { currentPriceTool, historicalPricesTool, newsTool } from "./tools/prices.ts";
+import { segmentsTool } from "./tools/segments.ts";
 import { statementTools } from "./tools/statements.ts";
 import { McpServer } from "../sdk.ts";
 
@@ -18,6 +21,9 @@ const TOOLS = [
   findCompanyTool,
   ...statementTools,
   filingsTool,
+  segmentsTool,
+  filingSectionTool,
+  findInFilingsTool,
   metricsTool,
   currentPriceTool,
   historicalPricesTool,

@@ -239,7 +239,7 @@ test("a portfolio has values, weights and a total, and pays for one quote a stoc
 test("every tool is listed with a description and an input schema", async () => {
   await using finance = await start();
   const { tools } = await finance.client.listTools();
-  expect(tools).toHaveLength(12);
+  expect(tools).toHaveLength(15);
   for (const tool of tools) {
     expect(tool).toMatchObject({ description: expect.any(String), annotations: { readOnlyHint: true } });
     expect(Object.keys(tool.inputSchema.properties ?? {})).not.toEqual([]);

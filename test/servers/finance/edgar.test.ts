@@ -83,7 +83,8 @@ describe("manners", () => {
     await using finance = await startFinance({ filers: [acme()] });
     await Promise.all(["acme", "$ACME", "Acme"].map((ticker) => finance.call(INCOME, { ticker })));
     await finance.call("get_financial_metrics", { tickers: "ACME" });
-    expect(finance.edgar.requests).toHaveLength(2);
+    const paths = finance.edgar.requests.map(({ path }) => path);
+    expect([factRequests(finance), paths]).toEqual([1, [...new Set(paths)]]);
   });
 
   test("a burst stays under the rate that gets an address blocked, even past the cache's size", async () => {

@@ -1,12 +1,17 @@
-import { type Financials, type LineKey, NOT_FOR_BANKS } from "../statements/financials.ts";
-import { endingBefore, type Period, yearBefore } from "../statements/calendar.ts";
-import { derive, divide, gap, given, isFigure, type Reading, sum } from "../statements/figure.ts";
+import { type LineKey, LINES } from "../statements/filer.ts";
+import { type Financials, NOT_FOR_BANKS } from "../statements/financials.ts";
+import { endingBefore, type Period } from "../statements/calendar.ts";
+import { change, comparable, compoundGrowth, growth } from "./growth.ts";
+import { dividendYield, marketValue } from "./valuation.ts";
+import { divide, gap, given, isFigure, type Reading, sum } from "../statements/figure.ts";
 
 export interface Metric {
   label: string;
-  aliases?: string[];
-  format: "fraction" | "number";
-  compute(financials: Financials, period: Period): Reading;
+  aliases?: string[] | undefined;
+  format: "fraction" | "number" | "money" | "price";
+  /** Whether it takes the price of a share. */
+  needsPrice?: true;
+  compute: (financials: Financials, period: Period, price?: Reading) => Reading;
 }
 
 type Compute = Metric["compute"];
@@ -16,28 +21,32 @@ const ratio =
   (financials, period) =>
     divide(formula, financials.read(top, period), financials.read(bottom, period));
 
-/** Reads a line for another period, unless the company has changed currency between the two. */
-function comparable(
-  financials: Financials,
-  key: LineKey,
-  period: Period,
-  other: Period | undefined,
-): Reading {
-  if (!other) return gap("the period a year before is not reported");
-  if (other.currency !== period.currency) return gap("not meaningful: the reporting currency changed");
-  return financials.read(key, other);
-}
-
-/** Against the same period a year before, so that seasons cancel out. */
-const growth =
+const line =
   (key: LineKey): Compute =>
-  (financials, period) => {
-    const before = comparable(financials, key, period, yearBefore(financials.calendar[period.kind], period));
-    const times = divide("this period / a year before", financials.read(key, period), before);
-    if (!isFigure(times)) return times;
-    const arithmetic = `${times.derived?.arithmetic} − 1`;
-    return derive("this period / a year before − 1", arithmetic, times.value.minus(1), [times]);
-  };
+  (financials, period) =>
+    financials.read(key, period);
+
+const ebitda: Compute = (financials, period) => {
+  if (financials.isBank) return NOT_FOR_BANKS;
+  const read = (key: LineKey): Reading => financials.read(key, period);
+  const depreciation = read("depreciation_and_amortization");
+  return isFigure(read("operating_income"))
+    ? sum("operating income + depreciation and amortization", [read("operating_income"), depreciation])
+    : sum("income before tax + interest expense + depreciation and amortization", [
+        read("income_before_tax"),
+        read("interest_expense"),
+        depreciation,
+      ]);
+};
+
+const netDebt: Compute = (financials, period) =>
+  financials.isBank
+    ? NOT_FOR_BANKS
+    : sum(
+        "total debt − cash and equivalents",
+        [financials.read("total_debt", period)],
+        [financials.read("cash_and_equivalents", period)],
+      );
 
 /** A quarter's profit would understate a yearly rate, so this always takes twelve months. */
 const returnOn =
@@ -47,7 +56,7 @@ const returnOn =
     if (!year) return gap("twelve months of income are not reported");
     const opening = comparable(
       financials,
-      key,
+      line(key),
       period,
       endingBefore(financials.calendar.ttm, year.start) ??
         endingBefore(financials.calendar.quarterly, year.start),
@@ -76,7 +85,7 @@ const quickRatio: Compute = (financials, period) => {
   return divide(formula, liquid, financials.read("current_liabilities", period));
 };
 
-export const METRICS = {
+const METRICS: Record<string, Metric> = {
   gross_margin: {
     label: "Gross margin",
     format: "fraction",
@@ -97,18 +106,18 @@ export const METRICS = {
     label: "Revenue growth",
     aliases: ["sales growth"],
     format: "fraction",
-    compute: growth("revenue"),
+    compute: growth(line("revenue")),
   },
   earnings_growth: {
     label: "Net income growth",
     aliases: ["earnings growth", "profit growth"],
     format: "fraction",
-    compute: growth("net_income"),
+    compute: growth(line("net_income")),
   },
   earnings_per_share_growth: {
     label: "EPS growth",
     format: "fraction",
-    compute: growth("earnings_per_share_diluted"),
+    compute: growth(line("earnings_per_share_diluted")),
   },
   return_on_equity: {
     label: "Return on equity",
@@ -145,4 +154,50 @@ export const METRICS = {
     format: "number",
     compute: ratio("operating income / interest expense", "operating_income", "interest_expense"),
   },
-} satisfies Record<string, Metric>;
+  ebitda: { label: "EBITDA", format: "money", compute: ebitda },
+  net_debt: { label: "Net debt", format: "money", compute: netDebt },
+  market_value: {
+    label: "Market value",
+    aliases: ["market cap", "market capitalization", "worth"],
+    format: "money",
+    needsPrice: true,
+    compute: marketValue,
+  },
+  dividend_yield: {
+    label: "Dividend yield",
+    aliases: ["yield"],
+    format: "fraction",
+    needsPrice: true,
+    compute: dividendYield,
+  },
+};
+
+export const METRIC_NAMES = Object.keys(METRICS);
+
+export function ofLine(key: LineKey): Metric {
+  const { label, aliases, kind } = LINES[key];
+  return {
+    label,
+    aliases,
+    format: kind === "shares" ? "number" : kind ? "price" : "money",
+    compute: line(key),
+  };
+}
+
+/** A ratio or a statement's field, or any of those with `_growth`, `_change` or `_cagr` after its name. */
+export function metricNamed(name: string, years: number): Metric | undefined {
+  if (Object.hasOwn(METRICS, name)) return METRICS[name];
+  if (Object.hasOwn(LINES, name)) return ofLine(name as LineKey);
+  const [, stem = "", ending] = /^(.*)_(growth|change|cagr)$/.exec(name) ?? [];
+  const base = ending && !/_(growth|change|cagr)$/.test(stem) ? metricNamed(stem, years) : undefined;
+  if (!base || base.needsPrice) return undefined;
+  const { label, format, compute } = base;
+  if (ending === "change") return { label: `${label} change`, format, compute: change(compute) };
+  if (ending === "growth") return { label: `${label} growth`, format: "fraction", compute: growth(compute) };
+  return {
+    label: `${label} ${years}-year CAGR`,
+    aliases: [`${label} compound growth`],
+    format: "fraction",
+    compute: compoundGrowth(compute, years),
+  };
+}

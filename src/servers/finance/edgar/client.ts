@@ -13,8 +13,14 @@ interface Options {
   timeoutMs: number;
 }
 
-/** Resolves to the parsed reply, or to undefined if the SEC has no such file. */
-export type EdgarClient = (host: "www" | "data", path: string) => Promise<unknown>;
+type Reader<Body> = (response: Response) => Promise<Body>;
+
+/** Resolves to what `reader` makes of the reply, or to undefined if the SEC has no such file. */
+export type EdgarClient = <Body>(
+  host: "www" | "data",
+  path: string,
+  reader: Reader<Body>,
+) => Promise<Body | undefined>;
 
 const USER_AGENT_FIX =
   'Set EDGAR_USER_AGENT to your organisation and a contact address, such as "Acme ops@acme.com".';
@@ -33,8 +39,8 @@ export function createEdgarClient(options: Options): EdgarClient {
     );
   }
 
-  async function read(response: Response): Promise<unknown> {
-    if (response.ok) return response.json();
+  async function read<Body>(response: Response, reader: Reader<Body>): Promise<Body | undefined> {
+    if (response.ok) return reader(response);
     const page = await response.text();
     if (response.status === 404) return undefined;
     // Both refusals can be a 403, and only the page tells them apart.
@@ -49,11 +55,13 @@ export function createEdgarClient(options: Options): EdgarClient {
   }
 
   const throttle = pThrottle({ limit: options.requestsPerSecond, interval: WINDOW_MS, strict: true });
-  const send = throttle(async (url: string) => {
+  const takeTurn = throttle(() => {});
+  async function send<Body>(url: string, reader: Reader<Body>): Promise<Body | undefined> {
+    await takeTurn();
     refuseWhileBlocked();
     const signal = AbortSignal.timeout(options.timeoutMs);
     try {
-      return await read(await fetch(url, { headers: { "user-agent": userAgent }, signal }));
+      return await read(await fetch(url, { headers: { "user-agent": userAgent }, signal }), reader);
     } catch (error) {
       if (error instanceof FinanceError) throw error;
       throw new FinanceError(
@@ -61,15 +69,15 @@ export function createEdgarClient(options: Options): EdgarClient {
         `SEC EDGAR could not be reached (${networkCause(error)}). Check the network and EDGAR_BASE_URL.`,
       );
     }
-  });
+  }
 
-  return async (host, path) => {
+  return async (host, path, reader) => {
     if (!/^[ -~]+$/.test(userAgent)) {
       throw new FinanceError("not_configured", `A User-Agent must be plain ASCII. ${USER_AGENT_FIX}`);
     }
     refuseWhileBlocked();
     const origin = options.baseUrl?.replace(/\/+$/, "") || `https://${host}.sec.gov`;
-    return pRetry(() => send(origin + path), {
+    return pRetry(() => send(origin + path, reader), {
       retries: 1,
       minTimeout: 200,
       shouldRetry: ({ error }) => error instanceof FinanceError && error.code === "unavailable",

@@ -3,9 +3,12 @@ import type { z } from "zod";
 import { newestFirst } from "../dates.ts";
 import { FinanceError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
+import { Archive } from "../filings/archive.ts";
+import { Filer } from "../statements/filer.ts";
 import { Financials } from "../statements/financials.ts";
 import type { EdgarClient } from "./client.ts";
 import { type Company, Directory } from "./directory.ts";
+import { type Filing, type FilingQuery, searchFilings } from "./filing-list.ts";
 import * as replies from "./replies.ts";
 import { SAMPLE_COMPANY, sampleFacts, sampleFilings } from "./sample-company.ts";
 
@@ -26,16 +29,27 @@ function cached<Key extends {}, Value extends {}>(
     // An entry can be evicted while it loads, and its callers still want the answer.
     ignoreFetchAbort: true,
   });
-  return { get: (key) => cache.forceFetch(key), forget: (key) => void cache.delete(key) };
+  return {
+    get: (key) => cache.forceFetch(key),
+
+    forget: (key) => void cache.delete(key),
+  };
+}
+
+/** Each class of a filer's shares has its own ticker, and its own figures for each share. */
+function byTicker(filer: Filer): { filer: Filer; views: Map<string, Financials> } {
+  return { filer, views: new Map() };
 }
 
 /** What the SEC knows, behind bounded caches. */
 export class Edgar {
+  readonly archive: Archive;
   readonly #client: EdgarClient;
   readonly #withSample: boolean;
   readonly #directory;
   readonly #financials;
   readonly #submissions;
+  readonly #citedSubmissions;
   readonly #olderFilings;
   /** The newest report seen in each company's list of filings. */
   readonly #newestReport: LRUCache<number, string>;
@@ -44,6 +58,7 @@ export class Edgar {
     const max = settings.cache_companies;
     const ttl = settings.cache_minutes * MINUTE_MS;
     this.#client = client;
+    this.archive = new Archive(client, settings.cache_documents_mb);
     this.#withSample = settings.sample_company;
     this.#newestReport = new LRUCache({ max });
     this.#directory = cached(1, 24 * 60 * MINUTE_MS, async (path: string) => {
@@ -53,17 +68,19 @@ export class Edgar {
       );
     });
     this.#financials = cached(max, ttl, async (cik: number) => {
-      if (cik === SAMPLE_COMPANY.cik) return new Financials(cik, sampleFacts());
+      if (cik === SAMPLE_COMPANY.cik) return byTicker(new Filer(sampleFacts()));
+      this.#citedSubmissions.forget(cik);
       const path = `/api/xbrl/companyfacts/${padded(cik)}.json`;
       const missing =
         `financial statements for CIK ${cik}. Funds and some foreign companies file none. ` +
         `If the company was reorganised, ask with its former CIK as the ticker`;
-      return new Financials(cik, await this.#get("data", path, replies.companyFacts, missing));
+      return byTicker(new Filer(await this.#get("data", path, replies.companyFacts, missing)));
     });
-    // Watches poll this list, so it is kept for a minute at most.
-    this.#submissions = cached(max, Math.min(ttl, MINUTE_MS), (cik: number) =>
-      this.#get("data", `/submissions/${padded(cik)}.json`, replies.submissions, `filings for CIK ${cik}`),
-    );
+    const submissions = (cik: number): Promise<replies.Submissions> =>
+      this.#get("data", `/submissions/${padded(cik)}.json`, replies.submissions, `filings for CIK ${cik}`);
+    // Watches poll this list, so it is kept for a minute at most. To look up what statements cite, it lasts as long as they do.
+    this.#submissions = cached(max, Math.min(ttl, MINUTE_MS), submissions);
+    this.#citedSubmissions = cached(max, ttl, submissions);
     this.#olderFilings = cached(max, ttl, (name: string) =>
       this.#get("data", `/submissions/${name}`, replies.filingColumns, `page of filings named ${name}`),
     );
@@ -78,15 +95,38 @@ export class Edgar {
     return sample ? [sample] : (await this.#listed()).search(typed);
   }
 
-  financials(company: Company): Promise<Financials> {
-    return this.#financials.get(company.cik);
+  async financials(company: Company): Promise<Financials> {
+    const { filer, views } = await this.#financials.get(company.cik);
+    const financials = views.get(company.ticker) ?? new Financials(filer, company.ticker);
+    views.set(company.ticker, financials);
+    return financials;
+  }
+
+  async filings({ cik }: Company, query: FilingQuery): ReturnType<typeof searchFilings> {
+    if (cik === SAMPLE_COMPANY.cik) return searchFilings(cik, [sampleFilings()], query);
+    const list = await this.#submissions.get(cik);
+    this.#noticeNewReport(cik, list.filings.recent);
+    return searchFilings(cik, this.#pages(list, query), query);
+  }
+
+  /** The filing that a fact is from. */
+  async filingOf({ cik }: Company, { accn, filed }: replies.RawFact): Promise<Filing | undefined> {
+    if (cik === SAMPLE_COMPANY.cik) return undefined;
+    const query: FilingQuery = {
+      from: filed,
+      to: filed,
+      limit: 1,
+      where: ({ accession }) => accession === accn,
+    };
+    const pages = this.#pages(await this.#citedSubmissions.get(cik), query);
+    return (await searchFilings(cik, pages, query)).filings[0];
   }
 
   /** Pages of filings, newest first. An older page is fetched only if it is read and overlaps the dates. */
-  async *filings({ cik }: Company, from = "", to = "9999"): AsyncGenerator<replies.FilingColumns> {
-    if (cik === SAMPLE_COMPANY.cik) return yield sampleFilings();
-    const { recent, files } = (await this.#submissions.get(cik)).filings;
-    this.#noticeNewReport(cik, recent);
+  async *#pages(
+    { filings: { recent, files } }: replies.Submissions,
+    { from = "", to = "9999" }: FilingQuery,
+  ): AsyncGenerator<replies.FilingColumns> {
     yield recent;
     for (const page of files.toSorted((a, b) => newestFirst(a.filingTo, b.filingTo))) {
       if (page.filingTo >= from && page.filingFrom <= to) yield this.#olderFilings.get(page.name);
@@ -114,7 +154,7 @@ export class Edgar {
     shape: z.ZodType<Reply>,
     missing: string,
   ): Promise<Reply> {
-    const body = await this.#client(host, path).catch((error: unknown) => {
+    const body = await this.#client(host, path, (response) => response.json()).catch((error: unknown) => {
       if (!this.#withSample || !(error instanceof FinanceError)) throw error;
       const offer = `Meanwhile, the ticker ${SAMPLE_COMPANY.ticker} works with no network: it is a made-up company.`;
       throw new FinanceError(error.code, `${error.message} ${offer}`);

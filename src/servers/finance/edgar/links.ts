@@ -1,9 +1,12 @@
 import { SAMPLE_COMPANY } from "./sample-company.ts";
 
-/** The link to a filing's index page, or to one of its documents. A made-up filing has none. */
-export function filingUrl(cik: number, accession: string, document?: string): string | null {
-  if (cik === SAMPLE_COMPANY.cik) return null;
+/** The path of a filing's index page, or of one of its documents. */
+export function filingPath(cik: number, accession: string, document?: string): string {
   // The folder is the company's: an accession number may start with its filing agent's CIK.
-  const folder = `https://www.sec.gov/Archives/edgar/data/${cik}/${accession.replaceAll("-", "")}`;
+  const folder = `/Archives/edgar/data/${cik}/${accession.replaceAll("-", "")}`;
   return `${folder}/${document ? encodeURI(document) : `${accession}-index.htm`}`;
 }
+
+/** A made-up filing has no link. */
+export const filingUrl = (cik: number, accession: string, document?: string): string | null =>
+  cik === SAMPLE_COMPANY.cik ? null : `https://www.sec.gov${filingPath(cik, accession, document)}`;

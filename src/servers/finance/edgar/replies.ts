@@ -12,6 +12,7 @@ export const filingColumns = z.object({
   filingDate: z.array(z.string()),
   reportDate: z.array(z.string().nullable()),
   primaryDocument: z.array(z.string().nullable()),
+  items: z.array(z.string().nullable()).optional(),
   acceptanceDateTime: z.array(z.string().nullable()).optional(),
 });
 export type FilingColumns = z.infer<typeof filingColumns>;
@@ -26,6 +27,7 @@ export const submissions = z.object({
       .default([]),
   }),
 });
+export type Submissions = z.infer<typeof submissions>;
 
 export interface RawFact {
   start?: string;

@@ -33,4 +33,6 @@ export interface Report {
   rows: Row[];
   display: Display;
   notes?: string[];
+  /** Prose that follows the rest. */
+  body?: string;
 }

@@ -17,7 +17,7 @@ function mapFigures<Value>({ figures = {} }: Row, map: (reading: Reading) => Val
 const toNumber = ({ value }: Reading): number | null =>
   value?.toDecimalPlaces(DECIMAL_PLACES).toNumber() ?? null;
 
-export function toResult({ rows, display, notes: given = [] }: Report): CallToolResult {
+export function toResult({ rows, display, notes: given = [], body }: Report): CallToolResult {
   const madeUp = rows.some(({ cik }) => cik === SAMPLE_COMPANY.cik) ? [MADE_UP] : [];
   const notes = [...madeUp, ...given, ...remarksOn(rows, display.columns)];
   // Rows keep every field, but a line that no period reports is not worth showing.
@@ -36,7 +36,9 @@ export function toResult({ rows, display, notes: given = [] }: Report): CallTool
     absent.length > 0 ? [`Not reported: ${absent.map(({ label }) => label).join(", ")}.`] : [];
   const shown = { ...display, columns };
   return {
-    content: [{ type: "text", text: toText(rows, shown, [...notes, ...unreported]) }],
+    content: [
+      { type: "text", text: toText(rows, shown, [...notes, ...unreported]) + (body ? `\n\n${body}` : "") },
+    ],
     structuredContent: {
       rows: rows.map((row) => ({ ...row.fields, ...mapFigures(row, toNumber) })),
       provenance: rows.map((row) => mapFigures(row, (reading) => provenanceOf(reading, row))),

@@ -52,7 +52,7 @@ function derivations(rows: Row[], columns: Column[]): string[] {
 
 /** For each row, the filings behind its first figure that has any. */
 function sources(rows: Row[]): string[] {
-  return rows.flatMap(({ name, cik, figures = {} }) => {
+  const lines = rows.flatMap(({ name, cik, figures = {} }) => {
     const cited = Object.values(figures)
       .filter(isFigure)
       .find(({ facts }) => facts.length > 0);
@@ -60,6 +60,7 @@ function sources(rows: Row[]): string[] {
     const links = cited.facts.map(({ form, accn }) => `${form} ${filingUrl(cik, accn) ?? "(made up)"}`);
     return [`Source, ${name}: ${[...new Set(links)].join(", ")}`];
   });
+  return [...new Set(lines)];
 }
 
 export function toText(rows: Row[], display: Display, notes: string[]): string {

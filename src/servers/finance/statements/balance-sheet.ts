@@ -1,19 +1,19 @@
-import { currentDebt, DEBT_CONCEPTS, nonCurrentDebt, totalDebt } from "./debt.ts";
-import { isFigure, orElse, sum, withNote } from "./figure.ts";
+import { DEBT_CONCEPTS } from "./debt-concepts.ts";
+import { debtOf } from "./debt.ts";
+import {
+  EQUITY_CONCEPTS,
+  MINORITY,
+  PARENTS_EQUITY,
+  shareholdersEquity,
+  temporaryEquity,
+  totalAssets,
+  totalLiabilities,
+} from "./equity.ts";
+import { isFigure, orElse, withNote } from "./figure.ts";
 import type { Line } from "./line.ts";
+import { onFace } from "./on-face.ts";
 
-export const BOTH_SIDES = ["LiabilitiesAndStockholdersEquity", "EquityAndLiabilities"];
-const ALL_EQUITY = [
-  "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
-  "PartnersCapitalIncludingPortionAttributableToNoncontrollingInterest",
-  "Equity",
-];
-const MINORITY = ["MinorityInterest", "NoncontrollingInterests"];
-const REDEEMABLE_PARENT = [
-  "TemporaryEquityCarryingAmountAttributableToParent",
-  "TemporaryEquityValueExcludingAdditionalPaidInCapital",
-];
-const REDEEMABLE_MINORITY = ["RedeemableNoncontrollingInterestEquityCarryingAmount"];
+const CURRENT_ASSETS = /^(AssetsCurrent|CurrentAssets)$/;
 
 export const BALANCE_SHEET = {
   cash_and_equivalents: {
@@ -37,12 +37,27 @@ export const BALANCE_SHEET = {
       "AvailableForSaleSecuritiesDebtSecuritiesCurrent",
       "DebtSecuritiesCurrent",
     ],
+    rule: onFace(
+      "balance",
+      /^(short-term investments|(short-term )?(marketable|investment) securities)$/i,
+      /^AssetsCurrent$/,
+    ),
   },
   trade_and_non_trade_receivables: {
     label: "Receivables",
     concepts: ["AccountsReceivableNetCurrent", "ReceivablesNetCurrent", "TradeAndOtherCurrentReceivables"],
+    rule: onFace(
+      "balance",
+      /^(trade )?(accounts (and notes )?receivable|receivables)\b(?! from)/i,
+      CURRENT_ASSETS,
+    ),
   },
-  inventory: { label: "Inventory", aliases: ["inventories"], concepts: ["InventoryNet", "Inventories"] },
+  inventory: {
+    label: "Inventory",
+    aliases: ["inventories"],
+    concepts: ["InventoryNet", "Inventories"],
+    rule: onFace("balance", /^(merchandise )?inventor(y|ies)(, net)?$/i, CURRENT_ASSETS),
+  },
   current_assets: {
     label: "Current assets",
     concepts: ["AssetsCurrent", "CurrentAssets"],
@@ -57,7 +72,7 @@ export const BALANCE_SHEET = {
       "PropertyPlantAndEquipment",
     ],
   },
-  total_assets: { label: "Total assets", aliases: ["assets"], concepts: ["Assets"] },
+  total_assets: { label: "Total assets", aliases: ["assets"], concepts: ["Assets"], rule: totalAssets },
   trade_and_non_trade_payables: {
     label: "Payables",
     concepts: ["AccountsPayableCurrent", "AccountsPayableTradeCurrent", "TradeAndOtherCurrentPayables"],
@@ -72,45 +87,33 @@ export const BALANCE_SHEET = {
     label: "Current debt",
     aliases: ["short-term debt", "short-term borrowings", "due"],
     concepts: [],
-    rule: currentDebt,
+    rule: (context) => debtOf(context).current,
   },
-  non_current_debt: { label: "Non-current debt", aliases: ["long-term"], concepts: [], rule: nonCurrentDebt },
+  non_current_debt: {
+    label: "Non-current debt",
+    aliases: ["long-term"],
+    concepts: [],
+    rule: (context) => debtOf(context).later,
+  },
   total_debt: {
     label: "Total debt",
     aliases: ["debt", "borrowings", "owes"],
     concepts: [],
     alsoReads: DEBT_CONCEPTS,
-    rule: totalDebt,
+    rule: (context) => debtOf(context).total,
   },
   total_liabilities: {
     label: "Total liabilities",
     aliases: ["liabilities"],
     concepts: ["Liabilities"],
-    alsoReads: [...BOTH_SIDES, ...ALL_EQUITY],
-    rule: ({ reported, line }) =>
-      orElse(reported(), () => {
-        const equity = orElse(reported(ALL_EQUITY), () =>
-          sum("all equity", [
-            line("shareholders_equity"),
-            ...[line("non_controlling_interests")].filter(isFigure),
-          ]),
-        );
-        const claims = [equity, ...[line("temporary_equity")].filter(isFigure)];
-        return sum("liabilities and equity − all equity", [reported(BOTH_SIDES)], claims);
-      }),
+    alsoReads: EQUITY_CONCEPTS,
+    rule: totalLiabilities,
   },
   temporary_equity: {
     label: "Redeemable equity",
     aliases: ["redeemable", "temporary equity"],
     concepts: ["TemporaryEquityCarryingAmountIncludingPortionAttributableToNoncontrollingInterests"],
-    alsoReads: [...REDEEMABLE_PARENT, ...REDEEMABLE_MINORITY],
-    rule: ({ reported }) =>
-      orElse(reported(), () =>
-        sum(
-          "redeemable stock + redeemable minority interests",
-          [reported(REDEEMABLE_PARENT), reported(REDEEMABLE_MINORITY)].filter(isFigure),
-        ),
-      ),
+    rule: temporaryEquity,
   },
   non_controlling_interests: {
     label: "Minority interests",
@@ -125,17 +128,8 @@ export const BALANCE_SHEET = {
   shareholders_equity: {
     label: "Shareholders' equity",
     aliases: ["equity", "book value"],
-    // The parent's share, as net income is.
-    concepts: [
-      "StockholdersEquity",
-      "PartnersCapital",
-      "MembersEquity",
-      "EquityAttributableToOwnersOfParent",
-    ],
-    rule: ({ reported }) =>
-      orElse(reported(), () =>
-        sum("all equity − minority interests", [reported(ALL_EQUITY)], [reported(MINORITY)].filter(isFigure)),
-      ),
+    concepts: PARENTS_EQUITY,
+    rule: shareholdersEquity,
   },
   outstanding_shares: {
     label: "Shares outstanding",

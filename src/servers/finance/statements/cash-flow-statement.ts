@@ -1,6 +1,13 @@
 import { sum } from "./figure.ts";
 import { INCOME_STATEMENT } from "./income-statement.ts";
 import type { Line } from "./line.ts";
+import {
+  CAPEX_TOTALS,
+  capitalExpenditure,
+  depreciation,
+  operatingCashFlow,
+  SPENDING_CONCEPTS,
+} from "./spending.ts";
 
 const activity = (name: string): string[] => [
   `NetCashProvidedByUsedIn${name}Activities`,
@@ -18,7 +25,9 @@ export const CASH_FLOW_STATEMENT = {
       "DepreciationAmortizationAndAccretionNet",
       "DepreciationAndAmortization",
       "AdjustmentsForDepreciationAndAmortisationExpense",
+      "DepreciationAndAmortisationExpense",
     ],
+    rule: depreciation,
   },
   share_based_compensation: {
     label: "Share-based compensation",
@@ -29,15 +38,14 @@ export const CASH_FLOW_STATEMENT = {
     label: "Operating cash flow",
     aliases: ["cash operations", "operating activities", "OCF"],
     concepts: [...activity("Operating"), "CashFlowsFromUsedInOperations"],
+    rule: operatingCashFlow,
   },
   capital_expenditure: {
     label: "Capital expenditure",
     aliases: ["capex", "capital spending"],
-    concepts: [
-      "PaymentsToAcquirePropertyPlantAndEquipment",
-      "PaymentsToAcquireProductiveAssets",
-      "PurchaseOfPropertyPlantAndEquipmentClassifiedAsInvestingActivities",
-    ],
+    concepts: CAPEX_TOTALS,
+    alsoReads: SPENDING_CONCEPTS,
+    rule: capitalExpenditure,
   },
   free_cash_flow: {
     label: "Free cash flow",

@@ -1,121 +1,78 @@
-import { type Figure, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
+import { agree, amountOf, near, orZero } from "./checks.ts";
+import { DEBT_CONCEPTS } from "./debt-concepts.ts";
+import { gap, isFigure, NOT_REPORTED } from "./figure.ts";
 import type { Context } from "./line.ts";
+import type { PrintedRow } from "./printed.ts";
+import { type Debt, taggedDebt } from "./tagged-debt.ts";
 
-/** A total that a filer may state, and the parts to add up when it does not. */
-interface Group {
-  total: string[];
-  parts: string[];
+const DEBT_LABEL =
+  /\b(debt|borrowings?|borrowed|bonds?|debentures|commercial paper|(notes?|loans?|mortgages?)( and \w+)? payable|(senior|convertible|secured|unsecured|subordinated|exchangeable)\b.* notes|term loans?|bank loans?|credit facilit(y|ies)|lines? of credit|current maturities|bank advances)\b/i;
+const NOT_DEBT =
+  /receivable|^accrued|^interest (payable|on)|reserve|derivative|warrant|sold|repurchase|equity|stock|trading|^accounts payable|(?<!excluding )(discount|issuance costs)$/i;
+const NOT_DEBT_CONCEPT =
+  /^(OperatingLease|FinanceLease|LeaseLiab|CurrentLeaseLiab|NoncurrentLeaseLiab|AccountsPayable|InterestPayable|Deposits|Liabilities)/;
+
+/** The rows of a printed balance sheet that are borrowings, without any subtotal of them. */
+function debtRows(rows: PrintedRow[]): PrintedRow[] {
+  const isDebt = ({ name, label }: PrintedRow): boolean =>
+    !NOT_DEBT_CONCEPT.test(name) &&
+    (DEBT_CONCEPTS.includes(name) ||
+      ((DEBT_LABEL.test(label) || /Debt(?!Securit)|Borrowing/.test(name)) &&
+        !NOT_DEBT.test(label.replace(/[,(].*/, ""))));
+  const found: PrintedRow[] = [];
+  let run = 0;
+  for (const row of rows.slice(rows.findIndex(({ name }) => name === "Assets") + 1)) {
+    const isSubtotal =
+      run > 0 &&
+      (/^total/i.test(row.label) ||
+        (run > 1 &&
+          agree(
+            row.facts[0]?.val ?? NaN,
+            found.slice(-run).reduce((sum, each) => sum + (each.facts[0]?.val ?? 0), 0),
+          )));
+    if (!isDebt(row)) run = 0;
+    else if (isSubtotal) {
+      // The subtotal stands for its rows, since it is net of any discount among them.
+      found.splice(-run, run, row);
+      run = 0;
+    } else {
+      found.push(row);
+      run++;
+    }
+  }
+  return found;
 }
 
-const SHORT_TERM: Group = {
-  total: ["ShortTermBorrowings", "ShorttermBorrowings"],
-  parts: ["CommercialPaper", "OtherShortTermBorrowings", "ShortTermBankLoansAndNotesPayable"],
-};
-const DUE_SOON: Group = {
-  total: [
-    "LongTermDebtCurrent",
-    "LongTermDebtAndCapitalLeaseObligationsCurrent",
-    "CurrentPortionOfLongtermBorrowings",
-  ],
-  parts: [
-    "ConvertibleDebtCurrent",
-    "ConvertibleNotesPayableCurrent",
-    "NotesPayableCurrent",
-    "SeniorNotesCurrent",
-    "LinesOfCreditCurrent",
-    "LoansPayableCurrent",
-  ],
-};
-const DUE_LATER: Group = {
-  total: [
-    "LongTermDebtNoncurrent",
-    "LongTermDebtAndCapitalLeaseObligations",
-    "NoncurrentPortionOfNoncurrentBorrowings",
-  ],
-  parts: [
-    "ConvertibleDebtNoncurrent",
-    "ConvertibleLongTermNotesPayable",
-    "LongTermNotesPayable",
-    "LongTermNotesAndLoans",
-    "SeniorLongTermNotes",
-    "LongTermLineOfCredit",
-    "LongTermLoansPayable",
-  ],
-};
-const ALL_CURRENT = ["DebtCurrent", "CurrentBorrowingsAndCurrentPortionOfNoncurrentBorrowings"];
-/** These include the part that is due within a year. */
-const ALL_LONG_TERM = [
-  "LongTermDebt",
-  "LongTermDebtAndCapitalLeaseObligationsIncludingCurrentMaturities",
-  "LongtermBorrowings",
-];
-const EVERYTHING = ["Borrowings", "DebtLongtermAndShorttermCombinedAmount"];
-
-export const DEBT_CONCEPTS = [
-  ...[SHORT_TERM, DUE_SOON, DUE_LATER].flatMap(({ total, parts }) => [...total, ...parts]),
-  ...ALL_CURRENT,
-  ...ALL_LONG_TERM,
-  ...EVERYTHING,
-];
-
-/** Adds the parts that exist. Equal amounts are one borrowing under two tags, and count once. */
-function addUp(parts: Reading[]): Reading {
-  const distinct = parts
-    .filter(isFigure)
-    .filter((part, index, all) => all.findIndex((other) => other.value.eq(part.value)) === index);
-  const names = distinct.flatMap(({ facts }) => facts.map(({ concept }) => concept.replace(/.*:/, "")));
-  const total = sum(names.join(" + "), distinct);
-  const repeated = parts.some((part) => isFigure(part) && !part.value.isZero() && !distinct.includes(part));
-  return isFigure(total) && repeated
-    ? withNote(total, "an amount reported under two concepts counts once")
-    : total;
+/** Rows are current if the next subtotal below them is that of current liabilities. */
+function isCurrent(row: PrintedRow, rows: PrintedRow[]): boolean {
+  if (/Noncurrent/.test(row.name) && !/^Current/.test(row.name)) return false;
+  const below = rows
+    .slice(rows.indexOf(row))
+    .find(({ name }) => /^(LiabilitiesCurrent|CurrentLiabilities|NoncurrentLiabilities)$/.test(name));
+  return below ? below.name !== "NoncurrentLiabilities" : /Current|Short[tT]erm/.test(row.name);
 }
 
-function group({ reported }: Context, { total, parts }: Group): Reading {
-  return orElse(reported(total), () => addUp(parts.map((part) => reported([part]))));
-}
-
-export function currentDebt(context: Context): Reading {
-  return orElse(context.reported(ALL_CURRENT), () =>
-    addUp([group(context, SHORT_TERM), group(context, DUE_SOON)]),
+/** Borrowings, without deposits, repos or leases that are reported apart. Unless a stated total proves the tags, the printed sheet decides. */
+export function debtOf(context: Context): Debt {
+  const tagged = taggedDebt(context);
+  if (tagged.proven) return tagged;
+  const total = context.printed("balance", debtRows);
+  if (!total) return tagged;
+  if (!isFigure(total))
+    return isFigure(tagged.total)
+      ? tagged
+      : { ...tagged, total: gap("the balance sheet shows no borrowings") };
+  const [current = NOT_REPORTED, later = NOT_REPORTED] = [true, false].map((wanted) =>
+    context.printed("balance", (rows) => debtRows(rows).filter((row) => isCurrent(row, rows) === wanted)),
   );
-}
-
-export function nonCurrentDebt(context: Context): Reading {
-  return orElse(context.reported(DUE_LATER.total), () => {
-    // Without the part of long-term debt that is due soon, as on a bank's sheet, there is no split.
-    const splits = isFigure(context.reported(ALL_CURRENT)) || isFigure(group(context, DUE_SOON));
-    const rest = sum("total debt − current debt", [totalDebt(context)], [currentDebt(context)]);
-    return splits ? rest : group(context, DUE_LATER);
-  });
-}
-
-function fromAllLongTerm(context: Context, longTerm: Figure): Reading {
-  const { reported } = context;
-  const dueSoon = reported(DUE_SOON.total);
-  const current = currentDebt(context);
-  if (isFigure(dueSoon)) {
-    if (current.value?.eq(dueSoon.value)) return longTerm;
-    return sum("long-term debt + current debt − the part that is in both", [longTerm, current], [dueSoon]);
-  }
-  const total = addUp([current, longTerm]);
-  const mayOverlap = [reported(ALL_CURRENT), group(context, DUE_SOON)].some((part) => part.value?.gt(0));
-  return isFigure(total) && mayOverlap
-    ? withNote(total, "the filing does not say whether its long-term debt includes the current part")
-    : total;
-}
-
-/** Borrowings, without deposits, repos or leases that are reported apart. All parts come from one filing, so none counts twice. */
-export function totalDebt(context: Context): Reading {
-  const { reported } = context;
-  const stated = reported(EVERYTHING);
-  const longTerm = reported(ALL_LONG_TERM);
-  if (!isFigure(reported(DUE_LATER.total))) {
-    if (isFigure(stated)) return stated;
-    if (isFigure(longTerm)) return fromAllLongTerm(context, longTerm);
-  }
-  const [current, later] = [currentDebt(context), group(context, DUE_LATER)];
-  if (!isFigure(later)) return gap("no long-term debt is reported under a standard concept");
-  if (!isFigure(current)) return withNote(later, "no current debt is reported");
-  return sum("current debt + non-current debt", [current, later]);
+  // A small current part can be printed within other liabilities, and then the filing's total of long-term debt shows it.
+  const longTerm = amountOf(context.reported(["LongTermDebt"]));
+  const isWithinOthers =
+    !isFigure(current) &&
+    orZero(tagged.current) > 0 &&
+    near(amountOf(tagged.later), amountOf(total), 0.001) &&
+    longTerm > amountOf(total);
+  if (isWithinOthers) return tagged;
+  const isDivided = isFigure(context.reported(["LiabilitiesCurrent", "CurrentLiabilities"]));
+  return isDivided ? { current, later, total } : { current: tagged.current, later: NOT_REPORTED, total };
 }

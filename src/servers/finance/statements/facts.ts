@@ -13,7 +13,7 @@ export interface Span {
   end: string;
 }
 
-const TAXONOMIES = ["us-gaap", "ifrs-full"];
+const TAXONOMIES = ["us-gaap", "ifrs-full", "dei"];
 // Proxy statements and 8-Ks repeat figures, sometimes mis-scaled, so only periodic reports count.
 const PERIODIC_FORM = /^(10-[KQ]T?|[24]0-F)(\/A)?$/;
 
@@ -24,25 +24,46 @@ function sameStart(a: string | undefined, b: string | undefined): boolean {
   return a === b || (a !== undefined && b !== undefined && Math.abs(daysBetween(a, b)) <= 3);
 }
 
-/** The facts of the given concepts. The rest of the reply, which is most of its size, is not kept. */
-export class Facts {
-  readonly #raw = new Map<string, { concept: string; unit: string; rows: RawFact[] }[]>();
+interface Series {
+  concept: string;
+  unit: string;
+  rows: RawFact[];
+}
 
-  constructor({ facts }: CompanyFacts, names: Iterable<string>) {
-    for (const name of names) {
-      const series = TAXONOMIES.flatMap((taxonomy) =>
+/** Reported facts, by the names of their concepts. */
+export class Facts {
+  readonly #raw: Map<string, Series[]>;
+  readonly #keeps: (fact: RawFact) => boolean;
+
+  private constructor(raw: Map<string, Series[]>, keeps: (fact: RawFact) => boolean = () => true) {
+    this.#raw = raw;
+    this.#keeps = keeps;
+  }
+
+  /** The facts of the given concepts. The rest of the reply, which is most of its size, is not kept. */
+  static from({ facts }: CompanyFacts, names: Iterable<string>): Facts {
+    const seriesOf = (name: string): Series[] =>
+      TAXONOMIES.flatMap((taxonomy) =>
         Object.entries(facts[taxonomy]?.[name]?.units ?? {}).map(([unit, rows]) => ({
           concept: `${taxonomy}:${name}`,
           unit,
           rows,
         })),
       );
-      if (series.length > 0) this.#raw.set(name, series);
-    }
+    return new Facts(new Map([...names].map((name) => [name, seriesOf(name)])));
+  }
+
+  /** Facts of any concepts, under one name. */
+  static named(name: string, facts: Fact[]): Facts {
+    return new Facts(new Map([[name, facts.map((fact) => ({ ...fact, rows: [fact] }))]]));
+  }
+
+  only(test: (fact: RawFact) => boolean): Facts {
+    return new Facts(this.#raw, (fact) => this.#keeps(fact) && test(fact));
   }
 
   has(names: readonly string[]): boolean {
-    return names.some((name) => this.#raw.has(name));
+    return names.some((name) => this.#raw.get(name)?.some(({ rows }) => rows.some(this.#keeps)));
   }
 
   /** The facts that pass `test`, in the order of `names`. */
@@ -51,7 +72,7 @@ export class Facts {
     for (const name of names) {
       for (const { concept, unit, rows } of this.#raw.get(name) ?? []) {
         for (const row of rows) {
-          if (!test(row, unit) || !PERIODIC_FORM.test(row.form)) continue;
+          if (!test(row, unit) || !this.#keeps(row) || !PERIODIC_FORM.test(row.form)) continue;
           const { start, end, val, accn, fy, form, filed } = row;
           found.push({ concept, unit, start, end, val, accn, fy, form, filed });
         }

@@ -1,11 +1,13 @@
-import type { CompanyFacts } from "../edgar/replies.ts";
-import { BALANCE_SHEET, BOTH_SIDES } from "./balance-sheet.ts";
-import { buildCalendar, type Calendar, type Period } from "./calendar.ts";
-import { CASH_FLOW_STATEMENT } from "./cash-flow-statement.ts";
+import { newestFirst } from "../dates.ts";
+import { BALANCE_SHEET } from "./balance-sheet.ts";
+import type { Calendar, Period } from "./calendar.ts";
+import { warn } from "./checks.ts";
+import { BOTH_SIDES } from "./equity.ts";
 import { type Fact, Facts } from "./facts.ts";
 import {
   divide,
   type Figure,
+  fromFact,
   gap,
   given,
   isFigure,
@@ -15,49 +17,59 @@ import {
   sum,
   withNote,
 } from "./figure.ts";
+import { COVER_SHARES, type Filer, IN_EVERY_REPORT, type LineKey, LINES } from "./filer.ts";
 import { readFlow } from "./flows.ts";
-import { INCOME_STATEMENT } from "./income-statement.ts";
-import type { Context, Line } from "./line.ts";
+import type { Context, PickRows } from "./line.ts";
+import type { StatementName } from "./printed.ts";
 import { best, withHistory } from "./reported.ts";
-import { adjustForSplits, findSplits, type Split, SPLIT_RATIO } from "./splits.ts";
+import { BY_CLASS, ofListedClass } from "./share-class.ts";
+import { adjustForSplits } from "./splits.ts";
 
-const ALL_LINES = { ...INCOME_STATEMENT, ...BALANCE_SHEET, ...CASH_FLOW_STATEMENT };
-export type LineKey = keyof typeof ALL_LINES;
-export const LINES: Record<LineKey, Line> = ALL_LINES;
-
-const BANKING = ["NoninterestIncome", "NoninterestExpense", "DepositsFromCustomers"];
-const CONCEPTS = new Set([
-  ...Object.values(LINES).flatMap((line) => [...line.concepts, ...(line.alsoReads ?? [])]),
-  ...BANKING,
-  ...SPLIT_RATIO,
-]);
-const IN_EVERY_REPORT = [
-  LINES.revenue,
-  LINES.net_income,
-  LINES.consolidated_income,
-  LINES.net_cash_flow_from_operations,
-].flatMap((line) => line.concepts);
+/** Filings before this have no inline XBRL. */
+const FIRST_INLINE = "2019-01-01";
 const PER_SHARE_PAIRS: { perShare: LineKey; shares: LineKey }[] = [
   { perShare: "earnings_per_share", shares: "weighted_average_shares" },
   { perShare: "earnings_per_share_diluted", shares: "weighted_average_shares_diluted" },
 ];
 
+const isFiledAlone = ({ kind, endsYear }: Period): boolean => (kind === "quarterly") !== endsYear;
+
 export const NOT_FOR_BANKS = gap("not meaningful for a bank");
 
-/** One company's filings, read as statements. Each line is worked out when it is first asked for. */
+/** A filer's reports, read as statements for one of its tickers. Each line is worked out when it is first asked for. */
 export class Financials {
-  readonly cik: number;
+  readonly filer: Filer;
   readonly calendar: Calendar;
   readonly isBank: boolean;
+  readonly #ticker: string;
   readonly #facts: Facts;
   readonly #readings = new Map<string, Reading>();
-  #splits: Split[] | undefined;
+  readonly #wanted = new Map<string, Fact>();
 
-  constructor(cik: number, reply: CompanyFacts) {
-    this.cik = cik;
-    this.#facts = new Facts(reply, CONCEPTS);
-    this.calendar = buildCalendar(this.#facts.where(IN_EVERY_REPORT));
-    this.isBank = this.#facts.has(BANKING) && !this.#facts.has(LINES.current_assets.concepts);
+  constructor(filer: Filer, ticker: string) {
+    this.filer = filer;
+    this.calendar = filer.calendar;
+    this.isBank = filer.isBank;
+    this.#ticker = ticker;
+    this.#facts = filer.facts;
+  }
+
+  /** Runs `work`, and names the filings, newest first, whose printed statements it would have liked to read. */
+  attempt<Result>(work: () => Result): { result: Result; wanted: Fact[] } {
+    if (this.#wanted.size > 0) this.#readings.clear();
+    this.#wanted.clear();
+    const result = work();
+    return { result, wanted: [...this.#wanted.values()].sort((a, b) => newestFirst(a.filed, b.filed)) };
+  }
+
+  /** The count on the cover of the newest report. A company with several classes gives none that companyfacts keeps. */
+  coverShares(period: Period): Reading {
+    const counts = this.#facts
+      .where(COVER_SHARES, ({ end, val }) => end >= period.end && val > 0)
+      .sort((a, b) => newestFirst(a.filed, b.filed));
+    const [newest, next] = counts;
+    if (!newest || (next?.accn === newest.accn && next.val !== newest.val)) return NOT_REPORTED;
+    return adjustForSplits(fromFact(newest), "shares", this.filer.splits);
   }
 
   read(key: LineKey, period: Period): Reading {
@@ -73,27 +85,103 @@ export class Financials {
     const unit = { shares: "shares", per_share: `${period.currency}/shares`, money: period.currency }[
       line.kind ?? "money"
     ];
-    const reported = (concepts = line.concepts): Reading => {
-      if (key in BALANCE_SHEET) return this.#balance(concepts, period, unit);
-      if (!line.kind) return readFlow(this.#facts, this.calendar, concepts, period);
-      return best(this.#facts.versions(concepts, period, unit, period.kind !== "quarterly"));
+    const from = (facts: Facts, concepts = line.concepts): Reading => {
+      if (key in BALANCE_SHEET) return this.#balance(facts, concepts, period, unit);
+      if (!line.kind) return readFlow(facts, this.calendar, concepts, period);
+      return best(facts.versions(concepts, period, unit, period.kind !== "quarterly"));
+    };
+    const filingsOf = (other: Reading): Facts => {
+      const filings = new Set(isFigure(other) ? other.facts.map(({ accn }) => accn) : []);
+      return this.#facts.only(({ accn }) => filings.has(accn));
     };
     const context: Context = {
+      concepts: line.concepts,
+      usesBeside: (other, concepts) => filingsOf(other).has(concepts),
       isBank: this.isBank,
       line: (other) => this.read(other as LineKey, period),
-      uses: (concepts) => this.#facts.has(concepts),
-      reported,
+      reported: (concepts) => from(this.#facts, concepts),
+      beside: (other) => {
+        const facts = filingsOf(other);
+        return (concepts) => from(facts, concepts);
+      },
+      inAnyFiling: (concepts = line.concepts) =>
+        best(this.#facts.versions(concepts, { end: period.end }, unit, period.endsYear)),
+      printed: (statement, pick) => this.#printed(statement, pick, period, from),
     };
-    const reading = line.rule ? line.rule(context) : reported();
+    let reading = line.rule ? line.rule(context) : context.reported();
+    if (
+      line.kind &&
+      reading === NOT_REPORTED &&
+      !(key in BALANCE_SHEET) &&
+      isFiledAlone(period) &&
+      this.#mayBeByClass(key, period)
+    ) {
+      reading = warn(
+        context.printed("per_share", ofListedClass(this.#ticker, line.concepts)) ?? reading,
+        BY_CLASS,
+      );
+    }
     if (!line.kind) return reading;
-    if (!isFigure(reading)) return key in BALANCE_SHEET ? reading : this.#withoutSubtracting(key, period);
+    if (!isFigure(reading))
+      return key in BALANCE_SHEET || reading !== NOT_REPORTED
+        ? reading
+        : this.#withoutSubtracting(key, period);
     if (this.#isMisScaled(key, reading, period)) return gap("filed at the wrong scale, so left out");
-    const splits = (this.#splits ??= findSplits(this.#facts));
+    const { splits } = this.filer;
     // A split since the period explains a changed value, so that is not called a restatement.
     const explained = splits.some(
       ({ since }) => since > period.end && since <= (reading.facts[0]?.filed ?? ""),
     );
     return adjustForSplits(explained ? { ...reading, notes: [] } : reading, line.kind, splits);
+  }
+
+  /** Most companies that report no dividend pay none, so their filings are not read for one. */
+  #mayBeByClass(key: LineKey, period: Period): boolean {
+    const { earnings_per_share: basic } = LINES;
+    return (
+      key !== "dividends_per_common_share" ||
+      this.#facts.versions(basic.concepts, period, `${period.currency}/shares`, true).length === 0
+    );
+  }
+
+  /** Reads rows of the statements in the filings that the period's other figures are from. */
+  #printed(
+    statement: StatementName,
+    pick: PickRows,
+    period: Period,
+    from: (facts: Facts, names: string[]) => Reading,
+  ): Reading | undefined {
+    const anchors = statement === "cash" ? LINES.net_cash_flow_from_operations.concepts : IN_EVERY_REPORT;
+    const anchor =
+      statement === "balance" ? this.#sheet(period) : readFlow(this.#facts, this.calendar, anchors, period);
+    const filings = [
+      ...new Map((isFigure(anchor) ? anchor.facts : []).map((fact) => [fact.accn, fact])).values(),
+    ];
+    if (filings.length === 0 || filings.some(({ filed }) => filed < FIRST_INLINE)) return undefined;
+    for (const fact of filings) if (!this.filer.printed.has(fact.accn)) this.#wanted.set(fact.accn, fact);
+    const printed = filings.flatMap(({ accn }) => this.filer.printed.get(accn) ?? []);
+    if (printed.length < filings.length || printed.some((each) => each[statement].length === 0))
+      return undefined;
+    const picked = printed.map((each) => pick(each[statement], each));
+    const rows = picked[0] ?? [];
+    if (picked.some(({ length }) => length !== rows.length)) return NOT_REPORTED;
+    const parts = rows
+      .map(({ label }, index) => ({
+        label,
+        reading: from(
+          Facts.named(
+            label,
+            picked.flatMap((each) => each[index]?.facts ?? []),
+          ),
+          [label],
+        ),
+      }))
+      // A row can be blank in one column, but a difference of two filings needs the row in both.
+      .filter(({ reading }) => filings.length > 1 || isFigure(reading));
+    return sum(
+      parts.map(({ label }) => label).join(" + "),
+      parts.map(({ reading }) => reading),
+    );
   }
 
   /** Some filers tag a count in thousands as if it were in shares, which their earnings per share reveal. */
@@ -118,11 +206,18 @@ export class Financials {
    * A balance sheet is read from one filing. Later ones repeat a few of its lines, such as equity, and a
    * restatement of those alone would put it out of balance.
    */
-  #balance(concepts: readonly string[], { end, currency, endsYear }: Period, unit: string): Reading {
-    const versions = (names: readonly string[], inUnit: string): Fact[] =>
-      this.#facts.versions(names, { end }, inUnit, endsYear);
-    const sheet = versions(BOTH_SIDES, currency)[0] ?? versions(LINES.total_assets.concepts, currency)[0];
-    const candidates = versions(concepts, unit);
+  #sheet({ end, currency, endsYear }: Period): Reading {
+    const versions = (names: readonly string[]): Fact[] =>
+      this.#facts.versions(names, { end }, currency, endsYear);
+    const fact = versions(BOTH_SIDES)[0] ?? versions(LINES.total_assets.concepts)[0];
+    return fact ? fromFact(fact) : NOT_REPORTED;
+  }
+
+  #balance(facts: Facts, concepts: readonly string[], period: Period, unit: string): Reading {
+    const candidates = facts.versions(concepts, { end: period.end }, unit, period.endsYear);
+    if (candidates.length === 0) return NOT_REPORTED;
+    const total = this.#sheet(period);
+    const sheet = isFigure(total) ? total.facts[0] : undefined;
     const fact = candidates.find(({ accn }) => !sheet || accn === sheet.accn);
     return fact ? withHistory(fact, candidates) : NOT_REPORTED;
   }
@@ -131,8 +226,7 @@ export class Financials {
   #withoutSubtracting(key: LineKey, period: Period): Reading {
     const shares = PER_SHARE_PAIRS.find(({ perShare }) => perShare === key)?.shares;
     if (shares && period.kind === "ttm" && !period.endsYear) return this.#trailingPerShare(shares, period);
-    const neverFiled = period.kind === "quarterly" ? period.endsYear : !period.endsYear;
-    return neverFiled ? gap("not reported, and cannot be found by subtraction") : NOT_REPORTED;
+    return isFiledAlone(period) ? NOT_REPORTED : gap("not reported, and cannot be found by subtraction");
   }
 
   #trailingPerShare(shares: LineKey, period: Period): Reading {

@@ -1,59 +1,31 @@
-import { isFigure, orElse, sum, withNote } from "./figure.ts";
+import { COST_CONCEPTS, costOfRevenue, grossProfit } from "./costs.ts";
+import { dividendsPerShare } from "./dividends.ts";
 import type { Line } from "./line.ts";
-
-const NET_OF_INTEREST = "RevenuesNetOfInterestExpense";
-const MINORITY_SHARE = [
-  "NetIncomeLossAttributableToNoncontrollingInterest",
-  "ProfitLossAttributableToNoncontrollingInterests",
-];
+import { MINORITY_SHARE, NET_INCOME_CONCEPTS, netIncome, PARENTS_SHARE, TO_COMMON } from "./net-income.ts";
+import { onFace } from "./on-face.ts";
+import { COST_TOTALS, PRETAX, revenue, REVENUE_CONCEPTS, REVENUE_TOTALS } from "./revenue.ts";
 
 export const INCOME_STATEMENT = {
   revenue: {
     label: "Revenue",
     aliases: ["sales", "top line", "turnover"],
-    // Totals come before revenue from contracts, which leaves out fees, rent and interest.
-    concepts: [
-      NET_OF_INTEREST,
-      "Revenues",
-      "RevenueFromContractWithCustomerExcludingAssessedTax",
-      "RevenueFromContractWithCustomerIncludingAssessedTax",
-      "RegulatedAndUnregulatedOperatingRevenue",
-      "SalesRevenueNet",
-      "SalesRevenueGoodsNet",
-      "SalesRevenueServicesNet",
-      "Revenue",
-      "RevenueFromContractsWithCustomers",
-    ],
-    alsoReads: ["InterestIncomeExpenseNet", "NoninterestIncome"],
-    rule: ({ isBank, reported }) => {
-      if (!isBank) return reported();
-      const parts = [reported(["InterestIncomeExpenseNet"]), reported(["NoninterestIncome"])];
-      const net = orElse(reported([NET_OF_INTEREST]), () =>
-        sum("net interest income + noninterest income", parts),
-      );
-      return orElse(net, () => reported(["Revenues", "Revenue"]));
-    },
+    concepts: REVENUE_TOTALS,
+    alsoReads: REVENUE_CONCEPTS,
+    rule: revenue,
   },
   cost_of_revenue: {
     label: "Cost of revenue",
     aliases: ["cost of sales", "cost of goods", "COGS"],
-    concepts: [
-      "CostOfRevenue",
-      "CostOfGoodsAndServicesSold",
-      "CostOfGoodsSold",
-      "CostOfServices",
-      "CostOfSales",
-    ],
+    concepts: COST_TOTALS,
+    alsoReads: COST_CONCEPTS,
+    rule: costOfRevenue,
     notForBanks: true,
   },
   gross_profit: {
     label: "Gross profit",
     aliases: ["gross margin"],
     concepts: ["GrossProfit"],
-    rule: ({ reported, line }) =>
-      orElse(reported(), () =>
-        sum("revenue − cost of revenue", [line("revenue")], [line("cost_of_revenue")]),
-      ),
+    rule: grossProfit,
     notForBanks: true,
   },
   research_and_development: {
@@ -73,11 +45,16 @@ export const INCOME_STATEMENT = {
     label: "Operating expenses",
     aliases: ["opex", "operating costs", "noninterest expense"],
     concepts: ["OperatingExpenses", "NoninterestExpense", "OperatingExpense"],
+    rule: onFace("income", /^(operating|noninterest) expenses?$/i),
   },
   operating_income: {
     label: "Operating income",
     aliases: ["operating profit", "operating loss", "income from operations", "EBIT"],
     concepts: ["OperatingIncomeLoss", "ProfitLossFromOperatingActivities"],
+    rule: onFace(
+      "income",
+      /^(operating (income|profit|earnings|loss)( \(loss\))?|(income|earnings|loss)( \(loss\))? from operations)$/i,
+    ),
     notForBanks: true,
   },
   interest_expense: {
@@ -89,6 +66,16 @@ export const INCOME_STATEMENT = {
       "InterestExpenseDebt",
       "FinanceCosts",
     ],
+    rule: onFace("income", /^interest expense$/i),
+  },
+  income_before_tax: {
+    label: "Income before tax",
+    aliases: ["pretax", "pre-tax"],
+    concepts: PRETAX,
+    rule: onFace(
+      "income",
+      /^(income|earnings|loss|profit)( \(loss\))? before (provision for )?(income )?tax(es)?$/i,
+    ),
   },
   income_tax_expense: {
     label: "Income tax",
@@ -108,20 +95,14 @@ export const INCOME_STATEMENT = {
   net_income: {
     label: "Net income",
     aliases: ["profit", "earnings", "earned", "loss", "lost", "bottom line"],
-    // The parent's share. ProfitLoss includes what belongs to minority holders.
-    concepts: ["NetIncomeLoss", "ProfitLossAttributableToOwnersOfParent"],
-    rule: ({ reported, line, uses }) =>
-      orElse(reported(), () => {
-        const all = line("consolidated_income");
-        if (isFigure(all) && !uses(MINORITY_SHARE))
-          return withNote(all, "no minority interests are reported");
-        return sum("consolidated income − minority interests", [all], [reported(MINORITY_SHARE)]);
-      }),
+    concepts: PARENTS_SHARE,
+    alsoReads: NET_INCOME_CONCEPTS,
+    rule: netIncome,
   },
   net_income_common_stock: {
     label: "Net income to common stock",
     aliases: ["common"],
-    concepts: ["NetIncomeLossAvailableToCommonStockholdersBasic"],
+    concepts: TO_COMMON,
   },
   earnings_per_share: {
     label: "Basic EPS",
@@ -140,6 +121,7 @@ export const INCOME_STATEMENT = {
     aliases: ["dividend"],
     kind: "per_share",
     concepts: ["CommonStockDividendsPerShareDeclared", "CommonStockDividendsPerShareCashPaid"],
+    rule: dividendsPerShare,
   },
   weighted_average_shares: {
     label: "Basic shares",

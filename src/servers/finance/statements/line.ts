@@ -1,14 +1,28 @@
 import type { Reading } from "./figure.ts";
+import type { Printed, PrintedRow, StatementName } from "./printed.ts";
+
+/** The best of these concepts, or by default of the line's own. */
+export type Reported = (concepts?: readonly string[]) => Reading;
+
+/** Chooses the rows of a printed statement that make up a line. */
+export type PickRows = (rows: PrintedRow[], printed: Printed) => PrintedRow[];
 
 /** What a line's rule can ask about the period that it is worked out for. */
 export interface Context {
   isBank: boolean;
+  /** The line's own. */
+  concepts: readonly string[];
   /** Another line of any statement. */
   line: (key: string) => Reading;
-  /** The best of these concepts, or by default of the line's own. */
-  reported: (concepts?: readonly string[]) => Reading;
-  /** Whether the company has ever reported any of these concepts. */
-  uses: (concepts: readonly string[]) => boolean;
+  reported: Reported;
+  /** Reads only the filings that a figure is from, so that what is compared is on one basis. */
+  beside: (reading: Reading) => Reported;
+  /** Whether the filings that a figure is from report any of these concepts, for any period. */
+  usesBeside: (reading: Reading, concepts: readonly string[]) => boolean;
+  /** A balance from any filing, not only the one whose sheet is shown. */
+  inAnyFiling: Reported;
+  /** The sum of some rows of the filing's own statement, or undefined if that has not been read. */
+  printed: (statement: StatementName, pick: PickRows) => Reading | undefined;
 }
 
 /** One line of a statement, under the name that Financial Datasets gives it. */

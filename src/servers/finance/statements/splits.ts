@@ -1,5 +1,6 @@
 import { Decimal } from "decimal.js";
 import { daysBetween } from "../dates.ts";
+import { near } from "./checks.ts";
 import type { Fact, Facts } from "./facts.ts";
 import { derive, type Figure, term, withNote } from "./figure.ts";
 import { INCOME_STATEMENT } from "./income-statement.ts";
@@ -14,8 +15,6 @@ export interface Split {
   /** False when the filings show that something changed, but not by exactly how much or from when. */
   certain: boolean;
 }
-
-const near = (a: number, b: number, share: number): boolean => Math.abs(a / b - 1) <= share;
 
 /** The same period's share count as two successive filings gave it, where it jumped. */
 function jumps(facts: Facts): { from: Fact; to: Fact }[] {

@@ -1,15 +1,9 @@
 import { z } from "zod";
 import { describeCompany } from "../edgar/directory.ts";
-import { filingUrl } from "../edgar/links.ts";
-import type { Row } from "../report/report.ts";
-import { date, limit, listOf, requireOrder, ticker } from "./inputs.ts";
+import { ofForms } from "../edgar/filing-list.ts";
+import { filingFields } from "./filings.ts";
+import { filingDates, limit, listOf, requireOrder, ticker } from "./inputs.ts";
 import { defineTool } from "./tool.ts";
-
-/** Filings are listed about a thousand to a page, and a large bank has over a hundred pages. */
-const MAX_PAGES = 10;
-
-/** `10q`, `10-Q` and `Form 10–Q` are one form. */
-const formKey = (form: string): string => form.toUpperCase().replace(/^\s*FORM\b|[^A-Z0-9/]/g, "");
 
 export const findCompanyTool = defineTool({
   name: "find_company",
@@ -50,43 +44,24 @@ export const filingsTool = defineTool({
         "Only these forms, such as 10-K, 10-Q or 8-K. An amendment is a form of its own, such as 10-K/A.",
       ),
     limit: limit(10, 100),
-    filing_date_gte: date.optional().describe("Only those filed on or after this date (YYYY-MM-DD)"),
-    filing_date_lte: date.optional().describe("Only those filed on or before this date (YYYY-MM-DD)"),
+    ...filingDates,
   },
   async run(input, { edgar }) {
     const { filing_date_gte: from, filing_date_lte: to } = input;
     requireOrder(from, to);
     const company = await edgar.resolve(input.ticker);
-    const forms = input.filing_type?.map(formKey);
-    const rows: Row[] = [];
-    const notes: string[] = [];
-    let pages = 0;
-    for await (const page of edgar.filings(company, from, to)) {
-      page.accessionNumber.forEach((accession, index) => {
-        const [form = "", filed = ""] = [page.form[index], page.filingDate[index]];
-        if ((forms && !forms.includes(formKey(form))) || (from && filed < from) || (to && filed > to)) return;
-        const fields = {
-          ticker: company.ticker,
-          company: company.name,
-          accession_number: accession,
-          filing_type: form,
-          filing_date: filed,
-          accepted_at: page.acceptanceDateTime?.[index] || null,
-          report_date: page.reportDate[index] || null,
-          url: filingUrl(company.cik, accession, page.primaryDocument[index] ?? undefined),
-          filing_url: filingUrl(company.cik, accession),
-        };
-        rows.push({ name: accession, cik: company.cik, fields });
-      });
-      if (rows.length >= input.limit) break;
-      if (++pages < MAX_PAGES) continue;
-      notes.push(
-        `The search stopped at ${page.filingDate.at(-1)}. Set filing_date_lte to look further back.`,
-      );
-      break;
-    }
+    const query = { from, to, limit: input.limit, where: ofForms(input.filing_type) };
+    const { filings, stoppedAt } = await edgar.filings(company, query);
+    const rows = filings.map((filing) => ({
+      name: filing.accession,
+      cik: company.cik,
+      fields: filingFields(company, filing),
+    }));
+    const notes = stoppedAt
+      ? [`The search stopped at ${stoppedAt}. Set filing_date_lte to look further back.`]
+      : [];
     return {
-      rows: rows.slice(0, input.limit),
+      rows,
       notes: rows.length > 0 ? notes : ["No filing matches.", ...notes],
       display: {
         title: `${describeCompany(company)}: SEC filings`,

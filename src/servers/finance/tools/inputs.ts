@@ -12,18 +12,20 @@ export const ticker = z
   .max(100)
   .describe("Ticker, company name or CIK, such as AAPL, brk.b or Apple");
 
-/** One of `values`, in any case. The schema says only "string", so that a client's own check passes "TTM". */
-export function oneOf<const Values extends readonly [string, ...string[]]>(values: Values) {
-  return z
-    .string()
-    .transform((typed) =>
-      typed
-        .trim()
-        .toLowerCase()
-        .replace(/[\s-]+/g, "_"),
-    )
-    .pipe(z.enum(values));
-}
+/** A name in any case, with spaces or dashes for underscores. */
+export const identifier = z
+  .string()
+  .max(100)
+  .transform((typed) =>
+    typed
+      .trim()
+      .toLowerCase()
+      .replace(/[\s-]+/g, "_"),
+  );
+
+/** One of `values`. The schema says only "string", so that a client's own check passes "TTM". */
+export const oneOf = <const Values extends readonly [string, ...string[]]>(values: Values) =>
+  identifier.pipe(z.enum(values));
 
 /** A list, which may also be typed as text with commas. The comma in "Tesla, Inc." does not count. */
 export function listOf<Item>(item: z.ZodType<Item, string>, max: number) {
@@ -61,6 +63,10 @@ export const periods = {
   limit: limit(4, 80).describe("How many periods, newest first"),
   report_period_gte: date.optional().describe("Only periods that end on or after this date (YYYY-MM-DD)"),
   report_period_lte: date.optional().describe("Only periods that end on or before this date (YYYY-MM-DD)"),
+};
+export const filingDates = {
+  filing_date_gte: date.optional().describe("Only those filed on or after this date (YYYY-MM-DD)"),
+  filing_date_lte: date.optional().describe("Only those filed on or before this date (YYYY-MM-DD)"),
 };
 export type PeriodQuery = z.infer<z.ZodObject<typeof periods>>;
 

@@ -1,25 +1,25 @@
-import { type Metric, METRICS } from "../analysis/metrics.ts";
+import { z } from "zod";
+import { METRIC_NAMES, metricNamed } from "../analysis/metrics.ts";
 import { addDays } from "../dates.ts";
 import { type Company, describeCompany } from "../edgar/directory.ts";
 import type { Column, Display, Row } from "../report/report.ts";
-import { type Financials, type LineKey, LINES } from "../statements/financials.ts";
-import type { Period } from "../statements/calendar.ts";
-import type { Reading } from "../statements/figure.ts";
+import { FinanceError } from "../errors.ts";
+import { type Financials } from "../statements/financials.ts";
+import { gap, type Reading, withNote } from "../statements/figure.ts";
 import { eachCompany } from "./each-company.ts";
-import { listOf, oneOf, periods, tickers } from "./inputs.ts";
+import { amount, identifier, listOf, periods, tickers } from "./inputs.ts";
 import {
   lengthNotes,
-  lineColumn,
   PERIOD_COLUMNS,
   PERIOD_HINTS,
   PERIOD_NAMES,
   periodRow,
   selectPeriods,
 } from "./periods.ts";
+import { priceOf, requireOneCompany } from "./price-of.ts";
 import { defineTool } from "./tool.ts";
+import { withPrinted } from "./with-printed.ts";
 
-const RATIOS: Record<string, Metric> = METRICS;
-const NAMES = [...Object.keys(RATIOS), ...Object.keys(LINES)] as [string, ...string[]];
 const USUAL = [
   "gross_margin",
   "operating_margin",
@@ -32,15 +32,16 @@ const USUAL = [
 ];
 const MONTH = new Intl.DateTimeFormat("en", { month: "long", timeZone: "UTC" });
 
-function columnOf(key: string): Column {
-  const ratio = RATIOS[key];
-  return ratio
-    ? { key, label: ratio.label, aliases: ratio.aliases, format: ratio.format }
-    : lineColumn(key as LineKey);
+/** Without a price, the other measures are still worth giving. */
+async function priceOrGap(quote: ReturnType<typeof priceOf>): Promise<Reading> {
+  try {
+    const { price, time } = await quote;
+    return withNote(price, `at a price of ${price.value.toFixed()} USD (${time})`);
+  } catch (error) {
+    if (error instanceof FinanceError) return gap(error.message.replace(/\.$/, ""));
+    throw error;
+  }
 }
-
-const read = (key: string, financials: Financials, period: Period): Reading =>
-  RATIOS[key]?.compute(financials, period) ?? financials.read(key as LineKey, period);
 
 function fiscalYearNotes(compared: { company: Company; financials: Financials }[]): string[] {
   const endings = compared.flatMap(({ company, financials }) => {
@@ -75,37 +76,55 @@ function chartOf(
 export const metricsTool = defineTool({
   name: "get_financial_metrics",
   description:
-    "Margins, growth, returns, leverage, liquidity and free cash flow for one company, or to compare several. " +
+    "Margins, growth, returns, leverage, liquidity, EBITDA, market value and free cash flow for one company, or to compare several. " +
     "Worked out exactly from SEC filings, with formula and inputs. Use this instead of calculating.",
   input: {
     tickers,
-    metrics: listOf(oneOf(NAMES), 16)
+    metrics: listOf(identifier, 16)
       .optional()
       .describe(
-        `Any of ${Object.keys(RATIOS).join(", ")}, and any statement field, such as revenue, net_income, ` +
-          "total_debt or free_cash_flow. The first is charted. Growth is against a year before.",
+        `Any of ${METRIC_NAMES.join(", ")}, and any statement field, such as revenue, net_income, ` +
+          "total_debt or free_cash_flow. Add _growth or _change to a name for the change on a year before, as a rate or an amount, " +
+          "or _cagr for compound growth. The first is charted.",
       ),
     ...periods,
+    years: z.int().min(1).max(20).default(3).describe("How many years _cagr spans"),
+    price: amount.optional().describe("For one company, a price in USD to use in place of the latest quote"),
   },
-  async run(input, { edgar }) {
-    const keys = [...new Set(input.metrics ?? USUAL)];
-    const compared = await eachCompany(edgar, input.tickers, (company, financials) => ({
-      company,
-      financials,
-      chosen: selectPeriods(company, financials, input, ["revenue", "net_income"]),
-    }));
-    const rows = compared.flatMap(({ company, financials, chosen }) =>
-      chosen.map((period) =>
-        periodRow(
-          company,
-          period,
-          Object.fromEntries(keys.map((key) => [key, read(key, financials, period)])),
-        ),
-      ),
-    );
+  async run(input, { edgar, market }) {
+    requireOneCompany(input);
+    const metrics = [...new Set(input.metrics ?? USUAL)].map((key) => {
+      const metric = metricNamed(key, input.years);
+      if (metric) return { key, ...metric };
+      throw new FinanceError(
+        "bad_input",
+        `There is no metric "${key}". Choose from ${METRIC_NAMES.join(", ")}, or a statement's field.`,
+      );
+    });
+    const compared = await eachCompany(edgar, input.tickers, async (company, financials) => {
+      const needsPrice = metrics.some((metric) => metric.needsPrice);
+      const price = !needsPrice
+        ? undefined
+        : /-P[A-Z]?$/.test(company.ticker)
+          ? gap("not meaningful for preferred stock")
+          : await priceOrGap(priceOf(market, company.ticker, input.price));
+      const { result, notes } = await withPrinted(edgar, company, financials, () => {
+        const chosen = selectPeriods(company, financials, input, ["revenue", "net_income"]);
+        const rows = chosen.map((period) =>
+          periodRow(
+            company,
+            period,
+            Object.fromEntries(metrics.map(({ key, compute }) => [key, compute(financials, period, price)])),
+          ),
+        );
+        return { rows, chosen };
+      });
+      return { company, financials, notes, ...result };
+    });
+    const rows = compared.flatMap((each) => each.rows);
     const currencies = [...new Set(rows.map(({ fields }) => fields.currency))];
     const mixed = currencies.length > 1;
-    const columns = keys.map(columnOf);
+    const columns = metrics.map(({ key, label, aliases, format }) => ({ key, label, aliases, format }));
     return {
       rows,
       notes: [
@@ -113,7 +132,7 @@ export const metricsTool = defineTool({
         ...(mixed
           ? [`Amounts are in different currencies (${currencies.join(", ")}), and are not converted.`]
           : []),
-        ...compared.flatMap(({ company, chosen }) => lengthNotes(company, chosen)),
+        ...compared.flatMap(({ company, chosen, notes }) => [...notes, ...lengthNotes(company, chosen)]),
       ],
       display: {
         title: `${compared.map(({ company }) => describeCompany(company)).join(", ")}: ${PERIOD_NAMES[input.period]}`,

@@ -1,9 +1,11 @@
+import { ofLine } from "../analysis/metrics.ts";
 import { addDays } from "../dates.ts";
 import { type Company, describeCompany } from "../edgar/directory.ts";
 import { filingUrl } from "../edgar/links.ts";
 import { FinanceError } from "../errors.ts";
 import type { Column, Display, Row } from "../report/report.ts";
-import { type Financials, type LineKey, LINES } from "../statements/financials.ts";
+import { type LineKey } from "../statements/filer.ts";
+import { type Financials } from "../statements/financials.ts";
 import type { Period } from "../statements/calendar.ts";
 import { isFigure, type Reading } from "../statements/figure.ts";
 import { type PeriodQuery, requireOrder } from "./inputs.ts";
@@ -23,8 +25,8 @@ export const PERIOD_HINTS = {
 } satisfies Partial<Display>;
 
 export function lineColumn(key: LineKey): Column {
-  const { label, aliases, kind } = LINES[key];
-  return { key, label, aliases, format: kind === "shares" ? "number" : kind ? "price" : "money" };
+  const { label, aliases, format } = ofLine(key);
+  return { key, label, aliases, format };
 }
 
 /** The periods that a query asks for, among those that report any of `lines`. Never empty. */

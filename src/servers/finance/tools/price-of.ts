@@ -23,3 +23,17 @@ export async function priceOf(
   const { price, time } = await market.quote(await symbolOr(market, ticker, "the price"));
   return { price: given(price), time };
 }
+
+export function requireOneCompany({
+  price,
+  tickers,
+}: {
+  price?: Decimal | undefined;
+  tickers: string[];
+}): void {
+  if (!price || tickers.length === 1) return;
+  throw new FinanceError(
+    "bad_input",
+    "A price belongs to one company. Give one ticker, or leave the price out.",
+  );
+}

@@ -1,11 +1,11 @@
-import { FinanceError } from "../errors.ts";
 import { MARKET_CURRENCY } from "../market/market.ts";
 import { divide, type Figure, gap, isFigure, type Reading, withNote } from "../statements/figure.ts";
 import { eachCompany } from "./each-company.ts";
 import { amount, tickers } from "./inputs.ts";
 import { lineColumn, PERIOD_COLUMNS, PERIOD_HINTS, periodRow, selectPeriods } from "./periods.ts";
-import { priceOf } from "./price-of.ts";
+import { priceOf, requireOneCompany } from "./price-of.ts";
 import { defineTool } from "./tool.ts";
+import { withPrinted } from "./with-printed.ts";
 
 const EPS = "earnings_per_share_diluted";
 
@@ -29,17 +29,18 @@ export const priceToEarningsTool = defineTool({
     price: amount.optional().describe("For one company, a price in USD to use in place of the latest quote"),
   },
   async run(input, { edgar, market }) {
-    if (input.price && input.tickers.length > 1) {
-      throw new FinanceError(
-        "bad_input",
-        "A price belongs to one company. Give one ticker, or leave the price out.",
-      );
-    }
+    requireOneCompany(input);
+    const notes: string[] = [];
     const rows = await eachCompany(edgar, input.tickers, async (company, financials) => {
-      const latest = selectPeriods(company, financials, { period: "ttm", limit: 1 }, ["net_income"]);
+      const latest = await withPrinted(edgar, company, financials, () =>
+        selectPeriods(company, financials, { period: "ttm", limit: 1 }, ["net_income"]).map((period) => ({
+          period,
+          earnings: financials.read(EPS, period),
+        })),
+      );
+      notes.push(...latest.notes);
       const { price, time } = await priceOf(market, company.ticker, input.price);
-      return latest.map((period) => {
-        const earnings = financials.read(EPS, period);
+      return latest.result.map(({ period, earnings }) => {
         const ratio = priceToEarnings(company.ticker, period.currency, price, earnings);
         const row = periodRow(company, period, { [EPS]: earnings, price_to_earnings_ratio: ratio });
         // A row has one currency, so a dollar price cannot stand beside earnings in another.
@@ -49,6 +50,7 @@ export const priceToEarningsTool = defineTool({
     });
     return {
       rows: rows.flat(),
+      notes,
       display: {
         title: "Price to earnings",
         columns: [

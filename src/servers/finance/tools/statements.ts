@@ -1,7 +1,8 @@
 import { Decimal } from "decimal.js";
 import { describeCompany } from "../edgar/directory.ts";
 import { BALANCE_SHEET } from "../statements/balance-sheet.ts";
-import { type Financials, type LineKey, LINES } from "../statements/financials.ts";
+import { type LineKey, LINES } from "../statements/filer.ts";
+import { type Financials } from "../statements/financials.ts";
 import type { Period } from "../statements/calendar.ts";
 import { CASH_FLOW_STATEMENT } from "../statements/cash-flow-statement.ts";
 import { INCOME_STATEMENT } from "../statements/income-statement.ts";
@@ -16,6 +17,7 @@ import {
   selectPeriods,
 } from "./periods.ts";
 import { defineTool, type Tool } from "./tool.ts";
+import { withPrinted } from "./with-printed.ts";
 
 interface Statement {
   name: string;
@@ -64,14 +66,17 @@ function statementTool({ name, title, holds, lines, essential, charted }: Statem
     async run(input, { edgar }) {
       const company = await edgar.resolve(input.ticker);
       const financials = await edgar.financials(company);
-      const chosen = selectPeriods(company, financials, input, essential);
-      const rows = chosen.map((period) => {
-        const figures = Object.fromEntries(keys.map((key) => [key, financials.read(key, period)]));
-        return periodRow(company, period, figures, figures[essential[0]]);
+      const { result, notes } = await withPrinted(edgar, company, financials, () => {
+        const chosen = selectPeriods(company, financials, input, essential);
+        const rows = chosen.map((period) => {
+          const figures = Object.fromEntries(keys.map((key) => [key, financials.read(key, period)]));
+          return periodRow(company, period, figures, figures[essential[0]]);
+        });
+        return { rows, notes: [...lengthNotes(company, chosen), ...mismatchNotes(financials, chosen, keys)] };
       });
       return {
-        rows,
-        notes: [...lengthNotes(company, chosen), ...mismatchNotes(financials, chosen, keys)],
+        rows: result.rows,
+        notes: [...notes, ...result.notes],
         display: {
           title: `${describeCompany(company)}: ${title}, ${PERIOD_NAMES[input.period]}`,
           columns,

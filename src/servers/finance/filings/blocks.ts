@@ -1,0 +1,98 @@
+import type { Place } from "./inline-xbrl.ts";
+
+/** A paragraph, or one row of a table with its cells set apart by bars. */
+export interface Block {
+  text: string;
+  /** For a row, the number of its table and its cells that are not empty. */
+  table?: number;
+  cells?: string[];
+  /** The address that its first link leads to. */
+  href?: string | undefined;
+}
+
+const clean = (text: string): string => text.replace(/[\s\u200b]+/g, " ").trim();
+
+/** Filings give a currency sign, a closing parenthesis and a percent sign cells of their own. */
+function joinSigns(cells: string[]): string[] {
+  const joined: string[] = [];
+  for (const cell of cells) {
+    const last = joined.at(-1);
+    if (last && (/^[$€£¥(]+$/.test(last) || /^[)%]+$/.test(cell))) joined[joined.length - 1] = last + cell;
+    else joined.push(cell);
+  }
+  return joined;
+}
+
+/** Longer cells are prose that a table only lays out, and keep their paragraphs. */
+const MAX_CELL = 1500;
+
+/** Gathers a stream of text into paragraphs and rows. */
+export class Blocks {
+  readonly all: Block[] = [];
+  #text = "";
+  #cells: string[] = [];
+  #href: string | undefined;
+  #tables = 0;
+  #depth = 0;
+
+  get place(): Place {
+    return {
+      block: this.all.length,
+      inLabel: this.#cells.length === 0 && /\p{L}{3}/u.test(this.#text),
+      inParentheses: /\([\s$]*$/.test(this.#text.slice(-8)),
+    };
+  }
+
+  write(text: string): void {
+    this.#text += text;
+  }
+
+  discard(): void {
+    this.#text = "";
+  }
+
+  link(href: string | undefined): void {
+    this.#href ??= href;
+  }
+
+  endParagraph(): void {
+    if (!this.#text) return;
+    if (this.#depth > 0 && this.#text.length < MAX_CELL) this.#text += " ";
+    else this.endRow();
+  }
+
+  endCell(): void {
+    const cell = this.#text && clean(this.#text);
+    if (cell) this.#cells.push(cell);
+    this.#text = "";
+  }
+
+  endRow(): void {
+    this.endCell();
+    if (this.#cells.length > 0) {
+      const cells = joinSigns(this.#cells);
+      const block = { text: cells.join(" | "), href: this.#href };
+      this.all.push(this.#depth > 0 ? { ...block, table: this.#tables, cells } : block);
+      this.#cells = [];
+    }
+    this.#href = undefined;
+  }
+
+  startTable(): void {
+    this.endRow();
+    this.#depth++;
+    this.#tables++;
+  }
+
+  endTable(): void {
+    this.endRow();
+    this.#depth--;
+  }
+}
+
+/** Page numbers and the links back to the contents that stand on every page. */
+export const isPageFurniture = ({ text, cells }: Block): boolean =>
+  text.length < 90 &&
+  (/^(table of contents|index|back to contents)$/i.test(text) ||
+    ((cells?.length ?? 1) === 1 && /^(- ?)?(F-)?\d{1,3}( ?-)?$/.test(text)) ||
+    /^(\d{1,3} .*Form 10-[KQ]|.*Form 10-[KQ] (\| )?\d{1,3})$/.test(text));

@@ -1,0 +1,92 @@
+import { type Block, isPageFurniture } from "./blocks.ts";
+
+/** A numbered part of a filing. */
+export interface Item {
+  /** Such as `1A` or `2.02`. A heading such as "Items 1 and 2" has two. */
+  numbers: string[];
+  /** A 10-Q numbers the items of each part from 1. */
+  part?: "I" | "II" | undefined;
+  title: string;
+  /** With the heading. */
+  blocks: Block[];
+}
+
+interface Heading extends Omit<Item, "blocks"> {
+  at: number;
+  /** Whether the title stands on the heading's own line. */
+  titled: boolean;
+}
+
+const NUMBER = String.raw`\d{1,2}(?:\.\d\d|\.?\s?\(?[A-K]\)?(?![a-z’'&]))?`;
+const HEADING = new RegExp(
+  String.raw`^(?:part\s+[IV]+[\s.,:|–—-]*)?items?\s*(${NUMBER}(?:\.?(?:,|,? and| &) ${NUMBER})*)(?![\d,])(?:\([a-z]\))?([\s.:|–—-]*)(.*)`,
+  "i",
+);
+const SECOND_PART =
+  /legal proc|risk factors|unregistered|repurchase|purchases of|defaults|mine safety|other information|exhibits/i;
+const END = /^signatures?$/i;
+const PART = /^part\s+[IV]+\b.{0,40}$/i;
+const MAX_TITLE = 200;
+
+function headingAt(blocks: Block[], at: number, isQuarterly: boolean): Heading | undefined {
+  const [, listed, mark = "", rest = ""] = HEADING.exec(blocks[at]?.text ?? "") ?? [];
+  // A sentence can begin with a reference, as in "Item 7 of this report explains".
+  if (!listed || /^[a-z“"]/.test(rest) || (rest.length > MAX_TITLE && !mark.trim())) return undefined;
+  const numbers = listed
+    .split(/,? and|[,&]/i)
+    .map((each) => each.replace(/[\s()]|\.(?!\d)/g, "").toUpperCase());
+  const title = (rest || blocks[at + 1]?.text || "").slice(0, MAX_TITLE).replace(/ \| .*/, "");
+  const second = /^(1A|5|6)$/.test(numbers[0] ?? "") || SECOND_PART.test(title.slice(0, 60));
+  return { at, numbers, title, titled: rest !== "", part: isQuarterly ? (second ? "II" : "I") : undefined };
+}
+
+const idOf = ({ part, numbers }: Heading): string => `${part} ${numbers[0]}`;
+const lengthOf = (blocks: Block[]): number => blocks.reduce((sum, { text }) => sum + text.length, 0);
+
+/** Entries of the contents end in a page number. Failing that, they are a run with no text between them that starts again. */
+function withoutContents(all: Heading[], blocks: Block[]): Heading[] {
+  const headings = all.filter(
+    ({ at }) => !/(\| |\.{3} ?)(pages? )?([A-Z]-)?\d{1,3}([-–, ]+\d{1,3})*$/i.test(blocks[at]?.text ?? ""),
+  );
+  const ids = headings.map(idOf);
+  const again = ids.findIndex((id, index) => id !== ids[index - 1] && ids.indexOf(id) < index);
+  const isBare = ({ at }: Heading, index: number): boolean =>
+    lengthOf(blocks.slice(at + 1, headings[index + 1]?.at)) < 120;
+  if (again > 1 && headings.slice(0, again - 1).filter(isBare).length >= (again - 1) * 0.8)
+    return headings.slice(again);
+  // An index that only points into the text leaves a few entries, such as "Not applicable".
+  const paged = new Set(all.filter((each) => !headings.includes(each)).map(({ at }) => blocks[at]?.table));
+  return headings.filter(({ at }) => blocks[at]?.table === undefined || !paged.has(blocks[at]?.table));
+}
+
+/** The items of a filing, in order. */
+export function itemsOf(all: Block[], form: string): Item[] {
+  const blocks = all.filter((block) => !isPageFurniture(block));
+  const found = blocks.flatMap((_, at) => headingAt(blocks, at, form.startsWith("10-Q")) ?? []);
+  const real = withoutContents(found, blocks);
+  // Some filers repeat the item's number at the top of each page.
+  const titled = new Set(real.filter((heading) => heading.titled).map(({ numbers }) => numbers[0]));
+  const headings = real
+    .filter((heading) => heading.titled || !titled.has(heading.numbers[0]))
+    .filter((heading, index, kept) => index === 0 || idOf(heading) !== idOf(kept[index - 1] ?? heading));
+  const repeats = new Set(
+    real.filter((each) => !each.titled && !headings.includes(each)).map(({ at }) => blocks[at]),
+  );
+  const items = new Map<string, Item>();
+  headings.forEach((heading, index) => {
+    const body = blocks.slice(heading.at, headings[index + 1]?.at);
+    const item = {
+      ...heading,
+      blocks: body.filter((block, at) => at === 0 || !(repeats.has(block) || PART.test(block.text))),
+    };
+    const end = item.blocks.findIndex(({ text }) => END.test(text));
+    // Statements that follow the signatures stay with the last item.
+    if (end > 0 && lengthOf(item.blocks.slice(end)) < 10_000) item.blocks.length = end;
+    if (lengthOf(item.blocks) > lengthOf(items.get(idOf(heading))?.blocks ?? []))
+      items.set(idOf(heading), item);
+  });
+  return [...items.values()];
+}
+
+export const nameOf = ({ part, numbers, title }: Item): string =>
+  numbers.length > 0 ? `${part ? `Part ${part}, ` : ""}Item ${numbers.join(" and ")}. ${title}` : title;

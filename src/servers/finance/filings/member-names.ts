@@ -1,0 +1,55 @@
+import type { Block } from "./blocks.ts";
+import type { InlineFact } from "./inline-xbrl.ts";
+
+const COUNTRIES = new Intl.DisplayNames("en", { type: "region" });
+const STANDARD: Record<string, string> = {
+  NonUs: "Outside the United States",
+  CorporateNon: "Corporate and other",
+  IntersegmentElimination: "Sales between segments",
+};
+/** Labels that name the measure, as they do where the members head the columns. */
+const MEASURE =
+  /^((total|net|operating|segment|external|and|other|revenues?|sales|income|profit|loss|from|operations|to|customers)\b\W*)+$/i;
+
+const wordsOf = (text: string): string[] =>
+  text
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter((word) => word && word !== "and");
+const tidy = (label: string): string =>
+  label
+    .replace(/(\s*\((\d|[a-z])\))+$|[:*]+$/g, "")
+    .replace(/^(total|less:?) (.)/i, (_, __, first: string) => first.toUpperCase());
+
+/** The cells of the table that a fact stands in. */
+function cellsAround({ block }: InlineFact, blocks: Block[]): string[] {
+  const table = blocks[block]?.table;
+  const near = table === undefined ? [] : blocks.slice(Math.max(0, block - 60), block + 1);
+  return near
+    .flatMap((each) => (each.table === table ? (each.cells ?? []) : []))
+    .filter((cell) => cell.length < 80);
+}
+
+/** A member as its filing prints it. The document has no list of labels, so they are read off its tables. */
+export function memberName(member: string, fact: InlineFact, blocks: Block[], hasOwnRow: boolean): string {
+  if (/^country:[A-Z]{2}$/.test(member)) return COUNTRIES.of(member.slice(-2)) ?? member;
+  const bare = member.replace(/^.*:|(?<!:)(Segments?)?Member$/g, "");
+  if (/^(CorporateNon|IntersegmentElimination)$/.test(bare)) return STANDARD[bare] ?? bare;
+  const spaced = bare.replace(/(?<=[a-z.])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])/g, " ");
+  const words = wordsOf(spaced);
+  const letters = (text: string): string => wordsOf(text).join("").replaceAll("and", "");
+  const cells = cellsAround(fact, blocks).map(tidy);
+  const label = tidy(blocks[fact.block]?.cells?.[0] ?? "");
+  const abbreviates = (cell: string): boolean =>
+    wordsOf(cell).length === words.length &&
+    wordsOf(cell).every((word, at) => word.startsWith(words[at] ?? ""));
+  return (
+    cells.find((cell) => letters(cell) === letters(bare)) ??
+    (hasOwnRow && /\p{L}{2}/u.test(label) && (!MEASURE.test(label) || /^other/i.test(label))
+      ? label
+      : undefined) ??
+    cells.find(abbreviates) ??
+    STANDARD[bare] ??
+    spaced.replace(/ (And|Of)\b/g, (word) => word.toLowerCase())
+  );
+}

@@ -1,0 +1,65 @@
+import MiniSearch from "minisearch";
+import { type Block, isPageFurniture } from "./blocks.ts";
+import { itemsOf, nameOf } from "./items.ts";
+import { paginate } from "./pages.ts";
+
+const PASSAGE_CHARACTERS = 1000;
+const STOP_WORDS = new Set(
+  "a about an and any are as at be by company did do does for from has have how in is it its of on or our said say says that the their they this to was we were what which who why with".split(
+    " ",
+  ),
+);
+
+interface Passage {
+  section: string | null;
+  text: string;
+}
+
+/** So that "tariff" finds "tariffs", and "liability" finds "liabilities". */
+function processTerm(term: string): string | null {
+  const word = term.toLowerCase();
+  return STOP_WORDS.has(word) || word === "s"
+    ? null
+    : word.replace(/ies$/, "y").replace(/(?<=...)(?<!s)s$/, "");
+}
+
+async function buildIndex(blocks: Block[], form: string | undefined): Promise<MiniSearch> {
+  const items = form ? itemsOf(blocks, form) : [];
+  const inItems = new Set(items.flatMap((item) => item.blocks));
+  const rest = blocks.filter(
+    (block) =>
+      !inItems.has(block) && !isPageFurniture(block) && !(block.cells && block.href?.startsWith("#")),
+  );
+  const passages = [
+    ...items.map((item) => ({ section: nameOf(item), blocks: item.blocks })),
+    { section: null, blocks: rest },
+  ]
+    .flatMap((part) =>
+      paginate(part.blocks, PASSAGE_CHARACTERS).map((text) => ({ section: part.section, text })),
+    )
+    .map((passage, id) => ({ id, ...passage }));
+  const index = new MiniSearch({ fields: ["text"], storeFields: ["section", "text"], processTerm });
+  await index.addAllAsync(passages, { chunkSize: 20 });
+  return index;
+}
+
+/** An index lasts as long as its document stays in the cache. */
+const indexes = new WeakMap<Block[], Promise<MiniSearch>>();
+
+/** The passages of a document that match a query, best first. An exhibit has no `form`, and no items. */
+export async function searchPassages(
+  blocks: Block[],
+  form: string | undefined,
+  query: string,
+): Promise<(Passage & { score: number })[]> {
+  const index = indexes.get(blocks) ?? buildIndex(blocks, form);
+  indexes.set(blocks, index);
+  const phrase = query
+    .toLowerCase()
+    .replace(/["“”?]/g, "")
+    .trim();
+  return (await index).search(query, { prefix: (term) => term.length > 4 }).map((hit) => {
+    const { section, text } = hit as unknown as Passage;
+    return { section, text, score: hit.score * (text.toLowerCase().includes(phrase) ? 2 : 1) };
+  });
+}

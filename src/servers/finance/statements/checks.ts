@@ -1,0 +1,38 @@
+import { formatAmount } from "../format.ts";
+import { type Figure, isFigure, type Reading, sum, withNote } from "./figure.ts";
+
+/** A reading as a number, for checks. A missing one is NaN, so that no comparison with it holds. */
+export const amountOf = (reading: Reading | undefined): number => reading?.value?.toNumber() ?? NaN;
+
+/** For a part that a filing leaves out when it has none. */
+export const orZero = (reading: Reading): number => amountOf(reading) || 0;
+
+export const near = (a: number, b: number, share: number): boolean =>
+  Math.abs(a - b) <= share * Math.max(Math.abs(a), Math.abs(b));
+
+/** Whether two totals are equal but for the rounding of their parts. */
+export function agree(a: number, b: number): boolean {
+  const unit = [1e6, 1e5, 1e3].find((each) => a % each === 0 && b % each === 0) ?? 1;
+  return Math.abs(a - b) <= 2 * unit && near(a, b, 0.004);
+}
+
+export const conceptsOf = ({ facts }: Figure): string =>
+  [...new Set(facts.map(({ concept }) => concept.replace(/.*:/, "")))].join(" + ");
+
+export const describe = (figure: Figure): string => `${formatAmount(figure.value)} (${conceptsOf(figure)})`;
+
+/** Adds the parts that exist. Equal amounts are one thing under two tags, and count once. */
+export function addDistinct(parts: Reading[]): Reading {
+  const distinct = parts
+    .filter(isFigure)
+    .filter((part, index, all) => all.findIndex((other) => other.value.eq(part.value)) === index);
+  const total = sum(distinct.map(conceptsOf).join(" + "), distinct);
+  const repeated = parts.some((part) => isFigure(part) && !part.value.isZero() && !distinct.includes(part));
+  return isFigure(total) && repeated
+    ? withNote(total, "an amount reported under two concepts counts once")
+    : total;
+}
+
+/** Adds a warning to a reading, if it is a figure. */
+export const warn = (reading: Reading, note: string): Reading =>
+  isFigure(reading) ? withNote(reading, note) : reading;

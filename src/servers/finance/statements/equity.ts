@@ -1,0 +1,148 @@
+import { formatAmount } from "../format.ts";
+import { agree, amountOf, near, orZero, warn } from "./checks.ts";
+import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum } from "./figure.ts";
+import type { Context } from "./line.ts";
+import type { PrintedRow } from "./printed.ts";
+
+export const BOTH_SIDES = ["LiabilitiesAndStockholdersEquity", "EquityAndLiabilities"];
+export const PARENTS_EQUITY = [
+  "StockholdersEquity",
+  "PartnersCapital",
+  "MembersEquity",
+  "EquityAttributableToOwnersOfParent",
+];
+const ALL_EQUITY = [
+  "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
+  "PartnersCapitalIncludingPortionAttributableToNoncontrollingInterest",
+  "LimitedLiabilityCompanyLlcMembersEquityIncludingPortionAttributableToNoncontrollingInterest",
+  "Equity",
+];
+export const MINORITY = [
+  "MinorityInterest",
+  "NonredeemableNoncontrollingInterest",
+  "PartnersCapitalAttributableToNoncontrollingInterest",
+  "MembersEquityAttributableToNoncontrollingInterest",
+  "NoncontrollingInterests",
+];
+const REDEEMABLE_PARENT = [
+  "TemporaryEquityCarryingAmountAttributableToParent",
+  "TemporaryEquityValueExcludingAdditionalPaidInCapital",
+];
+const REDEEMABLE_MINORITY = [
+  "RedeemableNoncontrollingInterestEquityCarryingAmount",
+  "RedeemableNoncontrollingInterestEquityFairValue",
+  "RedeemableNoncontrollingInterestEquityCommonCarryingAmount",
+  "RedeemableNoncontrollingInterestEquityOtherCarryingAmount",
+];
+const CURRENT = ["LiabilitiesCurrent", "CurrentLiabilities"];
+const NON_CURRENT = ["LiabilitiesNoncurrent", "NoncurrentLiabilities"];
+export const EQUITY_CONCEPTS = [
+  ...BOTH_SIDES,
+  ...ALL_EQUITY,
+  ...REDEEMABLE_PARENT,
+  ...REDEEMABLE_MINORITY,
+  ...NON_CURRENT,
+];
+
+const totalOf = ({ reported }: Context): Reading => orElse(reported(BOTH_SIDES), () => reported(["Assets"]));
+
+/** All the equity that the sheet has room for, if it states its liabilities. */
+const netAssets = (context: Context): number =>
+  amountOf(totalOf(context)) - amountOf(context.reported(["Liabilities"]));
+
+/** Allows for rounding in the total, which is coarser than in a small difference. */
+const fills = (context: Context, claims: number): boolean =>
+  agree(amountOf(totalOf(context)), amountOf(context.reported(["Liabilities"])) + claims);
+
+export function totalAssets(context: Context): Reading {
+  const [assets, other] = [context.reported(), context.reported(BOTH_SIDES)];
+  if (!isFigure(assets) || !isFigure(other) || near(amountOf(assets), amountOf(other), 0.001))
+    return orElse(assets, () => other);
+  const claims =
+    amountOf(context.reported(["Liabilities"])) +
+    amountOf(context.reported([...ALL_EQUITY, ...PARENTS_EQUITY]));
+  const [left, right] = [formatAmount(assets.value), formatAmount(other.value)];
+  return (
+    [other, assets].find((side) => agree(amountOf(side), claims)) ??
+    gap(`the sheet does not balance: assets are ${left}, and liabilities and equity ${right}`)
+  );
+}
+
+function printedRedeemable(rows: PrintedRow[]): PrintedRow[] {
+  const isRedeemable = ({ name, label }: PrintedRow): boolean =>
+    /^(TemporaryEquity|RedeemableNoncontrolling)/.test(name) ||
+    /^(total )?(redeemable|mezzanine|temporary equity)/i.test(label);
+  const found = rows.slice(rows.findIndex(({ name }) => name === "Assets") + 1).filter(isRedeemable);
+  const total = found.find(({ label }) => /^total/i.test(label));
+  return total ? [total] : found;
+}
+
+export function temporaryEquity(context: Context): Reading {
+  const { reported, printed } = context;
+  const tagged = orElse(reported(), () => {
+    const parts = [reported(REDEEMABLE_PARENT), reported(REDEEMABLE_MINORITY)].filter(isFigure);
+    return sum(
+      "redeemable stock + redeemable minority interests",
+      parts[1] && parts[0]?.value.eq(parts[1].value) ? [parts[1]] : parts,
+    );
+  });
+  const equity =
+    amountOf(reported(ALL_EQUITY)) || amountOf(reported(PARENTS_EQUITY)) + orZero(reported(MINORITY));
+  if (fills(context, equity + orZero(tagged))) return tagged;
+  if (fills(context, equity)) return gap("reported, but already counted in liabilities or equity");
+  return orElse(printed("balance", printedRedeemable) ?? NOT_REPORTED, () => tagged);
+}
+
+/** The parent's share. Either tag can stand for equity with or without minority interests, so the sheet's total decides. */
+export function shareholdersEquity(context: Context): Reading {
+  const { reported, line } = context;
+  const [parents, all, minority] = [reported(), reported(ALL_EQUITY), reported(MINORITY)];
+  const lessMinority = (whole: Reading): Reading =>
+    sum("all equity − minority interests", [whole], [minority].filter(isFigure));
+  const isRepeat = amountOf(parents) === amountOf(all) && !Number.isFinite(netAssets(context));
+  const options = [
+    isRepeat ? lessMinority(all) : parents,
+    lessMinority(all),
+    all,
+    lessMinority(parents),
+  ].filter(isFigure);
+  const [first] = options;
+  if (!first || !Number.isFinite(netAssets(context))) return first ?? NOT_REPORTED;
+  const others = orZero(minority) + orZero(line("temporary_equity"));
+  const proven = options.find((option) => fills(context, amountOf(option) + others));
+  if (proven) return proven;
+  // What is left over is the minority's, under a concept of the company's own.
+  if (
+    isFigure(parents) &&
+    amountOf(all) !== amountOf(parents) &&
+    fills(context, amountOf(all) + orZero(line("temporary_equity")))
+  )
+    return parents;
+  const reason = `the sheet does not balance: liabilities and equity are ${formatAmount(Math.abs(netAssets(context) - amountOf(first) - others))} away from its total`;
+  return first.derived ? gap(reason) : warn(first, reason);
+}
+
+export function totalLiabilities(context: Context): Reading {
+  const { reported, line } = context;
+  const stated = reported();
+  if (isFigure(stated)) {
+    return amountOf(stated) < amountOf(reported(CURRENT))
+      ? gap("the tagged total is less than current liabilities, so it is a note's figure")
+      : stated;
+  }
+  const equity = orElse(reported(ALL_EQUITY), () =>
+    sum("all equity", [line("shareholders_equity"), ...[reported(MINORITY)].filter(isFigure)]),
+  );
+  const claims = [equity, ...[line("temporary_equity")].filter(isFigure)];
+  const rest = sum("liabilities and equity − all equity", [totalOf(context)], claims);
+  const added = sum("current + non-current liabilities", [reported(CURRENT), reported(NON_CURRENT)]);
+  if (isFigure(added) && !agree(amountOf(added), amountOf(rest))) {
+    // Liabilities that are held for sale can be in neither.
+    return !isFigure(rest) || near(amountOf(added), amountOf(rest), 0.1)
+      ? warn(added, "does not quite equal the sheet's total less its equity")
+      : gap("the sheet does not balance: its liabilities and its equity do not add up to its total");
+  }
+  return amountOf(rest) < orZero(reported(CURRENT)) * 0.999
+    ? gap("the sheet's total less its equity is below its current liabilities")
+    : rest;
+}

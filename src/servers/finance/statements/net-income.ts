@@ -1,0 +1,95 @@
+import { agree, amountOf, describe, near, orZero, warn } from "./checks.ts";
+import { gap, isFigure, orElse, type Reading, sum } from "./figure.ts";
+import type { Context, Reported } from "./line.ts";
+import { labelled } from "./printed.ts";
+import { PRETAX } from "./revenue.ts";
+
+export const PARENTS_SHARE = ["NetIncomeLoss", "ProfitLossAttributableToOwnersOfParent"];
+export const MINORITY_SHARE = [
+  "NetIncomeLossAttributableToNoncontrollingInterest",
+  "ProfitLossAttributableToNoncontrollingInterests",
+];
+export const TO_COMMON = ["NetIncomeLossAvailableToCommonStockholdersBasic"];
+const MINORITY_PARTS = [
+  "NetIncomeLossAttributableToNonredeemableNoncontrollingInterest",
+  "NetIncomeLossAttributableToRedeemableNoncontrollingInterest",
+];
+const PREFERRED = [
+  "PreferredStockDividendsIncomeStatementImpact",
+  "PreferredStockDividendsAndOtherAdjustments",
+  "DividendsPreferredStock",
+];
+export const NET_INCOME_CONCEPTS = [...MINORITY_PARTS, ...PREFERRED];
+
+const TO_COMMON_NOTE = "as reported for common stock, after any preferred dividends";
+
+const afterTax = (same: Reported): number =>
+  amountOf(same(PRETAX)) -
+  amountOf(same(["IncomeTaxExpenseBenefit", "IncomeTaxExpenseContinuingOperations"]));
+
+const minorityShare = (same: Reported): Reading =>
+  orElse(same(MINORITY_SHARE), () =>
+    sum("minority interests", MINORITY_PARTS.map((name) => same([name])).filter(isFigure)),
+  );
+
+/** The parent's share. Filers put the tags for before and after minority interests on either line, so the sums decide. */
+export function netIncome({ reported, beside, usesBeside, printed }: Context): Reading {
+  const first = orElse(reported(PARENTS_SHARE), () => reported(["ProfitLoss", ...TO_COMMON]));
+  if (!isFigure(first))
+    return (
+      printed("income", (rows) =>
+        labelled(/^net (income|loss|earnings|\(loss\))[\s/()a-z]{0,12}$/i)(rows).slice(0, 1),
+      ) ?? first
+    );
+  const same = beside(first);
+  const [all, minority, common, preferred] = [
+    same(["ProfitLoss"]),
+    minorityShare(same),
+    same(TO_COMMON),
+    same(PREFERRED),
+  ];
+  const beforePreferred = amountOf(common) + orZero(preferred);
+  const lessMinority = (whole: Reading): Reading =>
+    sum("consolidated income − minority interests", [whole], [minority]);
+  const isParents = (reading: Reading): boolean => agree(amountOf(reading), beforePreferred);
+  const hasMinority = Math.abs(orZero(minority)) > Math.abs(amountOf(first)) * 0.004;
+
+  if (isFigure(same(PARENTS_SHARE))) {
+    const includesMinority = hasMinority && !isParents(first) && agree(amountOf(first), afterTax(same));
+    if (!includesMinority) return first;
+    const isProven = isParents(lessMinority(first)) || amountOf(first) === amountOf(all);
+    return isProven ? lessMinority(first) : warn(first, "may include the share of minority interests");
+  }
+  if (!isFigure(all)) {
+    if (orZero(preferred) !== 0)
+      return sum("income to common stock + preferred dividends", [first, preferred]);
+    if (usesBeside(first, PREFERRED) && !isFigure(preferred))
+      return gap("only the income after preferred dividends is tagged for this period");
+    return near(amountOf(first), afterTax(same) - orZero(minority), 0.001)
+      ? first
+      : warn(first, TO_COMMON_NOTE);
+  }
+  if (isFigure(minority)) {
+    const derived = lessMinority(all);
+    if (!hasMinority || isParents(derived)) return derived;
+    if (isParents(all) || agree(amountOf(all), afterTax(same) - amountOf(minority))) return all;
+    if (!isFigure(common) || near(amountOf(derived), beforePreferred, 0.03)) return derived;
+    return gap(
+      `income less minority interests does not match the income to common stock, ${describe(common)}`,
+    );
+  }
+  if (isFigure(common) && !near(amountOf(all), beforePreferred, 0.01)) {
+    return warn(common, "as reported for common stock, since the share of other holders is not tagged");
+  }
+  const parents = printed("income", (rows) =>
+    rows
+      .filter(({ label }) => /^net .*attributable to (?!non|redeem|minor|pref|partic)/i.test(label))
+      .slice(0, 1),
+  );
+  if (isFigure(parents)) return parents;
+  if (!usesBeside(all, [...MINORITY_SHARE, ...MINORITY_PARTS]))
+    return warn(all, "no minority interests are reported");
+  return isFigure(common)
+    ? warn(common, TO_COMMON_NOTE)
+    : gap("the share of minority interests is not tagged for this period");
+}

@@ -1,0 +1,25 @@
+import { amountOf } from "./checks.ts";
+import { isFigure, type Reading } from "./figure.ts";
+import type { Context } from "./line.ts";
+import { labelled, type PrintedRow, type StatementName } from "./printed.ts";
+
+/**
+ * A rule for a line that is one row of a statement. Where none of its concepts is tagged, or several
+ * are and they differ, one of which is then a note's, the printed row decides.
+ */
+export const onFace =
+  (statement: StatementName, label: RegExp, before?: RegExp) =>
+  ({ concepts, reported, beside, printed }: Context): Reading => {
+    const first = reported();
+    const values = new Set(concepts.map((name) => amountOf(beside(first)([name]))).filter(Number.isFinite));
+    if (isFigure(first) && values.size <= 1) return first;
+    const pick = (all: PrintedRow[]): PrintedRow[] => {
+      const rows = before ? all.slice(0, all.findIndex(({ name }) => before.test(name)) + 1) : all;
+      const named = labelled(label)(rows);
+      return named.length > 0
+        ? named
+        : rows.filter(({ name, members }) => !members && concepts.includes(name)).slice(0, 1);
+    };
+    const row = printed(statement, pick);
+    return isFigure(row) ? row : first;
+  };

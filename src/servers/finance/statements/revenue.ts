@@ -1,0 +1,155 @@
+import { addDistinct, agree, amountOf, describe, warn } from "./checks.ts";
+import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum } from "./figure.ts";
+import type { Context, Reported } from "./line.ts";
+import { labelled, type PrintedRow } from "./printed.ts";
+
+const NET_OF_INTEREST = "RevenuesNetOfInterestExpense";
+const WITH_SALES_TAX = "RevenueFromContractWithCustomerIncludingAssessedTax";
+/** Totals come before revenue from contracts, which leaves out fees, rent and interest. */
+export const REVENUE_TOTALS = [
+  NET_OF_INTEREST,
+  "Revenues",
+  "RegulatedAndUnregulatedOperatingRevenue",
+  "RevenueFromContractWithCustomerExcludingAssessedTax",
+  WITH_SALES_TAX,
+  "SalesRevenueNet",
+  "Revenue",
+  "RevenueFromContractsWithCustomers",
+];
+/** Kinds of revenue, most from before 2018. Any one may be all of a company's revenue, or a part. */
+export const REVENUE_KINDS = [
+  "SalesRevenueGoodsNet",
+  "SalesRevenueServicesNet",
+  "RealEstateRevenueNet",
+  "HealthCareOrganizationRevenue",
+  "HealthCareOrganizationPatientServiceRevenueLessProvisionForBadDebts",
+  "OilAndGasRevenue",
+  "RefiningAndMarketingRevenue",
+  "UtilityRevenue",
+  "ElectricUtilityRevenue",
+  "RegulatedOperatingRevenue",
+  "UnregulatedOperatingRevenue",
+  "ContractsRevenue",
+  "LicensesRevenue",
+  "LicenseAndServicesRevenue",
+  "MaintenanceRevenue",
+  "SubscriptionRevenue",
+  "TechnologyServicesRevenue",
+  "AdvertisingRevenue",
+  "RoyaltyRevenue",
+  "FoodAndBeverageRevenue",
+  "FranchiseRevenue",
+  "HomeBuildingRevenue",
+  "RevenueMineralSales",
+  "FinancialServicesRevenue",
+  "OtherSalesRevenueNet",
+  "RevenueFromSaleOfGoods",
+  "RevenueFromRenderingOfServices",
+];
+const NOT_FROM_CONTRACTS = [
+  "PremiumsEarnedNet",
+  "OperatingLeaseLeaseIncome",
+  "RevenueNotFromContractWithCustomer",
+  "InterestAndDividendIncomeOperating",
+];
+const BANK_PARTS = ["InterestIncomeExpenseNet", "NoninterestIncome"];
+export const COST_TOTALS = ["CostOfRevenue", "CostOfGoodsAndServicesSold", "CostOfSales"];
+export const PRETAX = [
+  "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest",
+  "IncomeLossFromContinuingOperationsBeforeIncomeTaxesMinorityInterestAndIncomeLossFromEquityMethodInvestments",
+  "ProfitLossBeforeTax",
+];
+export const ALL_COSTS = ["CostsAndExpenses", "BenefitsLossesAndExpenses"];
+export const REVENUE_CONCEPTS = [
+  ...REVENUE_KINDS,
+  ...NOT_FROM_CONTRACTS,
+  ...BANK_PARTS,
+  ...PRETAX,
+  ...ALL_COSTS,
+];
+
+/** What revenue must be, going by the profits and costs that the filing reports. */
+function impliedRevenues(reported: Reported): number[] {
+  const of = (names: string[]): number => amountOf(reported(names));
+  const operating = of(["OperatingIncomeLoss"]);
+  return [
+    operating + of(ALL_COSTS),
+    of(PRETAX) + of(ALL_COSTS),
+    of(["GrossProfit"]) +
+      (of(COST_TOTALS) || (of(["CostOfGoodsSold"]) || 0) + (of(["CostOfServices"]) || 0) || NaN),
+  ].filter(Number.isFinite);
+}
+
+const REVENUE_LABEL =
+  /^((net|operating) )*(revenues?|sales)(,? net|( and| &) other( operating)? (income|revenues?))?$/i;
+
+/** A second row of the same name is a cost, under the heading of costs. */
+const printedRevenue = (rows: PrintedRow[]): PrintedRow[] =>
+  labelled(REVENUE_LABEL)(rows.filter(({ name, members }) => !members && !/Cost|Expense$/.test(name))).slice(
+    0,
+    1,
+  );
+
+export function revenue({ isBank, reported, beside, printed }: Context): Reading {
+  if (isBank) {
+    const parts = BANK_PARTS.map((name) => reported([name]));
+    const net = orElse(reported([NET_OF_INTEREST]), () =>
+      sum("net interest income + noninterest income", parts),
+    );
+    return orElse(net, () => reported(["Revenues", "Revenue"]));
+  }
+  const orPrinted = (reading: Reading): Reading => {
+    const row = printed("income", printedRevenue);
+    return isFigure(row) ? row : reading;
+  };
+  const first = orElse(reported([...REVENUE_TOTALS, ...REVENUE_KINDS.slice(0, 2)]), () =>
+    reported(REVENUE_KINDS),
+  );
+  if (!isFigure(first)) return orPrinted(NOT_REPORTED);
+  const same = beside(first);
+  const totals = REVENUE_TOTALS.filter(
+    (name) => name !== WITH_SALES_TAX || first.facts[0]?.concept.endsWith(name),
+  )
+    .map((name) => same([name]))
+    .filter(isFigure);
+  const kinds = REVENUE_KINDS.map((name) => same([name])).filter(isFigure);
+  const implied = impliedRevenues(same);
+  const fits = (reading: Reading): boolean => implied.some((each) => agree(each, amountOf(reading)));
+  if (fits(first)) return first;
+
+  if (totals.length === 0) {
+    const all = addDistinct(kinds);
+    const proven = [all, addDistinct(kinds.slice(0, 2)), ...kinds].find(fits);
+    if (proven) return proven;
+    const unchecked = "no total is tagged, so other kinds of revenue may be left out";
+    if (implied.length > 0 && implied.every((each) => Math.abs(each / amountOf(all) - 1) > 0.05)) {
+      return orPrinted(
+        gap(
+          "no total is tagged, and the kinds of revenue that are do not match the filing's costs and profit",
+        ),
+      );
+    }
+    return orPrinted(warn(kinds.length > 1 ? all : first, unchecked));
+  }
+  // A total cannot be less than its parts, so such a figure is a note's.
+  const larger = [...totals, ...kinds].filter(({ value }) => value.gt(first.value.times(1.02)));
+  const proven = larger.find(fits);
+  if (proven) return proven;
+  const [rival] = larger;
+  if (rival) {
+    const [chosen, other] = rival.value.gt(first.value.times(1.5)) ? [rival, first] : [first, rival];
+    return orPrinted(warn(chosen, `the filing also reports a revenue of ${describe(other)}`));
+  }
+  if (!/FromContract/.test(first.facts[0]?.concept ?? "")) return first;
+  const hasOther = NOT_FROM_CONTRACTS.some((name) => amountOf(same([name])) > amountOf(first) * 0.02);
+  if (implied.length > 0 && implied.every((each) => each > amountOf(first) * 1.25)) {
+    return orPrinted(
+      gap(
+        "only revenue from contracts is tagged, and the filing's costs and profit show that there is much more",
+      ),
+    );
+  }
+  return hasOther
+    ? orPrinted(warn(first, "from contracts only, so it may leave out rent, premiums or interest"))
+    : first;
+}

@@ -1,0 +1,210 @@
+import { z } from "zod";
+import { addDays } from "../dates.ts";
+import { type Company, describeCompany } from "../edgar/directory.ts";
+import type { Edgar } from "../edgar/edgar.ts";
+import { type Filing, ofForms } from "../edgar/filing-list.ts";
+import { filingUrl } from "../edgar/links.ts";
+import { FinanceError } from "../errors.ts";
+import { ANNUAL_REPORT, exhibitsOf, PRESS_RELEASE } from "../filings/archive.ts";
+import { type Block, isPageFurniture } from "../filings/blocks.ts";
+import type { FilingDocument } from "../filings/document.ts";
+import { eventNumber, findByTitle, findItems } from "../filings/find-item.ts";
+import { type Item, itemsOf, nameOf } from "../filings/items.ts";
+import { paginate } from "../filings/pages.ts";
+import { ANNUAL_FORMS, filingFields, orNote, requireFilings } from "./filings.ts";
+import { date, filingDates, ticker } from "./inputs.ts";
+import { defineTool } from "./tool.ts";
+
+const PAGE_CHARACTERS = 12_000;
+const MAX_RELEASES = 3;
+/** An item that is no longer than this, and points elsewhere, has no text of its own. */
+const POINTER_CHARACTERS = 2500;
+const BY_REFERENCE = /(?<!not be deemed |not )incorporated\b[^.]{0,60}\bby (this )?reference/i;
+const POINTS =
+  /\b(set forth|included|appears?|found|contained) (in|on|under)\b|\b(see|refer to|reference is made)\b/i;
+
+const isCurrentReport = ({ form }: Filing): boolean => /^[68]-K/.test(form);
+
+function chooseItem(
+  filing: Filing,
+  { blocks }: FilingDocument,
+  typed: string | undefined,
+  notes: string[],
+): Item {
+  const items = itemsOf(blocks, filing.form);
+  const isWhole = !typed || /^(all|(press|earnings) release|(exhibit |ex-?)?99(\.\d)?)$/i.test(typed);
+  if (isWhole && (isCurrentReport(filing) || items.length === 0)) {
+    const body =
+      items.length > 0
+        ? items.flatMap((item) => item.blocks)
+        : blocks.filter((block) => !isPageFurniture(block));
+    return { numbers: [], title: "Whole report", blocks: body };
+  }
+  const [item, ...others] = typed ? findItems(items, typed) : [];
+  if (others.length > 0) notes.push(`"${typed}" could also mean: ${others.map(nameOf).join("; ")}.`);
+  if (item) return item;
+  const titled = typed && findByTitle(blocks, typed, filing.form);
+  if (titled) {
+    notes.push(
+      "This section has no numbered heading, so it was found by its title, and may end early or late.",
+    );
+    return titled;
+  }
+  const choices =
+    items.length > 0
+      ? `Choose from: ${items.map((each) => nameOf(each).slice(0, 70)).join("; ")}.`
+      : "Search it with find_in_filings.";
+  const problem = typed ? `has no section "${typed}"` : "is read one section at a time";
+  throw new FinanceError("not_found", `The ${filing.form} filed ${filing.filed} ${problem}. ${choices}`);
+}
+
+/** Where an item's text really is, if the item only points to it. */
+async function referenceOf(
+  edgar: Edgar,
+  company: Company,
+  filing: Filing,
+  document: FilingDocument,
+  item: Item,
+): Promise<{ note: string; url: string | null } | undefined> {
+  const text = item.blocks.map((block) => block.text).join(" ");
+  const isShort = text.length < POINTER_CHARACTERS;
+  const incorporates = BY_REFERENCE.test(text);
+  const [report] = exhibitsOf(filing, document, ANNUAL_REPORT);
+  const lead = isShort
+    ? "This item is incorporated by reference"
+    : "Part of this item is incorporated by reference";
+  if (incorporates && report && /annual report/i.test(text)) {
+    return {
+      url: report.url,
+      note: `${lead} to the annual report (${report.name}), which find_in_filings searches: ${report.url}`,
+    };
+  }
+  if ((incorporates || isShort) && /proxy statement/i.test(text)) {
+    const query = {
+      from: filing.filed,
+      to: addDays(filing.filed, 150),
+      limit: 1,
+      where: ofForms(["DEF 14A"]),
+    };
+    const [proxy] = (await edgar.filings(company, query)).filings;
+    const url = proxy
+      ? filingUrl(proxy.cik, proxy.accession, proxy.document)
+      : `https://www.sec.gov/cgi-bin/browse-edgar?action=getcompany&CIK=${company.cik}&type=DEF+14A`;
+    return {
+      url,
+      note: `${lead} to the proxy statement${proxy ? "" : ", which is not listed yet. It will appear at"}: ${url}`,
+    };
+  }
+  if (!isShort || !(incorporates || (text.length < 600 && POINTS.test(text)))) return undefined;
+  const url = filingUrl(filing.cik, filing.accession);
+  return {
+    url,
+    note: `${incorporates ? lead : "This item refers"} to the place that it names. Try find_in_filings, or open the filing: ${url}`,
+  };
+}
+
+async function releasesOf(
+  edgar: Edgar,
+  filing: Filing,
+  document: FilingDocument,
+  notes: string[],
+): Promise<Block[]> {
+  const exhibits = exhibitsOf(filing, document, PRESS_RELEASE);
+  if (exhibits.length === 0 && document.blocks.some(({ text }) => /exhibit 99/i.test(text))) {
+    notes.push(
+      `The report does not link to its exhibit. Open it from ${filingUrl(filing.cik, filing.accession)}`,
+    );
+  }
+  notes.push(...exhibits.map(({ name, url }) => `${name}: ${url}`));
+  const releases = exhibits.slice(0, MAX_RELEASES).map(async ({ name, file }) => {
+    const release = await orNote(edgar.archive.document(filing, file), name, notes);
+    return release
+      ? [{ text: `[${name}]` }, ...release.blocks.filter((block) => !isPageFurniture(block))]
+      : [];
+  });
+  return (await Promise.all(releases)).flat();
+}
+
+export const filingSectionTool = defineTool({
+  name: "get_filing_section",
+  description:
+    "The text of one item of a company's newest filing of a type, with its tables, a page at a time. " +
+    "An 8-K comes with its earnings release. To look for a topic, use find_in_filings.",
+  input: {
+    ticker,
+    filing_type: z
+      .string()
+      .trim()
+      .max(30)
+      .optional()
+      .describe("Such as 10-Q or 8-K. The default is the annual report."),
+    section: z
+      .union([z.string().trim().max(200), z.number().transform(String)])
+      .optional()
+      .describe(
+        'An item\'s number or name, such as 1A, "risk factors", "MD&A", "Part II Item 1" or "earnings release". An 8-K needs none.',
+      ),
+    filing_date: date
+      .optional()
+      .describe("Read the newest that was filed on or before this date (YYYY-MM-DD)"),
+    ...filingDates,
+    page: z.int().min(1).default(1),
+  },
+  async run(input, { edgar }) {
+    const company = await edgar.resolve(input.ticker);
+    const event = input.section && eventNumber(input.section);
+    const forms = input.filing_type ? [input.filing_type] : event ? ["8-K"] : ANNUAL_FORMS;
+    const isOfForm = ofForms(forms);
+    const [filing] = await requireFilings(
+      edgar,
+      company,
+      `${forms.join(" or ")}${event ? ` with item ${event}` : ""}`,
+      {
+        from: input.filing_date_gte,
+        to: input.filing_date ?? input.filing_date_lte,
+        limit: 1,
+        where: (each) => isOfForm(each) && (!event || !each.items || each.items.includes(event)),
+      },
+    );
+    const document = await edgar.archive.document(filing);
+    const notes: string[] = [];
+    const item = chooseItem(filing, document, input.section, notes);
+    const releases = isCurrentReport(filing) ? await releasesOf(edgar, filing, document, notes) : [];
+    const reference = isCurrentReport(filing)
+      ? undefined
+      : await referenceOf(edgar, company, filing, document, item);
+    const pages = paginate([...item.blocks, ...releases], PAGE_CHARACTERS);
+    const { page } = input;
+    const [text, section] = [pages[page - 1], nameOf(item)];
+    if (text === undefined)
+      throw new FinanceError("bad_input", `There is no page ${page}: ${section} has ${pages.length}.`);
+    if (reference) notes.unshift(reference.note);
+    if (page < pages.length)
+      notes.push(`This is page ${page} of ${pages.length}. Ask for page ${page + 1} to read on.`);
+    const fields = {
+      ...filingFields(company, filing),
+      section,
+      page,
+      pages: pages.length,
+      incorporated_from: reference?.url ?? null,
+      text,
+    };
+    return {
+      rows: [{ name: section, cik: company.cik, fields }],
+      notes,
+      body: text,
+      display: {
+        title: `${describeCompany(company)}: ${section}`,
+        columns: [
+          { key: "filing_type", label: "Form" },
+          { key: "filing_date", label: "Filed" },
+          { key: "page", label: "Page" },
+          { key: "pages", label: "Of" },
+          { key: "url", label: "Document" },
+        ],
+        subject: ["ticker", "company"],
+        link: "url",
+      },
+    };
+  },
+});

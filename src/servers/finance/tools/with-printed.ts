@@ -1,0 +1,58 @@
+import type { Company } from "../edgar/directory.ts";
+import type { Edgar } from "../edgar/edgar.ts";
+import { FinanceError } from "../errors.ts";
+import type { Fact } from "../statements/facts.ts";
+import type { Financials } from "../statements/financials.ts";
+import { type Printed, printedStatements } from "../statements/printed.ts";
+
+/** For each company in one call. A document is megabytes, and the SEC allows ten requests a second. */
+const MAX_DOCUMENTS = 8;
+
+async function readPrinted(edgar: Edgar, company: Company, fact: Fact): Promise<Printed | undefined> {
+  try {
+    const filing = await edgar.filingOf(company, fact);
+    return filing && printedStatements(await edgar.archive.tagged(filing));
+  } catch (error) {
+    if (error instanceof FinanceError && error.code === "not_found") return undefined;
+    throw error;
+  }
+}
+
+/** Runs `work` on companyfacts. If that left a figure open, reads the filings themselves and runs it again. */
+export async function withPrinted<Result>(
+  edgar: Edgar,
+  company: Company,
+  financials: Financials,
+  work: () => Result,
+): Promise<{ result: Result; notes: string[] }> {
+  const { printed, since } = financials.filer;
+  let { result, wanted } = financials.attempt(work);
+  let [room, problem] = [MAX_DOCUMENTS, ""];
+  while (wanted.length > 0 && room > 0 && !problem) {
+    const batch = wanted.slice(0, room);
+    room -= batch.length;
+    await Promise.all(
+      batch.map(async (fact) => {
+        try {
+          printed.set(fact.accn, await readPrinted(edgar, company, fact));
+        } catch (error) {
+          if (!(error instanceof FinanceError)) throw error;
+          problem = error.message;
+        }
+      }),
+    );
+    ({ result, wanted } = financials.attempt(work));
+  }
+  const notes = since
+    ? [
+        `${company.ticker}: filings before ${since} report a different business, as before a reverse merger, and are left out.`,
+      ]
+    : [];
+  if (wanted[0]) {
+    const fix = problem || "Ask again, or for fewer periods.";
+    notes.push(
+      `${company.ticker}: some figures from filings up to ${wanted[0].filed} were not checked against the printed statements. ${fix}`,
+    );
+  }
+  return { result, notes };
+}
