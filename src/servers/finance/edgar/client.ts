@@ -55,7 +55,7 @@ export function createEdgarClient(options: Options): EdgarClient {
   }
 
   const throttle = pThrottle({ limit: options.requestsPerSecond, interval: WINDOW_MS, strict: true });
-  const takeTurn = throttle(() => {});
+  const takeTurn = throttle(() => Promise.resolve());
   async function send<Body>(url: string, reader: Reader<Body>): Promise<Body | undefined> {
     await takeTurn();
     refuseWhileBlocked();

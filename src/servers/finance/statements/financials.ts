@@ -90,18 +90,18 @@ export class Financials {
       if (!line.kind) return readFlow(facts, this.calendar, concepts, period);
       return best(facts.versions(concepts, period, unit, period.kind !== "quarterly"));
     };
-    const filingsOf = (other: Reading): Facts => {
-      const filings = new Set(isFigure(other) ? other.facts.map(({ accn }) => accn) : []);
-      return this.#facts.only(({ accn }) => filings.has(accn));
-    };
     const context: Context = {
       concepts: line.concepts,
-      usesBeside: (other, concepts) => filingsOf(other).has(concepts),
+      hasAround: (concepts) =>
+        this.#facts
+          .only(({ start = "", end, val }) => val !== 0 && start <= period.end && end >= period.start)
+          .has(concepts),
       isBank: this.isBank,
       line: (other) => this.read(other as LineKey, period),
       reported: (concepts) => from(this.#facts, concepts),
       beside: (other) => {
-        const facts = filingsOf(other);
+        const filings = new Set(isFigure(other) ? other.facts.map(({ accn }) => accn) : []);
+        const facts = this.#facts.only(({ accn }) => filings.has(accn));
         return (concepts) => from(facts, concepts);
       },
       inAnyFiling: (concepts = line.concepts) =>

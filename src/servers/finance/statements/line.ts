@@ -17,8 +17,8 @@ export interface Context {
   reported: Reported;
   /** Reads only the filings that a figure is from, so that what is compared is on one basis. */
   beside: (reading: Reading) => Reported;
-  /** Whether the filings that a figure is from report any of these concepts, for any period. */
-  usesBeside: (reading: Reading, concepts: readonly string[]) => boolean;
+  /** Whether any filing reports an amount of these for a stretch of time that overlaps the period. */
+  hasAround: (concepts: readonly string[]) => boolean;
   /** A balance from any filing, not only the one whose sheet is shown. */
   inAnyFiling: Reported;
   /** The sum of some rows of the filing's own statement, or undefined if that has not been read. */

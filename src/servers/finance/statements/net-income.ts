@@ -21,8 +21,6 @@ const PREFERRED = [
 ];
 export const NET_INCOME_CONCEPTS = [...MINORITY_PARTS, ...PREFERRED];
 
-const TO_COMMON_NOTE = "as reported for common stock, after any preferred dividends";
-
 const afterTax = (same: Reported): number =>
   amountOf(same(PRETAX)) -
   amountOf(same(["IncomeTaxExpenseBenefit", "IncomeTaxExpenseContinuingOperations"]));
@@ -33,7 +31,7 @@ const minorityShare = (same: Reported): Reading =>
   );
 
 /** The parent's share. Filers put the tags for before and after minority interests on either line, so the sums decide. */
-export function netIncome({ reported, beside, usesBeside, printed }: Context): Reading {
+export function netIncome({ reported, beside, hasAround, printed }: Context): Reading {
   const first = orElse(reported(PARENTS_SHARE), () => reported(["ProfitLoss", ...TO_COMMON]));
   if (!isFigure(first))
     return (
@@ -60,15 +58,15 @@ export function netIncome({ reported, beside, usesBeside, printed }: Context): R
     const isProven = isParents(lessMinority(first)) || amountOf(first) === amountOf(all);
     return isProven ? lessMinority(first) : warn(first, "may include the share of minority interests");
   }
-  if (!isFigure(all)) {
+  const fromCommon = (): Reading => {
     if (orZero(preferred) !== 0)
-      return sum("income to common stock + preferred dividends", [first, preferred]);
-    if (usesBeside(first, PREFERRED) && !isFigure(preferred))
+      return sum("income to common stock + preferred dividends", [common, preferred]);
+    if (near(amountOf(common), afterTax(same) - orZero(minority), 0.001)) return common;
+    if (hasAround(PREFERRED) && !isFigure(preferred))
       return gap("only the income after preferred dividends is tagged for this period");
-    return near(amountOf(first), afterTax(same) - orZero(minority), 0.001)
-      ? first
-      : warn(first, TO_COMMON_NOTE);
-  }
+    return warn(common, "as reported for common stock, after any preferred dividends");
+  };
+  if (!isFigure(all)) return fromCommon();
   if (isFigure(minority)) {
     const derived = lessMinority(all);
     if (!hasMinority || isParents(derived)) return derived;
@@ -78,18 +76,16 @@ export function netIncome({ reported, beside, usesBeside, printed }: Context): R
       `income less minority interests does not match the income to common stock, ${describe(common)}`,
     );
   }
-  if (isFigure(common) && !near(amountOf(all), beforePreferred, 0.01)) {
-    return warn(common, "as reported for common stock, since the share of other holders is not tagged");
-  }
+  if (isFigure(common) && !near(amountOf(all), beforePreferred, 0.01)) return fromCommon();
   const parents = printed("income", (rows) =>
     rows
       .filter(({ label }) => /^net .*attributable to (?!non|redeem|minor|pref|partic)/i.test(label))
       .slice(0, 1),
   );
   if (isFigure(parents)) return parents;
-  if (!usesBeside(all, [...MINORITY_SHARE, ...MINORITY_PARTS]))
+  if (!hasAround([...MINORITY_SHARE, ...MINORITY_PARTS]))
     return warn(all, "no minority interests are reported");
   return isFigure(common)
-    ? warn(common, TO_COMMON_NOTE)
+    ? fromCommon()
     : gap("the share of minority interests is not tagged for this period");
 }
