@@ -5,7 +5,7 @@ import { loadConfig, type Config } from "../app/config/load.ts";
 import { loadRunbooks } from "../features/runbooks/load.ts";
 import { createLogger } from "../app/logger.ts";
 import { NO_MODEL, openModels } from "../app/models.ts";
-import { channelsIn, peopleIn } from "../app/policy.ts";
+import { channelsIn, peopleIn, policyOf } from "../app/policy.ts";
 import { withRedis } from "../app/redis.ts";
 import { openSlack, slackAccess } from "../app/slack.ts";
 import { whyRefused } from "../core/directory.ts";
@@ -18,6 +18,7 @@ import { isUserId } from "../doors/slack/ids.ts";
 import { refusalOf, SlackApi } from "../doors/slack/api.ts";
 import type { Workspace } from "../doors/slack/workspace.ts";
 import type { Store } from "../storage/index.ts";
+import { ruleWarnings } from "./doctor-rules.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { manifest } from "./manifest.ts";
 import { withToolbox } from "./with-toolbox.ts";
@@ -37,7 +38,7 @@ export async function doctor(options: ConfigOption): Promise<void> {
   const logger = createLogger("silent", config.secrets);
   const groups = await Promise.all([
     check("config", async () => options.config),
-    check("rules", async () => checkBounds(config)),
+    check("rules", async () => ruleWarnings(policyOf(config.settings), Date.now())),
     check("Slack", () => checkSlack(config, logger)),
     check("Redis", () => checkRedis(config)),
     check("model", () => checkModels(config)),
@@ -51,18 +52,6 @@ export async function doctor(options: ConfigOption): Promise<void> {
       ),
     );
   if (findings.some(([mark]) => mark === "FAIL")) process.exitCode = 1;
-}
-
-function checkBounds({ settings }: Config): Finding[] {
-  return settings.rules.flatMap(({ decision, when }, index) =>
-    Object.entries(decision === "allow" ? when : {})
-      .filter(([, { gt, gte, lt, lte }]) => (lt ?? lte) !== undefined && (gt ?? gte) === undefined)
-      .map(([path]): Finding => [
-        "warn",
-        `rule ${index + 1}`,
-        `"${path}" has no lower bound, so -5000000 runs unasked too. Add one, such as \`gt: 0\`.`,
-      ]),
-  );
 }
 
 async function checkSlack({ env, settings }: Config, logger: Logger): Promise<Finding[]> {

@@ -5,8 +5,9 @@ import type { Catalogue } from "../core/tools.ts";
 import { didYouMean } from "../core/words.ts";
 
 const LONGEST = 300;
+/** `[all] [writes] [TARGET] [[for] TIME]` */
 const WORDS =
-  /^(?:all\b\s*)?(?:writes\b\s*)?(?!for\s)(?<target>[\w*./-]{1,200})?(?:(?:^|\s+|\b)for\s+(?<time>.+))?$/i;
+  /^(?:all(?:\s+|$))?(?:writes(?:\s+|$))?(?<target>(?!for\s)[\w*./-]{1,200})?(?:(?:\s*\bfor\s+|\s+(?=\d))(?<time>.+))?$/i;
 
 export interface PauseWords {
   pattern: string;

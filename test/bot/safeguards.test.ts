@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { describeScope, isInScope } from "../../src/core/grant-scope.ts";
+import { readPauseWords } from "../../src/engine/pause-words.ts";
 import { call, say, use } from "../support/gemini-stand-in.ts";
 import { ALICE, BOB, CAROL, DAN, isCard, startTeam, textOf, until } from "../support/team.ts";
 
@@ -189,4 +190,32 @@ test("`pause` can hold some tools only, and for a time", async () => {
 
   await admin("pause bank");
   expect(await admin("resume")).toContain("Writes are running again");
+});
+
+test.each([
+  ["", { pattern: "*" }],
+  ["all writes!", { pattern: "*" }],
+  ["all writes for 2 hours.", { pattern: "*", time: "2 hours" }],
+  ["for 30m", { pattern: "*", time: "30m" }],
+  ["“Bank.Refund” 2h", { pattern: "bank.refund", time: "2h" }],
+  ["BANK", { pattern: "bank.*" }],
+  ["refund FOR 1d", { pattern: "*.refund", time: "1d" }],
+  ["the rollout", undefined],
+  ["checkout", undefined],
+  ["for a moment", undefined],
+])("`pause %s` means %j", (rest, expected) => {
+  const catalogue: any = { status: () => [{ name: "bank" }], list: () => [{ name: "bank.refund" }] };
+  expect(readPauseWords(catalogue, rest)).toEqual(expected);
+});
+
+test("a grant holds fixed what a rule tests, in the arguments and in the preview", async () => {
+  const preview = { tool: "bank.balance", args: { account: "{{account}}" }, when: { tier: ["a", "b"] } };
+  const rules = [{ tools, when: { note: { matches: "^n" } }, preview, grant: "30m" }];
+  const team = await startTeam({ config: { rules } });
+  team.bank.handlers.balance = ({ account }) => JSON.stringify({ tier: account[0] });
+  const card = await team.refundCard("account=a1 amount=5 note=n1");
+  await team.click(ALICE, card, "Allow here for 30 minutes");
+  for (const args of ["account=a2 note=n1", "account=b1 note=n1", "account=a3 note=n2"])
+    await team.answerTo(`run bank.refund amount=5 ${args}`, { under: card });
+  expect(team.bank.calls("refund").map(({ account }) => account)).toEqual(["a1", "a2"]);
 });
