@@ -6,7 +6,12 @@ import type { Config } from "./config/load.ts";
 import type { AuthConfig } from "./config/toolset-auth.ts";
 import { secretOf } from "./secret-files.ts";
 
-export function credentialOf(config: Config, url: string, auth: AuthConfig): Remote["credential"] {
+export function credentialOf(
+  config: Config,
+  url: string,
+  auth: AuthConfig,
+  isMcp: boolean,
+): Remote["credential"] {
   const { oauth, google, header } = auth;
   if (auth.bearer !== undefined) return bearer(secretOf(config, auth.bearer));
   if (auth.api_key !== undefined) return apiKey(header ?? "x-api-key", secretOf(config, auth.api_key));
@@ -19,7 +24,7 @@ export function credentialOf(config: Config, url: string, auth: AuthConfig): Rem
     );
   if (!oauth) return "per_user";
   return clientCredentials({
-    ...oauthSettings(config, url, oauth),
+    ...oauthSettings(config, url, oauth, isMcp),
     clientId: oauth.client_id,
     audience: oauth.audience,
     privateKey: oauth.private_key ? secretOf(config, oauth.private_key) : undefined,
@@ -30,7 +35,7 @@ export function credentialOf(config: Config, url: string, auth: AuthConfig): Rem
 export function perUserToolsets(config: Config): Map<string, OAuthSettings> {
   return new Map(
     Object.entries(config.settings.toolsets).flatMap(([name, { a2a, url = a2a, auth }]) =>
-      url && auth?.per_user ? [[name, oauthSettings(config, url, auth.per_user)]] : [],
+      url && auth?.per_user ? [[name, oauthSettings(config, url, auth.per_user, !a2a)]] : [],
     ),
   );
 }
@@ -39,7 +44,9 @@ function oauthSettings(
   config: Config,
   serverUrl: string,
   given: NonNullable<AuthConfig["per_user"]>,
+  isMcp: boolean,
 ): OAuthSettings {
+  const { origin, pathname } = new URL(serverUrl);
   return {
     serverUrl,
     clientId: given.client_id,
@@ -48,5 +55,7 @@ function oauthSettings(
     issuer: given.issuer,
     tokenUrl: given.token_url,
     authorizationUrl: given.authorization_url,
+    // MCP requires it, and A2A does not know it.
+    resource: (given.send_resource ?? isMcp) ? origin + pathname.replace(/^\/$/, "") : undefined,
   };
 }

@@ -71,7 +71,7 @@ async function specOf(
           url,
           allowHttp: toolset.allow_http ?? false,
           headers: secretsOf(config, toolset.headers),
-          credential: toolset.auth && credentialOf(config, url, toolset.auth),
+          credential: toolset.auth && credentialOf(config, url, toolset.auth, !toolset.a2a),
         }
       : undefined,
     target: digest(stable),

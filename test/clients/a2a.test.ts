@@ -201,3 +201,18 @@ test("a task that was trimmed from its thread is not found, and its message does
   );
   expect(team.bank.calls("balance")).toHaveLength(3);
 });
+
+test("the address may end in a slash, a wrong content type has its own code, and the card can be cached", async () => {
+  const { url } = await startWithClients();
+  const list = { method: "ListTasks", params: {} };
+  expect(JSON.parse((await post(`${url}/a2a/`, list)).body).result).toBeDefined();
+  const refused = await post(`${url}/a2a`, list, { "content-type": "text/plain" });
+  expect(JSON.parse(refused.body).error.code).toBe(-32_005);
+
+  const address = `${url}/.well-known/agent-card.json`;
+  const { headers } = await fetch(address);
+  expect(headers.get("cache-control")).toBe("public, max-age=300");
+  expect((await withToken(OTHER)(address)).headers.get("cache-control")).toContain("private");
+  const again = (more = {}) => fetch(address, { headers: { "if-none-match": headers.get("etag"), ...more } });
+  expect([(await again()).status, (await again({ "A2A-Version": "1.0" })).status]).toEqual([304, 200]);
+});

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parseAddress } from "../../src/adapters/redis/address.ts";
+import { checkServer } from "../../src/adapters/redis/server-info.ts";
 import { inRepository } from "../support/scratch.ts";
 import { startTeam } from "../support/team.ts";
 
@@ -49,4 +50,17 @@ test("doctor names the fix for settings that put data at risk, and for an empty 
   const { stdout } = await team.cli("doctor");
   for (const fix of ["Set `appendfsync always`", "Raise `maxmemory`", "Add people"])
     expect(stdout).toContain(fix);
+});
+
+test.for([
+  ["redis_version:6.0.14", /Azure Managed Redis/],
+  ["maxmemory_policy:volatile-lru", /noeviction.*node-based/],
+  ["connected_slaves:1", /WAIT.*node-based/],
+  ["repl_backlog_active:1", /WAIT.*node-based/],
+] as const)("a managed Redis with %s and no WAIT is refused, with what to use", async ([field, fix]) => {
+  const redis: any = {
+    info: async () => `redis_version:7.1.0\r\n${field}`,
+    wait: () => Promise.reject(new Error("ERR unknown command 'wait'")),
+  };
+  await expect(checkServer(redis, "single")).rejects.toThrow(fix);
 });

@@ -228,3 +228,11 @@ test("a remote agent is asked with each person's account and context, and can as
   await team.said(under, /done as dan-again/);
   expect(contexts).toEqual([undefined, undefined, "dan"]);
 });
+
+test("a sign-in stops, and names the fix, if PKCE is not advertised or the issuer is another", async () => {
+  const { team, authority } = await setUp();
+  authority.claims = { code_challenge_methods_supported: undefined };
+  expect(await team.answerTo("connect shop")).toMatch(/PKCE[^]*authorization_url/);
+  authority.claims = { issuer: `${authority.issuer}/other` };
+  expect(await team.answerTo("connect shop")).toMatch(/Issuer mismatch[^]*set that as .?issuer/);
+});

@@ -125,3 +125,13 @@ test("a server's metadata may not point to plain http, nor from elsewhere to thi
   for (const url of ["http://login.example", "https://localhost", "javascript:void 0"])
     expect(check(url)).toThrow("not https");
 });
+
+test("a configured token_url is told the resource, unless the config says not to", async () => {
+  const shop = await startShop();
+  const { issuer } = await guardWithOAuth(shop);
+  const oauth = { ...MACHINE, token_url: `${issuer}/token`, scopes: ["read"] };
+  const config = (more) => ({ toolsets: { shop: shop.toolset({ auth: { oauth: { ...oauth, ...more } } }) } });
+  const team = await startTeam({ config: config({}) });
+  expect(await team.answerTo("run shop.look")).toContain("look is done");
+  await expect(team.restart(config({ send_resource: false }))).rejects.toThrow("invalid_target");
+});

@@ -21,6 +21,8 @@ export async function guardWithOAuth(shop) {
     down: false,
     /** It has no metadata, and knows nothing of resources. */
     plain: false,
+    /** Laid over its metadata. */
+    claims: {},
     grants: [] as string[],
     issued: [] as string[],
     beforeToken: async () => {},
@@ -96,6 +98,7 @@ export async function guardWithOAuth(shop) {
     if (pathname === "/authorize") return authorize(Object.fromEntries(searchParams));
     if (pathname === "/register") {
       const client = { ...JSON.parse(body), client_id: randomUUID() };
+      if (client.application_type !== "web") return [400, { error: "invalid_client_metadata" }];
       clients.set(client.client_id, client);
       return [201, client];
     }
@@ -122,7 +125,7 @@ export async function guardWithOAuth(shop) {
       token_endpoint_auth_methods_supported: ["none", "client_secret_basic"],
       authorization_response_iss_parameter_supported: true,
     };
-    return [200, metadata];
+    return [200, { ...metadata, ...authority.claims }];
   }
 
   authority.issuer = await listen(async (request, response) => {

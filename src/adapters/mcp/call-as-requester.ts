@@ -1,6 +1,7 @@
+import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
-import { asText, isObject, type Json } from "../../core/json.ts";
-import type { CallContext, Pause, Question, ToolReply } from "../../core/tools.ts";
+import { asText, Json } from "../../core/json.ts";
+import { Answer, type Pause, type Question, type ToolReply } from "../../core/tools.ts";
 import { callTool, type ToolCall } from "./call.ts";
 import { SignInRequired } from "./managed-connection.ts";
 import type { Unconfirmed } from "./spec.ts";
@@ -8,15 +9,16 @@ import type { Unconfirmed } from "./spec.ts";
 const MOST_LINKS = 3;
 
 /** `signIn` counts the links that were sent. `before` is the state of the call, if it was already under way when the account lapsed. */
-type SigningIn = {
-  signIn: number;
-  before?: CallContext["resumed"];
+const SigningIn = z.object({
+  signIn: z.number(),
+  before: z.object({ state: Json, answer: Answer.optional() }).optional(),
   /** Left out, the call waits for a visit to its link. */
-  stage?: "confirming" | "connected";
-};
+  stage: z.enum(["confirming", "connected"]).optional(),
+});
+type SigningIn = z.infer<typeof SigningIn>;
 
 export function isSigningIn(state: Json | undefined): state is SigningIn & Json {
-  return isObject(state) && "signIn" in state;
+  return state !== undefined && SigningIn.safeParse(state).success;
 }
 
 /** Calls a tool with its requester's own account. If they have none, the call pauses until they have signed in and confirmed it. */

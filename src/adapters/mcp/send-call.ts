@@ -6,9 +6,10 @@ import {
   type InputRequiredResult,
   type RequestOptions,
 } from "@modelcontextprotocol/client";
+import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
-import type { Pause, Question, ToolReply } from "../../core/tools.ts";
+import { JsonObject, type Json } from "../../core/json.ts";
+import { Pause, Question, type ToolReply } from "../../core/tools.ts";
 import type { ToolCall } from "./call.ts";
 import type { Connection } from "./connect.ts";
 import type { OpenCall } from "./open-calls.ts";
@@ -24,14 +25,17 @@ const ANSWER_WITHIN_MS = 24 * 3_600_000;
 const MOST_ROUNDS = 10;
 
 /** The state of a call whose server has asked for more input. */
-type Round = {
-  count: number;
-  requestState?: string;
-  answers: JsonObject;
+const Round = z.object({
+  count: z.number(),
+  requestState: z.string().optional(),
+  answers: JsonObject,
   /** The key of the question that is out now, if the server wants its answer. */
-  asked?: string;
-  left: { key?: string; question: Question }[];
-};
+  asked: z.string().optional(),
+  left: z.array(z.object({ key: z.string().optional(), question: Question })),
+});
+type Round = z.infer<typeof Round>;
+
+const OwnPause = Pause.omit({ status: true });
 
 /** Sends a call, and again with each round of input that its server asks for. A question to a person is a pause. */
 export async function sendCall(
@@ -98,14 +102,15 @@ function metaOf({ toolset, context }: ToolCall, bundled: boolean): JsonObject {
 }
 
 function pauseIn({ _meta }: CallToolResult): Pause | undefined {
-  const pause = _meta?.["countersign/pause"] as Omit<Pause, "status"> | undefined;
+  const pause = OwnPause.optional().parse(_meta?.["countersign/pause"]);
   return pause && { ...pause, status: "paused" };
 }
 
 function resume({ context: { resumed } }: ToolCall): Round | ToolReply | undefined {
   if (!resumed) return undefined;
   const { answer } = resumed;
-  const round = resumed.state as Round;
+  const round = Round.safeParse(resumed.state).data;
+  if (!round) return unfinished("What was stored of its question cannot be read.");
   if (!answer) return unfinished("Nobody answered its question in time.");
   // A server may act even on a refusal, so after Stop nothing more is sent to it.
   if (answer.action === "cancel") return unfinished("Its question was cancelled.");

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import type { Logger } from "../../core/logger.ts";
 import { RECEIPTS_SECONDS, type Receipt } from "./receipts.ts";
-import { parseInfo, type Info } from "./server-info.ts";
+import { isReplicated, parseInfo, type Info } from "./server-info.ts";
 
 const WAIT_MS = 250;
 
@@ -29,8 +29,7 @@ export class Replication {
 
   /** Whether the server has a replica, or had one lately. Asked ahead of a commit, it shares that round trip. */
   async applies(): Promise<boolean> {
-    const info = parseInfo(await this.#main.info("replication"));
-    return Number(info.connected_slaves) > 0 || info.repl_backlog_active === "1";
+    return isReplicated(parseInfo(await this.#main.info("replication")));
   }
 
   /** Waits until the commit that left this receipt is safe. Returns false if a failover has lost it. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isObject } from "../../core/json.ts";
-import { either, listOf, section, text } from "../../features/config-values.ts";
+import { either, listOf, flag, section, text } from "../../features/config-values.ts";
 
 /** Text, or the file that holds it. */
 export const secret = either(isObject, text, section({ file: z.string("Write the path of the file.") }));
@@ -13,6 +13,7 @@ export const address = z
 export const headerName = z.string().regex(/^[\w-]+$/, "Write a header's name, such as X-API-Key.");
 
 const oauthKeys = {
+  send_resource: flag.optional(),
   client_secret: secret.optional(),
   scopes: listOf(text).optional(),
   issuer: address.optional(),

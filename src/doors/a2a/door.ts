@@ -5,6 +5,7 @@ import { LegacyJsonRpcTransportHandler } from "@a2a-js/sdk/compat/v0_3/server";
 import { A2AError } from "@a2a-js/sdk/errors";
 import { JsonRpcTransportHandler, ServerCallContext, validateVersion } from "@a2a-js/sdk/server";
 import { Problem } from "../../core/errors.ts";
+import { digest } from "../../core/ids.ts";
 import { isObject } from "../../core/json.ts";
 import {
   messageForClient,
@@ -18,6 +19,8 @@ import { ClientTasks } from "./client-tasks.ts";
 
 /** Proxies close an idle stream, and a stream is idle while its task waits for approval. */
 const KEEP_ALIVE_MS = 15_000;
+
+export const CONTENT_TYPE_NOT_SUPPORTED = -32_005;
 
 const PROTOCOLS = {
   "1.0": {
@@ -50,7 +53,13 @@ export class A2aDoor {
     const [profile, url] = [this.#profileFor(client), `${base}/a2a`];
     const legacy = (versionIn(request) ?? "0.3") === "0.3";
     response.setHeader("vary", `${A2A_VERSION_HEADER}, Authorization`);
-    sendJson(response, legacy ? legacyCard(profile, url) : AgentCard.toJSON(agentCard(profile, url)));
+    const card = legacy ? legacyCard(profile, url) : AgentCard.toJSON(agentCard(profile, url));
+    const tag = `"${digest(JSON.stringify(card))}"`;
+    response
+      .setHeader("etag", tag)
+      .setHeader("cache-control", `${client ? "private" : "public"}, max-age=300`);
+    if (request.headers["if-none-match"]?.includes(tag)) response.writeHead(304).end();
+    else sendJson(response, card);
   }
 
   async answer(

@@ -36,12 +36,12 @@ export class HttpGuard<Caller> {
     this.#names = new Set(names.filter((name) => name !== undefined));
   }
 
-  /** A route for callers with a token. */
-  closed(handle: (visit: AuthenticatedRequest<Caller>) => unknown): Route {
+  /** A route for callers with a token. `wrongType` is the protocol's code for a body that is not JSON. */
+  closed(handle: (visit: AuthenticatedRequest<Caller>) => unknown, wrongType?: number): Route {
     return this.open(async (caller, request, response) => {
       if (caller === undefined)
         throw new Refusal(401, "The token is missing or wrong. Send `Authorization: Bearer TOKEN`.");
-      const body = request.method === "POST" ? await readJson(request) : undefined;
+      const body = request.method === "POST" ? await readJson(request, wrongType) : undefined;
       await handle({ caller, body, request, response });
     });
   }
@@ -98,10 +98,10 @@ function publicUrlIn({ PUBLIC_URL: text }: Environment): URL | undefined {
   throw new Problem("bad_public_url", "PUBLIC_URL must be an address such as https://bot.example.com.");
 }
 
-async function readJson(request: IncomingMessage): Promise<unknown> {
+async function readJson(request: IncomingMessage, wrongType?: number): Promise<unknown> {
   const tooLarge = (): Refusal => new Refusal(413, "A request may be 1 MB at most.");
   if (!/^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i.test(request.headers["content-type"] ?? ""))
-    throw new Refusal(415, "Send JSON, with `Content-Type: application/json`.");
+    throw new Refusal(415, "Send JSON, with `Content-Type: application/json`.", wrongType);
   if (Number(request.headers["content-length"]) > LARGEST_BODY) throw tooLarge();
 
   const chunks: Buffer[] = [];

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { z } from "zod";
 import type { Store } from "../../storage/index.ts";
-import { tokensSchema, type Token } from "./flow.ts";
+import type { Token } from "./flow.ts";
 import { CODE_VALID_FOR_MS, toolsetsOf, unconfirmedRecord } from "./records.ts";
 import type { Vault } from "./vault.ts";
 
@@ -12,8 +12,8 @@ const ALPHABET = "ACDEFGHJKMNPQRTUVWXY34679";
  * A sign-in connects nothing until the link's owner types, in Slack, a code that only the browser was shown. So a link
  * that reaches someone else can neither give the owner that person's account nor plant an account on the owner.
  */
-const pendingSchema = <Tokens extends Token>() =>
-  z.object({ tokens: tokensSchema<Tokens>(), code: z.string(), until: z.number() });
+const pendingSchema = <Tokens extends Token>({ flow }: Vault<Tokens, unknown>) =>
+  z.object({ tokens: flow.tokensSchema, code: z.string(), until: z.number() });
 
 /** Stores new tokens without putting them to use, and returns the code that confirms them. */
 export async function storePending<Tokens extends Token>(
@@ -39,7 +39,7 @@ export async function confirmCode<Tokens extends Token>(
   typed: string,
 ): Promise<"absent" | "connected" | { account?: string; until: number }> {
   const record = unconfirmedRecord(user, vault.toolset);
-  const { value: pending, unchanged } = await vault.readEncrypted(record, pendingSchema<Tokens>());
+  const { value: pending, unchanged } = await vault.readEncrypted(record, pendingSchema(vault));
   if (!pending || pending.until <= Date.now()) return "absent";
   const bare = (code: string): string => code.toUpperCase().replace(/[^A-Z0-9]/g, "");
   if (bare(typed) !== bare(pending.code)) return { account: pending.tokens.account, until: pending.until };
@@ -57,7 +57,7 @@ export async function discardPending<Tokens extends Token>(
   user: string,
 ): Promise<void> {
   const record = unconfirmedRecord(user, vault.toolset);
-  const { value: pending, unchanged } = await vault.readEncrypted(record, pendingSchema<Tokens>());
+  const { value: pending, unchanged } = await vault.readEncrypted(record, pendingSchema(vault));
   if (pending && (await store.commit([unchanged], [record.delete()])).ok)
     await vault.flow.revoke(pending.tokens).catch(() => false);
 }

@@ -1,22 +1,19 @@
-import { z } from "zod";
+import type { z } from "zod";
 
 /** What this folder needs to know of a person's tokens. The rest belongs to the flow. */
-const Token = z.object({
-  token: z.string(),
-  renewAt: z.number().optional(),
+export interface Token {
+  token: string;
+  renewAt?: number;
   /** The account's name, if the service gave one at sign-in. */
-  account: z.string().optional(),
-});
-export type Token = z.infer<typeof Token>;
-
-/** Checks the fields of `Token`, and passes the flow's own fields unchanged. */
-export const tokensSchema = <Tokens extends Token>(): z.ZodType<Tokens> =>
-  z.custom<Tokens>((value) => Token.safeParse(value).success);
+  account?: string;
+}
 
 export type Challenge = { scope?: string; metadataUrl?: string };
 
 /** The steps of signing in to one server. A ticket is what the last step needs from the first. */
 export interface Flow<Tokens extends Token, Ticket> {
+  readonly ticketSchema: z.ZodType<Ticket>;
+  readonly tokensSchema: z.ZodType<Tokens>;
   begin(state: string, challenge: Challenge, held?: Tokens): Promise<{ url: string; ticket: Ticket }>;
   finish(ticket: Ticket, reply: URLSearchParams): Promise<Tokens>;
   /** Returns nothing if the person must sign in again. */

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { digest } from "../../core/ids.ts";
-import { isObject, type Json } from "../../core/json.ts";
+import type { Json } from "../../core/json.ts";
 import { defineIndex, defineText, type Guard, type Store } from "../../storage/index.ts";
 import type { Answer, CallContext } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
@@ -18,8 +18,10 @@ const Invitation = z.object({
   server: z.string(),
   /** The authority's page. */
   url: z.string(),
+  /** The toolset's flow has its schema. */
+  ticket: z.unknown(),
 });
-type Invitation<Ticket> = z.infer<typeof Invitation> & { ticket: Ticket };
+type Invitation = z.infer<typeof Invitation>;
 
 /** An encrypted `Invitation`, under the key that `keyOf` gives. */
 const invitationRecord = defineText({ key: (key: string) => key, ttl: VALID_FOR_MS });
@@ -52,7 +54,6 @@ const keyOf = (state: string): string => `invitation:${digest(state)}`;
 /** Links to sign in. Each is for one person, and works once. Confirming it wakes all of their calls that wait for the account. */
 export class Invitations<Tokens extends Token, Ticket> {
   readonly #options: Options<Tokens, Ticket>;
-  readonly #schema = Invitation.extend({ ticket: z.custom<Ticket>(isObject) });
 
   constructor(options: Options<Tokens, Ticket>) {
     this.#options = options;
@@ -68,7 +69,7 @@ export class Invitations<Tokens extends Token, Ticket> {
     const linkKey = randomBytes(32).toString("base64url");
     const state = stateOf(linkKey);
     const begun = await vault.flow.begin(state, challenge, await vault.tokensOf(user));
-    const invitation: Invitation<Ticket> = { user, toolset, server, ...begun };
+    const invitation: Invitation = { user, toolset, server, ...begun };
     const [key, index, until] = [keyOf(state), waitersOf(user, toolset), Date.now() + VALID_FOR_MS];
     await store.write(
       invitationRecord(key).put(cipher.encrypt(key, invitation)),
@@ -78,9 +79,9 @@ export class Invitations<Tokens extends Token, Ticket> {
     return { linkKey, until };
   }
 
-  async find(state: string): Promise<(Invitation<Ticket> & { unchanged: Guard }) | undefined> {
+  async find(state: string): Promise<(Invitation & { unchanged: Guard }) | undefined> {
     const { value, unchanged } = await this.#options.store.read(invitationRecord(keyOf(state)));
-    const invitation = this.#options.cipher.decrypt(keyOf(state), value, this.#schema);
+    const invitation = this.#options.cipher.decrypt(keyOf(state), value, Invitation);
     return invitation && { ...invitation, unchanged };
   }
 
@@ -93,7 +94,9 @@ export class Invitations<Tokens extends Token, Ticket> {
     const invitation = await this.find(state);
     const vault = vaults.get(invitation?.toolset ?? "");
     if (!invitation || vault?.server !== invitation.server) return undefined;
-    const { user, toolset, ticket, unchanged } = invitation;
+    const { user, toolset, unchanged } = invitation;
+    const ticket = vault.flow.ticketSchema.safeParse(invitation.ticket).data;
+    if (!ticket) return undefined;
     const [thread, call] =
       (await this.#waiters(user, toolset)).find(([, , key]) => key === keyOf(state)) ?? [];
     if (!thread || !call || !(await this.#questionOf(thread, call))) return undefined;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { digest, newId } from "../../core/ids.ts";
 import type { Change, Guard, RecordRef, Snapshot, Store } from "../../storage/index.ts";
 import type { Cipher } from "./cipher.ts";
-import { tokensSchema, type Flow, type Token } from "./flow.ts";
+import type { Flow, Token } from "./flow.ts";
 import { accountRecord, listingRecord, offeredRecord, refreshLock, removal, toolsetsOf } from "./records.ts";
 
 const POLL_MS = 25;
@@ -37,7 +37,7 @@ export class Vault<Tokens extends Token, Ticket, Listing extends object = object
   readonly #store: Store;
   readonly #cipher: Cipher;
   readonly #listingSchema: z.ZodType<Listing>;
-  readonly #accountSchema = z.object({ id: z.string(), tokens: tokensSchema<Tokens>() });
+  readonly #accountSchema: z.ZodType<Account<Tokens>>;
 
   constructor({ store, cipher, listingSchema, flow, toolset, server }: Options<Tokens, Ticket, Listing>) {
     this.toolset = toolset;
@@ -46,6 +46,7 @@ export class Vault<Tokens extends Token, Ticket, Listing extends object = object
     this.#store = store;
     this.#cipher = cipher;
     this.#listingSchema = listingSchema;
+    this.#accountSchema = z.object({ id: z.string(), tokens: flow.tokensSchema });
   }
 
   async tokensOf(user: string): Promise<Tokens | undefined> {

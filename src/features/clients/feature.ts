@@ -1,5 +1,5 @@
 import type { Environment } from "../../core/environment.ts";
-import { A2aDoor } from "../../doors/a2a/door.ts";
+import { A2aDoor, CONTENT_TYPE_NOT_SUPPORTED } from "../../doors/a2a/door.ts";
 import type { Client } from "../../doors/clients/client.ts";
 import { HttpGuard } from "../../doors/clients/http-guard.ts";
 import { gatewayPlanner, type GatewayDeps } from "../../doors/gateway/calls.ts";
@@ -48,10 +48,15 @@ export function clientsFeature({ settings, env, idOf, perUserToolsets, ...deps }
     const card = guard.open((client, request, response) =>
       door.showCard(client, guard.baseUrl(request), request, response),
     );
+    const rpc = guard.closed(
+      (visit) => door.answer(visit, guard.baseUrl(visit.request)),
+      CONTENT_TYPE_NOT_SUPPORTED,
+    );
     return {
       "GET /.well-known/agent-card.json": card,
       "GET /.well-known/agent.json": card,
-      "POST /a2a": guard.closed((visit) => door.answer(visit, guard.baseUrl(visit.request))),
+      "POST /a2a": rpc,
+      "POST /a2a/": rpc,
     };
   }
 

@@ -88,3 +88,8 @@ describe.runIf(existsSync(samples))("recorded replies", () => {
     ]);
   });
 });
+
+test("Thanos's null for no alerts is an empty list", async () => {
+  const { data } = await answering("prometheus", 200, { status: "success", data: { alerts: null } });
+  expect((await data("active_alerts")).rows).toEqual([]);
+});

@@ -11,17 +11,19 @@ import {
   type OAuthTokens,
 } from "@modelcontextprotocol/client";
 import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { isLoopback } from "../../../core/addresses.ts";
 import type { Challenge } from "../spec.ts";
 import { accountName } from "./account-name.ts";
 import {
+  Authority,
   checkAddress,
   discover,
+  explainMismatch,
   guardedFetch,
   tokenOf,
-  type Authority,
   type OAuthSettings,
 } from "./authority.ts";
-import type { Token } from "./credentials.ts";
 
 interface Settings extends OAuthSettings {
   redirectUrl: string;
@@ -30,18 +32,29 @@ interface Settings extends OAuthSettings {
 }
 
 /** Kept from the first step on, so that a server cannot later send a code or a token to another authority. */
-interface Parties {
-  authority: Authority;
+const Parties = z.object({
+  authority: Authority,
   /** Left out, it is the config's, whose secret can be rotated. */
-  client?: OAuthClient;
-}
+  client: z.looseObject({ client_id: z.string(), client_secret: z.string().optional() }).optional(),
+});
+type Parties = z.infer<typeof Parties>;
 
-export type Ticket = Parties & { verifier: string };
-export type Tokens = Parties & Token & { refreshToken?: string; account?: string };
+const Ticket = Parties.extend({ verifier: z.string() });
+export type Ticket = z.infer<typeof Ticket>;
+
+const Tokens = Parties.extend({
+  token: z.string(),
+  renewAt: z.number().optional(),
+  refreshToken: z.string().optional(),
+  account: z.string().optional(),
+});
+export type Tokens = z.infer<typeof Tokens>;
 
 export function clientMetadata(redirectUrl: string): OAuthClientMetadata {
   return {
     client_name: "Countersign",
+    // An OpenID provider lets only a native client redirect to loopback.
+    application_type: isLoopback(new URL(redirectUrl)) ? "native" : "web",
     redirect_uris: [redirectUrl],
     grant_types: ["authorization_code", "refresh_token"],
     response_types: ["code"],
@@ -51,6 +64,8 @@ export function clientMetadata(redirectUrl: string): OAuthClientMetadata {
 
 /** OAuth's authorisation code grant with PKCE. It stores nothing, so each step can run on any process. */
 export class SignIn {
+  readonly ticketSchema = Ticket;
+  readonly tokensSchema = Tokens;
   readonly #settings: Settings;
   /** Kept for only an hour, because if an authority forgets a client, only the person's browser sees the error. */
   readonly #registered = new LRUCache<string, OAuthClient>({ max: 10, ttl: 3_600_000 });
@@ -61,7 +76,11 @@ export class SignIn {
 
   /** With the tokens that a person has now, it asks for their scopes as well as the challenge's. */
   async begin(state: string, challenge: Challenge, held?: Tokens): Promise<{ url: string; ticket: Ticket }> {
-    const found = await discover(this.#settings, challenge);
+    const { hasPkce, ...found } = await discover(this.#settings, challenge);
+    if (!hasPkce)
+      throw new Error(
+        `${found.url} does not say that it supports PKCE, without which a stolen code could be used. If it does, give \`client_id\`, \`authorization_url\` and \`token_url\` under the toolset's \`per_user\`.`,
+      );
     const offline =
       found.scope && found.metadata?.scopes_supported?.find((each) => each === "offline_access");
     const scope = computeScopeUnion(found.scope, held?.authority.scope, held && challenge.scope, offline);
@@ -88,7 +107,7 @@ export class SignIn {
       iss: (named && reply.get("iss")) || undefined,
       codeVerifier: verifier,
       redirectUri: this.#settings.redirectUrl,
-    });
+    }).catch(explainMismatch);
     const account = await accountName(tokens, parties.authority, guardedFetch(this.#settings));
     return { ...tokensOf(parties, tokens), account };
   }
