@@ -2,6 +2,7 @@ import type { ToolResult } from "../dataset.ts";
 import { type Claim, ClaimReader } from "./claims.ts";
 import type { Match } from "./evidence.ts";
 import { gatherEvidence, subjectsIn } from "./gather.ts";
+import { isKnownLine } from "./glossary.ts";
 import { Judge, passes } from "./judge.ts";
 import { codeIn, passagesOf, type Span } from "./layout.ts";
 import { describe } from "./describe.ts";
@@ -22,7 +23,7 @@ export interface CheckedFigure extends Span {
 }
 
 /** Figures past this many are not checked, so that no answer can hold up the process. */
-const MAX_FIGURES = 500;
+const MAX_FIGURES = { inAnswer: 500, inSentence: 40 };
 
 const contains = (outer: Span, { start }: Span): boolean => outer.start <= start && start < outer.end;
 
@@ -54,6 +55,13 @@ function figuresIn(answer: string): Written[] {
   });
 }
 
+function withinLimits(answer: string, figures: Written[]): Written[] {
+  const first = figures.slice(0, MAX_FIGURES.inAnswer);
+  return passagesOf(answer).flatMap((passage) =>
+    first.filter((each) => contains(passage, each)).slice(0, MAX_FIGURES.inSentence),
+  );
+}
+
 /**
  * Holds each amount, percentage and quotation of an answer against the tool results. A figure passes only if a
  * result rounds to it and has the subject, segment, line, period, sign and direction that the answer gives it.
@@ -65,14 +73,15 @@ export function checkFigures(
   const quotations = quotationsIn(answer, results, userTexts);
   const isOwn = (span: Span): boolean => !quotations.some((each) => contains(each, span));
   const written = figuresIn(answer).filter(isOwn);
-  const unread = [...written.slice(MAX_FIGURES), ...unreadableIn(answer).filter(isOwn)].map(
-    ({ text, start, end }): CheckedFigure => ({ text, start, end, unread: true }),
-  );
+  const figures = withinLimits(answer, written);
+  const unread = [
+    ...written.filter((each) => !figures.includes(each)),
+    ...unreadableIn(answer).filter(isOwn),
+  ].map(({ text, start, end }): CheckedFigure => ({ text, start, end, unread: true }));
   if (written.length + quotations.length === 0) return unread;
 
   const evidence = gatherEvidence(results, userTexts);
   const names = new Names(evidence, subjectsIn(results));
-  const figures = written.slice(0, MAX_FIGURES);
   const reader = new ClaimReader(answer, figures, names);
   const judge = new Judge(evidence, names);
   const sentences = new Map<number, Claim[]>();
@@ -81,21 +90,24 @@ export function checkFigures(
 
   const checked = [...sentences.values()].flatMap((claims) => {
     const verdicts = judge.sentence(claims);
-    return claims.map(({ figure: { text, start, end, isForeign }, lines }, index): CheckedFigure => {
-      const verdict = verdicts[index];
-      const match = passes(verdict)?.match;
-      if (!match)
-        return {
-          text,
-          start,
-          end,
-          ...(verdict?.evidence && { fault: describe(verdict.evidence, verdict.faults, answer) }),
-        };
-      // Its sentence may name a line in words that are not known here.
-      return isForeign && lines.length === 0
-        ? { text, start, end, unread: true }
-        : { text, start, end, match };
-    });
+    return claims.map(
+      ({ figure: { text, start, end, isForeign }, lines, isOfUnknownLine }, index): CheckedFigure => {
+        const verdict = verdicts[index];
+        const match = passes(verdict)?.match;
+        if (!match)
+          return {
+            text,
+            start,
+            end,
+            ...(verdict?.evidence && { fault: describe(verdict.evidence, verdict.faults, answer) }),
+          };
+        // Its sentence may name a line in words that are not known here.
+        const isUnclear =
+          (isForeign && lines.length === 0) ||
+          (isOfUnknownLine && isKnownLine(verdict?.evidence?.line ?? ""));
+        return isUnclear ? { text, start, end, unread: true } : { text, start, end, match };
+      },
+    );
   });
   const quoted = quotations.map(({ matches, ...quotation }): CheckedFigure => {
     const said = reader.speakersOf(quotation);

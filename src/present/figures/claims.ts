@@ -32,6 +32,8 @@ export interface Claim {
   /** It is what another figure is compared with, as in "up from $5B". */
   isReference: boolean;
   rangeEnd: "low" | "high" | undefined;
+  /** Its sentence calls it something that is not known here, as in "its headcount cost was". */
+  isOfUnknownLine: boolean;
   /** The scales that its table or text announces. */
   scales: number[];
   /** The words since the figure before, and until the next. */
@@ -44,6 +46,8 @@ export interface Claim {
 
 const idsOf = (mentions: Mention[]): string[] => [...new Set(mentions.flatMap(({ ids }) => ids))];
 const periodsOf = (mentions: Mention[]): Period[] => mentions.flatMap(({ period }) => period ?? []);
+const UNKNOWN_LINE =
+  /(?:\b[Ii]ts|['’]s) (?:[a-z-]+ ){0,2}(?!figure|total|number|amount|result|year|quarter)[a-z]+ (?:was|were|is|are|totall?ed|came to|stood at|reached)\s*$/;
 const CHANGE_HEADING =
   /\b(?:change|chg|growth|yoy|y\/y|qoq|q\/q|diff\w*|delta|gap|vs|increase|decrease)\b|Δ/i;
 
@@ -131,6 +135,16 @@ export class ClaimReader {
       if (pair) return pointer.which === "former" ? pair.slice(0, 1) : pair.slice(-1);
     }
     const named = own.length > 0 ? own : this.#from([...passage.headings, ...passage.context], "subject");
+    // In "$5B against $4B" the second may be the other company's, though it is not named again.
+    if (
+      sentence.isReference(figure) &&
+      /\b(?:vs|versus|against)\b/.test(sentence.lead(figure)) &&
+      !sentence.comparedWith(figure, "subject", true)
+    )
+      return idsOf([
+        ...named,
+        ...[passage, ...passage.context.slice(0, 1)].flatMap((span) => this.#sentence(span).all("subject")),
+      ]);
     // "It" is whom the clause began with, and not whoever was named last.
     const pronoun = /.*\b(?:its?|the company)\b/is.exec(
       this.#words({ start: passage.start, end: figure.start }),
@@ -263,6 +277,9 @@ export class ClaimReader {
       direction: isChange ? 0 : moved || (isReference && !/\bfrom\b/.test(lead) ? comparisonIn(lead) : 0),
       isReference,
       rangeEnd: sentence.rangeEnd(figure),
+      isOfUnknownLine:
+        UNKNOWN_LINE.test(lead) &&
+        (["line", "segment"] as const).every((each) => sentence.all(each).length === 0),
       scales: local ?? this.#scales,
       lead,
       tail,

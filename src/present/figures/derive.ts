@@ -105,12 +105,13 @@ export class Deriver {
   /** Some lines for every subject and period: as reported, and as they follow from other lines. */
   #levels(lines: string[]): Evidence[] {
     const reported = (line: string): Evidence[] =>
-      this.#facts.all.filter(
-        (each) =>
-          each.line === line &&
-          !each.change &&
-          (each.kind === "percent") === (isRate(line) && this.#claim.figure.kind === "percent"),
-      );
+      this.#facts
+        .ofLine(line)
+        .filter(
+          (each) =>
+            !each.change &&
+            (each.kind === "percent") === (isRate(line) && this.#claim.figure.kind === "percent"),
+        );
     return lines.flatMap((line) => {
       const [top = "", operator, bottom = ""] = FORMULAS[line] ?? [];
       const [own, others] = [reported(line), reported(bottom)];
@@ -234,27 +235,42 @@ export class Deriver {
   /** A line as a share of another, or a segment's as a share of the company's. */
   #shares(part: Evidence): Evidence[] {
     const { shareOf } = this.#claim;
-    const wholes = this.#facts.all.filter(
-      (each) =>
-        subjectOf(each) === subjectOf(part) &&
-        sameTime(each, part) &&
-        !each.change &&
-        each.kind !== "percent" &&
-        (shareOf.includes(each.line ?? "") && each.line !== part.line
-          ? each.segment === part.segment
-          : part.segment !== undefined && !each.segment && each.line === part.line),
-    );
+    const rivals = this.#facts
+      .ofLine(part.line ?? "")
+      .filter(
+        (each) =>
+          subjectOf(each) !== subjectOf(part) &&
+          shareOf.includes(subjectOf(each) ?? "") &&
+          !each.change &&
+          !each.segment &&
+          each.when.span === part.when.span &&
+          Math.abs(monthsBetween(each.when, part.when)) <= 6,
+      );
+    const wholes = [part.line ?? "", ...shareOf]
+      .flatMap((line) => this.#facts.ofLine(line))
+      .filter(
+        (each) =>
+          subjectOf(each) === subjectOf(part) &&
+          sameTime(each, part) &&
+          !each.change &&
+          each.kind !== "percent" &&
+          (shareOf.includes(each.line ?? "") && each.line !== part.line
+            ? each.segment === part.segment
+            : part.segment !== undefined && !each.segment && each.line === part.line),
+      );
     // Without the company's own figure, the segments of one axis make it up.
-    const parts = this.#facts.all.filter(
-      (each) =>
-        part.axis &&
-        each.axis === part.axis &&
-        subjectOf(each) === subjectOf(part) &&
-        each.line === part.line &&
-        !each.change &&
-        sameTime(each, part),
-    );
-    return [...wholes, ...(wholes.length > 0 ? [] : total(parts))].flatMap((whole) =>
+    const parts = this.#facts
+      .ofLine(part.line ?? "")
+      .filter(
+        (each) =>
+          part.axis &&
+          each.axis === part.axis &&
+          subjectOf(each) === subjectOf(part) &&
+          each.line === part.line &&
+          !each.change &&
+          sameTime(each, part),
+      );
+    return [...wholes, ...rivals, ...(wholes.length > 0 ? [] : total(parts))].flatMap((whole) =>
       part.kind === "percent" ? [] : ratio(this.#claim, part, whole),
     );
   }

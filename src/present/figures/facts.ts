@@ -17,6 +17,7 @@ const seriesKey = (each: Evidence): string =>
 /** The results' named numbers, as series over time. */
 export class Facts {
   readonly all: Evidence[];
+  readonly #lines = new Map<string, Evidence[]>();
   /** Newest first. */
   readonly #series = new Map<string, Evidence[]>();
 
@@ -29,6 +30,12 @@ export class Facts {
       series.push(each);
       this.#series.set(seriesKey(each), series);
     }
+  }
+
+  ofLine(line: string): Evidence[] {
+    const found = this.#lines.get(line) ?? this.all.filter((each) => each.line === line);
+    this.#lines.set(line, found);
+    return found;
   }
 
   /** The same line of the same subject in other periods. A derived value has that of its first input. */

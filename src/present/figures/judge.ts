@@ -2,6 +2,7 @@ import { type Claim, ClaimReader } from "./claims.ts";
 import { Deriver, gaps } from "./derive.ts";
 import type { Evidence } from "./evidence.ts";
 import { agrees, Facts, type Fault, subjectOf } from "./facts.ts";
+import { MARGINS } from "./glossary.ts";
 import type { Names } from "./names.ts";
 import { scan } from "./scan.ts";
 import { isComparable, roundsTo, signAgrees } from "./value.ts";
@@ -123,10 +124,12 @@ export class Judge {
       .filter(rounds)
       .map((each) => signed(each));
     // Where the results give this very line, a passing mention or a calculation cannot overrule them.
-    const isGiven =
-      claim.lines.length > 0 &&
-      this.#facts.all.some(
+    const isGiven = claim.lines
+      .flatMap((line) => [line, MARGINS[line] ?? ""])
+      .flatMap((line) => this.#facts.ofLine(line))
+      .some(
         (each) =>
+          agrees(claim.subjects, subjectOf(each)) &&
           isComparable(claim, each) &&
           this.#facts.faultsOf(claim, each, anchor).length === 0 &&
           (claim.periods.length > 0 || best?.faults.includes("line") !== false),

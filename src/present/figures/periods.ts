@@ -59,7 +59,10 @@ const RELATIVE: [string, Period][] = [
     "(?:latest|most recent|this|current)(?: reported| fiscal)? quarter",
     { relative: "latest", span: "quarter" },
   ],
-  ["latest|most recent(?:ly)?|now|currently", { relative: "latest" }],
+  [
+    "latest|most recent(?:ly)?|now|currently|current(?= (?:revenue|gross|operating|net|margin|price|p/e|market))",
+    { relative: "latest" },
+  ],
 ];
 const RELATIVE_NAMES = new RegExp(`\\b(?:${RELATIVE.map(([names]) => `(${names})`).join("|")})\\b`, "giu");
 

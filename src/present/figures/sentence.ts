@@ -302,7 +302,9 @@ export class Sentence {
       this.lead(figure)
         .split(/[;,]|\b(?:while|but|and)\b/)
         .at(-1) ?? "";
-    return /\b(?:to|from)(?: (?:about|roughly|around|just|an?|\S+['’]s))*\s*$/.test(lead)
+    return /\b(?:to|from|(?:up|down|\w+ly) at|(?:crease|improvement|decline|drop) (?:on|over))(?: (?:about|roughly|around|just|an?|\S+['’]s))*\s*$/.test(
+      lead,
+    )
       ? movementIn(lead)
       : 0;
   }

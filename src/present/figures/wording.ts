@@ -33,7 +33,7 @@ const SPENT = new RegExp(
 
 /** These words begin what something is compared with, as in "up from $5B in 2023". */
 export const COMPARED_WITH =
-  /\b(?:from|versus|vs|against|compared (?:with|to)|than|unlike|after|(?<!ha(?:s|ve) )since|ahead of|behind|trail(?:s|ed|ing)|lag(?:s|ged)|beat(?:s|ing)?|outpac\w+|relative to|gegenüber|frente a|contre|(?:above|below|over|exceed\w*)(?! ?(?:the )?(?:[$€£]|\d+(?:\.\d+)?%|\d+\.\d)))\b|(?<=\()was\b/gi;
+  /\b(?:from|versus|vs|against|compared (?:with|to)|than|unlike|after|(?<!ha(?:s|ve) )since|ahead of|behind|trail(?:s|ed|ing)|lag(?:s|ged)|beat(?:s|ing)?|outpac\w+|relative to|(?<=(?:crease|improvement|decline|drop) )on|gegenüber|frente a|contre|(?:above|below|over|exceed\w*)(?! ?(?:the )?(?:[$€£]|\d+(?:\.\d+)?%|\d+\.\d)))\b|(?<=\()was\b/gi;
 
 /** The figure is said to be someone's estimate or wish, and not the company's result. */
 export const isAttributed = (text: string): boolean =>
