@@ -63,3 +63,18 @@ test("a long series becomes an opaque PNG with its title and its line", async ()
   expect(count(70, "1d1c1dff")).toBeGreaterThan(100);
   expect(count(image.height, "0072b2ff")).toBeGreaterThan(2000);
 });
+
+test("companies with one period each are bars, and the title names one that has no value", () => {
+  const rows = [
+    { ticker: "PEAR", period: "FY2025", margin: 4 },
+    { ticker: "PLUM", period: "FY2026", margin: 7 },
+    { ticker: "BANK", period: "FY2025", margin: null },
+  ];
+  const display = { chart: { type: "line", x: "period", y: ["margin"], series: "ticker" } };
+  expect(toChart({ structuredContent: { rows, display } })).toMatchObject({
+    type: "bar",
+    title: "Margin (none for BANK)",
+    labels: ["PEAR FY2025", "PLUM FY2026"],
+    series: [{ name: "Margin", values: [4, 7] }],
+  });
+});

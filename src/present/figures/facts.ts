@@ -1,6 +1,6 @@
 import type { Claim } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
-import { isFlow, isKnownLine, MARGINS } from "./glossary.ts";
+import { isFlow, isKnownLine, isRate, MARGINS } from "./glossary.ts";
 import { fitsWhen, monthsBetween, type Period } from "./periods.ts";
 
 /** What can be wrong with a number that is in the results. */
@@ -10,6 +10,14 @@ export const subjectOf = ({ subjects }: Evidence): string | undefined => subject
 
 export const agrees = (named: string[], own: string | undefined): boolean =>
   named.length === 0 || own === undefined || named.includes(own);
+
+/** The 3 of "three-year" or "3 years". */
+function yearsIn(text: string): number | undefined {
+  const count = /\b(\d\d?|two|three|four|five)[- ]years?\b/i.exec(text)?.[1]?.toLowerCase();
+  return count === undefined
+    ? undefined
+    : Number(count) || ["two", "three", "four", "five"].indexOf(count) + 2;
+}
 
 const seriesKey = (each: Evidence): string =>
   [subjectOf(each), each.segment, each.line, each.change, each.kind === "percent", each.when.span].join("\n");
@@ -108,7 +116,7 @@ export class Facts {
 
   lineAgrees(
     { lines, isChange, figure, shareOf, sentence, lead }: Claim,
-    { line, change, segment }: Evidence,
+    { line, change, segment, lineNames }: Evidence,
   ): boolean {
     if (line === undefined) return true;
     const isOwnKind = !isKnownLine(line) || line === "change_in_cash";
@@ -117,7 +125,7 @@ export class Facts {
     if (
       change &&
       !isChange &&
-      figure.kind !== "percent" &&
+      (figure.kind !== "percent" || isRate(line)) &&
       figure.sign === 0 &&
       !/mov|chang|drop|gain/i.test(sentence)
     )
@@ -129,6 +137,8 @@ export class Facts {
           /cagr|compound|annuali[sz]ed|(?:a|per) year(?! (?:earlier|ago|before))/i.test(sentence) &&
           (change === "compound" || /cagr|compound/i.test(lead))))
     )
+      return false;
+    if (change === "compound" && yearsIn(sentence) && yearsIn(sentence) !== yearsIn(lineNames[0] ?? ""))
       return false;
     if (lines.length === 0 || lines.includes(line) || (change && lines.includes("growth"))) return true;
     if (segment && line === "operating_income" && lines.includes("segment_profit")) return true;

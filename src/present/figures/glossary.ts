@@ -165,7 +165,7 @@ const WHOLE = Object.entries(NAMES).map(([line, names]) => ({
   name: new RegExp(`^(?:total )?(?:${names})$`, "iu"),
 }));
 const CHANGE =
-  /\b(?:growth|changes?(?: in percent| percent| in)?|cagr|compound(?: annual)?|yoy|(?:on|from) a year (?:before|earlier)|a year|per year|rate)\b|[,:()%]/gi;
+  /\b(?:growth|changes?(?: in percent| percent| in)?|\d+-year|cagr|compound(?: annual)?|yoy|(?:on|from) a year (?:before|earlier)|a year|per year|rate)\b|[,:()%]/gi;
 
 /** The line that a column's label names, and whether the column holds its change instead of its level. */
 export const lineOf = (label: string): Named => labels.memo(label);

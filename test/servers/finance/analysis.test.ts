@@ -122,7 +122,7 @@ describe("metrics", () => {
       "$1,000",
     ]);
     expect(toChart(result)).toMatchObject({
-      labels: ["2023", "2024"],
+      labels: ["FY2023", "FY2024"],
       series: [
         { name: "ACME", values: [37.5, 40] },
         { name: "FALL", values: [null, 30] },

@@ -53,7 +53,7 @@ function fiscalYearNotes(compared: { company: Company; financials: Financials }[
   return [`Fiscal years end at different times (${list}), so compare by dates, not by the names of periods.`];
 }
 
-/** Charts the first measure that has values. For one company, those on the same scale join it. */
+/** Charts the first measure that the most companies have. For one company, those on the same scale join it. */
 function chartOf(
   rows: Row[],
   columns: Column[],
@@ -65,12 +65,14 @@ function chartOf(
       rows.some((row) => row.figures?.[key]?.value) &&
       !(mixedCurrencies && (format === "money" || format === "price")),
   );
-  const [first] = drawable;
+  const companies = ({ key }: Column): number =>
+    new Set(rows.filter((row) => row.figures?.[key]?.value).map(({ fields }) => fields.ticker)).size;
+  const [first] = drawable.toSorted((a, b) => companies(b) - companies(a));
   if (!first) return undefined;
   if (several)
-    return { type: "line", x: "calendar_period", y: [first.key], series: "ticker", title: first.label };
+    return { type: "line", x: "fiscal_period", y: [first.key], series: "ticker", title: first.label };
   const alike = drawable.filter(({ format }) => format === first.format).slice(0, 3);
-  return { type: "line", x: "report_period", y: alike.map(({ key }) => key) };
+  return { type: "line", x: "fiscal_period", y: alike.map(({ key }) => key) };
 }
 
 export const metricsTool = defineTool({

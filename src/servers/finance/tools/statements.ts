@@ -82,7 +82,7 @@ function statementTool({ name, title, holds, lines, essential, charted }: Statem
           columns,
           ...PERIOD_HINTS,
           transpose: true,
-          chart: { type: "bar", x: "report_period", y: charted },
+          chart: { type: "bar", x: "fiscal_period", y: charted },
         },
       };
     },
