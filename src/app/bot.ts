@@ -78,7 +78,7 @@ async function wire(
   // The one cycle: the engine needs the directory, whose on-call groups read the schedule through the engine.
   // So the directory finds those groups through this variable, which is set once the features are loaded.
   let groups: ReadonlyMap<string, Group> = new Map();
-  const directory = withGroups(workspace, (name) => groups.get(name));
+  const directory = withGroups(workspace, (name) => groups.get(name) ?? groups.get(name.replace(/:.*/, "")));
   const engine = new Engine({
     store,
     dispatcher,
@@ -163,7 +163,7 @@ function withGroups(slack: Directory, groupNamed: (name: string) => Group | unde
     ids: slack.ids,
     person: (id, options) => slack.person(id, options),
     members: (group, options = { fresh: false }) =>
-      groupNamed(group)?.(options) ?? slack.members(group, options),
+      groupNamed(group)?.(options, group) ?? slack.members(group, options),
     channel: (id) => slack.channel(id),
     channelMembers: (id, options) => slack.channelMembers(id, options),
   };

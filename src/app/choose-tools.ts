@@ -1,3 +1,5 @@
+import { z } from "zod";
+import { CHECK_METHOD } from "../core/tools.ts";
 import { toolServer } from "../doors/gateway/stateless.ts";
 import {
   CallToolRequestSchema,
@@ -15,6 +17,11 @@ import {
 
 /** The client has its own time-out, and its leaving cancels the call. */
 const LONGEST_CALL_MS = 3_600_000;
+
+const checkRequest = z.object({
+  method: z.literal(CHECK_METHOD),
+  params: z.looseObject({ name: z.string() }),
+});
 
 export interface ChosenTools {
   served: string[];
@@ -64,6 +71,12 @@ export async function chooseTools(
       };
       return inner.request(request, CallToolResultSchema, { signal, timeout: LONGEST_CALL_MS, onprogress });
     });
+    if (inner.getServerCapabilities()?.experimental?.[CHECK_METHOD]) {
+      outer.registerCapabilities({ experimental: { [CHECK_METHOD]: {} } });
+      outer.setRequestHandler(checkRequest, (request, { signal }) =>
+        served.includes(request.params.name) ? inner.request(request, z.looseObject({}), { signal }) : {},
+      );
+    }
     return outer;
   }
   return { served, withheld: all.map(({ name }) => name).filter((name) => !served.includes(name)), proxy };

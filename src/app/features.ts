@@ -147,7 +147,18 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
   }
   if (onCall.length > 0) {
     const { onCallFeature } = await import("../features/oncall/feature.ts");
-    add(await onCallFeature({ entries: onCall, agents, engine, toolbox, api, scopes: deps.scopes, logger }));
+    add(
+      await onCallFeature({
+        entries: onCall,
+        agents,
+        engine,
+        directory,
+        toolbox,
+        api,
+        scopes: deps.scopes,
+        logger,
+      }),
+    );
   }
   {
     const { resultsFeature } = await import("../features/results/feature.ts");

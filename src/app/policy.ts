@@ -103,9 +103,9 @@ export function peopleIn(settings: Settings): string[] {
   return whoIsNamed(settings).filter((entry) => /^[@UWS]/.test(entry));
 }
 
-/** Every entry that stands for whoever is on call. */
+/** Every entry that stands for whoever is on call, or for the owner of a service. */
 export function onCallEntriesIn(settings: Settings): string[] {
-  return whoIsNamed(settings).filter((entry) => entry.startsWith("oncall"));
+  return whoIsNamed(settings).filter((entry) => /^(?:oncall|owner)/.test(entry));
 }
 
 /** A rule's list of approvers, or each list in its table. */

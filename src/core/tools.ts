@@ -109,7 +109,12 @@ export interface Catalogue {
 export interface Toolbox extends Catalogue {
   /** Never throws, and never sends a write twice. */
   call(tool: Tool, args: JsonObject, context: CallContext): Promise<ToolReply>;
+  /** Why a call cannot work, if its server can tell without making it. Never throws. */
+  check(tool: Tool, args: JsonObject): Promise<string | undefined>;
 }
+
+/** The MCP method for that. A server offers it as an experimental capability of the same name. */
+export const CHECK_METHOD = "countersign/check";
 
 export const OWNER_ONLY =
   "This call runs with its requester's own account, so only they can edit it or run it again.";

@@ -61,11 +61,13 @@ const PERSON_FIX =
 
 export const person = shaped(new RegExp(`^(?:${PERSON})$`), PERSON_FIX, tidyName);
 
-/** `oncall` is whoever is on call at the click, and `oncall:next` the next in line. A service's name can follow either. */
+/** `oncall` is whoever is on call at the click, and `oncall:next` the next in line. A service's name can follow either.
+ * `owner` is the owner of the service that the call names, and `owner:SERVICE` that of one service. */
 export const approver = shaped(
-  new RegExp(`^(?:${PERSON}|oncall(?::[\\w.-]+){0,2})$`),
-  `${PERSON_FIX} Or write oncall.`,
-  (value) => tidyName(value.replace(/^on-?call/i, "oncall")),
+  new RegExp(`^(?:${PERSON}|oncall(?::[\\w.-]+){0,2}|owner(?::[\\w.-]+)?)$`),
+  `${PERSON_FIX} Or write oncall or owner.`,
+  (value) =>
+    tidyName(value.replace(/^on-?call/i, "oncall").replace(/^owner.*/i, (owner) => owner.toLowerCase())),
 );
 
 export const userId = shaped(/^[UW][A-Z\d]{2,}$/, "Write a Slack user id such as U0ALICE.", tidyName);

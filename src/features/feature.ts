@@ -9,7 +9,7 @@ export type Route = (request: IncomingMessage, response: ServerResponse) => unkn
 export type Routes = Readonly<Record<string, Route | undefined>>;
 
 /** Lists the user ids in a group. With `fresh`, it uses no cache. */
-export type Group = (options: { fresh: boolean }) => Promise<string[]>;
+export type Group = (options: { fresh: boolean }, name: string) => Promise<string[]>;
 
 /** Turns a channel's `#name` into its id. */
 export type ChannelIds = (entry: string) => string;
@@ -29,7 +29,7 @@ export interface Feature {
   readonly appPostListeners?: readonly ((post: AppPost) => Promise<void>)[];
   readonly homeSections?: readonly ((user: string) => Promise<HomeSection>)[];
   readonly routes?: Routes;
-  /** Groups of people that are not Slack's own, by name. */
+  /** Groups of people that are not Slack's own, by name. `owner` also serves names such as `owner:cart`. */
   readonly groups?: ReadonlyMap<string, Group>;
   /** Text that follows an agent's own instruction in its system prompt. */
   readonly instructions?: readonly { agent: string; text: string }[];

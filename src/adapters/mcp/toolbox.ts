@@ -7,6 +7,7 @@ import type { Requester } from "../../core/request.ts";
 import type { CallContext, Catalogue, ToolReply, Tool, Toolbox, ToolsetStatus } from "../../core/tools.ts";
 import { callAsRequester } from "./call-as-requester.ts";
 import { callTool } from "./call.ts";
+import { checkCall } from "./check-call.ts";
 import { SignInRequired } from "./managed-connection.ts";
 import { toolsIn } from "./selection.ts";
 import { CONNECT_TOOL } from "./built-in-tools.ts";
@@ -92,6 +93,11 @@ export class McpToolbox implements Toolbox {
     return isPersonal(toolset)
       ? callAsRequester({ toolset, tool, args, context })
       : callTool({ toolset, tool, args, context }, toolset.connection);
+  }
+
+  async check(tool: Tool, args: JsonObject): Promise<string | undefined> {
+    const toolset = this.#toolsets.get(tool.toolset);
+    return toolset && !isPersonal(toolset) ? checkCall(toolset, tool, args) : undefined;
   }
 
   async close(): Promise<void> {

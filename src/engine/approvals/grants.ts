@@ -14,6 +14,7 @@ import type { Judged } from "../gate/judge.ts";
 import { toOutbox } from "../mailboxes.ts";
 import { possibleNeeds } from "../rules/approver-table.ts";
 import { covers } from "../rules/decide.ts";
+import { withOwner } from "../rules/owner.ts";
 import { hasChanged } from "../rules/previews.ts";
 import { actorFor } from "./actor.ts";
 import { fixedArguments } from "./fixed-arguments.ts";
@@ -140,7 +141,11 @@ async function isStillValid(deps: EngineDeps, grant: Grant, needs: Need[]): Prom
 export async function validGrants(deps: EngineDeps, grants: Grant[]): Promise<Grant[]> {
   const offering = deps.policy.rules.flatMap(possibleNeeds).filter((need) => need.grant && need.quorum === 1);
   const answers = await Promise.all(
-    grants.map((grant) => Promise.all(offering.map((need) => isStillValid(deps, grant, [need])))),
+    grants.map((grant) =>
+      Promise.all(
+        offering.map((need) => isStillValid(deps, grant, [withOwner(need, grant.given?.args ?? {})])),
+      ),
+    ),
   );
   return grants.filter((_, index) => answers[index]?.includes(true));
 }

@@ -1,17 +1,23 @@
 import type { Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { Need, Policy } from "../../core/policy.ts";
 import { personBehind, type Requester } from "../../core/request.ts";
 import { judgementOn, whyForbidden, type JudgeDeps } from "../gate/judge.ts";
 import { shownTotals } from "../gate/totals.ts";
 import { needsFor, possibleNeeds } from "../rules/approver-table.ts";
 import { confirmation, type Verdict } from "../rules/decide.ts";
+import { withOwner } from "../rules/owner.ts";
 
 /** Who must approve. For a call that the rules allow, that is the usual approvers, or failing them the requester. */
-export function needsUnder(policy: Policy, requester: Requester, verdict: Verdict): Need[] {
+export function needsUnder(
+  policy: Policy,
+  requester: Requester,
+  { verdict, args }: { verdict: Verdict; args: JsonObject },
+): Need[] {
   if (verdict.decision === "ask") return verdict.needs;
   const reason = "The rules allow this call, but a person must confirm it this time.";
-  return [confirmation(policy, personBehind(requester), reason)];
+  return [withOwner(confirmation(policy, personBehind(requester), reason), args)];
 }
 
 /** The refusal for a call that needs approval but has no approvers. */
@@ -36,9 +42,15 @@ export async function presentNeeds(
     const asked = verdict.matched.flatMap(({ rule }) =>
       rule.decision === "ask" ? needsFor(rule, approval.args) : [],
     );
-    return { needs: asked.length > 0 ? asked : [policy.fallback], refusal: whyForbidden(tool, verdict) };
+    return {
+      needs: (asked.length > 0 ? asked : [policy.fallback]).map((need) => withOwner(need, approval.args)),
+      refusal: whyForbidden(tool, verdict),
+    };
   }
-  const needs = withEscalations(approval.needs, needsUnder(policy, requester, verdict));
+  const needs = withEscalations(
+    approval.needs,
+    needsUnder(policy, requester, { verdict, args: approval.args }),
+  );
   const toolsets = agents.find(({ name }) => name === agent)?.toolsets ?? [];
   const refusal = toolsets.some((toolset) => tool.startsWith(`${toolset}.`))
     ? whyNoApprovers(tool, needs)

@@ -60,7 +60,10 @@ function reportUnknownOutcome(
 
   // A write that a rule allowed has no card yet, and people need one to say what they found.
   const [id = ""] = approvalsOn(newCardId(1));
-  const needs = needsOf(deps, run, { verdict: { decision: "allow", needs: [], matched: [] } });
+  const needs = needsOf(deps, run, {
+    args: call.args,
+    verdict: { decision: "allow", needs: [], matched: [] },
+  });
   const card: Approval = {
     ...newApproval(id, run, call, { toolVersion: "", args: call.args, fingerprint, needs }),
     status: "unknown",

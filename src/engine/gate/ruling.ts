@@ -9,6 +9,7 @@ import { validVotes, whyRequesterGone } from "../approvals/validity.ts";
 import type { EngineDeps } from "../deps.ts";
 import { covers } from "../rules/decide.ts";
 import { findPreview, hasChanged } from "../rules/previews.ts";
+import { whyFutile } from "./futile.ts";
 import { judge, proposalOf, type Judged } from "./judge.ts";
 import { seekJustification } from "./justify.ts";
 import { readPreviews } from "./preview.ts";
@@ -79,7 +80,7 @@ export async function ruleOn(
     guards,
     changes: tool.readOnly ? [] : [REPLICATE],
   };
-  const ask = (again?: string): Ruling => askFor(judged, needsOf(deps, run, judged), again);
+  const ask = (again?: string): Promise<Ruling> => askFor(deps, judged, needsOf(deps, run, judged), again);
 
   if (!approval && isWaiting(thread, fingerprint)) return ALREADY_WAITING;
   if (!approval && thread.declined.has(fingerprint)) {
@@ -88,7 +89,10 @@ export async function ruleOn(
       text: "This call was turned down. It is not asked again until a person asks for it.",
     };
   }
-  if (verdict.unjustified) return seekJustification(run, call, judged, verdict.unjustified);
+  if (verdict.unjustified) {
+    const text = await whyFutile(deps, judged, verdict.needs);
+    return text ? { kind: "refuse", text } : seekJustification(run, call, judged, verdict.unjustified);
+  }
 
   if (approval) {
     const again =
@@ -126,12 +130,17 @@ export const ALREADY_WAITING = {
 const OUTCOME_UNKNOWN =
   "The same call was sent before, and its outcome is unknown. Check before you approve it again.";
 
-export function needsOf({ policy }: EngineDeps, run: Run, { verdict }: Pick<Judged, "verdict">): Need[] {
-  return needsUnder(policy, run.request.requester, verdict);
+export function needsOf({ policy }: EngineDeps, run: Run, judged: Pick<Judged, "verdict" | "args">): Need[] {
+  return needsUnder(policy, run.request.requester, judged);
 }
 
-function askFor(judged: Judged, needs: Need[], again: string | undefined): Ruling {
-  const text = whyNoApprovers(judged.tool.name, needs);
+async function askFor(
+  deps: EngineDeps,
+  judged: Judged,
+  needs: Need[],
+  again: string | undefined,
+): Promise<Ruling> {
+  const text = whyNoApprovers(judged.tool.name, needs) ?? (await whyFutile(deps, judged, needs));
   return text ? { kind: "refuse", text } : { kind: "ask", judged, needs, again };
 }
 

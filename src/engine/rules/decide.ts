@@ -7,6 +7,7 @@ import { count } from "../../core/words.ts";
 import { needsFor } from "./approver-table.ts";
 import { allOf, holds, type Truth } from "./conditions.ts";
 import { isDuring } from "./during.ts";
+import { withOwner } from "./owner.ts";
 import { previewResult } from "./previews.ts";
 import { isWithin, totalWith } from "./totals.ts";
 
@@ -30,7 +31,8 @@ export function decide(policy: Policy, facts: Facts): Verdict {
   if (verdict.decision === "deny") return verdict;
   const wanted = verdict.matched.flatMap(({ rule }) => rule.justification ?? []);
   const unjustified = whyNotJustified(wanted, facts.justification) ? wanted : undefined;
-  return { ...withSafeguards(verdict, policy, facts), unjustified };
+  const { needs, ...rest } = withSafeguards(verdict, policy, facts);
+  return { ...rest, needs: needs.map((need) => withOwner(need, facts.args)), unjustified };
 }
 
 /** The rules whose conditions on a preview could change the verdict. */

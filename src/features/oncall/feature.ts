@@ -1,6 +1,7 @@
 import type { UsersLookupByEmailResponse } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
 import { messageOf, Problem } from "../../core/errors.ts";
+import type { Directory } from "../../core/directory.ts";
 import type { Logger } from "../../core/logger.ts";
 import type { Agent } from "../../core/planner.ts";
 import type { Catalogue } from "../../core/tools.ts";
@@ -10,17 +11,19 @@ import type { Engine } from "../../engine/index.ts";
 import { services } from "../alerts/target.ts";
 import type { Feature, Group } from "../feature.ts";
 import { dataOf, opsLookUp, opsTool, type Asker } from "./ops.ts";
+import { ownerGroup } from "./owners.ts";
 import { onCallGroup, readEntry } from "./who-is-on-call.ts";
 
 const EMAIL_SCOPE = "users:read.email";
 
-const NO_SCOPE = `The on-call schedule names people by email, and matching them needs the Slack scope ${EMAIL_SCOPE}. Add it under OAuth & Permissions, Bot Token Scopes, and reinstall the app.`;
+const NO_SCOPE = `The ops settings name people by email, and matching them needs the Slack scope ${EMAIL_SCOPE}. Add it under OAuth & Permissions, Bot Token Scopes, and reinstall the app.`;
 
 interface Deps {
-  /** Each way in which the config names whoever is on call, such as `oncall:next`. */
+  /** Each way in which the config names whoever is on call or owns a service, such as `oncall:next`. */
   entries: readonly string[];
   agents: readonly Agent[];
   engine: Engine;
+  directory: Directory;
   toolbox: Catalogue;
   api: SlackApi;
   /** The bot token's Slack scopes. */
@@ -28,12 +31,15 @@ interface Deps {
   logger: Logger;
 }
 
-/** Makes `oncall` and its variants groups that the directory can list, so that they can approve. */
+/** Makes `oncall`, `owner` and their variants groups that the directory can list, so that they can approve. */
 export async function onCallFeature(deps: Deps): Promise<Feature> {
-  const { entries, engine, toolbox, api, scopes, logger } = deps;
+  const { entries, engine, toolbox, directory, api, scopes, logger } = deps;
   const lookUp = opsLookUp(engine, toolbox);
   const findByEmail = emailFinder(api);
-  const known = dataOf(await lookUp(askerIn(deps), "list_services"), services)?.rows.map((row) =>
+  const toolFor = (entry: string) => (entry.startsWith("owner") ? "list_services" : "who_is_on_call");
+  // Stops the start if no agent has a tool that is needed.
+  const [asker] = entries.map((entry) => askerIn(deps, toolFor(entry)));
+  const known = dataOf(asker && (await lookUp(asker, "list_services")), services)?.rows.map((row) =>
     row.service.toLowerCase(),
   );
 
@@ -45,8 +51,15 @@ export async function onCallFeature(deps: Deps): Promise<Feature> {
         "bad_config",
         `"${entry}" names no service of the catalogue.${didYouMean(service, known)}`,
       );
+    if (entry.startsWith("owner")) {
+      groups.set(
+        "owner",
+        ownerGroup({ asker: () => askerIn(deps, toolFor(entry)), lookUp, directory, findByEmail }),
+      );
+      continue;
+    }
 
-    const members = onCallGroup(entry, { asker: () => askerIn(deps), lookUp, findByEmail });
+    const members = onCallGroup(entry, { asker: () => askerIn(deps, toolFor(entry)), lookUp, findByEmail });
     groups.set(entry, (options) =>
       members(options).catch((error: unknown) => {
         logger.error({ entry, cause: messageOf(error) }, "could not tell who is on call");
@@ -64,19 +77,21 @@ export async function onCallFeature(deps: Deps): Promise<Feature> {
 }
 
 /** The look-up goes through the gate like any call, as the first agent that has the tool. */
-function askerIn({ agents, toolbox }: Deps): Asker {
+function askerIn({ agents, toolbox }: Deps, name: "list_services" | "who_is_on_call"): Asker {
   const down = toolbox.status().flatMap(({ name, problem }) => (problem ? [name] : []));
   const agent =
     agents.find(({ toolsets }) =>
       opsTool(
         toolbox.list(toolsets).filter((tool) => tool.readOnly),
-        "who_is_on_call",
+        name,
       ),
     ) ?? agents.find(({ toolsets }) => toolsets.some((name) => down.includes(name)));
   if (agent) return { agent, requester: { kind: "schedule", id: "oncall" }, channel: "", thread: "oncall" };
   throw new Problem(
     "bad_config",
-    "`oncall` needs an agent with the ops tool who_is_on_call. Set `on_call` in the ops settings, and list the tool under `tools` and `read_only`.",
+    name === "list_services"
+      ? "`owner` needs an agent with the ops tool list_services. List it under `tools` and `read_only`."
+      : "`oncall` needs an agent with the ops tool who_is_on_call. Set `on_call` in the ops settings, and list the tool under `tools` and `read_only`.",
   );
 }
 

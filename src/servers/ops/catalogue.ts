@@ -1,6 +1,14 @@
+import picomatch from "picomatch";
 import { z } from "zod";
 import { foldName } from "../choice.ts";
-import type { EnvironmentSettings, Labels, ServiceSettings, Settings } from "./settings.ts";
+import { hasLabels } from "./labels.ts";
+import { type EnvironmentSettings, mergeLayers } from "./layers.ts";
+import type { Labels, ServiceSettings, Settings } from "./settings.ts";
+
+/** Stands for the name of a service that is yet to be discovered. */
+export const ANY_SERVICE = "*";
+
+const MOST_NAMES = 50;
 
 /** One service in one environment. */
 export interface Target extends EnvironmentSettings {
@@ -9,20 +17,74 @@ export interface Target extends EnvironmentSettings {
   /** Such as "checkout in production". */
   title: string;
   labels: Labels;
+  /** False for a service that was discovered, and that no pattern matches. */
+  writable: boolean;
+}
+
+export interface Discovered {
+  workloads: { service: string; environment: string }[];
+  problems: string[];
 }
 
 export class Catalogue {
-  readonly targets: Target[];
+  /** The listed ones, and those that have been discovered so far. */
+  targets: Target[];
+  /** What each entry of `services` gives, a pattern's too. */
+  readonly configured: Target[];
+  /** With `discover`, what a service that matches no entry would be in each environment. */
+  readonly templates: Target[];
   readonly environments: string[];
   readonly defaultEnvironment: string | undefined;
-  readonly #services: Map<string, ServiceSettings>;
+  /** What the last discovery could not list. */
+  problems: string[] = [];
+  readonly #settings: Settings;
+  readonly #listed: Target[];
+  #workloads: Discovered["workloads"] = [];
 
   constructor(settings: Settings) {
-    this.#services = new Map(Object.entries(settings.services));
-    this.targets = [...this.#services].flatMap(([name, service]) => targetsOf(name, service));
-    this.environments = [...new Set(this.targets.map((target) => target.environment))];
+    this.#settings = settings;
+    const inEach = (name: string, own?: ServiceSettings) =>
+      Object.keys(own?.environments ?? settings.environments).map((each) =>
+        targetOf(settings, name, each, own),
+      );
+    this.configured = Object.entries(settings.services).flatMap(([name, own]) => inEach(name, own));
+    this.templates = settings.discover ? inEach(ANY_SERVICE).filter((target) => target.kubernetes) : [];
+    this.targets = this.#listed = this.configured.filter(({ service }) => !isPattern(service));
+    this.environments = [
+      ...new Set([...this.configured, ...this.templates].map((target) => target.environment)),
+    ];
     this.defaultEnvironment =
       settings.default_environment ?? (this.environments.length === 1 ? this.environments[0] : undefined);
+  }
+
+  /** Whether any service has this, or one that is discovered could. */
+  some(test: (target: Target) => unknown): boolean {
+    return this.configured.some(test) || this.templates.some(test);
+  }
+
+  isListed(typed: string): boolean {
+    return this.#listed.some(({ service }) => service === foldName(typed));
+  }
+
+  has(typed: string): boolean {
+    return this.targets.some(({ service }) => service === foldName(typed));
+  }
+
+  /** Takes in what discovery found. After a failed look, what was known stays known. */
+  adopt({ workloads, problems }: Discovered): void {
+    const all = [...workloads, ...(problems.length > 0 ? this.#workloads : [])];
+    this.#workloads = [...new Map(all.map((each) => [`${each.service} ${each.environment}`, each])).values()];
+    this.problems = problems;
+    const found = this.#workloads
+      .filter(({ service }) => !this.isListed(service))
+      .map(({ service, environment }) => {
+        const own = this.#entryFor(service);
+        const isCovered = !own?.environments || Object.hasOwn(own.environments, environment);
+        return targetOf(this.#settings, service, environment, isCovered ? own : undefined, true);
+      })
+      // A second name for a listed service would get round the rules that name it.
+      .filter((target) => !this.#listed.some((listed) => isSame(listed, target)));
+    this.targets = [...this.#listed, ...found.sort((a, b) => a.title.localeCompare(b.title))];
   }
 
   /** The arguments that name a target. The default is in the schema, so that rules and cards see it. */
@@ -31,12 +93,13 @@ export class Catalogue {
       .string()
       .max(100)
       .describe(`One of: ${this.environments.join(", ")}`);
-    const names = [...this.#services.keys()];
+    const names = this.#names();
+    const isFew = names.length <= 20 && !this.#settings.discover;
     return {
       service: z
         .string()
         .max(100)
-        .describe(names.length <= 20 ? `One of: ${names.join(", ")}` : "From list_services"),
+        .describe(isFew ? `One of: ${names.join(", ")}` : "From list_services"),
       environment: this.defaultEnvironment ? environment.default(this.defaultEnvironment) : environment,
     };
   }
@@ -52,23 +115,29 @@ export class Catalogue {
 
   service(typed: string): ServiceSettings & { name: string } {
     const name = foldName(typed);
-    const service = this.#services.get(name);
-    if (service) return { ...service, name };
+    if (this.has(name)) return { ...this.#entryFor(name), name };
+    const names = this.#names();
+    const known =
+      names.slice(0, MOST_NAMES).join(", ") +
+      (names.length > MOST_NAMES ? ", and more in list_services" : "");
     throw new Error(
-      `There is no service "${typed}". Known services: ${[...this.#services.keys()].join(", ")}.`,
+      [`There is no service "${typed}". Known services: ${known || "none"}.`, ...this.problems].join(" "),
     );
   }
 
   /** Never falls back to another environment: the one that the rules saw is the one that is used. */
   target(args: { service: string; environment?: string | undefined }): Target {
-    const { name, environments } = this.service(args.service);
+    const { name } = this.service(args.service);
     const environment = foldName(args.environment ?? "");
-    const target = this.targets.find((t) => t.service === name && t.environment === environment);
+    const all = this.targets.filter(({ service }) => service === name);
+    const target = all.find((each) => each.environment === environment);
     if (target) return target;
     const problem = environment
       ? `${name} has no environment "${args.environment}"`
       : "No environment was given";
-    throw new Error(`${problem}. Set environment to one of: ${Object.keys(environments).join(", ")}.`);
+    throw new Error(
+      `${problem}. Set environment to one of: ${all.map((each) => each.environment).join(", ")}.`,
+    );
   }
 
   optionalTarget({
@@ -80,6 +149,17 @@ export class Catalogue {
   }) {
     return service === undefined ? undefined : this.target({ service, environment });
   }
+
+  #names(): string[] {
+    return [...new Set(this.targets.map(({ service }) => service))];
+  }
+
+  /** A service's own entry, or else the first pattern that matches it. */
+  #entryFor(name: string): ServiceSettings | undefined {
+    const { services } = this.#settings;
+    if (Object.hasOwn(services, name)) return services[name];
+    return Object.entries(services).find(([key]) => isPattern(key) && picomatch.isMatch(name, key))?.[1];
+  }
 }
 
 /** The fields that say which target a result is about. */
@@ -87,13 +167,45 @@ export function about({ service, environment }: Target): { service: string; envi
   return { service, environment };
 }
 
-function targetsOf(service: string, { environments }: ServiceSettings): Target[] {
-  const entries = Object.entries(environments);
-  return entries.map(([environment, settings]) => ({
-    ...settings,
+export function isPattern(name: string): boolean {
+  return name.includes("*");
+}
+
+export function assertWritable({ writable, title }: Target): void {
+  if (writable) return;
+  throw new Error(
+    `${title} was discovered, and can only be read. To change it, list it or a pattern under services.`,
+  );
+}
+
+function targetOf(
+  settings: Settings,
+  service: string,
+  environment: string,
+  own: ServiceSettings | undefined,
+  isFound = isPattern(service),
+): Target {
+  const layers = [
+    settings.defaults,
+    settings.environments[environment],
+    own?.defaults,
+    own?.environments?.[environment],
+  ];
+  const merged = mergeLayers(layers, { service, environment });
+  const hasSeveral = Object.keys((!isFound && own?.environments) || settings.environments).length > 1;
+  return {
+    ...merged,
     service,
     environment,
     title: `${service} in ${environment}`,
-    labels: settings.labels ?? { service, ...(entries.length > 1 && { environment }) },
-  }));
+    labels: merged.labels ?? { service, ...(hasSeveral && { environment }) },
+    writable: own !== undefined,
+  };
+}
+
+/** Whether two are one workload, or a silence of the second would also mute the first. */
+function isSame(listed: Target, found: Target): boolean {
+  const place = ({ kubernetes, service }: Target) =>
+    [kubernetes?.context, kubernetes?.namespace, kubernetes?.deployment ?? service].join(" ");
+  return place(listed) === place(found) || hasLabels(listed.labels, found.labels);
 }

@@ -5,7 +5,7 @@ import type { Deploy, Rollback } from "./operations.ts";
 export function checkRollback<Entry extends Deploy>(
   target: Target,
   deploys: Entry[],
-  { to, expected }: Rollback,
+  { to, expected }: Pick<Rollback, "to" | "expected">,
 ): Entry {
   const current = deploys.find((deploy) => deploy.current);
   if (current?.revision !== expected) {

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { Catalogue, type Target } from "./catalogue.ts";
+import { ANY_SERVICE, Catalogue, isPattern, type Target } from "./catalogue.ts";
 import { backendOf } from "./choose-backend.ts";
 import { hasLabels } from "./labels.ts";
 import { placeholderProblems } from "./placeholders.ts";
@@ -10,11 +10,18 @@ type Report = (path: string[], message: string) => void;
 /** Finds settings that are each well formed but do not fit together. */
 export function checkSettings(settings: Settings, context: z.RefinementCtx): void {
   const report: Report = (path, message) => context.addIssue({ code: "custom", path, message });
-  const { targets, environments } = new Catalogue(settings);
+  const { configured, templates, environments } = new Catalogue(settings);
   const needs = (block: "github" | "pagerduty", used: unknown, path: string[]) => {
     if (used && !settings[block]) report(path, `Add ${block}.token to the settings`);
   };
 
+  if (Object.keys(settings.services).length === 0 && !settings.discover)
+    report(["services"], "Add at least one service, as docs/ops-server.md shows");
+  if (settings.discover && templates.length === 0)
+    report(
+      ["discover"],
+      "Say where to look: add environments, and kubernetes.namespace to each or to defaults",
+    );
   if (settings.default_environment && !environments.includes(settings.default_environment)) {
     report(
       ["default_environment"],
@@ -27,11 +34,23 @@ export function checkSettings(settings: Settings, context: z.RefinementCtx): voi
   needs("pagerduty", settings.on_call?.pagerduty_policy, ["on_call"]);
   for (const [name, service] of Object.entries(settings.services)) {
     needs("pagerduty", service.pagerduty_service ?? service.on_call?.pagerduty_policy, ["services", name]);
+    if (!configured.some((target) => target.service === name))
+      report(["services", name, "environments"], "Add an environment, such as production");
+    if (isPattern(name) && !settings.discover)
+      report(["services", name], "A pattern matches services that are discovered. Add discover: true");
   }
-  for (const target of targets) {
-    const path = ["services", target.service, "environments", target.environment];
+  // A flaw in the defaults is in every service, and is reported once.
+  const seen = new Set<string>();
+  for (const target of [...configured, ...templates]) {
+    const isOwn = target.writable && settings.services[target.service]?.environments;
+    const path = [...(isOwn ? ["services", target.service] : []), "environments", target.environment];
+    const peers = target.writable ? configured : templates;
     needs("github", target.github, [...path, "github"]);
-    checkTarget(target, targets, settings, (below, message) => report([...path, ...below], message));
+    checkTarget(target, peers, settings, (below, message) => {
+      const key = [...path, ...below].join(".");
+      if (isOwn || !seen.has(key)) report([...path, ...below], message);
+      seen.add(key);
+    });
   }
 }
 
@@ -39,6 +58,12 @@ function checkTarget(target: Target, targets: Target[], settings: Settings, repo
   if (target.min_replicas > target.max_replicas) report(["min_replicas"], "Lower it, or raise max_replicas");
   if (target.error_rate_query && !settings.prometheus)
     report(["error_rate_query"], "Add prometheus.url to the settings");
+  if (target.kubernetes && !target.kubernetes.namespace) report(["kubernetes"], "Add namespace");
+  if (isPattern(target.service)) {
+    const { deployment = ANY_SERVICE } = target.kubernetes ?? {};
+    if (!isPattern(deployment)) report(["kubernetes", "deployment"], "Use {service} in it, or leave it out");
+    if (!Object.values(target.labels).some(isPattern)) report(["labels"], "Use {service} in one of them");
+  }
   if (target.kubernetes?.context && !settings.kubeconfig) {
     report(["kubernetes", "context"], "Set kubeconfig to the file that holds this context");
   }

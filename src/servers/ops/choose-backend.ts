@@ -1,4 +1,4 @@
-import type { Target } from "./catalogue.ts";
+import { assertWritable, type Target } from "./catalogue.ts";
 import type { Operation, Operations, Ops, TargetJob } from "./operations.ts";
 import type { Settings } from "./settings.ts";
 
@@ -23,19 +23,23 @@ const ABLE: Record<Operation, Exclude<Backend, "command">[]> = {
 
 export const OPERATIONS = Object.keys(ABLE) as Operation[];
 
+const CHANGES: Operation[] = ["restart_service", "rollback_deploy", "scale_service"];
+
 export function backendOf(operation: Operation, target: Target, settings: Settings): Backend | undefined {
+  if (!target.writable && CHANGES.includes(operation)) return undefined;
   if (target.commands[operation]) return "command";
   return ABLE[operation].find((backend) => (backend === "prometheus" ? settings[backend] : target[backend]));
 }
 
 export function isOffered(operation: Operation, { catalogue, settings }: Ops): boolean {
-  return catalogue.targets.some((target) => backendOf(operation, target, settings));
+  return catalogue.some((target) => backendOf(operation, target, settings));
 }
 
 export async function loadOperation<Name extends Operation>(
   name: Name,
   context: TargetJob,
 ): Promise<Operations[Name]> {
+  if (CHANGES.includes(name)) assertWritable(context.target);
   const backend = backendOf(name, context.target, context.settings);
   const operations: Partial<Operations> = backend ? (await LOADERS[backend]()).operations : {};
   const operation = operations[name];

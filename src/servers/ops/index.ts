@@ -2,6 +2,7 @@ import type { BundledServer } from "../bundled.ts";
 import { serveTools } from "../define-tool.ts";
 import { Catalogue } from "./catalogue.ts";
 import { checkSettings } from "./check-settings.ts";
+import { prepareCall } from "./prepare-call.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 import { activeAlerts, silenceAlert } from "./tools/alerts.ts";
 import { findCause } from "./tools/cause.ts";
@@ -43,6 +44,7 @@ export default {
     return serveTools(
       "ops",
       OFFERS.flatMap((offer) => offer(ops)),
+      prepareCall(ops),
     );
   },
 } satisfies BundledServer<Settings>;

@@ -1,5 +1,5 @@
+import type { EnvironmentSettings } from "./layers.ts";
 import type { Operation } from "./operations.ts";
-import type { EnvironmentSettings } from "./settings.ts";
 
 // Doubled braces belong to the program, as in docker's --format {{json .}}.
 const PLACEHOLDER = /(?<!\{)\{([a-z_]+)\}(?!\})/g;
@@ -20,8 +20,13 @@ const REQUIRED: Partial<Record<Operation, string>> = {
   scale_service: "replicas",
 };
 
+/** A placeholder with no value stays as it is. */
 export function fillPlaceholders(command: string[], values: Record<string, string | number>): string[] {
-  return command.map((word) => word.replace(PLACEHOLDER, (_, name: string) => String(values[name])));
+  return command.map((word) =>
+    word.replace(PLACEHOLDER, (whole, name: string) =>
+      String(Object.hasOwn(values, name) ? values[name] : whole),
+    ),
+  );
 }
 
 export function* placeholderProblems(

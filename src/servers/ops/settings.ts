@@ -21,12 +21,6 @@ function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value) {
   });
 }
 
-function atLeastOne<Value extends z.ZodType>(value: Value, message: string) {
-  return mapOf(name, value)
-    .refine((map) => Object.keys(map).length > 0, message)
-    .prefault({});
-}
-
 export const labelsSchema = mapOf(
   z.string().regex(/^[a-zA-Z_]\w*$/, "A label's name has only letters, digits and underscores"),
   z.string().min(1).max(500),
@@ -42,7 +36,7 @@ const command = z
     "Write the command as a list: [program, argument, …]",
   )
   .min(1, "Name the program to run")
-  .optional();
+  .nullish();
 
 const person = z.preprocess(
   (value) => (typeof value === "string" ? { [value.includes("@") ? "email" : "slack_id"]: value } : value),
@@ -66,45 +60,92 @@ const onCall = z
   })
   .refine((given) => !given.pagerduty_policy !== !given.rotation, "Give either rotation or pagerduty_policy");
 
-const environment = z.strictObject({
-  health_url: url.optional(),
-  labels: labelsSchema
-    .refine((labels) => Object.keys(labels).length > 0, "Give a label, or leave the key out")
-    .optional(),
-  error_rate_query: text.optional(),
-  kubernetes: z
-    .strictObject({
-      namespace: name,
-      deployment: name.optional(),
-      container: name.optional(),
-      context: text.optional(),
-    })
-    .optional(),
-  github: z.strictObject({ repo, environment: text.optional() }).optional(),
-  commands: z
-    .strictObject({
-      error_rate: command,
-      recent_deploys: command,
-      service_logs: command,
-      restart_service: command,
-      rollback_deploy: command,
-      scale_service: command,
-    })
-    .default({}),
-  min_replicas: z.int().min(0).default(1),
-  max_replicas: z.int().min(1).default(50),
-});
+/** Text that has the given form once `{service}` and `{environment}` are filled in. */
+function template(form: z.ZodType<string, string>) {
+  return z
+    .string()
+    .trim()
+    .superRefine((value, context) => {
+      const filled = value.replace(/\{(?:service|environment)\}/g, "x");
+      const unknown = /\{\w+\}/.exec(filled)?.[0];
+      const problem = unknown
+        ? `${unknown} is not filled in here. Use {service} or {environment}`
+        : form.safeParse(filled).error?.issues[0]?.message;
+      if (problem) context.addIssue(problem);
+    });
+}
 
-const service = z.strictObject({
-  description: text.optional(),
-  depends_on: z.array(text).optional(),
-  on_call: onCall.optional(),
-  pagerduty_service: pagerDutyId.optional(),
-  environments: atLeastOne(environment, "Add an environment, such as production"),
-});
+/** In YAML, a key with nothing after it is null. */
+const orEmpty = <Value extends z.ZodType>(value: Value) => z.preprocess((given) => given ?? {}, value);
+
+/** Every key is optional, since `defaults`, `environments` and a service each give some. */
+const environment = orEmpty(
+  z.strictObject({
+    health_url: template(url).nullish(),
+    labels: labelsSchema
+      .refine((labels) => Object.keys(labels).length > 0, "Give a label, or leave the key out")
+      .nullish(),
+    error_rate_query: text.nullish(),
+    kubernetes: z
+      .strictObject({
+        namespace: template(name).optional(),
+        deployment: template(name).optional(),
+        container: template(name).optional(),
+        context: text.optional(),
+      })
+      .nullish(),
+    github: z.strictObject({ repo: template(repo), environment: text.optional() }).nullish(),
+    commands: z
+      .strictObject({
+        error_rate: command,
+        recent_deploys: command,
+        service_logs: command,
+        restart_service: command,
+        rollback_deploy: command,
+        scale_service: command,
+      })
+      .nullish(),
+    min_replicas: z.int().min(0).optional(),
+    max_replicas: z.int().min(1).optional(),
+  }),
+);
+
+const listOf = (item: z.ZodType<string>) =>
+  z.preprocess((given) => (typeof given === "string" ? [given] : given), z.array(item));
+
+const owner = z
+  .string()
+  .trim()
+  .transform((entry) => (entry.includes("@") ? entry.toLowerCase() : entry.toUpperCase()))
+  .refine(
+    (entry) => /^(?:[UWS](?=.*\d)[A-Z\d]{2,}|\S*@\S+)$/.test(entry),
+    'Give a Slack user id such as U0ALICE, a user group in quotes such as "@payments", or an email',
+  );
+
+const service = orEmpty(
+  z.strictObject({
+    description: text.optional(),
+    owner: listOf(owner).optional(),
+    depends_on: listOf(text).optional(),
+    on_call: onCall.optional(),
+    pagerduty_service: pagerDutyId.optional(),
+    defaults: environment.optional(),
+    environments: mapOf(name, environment).optional(),
+  }),
+);
+
+const nameOrPattern = z
+  .string()
+  .regex(
+    /^[a-z0-9*][a-z0-9*._-]*$/,
+    "Use lower-case letters, digits, dots, dashes and underscores, and * in a pattern",
+  );
 
 export const settingsSchema = z.strictObject({
-  services: atLeastOne(service, "Add at least one service, as docs/ops-server.md shows"),
+  services: mapOf(nameOrPattern, service).default({}),
+  defaults: environment.optional(),
+  environments: mapOf(name, environment).default({}),
+  discover: z.boolean().default(false),
   default_environment: name.optional(),
   timeout: duration("50ms", "5m").prefault("10s"),
   error_rate_window: windowSchema.prefault("2m"),
@@ -128,6 +169,6 @@ export const settingsSchema = z.strictObject({
 
 export type Settings = z.output<typeof settingsSchema>;
 export type ServiceSettings = z.output<typeof service>;
-export type EnvironmentSettings = z.output<typeof environment>;
+export type EnvironmentLayer = z.output<typeof environment>;
 export type OnCallSettings = z.output<typeof onCall>;
 export type Labels = z.output<typeof labelsSchema>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../define-tool.ts";
-import { about } from "../catalogue.ts";
+import { about, assertWritable } from "../catalogue.ts";
 import { checkUnowned } from "../check-unowned.ts";
 import { ageInMinutes, MINUTE } from "../duration.ts";
 import { excerpt } from "../excerpt.ts";
@@ -85,9 +85,28 @@ export function silenceAlert(ops: Ops): Tool[] {
         reason: z.string().trim().min(1).max(1000),
         labels,
       },
+      async check(args, call) {
+        const target = ops.catalogue.optionalTarget(args);
+        if (target) assertWritable(target);
+        const scope = narrow(target?.labels ?? {}, args.labels);
+        const { listAlerts } = await import("../backends/alertmanager.ts");
+        const active = await listAlerts({ ...ops, call }, scope).catch(() => undefined);
+        if (!active) return;
+        const matching = active.filter((alert) => isNamed(alert, args.alertname));
+        if (!target) checkUnowned(ops.catalogue, args, matching);
+        if (matching.length > 0) return;
+        const names = [...new Set(active.flatMap((alert) => alert.labels.alertname ?? []))].slice(
+          0,
+          MAX_LINES,
+        );
+        throw new Error(
+          `No active alert is called ${args.alertname} and has ${formatLabels(scope)}. With those labels: ${names.join(", ") || "none"}.`,
+        );
+      },
       async run(args, call) {
         const context = { ...ops, call };
         const target = ops.catalogue.optionalTarget(args);
+        if (target) assertWritable(target);
         const scope = narrow(target?.labels ?? {}, args.labels);
         const { addSilence, listAlerts } = await import("../backends/alertmanager.ts");
         const matching = (await listAlerts(context, scope)).filter((alert) => isNamed(alert, args.alertname));

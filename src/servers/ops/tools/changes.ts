@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../define-tool.ts";
-import { about } from "../catalogue.ts";
+import { about, type Target } from "../catalogue.ts";
 import { ChangeGuard } from "../change-guard.ts";
+import { checkRollback } from "../check-rollback.ts";
 import { isOffered, loadOperation } from "../choose-backend.ts";
-import { HISTORY_LIMIT, type Ops } from "../operations.ts";
+import { type Deploy, HISTORY_LIMIT, type Ops, type TargetJob } from "../operations.ts";
 import { writes } from "./annotations.ts";
 
 // Most revisions look like numbers, and clients send them as such.
@@ -27,6 +28,8 @@ function restartService(ops: Ops, guard: ChangeGuard): Tool {
     description: "Restarts a service on the release it runs now. This does not undo a bad release.",
     annotations: writes({ destructive: true, idempotent: false }),
     input: ops.catalogue.input,
+    check: (args, call) =>
+      loadOperation("restart_service", { ...ops, call, target: ops.catalogue.target(args) }),
     async run(args, call) {
       const context = { ...ops, call, target: ops.catalogue.target(args) };
       const restart = await loadOperation("restart_service", context);
@@ -52,10 +55,16 @@ function rollbackDeploy(ops: Ops, guard: ChangeGuard): Tool {
         "The revision that runs now: current_revision from recent_deploys",
       ),
     },
+    async check({ to_revision: to, expected_revision: expected, ...args }, call) {
+      const context = { ...ops, call, target: ops.catalogue.target(args) };
+      await loadOperation("rollback_deploy", context);
+      const deploys = await historyOf(context).catch(() => undefined);
+      if (deploys) checkRollback(context.target, deploys, { to, expected });
+    },
     async run({ to_revision: to, expected_revision: expected, ...args }, call) {
       const context = { ...ops, call, target: ops.catalogue.target(args) };
       const rollBack = await loadOperation("rollback_deploy", context);
-      const history = async () => (await loadOperation("recent_deploys", context))(context, HISTORY_LIMIT);
+      const history = () => historyOf(context);
       const detail = await guard.run(context, `rollback to ${to}`, () =>
         rollBack(context, { to, expected, history }),
       );
@@ -73,20 +82,31 @@ function scaleService(ops: Ops, guard: ChangeGuard): Tool {
     description: "Sets how many replicas of a service run.",
     annotations: writes({ destructive: true, idempotent: true }),
     input: { ...ops.catalogue.input, replicas: z.int().min(0).describe("The new total, not a difference") },
+    async check({ replicas, ...args }, call) {
+      const target = ops.catalogue.target(args);
+      await loadOperation("scale_service", { ...ops, call, target });
+      checkReplicas(target, replicas);
+    },
     async run({ replicas, ...args }, call) {
       const context = { ...ops, call, target: ops.catalogue.target(args) };
-      const { title, min_replicas: least, max_replicas: most } = context.target;
-      if (replicas < least || replicas > most) {
-        throw new Error(
-          `${title} may have ${least} to ${most} replicas. For ${replicas}, change min_replicas or max_replicas.`,
-        );
-      }
+      checkReplicas(context.target, replicas);
       const scale = await loadOperation("scale_service", context);
       const detail = await guard.run(context, `scale to ${replicas}`, () => scale(context, replicas));
       return {
-        text: `Scaled ${title} to ${replicas}. ${detail}`.trim(),
+        text: `Scaled ${context.target.title} to ${replicas}. ${detail}`.trim(),
         data: { ...about(context.target), replicas, detail },
       };
     },
   });
+}
+
+async function historyOf(context: TargetJob): Promise<Deploy[]> {
+  return (await loadOperation("recent_deploys", context))(context, HISTORY_LIMIT);
+}
+
+function checkReplicas({ title, min_replicas: least, max_replicas: most }: Target, replicas: number): void {
+  if (replicas >= least && replicas <= most) return;
+  throw new Error(
+    `${title} may have ${least} to ${most} replicas. For ${replicas}, change min_replicas or max_replicas.`,
+  );
 }

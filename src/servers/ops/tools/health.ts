@@ -7,7 +7,7 @@ import { windowSchema } from "../settings.ts";
 import { READS } from "./annotations.ts";
 
 export function checkServiceHealth(ops: Ops): Tool[] {
-  if (!ops.catalogue.targets.some((target) => target.health_url)) return [];
+  if (!ops.catalogue.some((target) => target.health_url)) return [];
   return [
     defineTool({
       name: "check_service_health",

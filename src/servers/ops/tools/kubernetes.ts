@@ -27,7 +27,7 @@ const objectName = z
   .regex(/^[a-z0-9][a-z0-9.-]*$/, "Give a Kubernetes name");
 
 export function kubernetesStatus(ops: Ops): Tool[] {
-  if (!ops.catalogue.targets.some((target) => target.kubernetes)) return [];
+  if (!ops.catalogue.some((target) => target.kubernetes)) return [];
   return [
     defineTool({
       name: "kubernetes_status",

@@ -15,6 +15,8 @@ export function listServices({ catalogue, settings }: Ops): Tool[] {
         const rows = catalogue.targets.map((target) => ({
           ...about(target),
           description: catalogue.service(target.service).description ?? null,
+          owner: catalogue.service(target.service).owner ?? [],
+          writable: target.writable,
           labels: target.labels,
           kubernetes: target.kubernetes
             ? {
@@ -28,14 +30,22 @@ export function listServices({ catalogue, settings }: Ops): Tool[] {
             ...OPERATIONS.filter((operation) => backendOf(operation, target, settings)),
           ],
         }));
-        const lines = rows.map(({ service, environment, description, tools }) =>
-          [`${service} in ${environment}`, description, tools.join(", ")].filter(Boolean).join(" | "),
+        const lines = rows.map(({ service, environment, description, owner, tools }) =>
+          [
+            `${service} in ${environment}`,
+            description,
+            owner.length > 0 && `owner ${owner.join(", ")}`,
+            tools.join(", "),
+          ]
+            .filter(Boolean)
+            .join(" | "),
         );
         return {
-          text: lines.join("\n"),
+          text: [...lines, ...catalogue.problems].join("\n"),
           data: {
             default_environment: catalogue.defaultEnvironment ?? null,
             rows,
+            notes: catalogue.problems,
             display: table("Services", "service", "environment", "description"),
           },
         };
