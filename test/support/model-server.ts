@@ -49,6 +49,11 @@ export async function serveModel(api: Api, script: Script) {
     response.end();
   }
 
+  return { requests, url: await listen(answer, refusals) };
+}
+
+/** Serves `answer` on loopback until the test ends, and then fails the test if there are `refusals`. */
+export async function listen(answer, refusals: string[]) {
   const server = createServer(
     (incoming, response) => void answer(incoming, response).catch(() => response.destroy()),
   );
@@ -57,7 +62,7 @@ export async function serveModel(api: Api, script: Script) {
     server.close().closeAllConnections();
     expect(refusals).toEqual([]);
   });
-  return { requests, url: `http://127.0.0.1:${(server.address() as any).port}` };
+  return `http://127.0.0.1:${(server.address() as any).port}`;
 }
 
 export const jsonOf = (args) => (typeof args === "string" ? args : JSON.stringify(args));

@@ -1,7 +1,5 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { expect, onTestFinished } from "vitest";
+import { listen } from "./model-server.ts";
 
 export const OPENAI_KEY = "dummy-openai-key";
 
@@ -84,14 +82,6 @@ export async function startOpenAi(script: Move[] | ((request) => Move)) {
     response.end("data: [DONE]\n\n");
   }
 
-  const server = createServer(
-    (incoming, response) => void answer(incoming, response).catch(() => response.destroy()),
-  );
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.close().closeAllConnections();
-    expect(refusals).toEqual([]);
-  });
-  const url = `http://127.0.0.1:${(server.address() as any).port}/v1`;
+  const url = `${await listen(answer, refusals)}/v1`;
   return { requests, model: { name: "local-llama", url, api_key: OPENAI_KEY } };
 }

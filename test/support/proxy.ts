@@ -8,7 +8,7 @@ import { createServer as createTlsServer } from "node:tls";
 import { onTestFinished } from "vitest";
 import { scratchFolder } from "./scratch.ts";
 
-export const PROXY_PASSWORD = "proxy-password";
+const PROXY_PASSWORD = "proxy-password";
 
 async function listen(server) {
   const sockets = new Set<any>();

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { proxyVariables } from "../../../network/proxies.ts";
 import { OutcomeUnknown } from "../../tool-error.ts";
 import { excerpt } from "../excerpt.ts";
 import type { CallContext } from "../operations.ts";
@@ -25,6 +26,7 @@ export function runCommand(
   const child = spawn(program, args, {
     cwd: host.directory,
     env: {
+      ...proxyVariables(host.env),
       ...Object.fromEntries(INHERITED.map((name) => [name, host.env[name]])),
       ...variables,
       COUNTERSIGN_CALL_ID: call.id,
