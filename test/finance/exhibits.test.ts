@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { call, lastHeard, say, use } from "../support/gemini-stand-in.ts";
+import { gate } from "../support/scratch.ts";
 import { ALICE, buttonsOf, DAN, OPS, startTeam, textOf } from "../support/team.ts";
 import { blocksOf, filesIn, startFinanceTeam } from "./finance-team.ts";
 import { startVendor, VENDOR_KEY } from "./vendor-stand-in.ts";
@@ -132,6 +133,15 @@ test("in a thread of a direct message, csv and sources mean that thread's table"
   expect(await team.answerTo("csv", { channel, under: pear })).toContain("PEAR");
   expect(await team.answerTo("sources", { channel, under: pear })).not.toContain("PLUM");
   expect(await team.answerTo("csv", { channel })).toContain("PLUM");
+});
+
+test("a streaming answer withholds its figures until they are checked", async () => {
+  const words = gate<object>();
+  const team = await startFinanceTeam({ script: [say("Revenue was $12.5B in all ", words.opened)] });
+  const question = await team.ask("revenue?");
+  expect(textOf(await team.said(question, /in all/))).toContain("Revenue was $…B");
+  words.open({ text: "markets." });
+  await team.said(question, /\$12\.5B \(⚠️ unverified\)/);
 });
 
 test("Slack draws twenty points, and a longer series is an image", async () => {

@@ -1,9 +1,9 @@
 import { EPS, isKnownLine, isRate } from "./glossary.ts";
-import { type Passage, passagesOf, type Span } from "./layout.ts";
+import { type Passage, passagesOf, type Span, within } from "./layout.ts";
 import type { Dimension, Mention, Names } from "./names.ts";
 import type { Period } from "./periods.ts";
 import { announcedScales, type Written } from "./scan.ts";
-import { Sentence, within } from "./sentence.ts";
+import { Sentence } from "./sentence.ts";
 import { changeIn, comparisonIn, movementIn } from "./wording.ts";
 
 /** What an answer says that a figure is. An empty list names nothing, and so agrees with anything. */

@@ -1,8 +1,9 @@
+import { COMPOUND, derived, gaps, ratio, sameOwner, sameTime, shown, total, valueOf } from "./arithmetic.ts";
 import type { Claim } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { agrees, type Facts, subjectOf } from "./facts.ts";
 import { FORMULAS, isRate } from "./glossary.ts";
-import { fitsWhen, monthsBetween } from "./periods.ts";
+import { fitsWhen, lengthIn, monthsBetween } from "./periods.ts";
 
 /** Only arithmetic that a sentence asks for is tried: among all sums and gaps, some would match any figure. */
 
@@ -10,56 +11,6 @@ const MOST_INPUTS = 60;
 const SUM =
   /\b(?:combined|together|total\w*|sum|adds? up|added up|cumulative\w*|between them|plus|across|both|aggregate|year.to.date|ytd|over the (?:last |past )?\w+ (?:years|quarters))\b/i;
 const MEAN = /\b(?:averag\w+|mean)\b/i;
-const COMPOUND = /cagr|compound|annuali[sz]ed|(?:a|per) year(?! (?:earlier|ago|before))/i;
-const COUNTS = ["two", "three", "four", "five", "six", "seven", "eight"];
-
-const valueOf = ({ match }: Evidence): number => match.value;
-const shown = (each: Evidence): string => String(Number(valueOf(each).toPrecision(12)));
-const sameTime = (a: Evidence, b: Evidence): boolean =>
-  a.when.order === b.when.order && (a.when.span === b.when.span || !a.when.span || !b.when.span);
-const sameOwner = (a: Evidence, b: Evidence): boolean =>
-  subjectOf(a) === subjectOf(b) && a.segment === b.segment;
-
-function derived(
-  operands: [Evidence, ...Evidence[]],
-  formula: string,
-  value: number,
-  more: Partial<Evidence> = {},
-): Evidence[] {
-  const [first] = operands;
-  const currencies = new Set(operands.flatMap(({ currency }) => currency ?? []));
-  if (!Number.isFinite(value) || (currencies.size > 1 && first.kind !== "percent")) return [];
-  const from = operands.some(({ match }) => match.from === "user") ? "user" : "tool";
-  return [{ ...first, ...more, operands, match: { ...first.match, ...more.match, from, value, formula } }];
-}
-
-/** How far one number is from another: as an amount or in points, in percent, and as a multiple. */
-export function gaps({ figure, sentence }: Claim, a: Evidence, b: Evidence): Evidence[] {
-  const [x, y, change] = [valueOf(a), valueOf(b), "yearly" as const];
-  if ((a.kind === "percent") !== (b.kind === "percent")) return [];
-  if (/x|×|times/.test(figure.text) && !isRate(a.line ?? ""))
-    return derived([a, b], `${shown(a)} / ${shown(b)}`, x / y, { kind: "count" });
-  if (figure.kind !== "percent" || a.kind === "percent")
-    return derived([a, b], `${shown(a)} − ${shown(b)}`, x - y, { change });
-  if (figure.isPoints || x * y <= 0) return [];
-  const years = monthsBetween(b.when, a.when) / 12;
-  return COMPOUND.test(sentence) && years > 1
-    ? derived(
-        [a, b],
-        `(${shown(a)} / ${shown(b)}) ^ (1 / ${years}) − 1`,
-        ((x / y) ** (1 / years) - 1) * 100,
-        { kind: "percent", change: "compound" },
-      )
-    : derived([a, b], `${shown(a)} / ${shown(b)} − 1`, (x / y - 1) * 100, { kind: "percent", change });
-}
-
-function ratio({ figure }: Claim, a: Evidence, b: Evidence, more: Partial<Evidence> = {}): Evidence[] {
-  const isPercent = figure.kind === "percent";
-  return derived([a, b], `${shown(a)} / ${shown(b)}`, (valueOf(a) / valueOf(b)) * (isPercent ? 100 : 1), {
-    ...more,
-    kind: isPercent ? "percent" : "count",
-  });
-}
 
 /** The values that a claim's line could have, by arithmetic on the results. */
 export class Deriver {
@@ -153,14 +104,7 @@ export class Deriver {
       (months: number) =>
       (each: Evidence): boolean =>
         monthsBetween(each.when, now.when) === months;
-    const count = /\b(\w+)[- ](year|quarter)s?\b(?! (?:ago|earlier))/.exec(
-      sentence.replace(/.*?(?=\b(?:two|three|four|five|\d)[- ](?:year|quarter))/i, "").toLowerCase(),
-    );
-    const length =
-      (COUNTS.indexOf(count?.[1] ?? "") + 2 || 0) > 1
-        ? COUNTS.indexOf(count?.[1] ?? "") + 2
-        : Number(count?.[1]?.length === 1 ? count[1] : 0);
-    const unit = count?.[2] === "year" ? 12 : 3;
+    const [length, unit] = lengthIn(sentence);
     const way = [tail.split(/[,;]|\band\b/)[0] ?? "", lead, sentence]
       .map((text) =>
         /sequential|q\/?o?q|quarter.o(?:ver|n).quarter/i.test(text)
@@ -303,10 +247,7 @@ export class Deriver {
           groups.push(run(to ? to - from + 1 : 4));
       }
       if (!isSum && !isMean) continue;
-      const length =
-        COUNTS.findIndex((word) =>
-          new RegExp(`\\b${word}[- ](?:fiscal )?(?:year|quarter)`, "i").test(sentence),
-        ) + 2;
+      const [length] = lengthIn(sentence);
       const inNamed = series.filter((each) =>
         named.period.some((period) => !period.relative && fitsWhen(period, each.when, false)),
       );
@@ -355,18 +296,4 @@ export class Deriver {
     }
     return groups.flatMap((group) => total(group, isMean));
   }
-}
-
-function total(group: Evidence[], isMean = false): Evidence[] {
-  // Two results, or a derived value's inputs, may hold the same figure.
-  const [first, ...rest] = new Map(
-    group.map((each) => [[subjectOf(each), each.segment, each.line, each.when.order].join(), each]),
-  ).values();
-  if (!first || rest.length === 0) return [];
-  const all: [Evidence, ...Evidence[]] = [first, ...rest];
-  const [sum, formula] = [
-    all.reduce((before, each) => before + valueOf(each), 0),
-    all.map(shown).join(" + "),
-  ];
-  return isMean ? derived(all, `(${formula}) / ${all.length}`, sum / all.length) : derived(all, formula, sum);
 }

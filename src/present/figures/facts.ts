@@ -1,7 +1,7 @@
 import type { Claim } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { isFlow, isKnownLine, isRate, MARGINS } from "./glossary.ts";
-import { fitsWhen, monthsBetween, type Period } from "./periods.ts";
+import { fitsWhen, lengthIn, monthsBetween, type Period } from "./periods.ts";
 
 /** What can be wrong with a number that is in the results. */
 export type Fault = "subject" | "segment" | "line" | "period" | "sign" | "direction";
@@ -11,13 +11,7 @@ export const subjectOf = ({ subjects }: Evidence): string | undefined => subject
 export const agrees = (named: string[], own: string | undefined): boolean =>
   named.length === 0 || own === undefined || named.includes(own);
 
-/** The 3 of "three-year" or "3 years". */
-function yearsIn(text: string): number | undefined {
-  const count = /\b(\d\d?|two|three|four|five)[- ]years?\b/i.exec(text)?.[1]?.toLowerCase();
-  return count === undefined
-    ? undefined
-    : Number(count) || ["two", "three", "four", "five"].indexOf(count) + 2;
-}
+const yearsIn = (text: string): number => lengthIn(text)[0];
 
 const seriesKey = (each: Evidence): string =>
   [subjectOf(each), each.segment, each.line, each.change, each.kind === "percent", each.when.span].join("\n");

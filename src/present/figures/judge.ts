@@ -1,5 +1,6 @@
 import { type Claim, ClaimReader } from "./claims.ts";
-import { Deriver, gaps } from "./derive.ts";
+import { gaps } from "./arithmetic.ts";
+import { Deriver } from "./derive.ts";
 import type { Evidence } from "./evidence.ts";
 import { agrees, Facts, type Fault, subjectOf } from "./facts.ts";
 import { MARGINS } from "./glossary.ts";

@@ -7,6 +7,9 @@ export interface Passage extends Span {
   context: Span[];
 }
 
+export const within = <Item extends Span>(span: Span, items: Item[]): Item[] =>
+  items.filter(({ start }) => start >= span.start && start < span.end);
+
 const MOST_CONTEXT = 12;
 // A full stop ends a sentence unless it ends an abbreviation.
 const SENTENCE_END =

@@ -193,3 +193,14 @@ export function shifted(row: When, end: string, months: number): When {
     span: months === 3 ? "quarter" : isYear ? "year" : "ttm",
   };
 }
+
+const COUNTS = ["two", "three", "four", "five", "six", "seven", "eight"];
+const LENGTH = new RegExp(
+  `\\b(\\d\\d?|${COUNTS.join("|")})[- ](?:fiscal )?(year|quarter)s?\\b(?! (?:ago|earlier))`,
+);
+
+/** How many periods "three-year" or "4 quarters" counts, or 0, and how many months each has. */
+export function lengthIn(text: string): [count: number, months: number] {
+  const [, count, unit] = LENGTH.exec(text.toLowerCase()) ?? [];
+  return [count === undefined ? 0 : Number(count) || COUNTS.indexOf(count) + 2, unit === "year" ? 12 : 3];
+}

@@ -1,21 +1,16 @@
-import type { Span } from "./layout.ts";
+import { asidesIn } from "./asides.ts";
+import { type Span, within } from "./layout.ts";
 import type { Dimension, Mention } from "./names.ts";
 import type { Written } from "./scan.ts";
-import { changeIn, COMPARED_WITH, movementIn } from "./wording.ts";
+import { changeIn, movementIn } from "./wording.ts";
 
 /** No name reaches further than this, which also bounds the work on a text with no full stops. */
 const REACH = 400;
-const CAUSE =
-  /\b(?:(?:driven|led|helped|lifted|hurt|boosted) by|thanks to|despite|due to|because of)\b[^,;]*(?:[,;]|$)/gi;
-const CLAUSE_END = /[,;:)—]|\b(?:while|whereas|but|to|and|as|by)\b/g;
 /** What may stand between a figure and a name that follows it, as in "$5B in sales for Apple". */
 const LINK =
   /^(?:['’]s)?[\s)]*(?:(?:back |reported |recorded |posted |earned |came |coming |worth )?(?:in|for|at|of|from|during|as of|as|by|over|on|im|en|de)\s+|\(\s*)?(?:(?:the|its|their|total|annual|quarterly|full|end of|year.end|same|company['’]s)\s+)*$/i;
 const AND =
   /^(?:['’]s)?\)?\s*(?:,|,?\s*(?:and|&|to|through|vs\.?|versus|und|y|et)|[/→–-])\s*(?:(?:in|for|the)\s+)?$/i;
-
-export const within = <Item extends Span>(span: Span, items: Item[]): Item[] =>
-  items.filter(({ start }) => start >= span.start && start < span.end);
 
 /** Decides which of a sentence's names go with which of its figures. */
 export class Sentence {
@@ -36,35 +31,9 @@ export class Sentence {
     this.#span = span;
     this.figures = figures;
     this.#mentions = mentions;
-    const inside = (at: number): boolean =>
-      [...mentions, ...figures].some(({ start, end }) => start <= at && at < end);
-    const find = (pattern: RegExp): Span[] =>
-      [...text.slice(span.start, span.end).matchAll(pattern)].map(({ index, 0: words }) => ({
-        start: span.start + index,
-        end: span.start + index + words.length,
-      }));
-    const ends = find(CLAUSE_END).filter(({ start }) => !inside(start));
-    this.#comparisons = find(COMPARED_WITH)
-      .filter(({ start, end }) => {
-        const next = mentions.find(
-          (each) => each.start >= end && /^\s*(?:the |its )?$/.test(text.slice(end, each.start)),
-        );
-        // "$5B from iPhone" and "over FY2024" compare nothing.
-        const word = text.slice(start, end).toLowerCase();
-        const isSource = word === "from" && (next?.dimension === "segment" || next?.dimension === "line");
-        return (
-          !inside(start) &&
-          !isSource &&
-          !(word === "over" && !next) &&
-          !(word === "after" && !figures.some((each) => each.start > end && each.start < end + 12))
-        );
-      })
-      .map(({ start, end }) => ({ start, end: ends.find((each) => each.start >= end)?.start ?? span.end }));
-    this.#asides = [
-      ...this.#comparisons,
-      ...find(CAUSE).filter((cause) => within(cause, figures).length === 0),
-      ...find(/\([^()]*\)/g).filter((brackets) => within(brackets, figures).length > 0),
-    ];
+    const { asides, comparisons } = asidesIn(text, span, figures, mentions);
+    this.#asides = asides;
+    this.#comparisons = comparisons;
     for (const figure of figures) this.#readFollowing(figure);
   }
 
