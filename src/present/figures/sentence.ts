@@ -153,7 +153,6 @@ export class Sentence {
     const following = followingOf(figure);
     if (following) return list.length > 1 || !this.#next(figure) ? this.#namesWith(following) : [following];
 
-    const isNew = ({ start }: Mention): boolean => start >= (this.#previous(figure)?.end ?? 0);
     const near = all.filter(
       (each) => this.#reaches(each, figure) && Math.abs(each.start - figure.start) < REACH,
     );
@@ -168,8 +167,11 @@ export class Sentence {
       ({ end, period }) => end <= figure.start && !(isChange && period?.relative === "before"),
     );
     if (before) {
+      const isSpent = this.figures.some((each) => each.start < figure.start);
       const hasMovedOn =
-        dimension === "period" && !isNew(before) && /\b(?:since|then|later|before)\b/.test(this.lead(figure));
+        dimension === "period" &&
+        isSpent &&
+        /\b(?:since|then|later|before)\b/.test(this.#between(before, figure));
       return hasMovedOn ? [] : this.#namesWith(before);
     }
     // A name further on holds for this figure too, unless it begins a clause about the next.
