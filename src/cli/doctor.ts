@@ -19,6 +19,7 @@ import { refusalOf, SlackApi } from "../doors/slack/api.ts";
 import type { Workspace } from "../doors/slack/workspace.ts";
 import type { Store } from "../storage/index.ts";
 import { ruleWarnings } from "./doctor-rules.ts";
+import { checkTriage } from "./check-triage.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { manifest } from "./manifest.ts";
 import { withToolbox } from "./with-toolbox.ts";
@@ -182,6 +183,7 @@ function checkToolsets(config: Config): Promise<Finding[]> {
         `${problem}\nThe bot starts without it. Start its server, or correct its entry.`,
       ];
     }),
+    ...(await checkTriage(config, toolbox)),
     ...(await check("runbooks", async () => {
       loadRunbooks(config, toolbox);
       return [];

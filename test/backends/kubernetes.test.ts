@@ -1,10 +1,8 @@
-import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { parseAllDocuments } from "yaml";
 import { connectOps } from "../servers/ops/connect-ops.ts";
 import { approved } from "../support/bundled-client.ts";
 import { startKubelet } from "./support/kubelet.ts";
-import { type Cluster, startKubernetes } from "./support/kubernetes.ts";
+import { type Cluster, manualAccount, startKubernetes } from "./support/kubernetes.ts";
 import { startLossyProxy } from "./support/lossy-proxy.ts";
 
 const DEPLOYMENTS = "/apis/apps/v1/namespaces/shop/deployments";
@@ -17,16 +15,7 @@ let token: string;
 // Every tool call below is made with no more than the roles that the manual gives.
 beforeAll(async () => {
   cluster = await startKubernetes();
-  const { admin } = cluster;
-  for (const name of ["shop", "countersign"])
-    await admin("POST", "/api/v1/namespaces", { metadata: { name } });
-  const accounts = "/api/v1/namespaces/countersign/serviceaccounts";
-  await admin("POST", accounts, { metadata: { name: "countersign-ops" } });
-  token = (await admin("POST", `${accounts}/countersign-ops/token`, { spec: {} })).status.token;
-  const roles = /```yaml\n(apiVersion[^`]+)```/.exec(readFileSync("docs/ops-server.md", "utf8"))![1];
-  for (const object of parseAllDocuments(roles).map((document) => document.toJS())) {
-    await admin("POST", `${RBAC}/${object.kind.toLowerCase()}s`, object);
-  }
+  token = await manualAccount(cluster);
   kubelet = await startKubelet(cluster, "shop");
 });
 

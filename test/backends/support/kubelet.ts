@@ -3,13 +3,28 @@ import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import type { Cluster } from "./kubernetes.ts";
 
+const waiting = (reason, message?) => ({ state: { waiting: { reason, message } } });
+const crashing = (reason, exitCode) => ({
+  ...waiting("CrashLoopBackOff"),
+  lastState: { terminated: { reason, exitCode, finishedAt: new Date().toISOString() } },
+  restartCount: 4,
+});
+
+/** How a container fares, by its image's tag. With any other tag it runs. */
+const FATES = {
+  crash: () => crashing("Error", 1),
+  oom: () => crashing("OOMKilled", 137),
+  missing: () => waiting("ImagePullBackOff", "Back-off pulling image"),
+  fail: () => ({ state: { terminated: { reason: "Error", exitCode: 2 } } }),
+};
+
 /**
- * Stands in for a node. It marks a namespace's pods as ready, or as crashing if their image is
- * tagged `crash`, and answers the API server's requests for logs by echoing what was asked.
+ * Stands in for a node, and for the scheduler, which finds no room for an image tagged `huge`. It gives a namespace's
+ * pods their fates, and answers the API server's requests for logs with `logOf`, which echoes what was asked.
  */
-export async function startKubelet({ admin, tls }: Cluster, namespace: string) {
+export async function startKubelet({ admin, tls }: Cluster, namespace: string, logOf = (url: string) => url) {
   const server = createServer(tls, (request, response) =>
-    response.end(`${new Date().toISOString()} ${request.url}\n`),
+    response.end(`${new Date().toISOString()} ${logOf(request.url!)}\n`),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
   const Port = (server.address() as AddressInfo).port;
@@ -25,17 +40,23 @@ export async function startKubelet({ admin, tls }: Cluster, namespace: string) {
   async function tend({ metadata, spec, status }) {
     const pod = `${pods}/${metadata.name}`;
     if (metadata.deletionTimestamp) return admin("DELETE", `${pod}?gracePeriodSeconds=0`);
+    const { name, image } = spec.containers[0];
+    const tag = image.split(":")[1];
+    if (tag === "huge") {
+      const message = "0/1 nodes are available: 1 Insufficient memory.";
+      const conditions = [{ type: "PodScheduled", status: "False", reason: "Unschedulable", message }];
+      return status.conditions ? undefined : admin("PATCH", `${pod}/status`, { status: { conditions } });
+    }
     if (!spec.nodeName)
       return admin("POST", `${pod}/binding`, { metadata: { name: metadata.name }, target: { name: "node" } });
-    if (status.phase === "Running") return undefined;
-    const { name, image } = spec.containers[0];
-    const ready = !image.endsWith(":crash");
-    const state = ready ? { running: {} } : { waiting: { reason: "CrashLoopBackOff" } };
+    if (status.containerStatuses) return undefined;
+    const fate = FATES[tag]?.();
+    const container = { name, image, imageID: "", ready: !fate, state: { running: {} }, restartCount: 0, ...fate };
     return admin("PATCH", `${pod}/status`, {
       status: {
-        phase: "Running",
-        conditions: [{ type: "Ready", status: ready ? "True" : "False" }],
-        containerStatuses: [{ name, image, imageID: "", ready, state, restartCount: ready ? 0 : 4 }],
+        phase: tag === "fail" ? "Failed" : "Running",
+        conditions: [{ type: "Ready", status: fate ? "False" : "True" }],
+        containerStatuses: [container],
       },
     });
   }

@@ -2,12 +2,12 @@ import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Agent, fetch } from "undici";
-import { stringify } from "yaml";
+import { parseAllDocuments, stringify } from "yaml";
 import { answersOk, freeAddress, startProgram } from "./program.ts";
 
 export type Cluster = Awaited<ReturnType<typeof startKubernetes>>;
 
-/** etcd, an API server with RBAC, and the controllers behind Deployments. kubelet.ts stands in for the rest. */
+/** etcd, an API server with RBAC, and the controllers behind workloads. kubelet.ts stands in for the rest. */
 export async function startKubernetes() {
   const programs: { stop: () => Promise<void> }[] = [];
   const stop = () => Promise.all(programs.map((program) => program.stop()));
@@ -53,6 +53,20 @@ export async function startKubernetes() {
     await stop();
     throw error;
   }
+}
+
+/** Makes the service account of the manual, with the roles that the manual gives it in `shop`, and returns its token. */
+export async function manualAccount({ admin }: Cluster): Promise<string> {
+  for (const name of ["shop", "countersign"]) await admin("POST", "/api/v1/namespaces", { metadata: { name } });
+  const accounts = "/api/v1/namespaces/countersign/serviceaccounts";
+  await admin("POST", accounts, { metadata: { name: "countersign-ops" } });
+  for (const [, roles] of readFileSync("docs/ops-server.md", "utf8").matchAll(/```yaml\n(apiVersion[^`]+)```/g)) {
+    for (const object of parseAllDocuments(roles).map((document) => document.toJS())) {
+      const within = object.metadata.namespace ? "/namespaces/shop" : "";
+      await admin("POST", `/apis/rbac.authorization.k8s.io/v1${within}/${object.kind.toLowerCase()}s`, object);
+    }
+  }
+  return (await admin("POST", `${accounts}/countersign-ops/token`, { spec: {} })).status.token;
 }
 
 function adminClient(url: string, token: string, directory: string) {
@@ -112,7 +126,7 @@ async function startApiServer(etcd: string, token: string) {
 }
 
 function startControllers(kubeconfig: string) {
-  const controllers = "deployment,replicaset,serviceaccount";
+  const controllers = "deployment,replicaset,statefulset,daemonset,job,serviceaccount";
   return startProgram({
     path: "kubernetes/bin/kube-controller-manager",
     flags: { kubeconfig, controllers, "secure-port": "0", "leader-elect": "false" },

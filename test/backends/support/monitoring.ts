@@ -32,8 +32,8 @@ const HIGH_ERROR_RATE = {
   annotations: { summary: "High 5xx rate on {{ $labels.service }}" },
 };
 
-/** Scrapes `/metrics` at each URL every second, and sends HighErrorRate to Alertmanager. */
-export async function startPrometheus({ scrape, alertmanager }: { scrape: string[]; alertmanager: string }) {
+/** Scrapes `/metrics` at each URL every second, and sends its alerts to Alertmanager. `history` is OpenMetrics text. */
+export async function startPrometheus({ scrape, alertmanager, rules = [HIGH_ERROR_RATE], history }: { scrape: string[]; alertmanager: string; rules?: object[]; history?: string }) {
   const address = await freeAddress();
   const url = `http://${address}`;
   const at = (urls: string[]) => ({
@@ -55,8 +55,10 @@ export async function startPrometheus({ scrape, alertmanager }: { scrape: string
     },
     files: {
       "config.yml": stringify(config),
-      "rules.yml": stringify({ groups: [{ name: "shop", rules: [HIGH_ERROR_RATE] }] }),
+      "rules.yml": stringify({ groups: [{ name: "shop", rules }] }),
+      ...(history && { "history.txt": history }),
     },
+    before: history ? ["monitoring/usr/bin/promtool", "tsdb", "create-blocks-from", "openmetrics", "history.txt", "data"] : undefined,
     isReady: answersOk(`${url}/-/ready`),
   });
   return { url, stop };

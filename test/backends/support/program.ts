@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
@@ -23,12 +23,15 @@ interface Program {
   flags: Record<string, string>;
   /** Written to the new folder that it runs in. */
   files?: Record<string, string>;
+  /** Another program below .tools/, with its arguments, that is run in that folder first. */
+  before?: string[];
   isReady?: (directory: string) => Promise<boolean>;
 }
 
-export async function startProgram({ path, flags, files = {}, isReady }: Program) {
+export async function startProgram({ path, flags, files = {}, before, isReady }: Program) {
   const directory = mkdtempSync(join(tmpdir(), "countersign-backend-"));
   for (const [name, content] of Object.entries(files)) writeFileSync(join(directory, name), content);
+  if (before) execFileSync(join(TOOLS, before[0]), before.slice(1), { cwd: directory });
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
   const child = spawn(join(TOOLS, path), args, {
     cwd: directory,
