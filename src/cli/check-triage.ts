@@ -8,7 +8,9 @@ type Finding = [mark: "ok" | "warn", subject: string, detail: string];
 /** The reads that triage has to leave out, for want of an entry in the config or of a permission in Kubernetes. */
 export async function checkTriage(config: Config, catalogue: Catalogue): Promise<Finding[]> {
   const { agents, toolsets } = config.settings;
-  const used = new Set(Object.values(agents).flatMap((agent) => (agent.alerts.length > 0 ? agent.toolsets : [])));
+  const used = new Set(
+    Object.values(agents).flatMap((agent) => (agent.alerts.length > 0 ? agent.toolsets : [])),
+  );
   const findings = [...used].map(async (name): Promise<Finding[]> => {
     const unlisted = unlistedReads(catalogue.list([name])).map((tool) => tool.slice(name.length + 1));
     const advice = `triage cannot use ${listed(unlisted)}. Add ${unlisted.length > 1 ? "them" : "it"} to \`read_only\`.`;

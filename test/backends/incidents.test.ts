@@ -41,7 +41,12 @@ beforeAll(async () => {
     alert: rule.name,
     expr: `${rule.metric}{case="${id}",service="web"} ${rule.test}`,
   }));
-  prometheus = await startPrometheus({ scrape: [], alertmanager: alertmanager.url, rules, history: history() });
+  prometheus = await startPrometheus({
+    scrape: [],
+    alertmanager: alertmanager.url,
+    rules,
+    history: history(),
+  });
   kubeconfig = cluster.kubeconfig(await manualAccount(cluster));
   const logOf = (url) => inKubernetes.find(({ id }) => url.includes(`/${id}-`))?.log ?? "INFO started";
   kubelet = await startKubelet(cluster, "shop", logOf);
@@ -83,11 +88,12 @@ async function triage({ reads, ...settings }: any, labels, files = {}) {
   const thread = await until(() => team.slack.messages("C0ALERTS")[0]);
   const message = await team.said(thread, /cause:/);
   await team.settled();
-  if (process.env.SHOW) console.log(textOf(message));
-  const charts = team.replies(thread).flatMap(({ files: images = [], blocks = [] }) => [
-    ...images,
-    ...blocks.filter(({ type }) => type === "data_visualization"),
-  ]);
+  const charts = team
+    .replies(thread)
+    .flatMap(({ files: images = [], blocks = [] }) => [
+      ...images,
+      ...blocks.filter(({ type }) => type === "data_visualization"),
+    ]);
   return { text: textOf(message), charts: charts.length };
 }
 
@@ -150,6 +156,7 @@ test.each(inKubernetes)("$name", async ({ id, kind, tags, alert, label, says, fi
     metadata: { labels: { app: id } },
     spec: {
       containers: [{ name: "web", image: `shop:${tag}`, resources: { limits: { memory: "64Mi" } } }],
+      tolerations: [{ operator: "Exists" }],
       ...(kind === "Job" && { restartPolicy: "Never" }),
     },
   });
@@ -176,7 +183,10 @@ test.each(inKubernetes)("$name", async ({ id, kind, tags, alert, label, says, fi
 
 test("A volume that cannot be provisioned", async () => {
   const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
-  await cluster.admin("POST", "/api/v1/namespaces/shop/persistentvolumeclaims", { metadata: { name: "data" }, spec });
+  await cluster.admin("POST", "/api/v1/namespaces/shop/persistentvolumeclaims", {
+    metadata: { name: "data" },
+    spec,
+  });
   await cluster.admin("POST", "/api/v1/namespaces/shop/events", {
     metadata: { name: "data.1" },
     involvedObject: { kind: "PersistentVolumeClaim", name: "data", namespace: "shop" },
@@ -185,14 +195,19 @@ test("A volume that cannot be provisioned", async () => {
   const about = { namespace: "shop", persistentvolumeclaim: "data" };
   const labels = await fire({ alertname: "KubePersistentVolumeClaimPending", ...about, ...EXPORTER });
   const { text } = await triage({ ...inShop("other"), ...KUBERNETES_READS }, labels);
-  expect(text).toMatch(/Likely cause:.* the volume .data. is not available[^]*ProvisioningFailed: no such class/);
+  expect(text).toMatch(
+    /Likely cause:.* the volume .data. is not available[^]*ProvisioningFailed: no such class/,
+  );
   expect(fixesIn(text)).toEqual([]);
 });
 
 test("A node that is down", async () => {
   const conditions = [{ type: "Ready", status: "Unknown", message: "Kubelet stopped posting node status." }];
   const addresses = [{ type: "InternalIP", address: "192.0.2.7" }];
-  await cluster.admin("POST", "/api/v1/nodes", { metadata: { name: "n2" }, status: { conditions, addresses } });
+  await cluster.admin("POST", "/api/v1/nodes", {
+    metadata: { name: "n2" },
+    status: { conditions, addresses },
+  });
   const labels = await fire({ alertname: "KubeNodeNotReady", node: "n2", ...EXPORTER });
   const { text } = await triage({ ...inShop("other"), ...KUBERNETES_READS }, labels);
   expect(text).toMatch(/Likely cause:.* the node .n2. is not ready.*\n.*Kubelet stopped posting/);
@@ -204,11 +219,15 @@ test("A node that is down", async () => {
   });
   const silence = { alertname: "KubeNodeNotReady", reason: "Being replaced" };
   expect(await ops.error("silence_alert", silence)).toContain("Give service, or labels");
-  expect(await ops.error("silence_alert", { ...silence, labels: { node: "n2" }, environment: "staging" })).toContain(
-    "Set environment to production",
-  );
-  expect(await ops.data("silence_alert", { ...silence, labels: { node: "n2" } })).toMatchObject({ matching_alerts: 1 });
-  expect((await ops.data("active_alerts", { labels: { node: "n2" } })).rows).toMatchObject([{ state: "silenced" }]);
+  expect(
+    await ops.error("silence_alert", { ...silence, labels: { node: "n2" }, environment: "staging" }),
+  ).toContain("Set environment to production");
+  expect(await ops.data("silence_alert", { ...silence, labels: { node: "n2" } })).toMatchObject({
+    matching_alerts: 1,
+  });
+  expect((await ops.data("active_alerts", { labels: { node: "n2" } })).rows).toMatchObject([
+    { state: "silenced" },
+  ]);
 });
 
 test("triage and doctor name the permissions that an older Role lacks, and the manual's lack none", async () => {
@@ -216,7 +235,13 @@ test("triage and doctor name the permissions that an older Role lacks, and the m
   const accounts = "/api/v1/namespaces/countersign/serviceaccounts";
   const rbac = "/apis/rbac.authorization.k8s.io/v1/namespaces/shop";
   await admin("POST", accounts, { metadata: { name: "old" } });
-  const rules = [{ apiGroups: ["", "apps"], resources: ["deployments", "replicasets", "pods", "pods/log"], verbs: ["get", "list"] }];
+  const rules = [
+    {
+      apiGroups: ["", "apps"],
+      resources: ["deployments", "replicasets", "pods", "pods/log"],
+      verbs: ["get", "list"],
+    },
+  ];
   await admin("POST", `${rbac}/roles`, { metadata: { name: "old" }, rules });
   await admin("POST", `${rbac}/rolebindings`, {
     metadata: { name: "old" },
@@ -234,12 +259,16 @@ test("triage and doctor name the permissions that an older Role lacks, and the m
     team.configure({ toolsets: { ops }, helper: { alerts: ["#alerts"] } });
     return (await team.cli("doctor")).stdout;
   };
-  expect(await doctor(old)).toMatch(/warn.*Kubernetes.*get statefulsets in shop.*list events in shop.*list nodes/);
+  expect(await doctor(old)).toMatch(
+    /warn.*Kubernetes.*get statefulsets in shop.*list events in shop.*list nodes/,
+  );
   expect(await doctor(kubeconfig)).toMatch(/ok .*Kubernetes/);
 });
 
 test("the manual's table has these incidents, and no other", () => {
-  const table = /## Kinds of incident[^]*?\n\| -.*\n([^]*?)\n\n/.exec(readFileSync("docs/triage.md", "utf8"))![1];
+  const table = /## Kinds of incident[^]*?\n\| -.*\n([^]*?)\n\n/.exec(
+    readFileSync("docs/triage.md", "utf8"),
+  )![1];
   const names = [...measured, ...inKubernetes].map(({ name }) => name);
   expect(table.split("\n").map((row) => row.split("|")[1].trim())).toEqual([
     ...names,

@@ -2,7 +2,10 @@ on: HighErrorRate
 with: { service: "{{ labels.service }}", environment: "{{ labels.environment }}" }
 steps:
   - get: { health: ops.check_service_health, errors: ops.error_rate, deploys: ops.recent_deploys }
-  - if: deploys.age_minutes < 30 && deploys.previous_revision != null
+  # An alert comes with triage's verdict. Started by hand, the runbook goes by its own reads.
+  - if: >-
+      verdict != null ? verdict.fix == "rollback_deploy"
+      : errors.percent >= 1 && deploys.age_minutes < 30 && deploys.previous_revision != null
     call: ops.rollback_deploy
     with:
       to_revision: "{{ deploys.previous_revision }}"

@@ -3,9 +3,9 @@ const SIGNALS = {
   heartbeat: /\b(?:watchdog|dead ?mans? ?(?:switch|snitch)|info inhibitor)\b/,
   certificate:
     /\b(?:certs?|certificates?|certmanager|ssl|tls|x509|domain)\b.*\b(?:expir\w*|not after|renew\w*)|\bexpir\w*.*\b(?:certs?|certificates?)\b/,
-  disk: /\b(?:disks?|filesystem|inodes?|persistent ?volume|volume stats|pvc|storage|free space)\b/,
-  machine: /^(?:kube )?(?:node|host)\b(?! js)|^kubelet\b|\b(?:clock|ntp|raid|temperature|power|battery)\b/,
-  housekeeping: /\b(?:backups?|quota|licen[cs]e|billing|cost|expir\w*|overcommit)\b/,
+  disk: /\b(?:disks?|filesystem|inodes?|persistent ?volume|volume stats|pvc|(?:storage|free) (?:space|full|usage|capacity))\b/,
+  machine: /^(?:kube )?(?:node|host)\b(?! js)|^kubelet\b|\b(?:clock|ntp|raid|temperature|battery)\b/,
+  housekeeping: /\b(?:backups?|quota|expir(?:es|y|ing|ation)|overcommit)\b/,
   workload:
     /^kube (?:pod|container|deployment|stateful set|daemon set|job)\b|\b(?:crash\w*|oom\w*|restart\w*|rollout|replicas|image pull)\b/,
   errors: /\b(?:errors?|5 ?xx|50\d|fail\w*|exceptions?|panics?|burn|success rate)\b/,
@@ -26,8 +26,8 @@ export function signalOf(name: string, metrics: string[] = []): Signal {
       .toLowerCase();
     return kinds.find((kind) => SIGNALS[kind].test(words));
   });
-  // A metric that no deploy moves outranks a name such as ProbeFailing.
-  return measured.find((kind) => kind && isBeyondDeploys(kind)) ?? named ?? measured.find(Boolean) ?? "other";
+  // A certificate's metric outranks a name such as ProbeFailing.
+  return measured.find((kind) => kind === "certificate") ?? named ?? measured.find(Boolean) ?? "other";
 }
 
 /** Whether neither a service's code nor its dependencies explain such a signal. */

@@ -7,7 +7,8 @@ const lines = (minutes, line) => ({ minutes, line });
 
 const ERRORS = { name: "HighErrorRate", metric: "errors", test: "> 0.05" };
 const SLOW = { name: "HighLatency", metric: "latency", test: "> 1" };
-const REFUSED = '{"level":"error","msg":"query failed","err":{"message":"connect ECONNREFUSED postgres:5432"}}';
+const REFUSED =
+  '{"level":"error","msg":"query failed","err":{"message":"connect ECONNREFUSED postgres:5432"}}';
 const TYPE_ERROR = "ERROR TypeError: Cannot read properties of undefined (reading 'currency')";
 
 /** The alert is about `web`, which depends on `db`. `deploys` say how long ago each went from v1 to v2. */

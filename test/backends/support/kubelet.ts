@@ -51,7 +51,15 @@ export async function startKubelet({ admin, tls }: Cluster, namespace: string, l
       return admin("POST", `${pod}/binding`, { metadata: { name: metadata.name }, target: { name: "node" } });
     if (status.containerStatuses) return undefined;
     const fate = FATES[tag]?.();
-    const container = { name, image, imageID: "", ready: !fate, state: { running: {} }, restartCount: 0, ...fate };
+    const container = {
+      name,
+      image,
+      imageID: "",
+      ready: !fate,
+      state: { running: {} },
+      restartCount: 0,
+      ...fate,
+    };
     return admin("PATCH", `${pod}/status`, {
       status: {
         phase: tag === "fail" ? "Failed" : "Running",

@@ -57,13 +57,20 @@ export async function startKubernetes() {
 
 /** Makes the service account of the manual, with the roles that the manual gives it in `shop`, and returns its token. */
 export async function manualAccount({ admin }: Cluster): Promise<string> {
-  for (const name of ["shop", "countersign"]) await admin("POST", "/api/v1/namespaces", { metadata: { name } });
+  for (const name of ["shop", "countersign"])
+    await admin("POST", "/api/v1/namespaces", { metadata: { name } });
   const accounts = "/api/v1/namespaces/countersign/serviceaccounts";
   await admin("POST", accounts, { metadata: { name: "countersign-ops" } });
-  for (const [, roles] of readFileSync("docs/ops-server.md", "utf8").matchAll(/```yaml\n(apiVersion[^`]+)```/g)) {
+  for (const [, roles] of readFileSync("docs/ops-server.md", "utf8").matchAll(
+    /```yaml\n(apiVersion[^`]+)```/g,
+  )) {
     for (const object of parseAllDocuments(roles).map((document) => document.toJS())) {
       const within = object.metadata.namespace ? "/namespaces/shop" : "";
-      await admin("POST", `/apis/rbac.authorization.k8s.io/v1${within}/${object.kind.toLowerCase()}s`, object);
+      await admin(
+        "POST",
+        `/apis/rbac.authorization.k8s.io/v1${within}/${object.kind.toLowerCase()}s`,
+        object,
+      );
     }
   }
   return (await admin("POST", `${accounts}/countersign-ops/token`, { spec: {} })).status.token;

@@ -33,7 +33,17 @@ const HIGH_ERROR_RATE = {
 };
 
 /** Scrapes `/metrics` at each URL every second, and sends its alerts to Alertmanager. `history` is OpenMetrics text. */
-export async function startPrometheus({ scrape, alertmanager, rules = [HIGH_ERROR_RATE], history }: { scrape: string[]; alertmanager: string; rules?: object[]; history?: string }) {
+export async function startPrometheus({
+  scrape,
+  alertmanager,
+  rules = [HIGH_ERROR_RATE],
+  history,
+}: {
+  scrape: string[];
+  alertmanager: string;
+  rules?: object[];
+  history?: string;
+}) {
   const address = await freeAddress();
   const url = `http://${address}`;
   const at = (urls: string[]) => ({
@@ -58,7 +68,9 @@ export async function startPrometheus({ scrape, alertmanager, rules = [HIGH_ERRO
       "rules.yml": stringify({ groups: [{ name: "shop", rules }] }),
       ...(history && { "history.txt": history }),
     },
-    before: history ? ["monitoring/usr/bin/promtool", "tsdb", "create-blocks-from", "openmetrics", "history.txt", "data"] : undefined,
+    before: history
+      ? ["monitoring/usr/bin/promtool", "tsdb", "create-blocks-from", "openmetrics", "history.txt", "data"]
+      : undefined,
     isReady: answersOk(`${url}/-/ready`),
   });
   return { url, stop };

@@ -33,7 +33,7 @@ const LEVELS: Level[] = ["error", "warning", "info"];
 const VARYING = /[\w.:@-]+/g;
 const STACK_FRAME = /^\s+(?:at |File "|\.\.\. \d+ more)/;
 
-/** An entry and its place in what was read, from 0 to 1: by time if the lines have one, else by order. */
+/** An entry and its place in what was read, from 0 to 1: by time if most lines have one, else by order. */
 type Placed = Entry & { place: number };
 
 /** Groups lines by their shape. Trouble comes first, and within it the new and the grown. */
@@ -76,12 +76,13 @@ function toEntry({ line, time }: Logs["rows"][number]): Entry {
 function place(entries: Entry[]): Placed[] {
   const times = entries.flatMap(({ time }) => time ?? []);
   const [start, end] = [Math.min(...times), Math.max(...times)];
+  const isTimed = end > start && times.length * 2 >= entries.length;
   // A line with no time of its own, such as the rest of a stack trace, goes with the line before it.
   let latest = start;
   return entries
     .map((entry, index) => {
       latest = entry.time ?? latest;
-      return { ...entry, place: end > start ? (latest - start) / (end - start) : index / entries.length };
+      return { ...entry, place: isTimed ? (latest - start) / (end - start) : index / entries.length };
     })
     .sort((a, b) => a.place - b.place);
 }

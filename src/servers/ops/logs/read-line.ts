@@ -14,7 +14,7 @@ export interface Entry {
 /** No more of a message is read, which bounds the work of the regular expressions. */
 const LONGEST_TEXT = 1000;
 
-const ERROR = "err|error|eror|fatal|crit|critical|severe|panic|dpanic|alert|emerg|emergency";
+const ERROR = "err|error|eror|fatal|crit|critical|severe|panic|dpanic|emerg|emergency";
 const WARNING = "wrn|warn|warning";
 const ANY = `${ERROR}|${WARNING}|inf|info|information|notice|log|dbg|debug|trace`;
 
@@ -50,7 +50,10 @@ export function readLine(line: string): Entry {
   const prefix = line.slice(0, Math.min(start, LONGEST_TEXT));
   const isJson = start >= 0 && line.trimEnd().endsWith("}") && statedLevel(prefix) === undefined;
   const fields = isJson && !FAILURE.test(prefix) ? parseJson(line.slice(start), jsonObject).data : undefined;
-  if (fields) return readFields(fields, line.slice(start));
+  if (fields) {
+    const entry = readFields(fields, line.slice(start));
+    return { ...entry, time: timeOf(prefix) ?? entry.time };
+  }
   const text = line.slice(0, LONGEST_TEXT);
   return {
     level: levelOfText(text),
@@ -89,7 +92,7 @@ function levelNamed(name: unknown, mayBeNumber = true): Level | undefined {
     return name === 40 || name === 4 ? "warning" : "info";
   }
   if (typeof name !== "string") return undefined;
-  if (new RegExp(`^(?:${ERROR}|e|f)$`, "i").test(name)) return "error";
+  if (new RegExp(`^(?:${ERROR}|alert|e|f)$`, "i").test(name)) return "error";
   if (new RegExp(`^(?:${WARNING}|w)$`, "i").test(name)) return "warning";
   return new RegExp(`^(?:${ANY}|i)$`, "i").test(name) ? "info" : undefined;
 }

@@ -1,0 +1,177 @@
+import { expect, test } from "vitest";
+import { belongsTo, objectOf } from "../../src/features/alerts/kubernetes-labels.ts";
+import { signalOf } from "../../src/features/alerts/signal.ts";
+import { judge } from "../../src/features/alerts/verdict/verdict.ts";
+import { startExample } from "../examples/start-example.ts";
+import { lastHeard, say } from "../support/gemini-stand-in.ts";
+import { textOf, until } from "../support/team.ts";
+import { ALERTS, labelsOf, RUNBOOK, startOnCall, TOKEN } from "./stage.ts";
+
+const MINUTE = 60_000;
+const ONSET = 1000 * MINUTE;
+const REFUSED = "ERROR connect ECONNREFUSED postgres:5432\n".repeat(5);
+
+/** Deploys, newest first, by how many minutes before the onset each was. */
+const deployed = (...minutes) => ({
+  previous_revision: "r1",
+  deployed_at: ONSET - minutes[0] * MINUTE,
+  rows: [...minutes, 900].map((before, index) => ({
+    ...{ revision: `r${index}`, version: `r${index}`, current: index === 0, status: "succeeded" },
+    deployed_at: ONSET - before * MINUTE,
+  })),
+});
+const logged = (...rows) => ({
+  rows: rows.map((row) => ({ level: "error", count: 50, trend: "new", ongoing: true, example: "x", ...row })),
+});
+const old = { trend: "steady", first_seen: ONSET - 50 * MINUTE };
+const blame = (confidence) => ({
+  ...{ cause: "db", confidence, normal: [], compared: {} },
+  rows: [{ service: "db", evidence: "cpu rose", changes: [] }],
+});
+const refused = { health: { status: "unreachable", detail: "ECONNREFUSED" }, deploys: deployed(500) };
+
+test.each<[string, any, RegExp | undefined, string?]>([
+  ["a deploy just before", {}, /deploy of .r0/, "rollback_deploy"],
+  ["a deploy just after", { deploys: deployed(-1) }, undefined],
+  ["a deploy long before", { deploys: deployed(45) }, undefined],
+  ["a bad deploy that another has replaced", { deploys: deployed(-5, 3) }, /earlier deploy of .r1/],
+  ["errors that are nowhere to be seen", { errors: { percent: 0 } }, /deploy/],
+  ["a signal of no known kind", { signal: "other" }, /deploy/],
+  [
+    "the same errors before the deploy",
+    { logs: logged({ ...old, first_seen: ONSET - 20 * MINUTE }) },
+    undefined,
+  ],
+  [
+    "a tracing agent that was always away",
+    { logs: logged({ ...old, unreachable: "otel" }) },
+    /deploy/,
+    "rollback_deploy",
+  ],
+  [
+    "a host that is back",
+    { logs: logged({ unreachable: "db", ongoing: false }) },
+    /deploy/,
+    "rollback_deploy",
+  ],
+  [
+    "a few refusals among new errors",
+    { logs: logged({}, { unreachable: "db", count: 3 }) },
+    /deploy/,
+    "rollback_deploy",
+  ],
+  [
+    "a dead host among old errors",
+    { logs: logged({ ...old, count: 900 }, { unreachable: "db" }) },
+    /db. cannot/,
+  ],
+  ["firm blame of a dependency", { causes: blame("high") }, /another service/],
+  ["weak blame of a dependency", { causes: blame("low") }, /deploy/, "rollback_deploy"],
+  ["a closed port", { ...refused, logs: logged() }, /not running/, "restart_service"],
+  ["a closed port, and a dead host", { ...refused, logs: logged({ unreachable: "db" }) }, /db. cannot/],
+  ["a closed port, and no logs to go by", refused, undefined],
+])("the verdict on %s", (_, evidence, cause, fix) => {
+  const usual = { target: { service: "web" }, signal: "errors", onset: ONSET, deploys: deployed(5) };
+  const { explanation } = judge({ ...usual, ...evidence });
+  expect(explanation?.cause).toEqual(cause && expect.stringMatching(cause));
+  expect(explanation?.fix?.call?.tool).toBe(fix);
+});
+
+test("an alert's name, metrics and labels say what it is about", () => {
+  const names = {
+    SSLCertExpiringSoon: "certificate",
+    NodeFilesystemSpaceFillingUp: "disk",
+    KubeNodeNotReady: "machine",
+    NodeJsHeapHigh: "resources",
+    StorageApiErrors: "errors",
+    High5xxRate: "errors",
+    "p99 latency is high": "latency",
+    KubePodCrashLooping: "workload",
+    Watchdog: "heartbeat",
+  };
+  expect(Object.keys(names).map((name) => signalOf(name))).toEqual(Object.values(names));
+  expect(signalOf("ProbeFailing", ["probe_ssl_earliest_cert_expiry"])).toBe("certificate");
+  expect(signalOf("HighErrorRate", ["storage_requests_total"])).toBe("errors");
+
+  const exporter = { job: "node-exporter", namespace: "monitoring", pod: "node-exporter-x2x4z" };
+  expect(objectOf({ ...exporter, instance: "10.0.0.7:9100" })).toEqual({ kind: "Node", name: "10.0.0.7" });
+  const pods = ["web-7d9f8b6c5-x2x4z", "web-0", "web-x2x4z", "web-worker-x2x4z", "web-api-7d9f8b6c5-x2x4z"];
+  expect(pods.filter((name) => belongsTo({ kind: "Pod", name }, "web"))).toEqual(pods.slice(0, 3));
+});
+
+test("no runbook proposes a rollback that the evidence does not support", async () => {
+  const call =
+    "call: ops.rollback_deploy, with: { service: checkout, to_revision: v1, expected_revision: v2 }";
+  const team = await startOnCall({
+    runbooks: {
+      demo: RUNBOOK.replace("wait: 1m", "wait: 100ms").replace(
+        /- call: ops.create_ticket[^]*/,
+        "- end: Still bad.",
+      ),
+      guarded: `on: Guarded\nsteps: [{ if: "true", ${call} }, { end: Went on. }]`,
+      blind: `on: Blind\nsteps: [{ ${call} }, { end: Rolled back. }]`,
+    },
+  });
+  team.write("logs", REFUSED);
+  for (const [alertname, ending] of [
+    ["HighErrorRate", /Still bad/],
+    ["Guarded", /does not blame the last deploy[^]*Went on/],
+    ["Blind", /stopped early.*does not blame the last deploy/],
+  ] as const) {
+    const alert = await team.alert(labelsOf({ alertname }));
+    await until(() => ending.test(team.thread(alert)));
+    expect(team.thread(alert)).not.toMatch(/Approval needed|Rolled back|\[Roll back\]/);
+  }
+});
+
+test("every runbook that only reads is evidence, and gathering evidence raises no card", async () => {
+  const reading = (on, tool) =>
+    `on: ${on}\nsteps: [{ get: { found: ops.${tool} }, with: { service: payments } }]`;
+  const team = await startOnCall({
+    script: [say("Looked.")],
+    runbooks: {
+      logs: reading('"high*rate"', "service_logs"),
+      held: reading("{ service: check* }", "error_rate"),
+      other: reading('"Disk*"', "recent_deploys"),
+    },
+    config: { rules: [{ tools: ["ops.error_rate"], decision: "ask" }] },
+  });
+  const thread = team.thread(await team.alert());
+  expect(thread).toMatch(
+    /Not checked:.*errors.*asks nobody[^]*logs. read this[^]*ERROR disk[^]*Could not check/,
+  );
+  expect(thread).not.toMatch(/Approval needed|runbook .other/);
+  const heard = lastHeard(team.model.requests[0]);
+  expect(heard).toMatch(/Log lines of payments[^]*Dig further/);
+  expect(heard).not.toContain("A runbook is handling the fix");
+});
+
+test("triage and doctor name a read that is not under read_only", async () => {
+  const team = await startOnCall({ bots: 0 });
+  const ops = {
+    ...team.whole.toolsets.ops,
+    read_only: ["list_*", "check_*", "error_rate", "*_alerts", "recent_*"],
+  };
+  await team.restart({ ...team.whole, toolsets: { ops } });
+  expect(team.thread(await team.alert())).toMatch(/Not checked:.* logs \(add .service_logs. to .read_only/);
+  expect((await team.cli("doctor")).stdout).toMatch(/warn +toolset ops: triage cannot use service_logs/);
+});
+
+test("the example fetches the wiki page in an alert's annotation", async () => {
+  const team = await startExample("alert-evidence", { bots: 0, env: { ALERT_TOKEN: TOKEN } });
+  const { url } = await team.addBot();
+  const annotations = { runbook_url: "https://wiki.example.com/runbooks/queue-backlog" };
+  const alert = {
+    status: "firing",
+    startsAt: "2027-01-04T09:00:00Z",
+    labels: { alertname: "Backlog" },
+    annotations,
+  };
+  await fetch(`${url}/webhooks/monitoring`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${TOKEN}` },
+    body: JSON.stringify({ alerts: [alert] }),
+  });
+  const thread = await until(() => team.slack.messages(ALERTS)[0]);
+  expect(textOf(await team.said(thread, /read this/))).toContain("The nightly import fills the queue");
+});
