@@ -4,7 +4,8 @@ steps:
   - get: { health: ops.check_service_health, errors: ops.error_rate, deploys: ops.recent_deploys }
   # An alert comes with triage's verdict. Started by hand, the runbook goes by its own reads.
   - if: >-
-      verdict != null ? verdict.fix == "rollback_deploy"
+      verdict != null
+      ? verdict.fix == "rollback_deploy" && verdict.args.expected_revision == deploys.current_revision
       : errors.percent >= 1 && deploys.age_minutes < 30 && deploys.previous_revision != null
     call: ops.rollback_deploy
     with:

@@ -3,7 +3,7 @@ import { digest } from "../../core/ids.ts";
 import { Place } from "../../core/request.ts";
 import { clip } from "../../core/words.ts";
 import { inline } from "../oncall/outside-text.ts";
-import { withoutExporter } from "./kubernetes-labels.ts";
+import { objectOf, withoutExporter } from "./kubernetes-labels.ts";
 import { PLACE_LABELS, withUsualNames } from "./labels.ts";
 
 export const Labels = z.record(z.string(), z.string());
@@ -101,7 +101,11 @@ export function readNotification({
 /** Such as `HighErrorRate on checkout, web-1`. */
 export function titleOf({ name, labels }: Pick<AlertEvent, "name" | "labels">): string {
   const usual = withUsualNames(withoutExporter(labels));
-  const places = new Set(PLACE_LABELS.flatMap((label) => usual[label] ?? []));
+  const places = new Set(
+    [...PLACE_LABELS.map((label) => usual[label]), objectOf(labels)?.name].filter(
+      (place) => place !== undefined,
+    ),
+  );
   const missing = [...places].filter((place) => !name.includes(place)).slice(0, 2);
   return inline(missing.length > 0 ? `${name} on ${missing.join(", ")}` : name, 140);
 }

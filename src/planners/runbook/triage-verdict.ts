@@ -21,7 +21,10 @@ export const isRollback = (tool: string | undefined): boolean => tool?.endsWith(
 /** Why a rollback must not be proposed, if triage weighed that service's deploys and does not blame the last. */
 export function objectionTo({ args }: PlannedCall, verdict: TriageVerdict): string | undefined {
   const service = asText(args.service).trim().toLowerCase();
-  const isSupported = verdict.fix === ROLLBACK && verdict.args.service === service;
+  const isSupported =
+    verdict.fix === ROLLBACK &&
+    verdict.args.service === service &&
+    verdict.args.expected_revision === args.expected_revision;
   if (isSupported || !verdict.examined.includes(service)) return undefined;
   return `The evidence does not blame the last deploy of \`${service}\`, so undoing it is not proposed.`;
 }
