@@ -1,4 +1,8 @@
+import { monitorEventLoopDelay } from "node:perf_hooks";
+import { setTimeout } from "node:timers/promises";
+import { Parser } from "htmlparser2";
 import { startFinance } from "../test/support/finance-client.ts";
+import { largeAnnualReport } from "./support/annual-report.ts";
 import { companies, largeFiling } from "./support/filings.ts";
 import { median, timed, type Row } from "./support/measure.ts";
 
@@ -37,6 +41,41 @@ async function comparisonTimes(facts: Buffer) {
   return { together: await measure([tickers]), inTurn: await measure(tickers.map((ticker) => [ticker])) };
 }
 
+/** Each round parses the document with handlers that do nothing, and then asks a new server about it. */
+async function documentRows(measure: string, tool: string, input: object): Promise<Row[]> {
+  const { company, html } = largeAnnualReport();
+  const rounds = [];
+  for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
+    await using finance = await startFinance({ filers: [company] });
+    await finance.call("get_sec_filings", { ticker: "BIG" });
+    const parse = await timed(() => new Parser({ onopentag() {}, ontext() {} }).end(html.toString()));
+    const delay = monitorEventLoopDelay({ resolution: 1 });
+    delay.enable();
+    const call = await timed(() => finance.call(tool, { ticker: "BIG", ...input }));
+    await setTimeout(2);
+    delay.disable();
+    rounds.push({ parse, call, stall: delay.max / 1e6 });
+  }
+  const kept = rounds.slice(WARM_UP_ROUNDS);
+  const [parse, call, stall] = (["parse", "call", "stall"] as const).map((key) =>
+    median(kept.map((round) => round[key])),
+  );
+  return [
+    {
+      measure: `${measure} of a ${(html.length / 1e6).toFixed(1)} MB 10-K, fetched over loopback`,
+      value: `${ms(call)} (${(call / parse).toFixed(2)} × a bare parse)`,
+      target: "under 2 × a bare parse",
+      met: call < 2 * parse,
+    },
+    {
+      measure: "The longest that other work waited meanwhile",
+      value: ms(stall),
+      target: "under 25 ms",
+      met: stall < 25,
+    },
+  ];
+}
+
 export async function run(): Promise<Row[]> {
   const facts = largeFiling();
   const { parse, first, repeat } = await statementTimes(facts);
@@ -61,5 +100,7 @@ export async function run(): Promise<Row[]> {
       target: "under 1/3 of the time in turn",
       met: together.time < inTurn.time / 3,
     },
+    ...(await documentRows("A section", "get_filing_section", { section: "1A" })),
+    ...(await documentRows("The segments", "get_segments", {})),
   ];
 }

@@ -80,6 +80,7 @@ export class Archive {
     const own = read(primary);
     if (own.facts.some(({ name }) => name === "Assets")) return own;
     const [exhibit] = exhibitsOf(filing, primary, ANNUAL_REPORT);
-    return exhibit ? read(await this.document(filing, exhibit.file)) : own;
+    const annual = exhibit && read(await this.document(filing, exhibit.file));
+    return annual && annual.facts.length > 0 ? annual : own;
   }
 }

@@ -32,7 +32,7 @@ const USUAL: [number: string, title: string, others?: string][] = [
 const KINDS = USUAL.map(([number, title, others = title]) => ({
   number,
   begins: new RegExp(`^(${title})\\b`),
-  is: new RegExp(`^(${title})$`),
+  is: new RegExp(`^([a-f] )?(${title})$`),
   asked: new RegExp(`^(${title}|${others})$`),
 }));
 

@@ -26,6 +26,8 @@ const SECOND_PART =
   /legal proc|risk factors|unregistered|repurchase|purchases of|defaults|mine safety|other information|exhibits/i;
 const END = /^signatures?$/i;
 const PART = /^part\s+[IV]+\b.{0,40}$/i;
+/** What follows a title on its line: another cell, a new sentence, or small letters after capitals. */
+const RUN_IN_TEXT = / \| .*|(?<=[a-z]{3})\. .*|(?<=^[^a-z]{8,}) [A-Z]?[a-z].*/;
 const MAX_TITLE = 200;
 
 function headingAt(blocks: Block[], at: number, isQuarterly: boolean): Heading | undefined {
@@ -35,7 +37,7 @@ function headingAt(blocks: Block[], at: number, isQuarterly: boolean): Heading |
   const numbers = listed
     .split(/,? and|[,&]/i)
     .map((each) => each.replace(/[\s()]|\.(?!\d)/g, "").toUpperCase());
-  const title = (rest || blocks[at + 1]?.text || "").slice(0, MAX_TITLE).replace(/ \| .*/, "");
+  const title = (rest || blocks[at + 1]?.text || "").slice(0, MAX_TITLE).replace(RUN_IN_TEXT, "");
   const second = /^(1A|5|6)$/.test(numbers[0] ?? "") || SECOND_PART.test(title.slice(0, 60));
   return { at, numbers, title, titled: rest !== "", part: isQuarterly ? (second ? "II" : "I") : undefined };
 }

@@ -21,9 +21,9 @@ export const BALANCE_SHEET = {
     aliases: ["cash"],
     concepts: ["CashAndCashEquivalentsAtCarryingValue", "CashAndCashEquivalents"],
     alsoReads: ["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"],
-    rule: ({ reported }) =>
-      orElse(reported(), () => {
-        const wider = reported(["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"]);
+    rule: (context) =>
+      orElse(onFace("balance", /^cash( and (cash )?equivalents)?$/i, /^Assets$/)(context), () => {
+        const wider = context.reported(["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"]);
         return isFigure(wider) ? withNote(wider, "includes any restricted cash") : wider;
       }),
   },

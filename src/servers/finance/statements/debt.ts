@@ -1,44 +1,51 @@
-import { agree, amountOf, near, orZero } from "./checks.ts";
-import { DEBT_CONCEPTS } from "./debt-concepts.ts";
+import { agree, amountOf, describe, near, orZero, warn } from "./checks.ts";
+import { ALL_LONG_TERM, DEBT_CONCEPTS, EVERYTHING } from "./debt-concepts.ts";
 import { gap, isFigure, NOT_REPORTED } from "./figure.ts";
 import type { Context } from "./line.ts";
 import type { PrintedRow } from "./printed.ts";
 import { type Debt, taggedDebt } from "./tagged-debt.ts";
 
 const DEBT_LABEL =
-  /\b(debt|borrowings?|borrowed|bonds?|debentures|commercial paper|(notes?|loans?|mortgages?)( and \w+)? payable|(senior|convertible|secured|unsecured|subordinated|exchangeable)\b.* notes|term loans?|bank loans?|credit facilit(y|ies)|lines? of credit|current maturities|bank advances)\b/i;
+  /\b(debt|borrowings?|borrowed|bonds?|debentures|commercial paper|(notes?|loans?|mortgages?)( and \w+)? payable|(senior|convertible|secured|unsecured|subordinated|exchangeable)\b.* notes|term loans?|bank loans?|credit facilit(y|ies)|lines? of credit|current maturities|bank advances|non-?recourse|securiti[sz]ed|warehouse facilit(y|ies))\b/i;
 const NOT_DEBT =
-  /receivable|^accrued|^interest (payable|on)|reserve|derivative|warrant|sold|repurchase|equity|stock|trading|^accounts payable|(?<!excluding )(discount|issuance costs)$/i;
+  /receivable|^accrued|^interest (payable|on)|reserve|derivative|warrant|sold|repurchase|equity|stock|trading|^accounts payable/i;
 const NOT_DEBT_CONCEPT =
   /^(OperatingLease|FinanceLease|LeaseLiab|CurrentLeaseLiab|NoncurrentLeaseLiab|AccountsPayable|InterestPayable|Deposits|Liabilities)/;
 
-/** The rows of a printed balance sheet that are borrowings, without any subtotal of them. */
+const DEDUCTION = /^(less\b|unamorti[sz]ed|deferred (financing|loan)|debt (issuance|discount))/i;
+
+const isDebt = ({ name, label }: PrintedRow): boolean =>
+  !NOT_DEBT_CONCEPT.test(name) &&
+  (DEBT_CONCEPTS.includes(name) ||
+    ((DEBT_LABEL.test(label) || /Debt(?!Securit)|Borrowing/.test(name)) &&
+      !NOT_DEBT.test(label.replace(/[,(].*/, ""))));
+
+const firstAmount = ({ facts }: PrintedRow): number => facts[0]?.val ?? NaN;
+
+/** How many of the rows just above `row` it is the subtotal of. */
+function subtotalOf(row: PrintedRow, above: PrintedRow[], deducted: number): number {
+  const isTotal = /^total/i.test(row.label);
+  let added = -deducted;
+  for (const [index, each] of above.toReversed().entries()) {
+    added += firstAmount(each);
+    if ((index > 0 || isTotal || deducted > 0) && agree(added, firstAmount(row))) return index + 1;
+  }
+  return isTotal ? above.length : 0;
+}
+
+/** The rows of a printed balance sheet that are borrowings. A subtotal stands for its rows, as it is net of any discount. */
 function debtRows(rows: PrintedRow[]): PrintedRow[] {
-  const isDebt = ({ name, label }: PrintedRow): boolean =>
-    !NOT_DEBT_CONCEPT.test(name) &&
-    (DEBT_CONCEPTS.includes(name) ||
-      ((DEBT_LABEL.test(label) || /Debt(?!Securit)|Borrowing/.test(name)) &&
-        !NOT_DEBT.test(label.replace(/[,(].*/, ""))));
   const found: PrintedRow[] = [];
-  let run = 0;
+  let [start, deducted] = [0, 0];
   for (const row of rows.slice(rows.findIndex(({ name }) => name === "Assets") + 1)) {
-    const isSubtotal =
-      run > 0 &&
-      (/^total/i.test(row.label) ||
-        (run > 1 &&
-          agree(
-            row.facts[0]?.val ?? NaN,
-            found.slice(-run).reduce((sum, each) => sum + (each.facts[0]?.val ?? 0), 0),
-          )));
-    if (!isDebt(row)) run = 0;
-    else if (isSubtotal) {
-      // The subtotal stands for its rows, since it is net of any discount among them.
-      found.splice(-run, run, row);
-      run = 0;
-    } else {
-      found.push(row);
-      run++;
+    if (DEDUCTION.test(row.label)) {
+      deducted += Math.abs(firstAmount(row));
+      continue;
     }
+    if (isDebt(row))
+      found.splice(found.length - subtotalOf(row, found.slice(start), deducted), Infinity, row);
+    else start = found.length;
+    deducted = 0;
   }
   return found;
 }
@@ -73,6 +80,15 @@ export function debtOf(context: Context): Debt {
     near(amountOf(tagged.later), amountOf(total), 0.001) &&
     longTerm > amountOf(total);
   if (isWithinOthers) return tagged;
+  const stated = [EVERYTHING, ALL_LONG_TERM]
+    .map((names) => context.reported(names))
+    .filter(isFigure)
+    .find((each) => amountOf(each) > amountOf(total) * 1.1);
+  const shown = stated
+    ? warn(total, `as on the balance sheet, though a note reports ${describe(stated)}`)
+    : total;
   const isDivided = isFigure(context.reported(["LiabilitiesCurrent", "CurrentLiabilities"]));
-  return isDivided ? { current, later, total } : { current: tagged.current, later: NOT_REPORTED, total };
+  return isDivided
+    ? { current, later, total: shown }
+    : { current: tagged.current, later: NOT_REPORTED, total: shown };
 }

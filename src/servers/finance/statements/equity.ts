@@ -89,7 +89,10 @@ export function temporaryEquity(context: Context): Reading {
   const equity =
     amountOf(reported(ALL_EQUITY)) || amountOf(reported(PARENTS_EQUITY)) + orZero(reported(MINORITY));
   if (fills(context, equity + orZero(tagged))) return tagged;
-  if (fills(context, equity)) return gap("reported, but already counted in liabilities or equity");
+  const permanent = amountOf(reported(PARENTS_EQUITY)) + orZero(reported(MINORITY));
+  const isInEquity = !agree(equity, permanent) && agree(equity, permanent + amountOf(tagged));
+  const counted = isFigure(tagged) ? gap("reported, but already counted in liabilities or equity") : tagged;
+  if (fills(context, equity) || isInEquity) return counted;
   return orElse(printed("balance", printedRedeemable) ?? NOT_REPORTED, () => tagged);
 }
 

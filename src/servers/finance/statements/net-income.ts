@@ -52,6 +52,8 @@ export function netIncome({ reported, beside, hasAround, printed }: Context): Re
   const isParents = (reading: Reading): boolean => agree(amountOf(reading), beforePreferred);
   const hasMinority = Math.abs(orZero(minority)) > Math.abs(amountOf(first)) * 0.004;
 
+  if (amountOf(first) !== 0 && agree(amountOf(first), -afterTax(same)))
+    return gap("tagged with the opposite sign to income before tax less tax");
   if (isFigure(same(PARENTS_SHARE))) {
     const includesMinority = hasMinority && !isParents(first) && agree(amountOf(first), afterTax(same));
     if (!includesMinority) return first;

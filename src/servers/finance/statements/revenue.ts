@@ -140,7 +140,13 @@ export function revenue({ isBank, reported, beside, printed }: Context): Reading
     const [chosen, other] = rival.value.gt(first.value.times(1.5)) ? [rival, first] : [first, rival];
     return orPrinted(warn(chosen, `the filing also reports a revenue of ${describe(other)}`));
   }
-  if (!/FromContract/.test(first.facts[0]?.concept ?? "")) return first;
+  // Income before tax is no guide here, since it includes what is earned outside operations.
+  const operating = amountOf(same(["OperatingIncomeLoss"])) + amountOf(same(ALL_COSTS));
+  const shortfall = operating / amountOf(first);
+  const isFromContracts = /FromContract/.test(first.facts[0]?.concept ?? "");
+  if (shortfall > 1.02 && (shortfall <= 1.25 || !isFromContracts))
+    return orPrinted(warn(first, "less than the filing's costs and operating income add up to"));
+  if (!isFromContracts) return first;
   const hasOther = NOT_FROM_CONTRACTS.some((name) => amountOf(same([name])) > amountOf(first) * 0.02);
   if (implied.length > 0 && implied.every((each) => each > amountOf(first) * 1.25)) {
     return orPrinted(

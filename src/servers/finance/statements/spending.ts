@@ -1,5 +1,5 @@
 import { addDistinct, amountOf, near, orZero, warn } from "./checks.ts";
-import { isFigure, orElse, type Reading, sum } from "./figure.ts";
+import { gap, isFigure, orElse, type Reading, sum } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { onFace } from "./on-face.ts";
 import { labelled, type PrintedRow } from "./printed.ts";
@@ -53,6 +53,7 @@ function printedCapex(rows: PrintedRow[]): PrintedRow[] {
 
 export function capitalExpenditure({ reported, beside, printed }: Context): Reading {
   const total = reported();
+  if (amountOf(total) < 0) return gap("comes out negative, so the filings' signs or bases disagree");
   const same = beside(orElse(total, () => reported(CAPEX_KINDS.flat())));
   const kinds = CAPEX_KINDS.map((names) => same(names)).filter(isFigure);
   // A kind that is larger than the supposed total is a line beside it.

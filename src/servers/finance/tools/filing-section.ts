@@ -1,27 +1,22 @@
 import { z } from "zod";
-import { addDays } from "../dates.ts";
-import { type Company, describeCompany } from "../edgar/directory.ts";
+import { describeCompany } from "../edgar/directory.ts";
 import type { Edgar } from "../edgar/edgar.ts";
 import { type Filing, ofForms } from "../edgar/filing-list.ts";
 import { filingUrl } from "../edgar/links.ts";
 import { FinanceError } from "../errors.ts";
-import { ANNUAL_REPORT, exhibitsOf, PRESS_RELEASE } from "../filings/archive.ts";
+import { exhibitsOf, PRESS_RELEASE } from "../filings/archive.ts";
 import { type Block, isPageFurniture } from "../filings/blocks.ts";
 import type { FilingDocument } from "../filings/document.ts";
 import { eventNumber, findByTitle, findItems } from "../filings/find-item.ts";
 import { type Item, itemsOf, nameOf } from "../filings/items.ts";
 import { paginate } from "../filings/pages.ts";
 import { ANNUAL_FORMS, filingFields, orNote, requireFilings } from "./filings.ts";
+import { referenceOf } from "./incorporated.ts";
 import { date, filingDates, ticker } from "./inputs.ts";
 import { defineTool } from "./tool.ts";
 
 const PAGE_CHARACTERS = 12_000;
 const MAX_RELEASES = 3;
-/** An item that is no longer than this, and points elsewhere, has no text of its own. */
-const POINTER_CHARACTERS = 2500;
-const BY_REFERENCE = /(?<!not be deemed |not )incorporated\b[^.]{0,60}\bby (this )?reference/i;
-const POINTS =
-  /\b(set forth|included|appears?|found|contained) (in|on|under)\b|\b(see|refer to|reference is made)\b/i;
 
 const isCurrentReport = ({ form }: Filing): boolean => /^[68]-K/.test(form);
 
@@ -56,51 +51,6 @@ function chooseItem(
       : "Search it with find_in_filings.";
   const problem = typed ? `has no section "${typed}"` : "is read one section at a time";
   throw new FinanceError("not_found", `The ${filing.form} filed ${filing.filed} ${problem}. ${choices}`);
-}
-
-/** Where an item's text really is, if the item only points to it. */
-async function referenceOf(
-  edgar: Edgar,
-  company: Company,
-  filing: Filing,
-  document: FilingDocument,
-  item: Item,
-): Promise<{ note: string; url: string | null } | undefined> {
-  const text = item.blocks.map((block) => block.text).join(" ");
-  const isShort = text.length < POINTER_CHARACTERS;
-  const incorporates = BY_REFERENCE.test(text);
-  const [report] = exhibitsOf(filing, document, ANNUAL_REPORT);
-  const lead = isShort
-    ? "This item is incorporated by reference"
-    : "Part of this item is incorporated by reference";
-  if (incorporates && report && /annual report/i.test(text)) {
-    return {
-      url: report.url,
-      note: `${lead} to the annual report (${report.name}), which find_in_filings searches: ${report.url}`,
-    };
-  }
-  if ((incorporates || isShort) && /proxy statement/i.test(text)) {
-    const query = {
-      from: filing.filed,
-      to: addDays(filing.filed, 150),
-      limit: 1,
-      where: ofForms(["DEF 14A"]),
-    };
-    const [proxy] = (await edgar.filings(company, query)).filings;
-    const url = proxy
-      ? filingUrl(proxy.cik, proxy.accession, proxy.document)
-      : `https://www.sec.gov/cgi-bin/browse-edgar?action=getcompany&CIK=${company.cik}&type=DEF+14A`;
-    return {
-      url,
-      note: `${lead} to the proxy statement${proxy ? "" : ", which is not listed yet. It will appear at"}: ${url}`,
-    };
-  }
-  if (!isShort || !(incorporates || (text.length < 600 && POINTS.test(text)))) return undefined;
-  const url = filingUrl(filing.cik, filing.accession);
-  return {
-    url,
-    note: `${incorporates ? lead : "This item refers"} to the place that it names. Try find_in_filings, or open the filing: ${url}`,
-  };
 }
 
 async function releasesOf(

@@ -1,0 +1,250 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { startFinance } from "../../support/finance-client.ts";
+import { inlineDocument, paragraphs, type Tag } from "../../support/made-up-documents.ts";
+import { filer, type Report, year } from "../../support/made-up-filings.ts";
+
+const [SECTION, FIND, SEGMENTS] = ["get_filing_section", "find_in_filings", "get_segments"];
+const filing = (form: string, filed: string, html: string, more = {}, items?: string): Report => ({
+  form,
+  filed,
+  figures: {},
+  items,
+  documents: { "report.htm": html, ...more },
+});
+const row = (...cells: string[]) => `<tr>${cells.map((cell) => `<td><p>${cell}</p></td>`).join("")}</tr>`;
+const exhibit = (number: string, href: string) =>
+  `<table>${row(number, `<a href="${href}">An exhibit</a>`)}</table>`;
+const RISKS = Array.from(
+  { length: 400 },
+  (_, index) => `Risk number ${index} could harm our bakeries and their ovens.`,
+);
+
+function annualReport(): string {
+  const { table, page } = inlineDocument();
+  const sales = (value: number, on: string[] = [], more: Partial<Tag> = {}): Tag => ({
+    concept: "Revenues",
+    span: year(2024),
+    value,
+    on,
+    ...more,
+  });
+  const business = (name: string) => [
+    `StatementBusinessSegmentsAxis=x:${name}SegmentMember`,
+    "ConsolidationItemsAxis=us-gaap:OperatingSegmentsMember",
+  ];
+  const product = (name: string) => [`ProductOrServiceAxis=x:${name}Member`];
+  const segments = table([
+    [
+      "Shops &amp; Cafés (1)",
+      sales(700, business("Retail")),
+      sales(-30, business("Retail"), { concept: "OperatingIncomeLoss" }),
+    ],
+    ["Wholesale", sales(350, business("Wholesale")), sales(333, business("Wholesale"), { span: year(2023) })],
+    [
+      "Eliminations",
+      sales(50, ["ConsolidationItemsAxis=us-gaap:IntersegmentEliminationMember"], { negated: true }),
+    ],
+    ["Total baked goods", sales(810, product("Baked"))],
+    ["Bread", sales(600, product("Bread"))],
+    ["Cakes", sales(210, product("Cakes"))],
+    ["Coffee", sales(190, product("Coffee"))],
+    ["Revenue", sales(420, ["StatementGeographicalAxis=country:DE"])],
+    ["Total", sales(1000)],
+  ]);
+  return page(
+    `<table>${row("Item 1.", "Business", "3")}${row("Item 1A.", "Risk Factors", "9")}${row("Item 7.", "MD&amp;A", "20")}</table>`,
+    paragraphs(
+      "PART I",
+      "Items 1 and 2. Business and Properties",
+      "We bake.",
+      "Item 1A of this report lists our risks.",
+      "3",
+      "Table of Contents",
+    ),
+    `<table>${row("ITEM&#160;1A.", "RISK FACTORS")}</table>`,
+    paragraphs(
+      ...RISKS.slice(0, 200),
+      "Item 1A",
+      ...RISKS.slice(200),
+      "New tariffs on imported flour would raise our costs.",
+    ),
+    paragraphs("Item 7 — Management’s Discussion and Analysis", "Sales rose."),
+    segments,
+    paragraphs(
+      "Item 7A. Quantitative and Qualitative Disclosures About Market Risk",
+      "See the Annual Report, which is incorporated herein by reference.",
+    ),
+    paragraphs(
+      "Item 11. Executive Compensation",
+      "Incorporated by reference to our Proxy Statement.",
+      "Item 15. Exhibits",
+    ),
+    exhibit("13", "annual.htm"),
+    paragraphs("SIGNATURES", "A. Baker"),
+  );
+}
+
+const QUARTERLY = paragraphs(
+  ...[
+    "Item 1. Financial Statements",
+    "Item 2. Management's Discussion and Analysis",
+    "Item 1. Legal Proceedings",
+    "A long notice. ".repeat(30),
+  ],
+  ...[
+    "Item 1. Financial Statements",
+    "Unaudited.",
+    "Item 2. Management's Discussion and Analysis",
+    "A fair quarter.",
+    "PART II",
+    "Item 1. Legal Proceedings",
+    "A miller sued us.",
+  ],
+);
+const reports = [
+  filing("10-K", "2024-02-01", paragraphs("Risk Factors", "Yeast was scarce.", "Properties", "One oven.")),
+  filing("10-K", "2025-02-01", annualReport(), { "annual.htm": paragraphs("We hedge the price of wheat.") }),
+  filing("DEF 14A", "2025-03-20", ""),
+  filing(
+    "8-K",
+    "2025-04-20",
+    paragraphs("Item 2.02 Results of Operations and Financial Condition", "We announced results.") +
+      exhibit("99.1", "news.htm") +
+      exhibit("99.2", "../other/news.htm"),
+    { "news.htm": paragraphs("Record sales of rye.") },
+    "2.02,9.01",
+  ),
+  filing("10-Q", "2025-05-01", QUARTERLY),
+  filing(
+    "8-K",
+    "2025-06-01",
+    paragraphs("Item 5.02 Departure of Directors", "Our chair retired."),
+    {},
+    "5.02",
+  ),
+];
+
+let finance: Awaited<ReturnType<typeof startFinance>>;
+beforeAll(async () => void (finance = await startFinance({ filers: [filer("BAKE", reports)] })));
+afterAll(() => finance.close());
+const section = async (input: object) => {
+  const result = await finance.call(SECTION, { ticker: "BAKE", ...input });
+  return { ...result, body: result.rows[0].text as string };
+};
+
+describe("a section", () => {
+  test.each(["1A", "item 1a.", "Risk Factors", "Part I, Item 1A", "“risks”"])(
+    "%s is the item, not its entry in the contents",
+    async (name) => {
+      expect((await section({ section: name })).body).toMatch(/^ITEM 1A. \| RISK FACTORS\n\nRisk number 0/);
+    },
+  );
+
+  test("comes in pages that lose nothing and leave out page headers", async () => {
+    const [first, second] = [await section({ section: "1A" }), await section({ section: "1A", page: 2 })];
+    expect(first.text).toContain("Ask for page 2");
+    expect(`${first.body}\n\n${second.body}`.split("\n\n").slice(1, -1)).toEqual(RISKS);
+    expect((await section({ section: 2 })).body).toBe(
+      "Items 1 and 2. Business and Properties\n\nWe bake.\n\nItem 1A of this report lists our risks.",
+    );
+    expect(await finance.refusal(SECTION, { ticker: "BAKE", section: "1A", page: 3 })).toContain("no page 3");
+    expect(await finance.refusal(SECTION, { ticker: "BAKE", section: "recipes" })).toContain(
+      "Item 1A. RISK FACTORS;",
+    );
+  });
+
+  test("keeps its tables", async () => {
+    expect((await section({ section: "MD&A" })).text).toContain(
+      "Sales rose.\n\nShops & Cafés (1) | $700 | $(30)\nWholesale | $350 | $333",
+    );
+  });
+
+  test("that is incorporated by reference says so, and links to the document", async () => {
+    expect((await section({ section: "market risk" })).notes[0]).toMatch(
+      /incorporated by reference to the annual report.*000002\/annual.htm$/,
+    );
+    expect((await section({ section: "11" })).notes[0]).toMatch(/proxy statement.*000003\/report.htm$/);
+  });
+
+  test("of a 10-Q is told apart by its part", async () => {
+    const quarterly = (name: string) => section({ filing_type: "10q", section: name });
+    expect((await quarterly("Part II Item 1")).body).toBe("Item 1. Legal Proceedings\n\nA miller sued us.");
+    expect((await quarterly("md&a")).body).toMatch(/A fair quarter.$/);
+    expect((await quarterly("1")).notes[0]).toContain("could also mean: Part II, Item 1");
+  });
+
+  test("of an older report with no numbered headings is found by its title", async () => {
+    expect((await section({ section: "1A", filing_date: "2024-12-31" })).body).toBe(
+      "Risk Factors\n\nYeast was scarce.",
+    );
+  });
+
+  test("of an 8-K brings the earnings release, and nothing from outside the filing", async () => {
+    expect((await section({ filing_type: "8-K" })).body).toContain("Our chair retired.");
+    const { body, text } = await section({ section: "earnings release" });
+    expect(body).toMatch(/We announced results[^]*\[Exhibit 99.1\]\n\nRecord sales of rye.$/);
+    expect(text).not.toContain("Exhibit 99.2");
+  });
+});
+
+test("passages come from the reports and their exhibits, each with its link", async () => {
+  const find = (query: string) => finance.call(FIND, { ticker: "BAKE", query });
+  expect((await find("What does it say about the tariff on flour?")).rows[0]).toMatchObject({
+    section: "Item 1A. RISK FACTORS",
+    passage: expect.stringContaining("New tariffs on imported flour"),
+  });
+  expect((await find("wheat")).rows).toMatchObject([
+    { section: "Exhibit 13", url: expect.stringMatching(/annual.htm$/) },
+  ]);
+  expect((await find("rye")).rows).toMatchObject([{ filing_type: "8-K" }]);
+  expect((await find("submarines")).text).toMatch(/No passage[^]*Searched: 10-K filed 2025-02-01, 10-Q/);
+  const documents = finance.edgar.requests.map(({ path }) => path).filter((path) => path.endsWith(".htm"));
+  expect(documents).toEqual([...new Set(documents)]);
+});
+
+test("segments are named as printed, with overlaps marked and each axis set against the total", async () => {
+  const { rows, notes, provenance, display } = await finance.call(SEGMENTS, { ticker: "BAKE", limit: 1 });
+  expect(
+    rows.map(({ axis, segment, revenue, operating_income, overlap }) => [
+      axis,
+      segment,
+      revenue,
+      operating_income,
+      overlap,
+    ]),
+  ).toEqual([
+    ["business", "Shops & Cafés", 700, -30, null],
+    ["business", "Wholesale", 350, null, null],
+    ["business", "Sales between segments", -50, null, null],
+    ["product", "Baked goods", 810, null, "the sum of Bread + Cakes"],
+    ["product", "Bread", 600, null, null],
+    ["product", "Cakes", 210, null, null],
+    ["product", "Coffee", 190, null, null],
+    ["geography", "Germany", 420, null, null],
+  ]);
+  expect(notes).toMatchObject(
+    [
+      /business: revenue adds up/,
+      /product: without the overlapping rows/,
+      /geography: revenue does not add up/,
+    ].map((each) => expect.stringMatching(each)),
+  );
+  expect(provenance[0].revenue).toMatchObject({ concept: "us-gaap:Revenues", form: "10-K", currency: "USD" });
+  expect(display.subject).toContain("segment");
+  expect(
+    (await finance.call(SEGMENTS, { ticker: "BAKE", report_period_lte: "2023-12-31" })).rows,
+  ).toMatchObject([{ fiscal_period: "FY2023", revenue: 333 }]);
+  expect(await finance.refusal(SEGMENTS, { ticker: "BAKE", period: "quarterly" })).toContain(
+    "No quarterly revenue by segment",
+  );
+});
+
+test("a document past the limits is refused, and one past the cache's size is still read", async () => {
+  const filers = [
+    filer("DEEP", [filing("10-K", "2025-02-01", "<b>".repeat(3000))], { cik: 1 }),
+    filer("BAKE", reports),
+  ];
+  await using small = await startFinance({ filers, settings: { cache_documents_mb: 0.001 } });
+  expect(await small.refusal(SECTION, { ticker: "DEEP", section: "1" })).toContain("nested over");
+  expect((await small.call(SECTION, { ticker: "BAKE", section: "1" })).text).toContain("We bake.");
+});
