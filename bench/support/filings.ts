@@ -4,6 +4,12 @@ import { type Figures, filer, report, year } from "../../test/support/made-up-fi
 import { range } from "./measure.ts";
 
 const FILING_BYTES = 4_000_000;
+/** Figures that add up, so that companyfacts answers alone and no document is read. */
+const DAILY: Record<string, number> = {
+  RevenuesNetOfInterestExpense: 100,
+  CostOfRevenue: 60,
+  GrossProfit: 40,
+};
 const QUARTERS = [
   ["01-01", "03-31"],
   ["04-01", "06-30"],
@@ -14,6 +20,9 @@ function balances(spans: string[]): Figures {
   const on = (amount: number) => Object.fromEntries(spans.map((span) => [span.split("/")[1], amount]));
   return {
     Assets: on(9e9),
+    DebtCurrent: on(1e8),
+    LongTermDebtNoncurrent: on(9e8),
+    DebtLongtermAndShorttermCombinedAmount: on(1e9),
     Liabilities: on(4e9),
     StockholdersEquity: on(5e9),
     LiabilitiesAndStockholdersEquity: on(9e9),
@@ -25,6 +34,7 @@ export function largeFiling(padding = 80): Buffer {
   const concepts = [
     ...Object.values(INCOME_STATEMENT).map((line) => line.concepts[0]!),
     "NetCashProvidedByUsedInOperatingActivities",
+    "PaymentsToAcquirePropertyPlantAndEquipment",
     ...range(padding, (index) => `OtherDisclosure${index}`),
   ];
   const figures = (spans: string[]): Figures => ({ ...flows(spans), ...balances(spans) });
@@ -36,7 +46,7 @@ export function largeFiling(padding = 80): Buffer {
           const days = (end - start) / 86_400_000 + 1;
           return /PerShare/.test(concept)
             ? days / 100
-            : (/Shares/.test(concept) ? 500 : days * (index + 7)) * 1e6;
+            : (/Shares/.test(concept) ? 500 : days * (DAILY[concept] ?? index + 7)) * 1e6;
         };
         return [concept, Object.fromEntries(spans.map((span) => [span, amountFor(span)]))];
       }),

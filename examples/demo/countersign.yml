@@ -73,7 +73,8 @@ agents:
   analyst:
     instruction: >-
       Answer questions about companies from their filings, and say which period each figure is for.
-      SAMPLE is a made-up company.
+      Use get_segments for where revenue comes from, and find_in_filings or get_filing_section for what
+      a company says. SAMPLE is a made-up company.
     toolsets: [finance]
     channels: ["#finance"]
 
@@ -129,4 +130,7 @@ suggestions:
     channel: "#finance"
   - label: Apple's results (asks the SEC)
     text: run finance.get_income_statements ticker=AAPL
+    channel: "#finance"
+  - label: Apple's segments (asks the SEC)
+    text: run finance.get_segments ticker=AAPL limit=1
     channel: "#finance"

@@ -42,7 +42,6 @@ export function exhibitsOf(filing: Filing, { blocks }: FilingDocument, number: R
 /** The documents of filings. They never change, so each is parsed once and kept while there is room. */
 export class Archive {
   readonly #documents: LRUCache<string, FilingDocument>;
-  readonly #facts = new WeakMap<FilingDocument, InlineFact[]>();
 
   constructor(client: EdgarClient, megabytes: number) {
     this.#documents = new LRUCache({
@@ -68,19 +67,15 @@ export class Archive {
     throw new FinanceError("not_found", `The ${filing.form} filed ${filing.filed} ${why}`);
   }
 
-  /** From the primary document, or from the annual report if the statements are there. */
-  async tagged(filing: Filing): Promise<TaggedReport> {
+  /** The numbers of the wanted concepts: from the primary document, or from the annual report if the statements are there. */
+  async tagged(filing: Filing, isWanted: (name: string) => boolean = () => true): Promise<TaggedReport> {
     const primary = await this.document(filing);
-    const read = (document: FilingDocument): TaggedReport => {
-      const facts = this.#facts.get(document) ?? document.xbrl.facts(primary.xbrl);
-      this.#facts.set(document, facts);
-      const { securities, fiscalYear } = primary.xbrl;
-      return { filing, blocks: document.blocks, facts, securities, fiscalYear };
-    };
-    const own = read(primary);
-    if (own.facts.some(({ name }) => name === "Assets")) return own;
-    const [exhibit] = exhibitsOf(filing, primary, ANNUAL_REPORT);
-    const annual = exhibit && read(await this.document(filing, exhibit.file));
-    return annual && annual.facts.length > 0 ? annual : own;
+    const { securities, fiscalYear } = primary.xbrl;
+    const hasStatements = ({ xbrl }: FilingDocument): boolean =>
+      xbrl.facts(primary.xbrl, (name) => name === "Assets").length > 0;
+    const [exhibit] = hasStatements(primary) ? [] : exhibitsOf(filing, primary, ANNUAL_REPORT);
+    const annual = exhibit && (await this.document(filing, exhibit.file));
+    const { blocks, xbrl } = annual && hasStatements(annual) ? annual : primary;
+    return { filing, blocks, facts: xbrl.facts(primary.xbrl, isWanted), securities, fiscalYear };
   }
 }

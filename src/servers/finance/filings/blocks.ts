@@ -10,7 +10,7 @@ export interface Block {
   href?: string | undefined;
 }
 
-const clean = (text: string): string => text.replace(/[\s\u200b]+/g, " ").trim();
+const clean = (text: string): string => text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, " ").trim();
 
 /** Filings give a currency sign, a closing parenthesis and a percent sign cells of their own. */
 function joinSigns(cells: string[]): string[] {
@@ -71,8 +71,8 @@ export class Blocks {
     this.endCell();
     if (this.#cells.length > 0) {
       const cells = joinSigns(this.#cells);
-      const block = { text: cells.join(" | "), href: this.#href };
-      this.all.push(this.#depth > 0 ? { ...block, table: this.#tables, cells } : block);
+      const [text, href] = [cells.join(" | "), this.#href];
+      this.all.push(this.#depth > 0 ? { text, href, table: this.#tables, cells } : { text, href });
       this.#cells = [];
     }
     this.#href = undefined;

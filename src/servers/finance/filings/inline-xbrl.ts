@@ -1,5 +1,3 @@
-import { Decimal } from "decimal.js";
-
 /** Where a number stands in the document. */
 export interface Place {
   /** The index of its paragraph or table row. */
@@ -28,7 +26,8 @@ export interface InlineFact extends Context, Place {
 
 type Attributes = Record<string, string | undefined>;
 
-interface Tagged extends Place {
+interface Tagged {
+  place: Place;
   attributes: Attributes;
   text: string;
 }
@@ -42,7 +41,7 @@ function valueOf({ attributes: { format = "", scale = "0", sign }, text }: Tagge
     ? text.replace(/[.\s]/g, "").replace(",", ".")
     : text.replace(/[,\s]/g, "");
   if (!/^(\d+\.?\d*|\.\d+)$/.test(digits) || !/^-?\d{1,2}$/.test(scale)) return undefined;
-  return new Decimal(`${sign === "-" ? "-" : ""}${digits}e${scale}`).toNumber();
+  return Number(`${sign === "-" ? "-" : ""}${digits}e${scale}`);
 }
 
 /** Collects the inline XBRL of one document from the elements that have a namespace prefix. */
@@ -63,7 +62,7 @@ export class InlineXbrl {
     const { id = "", name = "", dimension = "", contextref = "" } = attributes;
     switch (localName(tag)) {
       case "nonfraction":
-        return read((text) => this.#numbers.push({ attributes, text, ...place }));
+        return read((text) => this.#numbers.push({ attributes, text, place }));
       case "context":
         return void this.#contexts.set(id, (this.#context = { end: "", dimensions: {} }));
       case "startdate":
@@ -106,18 +105,20 @@ export class InlineXbrl {
   }
 
   /** An exhibit's numbers can refer to the periods and units that the `primary` document defines. */
-  facts(primary: InlineXbrl = this): InlineFact[] {
-    return this.#numbers.flatMap((tagged) => {
-      const { name: concept = "", contextref = "", unitref = "", scale = "0" } = tagged.attributes;
-      const context = this.#contexts.get(contextref) ?? primary.#contexts.get(contextref);
-      const unit = (this.#units.get(unitref) ?? primary.#units.get(unitref))?.join("/");
-      const val = valueOf(tagged);
-      if (!context || !unit || val === undefined) return [];
-      const { block, inLabel, inParentheses, text } = tagged;
-      const precision = 10 ** (Number(scale) - (/\.(\d+)$/.exec(text)?.[1]?.length ?? 0));
-      const { start, end, dimensions } = context;
-      const name = localName(concept);
-      return { concept, name, unit, val, precision, start, end, dimensions, block, inLabel, inParentheses };
-    });
+  facts(primary: InlineXbrl, isWanted: (name: string) => boolean): InlineFact[] {
+    return this.#numbers
+      .filter(({ attributes }) => isWanted(localName(attributes.name ?? "")))
+      .flatMap((tagged) => {
+        const { name: concept = "", contextref = "", unitref = "", scale = "0" } = tagged.attributes;
+        const context = this.#contexts.get(contextref) ?? primary.#contexts.get(contextref);
+        const unit = (this.#units.get(unitref) ?? primary.#units.get(unitref))?.join("/");
+        const val = valueOf(tagged);
+        if (!context || !unit || val === undefined) return [];
+        const { block, inLabel, inParentheses } = tagged.place;
+        const precision = 10 ** (Number(scale) - (/\.(\d+)$/.exec(tagged.text)?.[1]?.length ?? 0));
+        const { start, end, dimensions } = context;
+        const name = localName(concept);
+        return { concept, name, unit, val, precision, start, end, dimensions, block, inLabel, inParentheses };
+      });
   }
 }

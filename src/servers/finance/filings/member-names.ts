@@ -27,7 +27,7 @@ function cellsAround({ block }: InlineFact, blocks: Block[]): string[] {
   const near = table === undefined ? [] : blocks.slice(Math.max(0, block - 60), block + 1);
   return near
     .flatMap((each) => (each.table === table ? (each.cells ?? []) : []))
-    .filter((cell) => cell.length < 80);
+    .filter((cell) => cell.length < 80 && /[a-z]/i.test(cell));
 }
 
 /** A member as its filing prints it. The document has no list of labels, so they are read off its tables. */
@@ -37,7 +37,11 @@ export function memberName(member: string, fact: InlineFact, blocks: Block[], ha
   if (/^(CorporateNon|IntersegmentElimination)$/.test(bare)) return STANDARD[bare] ?? bare;
   const spaced = bare.replace(/(?<=[a-z.])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])/g, " ");
   const words = wordsOf(spaced);
-  const letters = (text: string): string => wordsOf(text).join("").replaceAll("and", "");
+  const letters = (text: string): string =>
+    text
+      .toLowerCase()
+      .replace(/[^a-z\d]/g, "")
+      .replaceAll("and", "");
   const cells = cellsAround(fact, blocks).map(tidy);
   const label = tidy(blocks[fact.block]?.cells?.[0] ?? "");
   const abbreviates = (cell: string): boolean =>

@@ -186,9 +186,8 @@ function segmentsOn(
   };
 }
 
-/** The tagged revenue and operating income of a report. */
-export const segmentFacts = ({ facts }: TaggedReport): InlineFact[] =>
-  facts.filter(({ name, start }) => start && (REVENUE.includes(name) || PROFIT.includes(name)));
+const CONCEPTS = new Set([...REVENUE, ...PROFIT]);
+export const isSegmentConcept = (name: string): boolean => CONCEPTS.has(name);
 
 /** One period's segments on every axis, and for each axis how it compares with the company's total. */
 export function segmentsOf(
@@ -196,7 +195,7 @@ export function segmentsOf(
   span: Span,
   currency: string,
 ): { segments: Segment[]; notes: string[] } {
-  const facts = segmentFacts(report)
+  const facts = report.facts
     .filter(({ start, end, unit }) => start === span.start && end === span.end && unit === currency)
     // Prose repeats a table's figures, rounded.
     .sort((a, b) => Number(a.inLabel) - Number(b.inLabel));

@@ -4,7 +4,7 @@ import { ofForms } from "../edgar/filing-list.ts";
 import { FinanceError } from "../errors.ts";
 import type { TaggedReport } from "../filings/archive.ts";
 import type { InlineFact } from "../filings/inline-xbrl.ts";
-import { segmentFacts, segmentsOf } from "../filings/segments.ts";
+import { isSegmentConcept, segmentsOf } from "../filings/segments.ts";
 import type { Row } from "../report/report.ts";
 import { buildCalendar, type Period } from "../statements/calendar.ts";
 import { fromFact, NOT_REPORTED, type Reading } from "../statements/figure.ts";
@@ -18,7 +18,7 @@ const MAX_PERIODS = 12;
 
 /** The periods that a report breaks down. Its own dates name them, so that no other request is needed. */
 function periodsOf(report: TaggedReport, kind: "annual" | "quarterly"): Period[] {
-  const facts = segmentFacts(report).map((fact) => ({
+  const facts = report.facts.map((fact) => ({
     ...toFact(fact, report.filing),
     fy: report.fiscalYear,
   }));
@@ -74,11 +74,12 @@ export const segmentsTool = defineTool({
       // A report holds no period that ends after it, so older ones have nothing to add.
       if ((newest()[input.limit - 1] ?? "") >= (filing.reportDate ?? addDays(filing.filed, -75))) break;
       const report = await orNote(
-        edgar.archive.tagged(filing),
+        edgar.archive.tagged(filing, isSegmentConcept),
         `The ${filing.form} filed ${filing.filed}`,
         problems,
       );
       if (!report) continue;
+      // Earlier reports have no tags either.
       if (report.facts.length === 0) break;
       const wanted = periodsOf(report, kind).filter(({ end }) => end >= from && end <= to && !found.has(end));
       for (const period of wanted.slice(0, input.limit)) {
