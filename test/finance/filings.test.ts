@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { checkFigures } from "../../src/present/index.ts";
+import { startFinance } from "../support/finance-client.ts";
 import { inlineDocument, paragraphs } from "../support/made-up-documents.ts";
 import { filer, year } from "../support/made-up-filings.ts";
 import { startFinanceTeam } from "./finance-team.ts";
@@ -33,7 +35,24 @@ test("typed commands show segments with their sources, a section's text, and pas
     "find_in_filings ticker=BAKE query=tariff",
   ]) {
     const answer = await team.answerTo(`run finance.${command}`);
-    console.log(answer);
     expect(answer).toContain("Tariffs on flour could hurt us.");
   }
+});
+
+test("the figure check knows a segment's revenue and a section's words", async () => {
+  await using finance = await startFinance({ filers: [bakery()] });
+  const calls = [
+    finance.call("get_segments", { ticker: "BAKE" }),
+    finance.call("get_filing_section", { ticker: "BAKE", section: "1A" }),
+  ];
+  const results = (await Promise.all(calls)).map(({ result }) => result);
+  const passes = (answer: string) =>
+    checkFigures(answer, { results, userTexts: [] }).map(({ match }) => Boolean(match));
+  expect(passes("BAKE's revenue from Bread was $612M in FY2024. Revenue from Cakes was $612M.")).toEqual([
+    true,
+    false,
+  ]);
+  expect(
+    passes('BAKE says "tariffs on flour could hurt us". It also says "tariffs on flour will ruin us".'),
+  ).toEqual([true, false]);
 });

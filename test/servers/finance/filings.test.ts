@@ -129,7 +129,7 @@ beforeAll(async () => void (finance = await startFinance({ filers: [filer("BAKE"
 afterAll(() => finance.close());
 const section = async (input: object) => {
   const result = await finance.call(SECTION, { ticker: "BAKE", ...input });
-  return { ...result, body: result.rows[0].text as string };
+  return { ...result, body: result.result.structuredContent.text as string };
 };
 
 describe("a section", () => {
@@ -203,7 +203,7 @@ test("passages come from the reports and their exhibits, each with its link", as
 });
 
 test("segments are named as printed, with overlaps marked and each axis set against the total", async () => {
-  const { rows, notes, provenance, display } = await finance.call(SEGMENTS, { ticker: "BAKE", limit: 1 });
+  const { rows, notes, provenance } = await finance.call(SEGMENTS, { ticker: "BAKE", limit: 1 });
   expect(
     rows.map(({ axis, segment, revenue, operating_income, overlap }) => [
       axis,
@@ -230,7 +230,6 @@ test("segments are named as printed, with overlaps marked and each axis set agai
     ].map((each) => expect.stringMatching(each)),
   );
   expect(provenance[0].revenue).toMatchObject({ concept: "us-gaap:Revenues", form: "10-K", currency: "USD" });
-  expect(display.subject).toContain("segment");
   expect(
     (await finance.call(SEGMENTS, { ticker: "BAKE", report_period_lte: "2023-12-31" })).rows,
   ).toMatchObject([{ fiscal_period: "FY2023", revenue: 333 }]);
@@ -247,4 +246,27 @@ test("a document past the limits is refused, and one past the cache's size is st
   await using small = await startFinance({ filers, settings: { cache_documents_mb: 0.001 } });
   expect(await small.refusal(SECTION, { ticker: "DEEP", section: "1" })).toContain("nested over");
   expect((await small.call(SECTION, { ticker: "BAKE", section: "1" })).text).toContain("We bake.");
+});
+
+test("statements in an annual report that is an exhibit use the primary document's periods", async () => {
+  const { table, page } = inlineDocument();
+  const annual = table([
+    ["Assets", { concept: "Assets", span: "2024-12-31", value: 900 }],
+    [
+      "Lending",
+      {
+        concept: "RevenuesNetOfInterestExpense",
+        span: year(2024),
+        value: 70,
+        on: ["StatementBusinessSegmentsAxis=x:LendingMember"],
+      },
+    ],
+  ]);
+  const report = filing("10-K", "2025-02-01", page(exhibit("Exhibit 13", "annual.htm")), {
+    "annual.htm": annual,
+  });
+  await using bank = await startFinance({ filers: [filer("BANK", [report])] });
+  expect((await bank.call(SEGMENTS, { ticker: "BANK" })).rows).toMatchObject([
+    { segment: "Lending", revenue: 70 },
+  ]);
 });

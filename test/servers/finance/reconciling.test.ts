@@ -493,3 +493,20 @@ test("metrics give EBITDA, net debt, value, yield, changes and compound growth",
     await finance.refusal("get_financial_metrics", { tickers: "ACME", metrics: "charm_growth" }),
   ).toContain('no metric "charm_growth"');
 });
+
+test("the yield takes twelve months' dividends, across the turn of a year", async () => {
+  const paid = (span: string, each: number) =>
+    over(span, { Revenues: 1, CommonStockDividendsPerShareDeclared: each });
+  const reports = [
+    report("10-Q", "2024-05-01", paid("2024-01-01/2024-03-31", 0.5)),
+    report("10-K", "2025-02-01", paid(FY, 2)),
+    report("10-Q", "2025-05-01", paid("2025-01-01/2025-03-31", 1)),
+  ];
+  await using finance = await startFinance({ filers: [filer("ACME", reports)] });
+  const { rows } = await finance.call("get_financial_metrics", {
+    tickers: "ACME",
+    metrics: "dividend_yield",
+    price: 50,
+  });
+  expect(rows[0].dividend_yield).toBe(0.05);
+});

@@ -115,7 +115,8 @@ describe.runIf(hasRecordings)("recorded filings", () => {
     "every item of %s is found, and holds no other",
     async (ticker) => {
       for (const section of ITEMS) {
-        const { text } = (await finance.call("get_filing_section", { ticker, section })).rows[0];
+        const { text } = (await finance.call("get_filing_section", { ticker, section })).result
+          .structuredContent;
         expect(text.match(/^item \d+[A-C]?\./gim)?.map((each) => each.toUpperCase())).toEqual([
           `ITEM ${section}.`,
         ]);
@@ -127,6 +128,8 @@ describe.runIf(hasRecordings)("recorded filings", () => {
   test("a bank's items point to its annual report, an 8-K brings its release, and passages are found", async () => {
     const pointer = await finance.call("get_filing_section", { ticker: "WFC", section: "MD&A" });
     expect(pointer.notes[0]).toMatch(/incorporated by reference.*wfc-20241231_d2.htm$/);
+    const later = await finance.call("get_filing_section", { ticker: "NVDA", section: "8" });
+    expect(later.notes[0]).toContain("printed under Item 15");
     const release = await finance.call("get_filing_section", { ticker: "BKE", filing_type: "8-K" });
     expect(release.text).toMatch(/ITEM 2.02[^]*\[Exhibit 99.1\][^]*net income/i);
     const found = await finance.call("find_in_filings", {

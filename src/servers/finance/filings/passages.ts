@@ -43,6 +43,17 @@ async function buildIndex(blocks: Block[], form: string | undefined): Promise<Mi
   return index;
 }
 
+/** A table shows only the start of a long value, so prose starts at the sentence that has the most of the words. */
+function fromBestSentence(text: string, terms: string[]): string {
+  if (text.includes(" | ")) return text;
+  const sentences = text.split(/(?<=[a-z)]\.\s+)(?=[A-Z])/);
+  const counts = sentences.map(
+    (sentence) => terms.filter((term) => sentence.toLowerCase().includes(term)).length,
+  );
+  const best = counts.indexOf(Math.max(...counts));
+  return sentences.slice(0, best).join("").length > 150 ? sentences.slice(best).join("") : text;
+}
+
 /** An index lasts as long as its document stays in the cache. */
 const indexes = new WeakMap<Block[], Promise<MiniSearch>>();
 
@@ -60,6 +71,10 @@ export async function searchPassages(
     .trim();
   return (await index).search(query, { prefix: (term) => term.length > 4 }).map((hit) => {
     const { section, text } = hit as unknown as Passage;
-    return { section, text, score: hit.score * (text.toLowerCase().includes(phrase) ? 2 : 1) };
+    return {
+      section,
+      text: fromBestSentence(text, hit.terms),
+      score: hit.score * (text.toLowerCase().includes(phrase) ? 2 : 1),
+    };
   });
 }

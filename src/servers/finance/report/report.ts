@@ -33,6 +33,12 @@ export interface Report {
   rows: Row[];
   display: Display;
   notes?: string[];
-  /** Prose that follows the rest. */
-  body?: string;
+}
+
+/** Text from a filing. It has no rows, since a table would be shown in its place. */
+export interface Excerpt {
+  title: string;
+  fields: Row["fields"];
+  text: string;
+  notes: string[];
 }

@@ -137,24 +137,12 @@ export const filingSectionTool = defineTool({
       page,
       pages: pages.length,
       incorporated_from: reference?.url ?? null,
-      text,
     };
     return {
-      rows: [{ name: section, cik: company.cik, fields }],
+      title: `${describeCompany(company)}, ${filing.form} filed ${filing.filed}: ${section}`,
+      fields,
+      text,
       notes,
-      body: text,
-      display: {
-        title: `${describeCompany(company)}: ${section}`,
-        columns: [
-          { key: "filing_type", label: "Form" },
-          { key: "filing_date", label: "Filed" },
-          { key: "page", label: "Page" },
-          { key: "pages", label: "Of" },
-          { key: "url", label: "Document" },
-        ],
-        subject: ["ticker", "company"],
-        link: "url",
-      },
     };
   },
 });

@@ -5,7 +5,7 @@ import { type Filing, ofForms } from "../edgar/filing-list.ts";
 import { filingUrl } from "../edgar/links.ts";
 import { ANNUAL_REPORT, exhibitsOf } from "../filings/archive.ts";
 import type { FilingDocument } from "../filings/document.ts";
-import type { Item } from "../filings/items.ts";
+import { type Item, itemsOf } from "../filings/items.ts";
 
 /** An item that is no longer than this, and points elsewhere, has no text of its own. */
 const POINTER_CHARACTERS = 2500;
@@ -52,6 +52,14 @@ export async function referenceOf(
   }
   if (!isShort || !(incorporates || (text.length < 600 && POINTS.test(text)))) return undefined;
   const url = filingUrl(filing.cik, filing.accession);
+  const later =
+    item.numbers.includes("8") &&
+    itemsOf(document.blocks, filing.form).find(
+      ({ numbers, blocks }) =>
+        Number(numbers[0]) >= 15 && blocks.some((block) => /^total assets/i.test(block.text)),
+    );
+  if (later)
+    return { url, note: `The statements are printed under Item ${later.numbers[0]}. Ask for that section.` };
   return {
     url,
     note: `${incorporates ? lead : "This item refers"} to the place that it names. Try find_in_filings, or open the filing: ${url}`,

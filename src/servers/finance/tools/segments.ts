@@ -101,13 +101,13 @@ export const segmentsTool = defineTool({
         columns: [
           { key: "axis", label: "By" },
           { key: "segment", label: "Segment" },
-          ...PERIOD_COLUMNS,
+          ...PERIOD_COLUMNS.slice(0, 1),
           lineColumn("revenue"),
           lineColumn("operating_income"),
           { key: "overlap", label: "Overlap" },
+          ...PERIOD_COLUMNS.slice(1),
         ],
         ...PERIOD_HINTS,
-        subject: ["segment", ...PERIOD_HINTS.subject],
       },
     };
   },

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Edgar } from "../edgar/edgar.ts";
 import type { Market } from "../market/market.ts";
-import type { Report } from "../report/report.ts";
-import { toResult } from "../report/result.ts";
+import type { Excerpt, Report } from "../report/report.ts";
+import { excerptResult, toResult } from "../report/result.ts";
 import type { CallToolResult } from "../../sdk.ts";
 
 export interface Services {
@@ -22,13 +22,16 @@ export function defineTool<Shape extends z.ZodRawShape>(tool: {
   name: string;
   description: string;
   input: Shape;
-  run(input: z.infer<z.ZodObject<Shape>>, services: Services): Promise<Report>;
+  run(input: z.infer<z.ZodObject<Shape>>, services: Services): Promise<Report | Excerpt>;
 }): Tool {
   return {
     name: tool.name,
     description: tool.description,
     // A misspelt filter that was ignored would give the right figures for the wrong dates.
     inputSchema: z.strictObject(tool.input),
-    call: async (input, services) => toResult(await tool.run(input as z.infer<z.ZodObject<Shape>>, services)),
+    async call(input, services) {
+      const report = await tool.run(input as z.infer<z.ZodObject<Shape>>, services);
+      return "rows" in report ? toResult(report) : excerptResult(report);
+    },
   };
 }
