@@ -334,6 +334,9 @@ describe("from the filing's inline XBRL", () => {
   function debtor() {
     const { table, number, page } = inlineDocument();
     const sheet = table([
+      ["Accounts receivable", balance("x:Billed", 55)],
+      ["Accounts receivable, net", balance("x:BilledNet", 50)],
+      ["Total current assets", balance("AssetsCurrent", 50)],
       ["Debt securities", balance("x:DebtHeld", 77)],
       ["Total assets", balance("Assets", 1000)],
       ["Current portion of debt and finance leases", balance("x:DebtAndLeasesCurrent", 24)],
@@ -369,6 +372,7 @@ describe("from the filing's inline XBRL", () => {
   test("the balance sheet's rows beat a note's, and are cited", async () => {
     const { rows, provenance } = await ask(BALANCE, [debtor()]);
     expect(rows[0]).toMatchObject({
+      trade_and_non_trade_receivables: 50,
       current_debt: 24,
       non_current_debt: 357,
       total_debt: 381,

@@ -9,7 +9,7 @@ export const hasRecordings = existsSync(new URL("filings/", DATA));
 export const recorded = (path: string) => gunzipSync(readFileSync(new URL(`${path}.gz`, DATA)));
 
 /** What companyfacts keeps of a document: standard concepts, for the company as a whole. It shares no code with the server. */
-export function standardFigures(html: string): Figures {
+function standardFigures(html: string): Figures {
   const contexts = new Map(
     [...html.matchAll(/<xbrli:context id="([^"]+)">(.*?)<\/xbrli:context>/gs)]
       .filter(([, , body]) => !body!.includes("dimension="))

@@ -45,7 +45,7 @@ const plain = (text: string): string =>
     .trim();
 
 /** What a typed name such as "Part II, Item 1A", "7a" or "MD&A" asks for. */
-export function parseSection(typed: string): {
+function parseSection(typed: string): {
   part?: string | undefined;
   number?: string | undefined;
   name: string;

@@ -16,7 +16,7 @@ export function agree(a: number, b: number): boolean {
   return Math.abs(a - b) <= 2 * unit && near(a, b, 0.004);
 }
 
-export const conceptsOf = ({ facts }: Figure): string =>
+const conceptsOf = ({ facts }: Figure): string =>
   [...new Set(facts.map(({ concept }) => concept.replace(/.*:/, "")))].join(" + ");
 
 export const describe = (figure: Figure): string => `${formatAmount(figure.value)} (${conceptsOf(figure)})`;

@@ -81,6 +81,7 @@ export function netIncome({ reported, beside, hasAround, printed }: Context): Re
   if (isFigure(common) && !near(amountOf(all), beforePreferred, 0.01)) return fromCommon();
   const parents = printed("income", (rows) =>
     rows
+      .filter(({ label }) => !(/common/i.test(label) && rows.some((row) => /preferred/i.test(row.label))))
       .filter(({ label }) => /^net .*attributable to (?!non|redeem|minor|pref|partic)/i.test(label))
       .slice(0, 1),
   );

@@ -14,8 +14,15 @@ export const onFace =
     const values = new Set(concepts.map((name) => amountOf(beside(first)([name]))).filter(Number.isFinite));
     if (isFigure(first) && values.size <= 1) return first;
     const pick = (all: PrintedRow[]): PrintedRow[] => {
-      const rows = before ? all.slice(0, all.findIndex(({ name }) => before.test(name)) + 1) : all;
-      const named = labelled(label)(rows);
+      const above = before ? all.slice(0, all.findIndex(({ name }) => before.test(name)) + 1) : all;
+      // IFRS lists non-current assets first, under the same labels.
+      const rows = before?.test("CurrentAssets")
+        ? above.slice(above.findIndex(({ name }) => name === "NoncurrentAssets") + 1)
+        : above;
+      const matches = labelled(label)(rows);
+      // A sheet may print an amount both before and after its allowance.
+      const net = matches.filter((row) => statement === "balance" && /\bnet\b/i.test(row.label));
+      const named = net.length > 0 ? net : matches;
       return named.length > 0
         ? named
         : rows.filter(({ name, members }) => !members && concepts.includes(name)).slice(0, 1);

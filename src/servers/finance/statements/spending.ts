@@ -34,7 +34,7 @@ const DEPRECIATION_PARTS = [
 export const SPENDING_CONCEPTS = [...CAPEX_KINDS.flat(), ...DEPRECIATION_PARTS.flat()];
 
 const CAPEX_LABEL =
-  /^(cash )?(capital (expenditures?|spending|additions)|(purchases?|additions?|acquisitions?|payments?|expenditures?|investments?)\b.{0,25}\b(property|properties|plant|equipment|fixed assets))/i;
+  /^(cash )?(capital (expenditures?|spending|additions)|(purchases?|additions?|acquisitions?|payments?|expenditures?|investments?)\b.{0,25}\b(capital expenditures|property|properties|plant|equipment|fixed assets))/i;
 
 /** Rows below the total of investing are not cash, though they have the same words. */
 function printedCapex(rows: PrintedRow[]): PrintedRow[] {
