@@ -10,6 +10,7 @@ const SUITES = [
   "tools",
   "models",
   "alerts",
+  "causes",
   "finance",
   "doors",
   "commands",

@@ -90,10 +90,10 @@ function coverage(
   const cover = (part: Change): number => {
     if (part.direction === "stopped") return 1;
     // Time-outs turn latency into errors, and retries do the reverse, in amounts that cannot be compared.
-    if (!same.includes(part))
-      return isOneWay && part.strength >= STANDS_OUT && part.onset <= whole.onset + 4
-        ? Math.min(1, calls) * Math.min(1, part.strength / whole.strength) * (same.length > 0 ? 0.5 : 0.75)
-        : 0;
+    if (!same.includes(part)) {
+      if (!isOneWay || part.strength < STANDS_OUT) return 0;
+      return 0.75 * Math.min(1, calls) * Math.min(1, part.strength / whole.strength);
+    }
     if (alike.length > 0 && !alike.includes(part)) return 0;
     // Where the graph does not say which calls which: a callee is quicker than its caller, and fails more.
     const isDeeper = part.series.signal === "latency" ? part.before < whole.before : part.after > whole.after;

@@ -4,6 +4,9 @@ import type { Graph } from "./graph.ts";
 import type { Measured } from "./measure.ts";
 import { findSuspects, type Suspect, weigh } from "./suspects.ts";
 
+/** A little under a clear doubling. `npm run bench -- causes` checks it by leaving one system out. */
+export const LEAST_SCORE = 1.75;
+
 export interface Ranked {
   service: string;
   score: number;
@@ -69,7 +72,7 @@ export function confidenceIn(
   [first, ...rest]: Ranked[],
   isDependency: boolean,
 ): "high" | "medium" | "low" | null {
-  if (!first || first.score < STANDS_OUT) return null;
+  if (!first || first.score < LEAST_SCORE) return null;
   if (!first.linked || !isDependency) return "low";
   const rival = rest.find(({ explainedBy }) => !explainedBy)?.score ?? 0;
   return first.score >= 2 * Math.max(STANDS_OUT, rival) ? "high" : "medium";

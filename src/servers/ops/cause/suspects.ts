@@ -80,9 +80,11 @@ export function rise({ before, after }: Change): number {
   return after - before;
 }
 
-/** The strongest change counts in full. Signals tend to move together, so a second one adds half. */
+/** The strongest change counts in full. Signals tend to move together, so a rise in a second one adds half. */
 export function weigh(changes: Change[]): number {
   const [first] = changes;
-  const second = changes.find(({ series }) => series.signal !== first?.series.signal);
+  const second = changes.find(
+    ({ series, direction }) => series.signal !== first?.series.signal && direction !== "down",
+  );
   return (first?.strength ?? 0) + (second?.strength ?? 0) / 2;
 }
