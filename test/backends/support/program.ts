@@ -4,8 +4,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { vi } from "vitest";
 
 const TOOLS = fileURLToPath(new URL("../../../.tools/", import.meta.url));
 
@@ -50,8 +50,10 @@ export async function startProgram({ path, flags, files = {}, before, isReady }:
 
   const ready = async () => (await isReady?.(directory).catch(() => false)) ?? true;
   const ended = () => child.exitCode !== null;
-  const waited = vi.waitUntil(async () => ended() || (await ready()), { timeout: 60_000, interval: 100 });
-  if (!(await waited.catch(() => false)) || ended()) {
+  // Benches use this too, so it cannot wait with vitest.
+  const deadline = Date.now() + 60_000;
+  while (!ended() && Date.now() < deadline && !(await ready())) await setTimeout(100);
+  if (ended() || Date.now() >= deadline) {
     await stop();
     throw new Error(`${path} did not start:\n${log}`);
   }
