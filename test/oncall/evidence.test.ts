@@ -28,6 +28,7 @@ const blame = (confidence) => ({
   ...{ cause: "db", confidence, normal: [], compared: {} },
   rows: [{ service: "db", evidence: "cpu rose", changes: [] }],
 });
+const stuck = { ...deployed(500), rows: deployed(500).rows.map((row) => ({ ...row, status: "failed" })) };
 const refused = { health: { status: "unreachable", detail: "ECONNREFUSED" }, deploys: deployed(500) };
 
 test.each<[string, any, RegExp | undefined, string?]>([
@@ -36,6 +37,8 @@ test.each<[string, any, RegExp | undefined, string?]>([
   ["a deploy long before", { deploys: deployed(45) }, undefined],
   ["a bad deploy that another has replaced", { deploys: deployed(-5, 3) }, /earlier deploy of .r1/],
   ["errors that are nowhere to be seen", { errors: { percent: 0 } }, /deploy/],
+  ["a rollout that failed long ago", { deploys: stuck }, undefined],
+  ["an alert about that rollout", { deploys: stuck, signal: "workload" }, /deploy/, "rollback_deploy"],
   ["a signal of no known kind", { signal: "other" }, /deploy/],
   [
     "the same errors before the deploy",

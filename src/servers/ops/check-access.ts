@@ -7,7 +7,7 @@ import { settingsSchema } from "./settings.ts";
 export async function checkAccess(given: unknown, host: Host): Promise<string[] | undefined> {
   const settings = settingsSchema.parse(given);
   const catalogue = new Catalogue(settings);
-  if (!catalogue.targets.some((target) => target.kubernetes)) return undefined;
+  if (!catalogue.some((target) => target.kubernetes)) return undefined;
   const { missingPermissions } = await import("./backends/kubernetes-permissions.ts");
   return missingPermissions({ settings, host, catalogue, call: readCall({}, new AbortController().signal) });
 }

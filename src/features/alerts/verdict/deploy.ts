@@ -34,9 +34,9 @@ export function judgeDeploy(trouble: Trouble): DeployVerdict {
       ruledOut: `${name}, as the trouble began ${elapsed(at - onset)} before it`,
       suspect: earlierDeploy(trouble),
     };
-  // A rollout that Kubernetes gave up on never ran well, however long ago it began.
-  if (onset - at > SUSPECT_FOR && current.status !== "failed")
-    return { ruledOut: `${name}, which ran for ${elapsed(onset - at)} before the trouble` };
+  // A rollout that Kubernetes gave up on explains an alert about its pods, however long ago it began.
+  if (onset - at > SUSPECT_FOR && !(current.status === "failed" && signal === "workload"))
+    return { ruledOut: `${name}, which came ${elapsed(onset - at)} before the trouble` };
   if (wasFailingBefore(trouble, at)) return { ruledOut: `${name}, as the same errors were logged before it` };
 
   const signs = signsAfter(trouble, at);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isPattern } from "../catalogue.ts";
 import type { CallContext } from "../operations.ts";
 import { connect } from "./kubernetes-api.ts";
 
@@ -26,7 +27,7 @@ const review = z.object({ status: z.object({ allowed: z.boolean() }) });
 /** The reads that Kubernetes would refuse, such as `list events in shop`. Asking changes nothing. */
 export async function missingPermissions(context: CallContext): Promise<string[]> {
   const places = new Map(
-    context.catalogue.targets.flatMap((target) =>
+    [...context.catalogue.configured, ...context.catalogue.templates].flatMap((target) =>
       target.kubernetes
         ? [[`${target.kubernetes.context} ${target.kubernetes.namespace}`, target] as const]
         : [],
@@ -39,7 +40,7 @@ export async function missingPermissions(context: CallContext): Promise<string[]
     const ask = async ([verb, path = "", group]: string[], within?: string): Promise<string[]> => {
       const [resource, subresource] = path.split("/");
       // A Role may allow only the Deployments that it names.
-      const name = resource === "deployments" ? deployment : undefined;
+      const name = resource === "deployments" && !isPattern(deployment) ? deployment : undefined;
       const spec = { resourceAttributes: { verb, resource, subresource, group, name, namespace: within } };
       const { status } = await api.write(
         "POST",
@@ -51,7 +52,7 @@ export async function missingPermissions(context: CallContext): Promise<string[]
       return status.allowed ? [] : [words.filter(Boolean).join(" ")];
     };
     const refused = await Promise.all([
-      ...READS.namespaced.map((read) => ask(read, namespace)),
+      ...READS.namespaced.map((read) => ask(read, isPattern(namespace ?? "") ? undefined : namespace)),
       ...READS.clusterWide.map((read) => ask(read)),
     ]);
     for (const permission of refused.flat()) missing.add(permission);
