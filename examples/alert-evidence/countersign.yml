@@ -15,6 +15,6 @@ agents:
     alerts: ["#alerts"]
 
 alert_webhooks:
-  monitoring: { token: "${ALERT_TOKEN}", channel: "#alerts" }
+  monitoring: { token: "${ALERT_WEBHOOK_TOKEN}", channel: "#alerts" }
 
 runbooks: [runbooks/wiki-page.yml]

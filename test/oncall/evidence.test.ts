@@ -161,7 +161,7 @@ test("triage and doctor name a read that is not under read_only", async () => {
 });
 
 test("the example fetches the wiki page in an alert's annotation", async () => {
-  const team = await startExample("alert-evidence", { bots: 0, env: { ALERT_TOKEN: TOKEN } });
+  const team = await startExample("alert-evidence", { bots: 0, env: { ALERT_WEBHOOK_TOKEN: TOKEN } });
   const { url } = await team.addBot();
   const annotations = { runbook_url: "https://wiki.example.com/runbooks/queue-backlog" };
   const alert = {

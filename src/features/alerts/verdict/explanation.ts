@@ -2,7 +2,7 @@ import type { JsonObject } from "../../../core/json.ts";
 import type { ServiceEvidence } from "../evidence.ts";
 import type { Signal } from "../signal.ts";
 
-export interface Fix {
+interface Fix {
   /** As the end of a sentence. */
   words: string;
   /** Set if a tool of the ops server does it. */

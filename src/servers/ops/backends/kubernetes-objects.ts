@@ -3,7 +3,7 @@ import { type Api, Refusal } from "../api.ts";
 import { selectorSchema } from "./kubernetes-api.ts";
 
 /** Where each kind that can be read lives. */
-export const KINDS = {
+const KINDS = {
   Deployment: { group: "apps", resource: "deployments" },
   StatefulSet: { group: "apps", resource: "statefulsets" },
   DaemonSet: { group: "apps", resource: "daemonsets" },
@@ -39,7 +39,7 @@ const containerStatuses = z
   .default([]);
 
 /** One shape for every kind: each has some of these fields. */
-export const objectSchema = z.object({
+const objectSchema = z.object({
   metadata: z.object({
     name: z.string(),
     creationTimestamp: z.string(),
