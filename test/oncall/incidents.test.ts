@@ -19,6 +19,13 @@ test("from a triage's button to a timeline of the alert, the evidence, the appro
   team.write("rate", 0);
   await team.click(ALICE, await team.card(alert), "Approve");
   await team.alert(labelsOf(), "RESOLVED");
+  await team.slack.type({
+    user: CAROL,
+    channel: ALERTS,
+    threadTs: alert.ts,
+    text: "Orders are coming in again",
+  });
+  await team.answerTo("runbook erors", { under: alert, channel: ALERTS });
   await team.ask("Incident resolve rolled back", { under: alert, channel: ALERTS, user: BOB });
   const timeline = textOf(await team.said(card, /Timeline of incident 1/));
   const steps = [
@@ -30,13 +37,18 @@ test("from a triage's button to a timeline of the alert, the evidence, the appro
     "Rolled checkout",
     "has recovered",
     "Alert resolved",
+    "Carol said.*Orders are coming in",
     "Bob resolved the incident: rolled back",
   ];
   expect(timeline).toMatch(new RegExp(steps.join("[^]*")));
   await team.settled();
-  expect(textOf(team.current(card))).toMatch(/^Resolved incident 1[^[]*$/);
+  expect(timeline).not.toContain("erors");
+  expect(JSON.stringify(team.replies(card))).toContain("incident-1-postmortem.md");
+  expect(textOf(team.current(card))).toMatch(/^Resolved incident 1[^[]*\[Reopen\]$/);
   expect(await team.answerTo("incident take 1")).toContain("already resolved");
   expect(await team.answerTo("incident list")).toContain("No incident is open");
+  await team.click(DAN, team.current(card), "Reopen");
+  expect(await team.answerTo("incident list")).toContain("Incident 1");
 });
 
 test("the card's buttons change its owner and severity, and the list shows the worst first", async () => {
@@ -52,6 +64,7 @@ test("the card's buttons change its owner and severity, and the list shows the w
 
   expect(await team.answerTo("incident resolve 2 pods restarted", { under: card })).toContain("say which");
   expect(await team.answerTo("incident declare")).toContain("Say what is wrong");
+  expect(await team.answerTo("incident declare sev4 Slow")).toContain("There is no sev4");
   expect(await team.answerTo("incident take")).toContain("Give the incident's number");
   expect(await team.answerTo("incident take #9")).toContain("no incident 9");
   expect(await team.answerTo("incident severity 1 high")).toContain("sev1, sev2 or sev3");
@@ -74,6 +87,9 @@ test("taking and resolving reach PagerDuty through the gate", async () => {
   await team.click(BOB, card, "Take it");
   expect([paged.status, other.status]).toEqual(["acknowledged", "triggered"]);
   await team.click(BOB, card, "Resolve");
+  await team.slack.submit({ user: BOB, values: { note: "The cache was cold" } });
+  await team.said(card, /resolved the incident: The cache was cold[^]*still firing.*HighErrorRate/);
+  await team.settled();
   expect(paged.status).toBe("acknowledged");
   await team.click(ALICE, await team.card(card), "Approve");
   expect(paged.status).toBe("resolved");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { CAROL, DAN, OPS } from "../support/team.ts";
+import { CAROL, DAN, OPS, textOf } from "../support/team.ts";
 import { ALERTS, startOnCall } from "./stage.ts";
 
 const PRIVATE = "C0PRIVATE";
@@ -18,7 +18,7 @@ test("a private channel's incidents, approvals and alerts are told only there an
 
   for (const where of [inPrivate, toDan])
     expect(await team.answerTo("handoff", where)).toMatch(
-      /Payroll breach[^]*Search[^]*bank.refund[^]*PayrollExported/,
+      /PayrollExported[^]*Payroll breach[^]*Search[^]*bank.refund[^]*PayrollExported/,
     );
   for (const where of [{}, { user: CAROL }, toCarol]) {
     for (const command of ["incident list", "handoff"]) {
@@ -30,6 +30,13 @@ test("a private channel's incidents, approvals and alerts are told only there an
     for (const verb of ["resolve", "timeline"])
       expect(await team.answerTo(`incident ${verb} 1`, where)).toBe(missing);
   }
+  // Asked in public, the rest goes to a member of the private channel, and to nobody else.
+  const restFor = (user) =>
+    team.slack
+      .messages(team.slack.dm(user))
+      .map(textOf)
+      .filter((text) => text.includes("the rest"));
+  expect([restFor(DAN), restFor(CAROL)]).toEqual([[expect.stringContaining("PayrollExported")], []]);
   expect(await team.answerTo("incident resolve 1", toDan)).toContain("resolved the incident");
 });
 

@@ -15,6 +15,7 @@ const triage = section({
   resolved_words: listOf(z.string().trim().min(1)).default([]),
   fold_for: duration.prefault("6h"),
   recheck: duration.prefault("1m"),
+  recover_within: duration.prefault("10m"),
   // An alert makes about three posts, and Slack takes about one a second in a channel.
   limit: section({ max: wholeNumber, per: duration }).prefault({ max: 2, per: "6s" }),
 });

@@ -21,7 +21,9 @@ export interface AlertChannel {
   resolvedWords: string[];
   foldFor: number;
   recheck: number;
-  /** How many alerts the agent triages. */
+  /** How long after a fix its alert may go on firing before the thread is told. */
+  recoverWithin: number;
+  /** How many investigations the agent starts. */
   limit: Rate;
   /** Those that its agent can use. */
   runbooks: Runbook[];
@@ -40,6 +42,6 @@ export interface AlertDeps {
 }
 
 /** The name goes on cards and into a model's prompt, and any app can choose it, so it is sanitised. */
-export function requesterFor({ name }: AlertEvent): Requester {
+export function requesterFor({ name }: Pick<AlertEvent, "name">): Requester {
   return { kind: "alert", id: name.replace(/[^\p{L}\d.-]+/gu, "_").slice(0, 40) };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Place } from "../../core/request.ts";
 import { defineIndex, defineRecord, type Change, type Store } from "../../storage/index.ts";
 import { AlertEvent, Post } from "./alert-event.ts";
+import { Grouping } from "./grouping.ts";
 
 const PAST_KEPT = 200;
 
@@ -16,7 +17,28 @@ const Episode = z.object({
   /** The thread of the last time that it fired. */
   before: z.object({ place: Place, at: z.number() }).optional(),
   /** Set once triage has started. `triage` is the run that reports, and `fixes` those that may ask for a fix. */
-  look: z.object({ at: z.number(), place: Place, triage: z.string(), fixes: z.array(z.string()) }).optional(),
+  look: z
+    .object({
+      at: z.number(),
+      place: Place,
+      triage: z.string(),
+      fixes: z.array(z.string()),
+      /** The engine's thread for `triage`, if that is not the place's own. */
+      thread: z.string().optional(),
+      /** The agent's run, if it is left to the outage to stop it. */
+      agent: z.string().optional(),
+    })
+    .optional(),
+  grouping: Grouping.optional(),
+  /** `opening`: others cannot join it yet. `quiet`: its checks and its ending are not posted. */
+  outage: z
+    .object({
+      id: z.string(),
+      leads: z.boolean(),
+      opening: z.boolean().optional(),
+      quiet: z.boolean().optional(),
+    })
+    .optional(),
   /** `told`: the ending has been announced in its thread, if it has one. */
   ended: z
     .object({ at: z.number(), how: z.enum(["resolved", "gone", "replaced"]), told: z.boolean().optional() })
@@ -29,6 +51,11 @@ const Episode = z.object({
   drawn: z.string().optional(),
 });
 export type Episode = z.infer<typeof Episode>;
+
+export const isWaiting = ({ look, ended }: Episode): boolean => !look && !ended;
+
+/** Also the id of its panel, and of the outage that it leads. */
+export const episodeId = ({ first }: Episode, channel: string): string => `alert:${channel}:${first.id}`;
 
 /** The alerts of one name in one channel. */
 const AlertGroup = z.object({
@@ -74,16 +101,13 @@ export function saveGroup(
   ];
 }
 
-/** For each group, its channel and the episodes that have had an event since some time. */
-export async function heardSince(
-  store: Store,
-  since: number,
-): Promise<{ place: Place; episodes: Episode[] }[]> {
-  const keys = await store.members(groupIndex, { since, limit: 500 });
+/** The groups that were heard of most recently, each with its channel. */
+export async function allGroups(store: Store): Promise<{ place: Place; episodes: Episode[] }[]> {
+  const keys = await store.members(groupIndex, { limit: 500 });
   return Promise.all(
     keys.map(async (key) => ({
       place: { channel: key.split(":")[1] ?? "" },
-      episodes: (await loadGroup(store, key)).episodes.filter(({ heardAt }) => heardAt >= since),
+      episodes: (await loadGroup(store, key)).episodes,
     })),
   );
 }

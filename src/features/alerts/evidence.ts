@@ -5,10 +5,11 @@ import type { Labels } from "./alert-event.ts";
 import { hasLabels } from "./alertmanager.ts";
 import { withoutExporter } from "./kubernetes-labels.ts";
 import { serviceAt, unreachableIn } from "./log-clues.ts";
-import { callOf, type Probe, type Subject } from "./probes.ts";
+import { callOf, type Probe } from "./probes.ts";
 import { Alerts, Causes, Deploys, ErrorRate, Expression, Health, Kubernetes, Logs } from "./readings.ts";
 import { isBeyondDeploys, signalOf, type Signal } from "./signal.ts";
 import type { Target } from "./target.ts";
+import type { Subject } from "./triage-input.ts";
 
 /** What was read of one service. A part is missing if it could not be read. */
 export interface ServiceEvidence {

@@ -5,12 +5,16 @@ import type { Runbook } from "../../planners/runbook/runbook.ts";
 import type { Reject } from "../feature-config.ts";
 import type { ChannelIds, Feature } from "../feature.ts";
 import { opsLookUp } from "../oncall/ops.ts";
+import { afterFix, recoveryPlanner } from "./after-fix.ts";
 import { readNotification } from "./alert-event.ts";
+import { amendReport } from "./amend-report.ts";
 import { catchUpConsumer, startCatchingUp } from "./catch-up.ts";
+import { alertCommand } from "./command.ts";
 import type { AlertSettings } from "./config.ts";
 import type { AlertChannel, AlertDeps } from "./deps.ts";
 import { alertConsumer } from "./handler.ts";
 import { receivePost, report } from "./intake.ts";
+import { outageConsumer } from "./outage-summary.ts";
 import { evidenceContext, triagePlanner } from "./triage.ts";
 
 interface Deps extends Pick<AlertDeps, "engine" | "store" | "board" | "catalogue" | "directory" | "logger"> {
@@ -47,9 +51,11 @@ export function alertsFeature(given: Deps): Feature {
   });
   return {
     appPostListeners: [(post) => receivePost(deps, post)],
-    consumers: [alertConsumer(deps), catchUpConsumer(deps)],
+    consumers: [alertConsumer(deps), outageConsumer(deps), catchUpConsumer(deps)],
+    commands: [alertCommand(deps)],
+    answerProcessors: [amendReport(store), afterFix(deps)],
     start: () => startCatchingUp(deps),
-    planners: [triagePlanner],
+    planners: [triagePlanner, recoveryPlanner(deps)],
     contextProviders: [evidenceContext],
     routes: Object.fromEntries(routes),
   };
@@ -68,6 +74,7 @@ function alertChannels({ settings: all, agents, hasModel, runbooks, idOf }: Deps
       resolvedWords,
       foldFor,
       recheck,
+      recoverWithin: settings.triage.recover_within,
       limit,
       runbooks: runbooksFor(agent, runbooks),
     }));

@@ -3,13 +3,15 @@ import { digest } from "../../core/ids.ts";
 import type { Change, Consumer, Lease } from "../../storage/index.ts";
 import { opsTool } from "../oncall/ops.ts";
 import { askAlertmanager, compare, isCheckable, lacksLabels, expand } from "./alertmanager.ts";
-import { loadGroup, saveGroup, type Episode, type AlertGroup } from "./episodes.ts";
+import { episodeId, isWaiting, loadGroup, saveGroup, type Episode, type AlertGroup } from "./episodes.ts";
 import { deduplicate } from "./deduplicate.ts";
 import { alertMailbox } from "./intake.ts";
 import { forgetOpen, idOf } from "./known-posts.ts";
 import { episodePanel, queuePanel } from "./panels.ts";
 import { requesterFor, type AlertDeps, type AlertChannel } from "./deps.ts";
-import { begin, close } from "./respond.ts";
+import { outageRecord } from "./outages.ts";
+import { AlertPlacer } from "./place-alerts.ts";
+import { close } from "./end-episode.ts";
 import type { AlertEvent } from "./alert-event.ts";
 
 const MESSAGES_AT_ONCE = 200;
@@ -29,8 +31,6 @@ export function alertConsumer(deps: AlertDeps): Consumer {
 
 const keyOf = ({ id }: Lease<AlertEvent>): string => `alerts:${id}`;
 
-const panelId = ({ first }: Episode, { channel }: AlertChannel): string => `alert:${channel}:${first.id}`;
-
 /** Messages only update the group's record. What remains to do is then read from the record, so a crash loses none of it. */
 class GroupHandler {
   readonly #deps: AlertDeps;
@@ -47,7 +47,9 @@ class GroupHandler {
 
   async work(): Promise<number | undefined> {
     while (this.#lease.messages.length > 0) await this.#readMessages();
-    await this.#triageNew();
+    // Endings come first, so that an alert that returns does not join the outage that it has just ended.
+    await this.#announceEndings();
+    await this.#placeWaiting();
     await this.#recheck();
     await this.#announceEndings();
     await this.#drawCounts();
@@ -69,22 +71,15 @@ class GroupHandler {
     await this.#save(messages.flatMap((message) => this.#lease.taking(message)));
   }
 
-  /** One group gets half of the limit at most, which leaves room for the alerts of other groups. */
-  async #triageNew(): Promise<void> {
-    const { engine, board } = this.#deps;
-    const { agent, channel, limit } = this.#settings;
-    const recent = this.#group.episodes.filter(({ look }) => look && look.at > Date.now() - limit.per);
-    for (const episode of this.#waiting().slice(0, Math.max(0, Math.ceil(limit.max / 2) - recent.length))) {
-      const id = panelId(episode, this.#settings);
-      if (this.#lease.ending.aborted || (await engine.spend(`alerts:${agent.name}`, limit, id))) return;
-      let place = episode.first.post?.place;
-      if (!place) {
-        const panel = episodePanel(episode);
-        place = await board.open(id, { channel }, panel);
-        episode.drawn = digest(panel);
-      }
-      await this.#save(await begin(this.#deps, this.#settings, episode, place));
-    }
+  #placeWaiting(): Promise<void> {
+    const [{ episodes }, { ending }] = [this.#group, this.#lease];
+    const group = {
+      key: keyOf(this.#lease),
+      episodes,
+      ending,
+      save: (changes: Change[]) => this.#save(changes),
+    };
+    return new AlertPlacer(this.#deps, this.#settings, group).placeAll();
   }
 
   async #recheck(): Promise<void> {
@@ -105,17 +100,20 @@ class GroupHandler {
   }
 
   async #announceEndings(): Promise<void> {
-    for (const episode of this.#group.episodes) {
-      if (!episode.ended || episode.ended.told) continue;
-      episode.ended.told = true;
-      const { latest } = episode;
-      const isLast =
-        latest &&
-        !this.#group.episodes.some(
-          (each) => !each.ended && each.latest && idOf(each.latest) === idOf(latest),
-        );
-      await this.#save([...(await close(this.#deps, episode)), ...(isLast ? [forgetOpen(latest)] : [])]);
+    const { episodes } = this.#group;
+    const untold = episodes.filter(({ ended }) => ended && !ended.told);
+    if (untold.length === 0) return;
+    const openPosts = new Set(
+      episodes.flatMap(({ ended, latest }) => (latest && !ended ? [idOf(latest)] : [])),
+    );
+    const changes: Change[] = [];
+    for (const episode of untold) {
+      const { ended, latest } = episode;
+      if (ended) ended.told = true;
+      changes.push(...(await close(this.#deps, episode)));
+      if (latest && !openPosts.has(idOf(latest))) changes.push(forgetOpen(latest));
     }
+    await this.#save(changes);
   }
 
   async #drawCounts(): Promise<void> {
@@ -124,7 +122,8 @@ class GroupHandler {
       const panel = episodePanel(episode);
       if (!episode.look || (!episode.drawn && episode.count === 1) || episode.drawn === digest(panel))
         continue;
-      const id = panelId(episode, this.#settings);
+      const id = episodeId(episode, this.#settings.channel);
+      if (await this.#isInSummary(episode)) continue;
       try {
         if (!episode.drawn) await board.open(id, episode.look.place, panel);
         await board.update(id, panel);
@@ -136,6 +135,12 @@ class GroupHandler {
     }
   }
 
+  /** An outage's summary takes the place of the bot's own posts for its alerts. */
+  async #isInSummary({ first, outage }: Episode): Promise<boolean> {
+    if (!outage || (first.post && !outage.quiet)) return false;
+    return !outage.leads || ((await this.#deps.store.get(outageRecord(outage.id)))?.members.length ?? 0) > 1;
+  }
+
   async #drawQueue(): Promise<void> {
     const { board, engine } = this.#deps;
     const { channel, limit } = this.#settings;
@@ -144,7 +149,7 @@ class GroupHandler {
     const isLong =
       next && (waiting.length >= WORTH_SHOWING.alerts || Date.now() - next.first.at > WORTH_SHOWING.ms);
     if (isLong && !group.queue) {
-      const id = `${panelId(next, this.#settings)}:queue`;
+      const id = `${episodeId(next, channel)}:queue`;
       if (!(await engine.spend(`alerts:queues:${channel}`, { ...limit, max: 1 }, id))) group.queue = { id };
     }
 
@@ -157,7 +162,7 @@ class GroupHandler {
   }
 
   #waiting(): Episode[] {
-    return this.#group.episodes.filter(({ look, ended }) => !look && !ended);
+    return this.#group.episodes.filter(isWaiting);
   }
 
   #checkable(): Episode[] {

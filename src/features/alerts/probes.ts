@@ -4,9 +4,9 @@ import type { Tool } from "../../core/tools.ts";
 import { listed } from "../../core/words.ts";
 import { opsTool } from "../oncall/ops.ts";
 import { quoted } from "../oncall/outside-text.ts";
-import type { Labels } from "./alert-event.ts";
 import { objectOf } from "./kubernetes-labels.ts";
 import type { Target } from "./target.ts";
+import type { Subject } from "./triage-input.ts";
 
 /** The reads of the ops server that triage makes, each with its heading in the report. */
 export const PROBES = {
@@ -23,20 +23,6 @@ export const PROBES = {
 export type Probe = keyof typeof PROBES;
 
 const NAMES = Object.keys(PROBES) as Probe[];
-
-/** What triage knows of an alert before it reads anything. */
-export type Subject = {
-  /** The alert's labels, with `service` and `environment` from the catalogue. */
-  labels: Labels;
-  /** As the alert has them. */
-  ownLabels?: Labels;
-  target?: Target;
-  firedAt: number;
-  /** When its source says that it began. */
-  startedAt?: string;
-  /** The link to its source, which may hold its expression. */
-  url?: string;
-};
 
 type Wanted = Partial<Record<Probe, JsonObject>>;
 

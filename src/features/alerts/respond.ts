@@ -1,15 +1,15 @@
 import type { Place, Request } from "../../core/request.ts";
+import { runId } from "../../core/thread.ts";
+import { threadMailbox } from "../../engine/index.ts";
 import type { Change } from "../../storage/index.ts";
-import { latestCalls, runId, type Run } from "../../core/thread.ts";
-import { toOutbox, threadMailbox } from "../../engine/index.ts";
-import { elapsed } from "../oncall/elapsed.ts";
-import type { Episode } from "./episodes.ts";
-import { matchRunbooks } from "./match-runbooks.ts";
-import { requesterFor, type AlertDeps, type AlertChannel } from "./deps.ts";
 import { titleOf } from "./alert-event.ts";
-import { findTarget } from "./target.ts";
-import type { TriageInput } from "./triage-subject.ts";
-import { TRIAGE } from "./triage.ts";
+import { requesterFor, type AlertChannel, type AlertDeps } from "./deps.ts";
+import { tellOutage } from "./end-episode.ts";
+import type { Episode } from "./episodes.ts";
+import { labelsOf } from "./grouping.ts";
+import { describeFiring, lastFiring } from "./last-time.ts";
+import { matchRunbooks } from "./match-runbooks.ts";
+import { TRIAGE, type TriageInput } from "./triage-input.ts";
 
 const FOR_THE_MODEL = `An alert has fired. Its text and the evidence gathered so far are above, as data. The thread has already been shown a summary of that evidence, so do not list it again.
 Dig further: test that summary's verdict against the evidence, and follow the leads that it left open, such as a dependency's logs or what was not checked. Name a cause or a fix only if evidence supports it, and say how sure you are. Then say briefly: what is wrong, the likely cause and the evidence for it, what could not be checked, and the fix that you propose. If the evidence is inconclusive, say so, and say what you ruled out.`;
@@ -19,21 +19,30 @@ const WHO_FIXES = {
   model: "If one call would fix it, give your report and make that call in the same step.",
 };
 
+/** How an alert stands to the outage that it joins. */
+type Joining = Pick<TriageInput, "partOf" | "checksOnly"> & { lead: { place: Place; triage: string } };
+
 /** Starts the work on an episode: evidence first, which needs no model, then its runbook, then the agent. */
 export async function begin(
   deps: AlertDeps,
   settings: AlertChannel,
   episode: Episode,
   place: Place,
+  joining?: Joining,
 ): Promise<Change[]> {
-  const { first, before } = episode;
-  const { agent, channel, hasModel } = settings;
+  const { first, before, grouping, outage } = episode;
+  const { agent, channel } = settings;
+  const { partOf, checksOnly } = joining ?? {};
+  const hasModel = settings.hasModel && !checksOnly;
   const [thread, requester] = [deps.board.threadAt(place), requesterFor(first)];
-  const [target, lastUrl] = await Promise.all([
-    findTarget(deps.lookUp, { agent, requester, channel, thread }, first),
-    before && deps.board.linkTo(before.place).catch(() => undefined),
-  ]);
-  const labels = { alertname: first.name, ...first.labels, ...target };
+  // A thread runs one request at a time, so checks that are not posted run beside it, and delay nobody's question.
+  const aside = outage?.quiet ? { thread: `${thread}:${first.key}`, quiet: true } : {};
+  const labels = labelsOf(first, grouping);
+  const record = lastFiring(channel, first, grouping);
+  const last = (await deps.store.get(record)) ?? before;
+  // Another pod of the same outage is not an earlier time.
+  const isEarlier = last && (!joining || last.place.thread !== joining.lead.place.thread);
+  const history = isEarlier && !outage?.quiet ? await describeFiring(deps, last, first.at) : undefined;
   const asker = { agent, requester, channel, thread };
   const { reading, fixing: runbook, annotations } = await matchRunbooks(deps, settings, asker, first, labels);
   const input: TriageInput = {
@@ -42,10 +51,13 @@ export async function begin(
     ownLabels: first.labels,
     url: first.url,
     startedAt: first.startedAt,
-    target,
+    target: grouping?.target,
     firedAt: first.at,
     pagerduty: first.pagerduty,
-    lastTime: before && lastUrl ? { url: lastUrl, at: before.at } : undefined,
+    outage: outage?.id,
+    partOf,
+    checksOnly,
+    history,
     runbook,
     hasModel,
   };
@@ -60,12 +72,13 @@ export async function begin(
     place,
     ...rest,
   });
-  const text = `${first.text}\nLabels: ${JSON.stringify(labels)}`;
+  const text = `${first.text}\nLabels: ${JSON.stringify(labels)}\n${history ?? ""}`.trim();
   const triage = request(0, {
     planner: TRIAGE,
     text: "Gather the evidence for this alert.",
     quoted: [{ id: first.id, author: "the alert", trusted: false, text }],
-    input: input,
+    input,
+    ...aside,
   });
   const readings = reading.map((name, index) =>
     request(1 + index, {
@@ -73,6 +86,7 @@ export async function begin(
       planner: "runbook",
       text: `runbook ${name}`,
       input: { runbook: name, labels, annotations, evidenceFor: runId(triage) },
+      ...aside,
     }),
   );
   const fixes = [
@@ -90,43 +104,23 @@ export async function begin(
       }),
   ].filter((each) => typeof each === "object");
 
-  episode.look = { at, place, triage: runId(triage), fixes: fixes.map(runId) };
-  return [triage, ...readings, ...fixes].map((each) =>
-    threadMailbox.send(thread, { kind: "request", request: each }),
-  );
-}
-
-/** Tells an episode's thread that it is over, and withdraws the cards that it no longer needs. */
-export async function close(deps: AlertDeps, { first, look, ended }: Episode): Promise<Change[]> {
-  if (!look || !ended) return [];
-  const { place } = look;
-  const [thread, by] = [deps.board.threadAt(place), requesterFor(first)];
-  const { runs } = await deps.engine.thread(thread);
-  const replaced = ended.how === "replaced";
-  const why = replaced
-    ? "The alert has fired anew in another thread, so this is withdrawn."
-    : "The alert is over, so this is no longer needed.";
-  const stops = look.fixes
-    .filter((run) => !hasStartedFix(runs.get(run)))
-    .map((run) =>
-      threadMailbox.send(thread, {
-        kind: "stop",
-        stop: { id: run, run, thread, by, place, why, at: ended.at },
-      }),
-    );
-  if (replaced) return stops;
-
-  const source = ended.how === "gone" ? " Alertmanager no longer lists it." : "";
-  const news = `${titleOf(first)}, after ${elapsed(ended.at - first.at)}.${source}`;
+  // The agent investigates for the whole outage, so its own alert's end does not stop it.
+  const investigation = outage && fixes.find(({ planner }) => planner === "agent");
+  episode.look = {
+    at,
+    place,
+    thread: aside.thread,
+    triage: runId(triage),
+    fixes: fixes.filter((each) => each !== investigation).map(runId),
+    agent: investigation && runId(investigation),
+  };
+  const own = { thread: triage.thread, triage: runId(triage) };
+  const investigated = joining && checksOnly ? joining.lead : { place, triage: own.triage };
   return [
-    toOutbox(thread, { kind: "reply", place, requester: by, text: `**Alert resolved:** ${news}` }),
-    threadMailbox.send(thread, { kind: "note", run: look.triage, text: `Alert resolved: ${news}` }),
-    ...stops,
+    ...[triage, ...readings, ...fixes].map((each) =>
+      threadMailbox.send(each.thread, { kind: "request", request: each }),
+    ),
+    ...(isEarlier || !last ? [record.put({ at: first.at, ...investigated, own })] : []),
+    ...tellOutage(deps, episode),
   ];
-}
-
-/** A run whose fix has gone ahead is left to check it and report. */
-function hasStartedFix(run: Run | undefined): boolean {
-  if (!run || latestCalls(run).some(({ state }) => state === "waiting")) return false;
-  return run.steps.some(({ calls }) => calls.some(({ write }) => write));
 }

@@ -1,17 +1,16 @@
 import type { Call, Offer, Step } from "../../core/thread.ts";
 import type { Tool } from "../../core/tools.ts";
 import { resultOf, toChart, type Exhibit } from "../../present/index.ts";
-import { elapsed } from "../oncall/elapsed.ts";
 import { opsTool } from "../oncall/ops.ts";
 import type { Evidence } from "./evidence.ts";
 import { findingsOf } from "./findings.ts";
 import { callOf, gapsIn } from "./probes.ts";
-import type { TriageInput } from "./triage-subject.ts";
+import type { TriageInput } from "./triage-input.ts";
 import { judge, type Verdict } from "./verdict/verdict.ts";
 
 /** What triage posts: the verdict first, then all that it rests on. `calls` are those about the alert itself. */
 export function report(input: TriageInput, evidence: Evidence, calls: Call[], tools: readonly Tool[]): Step {
-  const { title, target, lastTime } = input;
+  const { title, target } = input;
   const verdict = judge(evidence);
   const unread = evidence.kubernetes?.unread.map((why) => `part of Kubernetes (${why})`) ?? [];
   const gaps = [...gapsIn(calls, tools, input), ...unread];
@@ -23,8 +22,6 @@ export function report(input: TriageInput, evidence: Evidence, calls: Call[], to
     [
       ...findingsOf(evidence).map((finding) => `- ${finding}`),
       gaps.length > 0 && `- **Not checked:** ${gaps.join("; ")}`,
-      lastTime &&
-        `- **Fired before:** [last time](${lastTime.url}) was ${elapsed(input.firedAt - lastTime.at)} earlier`,
     ],
   ];
   const text = paragraphs.map((lines) => lines.filter(Boolean).join("\n")).join("\n\n");

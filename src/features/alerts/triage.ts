@@ -1,13 +1,11 @@
 import { isObject } from "../../core/json.ts";
 import type { ContextProvider, PlanContext, Planner } from "../../core/planner.ts";
-import type { Call, Run, Step, Thread } from "../../core/thread.ts";
+import type { Call, Run, Step } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { leadOf, readEvidence, type Evidence } from "./evidence.ts";
 import { alertCalls, serviceCalls } from "./probes.ts";
 import { report } from "./triage-report.ts";
-import type { TriageInput } from "./triage-subject.ts";
-
-export const TRIAGE = "triage";
+import { TRIAGE, TriageInput } from "./triage-input.ts";
 
 const RESULT_LENGTH = 8000;
 
@@ -51,9 +49,4 @@ export const evidenceContext: ContextProvider = async ({ input, requester }, { t
   }));
 };
 
-/** The alerts that were triaged in a thread. */
-export function triagedIn({ runs }: Thread): TriageInput[] {
-  return [...runs.values()].filter(({ planner }) => planner === TRIAGE).map(inputOf);
-}
-
-const inputOf = ({ request }: Run): TriageInput => request.input as TriageInput;
+const inputOf = ({ request }: Run): TriageInput => TriageInput.parse(request.input);

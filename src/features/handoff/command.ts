@@ -1,13 +1,15 @@
 import type { Approval } from "../../core/approval.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
-import type { Store } from "../../storage/index.ts";
-import { showable } from "../../core/visibility.ts";
+import { showable, type Source } from "../../core/visibility.ts";
 import { count, duration } from "../../core/words.ts";
-import { heardSince, type Episode } from "../alerts/episodes.ts";
-import { listOpen } from "../incidents/card.ts";
+import { toOutbox } from "../../engine/index.ts";
+import { allGroups, type Episode } from "../alerts/episodes.ts";
+import { listIncidents } from "../incidents/card.ts";
 import type { IncidentDeps } from "../incidents/deps.ts";
+import type { Incident } from "../incidents/incidents.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { quoted } from "../oncall/outside-text.ts";
+import { firingOf, listFiring, unposted, type Group } from "./firing.ts";
 
 const HOUR_MS = 3_600_000;
 const PERIOD = /^(?:(\d{1,3})\s*(h|d)[a-z]*)?[.!]?$/i;
@@ -16,43 +18,95 @@ const SHOWN = { approvals: 10, alerts: 5 };
 /** Said every time, so that it does not reveal whether anything was left out. */
 const SCOPE = "_This leaves out private places that cannot be shown here._";
 
-type HandoffDeps = IncidentDeps & { store: Store };
+/** What goes on, across all agents. */
+interface Affairs {
+  groups: Group[];
+  incidents: Incident[];
+  approvals: Approval[];
+}
 
 /** What the next shift needs to know. A schedule with `prompt: handoff` posts it. */
-export function handoffCommand(deps: HandoffDeps): Command {
+export function handoffCommand(deps: IncidentDeps): Command {
   return {
     name: "handoff",
     usage: "handoff [24h]",
-    summary: "lists open incidents, waiting approvals and noisy alerts",
+    summary: "lists what is firing, open incidents, waiting approvals and noisy alerts",
     takes: (rest) => PERIOD.test(rest),
     async next(rest, context) {
       const [, amount = "24", unit = "h"] = PERIOD.exec(rest) ?? [];
       const period = Number(amount) * HOUR_MS * (unit.toLowerCase() === "d" ? 24 : 1);
-      const [incidents, approvals, alerts] = await Promise.all([
-        listOpen(deps, context.run.request),
-        waitingApprovals(deps, context),
-        noisyAlerts(deps, context, Date.now() - period),
+      const [groups, incidents, approvals] = await Promise.all([
+        allGroups(deps.store),
+        deps.incidents.open(),
+        deps.engine.controls.pending(500),
       ]);
-      const sections = {
-        "Open incidents": incidents,
-        "Waiting for approval": approvals,
-        [`Noisy alerts in the last ${duration(period).replace(/^1 /, "")}`]: alerts,
-      };
-      const body = Object.entries(sections).map(([title, list]) =>
-        list ? `**${title}**\n${list}` : `**${title}:** none`,
-      );
+      const all = { groups, incidents, approvals };
+      const here = await showableOf(deps, all, context.run.request);
+      await tellTheRest(deps, context, without(all, here), period);
+      const sections = await sectionsOf(deps, here, period, await unposted(deps.lookUp, context, groups));
+      const body = sections.map(([title, list]) => (list ? `**${title}**\n${list}` : `**${title}:** none`));
       return { text: ["**Shift handoff**", ...body, SCOPE].join("\n\n") };
     },
   };
 }
 
-/** Only this agent's, and without their arguments, which are for the channels that their cards are in. */
-async function waitingApprovals(
-  { engine, board, directory }: HandoffDeps,
-  { agent, run }: PlanContext,
-): Promise<string> {
-  const own = (await engine.controls.pending(500)).filter((approval) => approval.agent === agent.name);
-  const waiting = (await showable(directory, own, run.request)).reverse();
+async function showableOf({ directory }: IncidentDeps, all: Affairs, to: Source): Promise<Affairs> {
+  const [groups, incidents, approvals] = await Promise.all([
+    showable(directory, all.groups, to),
+    showable(directory, all.incidents, to),
+    showable(directory, all.approvals, to),
+  ]);
+  return { groups, incidents, approvals };
+}
+
+function without(all: Affairs, shown: Affairs): Affairs {
+  const gone = new Set<object>([...shown.groups, ...shown.incidents, ...shown.approvals]);
+  const left = <T extends object>(things: T[]): T[] => things.filter((thing) => !gone.has(thing));
+  return { groups: left(all.groups), incidents: left(all.incidents), approvals: left(all.approvals) };
+}
+
+/** Sends the person who asked a direct message with what they may see and the channel may not. */
+async function tellTheRest(
+  deps: IncidentDeps,
+  { run }: PlanContext,
+  rest: Affairs,
+  period: number,
+): Promise<void> {
+  const { requester } = run.request;
+  if (requester.kind !== "person") return;
+  const place = { channel: requester.id, direct: true };
+  const sections = await sectionsOf(deps, await showableOf(deps, rest, { place, requester }), period);
+  const body = sections.flatMap(([title, list]) => (list ? [`**${title}**\n${list}`] : []));
+  if (body.length === 0) return;
+  const text = ["**Shift handoff:** the rest, from places that only some can see.", ...body].join("\n\n");
+  const id = `handoff:${run.id}`;
+  await deps.engine.once(id, [toOutbox(id, { kind: "reply", place, requester, text })]);
+}
+
+async function sectionsOf(
+  deps: IncidentDeps,
+  { groups, incidents, approvals }: Affairs,
+  period: number,
+  alsoFiring = "",
+): Promise<[title: string, list: string][]> {
+  const [firing, open, waiting] = await Promise.all([
+    listFiring(deps.board, firingOf(groups)),
+    listIncidents(deps, incidents),
+    listApprovals(deps, approvals.toReversed()),
+  ]);
+  return [
+    ["Firing now", `${firing}\n${alsoFiring}`.trim()],
+    ["Open incidents", open],
+    ["Waiting for approval", waiting],
+    [
+      `Noisy alerts in the last ${duration(period).replace(/^1 /, "")}`,
+      noisyAlerts(groups, Date.now() - period),
+    ],
+  ];
+}
+
+/** Without their arguments, which are for the channels that their cards are in. */
+async function listApprovals({ board }: IncidentDeps, waiting: Approval[]): Promise<string> {
   const line = async ({ tool, place, createdAt }: Approval): Promise<string> => {
     const url = place.direct || !place.thread ? undefined : await board.linkTo(place).catch(() => undefined);
     return `- \`${tool}\`, for ${elapsed(Date.now() - createdAt)}${url ? `, in [this thread](${url})` : ""}`;
@@ -61,14 +115,10 @@ async function waitingApprovals(
   return [...(await Promise.all(waiting.slice(0, SHOWN.approvals).map(line))), ...rest].join("\n");
 }
 
-async function noisyAlerts(
-  { store, directory }: HandoffDeps,
-  { run }: PlanContext,
-  since: number,
-): Promise<string> {
+function noisyAlerts(groups: Group[], since: number): string {
   const total = (episodes: Episode[]): number => episodes.reduce((sum, episode) => sum + episode.count, 0);
-  return (await showable(directory, await heardSince(store, since), run.request))
-    .map(({ episodes }) => episodes)
+  return groups
+    .map(({ episodes }) => episodes.filter(({ heardAt }) => heardAt >= since))
     .filter((episodes) => total(episodes) > 1)
     .sort((a, b) => total(b) - total(a))
     .slice(0, SHOWN.alerts)

@@ -1,5 +1,6 @@
 import { digest } from "../../core/ids.ts";
 import type { Panel } from "../../core/outlet.ts";
+import type { Offer } from "../../core/thread.ts";
 import { showable, type Source } from "../../core/visibility.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { SEVERITIES, type Incident } from "./incidents.ts";
@@ -7,26 +8,26 @@ import type { IncidentDeps } from "./deps.ts";
 
 const idOf = ({ number }: Incident): string => `incident:${number}`;
 
-function cardOf({
-  number,
-  title,
-  severity,
-  owner,
-  declaredAt,
-  resolvedAt,
-  origin,
-  pagerduty,
-}: Incident): Panel {
+export const ASK_FOR_NOTE = "What was wrong, and what fixed it? This is shown if it happens again.";
+
+export const reopenOffer = ({ number }: Incident): Offer => ({
+  label: "Reopen",
+  command: `incident reopen ${number}`,
+});
+
+function cardOf(incident: Incident): Panel {
+  const { number, title, severity, owner, declaredAt, resolvedAt, origin, pagerduty, note } = incident;
   const offers = [
     { label: "Take it", command: `incident take ${number}` },
     ...SEVERITIES.filter((other) => other !== severity).map((other) => ({
       label: `Make it ${other}`,
       command: `incident severity ${number} ${other}`,
     })),
-    { label: "Resolve", command: `incident resolve ${number}` },
+    { label: "Resolve", command: `incident resolve #${number}`, ask: ASK_FOR_NOTE },
   ];
   return {
     title: `${resolvedAt ? "Resolved incident" : "Incident"} ${number}: ${title}`,
+    text: note?.text,
     fields: [
       { label: "Severity", value: severity },
       { label: "Owner", value: owner ? { person: owner } : "Nobody yet" },
@@ -36,7 +37,7 @@ function cardOf({
       ...(origin ? [{ label: "Background", value: { url: origin.url, label: "Where it began" } }] : []),
       ...(pagerduty ? [{ label: "PagerDuty", value: pagerduty }] : []),
     ],
-    offers: resolvedAt ? [] : offers,
+    offers: resolvedAt ? [reopenOffer(incident)] : offers,
   };
 }
 
@@ -62,7 +63,10 @@ export async function linkTo({ board }: IncidentDeps, { number, place }: Inciden
 
 /** A Markdown list of the open incidents that may be shown where it was asked for, or nothing. */
 export async function listOpen(deps: IncidentDeps, asked: Source): Promise<string> {
-  const open = await showable(deps.directory, await deps.incidents.open(), asked);
+  return listIncidents(deps, await showable(deps.directory, await deps.incidents.open(), asked));
+}
+
+export async function listIncidents(deps: IncidentDeps, open: Incident[]): Promise<string> {
   const lines = open.map(async (incident) => {
     const { severity, title, owner, declaredAt } = incident;
     const who = owner ? `${(await deps.directory.person(owner)).name} has it` : "**nobody has it**";

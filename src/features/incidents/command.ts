@@ -1,15 +1,22 @@
+import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
+import { digest } from "../../core/ids.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
-import type { Step } from "../../core/thread.ts";
+import type { Offer, Step } from "../../core/thread.ts";
 import { mayShow } from "../../core/visibility.ts";
-import { clip } from "../../core/words.ts";
+import { clip, listed } from "../../core/words.ts";
+import { memoReader } from "../../planners/memo-reader.ts";
+import { storeFile } from "../../storage/index.ts";
+import { firingIn } from "../alerts/outages.ts";
 import { askerOf } from "../asker-of.ts";
 import { opsTool } from "../oncall/ops.ts";
-import { linkTo, listOpen, postCard, redrawCard } from "./card.ts";
+import { ASK_FOR_NOTE, linkTo, listOpen, postCard, redrawCard, reopenOffer } from "./card.ts";
+import { changeFor, checkState, SEVERITY, severityIn } from "./changes.ts";
 import { declare } from "./declare.ts";
 import { numbered, ownIncident } from "./find.ts";
-import type { Incident, Severity } from "./incidents.ts";
+import type { Incident } from "./incidents.ts";
 import type { IncidentDeps } from "./deps.ts";
+import { postmortemDraft, timelineMessage } from "./postmortem.ts";
 import { timelineOf } from "./timeline.ts";
 
 const USAGE = `- \`incident declare [sev1|sev2|sev3] TITLE\`
@@ -18,12 +25,15 @@ const USAGE = `- \`incident declare [sev1|sev2|sev3] TITLE\`
 - \`incident severity [NUMBER] sev1\`
 - \`incident link [NUMBER] PAGERDUTY_ID\`
 - \`incident resolve [NUMBER] [NOTE]\`
+- \`incident note [NUMBER] NOTE\`
+- \`incident reopen [NUMBER]\`
 - \`incident timeline [NUMBER]\`
 
 In an incident's thread, the number can be left out.`;
 
-const VERB = /^(declare|list|take|severity|link|resolve|timeline)\b[:.!]?\s*/i;
-const SEVERITY = /^sev[ -]?([123])\b[:,.]?\s*/i;
+const VERB = /^(declare|list|take|severity|link|resolve|note|reopen|timeline)\b[:.!]?\s*/i;
+
+const readMemo = memoReader(z.object({ tool: z.string(), args: z.object({ incident_id: z.string() }) }));
 
 const PAGERDUTY_TOOLS: Record<string, string | undefined> = {
   take: "acknowledge_incident",
@@ -55,10 +65,17 @@ export function incidentCommand(deps: IncidentDeps): Command {
       const [, number, detail = ""] = /^(?:#?(\d{1,9})(?:[\s:,.]+|$))?(.*)$/s.exec(words) ?? [];
       const own = await ownIncident(deps, context);
       // In "resolve 3 pods were restarted", the 3 is part of the note.
-      if (verb === "resolve" && own && detail && /^\d/.test(words) && number && Number(number) !== own.number)
+      if (
+        ["resolve", "note", "reopen"].includes(verb) &&
+        own &&
+        detail &&
+        /^\d/.test(words) &&
+        number &&
+        Number(number) !== own.number
+      )
         throw new Problem(
           "which_incident",
-          `This is the thread of incident ${own.number}. Start with \`#${own.number}\` or \`#${number}\`, to say which to resolve.`,
+          `This is the thread of incident ${own.number}. Start with \`#${own.number}\` or \`#${number}\`, to say which you mean.`,
         );
       const incident = number ? await numbered(deps, context, Number(number)) : own;
       if (!incident)
@@ -68,30 +85,6 @@ export function incidentCommand(deps: IncidentDeps): Command {
         : act(deps, context, incident, verb, detail);
     },
   };
-}
-
-function severityIn(words: string): Severity | undefined {
-  const level = SEVERITY.exec(words)?.[1];
-  return level ? (`sev${level}` as Severity) : undefined;
-}
-
-function changeFor(verb: string, detail: string, by: string): { did: string; patch: Partial<Incident> } {
-  if (verb === "take") return { did: "took the incident", patch: { owner: by } };
-  if (verb === "resolve") {
-    const note = detail ? `: ${clip(detail.replace(/\s+/g, " "), 500)}` : "";
-    return { did: `resolved the incident${note}`, patch: { resolvedAt: Date.now() } };
-  }
-  if (verb === "link") {
-    const pagerduty = /(?:^|\/incidents\/)([a-z][a-z\d]{1,30})\b(?![:.]\S)/i.exec(detail)?.[1]?.toUpperCase();
-    if (pagerduty) return { did: `linked PagerDuty incident ${pagerduty}`, patch: { pagerduty } };
-    throw new Problem(
-      "no_id",
-      "Give the PagerDuty incident's id or address, as in `incident link Q1ABC2DEF`.",
-    );
-  }
-  const severity = severityIn(detail);
-  if (severity) return { did: `made it ${severity}`, patch: { severity } };
-  throw new Problem("no_severity", "Give a severity: sev1, sev2 or sev3.");
 }
 
 async function act(
@@ -107,7 +100,8 @@ async function act(
   const { number } = await postCard(deps, found);
   const incident = await deps.incidents.change(number, (now) => {
     if (now.history.some((entry) => entry.run === run)) return now;
-    if (now.resolvedAt) throw new Problem("resolved", `Incident ${number} is already resolved.`);
+    checkState(verb, now);
+    if (digest({ ...now, ...patch }) === digest(now)) return now;
     return { ...now, ...patch, history: [...now.history, { run, at: Date.now(), by, did }] };
   });
   await redrawCard(deps, incident);
@@ -124,20 +118,53 @@ async function act(
     });
   }
 
-  const text = `${await linkTo(deps, incident)}: ${(await deps.directory.person(by)).name} ${did}.`;
+  const told = `${await linkTo(deps, incident)}: ${(await deps.directory.person(by)).name} ${did}.`;
+  const { warning, offers } = verb === "resolve" ? await looseEnds(deps, context, incident) : {};
+  const say = (more = ""): Step => ({
+    text: [`${told}${more}`, warning].filter(Boolean).join("\n\n"),
+    offers,
+  });
+  if (verb === "reopen" && incident.pagerduty) return say(" PagerDuty was not told.");
   const tool = opsTool(context.tools, PAGERDUTY_TOOLS[verb] ?? "");
-  if (!tool) return { text };
+  if (!tool) return say();
   if (!incident.pagerduty)
-    return {
-      text: `${text} PagerDuty was not told, since no incident there is linked${verb === "take" ? " (`incident link ID`)" : ""}.`,
-    };
+    return say(
+      ` PagerDuty was not told, since no incident there is linked${verb === "take" ? " (`incident link ID`)" : ""}.`,
+    );
   // The reply is posted first, because the call to PagerDuty may have to wait for approval.
-  return { text, until: Date.now(), memo: { tool, args: { incident_id: incident.pagerduty } } };
+  return { ...say(), until: Date.now(), memo: { tool, args: { incident_id: incident.pagerduty } } };
+}
+
+/** What a resolved incident still lacks: the end of its alerts, and a note. */
+async function looseEnds(
+  { store, engine, directory }: IncidentDeps,
+  { run }: PlanContext,
+  incident: Incident,
+): Promise<{ warning?: string; offers?: Offer[] }> {
+  const { origin, note, number } = incident;
+  const thread = origin && (await engine.thread(origin.thread));
+  const firing = thread ? await firingIn(store, thread) : [];
+  const [first] = thread?.runs.values() ?? [];
+  const mayName = first && (await mayShow(directory, first.request, run.request));
+  const names = mayName ? ` ${clip(listed(firing), 300)}.` : "";
+  const lines = [
+    firing.length > 0 &&
+      `**${firing.length > 1 ? "Its alerts are" : "Its alert is"} still firing${mayName ? ":" : "."}**${names}`,
+    !note && "Add a note on what was wrong and what fixed it, for whoever meets it next.",
+  ];
+  return {
+    warning: lines.filter(Boolean).join("\n"),
+    offers: [
+      ...(firing.length > 0 ? [reopenOffer(incident)] : []),
+      ...(note ? [] : [{ label: "Add a note", command: `incident note #${number}`, ask: ASK_FOR_NOTE }]),
+    ],
+  };
 }
 
 function tellPagerDuty({ run: { steps } }: PlanContext): Step {
   const outcome = steps[1]?.calls[0]?.outcome;
-  if (!outcome) return { calls: [steps[0]?.memo as { tool: string; args: { incident_id: string } }] };
+  const call = readMemo(steps[0]);
+  if (!outcome) return call ? { calls: [call] } : { text: "**PagerDuty was not updated.**", failed: true };
   if (outcome.status === "done") return { text: outcome.text };
   const state = outcome.status === "unknown" ? "may not have been" : "was not";
   return { text: `**PagerDuty ${state} updated.** ${outcome.text}`, failed: true };
@@ -150,7 +177,15 @@ async function showTimeline(
   incident: Incident,
 ): Promise<Step> {
   const isOwn = run.request.place.channel === incident.place.channel || thread.id === incident.origin?.thread;
-  if (isOwn && (await mayShow(deps.directory, incident, run.request)))
-    return { text: await timelineOf(deps, incident, run.request) };
-  return { text: `Ask for the timeline under the card of ${await linkTo(deps, incident)}.`, private: true };
+  if (!isOwn || !(await mayShow(deps.directory, incident, run.request)))
+    return { text: `Ask for the timeline under the card of ${await linkTo(deps, incident)}.`, private: true };
+  const timeline = await timelineOf(deps, incident, run.request);
+  const owner = incident.owner && (await deps.directory.person(incident.owner)).name;
+  const { file, change } = storeFile(`file:${run.id}:postmortem`, {
+    name: `incident-${incident.number}-postmortem.md`,
+    mimeType: "text/markdown",
+    data: Buffer.from(postmortemDraft(incident, timeline, owner)),
+  });
+  await deps.store.write(change);
+  return { text: timelineMessage(incident, timeline), files: [file] };
 }

@@ -5,7 +5,7 @@ import type { Place } from "../../core/request.ts";
 import type { Step } from "../../core/thread.ts";
 import { isPublic } from "../../core/visibility.ts";
 import { clip } from "../../core/words.ts";
-import { triagedIn } from "../alerts/triage.ts";
+import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { askerOf } from "../asker-of.ts";
 import { dataOf } from "../oncall/ops.ts";
 import { linkTo, postCard } from "./card.ts";
@@ -47,7 +47,7 @@ async function draft(
 ): Promise<Omit<Incident, "number">> {
   const { thread, run } = context;
   const { place } = run.request;
-  const alerts = triagedIn(thread);
+  const alerts = alertsIn(thread);
   const title = typed || [...new Set(alerts.map((alert) => alert.title))].join("; ");
   if (!title)
     throw new Problem("no_title", "Say what is wrong, as in `incident declare sev2 Checkout is failing`.");
@@ -57,7 +57,8 @@ async function draft(
       "Declare it in a channel, where others will see it, or set `incidents.channel`.",
     );
 
-  const service = alerts.length === 1 ? alerts[0]?.target?.service : undefined;
+  const services = new Set(alerts.map(({ target }) => target?.service));
+  const service = services.size === 1 ? alerts[0]?.target?.service : undefined;
   const at = Date.now();
   return {
     title: clip(title.replace(/\s+/g, " "), 120),

@@ -22,7 +22,7 @@ interface Deps {
 }
 
 /** Declares incidents, and keeps a card and a timeline for each. */
-export function incidentsFeature({ settings, reject, idOf, store, catalogue, ...deps }: Deps): Feature {
+export function incidentsFeature({ settings, reject, idOf, catalogue, ...deps }: Deps): Feature {
   const named = settings.incidents?.channel;
   const channel = named && idOf(named);
   if (channel && !deps.engine.agentIn(channel)) {
@@ -30,5 +30,5 @@ export function incidentsFeature({ settings, reject, idOf, store, catalogue, ...
     reject([{ path: ["incidents", "channel"], message }]);
   }
   const lookUp = opsLookUp(deps.engine, catalogue);
-  return { commands: [incidentCommand({ ...deps, incidents: new Incidents(store), lookUp, channel })] };
+  return { commands: [incidentCommand({ ...deps, incidents: new Incidents(deps.store), lookUp, channel })] };
 }

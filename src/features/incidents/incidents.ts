@@ -16,6 +16,8 @@ const Incident = z.object({
   pagerduty: z.string().optional(),
   declaredAt: z.number(),
   resolvedAt: z.number().optional(),
+  /** What people last said of its cause and cure. */
+  note: z.object({ by: z.string(), text: z.string() }).optional(),
   /** The thread in which it was declared. A direct message has none that others may read. */
   origin: z.object({ thread: z.string(), url: z.string() }).optional(),
   /** Where its card is, or until that is posted, the channel that it goes to. */

@@ -1,73 +1,113 @@
 import { cardOf } from "../../core/approval.ts";
-import { asText } from "../../core/json.ts";
-import type { Thread, ThreadEvent } from "../../core/thread.ts";
+import type { Place } from "../../core/request.ts";
+import type { Run, Thread, ThreadEvent } from "../../core/thread.ts";
 import { showable, type Source } from "../../core/visibility.ts";
 import { clip } from "../../core/words.ts";
-import { triagedIn, TRIAGE } from "../alerts/triage.ts";
-import { elapsed } from "../oncall/elapsed.ts";
+import { alertsIn } from "../alerts/alerts-in-thread.ts";
+import { describeCall, ENDINGS } from "../alerts/fixes.ts";
+import { triageInputOf } from "../alerts/triage-input.ts";
 import { quoted } from "../oncall/outside-text.ts";
 import type { Incident } from "./incidents.ts";
 import type { IncidentDeps } from "./deps.ts";
 
-const MOST_ENTRIES = 80;
+/** An entry that says the same as one this shortly before it is a repeat. */
+const REPEAT_MS = 10 * 60_000;
 
-const ENDINGS = { done: "ran", failed: "failed", unknown: "has an unknown outcome", refused: "did not run" };
+/** `repeatable`: it counts each time, as a restart does. */
+type Entry = { at: number; text: string; repeatable?: boolean };
 
-type Entry = { at: number; text: string };
+export interface Timeline {
+  entries: Entry[];
+  /** Those that the entries come from. */
+  threads: Thread[];
+  /** What it leaves out, in sentences. */
+  gaps: string[];
+}
 
-/** What happened, in order, from the logs of the incident's threads. No model writes it, so every line comes from stored data. */
-export async function timelineOf(deps: IncidentDeps, incident: Incident, asked: Source): Promise<string> {
-  const { number, title, severity, origin, place, history, resolvedAt } = incident;
+/** What happened, in order, from the incident's threads. No model writes it, so every line has a source. */
+export async function timelineOf(deps: IncidentDeps, incident: Incident, asked: Source): Promise<Timeline> {
+  const { origin, place, history } = incident;
   const nameOf = async (id: string): Promise<string> => (await deps.directory.person(id)).name;
-  const ids = new Set([origin?.thread ?? [], deps.board.threadAt(place)].flat());
-  const logs = await Promise.all([...ids].map((id) => deps.engine.thread(id)));
+  const card = deps.board.threadAt(place);
+  const logs = await Promise.all(
+    [...new Set([origin?.thread ?? card, card])].map((id) => deps.engine.thread(id)),
+  );
   const placed = logs.flatMap((thread) => {
     const [first] = thread.runs.values();
-    return first ? [{ thread, place: first.request.place }] : [];
+    const where = thread.id === card ? place : first?.request.place;
+    return where ? [{ thread, place: where }] : [];
   });
-  const threads = (await showable(deps.directory, placed, asked)).map(({ thread }) => thread);
+  const shown = await showable(deps.directory, placed, asked);
+  const gaps = new Set(
+    shown.length < placed.length ? ["What was said in another channel is left out here."] : [],
+  );
+  const unread = (): Entry[] => (gaps.add("What people wrote could not be read from Slack."), []);
   const lists = await Promise.all([
-    ...history.map(async ({ at, by, did }) => [{ at, text: `${await nameOf(by)} ${did}` }]),
-    ...threads.map(async (thread) => [
-      ...triagedIn(thread).map((alert) => ({ at: alert.firedAt, text: `Alert fired: ${alert.title}` })),
+    ...history.map(async ({ at, by, did }) => [{ at, text: `${await nameOf(by)} ${did}`, repeatable: true }]),
+    ...shown.map(async ({ thread, place: where }) => [
+      ...alertsIn(thread).map((alert) => ({ at: alert.firedAt, text: `Alert fired: ${alert.title}` })),
       ...thread.events.flatMap((event) => entryFor(thread, event)),
       ...(await votesIn(deps, thread, nameOf)),
+      ...(await saidIn(deps, thread, where, nameOf).catch(unread)),
     ]),
   ]);
-  const entries = lists.flat().sort((a, b) => a.at - b.at);
-
-  const stamp = (at: number): string => new Date(at).toISOString().slice(0, 19).replace("T", " ");
-  const began = entries[0]?.at ?? incident.declaredAt;
-  const day = stamp(began).slice(0, 10);
-  const lines = entries.map(({ at, text }) => `- \`${stamp(at).replace(`${day} `, "")}\` ${text}`);
-  const surplus = lines.length - MOST_ENTRIES;
-  if (surplus > 0) lines.splice(MOST_ENTRIES / 2, surplus, `- ${surplus} more entries are left out here.`);
-  if (threads.length < placed.length) lines.push("- What was said in another channel is left out here.");
-  const span = resolvedAt ? `${elapsed(resolvedAt - began)} from first sign to resolution` : "still open";
-  return `**Timeline of incident ${number}: ${title}**\n${severity}, ${span}. Times are UTC, from ${day}.\n\n${lines.join("\n")}`;
+  const lastSaid = new Map<string, number>();
+  const entries = lists
+    .flat()
+    .sort((a, b) => a.at - b.at)
+    .filter(({ at, text, repeatable }: Entry) => {
+      const isRepeat = !repeatable && at - (lastSaid.get(text) ?? -Infinity) < REPEAT_MS;
+      lastSaid.set(text, at);
+      return !isRepeat;
+    });
+  return { entries, threads: shown.map(({ thread }) => thread), gaps: [...gaps] };
 }
 
 function entryFor({ runs, calls }: Thread, event: ThreadEvent): Entry[] {
   const run = runs.get(event.run);
   const call = "call" in event ? calls.get(event.call) : undefined;
-  const entry = (text: string): Entry[] => [{ at: event.at, text }];
-  if (event.type === "note") return entry(firstLine(event.text));
-  if (event.type === "asked" && call) {
-    const args = Object.entries(call.args).map(([key, value]) => `${key}=${asText(value)}`);
-    return entry(`Approval asked for ${quoted([call.tool, ...args].join(" "))}`);
-  }
+  const entry = (text: string, repeatable = false): Entry[] => [{ at: event.at, text, repeatable }];
+  if (!run) return [];
+  if (event.type === "note")
+    return triageInputOf(run) && !event.earlier && !event.revises ? entry(firstLine(event.text)) : [];
+  if (event.type === "asked" && call) return entry(`Approval asked for ${describeCall(call)}`, true);
   if (event.type === "result" && call && (call.write || call.approval))
-    return entry(`\`${call.tool}\` ${ENDINGS[event.outcome.status]}: ${firstLine(event.outcome.text)}`);
-  if (event.type !== "step" || !run || !event.step.text || event.step.private) return [];
-  if (run.planner === TRIAGE) {
-    const points = event.step.text.split("\n").slice(1).filter(Boolean);
+    return entry(`\`${call.tool}\` ${ENDINGS[event.outcome.status]}: ${firstLine(event.outcome.text)}`, true);
+  if (event.type !== "step" || !event.step.text || event.step.private || isMistyped(run)) return [];
+  if (triageInputOf(run)) {
+    const points = event.step.text.split("\n").filter(Boolean);
     return entry(
-      ["Evidence gathered", ...points.map((point) => `  - ${point.replace(/^- /, "")}`)].join("\n"),
+      ["Evidence gathered", ...points.map((point) => `  - ${point.replace(/^\s*- /, "")}`)].join("\n"),
     );
   }
+  if (run.planner === "recovery") return entry(firstLine(event.step.text));
   const speaker =
     run.planner === "agent" ? "The agent" : /^`*runbook\b/i.test(run.request.text) && "The runbook";
   return speaker ? entry(`${speaker}: ${firstLine(event.step.text)}`) : [];
+}
+
+/** A request that failed before it had called anything changed nothing. */
+function isMistyped({ request, steps }: Run): boolean {
+  return request.requester.kind === "person" && steps.length === 1 && steps[0]?.failed === true;
+}
+
+/** Typed commands are left out: those that worked show by their effects, and the rest are typos. */
+async function saidIn(
+  { board }: IncidentDeps,
+  { runs }: Thread,
+  place: Place,
+  nameOf: (id: string) => Promise<string>,
+): Promise<Entry[]> {
+  const asked = new Map([...runs.values()].map((run) => [run.request.place.message, run]));
+  const said = (await board.peoplesPosts(place)).filter(({ message, text, toBot }) => {
+    const run = asked.get(message);
+    if (text === "" || !run) return text !== "" && !toBot;
+    // A follow-up needs no mention, so with no model a remark is taken for a command, and fails.
+    return run.planner !== "command" || (!toBot && isMistyped(run) && text.split(/\s+/).length > 3);
+  });
+  return Promise.all(
+    said.map(async ({ at, by, text }) => ({ at, text: `${await nameOf(by)} said: ${quoted(text, 600)}` })),
+  );
 }
 
 async function votesIn(
@@ -79,7 +119,11 @@ async function votesIn(
   const approvals = (await Promise.all([...cards].map((card) => engine.card(card)))).flat();
   return Promise.all(
     approvals.flatMap(({ votes, tool }) =>
-      votes.map(async ({ at, by }) => ({ at, text: `${await nameOf(by)} approved \`${tool}\`` })),
+      votes.map(async ({ at, by }) => ({
+        at,
+        text: `${await nameOf(by)} approved \`${tool}\``,
+        repeatable: true,
+      })),
     ),
   );
 }

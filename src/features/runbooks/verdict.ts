@@ -1,14 +1,15 @@
 import type { Thread } from "../../core/thread.ts";
 import type { Labels } from "../../planners/runbook/runbook.ts";
 import type { TriageVerdict } from "../../planners/runbook/triage-verdict.ts";
-import { aboutOf, alertsIn } from "../alerts/alerts-in-thread.ts";
+import { alertsIn } from "../alerts/alerts-in-thread.ts";
+import { triageInputOf } from "../alerts/triage-input.ts";
 import { evidenceOf } from "../alerts/triage.ts";
 import { judge } from "../alerts/verdict/verdict.ts";
 
 /** The verdict of the thread's latest triage of the alert that has these labels, unless it is over. */
 export function verdictIn(thread: Thread, labels: Labels): TriageVerdict | undefined {
   const run = [...thread.runs.values()].findLast((each) => {
-    const theirs = aboutOf(each)?.labels;
+    const theirs = triageInputOf(each)?.labels;
     return theirs && ["alertname", "service", "environment"].every((name) => theirs[name] === labels[name]);
   });
   if (!run || alertsIn(thread).some((alert) => alert.run === run && alert.ended)) return undefined;
