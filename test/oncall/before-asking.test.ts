@@ -1,4 +1,10 @@
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
+import { chooseTools } from "../../src/app/choose-tools.ts";
+import { answerMcp } from "../../src/doors/gateway/stateless.ts";
+import ops from "../../src/servers/ops/index.ts";
 import { ALICE, BOB, CAROL, isCard, OPS, textOf } from "../support/team.ts";
 import { labelsOf, startOnCall } from "./stage.ts";
 
@@ -31,4 +37,23 @@ test("owner is the owner of the service that the call names", async () => {
   expect(team.changes()).toEqual([]);
   await team.click(CAROL, card, "Approve");
   expect(team.changes()).toEqual(["did-restart-checkout"]);
+});
+
+test("the check also reaches an ops server that runs as a service of its own", async () => {
+  const team = await startOnCall({ bots: 0 });
+  const host = { env: {}, directory: team.folder, storage: () => Promise.reject(new Error("unused")) };
+  const tools = await chooseTools(
+    ops.open(ops.settings.parse(team.whole.toolsets.ops.settings), host)(),
+    () => true,
+  );
+  const server = createServer((request, response) => {
+    void text(request).then((sent) =>
+      answerMcp(tools.proxy(), { request, response, body: sent && JSON.parse(sent) } as any),
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(server.address() as any).port}/mcp`;
+  await team.restart({ toolsets: { ops: { url, tools: ["*"] } } });
+  await team.said(await team.ask("run ops.restart_service service=chekout"), /nobody was asked.*no service/);
 });

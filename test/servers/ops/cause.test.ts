@@ -70,6 +70,15 @@ test("it follows a slowdown to its source, and says what that rests on", async (
   expect(found.rows.find(({ service }) => service === "search").explained_by).toBe("db");
 });
 
+test("a Prometheus that started minutes ago is read again in finer steps", async () => {
+  const young = (curve) => (minutes) => (minutes > 3 ? undefined : curve(minutes));
+  const found = await findCause(SHOP, [
+    ["latency", "web", young(step(0.2, 0.9, 0.5))],
+    ["latency", "db", young(step(0.01, 0.7, 0.5))],
+  ]);
+  expect(found).toMatchObject({ cause: "db", compared: { step_seconds: 1 } });
+});
+
 test.each<[string, string | null, Series[], Record<string, string[]>?]>([
   ["no data", null, []],
   ["constant series", null, [...calm, ["errors", "web", flat(0)]]],
