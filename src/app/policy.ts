@@ -32,6 +32,7 @@ export function policyOf(settings: Settings, idOf = asWritten): Policy {
         const bounds = rule.totals[total.name];
         return bounds ? [{ total, bounds }] : [];
       }),
+      origins: rule.origins,
       during: rule.during,
       agents: rule.agents,
       channels: channels(rule.channels),
@@ -48,6 +49,9 @@ export function policyOf(settings: Settings, idOf = asWritten): Policy {
     totals,
     maxUnasked: Object.fromEntries(
       Object.entries(settings.agents).map(([name, agent]) => [name, agent.max_unasked]),
+    ),
+    untrusted: Object.entries(settings.toolsets).flatMap(([name, { untrusted }]) =>
+      untrusted.map((pattern) => `${name}.${pattern}`),
     ),
     fallback: needOf(settings, "the default", { reason: REASONS.write }),
     admins: settings.admins,

@@ -52,6 +52,7 @@ async function specOf(
   const {
     tools,
     read_only: readOnly,
+    untrusted: _forThePolicy,
     resources,
     prompts,
     elicitation,

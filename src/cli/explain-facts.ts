@@ -2,6 +2,7 @@ import { decimalOf } from "../core/decimal.ts";
 import { Problem } from "../core/errors.ts";
 import type { Circumstances, Facts } from "../core/facts.ts";
 import type { JsonObject } from "../core/json.ts";
+import type { Origins } from "../core/origins.ts";
 import type { Policy } from "../core/policy.ts";
 import { didYouMean } from "../core/words.ts";
 
@@ -10,12 +11,14 @@ export interface FactOptions {
   total?: string[];
   preview?: string;
   justification?: string;
+  origin?: string[];
+  untrusted?: boolean;
 }
 
 /** The facts that `rules explain` is given in place of the clock, Redis and a preview. Totals start at zero. */
 export function assumedFacts(
   policy: Policy,
-  { at, total = [], preview, justification }: FactOptions,
+  { at, total = [], preview, justification, ...options }: FactOptions,
 ): { assume: Pick<Facts, "at" | "totals">; circumstances: Circumstances } {
   const totals = Object.fromEntries(policy.totals.map(({ name }) => [name, "0"]));
   for (const word of total) {
@@ -29,8 +32,26 @@ export function assumedFacts(
   const tools = new Set(policy.rules.flatMap(({ need }) => need.preview?.tool ?? []));
   return {
     assume: { at: at === undefined ? Date.now() : timeIn(at), totals },
-    circumstances: { justification, previews: result && [...tools].map((tool) => ({ tool, result })) },
+    circumstances: {
+      justification,
+      origins: assumedOrigins(policy, options),
+      previews: result && [...tools].map((tool) => ({ tool, result })),
+    },
   };
+}
+
+function assumedOrigins({ rules }: Policy, { origin = [], untrusted }: FactOptions): Origins {
+  const paths = rules.flatMap(({ origins = {} }) => Object.keys(origins));
+  const demanded = Object.fromEntries(paths.map((path) => [path, [["requester"]]]));
+  for (const word of origin) {
+    const [path = "", source] = word.split("=");
+    if (!paths.includes(path))
+      throw new Problem("no_origin", `No rule demands an origin of "${path}".${didYouMean(path, paths)}`);
+    if (!source)
+      throw new Problem("bad_origin", `Give --origin as ${path}=requester, or name a tool or nobody.`);
+    demanded[path] = [source === "nobody" ? [] : [source]];
+  }
+  return { demanded, untrusted: untrusted ? { sources: [], at: Date.now() } : undefined };
 }
 
 function timeIn(text: string): number {

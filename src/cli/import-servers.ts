@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { isMap, isScalar, isSeq, visit, type Document } from "yaml";
+import { isMap, isSeq, visit, type Document } from "yaml";
 import { loadOneToolset } from "../app/config/one-toolset.ts";
 import { toolset as toolsetSchema } from "../app/config/toolsets.ts";
 import { messageOf, Problem } from "../core/errors.ts";
@@ -13,6 +13,9 @@ import { withToolbox } from "./with-toolbox.ts";
 const READING = /^(?:get|list|read|search|find|describe|show|view|lookup|count|status|info|tree|diff|log)$/;
 const WRITING =
   /^(?:create|add|set|update|edit|write|delete|remove|drop|move|send|post|run|exec|execute|replace|mark|reset|clear|and|or)$/;
+/** Words for what outsiders can write: mail, tickets, chat and the web. */
+const FROM_OUTSIDE =
+  /^(?:g?mail|email|inbox|message|comment|ticket|issue|review|pull|discussion|conversation|chat|post|tweet|feed|web|fetch|url|browser?|scrape|crawl|navigate|calendar|slack|zendesk|intercom|jira|outlook|playwright|puppeteer|brave|tavily|exa|firecrawl)s?$/;
 
 /** Adds an editor's servers to a config, with every tool waiting for approval. `from` is the editor's file. */
 export async function importServers(file: string, from: string, servers: [string, unknown][]): Promise<void> {
@@ -78,21 +81,44 @@ function annotate(document: Document, name: string, found: string[] | string): s
     return `Imported ${name} as optional, since it could not be reached: ${clip(found, 500)}`;
   }
   const reads = found.filter(isLikelyRead);
-  const toolset = document.getIn(["toolsets", name]);
-  const key =
-    isMap(toolset) && toolset.items.find(({ key }) => isScalar(key) && key.value === "read_only")?.key;
-  if (isScalar(key) && reads.length > 0)
-    key.commentBefore = ` These sound like reads. Check each, then list it below to let it run without approval:\n [${reads.join(", ")}]`;
-  return `Imported ${name}: ${count(found.length, "tool")}, each waiting for approval. Likely reads: ${reads.join(", ") || "none"}`;
+  const outside = found.filter((tool) => isLikelyUntrusted(name, tool));
+  const suggest = (setting: string, tools: string[], advice: string): void => {
+    if (tools.length === 0) return;
+    const toolset = document.getIn(["toolsets", name]);
+    if (!isMap(toolset)) return;
+    toolset.delete(setting);
+    const key = Object.assign(document.createNode(setting), {
+      commentBefore: ` ${advice}\n [${tools.join(", ")}]`,
+    });
+    toolset.add({ key, value: document.createNode([], { flow: true }) });
+  };
+  suggest(
+    "read_only",
+    reads,
+    "These sound like reads. Check each, then list it below to let it run without approval:",
+  );
+  suggest(
+    "untrusted",
+    outside,
+    "Outsiders may be able to write what these return. List those below, to limit what their text can do:",
+  );
+  return `Imported ${name}: ${count(found.length, "tool")}, each waiting for approval. Likely reads: ${reads.join(", ") || "none"}${outside.length > 0 ? `. Likely untrusted: ${outside.join(", ")}` : ""}`;
+}
+
+/** A name with other characters could break out of a comment, so it has no words. */
+function wordsIn(name: string): string[] {
+  if (!/^[\w./-]+$/.test(name)) return [];
+  return name.split(/[^a-zA-Z\d]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
 }
 
 function isLikelyRead(tool: string): boolean {
-  const words = tool.split(/[^a-zA-Z\d]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
-  return (
-    /^[\w./-]+$/.test(tool) &&
-    words.some((word) => READING.test(word)) &&
-    !words.some((word) => WRITING.test(word))
-  );
+  const words = wordsIn(tool);
+  return words.some((word) => READING.test(word)) && !words.some((word) => WRITING.test(word));
+}
+
+function isLikelyUntrusted(toolset: string, tool: string): boolean {
+  const words = wordsIn(tool);
+  return words.length > 0 && [...words, ...wordsIn(toolset)].some((word) => FROM_OUTSIDE.test(word));
 }
 
 function toolsetName(given: string): string {

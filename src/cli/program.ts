@@ -68,6 +68,8 @@ export function createProgram(): Command {
     .option("--at <time>", "such as 2027-12-24T09:30, in UTC unless it has an offset (default: now)")
     .option("--total <name=amount...>", "what a total stands at before the call (default: 0)")
     .option("--preview <json>", "what the preview gives")
+    .option("--origin <argument=source...>", "requester, a tool or nobody (default: requester)")
+    .option("--untrusted", "a model makes the call, after reading untrusted text")
     .option("--justification <text>", "what the requester gives as one")
     .action(async (tool, words, options) => (await import("./explain.ts")).explain(tool, words, options));
 

@@ -67,6 +67,8 @@ export const Approval = z.object({
   needs: Needs,
   previews: z.array(z.object({ tool: z.string(), ok: z.boolean(), text: z.string() })),
   circumstances: Circumstances.optional(),
+  /** The start of the requester's own words, masked, if a model made the call of them. */
+  request: z.string().optional(),
   /** A rule's `summary`, filled in. */
   summary: z.string().optional(),
   /** As they stood at the last review. */
@@ -127,6 +129,8 @@ export const Grant = z.object({
   by: z.string(),
   needs: Needs,
   until: z.number(),
+  /** When its card was made. Untrusted text from after that ends its cover of a model's calls. */
+  askedAt: z.number().optional(),
   /** From the approval that it was given on. Format 1 has none, so there it is read from that approval. */
   given: Approval.pick({ args: true, fixed: true, circumstances: true }).optional(),
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Json, JsonObject } from "./json.ts";
+import { Origins } from "./origins.ts";
 
 /** What a preview gave. The gate keeps only the values that rules test, by their paths. */
 const PreviewFact = z.object({
@@ -20,10 +21,11 @@ export const Circumstances = z.object({
   unasked: z.number().optional(),
   /** People turned down a call of this tool earlier in the request. */
   denied: z.boolean().optional(),
+  origins: Origins.optional(),
 });
 export type Circumstances = z.infer<typeof Circumstances>;
 
-/** All that the policy is told about one call. It is plain JSON. A total or preview that is missing never allows. */
+/** All that the policy is told about one call. It is plain JSON. A total, preview or origin that is missing never allows. */
 export interface Facts extends Circumstances {
   tool: string;
   readOnly: boolean;

@@ -86,6 +86,8 @@ export interface Rule {
   /** By path in the result of `need.preview`. */
   previewWhen?: Record<string, Condition>;
   totals: { total: Total; bounds: Bounds }[];
+  /** By argument path, who must have supplied its values: `requester`, or patterns of tools. */
+  origins?: Record<string, string[]>;
   during?: During;
   agents: Selector;
   channels: Selector;
@@ -112,6 +114,8 @@ export interface Policy {
   totals: Total[];
   /** By agent, how many writes its model may make in one request without asking. */
   maxUnasked: Record<string, number>;
+  /** Patterns of the tools whose results outsiders can write. */
+  untrusted: string[];
   admins: string[];
   /** Guests and people from other organisations who may use the bot. */
   guests: string[];

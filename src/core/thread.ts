@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { StoredFile } from "./files.ts";
 import { digest } from "./ids.ts";
-import { Json, JsonObject } from "./json.ts";
+import { isObject, Json, JsonObject } from "./json.ts";
+import { Source } from "./origins.ts";
 import { Remark, Request } from "./request.ts";
 import { Answer, Outcome, Pause } from "./tools.ts";
 
@@ -65,6 +66,8 @@ export const ThreadEvent = z.discriminatedUnion("type", [
     author: z.string(),
     timeZone: z.string().optional(),
     earlier: z.array(Remark),
+    /** The tools and the untrusted text of the runs that were trimmed from the log. */
+    carried: z.array(z.object({ source: Source, at: z.number() })).optional(),
     files: z.array(StoredFile).optional(),
   }),
   /** The planner was asked at `began`, when the log was `seen` entries long. */
@@ -175,4 +178,21 @@ export function callId(run: string, step: number, index: number): string {
 
 export function isAnswer(step: Step): boolean {
   return !step.calls?.length && step.until === undefined;
+}
+
+/** The memo of the `new` command's step. The model is told nothing that came before that step. */
+export const RESET_MEMO = { afresh: true };
+
+export function isReset({ memo }: Step): boolean {
+  return isObject(memo) && memo.afresh === true;
+}
+
+/** Whether a model chooses a run's calls and words. */
+export function isModelsRun({ planner }: Run): boolean {
+  return planner === "agent";
+}
+
+/** A request's opening calls are its own. */
+export function isModelsCall(run: Run, call: Call): boolean {
+  return isModelsRun(run) && !(run.request.opening?.length && run.steps[0]?.calls.includes(call));
 }

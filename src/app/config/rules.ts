@@ -128,6 +128,13 @@ export const rule = section({
   tools: toolList("Name the tools that this rule is about, such as [files.move_file]."),
   when: z.record(z.string(), condition).default({}),
   totals: z.record(z.string(), section(bounds).refine(hasTest, "Write at least one test.")).default({}),
+  origins: z
+    .record(
+      z.string(),
+      listOf(z.string()).refine((list) => list.length > 0, "Name `requester`, or a tool."),
+    )
+    .refine(hasTest, "Write each argument with who may supply it, such as { iban: [requester] }.")
+    .optional(),
   during: during.optional(),
   preview: section({
     tool: z.string("Name a read-only tool."),

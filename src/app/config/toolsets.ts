@@ -36,6 +36,7 @@ export const toolset = section({
 
   tools: listOf(z.string(), 'List the tools that may be used, or write ["*"] for all of them.'),
   read_only: listOf(z.string()).default([]),
+  untrusted: listOf(z.string()).default([]),
   resources: listOf(z.string()).default([]),
   prompts: listOf(z.string()).default([]),
   sampling: sampling.optional(),

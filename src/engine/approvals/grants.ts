@@ -2,6 +2,7 @@ import { grantOffered, votersOf, type Approval, Grant } from "../../core/approva
 import type { PreviewFact } from "../../core/facts.ts";
 import { describeScope, isInScope } from "../../core/grant-scope.ts";
 import { digest } from "../../core/ids.ts";
+import { steeredSince } from "../../core/origins.ts";
 import type { Need } from "../../core/policy.ts";
 import type { Requester } from "../../core/request.ts";
 import type { Thread } from "../../core/thread.ts";
@@ -55,6 +56,7 @@ export async function grantFrom(
     by,
     needs,
     until: now + ttl,
+    askedAt: approval.createdAt,
     given: { args, fixed, circumstances },
   };
   const scope = describeScope({ args, fixed, needs }, secrets.maskSecretsAndTokens);
@@ -88,6 +90,7 @@ export async function findGrant(
   const valid =
     grant.toolVersion === tool.version &&
     grant.until > Date.now() &&
+    (grant.askedAt ?? 0) >= (steeredSince(judged.facts.origins) ?? 0) &&
     (await isAlike(deps, thread, grant, judged)) &&
     (await isStillValid(deps, grant, needs));
   return valid ? { grant, guard: unchanged } : undefined;

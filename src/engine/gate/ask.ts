@@ -2,12 +2,14 @@ import { approvalsOn, newCardId, type Approval } from "../../core/approval.ts";
 import { Circumstances } from "../../core/facts.ts";
 import type { Need } from "../../core/policy.ts";
 import type { Change } from "../../storage/index.ts";
-import type { Call, Run } from "../../core/thread.ts";
+import { isModelsCall, type Call, type Run, type Thread } from "../../core/thread.ts";
+import { clip } from "../../core/words.ts";
 import { expiryOf, nextDeadline } from "../approvals/deadlines.ts";
 import { fixedArguments } from "../approvals/fixed-arguments.ts";
 import { revise } from "../approvals/records.ts";
 import { cardMailbox, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
+import { Conversation } from "../origins/conversation.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { previewsAndSummary } from "./preview.ts";
 import { shownTotals } from "./totals.ts";
@@ -15,6 +17,7 @@ import type { Ask } from "./ruling.ts";
 
 /** A step with more calls than this gets one card for all of them. */
 const MOST_SEPARATE_CARDS = 5;
+const LONGEST_QUOTE = 500;
 
 export interface CallToAsk {
   call: Call;
@@ -46,6 +49,7 @@ export async function postCards(
         ...newApproval(ids[index] ?? "", run, call, facts),
         callVersion: tool.versionFor?.(args),
         ...shown,
+        request: quoteFor(deps, writer.thread, run, call),
         circumstances: Circumstances.parse(ask.judged.facts),
         totals: shownTotals(ask.judged.totals, ask.judged),
         fixed: fixedArguments(deps.policy, tool, args, ask.needs),
@@ -73,6 +77,15 @@ export async function postCards(
     ],
   );
   return ok;
+}
+
+/** The request as it read when the model made the call. An alert's words are ours, and a typed command's are its arguments. */
+function quoteFor({ secrets }: EngineDeps, thread: Thread, run: Run, call: Call): string | undefined {
+  if (!isModelsCall(run, call) || run.request.requester.kind === "alert") return undefined;
+  const passages = Conversation.of(thread).passages(call);
+  const { text } = passages.findLast(({ message, by }) => by && message === run.request.id) ?? {};
+  // Masked before it is cut, since half a secret is no longer recognised.
+  return text ? clip(secrets.maskSecretsAndTokens(text), LONGEST_QUOTE) : undefined;
 }
 
 export function newApproval(

@@ -2,6 +2,7 @@ import { Problem } from "../../core/errors.ts";
 import type { Circumstances, Facts, PreviewFact } from "../../core/facts.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
+import type { Origins } from "../../core/origins.ts";
 import type { Rule } from "../../core/policy.ts";
 import { nameOf, personBehind, type Requester } from "../../core/request.ts";
 import type { Call, Run } from "../../core/thread.ts";
@@ -33,6 +34,9 @@ export interface Previewed extends PreviewFact {
 /** Reads the previews of some rules, for a call with these arguments. */
 export type Previewer = (rules: Rule[], args: JsonObject) => Promise<Previewed[]>;
 
+/** Finds where the values of a call came from. */
+export type Tracer = (tool: Tool, args: JsonObject) => Promise<Origins | undefined>;
+
 /** What the policy was told, what it said, and the readings behind the facts. */
 export interface Judgement {
   facts: Facts;
@@ -61,6 +65,7 @@ export async function judge(
   deps: JudgeDeps,
   proposal: Proposal,
   previewer?: Previewer,
+  tracer?: Tracer,
 ): Promise<Judged | { refusal: string; verdict?: Verdict }> {
   const { toolbox, agents } = deps;
   const toolsets = agents.find(({ name }) => name === proposal.agent)?.toolsets ?? [];
@@ -76,7 +81,9 @@ export async function judge(
     return { refusal: `The arguments of \`${tool.name}\` are not valid: ${checked.problem}.` };
 
   const { args } = checked;
-  const judgement = await judgementOn(deps, { ...proposal, args }, tool.readOnly, previewer);
+  const origins = await tracer?.(tool, args);
+  const circumstances = origins ? { ...proposal.circumstances, origins } : proposal.circumstances;
+  const judgement = await judgementOn(deps, { ...proposal, args, circumstances }, tool.readOnly, previewer);
   if ("refusal" in judgement) return judgement;
   const { verdict } = judgement;
   if (verdict.decision === "deny") return { refusal: whyForbidden(tool.name, verdict), verdict };

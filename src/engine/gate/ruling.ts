@@ -7,6 +7,7 @@ import { findGrant } from "../approvals/grants.ts";
 import { needsUnder, whyNoApprovers } from "../approvals/needs.ts";
 import { validVotes, whyRequesterGone } from "../approvals/validity.ts";
 import type { EngineDeps } from "../deps.ts";
+import { traceCall } from "../origins/trace.ts";
 import { covers } from "../rules/decide.ts";
 import { findPreview, hasChanged } from "../rules/previews.ts";
 import { whyFutile } from "./futile.ts";
@@ -51,14 +52,18 @@ export async function ruleOn(
   approval?: Approval,
 ): Promise<Ruling> {
   const proposal = { ...proposalOf(run, call), circumstances: circumstancesOf(run, call) };
-  const judged = await judge(deps, proposal, (rules, args) =>
-    readPreviews(
-      deps,
-      run,
-      call,
-      rules.map(({ need }) => need),
-      args,
-    ),
+  const judged = await judge(
+    deps,
+    proposal,
+    (rules, args) =>
+      readPreviews(
+        deps,
+        run,
+        call,
+        rules.map(({ need }) => need),
+        args,
+      ),
+    (tool, args) => traceCall(deps, { thread, run, call }, tool, args),
   );
   if ("refusal" in judged) return { kind: "refuse", text: judged.refusal };
 

@@ -1,16 +1,13 @@
 import type { Circumstances } from "../../core/facts.ts";
 import type { Reply } from "../../core/outlet.ts";
-import type { Call, Run } from "../../core/thread.ts";
+import { isModelsRun, type Call, type Run } from "../../core/thread.ts";
 import { justificationOf } from "./justify.ts";
-
-/** The planner whose calls a model chooses. */
-const MODEL = "agent";
 
 /** What the policy is told about a call's run. */
 export function circumstancesOf(run: Run, call: Call): Circumstances {
   const others = run.steps.flatMap(({ calls }) => calls).filter((other) => other !== call);
   return {
-    unasked: run.planner === MODEL ? others.filter(ranUnasked).length : undefined,
+    unasked: isModelsRun(run) ? others.filter(ranUnasked).length : undefined,
     denied: others.some(({ tool, declined }) => declined && tool === call.tool) || undefined,
     justification: justificationOf(run, call),
   };

@@ -38,6 +38,13 @@ export function checkPolicy(
       ...unmatched(rule.tools, ["tools"]),
       ...checkConditions(rule, own),
       ...checkOtherArguments(rule, own),
+      ...Object.entries(rule.origins ?? {}).flatMap(([name, wanted]) => [
+        ...checkExist([name], own, ["origins", name]),
+        ...unmatched(
+          wanted.filter((each) => each !== "requester"),
+          ["origins", name],
+        ),
+      ]),
       ...checkCounted(rule, own),
       ...checkAgents(rule, own, agents),
       ...(rule.decision === "ask" ? possibleNeeds(rule).flatMap((need) => checkNeed(need, ids)) : []),
@@ -55,7 +62,12 @@ export function checkPolicy(
       tools.filter((tool) => nameMatcher(total.tools)(tool.name)),
     ),
   ]);
-  return [...ruleFlaws, ...limitFlaws, ...totalFlaws, ...checkFallback(policy, tools)];
+  const untrustedFlaws = policy.untrusted.flatMap((pattern) => {
+    const toolset = status.find(({ name }) => pattern.startsWith(`${name}.`));
+    // A toolset that people sign in to has no tools until someone does.
+    return toolset && !toolset.personal ? unmatched([pattern], ["toolsets", toolset.name, "untrusted"]) : [];
+  });
+  return [...ruleFlaws, ...limitFlaws, ...totalFlaws, ...untrustedFlaws, ...checkFallback(policy, tools)];
 }
 
 function checkFallback({ rules, fallback }: Policy, tools: readonly Tool[]): Flaw[] {
@@ -67,8 +79,10 @@ function checkFallback({ rules, fallback }: Policy, tools: readonly Tool[]): Fla
   return [{ path: ["approvers"], message }];
 }
 
-function isUnconditional({ when, totals, during, previewWhen, agents, channels, requesters }: Rule): boolean {
+function isUnconditional(rule: Rule): boolean {
+  const { when, totals, origins, during, previewWhen, agents, channels, requesters } = rule;
   return (
+    !origins &&
     !during &&
     !previewWhen &&
     totals.length === 0 &&

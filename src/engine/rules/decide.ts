@@ -1,6 +1,7 @@
 import type { Facts } from "../../core/facts.ts";
 import type { Json } from "../../core/json.ts";
 import { whyNotJustified, type Justification } from "../../core/justification.ts";
+import { steeredSince } from "../../core/origins.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Condition, Need, Policy, Rule, Selector } from "../../core/policy.ts";
 import { count } from "../../core/words.ts";
@@ -8,6 +9,7 @@ import { needsFor } from "./approver-table.ts";
 import { allOf, holds, type Truth } from "./conditions.ts";
 import { isDuring } from "./during.ts";
 import { withOwner } from "./owner.ts";
+import { appliesByOrigins } from "./origins.ts";
 import { previewResult } from "./previews.ts";
 import { isWithin, totalWith } from "./totals.ts";
 
@@ -96,18 +98,31 @@ function stricter(a: Verdict, b: Verdict): Verdict {
   };
 }
 
-/** After a denial, or past `max_unasked`, neither a rule nor a grant lets a call through. */
+/** Some things ask whatever the rules and grants allow. */
 function withSafeguards(verdict: Verdict, policy: Policy, facts: Facts): Verdict {
   const most = policy.maxUnasked[facts.agent] ?? 0;
   const overflow = !facts.readOnly && facts.unasked !== undefined && facts.unasked >= most;
-  if (!facts.denied && !overflow) return verdict;
-  const why = facts.denied
-    ? "A call of this tool was turned down earlier in this request, so the rest need approval."
-    : `The agent may make ${count(most, "write")} in one request without asking, so the rest need approval.`;
-  if (verdict.decision === "allow") {
-    if (facts.readOnly) return verdict;
+  const allows = verdict.decision === "allow";
+  // Whether a grant came before the untrusted text is for the gate to see.
+  const isSteered =
+    allows &&
+    !facts.readOnly &&
+    steeredSince(facts.origins) !== undefined &&
+    !verdict.matched.some(({ rule }) => rule.origins);
+  const why = [
+    facts.denied &&
+      !(allows && facts.readOnly) &&
+      "A call of this tool was turned down earlier in this request, so the rest need approval.",
+    overflow &&
+      `The agent may make ${count(most, "write")} in one request without asking, so the rest need approval.`,
+    facts.origins?.outbound &&
+      "Outsiders may see this call, and the model wrote part of it after reading both their text and another toolset's results.",
+    isSteered &&
+      "A rule allows this call, but not after untrusted text, unless the requester typed every argument.",
+  ].find((reason) => typeof reason === "string");
+  if (!why) return verdict;
+  if (allows)
     return { ...verdict, decision: "ask", needs: [confirmation(policy, facts.person, why)], overflow };
-  }
   if (!verdict.needs.every(({ grant }) => grant)) return verdict;
   const needs = verdict.needs.map((need) => ({ ...need, reason: `${need.reason} ${why}`, grant: undefined }));
   return { ...verdict, needs, overflow };
@@ -128,6 +143,7 @@ function applies(rule: Rule, names: string[], facts: Facts): Truth {
       : allOf(Object.entries(when).map(([path, condition]) => holds(condition, values, path, allows)));
   return allOf([
     meets(rule.when, facts.args),
+    appliesByOrigins(rule, facts),
     !rule.previewWhen || meets(rule.previewWhen, previewResult(rule, facts)),
     ...rule.totals.map(({ total, bounds }) => isWithin(totalWith(total, facts), bounds)),
   ]);
@@ -141,7 +157,7 @@ function selects({ only, except }: Selector, names: string[]): boolean {
 
 function needsOf({ rule, certain }: Verdict["matched"][number], { args }: Facts): Need[] {
   const doubt =
-    rule.totals.length > 0 || rule.previewWhen
+    rule.totals.length > 0 || rule.previewWhen || rule.origins
       ? "A value that it tests is missing or cannot be read"
       : "An argument is missing, of another type or too slow to match";
   return needsFor(rule, args).map((need) =>

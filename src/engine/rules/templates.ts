@@ -17,6 +17,11 @@ export function pathsIn(template: string): string[] {
   );
 }
 
+/** The paths that a template formats as money in minor units. */
+export function minorPathsIn(template: string): string[] {
+  return [...template.matchAll(FIELD)].flatMap(([, path = "", , units]) => (units === "minor" ? path : []));
+}
+
 export function isWellFormed(summary: string): boolean {
   return !/\{\{|\}\}/.test(summary.replace(FIELD, ""));
 }

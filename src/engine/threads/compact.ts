@@ -2,6 +2,7 @@ import { isObject } from "../../core/json.ts";
 import type { Step, ThreadEvent } from "../../core/thread.ts";
 import type { Lease } from "../../storage/index.ts";
 import type { ThreadMessage } from "../mailboxes.ts";
+import { sourcesToCarry } from "../origins/conversation.ts";
 import { emptyThread } from "./fold.ts";
 import { addEntry, threadLog, type Folded } from "./thread-cache.ts";
 
@@ -26,7 +27,12 @@ export async function compactIfNeeded(
   if (open.size > 0 || !(isOld || folded.characters > LONGEST_LOG)) return folded;
 
   const log = threadLog(id);
-  const kept = eventsOf(newestRuns(events, now - retention), events).map((event) => log.append(event));
+  const newest = eventsOf(newestRuns(events, now - retention), events);
+  const last = newest.findLast(({ type }) => type === "request");
+  const carried = sourcesToCarry(folded.thread);
+  const kept = newest.map((event) =>
+    log.append(event === last && event.type === "request" ? { ...event, carried } : event),
+  );
   await lease.commit([], [log.delete(), ...kept.map(({ change }) => change), log.expire(retention - idle)]);
   const trimmed: Folded = { thread: emptyThread(id), characters: 0 };
   for (const { entry } of kept) addEntry(trimmed, entry);

@@ -1,9 +1,10 @@
 import { MAX_CALLS_PER_STEP } from "../../core/approval.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { PlanContext } from "../../core/planner.ts";
-import { isAnswer, latestCalls, type Run, type Step } from "../../core/thread.ts";
+import { isAnswer, isModelsRun, latestCalls, type Run, type Step } from "../../core/thread.ts";
 import { listed } from "../../core/words.ts";
 import type { WorkerDeps } from "../deps.ts";
+import { beforeFirstLink, withoutMadeUpLinks } from "../origins/links.ts";
 import { NO_AGENT } from "./admit.ts";
 
 /** Whether a run has all that it waited for. */
@@ -32,13 +33,19 @@ export async function nextStep(
     const catalogue = await deps.toolbox.seenBy(run.request.requester, agent.toolsets);
     const toolsets = catalogue.status().filter(({ name }) => agent.toolsets.includes(name));
     const draft = (text: string): void =>
-      context.draft(deps.answerProcessors.reduce((shown, each) => each.draft?.(shown, agent) ?? shown, text));
+      context.draft(
+        beforeFirstLink(
+          deps.answerProcessors.reduce((shown, each) => each.draft?.(shown, agent) ?? shown, text),
+        ),
+      );
     const whole = { ...context, draft, agent, tools: catalogue.list(agent.toolsets), toolsets };
     const { opening = [] } = run.request;
     let step: Step =
       run.steps.length === 0 && opening.length > 0 ? { calls: opening } : await planner.next(whole);
     for (const processAnswer of isAnswer(step) ? deps.answerProcessors : [])
       step = await processAnswer(step, whole);
+    if (step.text && isModelsRun(run))
+      step = { ...step, text: await withoutMadeUpLinks(deps, context, step.text) };
     if ((step.calls?.length ?? 0) <= MAX_CALLS_PER_STEP) return step;
     throw new Problem(
       "too_many_calls",

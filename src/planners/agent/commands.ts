@@ -3,7 +3,8 @@ import type { Command } from "../../core/planner.ts";
 import { count } from "../../core/words.ts";
 import { totalOf, type Budget } from "./budget.ts";
 import { DAYS_KEPT, type UsageTracker } from "./usage-tracker.ts";
-import { RESET_MEMO, memosOf } from "./memo.ts";
+import { RESET_MEMO } from "../../core/thread.ts";
+import { memosOf } from "./memo.ts";
 
 export const newCommand: Command = {
   name: "new",

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { isObject, Json, JsonObject } from "../../core/json.ts";
+import { Json, JsonObject } from "../../core/json.ts";
 import type { ModelTurn, Usage } from "../../core/model.ts";
-import type { Run, Step } from "../../core/thread.ts";
+import type { Run } from "../../core/thread.ts";
 import { memoReader } from "../memo-reader.ts";
 
 export const AGENT = "agent";
@@ -46,13 +46,6 @@ const Memo = z.object({
 export type Memo = z.infer<typeof Memo>;
 
 export const memoOf = memoReader(Memo);
-
-/** The memo of the `new` command's step. The model is told nothing that came before that step. */
-export const RESET_MEMO = { afresh: true };
-
-export function isReset({ memo }: Step): boolean {
-  return isObject(memo) && memo.afresh === true;
-}
 
 /** One for each of a run's model calls. Its opening calls, and a step that failed, have none. */
 export function memosOf(run: Run): Memo[] {

@@ -1,13 +1,13 @@
 import type { StoredFile } from "../../core/files.ts";
 import type { CallResult, ModelCall } from "../../core/model.ts";
 import { nameOf, type Remark } from "../../core/request.ts";
-import { callId, isAnswer, type Step, type Thread, type ThreadEvent } from "../../core/thread.ts";
+import { callId, isAnswer, isReset, type Step, type Thread, type ThreadEvent } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import { DirectThreads } from "./direct-threads.ts";
 import { entryOf, withSummary, type Entry } from "./entries.ts";
 import { escapeTags, dataTag, requestTag } from "./prompt-tags.ts";
-import { AGENT, isReset, memoOf, type Memo } from "./memo.ts";
+import { AGENT, memoOf, type Memo } from "./memo.ts";
 import type { ThreadFile } from "./thread-files.ts";
 import {
   othersRequest,

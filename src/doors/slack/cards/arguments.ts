@@ -1,4 +1,4 @@
-import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
+import type { RichTextBlock, RichTextBlockElement, RichTextElement } from "@slack/types";
 import { mapText, type Json, type JsonObject } from "../../../core/json.ts";
 import { clip } from "../../../core/words.ts";
 import { preformatted, richText } from "../blocks.ts";
@@ -44,17 +44,27 @@ function showValue(value: Json): string {
   return unclear || /^[^\n]*\n+$/.test(value) ? JSON.stringify(value) : value;
 }
 
-export function argumentElements({ name, value }: Shown): RichTextBlockElement[] {
+export function argumentElements(
+  { name, value }: Shown,
+  notes: RichTextElement[] = [],
+): RichTextBlockElement[] {
   const label = { type: "text", text: `${name}: `, style: { bold: true } } as const;
   if (value.length > ONE_LINE || value.includes("\n"))
-    return [{ type: "rich_text_section", elements: [label] }, preformatted(value)];
+    return [{ type: "rich_text_section", elements: [label, ...notes] }, preformatted(value)];
   return [
-    { type: "rich_text_section", elements: [label, { type: "text", text: value, style: { code: true } }] },
+    {
+      type: "rich_text_section",
+      elements: [label, { type: "text", text: value, style: { code: true } }, ...notes],
+    },
   ];
 }
 
 /** The arguments for a card, and whether any had to be cut. */
-export function argumentsBlock(args: JsonObject, mask: Mask): { block: RichTextBlock; cut: boolean } {
+export function argumentsBlock(
+  args: JsonObject,
+  mask: Mask,
+  notesOn: (argument: string) => RichTextElement[],
+): { block: RichTextBlock; cut: boolean } {
   const all = showArguments(args, mask);
   const listed = all.slice(0, CARD.arguments);
   const room = Math.min(CARD.each, Math.floor(CARD.all / Math.max(1, listed.length)));
@@ -66,7 +76,13 @@ export function argumentsBlock(args: JsonObject, mask: Mask): { block: RichTextB
     type: "rich_text_section",
     elements: [{ type: "text", text: "No arguments", style: { italic: true } }],
   };
-  return { block: richText(...(all.length > 0 ? fitted.flatMap(argumentElements) : [none])), cut };
+  const keys = Object.keys(args);
+  const elements = fitted.flatMap((each, index) => argumentElements(each, notesOn(keys[index] ?? "")));
+  return { block: richText(...(all.length > 0 ? elements : [none])), cut };
+}
+
+export function isOnCard(args: JsonObject, argument: string): boolean {
+  return Object.keys(args).indexOf(argument) < CARD.arguments;
 }
 
 /** The arguments on one line, for lists. */

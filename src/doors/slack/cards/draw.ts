@@ -4,7 +4,8 @@ import { clip, count, duration, listed } from "../../../core/words.ts";
 import { actions, button, context, localTime, plain, preformatted, richText, section } from "../blocks.ts";
 import type { Content } from "../text/markdown.ts";
 import { code, escape, reveal } from "../text/wire.ts";
-import { argumentsBlock, argumentsLine, isMasked, type Mask } from "./arguments.ts";
+import { argumentsBlock, argumentsLine, isMasked, isOnCard, type Mask } from "./arguments.ts";
+import { originNotes, originWarnings, requestBlocks } from "./origins.ts";
 import { grantBlocks, justificationBlocks, summaryBlocks, summaryOf, totalBlocks } from "./rule-facts.ts";
 import { askedBy, outcomeText, headline, needLines, STATES, type Mentions } from "./wording.ts";
 
@@ -51,7 +52,7 @@ interface Layout {
 function singleCard(approval: Approval, mentions: Mentions, mask: Mask): Layout {
   const { id, status, again, detail } = approval;
   const pending = status === "pending";
-  const args = argumentsBlock(approval.args, mask);
+  const args = argumentsBlock(approval.args, mask, (argument) => originNotes(approval, mask, argument));
   const previews = (pending ? approval.previews : []).map((preview) => ({
     ...preview,
     text: reveal(mask(preview.text)),
@@ -62,7 +63,9 @@ function singleCard(approval: Approval, mentions: Mentions, mask: Mask): Layout 
   const body = [
     ...summaryBlocks(approval, mask),
     section(headline(approval)),
+    ...requestBlocks(approval, mask),
     args.block,
+    ...originWarnings([approval], mask, ({ args: all }, { argument }) => isOnCard(all, argument)),
     ...justificationBlocks([approval], mask),
     ...totalBlocks(pending ? [approval] : []),
     ...previews
@@ -149,7 +152,7 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
   const list = richText({
     type: "rich_text_list",
     style: "ordered",
-    elements: lines.slice(0, LISTED.calls).map(({ approval: { status }, summary, line }) => ({
+    elements: lines.slice(0, LISTED.calls).map(({ approval, approval: { status }, summary, line }) => ({
       type: "rich_text_section",
       elements: [
         ...(summary
@@ -159,6 +162,7 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
         ...(status === "pending"
           ? []
           : [{ type: "text", text: ` ${STATES[status].label}`, style: { bold: true } } as const]),
+        ...originNotes(approval, mask),
       ],
     })),
   });
@@ -168,7 +172,9 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
     STATES[(waiting[0] ?? approvals.find(({ status }) => status !== "done"))?.status ?? "done"].emoji;
   const body = [
     section(`${emoji} *${count(approvals.length, "call")}:* ${tally(approvals)}`),
+    ...approvals.slice(0, 1).flatMap((first) => requestBlocks(first, mask)),
     list,
+    ...originWarnings(approvals, mask, (approval) => approvals.indexOf(approval) < LISTED.calls),
     ...justificationBlocks(approvals, mask),
     ...totalBlocks(waiting),
     ...(cut ? [context(CUT)] : []),

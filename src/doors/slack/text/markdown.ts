@@ -131,12 +131,16 @@ export function splitText(text: string, bytes: number, mostLines = Infinity): st
   return parts;
 }
 
+/** Slack may make a link of an address even in code, but never in rich text. */
+const LINK_AS_CODE = /`(?:[a-z]+:\/\/|www\.)/i;
+
 function toContent(pieces: Piece[]): Content {
   const blocks: KnownBlock[] = [];
   for (const { kind, text } of pieces) {
     const last = blocks.at(-1);
     if (kind === "code") blocks.push(richText(preformatted(text)));
-    else if (breakMentions(text) !== text) blocks.push(toRichText(text));
+    else if (breakMentions(text) !== text || (kind === "prose" && LINK_AS_CODE.test(text)))
+      blocks.push(toRichText(text));
     else if (last?.type === "markdown") last.text += `\n\n${text}`;
     else blocks.push({ type: "markdown", text });
   }

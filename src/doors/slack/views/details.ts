@@ -3,6 +3,7 @@ import type { Approval } from "../../../core/approval.ts";
 import { actions, button, context, preformatted, richText, section } from "../blocks.ts";
 import { argumentElements, showArguments, type Mask } from "../cards/arguments.ts";
 import { controlsFor } from "../cards/draw.ts";
+import { originNotes, originWarnings, requestBlocks } from "../cards/origins.ts";
 import { grantBlocks, justificationBlocks, summaryBlocks, totalBlocks } from "../cards/rule-facts.ts";
 import { askedBy, outcomeText, headline } from "../cards/wording.ts";
 import { splitText } from "../text/markdown.ts";
@@ -44,11 +45,17 @@ export function detailsView(
 function blocksOf(approval: Approval, mask: Mask): KnownBlock[] {
   const inFull = (text: string): KnownBlock[] =>
     splitText(text, BLOCK_BYTES).map((part) => richText(preformatted(part)));
-  const args = showArguments(approval.args, mask).flatMap((shown) => {
+  const keys = Object.keys(approval.args);
+  const args = showArguments(approval.args, mask).flatMap((shown, index) => {
+    const notes = originNotes(approval, mask, keys[index], "details");
     const short = Buffer.byteLength(shown.name + shown.value) < BLOCK_BYTES;
     return short
-      ? [richText(...argumentElements(shown))]
-      : [...inFull(`${shown.name}:`), ...inFull(shown.value)];
+      ? [richText(...argumentElements(shown, notes))]
+      : [
+          ...inFull(`${shown.name}:`),
+          ...inFull(shown.value),
+          ...(notes.length > 0 ? [richText({ type: "rich_text_section", elements: notes })] : []),
+        ];
   });
   const previews = approval.previews.flatMap(({ tool, text }) => [
     context(`Preview, from ${code(tool)}:`),
@@ -58,7 +65,9 @@ function blocksOf(approval: Approval, mask: Mask): KnownBlock[] {
   return [
     ...summaryBlocks(approval, mask),
     section(headline(approval)),
+    ...requestBlocks(approval, mask),
     ...args,
+    ...originWarnings([approval], mask),
     ...justificationBlocks([approval], mask),
     ...totalBlocks(approval.status === "pending" ? [approval] : []),
     ...previews,
