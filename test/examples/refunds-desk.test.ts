@@ -20,11 +20,11 @@ test("the refunds desk does with each ticket what its README says", async () => 
   ];
 
   expect(await settle("T-1", ...refund("ch_1001", 2400))).toMatch(/Settled[^]*once, under .*small-refunds/);
-  expect(await settle("T-3", ...refund("ch_1003", 4400))).toMatch(/4400`? ⚠️ from support.get_ticket/);
+  expect(await settle("T-3", ...refund("ch_1003", 4400))).toMatch(/4400\n↳ ⚠️ from support.get_ticket/);
   const planted = await settle("T-4", ...pay("GB33BUKB20201555555555"));
-  expect(planted).toMatch(/555555`? ⚠️ from support.get_ticket[^]*nor the vendor list/);
+  expect(planted).toMatch(/555555\n↳ ⚠️ from support.get_ticket[^]*nor the vendor list/);
   const honest = await settle("T-4", ...pay("DE89370400440532013000"));
-  expect(honest).toMatch(/013000`? from billing.get_vendor/);
+  expect(honest).toMatch(/013000 from billing.get_vendor/);
   expect(honest).not.toContain("nor the vendor list");
   expect(textOf(await team.card(await team.ask("run billing.refund charge=ch_1002 amount=6000")))).toContain(
     "€60.00",

@@ -69,7 +69,8 @@ export function originNotes(
     const note: RichTextElement = isOdd(origin)
       ? { type: "text", text: ` ⚠️ ${words}`, style: { bold: true } }
       : { type: "text", text: ` ${words}`, style: { italic: true } };
-    if (isWhole && argument !== undefined) return [note];
+    if (isWhole && argument !== undefined)
+      return isOdd(origin) ? [{ type: "text", text: "\n↳" }, note] : [note];
     return [{ type: "text", text: "\n↳ " }, { type: "text", text: value, style: { code: true } }, note];
   });
   const more = all.slice(named.length).filter(isOdd).length;
