@@ -55,12 +55,12 @@ function configFor(url: string, triage = {}) {
   };
 }
 
-function fire({ slack }: Stage, kind: number) {
+function fire({ slack }: Stage, kind: number, status = "FIRING:1") {
   const text = `• alertname: Kind${kind}\n• service: checkout`;
   return slack.postAsApp({
     botId: "B0ALERTS",
     channel: CHANNEL,
-    attachments: [{ title: `[FIRING:1] Kind${kind}`, text }],
+    attachments: [{ title: `[${status}] Kind${kind}`, text }],
   });
 }
 
@@ -72,6 +72,10 @@ async function evidence(stage: Stage): Promise<Row[]> {
     while (!stage.slack.messages(CHANNEL, ts).some((reply) => textOf(reply).includes("Logs:")))
       await sleep(10);
     samples.push(performance.now() - start);
+    // Otherwise the next alert would join this one's outage.
+    await fire(stage, kind, "RESOLVED");
+    while (!stage.slack.messages(CHANNEL, ts).some((reply) => textOf(reply).includes("Alert resolved")))
+      await sleep(10);
   }
   const delays = Object.values(PROBE_MS);
   const [slowest, sum] = [Math.max(...delays), delays.reduce((a, b) => a + b)];
@@ -96,7 +100,7 @@ async function storm(stage: Stage): Promise<Row[]> {
   const said = (words: RegExp) =>
     slack.messages(CHANNEL).filter((message) => words.test(textOf(message))).length;
   const counted = new RegExp(`${STORM.alerts / STORM.kinds} times`);
-  while (said(counted) < STORM.kinds || said(/Here is the answer/) <= STORM.kinds) await sleep(500);
+  while (said(counted) < STORM.kinds || said(/Here is the answer/) < 2) await sleep(500);
 
   const modelCalls = stage.modelCalls() - 1;
   const limited = slack.calls.filter(({ error }) => error === "ratelimited").length;

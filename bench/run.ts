@@ -10,6 +10,7 @@ const SUITES = [
   "tools",
   "models",
   "alerts",
+  "outage",
   "causes",
   "finance",
   "doors",

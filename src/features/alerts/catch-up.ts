@@ -45,7 +45,7 @@ export function catchUpConsumer(deps: AlertDeps): Consumer {
       if (read) {
         // What was posted before the bot first watched the channel is not its business.
         const since = Math.max(read.since, read.upTo - OVERLAP_MS, now - MOST.ageMs);
-        const wasAway = hasStarted || now - read.upTo > 2 * EVERY_MS;
+        const wasAway = hasStarted || now - read.upTo > 1.5 * EVERY_MS;
         lease.stage(...(await catchUp(deps, settings, await postsSince(deps, settings, since, wasAway))));
       }
       await lease.commit([], [progress(lease.id).put({ since: read?.since ?? now, upTo: now })]);
