@@ -39,7 +39,7 @@ test("alerts with one cause share one thread, one model call and one summary, pa
   expect(team.thread(root)).toContain("13 alerts, 13 still firing");
 
   await team.notify(team.alerts.slice(0, -1), "resolved");
-  expect(team.thread(root)).not.toContain("outage is over");
+  expect(team.thread(root)).toMatch(/^(?![^]*outage is over)[^]*outage goes on/);
   await team.notify(team.alerts.slice(-1), "resolved");
   expect(team.thread(root)).toContain("all 13 alerts have resolved");
   await expect.poll(() => textOf(team.current(root)), { timeout: 10_000 }).toMatch(/^Resolved outage/);

@@ -38,6 +38,11 @@ export function outageConsumer(deps: AlertDeps): Consumer {
       await draw(deps, lead, summaryOf(lead, members, verdict));
     }
     const ending = lead && over && !stored?.over ? await end(deps, lead, members) : [];
+    // Otherwise the thread's last word would be that its own alert has resolved.
+    if (lead && !over && news.includes(lead) && lead.ended?.resolved) {
+      const firing = members.filter(({ ended }) => !ended).length;
+      ending.push(reply(lead, `**The outage goes on,** with ${count(firing, "alert")} still firing.`));
+    }
     await lease.commit(
       [],
       [
@@ -69,10 +74,11 @@ async function end(deps: AlertDeps, lead: Member, members: Member[]): Promise<Ch
   const alerts = latestOfEach(members);
   if (alerts.length === 1 || alerts.some(({ ended }) => !ended?.resolved)) return changes;
   const text = `**The outage is over:** all ${alerts.length} alerts have resolved, after ${lasted(lead, members)}.`;
-  return [
-    ...changes,
-    toOutbox(lead.thread, { kind: "reply", place: lead.place, requester: requesterFor(lead), text }),
-  ];
+  return [...changes, reply(lead, text)];
+}
+
+function reply(lead: Member, text: string): Change {
+  return toOutbox(lead.thread, { kind: "reply", place: lead.place, requester: requesterFor(lead), text });
 }
 
 /** An alert that fired anew within the outage counts once. */
@@ -110,7 +116,7 @@ function summaryOf(lead: Member, members: Member[], verdict: Verdict | undefined
     title: `${state}: ${lead.title}`,
     text: body,
     fields: [
-      ...(verdict ? [{ label: "Cause", value: plain(verdict.cause ?? "Not known") }] : []),
+      ...(verdict ? [{ label: "Suspected cause", value: plain(verdict.cause ?? "Not known") }] : []),
       ...(verdict?.fix && firing > 0 ? [{ label: "Fix", value: plain(verdict.fix) }] : []),
       firing > 0
         ? { label: "Began", value: { since: lead.at } }
