@@ -72,7 +72,7 @@ test("the shift handoff lists open incidents, waiting approvals and noisy alerts
   expect(handoff).toMatch(
     /sev1: Checkout is failing[^]*ops.rollback_deploy[^]*HighErrorRate.: fired 2 times, 1 not resolved/,
   );
-  expect(handoff).not.toContain("Once");
+  expect(handoff).toMatch(/Firing now.*Once on checkout.*this thread.*Noisy(?!.*Once)/s);
 });
 
 test("a cron runs in its time zone, a dropped schedule is removed, and mistakes are refused", async () => {
