@@ -55,6 +55,8 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
     ? (await import("../features/runbooks/load.ts")).loadRunbooks(config, catalogue)
     : [];
 
+  const admins = hasAny(settings.admins) ? settings.admins : settings.approvers;
+
   const features: Feature[] = [];
   function add(feature: Feature): void {
     features.push(feature);
@@ -65,6 +67,23 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
   {
     const { controlsFeature } = await import("../features/controls/feature.ts");
     add(controlsFeature({ controls: engine.controls, directory }));
+  }
+  // The playground's records must not join the real ones in the archive's folder.
+  if (!deps.playground) {
+    const { auditFeature } = await import("../features/audit/feature.ts");
+    add(
+      auditFeature({
+        settings: settings.audit,
+        base: config.directory,
+        memory: Number(redis.info.maxmemory) || Infinity,
+        admins,
+        log: redis.audit,
+        engine,
+        directory,
+        api,
+        logger,
+      }),
+    );
   }
   if (env.METRICS_PORT || Object.keys(env).some((name) => name.startsWith("OTEL_"))) {
     const { telemetryFeature } = await import("../features/telemetry/feature.ts");

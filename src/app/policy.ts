@@ -3,6 +3,7 @@ import type { Need, Policy, Rule, Selector, Total } from "../core/policy.ts";
 import type { ChannelIds } from "../features/feature.ts";
 import { FEATURE_CONFIGS } from "./config/features.ts";
 import type { Settings } from "./config/schema.ts";
+import { scopeOf } from "./scope.ts";
 
 type RuleSettings = Settings["rules"][number];
 
@@ -24,6 +25,7 @@ export function policyOf(settings: Settings, idOf = asWritten): Policy {
   });
   const totals = Object.entries(settings.totals).map(([name, total]): Total => ({ name, ...total }));
   return {
+    scope: scopeOf(settings, Object.fromEntries(channelsIn(settings).map((entry) => [entry, idOf(entry)]))),
     rules: settings.rules.map((rule, index): Rule => ({
       tools: rule.tools,
       when: rule.when,
@@ -35,10 +37,11 @@ export function policyOf(settings: Settings, idOf = asWritten): Policy {
       origins: rule.origins,
       during: rule.during,
       agents: rule.agents,
+      ownAgents: settings.includedRules?.[index]?.agents,
       channels: channels(rule.channels),
       requesters: rule.requesters,
       decision: rule.decision,
-      need: needOf(settings, rule.id ?? `rule ${index + 1}`, {
+      need: needOf(settings, rule.id ?? settings.includedRules?.[index]?.name ?? `rule ${index + 1}`, {
         ...rule,
         reason: rule.reason ?? REASONS[rule.decision],
       }),

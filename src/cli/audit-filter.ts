@@ -28,6 +28,12 @@ export function momentOf(text: string): string {
   );
 }
 
+export function limitOf(text: string): number {
+  const limit = Number(text);
+  if (Number.isInteger(limit) && limit >= 1) return limit;
+  throw new Problem("bad_limit", "Give --limit as a whole number, 1 or more.");
+}
+
 export function matcherFor({
   since,
   until,

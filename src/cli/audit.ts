@@ -1,26 +1,28 @@
-import { once } from "node:events";
 import { stringify } from "csv-stringify/sync";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { createLogger } from "../app/logger.ts";
-import type { AuditEntry, AuditLog, AuditRecord, ChainHead } from "../core/audit.ts";
+import type { AuditEntry, AuditLog, Chain, ChainHead } from "../core/audit.ts";
 import { messageOf, Problem } from "../core/errors.ts";
+import { asText } from "../core/json.ts";
 import { clip, count } from "../core/words.ts";
 import { reveal } from "../doors/slack/text/wire.ts";
 import { verified } from "../engine/audit/verify.ts";
+import { jsonLine, readArchive, writeArchive } from "../features/audit/archive-file.ts";
 import { SPREADSHEET_SAFE } from "../present/csv.ts";
-import { readAuditRecord } from "../storage/index.ts";
-import { jsonLine, readArchive, writeArchive } from "./audit-archive.ts";
-import { matcherFor, momentOf, type Filters } from "./audit-filter.ts";
+import { limitOf, matcherFor, momentOf, type Filters } from "./audit-filter.ts";
+import {
+  liveChain,
+  recordOf,
+  recordsIn,
+  withHistory,
+  type History,
+  type HistoryOptions,
+} from "./audit-history.ts";
 import type { ConfigOption } from "./lifetime.ts";
+import { print } from "./print.ts";
 import { withBotData } from "./with-bot-data.ts";
 
 type Options = ConfigOption & { dev?: boolean };
-
-interface Chain {
-  checkpoint: ChainHead;
-  head: ChainHead;
-  pages: AsyncIterable<AuditEntry[]>;
-}
 
 const COLUMNS = ["seq", "at", "type", "actor", "tool", "thread", "run", "call", "approval", "detail", "link"];
 
@@ -29,39 +31,25 @@ async function withChain(
   use: (chain: Chain, log: AuditLog, config: Config) => Promise<void>,
 ): Promise<void> {
   const config = loadConfig(options.config);
-  await withBotData(config, options, async ({ audit }) => {
-    const { checkpoint, head } = await audit.bounds();
-    await use({ checkpoint, head, pages: audit.read(checkpoint.seq, head.seq) }, audit, config);
-  });
+  await withBotData(config, options, async ({ audit }) => use(await liveChain(audit), audit, config));
 }
 
-function recordOf({ seq, record }: AuditEntry): AuditRecord {
-  try {
-    return readAuditRecord(record);
-  } catch (error) {
-    throw new Problem(
-      "bad_record",
-      `Audit record ${seq} cannot be read: ${messageOf(error)}. Run \`countersign audit verify\`.`,
-    );
-  }
-}
-
-async function* matching({ pages }: Chain, filters: Filters): AsyncIterable<AuditEntry[]> {
+async function* matching(chains: History["chains"], filters: Filters): AsyncIterable<AuditEntry[]> {
   const matches = matcherFor(filters);
-  for await (const page of pages) yield page.filter((entry) => matches(recordOf(entry)));
+  for (const chain of chains)
+    for await (const page of chain.pages()) yield page.filter((entry) => matches(recordOf(entry)));
 }
 
-async function print(text: string): Promise<void> {
-  if (!process.stdout.write(text)) await once(process.stdout, "drain");
-}
-
-export function list(options: Options & Filters & { limit: string }): Promise<void> {
-  const limit = Number(options.limit);
-  if (!Number.isInteger(limit) || limit < 1)
-    throw new Problem("bad_limit", "Give --limit as a whole number, 1 or more.");
-  return withChain(options, async (chain) => {
+export function list(options: HistoryOptions & Filters & { limit: string }): Promise<void> {
+  const limit = limitOf(options.limit);
+  return withHistory(options, async ({ chains }) => {
     let latest: AuditEntry[] = [];
-    for await (const page of matching(chain, options)) latest = [...latest, ...page].slice(-limit);
+    for (const chain of chains.toReversed()) {
+      if (latest.length === limit) break;
+      let own: AuditEntry[] = [];
+      for await (const page of matching([chain], options)) own = [...own, ...page].slice(-limit);
+      latest = [...own, ...latest].slice(-limit);
+    }
     for (const entry of latest) {
       const { at, type, actor, tool, detail } = recordOf(entry);
       const words = [entry.seq, at, type, actor, tool, detail && clip(JSON.stringify(detail), 160)];
@@ -71,10 +59,12 @@ export function list(options: Options & Filters & { limit: string }): Promise<vo
   });
 }
 
-export function exportRecords(options: Options & Filters & { format: "jsonl" | "csv" }): Promise<void> {
-  return withChain(options, async (chain) => {
+export function exportRecords(
+  options: HistoryOptions & Filters & { format: "jsonl" | "csv" },
+): Promise<void> {
+  return withHistory(options, async ({ chains }) => {
     if (options.format === "csv") await print(stringify([COLUMNS], SPREADSHEET_SAFE));
-    for await (const page of matching(chain, options)) {
+    for await (const page of matching(chains, options)) {
       if (options.format === "jsonl") await print(page.map(jsonLine).join(""));
       else
         await print(
@@ -87,6 +77,23 @@ export function exportRecords(options: Options & Filters & { format: "jsonl" | "
   });
 }
 
+/** Prints the policy that has a digest, or else lists when each came into force. */
+export function policies(digest: string | undefined, options: HistoryOptions): Promise<void> {
+  return withHistory(options, async (history) => {
+    for await (const page of recordsIn(history)) {
+      for (const { at, detail } of page.filter(({ type }) => type === "policy")) {
+        if (!digest) console.log(`${at}  ${asText(detail?.digest)}`);
+        else if (detail?.digest === digest.trim().toLowerCase()) return console.log(asText(detail.policy, 2));
+      }
+    }
+    if (digest)
+      throw new Problem(
+        "no_policy",
+        `No policy on record has the digest ${digest}. \`countersign audit policy\` lists them.`,
+      );
+  });
+}
+
 export async function verify(options: Options & { head?: string; file?: string }): Promise<void> {
   const [, seq, link] = /^`?(\d+):([\da-f]{40})`?$/.exec(options.head?.trim() ?? "") ?? [];
   if (options.head && !link)
@@ -94,17 +101,22 @@ export async function verify(options: Options & { head?: string; file?: string }
       "bad_head",
       "Give --head as it was posted: the record's number, a colon, and 40 hex digits.",
     );
-  const check = async (chain: Chain): Promise<void> => {
-    await checkAll(chain, link ? { seq: Number(seq), link } : undefined);
-    console.log(
-      `The chain is whole: ${count(chain.head.seq - chain.checkpoint.seq, "record")}, from ${nameOf(chain.checkpoint)} to ${nameOf(chain.head)}`,
-    );
-  };
-  await (options.file ? check(await readArchive(options.file)) : withChain(options, check));
+  const witnessed = link ? { seq: Number(seq), link } : undefined;
+  async function check(chains: Chain[]): Promise<void> {
+    const holder = chains.find(({ head }) => head.seq >= Number(seq)) ?? chains.at(-1);
+    for (const chain of chains) {
+      await checkAll(chain, chain === holder ? witnessed : undefined);
+      console.log(
+        `The chain is whole: ${count(chain.head.seq - chain.checkpoint.seq, "record")}, from ${nameOf(chain.checkpoint)} to ${nameOf(chain.head)}`,
+      );
+    }
+  }
+  if (options.file) await check([await readArchive(options.file)]);
+  else await withHistory({ ...options, file: undefined }, ({ chains }) => check(chains));
 }
 
 async function checkAll(chain: Chain, witnessed?: ChainHead): Promise<void> {
-  for await (const _page of verified(chain.pages, { ...chain, witnessed }));
+  for await (const _page of verified(chain.pages(), { ...chain, witnessed }));
 }
 
 function nameOf({ seq, link }: ChainHead): string {
@@ -115,7 +127,7 @@ export function archive(file: string, options: Options & { before?: string }): P
   const before = options.before && momentOf(options.before);
   return withChain(options, async (chain, log) => {
     async function* older(): AsyncIterable<AuditEntry[]> {
-      for await (const page of verified(chain.pages, chain)) {
+      for await (const page of verified(chain.pages(), chain)) {
         const end = before ? page.findIndex((entry) => recordOf(entry).at >= before) : -1;
         yield end < 0 ? page : page.slice(0, end);
         if (end >= 0) return;

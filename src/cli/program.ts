@@ -7,18 +7,28 @@ function command(parent: Command, usage: string, description: string): Command {
     .option("-c, --config <file>", "the config file", "countersign.yml");
 }
 
-function withFilters(audit: Command): Command {
-  return audit
+function withArchives(reader: Command): Command {
+  return reader
+    .option("--with <archives...>", "also read archives that are not in the config's folder")
+    .option("--file <archives...>", "read only these archives, in place of Redis");
+}
+
+function withTypes(reader: Command): Command {
+  return withFilters(reader)
+    .option("--type <types...>", "such as ask, vote, call, result")
+    .option("--approval <id>");
+}
+
+function withFilters(reader: Command): Command {
+  return withArchives(reader)
     .option(
       "--since <time>",
       "from a date or time (UTC unless it says otherwise), or a duration ago such as 24h",
     )
     .option("--until <time>", "up to a date or time, or a duration ago")
-    .option("--type <types...>", "such as ask, vote, call, result")
     .option("--actor <id>", "who did it")
     .option("--tool <pattern>", "such as files.*")
-    .option("--thread <id>")
-    .option("--approval <id>");
+    .option("--thread <id>");
 }
 
 /** Each command's file is loaded only when it runs, so that it does not load the other commands' libraries. */
@@ -56,11 +66,16 @@ export function createProgram(): Command {
     (await import("./tools.ts")).tools(options),
   );
 
-  command(
-    program.command("rules").description("inspect the rules"),
-    "explain <tool> [key=value...]",
-    "say what would happen to a call, and why",
+  const rules = program.command("rules").description("inspect the rules");
+
+  withFilters(
+    command(rules, "diff", "judge the audited calls again under this config, and list what differs"),
   )
+    .option("-n, --limit <count>", "how many calls to show of each difference", "5")
+    .option("--dev", "use the playground's record")
+    .action(async (options) => (await import("./rules-diff.ts")).diff(options));
+
+  command(rules, "explain <tool> [key=value...]", "say what would happen to a call, and why")
     .option("--agent <name>", "default: the first that has the tool")
     .option("--channel <channel>", "as the config writes it")
     .option("--as <requester>", "a user id, or such as client:editor")
@@ -114,11 +129,22 @@ function addAudit(program: Command): void {
     .description("read and check the record of what happened")
     .option("--dev", "use the playground's record");
 
-  withFilters(command(audit, "list", "show the latest records"))
+  withTypes(command(audit, "list", "show the latest records"))
     .option("-n, --limit <count>", "how many", "50")
     .action(async (_options, self: Command) => (await import("./audit.ts")).list(self.optsWithGlobals()));
 
-  withFilters(command(audit, "export", "write records to standard output"))
+  withFilters(command(audit, "report", "give one row for each attempted write"))
+    .addOption(new Option("--format <format>").choices(["table", "csv", "jsonl"]).default("table"))
+    .action(async (_options, self: Command) =>
+      (await import("./audit-report.ts")).report(self.optsWithGlobals()),
+    );
+
+  withArchives(command(audit, "policy [digest]", "print a policy, or list when each came into force")).action(
+    async (digest, _options, self: Command) =>
+      (await import("./audit.ts")).policies(digest, self.optsWithGlobals()),
+  );
+
+  withTypes(command(audit, "export", "write records to standard output"))
     .addOption(new Option("--format <format>").choices(["jsonl", "csv"]).default("jsonl"))
     .action(async (_options, self: Command) =>
       (await import("./audit.ts")).exportRecords(self.optsWithGlobals()),

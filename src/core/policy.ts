@@ -90,6 +90,8 @@ export interface Rule {
   origins?: Record<string, string[]>;
   during?: During;
   agents: Selector;
+  /** Set on a rule from an included file: that file's agents. To the calls of any other it can only add. */
+  ownAgents?: string[];
   channels: Selector;
   requesters: Selector;
   decision: "allow" | "ask" | "deny";
@@ -107,7 +109,18 @@ export interface Rate {
   per: number;
 }
 
+/** What the rules rest on. It is part of the policy so that the policy's digest covers it. */
+export interface Scope {
+  /** Patterns of tools' own names. */
+  toolsets: Record<string, { tools: string[]; readOnly: string[] }>;
+  /** Each agent's toolsets. */
+  agents: Record<string, string[]>;
+  /** The id of each channel that the config names. */
+  channels: Record<string, string>;
+}
+
 export interface Policy {
+  scope: Scope;
   rules: Rule[];
   /** For a write that matches no rule. */
   fallback: Need;
@@ -121,4 +134,8 @@ export interface Policy {
   guests: string[];
   /** Requests from each requester, and calls of each matching tool. */
   limits: { person?: Rate; tools: (Rate & { tools: string[] })[] };
+}
+
+export function requestersIn({ requesters: { only = [], except = [] } }: Rule): string[] {
+  return [...only, ...except];
 }

@@ -34,6 +34,8 @@ export const Step = z.object({
   until: z.number().optional(),
   /** Whatever the planner needs to carry on, stored as it is. */
   memo: Json.optional(),
+  /** For the audit: the model that chose it, and a digest of that model's instruction. */
+  madeBy: z.object({ model: z.string(), instruction: z.string() }).optional(),
   /** Of use to the requester alone, such as help. */
   private: z.boolean().optional(),
   /** Stored results to attach as files. */

@@ -13,9 +13,12 @@ import { approverOf } from "./approvals/actor.ts";
 import { indexes, loadCard } from "./approvals/records.ts";
 import { settleClicks } from "./approvals/settle-clicks.ts";
 import { keepCardsCurrent } from "./approvals/sweep.ts";
+import { recentWaits, type Wait } from "./approvals/waits.ts";
+import { recordPolicy } from "./audit/authority.ts";
+import { Polls } from "./audit/polls.ts";
 import { Controls } from "./controls.ts";
 import { use } from "./gate/limits.ts";
-import { look, type Look } from "./gate/look.ts";
+import type { Look } from "./gate/look.ts";
 import { judge } from "./gate/judge.ts";
 import { eventsIn } from "./events.ts";
 import {
@@ -41,11 +44,13 @@ export class Engine {
   readonly controls: Controls;
   readonly #deps: EngineDeps;
   readonly #readers: ThreadCache;
+  readonly #polls: Polls;
   readonly #closing = new AbortController();
 
   constructor(deps: EngineDeps) {
     this.#deps = deps;
     this.#readers = new ThreadCache(deps.store);
+    this.#polls = new Polls(deps);
     this.controls = new Controls(this.#deps);
   }
 
@@ -53,6 +58,7 @@ export class Engine {
   async start(extensions: Extensions): Promise<void> {
     const deps = { ...this.#deps, ...extensions };
     const cache = new ThreadCache(deps.store);
+    await recordPolicy(deps);
     await deps.dispatcher.start([
       threadMailbox.consumer((lease) => driveThread(deps, cache, lease)),
       cardMailbox.consumer((lease) => settleClicks(deps, lease)),
@@ -63,9 +69,10 @@ export class Engine {
   }
 
   /** Hands all work over to other processes. Writes that are running finish first. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#closing.abort();
-    return this.#deps.dispatcher.close();
+    await this.#deps.dispatcher.close();
+    await this.#polls.saveAll();
   }
 
   /** Returns false for a repeat. `also` is stored in the same step. */
@@ -99,9 +106,9 @@ export class Engine {
     return (await this.#deps.store.commit([seen(id).is(undefined)], [seen(id).put("1"), ...changes])).ok;
   }
 
-  /** Makes a read that belongs to no run. */
+  /** Makes a read that belongs to no run. The audit folds its repeats. */
   look(read: Omit<Look, "editors">): Promise<Outcome> {
-    return look(this.#deps, { ...read, editors: [] });
+    return this.#polls.look({ ...read, editors: [] });
   }
 
   /**
@@ -145,6 +152,11 @@ export class Engine {
   /** How many approvals are waiting. */
   pendingCount(): Promise<number> {
     return this.#deps.store.size(indexes.pending());
+  }
+
+  /** How long approvals waited, in the last 30 days. */
+  waits(): Promise<Wait[]> {
+    return recentWaits(this.#deps.store);
   }
 
   agentIn(channel: string): Agent | undefined {

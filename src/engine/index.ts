@@ -4,3 +4,4 @@ export { judge } from "./gate/judge.ts";
 export { checkPolicy, type Flaw } from "./rules/check-rules.ts";
 export { completeArguments } from "./gate/arguments.ts";
 export { threadMailbox, toOutbox, type Revision } from "./mailboxes.ts";
+export { verified } from "./audit/verify.ts";

@@ -89,6 +89,7 @@ test("a connection that drops after every commit, so that each is sent twice, ch
   expect(team.bank.calls("refund")).toHaveLength(1);
   expect((await team.audit()).map(({ type }) => type)).toEqual([
     "request",
+    "model",
     "call",
     "result",
     "ask",

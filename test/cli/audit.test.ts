@@ -31,6 +31,7 @@ test("every step is on record, and can be listed, filtered and exported", async 
     .split("\n")
     .map((line) => JSON.parse(line).record);
   expect(records.map(({ type, actor }) => [type, actor].join(" ").trim())).toEqual([
+    "policy",
     `request ${DAN}`,
     `ask ${DAN}`,
     `refused_click ${CAROL}`,
@@ -42,14 +43,14 @@ test("every step is on record, and can be listed, filtered and exported", async 
     `pause ${BOB}`,
     `request ${BOB}`,
   ]);
-  expect(records[6].detail).toMatchObject({
+  expect(records[7].detail).toMatchObject({
     args: { account: "a1", amount: 5, currency: "USD" },
     approvers: [ALICE],
   });
   expect(list.stdout.match(/vote|grant {2}/g)).toHaveLength(2);
   expect(csv.stdout.split("\r\n")).toEqual([
     expect.stringMatching(/^\ufeffseq,at,type/),
-    expect.stringMatching(/^7,.*,call,U0DAN,bank\.refund,/),
+    expect.stringMatching(/^8,.*,call,U0DAN,bank\.refund,/),
     "",
   ]);
 });
@@ -72,14 +73,14 @@ test("verify finds a record that was changed, removed or moved, and a chain that
     for await (const page of verified(redis.audit.read(0, bounds.head.seq), bounds)) count += page.length;
     return count;
   }
-  const forged = (all) => all.with(3, { ...all[3], record: all[3].record.replace(ALICE, CAROL) });
-  await expect(verifyAfter(forged)).rejects.toThrow("Record 4 was changed");
+  const forged = (all) => all.with(4, { ...all[4], record: all[4].record.replace(ALICE, CAROL) });
+  await expect(verifyAfter(forged)).rejects.toThrow("Record 5 was changed");
   await expect(verifyAfter((all) => all.toSpliced(2, 1))).rejects.toThrow("Record 3 is missing");
-  await expect(verifyAfter((all) => all.slice(0, -1))).rejects.toThrow("Record 10 is missing");
+  await expect(verifyAfter((all) => all.slice(0, -1))).rejects.toThrow("Record 11 is missing");
   await expect(
     verifyAfter((all) => all.with(1, { ...all[2], id: all[1].id }).with(2, { ...all[1], id: all[2].id })),
   ).rejects.toThrow("Record 2 was changed or moved");
-  expect(await verifyAfter((all) => all)).toBe(10);
+  expect(await verifyAfter((all) => all)).toBe(11);
 
   await team.cli("audit", "post", "#ops");
   const [head] = /\d+:[\da-f]{40}/.exec(textOf(team.slack.messages(OPS).at(-1)));
@@ -89,7 +90,7 @@ test("verify finds a record that was changed, removed or moved, and a chain that
     link: (link = nextLink(link, entry.record)),
   }));
   await client.hset(`${AUDIT}:head`, "link", link);
-  expect(await verifyAfter(() => rewritten)).toBe(10);
+  expect(await verifyAfter(() => rewritten)).toBe(11);
   expect(await team.cli("audit", "verify", "--head", head)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("the chain was rewritten"),
@@ -99,7 +100,7 @@ test("verify finds a record that was changed, removed or moved, and a chain that
 
 test("archive moves records to a file that can be verified, and the chain goes on from a checkpoint", async () => {
   const team = await teamWithHistory();
-  expect((await team.cli("audit", "archive", "old.jsonl")).stdout).toContain("Moved 10 records");
+  expect((await team.cli("audit", "archive", "old.jsonl")).stdout).toContain("Moved 11 records");
   await team.answerTo("help");
   const file = join(team.folder, "old.jsonl");
   writeFileSync(`${file}.forged`, readFileSync(file, "utf8").replace('"amount":5', '"amount":6'));
@@ -109,10 +110,10 @@ test("archive moves records to a file that can be verified, and the chain goes o
     team.cli("audit", "verify", "--file", `${file}.forged`),
     team.cli("audit", "archive", "old.jsonl"),
   ]);
-  expect(live.stdout).toMatch(/whole: 1 record, from 10:\w{40} to 11:/);
-  expect(old.stdout).toMatch(/whole: 10 records/);
+  expect(live.stdout).toMatch(/whole: 1 record, from 11:\w{40} to 12:/);
+  expect(old.stdout).toMatch(/whole: 11 records/);
   expect([forged.stderr, again.stderr]).toEqual([
-    expect.stringContaining("Record 2 was changed"),
+    expect.stringContaining("Record 3 was changed"),
     expect.stringContaining("does not exist yet"),
   ]);
   expect(await team.redis.client.xlen(AUDIT)).toBe(1);

@@ -33,9 +33,10 @@ export async function startOnCall({
   bots = 1,
   role = undefined as any,
 } = {}) {
-  const world = { active: [] as Record<string, string>[], healthy: true, monitoringUp: true };
+  const world = { active: [] as Record<string, string>[], healthy: true, monitoringUp: true, asked: 0 };
   const standIn = await startStandIn(({ path }) => {
     if (path === "/health") return [world.healthy ? 200 : 503, "up"];
+    world.asked++;
     if (!world.monitoringUp) return [503, "down"];
     const status = { state: "active" };
     return [

@@ -37,21 +37,29 @@ test("an alert that was silent for longer than fold_for gets a new thread, and t
 
 test("Alertmanager is asked about alerts that post no end, and its silence or ignorance ends none", async () => {
   const team = await startOnCall({ runbooks: { errors: RUNBOOK }, triage: { recheck: "50ms" } });
-  const checks = async () =>
-    (await team.audit()).filter(({ tool, type }) => type === "result" && tool === "ops.active_alerts").length;
   team.world.active = [labelsOf()];
   const known = await team.alert();
   const unknown = await team.alert(labelsOf({ service: "payments" }));
 
   Object.assign(team.world, { monitoringUp: false, active: [] });
-  const before = await checks();
-  await until(async () => (await checks()) >= before + 3);
+  const before = team.world.asked;
+  await until(() => team.world.asked >= before + 3);
   expect(team.thread(known)).not.toContain("resolved");
 
   team.world.monitoringUp = true;
   await team.said(known, /Alertmanager no longer lists it/);
   await team.said(known, /Withdrawn/);
   expect(team.thread(unknown)).not.toContain("resolved");
+
+  // The audit has the first of the checks in full, and a count of the rest.
+  await team.restart();
+  const polls = (await team.audit()).filter(
+    ({ type, tool }) => type === "polls" && tool === "ops.active_alerts",
+  );
+  expect(Math.max(...polls.map(({ detail }) => detail.repeats.failed ?? 0))).toBeGreaterThan(1);
+  expect(
+    (await team.audit()).filter(({ type, detail }) => type === "result" && detail.status === "failed"),
+  ).toEqual([]);
 });
 
 test("posts without labels fold by their words, whatever their readings and times", async () => {

@@ -189,11 +189,12 @@ export async function startTeam({
     /** The last thing that a person was told privately. */
     told: (user) => textOf(slack.ephemerals(user).at(-1) ?? {}),
 
+    /** The records of what was done, without those of the policies. */
     async audit() {
       const records = [];
       for await (const page of watcher.audit.read(0, Number.MAX_SAFE_INTEGER))
         records.push(...page.map(({ record }) => JSON.parse(record)));
-      return records;
+      return records.filter(({ type }) => type !== "policy");
     },
   };
   team.configure(config);

@@ -4,8 +4,9 @@ import { keys } from "./keys.ts";
 
 const PAGE = 1000;
 
-/** A full Redis refuses a transaction that stores anything, but runs a script whose first write deletes. */
+/** A full Redis refuses a transaction that stores anything, but runs a script whose first write deletes. The checkpoint never moves back. */
 const TRIM = `
+if tonumber(redis.call('HGET', KEYS[2], 'seq') or 0) >= tonumber(ARGV[1]) then return end
 redis.call('XTRIM', KEYS[1], 'MINID', ARGV[3])
 redis.call('HSET', KEYS[2], 'seq', ARGV[1], 'link', ARGV[2])`;
 

@@ -1,4 +1,5 @@
 import { alertsConfig } from "../../features/alerts/config.ts";
+import { auditConfig } from "../../features/audit/config.ts";
 import { clientsConfig } from "../../features/clients/config.ts";
 import { incidentsConfig } from "../../features/incidents/config.ts";
 import { resultsConfig } from "../../features/results/config.ts";
@@ -15,6 +16,7 @@ export const FEATURE_CONFIGS = [
   resultsConfig,
   watchesConfig,
   clientsConfig,
+  auditConfig,
 ] as const;
 
 type Level = "top" | "agent";

@@ -63,7 +63,10 @@ const keys = section({
   suggestions: z.array(suggestion).default([]),
 });
 
-export type Settings = z.output<typeof keys>;
+export type Settings = z.output<typeof keys> & {
+  /** By the index of each rule that an included file has: what to call it without an `id`, and that file's agents. */
+  includedRules?: Record<number, { name: string; agents: string[] }>;
+};
 
 export const schema = keys.superRefine(checkReferences, { when: ({ issues }) => issues.length === 0 });
 

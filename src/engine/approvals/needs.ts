@@ -14,10 +14,12 @@ export function needsUnder(
   policy: Policy,
   requester: Requester,
   { verdict, args }: { verdict: Verdict; args: JsonObject },
+  mustConfirm = false,
 ): Need[] {
-  if (verdict.decision === "ask") return verdict.needs;
+  // Another team's approvers cannot stand in for those who confirm an edit, or a call that may have run already.
+  if (verdict.decision === "ask" && !(verdict.onlyForeign && mustConfirm)) return verdict.needs;
   const reason = "The rules allow this call, but a person must confirm it this time.";
-  return [withOwner(confirmation(policy, personBehind(requester), reason), args)];
+  return [...verdict.needs, withOwner(confirmation(policy, personBehind(requester), reason), args)];
 }
 
 /** The refusal for a call that needs approval but has no approvers. */
@@ -49,7 +51,12 @@ export async function presentNeeds(
   }
   const needs = withEscalations(
     approval.needs,
-    needsUnder(policy, requester, { verdict, args: approval.args }),
+    needsUnder(
+      policy,
+      requester,
+      { verdict, args: approval.args },
+      approval.again !== undefined || approval.editors.length > 0,
+    ),
   );
   const toolsets = agents.find(({ name }) => name === agent)?.toolsets ?? [];
   const refusal = toolsets.some((toolset) => tool.startsWith(`${toolset}.`))

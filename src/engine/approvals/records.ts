@@ -9,6 +9,7 @@ import {
   Approval,
 } from "../../core/approval.ts";
 import type { AuditFacts } from "../../core/audit.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { nameOf } from "../../core/request.ts";
 import {
   defineIndex,
@@ -21,6 +22,7 @@ import {
 import { audit } from "../audit/record.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
+import { countWait } from "./waits.ts";
 
 export const approvalRecord = defineRecord({
   key: (id: string) => `approval:${id}`,
@@ -57,6 +59,7 @@ export function revise(
   { secrets }: Pick<EngineDeps, "secrets">,
   before: Approval | undefined,
   after: Approval,
+  auditDetail?: JsonObject,
 ): { guards: Guard[]; changes: Change[] } {
   const { id, thread, run, call, tool } = after;
   const record = approvalRecord(id);
@@ -69,8 +72,17 @@ export function revise(
       ...without(was, is).map((index) => index.remove(id)),
       ...without(is, was).map((index) => index.add(id, after.createdAt)),
       ...factsOf(before, after).map((facts) =>
-        audit(secrets, { ...facts, thread, run, call, approval: id, tool }),
+        audit(secrets, {
+          ...facts,
+          thread,
+          run,
+          call,
+          approval: id,
+          tool,
+          detail: auditDetail ? { ...facts.detail, ...auditDetail } : facts.detail,
+        }),
       ),
+      ...countWait(before, after),
       ...(before ? [toOutbox(`card:${card}`, { kind: "redraw", card }, redrawAfter(after))] : []),
     ],
   };

@@ -3,6 +3,7 @@ import { digest } from "../../core/ids.ts";
 import { mapText, type Json, type JsonObject } from "../../core/json.ts";
 import { nameOf, type Requester } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
+import type { EngineDeps } from "../deps.ts";
 import { withEvent } from "../events.ts";
 import { appendToAudit, type Change } from "../../storage/index.ts";
 import type { RunEvent, Thread } from "../../core/thread.ts";
@@ -26,26 +27,51 @@ export function factsOf(
   thread: Thread,
   run: string,
   event: RunEvent,
-  secrets: Secrets,
+  { secrets, toolbox }: Pick<EngineDeps, "secrets" | "toolbox">,
 ): AuditFacts | undefined {
   const where = { thread: thread.id, run };
   switch (event.type) {
     case "request": {
       const { requester, place, text } = event.request;
-      const detail = { agent: event.agent, channel: place.channel, text: excerpt(secrets, text, 2000) };
+      const names =
+        requester.kind === "person" && event.author !== requester.id
+          ? { [requester.id]: event.author }
+          : undefined;
+      const detail = {
+        agent: event.agent,
+        channel: place.channel,
+        text: excerpt(secrets, text, 2000),
+        names,
+      };
       return { type: "request", actor: nameOf(requester), ...where, detail };
+    }
+    case "step": {
+      const { madeBy } = event.step;
+      const before = thread.runs.get(run)?.steps.findLast((step) => step.madeBy)?.madeBy;
+      return madeBy && digest(madeBy) !== digest(before)
+        ? { type: "model", ...where, detail: madeBy }
+        : undefined;
     }
     case "stopped":
       return { type: "stop", actor: event.by, ...where };
     case "result": {
-      const { tool, approval, args = {}, editors = [] } = thread.calls.get(event.call) ?? {};
+      const { tool, approval, args = {}, editors = [], write } = thread.calls.get(event.call) ?? {};
       const { requester } = thread.runs.get(run)?.request ?? {};
       const { status, text } = event.outcome;
       const about = { ...where, call: event.call, approval, tool };
-      if (status === "refused" && requester)
-        return { ...about, ...refusalFacts(secrets, { requester, args, editors }, text) };
-      const said = status === "done" ? { digest: digest(text) } : { text: excerpt(secrets, text, 500) };
-      return { type: "result", ...about, detail: { status, ...said } };
+      if (status === "refused" && requester) {
+        const { detail, ...facts } = refusalFacts(secrets, { requester, args, editors }, text);
+        const started = write !== undefined || undefined;
+        return {
+          ...about,
+          ...facts,
+          detail: { ...detail, started, write: write ?? !toolbox.find(tool ?? "")?.readOnly },
+        };
+      }
+      // What a write answers, such as a refund's id, is needed to reconcile it. What a read answers is not.
+      const start = write || status !== "done" ? excerpt(secrets, text, 500) : undefined;
+      const detail = { status, write, digest: status === "done" ? digest(text) : undefined, text: start };
+      return { type: "result", ...about, detail };
     }
     default:
       return undefined;

@@ -7,6 +7,7 @@ import { clip } from "../../core/words.ts";
 import { expiryOf, nextDeadline } from "../approvals/deadlines.ts";
 import { fixedArguments } from "../approvals/fixed-arguments.ts";
 import { revise } from "../approvals/records.ts";
+import { judgedDetail } from "../audit/authority.ts";
 import { cardMailbox, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { Conversation } from "../origins/conversation.ts";
@@ -63,7 +64,13 @@ export async function postCards(
     ...toAsk.flatMap(({ replaces, ask }) =>
       replaces ? [revise(deps, replaces, { ...replaces, status: "replaced", detail: ask.again })] : [],
     ),
-    ...approvals.map((approval) => revise(deps, undefined, approval)),
+    ...approvals.map((approval, index) => {
+      const judged = toAsk[index]?.ask.judged;
+      return revise(deps, undefined, approval, {
+        ...(judged && judgedDetail(deps.policy, judged)),
+        ...run.steps.at(-1)?.madeBy,
+      });
+    }),
   ];
   const deadline = nextDeadline(approvals);
   const { ok } = await writer.commit(

@@ -3,6 +3,8 @@ import { nameOf } from "../../core/request.ts";
 import type { Change, Guard } from "../../storage/index.ts";
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import { revise } from "../approvals/records.ts";
+import { judgedDetail } from "../audit/authority.ts";
+import { namesOf } from "../audit/names.ts";
 import { audit } from "../audit/record.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
@@ -11,7 +13,7 @@ import type { ThreadWriter } from "../threads/writer.ts";
 import { postCards, type CallToAsk } from "./ask.ts";
 import { Holds, type Hold } from "./holds.ts";
 import { overLimit, toolUses } from "./limits.ts";
-import { judge, proposalOf } from "./judge.ts";
+import { judge, proposalOf, type Judged } from "./judge.ts";
 import { isStillPaused, hasReachedServer, PausedCalls } from "./pauses.ts";
 import { abandoned, recordResult } from "./results.ts";
 import { ALREADY_WAITING, ruleOn, type Ruling, type Start } from "./ruling.ts";
@@ -69,6 +71,7 @@ export class Gate {
       if (call.heldAt && this.#testsPreviews(call) && (await this.#holds.on(call.tool, true))) continue;
 
       let ruling = await ruleOn(this.#deps, this.#writer.thread, run, call, approval);
+      const judged = "judged" in ruling ? ruling.judged : undefined;
       if (ruling.kind === "ask" || ruling.kind === "pause")
         ruling = run.steps.at(-1)?.neverAsks ? NEVER_ASKS : ((await this.#limitReached(call)) ?? ruling);
       if (ruling.kind === "pause") await new PausedCalls(this.#writer).pause(run, call, ruling.pause);
@@ -77,7 +80,8 @@ export class Gate {
         if (toAsk.some(({ ask }) => ask.judged.fingerprint === fingerprint)) ruling = ALREADY_WAITING;
         else toAsk.push({ call, ask: ruling, replaces: approval });
       }
-      if (ruling.kind === "refuse" && !(await this.#refuse(run, call, ruling.text, approval))) return false;
+      if (ruling.kind === "refuse" && !(await this.#refuse(run, call, ruling.text, approval, judged)))
+        return false;
       if (ruling.kind === "start" && !(await this.#start(run, call, ruling, approval))) return false;
     }
     return (
@@ -139,10 +143,20 @@ export class Gate {
     });
   }
 
-  async #refuse(run: Run, call: Call, text: string, approval?: Approval): Promise<boolean> {
+  async #refuse(
+    run: Run,
+    call: Call,
+    text: string,
+    approval?: Approval,
+    judged?: Pick<Judged, "facts" | "verdict">,
+  ): Promise<boolean> {
     const result = { type: "result", call: call.id, outcome: { status: "refused", text } } as const;
     if (!approval || !isOpen(approval)) {
-      this.#writer.record(run, result);
+      this.#writer.record(
+        run,
+        result,
+        judged && { ...judgedDetail(this.#deps.policy, judged), ...run.steps.at(-1)?.madeBy },
+      );
       return true;
     }
     const status = run.stopped ? "withdrawn" : "failed";
@@ -152,7 +166,7 @@ export class Gate {
 
   /** One commit checks the fence, Stop, `pause`, the rate limits, the totals and the approval, and records the start. */
   async #start(run: Run, call: Call, start: Start, approval?: Approval): Promise<boolean> {
-    const { tool, args, fingerprint, facts } = start.judged;
+    const { tool, fingerprint, facts } = start.judged;
     const write = !tool.readOnly;
     if (write && followsRunningWrite(run, call)) {
       this.#queued.add(call);
@@ -160,6 +174,7 @@ export class Gate {
     }
     if (write && (await this.#isHeld(run, call))) return true;
 
+    const names = write ? await namesOf(this.#deps.directory, [facts.person, ...start.approvers]) : undefined;
     const { thread, lease } = this.#writer;
     const uses = toolUses(this.#deps.policy, tool.name, call.id);
     const totals = countCall(start.judged.totals, { approved: approval !== undefined });
@@ -175,7 +190,9 @@ export class Gate {
       approval: approval?.id,
       tool: tool.name,
       detail: {
-        args,
+        ...judgedDetail(this.#deps.policy, start.judged),
+        ...run.steps.at(-1)?.madeBy,
+        names,
         fingerprint,
         basis: start.basis,
         approvers: start.approvers,
@@ -214,7 +231,7 @@ export class Gate {
     if (underWay && !failed) this.#writer.approvals.set(underWay.id, underWay);
 
     const spent = uses.find(({ guard }) => guard === failed);
-    if (spent) return this.#refuse(run, call, overLimit(tool.name, spent), approval);
+    if (spent) return this.#refuse(run, call, overLimit(tool.name, spent), approval, start.judged);
     return this.#afterStart(run, call, failed, start);
   }
 

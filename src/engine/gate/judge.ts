@@ -3,7 +3,7 @@ import type { Circumstances, Facts, PreviewFact } from "../../core/facts.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Origins } from "../../core/origins.ts";
-import type { Rule } from "../../core/policy.ts";
+import { requestersIn, type Rule } from "../../core/policy.ts";
 import { nameOf, personBehind, type Requester } from "../../core/request.ts";
 import type { Call, Run } from "../../core/thread.ts";
 import { OWNER_ONLY, type Catalogue, type Tool } from "../../core/tools.ts";
@@ -66,7 +66,7 @@ export async function judge(
   proposal: Proposal,
   previewer?: Previewer,
   tracer?: Tracer,
-): Promise<Judged | { refusal: string; verdict?: Verdict }> {
+): Promise<Judged | { refusal: string; verdict?: Verdict; facts?: Facts }> {
   const { toolbox, agents } = deps;
   const toolsets = agents.find(({ name }) => name === proposal.agent)?.toolsets ?? [];
   const catalogue = await toolbox.seenBy(proposal.requester, toolsets);
@@ -85,8 +85,8 @@ export async function judge(
   const circumstances = origins ? { ...proposal.circumstances, origins } : proposal.circumstances;
   const judgement = await judgementOn(deps, { ...proposal, args, circumstances }, tool.readOnly, previewer);
   if ("refusal" in judgement) return judgement;
-  const { verdict } = judgement;
-  if (verdict.decision === "deny") return { refusal: whyForbidden(tool.name, verdict), verdict };
+  const { verdict, facts } = judgement;
+  if (verdict.decision === "deny") return { refusal: whyForbidden(tool.name, verdict), verdict, facts };
   // The same write on two people's accounts is two writes.
   return { tool, args, fingerprint: digest([tool.name, args, ...(owner ? [owner] : [])]), ...judgement };
 }
@@ -159,7 +159,7 @@ function whyUnavailable(catalogue: Catalogue, name: string, toolsets: string[]):
 async function namesOf({ directory }: JudgeDeps, who: Requester, rules: Rule[]): Promise<string[]> {
   const names = [nameOf(who), who.kind];
   if (who.kind !== "person") return names;
-  const entries = rules.flatMap(({ requesters: { only = [], except = [] } }) => [...only, ...except]);
+  const entries = rules.flatMap(requestersIn);
   for (const group of new Set(entries.filter(directory.ids.isGroup))) {
     if ((await directory.members(group)).includes(who.id)) names.push(group);
   }

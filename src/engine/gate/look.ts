@@ -1,6 +1,9 @@
+import type { AuditFacts } from "../../core/audit.ts";
 import { digest, newId } from "../../core/ids.ts";
 import { nameOf } from "../../core/request.ts";
 import type { Outcome } from "../../core/tools.ts";
+import type { Change } from "../../storage/index.ts";
+import { judgedDetail } from "../audit/authority.ts";
 import { audit, refusalFacts } from "../audit/record.ts";
 import type { EngineDeps } from "../deps.ts";
 import { toolUses } from "./limits.ts";
@@ -17,36 +20,42 @@ export interface Look extends Proposal {
 }
 
 /** Makes a read that is no step of a run, such as a preview. It is judged, limited and audited like any other call. */
-export async function look(deps: EngineDeps, read: Look): Promise<Outcome> {
+export async function look(deps: EngineDeps, read: Look, { audited = true } = {}): Promise<Outcome> {
   const { basis, thread, run, timeout, ...proposal } = read;
   const { tool, requester, agent } = proposal;
   const id = newId();
   const about = { thread, run, call: id, tool };
+  const record = (facts: AuditFacts): Change[] =>
+    audited ? [audit(deps.secrets, { ...about, ...facts })] : [];
+  const judged = await judge(deps, proposal);
+  const { facts, verdict } = judged;
+  const authority = facts && verdict && judgedDetail(deps.policy, { facts, verdict });
+  let started = false;
   const refused = async (text: string): Promise<Outcome> => {
-    const facts = refusalFacts(deps.secrets, proposal, text);
-    await deps.store.write(audit(deps.secrets, { ...about, ...facts }));
+    const refusal = refusalFacts(deps.secrets, proposal, text);
+    await deps.store.write(
+      ...record({ ...refusal, detail: { ...refusal.detail, write: false, started, ...authority } }),
+    );
     return { status: "refused", text };
   };
-  const judged = await judge(deps, proposal);
   if ("refusal" in judged) return refused(judged.refusal);
   if (!judged.tool.readOnly || judged.verdict.decision !== "allow" || judged.verdict.unjustified)
     return refused(`\`${tool}\` needs approval, which a ${basis} cannot wait for.`);
 
   const uses = toolUses(deps.policy, tool, id);
-  const started = audit(deps.secrets, {
-    type: "call",
-    actor: nameOf(requester),
-    ...about,
-    detail: { args: judged.args, basis },
-  });
   const totals = countCall(judged.totals, { approved: false });
   const { failed } = await deps.store.commit(
     [...totals.guards, ...uses.map(({ guard }) => guard)],
-    [...totals.changes, ...uses.flatMap(({ changes }) => changes), started],
+    [
+      ...totals.changes,
+      ...uses.flatMap(({ changes }) => changes),
+      ...record({ type: "call", actor: nameOf(requester), detail: { ...authority, basis } }),
+    ],
   );
-  if (failed && totals.guards.includes(failed)) return look(deps, read);
+  if (failed && totals.guards.includes(failed)) return look(deps, read, { audited });
   if (failed) return refused(`\`${tool}\` has reached its rate limit.`);
 
+  started = true;
   const executed = await execute(deps, judged, {
     id,
     thread,
@@ -60,7 +69,7 @@ export async function look(deps: EngineDeps, read: Look): Promise<Outcome> {
   const { outcome } = executed;
   const detail = { status: outcome.status, digest: digest(outcome.text) };
   await deps.store.write(
-    audit(deps.secrets, { type: "result", ...about, detail }),
+    ...record({ type: "result", detail }),
     ...(outcome.status === "refused" ? uncount(totals.counted) : []),
   );
   return { ...outcome, whole: undefined, files: undefined };

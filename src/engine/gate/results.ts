@@ -86,12 +86,16 @@ export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id:
   const { status, by, detail, editedArgs } = approval;
   const who = by && (await deps.directory.person(by)).name;
   const decline = (text: string): void =>
-    writer.record(run, {
-      type: "result",
-      call: call.id,
-      outcome: { status: "refused", text },
-      declined: true,
-    });
+    writer.record(
+      run,
+      {
+        type: "result",
+        call: call.id,
+        outcome: { status: "refused", text },
+        declined: true,
+      },
+      by ? { names: { [by]: who } } : undefined,
+    );
   if (status === "approved") writer.record(run, { type: "approved", call: call.id });
   else if (status === "denied") decline(`${who} denied it.${detail ? ` Their reason: ${detail}` : ""}`);
   else if (status === "withdrawn") decline(who ? `${who} withdrew the request.` : (detail ?? ""));

@@ -37,7 +37,7 @@ export type Start = {
 
 /** `pause` puts a form to the requester, and `wait` waits for the form of another call. */
 export type Ruling =
-  | { kind: "refuse"; text: string }
+  | { kind: "refuse"; text: string; judged?: Pick<Judged, "facts" | "verdict"> }
   | { kind: "pause"; pause: Pause }
   | { kind: "wait" }
   | Ask
@@ -65,8 +65,19 @@ export async function ruleOn(
       ),
     (tool, args) => traceCall(deps, { thread, run, call }, tool, args),
   );
-  if ("refusal" in judged) return { kind: "refuse", text: judged.refusal };
+  if ("refusal" in judged) {
+    const { refusal, facts, verdict } = judged;
+    return { kind: "refuse", text: refusal, judged: facts && verdict && { facts, verdict } };
+  }
+  const ruling = await ruleOnJudged(deps, { thread, run, call, approval }, judged);
+  return ruling.kind === "refuse" ? { ...ruling, judged } : ruling;
+}
 
+async function ruleOnJudged(
+  deps: EngineDeps,
+  { thread, run, call, approval }: { thread: Thread; run: Run; call: Call; approval?: Approval },
+  judged: Judged,
+): Promise<Ruling> {
   const { tool, fingerprint, verdict } = judged;
   const waited =
     call.heldAt !== undefined ||
@@ -85,7 +96,13 @@ export async function ruleOn(
     guards,
     changes: tool.readOnly ? [] : [REPLICATE],
   };
-  const ask = (again?: string): Promise<Ruling> => askFor(deps, judged, needsOf(deps, run, judged), again);
+  const ask = (again?: string): Promise<Ruling> =>
+    askFor(
+      deps,
+      judged,
+      needsUnder(deps.policy, run.request.requester, judged, again !== undefined || call.editors.length > 0),
+      again,
+    );
 
   if (!approval && isWaiting(thread, fingerprint)) return ALREADY_WAITING;
   if (!approval && thread.declined.has(fingerprint)) {

@@ -7,7 +7,7 @@ import { isModelsCall, type Call, type Run, type Thread } from "../../core/threa
 import type { Tool } from "../../core/tools.ts";
 import type { EngineDeps } from "../deps.ts";
 import { valuesAt } from "../rules/conditions.ts";
-import { policyFor } from "../rules/decide.ts";
+import { isForeign, policyFor } from "../rules/decide.ts";
 import { schemasAt } from "../rules/schemas-at.ts";
 import { minorPathsIn } from "../rules/templates.ts";
 import { Conversation } from "./conversation.ts";
@@ -51,7 +51,9 @@ export async function traceCall(
     if (by === requester && source.kind === "person") return { kind: "requester" };
     return source.kind === "tool" && isUntrusted(source.name ?? "") ? { ...source, untrusted: true } : source;
   };
-  const minorPaths = rules.flatMap(({ summary = "" }) => minorPathsIn(summary));
+  const minorPaths = rules
+    .filter((rule) => !isForeign(rule, run.agent))
+    .flatMap(({ summary = "" }) => minorPathsIn(summary));
   const found = new Map<string, Source[]>();
   let untraced = 0;
   const sourcesOf: SourcesOf = (value, path) => {

@@ -83,6 +83,7 @@ function isUnconditional(rule: Rule): boolean {
   const { when, totals, origins, during, previewWhen, agents, channels, requesters } = rule;
   return (
     !origins &&
+    !rule.ownAgents &&
     !during &&
     !previewWhen &&
     totals.length === 0 &&

@@ -23,18 +23,46 @@ export interface Verdict {
   unjustified?: Justification[];
   /** Set if the call asks only because the model has used up its `max_unasked`. */
   overflow?: boolean;
+  /** Set if the call asks only because of another team's rules. */
+  onlyForeign?: boolean;
 }
 
 /** The whole policy: a pure function of the config and the facts. */
 export function decide(policy: Policy, facts: Facts): Verdict {
-  const verdict = [facts.requester, ...(facts.editors ?? [])]
-    .map((names) => decideFor(names, policy, facts))
-    .reduce(stricter);
+  const { rules } = policyFor(policy, facts.tool);
+  const judgeBy = (some: Rule[], fallback?: Need): Verdict =>
+    [facts.requester, ...(facts.editors ?? [])]
+      .map((names) => decideFor(names, some, facts, fallback))
+      .reduce(stricter);
+  const own = judgeBy(
+    rules.filter((rule) => !isForeign(rule, facts.agent)),
+    facts.readOnly ? undefined : policy.fallback,
+  );
+  if (own.decision === "deny") return own;
+  const guarded = withSafeguards(own, policy, facts);
+  // Another team's rules are judged apart, so that they can replace neither the default approvers nor a safeguard.
+  const added = judgeBy(rules.filter((rule) => isForeign(rule, facts.agent)).flatMap(onlyTightening));
+  const verdict = stricter(guarded, added);
   if (verdict.decision === "deny") return verdict;
   const wanted = verdict.matched.flatMap(({ rule }) => rule.justification ?? []);
-  const unjustified = whyNotJustified(wanted, facts.justification) ? wanted : undefined;
-  const { needs, ...rest } = withSafeguards(verdict, policy, facts);
-  return { ...rest, needs: needs.map((need) => withOwner(need, facts.args)), unjustified };
+  return {
+    ...guarded,
+    ...verdict,
+    needs: verdict.needs.map((need) => withOwner(need, facts.args)),
+    unjustified: whyNotJustified(wanted, facts.justification) ? wanted : undefined,
+    onlyForeign: (guarded.decision === "allow" && verdict.decision === "ask") || undefined,
+  };
+}
+
+/** Whether a rule is from an included file that does not own an agent. */
+export function isForeign({ ownAgents }: Rule, agent: string): boolean {
+  return ownAgents !== undefined && !ownAgents.includes(agent);
+}
+
+/** A rule without what could widen a grant, or word a card for its approvers. */
+function onlyTightening(rule: Rule): Rule[] {
+  if (rule.decision === "allow") return [];
+  return [{ ...rule, summary: undefined, need: { ...rule.need, grant: undefined, varies: undefined } }];
 }
 
 /** The rules whose conditions on a preview could change the verdict. */
@@ -68,9 +96,8 @@ export function confirmation({ fallback }: Policy, person: string | undefined, r
   return { ...fallback, approvers: fallback.approvers.length > 0 ? fallback.approvers : own, reason };
 }
 
-function decideFor(names: string[], policy: Policy, facts: Facts): Verdict {
-  const { fallback } = policy;
-  const matched = policyFor(policy, facts.tool).rules.flatMap((rule) => {
+function decideFor(names: string[], rules: Rule[], facts: Facts, fallback?: Need): Verdict {
+  const matched = rules.flatMap((rule) => {
     const truth = applies(rule, names, facts);
     const counts = truth === true || (truth === undefined && rule.decision !== "allow");
     return counts ? [{ rule, certain: truth === true }] : [];
@@ -80,11 +107,11 @@ function decideFor(names: string[], policy: Policy, facts: Facts): Verdict {
   if (denials.length > 0) return { decision: "deny", needs: denials.map(({ rule }) => rule.need), matched };
 
   // A rule that may not apply cannot replace the default approvers, because it may require less than they do.
-  const decided = facts.readOnly || matched.some(({ certain }) => certain);
+  const decided = matched.some(({ certain }) => certain);
   const needs = matched
     .filter(({ rule }) => rule.decision !== "allow")
     .flatMap((match) => needsOf(match, facts));
-  if (!decided && !(needs.length > 0 && covers(needs, [fallback]))) needs.push(fallback);
+  if (fallback && !decided && !(needs.length > 0 && covers(needs, [fallback]))) needs.push(fallback);
   return { decision: needs.length > 0 ? "ask" : "allow", needs, matched };
 }
 

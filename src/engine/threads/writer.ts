@@ -1,4 +1,5 @@
 import type { Approval } from "../../core/approval.ts";
+import type { JsonObject } from "../../core/json.ts";
 import {
   type Change,
   type CommitResult,
@@ -45,8 +46,8 @@ export class ThreadWriter {
   }
 
   /** Applies an event now, and stores it with the next commit. For events that a retry would simply make again. */
-  record(run: Pick<Run, "id">, event: RunEvent): void {
-    const { entry, changes } = this.#encode(run, event);
+  record(run: Pick<Run, "id">, event: RunEvent, auditDetail?: JsonObject): void {
+    const { entry, changes } = this.#encode(run, event, auditDetail);
     addEntry(this.#folded, entry);
     this.lease.stage(...changes);
     if (event.type === "step" || event.type === "result") this.lease.resetAttempts();
@@ -76,6 +77,7 @@ export class ThreadWriter {
   #encode(
     { id: run }: Pick<Run, "id">,
     given: RunEvent,
+    auditDetail?: JsonObject,
   ): { entry: LogEntry<ThreadEvent>; changes: Change[] } {
     const { secrets } = this.#deps;
     const { id: thread, open } = this.thread;
@@ -83,8 +85,14 @@ export class ThreadWriter {
     const event = { ...given, run, at: Date.now() };
     const { change, entry } = log.append(event);
     const changes = [withEvent(change, { kind: "logged", thread, event })];
-    const facts = factsOf(this.thread, run, event, secrets);
-    if (facts) changes.push(audit(secrets, facts));
+    const facts = factsOf(this.thread, run, event, this.#deps);
+    if (facts)
+      changes.push(
+        audit(secrets, {
+          ...facts,
+          detail: auditDetail ? { ...facts.detail, ...auditDetail } : facts.detail,
+        }),
+      );
     if (event.type === "request") changes.push(log.expire("forever"));
     if (event.type === "step" && isAnswer(event.step) && open.size === 1) changes.push(log.expire());
     return { entry, changes };

@@ -1,4 +1,5 @@
 import type { StoredFile } from "../../core/files.ts";
+import { digest } from "../../core/ids.ts";
 import type { Logger } from "../../core/logger.ts";
 import { addUsage, NO_USAGE, type ModelReply } from "../../core/model.ts";
 import type { Agent, PlanContext, Planner } from "../../core/planner.ts";
@@ -98,6 +99,7 @@ export class AgentPlanner implements Planner {
     const turn = usableTurn(reply, textOnly);
     const memo: Memo = { turn, model, usage, aside, summary, refused: unlessEmpty(refused), whyRefused };
     if (replies > 1) memo.replies = replies;
+    const made = { memo, madeBy: { model, instruction: digest(agent.instruction).slice(0, 16) } };
     // All of the calls are refused, because running only some could leave a change half made.
     if (turn.calls.length > left.tools) {
       const outcome = { status: "refused" as const, text: `These calls would pass the ${toolLimit}.` };
@@ -106,12 +108,12 @@ export class AgentPlanner implements Planner {
         args,
         outcome,
       }));
-      return { calls, memo };
+      return { ...made, calls };
     }
     if (turn.calls.length > 0) {
       const threadFiles = ownFiles(transcript.threadFiles, thread, run);
       const { calls, found } = await planCalls(turn.calls, declarations, threadFiles, blobs);
-      return { text: turn.text, calls, memo: { ...memo, found: unlessEmpty(found) } };
+      return { ...made, text: turn.text, calls, memo: { ...memo, found: unlessEmpty(found) } };
     }
     const refusal = [memo, ...memosOf(run)].find((each) => each.refused);
     const notes = [
@@ -128,7 +130,7 @@ export class AgentPlanner implements Planner {
     const text = [reply.turn.text.trim(), ...notes.map((note) => note && `_${note}_`)]
       .filter(Boolean)
       .join("\n\n");
-    return { text, files: unlessEmpty(filesSent(run, transcript.threadFiles)), memo };
+    return { text, files: unlessEmpty(filesSent(run, transcript.threadFiles)), ...made };
   }
 }
 
