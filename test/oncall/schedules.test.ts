@@ -45,7 +45,6 @@ test("a schedule is skipped while its last run is open, says so once, and then g
   const team = await startOnCall({ config: { schedules: { often } } });
   const posts = (words) => team.posts(OPS).filter((post) => textOf(post).includes(words));
   await until(() => posts("was skipped")[0]);
-  expect(stored[0].data).toMatchObject({ timeZone: "Asia/Tokyo" });
   const [key] = await team.redis.client.keys("*schedules-config:repeat");
   const next = async () => Number((await team.redis.client.zrange(key, 0, 0, "WITHSCORES"))[1]);
   const told = await next();
@@ -84,6 +83,7 @@ test("a cron runs in its time zone, a dropped schedule is removed, and mistakes 
   const stored = await (await redis.openScheduler("config")).list();
   await redis.close();
   expect(stored.map(({ id }) => id)).toEqual(["morning"]);
+  expect(stored[0].data).toMatchObject({ timeZone: "Asia/Tokyo" });
   const [key] = await team.redis.client.keys("*schedules-config:repeat");
   const [, next] = await team.redis.client.zrange(key, 0, 0, "WITHSCORES");
   expect(new Date(Number(next)).toISOString()).toContain("T00:00:00");
