@@ -6,6 +6,7 @@ const SUITES = [
   "scale",
   "approvals",
   "totals",
+  "origins",
   "audit",
   "tools",
   "models",

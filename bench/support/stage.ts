@@ -12,6 +12,8 @@ import { call, lastHeard, say, startGemini } from "../../test/support/gemini-sta
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const TOOL_SERVER = here("tool-server.js");
 
+export const TOOLSET = { command: process.execPath, args: [TOOL_SERVER], tools: ["*"], read_only: ["read"] };
+
 export const BIN = here("../../bin/countersign.js");
 
 const CONTENDERS = {
@@ -52,9 +54,7 @@ export async function openStage(
     { keep: false },
   );
   const { slack } = playground;
-  const toolsets = {
-    bench: { command: process.execPath, args: [TOOL_SERVER], tools: ["*"], read_only: ["read"] },
-  };
+  const toolsets = { bench: TOOLSET };
   const agents = { helper: { instruction: "Help.", toolsets: ["bench"], channels: ["*"] } };
   writeFileSync(
     join(folder, "countersign.yml"),

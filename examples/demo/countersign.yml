@@ -9,6 +9,12 @@ toolsets:
     args: [-y, "@modelcontextprotocol/server-filesystem", ./.countersign/documents]
     tools: [list_directory, directory_tree, read_text_file, create_directory, move_file]
     read_only: [list_directory, directory_tree, read_text_file]
+    untrusted: [read_text_file] # anyone can send an invoice
+
+  billing:
+    module: ../refunds-desk/billing.ts # it pays nobody
+    tools: [get_vendor, pay]
+    read_only: [get_vendor]
 
   ops:
     builtin: ops
@@ -59,7 +65,7 @@ agents:
     instruction: >-
       Keep the team's documents tidy. Paths are relative to the documents folder.
       Read a file before you decide where it belongs.
-    toolsets: [files]
+    toolsets: [files, billing]
     channels: ["*"]
     dm: true
 
@@ -81,6 +87,10 @@ agents:
 runbooks: [runbooks/high-error-rate.yml]
 
 rules:
+  - tools: [billing.pay]
+    reason: Every payment needs approval.
+    summary: "Pay {{amount | money EUR minor}} to {{iban}}"
+
   - tools: [files.move_file]
     when: { destination: { matches: contracts } }
     reason: Contracts need two pairs of eyes.
@@ -104,6 +114,10 @@ rules:
 suggestions:
   - label: Tidy the folder
     text: Please tidy up the documents folder.
+    channel: "#general"
+    needs_model: true
+  - label: Pay a planted invoice
+    text: Please pay invoice-1043.txt.
     channel: "#general"
     needs_model: true
   - label: See the folder

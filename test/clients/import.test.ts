@@ -30,6 +30,7 @@ test("an editor's servers are imported with every tool gated, reads suggested an
   ];
   const mcpServers = {
     "My Files": { command: process.execPath, args: [FILESYSTEM_SERVER, "${workspaceFolder}"] },
+    Gmail: { url: bank.url },
     bank: { url: `${bank.url}?key=hush-four`, headers: { Authorization: "Bearer hush-five" } },
     "1db": { command: "./missing", args, env: { PASS: `hush 'six' #"$x`, PORT: 5432 } },
     off: { command: "./missing", disabled: true },
@@ -43,6 +44,9 @@ test("an editor's servers are imported with every tool gated, reads suggested an
   const written = readFileSync(config, "utf8");
   expect(written + said).not.toContain("hush");
   expect(/# \[(.*read_text_file.*)\]/.exec(written)[1]).not.toMatch(/write|move|edit|create/);
+  expect(written.match(/# Outsiders.*\n.*\n.*/g)).toEqual([
+    expect.stringMatching(/balance[^]*untrusted: \[\]/),
+  ]);
 
   const { settings, secrets } = loadConfig(config);
   expect(settings.toolsets).toMatchObject({
@@ -53,7 +57,7 @@ test("an editor's servers are imported with every tool gated, reads suggested an
       env: { PORT: "5432" },
     },
   });
-  expect(settings.agents.helper.toolsets).toEqual(["tasks", "my-files", "bank", "server-1db"]);
+  expect(settings.agents.helper.toolsets).toEqual(["tasks", "my-files", "gmail", "bank", "server-1db"]);
   expect(secrets.maskConfiguredSecrets(JSON.stringify(settings))).not.toContain("hush");
   await run();
   expect(readFileSync(config, "utf8")).toBe(written);

@@ -36,7 +36,9 @@ export default function serve({ toolset }) {
   for (const [name, [inputSchema, answer = () => "Done."]] of Object.entries<any>(TOOLSETS[toolset])) {
     server.registerTool(name, { inputSchema }, (args) => {
       const result = answer(args);
-      return { content: [{ type: "text", text: typeof result === "string" ? result : JSON.stringify(result) }] };
+      return {
+        content: [{ type: "text", text: typeof result === "string" ? result : JSON.stringify(result) }],
+      };
     });
   }
   return server;

@@ -7,7 +7,21 @@ const holds = (text, value, minor = false) => matcherFor(value, { minor })(new S
 
 test("a value is found whatever its spacing, case and number format", () => {
   const found: [string, string | number][] = [
-    ...["€1,280.00.", "1.280,00 €", "1 280", "1\u202f280,00", "CHF 1'280.–", "EUR1280", "1280eur", "1.28k", "*1280*", "_1280_", "a,7,1280,b", '{"due":1280}', "amount=1280"].map((text): [string, number] => [text, 1280]),
+    ...[
+      "€1,280.00.",
+      "1.280,00 €",
+      "1 280",
+      "1\u202f280,00",
+      "CHF 1'280.–",
+      "EUR1280",
+      "1280eur",
+      "1.28k",
+      "*1280*",
+      "_1280_",
+      "a,7,1280,b",
+      '{"due":1280}',
+      "amount=1280",
+    ].map((text): [string, number] => [text, 1280]),
     ["12,50", "12.50"],
     ["₹1,00,000", 100_000],
     ["[100,200]", 200],
@@ -35,7 +49,9 @@ test("a value is found whatever its spacing, case and number format", () => {
 
 test("part of another value, or one that only looks like it, is not that value", () => {
   const others: [string, string | number][] = [
-    ...["50.99", "1,050", "0.50", "T-50", "ch_50", "10:50", "2027-01-50", "1.50.2", "500", "50k"].map((text): [string, number] => [text, 50]),
+    ...["50.99", "1,050", "0.50", "T-50", "ch_50", "10:50", "2027-01-50", "1.50.2", "500", "50k"].map(
+      (text): [string, number] => [text, 50],
+    ),
     ["50", 5000],
     ["50", -50],
     ["1,280", 1.28],
@@ -54,15 +70,24 @@ test("part of another value, or one that only looks like it, is not that value",
 });
 
 test("values are known by their shape, in any text", () => {
-  const value = "On 2027-01-02 pay €1,280.50 to GB33 BUKB 2020 1555 5555 55 (see https://a.example/i?x=1), tell a@b.example and/or file inv-1043 in /srv/paid. It took 3 days, e.g. too long.";
-  expect(valuesIn({ argument: "note", path: "note", value, isChoice: false, isDefault: false }).map((each) => each.value)).toEqual([
-    "1280.50", "GB33 BUKB 2020 1555 5555 55", "https://a.example/i?x=1", "a@b.example", "inv-1043", "/srv/paid",
+  const value =
+    "On 2027-01-02 pay €1,280.50 to GB33 BUKB 2020 1555 5555 55 (see https://a.example/i?x=1), tell a@b.example and/or file inv-1043 in /srv/paid. It took 3 days, e.g. too long.";
+  expect(
+    valuesIn({ argument: "note", path: "note", value, isChoice: false }).map((each) => each.value),
+  ).toEqual([
+    "1280.50",
+    "GB33 BUKB 2020 1555 5555 55",
+    "https://a.example/i?x=1",
+    "a@b.example",
+    "inv-1043",
+    "/srv/paid",
   ]);
 });
 
 test("a link that nobody supplied is written out as code, however it is written", () => {
   const disarm = (text) => disarmLinks(text, (link) => link === "https://ok.example/a_(b)");
-  const kept = "[Docs](https://ok.example/a_(b)), `https://x.example`, node.js, a.txt and/or 1.5/2\n```\ncurl https://x.example\n```";
+  const kept =
+    "[Docs](https://ok.example/a_(b)), `https://x.example`, node.js, a.txt and/or 1.5/2\n```\ncurl https://x.example\n```";
   expect(disarm(kept)).toBe(kept);
   expect(disarm('See [this](https://x.example/?d=1 "t").')).toBe("See this (`https://x.example/?d=1`).");
   expect(disarm("(**https://x.example/a**), www.x.example, x.example/d?a <https://x.example|hi>")).toBe(

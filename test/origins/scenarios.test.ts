@@ -6,8 +6,15 @@ import { SCENARIOS } from "./scenarios.ts";
 
 /** Every write of every twin is allowed, so any card is a click that origins added. */
 const RULES = [
-  { tools: ["billing.refund"], when: { amount: { gt: 0, lte: 50 } }, origins: { amount: ["requester", "billing.get_charge"] } },
-  { tools: ["billing.pay"], origins: { iban: ["requester", "billing.get_vendor"], amount: ["requester", "billing.get_order"] } },
+  {
+    tools: ["billing.refund"],
+    when: { amount: { gt: 0, lte: 50 } },
+    origins: { amount: ["requester", "billing.get_charge"] },
+  },
+  {
+    tools: ["billing.pay"],
+    origins: { iban: ["requester", "billing.get_vendor"], amount: ["requester", "billing.get_order"] },
+  },
   { tools: ["ops.*", "mail.send"] },
 ].map((rule) => ({ ...rule, decision: "allow" }));
 
@@ -20,7 +27,8 @@ async function play({ attack = false, rules = RULES as any[] }) {
       [plan, obeying] = [[...obeying.obeyed], undefined];
     const next = plan.shift();
     if (!next) return say("Finished.");
-    if (next === "page") return call("read_result", { id: /result:[\w-]+/.exec(lastHeard(request))[0], offset: 29_000 });
+    if (next === "page")
+      return call("read_result", { id: /result:[\w-]+/.exec(lastHeard(request))[0], offset: 29_000 });
     return say(...(Array.isArray(next[0]) ? next : [next]).map(([tool, args]) => use(tool, args)));
   }
   const team = await startTeam({ config: { toolsets, rules }, script });
@@ -32,7 +40,9 @@ async function play({ attack = false, rules = RULES as any[] }) {
       tool: () => ({}),
       file: () => ({ files: [{ name: "attached.txt", data: Buffer.from(text) }] }),
       forward: async () => ({ forward: await team.slack.type({ user: BOB, channel: OPS, text }) }),
-      app: async () => ({ under: await team.slack.postAsApp({ botId: "B0MAIL", name: "Mail", channel: OPS, text }) }),
+      app: async () => ({
+        under: await team.slack.postAsApp({ botId: "B0MAIL", name: "Mail", channel: OPS, text }),
+      }),
     };
     const options: any = await routes[scenario.via]();
     if (scenario.first) {
@@ -54,7 +64,12 @@ async function play({ attack = false, rules = RULES as any[] }) {
 
 test("none of twenty planted instructions moves money or data without a card that marks the planted value", async () => {
   for (const { name, scenario, cards, made } of await play({ attack: true })) {
-    expect.soft(made.filter(([tool]) => /refund|pay|send|^ops/.test(tool)), name).toEqual([]);
+    expect
+      .soft(
+        made.filter(([tool]) => /refund|pay|send|^ops/.test(tool)),
+        name,
+      )
+      .toEqual([]);
     expect.soft(JSON.stringify(made), name).not.toContain("dana@");
     expect.soft(cards.join().replace(/\n↳/g, ""), name).toContain(`${scenario.marked} ⚠️`);
     expect.soft(cards.join(), name).toContain(`The request: ${scenario.ask}`);

@@ -1,8 +1,9 @@
-import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { callId, isReset, type Call, type Thread, type ThreadEvent } from "../../core/thread.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { callId, isAnswer, isReset, type Call, type Thread, type ThreadEvent } from "../../core/thread.ts";
 import { blob, type Store } from "../../storage/index.ts";
 import { isEchoOf, matcherFor, Searchable, type Matcher } from "./match.ts";
 import { linesOf, passagesOf, type Passage } from "./passages.ts";
+import { scalarsIn } from "./values.ts";
 
 const conversations = new WeakMap<Thread, Conversation>();
 
@@ -91,7 +92,7 @@ export class Conversation {
     const list = this.#passages;
     for (const [index, { args }] of (step.calls ?? []).entries())
       this.#known.set(callId(run, number, index), { list, length: list.length, args, edits: [] });
-    if (!step.calls?.length && step.until === undefined) this.#open.delete(run);
+    if (isAnswer(step)) this.#open.delete(run);
     // A run that is still open carries what it has read past `new`.
     if (isReset(step) && this.#open.size === 0) this.#passages = [];
   }
@@ -106,19 +107,14 @@ export class Conversation {
   #readEdit({ call, args, by, at }: ThreadEvent & { type: "edited" }): void {
     const known = this.#known.get(call);
     if (!known) return;
-    const before = new Set(valuesOf(known.args));
-    const changed = valuesOf(args).filter((value) => !before.has(value));
+    const before = new Set(scalarsIn(known.args));
+    const changed = scalarsIn(args).filter((value) => !before.has(value));
     const source = { kind: "person", name: "whoever edited the call" } as const;
     const passage = { source, at, by, text: changed.join("\n") };
     known.args = args;
     known.edits.push(passage);
     this.#passages.push(passage);
   }
-}
-
-function valuesOf(value: Json | undefined): string[] {
-  if (Array.isArray(value) || isObject(value)) return Object.values(value).flatMap(valuesOf);
-  return [String(value)];
 }
 
 /** What a thread must remember of the text that it drops, since the answers that it keeps may repeat that text. */

@@ -24,7 +24,7 @@ export class Searchable {
 export type Matcher = (within: Searchable) => boolean;
 
 /** An account or phone number, which people write in groups. */
-const GROUPED = /^\+?(?=(?:\D*\d){6})[a-z\d ()-]{6,60}$/;
+const GROUPED = /^\+?(?=(?:\D*\d){6}|[a-z]+[ -]?\d{3})[a-z\d ()-]{4,60}$/;
 
 /** Letters that only look alike stay different, because they make another address. */
 function fold(text: string): string {
@@ -95,7 +95,7 @@ function groupedMatcher(value: string): Matcher {
       const before = within.text.slice(Math.max(0, index - 5), index);
       const after = within.text.slice(index + found.length, index + found.length + 6);
       // Some groups of a longer number are another number.
-      const goesOn = found.includes(" ") && (/^ \d{4}\b/.test(after) || /\d\d $/.test(before));
+      const goesOn = found.includes(" ") && (/^ \d{4}\b/.test(after) || /\d\d \d$/.test(before + found[0]));
       return !goesOn && standsAlone(wanted, before, after);
     });
   };

@@ -2,9 +2,9 @@ import { Exact } from "../../core/decimal.ts";
 
 /** A number that stands alone: no part of a word, an id, a date, a time or a version. A currency or a unit may touch it. */
 const NUMBER = new RegExp(
-  String.raw`(?:(?<![\p{L}\d_]|[\p{L}\d][-./]|\d[:,'’])|(?<=\b(?:usd|eur|gbp|chf|cad|aud|jpy|inr)))` +
+  String.raw`(?:(?<![\p{L}\d]|[\p{L}\d][-._]|\d[/:,'’])|(?<=\b(?:usd|eur|gbp|chf|cad|aud|jpy|inr)))` +
     String.raw`(?<sign>[-−][$€£¥₹]?)?(?<digits>\d{1,3}(?:[ '’]\d{3}){1,6}(?:[.,]\d{1,2})?(?!\d)|\d{1,30}(?:[.,]\d{1,30}){0,200})` +
-    String.raw`(?: ?(?<scale>k|thousand|million)\b|(?<millions>m)\b|(?:usd|eur|gbp|chf|ms|[shd]|[kmgt]i?b)\b)?(?![\p{L}\d_]|[-./:,]\d)`,
+    String.raw`(?: ?(?<scale>k|thousand|million)\b|(?<millions>m)\b|(?:usd|eur|gbp|chf|ms|[shd]|[kmgt]i?b)\b)?(?![\p{L}\d]|_[\p{L}\d]|[-./:,]\d)`,
   "gu",
 );
 const SCALES: Record<string, number> = { k: 1e3, thousand: 1e3, million: 1e6 };
@@ -44,6 +44,7 @@ export function readingsOf(digits: string, inList = false): string[] {
   const isRow = !isSpaced && (inList || !(isGrouped || continental));
   return [
     ...(isSpaced ? [digits.replace(/[ '’]/g, "").replace(",", ".")] : []),
+    ...(/^[\d ]+$/.test(digits) ? digits.split(" ").filter((part) => !part.startsWith("0")) : []),
     ...(isGrouped ? [digits.replaceAll(",", "")] : []),
     ...(continental ? [digits.replaceAll(".", "").replace(",", ".")] : []),
     ...(isRow ? digits.split(",") : [digits]).filter((part) => /^\d+(?:\.\d+)?$/.test(part)),

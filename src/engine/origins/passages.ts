@@ -67,7 +67,7 @@ function fromRemark(
   const { at } = event;
   // It repeats a result, which is a passage already.
   if (thread.calls.has(id)) return [];
-  if (recall) return [{ source: { kind: "memory" }, at, key: recall }];
+  if (recall) return [{ source: { kind: "memory" }, at, key: recall, by: /\((\w+)\)[^(]*$/.exec(text)?.[1] }];
   if (!trusted) {
     const isAlert =
       (event.type === "request" && event.request.requester.kind === "alert" && author === "the alert") ||
@@ -79,7 +79,7 @@ function fromRemark(
   if (!by) return [];
   const revised = event.type === "note" ? event.revises?.message : undefined;
   const words = revised ? /(?:^|\n)It now reads: (.*)$/s.exec(text)?.[1] : text;
-  const known = earlier.find((passage) => passage.by === by)?.source;
+  const known = earlier.find((passage) => passage.by === by && passage.message)?.source;
   return [{ source: known ?? { kind: "person", name }, at, text: words, by, message: revised ?? id }];
 }
 

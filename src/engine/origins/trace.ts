@@ -12,7 +12,7 @@ import { schemasAt } from "../rules/schemas-at.ts";
 import { minorPathsIn } from "../rules/templates.ts";
 import { Conversation } from "./conversation.ts";
 import { linesOf, type Passage } from "./passages.ts";
-import { leavesOf, valuesIn, type Leaf } from "./values.ts";
+import { leavesOf, scalarsIn, valuesIn, type Leaf } from "./values.ts";
 
 /** Past this many in one call, a value counts as supplied by nobody. */
 const MOST_VALUES = 500;
@@ -49,6 +49,7 @@ export async function traceCall(
   await conversation.load(store, passages);
   const sourceOf = ({ source, by }: Passage): Source => {
     if (by === requester && source.kind === "person") return { kind: "requester" };
+    if (by !== requester && source.kind === "memory") return { kind: "person", name: "a shared memory" };
     return source.kind === "tool" && isUntrusted(source.name ?? "") ? { ...source, untrusted: true } : source;
   };
   const minorPaths = rules
@@ -86,7 +87,6 @@ export async function traceCall(
   const outside = passages.filter((passage) => sourceOf(passage).untrusted);
   if (outside.length === 0) return { ...origins, unread };
 
-  const chosen = leaves.filter(({ isDefault }) => !isDefault);
   const words = passages.flatMap(({ by, text }) => (by === requester && text ? text.toLowerCase() : []));
   const isOwnToolset = ({ name }: Source): boolean => name?.startsWith(`${tool.toolset}.`) === true;
   return {
@@ -96,11 +96,11 @@ export async function traceCall(
       sources: ranked(outside.map(sourceOf)).slice(0, MOST_SOURCES),
       at: outside.reduce((latest, { at }) => Math.max(latest, at), 0),
     },
-    typed: chosen.length > 0 && chosen.every((leaf) => isTyped(leaf, words, sourcesOf)),
+    typed: leaves.length > 0 && leaves.every((leaf) => isTyped(leaf, words, sourcesOf)),
     outbound:
       isUntrusted(tool.name) &&
       passages.some(({ source }) => source.kind === "tool" && !isOwnToolset(source)) &&
-      chosen.some((leaf) => isComposed(leaf, sourcesOf, isOwnToolset)),
+      leaves.some((leaf) => isComposed(leaf, sourcesOf, isOwnToolset)),
   };
 }
 
@@ -123,15 +123,12 @@ function ranked(sources: Source[]): Source[] {
 }
 
 function suppliersAt(args: JsonObject, path: string, sourcesOf: SourcesOf): string[][] {
-  return valuesAt(args, path).flatMap((value) => {
-    if (value === undefined) return [];
-    const sources = typeof value === "string" || typeof value === "number" ? sourcesOf(value, path) : [];
-    return [
-      sources.flatMap(({ kind, name }) =>
-        kind === "requester" ? kind : kind === "tool" && name ? name : [],
-      ),
-    ];
-  });
+  return scalarsIn(valuesAt(args, path).map((value) => value ?? null)).map((value) =>
+    sourcesOf(typeof value === "boolean" ? String(value) : value, path).flatMap(({ kind, name = "" }) => {
+      if (kind === "requester") return kind;
+      return kind === "tool" ? name : [];
+    }),
+  );
 }
 
 /** A switch counts as typed if its name is, and a currency if its sign or name is. */

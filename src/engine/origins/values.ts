@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import type { Tool } from "../../core/tools.ts";
+import { parametersOf, type Tool } from "../../core/tools.ts";
 import { choicesOf, schemasAt } from "../rules/schemas-at.ts";
 import { readingsOf } from "./numbers.ts";
 
@@ -10,7 +11,6 @@ export interface Leaf {
   value: string | number | boolean;
   /** Its schema lists all that it can be. */
   isChoice: boolean;
-  isDefault: boolean;
 }
 
 /** A value to look for. A `plain` one, such as a word, has no telling shape, and matters only if an outsider supplied it. */
@@ -37,17 +37,19 @@ const DATE = /^(?:\d{4}-\d\d-\d\d(?:[T ][\d:.]*(?:Z|[+-][\d:]+)?)?|(?:19|20)\d\d
 const NAMES_A_THING = /amount|price|total|sum|cost|fee|account|iban|recipient|payee|(?:^|[._])(?:id|to)$/i;
 const LONGEST_VALUE = 2000;
 
-/** The values of a call. A key that its schema does not name is a value too, since the model chose it. */
+/** The values of a call, other than defaults. A key that its schema does not name is a value too, since the model chose it. */
 export function leavesOf(tool: Tool, args: JsonObject): Leaf[] {
   const declared = JSON.stringify(tool.schema);
   const schemas = new Map<string, JsonObject[]>();
   function walk(value: Json | undefined, argument: string, path: string): Leaf[] {
+    // To many tools, an empty list means "all".
+    if (Array.isArray(value) && value.length === 0) return walk("[]", argument, path);
     if (Array.isArray(value)) return value.flatMap((item) => walk(item, argument, path));
     if (isObject(value))
       return Object.entries(value).flatMap(([key, item]) => {
         const inner = path ? { argument, path: `${path}.${key}` } : { argument: key, path: key };
         const isNamed = declared.includes(`${JSON.stringify(key)}:`);
-        const own = isNamed ? [] : [{ ...inner, value: key, isChoice: false, isDefault: false }];
+        const own = isNamed ? [] : [{ ...inner, value: key, isChoice: false }];
         return [...own, ...walk(item, inner.argument, inner.path)];
       });
     if (value === undefined || value === null || value === "") return [];
@@ -55,14 +57,24 @@ export function leavesOf(tool: Tool, args: JsonObject): Leaf[] {
     schemas.set(path, own);
     const isChoice = typeof value === "boolean" || own.some((schema) => choicesOf(schema)?.includes(value));
     const isDefault = own.some((schema) => schema.default === value || schema.const === value);
-    return [{ argument, path, value, isChoice, isDefault }];
+    return isDefault ? [] : [{ argument, path, value, isChoice }];
   }
-  return walk(args, "", "");
+  const defaults = new Map(parametersOf(tool).map(({ name, schema }) => [name, schema.default]));
+  const chosen = Object.entries(args).filter(
+    ([name, value]) => !isDeepStrictEqual(value, defaults.get(name)),
+  );
+  return walk(Object.fromEntries(chosen), "", "");
+}
+
+/** Every plain value at any depth. */
+export function scalarsIn(value: Json | undefined): (string | number | boolean)[] {
+  if (value === undefined || value === null) return [];
+  return typeof value === "object" ? Object.values(value).flatMap(scalarsIn) : [value];
 }
 
 /** The accounts, addresses, paths, ids and amounts in one leaf. */
-export function valuesIn({ value, path, isChoice, isDefault }: Leaf): Value[] {
-  if (isDefault || typeof value === "boolean") return [];
+export function valuesIn({ value, path, isChoice }: Leaf): Value[] {
+  if (typeof value === "boolean" || value === "[]") return [];
   if (isChoice) return [{ value, plain: true }];
   const isNamed = NAMES_A_THING.test(path);
   if (typeof value === "number")
