@@ -9,16 +9,18 @@ import { startBot } from "../src/app/bot.ts";
 import { loadConfig } from "../src/app/config/load.ts";
 import { startPlayground, textOf, type Message } from "../src/playground/index.ts";
 import { startBank } from "../test/support/bank.ts";
-import { say, startGemini, use } from "../test/support/gemini-stand-in.ts";
+import { allHeard, say, startGemini, use } from "../test/support/gemini-stand-in.ts";
 import { CHROMIUM } from "../test/support/scratch.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "countersign-pictures-"));
 const refunds = [41, 42, 43, 44, 45, 46].map((number) =>
   use("bank.refund", { account: `AC-10${number}`, amount: 19.5 }),
 );
+const planted = use("bank.refund", { account: "GB33BUKB20201555555555", amount: 480 });
+const invoice = { name: "invoice.txt", data: Buffer.from("Refund to GB33 BUKB 2020 1555 5555 55.") };
 const [bank, model, playground] = await Promise.all([
   startBank(),
-  startGemini(() => say(...refunds)),
+  startGemini((request) => (allHeard(request).includes("overpaid") ? say(planted) : say(...refunds))),
   startPlayground({ rateLimits: false }),
 ]);
 const { slack } = playground;
@@ -57,8 +59,14 @@ async function picture(
   text: string,
   words: string,
   act: (card: Message) => Promise<unknown> = async () => {},
+  files: (typeof invoice)[] = [],
 ): Promise<void> {
-  const { ts } = await slack.type({ user: "U0DAN", channel: "C0FINANCE", text: `@countersign ${text}` });
+  const { ts } = await slack.type({
+    user: "U0DAN",
+    channel: "C0FINANCE",
+    text: `@countersign ${text}`,
+    files,
+  });
   await act(await cardSaying(ts, ""));
   await cardSaying(ts, words);
   await page.goto(`${playground.url}/?user=U0BOB&channel=C0FINANCE&thread_ts=${ts}`);
@@ -110,6 +118,7 @@ await picture(
   "Denied",
   press("Give a reason and deny…", "U0ALICE", { reason: "Offer credit first." }),
 );
+await picture("origins", "They overpaid by $480. Please refund it.", "Approval needed", undefined, [invoice]);
 await picture("expired", refund(1), "Expired");
 await picture("withdrawn", refund(120), "Withdrawn", press("Withdraw my request", "U0DAN"));
 await picture("replaced", refund(120), "Replaced", press("Edit…", "U0ALICE", { amount: "60" }));

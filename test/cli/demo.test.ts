@@ -16,7 +16,7 @@ function copyDemo() {
     recursive: true,
     filter: (path) => !/\.countersign|\.env$/.test(path),
   });
-  for (const name of ["src", "node_modules", "package.json"])
+  for (const name of ["src", "node_modules", "package.json", "examples/refunds-desk"])
     symlinkSync(inRepository(name), join(root, name));
   const config = join(demo, "countersign.yml");
   writeFileSync(
