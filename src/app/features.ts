@@ -36,7 +36,7 @@ interface FeaturesDeps {
 
 /**
  * Loads each feature that the config uses, and gives it what it needs. Their order here is the order of their commands
- * in `help`, of their sections in App Home, and in which their planners and answer processors are asked.
+ * under each heading of `help`, of their sections in App Home, and in which their planners and answer processors are asked.
  */
 export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<Feature[]> {
   const { settings, env, secrets, reject } = config;
@@ -211,11 +211,11 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
       }),
     );
   }
-  // This stays last, because its planner accepts every request and it needs the other features' instructions.
+  // This stays last, because its planner accepts every request and it needs the other features' commands.
   if (models.size > 0) {
     const { agentFeature } = await import("../features/agent/feature.ts");
-    const instructions = features.flatMap((feature) => feature.instructions ?? []);
-    add(agentFeature({ settings, models, instructions, store, secrets, logger }));
+    const commands = features.flatMap((feature) => feature.commands ?? []);
+    add(agentFeature({ settings, models, commands, store, secrets, logger }));
   }
   return features;
 }

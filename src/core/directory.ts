@@ -8,8 +8,10 @@ export interface Person {
   timeZone?: string;
 }
 
-/** Both are false for a channel that the bot cannot read. */
+/** One that the bot cannot read has no name, and is neither public nor shared. */
 export interface Channel {
+  /** Without its `#`. */
+  name?: string;
   public: boolean;
   /** With another organisation. */
   shared: boolean;

@@ -1,5 +1,5 @@
 import type { Remark, Request } from "./request.ts";
-import type { Run, Step, Thread } from "./thread.ts";
+import type { Call, Run, Step, Thread } from "./thread.ts";
 import type { Tool, ToolsetStatus } from "./tools.ts";
 
 export interface Agent {
@@ -22,6 +22,13 @@ export interface PlanContext {
   signal: AbortSignal;
   /** Shows the answer so far, whole each time. */
   draft: (text: string) => void;
+  /** Whether the rules would let this run's requester have the result of someone else's call. */
+  mayRead: (call: Call, madeBy: Run) => Promise<boolean>;
+  /**
+   * A sentence, with a space before it, that says where to ask the other agents that `have` something. It names only
+   * places that the requester may know of, and is empty if there are none.
+   */
+  whereElse: (have: (agent: Agent, tools: readonly Tool[]) => boolean) => Promise<string>;
 }
 
 /** Decides what a run does next. It never calls a tool, and may be asked twice after a crash. */
@@ -31,11 +38,29 @@ export interface Planner {
   next(context: PlanContext): Promise<Step>;
 }
 
+/** The headings of `help`, in order. */
+export const COMMAND_GROUPS = [
+  "Tools",
+  "Results",
+  "On call",
+  "Watches",
+  "Memory",
+  "Permissions",
+  "This conversation",
+] as const;
+
 /** A typed command. */
 export interface Command {
   name: string;
   usage: string;
+  /** A line that works as it stands. Left out, `usage` is one. */
+  example?: string | ((context: PlanContext) => Promise<string | undefined> | string | undefined);
+  group: (typeof COMMAND_GROUPS)[number];
   summary: string;
+  /** What a model must know, besides the usage and the summary, to write the command correctly. */
+  guidance?: string;
+  /** Whether an agent has it. Left out, all do. */
+  isFor?(agent: Agent): boolean;
   /** Whether the words after the name are for this command. If not, they are plain words for the model. */
   takes(rest: string): boolean;
   /** Whether a whole message asks for this command in plain words. `next` then gets all of it. */

@@ -38,10 +38,13 @@ export function typedValue(root: JsonObject, schema: Json | undefined, text: str
 
   const json = /^(?:[[{]|null$)/.test(word) ? parseJson(text) : undefined;
   if (json !== undefined && admits(typeOf(json))) return json;
-  if (admits("string")) return choiceFor(root, schema, text);
-  if (types.has("array") && !/^[[{]/.test(word)) {
+  // People leave the quotes out of `[AAPL, NVDA]`.
+  const bracketed = types.has("array") ? /^\[([^"'“‘[\]{}]*)\]$/.exec(text.trim())?.[1] : undefined;
+  if (admits("string") && bracketed === undefined) return choiceFor(root, schema, text);
+  if (bracketed !== undefined || (types.has("array") && !/^[[{]/.test(word))) {
     const items = branchesOf(root, schema).find((branch) => branch.items)?.items;
-    return word === "" ? [] : text.split(",").map((item) => typedValue(root, items, item.trim()));
+    const list = (bracketed ?? text).trim().replace(/,$/, "");
+    return list === "" ? [] : list.split(",").map((item) => typedValue(root, items, item.trim()));
   }
   const wanted = [...types].map((type) => (type === "object" || type === "array" ? `a JSON ${type}` : type));
   throw new Problem("wrong_type", `expected ${listed(wanted, "or")}, but got “${clip(text, 60)}”`);

@@ -31,8 +31,6 @@ export interface Feature {
   readonly routes?: Routes;
   /** Groups of people that are not Slack's own, by name. `owner` also serves names such as `owner:cart`. */
   readonly groups?: ReadonlyMap<string, Group>;
-  /** Text that follows an agent's own instruction in its system prompt. */
-  readonly instructions?: readonly { agent: string; text: string }[];
   /** Starts background work, and returns what stops it. It is called only in a process that does work, after the engine has started. */
   readonly start?: () => Promise<Stop | void>;
   /** Called at shutdown in every process, after the work has been handed over. */

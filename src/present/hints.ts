@@ -4,7 +4,10 @@ import { z } from "zod";
 const hint = <Shape extends z.ZodType>(shape: Shape) => shape.optional().catch(undefined);
 const names = z.array(z.string());
 
-export const ColumnFormat = z.enum(["money", "price", "fraction", "percent", "number", "text"]);
+/** Formats that name the unit of the exact value. It is shown in whichever unit suits its size. */
+export const MEASURES = ["milliseconds", "seconds", "minutes", "bytes"] as const;
+
+export const ColumnFormat = z.enum(["money", "price", "fraction", "percent", "number", "text", ...MEASURES]);
 
 const column = z.object({
   key: z.string(),

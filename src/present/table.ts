@@ -13,7 +13,7 @@ import {
   type ToolResult,
 } from "./dataset.ts";
 import { formatNumber } from "./format.ts";
-import type { Field } from "./hints.ts";
+import { MEASURES, type Field } from "./hints.ts";
 
 export interface Cell {
   /** Formatted for reading, and never empty. It is plain text, which the caller must escape. */
@@ -103,11 +103,18 @@ function transposed(fields: Field[], rows: Cell[][]): Pick<Table, "columns" | "r
   );
 }
 
-/** The table in a tool's result, whole, or undefined if the result is not tabular. */
-export function toTable(result: ToolResult): Table | undefined {
+/** A measure's exact value lacks the unit that its text has, so its label must give it. */
+function withExactUnit(field: Field): Field {
+  const unit = MEASURES.find((measure) => measure === field.format);
+  return unit ? { ...field, label: `${field.label} (${unit})` } : field;
+}
+
+/** The table in a tool's result, whole, or undefined if the result is not tabular. `exact` labels it for its raw values. */
+export function toTable(result: ToolResult, { exact = false } = {}): Table | undefined {
   const dataset = readDataset(result);
   if (!dataset) return undefined;
-  const { fields, hints, notes } = dataset;
+  const { hints, notes } = dataset;
+  const fields = exact ? dataset.fields.map(withExactUnit) : dataset.fields;
   const rows = dataset.rows.map((row, index) =>
     fields.map((field) => toCell(row, field, provenanceOf(dataset, index, field.key))),
   );

@@ -5,6 +5,7 @@ import type { CallContext, Tool, ToolReply } from "../../core/tools.ts";
 import { clip, duration } from "../../core/words.ts";
 import type { Connection } from "./connect.ts";
 import { sendCall } from "./send-call.ts";
+import { plainError } from "./error-text.ts";
 import { classify } from "./failure.ts";
 import { SignInRequired, type ManagedConnection } from "./managed-connection.ts";
 import type { Toolset } from "./toolset.ts";
@@ -86,7 +87,7 @@ async function attempt(call: ToolCall, managed: ManagedConnection): Promise<Tool
     // An earlier round has already run, and a new attempt would run it again.
     if (rounds > 1 && !tool.readOnly && (failure === "unsent" || failure === "unauthorised"))
       failure = "lost";
-    const why = clip(managed.maskTokens(messageOf(error)), 2000);
+    const why = clip(plainError(managed.maskTokens(messageOf(error))), 2000);
     if (failure === "unauthorised" && remote?.credential === "per_user") throw new SignInRequired();
     if (failure === "answered") return { status: "failed", text: why };
     if (failure === "unauthorised")

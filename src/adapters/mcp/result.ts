@@ -4,6 +4,7 @@ import { parseExact } from "../../core/exact-json.ts";
 import type { FileContent } from "../../core/files.ts";
 import { isObject, type Json } from "../../core/json.ts";
 import type { ToolReply } from "../../core/tools.ts";
+import { plainError } from "./error-text.ts";
 
 const FILES = { count: 10, bytes: 12 * 1024 * 1024 };
 
@@ -41,7 +42,7 @@ export function replyOf(tool: string, result: CallToolResult, bundled = false): 
   const text = lines.join("\n");
   if (!result.isError) return { status: "done", text, data, attachments };
   const status = result._meta?.["countersign/outcome"] === "unknown" ? "unknown" : "failed";
-  return { status, text, attachments };
+  return { status, text: plainError(text), attachments };
 }
 
 /** Servers often give the same thing in both forms, and wrap it in one field if it is not an object. */

@@ -62,9 +62,9 @@ async function isSharedViaWildcard(
 }
 
 /** A named channel beats `*`, and a list of people beats `dm: true`. */
-async function route(
+export async function route(
   { agents, directory }: WorkerDeps,
-  { agent, place, requester }: Request,
+  { agent, place, requester }: Pick<Request, "agent" | "place" | "requester">,
 ): Promise<Agent | undefined> {
   if (agent) return agents.find(({ name }) => name === agent);
   if (!place.direct) return agentIn(agents, place.channel);

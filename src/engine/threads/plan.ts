@@ -4,8 +4,10 @@ import type { PlanContext } from "../../core/planner.ts";
 import { isAnswer, isModelsRun, latestCalls, type Run, type Step } from "../../core/thread.ts";
 import { listed } from "../../core/words.ts";
 import type { WorkerDeps } from "../deps.ts";
+import { mayRead } from "../gate/may-read.ts";
 import { beforeFirstLink, withoutMadeUpLinks } from "../origins/links.ts";
 import { NO_AGENT } from "./admit.ts";
+import { whereElse } from "./where-else.ts";
 
 /** Whether a run has all that it waited for. */
 export function isReady(run: Run): boolean {
@@ -38,7 +40,15 @@ export async function nextStep(
           deps.answerProcessors.reduce((shown, each) => each.draft?.(shown, agent) ?? shown, text),
         ),
       );
-    const whole = { ...context, draft, agent, tools: catalogue.list(agent.toolsets), toolsets };
+    const whole: PlanContext = {
+      ...context,
+      draft,
+      agent,
+      toolsets,
+      tools: catalogue.list(agent.toolsets),
+      mayRead: (call, madeBy) => mayRead(deps, run, call, madeBy),
+      whereElse: (have) => whereElse(deps, run, have),
+    };
     const { opening = [] } = run.request;
     let step: Step =
       run.steps.length === 0 && opening.length > 0 ? { calls: opening } : await planner.next(whole);

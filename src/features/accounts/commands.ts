@@ -21,6 +21,12 @@ export function accountCommands(vaults: Vaults, connectTool: string): Command[] 
       ({ toolset }) => toolset.toLowerCase() === rest.toLowerCase().replace(/[`.!]/g, ""),
     );
   const takes = (rest: string): boolean => rest === "" || named(rest) !== undefined;
+  const example =
+    (verb: string): Command["example"] =>
+    ({ agent }) => {
+      const toolset = agent.toolsets.find((name) => vaults.has(name));
+      return toolset && `${verb} ${toolset}`;
+    };
   const which = {
     text: `Name the account: ${listed(
       [...vaults.keys()].map((name) => `\`${name}\``),
@@ -33,6 +39,8 @@ export function accountCommands(vaults: Vaults, connectTool: string): Command[] 
     {
       name: "connect",
       usage: "connect TOOLSET",
+      example: example("connect"),
+      group: "Permissions",
       summary: "connects your own account",
       takes,
       next(rest, { run }) {
@@ -46,6 +54,8 @@ export function accountCommands(vaults: Vaults, connectTool: string): Command[] 
     {
       name: "disconnect",
       usage: "disconnect TOOLSET",
+      example: example("disconnect"),
+      group: "Permissions",
       summary: "erases your tokens for it",
       takes,
       async next(rest, { run }) {

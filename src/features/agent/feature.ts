@@ -1,7 +1,8 @@
 import type { Logger } from "../../core/logger.ts";
 import type { Model } from "../../core/model.ts";
-import type { Planner } from "../../core/planner.ts";
+import type { Command, Planner } from "../../core/planner.ts";
 import type { Secrets } from "../../core/secrets.ts";
+import { isAnswer } from "../../core/thread.ts";
 import {
   AgentPlanner,
   BlobCache,
@@ -11,6 +12,8 @@ import {
   UsageTracker,
   type AgentSetup,
 } from "../../planners/agent/index.ts";
+import { withBuiltIns } from "../../planners/command/commands.ts";
+import { commandsInstruction, commandsOffered } from "../../planners/command/offered-commands.ts";
 import type { Store } from "../../storage/index.ts";
 import type { Feature } from "../feature.ts";
 import { budgetOf, type AgentSettings } from "./config.ts";
@@ -23,21 +26,23 @@ interface Deps {
   settings: AgentSettings;
   /** By the name of the agent. */
   models: ReadonlyMap<string, Model>;
-  /** What the other features add to the agents' instructions. */
-  instructions: NonNullable<Feature["instructions"]>;
+  /** Those of the other features, for the model to offer. */
+  commands: readonly Command[];
   store: Store;
   secrets: Secrets;
   logger: Logger;
 }
 
 /** Answers plain words with a model. */
-export function agentFeature({ settings, models, instructions, store, secrets, logger }: Deps): Feature {
+export function agentFeature({ settings, models, commands, store, secrets, logger }: Deps): Feature {
   const agents = new Map([...models].map(([agent, model]) => [agent, setupOf(settings, agent, model)]));
   const usageTracker = new UsageTracker(store, logger);
   const planner = new AgentPlanner({ agents, usageTracker, blobs: new BlobCache(store), secrets, logger });
+  const own = [newCommand, usageCommand(usageTracker, (agent) => budgetOf(settings, agent))];
+  const all = withBuiltIns([...commands, ...own], ({ name }) => models.has(name));
   return {
-    planners: [withInstructions(planner, instructions)],
-    commands: [newCommand, usageCommand(usageTracker, (agent) => budgetOf(settings, agent))],
+    planners: [offeringCommands(planner, all, secrets)],
+    commands: own,
     // There is nothing to start, but a worker must save its token counts when it stops.
     start: async () => () => usageTracker.save(),
   };
@@ -54,14 +59,21 @@ function setupOf(settings: AgentSettings, agent: string, model: Model): AgentSet
   };
 }
 
-function withInstructions(planner: Planner, instructions: Deps["instructions"]): Planner {
+/** Tells the model of the commands, and gives a button to each that it suggests. */
+function offeringCommands(planner: Planner, commands: readonly Command[], secrets: Secrets): Planner {
   return {
     name: planner.name,
     accepts: (request, agent) => planner.accepts(request, agent),
-    next({ agent, ...context }) {
-      const added = instructions.filter((each) => each.agent === agent.name).map(({ text }) => text);
-      const instruction = [agent.instruction, ...added].join("\n\n");
-      return planner.next({ ...context, agent: { ...agent, instruction } });
+    async next(context) {
+      const { agent, run } = context;
+      // A client is outside Slack, and has no buttons.
+      if (run.request.requester.kind === "client") return planner.next(context);
+      const instruction = `${commandsInstruction(commands, agent)}\n\n${agent.instruction}`;
+      const step = await planner.next({ ...context, agent: { ...agent, instruction } });
+      const offers = commandsOffered(commands, isAnswer(step) ? (step.text ?? "") : "", context).filter(
+        ({ command }) => secrets.maskSecretsAndTokens(command) === command,
+      );
+      return offers.length > 0 ? { ...step, offers } : step;
     },
   };
 }

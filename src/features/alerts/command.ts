@@ -14,6 +14,8 @@ export function alertCommand(deps: AlertDeps): Command {
   return {
     name: "alert",
     usage: "alert check|list",
+    example: "alert check",
+    group: "On call",
     summary:
       "in an alert's thread, gathers the evidence again, or lists the outage's alerts with their checks",
     takes: (rest) => VERB.test(rest),

@@ -11,6 +11,9 @@ export function pauseCommands(controls: Controls): Command[] {
     {
       name: "pause",
       usage: "pause [PATTERN] [for 2h]",
+      example: "pause for 5m",
+      group: "Permissions",
+      guidance: "PATTERN is a toolset or a tool. `pause` alone holds every write until `resume`.",
       summary: "holds all writes, or those of some tools, everywhere (admins)",
       takes: (rest) => controls.pauseWords(rest) !== undefined,
       async next(rest, context) {
@@ -27,6 +30,8 @@ export function pauseCommands(controls: Controls): Command[] {
     {
       name: "resume",
       usage: "resume [PATTERN]",
+      example: "resume",
+      group: "Permissions",
       summary: "lets writes run again (admins)",
       takes(rest) {
         const words = controls.pauseWords(rest);

@@ -30,6 +30,8 @@ export function handoffCommand(deps: IncidentDeps): Command {
   return {
     name: "handoff",
     usage: "handoff [24h]",
+    example: "handoff 12h",
+    group: "On call",
     summary: "lists what is firing, open incidents, waiting approvals and noisy alerts",
     takes: (rest) => PERIOD.test(rest),
     async next(rest, context) {

@@ -44,6 +44,9 @@ export function incidentCommand(deps: IncidentDeps): Command {
   return {
     name: "incident",
     usage: "incident declare|list|take|severity|resolve …",
+    example: "incident declare sev3 Checkout is slow",
+    group: "On call",
+    guidance: `Its forms: ${USAGE.replace(/\s*\n+(?:- )?|^- /g, " ")}`,
     summary: "runs an incident from a live card",
     takes: (rest) => rest === "" || VERB.test(rest),
     async next(rest, context) {

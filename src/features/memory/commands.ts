@@ -42,6 +42,8 @@ export function memoryCommands(deps: MemoryDeps): Command[] {
     {
       name: "remember",
       usage: "remember [for this channel] that …",
+      example: "remember that I own checkout",
+      group: "Memory",
       summary: "keeps a fact for later conversations",
       takes: (rest) => rest === "",
       hears: (text) => factIn(text) !== undefined,
@@ -50,6 +52,7 @@ export function memoryCommands(deps: MemoryDeps): Command[] {
     {
       name: "memories",
       usage: "memories",
+      group: "Memory",
       summary: "lists what is remembered here",
       takes: (rest) => rest === "",
       hears: (text) => ASKS_FOR_LIST.test(text),
@@ -57,8 +60,10 @@ export function memoryCommands(deps: MemoryDeps): Command[] {
     },
     {
       name: "forget",
-      usage: "forget ID",
-      summary: "deletes a memory; `forget everything` deletes all of your own",
+      usage: "forget ID|that …|everything",
+      example: "forget that I own checkout",
+      group: "Memory",
+      summary: "deletes a memory, or all of your own",
       takes: (rest) => rest === "",
       hears: (text) => unwantedIn(text) !== undefined,
       next: handledBy(({ memories }, user, { run }) => forget(memories, user, run.request)),

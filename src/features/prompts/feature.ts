@@ -8,7 +8,8 @@ import { clip, codeBlock, didYouMean } from "../../core/words.ts";
 import type { Engine } from "../../engine/index.ts";
 import { AGENT } from "../../planners/agent/memo.ts";
 import { parseAssignments } from "../../planners/command/assignments.ts";
-import { argumentsFor, usageOf } from "../../planners/command/parse-call.ts";
+import { argumentsFor } from "../../planners/command/parse-call.ts";
+import { usageOf } from "../../planners/command/usage.ts";
 import type { Feature } from "../feature.ts";
 
 interface Deps {
@@ -38,6 +39,7 @@ export function promptsFeature(deps: Deps): Feature {
     {
       name: "prompts",
       usage: "prompts",
+      group: "Tools",
       summary: "lists the prompts that the toolsets offer",
       takes: (rest) => rest === "",
       next: (_rest, context) => list(context),
@@ -45,12 +47,17 @@ export function promptsFeature(deps: Deps): Feature {
     {
       name: "prompt",
       usage: "prompt TOOLSET.NAME key=value …",
-      summary: "asks the agent with one of them",
+      example: async (context) => {
+        const simple = (await offeredTo(deps, context)).find(({ required }) => required.length === 0);
+        return simple ? `prompt ${simple.name}` : "prompt";
+      },
+      group: "Tools",
+      summary: "asks the agent with one of them; alone, it lists them",
       takes: (rest) => /^(?:$|`?[\w-]+\.\S)/.test(rest),
       async next(rest, context) {
         const call = context.run.steps[0]?.calls[0];
         if (call) return askAgent(deps, call, context);
-        return rest === "" ? list(context) : fetchPrompt(await offeredTo(deps, context), rest);
+        return rest === "" ? list(context) : fetchPrompt(await offeredTo(deps, context), rest, context);
       },
     },
   ];
@@ -76,7 +83,11 @@ async function offeredTo({ toolbox }: Deps, { agent, run }: PlanContext): Promis
   return (await Promise.all(lists)).flat();
 }
 
-function fetchPrompt(offered: Offered[], rest: string): Step {
+async function fetchPrompt(
+  offered: Offered[],
+  rest: string,
+  { agent, whereElse }: PlanContext,
+): Promise<Step> {
   const typed = rest.replace(/^`([^`]+)`/, "$1");
   // A prompt's name may hold spaces.
   const prompt = offered
@@ -85,6 +96,10 @@ function fetchPrompt(offered: Offered[], rest: string): Step {
   const refuse = (text: string): Step => ({ text, private: true, failed: true });
   if (!prompt) {
     const word = clip(typed.split(/\s/, 1)[0] ?? "", 80);
+    const [toolset = ""] = word.toLowerCase().split(".", 1);
+    const hasToolset = ({ toolsets }: Agent): boolean => toolsets.includes(toolset);
+    const elsewhere = !hasToolset(agent) && (await whereElse(hasToolset));
+    if (elsewhere) return refuse(`The toolset \`${toolset}\` is not here.${elsewhere}`);
     const nearest = didYouMean(
       word,
       offered.map(({ name }) => name),

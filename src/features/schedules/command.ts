@@ -13,6 +13,8 @@ export function scheduleCommand(
   return {
     name: "schedule",
     usage: "schedule NAME",
+    example: schedules[0] && `schedule ${schedules[0].id}`,
+    group: "Tools",
     summary: "runs a schedule once; in the playground none runs by itself",
     takes: (rest) => !/\s/.test(rest),
     async next(rest, context) {

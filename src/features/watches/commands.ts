@@ -1,7 +1,7 @@
 import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { HomeSection } from "../../core/outlet.ts";
-import type { Command, PlanContext } from "../../core/planner.ts";
+import type { Agent, Command, PlanContext } from "../../core/planner.ts";
 import type { Offer, Step } from "../../core/thread.ts";
 import { mayShow } from "../../core/visibility.ts";
 import { clip, count } from "../../core/words.ts";
@@ -175,18 +175,25 @@ async function unwatch(deps: WatchDeps, rest: string, context: PlanContext): Pro
 }
 
 export function watchCommands(deps: WatchDeps): Command[] {
+  const hasFinance = ({ name }: Agent): boolean => deps.financeOf.has(name);
   return [
     {
       name: "watch",
       usage: "watch TICKER files FORM | TICKER falls N% | digest of TICKERS",
+      example: "watch AAPL files a 10-Q or 8-K",
+      group: "Watches",
+      guidance:
+        "You cannot watch anything yourself. The forms are `watch NVDA files a 10-Q or 8-K`, `watch NVDA falls 5%` (or rises, or moves; always within a day) and `watch digest of NVDA and AAPL at 8:30`. Nothing else can be watched.",
+      isFor: hasFinance,
       summary: "tells you when it happens, or each weekday morning",
       takes: (rest) => rest === "" || parseTriggers(rest) !== undefined,
-      hears: (text, agent) => deps.financeOf.has(agent.name) && triggersInSentence(text) !== undefined,
+      hears: (text, agent) => hasFinance(agent) && triggersInSentence(text) !== undefined,
       next: (text, context) => watch(deps, text, context),
     },
     {
       name: "watches",
       usage: "watches",
+      group: "Watches",
       summary: "lists what is watched here",
       takes: (rest) => rest === "",
       next: (_rest, context) => list(deps, context),
@@ -194,6 +201,8 @@ export function watchCommands(deps: WatchDeps): Command[] {
     {
       name: "unwatch",
       usage: "unwatch ID|TICKER|all",
+      example: "unwatch AAPL",
+      group: "Watches",
       summary: "removes watches",
       takes: () => true,
       next: (rest, context) => unwatch(deps, rest, context),

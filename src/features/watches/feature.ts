@@ -1,11 +1,9 @@
 import { isAmong, whyRefused } from "../../core/directory.ts";
 import type { Agent } from "../../core/planner.ts";
 import type { Policy } from "../../core/policy.ts";
-import { AGENT } from "../../planners/agent/memo.ts";
 import type { Feature } from "../feature.ts";
 import { watchCommands, watchesAtHome } from "./commands.ts";
 import { watchConsumer } from "./handler.ts";
-import { offerWatches, WATCH_INSTRUCTION } from "./offers.ts";
 import { wakeWatches, type WatchDeps } from "./watch.ts";
 
 interface Deps extends Omit<WatchDeps, "isAdmin" | "isWelcome"> {
@@ -15,7 +13,7 @@ interface Deps extends Omit<WatchDeps, "isAdmin" | "isWelcome"> {
 
 /** Tells a person when a company files, or a price moves. */
 export function watchesFeature({ agents, policy: { admins, guests }, ...given }: Deps): Feature {
-  const { directory, financeOf } = given;
+  const { directory } = given;
   const named = [...guests, ...agents.flatMap(({ dm }) => (Array.isArray(dm) ? dm : []))];
   const deps: WatchDeps = {
     ...given,
@@ -26,11 +24,6 @@ export function watchesFeature({ agents, policy: { admins, guests }, ...given }:
     commands: watchCommands(deps),
     consumers: [watchConsumer(deps)],
     homeSections: [watchesAtHome(deps)],
-    answerProcessors: [
-      (answer, { run, agent }) =>
-        run.planner === AGENT && financeOf.has(agent.name) ? offerWatches(answer) : answer,
-    ],
-    instructions: [...financeOf.keys()].map((agent) => ({ agent, text: WATCH_INSTRUCTION })),
     start: () => wakeWatches(deps.store),
   };
 }

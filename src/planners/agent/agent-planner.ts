@@ -56,14 +56,15 @@ export class AgentPlanner implements Planner {
     return this.#deps.agents.has(agent.name);
   }
 
-  async next({ thread, run, agent, tools, toolsets, signal, draft }: PlanContext): Promise<Step> {
+  async next(context: PlanContext): Promise<Step> {
+    const { thread, run, agent, tools, toolsets, signal, draft } = context;
     const { agents, usageTracker, blobs, secrets, logger } = this.#deps;
     const setup = agents.get(agent.name);
     if (!setup)
       return { text: "This agent has no model now. Say `help` to see what works without one.", failed: true };
 
     const mask = secrets.maskConfiguredSecrets;
-    const transcript = this.#transcripts.of({ thread, run, toolsets }, mask);
+    const transcript = await this.#transcripts.of(context, mask);
     const declarations = declare(tools, mask);
     const down = downNote(toolsets);
     await checkDay(agent.name, setup.budget, usageTracker);

@@ -9,6 +9,7 @@ import { memosOf } from "./memo.ts";
 export const newCommand: Command = {
   name: "new",
   usage: "new",
+  group: "This conversation",
   summary: "starts afresh: the model is told nothing that was said here before",
   takes: (rest) => /^(?:chat|conversation|topic)?[.!]*$/i.test(rest),
   next(_rest, { thread, run }) {
@@ -23,6 +24,7 @@ export function usageCommand(usageTracker: UsageTracker, budgetOf: (agent: strin
   return {
     name: "usage",
     usage: "usage",
+    group: "This conversation",
     summary: "shows the tokens used here and today, and the budgets",
     takes: (rest) => /^(?:today)?[?.!]*$/i.test(rest),
     async next(_rest, { thread, agent: { name } }) {

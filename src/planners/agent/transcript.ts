@@ -18,7 +18,9 @@ import {
   NO_WORDS,
   quote,
   WAITING,
+  WITHHELD,
 } from "./wording.ts";
+import { redacted } from "./withheld.ts";
 
 /** The results of one step share this many characters. What does not fit can be paged. */
 const STEP_CHARACTERS = 120_000;
@@ -30,6 +32,16 @@ type Pending = Message & { position: number; run: string; answers?: { id: string
 
 /** A run that has not ended. `room` is for each result of its latest step. */
 type OpenRun = { asked: string; files?: StoredFile[]; steps: number; room: number };
+
+/** Whom a transcript is for. */
+interface Audience {
+  /** A requester's name, unless it is for everyone. */
+  reader?: string;
+  /** Only the reader's runs are the model's own. Other people's requests and answers go in data tags. */
+  isPersonal: boolean;
+  /** The ids of the calls to leave out. Their turns stay, so that a summary replaces the same ones for every reader. */
+  withheld: ReadonlySet<string>;
+}
 
 /**
  * A thread's log as a model's conversation. It grows only at its end, so that the provider's cache keeps hitting,
@@ -44,6 +56,7 @@ export class Transcript {
 
   readonly #thread: Thread;
   readonly #mask: (text: string) => string;
+  readonly #audience: Audience;
   readonly #owner: string | undefined;
   readonly #open = new Map<string, OpenRun>();
   readonly #edits = new Map<string, string>();
@@ -55,13 +68,12 @@ export class Transcript {
   #unanswered: { id: string; call: ModelCall }[] = [];
   /** The run that the conversation was last about. */
   #topic: string | undefined;
+  /** Whether a result has been left out, which what the model wrote for others since may repeat. */
+  #hasWithheld = false;
 
-  /**
-   * With an `owner`, only that requester's runs are the model's own. Other people's requests and answers go in data
-   * tags.
-   */
-  constructor(thread: Thread, mask: (text: string) => string, owner?: string) {
-    this.#owner = owner;
+  constructor(thread: Thread, mask: (text: string) => string, audience: Audience) {
+    this.#audience = audience;
+    this.#owner = audience.isPersonal ? audience.reader : undefined;
     this.#thread = thread;
     this.#mask = mask;
     this.#directThreads = new DirectThreads(mask);
@@ -85,7 +97,9 @@ export class Transcript {
       const run = this.#thread.runs.get(id);
       if (run?.planner !== AGENT || this.#isOthers(id)) return [];
       const waiting = run.steps.flatMap(({ calls }) => calls).filter(({ state }) => state !== "finished");
-      const lines = waiting.map((call) => `Your call of ${callLine(call)}: ${WAITING}`);
+      const lines = waiting
+        .filter((call) => !this.#audience.withheld.has(call.id))
+        .map((call) => `Your call of ${callLine(call)}: ${WAITING}`);
       return this.#mask([`This request is still open:\n${clip(asked, 8000)}`, ...lines].join("\n"));
     });
   }
@@ -93,6 +107,12 @@ export class Transcript {
   #isOthers(run: string): boolean {
     const request = this.#owner && this.#thread.runs.get(run)?.request;
     return request ? nameOf(request.requester) !== this.#owner : false;
+  }
+
+  /** Whether what was written for a run may hold something that the reader must not see. */
+  #mayRepeatWithheld(run: string): boolean {
+    const request = this.#hasWithheld && this.#thread.runs.get(run)?.request;
+    return request ? nameOf(request.requester) !== this.#audience.reader : false;
   }
 
   #read(event: ThreadEvent): void {
@@ -104,7 +124,10 @@ export class Transcript {
     else if (event.type === "edited") {
       const text = `${event.by} edited this call before it was decided. Its arguments became: ${JSON.stringify(event.args)}\n`;
       this.#edits.set(event.call, escapeTags(text));
-    } else if (event.type === "result" && byAgent) this.#noteOutcome(run, event.call, event.outcome);
+    } else if (event.type === "result") {
+      this.#hasWithheld ||= this.#audience.withheld.has(event.call);
+      if (byAgent) this.#noteOutcome(run, event.call, event.outcome);
+    }
   }
 
   #readRequest(
@@ -158,13 +181,20 @@ export class Transcript {
     else if (!step.unheard) {
       if (!byAgent && number === 0)
         this.#note(run, { text: `${open.asked}\n(That was handled without you.)`, files: open.files });
-      if (step.text)
+      // Where a table is drawn in its place, the text may hold rows that nobody was shown.
+      if (step.exhibits?.length && this.#mayRepeatWithheld(run)) this.#note(run, { text: WITHHELD });
+      else if (step.text)
         this.#note(run, { text: `The thread was told:\n${dataTag("reply", clip(step.text, 8000))}` });
     }
   }
 
   #readModelStep(run: string, number: number, step: Step, memo: Memo, seen: number): void {
-    const { turn, aside, summary, found = [], refused = [] } = memo;
+    const { aside, found = [], refused = [] } = memo;
+    const isWithheld = (index: number): boolean => this.#audience.withheld.has(callId(run, number, index));
+    const { turn, summary } =
+      this.#mayRepeatWithheld(run) || memo.turn.calls.some((_, index) => isWithheld(index))
+        ? redacted(memo, isWithheld, this.#hasWithheld)
+        : memo;
     this.#tell(run, seen, [{ text: this.#returnTo(run) }, { text: aside }]);
     if (summary) this.#entries = withSummary(this.#entries, summary);
     this.#entries.push(entryOf(turn));
@@ -193,6 +223,8 @@ export class Transcript {
 
   #noteOutcome(run: string, id: string, outcome: Outcome): void {
     const { whole, files, status } = outcome;
+    if (this.#audience.withheld.has(id))
+      return this.#note(run, { text: `Its status: ${status}. ${WITHHELD}` }, { id, ok: status === "done" });
     const text = clip(outcome.text, this.#open.get(run)?.room ?? STEP_CHARACTERS);
     const name = `${this.#thread.calls.get(id)?.tool}.txt`;
     let cut: ThreadFile | undefined;
@@ -256,10 +288,9 @@ export class Transcript {
     const call = pending.answers && this.#thread.calls.get(pending.answers.id);
     if (!call) return pending;
     const [first] = this.#thread.runs.get(pending.run)?.steps ?? [];
+    const line = callLine(this.#audience.withheld.has(call.id) ? { ...call, args: {} } : call);
     const lead =
-      !memoOf(first) && first?.calls.includes(call)
-        ? callLine(call)
-        : `Your earlier call of ${callLine(call)} has ended`;
+      !memoOf(first) && first?.calls.includes(call) ? line : `Your earlier call of ${line} has ended`;
     return { ...pending, text: `${lead}:\n${pending.text}` };
   }
 }

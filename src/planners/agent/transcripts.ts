@@ -2,22 +2,28 @@ import type { PlanContext } from "../../core/planner.ts";
 import { nameOf } from "../../core/request.ts";
 import type { Thread } from "../../core/thread.ts";
 import { Transcript } from "./transcript.ts";
+import { withheldCalls } from "./withheld.ts";
+
+type Known = { transcript: Transcript; withheld: string };
 
 /**
- * Each thread's conversation, kept for as long as the thread is. An agent that can use people's own accounts has one
- * for each requester, so that nobody else's words can instruct a run that holds their account.
+ * Each thread's conversation, kept for as long as the thread is. A requester has their own if the agent can use
+ * people's accounts, so that nobody else's words can instruct a run that holds theirs, or if the thread holds a result
+ * that they could not have read.
  */
 export class Transcripts {
-  readonly #known = new WeakMap<Thread, Map<string | undefined, Transcript>>();
+  readonly #known = new WeakMap<Thread, Map<string | undefined, Known>>();
 
-  of(
-    { thread, run, toolsets }: Pick<PlanContext, "thread" | "run" | "toolsets">,
-    mask: (text: string) => string,
-  ): Transcript {
-    const owner = toolsets.some(({ personal }) => personal) ? nameOf(run.request.requester) : undefined;
-    const byOwner = this.#known.get(thread) ?? new Map<string | undefined, Transcript>();
-    const transcript = byOwner.get(owner) ?? new Transcript(thread, mask, owner);
-    this.#known.set(thread, byOwner.set(owner, transcript));
+  async of(context: PlanContext, mask: (text: string) => string): Promise<Transcript> {
+    const { thread, run, toolsets } = context;
+    const calls = await withheldCalls(context);
+    const isPersonal = toolsets.some(({ personal }) => personal);
+    const reader = isPersonal || calls.size > 0 ? nameOf(run.request.requester) : undefined;
+    const byReader = this.#known.get(thread) ?? new Map<string | undefined, Known>();
+    const [known, withheld] = [byReader.get(reader), [...calls].join()];
+    if (known?.withheld === withheld) return known.transcript;
+    const transcript = new Transcript(thread, mask, { reader, isPersonal, withheld: calls });
+    this.#known.set(thread, byReader.set(reader, { transcript, withheld }));
     return transcript;
   }
 }

@@ -13,6 +13,12 @@ export const WAITING =
 export const EVIDENCE =
   "These calls were made for the request before you were asked. Use their results as evidence, and do not repeat them:";
 
+export const WITHHELD =
+  "Left out: it was for someone else, and the present requester may not see it. Do not guess at it. If they need it, make the call again for them.";
+
+export const WITHHELD_SUMMARY =
+  "(The conversation before this point is left out, because it holds results that the present requester may not see.)";
+
 export const NO_WORDS =
   "(They added no words. Answer the question that stands above or came with this. If there is none, say briefly what it shows, and ask what they need.)";
 

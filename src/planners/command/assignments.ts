@@ -49,9 +49,27 @@ function readValue(text: string, from: number, key: string): Omit<Assignment, "k
   const quotes = QUOTES.find((kind) => kind.includes(first));
   if (quotes) return readQuoted(text, start + 1, quotes, key);
   const end =
-    (first === "{" || first === "[" ? endOfBrackets(text, start) : undefined) ??
-    start + `${text.slice(start)} `.search(/\s/);
-  return { value: text.slice(start, end), quoted: false, end };
+    (first === "{" || first === "[" ? endOfBrackets(text, start) : undefined) ?? endOfWords(text, start);
+  // In `a=1, b=2` the comma parts the arguments.
+  const value = isNextKey(text, end) ? text.slice(start, end).replace(/ *,$/, "") : text.slice(start, end);
+  return { value, quoted: false, end };
+}
+
+function isNextKey(text: string, at: number): boolean {
+  return /^\s+[^\s=,"'“‘]+\s*=/.test(text.slice(at, at + 200));
+}
+
+/** A value ends at a space, unless a comma beside the space makes it a list, as in `AAPL, NVDA`. */
+function endOfWords(text: string, from: number): number {
+  const word = /(\s*)(\S+)/y;
+  let end = from;
+  for (;;) {
+    word.lastIndex = end;
+    const [, space, next = ""] = word.exec(text) ?? [];
+    const isJoined = next.startsWith(",") || (text.charAt(end - 1) === "," && !isNextKey(text, end));
+    if (next === "" || (space && !isJoined)) return end;
+    end = word.lastIndex;
+  }
 }
 
 /** Only a quote at the end of a word closes, so an apostrophe inside one needs no escape. */
@@ -66,6 +84,8 @@ function readQuoted(
     const [char, next] = [text.charAt(at), text.charAt(at + 1)];
     if (char === "\\" && next !== "" && (next === "\\" || quotes.includes(next))) value += text.charAt(++at);
     else if (quotes.includes(char) && next.trim() === "") return { value, quoted: true, end: at + 1 };
+    else if (quotes.includes(char) && next === "," && isNextKey(text, at + 2))
+      return { value, quoted: true, end: at + 2 };
     else value += char;
   }
   throw new Problem("open_quote", `The quote after \`${clip(key, 40)}=\` is never closed.`);
@@ -76,7 +96,9 @@ function endOfBrackets(text: string, from: number): number | undefined {
   for (const { 0: token, index } of text.slice(from).matchAll(/"(?:[^"\\]|\\.)*"|[“”][^“”]*[“”]|[[\]{}]/g)) {
     if (token === "{" || token === "[") depth++;
     else if ((token === "}" || token === "]") && --depth === 0) {
-      return text.charAt(from + index + 1).trim() === "" ? from + index + 1 : undefined;
+      const end = from + index + 1;
+      if (text.charAt(end) === "," && isNextKey(text, end + 1)) return end + 1;
+      return text.charAt(end).trim() === "" ? end : undefined;
     }
   }
   return undefined;

@@ -2,8 +2,8 @@ import type { Agent, Command, PlanContext, Planner } from "../../core/planner.ts
 import type { Request } from "../../core/request.ts";
 import type { Step } from "../../core/thread.ts";
 import { didYouMean } from "../../core/words.ts";
-import { runCommand } from "./run-command.ts";
-import { toolsCommand } from "./tools-command.ts";
+import { readCommand, withBuiltIns } from "./commands.ts";
+import { hasCommand } from "./help.ts";
 
 /**
  * Clients may use these, as they touch only the client's own thread or pass the gate. The others show people's work
@@ -29,14 +29,7 @@ export class CommandPlanner implements Planner {
   readonly #hasModel: (agent: Agent) => boolean;
 
   constructor(more: Command[], hasModel: (agent: Agent) => boolean) {
-    const help: Command = {
-      name: "help",
-      usage: "help",
-      summary: "shows this",
-      takes: (rest) => rest === "",
-      next: (_rest, { agent }) => ({ text: this.#help(agent), private: true }),
-    };
-    this.#commands = [runCommand, toolsCommand, ...more, help];
+    this.#commands = withBuiltIns(more, hasModel);
     this.#hasModel = hasModel;
   }
 
@@ -44,51 +37,29 @@ export class CommandPlanner implements Planner {
     // With no words, the question is whatever came with the message or stands above it.
     if (text === "" && (attached || quoted || (place.message && place.thread !== place.message)))
       return !this.#hasModel(agent);
-    const { command, rest } = this.#parse(text);
-    return command?.takes(rest) === true || this.#hearer(text, agent) !== undefined || !this.#hasModel(agent);
+    return readCommand(this.#commands, text, agent).isCommand || !this.#hasModel(agent);
   }
 
   async next(context: PlanContext): Promise<Step> {
-    const { text } = context.run.request;
-    const hearer = this.#hearer(text, context.agent);
-    const { word, command, rest } = this.#parse(text);
-    const chosen = hearer ?? command;
-    if (chosen && context.run.request.requester.kind === "client" && !FOR_CLIENTS.has(chosen.name)) {
+    const { agent, run } = context;
+    const { word, command, rest } = readCommand(this.#commands, run.request.text, agent);
+    if (!command) return this.#unknown(word, context);
+    if (run.request.requester.kind === "client" && !FOR_CLIENTS.has(command.name))
       return { text: "Only a person can do this.", failed: true, unheard: true };
-    }
-    if (chosen) return chosen.next(hearer ? text : rest, context);
-    const nearest = didYouMean(
-      word,
-      this.#commands.map(({ name }) => name),
-    );
+    const elsewhere =
+      !hasCommand(agent, command) && (await context.whereElse((other) => hasCommand(other, command)));
+    if (elsewhere)
+      return { text: `\`${command.name}\` does not work here.${elsewhere}`, private: true, failed: true };
+    return command.next(rest, context);
+  }
+
+  async #unknown(word: string, context: PlanContext): Promise<Step> {
+    const names = this.#commands.map(({ name }) => name);
+    const help = await this.#commands.find(({ name }) => name === "help")?.next("", context);
     return {
-      text: `That is not a command.${nearest}\n\n${this.#help(context.agent)}`,
+      text: `That is not a command.${didYouMean(word, names)}\n\n${help?.text}`,
       private: true,
       failed: true,
     };
-  }
-
-  #hearer(text: string, agent: Agent): Command | undefined {
-    return this.#commands.find((command) => command.hears?.(text, agent));
-  }
-
-  #parse(text: string): { word: string; command?: Command; rest: string } {
-    // People paste commands as they see them in help and docs: as code.
-    const line = text.trim().replace(/^```\s*([^]*?)\s*```$|^`([^`]*)`$/, "$1$2") || "help";
-    const [first = ""] = line.split(/\s/, 1);
-    const word = first.toLowerCase().replace(/[?!.:,]+$/, "");
-    return {
-      word,
-      command: this.#commands.find(({ name }) => name === word),
-      rest: line.slice(first.length).trim(),
-    };
-  }
-
-  #help(agent: Agent): string {
-    const opening = this.#hasModel(agent)
-      ? `I am **${agent.name}**. Ask me in plain words, or type a command:`
-      : `I am **${agent.name}**. No model key is set (GOOGLE_API_KEY), so I cannot answer plain words, but these commands work:`;
-    const lines = this.#commands.map(({ usage, summary }) => `- \`${usage}\` ${summary}`);
-    return [opening, "", ...lines, "- `stop` stops what you asked for in this thread"].join("\n");
   }
 }

@@ -1,6 +1,5 @@
 import { messageOf, Problem } from "../../core/errors.ts";
-import { asText, type JsonObject } from "../../core/json.ts";
-import { typesOf } from "../../core/schema.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { parametersOf, type Tool } from "../../core/tools.ts";
 import { typedValue } from "../../core/typed-value.ts";
 import { clip, didYouMean } from "../../core/words.ts";
@@ -52,24 +51,4 @@ export function argumentsFor(tool: Pick<Tool, "schema">, assignments: Assignment
   return Object.fromEntries(args);
 }
 
-/** Such as `files.read_text_file path=TEXT [head=NUMBER]`. */
-export function usageOf(tool: Pick<Tool, "name" | "schema">): string {
-  const words = parametersOf(tool).map(({ name, schema, required }) => {
-    const [type = "string"] = typesOf(tool.schema, schema);
-    const choices =
-      Array.isArray(schema.enum) && schema.enum.length <= 6
-        ? schema.enum.map((each) => asText(each)).join("|")
-        : undefined;
-    const word = `${name}=${choices ?? SHOWN_AS[type] ?? "TEXT"}`;
-    return required ? word : `[${word}]`;
-  });
-  return [tool.name, ...words].join(" ");
-}
-
-const SHOWN_AS: Record<string, string> = {
-  number: "NUMBER",
-  integer: "NUMBER",
-  boolean: "true|false",
-  array: "LIST",
-  object: "JSON",
-};
+export { usageOf } from "./usage.ts";

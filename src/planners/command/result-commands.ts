@@ -32,7 +32,7 @@ const DECLINES_CSV = /(?:\b(?:no|not|never|without|dont)|n['’]t)\b[^.,;?!\n]{0
 
 async function storeCsv({ store }: ResultDeps, tables: Visible[]): Promise<StoredFile[]> {
   const files = tables.flatMap(({ call, own }) => {
-    const table = toTable(resultOf(call));
+    const table = toTable(resultOf(call), { exact: true });
     const words = (table?.title ?? call.tool).match(/[\p{L}\p{N}]+/gu) ?? ["table"];
     return table
       ? [
@@ -64,6 +64,7 @@ export function resultCommands(deps: ResultDeps): Command[] {
   const command = (name: string, summary: string, next: Command["next"]): Command => ({
     name,
     usage: name,
+    group: "Results",
     summary,
     takes: (rest) => REFERENCE.test(rest),
     next,
@@ -75,7 +76,7 @@ export function resultCommands(deps: ResultDeps): Command[] {
       const exhibits = [toExhibit(resultOf(call)) ?? []].flat();
       return { text: cut ? ONLY_SHOWN : "", exhibits, offers: offersFor(run, call) };
     }),
-    command("csv", "sends it as a file, with exact values", async (rest, context) =>
+    command("csv", "sends that table as a file, with exact values", async (rest, context) =>
       withCsv(deps, {}, tablesIn(await lookUp(deps.thread, rest, context), context)),
     ),
     command("sources", "lists where the latest figures came from", async (rest, context) => {

@@ -5,7 +5,8 @@ import { parametersOf, type Tool } from "../../core/tools.ts";
 import { clip, codeBlock, count } from "../../core/words.ts";
 import { offersFor, resultOf, toWholeExhibit } from "../../present/index.ts";
 import { parseAssignments } from "./assignments.ts";
-import { argumentsFor, findTool, usageOf } from "./parse-call.ts";
+import { argumentsFor, findTool } from "./parse-call.ts";
+import { exampleOf, usageOf } from "./usage.ts";
 
 const USAGE = "run TOOLSET.TOOL key=value …";
 
@@ -15,6 +16,13 @@ const SIGNING_IN = "signing in";
 export const runCommand: Command = {
   name: "run",
   usage: USAGE,
+  example: ({ tools }) => {
+    const reads = tools
+      .filter(({ readOnly }) => readOnly)
+      .toSorted((a, b) => parametersOf(a).length - parametersOf(b).length);
+    return reads.map(exampleOf).find(Boolean);
+  },
+  group: "Tools",
   summary: "calls a tool, through the same approvals as the agent",
 
   // "Run the tests for checkout" is for the model.
@@ -31,7 +39,7 @@ export const runCommand: Command = {
   },
 };
 
-function begin(rest: string, { run, tools, toolsets }: PlanContext): Step {
+async function begin(rest: string, { run, tools, toolsets, whereElse }: PlanContext): Promise<Step> {
   const [word = ""] = rest.split(/\s/, 1);
   const name = word.replace(/^`(.+)`$/, "$1");
   const toolset = toolsets.find((each) => name.toLowerCase().startsWith(`${each.name.toLowerCase()}.`));
@@ -54,6 +62,17 @@ function begin(rest: string, { run, tools, toolsets }: PlanContext): Step {
         text: `The toolset \`${toolset.name}\` is down:\n${codeBlock(toolset.problem)}`,
         failed: true,
       };
+    const elsewhere =
+      !tool &&
+      !toolset &&
+      name !== "" &&
+      (await whereElse((_agent, theirs) => theirs.some((each) => isNamed(each, name))));
+    if (elsewhere)
+      return {
+        text: `There is no tool \`${clip(name, 80)}\` here.${elsewhere}`,
+        private: true,
+        failed: true,
+      };
     return {
       text: `${error.message}\n\nUsage: \`${tool ? `run ${usageOf(tool)}` : USAGE}\``,
       private: true,
@@ -62,20 +81,21 @@ function begin(rest: string, { run, tools, toolsets }: PlanContext): Step {
   }
 }
 
+/** By its whole name, or without its toolset. */
+function isNamed({ name }: Tool, typed: string): boolean {
+  return `.${name.toLowerCase()}`.endsWith(`.${typed.toLowerCase()}`);
+}
+
 function report(call: Call, { run, tools }: PlanContext): Step {
   const { tool, outcome, approval } = call;
   const { status, text } = outcome ?? { status: "failed", text: "" };
-  if (status === "refused") {
-    const known = !approval && text.includes("are not valid") && tools.find(({ name }) => name === tool);
-    return {
-      text: `\`${tool}\` did not run. ${text}${known ? `\n\nUsage: \`run ${usageOf(known)}\`` : ""}`,
-      failed: true,
-    };
-  }
+  const known = !approval && text.includes("are not valid") && tools.find(({ name }) => name === tool);
+  const usage = known ? `\n\nUsage: \`run ${usageOf(known)}\`` : "";
+  if (status === "refused") return { text: `\`${tool}\` did not run. ${text}${usage}`, failed: true };
   // The engine has told the thread already.
   if (status === "unknown") return { failed: true };
   if (status === "failed")
-    return { text: `\`${tool}\` failed:\n${codeBlock(clip(text, 3000))}`, failed: true };
+    return { text: `\`${tool}\` failed:\n${codeBlock(clip(text, 3000))}${usage}`, failed: true };
   return showResult(run, call);
 }
 

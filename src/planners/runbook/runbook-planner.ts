@@ -44,14 +44,22 @@ export function runbookCommand(
   return {
     name: "runbook",
     usage: USAGE,
+    example: "runbook",
+    group: "On call",
     summary: "starts a runbook; alone, it lists them",
     takes: (rest) => /^(?:\S*$|\S+\s+[^\s=]+\s*=)/.test(rest),
-    next(rest, context) {
+    async next(rest, context) {
       const [word = ""] = rest.split(/\s/, 1);
       const usable = runbooksFor(context.agent, runbooks);
       if (word === "") return { text: list(usable), private: true };
+      const name = word.replaceAll("`", "").toLowerCase();
+      const hasIt = (agent: PlanContext["agent"]): boolean =>
+        runbooksFor(agent, runbooks).some((each) => each.name === name);
+      const elsewhere =
+        context.run.steps.length === 0 && !hasIt(context.agent) && (await context.whereElse(hasIt));
+      if (elsewhere) throw new Problem("no_runbook", `There is no runbook \`${name}\` here.${elsewhere}`);
       return follow(context, () => {
-        const book = named(usable, word.replaceAll("`", "").toLowerCase());
+        const book = named(usable, name);
         const labels = labelsFor(rest.slice(word.length), book, context);
         return { book, labels, verdict: verdictIn(context.thread, labels) };
       });

@@ -29,3 +29,9 @@ export function formatDuration(ms: number): string {
 export function ageInMinutes(time: string): number {
   return Math.max(0, Math.floor((Date.now() - Date.parse(time)) / 6000) / 10);
 }
+
+/** For a sentence. The exact age stays in the data. */
+export function formatAge(minutes: number): string {
+  if (minutes < 120) return `${minutes} min`;
+  return minutes < 2 * 1440 ? `${Math.floor(minutes / 60)} hours` : `${Math.floor(minutes / 1440)} days`;
+}

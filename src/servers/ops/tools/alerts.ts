@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineTool, type Tool } from "../../define-tool.ts";
 import { about, assertWritable } from "../catalogue.ts";
 import { checkUnowned } from "../check-unowned.ts";
-import { ageInMinutes, MINUTE } from "../duration.ts";
+import { ageInMinutes, formatAge, MINUTE } from "../duration.ts";
 import { excerpt } from "../excerpt.ts";
 import { formatLabels, narrow } from "../labels.ts";
 import type { Alert, Ops } from "../operations.ts";
@@ -36,7 +36,7 @@ export function activeAlerts(ops: Ops): Tool[] {
         const rows = alerts.slice(0, MAX_ROWS).map(toRow);
         const lines = rows.slice(0, MAX_LINES).map((row) => {
           const summary = row.summary ? `: ${excerpt(row.summary, 200)}` : "";
-          return `${row.state} for ${row.age_minutes} min ${formatLabels(row.labels)}${summary}`;
+          return `${row.state} for ${formatAge(row.age_minutes)} ${formatLabels(row.labels)}${summary}`;
         });
         const scope = formatLabels({ ...wanted, ...(args.alertname && { alertname: args.alertname }) });
         const cut = alerts.length > lines.length ? `; the newest ${lines.length} follow` : "";

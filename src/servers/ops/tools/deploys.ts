@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineTool, type Tool } from "../../define-tool.ts";
 import { about } from "../catalogue.ts";
 import { isOffered, loadOperation } from "../choose-backend.ts";
-import { ageInMinutes } from "../duration.ts";
+import { ageInMinutes, formatAge } from "../duration.ts";
 import { excerpt } from "../excerpt.ts";
 import { lineageOf } from "../lineage.ts";
 import { type Deploy, HISTORY_LIMIT, type Ops } from "../operations.ts";
@@ -76,7 +76,7 @@ function describe({
   by,
   description,
 }: ReturnType<typeof toRow>): string {
-  const when = age === null ? "time not known" : `${age} min ago`;
+  const when = age === null ? "time not known" : `${formatAge(age)} ago`;
   return [
     revision,
     version !== revision && version,

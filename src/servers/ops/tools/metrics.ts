@@ -65,7 +65,7 @@ export function queryMetrics(ops: Ops): Tool[] {
               title,
               subject: ["series"],
               period: ["time"],
-              columns: [{ key: "series" }, { key: "time" }, { key: "value", format: "number" }],
+              columns: [{ key: "series" }, { key: "time" }, { key: "value", format: formatOf(query) }],
               chart: overTime
                 ? { type: "line", x: "time", y: ["value"], series: "series" }
                 : { type: "bar", x: "series", y: ["value"] },
@@ -75,6 +75,18 @@ export function queryMetrics(ops: Ops): Tool[] {
       },
     }),
   ];
+}
+
+/**
+ * Prometheus names a metric after its unit. The unit is known to hold only for the metric itself, or a sum, an average
+ * or an extreme of it. A metric such as `process_start_time_seconds` is a moment, not a duration.
+ */
+function formatOf(query: string): "bytes" | "seconds" | "number" {
+  const metric = query
+    .replace(/\{[^{}]*\}|\b(?:by|without)\s*\([^()]*\)/g, "")
+    .replace(/\b(?:sum|avg|min|max)\s*\(|[)\s]/g, "");
+  if (/^\w+_bytes(?:_total)?$/.test(metric)) return "bytes";
+  return /^\w+_(?:duration|latency|age|uptime|lag)_seconds$/.test(metric) ? "seconds" : "number";
 }
 
 /** Undoes a keyboard's curly quotes. Beside straight ones they are somebody's text, and stay. */

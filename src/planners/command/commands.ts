@@ -1,0 +1,33 @@
+import type { Agent, Command } from "../../core/planner.ts";
+import { helpCommand } from "./help.ts";
+import { runCommand } from "./run-command.ts";
+import { toolsCommand } from "./tools-command.ts";
+
+/** A message, read as a command. */
+export interface Reading {
+  /** Its first word. */
+  word: string;
+  command?: Command;
+  /** What the command gets. */
+  rest: string;
+  /** False if it only starts with a command's name, as "run the tests" does. */
+  isCommand: boolean;
+}
+
+/** The features' commands, and those that every bot has. */
+export function withBuiltIns(more: readonly Command[], hasModel: (agent: Agent) => boolean): Command[] {
+  const others = [runCommand, toolsCommand, ...more];
+  return [...others, helpCommand(others, hasModel)];
+}
+
+export function readCommand(commands: readonly Command[], text: string, agent: Agent): Reading {
+  // People paste commands as they see them in help and docs: as code.
+  const line = text.trim().replace(/^```\s*([^]*?)\s*```$|^`([^`]*)`$/, "$1$2") || "help";
+  const [first = ""] = line.split(/\s/, 1);
+  const word = first.toLowerCase().replace(/[?!.:,]+$/, "");
+  const hearer = commands.find((command) => command.hears?.(text, agent));
+  if (hearer) return { word, command: hearer, rest: text, isCommand: true };
+  const command = commands.find(({ name }) => name === word);
+  const rest = line.slice(first.length).trim();
+  return { word, command, rest, isCommand: command?.takes(rest) === true };
+}
