@@ -20,5 +20,8 @@ export function whyNotJustified(wanted: readonly Justification[], given = ""): s
   const unmet = wanted.find(
     ({ matches }) => matches !== undefined && !withTimeLimit(() => new RegExp(matches, "i").test(given)),
   );
-  return unmet && `${unmet.label} must match ${unmet.matches}`;
+  return (
+    unmet &&
+    `That does not look right for “${unmet.label}”. The rule looks for this pattern: ${unmet.matches}`
+  );
 }

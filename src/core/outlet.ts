@@ -18,6 +18,8 @@ const Reply = Step.pick({ files: true, exhibits: true, offers: true, private: tr
     .optional(),
   /** From `Progress.end`: what the reply takes the place of. */
   replaces: Json.optional(),
+  /** It may report a change to something that people's home pages list. */
+  updatesViews: z.boolean().optional(),
 });
 export type Reply = z.infer<typeof Reply>;
 
@@ -39,6 +41,8 @@ export const Delivery = z.discriminatedUnion("kind", [
     tool: z.string(),
     question: Question,
   }),
+  /** Brings the windows and home pages that people have open up to date: all of them, or `only` one. */
+  z.object({ kind: z.literal("views"), only: z.string().optional() }),
   z.object({ kind: z.literal("panel"), id: z.string() }),
   /** Removes the message that one attempt made for a post, if another attempt has made one too. */
   z.object({ kind: z.literal("retract"), place: Place, post: z.string(), by: z.string(), since: z.number() }),
@@ -139,5 +143,6 @@ export interface AppPost {
 /** A part of a person's home page. */
 export interface HomeSection {
   title: string;
-  rows: { text: string; offer?: Offer }[];
+  /** A home page is in no channel, so a command that needs an agent's tools names the `agent`. */
+  rows: { text: string; offer?: Offer & { agent?: string } }[];
 }

@@ -19,6 +19,8 @@ export const Place = z.object({
   message: z.string().optional(),
   /** A short-lived address that reaches the requester alone, even where the bot is not a member. */
   privateUrl: z.string().optional(),
+  /** The window that the person acted in. */
+  view: z.string().optional(),
 });
 export type Place = z.infer<typeof Place>;
 

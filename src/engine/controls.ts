@@ -3,20 +3,24 @@ import type { AuditFacts } from "../core/audit.ts";
 import { isAmong, whyRefused } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
 import { nameMatcher } from "../core/patterns.ts";
+import type { Call, Run } from "../core/thread.ts";
 import { liveGrants, revocation, validGrants } from "./approvals/grants.ts";
 import { approverEntries } from "./approvals/needs.ts";
 import { indexes, loadApprovals } from "./approvals/records.ts";
 import { audit } from "./audit/record.ts";
-import { Holds, partialHolds, pausedBy, type Hold } from "./gate/holds.ts";
+import { heldCalls, Holds, partialHolds, pausedBy, type Hold } from "./gate/holds.ts";
 import { checkPause, readPauseWords, type PauseWords } from "./pause-words.ts";
+import type { ThreadCache } from "./threads/thread-cache.ts";
 import type { IndexRef } from "../storage/index.ts";
 import type { EngineDeps } from "./deps.ts";
 
 /** Queries and admin actions that span all threads: pending approvals, grants and `pause`. */
 export class Controls {
   readonly #deps: EngineDeps;
+  readonly #threads: ThreadCache;
 
-  constructor(deps: EngineDeps) {
+  constructor(deps: EngineDeps, threads: ThreadCache) {
+    this.#threads = threads;
     this.#deps = deps;
   }
 
@@ -31,12 +35,32 @@ export class Controls {
     return this.#listed([indexes.pending()], limit);
   }
 
-  askedBy(user: string, limit: number): Promise<Approval[]> {
-    return this.#listed([indexes.askedBy(user)], limit);
+  /** Every pending approval that a person asked for or edited. */
+  askedBy(user: string): Promise<Approval[]> {
+    return this.#listed([indexes.askedBy(user)]);
   }
 
-  /** The newest approvals on which a person's vote would count. */
-  async waitingFor(user: string, limit: number): Promise<Approval[]> {
+  /** A person's calls that some pauses hold, oldest first. */
+  async heldFor(user: string, holds: Hold[]): Promise<{ run: Run; call: Call }[]> {
+    if (holds.length === 0) return [];
+    const { store } = this.#deps;
+    const isPaused = nameMatcher(holds.map(({ pattern }) => pattern));
+    const held: { run: Run; call: Call }[] = [];
+    const ended: string[] = [];
+    for (const entry of await store.members(heldCalls(user), { lowestFirst: true })) {
+      const [id = "", ...thread] = entry.split(" ");
+      const { open, calls } = await this.#threads.read(thread.join(" "));
+      const call = calls.get(id);
+      const run = call && [...open].find(({ steps }) => steps.at(-1)?.calls.includes(call));
+      if (!call || !run) ended.push(entry);
+      else if (call.heldAt && isPaused(call.tool)) held.push({ run, call });
+    }
+    await store.write(...ended.map((entry) => heldCalls(user).remove(entry)));
+    return held;
+  }
+
+  /** Every approval on which a person's vote would count. */
+  async waitingFor(user: string): Promise<Approval[]> {
     const entries = [user];
     for (const group of approverEntries(this.#deps.policy).filter(
       (entry) => !this.#deps.directory.ids.isUserId(entry),
@@ -53,14 +77,7 @@ export class Controls {
           approversOf(need).some((entry) => entries.includes(entry))
         );
       });
-    return (
-      await this.#listed(
-        entries.map((entry) => indexes.waitingFor(entry)),
-        limit * 5,
-      )
-    )
-      .filter(counts)
-      .slice(0, limit);
+    return (await this.#listed(entries.map((entry) => indexes.waitingFor(entry)))).filter(counts);
   }
 
   /** The live grants that a person holds, gave or could have given. An admin sees all. */
@@ -142,7 +159,7 @@ export class Controls {
     }
   }
 
-  async #listed(lists: IndexRef[], limit: number): Promise<Approval[]> {
+  async #listed(lists: IndexRef[], limit?: number): Promise<Approval[]> {
     const { store } = this.#deps;
     const ids = await Promise.all(lists.map((index) => store.members(index, { limit })));
     const approvals = await loadApprovals(store, [...new Set(ids.flat())]);

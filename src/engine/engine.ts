@@ -9,7 +9,8 @@ import { defineText, type Change } from "../storage/index.ts";
 import type { Rate } from "../core/policy.ts";
 import type { Thread } from "../core/thread.ts";
 import type { Outcome } from "../core/tools.ts";
-import { approverOf } from "./approvals/actor.ts";
+import { rightsOf, type Rights } from "./approvals/actor.ts";
+import { needsUnder } from "./approvals/needs.ts";
 import { indexes, loadCard } from "./approvals/records.ts";
 import { settleClicks } from "./approvals/settle-clicks.ts";
 import { keepCardsCurrent } from "./approvals/sweep.ts";
@@ -51,7 +52,7 @@ export class Engine {
     this.#deps = deps;
     this.#readers = new ThreadCache(deps.store);
     this.#polls = new Polls(deps);
-    this.controls = new Controls(this.#deps);
+    this.controls = new Controls(this.#deps, this.#readers);
   }
 
   /** Starts doing the work, as well as accepting it. */
@@ -92,8 +93,8 @@ export class Engine {
     ]);
   }
 
-  click(click: Click): Promise<boolean> {
-    return this.once(click.id, [cardMailbox.send(cardOf(click.targets[0] ?? ""), click)]);
+  click(click: Click, also: Change[] = []): Promise<boolean> {
+    return this.once(click.id, [cardMailbox.send(cardOf(click.targets[0] ?? ""), click), ...also]);
   }
 
   /** Answers a call that waits for its requester. The caller has checked who it is from. */
@@ -163,16 +164,16 @@ export class Engine {
     return agentIn(this.#deps.agents, channel);
   }
 
-  /** Tells, for each of some approvals, whether a person is among its approvers now. */
-  approves(user: string, approvals: Approval[]): Promise<(approval: Approval) => boolean> {
-    return approverOf(this.#deps, user, approvals);
+  rightsOf(user: string, approvals: Approval[]): Promise<Rights> {
+    return rightsOf(this.#deps, user, approvals);
   }
 
-  /** Why the gate would refuse an edit, so that a form can say so while it is still open. */
-  async checkEdit(approval: Approval, args: JsonObject, editor: string): Promise<string | undefined> {
+  /** Who would have to approve an edit, or why the gate would refuse it, so that a form can say so while it is open. */
+  async checkEdit(approval: Approval, args: JsonObject, editor: string): Promise<Approval["needs"] | string> {
     const editors = [...approval.editors, editor];
     const judged = await judge(this.#deps, { ...approval, channel: approval.place.channel, args, editors });
     if ("refusal" in judged) return judged.refusal;
-    return judged.fingerprint === approval.fingerprint ? "Nothing was changed." : undefined;
+    if (judged.fingerprint === approval.fingerprint) return "Nothing was changed.";
+    return needsUnder(this.#deps.policy, approval.requester, judged);
   }
 }

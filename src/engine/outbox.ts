@@ -12,8 +12,11 @@ const GRACE_MS = 2000;
 export async function deliverMessages(outlet: Outlet, lease: Lease<OutboxMessage>): Promise<undefined> {
   const overdue = new AbortController();
   lease.ending.addEventListener("abort", () => setTimeout(() => overdue.abort(), GRACE_MS).unref());
-  // A card is drawn from its present state, so of several plain redraws only the last has anything to do.
-  const redraws = lease.messages.filter(({ delivery }) => delivery.kind === "redraw" && !delivery.anew);
+  // Cards and views are drawn from the present state, so of several plain redraws only the last has anything to do.
+  const redraws = lease.messages.filter(
+    ({ delivery }) =>
+      (delivery.kind === "redraw" && !delivery.anew) || (delivery.kind === "views" && !delivery.only),
+  );
   for (const message of redraws.slice(0, -1)) lease.take(message);
 
   for (const [index, message] of lease.messages.entries()) {

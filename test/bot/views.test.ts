@@ -47,14 +47,14 @@ test("an edit is checked while the form is open, and always asks, even into what
   const team = await startTeam({ config: { rules } });
   const card = await team.refundCard();
   expect(await edit(team, ALICE, card, { amount: "five" })).toEqual({
-    amount: expect.stringContaining("expected number"),
+    amount: expect.stringContaining("Expected number"),
   });
   expect(await edit(team, ALICE, card, { amount: "5000" })).toEqual({
-    account: expect.stringContaining("Too much."),
+    amount: expect.stringContaining("Too much."),
   });
-  expect(await edit(team, ALICE, card, {})).toEqual({ account: "Nothing was changed." });
-  await edit(team, CAROL, card, { amount: "1" });
-  expect(team.told(CAROL)).toContain("can edit this");
+  expect(await edit(team, ALICE, card, {})).toEqual({ note: "Nothing was changed." });
+  await team.click(CAROL, card, "Edit…");
+  expect(textOf(team.slack.modal(CAROL))).toContain("can edit this");
 
   await edit(team, DAN, card, { amount: "1" });
   expect(textOf(await team.card(card, 1))).toMatch(/Approval needed[^]*amount: 1\n/);

@@ -19,6 +19,7 @@ test("oncall is whoever has the shift, and in time the next in line", async () =
   expect(textOf(card)).toContain(CAROL);
   expect(textOf(await team.said(question, /Escalated to/))).toContain(BOB);
   await team.click(ALICE, card, "Approve");
+  expect(team.told(ALICE)).toMatch(/^Only oncall \(<@U0CAROL>\) or oncall:next \(<@U0BOB>\) can approve/i);
   expect(team.changes()).toEqual([]);
   await team.click(BOB, card, "Approve");
   expect(team.changes()).toEqual(["did-restart-checkout"]);

@@ -21,6 +21,8 @@ export type ActionId =
   | "details"
   | "page_back"
   | "page_on"
+  | "list_back"
+  | "list_on"
   | "pick"
   | "happened"
   | "did_not_happen"

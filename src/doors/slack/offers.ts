@@ -2,7 +2,7 @@ import type { Button, ModalView } from "@slack/types";
 import { digest } from "../../core/ids.ts";
 import type { Place } from "../../core/request.ts";
 import type { Offer } from "../../core/thread.ts";
-import { defineText } from "../../storage/index.ts";
+import { defineText, type Change } from "../../storage/index.ts";
 import { button, plain } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";
 import { form, type FormState } from "./views/modal.ts";
@@ -11,14 +11,20 @@ const MOST_BUTTONS = 25;
 
 const offeredCommand = defineText({ key: (id: string) => `slack:offer:${id}`, ttl: "retention" });
 const offeredQuestion = defineText({ key: (id: string) => `slack:offer-question:${id}`, ttl: "retention" });
+const offeredAgent = defineText({ key: (id: string) => `slack:offer-agent:${id}`, ttl: "retention" });
 
 /** Buttons that each stand for a typed command. The command is stored, so that the button carries only an id. */
-export async function offerButtons({ store }: Door, offers: Offer[]): Promise<Button[]> {
-  const named = offers
-    .slice(0, MOST_BUTTONS)
-    .map((offer) => ({ ...offer, id: digest(offer.command).slice(0, 24) }));
+export async function offerButtons(
+  { store }: Door,
+  offers: (Offer & { agent?: string })[],
+): Promise<Button[]> {
+  const named = offers.slice(0, MOST_BUTTONS).map((offer) => ({
+    ...offer,
+    id: digest(offer.agent ? [offer.command, offer.agent] : offer.command).slice(0, 24),
+  }));
   await store.write(
-    ...named.flatMap(({ id, command, ask }) => [
+    ...named.flatMap(({ id, command, ask, agent }) => [
+      ...(agent ? [offeredAgent(id).put(agent)] : []),
       offeredCommand(id).put(command),
       ...(ask ? [offeredQuestion(id).put(ask)] : []),
     ]),
@@ -50,20 +56,25 @@ export async function submitOffer(
   user: string,
   { answer, ...click }: { id: string; at: number; place: Place; answer?: string },
   message?: string,
+  also: Change[] = [],
 ): Promise<void> {
   const place = message
     ? { ...click.place, thread: click.place.thread ?? message }
     : { channel: await door.workspace.directChannel(user), direct: true };
-  const text = await door.store.get(offeredCommand(id));
+  const [text, agent] = await door.store.getMany([offeredCommand(id), offeredAgent(id)]);
   if (text)
-    await door.engine.submit({
-      ...click,
-      place,
-      thread: threadOf(place, user),
-      requester: { kind: "person", id: user },
-      text: answer ? `${text} ${answer}` : text,
-      planner: "command",
-    });
+    await door.engine.submit(
+      {
+        ...click,
+        place,
+        thread: threadOf(place, user),
+        requester: { kind: "person", id: user },
+        text: answer ? `${text} ${answer}` : text,
+        planner: "command",
+        agent,
+      },
+      also,
+    );
   else
     await door.engine.send(`notice:${user}`, {
       kind: "notice",

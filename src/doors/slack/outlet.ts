@@ -19,6 +19,8 @@ import { acknowledge, ProgressMessage, type ProgressHandle } from "./replies/pro
 import { notify } from "./replies/notice.ts";
 import { isPrivate, Replies } from "./replies/reply.ts";
 import { sendPrivately } from "./replies/send-privately.ts";
+import { queueRefresh } from "./views/open-views.ts";
+import { refreshViews } from "./views/refresh.ts";
 
 const MAX_RETRY_MS = 24 * 3_600_000;
 
@@ -44,6 +46,8 @@ export function slackOutlet(door: Door): Outlet {
         return cards.remind(delivery.card, delivery.kind, attempt);
       case "question":
         return postQuestion(door, delivery, attempt);
+      case "views":
+        return refreshViews(door, delivery.only, attempt);
       case "panel":
         return redrawPanel(door, delivery.id, attempt);
       case "retract":
@@ -56,15 +60,23 @@ export function slackOutlet(door: Door): Outlet {
   }
 
   return {
-    deliver: (delivery, attempt) =>
-      deliver(delivery, attempt).catch(async (error: unknown) => {
+    async deliver(delivery, attempt) {
+      // Views wait for no redraw, which Slack may hold up. They do wait for a new card, to link to it.
+      if (delivery.kind === "redraw") await queueRefresh(door);
+      await deliver(delivery, attempt).catch(async (error: unknown) => {
         const cause = reasonToGiveUp(error, delivery, attempt);
         if (!cause) throw error;
         door.logger.error({ kind: delivery.kind, cause }, "gave up on a delivery");
         await apologise(door, delivery, cause, attempt).catch((again: unknown) => {
           if (!reasonToGiveUp(again, delivery, attempt)) throw again;
         });
-      }),
+      });
+      if (
+        ["card", "escalation"].includes(delivery.kind) ||
+        (delivery.kind === "reply" && delivery.updatesViews)
+      )
+        await queueRefresh(door);
+    },
     startProgress: (request, ids) => new ProgressMessage(door, request, ids),
     acknowledge: (request) => void acknowledge(door, request),
     download: ({ url, bytes }, signal) => door.api.download(url, bytes, signal),

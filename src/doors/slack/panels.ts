@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KnownBlock } from "@slack/types";
-import type { ChatGetPermalinkResponse } from "@slack/web-api";
 import { z } from "zod";
 import { digest } from "../../core/ids.ts";
 import { mapText } from "../../core/json.ts";
@@ -124,16 +123,7 @@ export function slackBoard(door: Door): Board {
     appPosts: (place, since) => appPostsIn(door, place, since),
     peoplesPosts: (place) => peoplesPostsIn(door, place),
     threadAt: (place) => threadOf(place, ""),
-    async linkTo({ channel, message, thread }) {
-      return (
-        (
-          await door.api.call<ChatGetPermalinkResponse>("chat.getPermalink", {
-            channel,
-            message_ts: message ?? thread,
-          })
-        ).permalink ?? ""
-      );
-    },
+    linkTo: ({ channel, message, thread }) => door.workspace.permalink(channel, message ?? thread),
   };
 }
 

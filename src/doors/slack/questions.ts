@@ -8,14 +8,14 @@ import { Delivery, type Attempt } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import { parametersOf, type Answer } from "../../core/tools.ts";
 import { clip, listed } from "../../core/words.ts";
-import { completeArguments } from "../../engine/index.ts";
 import { defineRecord } from "../../storage/index.ts";
 import { actions, button, context, plain, richText, section, simpleMessage } from "./blocks.ts";
 import type { Door } from "./door.ts";
 import { Poster } from "./poster.ts";
 import { code, escape, reveal } from "./text/wire.ts";
-import { filledIn, fieldsOf, inputFor, type Values } from "./views/schema-form.ts";
-import { form, formProblem, message } from "./views/modal.ts";
+import { formProblem, readForm } from "./views/form-problems.ts";
+import { fieldsOf, inputsFor, type Values } from "./views/schema-form.ts";
+import { form, message } from "./views/modal.ts";
 
 type QuestionDelivery = Extract<Delivery, { kind: "question" }>;
 
@@ -149,7 +149,7 @@ export async function answerForm(door: Door, id: string, user: string): Promise<
     : [context(`This goes to the server behind ${code(asked.tool)}. Never type a password or a token here.`)];
   return form("answer", { title: "A tool asks", submit: "Send" }, state, [
     quoted(door, asked),
-    ...fields.map(inputFor),
+    ...fields.flatMap(inputsFor),
     ...warning,
   ]);
 }
@@ -175,9 +175,7 @@ export async function submitAnswer(
       ? formProblem(values, problem)
       : send(door, asked, { action: "accept", content: { justification } });
   }
-  const { args, errors } = filledIn(asked.defaults, asked, door.secrets.maskSecretsAndTokens, values);
-  if (Object.keys(errors).length > 0) return { response_action: "errors", errors };
-  const checked = completeArguments(asked, args);
-  if ("problem" in checked) return formProblem(values, checked.problem);
-  return send(door, asked, { action: "accept", content: asked.question.schema && checked.args });
+  const read = readForm(asked.defaults, asked, door.secrets.maskSecretsAndTokens, values);
+  if ("response_action" in read) return read;
+  return send(door, asked, { action: "accept", content: asked.question.schema && read.complete });
 }

@@ -1,5 +1,6 @@
 import type {
   AuthTestResponse,
+  ChatGetPermalinkResponse,
   ConversationsInfoResponse,
   ConversationsListResponse,
   ConversationsMembersResponse,
@@ -181,6 +182,13 @@ export class Workspace implements Directory {
         users: user,
       });
       return channel?.id ?? user;
+    });
+  }
+
+  permalink(channel: string, ts: string | undefined): Promise<string> {
+    return this.#lookUp(`link ${channel} ${ts}`, Infinity, async () => {
+      const args = { channel, message_ts: ts };
+      return (await this.#api.call<ChatGetPermalinkResponse>("chat.getPermalink", args)).permalink ?? "";
     });
   }
 

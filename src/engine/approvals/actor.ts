@@ -1,8 +1,8 @@
-import { approversOf, type Approval } from "../../core/approval.ts";
+import { approversOf, type Act, type Approval } from "../../core/approval.ts";
 import { isAmong, whyRefused } from "../../core/directory.ts";
 import type { JudgeDeps } from "../gate/judge.ts";
 import type { EngineDeps } from "../deps.ts";
-import type { Actor, Refusal } from "./act.ts";
+import { applyAct, type Actor, type Refusal } from "./act.ts";
 import { withPresentNeeds } from "./needs.ts";
 
 /** Looks up, as of now, what a person may do to each of some approvals. */
@@ -33,17 +33,29 @@ export async function actorFor(
   };
 }
 
-/** Tells, for each of some approvals, whether the present config makes a person one of its approvers. */
-export async function approverOf(
+/** What the present config lets one person do to some approvals. */
+export interface Rights {
+  approves: (approval: Approval) => boolean;
+  /** What their action would make of an approval, or why it would be refused. Nothing is stored. */
+  attempt: (approval: Approval, act: Act) => Approval | Refusal;
+}
+
+export async function rightsOf(
   deps: JudgeDeps,
   user: string,
   approvals: readonly Approval[],
-): Promise<(approval: Approval) => boolean> {
+): Promise<Rights> {
   const present = await Promise.all(approvals.map((approval) => withPresentNeeds(deps, approval)));
   const actorOn = await actorFor(deps, user, present);
-  const theirs = present.filter((approval) => {
-    const actor = actorOn(approval);
-    return typeof actor !== "string" && actor.approves.includes(true);
-  });
-  return ({ id }) => theirs.some((approval) => approval.id === id);
+  const now = (approval: Approval): Approval => present.find(({ id }) => id === approval.id) ?? approval;
+  return {
+    approves(approval) {
+      const actor = actorOn(now(approval));
+      return typeof actor !== "string" && actor.approves.includes(true);
+    },
+    attempt(approval, act) {
+      const actor = actorOn(now(approval));
+      return typeof actor === "string" ? actor : applyAct(now(approval), act, actor, Date.now());
+    },
+  };
 }

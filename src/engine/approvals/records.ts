@@ -12,6 +12,7 @@ import type { AuditFacts } from "../../core/audit.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { nameOf } from "../../core/request.ts";
 import {
+  defineCollection,
   defineIndex,
   defineRecord,
   type Change,
@@ -20,7 +21,7 @@ import {
   type Store,
 } from "../../storage/index.ts";
 import { audit } from "../audit/record.ts";
-import { toOutbox } from "../mailboxes.ts";
+import { threadMailbox, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { countWait } from "./waits.ts";
 
@@ -38,6 +39,29 @@ export const indexes = {
   waitingFor: defineIndex({ key: (approver: string) => `waiting-for:${approver}`, ttl: "forever" }),
   askedBy: defineIndex({ key: (user: string) => `asked-by:${user}`, ttl: "forever" }),
 };
+
+/** The thread of each pending approval, kept apart so that it can be told if the approval's record cannot be read. */
+const waitingThread = defineCollection({ key: "pending-threads", ttl: "forever" });
+
+/** The changes that end the calls of a card whose approvals were pending, and are not among those that could be `read`. */
+export async function endUnreadable(
+  store: Store,
+  card: string,
+  read: readonly Approval[],
+): Promise<Change[]> {
+  const missing = approvalsOn(card).filter((id) => !read.some((approval) => approval.id === id));
+  const threads = missing.length > 0 ? await store.getMany(missing.map((id) => waitingThread(id))) : [];
+  return missing.flatMap((id, at) =>
+    threads[at]
+      ? [
+          threadMailbox.send(threads[at], { kind: "settled", approval: id }),
+          waitingThread(id).delete(),
+          indexes.pending().remove(id),
+          toOutbox(`card:${card}`, { kind: "redraw", card }),
+        ]
+      : [],
+  );
+}
 
 export function loadApprovals(store: Store, ids: readonly string[]): Promise<Approval[]> {
   return store.getExisting(ids.map((id) => approvalRecord(id)));
@@ -69,6 +93,8 @@ export function revise(
     guards: before ? [record.is(before)] : [],
     changes: [
       record.put(after),
+      ...(after.status === "pending" ? [waitingThread(id).put(thread)] : []),
+      ...(after.status !== "pending" && before?.status === "pending" ? [waitingThread(id).delete()] : []),
       ...without(was, is).map((index) => index.remove(id)),
       ...without(is, was).map((index) => index.add(id, after.createdAt)),
       ...factsOf(before, after).map((facts) =>

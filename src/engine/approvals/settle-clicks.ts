@@ -1,7 +1,8 @@
 import type { Approval, Click } from "../../core/approval.ts";
-import { Conflict, retryOnConflict, type Change, type Lease } from "../../storage/index.ts";
+import { Conflict, retryOnConflict, type Change, type Guard, type Lease } from "../../storage/index.ts";
 import { OWNER_ONLY, toolOf } from "../../core/tools.ts";
 import { audit } from "../audit/record.ts";
+import { markAnswered } from "../gate/unknown-outcomes.ts";
 import { notice, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { applyAct, type Refusal } from "./act.ts";
@@ -9,7 +10,7 @@ import { actorFor } from "./actor.ts";
 import { applyDeadlines, nextDeadline } from "./deadlines.ts";
 import { grantFrom } from "./grants.ts";
 import { withPresentNeeds } from "./needs.ts";
-import { loadCard } from "./records.ts";
+import { endUnreadable, loadCard } from "./records.ts";
 import { reviewCard } from "./review.ts";
 import { commitOf, type Update } from "./update.ts";
 
@@ -18,6 +19,7 @@ const MOST_ATTEMPTS = 4;
 /** The handler of a card's mailbox. Applies its clicks in order, and its deadlines. */
 export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promise<number | undefined> {
   let card = await loadCard(deps.store, lease.id);
+  lease.stage(...(await endUnreadable(deps.store, lease.id, card)));
 
   /** Commits a change. If the thread changed an approval meanwhile, the change is computed again. */
   function update(change: (card: Approval[]) => Promise<Update> | Update): Promise<void> {
@@ -44,8 +46,8 @@ export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promi
       extra: [notice(click.user, click.place, UNCHECKED)],
     });
     await update(async (now) => {
-      const { after, extra } = giveUp ? refuse(now) : await applyClick(deps, now, click);
-      return { after, extra: [...extra, ...lease.taking(click)] };
+      const next = giveUp ? refuse(now) : await applyClick(deps, now, click);
+      return { ...next, extra: [...next.extra, ...lease.taking(click)] };
     });
     lease.resetAttempts();
   }
@@ -89,9 +91,12 @@ async function applyClick(deps: EngineDeps, card: Approval[], click: Click): Pro
   const refusals = new Set<Refusal>(
     chosen.length > 0
       ? []
-      : ["This card is so old that it is no longer kept. Nothing ran because of this click."],
+      : [
+          "This card is so old that it is no longer kept, or it cannot be read. Nothing ran because of this click.",
+        ],
   );
   const extra: Change[] = [];
+  const guards: Guard[] = [];
 
   // "Approve all" applies to those still pending. The others are mentioned only if none is pending.
   const waiting = chosen.filter(({ status }) => status === "pending");
@@ -120,11 +125,16 @@ async function applyClick(deps: EngineDeps, card: Approval[], click: Click): Pro
       continue;
     }
     acted.set(result.id, result);
+    if (act.kind === "find") {
+      const { guard, changes } = await markAnswered(deps.store, result);
+      guards.push(guard);
+      extra.push(...changes);
+    }
     // A grant skips approval, so only someone whose vote alone meets every need may give one.
     const alone = result.votes.at(-1)?.needs.length === result.needs.length;
     if (act.kind === "approve" && act.grant && alone)
       extra.push(...(await grantFrom(deps, result, user, at)));
   }
   if (refusals.size > 0) extra.push(notice(user, click.place, [...refusals].slice(0, 5).join("\n")));
-  return { after: card.map((approval) => acted.get(approval.id) ?? approval), extra };
+  return { after: card.map((approval) => acted.get(approval.id) ?? approval), extra, guards };
 }

@@ -4,7 +4,7 @@ import type { Directory } from "../../core/directory.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { cardMailbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
-import { indexes, loadCard } from "./records.ts";
+import { endUnreadable, indexes, loadCard } from "./records.ts";
 import { isOutdated, reviewCard } from "./review.ts";
 import { commitOf } from "./update.ts";
 
@@ -31,6 +31,7 @@ export async function keepCardsCurrent(given: EngineDeps, signal: AbortSignal): 
 function bringUpToDate(deps: EngineDeps, id: string): Promise<void> {
   return deps.store.transact(async (transaction) => {
     const card = await loadCard(deps.store, id);
+    transaction.write(...(await endUnreadable(deps.store, id, card)));
     if (!(await isOutdated(deps, card))) return;
     const { guards, changes } = commitOf(deps, card, await reviewCard(deps, card));
     transaction.require(...guards);

@@ -1,7 +1,6 @@
 import type { Approval } from "../../core/approval.ts";
 import type { Request } from "../../core/request.ts";
 import type { Change, Guard } from "../../storage/index.ts";
-import { markAnswered } from "../gate/unknown-outcomes.ts";
 import { threadMailbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { revise } from "./records.ts";
@@ -10,19 +9,20 @@ import { revise } from "./records.ts";
 export interface Update {
   after: Approval[];
   extra: Change[];
+  guards?: Guard[];
 }
 
 export function commitOf(
   deps: EngineDeps,
   card: Approval[],
-  { after, extra }: Update,
+  { after, extra, guards = [] }: Update,
 ): { guards: Guard[]; changes: Change[] } {
   const revisions = card.flatMap((before, index) => {
     const next = after[index] ?? before;
     return next === before ? [] : [{ ...revise(deps, before, next), effects: effectsOf(before, next) }];
   });
   return {
-    guards: revisions.flatMap(({ guards }) => guards),
+    guards: [...revisions.flatMap((each) => each.guards), ...guards],
     changes: [...revisions.flatMap((each) => [...each.changes, ...each.effects]), ...extra],
   };
 }
@@ -35,7 +35,7 @@ function effectsOf(before: Approval, after: Approval): Change[] {
   if (finding.is !== "run_again") {
     const verdict = finding.is === "happened" ? "did" : "did not";
     const text = `${finding.by} checked the call of ${tool} whose outcome was unknown, and found that it ${verdict} take effect.`;
-    return [threadMailbox.send(thread, { kind: "note", run, text }), markAnswered(after.fingerprint)];
+    return [threadMailbox.send(thread, { kind: "note", run, text })];
   }
   const request: Request = {
     id: `again:${id}`,
@@ -49,5 +49,5 @@ function effectsOf(before: Approval, after: Approval): Change[] {
     opening: [{ tool, args }],
     editors: [...new Set([...after.editors, finding.by])],
   };
-  return [threadMailbox.send(thread, { kind: "request", request }), markAnswered(after.fingerprint)];
+  return [threadMailbox.send(thread, { kind: "request", request })];
 }

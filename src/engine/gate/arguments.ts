@@ -54,11 +54,11 @@ function validatorFor(tool: Pick<Tool, "schema">): Validator {
   return validator;
 }
 
-/** The arguments with the schema's defaults filled in, or what is wrong with them. */
+/** The arguments with the schema's defaults filled in, or what is wrong with them. A form words the `errors` itself. */
 export function completeArguments(
   tool: Pick<Tool, "schema">,
   given: JsonObject,
-): { args: JsonObject } | { problem: string } {
+): { args: JsonObject } | { problem: string; errors?: ErrorObject[] } {
   const unsafe = unsafePart(given, 0);
   if (unsafe) return { problem: unsafe };
   const text = JSON.stringify(given);
@@ -70,10 +70,11 @@ export function completeArguments(
     const run = (limited: boolean, check: () => string): string =>
       limited ? (withTimeLimit(check, text.length / CHARACTERS_PER_MS) ?? TOO_SLOW) : check();
     const args = JSON.parse(text) as JsonObject;
+    validate.errors = null;
     const problem =
       run(hasKeyPatterns, () => whyUndeclared(tool.schema, args)) ||
       run(mayBeSlow, () => whyInvalid(validate, tool.schema, args));
-    return problem ? { problem } : { args };
+    return problem ? { problem, errors: validate.errors ?? undefined } : { args };
   } catch (error) {
     return { problem: `they cannot be checked, because the server's schema is faulty (${messageOf(error)})` };
   }

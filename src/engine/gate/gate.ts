@@ -1,5 +1,5 @@
 import { cardOf, isOpen, votersOf, type Approval } from "../../core/approval.ts";
-import { nameOf } from "../../core/request.ts";
+import { nameOf, personBehind } from "../../core/request.ts";
 import type { Change, Guard } from "../../storage/index.ts";
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import { revise } from "../approvals/records.ts";
@@ -11,11 +11,11 @@ import type { EngineDeps } from "../deps.ts";
 import { policyFor } from "../rules/decide.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { postCards, type CallToAsk } from "./ask.ts";
-import { Holds, type Hold } from "./holds.ts";
+import { heldCalls, Holds, type Hold } from "./holds.ts";
 import { overLimit, toolUses } from "./limits.ts";
 import { judge, proposalOf, type Judged } from "./judge.ts";
 import { isStillPaused, hasReachedServer, PausedCalls } from "./pauses.ts";
-import { abandoned, recordResult } from "./results.ts";
+import { abandoned, recordResult, UNREADABLE_APPROVAL } from "./results.ts";
 import { ALREADY_WAITING, ruleOn, type Ruling, type Start } from "./ruling.ts";
 import { countCall } from "./totals.ts";
 
@@ -63,8 +63,12 @@ export class Gate {
         if (!(await this.#refuse(run, call, run.stopped.why, approval))) return false;
         continue;
       }
+      if (call.approval && !approval) {
+        await this.#refuse(run, call, UNREADABLE_APPROVAL);
+        continue;
+      }
       // It was withdrawn after it was approved, and the message that says so is on its way.
-      if (call.approval && !(approval && isOpen(approval))) continue;
+      if (approval && !isOpen(approval)) continue;
 
       if (this.#queued.has(call) && followsRunningWrite(run, call)) continue;
       // A held write is judged every second or so, which is too often to read its previews.
@@ -253,7 +257,11 @@ export class Gate {
     const { thread, place, requester } = run.request;
     const text = `Writes${pattern === "*" ? "" : ` of \`${pattern}\``} are paused, so \`${call.tool}\` is waiting. It goes on when ${until ? "the pause ends, or " : ""}an admin says \`resume\`.`;
     this.#writer.record(run, { type: "held", call: call.id });
-    this.#writer.lease.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
+    const person = personBehind(requester);
+    this.#writer.lease.stage(
+      toOutbox(thread, { kind: "reply", place, requester, text, updatesViews: true }),
+      ...(person ? [heldCalls(person).add(`${call.id} ${thread}`, Date.now())] : []),
+    );
   }
 }
 

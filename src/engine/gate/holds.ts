@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { nameMatcher } from "../../core/patterns.ts";
-import { defineRecord, defineText, type Guard, type Store } from "../../storage/index.ts";
+import { defineIndex, defineRecord, defineText, type Guard, type Store } from "../../storage/index.ts";
 
 /** The id of whoever paused all writes, until someone resumes them. */
 export const pausedBy = defineText({ key: () => "paused", ttl: "forever" })();
@@ -19,6 +19,9 @@ export const partialHolds = defineRecord({
     return last === Infinity ? "forever" : last - Date.now();
   },
 })();
+
+/** The calls of a person that a pause has held, as `CALL THREAD`. The thread's log says whether each is still held. */
+export const heldCalls = defineIndex({ key: (user: string) => `held-for:${user}`, ttl: "retention" });
 
 function isLive({ until = Infinity }: Hold): boolean {
   return until > Date.now();

@@ -12,6 +12,9 @@ import { needsOf } from "./ruling.ts";
 import { uncount } from "./totals.ts";
 import { markUnknown } from "./unknown-outcomes.ts";
 
+export const UNREADABLE_APPROVAL =
+  "Its stored approval cannot be read, so it did not run. Ask again. An admin can learn more from `countersign doctor`.";
+
 /** Records how a started call ended. Only the thread's writer changes a running approval, so nothing can race it. */
 export async function recordResult(
   deps: EngineDeps,
@@ -55,11 +58,14 @@ function reportUnknownOutcome(
   const { thread, place, requester } = run.request;
   const { fingerprint = "" } = call;
   const text = `**Outcome unknown.** \`${call.tool}\` was sent, and may or may not have taken effect. ${outcome.text} Check the system, then say what you found on its card. It runs again only if someone approves it anew.`;
-  writer.lease.stage(markUnknown(fingerprint), toOutbox(thread, { kind: "reply", place, requester, text }));
+  const [id = ""] = approval ? [approval.id] : approvalsOn(newCardId(1));
+  writer.lease.stage(
+    ...markUnknown(fingerprint, id),
+    toOutbox(thread, { kind: "reply", place, requester, text }),
+  );
   if (approval) return;
 
   // A write that a rule allowed has no card yet, and people need one to say what they found.
-  const [id = ""] = approvalsOn(newCardId(1));
   const needs = needsOf(deps, run, {
     args: call.args,
     verdict: { decision: "allow", needs: [], matched: [] },
@@ -77,10 +83,10 @@ function reportUnknownOutcome(
 /** Records a card's decision in the thread's log. */
 export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id: string): Promise<void> {
   const approval = await loadApproval(deps.store, id);
-  const call = writer.thread.calls.get(approval?.call ?? "");
-  const run = writer.thread.runs.get(approval?.run ?? "");
-  if (!approval || !run || call?.approval !== id || call.state === "finished" || call.state === "running")
-    return;
+  if (!approval) return refuseUnreadable(writer, id);
+  const call = writer.thread.calls.get(approval.call);
+  const run = writer.thread.runs.get(approval.run);
+  if (!run || call?.approval !== id || call.state === "finished" || call.state === "running") return;
 
   writer.approvals.set(id, approval);
   const { status, by, detail, editedArgs } = approval;
@@ -101,4 +107,12 @@ export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id:
   else if (status === "withdrawn") decline(who ? `${who} withdrew the request.` : (detail ?? ""));
   else if (status === "expired") decline("Nobody approved it in time.");
   else if (editedArgs && by) writer.record(run, { type: "edited", call: call.id, args: editedArgs, by });
+}
+
+function refuseUnreadable(writer: ThreadWriter, id: string): void {
+  const outcome = { status: "refused", text: UNREADABLE_APPROVAL } as const;
+  for (const run of writer.thread.open) {
+    const call = latestCalls(run).find(({ approval, state }) => approval === id && state === "waiting");
+    if (call) writer.record(run, { type: "result", call: call.id, outcome });
+  }
 }

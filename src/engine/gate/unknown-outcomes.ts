@@ -1,3 +1,4 @@
+import type { Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
 import { defineText, type Change, type Guard, type Store } from "../../storage/index.ts";
 import type { Judged } from "./judge.ts";
@@ -8,6 +9,9 @@ import type { Judged } from "./judge.ts";
  */
 const unknownSince = defineText({ key: (fingerprint: string) => `doubt:${fingerprint}`, ttl: "forever" });
 
+/** The approval whose card asks about that outcome. Format 1 did not store it. */
+const askedOn = defineText({ key: (fingerprint: string) => `doubt-card:${fingerprint}`, ttl: "forever" });
+
 export interface UnknownOutcome {
   since?: number;
   unchanged: Guard[];
@@ -15,12 +19,18 @@ export interface UnknownOutcome {
   clear: Change[];
 }
 
-export function markUnknown(fingerprint: string): Change {
-  return unknownSince(fingerprint).put(String(Date.now()));
+export function markUnknown(fingerprint: string, approval: string): Change[] {
+  return [unknownSince(fingerprint).put(String(Date.now())), askedOn(fingerprint).put(approval)];
 }
 
-export function markAnswered(fingerprint: string): Change {
-  return unknownSince(fingerprint).expire("retention");
+/** Starts the marker's retention, unless it now stands for a later sending of the same call. */
+export async function markAnswered(
+  store: Store,
+  { id, fingerprint }: Approval,
+): Promise<{ guard: Guard; changes: Change[] }> {
+  const { value: latest = id, unchanged } = await store.read(askedOn(fingerprint));
+  const records = latest === id ? [unknownSince(fingerprint), askedOn(fingerprint)] : [];
+  return { guard: unchanged, changes: records.map((record) => record.expire("retention")) };
 }
 
 /** Whether the same call was sent before and its outcome is unknown. */
@@ -38,6 +48,6 @@ export async function unknownOutcomeOf(
   return {
     since: found.length > 0 ? Math.max(...times.map((time) => Number(time ?? 0))) : undefined,
     unchanged: records.map((record, at) => record.is(times[at])),
-    clear: found.map((record) => record.delete()),
+    clear: found.length > 0 ? [...found, askedOn(fingerprint)].map((record) => record.delete()) : [],
   };
 }

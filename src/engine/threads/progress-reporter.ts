@@ -54,6 +54,7 @@ export class ProgressReporter {
         // Until a tool has been called, a failure concerns nobody else.
         private: isPrivate ?? (failed && run.steps.every(({ calls }) => calls.length === 0)),
         replaces,
+        updatesViews: run.planner === "command" || undefined,
       }),
     ];
   }

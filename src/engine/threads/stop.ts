@@ -2,7 +2,7 @@ import { isOpen, requestersOf } from "../../core/approval.ts";
 import { isAmong, whyRefused, type Person } from "../../core/directory.ts";
 import { nameOf, personBehind, type Request } from "../../core/request.ts";
 import { latestCalls, runId, type Run } from "../../core/thread.ts";
-import { approverOf } from "../approvals/actor.ts";
+import { rightsOf } from "../approvals/actor.ts";
 import { approverEntries } from "../approvals/needs.ts";
 import { loadApprovals } from "../approvals/records.ts";
 import { notice, type Stop } from "../mailboxes.ts";
@@ -69,7 +69,7 @@ async function whyNotTheirs(
     )
   ).filter(isOpen);
   if (cards.length > 0) {
-    const approves = await approverOf(deps, person.id, cards);
+    const { approves } = await rightsOf(deps, person.id, cards);
     const mayEnd = cards.every(
       (card) => approves(card) || (isMember && requestersOf(card).includes(person.id)),
     );

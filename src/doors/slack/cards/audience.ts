@@ -1,5 +1,6 @@
 import { approversOf, requestersOf, unmetNeeds, type Approval } from "../../../core/approval.ts";
 import { expand } from "../../../core/directory.ts";
+import { personBehind } from "../../../core/request.ts";
 import type { Door } from "../door.ts";
 
 /** A large group gets no more direct messages than this for one card. */
@@ -36,6 +37,32 @@ export async function audienceOf(door: Door, approvals: Approval[], channels: st
     short ||= seeing.size + reached.length < Math.min(need.quorum, MOST_COPIES);
   }
   return { missing: [...missing].slice(0, MOST_COPIES), short };
+}
+
+/** Whether some need has fewer people than its quorum, now or after it escalates, given who asked and edited. */
+export async function hasTooFew(door: Door, approval: Approval): Promise<boolean> {
+  for (const { approvers, escalate, selfApproval, quorum } of approval.needs) {
+    const everyone = await expand(door.directory, [...approvers, ...(escalate?.to ?? [])]);
+    const named = everyone.filter((user) => selfApproval || !requestersOf(approval).includes(user));
+    if ((await admitted(door, named, quorum)).length < quorum) return true;
+  }
+  return false;
+}
+
+/** What to do about a card that too few people can approve. */
+export async function adviceIfShort(door: Door, approvals: Approval[]): Promise<string> {
+  const isShortWith = async (change: Partial<Approval>): Promise<boolean> => {
+    for (const approval of approvals) if (await hasTooFew(door, { ...approval, ...change })) return true;
+    return false;
+  };
+  const person = approvals[0] && personBehind(approvals[0].requester);
+  if (!(await isShortWith({})))
+    return "Too few people can approve this for now. More can once it is escalated.";
+  if (!(await isShortWith({ editors: [] })))
+    return `Too few people can approve this, because whoever edits a call cannot approve it. Withdraw or deny it. Then ${person ? `<@${person}> can ask` : "it can be asked for"} again with these arguments, and the editor's vote will count.`;
+  if (!(await isShortWith({ editors: [], requester: { kind: "person", id: "" } })))
+    return "Too few people can approve this, because whoever asks for a call cannot approve it. Withdraw it, and have someone who is not an approver ask for it.";
+  return "Too few people can approve this, so it cannot be approved as it stands. An admin can add approvers.";
 }
 
 /** The first `most` of some people who are not outsiders, looking up no more of them than that takes. */

@@ -1,37 +1,22 @@
 import { LRUCache } from "lru-cache";
-import { z } from "zod";
 import { approversOf, isOpen, unmetNeeds, type Approval } from "../../../core/approval.ts";
-import { expand } from "../../../core/directory.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { digest } from "../../../core/ids.ts";
 import type { Attempt } from "../../../core/outlet.ts";
-import { personBehind, Place } from "../../../core/request.ts";
+import { personBehind, type Place } from "../../../core/request.ts";
 import { mayShow } from "../../../core/visibility.ts";
 import { listed } from "../../../core/words.ts";
-import { defineLog } from "../../../storage/index.ts";
 import { simpleMessage } from "../blocks.ts";
 import type { Door } from "../door.ts";
-import { isGroup, isUserId } from "../ids.ts";
+import { approverMentions, mentionsOf } from "../mentions.ts";
 import { Poster } from "../poster.ts";
 import { isPermanent, isUnreachable } from "../refusals.ts";
 import type { Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
-import { audienceOf } from "./audience.ts";
+import { adviceIfShort, audienceOf } from "./audience.ts";
+import { copiesOf, loadCopies, type Copy } from "./copies.ts";
 import { drawRedacted } from "./redacted.ts";
 import { drawCard } from "./draw.ts";
-import type { Mentions } from "./wording.ts";
-
-/** One of the messages that show a card. */
-const Copy = Place.extend({ ts: z.string() });
-type Copy = z.infer<typeof Copy>;
-
-/** Kept while the card is open. The retention starts once it is settled. */
-const copiesOf = defineLog({
-  key: (card: string) => `slack:copies:${card}`,
-  schema: Copy,
-  version: 1,
-  ttl: "retention",
-});
 
 /** Posts cards where their approvers will see them, and keeps every copy in step. */
 export class Cards {
@@ -59,13 +44,7 @@ export class Cards {
     const posted = copies.filter((each) => each !== undefined);
     const { short } = await this.#reachApprovers(poster, card, approvals, posted);
     if (short && posted[0]) {
-      await poster.post(
-        posted[0],
-        "short",
-        simpleMessage(
-          "Too few people can approve this, so it cannot be approved as it stands. An admin can add approvers.",
-        ),
-      );
+      await poster.post(posted[0], "short", simpleMessage(await adviceIfShort(this.#door, approvals)));
     }
     await this.#catchUp(card, approvals, attempt);
   }
@@ -78,7 +57,7 @@ export class Cards {
     const { api, engine, store, logger } = this.#door;
     const failures: unknown[] = [];
     let approvals: Approval[] = [];
-    for (const copy of await this.#copies(card)) {
+    for (const copy of await loadCopies(this.#door, card)) {
       const { channel, ts } = copy;
       let drawing = "";
       const args = async (): Promise<Record<string, unknown> | undefined> => {
@@ -107,13 +86,13 @@ export class Cards {
     const waiting = approvals.filter(({ status }) => status === "pending");
     if (waiting.length === 0) return;
     const poster = new Poster(this.#door, attempt);
-    const copies = await this.#copies(card);
+    const copies = await loadCopies(this.#door, card);
     const entries = waiting
       .flatMap(unmetNeeds)
       .flatMap((need) =>
         kind === "escalation" && need.escalated ? (need.escalate?.to ?? []) : approversOf(need),
       );
-    const who = listed((await this.#mentions(entries)).values());
+    const who = listed((await mentionsOf(this.#door, entries)).values());
     const what = listed(new Set(waiting.map(({ tool }) => code(tool))));
     const text =
       kind === "reminder"
@@ -171,35 +150,13 @@ export class Cards {
     return copy;
   }
 
-  /** A repeated delivery appends the same copy again, so duplicates are dropped here. */
-  async #copies(card: string): Promise<Copy[]> {
-    const copies = (await this.#door.store.entries(copiesOf(card))).flatMap(({ value }) => value ?? []);
-    return [...new Map(copies.map((copy) => [copy.channel + copy.ts, copy])).values()];
-  }
-
   /** A copy in a direct message is for the requester or an approver, who may see all of it. */
   async #draw(approvals: Approval[], place: Place): Promise<Content> {
-    const entries = approvals
-      .filter(({ status }) => status === "pending")
-      .flatMap(({ needs }) => needs.flatMap(approversOf));
-    const mentions = await this.#mentions(entries);
+    const mentions = await approverMentions(this.#door, approvals);
     const [first, ...rest] = approvals;
     if (first && !place.direct && !(await mayShow(this.#door.directory, first, { place })))
       return drawRedacted([first, ...rest], mentions);
     return drawCard(approvals, mentions, this.#door.secrets.maskSecretsAndTokens);
-  }
-
-  async #mentions(entries: string[]): Promise<Mentions> {
-    const { workspace, directory } = this.#door;
-    const mention = async (entry: string): Promise<string> => {
-      if (isUserId(entry) || isGroup(entry)) return workspace.mention(entry);
-      // Slack cannot notify a group that is not its own, such as whoever is on call.
-      const people = await expand(directory, [entry]);
-      return `${entry} (${people.map((user) => `<@${user}>`).join(", ") || "nobody now"})`;
-    };
-    return new Map(
-      await Promise.all([...new Set(entries)].map(async (entry) => [entry, await mention(entry)] as const)),
-    );
   }
 
   readonly #skipUnreachable = (error: unknown): undefined => {

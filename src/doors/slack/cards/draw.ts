@@ -5,6 +5,7 @@ import { actions, button, context, localTime, plain, preformatted, richText, sec
 import type { Content } from "../text/markdown.ts";
 import { code, escape, reveal } from "../text/wire.ts";
 import { argumentsBlock, argumentsLine, isMasked, isOnCard, type Mask } from "./arguments.ts";
+import { byCall, reasonBlocks } from "./by-call.ts";
 import { originNotes, originWarnings, requestBlocks } from "./origins.ts";
 import { grantBlocks, justificationBlocks, summaryBlocks, summaryOf, totalBlocks } from "./rule-facts.ts";
 import { askedBy, outcomeText, headline, needLines, STATES, type Mentions } from "./wording.ts";
@@ -50,7 +51,7 @@ interface Layout {
 }
 
 function singleCard(approval: Approval, mentions: Mentions, mask: Mask): Layout {
-  const { id, status, again, detail } = approval;
+  const { id, status, again } = approval;
   const pending = status === "pending";
   const args = argumentsBlock(approval.args, mask, (argument) => originNotes(approval, mask, argument));
   const previews = (pending ? approval.previews : []).map((preview) => ({
@@ -79,14 +80,7 @@ function singleCard(approval: Approval, mentions: Mentions, mask: Mask): Layout 
     ...(pending && again ? [section(`:warning: *Asked again.* ${again}`)] : []),
     ...(pending ? needBlocks([approval], mentions) : [section(outcomeText(approval))]),
     ...grantBlocks(approval, mask),
-    ...(detail && status !== "unknown"
-      ? [
-          richText({
-            type: "rich_text_quote",
-            elements: [{ type: "text", text: clip(reveal(mask(detail)), 500) }],
-          }),
-        ]
-      : []),
+    ...reasonBlocks([approval], mask),
   ];
   const details = button("details", "Details", id);
   const controls = controlsFor(approval, details);
@@ -166,7 +160,7 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
       ],
     })),
   });
-  const outcomes = new Set(approvals.filter(({ status }) => status !== "pending").map(outcomeText));
+  const outcomes = byCall(approvals, (each) => (each.status === "pending" ? [] : [outcomeText(each)]));
   const repeatReasons = waiting.flatMap(({ again }) => again ?? []);
   const emoji =
     STATES[(waiting[0] ?? approvals.find(({ status }) => status !== "done"))?.status ?? "done"].emoji;
@@ -183,16 +177,10 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
       ? [section(`:warning: *Some are asked again.* ${[...new Set(repeatReasons)].join(" ")}`)]
       : []),
     ...needBlocks(waiting, mentions),
-    ...(outcomes.size > 0 ? [section([...outcomes].join("\n"))] : []),
+    ...(outcomes.length > 0 ? [section(outcomes.join("\n"))] : []),
+    ...reasonBlocks(approvals, mask),
   ];
-  const open = waiting.length > 0;
-  const controls = actions(
-    open && button("approve", "Approve all", card, "primary"),
-    open && button("deny", "Deny all", card, "danger"),
-    open && button("pick", "Pick…", card),
-    button("details", "Details", card),
-    open && button("withdraw", "Withdraw", card),
-  );
+  const controls = sharedControls(card, waiting.length > 0, button("details", "Details", card));
   const unsettled = approvals.flatMap((approval, index) =>
     approval.status === "unknown" && !approval.finding
       ? [context(`Call ${index + 1}: did it happen?`), ...controlsFor(approval)]
@@ -201,14 +189,25 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
   return { body, controls: [...unsettled.slice(0, 10), controls] };
 }
 
-function needBlocks(approvals: Approval[], mentions: Mentions): KnownBlock[] {
-  const lines = [...new Set(approvals.flatMap((approval) => needLines(approval, mentions)))];
+/** The buttons for all the calls of a shared card. */
+export function sharedControls(card: string, open: boolean, details?: ReturnType<typeof button>): KnownBlock {
+  return actions(
+    open && button("approve", "Approve all", card, "primary"),
+    open && button("deny", "Deny all", card, "danger"),
+    open && button("pick", "Pick…", card),
+    details,
+    open && button("withdraw", "Withdraw", card),
+  );
+}
+
+export function needBlocks(approvals: Approval[], mentions: Mentions): KnownBlock[] {
+  const lines = byCall(approvals, (approval) => needLines(approval, mentions));
   const rest =
     lines.length > NEEDS_SHOWN ? [context(`…and ${count(lines.length - NEEDS_SHOWN, "more rule")}.`)] : [];
   return [...lines.slice(0, NEEDS_SHOWN).map((line) => section(line)), ...rest];
 }
 
-function tally(approvals: Approval[]): string {
+export function tally(approvals: Approval[]): string {
   const counts = new Map<string, number>();
   for (const { status } of approvals) {
     const label = status === "pending" ? "waiting for approval" : STATES[status].label.toLowerCase();

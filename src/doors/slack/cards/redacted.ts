@@ -3,6 +3,7 @@ import { clip, count, listed } from "../../../core/words.ts";
 import { actions, button, context, section } from "../blocks.ts";
 import type { Content } from "../text/markdown.ts";
 import { code } from "../text/wire.ts";
+import { byCall } from "./by-call.ts";
 import { controlsFor } from "./draw.ts";
 import { askedBy, outcomeText, headline, whoCanApprove, type Mentions } from "./wording.ts";
 
@@ -14,7 +15,7 @@ export function drawRedacted(approvals: [Approval, ...Approval[]], mentions: Men
   const alone = isAlone(first.id);
   const tools = listed(new Set(approvals.map(({ tool }) => code(clip(tool, 200)))));
   const title = alone ? headline(first) : `*${count(approvals.length, "call")}* of ${tools}`;
-  const lines = approvals.flatMap((approval) =>
+  const lines = byCall(approvals, (approval) =>
     approval.status === "pending"
       ? [
           ...(approval.again ? [":warning: *Asked again.* *Details* says why."] : []),
@@ -28,7 +29,7 @@ export function drawRedacted(approvals: [Approval, ...Approval[]], mentions: Men
     text: [title, ...mentions.values()].join(" "),
     blocks: [
       section(title),
-      ...[...new Set(lines)].slice(0, LINES).map((line) => section(line)),
+      ...lines.slice(0, LINES).map((line) => section(line)),
       context(
         `${askedBy(first, "another channel")}. What was asked is under *Details*, for those who may see it.`,
       ),

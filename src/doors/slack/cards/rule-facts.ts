@@ -7,6 +7,7 @@ import { count, duration, listed } from "../../../core/words.ts";
 import { context, plain, richText, section } from "../blocks.ts";
 import { code, escape, reveal } from "../text/wire.ts";
 import { spellLookAlikes, type Mask } from "./arguments.ts";
+import { numberOf } from "./by-call.ts";
 
 const HEADER_LENGTH = 150;
 const MOST_LINES = 8;
@@ -41,7 +42,7 @@ export function totalBlocks(waiting: Approval[]): KnownBlock[] {
     const [{ key }] = totals;
     const first = waiting.find((approval) => approval.totals?.some((total) => total.key === key));
     const isSplit = totals.length < waiting.length && first;
-    return totalLine(totals, isSplit ? ` as call ${Number(first.id.split(".").at(-1)) + 1}` : "");
+    return totalLine(totals, isSplit ? ` as call ${numberOf(first)}` : "");
   });
   const rest =
     lines.length > MOST_LINES

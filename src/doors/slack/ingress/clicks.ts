@@ -1,22 +1,16 @@
-import type { ModalView } from "@slack/types";
-import type { BlockAction, ViewResponseAction, ViewSubmitAction } from "@slack/bolt";
-import { cardOf, isAlone, isOpen, requestersOf, type Act, type Approval } from "../../../core/approval.ts";
-import { messageOf } from "../../../core/errors.ts";
+import type { View } from "@slack/types";
+import type { BlockAction } from "@slack/bolt";
+import type { ViewsUpdateResponse } from "@slack/web-api";
+import type { Act } from "../../../core/approval.ts";
 import type { Place } from "../../../core/request.ts";
-import { OWNER_ONLY, toolOf } from "../../../core/tools.ts";
-import { canSee } from "../../../core/visibility.ts";
+import type { Change } from "../../../storage/index.ts";
 import type { ActionId } from "../blocks.ts";
-import { outcomeText } from "../cards/wording.ts";
 import { threadOf, type Door } from "../door.ts";
 import { offerForm, submitOffer } from "../offers.ts";
-import { answerForm, declineQuestion, submitAnswer } from "../questions.ts";
-import { escape } from "../text/wire.ts";
-import { detailsView } from "../views/details.ts";
-import { editForm } from "../views/edit-form.ts";
-import { publishHome } from "../views/home.ts";
-import { formProblem, message, type FormId, type FormState } from "../views/modal.ts";
-import { filledIn } from "../views/schema-form.ts";
-import { pickedIn, pickForm, reasonForm } from "../views/small-forms.ts";
+import { answerForm, declineQuestion } from "../questions.ts";
+import { queueRefresh, track, type Subject } from "../views/open-views.ts";
+import { publishHome, showLive } from "../views/refresh.ts";
+import { formFor } from "../views/windows.ts";
 
 const ACTS: Partial<Record<ActionId, Act>> = {
   approve: { kind: "approve" },
@@ -27,8 +21,6 @@ const ACTS: Partial<Record<ActionId, Act>> = {
   did_not_happen: { kind: "find", is: "did_not_happen" },
   run_again: { kind: "find", is: "run_again" },
 };
-
-const PRIVATE = "Only those who can decide this call, or can see where it was asked, can open it.";
 
 /** Handles a press of any of the bot's controls. A decision is stored before this resolves, and settled by a job. */
 export async function onClick(door: Door, body: BlockAction): Promise<void> {
@@ -49,54 +41,69 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
   const stamp = { id: `click:${user}:${id}:${action}:${pressed.action_ts}`, place, at: Date.now() };
   const act = ACTS[action];
 
+  const subject = subjectOf(body);
+  const pages = subject?.kind === "home" ? subject.pages : {};
   if (act) {
-    await door.engine.click({ ...stamp, user, targets: [id], act });
-    if (body.view?.type === "modal" && isAlone(id))
+    await door.engine.click({ ...stamp, user, targets: [id], act }, stillOpen(body));
+    return;
+  }
+
+  // Windows open outside the queue, since Slack allows three seconds for that.
+  switch (action) {
+    case "stop":
+      await door.engine.stop({
+        ...stamp,
+        thread: threadOf(place, user),
+        by: { kind: "person", id: user },
+        run: id,
+      });
+      return;
+    case "offer":
+      if (page !== "ask") return submitOffer(door, id, user, stamp, body.message?.ts, stillOpen(body));
       await show(
         door,
         body,
-        message("Thank you", "Your click is in. The card shows what becomes of it."),
-        true,
+        await offerForm(door, { id, ...place, thread: place.thread ?? body.message?.ts }),
       );
-  } else if (action === "stop")
-    await door.engine.stop({
-      ...stamp,
-      thread: threadOf(place, user),
-      by: { kind: "person", id: user },
-      run: id,
-    });
-  else if (action === "offer" && page === "ask")
-    await show(
-      door,
-      body,
-      await offerForm(door, { id, ...place, thread: place.thread ?? body.message?.ts }),
-      false,
-    );
-  else if (action === "offer") await submitOffer(door, id, user, stamp, body.message?.ts);
-  else if (action === "answer") await show(door, body, await answerForm(door, id, user), false);
-  else if (action === "decline") await declineQuestion(door, id, user, place);
-  else if (action === "revoke" || action === "refresh") {
-    // A grant that has run out meanwhile is simply gone from the page.
-    if (action === "revoke") await door.engine.controls.revoke(id, user).catch(() => {});
-    await publishHome(door, user);
-  } else
-    await show(
-      door,
-      body,
-      await viewFor(
-        door,
-        action,
-        user,
-        { id, channel: place.channel, thread: place.thread },
-        Number(page ?? 0),
-      ),
-      page !== undefined,
-    );
+      break;
+    case "answer":
+      await show(door, body, await answerForm(door, id, user));
+      return;
+    case "decline":
+      return declineQuestion(door, id, user, place);
+    case "revoke":
+      // A grant that has run out meanwhile is simply gone from the page.
+      await door.engine.controls.revoke(id, user).catch(() => {});
+      await publishHome(door, user, pages);
+      return queueRefresh(door);
+    case "refresh":
+      return publishHome(door, user, pages);
+    case "list_back":
+    case "list_on":
+      return publishHome(door, user, { ...pages, [id]: Number(page) });
+    case "page_back":
+    case "page_on":
+      return showLive(door, { user, subject: { kind: "details", id, page: Number(page) } }, (view) =>
+        door.api.once("views.update", { view_id: body.view?.id, view }),
+      );
+    case "details":
+      await showLive(door, { user, subject: { kind: "details", id, page: 0 } }, (view) =>
+        show(door, body, view),
+      );
+      break;
+    case "pick":
+    case "edit":
+    case "deny_with_reason":
+      await show(door, body, await formFor(door, action, user, { id, ...place }));
+      break;
+    default:
+  }
+  await door.store.write(...stillOpen(body));
 }
 
-/** A click in a view has no channel, so any notice about it goes to the person's direct messages. */
-function placeOf({ channel, container, user }: BlockAction): Place {
-  if (!channel) return { channel: user.id };
+/** A click in a view has no channel, so a notice about it goes to the person's direct messages, and to their window. */
+function placeOf({ channel, container, user, view }: BlockAction): Place {
+  if (!channel) return { channel: user.id, view: view?.type === "modal" ? view.id : undefined };
   return {
     channel: channel.id,
     thread: (container as { thread_ts?: string }).thread_ts,
@@ -104,97 +111,22 @@ function placeOf({ channel, container, user }: BlockAction): Place {
   };
 }
 
-async function show(
+function subjectOf({ view }: BlockAction): Subject | undefined {
+  return view?.private_metadata ? (JSON.parse(view.private_metadata) as Subject) : undefined;
+}
+
+/** A click shows that its view is open, however long ago it was drawn. */
+function stillOpen(body: BlockAction): Change[] {
+  const { view, user } = body;
+  const subject = subjectOf(body);
+  if (!view || !subject) return [];
+  return track(subject.kind === "home" ? user.id : view.id, { user: user.id, subject, hash: view.hash });
+}
+
+function show(
   { api }: Door,
   { view: open, trigger_id }: BlockAction,
-  view: ModalView,
-  inPlace: boolean,
-): Promise<void> {
-  if (open?.type !== "modal") await api.once("views.open", { trigger_id, view });
-  else if (inPlace) await api.once("views.update", { view_id: open.id, view });
-  else await api.once("views.push", { trigger_id, view });
-}
-
-async function approvalsNamed({ engine }: Door, id: string): Promise<Approval[]> {
-  return (await engine.card(cardOf(id))).filter((approval) => approval.id === id || id === cardOf(id));
-}
-
-/** Views open outside the queue, since Slack allows three seconds for that. What they send back is judged like any click. */
-async function viewFor(
-  door: Door,
-  action: ActionId,
-  user: string,
-  state: FormState,
-  page: number,
-): Promise<ModalView> {
-  const { engine, secrets, directory } = door;
-  const [found, refusal] = await Promise.all([
-    approvalsNamed(door, state.id),
-    engine.controls.refusalFor(user),
-  ]);
-  const [first] = found;
-  if (refusal || !first)
-    return message("Not available", escape(refusal ?? "This card is so old that it is no longer kept."));
-
-  // Every one of these views shows arguments, and a copy of the card may be in a channel that must not see them.
-  const approves = await engine.approves(user, found);
-  const isParty = (each: Approval): boolean => approves(each) || requestersOf(each).includes(user);
-  const approvals =
-    found.every(isParty) || (await canSee(directory, user, first)) ? found : found.filter(isParty);
-  const [approval] = approvals;
-  if (!approval) return message("Not available", PRIVATE);
-
-  if (action === "details" || action === "page_back" || action === "page_on") {
-    const shown = approvals.map((each) => ({
-      approval: each,
-      mask: approves(each) ? secrets.maskConfiguredSecrets : secrets.maskSecretsAndTokens,
-    }));
-    return detailsView(state.id, shown, page);
-  }
-  if (!approvals.some(({ status }) => status === "pending"))
-    return message("Already settled", outcomeText(approval));
-  if (action === "pick") return pickForm(approvals, secrets.maskSecretsAndTokens, state);
-  if (action === "deny_with_reason") return reasonForm(approval, state);
-  const tool = await toolOf(door.catalogue, approval);
-  if (tool?.owner && tool.owner !== user) return message("Not available", OWNER_ONLY);
-  return tool
-    ? editForm(approval, tool, secrets.maskSecretsAndTokens, state)
-    : message("Not available", "The tool's server is down, so this cannot be edited now.");
-}
-
-/** Handles a form. Returns what keeps it open, if anything is wrong. */
-export async function onSubmit(
-  door: Door,
-  { view, user: { id: user } }: ViewSubmitAction,
-): Promise<ViewResponseAction | undefined> {
-  const { id, ...place } = JSON.parse(view.private_metadata) as FormState;
-  const { values } = view.state;
-  const decide = async (targets: string[], act: Act): Promise<undefined> => {
-    if (targets.length > 0)
-      await door.engine.click({ id: `form:${view.id}`, user, place, at: Date.now(), targets, act });
-  };
-  const form = view.callback_id as FormId;
-  if (form === "answer") return submitAnswer(door, id, user, values);
-  if (form === "offer") {
-    const answer = values.note?.value?.value?.trim();
-    await submitOffer(door, id, user, { id: `form:${view.id}`, at: Date.now(), place, answer }, place.thread);
-    return undefined;
-  }
-  if (form === "pick") return decide(pickedIn(values), { kind: "approve" });
-  if (form === "deny_with_reason")
-    return decide([id], { kind: "deny", reason: values.reason?.value?.value ?? undefined });
-
-  const [approval] = await approvalsNamed(door, id);
-  const tool = approval && (await toolOf(door.catalogue, approval));
-  const instead = (text: string): ViewResponseAction => ({
-    response_action: "update",
-    view: message("Not saved", text),
-  });
-  if (!approval || !tool) return instead("This call can no longer be edited.");
-  if (!isOpen(approval)) return instead(outcomeText(approval));
-
-  const { args, errors } = filledIn(approval.args, tool, door.secrets.maskSecretsAndTokens, values);
-  if (Object.keys(errors).length > 0) return { response_action: "errors", errors };
-  const problem = await door.engine.checkEdit(approval, args, user).catch(messageOf);
-  return problem ? formProblem(values, problem) : decide([id], { kind: "edit", args });
+  view: View,
+): Promise<ViewsUpdateResponse> {
+  return api.once(open?.type === "modal" ? "views.push" : "views.open", { trigger_id, view });
 }

@@ -1,28 +1,38 @@
 import type { KnownBlock, ModalView } from "@slack/types";
-import type { Approval } from "../../../core/approval.ts";
-import { actions, button, context, preformatted, richText, section } from "../blocks.ts";
+import { isAlone, type Approval } from "../../../core/approval.ts";
+import { count } from "../../../core/words.ts";
+import { actions, button, context, localTime, preformatted, richText, section } from "../blocks.ts";
 import { argumentElements, showArguments, type Mask } from "../cards/arguments.ts";
-import { controlsFor } from "../cards/draw.ts";
+import { numberOf, reasonBlocks } from "../cards/by-call.ts";
+import { controlsFor, needBlocks, sharedControls, tally } from "../cards/draw.ts";
 import { originNotes, originWarnings, requestBlocks } from "../cards/origins.ts";
 import { grantBlocks, justificationBlocks, summaryBlocks, totalBlocks } from "../cards/rule-facts.ts";
-import { askedBy, outcomeText, headline } from "../cards/wording.ts";
+import { askedBy, outcomeText, headline, type Mentions } from "../cards/wording.ts";
 import { splitText } from "../text/markdown.ts";
-import { code, escape, reveal } from "../text/wire.ts";
+import { code, reveal } from "../text/wire.ts";
 import { modal } from "./modal.ts";
 
 /** A view may hold 100 blocks and 250 KB. */
 const PAGE = { blocks: 90, bytes: 60_000 };
 const BLOCK_BYTES = 2900;
 
-/** Every argument of one approval, or of all on a card, in full and a page at a time. */
+interface ShownApproval {
+  approval: Approval;
+  mask: Mask;
+  /** What the reader's Approve would make of it, or why it would be refused. */
+  afterVote: Approval | string;
+}
+
+/** Every argument of one approval, or of all on a card, in full and a page at a time. `note` is a refusal of the reader's last click. */
 export function detailsView(
-  id: string,
-  approvals: { approval: Approval; mask: Mask }[],
-  page: number,
+  { id, page }: { id: string; page: number },
+  shown: ShownApproval[],
+  mentions: Mentions,
+  note?: string,
 ): ModalView {
   const pages: KnownBlock[][] = [];
   let bytes = Infinity;
-  for (const block of approvals.flatMap(({ approval, mask }) => blocksOf(approval, mask))) {
+  for (const block of shown.flatMap((each) => blocksOf(each, mentions))) {
     const size = Buffer.byteLength(JSON.stringify(block));
     if (bytes + size > PAGE.bytes || pages.at(-1)?.length === PAGE.blocks) {
       pages.push([]);
@@ -39,10 +49,35 @@ export function detailsView(
       at + 1 < pages.length && button("page_on", "Next", `${id} ${at + 1}`),
     ),
   ];
-  return modal("The whole call", [...(pages[at] ?? []), ...(pages.length > 1 ? paging : [])]);
+  const approvals = shown.map(({ approval }) => approval);
+  const waiting = approvals.filter(({ status }) => status === "pending");
+  const overview =
+    shown.length > 1
+      ? [
+          section(`*${count(shown.length, "call")}:* ${tally(approvals)}`),
+          ...(waiting.length > 0 ? [sharedControls(id, true)] : []),
+          { type: "divider" } as const,
+        ]
+      : [];
+  const body = [...overview, ...(pages[at] ?? []), ...(pages.length > 1 ? paging : [])];
+  // The refusal goes where the reader is likely to be looking: by the buttons of one call, or at both ends of many.
+  const refusal = note ? [section(`:no_entry_sign: ${note}`)] : [];
+  return modal("The whole call", [...(shown.length > 1 ? refusal : []), ...body, ...refusal]);
 }
 
-function blocksOf(approval: Approval, mask: Mask): KnownBlock[] {
+function voteEffect(afterVote: Approval | string): KnownBlock[] {
+  if (typeof afterVote === "string") return [];
+  const isLast = afterVote.status === "approved";
+  return [
+    section(
+      isLast
+        ? "*Yours is the last approval that it needs to run.*"
+        : "After yours, it still needs another approval.",
+    ),
+  ];
+}
+
+function blocksOf({ approval, mask, afterVote }: ShownApproval, mentions: Mentions): KnownBlock[] {
   const inFull = (text: string): KnownBlock[] =>
     splitText(text, BLOCK_BYTES).map((part) => richText(preformatted(part)));
   const keys = Object.keys(approval.args);
@@ -61,17 +96,26 @@ function blocksOf(approval: Approval, mask: Mask): KnownBlock[] {
     context(`Preview, from ${code(tool)}:`),
     ...inFull(reveal(mask(text))),
   ]);
-  const why = [approval.again ?? [], approval.needs.map((need) => escape(need.reason))].flat().join(" ");
+  const { id, status, again, expiresAt } = approval;
+  const pending = status === "pending";
+  const state = pending
+    ? [
+        ...(again ? [section(`:warning: *Asked again.* ${again}`)] : []),
+        ...needBlocks([approval], mentions),
+        ...voteEffect(afterVote),
+      ]
+    : [section(outcomeText(approval)), ...reasonBlocks([approval], mask)];
   return [
     ...summaryBlocks(approval, mask),
-    section(headline(approval)),
+    section(`${isAlone(id) ? "" : `*Call ${numberOf(approval)}* `}${headline(approval)}`),
     ...requestBlocks(approval, mask),
     ...args,
     ...originWarnings([approval], mask),
     ...justificationBlocks([approval], mask),
-    ...totalBlocks(approval.status === "pending" ? [approval] : []),
+    ...totalBlocks(pending ? [approval] : []),
     ...previews,
-    context(`${askedBy(approval)}. ${approval.status === "pending" ? why : outcomeText(approval)}`),
+    ...state,
+    context(`${askedBy(approval)}${pending && expiresAt ? ` · Expires ${localTime(expiresAt)}` : ""}`),
     ...grantBlocks(approval, mask),
     ...controlsFor(approval),
     { type: "divider" },

@@ -1,23 +1,42 @@
 import type { KnownBlock, ModalView } from "@slack/types";
 import type { Approval } from "../../../core/approval.ts";
+import type { JsonObject } from "../../../core/json.ts";
 import type { Tool } from "../../../core/tools.ts";
 import { listed } from "../../../core/words.ts";
 import { context, section } from "../blocks.ts";
 import type { Mask } from "../cards/arguments.ts";
 import { code } from "../text/wire.ts";
-import { form, type FormState } from "./modal.ts";
-import { fieldsOf, inputFor } from "./schema-form.ts";
+import { form, message, type FormState } from "./modal.ts";
+import { fieldsOf, inputsFor } from "./schema-form.ts";
 
-export function editForm(approval: Approval, tool: Tool, mask: Mask, state: FormState): ModalView {
-  const { fields, kept } = fieldsOf(approval.args, tool, mask);
+const TOO_FEW =
+  ":warning: *Too few people would be left to approve this edit,* since whoever asks for or edits a call cannot approve it. Instead, choose *Give a reason and deny…* and say what to change, so that it is asked for again.";
+
+/** `typed` is what the form held, if it is being shown again. */
+export function editForm(
+  approval: Approval,
+  tool: Tool,
+  mask: Mask,
+  state: FormState,
+  typed: JsonObject = approval.args,
+): ModalView {
+  const { fields, kept } = fieldsOf(typed, tool, mask);
+  const names = listed(kept.map(code));
+  if (fields.length === 0) {
+    const why =
+      kept.length > 0
+        ? `A form cannot show ${names}: too long, or partly hidden.`
+        : "This call has no arguments.";
+    return message("Nothing to edit", `${why} Deny or withdraw it, and ask again with the change.`);
+  }
   const blocks: KnownBlock[] = [
     section(
       `Your edit of ${code(tool.name)} becomes a new card, with no votes. You count as having asked for it.`,
     ),
-    ...fields.map(inputFor),
-    ...(kept.length > 0
-      ? [context(`Kept as it is, being too long or partly hidden: ${listed(kept.map(code))}.`)]
-      : []),
+    ...(state.warned ? [section(TOO_FEW)] : []),
+    ...fields.flatMap(inputsFor),
+    ...(kept.length > 0 ? [context(`Kept as it is, being too long or partly hidden: ${names}.`)] : []),
   ];
-  return form("edit", { title: "Edit the call", submit: "Save as a new card" }, state, blocks);
+  const submit = state.warned ? "Save anyway" : "Save as a new card";
+  return form("edit", { title: "Edit the call", submit }, state, blocks);
 }

@@ -1,7 +1,5 @@
-import type { ViewResponseAction } from "@slack/bolt";
 import type { KnownBlock, ModalView } from "@slack/types";
 import { plain, section } from "../blocks.ts";
-import { escape } from "../text/wire.ts";
 
 /** What a form remembers between opening and being sent. A submission does not say where it came from. */
 export interface FormState {
@@ -10,6 +8,10 @@ export interface FormState {
   channel: string;
   thread?: string;
   direct?: boolean;
+  /** The window that it was opened from. */
+  view?: string;
+  /** The form says that too few people could approve the edit. */
+  warned?: boolean;
 }
 
 export type FormId = "edit" | "deny_with_reason" | "pick" | "answer" | "offer";
@@ -34,13 +36,4 @@ export function form(
     submit: plain(labels.submit, 24),
     private_metadata: JSON.stringify(state),
   };
-}
-
-/** Keeps a form open, with a problem under the field that it names, or else under the first. */
-export function formProblem(values: object, problem: string): ViewResponseAction {
-  const names = Object.keys(values);
-  const field = names.find((name) => problem.includes(`\`${name}`)) ?? names[0];
-  return field
-    ? { response_action: "errors", errors: { [field]: problem } }
-    : { response_action: "update", view: message("Not saved", escape(problem)) };
 }

@@ -1,7 +1,7 @@
 import type { InputBlock } from "@slack/types";
 import { messageOf } from "../../../core/errors.ts";
-import { asText, isObject, type Json, type JsonObject } from "../../../core/json.ts";
-import { typesOf } from "../../../core/schema.ts";
+import { asText, type Json, type JsonObject } from "../../../core/json.ts";
+import { branchesOf, typesOf } from "../../../core/schema.ts";
 import { parametersOf, type Tool } from "../../../core/tools.ts";
 import { typedValue } from "../../../core/typed-value.ts";
 import { plain } from "../blocks.ts";
@@ -9,7 +9,10 @@ import type { Mask } from "../cards/arguments.ts";
 import { reveal } from "../text/wire.ts";
 
 /** Slack's limits on a text input, a menu, a block's id and a view's blocks. */
-const LIMITS = { text: 3000, choices: 100, name: 255, fields: 90 };
+const LIMITS = { text: 3000, choices: 100, name: 255, fields: 90, bytes: 150_000 };
+
+/** Text that is too long for one input is cut after a line or a word where it can be, with room left to add to each part. */
+const PART = /[^]{1,2500}$|[^]{1000,2500}\n|[^]{1000,2500}\s|[^]{1,2500}(?<![\ud800-\udbff])/g;
 
 type Picked = { value: string };
 type Input = { value?: string | null; selected_option?: Picked | null; selected_options?: Picked[] };
@@ -27,6 +30,8 @@ interface Field {
   value: Json | undefined;
   /** The value as a text input shows it. */
   text: string;
+  /** The text, cut to fit its inputs. */
+  parts: string[];
   menu?: { choices: Choice[]; several: boolean };
 }
 
@@ -41,44 +46,76 @@ export function fieldsOf(
   const all = [...declared, ...extra.map((name) => ({ name, schema: {}, required: false }))].map(
     (parameter): Field => {
       const value = Object.hasOwn(values, parameter.name) ? values[parameter.name] : undefined;
-      return {
-        ...parameter,
-        value,
-        text: value === undefined ? "" : asText(value, 2),
-        menu: menuFor(of, parameter.schema),
-      };
+      const text = value === undefined ? "" : asText(value, 2);
+      const parts = text.length > LIMITS.text ? (text.match(PART) ?? []) : [text];
+      return { ...parameter, value, text, parts, menu: menuFor(of, parameter.schema) };
     },
   );
-  const fits = ({ name, text }: Field): boolean =>
-    name !== "" && name.length <= LIMITS.name && text.length <= LIMITS.text && reveal(mask(text)) === text;
-  const fields = all.filter(fits).slice(0, LIMITS.fields);
+  const room = { inputs: LIMITS.fields, bytes: LIMITS.bytes };
+  const fields = all.filter(({ name, text, parts }) => {
+    const bytes = Buffer.byteLength(JSON.stringify(text));
+    const fits =
+      blockIdOf(name, parts.length - 1).length <= LIMITS.name &&
+      parts.length <= room.inputs &&
+      bytes <= room.bytes;
+    if (name === "" || !fits || reveal(mask(text)) !== text) return false;
+    room.inputs -= parts.length;
+    room.bytes -= bytes;
+    return true;
+  });
   return { fields, kept: all.filter((field) => !fields.includes(field)).map(({ name }) => name) };
 }
 
-function menuFor(of: WithSchema, schema: JsonObject): Field["menu"] {
-  const several = schema.type === "array";
-  const each = several && isObject(schema.items) ? schema.items : schema;
+function blockIdOf(name: string, part: number): string {
+  return part === 0 ? name : `${name} (part ${part + 1})`;
+}
+
+function menuFor({ schema: root }: WithSchema, schema: JsonObject): Field["menu"] {
+  const several = [...typesOf(root, schema)].filter((type) => type !== "null").join() === "array";
   const choices = choicesIn(
-    [...typesOf(of.schema, each)].join() === "boolean" ? { enum: [true, false] } : each,
+    root,
+    several ? branchesOf(root, schema).find(({ items }) => items)?.items : schema,
   );
   return choices.length > 0 && choices.length <= LIMITS.choices ? { choices, several } : undefined;
 }
 
-function choicesIn({ enum: values, enumNames: names, oneOf, anyOf }: JsonObject): Choice[] {
-  const choice = (value: Json, title: Json | undefined): Choice => ({
+/** Every value that a schema admits, or nothing if they cannot be listed. */
+function choicesIn(root: JsonObject, schema: Json | undefined): Choice[] {
+  const choice = (value: Json, title?: Json): Choice => ({
     value,
-    label: reveal(asText(title ?? value)) || '""',
+    label: reveal(asText(title ?? value ?? "None")) || '""',
   });
-  if (Array.isArray(values))
-    return values.map((value, index) => choice(value, Array.isArray(names) ? names[index] : undefined));
-  const branches = [oneOf ?? anyOf ?? []].flat();
-  const constants = branches.flatMap((each) =>
-    isObject(each) && each.const !== undefined ? [choice(each.const, each.title)] : [],
-  );
-  return constants.length === branches.length ? constants : [];
+  const choices: Choice[] = [];
+  for (const branch of branchesOf(root, schema)) {
+    const { enum: values, enumNames: names, type } = branch;
+    const types = [type ?? []].flat();
+    if (Array.isArray(values)) {
+      choices.push(...values.map((value, at) => choice(value, Array.isArray(names) ? names[at] : undefined)));
+      if (branch === schema) break;
+    } else if (branch.const !== undefined) choices.push(choice(branch.const, branch.title));
+    else if (branch.$ref ?? branch.anyOf ?? branch.oneOf ?? branch.allOf) continue;
+    else if (types.length === 0 || types.some((each) => each !== "null" && each !== "boolean")) return [];
+    else
+      choices.push(
+        ...types.flatMap((each) => (each === "null" ? choice(null) : [choice(true), choice(false)])),
+      );
+  }
+  return choices;
 }
 
-export function inputFor(field: Field): InputBlock {
+/** The inputs of a field: one, or for long text one for each part. */
+export function inputsFor(field: Field): InputBlock[] {
+  const { name, parts, menu } = field;
+  if (menu || parts.length === 1) return [inputFor(field)];
+  return parts.map((text, part) => ({
+    ...inputFor({ ...field, text }),
+    block_id: blockIdOf(name, part),
+    label: plain(`${name}, part ${part + 1} of ${parts.length}`, 2000),
+    optional: true,
+  }));
+}
+
+function inputFor(field: Field): InputBlock {
   const { name, schema, required, value, text } = field;
   const said = (words: Json | undefined): string | undefined =>
     typeof words === "string" && words.trim() ? words : undefined;
@@ -130,16 +167,28 @@ export function filledIn(
   const args = new Map(Object.entries(before));
   const errors = new Map<string, string>();
   for (const field of fieldsOf(before, of, mask).fields) {
-    const input = values[field.name]?.value;
+    const input = field.menu || field.parts.length === 1 ? values[field.name]?.value : joined(field, values);
     try {
       const value = input ? valueOf(field, input, of) : field.value;
       if (value === undefined) args.delete(field.name);
       else args.set(field.name, value);
     } catch (error) {
-      errors.set(field.name, messageOf(error));
+      errors.set(field.name, `${messageOf(error).replace(/^expected/, "Expected")}.`);
     }
   }
   return { args: Object.fromEntries(args), errors: Object.fromEntries(errors) };
+}
+
+/** Slack trims each input, so the white space at the ends of each part is put back. */
+function joined({ name, parts }: Field, values: Values): Input {
+  const typed = parts.map((part, at) => {
+    const text = values[blockIdOf(name, at)]?.value?.value?.trim() ?? "";
+    if (text === part.trim()) return part;
+    return (
+      text && part.slice(0, part.length - part.trimStart().length) + text + part.slice(part.trimEnd().length)
+    );
+  });
+  return { value: typed.join("") };
 }
 
 function valueOf({ schema, value, text, menu }: Field, input: Input, of: WithSchema): Json | undefined {

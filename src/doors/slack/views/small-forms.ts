@@ -22,13 +22,12 @@ export function reasonForm({ tool }: Approval, state: FormState): ModalView {
 }
 
 export function pickForm(approvals: Approval[], mask: Mask, state: FormState): ModalView {
-  const options = approvals.flatMap(({ id, status, tool, args }) => {
-    const option = {
+  const options = approvals.map(({ id, tool, args }) => {
+    return {
       value: id,
       text: plain(`${approvalsOn(cardOf(id)).indexOf(id) + 1}. ${reveal(tool)}`),
       description: plain(argumentsLine(args, mask) || "No arguments"),
     };
-    return status === "pending" ? [option] : [];
   });
   const groups = Array.from({ length: Math.ceil(options.length / CHECKBOXES) }, (_, group): InputBlock => ({
     type: "input",
