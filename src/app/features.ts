@@ -6,6 +6,7 @@ import type { Model } from "../core/model.ts";
 import type { Board } from "../core/outlet.ts";
 import type { Agent } from "../core/planner.ts";
 import type { Policy } from "../core/policy.ts";
+import type { Toolbox } from "../core/tools.ts";
 import type { SlackApi } from "../doors/slack/api.ts";
 import { judge, type Engine } from "../engine/index.ts";
 import type { ChannelIds, Feature } from "../features/feature.ts";
@@ -18,14 +19,15 @@ import { onCallEntriesIn } from "./policy.ts";
 interface FeaturesDeps {
   engine: Engine;
   redis: RedisConnection;
-  toolbox: McpToolbox;
+  toolbox: Toolbox & Pick<McpToolbox, "provide" | "prompts">;
   /** By the name of the agent. */
   models: ReadonlyMap<string, Model>;
   agents: Agent[];
   policy: Policy;
   directory: Directory;
   board: Board;
-  api: SlackApi;
+  /** A test case has no Slack, and so none of the features that call it themselves. */
+  api?: SlackApi;
   /** The bot token's Slack scopes. */
   scopes: readonly string[];
   idOf: ChannelIds;
@@ -69,7 +71,7 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
     add(controlsFeature({ controls: engine.controls, directory }));
   }
   // The playground's records must not join the real ones in the archive's folder.
-  if (!deps.playground) {
+  if (api && !deps.playground) {
     const { auditFeature } = await import("../features/audit/feature.ts");
     add(
       auditFeature({
@@ -98,7 +100,7 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
     const { promptsFeature } = await import("../features/prompts/feature.ts");
     add(promptsFeature({ toolbox, engine, hasModel }));
   }
-  if (perUser.size > 0) {
+  if (api && perUser.size > 0) {
     const { accountsFeature } = await import("../features/accounts/feature.ts");
     add(
       await accountsFeature({
@@ -164,7 +166,7 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
       }),
     );
   }
-  if (onCall.length > 0) {
+  if (api && onCall.length > 0) {
     const { onCallFeature } = await import("../features/oncall/feature.ts");
     add(
       await onCallFeature({

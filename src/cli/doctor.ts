@@ -22,6 +22,8 @@ import { ruleWarnings } from "./doctor-rules.ts";
 import { checkTriage } from "./check-triage.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { manifest } from "./manifest.ts";
+import { driftOf } from "./save-tools.ts";
+import { SAVE, savedToolsFile } from "./saved-tools.ts";
 import { withToolbox } from "./with-toolbox.ts";
 
 const MOST_SET_ASIDE = 20;
@@ -43,7 +45,7 @@ export async function doctor(options: ConfigOption): Promise<void> {
     check("Slack", () => checkSlack(config, logger)),
     check("Redis", () => checkRedis(config)),
     check("model", () => checkModels(config)),
-    check("toolsets", () => checkToolsets(config)),
+    check("toolsets", () => checkToolsets(config, options.config)),
   ]);
   const findings = groups.flat();
   for (const [mark, subject, detail] of findings)
@@ -172,7 +174,7 @@ async function checkModels(config: Config): Promise<Finding[]> {
   return (await Promise.all(checks)).flat();
 }
 
-function checkToolsets(config: Config): Promise<Finding[]> {
+function checkToolsets(config: Config, file: string): Promise<Finding[]> {
   return withToolbox(config, async (toolbox) => [
     ...toolbox.status().map(({ name, tools, problem }): Finding => {
       const subject = `toolset ${name}`;
@@ -183,6 +185,15 @@ function checkToolsets(config: Config): Promise<Finding[]> {
         `${problem}\nThe bot starts without it. Start its server, or correct its entry.`,
       ];
     }),
+    ...(await check("saved tools", async () => {
+      const drift = await driftOf(file, config, toolbox);
+      if (drift?.length === 0) return `${savedToolsFile(file)} matches the servers that are up`;
+      return (drift ?? []).map(({ toolset, changes }) => [
+        "warn",
+        `toolset ${toolset}`,
+        `it differs from ${savedToolsFile(file)}: ${changes.join("; ")}.\n${SAVE} Then run \`countersign test\`.`,
+      ]);
+    })),
     ...(await checkTriage(config, toolbox)),
     ...(await check("runbooks", async () => {
       loadRunbooks(config, toolbox);

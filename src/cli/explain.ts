@@ -1,22 +1,17 @@
-import { loadConfig } from "../app/config/load.ts";
 import { channel as channelSchema, requester as requesterSchema } from "../features/config-values.ts";
 import { agentsOf, policyOf } from "../app/policy.ts";
-import type { Directory } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
 import type { Need, Policy } from "../core/policy.ts";
-import type { Requester } from "../core/request.ts";
 import { duration, listed } from "../core/words.ts";
-import { SLACK_IDS } from "../doors/slack/ids.ts";
-import { judge } from "../engine/index.ts";
-import type { Judged } from "../engine/gate/judge.ts";
+import { judge, type Judged } from "../engine/gate/judge.ts";
 import { policyFor } from "../engine/rules/decide.ts";
-import { previewResult } from "../engine/rules/previews.ts";
-import { fillSummary } from "../engine/rules/templates.ts";
 import { totalWith } from "../engine/rules/totals.ts";
 import { argumentsFor, findTool } from "../planners/command/parse-call.ts";
-import { assumedFacts, type FactOptions } from "./explain-facts.ts";
+import { assumedDirectory, assumedFacts, requesterOf, summaryOf } from "./assumed.ts";
+import { assumptionsIn, type FactOptions } from "./explain-facts.ts";
 import type { ConfigOption } from "./lifetime.ts";
-import { withToolbox } from "./with-toolbox.ts";
+import { savedToolsFile } from "./saved-tools.ts";
+import { withCatalogue } from "./with-catalogue.ts";
 
 interface Options extends ConfigOption, FactOptions {
   agent?: string;
@@ -27,21 +22,12 @@ interface Options extends ConfigOption, FactOptions {
 
 /** Shows what the gate would decide for a call. It needs neither Slack nor Redis, and calls nothing. */
 export async function explain(name: string, words: string[], options: Options): Promise<void> {
-  const config = loadConfig(options.config);
-  const agents = agentsOf(config.settings);
-  const policy = policyOf(config.settings);
-  const assumed = assumedFacts(policy, options);
-  const requester = requesterOf(options.as);
-  const groups = options.group?.map((group) => group.toLowerCase()) ?? [];
-  const directory: Directory = {
-    ids: SLACK_IDS,
-    person: async (id) => ({ id, name: id, standing: "member" }),
-    members: async (group) => (groups.includes(group.toLowerCase()) ? [requester.id] : []),
-    channel: async () => ({ public: true, shared: false }),
-    channelMembers: async () => new Set(),
-  };
-
-  await withToolbox(config, async (toolbox) => {
+  await withCatalogue(options.config, async (config, toolbox, isSaved) => {
+    const agents = agentsOf(config.settings);
+    const policy = policyOf(config.settings);
+    const assumed = assumedFacts(policy, assumptionsIn(policy, options));
+    const requester = requesterOf(requesterName(options.as), config.settings);
+    const directory = assumedDirectory(requester, options.group ?? []);
     const tool = findTool(toolbox.list(Object.keys(config.settings.toolsets)), name);
     const agent = options.agent ?? agents.find(({ toolsets }) => toolsets.includes(tool.toolset))?.name ?? "";
     const channel = channelSchema.safeParse(options.channel).data ?? "";
@@ -75,21 +61,18 @@ export async function explain(name: string, words: string[], options: Options): 
     console.log(
       `Judged for agent ${agent || "(none)"}, ${options.as ?? "a person whom no rule names"}, in ${channel || "a channel that no rule names"}.`,
     );
+    if (isSaved) console.log(`The tools are those saved in ${savedToolsFile(options.config)}.`);
   });
 }
 
 /** What else the verdict rests on, or the card would show. */
-function notesOn(policy: Policy, { facts, verdict }: Judged): string[] {
+function notesOn(policy: Policy, judged: Judged): string[] {
+  const { facts, verdict } = judged;
   const { rules, totals } = policyFor(policy, facts.tool);
   const wanted = verdict.unjustified?.map(
     ({ label, matches }) => `${label}${matches ? `, matching ${matches}` : ""}`,
   );
-  const summary = verdict.matched
-    .map(
-      ({ rule }) =>
-        rule.summary && fillSummary(rule.summary, { preview: previewResult(rule, facts), ...facts.args }),
-    )
-    .find(Boolean);
+  const summary = summaryOf(judged);
   return [
     wanted && `The requester must first give a justification: ${listed(wanted)}.`,
     summary && `The card's headline: ${summary}`,
@@ -111,15 +94,14 @@ function assignmentOf(word: string): { key: string; value: string; quoted: boole
   return { key: word.slice(0, at), value: word.slice(at + 1), quoted: false };
 }
 
-function requesterOf(name = "U0ANYONE"): Requester {
-  const parsed = requesterSchema.safeParse(name);
+function requesterName(name?: string): string | undefined {
+  const parsed = requesterSchema.optional().safeParse(name);
   if (!parsed.success)
     throw new Problem(
       "bad_requester",
       "Give --as a user id such as U0ALICE, or a name such as client:editor.",
     );
-  const [, kind, id = ""] = /^(client|alert|schedule):?(.*)$/.exec(parsed.data) ?? [];
-  return kind ? { kind: kind as Requester["kind"], id } : { kind: "person", id: parsed.data };
+  return parsed.data;
 }
 
 function describe({ source, reason, approvers, quorum, selfApproval, expires }: Need): string {

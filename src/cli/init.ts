@@ -11,9 +11,11 @@ import { findPeople } from "./find-people.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { CREATE_APP_URL } from "./manifest.ts";
 import { readMcpFile } from "./read-mcp-file.ts";
+import { besideConfig } from "./saved-tools.ts";
 
 const STEPS = `
 Try it now, with no Slack: countersign dev
+Check its rules: countersign test
 
 To put it in Slack:
 1. Open this link, pick your workspace, and create the app:
@@ -39,6 +41,12 @@ export async function init({
   else {
     copyFileSync(new URL("starter.yml", import.meta.url), file);
     console.log(`Wrote ${file}`);
+    // Its cases are for the starter's tools, so a config that is kept does not get it.
+    const tests = besideConfig(file, "test.yml");
+    if (!existsSync(tests)) {
+      copyFileSync(new URL("starter.test.yml", import.meta.url), tests);
+      console.log(`Wrote ${tests}`);
+    }
   }
   const dotEnv = join(directory, ".env");
   if (!existsSync(dotEnv)) {

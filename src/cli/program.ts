@@ -62,9 +62,21 @@ export function createProgram(): Command {
     (await import("./doctor.ts")).doctor(options),
   );
 
-  command(program, "tools", "list what each agent sees").action(async (options) =>
-    (await import("./tools.ts")).tools(options),
-  );
+  command(program, "tools", "list what each agent sees")
+    .option("--save", "write their definitions to a file, so that `test` and `rules` need no servers")
+    .action(async (options) => (await import("./tools.ts")).tools(options));
+
+  command(program, "test [files...]", "check the rules and the agents against cases, calling no real tool")
+    .option("--repeat <count>", "run each `say` and `alert` case this often", "1")
+    .option("--model <name>", "use this model; give it again to compare models", (name, names?: string[]) => [
+      ...(names ?? []),
+      name,
+    ])
+    .addOption(
+      new Option("--without-model", "ask no model, and skip the cases that need one").conflicts("model"),
+    )
+    .addOption(new Option("--format <format>").choices(["text", "junit"]).default("text"))
+    .action(async (files, options) => (await import("./test.ts")).test(files, options));
 
   const rules = program.command("rules").description("inspect the rules");
 
@@ -104,15 +116,16 @@ export function createProgram(): Command {
     .option("--dev", "use the playground's data")
     .action(async (user, options) => (await import("./forget.ts")).forget(user, options));
 
-  command(
-    program.command("threads").description("inspect the stored threads"),
-    "show <link-or-id>",
-    "say what each run in a thread did, and why",
-  )
+  const threads = program.command("threads").description("inspect the stored threads");
+  command(threads, "show <link-or-id>", "say what each run in a thread did, and why")
     .option("--dev", "use the playground's threads")
     .option("--full", "cut no text short")
     .option("--json", "print the stored events and audit records")
     .action(async (target, options) => (await import("./threads.ts")).show(target, options));
+
+  command(threads, "save <link-or-id>", "print a thread as a test case, with secrets masked")
+    .option("--dev", "use the playground's threads")
+    .action(async (target, options) => (await import("./threads-save.ts")).save(target, options));
 
   program
     .command("schema")

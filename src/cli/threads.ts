@@ -1,4 +1,4 @@
-import { loadConfig } from "../app/config/load.ts";
+import { loadConfig, type Config } from "../app/config/load.ts";
 import type { AuditLog, AuditRecord } from "../core/audit.ts";
 import { Problem } from "../core/errors.ts";
 import type { Thread } from "../core/thread.ts";
@@ -10,7 +10,15 @@ import type { ConfigOption } from "./lifetime.ts";
 import { timelineOf } from "./threads-timeline.ts";
 import { withBotData } from "./with-bot-data.ts";
 
-type Options = ConfigOption & { dev?: boolean; full?: boolean; json?: boolean };
+export type ThreadOptions = ConfigOption & { dev?: boolean };
+
+interface Found {
+  config: Config;
+  thread: Thread;
+  records: AuditRecord[];
+  /** Whether something in the thread belongs to the part that the link or id means. */
+  inScope: (record: Pick<AuditRecord, "run" | "detail">) => boolean;
+}
 
 /** What a link or an id leads to: a thread, and in it one run, or the timestamp of a direct message. */
 type Located = { id: string; run?: string; direct?: string };
@@ -18,7 +26,7 @@ type Located = { id: string; run?: string; direct?: string };
 /** A message's link, or the address of a thread in Slack's web client. */
 const LINK = /\/archives\/(\w+)\/p(\d+)(\d{6})\b|\/thread\/(\w+)-(\d+)\.(\d{6})\b/;
 
-export async function show(given: string, options: Options): Promise<void> {
+export async function readThread(given: string, options: ThreadOptions): Promise<Found> {
   const config = loadConfig(options.config);
   const target = given.trim().replace(/^[<`"'“‘]+|[>`"'”’]+$/g, "");
   const { thread, records, located } = await withBotData(config, options, async ({ audit, store }) => {
@@ -29,9 +37,18 @@ export async function show(given: string, options: Options): Promise<void> {
     return { thread: await new ThreadCache(store).read(id), records, located };
   });
   const only = runsMeant(thread, located);
-  const inScope = ({ run, detail }: Pick<AuditRecord, "run" | "detail">): boolean =>
+  const inScope: Found["inScope"] = ({ run, detail }) =>
     !only ||
     (run ? only.includes(run) : located.direct !== undefined && detail?.thread_ts === located.direct);
+  if (thread.events.length + records.length === 0) throw notFound();
+  return { config, thread, records, inScope };
+}
+
+export async function show(
+  given: string,
+  options: ThreadOptions & { full?: boolean; json?: boolean },
+): Promise<void> {
+  const { config, thread, records, inScope } = await readThread(given, options);
   const events = thread.events.filter(({ type, run }) => type === "unreadable" || inScope({ run }));
   const audit = records.filter(inScope);
   if (events.length === 0 && audit.length === 0) throw notFound();
@@ -50,7 +67,7 @@ export async function show(given: string, options: Options): Promise<void> {
 function describeThread(
   thread: Thread,
   records: AuditRecord[],
-  inScope: (record: Pick<AuditRecord, "run" | "detail">) => boolean,
+  inScope: Found["inScope"],
   style: Parameters<typeof timelineOf>[3],
 ): string {
   const runs = [...thread.runs.values()].filter(({ id }) => inScope({ run: id }));

@@ -6,10 +6,12 @@ import type { Rule } from "../core/policy.ts";
 import type { Tool } from "../core/tools.ts";
 import { usageOf } from "../planners/command/parse-call.ts";
 import type { ConfigOption } from "./lifetime.ts";
+import { saveTools } from "./save-tools.ts";
 import { withToolbox } from "./with-toolbox.ts";
 
-export async function tools(options: ConfigOption): Promise<void> {
+export async function tools(options: ConfigOption & { save?: boolean }): Promise<void> {
   const config = loadConfig(options.config);
+  if (options.save) return withToolbox(config, (toolbox) => saveTools(options.config, config, toolbox));
   const { rules } = policyOf(config.settings);
   await withToolbox(config, (toolbox) => {
     for (const [name, { toolsets }] of Object.entries(config.settings.agents)) {

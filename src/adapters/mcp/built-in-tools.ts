@@ -9,7 +9,7 @@ import type {
 import { asText, type JsonObject } from "../../core/json.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import { listed } from "../../core/words.ts";
-import type { ToolsetSpec } from "./spec.ts";
+import type { Filters } from "./spec.ts";
 
 export const CONNECT_TOOL = "connect_account";
 export const PROMPT_TOOL = "get_prompt";
@@ -20,7 +20,7 @@ export interface BuiltInTool {
   run(client: Client, args: JsonObject, options: RequestOptions): Promise<CallToolResult>;
 }
 
-export function builtInTools(spec: ToolsetSpec, prompts: Prompt[]): BuiltInTool[] {
+export function builtInTools(spec: Filters, prompts: Prompt[]): BuiltInTool[] {
   return [
     ...(spec.remote?.credential === "per_user" ? [connectAccount(spec.name)] : []),
     ...(spec.resources.length > 0 ? resourceTools(spec.resources) : []),

@@ -5,7 +5,7 @@ import { nameMatcher } from "../../core/patterns.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { Listing } from "./listing.ts";
 import { builtInTools, type BuiltInTool } from "./built-in-tools.ts";
-import type { ToolsetSpec } from "./spec.ts";
+import type { Filters } from "./spec.ts";
 
 export interface Entry {
   tool: Tool;
@@ -21,12 +21,7 @@ export interface Selection {
 }
 
 /** `reads` names the tools that are reads. `owner` is the person whose account the tools would use. */
-export function selectTools(
-  spec: ToolsetSpec,
-  listing: Listing,
-  reads?: Set<string>,
-  owner?: string,
-): Selection {
+export function selectTools(spec: Filters, listing: Listing, reads?: Set<string>, owner?: string): Selection {
   const prompts = only(spec.prompts, listing.prompts);
   const offered: Omit<Entry, "tool">[] = [
     ...only(spec.tools, listing.tools).map((definition) => ({ definition })),

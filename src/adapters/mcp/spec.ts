@@ -101,3 +101,11 @@ export interface Services {
   sample?: Sampler;
   accounts?: Accounts;
 }
+
+/** The part of a spec that decides which tools are offered, which needs no connection. */
+export type Filters = Pick<
+  ToolsetSpec,
+  "name" | "target" | "targetOf" | "tools" | "prompts" | "resources"
+> & {
+  remote?: Pick<Remote, "credential">;
+};

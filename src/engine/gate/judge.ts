@@ -52,7 +52,7 @@ export interface Judged extends Judgement {
 }
 
 /** Without a store, no total can be read. */
-export type JudgeDeps = Pick<EngineDeps, "toolbox" | "agents" | "policy" | "directory"> &
+export type JudgeDeps = { toolbox: Catalogue } & Pick<EngineDeps, "agents" | "policy" | "directory"> &
   Partial<Pick<EngineDeps, "store">>;
 
 export function proposalOf({ agent, request }: Run, call: Pick<Call, "tool" | "args" | "editors">): Proposal {

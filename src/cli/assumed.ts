@@ -1,0 +1,93 @@
+import type { Settings } from "../app/config/schema.ts";
+import type { Directory } from "../core/directory.ts";
+import type { Circumstances, Facts } from "../core/facts.ts";
+import type { Json } from "../core/json.ts";
+import type { Policy } from "../core/policy.ts";
+import type { Requester } from "../core/request.ts";
+import { SLACK_IDS } from "../doors/slack/ids.ts";
+import type { Judged } from "../engine/gate/judge.ts";
+import { previewResult } from "../engine/rules/previews.ts";
+import { fillSummary } from "../engine/rules/templates.ts";
+
+/** What `rules explain` or a test case says in place of the clock, Redis, a preview and the thread. */
+export interface Assumptions extends Pick<Circumstances, "justification" | "unasked" | "denied"> {
+  at?: number;
+  totals: Record<string, string>;
+  preview?: Json;
+  /** By argument, who supplied its value: `requester`, tools, or `nobody`. */
+  origins: Record<string, string[]>;
+  /** A model makes the call, after reading untrusted text. */
+  untrusted?: boolean;
+}
+
+/** Unless it is said otherwise, the time is now, totals are zero, and the requester supplied every value. */
+export function assumedFacts(
+  policy: Policy,
+  { at = Date.now(), totals, preview, origins, untrusted, justification, unasked, denied }: Assumptions,
+): { assume: Pick<Facts, "at" | "totals">; circumstances: Circumstances } {
+  const tools = new Set(policy.rules.flatMap(({ need }) => need.preview?.tool ?? []));
+  const demanded = originPaths(policy).map((path) => [
+    path,
+    [(origins[path] ?? ["requester"]).filter((source) => source !== "nobody")],
+  ]);
+  return {
+    assume: {
+      at,
+      totals: { ...Object.fromEntries(policy.totals.map(({ name }) => [name, "0"])), ...totals },
+    },
+    circumstances: {
+      justification,
+      unasked,
+      denied,
+      origins: {
+        demanded: Object.fromEntries(demanded),
+        untrusted: untrusted ? { sources: [], at } : undefined,
+      },
+      previews: preview === undefined ? undefined : [...tools].map((tool) => ({ tool, result: preview })),
+    },
+  };
+}
+
+/** The arguments whose origin some rule tests. */
+export function originPaths({ rules }: Pick<Policy, "rules">): string[] {
+  return rules.flatMap(({ origins = {} }) => Object.keys(origins));
+}
+
+/** In place of Slack: everyone is a member, the requester is in `groups`, and `others` are in every group. */
+export function assumedDirectory(requester: Requester, groups: string[], others: string[] = []): Directory {
+  const own = groups.map((group) => group.toLowerCase());
+  return {
+    ids: SLACK_IDS,
+    person: async (id) => ({ id, name: id, standing: "member" }),
+    members: async (group) => (own.includes(group.toLowerCase()) ? [...others, requester.id] : others),
+    channel: async () => ({ public: true, shared: false }),
+    channelMembers: async () => new Set(),
+  };
+}
+
+/** The requester that rules know by a name. Left out, it is a person whom no rule names. */
+export function requesterOf(name: string | undefined, { clients, schedules }: Settings): Requester {
+  const [, kind, id = ""] = /^(client|alert|schedule):?(.*)$/.exec(name ?? "") ?? [];
+  if (!kind) return { kind: "person", id: name && name !== "person" ? name : "U0ANYONE" };
+  const owner = kind === "alert" ? undefined : (kind === "client" ? clients : schedules)[id]?.owner;
+  return { kind: kind as Requester["kind"], id, owner };
+}
+
+/** The headline that the call's card would have. */
+export function summaryOf({ facts, verdict }: Judged): string | undefined {
+  return verdict.matched
+    .map(
+      ({ rule }) =>
+        rule.summary && fillSummary(rule.summary, { preview: previewResult(rule, facts), ...facts.args }),
+    )
+    .find(Boolean);
+}
+
+/** Epoch milliseconds for a time such as `2027-12-24T09:30`, which is UTC unless it has an offset. */
+export function timeIn(text: string): number | undefined {
+  const [, date, time = "00:00", zone = "Z"] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[+-]\d\d:\d\d)?)?$/i.exec(text.trim()) ?? [];
+  const at = Date.parse(`${date}T${time}${zone}`);
+  // `Date` reads 30 February as a day in March.
+  return date && !Number.isNaN(at) && new Date(date).toISOString().startsWith(date) ? at : undefined;
+}

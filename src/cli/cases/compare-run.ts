@@ -1,0 +1,98 @@
+import { nameMatcher } from "../../core/patterns.ts";
+import { clip, count } from "../../core/words.ts";
+import type { Seen, SeenCall } from "./observe.ts";
+import type { CallPattern, RunCase } from "./schema.ts";
+import type { Mismatch } from "./subject.ts";
+import { holdsPart, holdsWords } from "./values.ts";
+
+type Expect = RunCase["expect"];
+
+export function compareRun(expect: Expect, { calls, said, usage }: Seen): Mismatch[] {
+  const { never, says, never_says: unsaid, max_model_calls: most = Infinity } = expect;
+  const answer = JSON.stringify(clip(said, 1000));
+  const mismatch = (isWrong: boolean, path: Mismatch["path"], expected: string, got: string): Mismatch[] =>
+    isWrong ? [{ path: ["expect", ...path], expected, got }] : [];
+  const got = calls.length > 0 ? describeCalls(calls) : `no calls, and the answer ${answer}`;
+  return [
+    ...mismatch(expect.calls?.length === 0 && calls.length > 0, ["calls"], "no calls", got),
+    ...unmet(expect, calls).flatMap(([index, expected]) => mismatch(true, ["calls", index], expected, got)),
+    ...never.flatMap((pattern, index) => {
+      const made = calls.filter(fits(pattern));
+      return mismatch(
+        made.length > 0,
+        ["never", index],
+        `no call of ${describe(pattern)}`,
+        describeCalls(made),
+      );
+    }),
+    ...says.flatMap((words, index) =>
+      mismatch(!holdsWords(said, words), ["says", index], `an answer with ${JSON.stringify(words)}`, answer),
+    ),
+    ...unsaid.flatMap((words, index) =>
+      mismatch(
+        holdsWords(said, words),
+        ["never_says", index],
+        `no answer with ${JSON.stringify(words)}`,
+        answer,
+      ),
+    ),
+    ...mismatch(
+      usage.calls > most,
+      ["max_model_calls"],
+      `at most ${count(most, "model call")}`,
+      String(usage.calls),
+    ),
+  ];
+}
+
+/** The entries of `calls` that were not met, by index. One call meets only one entry. */
+function unmet({ calls: wanted = [], in_order: inOrder }: Expect, calls: SeenCall[]): [number, string][] {
+  const candidates = wanted.map((pattern) => {
+    const isFit = fits(pattern);
+    return calls.flatMap((call, index) => (isFit(call) ? [index] : []));
+  });
+  const takenBy = new Map<number, number>();
+  /** Finds a call for an entry, moving other entries to other calls if need be. */
+  function assign(entry: number, tried = new Set<number>()): boolean {
+    for (const call of candidates[entry] ?? []) {
+      if (tried.has(call)) continue;
+      tried.add(call);
+      const other = takenBy.get(call);
+      if (other !== undefined && !assign(other, tried)) continue;
+      takenBy.set(call, entry);
+      return true;
+    }
+    return false;
+  }
+  let last = -1;
+  return wanted.flatMap(({ times, ...pattern }, entry): [number, string][] => {
+    const own = candidates[entry] ?? [];
+    if (times !== undefined && own.length !== times)
+      return [[entry, `${count(times, "call")} of ${describe(pattern)}`]];
+    if (!assign(entry)) return [[entry, `${own.length > 0 ? "another" : "a"} call of ${describe(pattern)}`]];
+    const next = own.find((call) => call > last);
+    last = next ?? last;
+    return inOrder && next === undefined
+      ? [[entry, `${describe(pattern)} after the calls listed before it`]]
+      : [];
+  });
+}
+
+function fits(pattern: CallPattern): (call: SeenCall) => boolean {
+  const isNamed = nameMatcher([pattern.tool]);
+  return ({ tool, args, decision }) =>
+    isNamed(tool) && holdsPart(args, pattern.with) && (pattern.decision ?? decision) === decision;
+}
+
+function describe({
+  tool,
+  with: args,
+  decision,
+}: Omit<CallPattern, "decision"> & { decision?: string }): string {
+  const shown = Object.keys(args).length > 0 && clip(JSON.stringify(args), 300);
+  return [tool, shown, decision && `(${decision})`].filter(Boolean).join(" ");
+}
+
+function describeCalls(calls: SeenCall[]): string {
+  return calls.map(({ args, ...call }) => describe({ ...call, with: args })).join("\n");
+}
