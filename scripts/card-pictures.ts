@@ -93,7 +93,11 @@ const approveAnd = (handler: typeof bank.handlers.refund) => (card: Message) => 
 
 bank.handlers.balance = () => "AC-1041: 2,480.00 USD paid this month, in two charges";
 await picture("waiting", refund(1240), "1 of 2", press("Approve"));
-await picture("shared", "refund the six who were charged twice", "6 calls");
+await picture(
+  "shared",
+  "refund $19.50 to AC-1041, AC-1042, AC-1043, AC-1044, AC-1045 and AC-1046",
+  "6 calls",
+);
 await picture(
   "running",
   refund(120),

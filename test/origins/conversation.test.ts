@@ -167,3 +167,14 @@ test("no odd value hides behind others: in a long call, on a shared card, or pas
     "from nobody",
   );
 });
+
+test("a value that an approver puts in by an edit is theirs, and the others keep their origins", async () => {
+  const { team, does } = await start();
+  await does("refund 5", { files }, refund("acct-666"));
+  const question = team.slack.messages(OPS).at(-1);
+  await team.slack.click({ user: ALICE, message: await team.card(question), label: "Edit…" });
+  await team.slack.submit({ user: ALICE, values: { amount: "4" } });
+  expect(textOf(await team.card(question, 1))).toMatch(
+    /from the file note.txt[^]*amount: 4\n↳ ⚠️ from whoever edited/,
+  );
+});

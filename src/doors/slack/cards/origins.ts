@@ -3,12 +3,12 @@ import type { Approval } from "../../../core/approval.ts";
 import { mapText } from "../../../core/json.ts";
 import { isOdd, type Origin, type Source } from "../../../core/origins.ts";
 import { clip, count, listed } from "../../../core/words.ts";
-import { context, richText } from "../blocks.ts";
-import { escape, reveal } from "../text/wire.ts";
+import { context, plain, richText } from "../blocks.ts";
+import { reveal } from "../text/wire.ts";
 import { spellLookAlikes, type Mask } from "./arguments.ts";
 
 /** How many values are named beside one argument or one call. The odd ones come first. */
-const MOST_NAMED = { list: 1, card: 3, details: 30 };
+const MOST_NAMED = { list: 2, card: 3, details: 30 };
 const LONGEST = { value: 80, name: 60 };
 
 const shown = (text: string, mask: Mask, length: number): string =>
@@ -56,7 +56,7 @@ export function originNotes(
 ): RichTextElement[] {
   const all = (approval.circumstances?.origins?.values ?? [])
     .filter((origin) => (argument === undefined ? isOdd(origin) : origin.argument === argument))
-    .sort((a, b) => Number(isOdd(b)) - Number(isOdd(a)));
+    .sort((a, b) => oddness(b) - oddness(a));
   const named = all.slice(0, MOST_NAMED[where]);
   const notes = named.flatMap((origin): RichTextElement[] => {
     const given = approval.args[origin.argument];
@@ -76,6 +76,11 @@ export function originNotes(
   const more = all.slice(named.length).filter(isOdd).length;
   const rest = `\n⚠️ …and ${count(more, "more value")} that neither the requester nor a trusted tool supplied`;
   return more > 0 ? [...notes, { type: "text", text: rest, style: { bold: true } }] : notes;
+}
+
+/** Values that the model made up must not crowd out one that an outsider planted. */
+function oddness(origin: Origin): number {
+  return isOdd(origin) ? 1 + Math.sign(origin.sources.length) : 0;
 }
 
 function survives({ argument, value }: Origin, { args }: Approval, mask: Mask): boolean {
@@ -116,8 +121,10 @@ export function originWarnings(
       `:warning: *Neither the requester nor a trusted tool supplied ${count(unlisted.length, "value")} under Details.*`,
     untraced > 0 &&
       `:warning: *There are too many values, so I did not trace ${untraced.toLocaleString("en")} of them.*`,
-    outside.size > 0 &&
-      `The model has read text that outsiders can write: ${listed([...outside].slice(0, 4).map((name) => `\`${escape(name).replaceAll("`", "'")}\``))}.`,
   ].filter(Boolean);
-  return lines.length > 0 ? [context(lines.join("\n"))] : [];
+  const read = `The model has read text that outsiders can write: ${listed([...outside].slice(0, 4))}.`;
+  return [
+    ...(lines.length > 0 ? [context(lines.join("\n"))] : []),
+    ...(outside.size > 0 ? [{ type: "context", elements: [plain(read, 500)] } satisfies KnownBlock] : []),
+  ];
 }
