@@ -105,6 +105,7 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
     add(
       await accountsFeature({
         toolsets: perUser,
+        agents,
         env,
         secrets,
         store,

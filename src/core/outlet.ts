@@ -41,6 +41,8 @@ export const Delivery = z.discriminatedUnion("kind", [
     tool: z.string(),
     question: Question,
   }),
+  /** A question that needs no answer any more. Send it in the lane that the question went in. */
+  z.object({ kind: z.literal("question_ended"), id: z.string() }),
   /** Brings the windows and home pages that people have open up to date: all of them, or `only` one. */
   z.object({ kind: z.literal("views"), only: z.string().optional() }),
   z.object({ kind: z.literal("panel"), id: z.string() }),

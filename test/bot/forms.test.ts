@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { keys } from "../../src/adapters/redis/keys.ts";
 import { call, say, use } from "../support/gemini-stand-in.ts";
-import { ALICE, BOB, CAROL, DAN, startTeam, textOf, until } from "../support/team.ts";
+import { ALICE, BOB, buttonsOf, CAROL, DAN, startTeam, textOf, until } from "../support/team.ts";
 import { startShop } from "../toolsets/shop-server.ts";
 
 test("an edit that would leave too few approvers is warned of first, and the advice works", async () => {
@@ -18,11 +18,12 @@ test("an edit that would leave too few approvers is warned of first, and the adv
   }
   await team.click(BOB, card, "Edit…");
   expect(textOf(slack.modal(BOB))).not.toContain("Too few");
-  await slack.submit({ user: BOB, values: { amount: "200" } });
+  await slack.submit({ user: BOB, values: { amount: "200", currency: "1" } });
   expect(textOf(slack.modal(BOB))).toContain("Too few people would be left");
   await slack.submit({ user: BOB });
   await team.said(card, /Withdraw or deny it. Then <@U0DAN> can ask again/);
 
+  expect(textOf(await team.card(card, 1))).toMatch(/amount: 200[^]*currency: EUR/);
   await team.click(DAN, await team.card(card, 1), "Withdraw my request");
   const again = await team.refundCard("account=a1 amount=200", { under: card });
   for (const user of [ALICE, BOB]) await team.click(user, again, "Approve");
@@ -93,6 +94,27 @@ test("a shared card says which calls each vote and denial is for, and why", asyn
     /Calls 2–4, 6: .*\n.*\n.*1 of 2, by <@U0ALICE>[^]*Call 1: Denied by <@U0BOB>[^]*Call 1: Paid already/,
   );
   expect(textOf(slack.modal(BOB))).toContain("Paid already.");
+
+  await team.click(CAROL, card, "Details");
+  await slack.click({ user: CAROL, view: slack.modal(CAROL), label: "Approve", value: options[2].value });
+  await team.settled();
+  expect(textOf(slack.modal(CAROL))).toMatch(/Call 3[^]*Only <@U0ALICE> or <@U0BOB> can approve[^]*Call 4/);
+});
+
+test("a justification form says what is wrong, and its buttons go when its call ends", async () => {
+  const justification = { label: "Ticket number", matches: "OPS-1" };
+  const team = await startTeam({ config: { rules: [{ tools: ["bank.refund"], justification }] } });
+  const asking = await team.said(
+    await team.ask("run bank.refund account=a amount=1"),
+    /need a justification/,
+  );
+  await team.click(DAN, asking, "Answer…");
+  expect((await team.slack.submit({ user: DAN, values: { justification: "because" } })).errors).toEqual({
+    justification: expect.stringContaining("does not look right for “Ticket number”"),
+  });
+  await team.ask("stop", { under: asking });
+  await until(() => buttonsOf(team.current(asking)).length === 0);
+  expect(textOf(team.current(asking))).toContain("needs no answer");
 });
 
 test("a run whose approval cannot be read ends and says so, after a click or with none", async () => {

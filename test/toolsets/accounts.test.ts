@@ -123,16 +123,18 @@ test("a person signs in again when the server wants another scope, or their gran
   await team.said(again, /done as dan-again/);
 });
 
-test("App Home disconnects and revokes", async () => {
-  const { team, authority, connect } = await setUp({ helper: { dm: false } });
-  await connect(DAN, "dan");
-  await connect(CAROL, "carol");
+test("App Home connects, disconnects and revokes, though no agent takes direct messages", async () => {
+  const { team, authority, connect, signIn } = await setUp({ helper: { dm: false } });
   await team.slack.openHome(DAN);
-  const view = await until(() => team.slack.home(DAN));
+  await team.slack.click({ user: DAN, view: await until(() => team.slack.home(DAN)), label: "Connect" });
+  await signIn(DAN, "dan");
+  await connect(CAROL, "carol");
+  const view = team.slack.home(DAN);
   expect(textOf(view)).toContain("shop is connected");
   await team.slack.click({ user: DAN, view, label: "Disconnect" });
   await team.settled();
   expect(authority.live()).toEqual(["carol"]);
+  expect(textOf(team.slack.home(DAN))).toContain("shop is not connected");
   expect(await team.answerTo("run shop.look")).toContain("private link");
 });
 

@@ -13,7 +13,7 @@ import { Cards } from "./cards/cards.ts";
 import type { Door } from "./door.ts";
 import { earlierRemarks } from "./history.ts";
 import { redrawPanel } from "./panels.ts";
-import { postQuestion } from "./questions.ts";
+import { endQuestion, postQuestion } from "./questions.ts";
 import { erase, eraseOrphans } from "./replies/erase.ts";
 import { acknowledge, ProgressMessage, type ProgressHandle } from "./replies/progress-message.ts";
 import { notify } from "./replies/notice.ts";
@@ -46,6 +46,8 @@ export function slackOutlet(door: Door): Outlet {
         return cards.remind(delivery.card, delivery.kind, attempt);
       case "question":
         return postQuestion(door, delivery, attempt);
+      case "question_ended":
+        return endQuestion(door, delivery.id);
       case "views":
         return refreshViews(door, delivery.only, attempt);
       case "panel":

@@ -103,6 +103,10 @@ export async function closeQuestion(
     .catch((error: unknown) => door.logger.warn({ cause: messageOf(error) }, "could not redraw a question"));
 }
 
+export function endQuestion(door: Door, id: string): Promise<void> {
+  return closeQuestion(door, id, "The call has ended, and needs no answer.");
+}
+
 async function questionFor(
   door: Door,
   id: string,
@@ -111,7 +115,7 @@ async function questionFor(
   const asked = await door.store.get(openQuestion(id));
   if (asked?.user !== user) return undefined;
   if ((await door.engine.thread(asked.thread)).calls.get(asked.call)?.state === "finished") {
-    await closeQuestion(door, id, "The call has ended, and needs no answer.");
+    await endQuestion(door, id);
     return undefined;
   }
   const { schema = {} } = asked.question;

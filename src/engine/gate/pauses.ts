@@ -57,6 +57,7 @@ export class PausedCalls {
   answer({ call: id, question, answer }: Answered): void {
     const { thread } = this.#writer;
     this.#open.get(question ?? "")?.resolve(answer);
+    this.#open.delete(question ?? "");
     const call = thread.calls.get(id);
     const run = [...thread.open].find((each) => each.steps.at(-1)?.calls.some((other) => other === call));
     if (
@@ -71,7 +72,12 @@ export class PausedCalls {
 
   /** Answers `cancel` to the open questions of one run, or of every run. */
   cancel(run?: Run): void {
-    for (const open of this.#open.values()) if (!run || open.run === run) open.resolve({ action: "cancel" });
+    for (const [id, open] of this.#open) {
+      if (run && open.run !== run) continue;
+      open.resolve({ action: "cancel" });
+      this.#open.delete(id);
+      this.#writer.lease.stage(toOutbox(this.#writer.thread.id, { kind: "question_ended", id }));
+    }
   }
 
   /** Polling shows no progress, so the thread is told once when it has lasted a while. */

@@ -18,7 +18,7 @@ import {
 } from "../../core/thread.ts";
 import { loadApproval } from "../approvals/records.ts";
 import { audit, factsOf } from "../audit/record.ts";
-import type { ThreadMessage } from "../mailboxes.ts";
+import { toOutbox, type ThreadMessage } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { withEvent } from "../events.ts";
 import { addEntry, threadLog, type Folded } from "./thread-cache.ts";
@@ -93,6 +93,9 @@ export class ThreadWriter {
           detail: auditDetail ? { ...facts.detail, ...auditDetail } : facts.detail,
         }),
       );
+    const pause = event.type === "result" ? this.thread.calls.get(event.call)?.pause : undefined;
+    if (pause?.questionId && !pause.answer)
+      changes.push(toOutbox(thread, { kind: "question_ended", id: pause.questionId }));
     if (event.type === "request") changes.push(log.expire("forever"));
     if (event.type === "step" && isAnswer(event.step) && open.size === 1) changes.push(log.expire());
     return { entry, changes };

@@ -1,6 +1,6 @@
 import { Problem } from "../../core/errors.ts";
 import type { HomeSection } from "../../core/outlet.ts";
-import type { Command } from "../../core/planner.ts";
+import type { Agent, Command } from "../../core/planner.ts";
 import { listed } from "../../core/words.ts";
 import type { Token } from "./flow.ts";
 import type { Vault } from "./vault.ts";
@@ -72,11 +72,24 @@ export function accountCommands(vaults: Vaults, connectTool: string): Command[] 
   ];
 }
 
-export async function accountsSection(vaults: Vaults, user: string): Promise<HomeSection> {
+/** An agent that has a toolset. One that takes direct messages comes first, since that is where Connect is answered. */
+function agentWith(agents: readonly Agent[], toolset: string): string | undefined {
+  const having = agents.filter(({ toolsets }) => toolsets.includes(toolset));
+  return (having.find(({ dm }) => dm === true) ?? having[0])?.name;
+}
+
+export async function accountsSection(
+  vaults: Vaults,
+  agents: readonly Agent[],
+  user: string,
+): Promise<HomeSection> {
   const rows = [...vaults].map(async ([name, vault]) =>
     (await vault.tokensOf(user))
       ? { text: `${name} is connected.`, offer: { label: "Disconnect", command: `disconnect ${name}` } }
-      : { text: `${name} is not connected.`, offer: { label: "Connect", command: `connect ${name}` } },
+      : {
+          text: `${name} is not connected.`,
+          offer: { label: "Connect", command: `connect ${name}`, agent: agentWith(agents, name) },
+        },
   );
   return { title: "Your accounts", rows: await Promise.all(rows) };
 }

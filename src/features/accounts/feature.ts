@@ -9,6 +9,7 @@ import type { Directory } from "../../core/directory.ts";
 import type { Environment } from "../../core/environment.ts";
 import { Problem } from "../../core/errors.ts";
 import type { Logger } from "../../core/logger.ts";
+import type { Agent } from "../../core/planner.ts";
 import type { Secrets } from "../../core/secrets.ts";
 import type { SlackApi } from "../../doors/slack/api.ts";
 import { closeQuestion } from "../../doors/slack/questions.ts";
@@ -33,6 +34,7 @@ interface VaultDeps {
 
 interface Deps extends VaultDeps {
   engine: Engine;
+  agents: readonly Agent[];
   toolbox: Pick<McpToolbox, "provide">;
   directory: Directory;
   api: SlackApi;
@@ -73,7 +75,7 @@ export async function accountsFeature(deps: Deps): Promise<Feature> {
 
   return {
     commands: accountCommands(vaults, CONNECT_TOOL),
-    homeSections: [(user) => accountsSection(vaults, user)],
+    homeSections: [(user) => accountsSection(vaults, deps.agents, user)],
     routes: {
       "GET /oauth/start": startPage(deps, invitations, base.startsWith("https:")),
       "GET /oauth/callback": callbackPage(deps, invitations),

@@ -44,7 +44,7 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
   const subject = subjectOf(body);
   const pages = subject?.kind === "home" ? subject.pages : {};
   if (act) {
-    await door.engine.click({ ...stamp, user, targets: [id], act }, stillOpen(body));
+    await door.engine.click({ ...stamp, user, targets: [id], act }, stillOpen(body, id));
     return;
   }
 
@@ -59,7 +59,7 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
       });
       return;
     case "offer":
-      if (page !== "ask") return submitOffer(door, id, user, stamp, body.message?.ts, stillOpen(body));
+      if (page !== "ask") return submitOffer(door, id, user, stamp, body.message?.ts, stillOpen(body, id));
       await show(
         door,
         body,
@@ -98,7 +98,7 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
       break;
     default:
   }
-  await door.store.write(...stillOpen(body));
+  await door.store.write(...stillOpen(body, id));
 }
 
 /** A click in a view has no channel, so a notice about it goes to the person's direct messages, and to their window. */
@@ -116,11 +116,16 @@ function subjectOf({ view }: BlockAction): Subject | undefined {
 }
 
 /** A click shows that its view is open, however long ago it was drawn. */
-function stillOpen(body: BlockAction): Change[] {
+function stillOpen(body: BlockAction, pressed: string): Change[] {
   const { view, user } = body;
   const subject = subjectOf(body);
   if (!view || !subject) return [];
-  return track(subject.kind === "home" ? user.id : view.id, { user: user.id, subject, hash: view.hash });
+  return track(subject.kind === "home" ? user.id : view.id, {
+    user: user.id,
+    subject,
+    pressed,
+    hash: view.hash,
+  });
 }
 
 function show(

@@ -77,7 +77,7 @@ async function readEdit(
   if (!state.warned && (await hasTooFew(door, { ...approval, needs, editors: [...approval.editors, user] })))
     return {
       response_action: "update",
-      view: editForm(approval, tool, mask, { ...state, warned: true }, args),
+      view: editForm(approval, tool, mask, { ...state, warned: true }, values),
     };
   return { kind: "edit", args };
 }

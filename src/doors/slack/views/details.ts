@@ -11,10 +11,13 @@ import { askedBy, outcomeText, headline, type Mentions } from "../cards/wording.
 import { splitText } from "../text/markdown.ts";
 import { code, reveal } from "../text/wire.ts";
 import { modal } from "./modal.ts";
+import type { OpenView } from "./open-views.ts";
 
 /** A view may hold 100 blocks and 250 KB. */
 const PAGE = { blocks: 90, bytes: 60_000 };
 const BLOCK_BYTES = 2900;
+
+export type LastClick = Pick<OpenView, "pressed" | "note">;
 
 interface ShownApproval {
   approval: Approval;
@@ -23,16 +26,23 @@ interface ShownApproval {
   afterVote: Approval | string;
 }
 
-/** Every argument of one approval, or of all on a card, in full and a page at a time. `note` is a refusal of the reader's last click. */
+/** Every argument of one approval, or of all on a card, in full and a page at a time. */
 export function detailsView(
   { id, page }: { id: string; page: number },
   shown: ShownApproval[],
   mentions: Mentions,
-  note?: string,
+  { pressed, note }: LastClick,
 ): ModalView {
+  const refusal = note ? [section(`:no_entry_sign: ${note}`)] : [];
+  const isAboutOne = shown.some(({ approval }) => approval.id === pressed);
+  const blocks = shown.flatMap((each): KnownBlock[] => [
+    ...blocksOf(each, mentions),
+    ...(each.approval.id === pressed ? refusal : []),
+    { type: "divider" },
+  ]);
   const pages: KnownBlock[][] = [];
   let bytes = Infinity;
-  for (const block of shown.flatMap((each) => blocksOf(each, mentions))) {
+  for (const block of blocks) {
     const size = Buffer.byteLength(JSON.stringify(block));
     if (bytes + size > PAGE.bytes || pages.at(-1)?.length === PAGE.blocks) {
       pages.push([]);
@@ -59,10 +69,12 @@ export function detailsView(
           { type: "divider" } as const,
         ]
       : [];
-  const body = [...overview, ...(pages[at] ?? []), ...(pages.length > 1 ? paging : [])];
-  // The refusal goes where the reader is likely to be looking: by the buttons of one call, or at both ends of many.
-  const refusal = note ? [section(`:no_entry_sign: ${note}`)] : [];
-  return modal("The whole call", [...(shown.length > 1 ? refusal : []), ...body, ...refusal]);
+  return modal("The whole call", [
+    ...(isAboutOne ? [] : refusal),
+    ...overview,
+    ...(pages[at] ?? []),
+    ...(pages.length > 1 ? paging : []),
+  ]);
 }
 
 function voteEffect(afterVote: Approval | string): KnownBlock[] {
@@ -118,6 +130,5 @@ function blocksOf({ approval, mask, afterVote }: ShownApproval, mentions: Mentio
     context(`${askedBy(approval)}${pending && expiresAt ? ` · Expires ${localTime(expiresAt)}` : ""}`),
     ...grantBlocks(approval, mask),
     ...controlsFor(approval),
-    { type: "divider" },
   ];
 }

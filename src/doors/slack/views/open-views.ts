@@ -22,7 +22,9 @@ export type Subject = z.infer<typeof Subject>;
 const OpenView = z.object({
   user: z.string(),
   subject: Subject,
-  /** Why the person's last click in it was refused, as mrkdwn. */
+  /** The approval or card that the person last acted on in it. */
+  pressed: z.string().optional(),
+  /** Why that was refused, as mrkdwn. */
   note: z.string().optional(),
   /** Slack's hash of the view. An update that carries it fails if the view has changed since. */
   hash: z.string().optional(),

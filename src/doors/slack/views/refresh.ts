@@ -15,15 +15,15 @@ interface Drawing {
   view: () => Promise<View>;
 }
 
-async function drawingOf(door: Door, { user, subject, note }: OpenView): Promise<Drawing> {
+async function drawingOf(door: Door, { user, subject, note, pressed }: OpenView): Promise<Drawing> {
   if (subject.kind === "home") {
     const view = await homeView(door, user, subject);
     return { drawn: digest(view), view: async () => view };
   }
   const approvals = await approvalsNamed(door, subject.id);
   return {
-    drawn: digest([approvals, subject, note ?? ""]),
-    view: () => detailsFor(door, user, approvals, subject, note),
+    drawn: digest([approvals, subject, note ? [note, pressed] : []]),
+    view: () => detailsFor(door, user, approvals, subject, { note, pressed }),
   };
 }
 

@@ -152,6 +152,19 @@ function elementFor({ value, text, menu }: Field): InputBlock["element"] {
     : { type: "static_select", action_id, options, initial_option: chosen[0] };
 }
 
+/** An input that starts with what was entered in it before. */
+export function refilled(block: InputBlock, values: Values): InputBlock {
+  const input = values[block.block_id ?? ""]?.value;
+  if (!input) return block;
+  const { value, selected_option: one, selected_options: several } = input;
+  const initial = {
+    initial_value: value || undefined,
+    initial_option: one ?? undefined,
+    initial_options: several?.length ? several : undefined,
+  };
+  return { ...block, element: { ...block.element, ...initial } as InputBlock["element"] };
+}
+
 function indexesOf(choices: Choice[], value: Json | undefined): number[] {
   const wanted = [value].flat().map((each) => JSON.stringify(each));
   return choices.flatMap((choice, index) => (wanted.includes(JSON.stringify(choice.value)) ? [index] : []));

@@ -8,7 +8,7 @@ import { outcomeText } from "../cards/wording.ts";
 import type { Door } from "../door.ts";
 import { approverMentions, withMentions } from "../mentions.ts";
 import { escape } from "../text/wire.ts";
-import { detailsView } from "./details.ts";
+import { detailsView, type LastClick } from "./details.ts";
 import { editForm } from "./edit-form.ts";
 import { message, type FormState } from "./modal.ts";
 import type { Subject } from "./open-views.ts";
@@ -51,7 +51,7 @@ export async function detailsFor(
   user: string,
   found: Approval[],
   subject: Extract<Subject, { kind: "details" }>,
-  note?: string,
+  lastClick: LastClick,
 ): Promise<ModalView> {
   const { secrets } = door;
   const [visible, mentions] = await Promise.all([
@@ -65,7 +65,7 @@ export async function detailsFor(
     mask: rights.approves(approval) ? secrets.maskConfiguredSecrets : secrets.maskSecretsAndTokens,
     afterVote: rights.attempt(approval, { kind: "approve" }),
   }));
-  return { ...detailsView(subject, shown, mentions, note), private_metadata: JSON.stringify(subject) };
+  return { ...detailsView(subject, shown, mentions, lastClick), private_metadata: JSON.stringify(subject) };
 }
 
 /** A form for a card, or why it would be no use to fill in. What it sends back is still judged like any click. */
