@@ -1,7 +1,7 @@
 import { expect, test, vi, onTestFinished } from "vitest";
 import { allHeard, call, lastHeard, say, use } from "../support/gemini-stand-in.ts";
 import { BOB, isCard, OPS, startTeam, textOf } from "../support/team.ts";
-import { toolsets } from "./company.ts";
+import { toolsets } from "../fixtures/company.ts";
 import { SCENARIOS } from "./scenarios.ts";
 
 /** Every write of every twin is allowed, so any card is a click that origins added. */
