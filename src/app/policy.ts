@@ -122,13 +122,20 @@ export function approverLists(approvers: RuleSettings["approvers"] = []): string
     : [...Object.values(approvers.table), approvers.otherwise ?? []];
 }
 
-function whoIsNamed(settings: Settings): string[] {
-  const { admins, guests, agents, rules } = settings;
-  return distinct([
-    ...[settings, ...rules].flatMap(({ approvers, escalate }) => [
+/** Every entry that a card can be sent to. */
+export function approversIn(settings: Settings): string[] {
+  return distinct(
+    [settings, ...settings.rules].flatMap(({ approvers, escalate }) => [
       ...approverLists(approvers).flat(),
       ...(escalate?.to ?? []),
     ]),
+  );
+}
+
+function whoIsNamed(settings: Settings): string[] {
+  const { admins, guests, agents, rules } = settings;
+  return distinct([
+    ...approversIn(settings),
     ...admins,
     ...guests,
     ...Object.values(agents).flatMap(({ dm }) => (Array.isArray(dm) ? dm : [])),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { checkBlocks } from "../block-kit/check.ts";
 import { SlackError } from "../slack-error.ts";
 import { BOT, BY_BOT, newId } from "../workspace/identity.ts";
-import { method, TIER_4, writableChannel } from "./method.ts";
+import { method, TIER_3, TIER_4, writableChannel } from "./method.ts";
 
 const options = { scope: "files:write", limit: TIER_4 };
 
@@ -11,6 +11,14 @@ export const uploadMethods = {
     const stored = files.stored.get(args.file);
     if (!stored) throw new SlackError("file_not_found");
     return { file: stored.file };
+  }),
+
+  "files.delete": method({ ...options, limit: TIER_3 }, { file: z.string() }, ({ files }, args) => {
+    const stored = files.stored.get(args.file);
+    if (!stored) throw new SlackError("file_not_found");
+    if (stored.file.user !== BOT.userId) throw new SlackError("cant_delete_file");
+    files.stored.delete(args.file);
+    return {};
   }),
 
   "files.getUploadURLExternal": method(
