@@ -8,7 +8,7 @@ import { slackOutlet } from "../../doors/slack/outlet.ts";
 import { Poster } from "../../doors/slack/poster.ts";
 import { Replies } from "../../doors/slack/replies/reply.ts";
 import type { Content } from "../../doors/slack/text/markdown.ts";
-import { publishHome } from "../../doors/slack/views/home.ts";
+import { publishHome } from "../../doors/slack/views/refresh.ts";
 import type { Exhibit } from "../../present/index.ts";
 import { poll, type Checks } from "./checks.ts";
 import {

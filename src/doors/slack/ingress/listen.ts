@@ -11,6 +11,8 @@ import {
 import { messageOf } from "../../../core/errors.ts";
 import type { Place } from "../../../core/request.ts";
 import { threadOf, type Door } from "../door.ts";
+import { answerSelfTest } from "../self-test/answer.ts";
+import { recognise } from "../self-test/recognise.ts";
 import { slackLogger } from "../slack-logger.ts";
 import { asTyped } from "../text/wire.ts";
 import { publishHome } from "../views/refresh.ts";
@@ -37,14 +39,18 @@ export interface Listener {
 
 /** Bolt acknowledges an event before any listener has seen it, so a message is stored ahead of Bolt's own handling. */
 class DurableApp extends App {
+  readonly #door: Door;
   readonly #messages: Messages;
 
-  constructor(options: AppOptions, messages: Messages) {
+  constructor(options: AppOptions, door: Door) {
     super(options);
-    this.#messages = messages;
+    this.#door = door;
+    this.#messages = new Messages(door);
   }
 
   override async processEvent(received: ReceiverEvent): Promise<void> {
+    const selfTest = recognise(this.#door, received.body);
+    if (selfTest) return answerSelfTest(this.#door, selfTest, received, "bot");
     const { event, is_ext_shared_channel: shared } = received.body as {
       event?: MessageEvent;
       is_ext_shared_channel?: boolean;
@@ -75,7 +81,7 @@ export async function listen(door: Door, credentials: SlackCredentials): Promise
       convoStore: false,
       clientOptions: { slackApiUrl },
     },
-    new Messages(door),
+    door,
   );
 
   app.action<BlockAction>({ type: "block_actions" }, async ({ body, ack }) => {

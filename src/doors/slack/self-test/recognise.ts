@@ -27,7 +27,7 @@ export function recognise(door: Door, payload: Payload): Arrival | undefined {
   if (event) return recogniseEvent(door, event);
   if (command) return arrival("command", TYPED.exec(payload.text ?? "")?.[1], payload.channel_id);
   if (actions) {
-    const [prefix, step, code] = actions[0]?.action_id.split(":") ?? [];
+    const [prefix, step, code] = actions[0]?.action_id?.split(":") ?? [];
     return prefix === SELF_TEST ? arrival(Step.safeParse(step).data, code, payload.channel?.id) : undefined;
   }
   const [prefix, code, channel] = view?.callback_id?.split(":") ?? [];
