@@ -45,7 +45,7 @@ export async function checkModels(checks: Checks, config: Config, toolbox: Toolb
       read.add(key);
       return [
         checkTools(checks, models.size > 1 ? `${name}, agent ${index + 1}` : name, model, offers),
-        isNew && checkReading(checks, name, model, Math.min(after, LONG_PROMPT)),
+        ...(isNew ? [checkReading(checks, name, model, Math.min(after, LONG_PROMPT))] : []),
       ];
     });
   });

@@ -68,21 +68,31 @@ export class TestThread {
     const { channel } = this.place;
     // A post can take effect although its call failed.
     this.place.thread ??= await findThread(this.door, channel, this.code).catch(() => undefined);
-    if (!this.place.thread) return "nothing was posted";
+    const { thread } = this.place;
+    if (!thread) return "nothing was posted";
     const failures: unknown[] = [];
-    const keep = (error: unknown): void =>
-      void (GONE.includes(refusalOf(error) ?? "") || failures.push(error));
-    const call = (method: string, args: Record<string, unknown>): Promise<unknown> =>
-      this.door.api.call(method, args, signal);
+    const keep = (error: unknown): undefined => {
+      if (!GONE.includes(refusalOf(error) ?? "")) failures.push(error);
+    };
+    const find = async (): Promise<SlackMessage[]> =>
+      ((await this.messages(signal).catch(keep)) ?? []).filter((each) => this.#made(each));
+    const deleted = new Set<string>();
+    const remove = async (timestamps: string[]): Promise<void> => {
+      for (const ts of timestamps) {
+        if (!deleted.has(ts)) await this.door.api.call("chat.delete", { channel, ts }, signal).catch(keep);
+        deleted.add(ts);
+      }
+    };
 
-    const found = ((await this.messages(signal).catch(keep)) ?? []).filter((each) => this.#made(each));
+    const found = await find();
     for (const { id } of found.flatMap(({ files = [] }) => files)) if (id) this.files.add(id);
-    const messages = new Set([...this.#apis.flatMap(({ posted }) => posted), ...found.map(({ ts }) => ts)]);
-    await Promise.all([...this.files].map((file) => call("files.delete", { file }).catch(keep)));
-    // Newest first, since a thread's first message leaves a trace while it has replies.
-    for (const ts of [...messages].sort().reverse()) await call("chat.delete", { channel, ts }).catch(keep);
+    for (const file of this.files) await this.door.api.call("files.delete", { file }, signal).catch(keep);
+    const known = [...this.#apis.flatMap(({ posted }) => posted), ...found.map(({ ts }) => ts)];
+    await remove(known.filter((ts) => ts !== thread));
+    // A receipt may have come meanwhile. The first message goes last, since it leaves a trace while it has replies.
+    await remove([...(await find()).map(({ ts }) => ts).reverse(), thread]);
     if (failures.length > 0) throw failures[0];
-    return `deleted ${count(messages.size, "message")} and ${count(this.files.size, "file")}`;
+    return `deleted ${count(deleted.size, "message")} and ${count(this.files.size, "file")}`;
   }
 
   #made(message: SlackMessage): boolean {

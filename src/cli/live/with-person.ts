@@ -42,7 +42,8 @@ export async function checkWithPerson(
   const receipts = new Map<Step, Receipt>();
   async function gotAll(): Promise<true | undefined> {
     await inbound.lookForBot();
-    for (const receipt of await inbound.receipts(stopped)) receipts.set(receipt.step, receipt);
+    for (const receipt of await inbound.receipts(stopped))
+      if (!receipts.get(receipt.step)?.error) receipts.set(receipt.step, receipt);
     // Without the click there is no form to send.
     const waitsFor = STEPS.filter(({ step }) => step !== "form" || !receipts.get("click")?.error);
     return waitsFor.every(({ step }) => receipts.has(step)) || undefined;

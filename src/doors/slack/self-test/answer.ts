@@ -52,10 +52,12 @@ export async function answerSelfTest(
 ): Promise<void> {
   const { step, code, channel } = arrival;
   const start = performance.now();
+  // A mention comes as two events, and Slack may repeat any event.
+  const id = [SELF_TEST, code, channel, step, by, body.trigger_id].join(":");
   let isNew = true;
   let error = step === "mention" && retryNum ? "Slack had to send it again" : undefined;
   try {
-    isNew = await withinAckDeadline(door.engine.once([SELF_TEST, code, channel, step, by].join(":"), []));
+    isNew = await withinAckDeadline(door.engine.once(id, []));
     if (step === "click")
       await door.api.once("views.open", { trigger_id: body.trigger_id, view: testForm(arrival) });
     await ack();
