@@ -134,8 +134,8 @@ export class Workspace implements Directory {
       const info = await this.#api
         .call<ConversationsInfoResponse>("conversations.info", { channel: id })
         .catch(ignoreIfHidden);
-      const { is_private, is_mpim, is_ext_shared } = info?.channel ?? {};
-      return { public: is_private === false && !is_mpim, shared: is_ext_shared === true };
+      const { name, is_private, is_mpim, is_ext_shared } = info?.channel ?? {};
+      return { name, public: is_private === false && !is_mpim, shared: is_ext_shared === true };
     });
   }
 
