@@ -4,7 +4,7 @@ import { policyOf } from "../app/policy.ts";
 import { nameMatcher } from "../core/patterns.ts";
 import type { Rule } from "../core/policy.ts";
 import type { Tool } from "../core/tools.ts";
-import { usageOf } from "../planners/command/parse-call.ts";
+import { usageOf } from "../planners/command/usage.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { saveTools } from "./save-tools.ts";
 import { withToolbox } from "./with-toolbox.ts";

@@ -214,7 +214,7 @@ test("bad arguments and unlisted tools never reach a person or the server", asyn
   });
   expect(await team.answerTo("go")).toBe("No luck.");
   expect(lastHeard(team.model.requests[1])).toMatch(
-    /`amount` must be number[^]*no tool `bank__unlisted`[^]*too large to send exactly/,
+    /`amount` must be a number[^]*no tool `bank__unlisted`[^]*too large to send exactly/,
   );
   expect(team.model.requests[0].tools[0].functionDeclarations.map(({ name }) => name)).toEqual([
     "bank__balance",

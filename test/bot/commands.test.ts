@@ -50,7 +50,7 @@ test("a mistake gets its cause, the nearest name and the usage", async () => {
     ["run bank.refund account=a", `\`amount\` is missing.\n\n${usage}`],
     ["run bank.refund account=a amount=1,000", "expected number"],
     ["run bank.refund account=a amount=9007199254740993", "too large to send exactly"],
-    ["run bank.refund account=a amount=1 currency=GBP", `must be one of ["USD","EUR"].\n\n${usage}`],
+    ["run bank.refund account=a amount=1 currency=GBP", `must be USD or EUR.\n\n${usage}`],
     ["run bank.refund account=a b amount=1", "`b` is not of the form key=value"],
     ['run bank.refund account="a amount=1', "never closed"],
     ["run bank.refund account=a account=b amount=1", "given twice"],

@@ -37,6 +37,14 @@ test("a private channel's incidents, approvals and alerts are told only there an
       .map(textOf)
       .filter((text) => text.includes("the rest"));
   expect([restFor(DAN), restFor(CAROL)]).toEqual([[expect.stringContaining("PayrollExported")], []]);
+  // A slash command is answered in its channel too, even when a member of the private one types it.
+  for (const text of ["incident list", "handoff"]) {
+    await team.slack.command({ user: DAN, channel: OPS, text });
+    await team.settled();
+    expect(textOf(team.posts(OPS).at(-1))).toMatch(
+      /^(?![^]*(?:Payroll|bank.refund))[^]*Search is slow[^]*For <@U0DAN>/,
+    );
+  }
   expect(await team.answerTo("incident resolve 1", toDan)).toContain("resolved the incident");
 });
 

@@ -4,6 +4,7 @@ import formats from "ajv-formats";
 import { messageOf } from "../../core/errors.ts";
 import { asText, type Json, type JsonObject } from "../../core/json.ts";
 import { mapLongIntegers } from "../../core/long-integers.ts";
+import { inWords, isHelpful } from "../../core/schema-errors.ts";
 import { withTimeLimit } from "../../core/time-limit.ts";
 import type { Tool } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
@@ -90,7 +91,7 @@ function whyUndeclared(schema: JsonObject, args: JsonObject): string {
 function whyInvalid(validate: ValidateFunction, schema: JsonObject, args: JsonObject): string {
   // The first pass fills in the defaults. The second takes a long id for the integer that it is sent as.
   if (validate(args) || validate(mapLongIntegers(schema, args, Number))) return "";
-  const problems = new Set(validate.errors?.slice(0, 100).map(describe));
+  const problems = new Set(validate.errors?.slice(0, 100).filter(isHelpful).map(describe));
   return [...problems].slice(0, 5).join("; ") || "the schema refuses them";
 }
 
@@ -107,12 +108,12 @@ function unsafePart(value: Json | undefined, depth: number): string | undefined 
   return undefined;
 }
 
-function describe({ instancePath, keyword, params, message }: ErrorObject): string {
+function describe(error: ErrorObject): string {
+  const { instancePath, keyword, params } = error;
   const at = (key: unknown = ""): string =>
     `\`${[...instancePath.split("/"), key].filter(Boolean).join(".") || "the arguments"}\``;
   if (keyword === "required") return `${at(params.missingProperty)} is missing`;
   if (keyword === "additionalProperties")
     return `${at(params.additionalProperty)} is not an argument of this tool`;
-  if (keyword === "enum") return `${at()} must be one of ${clip(JSON.stringify(params.allowedValues), 300)}`;
-  return `${at()} ${message}`;
+  return `${at()} ${clip(inWords(error), 300)}`;
 }

@@ -50,5 +50,3 @@ export function argumentsFor(tool: Pick<Tool, "schema">, assignments: Assignment
   }
   return Object.fromEntries(args);
 }
-
-export { usageOf } from "./usage.ts";

@@ -8,7 +8,7 @@ import { defineTool } from "./tool.ts";
 export const findCompanyTool = defineTool({
   name: "find_company",
   description: "Finds companies that file with the SEC, by name, ticker or CIK. The best match is first.",
-  input: { query: ticker, limit: limit(5, 25) },
+  input: { query: ticker.meta({ ...ticker.meta(), examples: ["Apple"] }), limit: limit(5, 25) },
   async run(input, { edgar }) {
     const companies = (await edgar.search(input.query)).slice(0, input.limit);
     return {

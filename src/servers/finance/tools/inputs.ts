@@ -10,7 +10,7 @@ export const ticker = z
   .trim()
   .min(1, "Give a ticker or a company's name.")
   .max(100)
-  .meta({ description: "Ticker, company name or CIK, such as AAPL, brk.b or Apple", examples: ["AAPL"] });
+  .describe("Ticker, company name or CIK, such as AAPL, brk.b or Apple");
 
 /** A name in any case, with spaces or dashes for underscores. */
 export const identifier = z
