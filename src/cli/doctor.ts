@@ -20,6 +20,7 @@ import type { Workspace } from "../doors/slack/workspace.ts";
 import type { Store } from "../storage/index.ts";
 import { ruleWarnings } from "./doctor-rules.ts";
 import { checkTriage } from "./check-triage.ts";
+import { lineOf, type Finding } from "./findings.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { manifest } from "./manifest.ts";
 import { driftOf } from "./save-tools.ts";
@@ -28,15 +29,15 @@ import { withToolbox } from "./with-toolbox.ts";
 
 const MOST_SET_ASIDE = 20;
 
-type Finding = [mark: "ok" | "warn" | "FAIL", subject: string, detail: string];
-
 /** Runs a check. If it throws, it has failed, and the error's message says how to fix it. */
 async function check(subject: string, run: () => Promise<string | Finding[]>): Promise<Finding[]> {
   const result = await run().catch((error: unknown): Finding[] => [["FAIL", subject, messageOf(error)]]);
   return typeof result === "string" ? [["ok", subject, result]] : result;
 }
 
-export async function doctor(options: ConfigOption): Promise<void> {
+export async function doctor(
+  options: ConfigOption & { live?: string | true; unattended?: boolean },
+): Promise<void> {
   const config = loadConfig(options.config);
   const logger = createLogger("silent", config.secrets);
   const groups = await Promise.all([
@@ -48,13 +49,15 @@ export async function doctor(options: ConfigOption): Promise<void> {
     check("toolsets", () => checkToolsets(config, options.config)),
   ]);
   const findings = groups.flat();
-  for (const [mark, subject, detail] of findings)
-    console.log(
-      config.secrets.maskSecretsAndTokens(
-        `${mark.padEnd(5)} ${subject}: ${detail.replaceAll("\n", "\n      ")}`,
-      ),
-    );
+  for (const finding of findings) console.log(lineOf(finding, config.secrets));
   if (findings.some(([mark]) => mark === "FAIL")) process.exitCode = 1;
+
+  const { live, unattended } = options;
+  if (live === undefined) return;
+  const { checkLive } = await import("./live/live.ts");
+  const channel = live === true ? undefined : live;
+  if (!(await checkLive(config, { channel, unattended, ordinary: findings, say: console.log })))
+    process.exitCode = 1;
 }
 
 async function checkSlack({ env, settings }: Config, logger: Logger): Promise<Finding[]> {

@@ -58,9 +58,12 @@ export function createProgram(): Command {
     .option("--from <file>", "import the servers in a Claude Desktop, Cursor or VS Code MCP file")
     .action(async (options) => (await import("./init.ts")).init(options));
 
-  command(program, "doctor", "check every connection").action(async (options) =>
-    (await import("./doctor.ts")).doctor(options),
-  );
+  command(program, "doctor", "check every connection")
+    .option("--live [channel]", "also try the bot in Slack (default: an approver's DM), and each model")
+    .addOption(
+      new Option("--unattended", "leave out the live checks that need a person").implies({ live: true }),
+    )
+    .action(async (options) => (await import("./doctor.ts")).doctor(options));
 
   command(program, "tools", "list what each agent sees")
     .option("--save", "write their definitions to a file, so that `test` and `rules` need no servers")
