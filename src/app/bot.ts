@@ -7,6 +7,7 @@ import { Engine } from "../engine/index.ts";
 import { CommandPlanner } from "../planners/command/command-planner.ts";
 import type { Group, Routes, Stop } from "../features/feature.ts";
 import type { Config } from "./config/load.ts";
+import { placeFlaws } from "./config/teams.ts";
 import { loadFeatures } from "./features.ts";
 import { portIn, serve } from "./http.ts";
 import { merge } from "./merge-features.ts";
@@ -72,7 +73,7 @@ async function wire(
     openModels(config),
     redis.openDispatcher(leaseMs),
   ]);
-  config.reject(await groupFlaws(settings, workspace));
+  config.reject([...placeFlaws(settings, idOf), ...(await groupFlaws(settings, workspace))]);
   const [agents, policy] = [agentsOf(settings, idOf), policyOf(settings, idOf)];
 
   // The one cycle: the engine needs the directory, whose on-call groups read the schedule through the engine.

@@ -2,7 +2,7 @@ import type { Agent } from "../core/planner.ts";
 import type { Need, Policy, Rule, Selector, Total } from "../core/policy.ts";
 import type { ChannelIds } from "../features/feature.ts";
 import { FEATURE_CONFIGS } from "./config/features.ts";
-import type { Settings } from "./config/schema.ts";
+import type { Settings, Team } from "./config/schema.ts";
 import { scopeOf } from "./scope.ts";
 
 type RuleSettings = Settings["rules"][number];
@@ -23,6 +23,12 @@ export function policyOf(settings: Settings, idOf = asWritten): Policy {
     only: only?.map(idOf),
     except: except?.map(idOf),
   });
+  const teamOf = (index: number): Team | undefined =>
+    settings.teams.find(({ rules }) => rules.includes(index));
+  function positionOf(index: number): string {
+    const team = teamOf(index);
+    return team ? `rule ${team.rules.indexOf(index) + 1} of ${team.file}` : `rule ${index + 1}`;
+  }
   const totals = Object.entries(settings.totals).map(([name, total]): Total => ({ name, ...total }));
   return {
     scope: scopeOf(settings, Object.fromEntries(channelsIn(settings).map((entry) => [entry, idOf(entry)]))),
@@ -37,11 +43,11 @@ export function policyOf(settings: Settings, idOf = asWritten): Policy {
       origins: rule.origins,
       during: rule.during,
       agents: rule.agents,
-      ownAgents: settings.includedRules?.[index]?.agents,
+      ownAgents: teamOf(index)?.agents,
       channels: channels(rule.channels),
       requesters: rule.requesters,
       decision: rule.decision,
-      need: needOf(settings, rule.id ?? settings.includedRules?.[index]?.name ?? `rule ${index + 1}`, {
+      need: needOf(settings, rule.id ?? positionOf(index), {
         ...rule,
         reason: rule.reason ?? REASONS[rule.decision],
       }),

@@ -51,5 +51,6 @@ export function flawsOf(error: z.ZodError | undefined, within: Flaw["path"] = []
       ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : []),
     ],
     message: issue.code === "invalid_key" ? (issue.issues[0]?.message ?? issue.message) : issue.message,
+    also: issue.code === "custom" ? (issue.params?.also as Flaw["also"]) : undefined,
   }));
 }

@@ -18,5 +18,11 @@ function narrow(document: Document, name: string): void {
   const kept = new YAMLMap();
   if (chosen) kept.items.push(chosen);
   // The least that makes it a valid config. No bot runs on it.
-  document.contents = document.createNode({ approvers: "@nobody", agents: { none: {} }, toolsets: kept });
+  const include = document.get("include", true) ?? [];
+  document.contents = document.createNode({
+    include,
+    approvers: "@nobody",
+    agents: { none: {} },
+    toolsets: kept,
+  });
 }

@@ -43,7 +43,12 @@ const suggestion = section({
   needs_model: flag.default(false),
 });
 
+export const include = listOf(
+  z.string("Give the path of a file, or a pattern such as teams/*.yml.").trim().min(1),
+).default([]);
+
 const keys = section({
+  include,
   ...agentConfig.top,
   approvers: listOf(approver).default([]),
   admins: listOf(person).default([]),
@@ -63,17 +68,27 @@ const keys = section({
   suggestions: z.array(suggestion).default([]),
 });
 
-export type Settings = z.output<typeof keys> & {
-  /** By the index of each rule that an included file has: what to call it without an `id`, and that file's agents. */
-  includedRules?: Record<number, { name: string; agents: string[] }>;
-};
+/** What one included file owns. */
+export interface Team {
+  /** From the main file's folder. */
+  file: string;
+  agents: string[];
+  schedules: string[];
+  totals: string[];
+  /** The ops toolset, and the names in it. */
+  services: { toolset: string; names: string[] };
+  /** By their indexes among all rules. */
+  rules: number[];
+}
+
+export type Settings = z.output<typeof keys> & { teams: Team[] };
 
 export const schema = keys.superRefine(checkReferences, { when: ({ issues }) => issues.length === 0 });
 
-function checkReferences(settings: Settings, context: z.RefinementCtx): void {
+function checkReferences(settings: z.output<typeof keys>, context: z.RefinementCtx): void {
   const { agents, toolsets, rules } = settings;
-  const refuse = (path: (string | number)[], message: string): void =>
-    context.addIssue({ code: "custom", path, message });
+  const refuse = (path: (string | number)[], message: string, also?: (string | number)[]): void =>
+    context.addIssue({ code: "custom", path, message, params: { also } });
   function mustExist(names: string[], kind: string, among: object, path: (string | number)[]): void {
     const known = Object.keys(among);
     for (const each of names)
@@ -89,6 +104,7 @@ function checkReferences(settings: Settings, context: z.RefinementCtx): void {
         refuse(
           ["agents", name, place === "dm" ? "dm" : "channels"],
           `"${other}" already has ${place === "dm" ? "`dm: true`" : `"${place}"`}. Only one agent can.`,
+          ["agents", other, place === "dm" ? "dm" : "channels"],
         );
       claimed.set(place, name);
     }
@@ -97,8 +113,9 @@ function checkReferences(settings: Settings, context: z.RefinementCtx): void {
     refuse(path, message);
   for (const [index, { id, totals, agents: chosen }] of rules.entries()) {
     mustExist(Object.keys(totals), "total", settings.totals, ["rules", index, "totals"]);
-    if (id !== undefined && rules.findIndex((other) => other.id === id) < index)
-      refuse(["rules", index, "id"], `Another rule already has the id "${id}".`);
+    const first = rules.findIndex((other) => other.id === id);
+    if (id !== undefined && first < index)
+      refuse(["rules", index, "id"], `Another rule already has the id "${id}".`, ["rules", first, "id"]);
     mustExist(chosen.only ?? chosen.except ?? [], "agent", agents, ["rules", index, "agents"]);
   }
 }

@@ -10,6 +10,8 @@ import { choicesOf, schemasAt } from "./schemas-at.ts";
 export interface Flaw {
   path: (string | number)[];
   message: string;
+  /** What it clashes with. */
+  also?: Flaw["path"];
 }
 
 /** Finds the arguments that one of some tools lacks. */

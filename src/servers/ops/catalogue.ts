@@ -204,7 +204,7 @@ function targetOf(
 }
 
 /** Whether two are one workload, or a silence of the second would also mute the first. */
-function isSame(listed: Target, found: Target): boolean {
+export function isSame(listed: Target, found: Target): boolean {
   const place = ({ kubernetes, service }: Target) =>
     [kubernetes?.context, kubernetes?.namespace, kubernetes?.deployment ?? service].join(" ");
   return place(listed) === place(found) || hasLabels(listed.labels, found.labels);
