@@ -218,7 +218,19 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
   if (models.size > 0) {
     const { agentFeature } = await import("../features/agent/feature.ts");
     const commands = features.flatMap((feature) => feature.commands ?? []);
-    add(agentFeature({ settings, models, commands, store, secrets, logger }));
+    add(
+      agentFeature({
+        directory,
+        admins,
+        waits: () => engine.waits(),
+        settings,
+        models,
+        commands,
+        store,
+        secrets,
+        logger,
+      }),
+    );
   }
   return features;
 }

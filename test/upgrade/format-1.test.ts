@@ -61,6 +61,15 @@ test("work that was under way in format 1 carries on", async () => {
 
   expect(accounts(team, "refund")).toEqual(["clicked", "by-model", "granted", "by-task", "by-gateway"]);
   expect(await team.cli("audit", "verify")).toMatchObject({ code: 0 });
+  const report = await team.cli("audit", "report", "--format", "csv", "--tool", "bank.*");
+  for (const account of ["clicked", "by-model", "by-task"])
+    expect(report.stdout).toMatch(new RegExp(`U0ALICE,false,.*${account}.*,done,`));
+  expect(report.stdout).not.toContain("bank.balance");
+  expect((await team.cli("rules", "diff")).stdout).toMatch(/the facts are not on record[^]*0 looser/);
+  await team.cli("audit", "archive", "all.jsonl");
+  expect(
+    await team.cli("audit", "report", "--format", "csv", "--tool", "bank.*", "--file", "all.jsonl"),
+  ).toEqual(report);
   expect(complaints(team)).toEqual([]);
 });
 

@@ -80,8 +80,25 @@ const model = z.preprocess(
 
 const budget = section({ per_run: tokens.optional(), per_day: tokens.optional() });
 
+const PRICE = "Write the price of a million tokens, such as 0.30.";
+const perMillion = z.number(PRICE).min(0, PRICE);
+const prices = z.record(
+  z.string(),
+  section({ input: perMillion, cached: perMillion.optional(), output: perMillion }),
+);
+const currency = z
+  .string()
+  .trim()
+  .toUpperCase()
+  .regex(/^[A-Z]{3}$/, "Write a currency's code, such as USD.");
+
 export const agentConfig = defineConfig({
-  top: { model: model.prefault("gemini-flash-latest"), budget: budget.optional() },
+  top: {
+    model: model.prefault("gemini-flash-latest"),
+    budget: budget.optional(),
+    prices: prices.default({}),
+    currency: currency.default("USD"),
+  },
   agent: { model: model.optional(), budget: budget.optional(), max_tool_calls: wholeNumber.optional() },
 });
 

@@ -11,6 +11,7 @@ import {
   usageCommand,
   UsageTracker,
   type AgentSetup,
+  type BreakdownDeps,
 } from "../../planners/agent/index.ts";
 import { withBuiltIns } from "../../planners/command/commands.ts";
 import { commandsInstruction, commandsOffered } from "../../planners/command/offered-commands.ts";
@@ -22,7 +23,7 @@ import { budgetOf, type AgentSettings } from "./config.ts";
 const SUMMARISE_AFTER = { vendor: 100_000, other: 24_000 };
 const MAX_TOOL_CALLS = 200;
 
-interface Deps {
+interface Deps extends Pick<BreakdownDeps, "directory" | "admins" | "waits"> {
   settings: AgentSettings;
   /** By the name of the agent. */
   models: ReadonlyMap<string, Model>;
@@ -34,11 +35,31 @@ interface Deps {
 }
 
 /** Answers plain words with a model. */
-export function agentFeature({ settings, models, commands, store, secrets, logger }: Deps): Feature {
+export function agentFeature({
+  settings,
+  models,
+  commands,
+  store,
+  secrets,
+  logger,
+  ...people
+}: Deps): Feature {
   const agents = new Map([...models].map(([agent, model]) => [agent, setupOf(settings, agent, model)]));
   const usageTracker = new UsageTracker(store, logger);
   const planner = new AgentPlanner({ agents, usageTracker, blobs: new BlobCache(store), secrets, logger });
-  const own = [newCommand, usageCommand(usageTracker, (agent) => budgetOf(settings, agent))];
+  const own = [
+    newCommand,
+    usageCommand(
+      {
+        ...people,
+        usageTracker,
+        agents: Object.keys(settings.agents),
+        prices: settings.prices,
+        currency: settings.currency,
+      },
+      (agent) => budgetOf(settings, agent),
+    ),
+  ];
   const all = withBuiltIns([...commands, ...own], ({ name }) => models.has(name));
   return {
     planners: [offeringCommands(planner, all, secrets)],

@@ -89,9 +89,13 @@ export class AgentPlanner implements Planner {
       summariseAfter: setup.summariseAfter,
       maySummarise: left.model > 1 || memosOf(run).length === 0,
       onReply: () => replies++,
-      onUsage(used) {
+      onUsage(used, model) {
         usage = addUsage(usage, used);
-        usageTracker.add(agent.name, used);
+        usageTracker.add(agent.name, used, {
+          model,
+          requester: run.request.requester,
+          place: run.request.place,
+        });
       },
     });
     // Saved at once, because other processes check the same daily budget.

@@ -2,7 +2,8 @@ import { addUsage, NO_USAGE, type Usage } from "../../core/model.ts";
 import type { Command } from "../../core/planner.ts";
 import { count } from "../../core/words.ts";
 import { totalOf, type Budget } from "./budget.ts";
-import { DAYS_KEPT, type UsageTracker } from "./usage-tracker.ts";
+import { breakdown, type BreakdownDeps } from "./usage-breakdown.ts";
+import { DAYS_KEPT } from "./usage-tracker.ts";
 import { RESET_MEMO } from "../../core/thread.ts";
 import { memosOf } from "./memo.ts";
 
@@ -20,14 +21,19 @@ export const newCommand: Command = {
   },
 };
 
-export function usageCommand(usageTracker: UsageTracker, budgetOf: (agent: string) => Budget): Command {
+export function usageCommand(deps: BreakdownDeps, budgetOf: (agent: string) => Budget): Command {
+  const { usageTracker } = deps;
   return {
     name: "usage",
     usage: "usage",
     group: "This conversation",
-    summary: "shows the tokens used here and today, and the budgets",
+    summary: "shows the tokens used and by whom, the budgets, and how long approvals wait",
     takes: (rest) => /^(?:today)?[?.!]*$/i.test(rest),
-    async next(_rest, { thread, agent: { name } }) {
+    async next(_rest, context) {
+      const {
+        thread,
+        agent: { name },
+      } = context;
       const { perRun, perDay } = budgetOf(name);
       const here = [...thread.runs.values()].flatMap(memosOf).map(({ usage }) => usage);
       const [today, month] = await Promise.all([usageTracker.used(name), usageTracker.used(name, DAYS_KEPT)]);
@@ -43,7 +49,11 @@ export function usageCommand(usageTracker: UsageTracker, budgetOf: (agent: strin
         `- The last ${DAYS_KEPT} days: ${inWords(month)}`,
         `- Budget: ${budgets.join("; ")}`,
       ];
-      return { text: lines.join("\n"), private: true, unheard: true };
+      return {
+        text: `${lines.join("\n")}\n\n${await breakdown(deps, context)}`.trim(),
+        private: true,
+        unheard: true,
+      };
     },
   };
 }

@@ -39,7 +39,7 @@ export interface StepInput extends Omit<Sources, "refused"> {
   maySummarise: boolean;
   signal: AbortSignal;
   draft: (text: string) => void;
-  onUsage: (usage: Usage) => void;
+  onUsage: (usage: Usage, model: string) => void;
   /** Called for each reply about the conversation, usable or not. Probes of declarations are not such replies. */
   onReply: () => void;
   logger: Logger;
@@ -164,7 +164,7 @@ export class ModelStep {
   ): Promise<ModelReply> {
     const reply = await generate(this.#model, prompt, this.#input.signal, draft, onReply);
     onReply();
-    this.#input.onUsage(reply.usage);
+    this.#input.onUsage(reply.usage, this.#model.name);
     return reply;
   }
 }

@@ -1,8 +1,10 @@
+import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
-import { newId } from "../../core/ids.ts";
+import { digest, newId } from "../../core/ids.ts";
 import type { Logger } from "../../core/logger.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../core/model.ts";
-import { defineIndex, defineRecord, type IndexRef, type Store } from "../../storage/index.ts";
+import { Place, Requester } from "../../core/request.ts";
+import { defineIndex, defineRecord, type Change, type IndexRef, type Store } from "../../storage/index.ts";
 import { StoredUsage } from "./memo.ts";
 
 const DAY_MS = 86_400_000;
@@ -18,10 +20,25 @@ const usageIndex = defineIndex({ key: (day: string, agent: string) => `usage:${d
 const usageRecord = defineRecord({ key: (key: string) => key, schema: StoredUsage, version: 1, ttl });
 
 function indexOf(agent: string, daysAgo: number): IndexRef {
-  return usageIndex(new Date(Date.now() - daysAgo * DAY_MS).toISOString().slice(0, 10), agent);
+  return usageIndex(dayOf(daysAgo), agent);
 }
 
-type Total = { index: IndexRef; usage: Usage };
+/** What one requester used of one model. Only an alert's has a `place`, which decides who may see its name. */
+const Share = z.object({
+  agent: z.string(),
+  model: z.string().optional(),
+  requester: Requester.optional(),
+  place: Place.optional(),
+  usage: StoredUsage,
+});
+export type Share = z.infer<typeof Share>;
+
+const shareIndex = defineIndex({ key: (day: string) => `usage-shares:${day}`, ttl });
+const shareRecord = defineRecord({ key: (key: string) => key, schema: Share, version: 1, ttl });
+
+function dayOf(daysAgo: number): string {
+  return new Date(Date.now() - daysAgo * DAY_MS).toISOString().slice(0, 10);
+}
 
 /**
  * Counts tokens by agent and UTC day. Each process stores its own running total and a reader adds them up, so no
@@ -31,10 +48,11 @@ export class UsageTracker {
   readonly #store: Store;
   readonly #logger: Logger;
   readonly #process = newId();
-  /** By agent: what this process has used on the day of `index`. */
-  readonly #totals = new Map<string, Total>();
-  /** By the key of the index. */
-  readonly #unsaved = new Map<string, Total>();
+  #day = "";
+  /** By the key of its record: what this process has used on that day. */
+  readonly #totals = new Map<string, Usage>();
+  /** By the key of the record. */
+  readonly #unsaved = new Map<string, Change[]>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(store: Store, logger: Logger) {
@@ -43,12 +61,26 @@ export class UsageTracker {
   }
 
   /** Usage is saved within a second, so that a model call does not need a write of its own. */
-  add(agent: string, used: Usage): void {
-    const index = indexOf(agent, 0);
-    const before = this.#totals.get(agent);
-    const usage = addUsage(before?.index.key === index.key ? before.usage : NO_USAGE, used);
-    this.#totals.set(agent, { index, usage });
-    this.#unsaved.set(index.key, { index, usage });
+  add(agent: string, used: Usage, { model, requester, place }: Omit<Share, "agent" | "usage">): void {
+    const day = dayOf(0);
+    if (day !== this.#day) this.#totals.clear();
+    this.#day = day;
+    const addTo = (index: IndexRef, id: string, put: (key: string, usage: Usage) => Change): void => {
+      const key = `${index.key}:${id}`;
+      const usage = addUsage(this.#totals.get(key) ?? NO_USAGE, used);
+      this.#totals.set(key, usage);
+      this.#unsaved.set(key, [put(key, usage), index.add(key, 0)]);
+    };
+    const whose = {
+      agent,
+      model,
+      requester,
+      place: requester?.kind === "alert" && place ? { channel: place.channel } : undefined,
+    };
+    addTo(usageIndex(day, agent), this.#process, (key, usage) => usageRecord(key).put(usage));
+    addTo(shareIndex(day), digest([this.#process, whose]).slice(0, 20), (key, usage) =>
+      shareRecord(key).put({ ...whose, usage }),
+    );
     this.#timer ??= setTimeout(() => void this.save(), SAVE_AFTER_MS).unref();
   }
 
@@ -56,10 +88,7 @@ export class UsageTracker {
   async save(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const changes = [...this.#unsaved.values()].flatMap(({ index, usage }) => {
-      const key = `${index.key}:${this.#process}`;
-      return [usageRecord(key).put(usage), index.add(key, 0)];
-    });
+    const changes = [...this.#unsaved.values()].flat();
     this.#unsaved.clear();
     await this.#store
       .write(...changes)
@@ -74,5 +103,25 @@ export class UsageTracker {
     const lists = Array.from({ length: days }, (_, ago) => this.#store.members(indexOf(agent, ago)));
     const records = (await Promise.all(lists)).flat().map((key) => usageRecord(key));
     return (await this.#store.getExisting(records)).reduce(addUsage, NO_USAGE);
+  }
+
+  /** Who used what in the days that are kept. Tokens that were counted only by agent are a share with no requester. */
+  async shares(agents: readonly string[]): Promise<Share[]> {
+    const totals = await Promise.all(
+      agents.map(async (agent) => ({ agent, usage: await this.used(agent, DAYS_KEPT) })),
+    );
+    const days = Array.from({ length: DAYS_KEPT }, async (_, ago) => {
+      const keys = await this.#store.members(shareIndex(dayOf(ago)));
+      return this.#store.getExisting(keys.map((key) => shareRecord(key)));
+    });
+    const shares = (await Promise.all(days)).flat();
+    const rests = totals.map(({ agent, usage }) => {
+      const known = shares
+        .flatMap((share) => (share.agent === agent ? share.usage : []))
+        .reduce(addUsage, NO_USAGE);
+      const rest = (kind: keyof Usage): number => Math.max(0, usage[kind] - known[kind]);
+      return { agent, usage: { input: rest("input"), cached: rest("cached"), output: rest("output") } };
+    });
+    return [...shares, ...rests.filter(({ usage }) => usage.input + usage.output > 0)];
   }
 }
