@@ -12,7 +12,9 @@ import { ALICE, buttonsOf, CAROL, DAN, startTeam, textOf } from "../support/team
 
 /** The example of each line of `help`, or its usage if it takes no arguments. */
 const examplesIn = (help) =>
-  [...help.matchAll(/^- `([^`]+)` .*?(?:Try `([^`]+)`)?$/gm)].map(([, usage, example]) => example ?? usage);
+  [...help.matchAll(/^- `([^`]+)` .*?(?:Example: `([^`]+)`)?$/gm)].map(
+    ([, usage, example]) => example ?? usage,
+  );
 
 test("help is grouped, and each of its examples works", async () => {
   const finance = await startFinanceTeam({
@@ -43,6 +45,10 @@ test("help is grouped, and each of its examples works", async () => {
       answers[line] = await team.answerTo(line, where);
     expect(team.logs.filter(({ message }) => message === "a run failed")).toEqual([]);
   }
+  onCall.world.active = [{ alertname: "Slow", service: "checkout" }];
+  const alerts = await onCall.ask("run ops.active_alerts");
+  await onCall.settled();
+  expect(JSON.stringify(onCall.replies(alerts))).toMatch(/"Age".*"1 min/);
   expect(Object.keys(answers).length).toBeGreaterThan(23);
   expect(answers).toMatchObject({
     "watch AAPL files a 10-Q or 8-K": expect.stringContaining("Watching for you"),

@@ -28,3 +28,15 @@ test.each([
   ["`forget 1A2B3C`", { id: "1a2b3c" }],
   ["Forget everything!", { all: true }],
 ])("%j deletes %j", (message, unwanted) => expect(unwantedIn(message)).toEqual(unwanted));
+
+test("a reminder of a past event is not kept, and a rule that starts like one is", () => {
+  for (const past of [
+    "when checkout broke",
+    "how we fixed it",
+    "last time it paged",
+    "the time we lost Redis",
+  ])
+    expect(factIn(`remember ${past}`)).toBeUndefined();
+  for (const rule of ["when I need figures, use euros", "the time zone is UTC"])
+    expect(factIn(`remember ${rule}`)?.text).toBe(rule);
+});

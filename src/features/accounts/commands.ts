@@ -43,9 +43,13 @@ export function accountCommands(vaults: Vaults, connectTool: string): Command[] 
       group: "Permissions",
       summary: "connects your own account",
       takes,
-      next(rest, { run }) {
+      async next(rest, { run, agent, whereElse }) {
         const toolset = named(rest)?.toolset;
         if (!toolset) return which;
+        const hasIt = ({ toolsets }: Agent): boolean => toolsets.includes(toolset);
+        const elsewhere = !hasIt(agent) && (await whereElse(hasIt));
+        if (elsewhere)
+          return { text: `The toolset \`${toolset}\` is not here.${elsewhere}`, private: true, failed: true };
         const outcome = run.steps[0]?.calls[0]?.outcome;
         if (!outcome) return { calls: [{ tool: `${toolset}.${connectTool}`, args: {} }] };
         return { text: outcome.text, failed: outcome.status !== "done", private: true };

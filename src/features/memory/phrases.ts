@@ -6,7 +6,7 @@ const REMEMBER = /^(?:(?:please|pls),?\s+)?remember(?![\w'’])/i;
 const FORGET = /^(?:(?:can|could|would|will) you\s+)?(?:(?:please|pls),?\s+)?forget(?![\w'’])[\s:]*/i;
 /** "Remember I asked for quarterly figures" is about this conversation. */
 const REMINDER =
-  /^(?:that\s+)?(?:(?:I|we|you)(?: have|['’]ve)?(?: just| already| only)? (?:asked|said|told|wanted|mentioned|requested|meant)|what|when (?:I|we|you) \w+ed)\b/i;
+  /^(?:that\s+)?(?:(?:I|we|you)(?: have|['’]ve)?(?: just| already| only)? (?:asked|said|told|wanted|mentioned|requested|meant)|what|(?:when|how|why) (?:\S+ ){1,2}(?:\w+[^e\s]ed|broke|went|was|were|had|did|got|said)|(?:the |that )?last time|(?:the|that) time (?:when|I|we|you))\b/i;
 /** Punctuation with more words after it, as in "forget that, restart checkout". */
 const SECOND_CLAUSE = /(?:[,;.!?…]\s|\s-+\s|[–—\n])\s*\S/;
 const QUOTED = /^["“]([^"“”]*)["”]$/;

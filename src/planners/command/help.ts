@@ -39,5 +39,5 @@ export function helpCommand(others: readonly Command[], hasModel: (agent: Agent)
 
 async function lineOf({ usage, summary, example }: Listed, context: PlanContext): Promise<string> {
   const line = typeof example === "function" ? await example(context) : example;
-  return `- \`${usage}\` ${summary}${line ? `. Try \`${line}\`` : ""}`;
+  return `- \`${usage}\` ${summary}${line ? `. Example: \`${line}\`` : ""}`;
 }

@@ -48,5 +48,5 @@ function describe(tool: Tool, inDetail: boolean): string {
   const line = `- \`${usageOf(tool)}\` (${tool.readOnly ? "read" : "**write**"}) ${clip(sentence, 120)}`;
   if (!inDetail) return line;
   const example = tool.readOnly && exampleOf(tool);
-  return [line, ...argumentLines(tool), ...(example ? [`Try \`${example}\``] : [])].join("\n  - ");
+  return [line, ...argumentLines(tool), ...(example ? [`Example: \`${example}\``] : [])].join("\n  - ");
 }

@@ -37,6 +37,15 @@ test("a query with many series charts the highest, and says so", async () => {
   expect(result.rows.slice(0, 2)).toMatchObject([{ series: '{pod="p24"}', value: 24 }, { value: null }]);
   expect(result.notes[0]).toContain("10 highest of 25");
   expect(result.display.chart).toEqual({ type: "line", x: "time", y: ["value"], series: "series" });
+
+  for (const [query, format] of [
+    ['sum by (pod) (memory_bytes{job="shop"})', "bytes"],
+    ["max(replica_lag_seconds)", "seconds"],
+    ["rate(sent_bytes_total[5m])", "number"],
+    ["used_bytes / limit_bytes", "number"],
+    ["process_start_time_seconds", "number"],
+  ])
+    expect((await data("query_metrics", { query })).display.columns[2].format, query).toBe(format);
 });
 
 test("a reply from something else is an error, not an empty list", async () => {
