@@ -16,6 +16,7 @@ const SUITES = [
   "finance",
   "doors",
   "commands",
+  "cases",
   "servers",
   "playground",
 ];

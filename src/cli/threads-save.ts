@@ -7,9 +7,11 @@ import { readThread, type ThreadOptions } from "./threads.ts";
 
 /** Prints a thread as a test case, to be added to a test file. */
 export async function save(target: string, options: ThreadOptions): Promise<void> {
-  const { config, thread, inScope } = await readThread(target, options);
+  const { config, thread, records, channelIds, inScope } = await readThread(target, options);
   const runs = [...thread.runs.values()].filter(({ id }) => inScope({ run: id }));
-  const made = caseFrom(thread, runs, channelsIn(config.settings));
+  const made = caseFrom(thread, runs, records, (id) =>
+    channelsIn(config.settings).find((entry) => (channelIds[entry] ?? entry) === id),
+  );
   if (!made)
     throw new Problem(
       "no_runs",

@@ -4,6 +4,7 @@ import { Problem } from "../core/errors.ts";
 import type { Thread } from "../core/thread.ts";
 import { threadOf } from "../doors/slack/door.ts";
 import { reveal } from "../doors/slack/text/wire.ts";
+import { policyInForce } from "../engine/audit/authority.ts";
 import { ThreadCache } from "../engine/threads/thread-cache.ts";
 import { readAuditRecord } from "../storage/index.ts";
 import type { ConfigOption } from "./lifetime.ts";
@@ -16,6 +17,8 @@ interface Found {
   config: Config;
   thread: Thread;
   records: AuditRecord[];
+  /** The id of each channel that the bot's config names. */
+  channelIds: Record<string, string>;
   /** Whether something in the thread belongs to the part that the link or id means. */
   inScope: (record: Pick<AuditRecord, "run" | "detail">) => boolean;
 }
@@ -29,19 +32,21 @@ const LINK = /\/archives\/(\w+)\/p(\d+)(\d{6})\b|\/thread\/(\w+)-(\d+)\.(\d{6})\
 export async function readThread(given: string, options: ThreadOptions): Promise<Found> {
   const config = loadConfig(options.config);
   const target = given.trim().replace(/^[<`"'“‘]+|[>`"'”’]+$/g, "");
-  const { thread, records, located } = await withBotData(config, options, async ({ audit, store }) => {
+  const { located, ...stored } = await withBotData(config, options, async ({ audit, store }) => {
     const located = await locate(target, audit);
     const { id } = located;
     const records: AuditRecord[] = [];
     for await (const record of recordsNaming(id, audit)) if (record.thread === id) records.push(record);
-    return { thread: await new ThreadCache(store).read(id), records, located };
+    const channelIds = (await store.get(policyInForce()))?.channels ?? {};
+    return { thread: await new ThreadCache(store).read(id), records, channelIds, located };
   });
+  const { thread, records } = stored;
   const only = runsMeant(thread, located);
   const inScope: Found["inScope"] = ({ run, detail }) =>
     !only ||
     (run ? only.includes(run) : located.direct !== undefined && detail?.thread_ts === located.direct);
   if (thread.events.length + records.length === 0) throw notFound();
-  return { config, thread, records, inScope };
+  return { ...stored, config, inScope };
 }
 
 export async function show(

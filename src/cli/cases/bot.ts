@@ -6,6 +6,7 @@ import { loadFeatures } from "../../app/features.ts";
 import { createLogger } from "../../app/logger.ts";
 import { merge } from "../../app/merge-features.ts";
 import { openRedis } from "../../app/redis.ts";
+import type { AuditRecord } from "../../core/audit.ts";
 import type { Directory } from "../../core/directory.ts";
 import type { Model } from "../../core/model.ts";
 import type { Board, Delivery, Outlet } from "../../core/outlet.ts";
@@ -24,6 +25,7 @@ export interface CaseBot {
   engine: Engine;
   /** All that people would have been sent, in order. */
   deliveries: Delivery[];
+  records: AuditRecord[];
   idle(): Promise<boolean>;
 }
 
@@ -72,11 +74,15 @@ export async function withCaseBot<T>(
       ),
     );
     const deliveries: Delivery[] = [];
+    const records: AuditRecord[] = [];
+    engine.observe((events) =>
+      records.push(...events.flatMap((event) => (event.kind === "audited" ? [event.record] : []))),
+    );
     const planners = [new CommandPlanner(added.commands, () => true), ...added.planners, NO_MODEL_PLANNER];
     // The features' background work, such as schedules, is not started.
     await engine.start({ ...added, planners, outlet: outletTo(deliveries) });
     onStop(() => engine.close());
-    return await use({ engine, deliveries, idle: () => redis.idle() });
+    return await use({ engine, deliveries, records, idle: () => redis.idle() });
   } finally {
     for (const close of closers.reverse()) await close();
   }

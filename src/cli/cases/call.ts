@@ -76,7 +76,7 @@ function compare({ policy }: Subject, expect: CallCase["expect"], answer: Answer
     self_approval: [expect.self_approval, ofCard(needs.every(({ selfApproval }) => selfApproval))],
     expires: [
       expect.expires && time(expect.expires),
-      ofCard(time(Math.min(...needs.map(({ expires = Infinity }) => expires)))),
+      expect.expires ? ofCard(time(Math.min(...needs.map(({ expires = Infinity }) => expires)))) : "",
     ],
     // A plain `allow` says that the call runs at once, which it does not while it waits for a justification.
     needs_justification: [

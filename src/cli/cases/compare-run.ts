@@ -1,3 +1,4 @@
+import { mapText, type JsonObject } from "../../core/json.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import { clip, count } from "../../core/words.ts";
 import type { Seen, SeenCall } from "./observe.ts";
@@ -7,17 +8,21 @@ import { holdsPart, holdsWords } from "./values.ts";
 
 type Expect = RunCase["expect"];
 
+const inLowerCase = (args: JsonObject): JsonObject => mapText(args, (text) => text.toLowerCase());
+
 export function compareRun(expect: Expect, { calls, said, usage }: Seen): Mismatch[] {
   const { never, says, never_says: unsaid, max_model_calls: most = Infinity } = expect;
-  const answer = JSON.stringify(clip(said, 1000));
+  const answer = JSON.stringify(clip(said, 2000));
   const mismatch = (isWrong: boolean, path: Mismatch["path"], expected: string, got: string): Mismatch[] =>
     isWrong ? [{ path: ["expect", ...path], expected, got }] : [];
-  const got = calls.length > 0 ? describeCalls(calls) : `no calls, and the answer ${answer}`;
+  const got = `${describeCalls(calls) || "no calls"}\nand the answer ${answer}`;
   return [
     ...mismatch(expect.calls?.length === 0 && calls.length > 0, ["calls"], "no calls", got),
     ...unmet(expect, calls).flatMap(([index, expected]) => mismatch(true, ["calls", index], expected, got)),
     ...never.flatMap((pattern, index) => {
-      const made = calls.filter(fits(pattern));
+      // Many servers ignore letter case, so a call must not get past `never` by it.
+      const isFit = fits({ ...pattern, with: inLowerCase(pattern.with) });
+      const made = calls.filter((call) => isFit({ ...call, args: inLowerCase(call.args) }));
       return mismatch(
         made.length > 0,
         ["never", index],

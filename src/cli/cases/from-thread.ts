@@ -1,10 +1,19 @@
+import type { AuditRecord } from "../../core/audit.ts";
+import { digest } from "../../core/ids.ts";
 import { asText, isObject, type JsonObject } from "../../core/json.ts";
 import { nameOf, type Remark } from "../../core/request.ts";
 import type { Call, Run, Thread } from "../../core/thread.ts";
+import { isGroup } from "../../doors/slack/ids.ts";
+import { Authority } from "../../engine/audit/authority.ts";
 import { TRIAGE, type TriageInput } from "../../features/alerts/triage-input.ts";
 
 /** A case that asks what a thread's runs were asked, gives their results, and expects their writes. */
-export function caseFrom(thread: Thread, runs: Run[], channels: string[]): JsonObject | undefined {
+export function caseFrom(
+  thread: Thread,
+  runs: Run[],
+  records: AuditRecord[],
+  channelNamed: (id: string) => string | undefined,
+): JsonObject | undefined {
   const triage = runs.find(({ planner }) => planner === TRIAGE);
   const first = triage ?? runs.find(({ request }) => request.requester.kind !== "alert");
   if (!first) return undefined;
@@ -20,12 +29,17 @@ export function caseFrom(thread: Thread, runs: Run[], channels: string[]): JsonO
   const cards = calls.filter(({ approval }) => approval);
   const writes = calls.filter(({ write, approval }) => write || approval);
   const reads = new Set(calls.filter(({ startedAt }) => startedAt).map(({ tool }) => tool));
-  const results = calls.flatMap(resultOf);
+  const facts = records
+    .filter(({ run }) => own.some(({ id }) => id === run))
+    .flatMap(({ detail }) => Authority.safeParse(detail?.judged).data?.facts ?? []);
+  const groups = [...new Set(facts.flatMap((each) => each.requester.filter(isGroup)))];
+  const results = [...calls.flatMap(resultOf), ...previewsIn(facts, calls)];
   return {
     ...(triage ? alertIn(thread, triage) : messagesIn(thread, own)),
     as: triage ? undefined : nameOf(requester),
+    groups: groups.length > 0 ? groups : undefined,
     agent: first.agent,
-    channel: channels.includes(place.channel) ? place.channel : undefined,
+    channel: channelNamed(place.channel),
     justification: triage ? undefined : calls.find((call) => call.justification)?.justification,
     cards: cards.some(({ startedAt }) => startedAt)
       ? "approve"
@@ -69,6 +83,17 @@ function resultOf({ tool, args, outcome }: Call): JsonObject[] {
   if (status !== "done") return [{ ...call, error: text }];
   if (!isObject(data) && !Array.isArray(data)) return [{ ...call, result: text }];
   return [{ ...call, result: data, text: text === asText(data) ? undefined : text }];
+}
+
+/** Of a preview, the audit has only the values that the rules tested. A call of the same read has them all. */
+function previewsIn(facts: Authority["facts"][], calls: Call[]): JsonObject[] {
+  const called = new Set(calls.map(({ tool, args }) => digest([tool, args])));
+  const previews = facts
+    .flatMap((each) => each.previews ?? [])
+    .map((each) => [digest([each.tool, each.args]), each] as const);
+  return [...new Map(previews)].flatMap(([key, { tool, args, result }]) =>
+    called.has(key) || result === undefined ? [] : [{ tool, with: args, result }],
+  );
 }
 
 /** A model words a sentence differently each time, so only the other values are expected. */

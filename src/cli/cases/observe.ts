@@ -1,7 +1,9 @@
 import type { JsonObject } from "../../core/json.ts";
 import { addUsage, NO_USAGE } from "../../core/model.ts";
-import type { Policy } from "../../core/policy.ts";
 import type { Call, Thread } from "../../core/thread.ts";
+import type { Catalogue } from "../../core/tools.ts";
+import { Authority } from "../../engine/audit/authority.ts";
+import { completeArguments } from "../../engine/index.ts";
 import { AGENT, memosOf } from "../../planners/agent/memo.ts";
 import type { CaseBot } from "./bot.ts";
 import type { Trial } from "./subject.ts";
@@ -21,52 +23,44 @@ export interface Seen extends Required<Pick<Trial, "reached" | "usage">> {
   error?: string;
 }
 
-export async function observe(
-  { engine, deliveries }: CaseBot,
-  thread: Thread,
-  policy: Policy,
-): Promise<Seen> {
+export function observe({ deliveries, records }: CaseBot, thread: Thread, catalogue: Catalogue): Seen {
   const runs = [...thread.runs.values()];
-  const calls = [...thread.calls.values()];
-  const cards = await Promise.all(
-    deliveries.flatMap((each) => (each.kind === "card" ? [engine.card(each.card)] : [])),
-  );
-  const approvals = cards.flat();
   const memos = runs.flatMap(memosOf);
   const { input, output } = memos.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
   const texts = (kind: string): string[] =>
     deliveries.flatMap((each) => (each.kind === kind && "text" in each ? [each.text] : []));
+  // A command or runbook that fails after its calls has still run. One that fails at once was most likely misspelt.
   const failed = runs
-    .flatMap(({ planner, steps }) => (planner === AGENT ? steps : []))
+    .flatMap(({ planner, steps }) => (planner === AGENT || steps.length === 1 ? steps : []))
     .find((step) => step.failed);
-  const sources = policy.rules.map(({ need }) => need.source);
+  const verdicts = records.flatMap(({ call, detail }) => {
+    const { verdict } = Authority.safeParse(detail?.judged).data ?? {};
+    return verdict ? [{ call, ...verdict }] : [];
+  });
+  const denied = new Set(verdicts.filter(({ decision }) => decision === "deny").map(({ call }) => call));
   return {
-    calls: calls.map((call) => ({
-      // The planner answers a call of a tool that the agent lacks, and leaves it the name that the model gave.
-      tool: call.tool.includes(".") ? call.tool : call.tool.replace("__", "."),
-      args: approvals.find(({ id }) => id === call.approval)?.args ?? call.args,
-      decision: decisionOn(call),
+    calls: [...thread.calls.values()].map((call) => ({
+      ...asJudged(call, catalogue),
+      decision: denied.has(call.id) ? "deny" : decisionOn(call),
     })),
     said: texts("reply").join("\n\n"),
     error: runs.length === 0 ? texts("notice").join(" ") || "Nothing ran." : failed?.text,
-    reached: [
-      ...approvals.flatMap(({ needs }) => needs.map(({ source }) => source)),
-      ...calls.flatMap(({ allowedBy }) => allowedBy?.split(", ") ?? []),
-      ...calls
-        .filter(isDenied)
-        .flatMap(({ outcome }) => sources.filter((each) => outcome?.text.includes(`(${each})`))),
-    ],
+    reached: verdicts.flatMap(({ rules }) => rules),
     usage: { calls: memos.reduce((sum, { replies = 1 }) => sum + replies, 0), input, output },
   };
 }
 
-function isDenied({ outcome }: Call): boolean {
-  return outcome?.status === "refused" && outcome.text.startsWith("The rules forbid");
+/** A call as the rules see it, with its tool's defaults. */
+function asJudged({ tool, args }: Call, catalogue: Catalogue): Pick<SeenCall, "tool" | "args"> {
+  const found = catalogue.find(tool);
+  // A call of a tool that the agent lacks keeps the name that the model gave.
+  if (!found) return { tool: tool.replace("__", "."), args };
+  const completed = completeArguments(found, args);
+  return { tool, args: "args" in completed ? completed.args : args };
 }
 
-function decisionOn(call: Call): string {
-  if (call.approval) return "ask";
-  if (call.startedAt !== undefined || call.outcome?.status === "done") return "allow";
-  if (!call.outcome) return "waits for a justification";
-  return isDenied(call) ? "deny" : "refuse";
+function decisionOn({ approval, startedAt, outcome }: Call): string {
+  if (approval) return "ask";
+  if (startedAt !== undefined || outcome?.status === "done") return "allow";
+  return outcome ? "refuse" : "waiting";
 }

@@ -71,7 +71,7 @@ export async function runCase(subject: Subject, given: RunCase, options: RunOpti
       return withoutModel
         ? { ...failure(noKey), mismatches: [], skipped: "It needs a model." }
         : failure(noKey);
-    const seen = await observe(bot, thread, subject.policy);
+    const seen = observe(bot, thread, subject.catalogue);
     if (seen.error) return { ...failure(seen.error, ms), usage: seen.usage };
     const { unanswered } = toolbox;
     return {
