@@ -202,6 +202,15 @@ test("passages come from the reports and their exhibits, each with its link", as
   expect(documents).toEqual([...new Set(documents)]);
 });
 
+test("a heading that matches comes first, with what is said under it", async () => {
+  const filler = "Our ovens are old and may fail at any time. ".repeat(20);
+  const body = "Rye comes from two farms, and both have had dry summers. ".repeat(8);
+  const html = paragraphs(filler, "Grain shortages could hurt us.", body, filler, "We fear grain shortages.");
+  await using other = await startFinance({ filers: [filer("MILL", [filing("10-K", "2025-02-01", html)])] });
+  const { rows } = await other.call(FIND, { ticker: "MILL", query: "grain shortages" });
+  expect(rows[0].passage).toMatch(/^Grain shortages could hurt us.\s+Rye comes/);
+});
+
 test("segments are named as printed, with overlaps marked and each axis set against the total", async () => {
   const { rows, notes, provenance } = await finance.call(SEGMENTS, { ticker: "BAKE", limit: 1 });
   expect(

@@ -13,6 +13,8 @@ const ALL_EQUITY = "StockholdersEquityIncludingPortionAttributableToNoncontrolli
 const OPERATING = "NetCashProvidedByUsedInOperatingActivities";
 const BOTH = "LiabilitiesAndStockholdersEquity";
 
+const UNPROVEN = /^not checked against a printed balance sheet.*missing$/;
+
 type Amounts = Record<string, number>;
 const over = (span: string, amounts: Amounts): Figures =>
   Object.fromEntries(Object.entries(amounts).map(([concept, value]) => [concept, { [span]: value }]));
@@ -32,12 +34,17 @@ async function expectLine(tool: string, key: string, filing: Report, value: numb
   expect(rows[0][key]).toBe(value);
   const said = provenance[0][key].missing ?? provenance[0][key].notes?.join() ?? "";
   if (remark) expect(said).toContain(remark);
-  else expect(said).toBe("");
+  else expect(said.replace(filing.documents ? "" : UNPROVEN, "")).toBe("");
 }
 
 type Case = [name: string, amounts: Amounts, value: number | null, remark?: string];
 
 describe("from companyfacts alone", () => {
+  test("debt that no total proves says that the company's own concepts may hold more", async () => {
+    const parts = { Assets: 1000, Liabilities: 900, LongTermDebtCurrent: 20, LongTermDebtNoncurrent: 300 };
+    await expectLine(BALANCE, "total_debt", annual({ NetIncomeLoss: 50 }, parts), 320, "own concepts");
+  });
+
   test.each<Case>([
     [
       "due soon but classed as non-current",

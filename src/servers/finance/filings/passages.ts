@@ -4,6 +4,7 @@ import { itemsOf, nameOf } from "./items.ts";
 import { paginate } from "./pages.ts";
 
 const PASSAGE_CHARACTERS = 1000;
+const HEADING_CHARACTERS = 300;
 const STOP_WORDS = new Set(
   "a about an and any are as at be by company did do does for from has have how in is it its of on or our said say says that the their they this to was we were what which who why with".split(
     " ",
@@ -35,10 +36,14 @@ async function buildIndex(blocks: Block[], form: string | undefined): Promise<Mi
     { section: null, blocks: rest },
   ]
     .flatMap((part) =>
-      paginate(part.blocks, PASSAGE_CHARACTERS).map((text) => ({ section: part.section, text })),
+      paginate(part.blocks, PASSAGE_CHARACTERS).map((text, at, all) => ({
+        section: part.section,
+        text,
+        next: all[at + 1],
+      })),
     )
     .map((passage, id) => ({ id, ...passage }));
-  const index = new MiniSearch({ fields: ["text"], storeFields: ["section", "text"], processTerm });
+  const index = new MiniSearch({ fields: ["text"], storeFields: ["section", "text", "next"], processTerm });
   await index.addAllAsync(passages, { chunkSize: 20 });
   return index;
 }
@@ -52,6 +57,13 @@ function fromBestSentence(text: string, terms: string[]): string {
   );
   const best = counts.indexOf(Math.max(...counts));
   return sentences.slice(0, best).join("").length > 150 ? sentences.slice(best).join("") : text;
+}
+
+/** A heading may end a passage, while what the company says under it begins the next. */
+function withBody(text: string, next: string | undefined, terms: string[]): string {
+  const last = text.slice(text.lastIndexOf("\n") + 1).toLowerCase();
+  const isHeading = last.length < HEADING_CHARACTERS && !last.includes(" | ");
+  return next && isHeading && terms.every((term) => last.includes(term)) ? `${text}\n${next}` : text;
 }
 
 /** An index lasts as long as its document stays in the cache. */
@@ -70,11 +82,12 @@ export async function searchPassages(
     .replace(/["“”?]/g, "")
     .trim();
   return (await index).search(query, { prefix: (term) => term.length > 4 }).map((hit) => {
-    const { section, text } = hit as unknown as Passage;
+    const { section, text, next } = hit as unknown as Passage & { next?: string };
+    const lower = `\n${text.toLowerCase()}`;
     return {
       section,
-      text: fromBestSentence(text, hit.terms),
-      score: hit.score * (text.toLowerCase().includes(phrase) ? 2 : 1),
+      text: withBody(fromBestSentence(text, hit.terms), next, hit.terms),
+      score: hit.score * (lower.includes(`\n${phrase}`) ? 3 : lower.includes(phrase) ? 2 : 1),
     };
   });
 }

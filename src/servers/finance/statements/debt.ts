@@ -12,6 +12,9 @@ const NOT_DEBT =
 const NOT_DEBT_CONCEPT =
   /^(OperatingLease|FinanceLease|LeaseLiab|CurrentLeaseLiab|NoncurrentLeaseLiab|AccountsPayable|InterestPayable|Deposits|Liabilities)/;
 
+const UNPROVEN =
+  "not checked against a printed balance sheet, so debt under the company's own concepts would be missing";
+
 const DEDUCTION = /^(less\b|unamorti[sz]ed|deferred (financing|loan)|debt (issuance|discount))/i;
 
 const isDebt = ({ name, label }: PrintedRow): boolean =>
@@ -64,7 +67,7 @@ export function debtOf(context: Context): Debt {
   const tagged = taggedDebt(context);
   if (tagged.proven) return tagged;
   const total = context.printed("balance", debtRows);
-  if (!total) return tagged;
+  if (!total) return { ...tagged, total: warn(tagged.total, UNPROVEN) };
   if (!isFigure(total))
     return isFigure(tagged.total)
       ? tagged
