@@ -73,6 +73,12 @@ test.each([
   "Pear's FY2025 gross margin of 46.9% trails Plumtree's 75.0%, but its net income was $112.0B.",
   "Pear's gross margin of 46.9% is higher than Plumtree's {75.0%}.",
   "Microsoft's revenue was {$416.2B}.",
+  "Pear's revenue is {$383.3B}.",
+  "Pear's revenue bottomed at $383.3B.",
+  "Pear's FY2025 revenue was $416.2B. Royalties were {$416.2B}.",
+  "Pear's subscription revenue was {$416.2B} in FY2025.",
+  "Pear's sales in Brazil were {$416.2B} in FY2025.",
+  "Payroll cost Pear {$112.0B} in FY2025.",
   "Pear's top line rose 6.4% to $416.2B in FY2025, up from $391.0B a year earlier.",
   "Pear's FY2025 revenue was $416.2B, up from {$383.3B} a year earlier.",
   "Pear's FY2025 revenue was $416.2B, down from {$391.0B}.",
@@ -169,6 +175,11 @@ test.each([
     failed.map(({ text }) => text),
     JSON.stringify(failed),
   ).toEqual([...labelled.matchAll(/\{(.*?)\}/g)].map(([, text]) => text));
+});
+
+test("a figure with no period is of the period that was asked about", () => {
+  const passes = (answer) => "match" in check(answer, [], ["What did Pear sell in FY2023?"])[0]!;
+  expect(["Revenue was $383.3B.", "Revenue was $391.0B."].map(passes)).toEqual([true, false]);
 });
 
 test("a mark says what the number really is, and code is never edited", () => {

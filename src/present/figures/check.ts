@@ -2,13 +2,14 @@ import type { ToolResult } from "../dataset.ts";
 import { type Claim, ClaimReader } from "./claims.ts";
 import type { Match } from "./evidence.ts";
 import { gatherEvidence, subjectsIn } from "./gather.ts";
-import { isKnownLine } from "./glossary.ts";
 import { Judge, passes } from "./judge.ts";
 import { codeIn, passagesOf, type Span } from "./layout.ts";
 import { describe } from "./describe.ts";
 import { Names } from "./names.ts";
+import { periodsIn } from "./periods.ts";
 import { quotationsIn } from "./quotations.ts";
 import { scan, unreadableIn, type Written } from "./scan.ts";
+import { isUnclear } from "./unknown-names.ts";
 
 /** An amount, percentage or quotation in an answer. `answer.slice(start, end)` is its `text`. */
 export interface CheckedFigure extends Span {
@@ -46,7 +47,8 @@ function figuresIn(answer: string): Written[] {
         )
       );
     const heading = cell.headings[0] ? words(cell.headings[0]) : "";
-    const isYear = /^(?:19|20)\d\d$/.test(number.text) && !/\$|\d{2}|\bin\b|\(/.test(heading);
+    const isYear =
+      /^(?:19|20)\d\d$/.test(number.text) && (cell.isUnheaded || !/\$|\d{2}|\bin\b|\(/.test(heading));
     return (
       /^[\s*_(+−-]*\d+[\s*_)]*$/.test(words(cell)) &&
       !isYear &&
@@ -83,31 +85,29 @@ export function checkFigures(
   const evidence = gatherEvidence(results, userTexts);
   const names = new Names(evidence, subjectsIn(results));
   const reader = new ClaimReader(answer, figures, names);
-  const judge = new Judge(evidence, names);
+  const asked = periodsIn(userTexts.at(-1) ?? "").map(({ period }) => period);
+  const judge = new Judge(evidence, names, asked);
   const sentences = new Map<number, Claim[]>();
   for (const claim of figures.map((figure) => reader.claimOf(figure)))
     sentences.set(claim.passage.start, [...(sentences.get(claim.passage.start) ?? []), claim]);
 
   const checked = [...sentences.values()].flatMap((claims) => {
     const verdicts = judge.sentence(claims);
-    return claims.map(
-      ({ figure: { text, start, end, isForeign }, lines, isOfUnknownLine }, index): CheckedFigure => {
-        const verdict = verdicts[index];
-        const match = passes(verdict)?.match;
-        if (!match)
-          return {
-            text,
-            start,
-            end,
-            ...(verdict?.evidence && { fault: describe(verdict.evidence, verdict.faults, answer) }),
-          };
-        // Its sentence may name a line in words that are not known here.
-        const isUnclear =
-          (isForeign && lines.length === 0) ||
-          (isOfUnknownLine && isKnownLine(verdict?.evidence?.line ?? ""));
-        return isUnclear ? { text, start, end, unread: true } : { text, start, end, match };
-      },
-    );
+    return claims.map((claim, index): CheckedFigure => {
+      const { text, start, end } = claim.figure;
+      const verdict = verdicts[index];
+      const evidence = passes(verdict);
+      if (evidence)
+        return isUnclear(claim, evidence)
+          ? { text, start, end, unread: true }
+          : { text, start, end, match: evidence.match };
+      return {
+        text,
+        start,
+        end,
+        ...(verdict?.evidence && { fault: describe(verdict.evidence, verdict.faults, answer) }),
+      };
+    });
   });
   const quoted = quotations.map(({ matches, ...quotation }): CheckedFigure => {
     const said = reader.speakersOf(quotation);

@@ -32,8 +32,8 @@ export interface Claim {
   /** It is what another figure is compared with, as in "up from $5B". */
   isReference: boolean;
   rangeEnd: "low" | "high" | undefined;
-  /** Its sentence calls it something that is not known here, as in "its headcount cost was". */
-  isOfUnknownLine: boolean;
+  /** The whole text, its known names, and the name of the line that its own sentence gives it. */
+  words: { text: string; mentions: Mention[]; line: Mention | undefined };
   /** The scales that its table or text announces. */
   scales: number[];
   /** The words since the figure before, and until the next. */
@@ -46,8 +46,6 @@ export interface Claim {
 
 const idsOf = (mentions: Mention[]): string[] => [...new Set(mentions.flatMap(({ ids }) => ids))];
 const periodsOf = (mentions: Mention[]): Period[] => mentions.flatMap(({ period }) => period ?? []);
-const UNKNOWN_LINE =
-  /(?:\b[Ii]ts|['’]s) (?:[a-z-]+ ){0,2}(?!figure|total|number|amount|result|year|quarter)[a-z]+ (?:was|were|is|are|totall?ed|came to|stood at|reached)\s*$/;
 const CHANGE_HEADING =
   /\b(?:change|chg|growth|yoy|y\/y|qoq|q\/q|diff\w*|delta|gap|vs|increase|decrease)\b|Δ/i;
 
@@ -277,9 +275,7 @@ export class ClaimReader {
       direction: isChange ? 0 : moved || (isReference && !/\bfrom\b/.test(lead) ? comparisonIn(lead) : 0),
       isReference,
       rangeEnd: sentence.rangeEnd(figure),
-      isOfUnknownLine:
-        UNKNOWN_LINE.test(lead) &&
-        (["line", "segment"] as const).every((each) => sentence.all(each).length === 0),
+      words: { text: this.#text, mentions: this.#mentions, line: sentence.namesOf(figure, "line")[0] },
       scales: local ?? this.#scales,
       lead,
       tail,

@@ -4,6 +4,7 @@ import type { Evidence } from "./evidence.ts";
 import { agrees, type Facts, subjectOf } from "./facts.ts";
 import { FORMULAS, isRate } from "./glossary.ts";
 import { fitsWhen, lengthIn, monthsBetween } from "./periods.ts";
+import { ownPartOf } from "./wording.ts";
 
 /** Only arithmetic that a sentence asks for is tried: among all sums and gaps, some would match any figure. */
 
@@ -79,7 +80,7 @@ export class Deriver {
         });
       const growth =
         this.#claim.figure.isPoints && !isRate(line)
-          ? this.#facts.all.filter((each) => each.line === line && each.change && each.kind === "percent")
+          ? this.#facts.ofLine(line).filter((each) => each.change && each.kind === "percent")
           : [];
       return [...own, ...computed, ...growth];
     });
@@ -105,7 +106,7 @@ export class Deriver {
       (each: Evidence): boolean =>
         monthsBetween(each.when, now.when) === months;
     const [length, unit] = lengthIn(sentence);
-    const way = [tail.split(/[,;]|\band\b/)[0] ?? "", lead, sentence]
+    const way = [ownPartOf(tail), lead, since ? "" : sentence]
       .map((text) =>
         /sequential|q\/?o?q|quarter.o(?:ver|n).quarter/i.test(text)
           ? 3

@@ -66,6 +66,7 @@ const SUBJECT_KEYS = ["ticker", "symbol", "company", "company_name", "name", "se
 const PERIOD_KEYS = ["fiscal_period", "report_period", "period_end", "date", "time", "year"];
 const LINK_KEYS = ["filing_url", "url", "link"];
 const NOT_AN_AMOUNT = /(^|_)(id|cik|year|timestamp|milliseconds|accession_number)$/i;
+const LABEL_KEY = /(^|_)(period|date|time|url|link)$|^period_|^form_type$|^accession_number$/;
 const IN_PERCENT = /percent|pct/i;
 const MAYBE_A_RATE = /margin|growth|rate|ratio|return|yield|weight$|share$|change|ro[aei]\b/i;
 const MAX_DEPTH = 12;
@@ -133,21 +134,38 @@ function readings(value: number, { key, format }: Field): [Evidence["kind"], num
     : [["any", value]];
 }
 
-function inField(value: unknown, field: Field, row: Origin, source: Json = {}): Evidence[] {
+function inField(value: unknown, field: Field, row: Origin, source?: Json): Evidence[] {
   const number = numberOf(value);
-  const match = {
-    ...row.match,
-    line: field.label,
-    url: linkOf(source.url) ?? row.match.url,
-    formula: formulaOf(source),
-  };
-  if (number === undefined) return typeof value === "string" ? inText(value, { ...row, match }) : [];
-  const named = { ...lineOf(field.label), lineNames: [field.label, ...(field.aliases ?? [])] };
+  if (typeof value === "string" ? !/\d/.test(value) || LABEL_KEY.test(field.key) : number === undefined)
+    return [];
+  const { subjects, segment, axis, when, currency } = row;
+  const { from, subject, period } = row.match;
+  const [url, formula] = source ? [linkOf(source.url) ?? row.match.url, formulaOf(source)] : [row.match.url];
+  if (number === undefined)
+    return inText(String(value), { ...row, match: { ...row.match, line: field.label, url, formula } });
+  const { line, change } = lineOf(field.label);
+  const lineNames = [field.label, ...(field.aliases ?? [])];
+  // This runs for every cell, and spreading `row` would take most of the check's time.
   return readings(number, field).map(([kind, size]) => ({
-    ...row,
-    ...named,
+    subjects,
+    segment,
+    axis,
+    when,
+    currency,
+    line,
+    change,
+    lineNames,
     kind,
-    match: { ...match, value: size },
+    match: {
+      from,
+      subject,
+      segment: row.match.segment,
+      period,
+      line: field.label,
+      url,
+      formula,
+      value: size,
+    },
   }));
 }
 
@@ -213,13 +231,15 @@ function inInputs(source: Json, field: Field, row: Origin): Evidence[] {
 }
 
 function inDataset(dataset: Dataset): Evidence[] {
+  const fields = new Map<string, Field>();
   const cells = dataset.rows.flatMap((row, index) => {
     const origin = describe(row, bare("tool"), dataset.hints);
     return Object.entries(row).flatMap(([key, value]) => {
-      if (typeof value === "object") return inJson(value, origin, key);
-      const field = fieldOf(dataset, key);
+      if (typeof value === "object") return value ? inJson(value, origin, key) : [];
+      const field = fields.get(key) ?? fieldOf(dataset, key);
+      fields.set(key, field);
       const source = provenanceOf(dataset, index, key);
-      return [...inField(value, field, origin, source), ...inInputs(source, field, origin)];
+      return inField(value, field, origin, source).concat(inInputs(source, field, origin));
     });
   });
   const { title } = dataset.hints;

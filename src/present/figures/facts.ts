@@ -14,35 +14,41 @@ export const agrees = (named: string[], own: string | undefined): boolean =>
 const yearsIn = (text: string): number => lengthIn(text)[0];
 
 const seriesKey = (each: Evidence): string =>
-  [subjectOf(each), each.segment, each.line, each.change, each.kind === "percent", each.when.span].join("\n");
+  [subjectOf(each), each.segment, each.change, each.kind === "percent", each.when.span].join("\n");
+
+/** With these words, a figure that has no period of its own need not be the latest. */
+const SOME_TIME =
+  /\b(?:years|quarters|months?|weeks?|days|period|peak\w*|trough|bottom(?:ed)?|high(?:est)?|low(?:est)?|best|worst|record|once|earlier|previously|before|then|since|start\w*|began|trend|from .* to)\b|→|->/i;
+
+function addTo(groups: Map<string, Evidence[]>, key: string, evidence: Evidence): void {
+  if (!groups.get(key)?.push(evidence)) groups.set(key, [evidence]);
+}
 
 /** The results' named numbers, as series over time. */
 export class Facts {
-  readonly all: Evidence[];
+  readonly #asked: Period[];
   readonly #lines = new Map<string, Evidence[]>();
-  /** Newest first. */
-  readonly #series = new Map<string, Evidence[]>();
+  /** By line, and newest first. */
+  readonly #series = new Map<string, Map<string, Evidence[]>>();
 
-  constructor(evidence: Evidence[]) {
-    this.all = evidence
-      .filter(({ line }) => line !== undefined)
-      .sort((a, b) => (b.when.order ?? 0) - (a.when.order ?? 0));
-    for (const each of this.all) {
-      const series = this.#series.get(seriesKey(each)) ?? [];
-      series.push(each);
-      this.#series.set(seriesKey(each), series);
-    }
+  constructor(evidence: Evidence[], asked: Period[]) {
+    this.#asked = asked;
+    for (const each of evidence) if (each.line !== undefined) addTo(this.#lines, each.line, each);
+    for (const line of this.#lines.values()) line.sort((a, b) => (b.when.order ?? 0) - (a.when.order ?? 0));
   }
 
   ofLine(line: string): Evidence[] {
-    const found = this.#lines.get(line) ?? this.all.filter((each) => each.line === line);
-    this.#lines.set(line, found);
-    return found;
+    return this.#lines.get(line) ?? [];
   }
 
   /** The same line of the same subject in other periods. A derived value has that of its first input. */
   seriesOf(evidence: Evidence): Evidence[] {
-    return this.#series.get(seriesKey(evidence.operands?.[0] ?? evidence)) ?? [];
+    const first = evidence.operands?.[0] ?? evidence;
+    const { line = "" } = first;
+    const series = this.#series.get(line) ?? new Map<string, Evidence[]>();
+    if (series.size === 0) for (const each of this.ofLine(line)) addTo(series, seriesKey(each), each);
+    this.#series.set(line, series);
+    return series.get(seriesKey(first)) ?? [];
   }
 
   /** Whether evidence is of a period. `anchor` is the figure that it is compared with. */
@@ -50,12 +56,15 @@ export class Facts {
     const { when, line = "" } = evidence;
     if (when.order === undefined) return true;
     const series = this.seriesOf(evidence);
-    const age = monthsBetween(when, (series[0] ?? evidence).when);
+    const age = ((series[0] ?? evidence).when.order ?? when.order) - when.order;
     // "Each quarter of 2025" names a year, and means its quarters.
     const isWithin =
       when.span === "quarter" &&
       period.span !== "quarter" &&
       (claim.rangeEnd !== undefined ||
+        (/\b(?:same|comparable|corresponding) (?:quarter|period)/i.test(claim.lead + claim.tail) &&
+          anchor !== undefined &&
+          monthsBetween(when, anchor.when) % 12 === 0) ||
         /\bquarter(?:s|ly)\b|(?:each|every|by|per|best|worst) quarter|so far|peak/i.test(claim.sentence));
     const isSpanned =
       isFlow(line) &&
@@ -96,7 +105,9 @@ export class Facts {
     const year = evidence.when.fiscal.year ?? 0;
     if (rangeEnd && years.length > 1) return year >= Math.min(...years) && year <= Math.max(...years);
     if (periods.length > 0) return periods.some((period) => this.isOf(period, evidence, claim, anchor));
-    if (!isReference || !anchor || evidence.when.order === undefined) return true;
+    if (evidence.when.order === undefined) return true;
+    if (!isReference && !rangeEnd && !anchor) return this.#isAssumed(claim, evidence);
+    if (!isReference || !anchor) return true;
     // "Up from $5B" is an earlier period of the same thing, and "against Plum's $5B" the same period of another.
     const isSame = this.seriesOf(anchor) === this.seriesOf(evidence);
     const months = monthsBetween(evidence.when, anchor.when);
@@ -106,6 +117,15 @@ export class Facts {
       : !(Math.abs(months) > 6) ||
           (isLatest(anchor) && isLatest(evidence)) ||
           anchor.when.fiscal.year === year;
+  }
+
+  /** With no period named, a reader takes a figure for the latest, or for that of the question. */
+  #isAssumed(claim: Claim, evidence: Evidence): boolean {
+    if (claim.passage.isUnheaded || (!evidence.when.span && evidence.line !== "price")) return true;
+    if (SOME_TIME.test(claim.sentence) || claim.named.period.some(({ relative }) => relative !== "latest"))
+      return true;
+    const periods: Period[] = this.#asked.length > 0 ? this.#asked : [{ relative: "latest" }];
+    return periods.some((period) => this.isOf(period, evidence, claim)) || this.seriesOf(evidence).length < 2;
   }
 
   lineAgrees(
@@ -138,7 +158,9 @@ export class Facts {
     if (segment && line === "operating_income" && lines.includes("segment_profit")) return true;
     if (line === "price_to_earnings")
       return /x|×|times/.test(figure.text) && (lines.includes("price") || lines.includes("net_income"));
-    if (/_price$|^(?:high|low|open)$/.test(line)) return lines.includes("price");
+    if (line.endsWith("_price")) return lines.includes("price");
+    if (/^(?:high|low|open)$/.test(line))
+      return lines.includes("price") && /high|low|open|peak|bottom|rang|between/i.test(sentence);
     // Apple prints its gross profit as "gross margin", and "kept 24% as profit" is a margin.
     if (line === "gross_profit") return !change && lines.length === 1 && lines[0] === "gross_margin";
     return !change && lines.some((each) => MARGINS[each] === line) && !/grow/i.test(lead);

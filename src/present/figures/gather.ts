@@ -78,21 +78,30 @@ function evidenceOf(result: ToolResult, known: Evidence[]): Evidence[] {
 export function gatherEvidence(results: readonly ToolResult[], userTexts: readonly string[]): Evidence[] {
   const all = userTexts.flatMap((text) => inText(text, bare("user")));
   for (const [result, each] of results.entries())
-    for (const evidence of evidenceOf(each, all))
-      all.push({ ...evidence, match: { ...evidence.match, result } });
-  const identity = ({ kind, currency, prose, match }: Evidence): string =>
-    [
-      kind,
-      currency,
-      prose?.start,
-      match.from,
-      match.value,
-      match.subject,
-      match.segment,
-      match.line,
-      match.period,
-    ].join("\n");
-  return [...new Map(all.map((each) => [identity(each), each])).values()];
+    for (const evidence of evidenceOf(each, all)) {
+      evidence.match.result = result;
+      all.push(evidence);
+    }
+  // Few numbers occur twice, so the rest need no closer look.
+  const counts = new Map<number, number>();
+  for (const { match } of all) counts.set(match.value, (counts.get(match.value) ?? 0) + 1);
+  const identity = ({ kind, currency, prose, match }: Evidence): string | number =>
+    counts.get(match.value) === 1
+      ? match.value
+      : [
+          kind,
+          currency,
+          prose?.start,
+          match.from,
+          match.value,
+          match.subject,
+          match.segment,
+          match.line,
+          match.period,
+        ].join("\n");
+  const distinct = new Map<string | number, Evidence>();
+  for (const each of all) distinct.set(identity(each), each);
+  return [...distinct.values()];
 }
 
 /** The names of each company in the results, including those of which they hold only text. */

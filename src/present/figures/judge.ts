@@ -5,9 +5,10 @@ import type { Evidence } from "./evidence.ts";
 import { agrees, Facts, type Fault, subjectOf } from "./facts.ts";
 import { MARGINS } from "./glossary.ts";
 import type { Names } from "./names.ts";
+import type { Period } from "./periods.ts";
 import { scan } from "./scan.ts";
 import { isComparable, roundsTo, signAgrees } from "./value.ts";
-import { isAttributed } from "./wording.ts";
+import { isAttributed, ownPartOf } from "./wording.ts";
 
 /** The evidence that a figure is, or with `faults` the evidence that it was mistaken for. */
 export interface Verdict {
@@ -30,9 +31,9 @@ export class Judge {
   readonly #facts: Facts;
   readonly #names: Names;
 
-  constructor(evidence: Evidence[], names: Names) {
+  constructor(evidence: Evidence[], names: Names, asked: Period[]) {
     this.#evidence = evidence;
-    this.#facts = new Facts(evidence);
+    this.#facts = new Facts(evidence, asked);
     this.#names = names;
   }
 
@@ -103,9 +104,7 @@ export class Judge {
     const isOtherBase = (each: Evidence): boolean =>
       each.change === "yearly" &&
       each.line !== "price" &&
-      (/sequential|q\/?o?q\b|quarter.o(?:ver|n).quarter/i.test(
-        claim.lead + claim.tail.split(/[,;]|\band\b/)[0],
-      ) ||
+      (/sequential|q\/?o?q\b|quarter.o(?:ver|n).quarter/i.test(claim.lead + ownPartOf(claim.tail)) ||
         (claim.isChange && claim.since?.months === 3));
     const named = hits
       .filter(isNamed)

@@ -5,6 +5,8 @@ export interface Passage extends Span {
   /** A cell's column heading and row labels, which count as its own words. */
   headings: Span[];
   context: Span[];
+  /** It is a cell with no column heading: in the header itself, or in a table that has none. */
+  isUnheaded?: boolean;
 }
 
 export const within = <Item extends Span>(span: Span, items: Item[]): Item[] =>
@@ -86,6 +88,7 @@ export function passagesOf(text: string): Passage[] {
         passages.push({
           ...cell,
           headings,
+          isUnheaded: !header,
           context: [...carried, ...(corner && shift >= 0 ? [corner] : []), ...context],
         });
       }

@@ -25,7 +25,9 @@ const STRANGER =
   /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b| (?:reported|posted|earned|generated|booked|had|spent|holds)\b)/gu;
 const SEGMENT_NAMES: [RegExp, string][] = [
   [/^(?:the )?(?:united states|u\.?s\.?a?)$/i, "united states|u\\.s\\.?|domestic(?:ally)?"],
-  [/^greater china$/i, "china"],
+  [/^(?:greater )?china$/i, "china|chinese"],
+  [/^europe$/i, "european"],
+  [/^japan$/i, "japanese"],
 ];
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -64,14 +66,22 @@ export class Names {
 
   constructor(evidence: Evidence[], companies: string[][]) {
     const segments = new Set<string>();
-    const lines = new Map<string, string[]>();
-    for (const names of [...companies, ...evidence.map(({ subjects }) => subjects)])
+    const [lines, known] = [new Map<string, string[]>(), new Map<string, string[]>()];
+    for (const names of [...companies, ...new Set(evidence.map(({ subjects }) => subjects))])
       if (names[0])
         this.#subjects.set(names[0], new Set([...(this.#subjects.get(names[0]) ?? []), ...names]));
     for (const { segment, line, lineNames } of evidence) {
       if (segment) segments.add(segment);
       if (line && !isKnownLine(line)) lines.set(line, lineNames);
+      else if (line && lineNames.length > (known.get(line)?.length ?? 1)) known.set(line, lineNames);
     }
+    // The glossary names its own lines, but an alias such as "shares" must not go to the volume alone.
+    const taken = new Set([...lines.values()].flat());
+    for (const [line, names] of known)
+      lines.set(
+        line,
+        names.filter((name) => taken.has(name)),
+      );
     glossary ??= GLOSSARY.flatMap(([pattern, ids]) =>
       alternatives(pattern).map((name): Entry => ({ dimension: "line", pattern: whole(name), ids })),
     );
@@ -80,6 +90,7 @@ export class Names {
     const segmentNames = (name: string): string[] => [
       loosely(name),
       loosely(name.replace(/,.*| (?:segment|revenues?|products|business)$/i, "")),
+      `${escape(name.split(" ")[0] ?? "")}(?= (?:business|segment|unit|division|arm|revenues?|sales))`,
       ...SEGMENT_NAMES.flatMap(([form, other]) => (form.test(name) ? [other] : [])),
     ];
     this.#entries = [

@@ -27,10 +27,11 @@ export interface When {
 const DAY_MS = 86_400_000;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MONTH = String.raw`(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?= \d| quarter)|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?`;
+const MONTH_START = new RegExp(`\\b(?:${MONTHS.join("|")})`);
 const ORDINALS = ["first", "second", "third", "fourth"];
 const FULL_YEAR = String.raw`(?:19|20)\d\d(?!\d|[.,]\d| ?%)`;
 const YEAR = String.raw`(?:(?:[FC]Y|(?:fiscal|calendar|full)(?:[- ]year)?) ?['’]?(?:${FULL_YEAR}|\d\d\b)|${FULL_YEAR}(?: (?:fiscal|calendar) year)?|['’]\d\d\b)`;
-const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|H[12]|[12]H|(?:first|second|third|fourth|final)[- ](?:fiscal |calendar )?(?:quarter|half)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
+const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:first|second|third|fourth|final)[- ](?:fiscal |calendar )?(?:quarter|half)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
 const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? )?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?)`;
 const ENDED = String.raw`(?:(?:fiscal )?(?:year|quarter|(?:three|twelve|12) months) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
 const TTM = String.raw`(?:[TL]TM|(?:trailing|last|past)[- ](?:twelve|12|four)[- ](?:months?|quarters))`;
@@ -69,21 +70,23 @@ const RELATIVE_NAMES = new RegExp(`\\b(?:${RELATIVE.map(([names]) => `(${names})
 function read(name: string): Period {
   const text = name.toLowerCase();
   const [, isoYear, isoMonth, isoDay] = /(\d{4})-(\d\d)-(\d\d)/.exec(text) ?? [];
-  const month =
-    Number(isoMonth ?? MONTHS.findIndex((each) => new RegExp(`\\b${each}`).test(text)) + 1) || undefined;
-  const short = month ? undefined : /(?:[yqh'’]|q\d|fiscal|year) ?(\d\d)$/.exec(text)?.[1];
+  const month = Number(isoMonth ?? MONTHS.indexOf(MONTH_START.exec(text)?.[0] ?? "") + 1) || undefined;
+  const short = month ? undefined : /(?:[yqh'’]|\dt|q\d|fiscal|year) ?(\d\d)$/.exec(text)?.[1];
   const year =
     Number(isoYear ?? /(?:19|20)\d\d(?!\d)/.exec(text)?.[0] ?? (short && `20${short}`)) || undefined;
   const ordinal = text.includes("final") ? 4 : ORDINALS.findIndex((each) => text.includes(each)) + 1;
-  const digit = (letter: string): number =>
-    Number(new RegExp(`\\b([1-4])${letter}|${letter}([1-4])`).exec(text)?.slice(1).join("") ?? 0);
-  const half = /first.*six|^six/.test(text) ? 1 : text.includes("half") ? ordinal : digit("h");
+  const digit = (pattern: RegExp): number => Number(pattern.exec(text)?.slice(1).join("") ?? 0);
+  const half = /first.*six|^six/.test(text)
+    ? 1
+    : text.includes("half")
+      ? ordinal
+      : digit(/\b([1-4])h|h([1-4])/);
   const quarters: Period["quarters"] = half
     ? [half * 2 - 1, half * 2]
     : /nine|9m/.test(text)
       ? [1, 3]
       : undefined;
-  const quarter = quarters ? undefined : digit("q") || ordinal || undefined;
+  const quarter = quarters ? undefined : digit(/\b([1-4])(?:q|t\d)|(?:q|\bt)([1-4])/) || ordinal || undefined;
   const isTtm = /[tl]tm|trailing|last|past/.test(text);
   const isQuarter = quarter ?? /quarter|three/.test(text);
   return {
@@ -163,8 +166,12 @@ export function fitsWhen(period: Period, when: When, isFlow: boolean): boolean {
   if (period.month) return fitsDate(period, when);
   const fiscal = when.fiscal.year || when.fiscal.quarter ? when.fiscal : undefined;
   // "Q3 2025" may be either, but "Q3" alone is the company's own.
+  // A bare year is the company's own too, unless that ends by March and so lies mostly in the year before.
+  const isOwnYear = when.span === "year" && Math.floor(when.order ?? 0) % 12 > 2;
   const either =
-    period.year && !period.calendar ? [fiscal, when.calendar.year ? when.calendar : undefined] : [fiscal];
+    period.year && !period.calendar && !isOwnYear
+      ? [fiscal, when.calendar.year ? when.calendar : undefined]
+      : [fiscal];
   const named = period.calendar === "calendar" || !fiscal ? [when.calendar] : either;
   const quarter = period.quarter ?? period.quarters?.[1];
   return named.some(

@@ -1,16 +1,15 @@
 import { asidesIn } from "./asides.ts";
 import { type Span, within } from "./layout.ts";
+import { AND, listWith } from "./lists.ts";
 import type { Dimension, Mention } from "./names.ts";
 import type { Written } from "./scan.ts";
-import { changeIn, movementIn } from "./wording.ts";
+import { changeIn, isPartOf, movementIn } from "./wording.ts";
 
 /** No name reaches further than this, which also bounds the work on a text with no full stops. */
 const REACH = 400;
 /** What may stand between a figure and a name that follows it, as in "$5B in sales for Apple". */
 const LINK =
-  /^(?:['’]s)?[\s)]*(?:(?:back |reported |recorded |posted |earned |came |coming |worth )?(?:in|for|at|of|from|during|as of|as|by|over|on|im|en|de)\s+|\(\s*)?(?:(?:the|its|their|total|annual|quarterly|full|end of|year.end|same|company['’]s)\s+)*$/i;
-const AND =
-  /^(?:['’]s)?\)?\s*(?:,|,?\s*(?:and|&|to|through|vs\.?|versus|und|y|et)|[/→–-])\s*(?:(?:in|for|the)\s+)?$/i;
+  /^(?:['’]s)?[\s)]*(?:(?:back |reported |recorded |posted |earned |came |coming |worth )?(?:in|into|for|at|of|from|during|as of|as|by|over|on|im|en|de)\s+|\(\s*)?(?:(?:the|its|their|every|each|total|annual|quarterly|full|end of|year.end|same|company['’]s)\s+)*$/i;
 
 /** Decides which of a sentence's names go with which of its figures. */
 export class Sentence {
@@ -45,6 +44,7 @@ export class Sentence {
     const next = this.#next(figure);
     const [names, wholes]: [Mention[], Mention[]] = [[], []];
     let last: Span = figure;
+    let isWhole = false;
     for (const mention of within({ start: figure.end, end: next?.start ?? this.#span.end }, this.#mentions)) {
       const link = this.#between(last, mention);
       const leadsNext = next && /^(?:['’]s)?\s*(?:of|was|were|is|:)?\s*$/.test(this.#between(mention, next));
@@ -61,8 +61,8 @@ export class Sentence {
       )
         break;
       if (!this.#reaches(mention, figure)) break;
-      const isWhole =
-        wholes.length > 0 ||
+      isWhole =
+        (isWhole && !/\bas\b/.test(link)) ||
         (figure.kind === "percent" && !figure.isPoints && /^\s*of\b/.test(link)) ||
         (/x|×|times/.test(figure.text) && last === figure);
       (isWhole && mention.dimension !== "period" ? wholes : names).push(mention);
@@ -78,26 +78,13 @@ export class Sentence {
     return this.#asides.every((aside) => !holds(aside, mention) || holds(aside, figure));
   }
 
-  /** The items that are listed together with one, as in "A, B and C". */
-  #listWith<Item extends Span>(item: Item, items: Item[]): Item[] {
-    const joins = (index: number): boolean => {
-      const [a, b] = [items[index], items[index + 1]];
-      return (
-        a !== undefined &&
-        b !== undefined &&
-        (AND.test(this.#between(a, b)) || (/^(?:['’]s)?\s*\(?$/.test(this.#between(a, b)) && !("kind" in a)))
-      );
-    };
-    let [first, last] = [items.indexOf(item), items.indexOf(item)];
-    while (joins(first - 1)) first--;
-    while (joins(last)) last++;
-    return items.slice(first, last + 1);
-  }
-
   /** A list of names, without one that only repeats another, as in "Apple (AAPL)". */
   #namesWith(mention: Mention): Mention[] {
     const taken = [...this.#following.values()].flat();
-    const all = this.#listWith(mention, this.all(mention.dimension));
+    const peers = this.all(mention.dimension).filter(
+      (each) => this.#reaches(each) === this.#reaches(mention),
+    );
+    const all = listWith(this.#text, mention, peers);
     // In "$5B in 2023 and 2024 brought $6B", the two are no list.
     const list = taken.includes(mention)
       ? all.slice(all.indexOf(mention))
@@ -137,7 +124,7 @@ export class Sentence {
         !wholes.includes(each) ||
         (dimension === "subject" && figure.kind === "percent" && this.shareOf(figure).includes(each)),
     );
-    const list = this.#listWith(figure, this.figures);
+    const list = listWith(this.#text, figure, this.figures);
     const [first = figure, last = figure] = [list[0], list.at(-1)];
     const followingOf = (each: Written): Mention | undefined =>
       this.#following.get(each)?.find((mention) => mention.dimension === dimension);
@@ -171,7 +158,7 @@ export class Sentence {
       const hasMovedOn =
         dimension === "period" &&
         isSpent &&
-        /\b(?:since|then|later|before)\b/.test(this.#between(before, figure));
+        /\b(?:since|then|later|before|(?:ended|finished) at)\b/.test(this.#between(before, figure));
       return hasMovedOn ? [] : this.#namesWith(before);
     }
     // A name further on holds for this figure too, unless it begins a clause about the next.
@@ -241,7 +228,7 @@ export class Sentence {
   }
 
   rangeEnd(figure: Written): "low" | "high" | undefined {
-    const [low, high, more] = this.#listWith(figure, this.figures);
+    const [low, high, more] = listWith(this.#text, figure, this.figures);
     if (!low || !high || more) return undefined;
     const isRange =
       /^\s*[–-]\s*$/.test(this.#between(low, high)) ||
@@ -254,6 +241,7 @@ export class Sentence {
     const previous = this.#previous(figure);
     const restates =
       previous &&
+      !isPartOf(this.tail(figure)) &&
       (/^\s*(?:,?\s*or|\()\s*(?:about |roughly )?$/.test(this.lead(figure)) ||
         (previous.kind === figure.kind && /^\s*(?:,|,? and)\s*$/.test(this.lead(figure))));
     return restates ? changeIn(this.lead(previous), "") || this.restatedChange(previous) : 0;

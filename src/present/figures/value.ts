@@ -1,6 +1,6 @@
 import type { Claim } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
-import { hedgeIn, polarityIn, suggestsFall } from "./wording.ts";
+import { hedgeIn, ownPartOf, polarityIn, suggestsFall } from "./wording.ts";
 
 /** "About $400B" may be this far out, however many zeros it has. */
 const ROUGH_SHARE = 0.05;
@@ -62,8 +62,13 @@ export function signAgrees(
   const beside =
     polarityIn(/^\s*(?:in |of )?(?:net |operating |cash |unrealized )?\w+/.exec(tail)?.[0] ?? "") ||
     polarityIn(lead);
-  // "The loss narrowed by $5M" is a rise.
-  if (claim.isChange && polarityIn(lead) < 0 && figure.sign === 0) return true;
+  // "The loss narrowed by $5M" is a rise, and so is "the loss improved by $5M".
+  if (claim.isChange && polarityIn(lead) < 0 && figure.sign === 0) {
+    const [now = 0, before = 0] = operands?.map(({ match }) => match.value) ?? [value, 0];
+    const isOfLosses = operands ? now < 0 && before < 0 : change !== undefined && figure.kind !== "percent";
+    const growth = Math.sign(before - now) * (/improv|better|worse/i.test(lead + ownPartOf(tail)) ? -1 : 1);
+    return !isOfLosses || claim.sign * growth >= 0;
+  }
   const sign =
     claim.sign || (isAccounting ? -1 : change || figure.kind === "percent" ? Math.min(beside, 0) : beside);
   if (value >= 0)

@@ -1,7 +1,7 @@
 const RISE =
-  "up|rose|rises?|risen|rising|grew|grows?|grown|growing|gain(?:s|ed)?|increas\\w+|climb\\w*|jump\\w*|surg\\w+|soar\\w*|expan[ds]\\w*|widen\\w*|improv\\w+|advanc\\w+|added|accelerat\\w+|stieg\\w*|wuchs|creci\\S+|subi\\S+|aument\\S+|hausse";
+  "up|rose|rises?|risen|rising|grew|grows?|grown|growing|gain(?:s|ed)?|increas\\w+|climb\\w*|rall(?:ied|ies)|rebound\\w*|swell\\w*|jump\\w*|surg\\w+|soar\\w*|expan[ds]\\w*|widen\\w*|improv\\w+|advanc\\w+|added|accelerat\\w+|stieg\\w*|wuchs|creci\\S+|subi\\S+|aument\\S+|hausse";
 const FALL =
-  "down|fell|falls?|fallen|falling|drop\\w*|declin\\w+|decreas\\w+|shr[aiu]nk\\w*|slip\\w*|slid|dip\\w*|plung\\w+|contract(?:ed|ion|ing)|narrow\\w+|compress\\w+|eased|sank|tumbl\\w+|shed|slow(?:ed|ing)|cut|reduc\\w+|fiel|cay\\S+|baisse";
+  "down|(?:is|are|was|were) off|retreat\\w*|sagg\\w+|slump\\w*|fell|falls?|fallen|falling|drop\\w*|declin\\w+|decreas\\w+|shr[aiu]nk\\w*|slip\\w*|slid|dip\\w*|plung\\w+|contract(?:ed|ion|ing)|narrow\\w+|compress\\w+|eased|sank|tumbl\\w+|shed|slow(?:ed|ing)|cut|reduc\\w+|fiel|cay\\S+|baisse";
 const MORE = "higher|more|above|larger|bigger|greater|ahead of|better|wider";
 const LESS = "lower|less|below|smaller|behind|worse|narrower|fewer|short of";
 const ROUGHLY = "about|around|roughly|approximately|approx\\.?|some|circa|close to|near|~|≈";
@@ -25,7 +25,7 @@ const COMPARES = new RegExp(
   "gi",
 );
 const POLARITY =
-  /\b(?:(profits?|gains?|earned|generated|positive|inflows?|surplus)|(los[st]\w*|negative|minus|deficit|outflows?|used|burn\w*|consumed|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust|pérdida|perte))\b/gi;
+  /\b(?:(profits?|gains?|earned|generated|positive|inflows?|surplus)|(?<!(?:income|profit|earnings|gain|by|from)s? ?[(/])(los[st]\w*|negative|minus|deficit|outflows?|used|burn\w*|consumed|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust|pérdida|perte))\b/gi;
 const SPENT = new RegExp(
   `\\b(?:${FALL}|${LESS}|us(?:es?|ing)|spen\\w+|paid|repaid|returned|under\\w*|off|weak\\w*)\\b`,
   "i",
@@ -41,6 +41,9 @@ export const isAttributed = (text: string): boolean =>
     text,
   );
 
+/** The words after a figure that are still about it. */
+export const ownPartOf = (tail: string): string => tail.split(/[,;]|\b(?:and|but|while|whereas)\b/)[0] ?? "";
+
 export type Hedge = keyof typeof HEDGES;
 
 export const hedgeIn = (lead: string): Hedge | undefined =>
@@ -48,9 +51,13 @@ export const hedgeIn = (lead: string): Hedge | undefined =>
 
 const signOf = (match?: RegExpMatchArray | null): number => (match ? (match[1] ? 1 : -1) : 0);
 
+/** "Made up 9% of revenue" is a share, and no rise. */
+export const isPartOf = (tail: string): boolean => /^\s*of (?!which)/.test(tail);
+
 /** 1 for "rose by 5%" or "5% higher", -1 for "fell 5%", and 0 for "fell to 5%" or anything else. */
 export const changeIn = (lead: string, tail: string): number =>
-  signOf(MOVED_BY.exec(lead)) || signOf(CHANGE_AFTER.exec(tail));
+  (isPartOf(tail) && /\bup\b[^,]*$/.test(lead) ? 0 : signOf(MOVED_BY.exec(lead))) ||
+  signOf(CHANGE_AFTER.exec(tail));
 
 /** The way of the last verb of movement. */
 export const movementIn = (text: string): number => signOf([...text.matchAll(MOVES)].at(-1));
