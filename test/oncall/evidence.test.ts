@@ -70,6 +70,24 @@ test.each<[string, any, RegExp | undefined, string?]>([
   ],
   ["firm blame of a dependency", { causes: blame("high") }, /another service/],
   ["weak blame of a dependency", { causes: blame("low") }, /deploy/, "rollback_deploy"],
+  ["errors that were logged all along", { logs: logged(old) }, /deploy/],
+  ["a full heap", { deploys: deployed(500), logs: logged({ example: "OutOfMemoryError" }) }, /memory/],
+  ...Object.entries({
+    "POST https://sms.example/send returned 429": /limiting/,
+    "HikariPool-1 - Connection is not available": /out of connections/,
+    "SSLHandshakeException: PKIX path validation failed": /TLS/,
+    "Request failed with status code 503": /calls is failing/,
+    "cannot execute UPDATE in a read-only transaction": /database/,
+    "SocketTimeoutException: Read timed out": /time out/,
+  }).map(([example, cause]): [string, any, RegExp] => [example, { logs: logged({ example }) }, cause]),
+  ...["GET /cart 503 TypeError: no total", "expected 2 rows, got 500 rows"].map(
+    (example): [string, any, RegExp, string] => [
+      example,
+      { logs: logged({ example }) },
+      /deploy/,
+      "rollback_deploy",
+    ],
+  ),
   ["a closed port", { ...refused, logs: logged() }, /not running/, "restart_service"],
   ["a closed port, and a dead host", { ...refused, logs: logged({ unreachable: "db" }) }, /db. cannot/],
   ["a closed port, and no logs to go by", refused, undefined],
@@ -90,6 +108,7 @@ test("an alert's name, metrics and labels say what it is about", () => {
     High5xxRate: "errors",
     "p99 latency is high": "latency",
     KubePodCrashLooping: "workload",
+    DomainExpiring: "housekeeping",
     Watchdog: "heartbeat",
   };
   expect(Object.keys(names).map((name) => signalOf(name))).toEqual(Object.values(names));
@@ -125,6 +144,23 @@ test("no runbook proposes a rollback that the evidence does not support", async 
     await until(() => ending.test(team.thread(alert)));
     expect(team.thread(alert)).not.toMatch(/Approval needed|Rolled back|\[Roll back\]/);
   }
+});
+
+test("a runbook rolls back a service that triage did not read only if its own read fits the alert", async () => {
+  const target = "with: { service: payments, to_revision: v1, expected_revision: v2 }";
+  const read = "{ get: { deploys: ops.recent_deploys }, with: { service: payments } }";
+  const team = await startOnCall({
+    runbooks: {
+      blind: `on: Blind\nsteps: [{ call: ops.rollback_deploy, ${target} }]`,
+      reading: `on: Read*\nsteps: [${read}, { call: ops.rollback_deploy, ${target} }]`,
+    },
+  });
+  const answerTo = async (alertname) => team.thread(await team.alert({ alertname }));
+  expect(await answerTo("Blind")).toMatch(/stopped early.*Nothing has read/);
+  expect(await answerTo("ReadCertificateExpiring")).toMatch(/stopped early.*does not blame/);
+  expect(await answerTo("ReadErrors")).toContain("Approval needed");
+  team.deployed(90);
+  expect(await answerTo("ReadLatency")).toMatch(/stopped early.*does not blame/);
 });
 
 test("every runbook that only reads is evidence, and gathering evidence raises no card", async () => {

@@ -32,6 +32,8 @@ test.each([
   ["Problem: High load on db-1", "Resolved in 5m 3s: High load on db-1"],
   ["Monitor is DOWN: Shop", "Monitor is UP: Shop. It was down for 3 minutes."],
   ["[shop] [🔴 Down] timeout", "[shop] [✅ Up] timeout"],
+  ["Incident #0.k3 is ongoing\nSlow search", "Incident #0.k3 stopped\nSlow search"],
+  ["Connection failed Service nginx", "Connection succeeded Service nginx"],
   ["shop.example is down", "shop.example is up"],
   ["Incident #12 opened: Slow search", "Incident #12 closed: Slow search"],
   ["Slow search\nSeverity: high | Status: Open", "Slow search\nSeverity: high | Status: Resolved"],

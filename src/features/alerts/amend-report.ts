@@ -1,8 +1,9 @@
 import type { AnswerProcessor } from "../../core/planner.ts";
 import type { Store } from "../../storage/index.ts";
 import { outageMailbox, outageVerdict, type Verdict } from "./outages.ts";
+import { verdictIn } from "./stored-verdict.ts";
 import { triageInputOf, type TriageInput } from "./triage-input.ts";
-import { verdictIn, withoutFix } from "./verdict-lines.ts";
+import { withoutFix } from "./triage-report.ts";
 
 /** Adds to a triage report what lies outside its evidence: the outage that it is part of, and what happened last time. */
 export function amendReport(store: Store): AnswerProcessor {
@@ -10,7 +11,7 @@ export function amendReport(store: Store): AnswerProcessor {
     const about = triageInputOf(run);
     if (!about || !answer.text) return answer;
     const { outage, partOf, checksOnly, history } = about;
-    const verdict = { run: run.id, ...verdictIn(answer.text) };
+    const verdict = { run: run.id, ...verdictIn(answer) };
     // A report that is not posted cannot carry the outage's fix.
     const proposes = outage && !run.request.quiet && (await offerVerdict(store, outage, about, verdict));
     const hidesFix = checksOnly && !proposes;

@@ -12,7 +12,7 @@ import { alertsIn } from "./alerts-in-thread.ts";
 import type { AlertDeps } from "./deps.ts";
 import { describeFix, fixesIn } from "./fixes.ts";
 import { labelsOf, type Grouping } from "./grouping.ts";
-import { verdictIn } from "./verdict-lines.ts";
+import { verdictIn } from "./stored-verdict.ts";
 
 const Firing = z.object({
   at: z.number(),
@@ -71,7 +71,7 @@ export async function describeFiring(deps: AlertDeps, last: Firing, now: number)
     .flatMap((each) => (each ? fixesIn(each) : []))
     .filter(({ at }) => at <= (ended?.at ?? now));
   const ran = fixes.findLast(({ call }) => call.outcome?.status === "done");
-  const { cause } = verdictIn(lead?.run.steps.at(-1)?.text);
+  const verdict = verdictIn(lead?.run.steps.at(-1));
   const outcome = !ended?.resolved
     ? `The alert was not seen to resolve${ran ? ", so the fix may not have worked" : ""}.`
     : ran
@@ -79,7 +79,7 @@ export async function describeFiring(deps: AlertDeps, last: Firing, now: number)
       : `The alert resolved after ${elapsed(ended.at - last.at)}, with no fix from here.`;
   const note = await noteOn(deps, last.place, thread);
   const details = [
-    `The cause then: ${cause ?? "not found."}`,
+    verdict && `The cause then: ${verdict.cause ?? "not found"}.`,
     note,
     ...fixes.slice(-3).map((fix) => `Tried: ${describeFix(fix.call)}.`),
     outcome,

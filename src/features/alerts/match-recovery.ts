@@ -5,8 +5,10 @@ import { disagree, withUsualNames } from "./labels.ts";
 /** Words that tell the state, or only join others. They differ between an alert and its recovery. */
 const FILLER = new Set(
   `a again alarm alert alerting an and are as at auto automatically back been changed clear cleared critical down
-  entered fixed for from has have healthy in incident is issue its longer monitor no normal now of okay on online open
-  opened problem recovery restored returned state status the to up was warn warning`.split(/\s+/),
+  ended entered failed fixed for from has have healthy in incident is issue its longer monitor no normal now of okay on
+  ongoing online open opened problem recovery restored returned state status stopped succeeded the to up was warn warning`.split(
+    /\s+/,
+  ),
 );
 
 type Said = { post: Post; labels: Labels };

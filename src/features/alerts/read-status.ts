@@ -28,6 +28,7 @@ const RESOLVED_TITLE = pattern(
   String.raw`\b(?:is|are|was)(?: now)? (?:resolved|recovered|ok)(?:\s*[.:!(]|$| (?:after|at|by|again|now)\b)`,
   String.raw`\b(?:is|are)(?: now)? (?:${BACK})\b(?! to\b)|\b(?:back|returned) to normal\b`,
   String.raw`\b(?:alert|alarm|incident|issue|problem|monitor)(?: #?[\w.-]*\d[\w.-]*)?(?: is| was| has been)? (?:auto[- ]?)?(?:resolved|recovered|closed|cleared)\b`,
+  String.raw`\b(?:alert|alarm|incident)(?: #?[\w.-]*\d[\w.-]*)?(?: has)? (?:stopped|ended)(?: firing)?(?:\s*[.:!(]|$| after\b)`,
   String.raw`\bmarked .{1,200} as resolved\b|\b(?:resolved|closed) (?:the |this )?(?:alert|incident)\b|\bno longer (?:${FIRING})\b`,
 );
 
@@ -66,14 +67,14 @@ const SAYS = {
 const GREEN_CIRCLE = /^(?::large_green_circle:|🟢)/u;
 const TICK = /^(?::(?:white_check_mark|heavy_check_mark|green_heart|green_circle):|✅|✔|💚)/u;
 const BETTER_TITLE =
-  /\b(?:resolved|recovered|cleared|restored|is (?:now )?(?:up|healthy|passing))\W*$|^recovery:/i;
+  /\b(?:resolved|recovered|cleared|restored|is (?:now )?(?:up|healthy|passing))\W*$|^recovery:|\bsucceeded\b/i;
 const MENTION = pattern(
-  String.raw`\b(?:resolved|recover(?:ed|y)|cleared|restored|ok|normal|healthy|no longer|all clear|is up|${BACK})\b`,
+  String.raw`\b(?:resolved|recover(?:ed|y)|cleared|restored|succe(?:ss(?:ful)?|eded)|pass(?:ed|ing)|fixed|ended|ok|normal|healthy|no longer|all clear|is up|${BACK})\b`,
 );
 
 /** "Not resolved", "partially recovered" and "recovery failed" are no recoveries. */
 const DENIED =
-  /(?:\b(?:not|never|cannot|partially|partly|until|unless|if|when|once)|n['’]t)(?: (?:yet|be|been|fully|it|is|this))* (?:resolved|recovered|cleared|closed|ok|healthy|back)\b|\brecovery\W+(?:failed|failing|stalled|stuck)/gi;
+  /(?:\b(?:not|never|cannot|partially|partly|until|unless|if|when|once)|n['’]t)(?: (?:yet|be|been|fully|it|is|this))* (?:resolved|recovered|cleared|closed|succeeded|passed|ok|healthy|back)\b|\brecovery\W+(?:failed|failing|stalled|stuck)/gi;
 
 /** Someone has taken the alert, which apps also mark with a tick or with green. */
 export const TAKEN =

@@ -2,7 +2,7 @@
 const SIGNALS = {
   heartbeat: /\b(?:watchdog|dead ?mans? ?(?:switch|snitch)|info inhibitor)\b/,
   certificate:
-    /\b(?:certs?|certificates?|certmanager|ssl|tls|x509|domain)\b.*\b(?:expir\w*|not after|renew\w*)|\bexpir\w*.*\b(?:certs?|certificates?)\b/,
+    /\b(?:certs?|certificates?|certmanager|ssl|tls|x509)\b.*\b(?:expir\w*|not after|renew\w*)|\bexpir\w*.*\b(?:certs?|certificates?)\b/,
   disk: /\b(?:disks?|filesystem|inodes?|persistent ?volume|volume stats|pvc|(?:storage|free) (?:space|full|usage|capacity))\b/,
   machine: /^(?:kube )?(?:node|host)\b(?! js)|^kubelet\b|\b(?:clock|ntp|raid|temperature|battery)\b/,
   housekeeping: /\b(?:backups?|quota|expir(?:es|y|ing|ation)|overcommit)\b/,

@@ -5,8 +5,11 @@ import { opsTool } from "../oncall/ops.ts";
 import type { Evidence } from "./evidence.ts";
 import { findingsOf } from "./findings.ts";
 import { callOf, gapsIn } from "./probes.ts";
+import { memoOf } from "./stored-verdict.ts";
 import type { TriageInput } from "./triage-input.ts";
 import { judge, type Verdict } from "./verdict/verdict.ts";
+
+const FIX_LABEL = "**Proposed fix:**";
 
 /** What triage posts: the verdict first, then all that it rests on. `calls` are those about the alert itself. */
 export function report(input: TriageInput, evidence: Evidence, calls: Call[], tools: readonly Tool[]): Step {
@@ -28,9 +31,17 @@ export function report(input: TriageInput, evidence: Evidence, calls: Call[], to
   const exhibits = chartsOf(evidence, calls);
   return {
     text: text.trim(),
+    memo: memoOf({ cause: verdict.explanation?.cause, fix: verdict.explanation?.fix?.words }),
     ...(exhibits.length > 0 && { exhibits }),
     offers: [...fixOffer(verdict, input, tools), { label: "Declare incident", command: "incident declare" }],
   };
+}
+
+export function withoutFix(text: string): string {
+  return text
+    .split("\n")
+    .filter((line) => !line.startsWith(FIX_LABEL))
+    .join("\n");
 }
 
 function verdictLines(
@@ -44,8 +55,7 @@ function verdictLines(
     alsoPossible && `**Less likely:** ${alsoPossible}.`,
     ruledOut.length > 0 && `**Ruled out:** ${ruledOut.join("; ")}.`,
     // An agent or a runbook follows, and may yet have one.
-    (fix ?? !(hasModel || runbook)) &&
-      `**Proposed fix:** ${fix?.words ?? "none that this evidence supports"}.`,
+    (fix ?? !(hasModel || runbook)) && `${FIX_LABEL} ${fix?.words ?? "none that this evidence supports"}.`,
   ].filter((line) => typeof line === "string");
 }
 

@@ -1,6 +1,6 @@
 import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { describeFix, fixesIn } from "../alerts/fixes.ts";
-import { verdictIn } from "../alerts/verdict-lines.ts";
+import { verdictIn } from "../alerts/stored-verdict.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { inline, quoted } from "../oncall/outside-text.ts";
 import type { Incident } from "./incidents.ts";
@@ -39,7 +39,7 @@ export function postmortemDraft(incident: Incident, timeline: Timeline, owner: s
   const { number, title, origin, note } = incident;
   const { heading, lines, gaps } = summaryOf(incident, timeline);
   const alerts = timeline.threads.flatMap(alertsIn);
-  const causes = new Set(alerts.flatMap(({ run }) => verdictIn(run.steps.at(-1)?.text).cause ?? []));
+  const causes = new Set(alerts.flatMap(({ run }) => verdictIn(run.steps.at(-1))?.cause ?? []));
   const list = (items: Iterable<string>): string => [...items].map((item) => `- ${item}`).join("\n");
   const sections = {
     Summary: list([

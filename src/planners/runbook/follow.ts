@@ -172,7 +172,10 @@ class RunbookRun {
     // This throws if an argument is missing, before the step has announced anything.
     const calls = this.#calls(step);
     const objection =
-      isRollback(step.call) && calls[0] && this.#verdict && objectionTo(calls[0], this.#verdict);
+      isRollback(step.call) &&
+      calls[0] &&
+      this.#verdict &&
+      objectionTo(calls[0], this.#verdict, [...this.#results.values()]);
     // The steps after one that has an `if` are written to do without it. Otherwise they may take it as done.
     if (objection)
       return step.if

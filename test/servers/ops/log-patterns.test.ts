@@ -43,6 +43,7 @@ test.each([
   ["could not connect to postgres://app:secret@pg:5432/shop", "pg"],
   ["connection refused at pool.py:41", undefined],
   ["GET http://search/ failed with 500", undefined],
+  ["ConnectException: Connection refused: mq.internal/10.1.2.3:5672", "mq.internal"],
 ])("%s names the host %s", (message, host) => expect(unreachableHost(message)).toBe(host));
 
 test("patterns are counted, with the new and the grown errors first", () => {

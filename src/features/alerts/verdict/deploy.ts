@@ -1,12 +1,13 @@
 import { elapsed } from "../../oncall/elapsed.ts";
 import { quoted } from "../../oncall/outside-text.ts";
 import { hasChanged, telling } from "../log-clues.ts";
+import type { Logs } from "../readings.ts";
 import { isBeyondDeploys } from "../signal.ts";
 import type { Explanation, Trouble } from "./explanation.ts";
 import { crashIn } from "./kubernetes.ts";
 
 /** A release that breaks something mostly does so as it rolls out, and an alert's `for` adds up to 15 minutes. */
-const SUSPECT_FOR = 30 * 60_000;
+export const SUSPECT_FOR = 30 * 60_000;
 
 /** Under this share of failed requests, in per cent, a service is taken to be serving. */
 const FEW_ERRORS = 1;
@@ -41,7 +42,7 @@ export function judgeDeploy(trouble: Trouble): DeployVerdict {
 
   const signs = signsAfter(trouble, at);
   const because = [`the trouble began ${elapsed(onset - at)} after it`, ...signs].join(", and ");
-  if (signs.length === 0 && !isTimingEnough(trouble))
+  if (signs.length === 0 && !isTimingEnough(trouble, at))
     return {
       suspect: { cause: name, confidence: "low", because: `${because}, but nothing else ties the two` },
     };
@@ -76,8 +77,13 @@ function earlierDeploy({ deploys, onset }: Trouble): Explanation | undefined {
 
 function wasFailingBefore({ signal, logs, onset, isMeasured }: Trouble, at: number): boolean {
   const errors = telling(logs, onset).filter(({ level }) => level === "error");
-  const isOld = errors.every(({ trend, first_seen: first = at }) => trend === "steady" && first < at);
-  return signal === "errors" && !isMeasured && errors.length > 0 && isOld;
+  return signal === "errors" && !isMeasured && areOlder(errors, at);
+}
+
+function areOlder(errors: Logs["rows"], at: number): boolean {
+  return (
+    errors.length > 0 && errors.every(({ trend, first_seen: first = at }) => trend === "steady" && first < at)
+  );
 }
 
 /** What else says that the new release is at fault. */
@@ -96,9 +102,14 @@ function signsAfter({ logs, onset, kubernetes }: Trouble, at: number): string[] 
   ].filter((sign) => typeof sign === "string");
 }
 
-/** It is not if nobody knows what the alert measures, or if the errors that it reports are nowhere to be seen. */
-function isTimingEnough({ signal, errors, health, isMeasured }: Trouble): boolean {
+/**
+ * It is not if nobody knows what the alert measures, if the errors that it reports are nowhere to be seen, or if they
+ * may be the ones that were being logged all along.
+ */
+function isTimingEnough({ signal, errors, health, logs, isMeasured }: Trouble, at: number): boolean {
   const percent = errors?.percent ?? undefined;
   if (signal === "other") return (percent ?? 0) >= FEW_ERRORS || health?.healthy === false;
-  return signal !== "errors" || isMeasured || (percent ?? FEW_ERRORS) >= FEW_ERRORS;
+  if (signal !== "errors" || isMeasured) return true;
+  const logged = logs?.rows.filter((row) => row.level === "error" && row.ongoing && !row.unreachable) ?? [];
+  return (percent ?? FEW_ERRORS) >= FEW_ERRORS && !areOlder(logged, at);
 }

@@ -9,6 +9,8 @@ const LEAST_LINES = 3;
 
 const DISK_FULL = /\bENOSPC\b|no space left on device|disk (?:is )?full|disk quota exceeded/i;
 const EXPIRED = /certificate (?:has |is )?expired|CERT_HAS_EXPIRED|CertificateExpired/i;
+const OUT_OF_MEMORY =
+  /OutOfMemory|\bout of memory\b|\bMemoryError\b|cannot allocate memory|\bENOMEM\b|memory size of \d+ bytes exhausted/i;
 const STUCK = /all goroutines are asleep|Java-level deadlock|\bEMFILE\b|too many open files/i;
 
 /** Whether the alert says that the service fails or does not run, and not only that it is slow or busy. */
@@ -33,6 +35,9 @@ function logged({ logs, onset }: Trouble, words: RegExp, cause: string): Explana
 
 export const fullDisk = (trouble: Trouble): Explanation | undefined =>
   logged(trouble, DISK_FULL, "a disk is full");
+
+export const outOfMemory = (trouble: Trouble): Explanation | undefined =>
+  logged(trouble, OUT_OF_MEMORY, "it runs out of memory");
 
 /** A fault in what the service runs on. A pod that waits for room explains only an alert about missing pods. */
 export function surroundings(trouble: Trouble): Explanation | undefined {

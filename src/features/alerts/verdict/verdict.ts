@@ -5,8 +5,9 @@ import { serviceAt } from "../log-clues.ts";
 import { isBeyondDeploys } from "../signal.ts";
 import { judgeDeploy } from "./deploy.ts";
 import type { Explanation, Trouble } from "./explanation.ts";
+import { failedCalls } from "./failed-calls.ts";
 import { clusterFault, crashIn, workloadFault } from "./kubernetes.ts";
-import { fullDisk, stuckProcess, surroundings, unreachable } from "./service.ts";
+import { fullDisk, outOfMemory, stuckProcess, surroundings, unreachable } from "./service.ts";
 
 /** Twice the usual traffic is a surge. Less comes and goes with the time of day. */
 const SURGE = 2;
@@ -27,7 +28,12 @@ export function judge(evidence: Evidence): Verdict {
   const others = { ruledOut: [...(ruledOut ? [ruledOut] : []), ...cleared(evidence)] };
   if (isBeyondDeploys(own.signal)) return { ...others, explanation: beyondDeploys(own) };
 
-  const outside = surroundings(own) ?? anotherService(evidence, own) ?? surge(evidence);
+  const outside = firmest([
+    surroundings(own),
+    anotherService(evidence, own),
+    surge(evidence),
+    failedCalls(own),
+  ]);
   if (outside && outside.confidence !== "low")
     return {
       ...others,
@@ -73,11 +79,16 @@ function inside(trouble: Trouble, deploy: Explanation | undefined): Explanation 
   const fault = workloadFault(trouble.kubernetes) ?? clusterFault(trouble.kubernetes);
   // That pods fail is a fact. That this is why the service is slow or behind is an inference.
   const isDirect = trouble.signal === "workload" || fault?.confidence === "low";
-  const found = [
+  return firmest([
     fault && !isDirect ? { ...fault, confidence: "medium" as const } : fault,
     stuckProcess(trouble),
+    outOfMemory(trouble),
     deploy,
-  ];
+  ]);
+}
+
+/** The first that is more than a lead, or else the first lead. */
+function firmest(found: (Explanation | undefined)[]): Explanation | undefined {
   return found.find((each) => each && each.confidence !== "low") ?? found.find(Boolean);
 }
 
@@ -115,6 +126,7 @@ function anotherService(evidence: Evidence, own: Trouble): Explanation | undefin
     surroundings(theirs) ??
     unreachable(theirs) ??
     (agrees ? surge(evidence, service) : undefined) ??
+    failedCalls(theirs) ??
     inside(theirs, judgeDeploy(theirs).suspect);
   if (!deeper || deeper.confidence === "low") return found;
   return {

@@ -1,5 +1,5 @@
 const CANNOT_CONNECT =
-  /\bE(?:CONNREFUSED|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH|NETUNREACH)\b|connection (?:to \S+ )?(?:was )?(?:refused|timed out)|connect(?:ion)? ?time(?:d )?out|no such host|no route to host|i\/o timeout|UnknownHostException|name or service not known|(?:could ?n[o']t|cannot|can't|unable to|failed to) (?:connect|resolve|reach|translate host|establish)|error \d+ connecting/i;
+  /\bE(?:CONNREFUSED|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH|NETUNREACH)\b|connection (?:to \S+ )?(?:was )?(?:refused|timed out)|connect(?:ion)? ?time(?:d )?out|no such host|no route to host|network is unreachable|server misbehaving|failure in name resolution|i\/o timeout|UnknownHostException|name or service not known|(?:could ?n[o']t|cannot|can't|unable to|failed to) (?:connect|resolve|reach|translate host|establish)|error \d+ connecting/i;
 
 const HOST = String.raw`(\[[\da-f:]+\]|[a-z\d][\w-]*(?:\.[a-z\d][\w-]*)*)`;
 
@@ -10,6 +10,8 @@ const PLACES = [
   String.raw`\bserver (?:at|on) ['"]${HOST}`,
   String.raw`\bdial tcp[46]? ${HOST}`,
   String.raw`\b(?:E(?:CONNREFUSED|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH|NETUNREACH)|UnknownHostException):? (?!(?:at|to|for|on|in|while|when|connect\w*|connection|error|after)\b)${HOST}`,
+  // Java writes an address as db/10.0.0.7:5432.
+  String.raw`(?<![\w./-])${HOST}/(?:(?:\d{1,3}\.){3}\d{1,3}|<unresolved>):\d`,
   String.raw`\bupstream: "\w+://${HOST}`,
   String.raw`\bconnect(?:ion|ing)? to ${HOST}(?:[:/]\d| port \d)`,
   String.raw`\b[a-z][\w+]*://(?:[^\s/@]*@)?${HOST}`,
