@@ -25,7 +25,8 @@ To put it in Slack:
 4. To ask in plain words, put a Gemini key in .env as GOOGLE_API_KEY. Use a paid one for real work:
    Google may read what an unpaid key sends, and train on it. For other models, see docs/models.md.
 5. Name who may approve: countersign init --approver "Your Name"
-6. countersign doctor, then countersign start`;
+6. countersign doctor, then countersign start
+7. Invite the bot to a channel, and in a second terminal test it all: countersign doctor --live CHANNEL`;
 
 /** Never overwrites: run again, it only adds what is missing and changes what is asked for. */
 export async function init({
