@@ -111,7 +111,7 @@ test("each refusal fails its own check, with Slack's words, and no fallback hide
 
 test("a Slack that says yes and does something else fails too", async () => {
   const team = await startTeam({ bots: 0 });
-  const { once, download } = SlackApi.prototype;
+  const { once, download } = SlackApi.prototype as any;
   onTestFinished(() => void vi.restoreAllMocks());
   vi.spyOn(SlackApi.prototype, "once").mockImplementation(function (method, { metadata: _lost, ...args }) {
     const isIgnored = method === "chat.update" && holding("The stream has ended")(args);
