@@ -71,7 +71,7 @@ export interface ToolsetSpec {
 /** Answers a server's request for a model's reply. */
 export type Sampler = (
   request: { system: string; turns: Turn[]; maxTokens: number },
-  context: Pick<CallContext, "agent" | "requester" | "signal">,
+  context: Pick<CallContext, "agent" | "signal">,
 ) => Promise<{ model: string; text: string; cut: boolean }>;
 
 /** A sign-in that its person has yet to confirm. `account` is its name, if the service gave one. */

@@ -44,7 +44,7 @@ function samplerFor(
   { tokens_per_day: budget, max_tokens: most }: SamplingLimits,
 ): Sampler {
   const usageTracker = new UsageTracker(store, logger);
-  return async ({ system, turns, maxTokens }, { agent, requester, signal }) => {
+  return async ({ system, turns, maxTokens }, { agent, signal }) => {
     const model = models.get(agent);
     if (!model) throw new Problem("no_model", "No model is set up for this agent.");
     await checkDay(agent, budgetOf(settings, agent), usageTracker);
@@ -69,7 +69,7 @@ function samplerFor(
       });
     await spend(reserved, budget);
     const settle = async (used: Usage): Promise<void> => {
-      usageTracker.add(agent, used, { model: model.name, requester });
+      usageTracker.add(agent, used, { model: model.name });
       await Promise.all([usageTracker.save(), spend(used.input + used.output - reserved)]);
     };
 

@@ -11,7 +11,7 @@ import { DAYS_KEPT, type Share, type UsageTracker } from "./usage-tracker.ts";
 const MOST_ROWS = 10;
 
 /** For a million tokens. */
-export interface Price {
+interface Price {
   input: number;
   cached?: number;
   output: number;
