@@ -28,6 +28,8 @@ test("the concierge delegates to the SRE helper, whose own approvers gate the ti
     ],
   });
 
+  expect((await concierge.cli("test")).stdout).toBe("2 passed.\n");
+
   const question = await concierge.ask("Checkout is down.");
   await helper.click(ALICE, await until(() => helper.slack.messages(OPS).find(isCard)), "Approve");
   await concierge.said(question, /The SRE helper opened it/);
