@@ -42,6 +42,10 @@ export class ConfigFile {
 
   /** `FILE:LINE` of where a path leads, or as far as it goes. */
   placeOf(path: Path): string {
+    return `${this.name}:${this.lineOf(path)}`;
+  }
+
+  lineOf(path: Path): number {
     let node: unknown = this.document.contents;
     let offset = 0;
     for (const step of path) {
@@ -52,7 +56,7 @@ export class ConfigFile {
       const marker = pair?.key ?? node;
       if (isNode(marker)) offset = marker.range?.[0] ?? offset;
     }
-    return this.#at(offset);
+    return this.#lines.linePos(offset).line;
   }
 
   describe({ path, message }: Flaw): string {

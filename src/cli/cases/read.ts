@@ -1,9 +1,11 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, visit } from "yaml";
-import { plainLayout, withoutCurledQuotes } from "../../app/environment.ts";
+import { isSeq, Scalar, visit } from "yaml";
+import { ConfigFile } from "../../app/config/config-file.ts";
+import { withoutCurledQuotes } from "../../app/environment.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { isObject } from "../../core/json.ts";
+import { Secrets } from "../../core/secrets.ts";
 import { didYouMean } from "../../core/words.ts";
 import type { Flaw } from "../../engine/rules/check-arguments.ts";
 import { flawsOf } from "../../features/feature-config.ts";
@@ -58,17 +60,18 @@ export function rejectFlaws<Place extends Pick<Written, "file" | "lineOf">>(
 }
 
 export function readCases(file: string): Written[] {
-  const lines = new LineCounter();
-  const document = parseDocument(readText(file), { lineCounter: lines, prettyErrors: false, merge: true });
-  const fail = (offset: number, message: string): never => {
-    throw new Problem("bad_test", `${file}:${lines.linePos(offset).line}: ${message}`);
+  const { size } = statSync(file, { throwIfNoEntry: false }) ?? {};
+  if (size === undefined) throw new Problem("no_tests", `There is no ${file}.`);
+  const fail = (message: string): never => {
+    throw new Problem("bad_test", `${file}:1: ${message}`);
   };
-  const quote =
-    'Indent with spaces, and put quotes around a value that starts with @, # or *, or holds ": ".';
-  for (const { pos, message } of document.errors) fail(pos[0], `${message}. ${quote}`);
+  if (size > MOST_BYTES) fail(`It is over ${MOST_BYTES / 1e6} MB. Split it.`);
+  // It is read like a config, but `${NAME}` stays as it is: a saved thread may hold such text.
+  const source = new ConfigFile(file, new Secrets());
+  const { document } = source;
   const { contents } = document;
   if (!isSeq(contents) || contents.items.length === 0)
-    return fail(0, "Write a list of cases, each starting with a dash.");
+    return fail("Write a list of cases, each starting with a dash.");
   visit(contents, {
     Scalar(_role, node) {
       if (node.type === Scalar.PLAIN && typeof node.value === "string")
@@ -80,12 +83,12 @@ export function readCases(file: string): Written[] {
     // Many cases may share one anchor.
     values = document.toJS({ maxAliasCount: 100 * contents.items.length }) as unknown[];
   } catch (error) {
-    fail(0, `${messageOf(error)}. ${quote}`);
+    fail(`${messageOf(error)}. Put quotes around a pattern that starts with *.`);
   }
-  const parsed = contents.items.map((node, index) => ({
+  const parsed = contents.items.map((_node, index) => ({
     ...parseCase(values[index]),
     file,
-    lineOf: (path: Flaw["path"] = []) => lines.linePos(offsetIn(node, path)).line,
+    lineOf: (path: Flaw["path"] = []) => source.lineOf([index, ...path]),
   }));
   rejectFlaws(parsed, ({ flaws }) => flaws);
   return parsed as Written[];
@@ -100,24 +103,4 @@ function parseCase(value: unknown): { given?: Case; flaws: Flaw[] } {
   }
   const { data, error } = kind[1].safeParse(value);
   return { given: data, flaws: flawsOf(error) };
-}
-
-function readText(file: string): string {
-  try {
-    if (statSync(file).size > MOST_BYTES) throw new Error(`it is over ${MOST_BYTES / 1e6} MB, so split it`);
-    return plainLayout(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)));
-  } catch (error) {
-    const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
-    throw new Problem(
-      "no_tests",
-      missing ? `There is no ${file}.` : `Cannot read ${file} as UTF-8 text: ${messageOf(error)}`,
-    );
-  }
-}
-
-function offsetIn(node: unknown, [step, ...rest]: Flaw["path"], offset = 0): number {
-  const here = offset || (isNode(node) ? (node.range?.[0] ?? 0) : 0);
-  if (isSeq(node) && typeof step === "number" && node.items[step]) return offsetIn(node.items[step], rest);
-  const pair = isMap(node) && node.items.find(({ key }) => isScalar(key) && String(key.value) === step);
-  return pair && isNode(pair.key) ? offsetIn(pair.value, rest, pair.key.range?.[0]) : here;
 }
