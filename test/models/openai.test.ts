@@ -127,7 +127,7 @@ test("each agent has its own model, and attachments reach an OpenAI-compatible o
     { type: "image_url", image_url: { url: "data:image/png;base64,YWJj" } },
     { type: "file", file: { filename: "b.pdf", file_data: "data:application/pdf;base64,YWJj" } },
   ]);
-  expect(await team.answerTo("usage", { channel: "C0FINANCE" })).toMatch(/everywhere: \d{3} /);
+  expect(await team.answerTo("usage", { channel: "C0FINANCE" })).toMatch(/everywhere: [1-9][\d,]{2,4} /);
 });
 
 test("a tool's image follows its result, in a message that may hold one", async () => {
