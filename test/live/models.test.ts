@@ -1,11 +1,15 @@
-import { expect, test, vi } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
+import * as png from "../../src/present/chart-png.ts";
 import { PROVIDERS } from "../models/providers.ts";
 import { call, declared, say } from "../support/gemini-stand-in.ts";
 import { startTeam } from "../support/team.ts";
 import { live } from "./doctor.ts";
 
 /** A stand-in cannot read an image, so each one here holds its title as text. */
-vi.mock("../../src/present/chart-png.ts", () => ({ renderChart: async ({ title }) => Buffer.from(title) }));
+beforeEach(() => {
+  const spy = vi.spyOn(png, "renderChart").mockImplementation(async ({ title }) => Buffer.from(title));
+  return () => spy.mockRestore();
+});
 
 const NO_SLACK = { SLACK_BOT_TOKEN: "" };
 const CHECKS = ["PDF", "image", "long prompt", "tool call", "tool result"];
