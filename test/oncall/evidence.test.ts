@@ -88,6 +88,17 @@ test.each<[string, any, RegExp | undefined, string?]>([
       "rollback_deploy",
     ],
   ),
+  [
+    "the usual warnings of retries",
+    { logs: logged({ level: "warning", trend: "steady", example: "connection reset" }) },
+    /deploy/,
+    "rollback_deploy",
+  ],
+  [
+    "time-outs of a process with a full heap",
+    { deploys: deployed(500), logs: logged({ example: "Read timed out" }, { example: "OutOfMemoryError" }) },
+    /memory/,
+  ],
   ["a closed port", { ...refused, logs: logged() }, /not running/, "restart_service"],
   ["a closed port, and a dead host", { ...refused, logs: logged({ unreachable: "db" }) }, /db. cannot/],
   ["a closed port, and no logs to go by", refused, undefined],

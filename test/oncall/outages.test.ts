@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { say } from "../support/gemini-stand-in.ts";
+import { startStandIn } from "../support/stand-in.ts";
 import { ALICE, BOB, DAN, textOf, until } from "../support/team.ts";
 import { ALERTS, labelsOf, RUNBOOK, startOnCall } from "./stage.ts";
 
@@ -49,6 +50,35 @@ test("alerts of different names that arrive together on two processes make one i
   const team = await startWithDeadDatabase(4, { bots: 2 });
   await team.notify(team.alerts.map((labels, index) => ({ ...labels, alertname: `Errors${index}` })));
   expect(team.posts()).toHaveLength(1);
+});
+
+test("alerts join if the metrics blame one service, or if they name one node", async () => {
+  const prometheus = await startStandIn(({ query }) => {
+    const [start, end, step] = ["start", "end", "step"].map((key) => Number(query.get(key)));
+    const times = Array.from({ length: (end - start) / step + 1 }, (_, index) => start + index * step);
+    const result = Object.entries({ web: 0.2, api: 0.1, db: 0.01 }).map(([service, usual]) => ({
+      metric: { service },
+      values: times.map((time) => [time, String(usual + (end - time < 360 ? 1 + (time % 7) / 100 : 0))]),
+    }));
+    const data = { resultType: "matrix", result: query.get("query") === "latency" ? result : [] };
+    return [200, { status: "success", data }];
+  });
+  const settings = {
+    prometheus: { url: prometheus.url },
+    signals: { latency: "latency" },
+    environments: { production: {} },
+    services: { web: { depends_on: ["db"] }, api: { depends_on: ["db"] }, mail: { depends_on: ["smtp"] } },
+  };
+  const ops = { builtin: "ops", tools: ["*"], read_only: ["list_services", "find_cause"], settings };
+  const team = await startOnCall({ config: { toolsets: { ops } } });
+  for (const service of ["web", "api", "mail"]) await team.notify([{ alertname: "Slow", service }]);
+  expect(team.posts()).toHaveLength(2);
+  expect(team.thread(team.posts()[0])).toMatch(/both point to.*db/);
+
+  await team.notify([{ alertname: "KubeNodeNotReady", node: "n1" }]);
+  await team.notify([{ alertname: "KubeletDown", node: "n1" }]);
+  await team.notify([{ alertname: "KubeletDown", node: "n2" }]);
+  expect(team.posts()).toHaveLength(4);
 });
 
 test("another environment, an old alert, a certificate and Watchdog each stand alone", async () => {

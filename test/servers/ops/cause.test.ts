@@ -70,6 +70,24 @@ test("it follows a slowdown to its source, and says what that rests on", async (
   expect(found.rows.find(({ service }) => service === "search").explained_by).toBe("db");
 });
 
+test("a spike is blamed only once it lasts, and a network fault on the service that has it", async () => {
+  const causeOf = async (calls, ...series: Series[]) => (await findCause(calls, series)).cause;
+  expect(await causeOf(SHOP, ["latency", "web", step(0.2, 0.9, 1)], ...calm)).toBeNull();
+  expect(await causeOf(SHOP, ["latency", "web", step(0.2, 0.9, 4)], ...calm)).toBe("web");
+  expect(
+    await causeOf(
+      SHOP,
+      slowWeb,
+      ["latency", "search", step(0.05, 0.65), { caller: "web" }],
+      ["latency", "search", step(0.05, 0.35)],
+      ["latency", "db", step(0.01, 0.31), { caller: "search" }],
+      ["latency", "db", flat(0.01)],
+    ),
+  ).toBe("search");
+  // With no graph, the callee is the one that slowed by the larger factor, even if it was always the slower.
+  expect(await causeOf({ web: [] }, slowWeb, ["latency", "reports", step(0.3, 4)])).toBe("reports");
+});
+
 test("a Prometheus that started minutes ago is read again in finer steps", async () => {
   const young = (curve) => (minutes) => (minutes > 3 ? undefined : curve(minutes));
   const found = await findCause(SHOP, [

@@ -1,6 +1,8 @@
 import { quoted } from "../../oncall/outside-text.ts";
-import { prevailing } from "../log-clues.ts";
+import { hasChanged, prevailing } from "../log-clues.ts";
 import type { Explanation, Trouble } from "./explanation.ts";
+import { workloadFault } from "./kubernetes.ts";
+import { outOfMemory, stuckProcess } from "./service.ts";
 
 /** A service logs the status of its own replies too, so a status counts only where it was another's answer. */
 const answered = (status: string): string =>
@@ -41,9 +43,17 @@ const FAILED_CALLS = Object.entries({
 const LEAST_LINES = 3;
 
 /** Such errors begin after a deploy as readily as at any other time, so they are no evidence against it. */
-export function failedCalls({ logs, onset }: Trouble): Explanation | undefined {
+export function failedCalls(trouble: Trouble): Explanation | undefined {
+  const { logs, onset, kubernetes } = trouble;
+  // The calls of a process that is itself broken fail too.
+  const own = [workloadFault(kubernetes), outOfMemory(trouble), stuckProcess(trouble)];
+  if (own.some((fault) => fault?.confidence === "high")) return undefined;
   const kindOf = ({ example }: { example: string }) => FAILED_CALLS.find(({ words }) => words.test(example));
-  const patterns = prevailing(logs, onset, (pattern) => kindOf(pattern) !== undefined);
+  const patterns = prevailing(
+    logs,
+    onset,
+    (pattern) => (pattern.level === "error" || hasChanged(pattern)) && kindOf(pattern) !== undefined,
+  );
   const [main] = patterns.toSorted((a, b) => b.count - a.count);
   const kind = main && kindOf(main);
   if (!kind || patterns.reduce((lines, { count }) => lines + count, 0) < LEAST_LINES) return undefined;

@@ -22,9 +22,10 @@ export interface Link {
   share: number;
 }
 
+const evidence = ({ symptoms, internal }: Suspect): number => weigh(symptoms) + weigh(internal);
+
 /** Links each suspect to the dependency that best accounts for its trouble. The links have no cycle. */
 export function explain(suspects: Suspect[], setting: Setting): Map<Suspect, Link> {
-  const evidence = ({ symptoms, internal }: Suspect) => weigh(symptoms) + weigh(internal);
   const candidates = suspects.toSorted((a, b) => evidence(b) - evidence(a)).slice(0, MOST_CANDIDATES);
   const choices = suspects.map((from) => {
     const options = candidates
@@ -61,7 +62,8 @@ function shareOf(from: Suspect, to: Suspect, { graph, doubt, together }: Setting
     graph.reaches(from.service, to.service),
     graph.reaches(to.service, from.service),
   ];
-  const likelihood = calls ? 1 : isCalled ? 0 : doubt;
+  // A call that is only guessed at should not hand strong evidence on to weak.
+  const likelihood = calls ? 1 : isCalled ? 0 : doubt * Math.min(1, evidence(to) / evidence(from));
   if (likelihood === 0) return 0;
 
   const pair = { from, to, isOneWay: calls && !isCalled };
@@ -95,8 +97,11 @@ function coverage(
       return 0.75 * Math.min(1, calls) * Math.min(1, part.strength / whole.strength);
     }
     if (alike.length > 0 && !alike.includes(part)) return 0;
-    // Where the graph does not say which calls which: a callee is quicker than its caller, and fails more.
-    const isDeeper = part.series.signal === "latency" ? part.before < whole.before : part.after > whole.after;
+    // Where the graph does not say which calls which: a caller's other work dilutes its callee's trouble.
+    const isDeeper =
+      part.series.signal === "latency"
+        ? part.after / part.before > whole.after / whole.before
+        : part.after > whole.after;
     if (!isOneWay && !isDeeper) return 0;
     // Percentiles do not add up exactly, so half of a rise counts as all of it. A doubtful change counts for less.
     return (

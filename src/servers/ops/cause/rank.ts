@@ -1,4 +1,4 @@
-import { type Change, type Findings, isTraffic, TOGETHER_SECONDS } from "./changes.ts";
+import { type Change, type Findings, isResource, isTraffic, TOGETHER_SECONDS } from "./changes.ts";
 import { effectsOf, explain, type Link, type Setting, STANDS_OUT } from "./explain.ts";
 import type { Graph } from "./graph.ts";
 import type { Measured } from "./measure.ts";
@@ -6,6 +6,9 @@ import { findSuspects, type Suspect, weigh } from "./suspects.ts";
 
 /** A little under a clear doubling. `npm run bench -- causes` checks it by leaving one system out. */
 export const LEAST_SCORE = 1.75;
+
+/** A spike of two minutes lasts four in a query's average. Where the steps are fine, so is that average. */
+const SPIKE = { seconds: 240, steps: 8 };
 
 export interface Ranked {
   service: string;
@@ -50,7 +53,12 @@ export function rank(
     // One that is explained keeps a quarter, and so stays among the next likeliest.
     const kept = 1 - 0.75 * (link?.share ?? 0);
     const blame =
-      (weigh(symptoms) + (received.get(suspect) ?? 0)) * kept + (weigh(internal) * (1 + kept)) / 2;
+      (weigh(symptoms) + (received.get(suspect) ?? 0) + agreement(suspect, setting)) * kept +
+      (weigh(internal) * (1 + kept)) / 2;
+    const steps = (end - start) / step + 1 - (changes[0]?.onset ?? 0);
+    const lasting = isConfirmed(suspect)
+      ? 1
+      : Math.min(1, steps / Math.min(SPIKE.steps, SPIKE.seconds / step));
 
     const tie = suspect === origin ? 1 : (traced.get(suspect) ?? 0) * Math.min(1, felt?.strength ?? 0);
     // With no tie to the alert it counts half, and less if it is no known dependency or began at another time.
@@ -59,7 +67,7 @@ export function rank(
       Math.abs((changes[0]?.onset ?? 0) - (felt?.onset ?? (end - start) / step)) / setting.together;
     const relevance = tie + ((1 - tie) * placed) / 2 / Math.max(1, apart);
     const explainedBy = link && link.share >= 1 / 2 ? link.to.service : undefined;
-    return { service, score: blame * relevance, changes, explainedBy, linked: tie >= 1 / 2 };
+    return { service, score: blame * lasting * relevance, changes, explainedBy, linked: tie >= 1 / 2 };
   });
   return withSurgeFirst(
     ranked.sort((a, b) => b.score - a.score),
@@ -76,6 +84,26 @@ export function confidenceIn(
   if (!first.linked || !isDependency) return "low";
   const rival = rest.find(({ explainedBy }) => !explainedBy)?.score ?? 0;
   return first.score >= 2 * Math.max(STANDS_OUT, rival) ? "high" : "medium";
+}
+
+/** Chance seldom brings a symptom and a rise within the service together, so the weaker of the two counts again. */
+function agreement({ symptoms, internal }: Suspect, { together }: Setting): number {
+  const [main] = symptoms;
+  const alongside = internal.filter(
+    ({ direction, onset }) => main && direction === "up" && Math.abs(onset - main.onset) <= together,
+  );
+  return Math.min(weigh(symptoms), weigh(alongside));
+}
+
+/** Whether it is more than a spike, however new: it is gone, its CPU or memory has risen, or two observers see it. */
+function isConfirmed({ symptoms, internal }: Suspect): boolean {
+  const clear = [...symptoms, ...internal].filter(({ strength }) => strength >= 1);
+  const observers = new Set(
+    clear.filter((change) => symptoms.includes(change)).map(({ series }) => series.caller),
+  );
+  return (
+    observers.size > 1 || clear.some(({ series, direction }) => isResource(series) || direction === "stopped")
+  );
 }
 
 /** Each suspect that the blame for `from` reaches, with the share that gets that far. */

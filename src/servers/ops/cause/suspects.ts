@@ -48,7 +48,7 @@ function follows(change: Change, demand: Change | undefined): boolean {
 
 /**
  * What a caller sees is evidence about the callee, unless the callee looks well both to itself and to other callers,
- * or this caller alone sees trouble in several callees. Then the fault is in the caller's network.
+ * or this caller alone sees trouble in several callees, or in the calls both to and from it. Then the fault is in the caller's network.
  */
 function faultsOfCallers(findings: Map<string, Findings>): Set<Change> {
   const lone = [...findings.values()].flatMap(({ compared, changes }) =>
@@ -72,8 +72,19 @@ function faultsOfCallers(findings: Map<string, Findings>): Set<Change> {
         rise(change) >= rise(one) / 4,
     );
   return new Set(
-    lone.filter(({ change, isDenied }) => isDenied || hasSibling(change)).map(({ change }) => change),
+    lone
+      .filter(({ change, isDenied }) => isDenied || hasSibling(change) || isSlowBothWays(change, findings))
+      .map(({ change }) => change),
   );
+}
+
+/** Whether the calls into the caller lose about as much on the way as this call out of it. */
+function isSlowBothWays(outward: Change, findings: Map<string, Findings>): boolean {
+  const { caller = "", signal } = outward.series;
+  const changes = findings.get(caller)?.changes.filter(({ series }) => series.signal === signal) ?? [];
+  const own = Math.max(0, ...changes.filter(({ series }) => !series.caller).map(rise));
+  const lost = Math.max(0, ...changes.filter(({ series }) => series.caller).map(rise)) - own;
+  return own > 0 && lost >= rise(outward) / 2 && lost <= rise(outward) * 2;
 }
 
 export function rise({ before, after }: Change): number {
