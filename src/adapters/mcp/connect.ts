@@ -71,7 +71,7 @@ async function open(transport: Transport, options: Options, probe = false): Prom
   const timeout = CONNECT_MS[spec.source.kind];
   const follow = { autoRefresh: false, debounceMs: 0, onChanged: onListChanged };
   const client = new Client(
-    { name: "countersign", version: "0.1.0" },
+    { name: "countersign", version: "0.2.0" },
     {
       capabilities: capabilitiesOf(spec),
       listChanged: { tools: follow, prompts: spec.prompts.length > 0 ? follow : undefined },

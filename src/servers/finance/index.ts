@@ -58,7 +58,7 @@ const finance: BundledServer<Settings> = {
     const instructions = INSTRUCTIONS + (options.sample_company ? SAMPLE_INSTRUCTION : "");
 
     return () => {
-      const server = new McpServer({ name: "countersign-finance", version: "0.1.0" }, { instructions });
+      const server = new McpServer({ name: "countersign-finance", version: "0.2.0" }, { instructions });
       for (const tool of TOOLS) {
         const { description, inputSchema } = tool;
         server.registerTool(
