@@ -11,7 +11,8 @@ test("code and addresses arrive exact, keep their formatting, and ping nobody", 
     "| who | how |\n|---|---|\n| @sre | `ssh @bastion` |",
   ].join("\n\n");
   const team = await startTeam({ script: [say(answer)] });
-  const reply = await team.said(await team.ask("how?"), /dig/);
+  const question = await team.ask("how? See https://example.com/@ops and https://example.com/@here");
+  const reply = await team.said(question, /dig/);
   const sent = JSON.stringify(reply.blocks);
   expect([reply.pings, reply.unfurls, sent.includes("\u200b")]).toEqual([[], false, false]);
   for (const code of [
