@@ -1,19 +1,18 @@
-import type { RequestOptions } from "node:https";
 import { isIPv6 } from "node:net";
 import { resolve } from "node:path";
-import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { messageOf } from "../../tool-error.ts";
 import { Api } from "../api.ts";
 import type { TargetJob } from "../operations.ts";
 import { required } from "../required.ts";
+import { accessOf, readKubeContext, type KubeContext } from "./kubeconfig.ts";
 import { withPluginCredential } from "./kubernetes-plugin.ts";
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 // Long enough that a credential plugin does not run for each call, short enough to notice a rotated file.
-const configs = new LRUCache<string, KubeConfig>({ max: 100, ttl: 60_000 });
+const configs = new LRUCache<string, KubeContext>({ max: 100, ttl: 60_000 });
 
 const textMap = z.record(z.string(), z.string());
 
@@ -94,45 +93,33 @@ export async function connect(context: TargetJob): Promise<Api> {
     const config = context.settings.kubeconfig
       ? await fromFile(context, context.settings.kubeconfig)
       : inCluster(context);
-    const url = config.getCurrentCluster()?.server;
-    if (!url) throw new Error(`no context "${config.getCurrentContext()}" with a cluster`);
-    const options: RequestOptions = {};
-    await config.applyToHTTPSOptions(options);
-    const headers = options.headers as Record<string, string>;
     const credentials = "the credentials and their Role (docs/ops-server.md has one)";
-    const { ca, cert, key, servername, rejectUnauthorized } = options;
-    const tls = { ca, cert, key, servername, ...(rejectUnauthorized === false && { rejectUnauthorized }) };
-    const route = { tls, proxy: config.getCurrentCluster()?.proxyUrl };
-    return new Api({ name: "Kubernetes", url, headers, route, credentials }, context);
+    return new Api({ name: "Kubernetes", ...accessOf(config), credentials }, context);
   } catch (error) {
-    // Only the first line: a YAML error goes on to quote the file, token and all.
     const cause = messageOf(error).split("\n")[0];
     throw new Error(`Cannot get Kubernetes credentials (${cause}). Check kubeconfig in the ops settings.`);
   }
 }
 
-function fromFile(context: TargetJob, kubeconfig: string): Promise<KubeConfig> {
+function fromFile(context: TargetJob, kubeconfig: string): Promise<KubeContext> {
   const file = resolve(context.host.directory, kubeconfig);
   const kubeContext = context.target.kubernetes?.context;
   const key = JSON.stringify([file, kubeContext]);
   let config = configs.get(key);
   if (!config) {
-    config = new KubeConfig();
-    config.loadFromFile(file);
-    if (kubeContext) config.setCurrentContext(kubeContext);
+    config = readKubeContext(file, kubeContext);
     configs.set(key, config);
   }
-  return withPluginCredential(context, config, file);
+  return withPluginCredential(context, config);
 }
 
-function inCluster({ host: { env } }: TargetJob): KubeConfig {
+function inCluster({ host: { env } }: TargetJob): KubeContext {
   const { KUBERNETES_SERVICE_HOST: address, KUBERNETES_SERVICE_PORT: port = "443" } = env;
   if (!address) throw new Error("this is not a pod, and no kubeconfig is set");
   const server = `https://${isIPv6(address) ? `[${address}]` : address}:${port}`;
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    { name: "cluster", server, caFile: `${SERVICE_ACCOUNT}/ca.crt`, skipTLSVerify: false },
-    { name: "pod", authProvider: { name: "tokenFile", config: { tokenFile: `${SERVICE_ACCOUNT}/token` } } },
-  );
-  return config;
+  return {
+    cluster: { server, "certificate-authority": "ca.crt" },
+    user: { tokenFile: "token" },
+    directory: SERVICE_ACCOUNT,
+  };
 }

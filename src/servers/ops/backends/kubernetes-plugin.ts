@@ -1,10 +1,8 @@
-import { readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
+import { resolve } from "node:path";
 import { z } from "zod";
 import type { CallContext } from "../operations.ts";
 import { firstProblem, parseJson } from "../parse-json.ts";
+import { authorityOf, type KubeContext } from "./kubeconfig.ts";
 import { runCommand } from "./run-command.ts";
 
 /** What the plugins of AWS, Google Cloud and Azure read, and what any needs to reach the network. */
@@ -32,20 +30,12 @@ const credentialSchema = z.object({
     .refine((status) => status.token ?? status.clientKeyData, "it has no token or key"),
 });
 
-const signedIn = new WeakMap<KubeConfig, { config: KubeConfig; until: number }>();
+const signedIn = new WeakMap<KubeContext, { config: KubeContext; until: number }>();
 
-/**
- * A kubeconfig in which the user's credential plugin, if there is one, is replaced by what it prints. Left to
- * the client library, the plugin would get the bot's whole environment, and no time limit.
- */
-export async function withPluginCredential(
-  context: CallContext,
-  config: KubeConfig,
-  file: string,
-): Promise<KubeConfig> {
-  const [user, cluster] = [config.getCurrentUser(), config.getCurrentCluster()];
-  if (!user || !cluster) return config;
-  const provider = (user.authProvider as { config?: Record<string, unknown> } | undefined)?.config;
+/** The context with what the user's credential plugin prints, if there is a plugin. */
+export async function withPluginCredential(context: CallContext, config: KubeContext): Promise<KubeContext> {
+  const { user } = config;
+  const provider = user["auth-provider"]?.config;
   if (provider?.["cmd-path"])
     throw new Error("kubectl dropped this auth-provider in 1.26; use gke-gcloud-auth-plugin or kubelogin");
   const exec: unknown = user.exec ?? provider?.exec;
@@ -58,24 +48,16 @@ export async function withPluginCredential(
   const { token, clientCertificateData, clientKeyData, expirationTimestamp } = await runPlugin(
     context,
     plugin.data,
-    cluster,
-    file,
+    config,
   );
   const certificate = clientCertificateData &&
     clientKeyData && {
-      certFile: undefined,
-      keyFile: undefined,
-      certData: btoa(clientCertificateData),
-      keyData: btoa(clientKeyData),
+      "client-certificate": undefined,
+      "client-key": undefined,
+      "client-certificate-data": btoa(clientCertificateData),
+      "client-key-data": btoa(clientKeyData),
     };
-  const resolved = new KubeConfig();
-  resolved.loadFromClusterAndUser(cluster, {
-    ...user,
-    ...certificate,
-    token: user.token ?? token,
-    exec: undefined,
-    authProvider: undefined,
-  });
+  const resolved = { ...config, user: { ...user, ...certificate, token: user.token ?? token } };
   const until = expirationTimestamp ? Date.parse(expirationTimestamp) : Infinity;
   signedIn.set(config, { config: resolved, until });
   return resolved;
@@ -84,10 +66,9 @@ export async function withPluginCredential(
 async function runPlugin(
   context: CallContext,
   { apiVersion, command, args, env, provideClusterInfo }: z.output<typeof pluginSchema>,
-  cluster: Cluster,
-  file: string,
+  config: KubeContext,
 ): Promise<z.output<typeof credentialSchema>["status"]> {
-  const spec = { interactive: false, cluster: provideClusterInfo ? describe(cluster) : undefined };
+  const spec = { interactive: false, cluster: provideClusterInfo ? describe(config) : undefined };
   const variables = {
     ...Object.fromEntries(
       Object.entries(context.host.env).filter(([name]) => CLOUD.test(name) && !MODEL_KEY.test(name)),
@@ -97,7 +78,7 @@ async function runPlugin(
     KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion, kind: "ExecCredential", spec }),
   };
   // As with kubectl, a path is relative to the kubeconfig.
-  const program = command.includes("/") ? resolve(dirname(file), command) : command;
+  const program = command.includes("/") ? resolve(config.directory, command) : command;
   const { stdout } = await runCommand(context, [program, ...(args ?? [])], "read", variables);
   const credential = parseJson(stdout, credentialSchema);
   if (!credential.success)
@@ -105,12 +86,10 @@ async function runPlugin(
   return credential.data.status;
 }
 
-function describe({ server, tlsServerName, skipTLSVerify, caData, caFile, proxyUrl }: Cluster): object {
+function describe(config: KubeContext): object {
   return {
-    server,
-    "tls-server-name": tlsServerName,
-    "insecure-skip-tls-verify": skipTLSVerify,
-    "certificate-authority-data": caFile ? readFileSync(caFile, "base64") : caData,
-    "proxy-url": proxyUrl,
+    ...config.cluster,
+    "certificate-authority": undefined,
+    "certificate-authority-data": authorityOf(config)?.toString("base64"),
   };
 }
