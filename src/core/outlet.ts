@@ -20,6 +20,8 @@ const Reply = Step.pick({ files: true, exhibits: true, offers: true, private: tr
   replaces: Json.optional(),
   /** It may report a change to something that people's home pages list. */
   updatesViews: z.boolean().optional(),
+  /** Other posts may go first. */
+  background: z.boolean().optional(),
 });
 export type Reply = z.infer<typeof Reply>;
 

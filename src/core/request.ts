@@ -71,6 +71,8 @@ export const Request = z.object({
   opening: z.array(z.object({ tool: z.string(), args: JsonObject })).optional(),
   /** Its answer is read from the thread, and not posted. Its cards still are. */
   quiet: z.boolean().optional(),
+  /** Nobody waits for its answer, so other posts may go first. */
+  background: z.boolean().optional(),
   /** Files that came with it, for the outlet to fetch. */
   attached: z.array(Attached).optional(),
   /** Others who count as having asked for its calls. Such calls always need approval. */

@@ -3,10 +3,12 @@ import {
   WebAPIPlatformError,
   WebAPIRateLimitedError,
   WebClient,
+  type ChatPostMessageResponse,
   type WebAPICallResult,
 } from "@slack/web-api";
 import type { Logger } from "../../core/logger.ts";
 import { download } from "./download.ts";
+import { PostQueue, type Priority } from "./post-queue.ts";
 import { RateLimits } from "./rate-limits.ts";
 import { slackLogger } from "./slack-logger.ts";
 
@@ -40,6 +42,7 @@ export function refusalOf(error: unknown): string | undefined {
 /** Slack's Web API, with each method's rate limit kept apart from the others. It never repeats a call that may have worked. */
 export class SlackApi {
   readonly rateLimits = new RateLimits();
+  readonly #posts = new PostQueue(this.rateLimits);
   readonly #client: WebClient;
   readonly #token: string;
 
@@ -71,6 +74,27 @@ export class SlackApi {
         } catch (error) {
           if (!(error instanceof WebAPIRateLimitedError)) throw error;
         }
+      }
+    }
+  }
+
+  /** Posts a message, taking turns with the channel's others after a 429. `confirm` runs before each try. */
+  async post(
+    args: Args & { channel: string },
+    { priority, signal, confirm }: { priority: Priority; signal: AbortSignal; confirm?: () => Promise<void> },
+  ): Promise<ChatPostMessageResponse> {
+    const { channel } = args;
+    for (;;) {
+      const done = this.#posts.isPaced(channel)
+        ? await this.#posts.turn(channel, priority, signal)
+        : undefined;
+      try {
+        await confirm?.();
+        if (done || !this.#posts.isPaced(channel)) return await this.once("chat.postMessage", args);
+      } catch (error) {
+        if (!(error instanceof WebAPIRateLimitedError)) throw error;
+      } finally {
+        done?.();
       }
     }
   }

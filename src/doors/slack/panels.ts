@@ -85,7 +85,7 @@ async function postPanel(
   if (latest?.ts) return latest;
 
   const signal = AbortSignal.timeout(POST_TIMEOUT_MS);
-  const poster = new Poster(door, { id, since: posted.since, repeat, signal });
+  const poster = new Poster(door, { id, since: posted.since, repeat, signal }, "normal");
   const content = await draw(door, panel);
   const ts = await poster.post(posted.place, "panel", content).catch(async (error: unknown) => {
     if ((await store.get(record))?.ts)

@@ -1,9 +1,9 @@
-import type { ChatPostMessageResponse } from "@slack/web-api";
 import { newId } from "../../core/ids.ts";
 import type { Attempt, Delivery } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import type { Door } from "./door.ts";
 import { messagesIn } from "./history.ts";
+import type { Priority } from "./post-queue.ts";
 import { isMalformed, isUnreachable } from "./refusals.ts";
 import { unformatted, type Content } from "./text/markdown.ts";
 import type { SlackMessage } from "./text/read-message.ts";
@@ -18,11 +18,13 @@ const CLOCK_SKEW_MS = 5 * 60_000;
 export class Poster {
   readonly #door: Door;
   readonly #attempt: Attempt;
+  readonly #priority: Priority;
   /** Marks this attempt's messages, so that they can be found even if Slack's response is lost. */
   readonly #by = newId();
   readonly #seen = new Map<string, Promise<SlackMessage[]>>();
 
-  constructor(door: Door, attempt: Attempt) {
+  constructor(door: Door, attempt: Attempt, priority: Priority = "urgent") {
+    this.#priority = priority;
     this.#door = door;
     this.#attempt = attempt;
   }
@@ -64,19 +66,8 @@ export class Poster {
         unfurl_links: false,
         unfurl_media: false,
       };
-      const confirmed = async (): Promise<typeof args> => {
-        await this.#attempt.confirm?.();
-        return args;
-      };
-      return (
-        (
-          await this.#door.api.call<ChatPostMessageResponse>(
-            "chat.postMessage",
-            confirmed,
-            this.#attempt.signal,
-          )
-        ).ts ?? ""
-      );
+      const { signal, confirm } = this.#attempt;
+      return (await this.#door.api.post(args, { priority: this.#priority, signal, confirm })).ts ?? "";
     };
     return send(content).catch((error: unknown) => {
       if (!isMalformed(error)) throw error;

@@ -16,6 +16,9 @@ const POST = { method: "chat.postMessage", perMinute: 60, burst: 4 };
 /** The share of each method's limit that is kept for required calls. */
 const RESERVE = 0.3;
 
+/** How long a 429 is remembered. */
+const LIMITED_MS = 60_000;
+
 interface Bucket {
   size: number;
   perMs: number;
@@ -39,6 +42,10 @@ export class RateLimits {
   /** How long Slack has told us to wait. */
   wait(method: string, channel: unknown): number {
     return this.#bucket(method, channel).blockedUntil - Date.now();
+  }
+
+  wasLimited(method: string, channel: unknown): boolean {
+    return this.wait(method, channel) > -LIMITED_MS;
   }
 
   spend(method: string, channel: unknown): void {

@@ -70,6 +70,7 @@ export async function begin(
     thread,
     requester,
     place,
+    background: checksOnly,
     ...rest,
   });
   const text = `${first.text}\nLabels: ${JSON.stringify(labels)}\n${history ?? ""}`.trim();

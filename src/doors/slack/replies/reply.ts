@@ -12,6 +12,7 @@ import { actions, context } from "../blocks.ts";
 import type { Door } from "../door.ts";
 import { type Drawing, endWith, layOut, type Page } from "../exhibits/lay-out.ts";
 import { offerButtons } from "../offers.ts";
+import type { Priority } from "../post-queue.ts";
 import { Poster } from "../poster.ts";
 import { isUnreachable } from "../refusals.ts";
 import { toMessages, type Content } from "../text/markdown.ts";
@@ -30,6 +31,11 @@ interface Upload {
 /** A slash command is visible only to its author, so a private answer to it must be too. */
 export const isPrivate = (reply: Reply): boolean =>
   reply.private === true && reply.place.privateUrl !== undefined;
+
+function priorityOf({ background, requester }: Reply): Priority {
+  if (background) return "background";
+  return requester.kind === "alert" ? "normal" : "urgent";
+}
 
 /** Delivers answers, whole and once. */
 export class Replies {
@@ -73,10 +79,14 @@ export class Replies {
 
     // The progress message, in which an earlier attempt may have put the answer, is older than the delivery.
     const progress = reply.replaces as ProgressHandle | undefined;
-    const poster = new Poster(this.#door, {
-      ...attempt,
-      since: Math.min(attempt.since, Number(progress?.ts ?? Infinity) * 1000),
-    });
+    const poster = new Poster(
+      this.#door,
+      {
+        ...attempt,
+        since: Math.min(attempt.since, Number(progress?.ts ?? Infinity) * 1000),
+      },
+      priorityOf(reply),
+    );
     let first: string | undefined;
     await poster.inOrDirect(place, personBehind(requester), async (where) => {
       for (const [index, page] of pages.entries()) {
