@@ -19,10 +19,23 @@ toolsets:
   ops:
     builtin: ops
     tools: ["*"]
-    read_only: [list_services, check_service_health, error_rate, recent_deploys, service_logs, who_is_on_call]
+    read_only:
+      - list_services
+      - check_service_health
+      - error_rate
+      - recent_deploys
+      - service_logs
+      - active_alerts
+      - explain_alert
+      - find_cause
+      - who_is_on_call
     # The toy shop in ./shop. run.ts starts it, and sets these variables.
     settings:
       error_rate_window: 5s
+      # Not a real Prometheus: the shop answers a small part of its API, for these two metrics.
+      prometheus: { url: "${SHOP_PROMETHEUS_URL}" }
+      signals: { errors: error_ratio, latency: latency_seconds, traffic: false, cpu: false, memory: false }
+      cause_window: 4m
       command_env: { SHOP_URL: "${SHOP_URL}" }
       on_call:
         rotation:
@@ -31,6 +44,7 @@ toolsets:
       services:
         checkout:
           description: Baskets and orders
+          depends_on: [payments, postgres]
           environments:
             production:
               health_url: ${SHOP_CHECKOUT_URL}/health
@@ -43,15 +57,23 @@ toolsets:
                 scale_service: ["${SHOP_NODE}", "${SHOP_CTL}", "{service}", scale, "{replicas}"]
         payments:
           description: Card payments and refunds
+          depends_on: [postgres]
           environments:
             production:
               health_url: ${SHOP_PAYMENTS_URL}/health
               commands: *shopctl
         search:
           description: Product search
+          depends_on: [postgres]
           environments:
             production:
               health_url: ${SHOP_SEARCH_URL}/health
+              commands: *shopctl
+        postgres:
+          description: The database
+          environments:
+            production:
+              health_url: ${SHOP_POSTGRES_URL}/health
               commands: *shopctl
 
   finance:
@@ -73,8 +95,6 @@ agents:
     instruction: You help whoever is on call for a small online shop. Look before you change anything.
     toolsets: [ops]
     alerts: ["#alerts"]
-    # The shop starts afresh with the demo, so a new alert is never a repeat of an old one.
-    triage: { fold_for: 5s }
 
   analyst:
     instruction: >-

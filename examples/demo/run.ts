@@ -11,15 +11,29 @@ const copy = here(".countersign/documents");
 if (!existsSync(copy)) cpSync(here("documents"), copy, { recursive: true });
 
 const shop = await startShop({
-  onAlert: ({ username: name, attachments }) =>
-    void playground.slack.postAsApp({ botId: "B0ALERTS", name, channel: "C0ALERTS", attachments }),
+  stateFile: here(".countersign/shop.json"),
 });
 Object.assign(process.env, shop.env);
 
-const ship = {
-  label: "Ship a bad release",
-  channel: "#alerts",
-  note: "Shipped. Checkout starts failing now, and its alert fires here in a few seconds.",
-  run: async () => void shop.shipBadRelease(),
-};
-const playground = await dev({ config: here("countersign.yml") }, [ship]).catch(exitWith);
+const faults = [
+  {
+    label: "Ship a bad release",
+    note: "Checkout starts failing, and its alert fires here in a few seconds.",
+    run: () => shop.cause("bad release"),
+  },
+  {
+    label: "Stop the database",
+    note: "Postgres dies just after a harmless deploy, and three alerts fire here. Restarting postgres cures it.",
+    run: () => shop.cause("dead database"),
+  },
+  {
+    label: "Slow a dependency",
+    note: "Payments slows down just after a harmless deploy of checkout, whose alert fires here. Restarting payments cures it.",
+    run: () => shop.cause("slow dependency"),
+  },
+].map((fault) => ({ ...fault, channel: "#alerts" }));
+const playground = await dev({ config: here("countersign.yml") }, faults).catch(exitWith);
+shop.watch(
+  ({ username: name, attachments }) =>
+    void playground.slack.postAsApp({ botId: "B0ALERTS", name, channel: "C0ALERTS", attachments }),
+);

@@ -1,6 +1,32 @@
-import type { Service } from "./service.ts";
+/** The shop's alert rules. Each holds while a metric is over its threshold. */
+export const RULES = [
+  {
+    name: "HighErrorRate",
+    metric: "error_ratio",
+    threshold: 0.05,
+    services: ["checkout", "payments", "search"],
+    summary: "High 5xx rate",
+    describe: (rate: number) => `${Math.round(rate * 100)}% of requests fail (threshold 5%).`,
+  },
+  {
+    name: "HighLatency",
+    metric: "latency_seconds",
+    threshold: 0.5,
+    services: ["checkout"],
+    summary: "Slow responses",
+    describe: (seconds: number) => `A request takes ${seconds.toFixed(2)} s (threshold 0.5 s).`,
+  },
+] as const;
 
-const THRESHOLD = 0.05;
+export type Rule = (typeof RULES)[number];
+
+export interface Alert {
+  labels: { alertname: string; environment: string; service: string; severity: string };
+  description: string;
+  /** When its rule came to hold. */
+  since: number;
+  firing: boolean;
+}
 
 /** What Alertmanager's Slack receiver posts, with a template that lists each alert's labels. */
 export interface AlertPayload {
@@ -8,36 +34,36 @@ export interface AlertPayload {
   attachments: { title: string; text: string; fallback: string; color: string; mrkdwn_in: string[] }[];
 }
 
-/** Returns a check that reports when the HighErrorRate rule starts or stops holding for a service. */
-export function watchErrorRate(
-  service: Service,
-  seconds: number,
+/** Returns the alert as it stands after a new reading, and reports when it starts or stops firing. */
+export function evaluate(
+  { rule, service, value, forMs }: { rule: Rule; service: string; value: number; forMs: number },
+  before: Alert | undefined,
   onAlert: (payload: AlertPayload) => void,
-): () => void {
-  let firing = false;
-  let lastFine = Date.now();
-  let rateWhenFired = 0;
-  return () => {
-    const rate = service.errorRate(seconds);
-    if (rate === null || rate <= THRESHOLD) lastFine = Date.now();
-    // With no traffic there is no news, good or bad.
-    if (rate === null || rate > THRESHOLD === firing) return;
-    // Like a rule's `for`, so that one bad moment wakes nobody.
-    if (!firing && Date.now() - lastFine < seconds * 600) return;
-    firing = !firing;
-    if (firing) rateWhenFired = rate;
-    onAlert(payload(service.name, firing, rateWhenFired));
+): Alert | undefined {
+  if (value <= rule.threshold) {
+    if (before?.firing) onAlert(payload(rule, { ...before, firing: false }));
+    return undefined;
+  }
+  if (before?.firing) return before;
+  const since = before?.since ?? Date.now();
+  const alert = {
+    labels: { alertname: rule.name, environment: "production", service, severity: "critical" },
+    description: rule.describe(value),
+    since,
+    firing: Date.now() - since >= forMs,
   };
+  if (alert.firing) onAlert(payload(rule, alert));
+  return alert;
 }
 
-function payload(service: string, firing: boolean, rate: number): AlertPayload {
-  const labels = { alertname: "HighErrorRate", environment: "production", service, severity: "critical" };
-  const title = `[${firing ? "FIRING:1" : "RESOLVED"}] HighErrorRate (production ${service} critical)`;
+function payload({ name, summary }: Rule, { labels, description, firing }: Alert): AlertPayload {
+  const { service } = labels;
+  const title = `[${firing ? "FIRING:1" : "RESOLVED"}] ${name} (production ${service} critical)`;
   const text = [
-    `*Alert:* High 5xx rate on ${service} - \`critical\``,
-    `*Description:* ${Math.round(rate * 100)}% of requests fail (threshold ${THRESHOLD * 100}%).`,
+    `*Alert:* ${summary} on ${service} - \`critical\``,
+    `*Description:* ${description}`,
     "*Details:*",
-    ...Object.entries(labels).map(([name, value]) => ` • *${name}:* \`${value}\``),
+    ...Object.entries(labels).map(([label, value]) => ` • *${label}:* \`${value}\``),
   ].join("\n");
   return {
     username: "Alertmanager",

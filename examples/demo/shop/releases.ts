@@ -2,8 +2,8 @@ export interface Release {
   version: string;
   by: string;
   description: string;
-  /** What goes wrong with request number `n`, if anything. */
-  fault?: (n: number) => string | undefined;
+  /** The error with which every third request fails, while the health check still passes. */
+  bug?: string;
 }
 
 /** What each service has shipped so far, oldest first. */
@@ -20,20 +20,24 @@ export const HISTORY = {
     { version: "v1.8.0", by: "bob", description: "Rank by stock level" },
     { version: "v1.9.0", by: "carol", description: "Forgive one typo" },
   ],
+  postgres: [
+    { version: "v16.3.0", by: "alice", description: "Minor upgrade" },
+    { version: "v16.4.0", by: "alice", description: "Minor upgrade" },
+  ],
 } satisfies Record<string, Release[]>;
 
 export type ServiceName = keyof typeof HISTORY;
 
-/** The next minor version, which fails every third request while its health check still passes. */
-export function badRelease(latest: string): Release {
-  const version = latest.replace(/\.(\d+)\.\d+$/, (_, minor: string) => `.${Number(minor) + 1}.0`);
-  return {
-    version,
-    by: "dave",
-    description: "Use the new price table",
-    fault: (n) =>
-      n % 3 === 0
-        ? "TypeError: Cannot read properties of undefined (reading 'currency') at priceOf (prices.js:41)"
-        : undefined,
-  };
+export type Change = Omit<Release, "version">;
+
+export const BAD_CHANGE: Change = {
+  by: "dave",
+  description: "Use the new price table",
+  bug: "TypeError: Cannot read properties of undefined (reading 'currency') at priceOf (prices.js:41)",
+};
+
+export const HARMLESS_CHANGE: Change = { by: "carol", description: "Reword the empty basket" };
+
+export function nextVersion(latest: string): string {
+  return latest.replace(/\.(\d+)\.\d+$/, (_, minor: string) => `.${Number(minor) + 1}.0`);
 }

@@ -11,10 +11,10 @@ const ACTIONS = new Map<string, (service: Service, args: string[]) => string>([
 ]);
 
 /** What a service shows to customers, health checks and Prometheus. */
-export function serviceRoute(service: Service): Route {
+export function serviceRoute(service: Service, serve: (path: string) => { failed: boolean }): Route {
   return ({ pathname }) => {
     if (pathname === "/metrics") return metrics([service]);
-    if (pathname !== "/health") return [service.serve(pathname), ""];
+    if (pathname !== "/health") return [serve(pathname).failed ? 500 : 200, ""];
     const { up, version, replicas } = service.health();
     return [up ? 200 : 503, `${up ? "ok" : "down"}, version ${version}, replicas ${replicas}`];
   };
@@ -38,8 +38,10 @@ export function platformRoute(services: Service[]): Route {
 function metrics(services: Service[]): ReturnType<Route> {
   return [
     200,
-    ["# TYPE http_requests_total counter", ...services.flatMap((service) => service.metrics()), ""].join(
-      "\n",
-    ),
+    [
+      "# TYPE http_requests_total counter",
+      ...services.filter(({ name }) => name !== "postgres").flatMap((service) => service.metrics()),
+      "",
+    ].join("\n"),
   ];
 }

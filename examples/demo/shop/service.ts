@@ -1,7 +1,10 @@
-import { badRelease, HISTORY, type Release, type ServiceName } from "./releases.ts";
+import { type Change, HISTORY, nextVersion, type Release, type ServiceName } from "./releases.ts";
 
 const DAY = 86_400_000;
 const KEPT = 3000;
+
+/** What a request usually takes, without its calls to other services. */
+const OWN_SECONDS = { checkout: 0.2, payments: 0.05, search: 0.08, postgres: 0.005 };
 
 interface Deploy {
   release: Release;
@@ -10,39 +13,71 @@ interface Deploy {
   description: string;
 }
 
-/** One shop service's state: what it runs, and what it has served and logged. */
+/** What outlasts a restart of the demo. A restart of the service cures its `trouble`. */
+export interface ServiceState {
+  replicas: number;
+  /** Newest first. */
+  deploys: [Deploy, ...Deploy[]];
+  newest: string;
+  trouble?: "down" | "slow";
+}
+
+/** One shop service: what it runs, and what it has served and logged. */
 export class Service {
   readonly name: ServiceName;
-  #replicas = 2;
-  #deploys: Deploy[] = [];
-  #running: Release;
-  #newest: Release;
+  readonly state: ServiceState;
   #served = { ok: 0, failed: 0 };
-  #requests: { at: number; failed: boolean }[] = [];
+  #requests: { at: number; failed: boolean; seconds: number }[] = [];
   #log: { at: number; line: string }[] = [];
 
-  constructor(name: ServiceName) {
+  constructor(name: ServiceName, saved?: ServiceState) {
     this.name = name;
     const [older, newer] = HISTORY[name] as [Release, Release];
-    this.#running = this.#newest = newer;
-    this.#deploys = [
-      { release: newer, at: Date.now() - 2 * DAY, by: newer.by, description: newer.description },
-      { release: older, at: Date.now() - 9 * DAY, by: older.by, description: older.description },
-    ];
+    const shipped = (release: Release, days: number): Deploy => ({
+      release,
+      at: Date.now() - days * DAY,
+      by: release.by,
+      description: release.description,
+    });
+    this.state = saved ?? {
+      replicas: 2,
+      deploys: [shipped(newer, 2), shipped(older, 9)],
+      newest: newer.version,
+    };
+  }
+
+  get #running(): Release {
+    return this.state.deploys[0].release;
   }
 
   health(): { up: boolean; version: string; replicas: number } {
-    return { up: this.#replicas > 0, version: this.#running.version, replicas: this.#replicas };
+    const { replicas, trouble } = this.state;
+    return { up: replicas > 0 && trouble !== "down", version: this.#running.version, replicas };
   }
 
-  /** Serves one customer's request, and returns its HTTP status. */
-  serve(path: string): number {
-    const n = this.#served.ok + this.#served.failed + 1;
-    const fault = this.#replicas === 0 ? "no replicas are running" : this.#running.fault?.(n);
-    this.#served[fault ? "failed" : "ok"]++;
-    keep(this.#requests, { at: Date.now(), failed: fault !== undefined });
-    this.#write(fault ? `ERROR GET ${path} 500 ${fault}` : `INFO GET ${path} 200`);
-    return fault ? 500 : 200;
+  /** Serves one request, given how its calls to other services went. Its time is worked out, not waited for. */
+  serve(
+    path: string,
+    calls: { seconds: number; error?: string } = { seconds: 0 },
+  ): { failed: boolean; seconds: number } {
+    const { up } = this.health();
+    const isThird = (this.#served.ok + this.#served.failed) % 3 === 2;
+    const error = calls.error ?? (isThird ? this.#running.bug : undefined);
+    const failed = !up || error !== undefined;
+    const seconds =
+      calls.seconds + (this.state.trouble === "slow" ? 0.8 + Math.random() / 10 : OWN_SECONDS[this.name]);
+    this.#served[failed ? "failed" : "ok"]++;
+    keep(this.#requests, { at: Date.now(), failed, seconds });
+    if (up) this.#write(error ? `ERROR GET ${path} 500 ${error}` : `INFO GET ${path} 200`);
+    return { failed, seconds };
+  }
+
+  /** The mean, in seconds. Null when there were no requests. */
+  latency(seconds: number): number | null {
+    const recent = since(this.#requests, seconds);
+    return recent.length === 0
+      ? null
+      : recent.reduce((sum, request) => sum + request.seconds, 0) / recent.length;
   }
 
   /** Null when there were no requests. */
@@ -58,7 +93,7 @@ export class Service {
   }
 
   deploys(): { revision: string; deployed_at: string; by: string; description: string }[] {
-    return this.#deploys.map(({ release, at, by, description }) => ({
+    return this.state.deploys.map(({ release, at, by, description }) => ({
       revision: release.version,
       deployed_at: new Date(at).toISOString(),
       by,
@@ -72,37 +107,48 @@ export class Service {
     return [series(200, this.#served.ok), series(500, this.#served.failed)];
   }
 
-  /** Returns the version now running. Pressing twice ships one release, so that the previous one stays good. */
-  shipBadRelease(): string {
-    if (!this.#running.fault) {
-      this.#newest = badRelease(this.#newest.version);
-      this.#deploy(this.#newest, this.#newest.by, this.#newest.description);
+  /** Returns the version now running. Nothing ships on top of a bad release, so that the previous one stays good. */
+  ship(change: Change): string {
+    if (!this.#running.bug) {
+      this.state.newest = nextVersion(this.state.newest);
+      this.#deploy({ ...change, version: this.state.newest }, change.by, change.description);
     }
     return this.#running.version;
   }
 
+  mend(): void {
+    delete this.state.trouble;
+    const good = this.state.deploys.find(({ release }) => !release.bug);
+    if (this.#running.bug && good)
+      this.#deploy(good.release, "dave", `Rollback from ${this.#running.version}`);
+  }
+
+  forgetErrors(): void {
+    this.#log = this.#log.filter(({ line }) => !line.includes(" ERROR "));
+  }
+
   rollBack(version: string): string {
-    const release = this.#deploys.find((deploy) => deploy.release.version === version)?.release;
+    const release = this.state.deploys.find((deploy) => deploy.release.version === version)?.release;
     if (!release) throw new Error(`${this.name} has no release ${version}.`);
     this.#deploy(release, "countersign", `Rollback from ${this.#running.version}`);
     return `${this.name} now runs ${version}.`;
   }
 
   restart(): string {
+    delete this.state.trouble;
     this.#write("INFO restarted");
     return `${this.name} is up again on ${this.#running.version}.`;
   }
 
   scale(replicas: number): string {
     if (!Number.isInteger(replicas) || replicas < 0) throw new Error("Give a whole number of replicas.");
-    this.#write(`INFO scaled from ${this.#replicas} to ${replicas} replicas`);
-    this.#replicas = replicas;
+    this.#write(`INFO scaled from ${this.state.replicas} to ${replicas} replicas`);
+    this.state.replicas = replicas;
     return `Replicas of ${this.name}: ${replicas}.`;
   }
 
   #deploy(release: Release, by: string, description: string): void {
-    this.#running = release;
-    this.#deploys.unshift({ release, at: Date.now(), by, description });
+    this.state.deploys.unshift({ release, at: Date.now(), by, description });
     this.#write(`INFO deployed by ${by}: ${description}`);
   }
 

@@ -6,10 +6,10 @@ import { checkout, connectOps } from "./connect-ops.ts";
 async function openShop() {
   const alerts: string[] = [];
   const shop = await startShop({
-    onAlert: (payload) => alerts.push(payload.attachments[0].title),
     requestsPerSecond: 30,
     windowSeconds: 0.4,
   });
+  shop.watch((payload) => alerts.push(payload.attachments[0].title));
   onTestFinished(() => shop.stop());
   return { shop, alerts, ...(await connectOps(shopSettings(shop.env))) };
 }
