@@ -23,10 +23,11 @@ async function listings({ settings, secrets }: Config, toolbox: McpToolbox): Pro
     const ours = builtInTools(filtersOf(name, toolset), prompts).map(({ definition }) => definition.name);
     const tools = toolbox
       .list([name])
-      .map(({ name: full, description, schema }) => ({
+      .map(({ name: full, description, schema, resultSchema }) => ({
         name: full.slice(name.length + 1),
         description,
         inputSchema: schema as SavedToolset["tools"][number]["inputSchema"],
+        ...(resultSchema && { resultSchema }),
       }))
       .filter((tool) => !ours.includes(tool.name));
     // Such a server lists its tools only to someone who has signed in.
@@ -69,11 +70,12 @@ export async function driftOf(
 function changesBetween(saved: SavedToolset | undefined, live: SavedToolset): string[] {
   if (!saved) return ["it has not been saved"];
   const before = new Map(saved.tools.map((tool) => [tool.name, tool]));
-  const changed = live.tools.flatMap(({ name, description, inputSchema }) => {
+  const changed = live.tools.flatMap(({ name, description, inputSchema, resultSchema }) => {
     const old = before.get(name);
     before.delete(name);
     if (!old) return [`${name} is new`];
     if (digest(old.inputSchema) !== digest(inputSchema)) return [`${name} has other arguments`];
+    if (digest([old.resultSchema]) !== digest([resultSchema])) return [`${name} has another result`];
     return old.description === description ? [] : [`${name} has another description`];
   });
   return [

@@ -12,6 +12,8 @@ export interface Tool {
   description: string;
   /** The server's own JSON Schema for the arguments. */
   schema: JsonObject;
+  /** That of its structured result, if the server gives one. Only rules are checked against it. */
+  resultSchema?: JsonObject;
   /** Set only by our config. A server's own read-only hint is not trusted. */
   readOnly: boolean;
   /** Changes when the tool's definition, or the server behind it, does. */

@@ -12,6 +12,7 @@ export const Listing = z.object({
     z.looseObject({
       ...described,
       inputSchema: z.custom<Definition["inputSchema"]>((value) => isObject(value)),
+      resultSchema: z.custom<JsonObject>((value) => isObject(value)).optional(),
     }),
   ),
   prompts: z.array(
@@ -41,8 +42,8 @@ export async function listingOf(
 const page = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
 /** The SDK's own listing fails as a whole over one malformed tool. */
-async function listTools(client: Client, options: { timeout: number }): Promise<Definition[]> {
-  const tools: Definition[] = [];
+async function listTools(client: Client, options: { timeout: number }): Promise<Listing["tools"]> {
+  const tools: Listing["tools"] = [];
   let cursor: string | undefined;
   for (let pages = 0; pages < MOST_PAGES; pages++) {
     const listed = await client.request(
@@ -57,14 +58,15 @@ async function listTools(client: Client, options: { timeout: number }): Promise<
   throw new Error(`Its list of tools goes on for over ${MOST_PAGES} pages.`);
 }
 
-/** The output schema is left out. With one, the client would throw away the result of a write that does not match it. */
-function definitionOf({ name, description, inputSchema }: JsonObject): Definition[] {
+/** The output schema gets another name. Under its own, the client would throw away the result of a write that does not match it. */
+function definitionOf({ name, description, inputSchema, outputSchema }: JsonObject): Listing["tools"] {
   if (typeof name !== "string" || name === "") return [];
   return [
     {
       name,
       description: typeof description === "string" ? description : "",
       inputSchema: schemaOf(inputSchema) as Definition["inputSchema"],
+      ...(isObject(outputSchema) && { resultSchema: schemaOf(outputSchema) }),
     },
   ];
 }

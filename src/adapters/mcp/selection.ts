@@ -9,7 +9,7 @@ import type { Filters } from "./spec.ts";
 
 export interface Entry {
   tool: Tool;
-  definition: Definition;
+  definition: Definition & Pick<Tool, "resultSchema">;
   run?: BuiltInTool["run"];
 }
 
@@ -29,12 +29,13 @@ export function selectTools(spec: Filters, listing: Listing, reads?: Set<string>
     ...builtInTools(spec, prompts),
   ];
   const entries = offered.map(({ definition, run }): [string, Entry] => {
-    const { name, description = "", inputSchema } = definition;
+    const { name, description = "", inputSchema, resultSchema } = definition;
     const tool: Tool = {
       name: `${spec.name}.${name}`,
       toolset: spec.name,
       description,
       schema: inputSchema as JsonObject,
+      resultSchema,
       readOnly: run !== undefined || reads?.has(name) === true,
       version: digest([spec.target, name, description, inputSchema]).slice(0, 24),
       versionFor: (args) => {

@@ -1,10 +1,10 @@
 import { asText, type Json } from "../../core/json.ts";
 import type { Condition, Rule, Scalar } from "../../core/policy.ts";
 import { typesOf } from "../../core/schema.ts";
-import { parametersOf, type Tool } from "../../core/tools.ts";
+import { parametersOf } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
 import { holds } from "./conditions.ts";
-import { choicesOf, schemasAt } from "./schemas-at.ts";
+import { choicesOf, schemasAt, type Described } from "./schemas-at.ts";
 
 /** A mistake, and where in the config it is. */
 export interface Flaw {
@@ -15,7 +15,11 @@ export interface Flaw {
 }
 
 /** Finds the arguments that one of some tools lacks. */
-export function checkExist(names: readonly string[], tools: readonly Tool[], path: Flaw["path"]): Flaw[] {
+export function checkExist(
+  names: readonly string[],
+  tools: readonly Described[],
+  path: Flaw["path"],
+): Flaw[] {
   return tools.flatMap((tool) =>
     names
       .filter((name) => schemasAt(tool, name).length === 0)
@@ -23,7 +27,10 @@ export function checkExist(names: readonly string[], tools: readonly Tool[], pat
   );
 }
 
-export function checkConditions({ when, decision }: Rule, tools: readonly Tool[]): Flaw[] {
+export function checkConditions(
+  { when, decision }: Pick<Rule, "when" | "decision">,
+  tools: readonly Described[],
+): Flaw[] {
   const exact = decision === "allow";
   return Object.entries(when).flatMap(([name, condition]) => {
     const path = ["when", name];
@@ -44,7 +51,7 @@ export function checkConditions({ when, decision }: Rule, tools: readonly Tool[]
 /** Finds values that none of some tools takes. One in a list is as much a mistake as one alone. */
 export function checkValues(
   values: readonly Scalar[],
-  tools: readonly Tool[],
+  tools: readonly Described[],
   name: string,
   path: Flaw["path"],
   exact = false,
@@ -59,20 +66,20 @@ export function checkValues(
     }));
 }
 
-function hint(tools: readonly Tool[], name: string): string {
+function hint(tools: readonly Described[], name: string): string {
   const choices = tools.flatMap((tool) => schemasAt(tool, name)).flatMap((schema) => choicesOf(schema) ?? []);
   return choices.length > 0
     ? `It can be: ${[...new Set(choices.map((choice) => asText(choice)))].slice(0, 30).join(", ")}.`
     : "Check it against the tool's schema.";
 }
 
-function lacks(tool: Tool, path: string): string {
+function lacks(tool: Described, path: string): string {
   const names = parametersOf(tool).map(({ name }) => name);
-  return `"${tool.name}" has no argument "${path}".${didYouMean(path, names) || ` It has: ${names.join(", ") || "none"}.`}`;
+  return `"${tool.name}" ${tool.isResult ? "returns no" : "has no argument"} "${path}".${didYouMean(path, names) || ` It has: ${names.join(", ") || "none"}.`}`;
 }
 
 /** Looks for a value that the schema admits and the condition accepts. Any text is assumed to fit a pattern. */
-function canHold(condition: Condition, tool: Tool, name: string, exact: boolean): boolean {
+function canHold(condition: Condition, tool: Described, name: string, exact: boolean): boolean {
   const required = parametersOf(tool).some((parameter) => parameter.name === name && parameter.required);
   const accepts = (tests: Condition, value: Json | undefined): boolean =>
     holds(tests, { value }, "value", exact) === true;

@@ -6,7 +6,7 @@ import type { Catalogue, Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
 import { possibleNeeds } from "./approver-table.ts";
 import { checkConditions, checkExist, checkValues, type Flaw } from "./check-arguments.ts";
-import { choicesOf, schemasAt } from "./schemas-at.ts";
+import { choicesOf, invitesOthers, schemasAt } from "./schemas-at.ts";
 import { pathsIn } from "./templates.ts";
 
 export type { Flaw };
@@ -48,7 +48,7 @@ export function checkPolicy(
       ...checkCounted(rule, own),
       ...checkAgents(rule, own, agents),
       ...(rule.decision === "ask" ? possibleNeeds(rule).flatMap((need) => checkNeed(need, ids)) : []),
-      ...(mayAppear(rule.need.preview?.tool ?? "-") ? [] : checkPreview(rule.need, own, tools)),
+      ...(mayAppear(rule.need.preview?.tool ?? "-") ? [] : checkPreview(rule, own, tools)),
     ];
     return flaws.map(({ path, message }) => ({ path: ["rules", index, ...path], message }));
   });
@@ -117,7 +117,8 @@ function checkAgents(rule: Rule, tools: Tool[], agents: readonly Agent[]): Flaw[
   ];
 }
 
-function checkPreview({ preview }: Need, own: Tool[], tools: readonly Tool[]): Flaw[] {
+function checkPreview(rule: Rule, own: Tool[], tools: readonly Tool[]): Flaw[] {
+  const { preview } = rule.need;
   if (!preview) return [];
   const flaw = (message: string): Flaw[] => [{ path: ["preview"], message }];
   const reads = tools.filter((tool) => tool.readOnly).map((tool) => tool.name);
@@ -126,7 +127,34 @@ function checkPreview({ preview }: Need, own: Tool[], tools: readonly Tool[]): F
       `A preview must be a tool listed under read_only, and "${preview.tool}" is not.${didYouMean(preview.tool, reads)}`,
     );
   }
-  return checkExist(pathsIn(JSON.stringify(preview.args)), own, ["preview"]);
+  const read = tools.filter(({ name }) => name === preview.tool);
+  // A tested preview that can never be read would leave its rule in doubt for ever.
+  const strict = read.filter(({ schema }) => rule.previewWhen && !invitesOthers(schema));
+  return [
+    ...checkExist(pathsIn(JSON.stringify(preview.args)), own, ["preview"]),
+    ...checkExist(Object.keys(preview.args), strict, ["preview", "args"]),
+    ...read.flatMap((tool) => checkResult(rule, tool)),
+  ];
+}
+
+/** Checks what a rule reads from its preview, if the tool says what it returns. */
+function checkResult(
+  { previewWhen = {}, decision, summary = "" }: Rule,
+  { name, resultSchema }: Tool,
+): Flaw[] {
+  if (!resultSchema) return [];
+  const result = [{ name, schema: resultSchema, isResult: true }];
+  // A schema describes all the elements of a list alike.
+  const shown = pathsIn(summary).flatMap(
+    (path) => /^preview\.(.+)/.exec(path)?.[1]?.replace(/\.\d+(?=\.|$)/g, "") ?? [],
+  );
+  return [
+    ...checkConditions({ when: previewWhen, decision }, result).map(({ path, message }) => ({
+      path: ["preview", ...path],
+      message,
+    })),
+    ...checkExist(shown, result, ["summary"]),
+  ];
 }
 
 function checkOtherArguments({ summary = "", approverTable, need }: Rule, tools: Tool[]): Flaw[] {
