@@ -216,3 +216,20 @@ test("the address may end in a slash, a wrong content type has its own code, and
   const again = (more = {}) => fetch(address, { headers: { "if-none-match": headers.get("etag"), ...more } });
   expect([(await again()).status, (await again({ "A2A-Version": "1.0" })).status]).toEqual([304, 200]);
 });
+
+test("a task lists the writes that ran unasked, even if it fails", async () => {
+  const refund = call("bank.refund", { account: "a1", amount: 5 });
+  const { url } = await startWithClients({
+    config: { rules: [{ id: "small", tools: "bank.refund", requesters: "client", decision: "allow" }] },
+    script: [refund, say("Refunded."), refund, { error: { code: 400 } }],
+  });
+  const client = await a2aClient(url);
+  const line = "Ran without asking: `bank.refund` once, under rule `small`";
+  const done = (await client.sendMessage(message("Refund a1."))) as Task;
+  expect(done.artifacts[0].parts.map(({ content }) => content.value)).toEqual(["Refunded.", line]);
+  const failed = (await client.sendMessage(message("Refund a1."))) as Task;
+  expect([stateOf(failed), failed.status.message.parts[0].content.value]).toEqual([
+    "FAILED",
+    expect.stringContaining(line),
+  ]);
+});

@@ -194,7 +194,10 @@ test("only a rule that names clients lets one write unasked, and a lost write is
   ];
   const { team, url, card } = await startWithClients({ config: { rules } });
   const client = await mcpClient(url, OTHER);
-  for (const _ of [1, 2]) await client.call("bank__refund", REFUND);
+  for (const _ of [1, 2])
+    expect((await client.call("bank__refund", REFUND)).text).toBe(
+      "refund ok for a1\nRan without asking: `bank.refund` once, under rule 1",
+    );
   expect(team.bank.calls("refund")).toHaveLength(2);
 
   team.bank.handlers.close_account = (_args, connection) => connection.drop();

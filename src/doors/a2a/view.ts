@@ -1,5 +1,6 @@
 import { Artifact, Message, Task, TaskState } from "@a2a-js/sdk";
 import type { Step, Thread } from "../../core/thread.ts";
+import { unaskedNote } from "../../core/unasked.ts";
 import { readFile } from "../../storage/index.ts";
 import type { ClientDeps } from "../clients/client.ts";
 import { waitingReason } from "../clients/follow.ts";
@@ -27,7 +28,11 @@ export function summaryOf(deps: ClientDeps, record: TaskRecord, thread: Thread):
   });
 
   let [state, note] = [run ? "WORKING" : "SUBMITTED", waitingReason(run)];
-  if (answer) [state, note] = [run?.stopped ? "CANCELED" : "FAILED", answer.text];
+  if (answer)
+    [state, note] = [
+      run?.stopped ? "CANCELED" : "FAILED",
+      [answer.text, unaskedNote(run)].filter(Boolean).join("\n\n"),
+    ];
   if (answer && !answer.failed && !run?.stopped) [state, note] = ["COMPLETED", undefined];
 
   const task = Task.fromJSON({
@@ -45,13 +50,19 @@ export function summaryOf(deps: ClientDeps, record: TaskRecord, thread: Thread):
 
 export async function viewOf(deps: ClientDeps, record: TaskRecord, thread: Thread): Promise<Task> {
   const task = summaryOf(deps, record, thread);
-  const answer = thread.runs.get(record.id)?.steps.at(-1);
+  const run = thread.runs.get(record.id);
+  const answer = run?.steps.at(-1);
   if (answer && task.status?.state === TaskState.TASK_STATE_COMPLETED)
-    task.artifacts.push(await artifactOf(deps, record.id, answer));
+    task.artifacts.push(await artifactOf(deps, record.id, answer, unaskedNote(run)));
   return task;
 }
 
-async function artifactOf({ store, secrets }: ClientDeps, task: string, answer: Step): Promise<Artifact> {
+async function artifactOf(
+  { store, secrets }: ClientDeps,
+  task: string,
+  answer: Step,
+  unasked?: string,
+): Promise<Artifact> {
   const { text = "", exhibits = [], files = [] } = answer;
   const attached = files.map(async (file) => {
     const raw = (await readFile(store, file))?.toString("base64");
@@ -62,6 +73,7 @@ async function artifactOf({ store, secrets }: ClientDeps, task: string, answer: 
     name: "answer",
     parts: [
       { text: secrets.maskConfiguredSecrets(text), mediaType: "text/markdown" },
+      ...(unasked ? [{ text: unasked, mediaType: "text/markdown" }] : []),
       ...exhibits.map((data) => ({ data, mediaType: "application/json" })),
       ...(await Promise.all(attached)).flat(),
     ],

@@ -3,6 +3,7 @@ import { isObject } from "../../core/json.ts";
 import { blob, readFile, type Store } from "../../storage/index.ts";
 import { latestCalls, type Run, type Thread } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
+import { unaskedNote } from "../../core/unasked.ts";
 import { waitingReason } from "../clients/follow.ts";
 import type { CallToolResult, ContentBlock } from "./sdk.ts";
 
@@ -18,7 +19,7 @@ const PREFIXES: Record<Outcome["status"], string> = {
 export interface CallEnd {
   outcome: Outcome;
   at: number;
-  /** Warns the client if the result is of an earlier call, or of one with edited arguments. */
+  /** Tells the client if the result is of an earlier call, of one with edited arguments, or of a write that ran unasked. */
   notes: string[];
 }
 
@@ -36,8 +37,9 @@ export function callEndOf({ runs, events }: Thread, since: number): CallEnd | un
     endedAt < since &&
       (run?.request.at ?? since) < since &&
       `This is the result of the call made earlier, which ended at ${new Date(endedAt).toISOString()}. It was not run again.`,
+    unaskedNote(run),
   ];
-  return { outcome: call.outcome, at: endedAt, notes: notes.filter((note) => note !== false) };
+  return { outcome: call.outcome, at: endedAt, notes: notes.filter((note) => typeof note === "string") };
 }
 
 export async function resultOf(store: Store, { outcome, notes }: CallEnd): Promise<CallToolResult> {

@@ -2,7 +2,7 @@ import type { Json } from "../../core/json.ts";
 import type { Outlet, Progress } from "../../core/outlet.ts";
 import type { Change, Lease } from "../../storage/index.ts";
 import type { Run, Step } from "../../core/thread.ts";
-import { unaskedWrites } from "../gate/unasked.ts";
+import { unaskedWrites } from "../../core/unasked.ts";
 import { toOutbox, type ThreadMessage } from "../mailboxes.ts";
 
 type ShownRun = Pick<Run, "id" | "request">;
