@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { SlackApi } from "../../src/doors/slack/api.ts";
 import { call, say, use } from "../support/gemini-stand-in.ts";
 import { gate } from "../support/scratch.ts";
 import { ALICE, buttonsOf, DAN, isCard, OPS, startTeam, textOf, until } from "../support/team.ts";
@@ -152,6 +153,22 @@ test("under Slack's real limits, streams give way to reactions and no answer is 
     questions.map(() => ["Hello."]),
   );
   expect(team.slack.calls.filter(({ error }) => error)).toEqual([]);
+});
+
+test("after a 429, a person's answer goes before the posts that were waiting", async () => {
+  const { slack, playground } = await startTeam({ bots: 0 });
+  const api = new SlackApi(playground.env.SLACK_BOT_TOKEN, playground.env.SLACK_API_URL, console);
+  const post = (priority, signal = new AbortController().signal, channel = OPS) =>
+    api.post({ channel, text: priority }, { priority, signal });
+  api.rateLimits.block("chat.postMessage", OPS, 100);
+  const leaving = new AbortController();
+  const pointer = post("background", leaving.signal);
+  const others = [post("normal"), post("urgent")];
+  await post("background", undefined, "C0GENERAL");
+  await Promise.all(others);
+  leaving.abort();
+  await expect(pointer).rejects.toThrow("aborted");
+  expect(slack.messages(OPS).map(textOf)).toEqual(["urgent", "normal"]);
 });
 
 test("blocks that Slack refuses are sent again without formatting", async () => {

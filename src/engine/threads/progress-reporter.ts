@@ -35,7 +35,7 @@ export class ProgressReporter {
     { text = "", files, exhibits, offers, failed, private: isPrivate }: Step,
     used?: string[],
   ): Promise<Change[]> {
-    const { thread, place, requester, quiet } = run.request;
+    const { thread, place, requester, quiet, background } = run.request;
     const unasked = used && unaskedWrites(run);
     const isEmpty = text.trim() === "" && !files?.length && !exhibits?.length;
     if (quiet || (isEmpty && !unasked)) return this.#dismiss(run);
@@ -54,6 +54,7 @@ export class ProgressReporter {
         // Until a tool has been called, a failure concerns nobody else.
         private: isPrivate ?? (failed && run.steps.every(({ calls }) => calls.length === 0)),
         replaces,
+        background,
         updatesViews: run.planner === "command" || undefined,
       }),
     ];

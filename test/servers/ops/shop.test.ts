@@ -1,11 +1,14 @@
+import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startShop } from "../../../examples/demo/shop/index.ts";
+import { scratchFolder } from "../../support/scratch.ts";
 import { shopSettings } from "../../support/shop-settings.ts";
 import { checkout, connectOps } from "./connect-ops.ts";
 
-async function openShop() {
+async function openShop(stateFile?: string) {
   const alerts: string[] = [];
   const shop = await startShop({
+    stateFile,
     requestsPerSecond: 30,
     windowSeconds: 0.4,
   });
@@ -54,4 +57,19 @@ test("scaling shows in the health check, and a restart does not cure a bad relea
     healthy: true,
     detail: `ok, version ${bad}, replicas 5`,
   });
+});
+
+test("a fault, its deploy and its alerts outlast a restart of the shop, until the database is restarted", async () => {
+  const file = join(scratchFolder(), "shop.json");
+  const first = await openShop(file);
+  await first.shop.cause("dead database");
+  await expect.poll(() => first.alerts).toHaveLength(3);
+  await first.shop.stop();
+
+  const { alerts, data } = await openShop(file);
+  expect((await data("recent_deploys", checkout)).current_revision).toBe("v2.15.0");
+  expect((await data("active_alerts", {})).rows).toHaveLength(3);
+  await expect(data("query_metrics", { query: "rate(up[1m])" })).rejects.toThrow("stand-in");
+  await data("restart_service", { service: "postgres" });
+  await expect.poll(() => alerts.map((title) => title.split(" ")[0])).toEqual(Array(3).fill("[RESOLVED]"));
 });

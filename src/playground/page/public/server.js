@@ -39,8 +39,12 @@ export async function act(request) {
 function openIfAnswer(message) {
   if (!message.thread_ts || !isReply(message)) return;
   if (message.bot_id !== state.bot.botId || message.channel !== state.channel) return;
+  const followsControl = !state.thread && Number(message.thread_ts) >= state.controlledAt;
+  if (followsControl) state.controlledAt = Infinity;
   const forMe =
-    state.awaited.delete(message.thread_ts) || (!state.thread && message.pings.includes(state.user));
+    followsControl ||
+    state.awaited.delete(message.thread_ts) ||
+    (!state.thread && message.pings.includes(state.user));
   // Do not switch threads while the user is typing a reply: it would go to the wrong thread.
   const typing = !$("#thread").hidden && $("#thread").querySelector("textarea")?.value;
   if (forMe && !typing) state.thread = message.thread_ts;

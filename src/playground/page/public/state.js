@@ -24,6 +24,7 @@ export function placeIn({ pathname, search }) {
  * @property {Map<string, Message>} byTs
  * @property {Set<string>} unread
  * @property {Set<string>} awaited Threads that this page has posted in. They open when the bot answers.
+ * @property {number} controlledAt When a control was pressed, in epoch seconds. The first newer thread that the bot answers in opens.
  */
 
 /**
@@ -38,6 +39,7 @@ export const state = {
   byTs: new Map(),
   unread: new Set(),
   awaited: new Set(),
+  controlledAt: Infinity,
   loaded: false,
   bot: { userId: "", botId: "", appId: "", name: "" },
   dm: "",

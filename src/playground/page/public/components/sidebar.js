@@ -81,7 +81,10 @@ function control({ label, channel: wanted, note }, index) {
   const button = h("button", { onclick: () => void run() }, label);
   async function run() {
     const target = channelNamed(wanted);
-    if (target) go(target.id);
+    if (target) {
+      go(target.id);
+      state.controlledAt = Date.now() / 1000;
+    }
     if (note) toast(note);
     button.disabled = true;
     await act({ action: "control", index });
