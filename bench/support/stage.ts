@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { Redis } from "ioredis";
 import { stringify } from "yaml";
 import { startPlayground, textOf, type Message } from "../../src/playground/index.ts";
 import { call, lastHeard, say, startGemini } from "../../test/support/gemini-stand-in.ts";
@@ -105,10 +106,11 @@ export async function openStage(
       channel,
     );
 
+  const socket = join(folder, ".countersign/redis/redis.sock");
   return {
     name,
     folder,
-    socket: join(folder, ".countersign/redis/redis.sock"),
+    socket,
     slack,
     env,
     url: playground.url,
@@ -116,6 +118,12 @@ export async function openStage(
     modelCalls: () => modelCalls,
     /** The process's resident memory. */
     megabytes: () => Number(execFileSync("ps", ["-o", "rss=", "-p", String(child.pid)])) / 1024,
+    /** Sets how often Countersign's Redis waits for the disk. */
+    async appendfsync(policy: "always" | "everysec") {
+      const redis = new Redis(socket);
+      await redis.config("SET", "appendfsync", policy);
+      redis.disconnect();
+    },
     tell,
     ask,
     /** Times one turn: from the message to the answer or, for a write, from the click to the answer. */
