@@ -15,7 +15,10 @@ export async function run(): Promise<Row[]> {
   // One turn in three continues a thread that has been answered.
   const answered: string[] = [];
   async function turn(index: number): Promise<void> {
-    const { thread } = await stage.turn(MIX[index % MIX.length], index % 3 === 2 ? answered.pop() : undefined);
+    const { thread } = await stage.turn(
+      MIX[index % MIX.length],
+      index % 3 === 2 ? answered.pop() : undefined,
+    );
     if (index % 3 === 0) answered.push(thread);
   }
 

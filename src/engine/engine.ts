@@ -1,4 +1,4 @@
-import { cardOf, type Approval, type Click } from "../core/approval.ts";
+import { approvalsOn, cardOf, type Approval, type Click } from "../core/approval.ts";
 import type { EngineEvent } from "../core/engine-event.ts";
 import { digest, newId } from "../core/ids.ts";
 import type { JsonObject } from "../core/json.ts";
@@ -11,7 +11,7 @@ import type { Thread } from "../core/thread.ts";
 import type { Outcome } from "../core/tools.ts";
 import { rightsOf, type Rights } from "./approvals/actor.ts";
 import { needsUnder } from "./approvals/needs.ts";
-import { indexes, loadCard } from "./approvals/records.ts";
+import { approvalsToPreload, indexes, loadCard } from "./approvals/records.ts";
 import { settleClicks } from "./approvals/settle-clicks.ts";
 import { keepCardsCurrent } from "./approvals/sweep.ts";
 import { recentWaits, type Wait } from "./approvals/waits.ts";
@@ -61,8 +61,14 @@ export class Engine {
     const cache = new ThreadCache(deps.store);
     await recordPolicy(deps);
     await deps.dispatcher.start([
-      threadMailbox.consumer((lease) => driveThread(deps, cache, lease)),
-      cardMailbox.consumer((lease) => settleClicks(deps, lease)),
+      threadMailbox.consumer(
+        (lease) => driveThread(deps, cache, lease),
+        (id) => cache.toPreload(id),
+      ),
+      cardMailbox.consumer(
+        (lease) => settleClicks(deps, lease),
+        (id) => approvalsToPreload(approvalsOn(id)),
+      ),
       outbox.consumer((lease) => deliverMessages(deps.outlet, lease)),
       ...extensions.consumers,
     ]);

@@ -59,8 +59,22 @@ export interface Range {
   lowestFirst?: boolean;
 }
 
+/** What to read in the same step as a claim, which saves its holder a trip for each. */
+export interface Preload {
+  log?: { key: string; from: number };
+  /** The keys of records that are in no collection. */
+  records?: readonly string[];
+}
+
+/** What a `Preload` found. A record that is absent has its key here, with no text. */
+export interface Preloaded {
+  log?: { key: string; from: number; texts: string[] };
+  records: ReadonlyMap<string, string | undefined>;
+}
+
 export interface Claim {
   items: string[];
+  preloaded: Preloaded;
   /** 1, unless earlier holders died or failed with no progress since. */
   attempt: number;
 }
@@ -80,7 +94,13 @@ export interface Backend {
   size(index: string): Promise<number>;
 
   /** Takes a mailbox for `leaseMs`, or renews the lease of `token`. If another worker has it, that one is notified. */
-  claim(mailbox: string, token: string, leaseMs: number, renew: boolean): Promise<Claim | undefined>;
+  claim(
+    mailbox: string,
+    token: string,
+    leaseMs: number,
+    renew: boolean,
+    preload?: Preload,
+  ): Promise<Claim | undefined>;
   onNotify(listener: (mailbox: string) => void): Promise<void>;
   /** Mailboxes whose time has come or whose holder has died. Each is offered again after `retryMs`. */
   due(retryMs: number): Promise<string[]>;

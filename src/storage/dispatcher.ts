@@ -173,8 +173,10 @@ export class Dispatcher {
     if (this.#leases.has(mailbox)) return this.#wake(mailbox);
     const { store, backend, logger, leaseMs } = this.#options;
     const token = newId();
+    const consumer = this.#consumerOf(mailbox) ?? NO_CONSUMER;
+    const id = mailbox.slice(consumer.name.length + 1);
     const claimedAt = Date.now();
-    const claim = await backend.claim(mailbox, token, leaseMs, false);
+    const claim = await backend.claim(mailbox, token, leaseMs, false, consumer.preload?.(id));
     if (!claim) return;
     const postponing = this.#postponing(mailbox, claim);
     if (postponing) {
@@ -182,10 +184,8 @@ export class Dispatcher {
       return;
     }
 
-    const consumer = this.#consumerOf(mailbox) ?? NO_CONSUMER;
     const lease = new Lease({
-      ...{ mailbox, token, claim, claimedAt, leaseMs, store, logger, codec: consumer.codec },
-      id: mailbox.slice(consumer.name.length + 1),
+      ...{ mailbox, id, token, claim, claimedAt, leaseMs, store, logger, codec: consumer.codec },
       renew: () => backend.claim(mailbox, token, leaseMs, true),
     }) as Lease<never>;
     const heartbeat = setInterval(() => void lease.heartbeat().catch(() => {}), leaseMs / 4);

@@ -1,6 +1,6 @@
 import { messageOf } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
-import { change, guard, type Change, type Claim, type Guard } from "./backend.ts";
+import { change, guard, type Change, type Claim, type Guard, type Preloaded } from "./backend.ts";
 import type { Codec } from "./codec.ts";
 import { SET_ASIDE, settingAside } from "./set-aside.ts";
 import type { CommitResult, Store } from "./store.ts";
@@ -37,6 +37,8 @@ export class Lease<Message> {
   /** What is staged must not wait long. */
   urgent = false;
   onNotify: (() => void) | undefined;
+  /** What was read along with the messages. It is dropped once they are read again, or the holder commits. */
+  preloaded: Preloaded | undefined;
 
   /** Committed without the fence if the lease is lost, to undo what this worker did outside the store. */
   readonly compensations: Change[] = [];
@@ -55,6 +57,7 @@ export class Lease<Message> {
     this.token = options.token;
     this.attempt = options.claim.attempt;
     this.#renewedAt = options.claimedAt;
+    this.preloaded = options.claim.preloaded;
     this.#read(options.claim);
   }
 
@@ -109,6 +112,7 @@ export class Lease<Message> {
     const { mailbox, store } = this.#options;
     const fence = guard({ is: "holder", mailbox, token: this.token });
     const staged = this.#staged.length;
+    this.preloaded = undefined;
     const result = await store.commit([fence, ...guards], [...this.#staged, ...changes]);
     if (result.failed === fence) throw new LeaseLost();
     if (result.failed?.is === "items") this.notified = true;
@@ -138,6 +142,7 @@ export class Lease<Message> {
   /** Reads the mailbox again. */
   async refresh(): Promise<void> {
     this.notified = false;
+    this.preloaded = undefined;
     const claim = await this.#renew();
     if (!claim) throw new LeaseLost();
     this.#read(claim);

@@ -1,4 +1,4 @@
-import { change, guard, type Change, type Guard } from "./backend.ts";
+import { change, guard, type Change, type Guard, type Preload } from "./backend.ts";
 import { jsonCodec, type Codec, type Format } from "./codec.ts";
 import type { Lease } from "./lease.ts";
 
@@ -21,6 +21,8 @@ interface Routing {
 export interface Consumer extends Routing {
   codec: Codec<unknown>;
   handle: Handler<never>;
+  /** What the handler will read first. It finds that in `lease.preloaded`. */
+  preload?: (id: string) => Preload;
 }
 
 /** Messages are kept until their handler takes them. */
@@ -29,7 +31,7 @@ export interface MailboxKind<Message> {
   send(id: string, message: Message, after?: number): Change;
   wake(id: string, at: number): Change;
   isEmpty(id: string): Guard;
-  consumer(handle: Handler<Message>): Consumer;
+  consumer(handle: Handler<Message>, preload?: Consumer["preload"]): Consumer;
 }
 
 /** Declares a kind of mailbox, and its messages. */
@@ -44,6 +46,6 @@ export function defineMailbox<Message extends object>(
       change({ do: "send", mailbox: keyOf(id), item: codec.encode(message), after }),
     wake: (id, at) => change({ do: "wake", mailbox: keyOf(id), at }),
     isEmpty: (id) => guard({ is: "items", mailbox: keyOf(id), count: 0 }),
-    consumer: (handle) => ({ name, worker, mayCrash, codec, handle }),
+    consumer: (handle, preload) => ({ name, worker, mayCrash, codec, handle, preload }),
   };
 }

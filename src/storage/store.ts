@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { messageOf } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
-import { guard, type Backend, type Change, type Guard, type Range } from "./backend.ts";
+import { guard, type Backend, type Change, type Guard, type Preloaded, type Range } from "./backend.ts";
 import type { LogEntry, LogRef } from "./log.ts";
 import type { Collection, RecordRef } from "./record.ts";
 import { Conflict, retryOnConflict } from "./retry.ts";
@@ -102,15 +102,21 @@ export class Store {
     };
   }
 
-  /** In one trip, with each value in its record's place. */
-  async getMany<const Records extends readonly Readable[]>(records: Records): Promise<ValuesOf<Records>> {
-    const texts = await this.#backend.get(records.map(({ address }) => address));
+  /** In one trip, or in none if all are `preloaded`, with each value in its record's place. */
+  async getMany<const Records extends readonly Readable[]>(
+    records: Records,
+    preloaded?: Preloaded,
+  ): Promise<ValuesOf<Records>> {
+    const addresses = records.map(({ address }) => address);
+    const texts = addresses.every(({ key, field }) => field === undefined && preloaded?.records.has(key))
+      ? addresses.map(({ key }) => preloaded?.records.get(key))
+      : await this.#backend.get(addresses);
     return records.map((record, at) => this.#valueOf(record, texts[at])) as ValuesOf<Records>;
   }
 
-  /** In one trip, without those that are absent. */
-  async getExisting<T>(records: readonly RecordRef<T>[]): Promise<T[]> {
-    return (await this.getMany(records)).filter((value) => value !== undefined);
+  /** As `getMany`, without those that are absent. */
+  async getExisting<T>(records: readonly RecordRef<T>[], preloaded?: Preloaded): Promise<T[]> {
+    return (await this.getMany(records, preloaded)).filter((value) => value !== undefined);
   }
 
   async *values<T>(collection: Collection<T>): AsyncIterable<T> {
@@ -120,8 +126,9 @@ export class Store {
     }
   }
 
-  async entries<T>({ key, codec }: LogRef<T>, from = 0): Promise<LogEntry<T>[]> {
-    const texts = await this.#backend.readLog(key, from);
+  async entries<T>({ key, codec }: LogRef<T>, from = 0, preloaded?: Preloaded): Promise<LogEntry<T>[]> {
+    const log = preloaded?.log;
+    const texts = log?.key === key && log.from === from ? log.texts : await this.#backend.readLog(key, from);
     return texts.map((text) => ({ text, value: this.#decode(`log:${key}`, codec, text) }));
   }
 

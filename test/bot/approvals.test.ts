@@ -285,6 +285,18 @@ test("a write whose result is lost is unknown, and runs again only if approved a
   expect(team.bank.ledger).toHaveLength(3);
 });
 
+test("a card that was waiting when the same call's outcome became unknown asks again, with a warning", async () => {
+  const team = await startTeam();
+  const [first, second] = [await team.refundCard(), await team.refundCard()];
+  team.bank.handlers.refund = (_args, connection) => connection.drop();
+  await team.click(ALICE, first, "Approve");
+  await until(() => /Outcome unknown/.test(textOf(team.current(first))));
+
+  await team.click(ALICE, second, "Approve");
+  await until(() => team.replies(second).some((reply) => /its outcome is unknown/.test(textOf(reply))));
+  expect(team.bank.ledger).toHaveLength(1);
+});
+
 test("a thread expires after its retention, but never while a card waits", async () => {
   const team = await startTeam({ config: { retention: "1h" } });
   const card = await team.refundCard();

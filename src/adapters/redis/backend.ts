@@ -78,17 +78,27 @@ export function redisBackend(
 
     size: (index) => redis.zcard(keys.index(index)),
 
-    async claim(mailbox, token, leaseMs, renew) {
+    async claim(mailbox, token, leaseMs, renew, { log, records = [] } = {}) {
+      const touched = [
+        ...[keys.lease(mailbox), keys.items(mailbox), keys.due],
+        ...(log ? [keys.log(log.key)] : []),
+        ...records.map(keys.record),
+      ];
       const claimed = await (renew ? persist : attempt)(() => {
         gather();
         // Nobody can renew during an outage, so a lease that has lapsed in one says nothing of its holder.
         const spare = outages.within(leaseMs / 2);
         return redis.claim(
-          [keys.lease(mailbox), keys.items(mailbox), keys.due],
+          touched.length,
+          touched,
           [mailbox, token, leaseMs, Number(renew), Date.now() + leaseMs, keys.notifications, Number(spare)],
+          log?.from ?? "",
         );
       });
-      return claimed ? { attempt: claimed[0], items: claimed[1] } : undefined;
+      if (!claimed) return undefined;
+      const [attempts, items, texts, values] = claimed;
+      const found = new Map(records.map((key, at) => [key, values[at] ?? undefined]));
+      return { attempt: attempts, items, preloaded: { log: log && { ...log, texts }, records: found } };
     },
 
     async onNotify(listener) {

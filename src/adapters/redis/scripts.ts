@@ -32,10 +32,13 @@ while at <= #ARGV do
 end
 return 0`);
 
-/** Leases run on Redis's clock, so that processes need not agree on the time. `spare` leaves a lapsed one to its holder. */
+/**
+ * Leases run on Redis's clock, so that processes need not agree on the time. `spare` leaves a lapsed one to its holder.
+ * Any further KEYS are read: a log from the position `from`, if that is given, and then records.
+ */
 const CLAIM = `
 local lease, items, due = KEYS[1], KEYS[2], KEYS[3]
-local mailbox, token, ms, renew, wakeAt, notifications, spare = unpack(ARGV)
+local mailbox, token, ms, renew, wakeAt, notifications, spare, from = unpack(ARGV)
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local held = redis.call('HMGET', lease, 'token', 'until', 'attempt')
@@ -51,7 +54,12 @@ if held[1] ~= token then
 end
 redis.call('HSET', lease, 'token', token, 'until', string.format('%d', now + ms), 'attempt', attempt)
 redis.call('ZADD', due, wakeAt, mailbox)
-return { attempt, redis.call('LRANGE', items, 0, -1) }`;
+local entries, records = {}, {}
+for at = 4, #KEYS do
+  if at == 4 and from ~= '' then entries = redis.call('LRANGE', KEYS[at], from, -1)
+  else records[#records + 1] = redis.call('GET', KEYS[at]) end
+end
+return { attempt, redis.call('LRANGE', items, 0, -1), entries, records }`;
 
 const DUE = `
 local mailboxes = redis.call('ZRANGE', KEYS[1], '-inf', ARGV[1], 'BYSCORE', 'LIMIT', 0, 1000)
@@ -62,13 +70,13 @@ type Script<Reply> = (...args: (string | number | (string | number)[])[]) => Pro
 
 export interface Scripts {
   commit: Script<number>;
-  claim: Script<[attempt: number, items: string[]] | null>;
+  claim: Script<[attempt: number, items: string[], entries: string[], records: (string | null)[]] | null>;
   due: Script<string[]>;
 }
 
 export function withScripts(redis: Redis): Redis & Scripts {
   redis.defineCommand("commit", { lua: COMMIT });
-  redis.defineCommand("claim", { lua: CLAIM, numberOfKeys: 3 });
+  redis.defineCommand("claim", { lua: CLAIM });
   redis.defineCommand("due", { lua: DUE, numberOfKeys: 1 });
   return redis as Redis & Scripts;
 }

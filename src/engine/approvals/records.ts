@@ -18,6 +18,8 @@ import {
   type Change,
   type Guard,
   type IndexRef,
+  type Preload,
+  type Preloaded,
   type Store,
 } from "../../storage/index.ts";
 import { audit } from "../audit/record.ts";
@@ -63,16 +65,27 @@ export async function endUnreadable(
   );
 }
 
-export function loadApprovals(store: Store, ids: readonly string[]): Promise<Approval[]> {
-  return store.getExisting(ids.map((id) => approvalRecord(id)));
+export function approvalsToPreload(ids: readonly string[]): Preload {
+  return { records: ids.map((id) => approvalRecord(id).address.key) };
+}
+
+export function loadApprovals(
+  store: Store,
+  ids: readonly string[],
+  preloaded?: Preloaded,
+): Promise<Approval[]> {
+  return store.getExisting(
+    ids.map((id) => approvalRecord(id)),
+    preloaded,
+  );
 }
 
 export async function loadApproval(store: Store, id: string | undefined): Promise<Approval | undefined> {
   return id === undefined ? undefined : store.get(approvalRecord(id));
 }
 
-export function loadCard(store: Store, card: string): Promise<Approval[]> {
-  return loadApprovals(store, approvalsOn(card));
+export function loadCard(store: Store, card: string, preloaded?: Preloaded): Promise<Approval[]> {
+  return loadApprovals(store, approvalsOn(card), preloaded);
 }
 
 /**

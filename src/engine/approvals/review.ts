@@ -98,7 +98,7 @@ function needsReminder(before: Approval, after: Approval): boolean {
 }
 
 /** A card can hold a hundred calls, so each person and group is looked up only once. */
-function withCachedLookups(directory: Directory, fresh: boolean): Directory {
+export function withCachedLookups(directory: Directory, fresh: boolean): Directory {
   const people = new Map<string, Promise<Person>>();
   const groups = new Map<string, Promise<readonly string[]>>();
   function once<T>(known: Map<string, T>, key: string, lookUp: () => T): T {

@@ -11,14 +11,14 @@ import { applyDeadlines, nextDeadline } from "./deadlines.ts";
 import { grantFrom } from "./grants.ts";
 import { withPresentNeeds } from "./needs.ts";
 import { endUnreadable, loadCard } from "./records.ts";
-import { reviewCard } from "./review.ts";
+import { reviewCard, withCachedLookups } from "./review.ts";
 import { commitOf, type Update } from "./update.ts";
 
 const MOST_ATTEMPTS = 4;
 
 /** The handler of a card's mailbox. Applies its clicks in order, and its deadlines. */
 export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promise<number | undefined> {
-  let card = await loadCard(deps.store, lease.id);
+  let card = await loadCard(deps.store, lease.id, lease.preloaded);
   lease.stage(...(await endUnreadable(deps.store, lease.id, card)));
 
   /** Commits a change. If the thread changed an approval meanwhile, the change is computed again. */
@@ -37,8 +37,11 @@ export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promi
     if (lease.ending.aborted) return undefined;
     await update((now) => applyCardDeadlines(lease.id, now, click.at));
     const giveUp = lease.attempt > MOST_ATTEMPTS;
+    const fresh = { ...deps, directory: withCachedLookups(deps.directory, true) };
     if (!giveUp) {
-      await update((now) => reviewCard(deps, now));
+      // Whoever clicked is looked up while the review looks up the others. A failure shows when the click is applied.
+      actorFor(fresh, click.user, targetsOf(click, card)).catch(() => {});
+      await update((now) => reviewCard(fresh, now));
       await update((now) => applyCardDeadlines(lease.id, now, click.at));
     }
     const refuse = (now: Approval[]): Update => ({
@@ -46,7 +49,7 @@ export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promi
       extra: [notice(click.user, click.place, UNCHECKED)],
     });
     await update(async (now) => {
-      const next = giveUp ? refuse(now) : await applyClick(deps, now, click);
+      const next = giveUp ? refuse(now) : await applyClick(fresh, now, click);
       return { ...next, extra: [...next.extra, ...lease.taking(click)] };
     });
     lease.resetAttempts();
@@ -79,11 +82,14 @@ async function whyOwnerOnly(
   return owner && owner !== user ? OWNER_ONLY : undefined;
 }
 
+function targetsOf({ targets }: Click, card: Approval[]): Approval[] {
+  return card.filter(({ id }) => targets.some((target) => id === target || id.startsWith(`${target}.`)));
+}
+
 async function applyClick(deps: EngineDeps, card: Approval[], click: Click): Promise<Update> {
   const { act, user, at } = click;
   const chosen = await Promise.all(
-    card
-      .filter(({ id }) => click.targets.some((target) => id === target || id.startsWith(`${target}.`)))
+    targetsOf(click, card)
       // Pending approvals have just been reviewed. One with an unknown outcome needs the current approvers too.
       .map(async (approval) => (approval.status === "unknown" ? withPresentNeeds(deps, approval) : approval)),
   );

@@ -41,6 +41,8 @@ export class Gate {
   readonly #holds: Holds;
   /** The writes that could start, but wait for an earlier one. They are judged again when their turn comes. */
   readonly #queued = new Set<Call>();
+  /** A guard of a start has failed, so what the guards check must be read, and not assumed. */
+  #hasLostRace = false;
 
   constructor(deps: EngineDeps, writer: ThreadWriter, hooks: GateHooks) {
     this.#deps = deps;
@@ -74,7 +76,9 @@ export class Gate {
       // A held write is judged every second or so, which is too often to read its previews.
       if (call.heldAt && this.#testsPreviews(call) && (await this.#holds.on(call.tool, true))) continue;
 
-      let ruling = await ruleOn(this.#deps, this.#writer.thread, run, call, approval);
+      let ruling = await ruleOn(this.#deps, this.#writer.thread, run, call, approval, {
+        optimistic: !this.#hasLostRace,
+      });
       const judged = "judged" in ruling ? ruling.judged : undefined;
       if (ruling.kind === "ask" || ruling.kind === "pause")
         ruling = run.steps.at(-1)?.neverAsks ? NEVER_ASKS : ((await this.#limitReached(call)) ?? ruling);
@@ -232,6 +236,7 @@ export class Gate {
       ],
     );
 
+    if (failed) this.#hasLostRace = true;
     if (underWay && !failed) this.#writer.approvals.set(underWay.id, underWay);
 
     const spent = uses.find(({ guard }) => guard === failed);

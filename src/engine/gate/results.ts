@@ -2,7 +2,7 @@ import { approvalsOn, cardOf, newCardId, type Approval } from "../../core/approv
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
-import { loadApproval, revise } from "../approvals/records.ts";
+import { loadApprovals, revise } from "../approvals/records.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
@@ -82,7 +82,7 @@ function reportUnknownOutcome(
 
 /** Records a card's decision in the thread's log. */
 export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id: string): Promise<void> {
-  const approval = await loadApproval(deps.store, id);
+  const [approval] = await loadApprovals(deps.store, [id], writer.lease.preloaded);
   if (!approval) return refuseUnreadable(writer, id);
   const call = writer.thread.calls.get(approval.call);
   const run = writer.thread.runs.get(approval.run);

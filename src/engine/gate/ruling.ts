@@ -43,13 +43,17 @@ export type Ruling =
   | Ask
   | Start;
 
-/** Decides whether a call starts, asks or is refused. An approved call is judged again in full. */
+/**
+ * Decides whether a call starts, asks or is refused. An approved call is judged again in full. `optimistic` saves
+ * an approved call a read: its start assumes that no outcome of the same call is unknown, and has a guard for that.
+ */
 export async function ruleOn(
   deps: EngineDeps,
   thread: Thread,
   run: Run,
   call: Call,
-  approval?: Approval,
+  approval: Approval | undefined,
+  { optimistic }: { optimistic: boolean },
 ): Promise<Ruling> {
   const proposal = { ...proposalOf(run, call), circumstances: circumstancesOf(run, call) };
   const judged = await judge(
@@ -69,7 +73,11 @@ export async function ruleOn(
     const { refusal, facts, verdict } = judged;
     return { kind: "refuse", text: refusal, judged: facts && verdict && { facts, verdict } };
   }
-  const ruling = await ruleOnJudged(deps, { thread, run, call, approval }, judged);
+  const subject = { thread, run, call, approval };
+  let ruling = await ruleOnJudged(deps, subject, judged, optimistic && approval !== undefined);
+  // A new card must warn of an unknown outcome, and has no guard that would find one.
+  if (optimistic && approval && ruling.kind === "ask")
+    ruling = await ruleOnJudged(deps, subject, judged, false);
   return ruling.kind === "refuse" ? { ...ruling, judged } : ruling;
 }
 
@@ -77,6 +85,7 @@ async function ruleOnJudged(
   deps: EngineDeps,
   { thread, run, call, approval }: { thread: Thread; run: Run; call: Call; approval?: Approval },
   judged: Judged,
+  optimistic: boolean,
 ): Promise<Ruling> {
   const { tool, fingerprint, verdict } = judged;
   const waited =
@@ -87,7 +96,11 @@ async function ruleOnJudged(
     if (gone) return { kind: "refuse", text: gone };
   }
 
-  const { since: unknownSince, unchanged: guards, clear } = await unknownOutcomeOf(deps.store, judged);
+  const {
+    since: unknownSince,
+    unchanged: guards,
+    clear,
+  } = await unknownOutcomeOf(deps.store, judged, { assumeNone: optimistic && !waited });
   const start: Start = {
     kind: "start",
     judged,

@@ -33,17 +33,18 @@ export async function markAnswered(
   return { guard: unchanged, changes: records.map((record) => record.expire("retention")) };
 }
 
-/** Whether the same call was sent before and its outcome is unknown. */
+/** Whether the same call was sent before and its outcome is unknown. `assumeNone` leaves that to the guards. */
 export async function unknownOutcomeOf(
   store: Store,
   { tool, args, fingerprint }: Judged,
+  { assumeNone = false } = {},
 ): Promise<UnknownOutcome> {
   if (tool.readOnly) return { unchanged: [], clear: [] };
   // In format 1, the fingerprint of a personal account's write does not say whose it was.
   const records = (tool.owner ? [fingerprint, digest([tool.name, args])] : [fingerprint]).map((each) =>
     unknownSince(each),
   );
-  const times = await store.getMany(records);
+  const times = assumeNone ? [] : await store.getMany(records);
   const found = records.filter((_, at) => times[at] !== undefined);
   return {
     since: found.length > 0 ? Math.max(...times.map((time) => Number(time ?? 0))) : undefined,

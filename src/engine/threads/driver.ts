@@ -23,7 +23,8 @@ export async function driveThread(
   cache: ThreadCache,
   lease: Lease<ThreadMessage>,
 ): Promise<number | undefined> {
-  const folded = await compactIfNeeded(await cache.borrow(lease.id), lease, deps.store.retention);
+  const stored = await cache.borrow(lease.id, lease.preloaded);
+  const folded = await compactIfNeeded(stored, lease, deps.store.retention);
   const driver = new Driver(deps, new ThreadWriter(deps, lease, folded));
   try {
     await driver.drive();

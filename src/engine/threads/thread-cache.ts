@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { defineLog, type LogEntry, type Store } from "../../storage/index.ts";
-import { ThreadEvent, type Thread } from "../../core/thread.ts";
+import { defineLog, type LogEntry, type Preload, type Preloaded, type Store } from "../../storage/index.ts";
+import { latestCalls, ThreadEvent, type Thread } from "../../core/thread.ts";
+import { approvalsToPreload } from "../approvals/records.ts";
 import { apply, emptyThread } from "./fold.ts";
 
 /** A thread starts to expire when its last run ends, and so never while a card waits. */
@@ -10,6 +11,9 @@ export const threadLog = defineLog({
   version: 1,
   ttl: "retention",
 });
+
+/** A thread that wakes for another reason reads these for nothing, so they are few. */
+const MOST_PRELOADED_APPROVALS = 10;
 
 export interface Folded {
   thread: Thread;
@@ -37,16 +41,30 @@ export class ThreadCache {
     this.#store = store;
   }
 
+  /** What a thread's next worker will read first: the end of its log, and the approvals that it waits for. */
+  toPreload(id: string): Preload {
+    const { events = [], open = [] } = this.#folded.peek(id)?.thread ?? {};
+    const awaited = [...open]
+      .flatMap(latestCalls)
+      .flatMap(({ state, approval }) => (state === "waiting" && approval ? [approval] : []));
+    return {
+      log: { key: threadLog(id).key, from: Math.max(events.length - 1, 0) },
+      ...approvalsToPreload(awaited.slice(-MOST_PRELOADED_APPROVALS)),
+    };
+  }
+
   /** The caller has the thread to itself until it gives it back. */
-  async borrow(id: string): Promise<Folded> {
+  async borrow(id: string, preloaded?: Preloaded): Promise<Folded> {
+    const entriesFrom = (from: number): Promise<LogEntry<ThreadEvent>[]> =>
+      this.#store.entries(threadLog(id), from, preloaded);
     const cached = this.#folded.get(id);
     this.#folded.delete(id);
     if (cached?.last) {
       // Reading one entry twice shows whether the log still is what was cached: it may have expired since.
-      const [overlap, ...added] = await this.#store.entries(threadLog(id), cached.thread.events.length - 1);
+      const [overlap, ...added] = await entriesFrom(cached.thread.events.length - 1);
       if (overlap?.text === cached.last) return this.#extend(cached, added);
     }
-    return this.#extend({ thread: emptyThread(id), characters: 0 }, await this.#store.entries(threadLog(id)));
+    return this.#extend({ thread: emptyThread(id), characters: 0 }, await entriesFrom(0));
   }
 
   /** The thread as it is stored now, for someone who only reads it, and does so before their next `await`. */

@@ -26,6 +26,8 @@ const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z
     .array(optional(item))
     .transform((items) => items.filter((each) => each !== undefined))
+    // Most lists are absent, and a default costs far less than a caught error.
+    .default([])
     .catch([]);
 
 /** A block, or anything inside one. */
