@@ -8,7 +8,7 @@ export function ruleWarnings({ rules, totals }: Policy, now: number): Warning[] 
   const tested = new Set(rules.flatMap((rule) => rule.totals.map(({ total }) => total.name)));
   return [
     ...rules.flatMap((rule) =>
-      doubtsAbout(rule, now).map((doubt): Warning => ["warn", rule.need.source, doubt]),
+      warningsAbout(rule, now).map((warning): Warning => ["warn", rule.need.source, warning]),
     ),
     ...totals
       .filter(({ name }) => !tested.has(name))
@@ -20,7 +20,7 @@ export function ruleWarnings({ rules, totals }: Policy, now: number): Warning[] 
   ];
 }
 
-function doubtsAbout({ decision, when, totals, during }: Rule, now: number): string[] {
+function warningsAbout({ decision, when, totals, during }: Rule, now: number): string[] {
   const ended = during?.only?.every((period) => hasEnded(period, now))
     ? ["Its `during` has ended, so it no longer matches anything."]
     : [];

@@ -8,13 +8,13 @@ import { covers, decide, policyFor } from "../rules/decide.ts";
 import { findPreview, previewCall } from "../rules/previews.ts";
 import { decidedBy, digestOf, type Authority, type Decided } from "./authority.ts";
 
-/** Each rule in doubt doubles the judgements of a call. */
-const MOST_DOUBTS = 6;
+/** Each rule with a missing fact doubles the judgements of a call. */
+const MOST_UNCERTAIN_RULES = 6;
 
 export type Rejudged = { now: Decided } | { unknown: string };
 
 /** A test in a rule that the record cannot answer, and the rule without that test. */
-interface Doubt {
+interface MissingFact {
   why: string;
   rest: Partial<Rule>;
 }
@@ -46,23 +46,23 @@ export function rejudger(
 
   function judge(facts: Facts, recorded: Authority): Rejudged {
     const { rules } = policyFor(policy, facts.tool);
-    const doubts = rules.map((rule) => doubtsAbout(rule, facts, recorded, isGroup));
-    const doubted = rules.filter((_, index) => doubts[index]?.length);
-    if (doubted.length === 0) return { now: decidedBy(decide(policy, facts)) };
-    const reasons = doubts.map((each) => each.map(({ why }) => why));
+    const gaps = rules.map((rule) => missingFacts(rule, facts, recorded, isGroup));
+    const uncertain = rules.filter((_, index) => gaps[index]?.length);
+    if (uncertain.length === 0) return { now: decidedBy(decide(policy, facts)) };
+    const reasons = gaps.map((each) => each.map(({ why }) => why));
     const unknown = [...new Set(reasons.flat())].join("; ");
-    if (doubted.length > MOST_DOUBTS) return { unknown };
+    if (uncertain.length > MOST_UNCERTAIN_RULES) return { unknown };
 
     const key = JSON.stringify([facts.tool, reasons]);
     const policies =
       variants.get(key) ??
-      Array.from({ length: 2 ** doubted.length }, (_, met) => ({
+      Array.from({ length: 2 ** uncertain.length }, (_, met) => ({
         ...policy,
         rules: rules.flatMap((rule, index): Rule[] => {
-          const nth = doubted.indexOf(rule);
+          const nth = uncertain.indexOf(rule);
           if (nth < 0) return [rule];
           return met & (1 << nth)
-            ? [Object.assign({}, rule, ...(doubts[index] ?? []).map(({ rest }) => rest))]
+            ? [Object.assign({}, rule, ...(gaps[index] ?? []).map(({ rest }) => rest))]
             : [];
         }),
       }));
@@ -76,45 +76,45 @@ function isMasked(values: Json | undefined): boolean {
   return /\[(?:secret|masked)\]/.test(JSON.stringify(values ?? null));
 }
 
-function doubtsAbout(
+function missingFacts(
   rule: Rule,
   facts: Facts,
   recorded: Authority,
   isGroup: (entry: string) => boolean,
-): Doubt[] {
-  const doubts: Doubt[] = [];
-  function doubt(names: string[], why: string, rest: Partial<Rule>): void {
-    if (names.length > 0) doubts.push({ why: why.replace("%", () => names.join(", ")), rest });
+): MissingFact[] {
+  const gaps: MissingFact[] = [];
+  function gap(names: string[], why: string, rest: Partial<Rule>): void {
+    if (names.length > 0) gaps.push({ why: why.replace("%", () => names.join(", ")), rest });
   }
   const masked = (paths: string[]): string[] =>
     paths.filter((path) => isMasked(valuesAt(facts.args, path) as Json));
 
   const hidden = masked(Object.keys(rule.when));
   const when = Object.fromEntries(Object.entries(rule.when).filter(([path]) => !hidden.includes(path)));
-  doubt(hidden, "the argument % is masked", { when });
-  doubt(masked(rule.approverTable ? [rule.approverTable.by] : []), "the argument % is masked", {});
+  gap(hidden, "the argument % is masked", { when });
+  gap(masked(rule.approverTable ? [rule.approverTable.by] : []), "the argument % is masked", {});
   if (rule.justification?.matches && isMasked(facts.justification))
-    doubt(["justification"], "the % is masked", {});
+    gap(["justification"], "the % is masked", {});
 
   const isPerson = facts.requester.includes("person") || Boolean(facts.editors?.length);
   const groups = requestersIn(rule).filter(
     (entry) => isPerson && isGroup(entry) && !recorded.named.includes(entry),
   );
-  doubt(groups, "who was in % is not on record", { requesters: {} });
+  gap(groups, "who was in % is not on record", { requesters: {} });
 
   const { only = [], except = [] } = rule.channels;
   const channels = [...only, ...except].filter((entry) => entry.startsWith("#"));
-  doubt(channels, "the id of % is not known", { channels: {} });
+  gap(channels, "the id of % is not known", { channels: {} });
 
   const totals = rule.totals.filter(({ total }) => recorded.totals[total.name] !== digestOf(total));
-  doubt(
+  gap(
     totals.map(({ total }) => total.name),
     "the total % was not counted in this way",
     { totals: rule.totals.filter((each) => !totals.includes(each)) },
   );
 
   const untraced = Object.keys(rule.origins ?? {}).filter((path) => !facts.origins?.demanded[path]);
-  doubt(untraced, "the origin of % is not on record", { origins: undefined });
+  gap(untraced, "the origin of % is not on record", { origins: undefined });
 
   const preview = rule.previewWhen && findPreview(facts.previews, previewCall(rule.need, facts.args));
   const { result } = preview ?? {};
@@ -122,8 +122,8 @@ function doubtsAbout(
   const unread = Object.keys(rule.previewWhen ?? {}).filter(
     (path) => !preview || (isObject(result) && (!Object.hasOwn(result, path) || isMasked(result[path]))),
   );
-  doubt(unread, "the preview's % is not on record", { previewWhen: undefined });
-  return doubts;
+  gap(unread, "the preview's % is not on record", { previewWhen: undefined });
+  return gaps;
 }
 
 const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
