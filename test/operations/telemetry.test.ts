@@ -1,8 +1,12 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
+import { useProxies } from "../../src/network/http-client.ts";
 import { call, say } from "../support/gemini-stand-in.ts";
+import { listen } from "../support/model-server.ts";
+import { startProxy, startTls } from "../support/proxy.ts";
 import { startStandIn } from "../support/stand-in.ts";
 import { ALICE, BOB, startTeam, until } from "../support/team.ts";
 
@@ -122,6 +126,29 @@ test("traces go as protobuf by default, and a collector that refuses them costs 
     ["application/x-protobuf", expect.stringContaining("execute_tool bank.balance")],
   ]);
   expect(team.logs).toContainEqual(expect.objectContaining({ message: "could not send traces" }));
+});
+
+test("traces go through the proxy, compressed, to a collector with its own certificate, and again if it is busy", async () => {
+  const received = [];
+  const url = await listen(async (request, response) => {
+    received.push(gunzipSync(await buffer(request)).toString());
+    response.writeHead(received.length === 1 ? 503 : 200).end();
+  }, []);
+  onTestFinished(forgetVariables);
+  const [proxy, tls] = [await startProxy(), startTls()];
+  const endpoint = await tls.front(url);
+  const team = await startTeam({ bots: 0 });
+  const bot = await team.addBot({
+    ...proxy.env,
+    OTEL_EXPORTER_OTLP_ENDPOINT: endpoint,
+    OTEL_EXPORTER_OTLP_CERTIFICATE: tls.certificate,
+    OTEL_EXPORTER_OTLP_COMPRESSION: "gzip",
+  });
+  onTestFinished(() => useProxies({}));
+  await team.answerTo("run bank.balance account=a1");
+  await bot.stop();
+  expect(proxy.seen).toContain(`CONNECT ${new URL(endpoint).host}`);
+  expect(received).toEqual(Array(2).fill(expect.stringContaining("execute_tool bank.balance")));
 });
 
 test("metrics count runs, tokens, calls and decisions, hold no text, and are served while Redis is down", async () => {

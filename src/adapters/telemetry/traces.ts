@@ -1,10 +1,10 @@
 import { ROOT_CONTEXT, SpanStatusCode, trace, type Span, type SpanOptions } from "@opentelemetry/api";
 import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
-import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from "@opentelemetry/sdk-trace-base";
-import { messageOf, Problem } from "../../core/errors.ts";
+import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { digest } from "../../core/ids.ts";
 import type { Logger } from "../../core/logger.ts";
 import type { Activity } from "./activities.ts";
+import { openExporter } from "./exporter.ts";
 import { planSpan, ROOT } from "./spans.ts";
 
 export interface Traces {
@@ -26,7 +26,7 @@ export async function openTraces(protocol: string, logger: Logger): Promise<Trac
       detectResources({ detectors: [envDetector] }),
     ),
     idGenerator: { generateTraceId: () => next.traceId, generateSpanId: () => next.spanId },
-    spanProcessors: [new BatchSpanProcessor(reportingFailures(await exporterFor(protocol), logger))],
+    spanProcessors: [new BatchSpanProcessor(await openExporter(protocol, logger))],
   });
   const tracer = provider.getTracer("countersign");
 
@@ -53,27 +53,5 @@ export async function openTraces(protocol: string, logger: Logger): Promise<Trac
     },
     // A failure to send has been logged already.
     close: () => provider.shutdown().catch(() => {}),
-  };
-}
-
-async function exporterFor(protocol: string): Promise<SpanExporter> {
-  if (protocol === "http/protobuf")
-    return new (await import("@opentelemetry/exporter-trace-otlp-proto")).OTLPTraceExporter();
-  if (protocol === "http/json")
-    return new (await import("@opentelemetry/exporter-trace-otlp-http")).OTLPTraceExporter();
-  throw new Problem(
-    "otel_protocol",
-    `Traces cannot be sent by "${protocol}". Set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf or http/json, and use the collector's HTTP port, usually 4318.`,
-  );
-}
-
-function reportingFailures(exporter: SpanExporter, logger: Logger): SpanExporter {
-  return {
-    export: (spans, done) =>
-      exporter.export(spans, (result) => {
-        if (result.error) logger.warn({ cause: messageOf(result.error) }, "could not send traces");
-        done(result);
-      }),
-    shutdown: () => exporter.shutdown(),
   };
 }
