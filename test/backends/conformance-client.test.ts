@@ -7,6 +7,8 @@ import { inRepository } from "../support/scratch.ts";
 const EXPECTED_FAILURES = {
   // Its metadata names an issuer other than the address that it came from. RFC 8414 says to refuse that.
   "auth/2025-03-26-oauth-metadata-backcompat": /issuer mismatch/i,
+  // It has no metadata, so nothing says that it checks PKCE. The current specification says to refuse that.
+  "auth/2025-03-26-oauth-endpoint-fallback": /supports PKCE/,
   // An enterprise extension that trades a company sign-on token for the server's. It is not offered.
   "auth/cross-app-access-complete-flow": /only supports jwt-bearer/,
 };

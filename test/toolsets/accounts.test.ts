@@ -237,4 +237,6 @@ test("a sign-in stops, and names the fix, if PKCE is not advertised or the issue
   expect(await team.answerTo("connect shop")).toMatch(/PKCE[^]*authorization_url/);
   authority.claims = { issuer: `${authority.issuer}/other` };
   expect(await team.answerTo("connect shop")).toMatch(/Issuer mismatch[^]*set that as .?issuer/);
+  authority.plain = true;
+  expect(await team.answerTo("connect shop")).toMatch(/PKCE[^]*authorization_url/);
 });

@@ -68,8 +68,7 @@ export async function discover(
     throw new Error(`The server asks for tokens meant for ${resource}, which is not its own address.`);
   const url = issuer ?? described?.authorization_servers?.[0] ?? new URL("/", serverUrl).href;
   const metadata = await discoverAuthorizationServerMetadata(url, { fetchFn }).catch(explainMismatch);
-  // A server with no metadata at all follows the 2025-03-26 specification, which requires PKCE of it.
-  const hasPkce = metadata?.code_challenge_methods_supported?.includes("S256") ?? !(metadata ?? described);
+  const hasPkce = metadata?.code_challenge_methods_supported?.includes("S256") ?? false;
   return {
     url,
     metadata,
