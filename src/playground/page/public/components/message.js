@@ -56,7 +56,7 @@ export function renderMessage(message, inThread) {
   const name = message.username ?? person(message.user)?.real_name ?? "Unknown";
   const surface = { channel, ts };
   const open = () => go(channel, message.thread_ts ?? ts);
-  // A person's blocks only repeat their text, without its formatting.
+  // Apart from tables, a person's blocks only repeat their text, without its formatting.
   const useBlocks = message.bot_id && blocks.length > 0;
 
   return h(
@@ -82,6 +82,11 @@ export function renderMessage(message, inThread) {
       useBlocks
         ? renderBlocks(blocks, surface)
         : message.text && h("div", { class: "text" }, renderMrkdwn(message.text)),
+      !useBlocks &&
+        renderBlocks(
+          blocks.filter(({ type }) => type === "table"),
+          surface,
+        ),
       message.attachments?.map((attachment) => renderAttachment(attachment, surface)),
       message.files?.map(sharedFile),
       reactions && h("div", { class: "reactions" }, reactions.map(reaction)),
