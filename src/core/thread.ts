@@ -110,7 +110,7 @@ export const ThreadEvent = z.discriminatedUnion("type", [
     earlier: z.array(Remark).optional(),
     files: z.array(StoredFile).optional(),
     /** The message that was edited or deleted, and when. */
-    revises: z.object({ message: z.string(), at: z.number() }).optional(),
+    revises: z.object({ message: z.string(), at: z.number(), deleted: z.boolean().optional() }).optional(),
   }),
   /** Stands in for an entry that cannot be read. It belongs to no run. */
   z.object({ type: z.literal("unreadable"), ...inRun }),
@@ -172,6 +172,11 @@ export function latestCalls(run: Run): Call[] {
 /** A request's run has the same id whichever worker starts it. */
 export function runId(request: Pick<Request, "id">): string {
   return digest(request.id).slice(0, 20);
+}
+
+/** The start of the key of each file that came with a message. */
+export function fileKeyPrefix(message: string): string {
+  return `file:${runId({ id: message })}-`;
 }
 
 export function callId(run: string, step: number, index: number): string {

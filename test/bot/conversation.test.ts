@@ -13,6 +13,8 @@ test("each message is answered once and in order, though every event comes five 
     await team.ask(`${number}`, { under: first, deliveries: 5 });
     await until(() => team.slack.unacked() === 0);
   }
+  // An edit informs a run that is under way, and would be the last thing that its model hears.
+  await team.settled();
   await team.slack.edit({ channel: OPS, ts: first.ts, text: "<@U0BOT> 0, edited" });
   await team.settled();
   expect(team.replies(first).map(textOf)).toEqual([0, 1, 2, 3, 4, 5].map((number) => `Heard ${number}`));

@@ -73,7 +73,7 @@ test("tables, forwards, emails and files are read wherever they stand, apart fro
 test("a file is read once, in Slack Connect and whichever of a mention's events lists it", async () => {
   const { team, slack, heard } = await start({ config: { helper: { channels: [OPS] } } });
   const files = [file("a.txt", "heron")];
-  expect(await heard("read", { files, filesOnlyOn: "message" })).toContain("heron");
+  expect(await heard("", { files, filesOnlyOn: "message" })).toContain("heron");
   expect(await heard("read", { files, filesOnlyOn: "app_mention" })).toContain("heron");
   slack.updateChannel(OPS, { shared: true });
   expect((await heard("read", { files, deliveries: 2 })).match(/heron/g)).toHaveLength(1);
@@ -82,8 +82,8 @@ test("a file is read once, in Slack Connect and whichever of a mention's events 
   expect(team.model.requests).toHaveLength(4);
 });
 
-test("files that arrive after the model has begun make it start again", async () => {
-  const team = await startTeam({ script: [say(gate().opened), say("Read.")] });
+test("files that arrive after the model has begun make it start again, and after its answer the person is told", async () => {
+  const team = await startTeam({ script: [say(gate().opened), say("Read."), say("Which file?")] });
   team.slack.setScopes(DEFAULT_SCOPES.filter((scope) => scope !== "channels:history"));
   const question = await team.ask("read", { files: [file("a.txt", "heron")], filesOnlyOn: "message" });
   await until(() => team.model.requests.length === 1);
@@ -92,6 +92,14 @@ test("files that arrive after the model has begun make it start again", async ()
   await team.settled();
   expect(allHeard(team.model.requests[1])).toContain("heron");
   expect(team.replies(question).map(textOf)).toEqual(["Read."]);
+
+  team.slack.setScopes(DEFAULT_SCOPES.filter((scope) => scope !== "channels:history"));
+  const late = await team.ask("read", { files: [file("b.txt", "egret")], filesOnlyOn: "message" });
+  await team.settled();
+  team.slack.setScopes(DEFAULT_SCOPES);
+  team.slack.redeliver(late);
+  await team.settled();
+  expect(team.told(DAN)).toContain("only after I had answered");
 });
 
 test("commands in bold, people behind apps, group messages and time zones", async () => {
@@ -171,4 +179,41 @@ test("a deletion stops its run, drops a waiting request and withdraws cards", as
     expect(team.replies(card).every(isCard)).toBe(true);
   }
   expect(team.bank.calls("refund")).toEqual([]);
+});
+
+test("the model is no longer shown a deleted message, its edits, its files or a summary of it", async () => {
+  const isSummary = (request) => lastHeard(request).endsWith("Write its summary.");
+  const script = (request) =>
+    say(
+      isSummary(request)
+        ? `Seen: ${allHeard(request)
+            .match(/tulip|stays/g)
+            ?.join()}`
+        : "Fine.",
+    );
+  const { team, slack, heard } = await start({
+    script,
+    config: { model: { name: "gemini-flash-latest", summarise_after: "4k" } },
+  });
+  const all = () => JSON.stringify(team.model.requests.at(-1));
+  const above = await slack.say({ user: BOB, channel: OPS, text: "tulip", files: [file("a.txt", "tulip")] });
+  await heard("this stays", { under: above });
+  await slack.delete(above);
+  await heard("and?", { under: above });
+  expect(all()).toContain("stays");
+  expect(all()).not.toContain("tulip");
+
+  const channel = slack.dm(DAN);
+  await heard("this stays", { channel });
+  const table = { rows: [["tulip"]], in: "blocks" };
+  const slip = await team.ask("tulip", { channel, table, files: [file("tulip.txt", "tulip")] });
+  await team.settled();
+  await slack.edit({ channel, ts: slip.ts, text: "tulips" });
+  await heard("under it", { channel, under: slip });
+  for (let turn = 0; turn < 3; turn++) await heard("filler ".repeat(1000), { channel });
+  expect(all()).toMatch(/Seen: stays,tulip/);
+  await slack.delete(slip);
+  await heard("and?", { channel, under: slip });
+  expect(all()).toContain("stays");
+  expect(all()).not.toContain("tulip");
 });

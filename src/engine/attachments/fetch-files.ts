@@ -2,7 +2,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { FileContent, StoredFile } from "../../core/files.ts";
 import type { Outlet } from "../../core/outlet.ts";
 import { personBehind, type Attached, type Remark, type Request } from "../../core/request.ts";
-import { runId, type Thread } from "../../core/thread.ts";
+import { fileKeyPrefix, type Thread } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { storeFile, type Change } from "../../storage/index.ts";
 import { notice } from "../mailboxes.ts";
@@ -33,7 +33,7 @@ export async function fetchFiles(
 ): Promise<Fetched> {
   const fetched: Fetched = { remarks: [], changes: [] };
   const listed = messages.flatMap(({ id, attached = [] }) =>
-    attached.map((file, index) => ({ ...file, key: `file:${runId({ id })}-${index}` })),
+    attached.map((file, index) => ({ ...file, key: `${fileKeyPrefix(id)}${index}` })),
   );
   if (listed.length === 0) return fetched;
 
@@ -42,7 +42,7 @@ export async function fetchFiles(
     const text = `The attached file ${clip(name, 100)} was not read: ${why}.`;
     fetched.remarks.push({ id: key, author: "Countersign", trusted: true, text });
     const person = personBehind(request.requester);
-    if (person && key.startsWith(`file:${runId(request)}-`))
+    if (person && key.startsWith(fileKeyPrefix(request.id)))
       fetched.changes.push(notice(person, request.place, text.replace(/[{}]/g, "")));
   };
 

@@ -3,11 +3,12 @@ import { runId, type Run, type Thread } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { fetchFiles } from "../attachments/fetch-files.ts";
 import type { WorkerDeps } from "../deps.ts";
-import type { Revision } from "../mailboxes.ts";
+import { notice, type Revision } from "../mailboxes.ts";
 import { rejectRequest, waitingRequests } from "./intake.ts";
 import type { ThreadWriter } from "./writer.ts";
 
 const DELETED = "The message that asked for this was deleted, so I stopped.";
+const LATE_FILES = "Your files reached me only after I had answered. Ask again, and I will read them.";
 
 /** A message as the thread first read it: as the request of `run`, or as a `remark` that came before that request. */
 type Original = { run: Run; remark?: Remark };
@@ -51,9 +52,12 @@ export async function applyRevision(
   if (!change && !files && earlier.length === 0) return;
   writer.lease.stage(...changes);
   const text = change?.text ?? `More came with ${nameOf(original)}.`;
-  writer.record(run, { type: "note", text, earlier, files, revises: change && { message, at } });
+  writer.record(run, { type: "note", text, earlier, files, revises: change && { message, at, deleted } });
+  if (!files) return;
+  const { requester, place } = run.request;
   // The files belong to the question, so a model that has only begun on it starts again with them.
-  if (files && run.steps.length === 0) interrupt(run);
+  if (run.steps.length === 0) interrupt(run);
+  else if (!remark && !thread.open.has(run)) writer.lease.stage(notice(requester.id, place, LATE_FILES));
 }
 
 function originalOf({ runs, events }: Thread, message: string): Original | undefined {
@@ -83,17 +87,18 @@ function describe(
     event.type === "note" && event.revises?.message === message ? [event.revises.at] : [],
   );
   if (known.some((time) => time > at)) return undefined;
-  if (!deleted && (text === undefined || (known.length === 0 && text === (remark ?? run.request).text)))
-    return undefined;
+  if (deleted)
+    return {
+      text: `Its author has deleted ${nameOf(original)}. Do not act on it or repeat it.`,
+      earlier: [],
+    };
+  if (text === undefined || (known.length === 0 && text === (remark ?? run.request).text)) return undefined;
 
   const { author, trusted } = remark ?? { author: run.request.requester.id, trusted: true };
   // Masked before it is cut, since half a secret is no longer recognised.
   const began = remark ? [`It began: ${clip(secrets.maskConfiguredSecrets(remark.text), 200)}`] : [];
-  const shown = [...began, ...(deleted ? [] : [`It now reads: ${text}`])].join("\n");
   return {
-    text: deleted
-      ? `Its author has deleted ${nameOf(original)}. Do not act on it or repeat it.`
-      : `Its author has edited ${nameOf(original)}. Go by the new words from now on. Calls that were made or are waiting have not changed.`,
-    earlier: shown ? [{ id, author, trusted, text: shown }] : [],
+    text: `Its author has edited ${nameOf(original)}. Go by the new words from now on. Calls that were made or are waiting have not changed.`,
+    earlier: [{ id, author, trusted, text: [...began, `It now reads: ${text}`].join("\n") }],
   };
 }

@@ -1,9 +1,10 @@
 import type { StoredFile } from "../../core/files.ts";
 import type { CallResult, ModelCall } from "../../core/model.ts";
-import { nameOf, type Remark } from "../../core/request.ts";
+import { nameOf, type Remark, type Request } from "../../core/request.ts";
 import { callId, isAnswer, isReset, type Step, type Thread, type ThreadEvent } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
+import type { Deletions } from "./deletions.ts";
 import { DirectThreads } from "./direct-threads.ts";
 import { entryOf, withSummary, type Entry } from "./entries.ts";
 import { escapeTags, dataTag, requestTag } from "./prompt-tags.ts";
@@ -31,7 +32,7 @@ type Message = { text?: string; files?: StoredFile[]; recalls?: Remark[] };
 type Pending = Message & { position: number; run: string; answers?: { id: string; ok: boolean } };
 
 /** A run that has not ended. `room` is for each result of its latest step. */
-type OpenRun = { asked: string; files?: StoredFile[]; steps: number; room: number };
+type OpenRun = { request: Request; asked: string; files?: StoredFile[]; steps: number; room: number };
 
 /** Whom a transcript is for. */
 interface Audience {
@@ -45,7 +46,7 @@ interface Audience {
 
 /**
  * A thread's log as a model's conversation. It grows only at its end, so that the provider's cache keeps hitting,
- * until a summary or `new` replaces its start.
+ * until a summary or `new` replaces its start, or a message is deleted.
  */
 export class Transcript {
   readonly threadFiles = new Map<string, ThreadFile>();
@@ -57,6 +58,7 @@ export class Transcript {
   readonly #thread: Thread;
   readonly #mask: (text: string) => string;
   readonly #audience: Audience;
+  readonly #deletions: Deletions;
   readonly #owner: string | undefined;
   readonly #open = new Map<string, OpenRun>();
   readonly #edits = new Map<string, string>();
@@ -71,7 +73,8 @@ export class Transcript {
   /** Whether a result has been left out, which what the model wrote for others since may repeat. */
   #hasWithheld = false;
 
-  constructor(thread: Thread, mask: (text: string) => string, audience: Audience) {
+  constructor(thread: Thread, mask: (text: string) => string, audience: Audience, deletions: Deletions) {
+    this.#deletions = deletions;
     this.#audience = audience;
     this.#owner = audience.isPersonal ? audience.reader : undefined;
     this.#thread = thread;
@@ -82,7 +85,7 @@ export class Transcript {
   /** The conversation from which the model takes a run's next step. */
   entriesFor(run: string, aside?: string): Entry[] {
     for (const event of this.#thread.events.slice(this.#position)) {
-      this.#read(event);
+      this.#read(this.#deletions.strip(event));
       this.#position++;
     }
     return [
@@ -143,7 +146,7 @@ export class Transcript {
       ...(files ?? []).map(fileLine),
     ].join("\n");
     if (byAgent) this.#directThreads.record(request);
-    this.#open.set(run, { asked, files, steps: 0, room: STEP_CHARACTERS });
+    this.#open.set(run, { request, asked, files, steps: 0, room: STEP_CHARACTERS });
     for (const file of files ?? []) this.threadFiles.set(file.key, file);
     const quoted = earlier.filter(({ recall }) => !recall).map((remark) => ({ text: quote(remark) }));
     const recalls = earlier
@@ -171,8 +174,7 @@ export class Transcript {
     const number = open.steps++;
     open.room = Math.floor(STEP_CHARACTERS / (step.calls?.length || 1));
     if (isAnswer(step)) this.#open.delete(run);
-    const request = this.#thread.runs.get(run)?.request;
-    if (request && !step.unheard) this.#directThreads.record(request, step.text);
+    if (!step.unheard) this.#directThreads.record(open.request, step.text);
 
     const memo = byAgent && memoOf(step);
     if (memo) this.#readModelStep(run, number, step, memo, seen);
@@ -247,7 +249,8 @@ export class Transcript {
 
   #returnTo(run: string): string | undefined {
     if (run === this.#topic) return undefined;
-    const text = this.#thread.runs.get(run)?.request.text ?? "";
+    const request = this.#thread.runs.get(run)?.request;
+    const text = request ? this.#deletions.textOf(request) : "";
     return `Now finish the earlier request that these calls were for, which began: ${JSON.stringify(escapeTags(clip(text, 200)))}`;
   }
 

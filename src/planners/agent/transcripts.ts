@@ -1,10 +1,11 @@
 import type { PlanContext } from "../../core/planner.ts";
 import { nameOf } from "../../core/request.ts";
 import type { Thread } from "../../core/thread.ts";
+import { Deletions } from "./deletions.ts";
 import { Transcript } from "./transcript.ts";
 import { withheldCalls } from "./withheld.ts";
 
-type Known = { transcript: Transcript; withheld: string };
+type Known = { transcript: Transcript; leftOut: string };
 
 /**
  * Each thread's conversation, kept for as long as the thread is. A requester has their own if the agent can use
@@ -20,10 +21,11 @@ export class Transcripts {
     const isPersonal = toolsets.some(({ personal }) => personal);
     const reader = isPersonal || calls.size > 0 ? nameOf(run.request.requester) : undefined;
     const byReader = this.#known.get(thread) ?? new Map<string | undefined, Known>();
-    const [known, withheld] = [byReader.get(reader), [...calls].join()];
-    if (known?.withheld === withheld) return known.transcript;
-    const transcript = new Transcript(thread, mask, { reader, isPersonal, withheld: calls });
-    this.#known.set(thread, byReader.set(reader, { transcript, withheld }));
+    const deletions = new Deletions(thread);
+    const [known, leftOut] = [byReader.get(reader), [deletions.last, ...calls].join()];
+    if (known?.leftOut === leftOut) return known.transcript;
+    const transcript = new Transcript(thread, mask, { reader, isPersonal, withheld: calls }, deletions);
+    this.#known.set(thread, byReader.set(reader, { transcript, leftOut }));
     return transcript;
   }
 }

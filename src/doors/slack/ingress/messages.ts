@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Place, Request } from "../../../core/request.ts";
 import { defineRecord, type Change } from "../../../storage/index.ts";
@@ -6,7 +7,6 @@ import { messageId, threadOf, type Door } from "../door.ts";
 import { wholeText, type SlackMessage } from "../text/read-message.ts";
 import { changeBetween, contentOf, mentionOf, type Content } from "./content.ts";
 import { submitTyped } from "./submit-typed.ts";
-import { Twins } from "./twins.ts";
 
 export type MessageEvent = SlackMessage & {
   type: string;
@@ -48,7 +48,11 @@ export class Messages {
   readonly #door: Door;
   /** The last message of each thread that is being stored. The next waits for it, to keep their order. */
   readonly #storing = new Map<string, Promise<void>>();
-  readonly #twins = new Twins();
+  /**
+   * How many files each message had when this process stored it. Slack sends a mention twice, as `app_mention` and as
+   * `message`, and only one of these twins may list its files.
+   */
+  readonly #filesStored = new LRUCache<string, number>({ max: 1000 });
 
   constructor(door: Door) {
     this.#door = door;
@@ -70,8 +74,6 @@ export class Messages {
     if (message.bot_id === botId || message.user === userId) return;
     const stale = event.edited !== undefined && Date.now() - Number(event.ts) * 1000 > OLDEST_EDIT_MS;
     if (!MESSAGE_SUBTYPES.includes(message.subtype) || stale) return;
-    if (event.type === "app_mention" && !event.edited && !event.files)
-      await this.#twins.waitFor(messageId(event.channel, event.ts));
 
     const place: Place = {
       channel: event.channel,
@@ -131,7 +133,10 @@ export class Messages {
     const id = messageId(place.channel, ts);
     const content = contentOf(event, id, workspace.self.userId);
     const { attached } = content;
-    if (this.#twins.addsNothing(id, attached?.length ?? 0)) return;
+    const files = attached?.length ?? 0;
+    if (files <= (this.#filesStored.get(id) ?? -1)) return;
+    // What a bare mention asks depends on whether it has files, so it is left to its twin. An edit has no twin.
+    if (event.type === "app_mention" && !event.edited && !content.text && files === 0) return;
 
     const inThread = place.thread !== ts;
     const followUp = inThread && !place.direct ? await store.get(followUpIn(thread)) : undefined;
@@ -178,7 +183,7 @@ export class Messages {
     // Its twin may have come without the files. The thread skips those that it has.
     if (!isNew && attached)
       await engine.revise({ id: `${id}:files`, thread, message: id, at: request.at, attached });
-    this.#twins.stored(id, attached?.length ?? 0);
+    this.#filesStored.set(id, files);
   }
 }
 
