@@ -21,10 +21,11 @@ export async function withCatalogue<T>(
     (saved !== undefined && top === "toolsets" && CONNECTION.includes(key)) ||
     // A bundled server lists its tools without reaching anything.
     (key === "settings" && document.hasIn([top, name, "builtin"])) ||
+    top === "services" ||
     (!needsModel && (top === "model" || (top === "agents" && key === "model")));
-  const config = loadConfig(file, undefined, (document) =>
-    giveDefaults(document, (keys) => isUnused(keys, document)),
-  );
+  const config = loadConfig(file, undefined, {
+    amend: (document) => giveDefaults(document, (keys) => isUnused(keys, document)),
+  });
   if (saved) return use(config, savedCatalogue(config, saved), true);
   const { withToolbox } = await import("./with-toolbox.ts");
   return withToolbox(config, (toolbox) => use(config, toolbox, false));

@@ -152,4 +152,13 @@ test("a team's agent works in Slack, and the start refuses its unknown tool or a
   const refund = "run bank.refund account=a1 amount=5";
   expect(await team.answerTo(refund, { channel: "C0FINANCE" })).toContain("refund ok");
   expect(await team.answerTo(refund)).toContain("Approval needed");
+
+  write(
+    {
+      "a.test.yml":
+        "- { call: bank.refund, agent: pay, with: { account: a, amount: 5 }, expect: { decision: allow } }",
+    },
+    team.folder,
+  );
+  expect(await team.cli("test")).toMatchObject({ code: 0, stdout: expect.stringContaining("1 passed") });
 });

@@ -31,6 +31,7 @@ interface Options {
   ops?: string;
   /** For a command that needs only one toolset. */
   onlyServices: boolean;
+  amend?: (document: Document) => void;
 }
 
 /** The name of the first toolset that is the bundled ops server. */
@@ -87,7 +88,8 @@ export class Includes {
   }
 
   #add(file: ConfigFile): void {
-    const { env, secrets, ops = "", onlyServices } = this.#options;
+    const { env, secrets, ops = "", onlyServices, amend } = this.#options;
+    amend?.(file.document);
     if (onlyServices) {
       const services =
         this.#main.document.hasIn(["toolsets", ops]) &&

@@ -37,19 +37,27 @@ export interface Config {
   reject: Reject;
 }
 
-/** `narrow` can cut the file down to the part that a command needs, before anything in it is checked. */
+/** These change the YAML before anything in it is checked. */
+interface Edits {
+  /** Cuts the main file down to one toolset. Only the services of included files are then read. */
+  narrow?: (document: Document) => void;
+  /** Is given the main file, and each included one. */
+  amend?: (document: Document) => void;
+}
+
 export function loadConfig(
   file: string,
   env: Environment = readEnvironment(dirname(resolve(file))),
-  narrow?: (document: Document) => void,
+  { narrow, amend }: Edits = {},
 ): Config {
   const secrets = new Secrets();
   const main = new ConfigFile(file, secrets);
   const ops = opsToolsetIn(main.document);
   narrow?.(main.document);
+  amend?.(main.document);
   for (const name of OWN_SECRETS) learnSecret(secrets, name, env[name] ?? "");
 
-  const includes = new Includes(main, { env, secrets, ops, onlyServices: narrow !== undefined });
+  const includes = new Includes(main, { env, secrets, ops, amend, onlyServices: narrow !== undefined });
   const { reject, teams } = includes;
   const parsed = schema.safeParse(includes.data);
   reject(flawsOf(parsed.error));

@@ -6,7 +6,7 @@ import { loadConfig, type Config } from "./load.ts";
  * The rest of the file is not read, so it needs no agents, and none of the other variables.
  */
 export function loadOneToolset(file: string, name: string): Config {
-  return loadConfig(file, undefined, (document) => narrow(document, name));
+  return loadConfig(file, undefined, { narrow: (document) => narrow(document, name) });
 }
 
 function narrow(document: Document, name: string): void {
