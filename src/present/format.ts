@@ -73,6 +73,8 @@ const MEASURED: Record<string, ((size: number) => string) | undefined> = {
   milliseconds: (size) => formatDuration(size / 1000),
   seconds: formatDuration,
   minutes: (size) => formatDuration(size * 60),
+  hours: (size) => formatDuration(size * SECONDS_IN.h),
+  days: (size) => formatDuration(size * SECONDS_IN.d),
   bytes: formatBytes,
 } satisfies Record<(typeof MEASURES)[number], (size: number) => string>;
 

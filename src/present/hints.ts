@@ -5,7 +5,7 @@ const hint = <Shape extends z.ZodType>(shape: Shape) => shape.optional().catch(u
 const names = z.array(z.string());
 
 /** Formats that name the unit of the exact value. It is shown in whichever unit suits its size. */
-export const MEASURES = ["milliseconds", "seconds", "minutes", "bytes"] as const;
+export const MEASURES = ["milliseconds", "seconds", "minutes", "hours", "days", "bytes"] as const;
 
 export const ColumnFormat = z.enum(["money", "price", "fraction", "percent", "number", "text", ...MEASURES]);
 

@@ -14,6 +14,7 @@ import {
 } from "./dataset.ts";
 import { formatNumber } from "./format.ts";
 import { MEASURES, type Field } from "./hints.ts";
+import { withNamedMeasure } from "./measures.ts";
 
 export interface Cell {
   /** Formatted for reading, and never empty. It is plain text, which the caller must escape. */
@@ -114,7 +115,7 @@ export function toTable(result: ToolResult, { exact = false } = {}): Table | und
   const dataset = readDataset(result);
   if (!dataset) return undefined;
   const { hints, notes } = dataset;
-  const fields = exact ? dataset.fields.map(withExactUnit) : dataset.fields;
+  const fields = dataset.fields.map(exact ? withExactUnit : withNamedMeasure);
   const rows = dataset.rows.map((row, index) =>
     fields.map((field) => toCell(row, field, provenanceOf(dataset, index, field.key))),
   );

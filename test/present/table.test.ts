@@ -5,6 +5,24 @@ const structured = (structuredContent: unknown) => ({ structuredContent });
 const text = (body: string) => ({ content: [{ type: "text", text: body }] });
 const texts = (result) => toTable(result)?.rows.map((row) => row.map((cell) => cell.text));
 
+test("a name that states a size or a duration is written as people do, and stays exact in CSV", () => {
+  const row = {
+    size_bytes: 2048,
+    latencyMs: 95_432,
+    age_in_hours: 50,
+    created_ms: 17,
+    errors_last_5_minutes: 90,
+  };
+  const result = structured([row]);
+  expect(texts(result)).toEqual([["2 KiB", "1 min 35 s", "2 d 2 h", "17", "90"]]);
+  const labels = (options?) =>
+    toTable(result, options)
+      .columns.map(({ label }) => label)
+      .slice(0, 3);
+  expect(labels()).toEqual(["Size", "Latency", "Age"]);
+  expect(labels({ exact: true })).toEqual(["Size bytes", "Latency ms", "Age in hours"]);
+});
+
 describe("without hints", () => {
   const pods = [
     { podName: "web", restarts: 2025 },
