@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { OPS, textOf, until } from "../support/team.ts";
 import { ALERTS, hasShared, labelsOf, RUNBOOK, SHARED, startOnCall, TOKEN } from "./stage.ts";
 
@@ -52,7 +52,13 @@ test("Alertmanager is asked about alerts that post no end, and its silence or ig
   expect(team.thread(unknown)).not.toContain("resolved");
 
   // The audit has the first of the checks in full, and a count of the rest.
+  const { client } = team.redis;
+  const [folds] = await client.keys("*poll-folds");
+  const stored = await client.hgetall(folds);
+  const timers = vi.spyOn(globalThis, "setInterval");
   await team.restart();
+  const checks = timers.mock.calls.filter(([, ms]) => ms === 300_000);
+  timers.mockRestore();
   const polls = (await team.audit()).filter(
     ({ type, tool }) => type === "polls" && tool === "ops.active_alerts",
   );
@@ -60,6 +66,13 @@ test("Alertmanager is asked about alerts that post no end, and its silence or ig
   expect(
     (await team.audit()).filter(({ type, detail }) => type === "result" && detail.status === "failed"),
   ).toEqual([]);
+
+  // The counts that a crash leaves behind are audited by another process.
+  const since = "2020-01-01T00:00:00Z";
+  for (const [key, text] of Object.entries(stored))
+    await client.hset(folds, key, text.replace(/(?<="since":")[^"]+/, since));
+  for (const [check] of checks) check();
+  await until(async () => (await team.audit()).some(({ detail }) => detail?.since === since));
 });
 
 test("posts without labels fold by their words, whatever their readings and times", async () => {
