@@ -215,23 +215,21 @@ export async function loadFeatures(config: Config, deps: FeaturesDeps): Promise<
     );
   }
   // This stays last, because its planner accepts every request and it needs the other features' commands.
-  if (models.size > 0) {
-    const { agentFeature } = await import("../features/agent/feature.ts");
-    const commands = features.flatMap((feature) => feature.commands ?? []);
-    add(
-      agentFeature({
-        directory,
-        admins,
-        waits: () => engine.waits(),
-        settings,
-        models,
-        commands,
-        store,
-        secrets,
-        logger,
-      }),
-    );
-  }
+  const { agentFeature } = await import("../features/agent/feature.ts");
+  const commands = features.flatMap((feature) => feature.commands ?? []);
+  add(
+    agentFeature({
+      directory,
+      admins,
+      waits: () => engine.waits(),
+      settings,
+      models,
+      commands,
+      store,
+      secrets,
+      logger,
+    }),
+  );
   return features;
 }
 

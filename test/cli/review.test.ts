@@ -161,3 +161,20 @@ test("past its size the audit archives itself, or tells the admins once, and eve
     stderr: expect.stringContaining("was changed"),
   });
 });
+
+test("a finding reaches the report, waits show with no model, and an archive that fails keeps its records", async () => {
+  const team = await startTeam();
+  team.bank.handlers.refund = (_, connection) => connection.drop();
+  const card = await team.refundCard();
+  await team.click(BOB, card, "Approve");
+  await team.click(BOB, team.current(card), "It happened");
+  expect(await team.answerTo("usage")).toContain("1 decided");
+
+  await team.restart({ audit: { max_size: "1KB", archive_to: "countersign.yml/archive" } });
+  const told = await until(() => team.slack.messages(team.slack.dm(ALICE))[0]);
+  expect(textOf(told)).toMatch(/Archiving it failed.*ENOTDIR/);
+  team.configure();
+  expect(rowsOf(await team.cli("audit", "report", "--format", "jsonl"))).toMatchObject([
+    { outcome: "unknown", finding: `happened (${BOB})` },
+  ]);
+});

@@ -34,7 +34,7 @@ interface Deps extends Pick<BreakdownDeps, "directory" | "admins" | "waits"> {
   logger: Logger;
 }
 
-/** Answers plain words with a model. */
+/** Answers plain words with a model. Without one, `usage` still shows how long approvals wait. */
 export function agentFeature({
   settings,
   models,
@@ -48,7 +48,7 @@ export function agentFeature({
   const usageTracker = new UsageTracker(store, logger);
   const planner = new AgentPlanner({ agents, usageTracker, blobs: new BlobCache(store), secrets, logger });
   const own = [
-    newCommand,
+    ...(models.size > 0 ? [newCommand] : []),
     usageCommand(
       {
         ...people,
@@ -57,7 +57,7 @@ export function agentFeature({
         prices: settings.prices,
         currency: settings.currency,
       },
-      (agent) => budgetOf(settings, agent),
+      (agent) => agents.get(agent)?.budget,
     ),
   ];
   const all = withBuiltIns([...commands, ...own], ({ name }) => models.has(name));

@@ -21,7 +21,8 @@ export const newCommand: Command = {
   },
 };
 
-export function usageCommand(deps: BreakdownDeps, budgetOf: (agent: string) => Budget): Command {
+/** An agent without a model has no budget. */
+export function usageCommand(deps: BreakdownDeps, budgetOf: (agent: string) => Budget | undefined): Command {
   const { usageTracker } = deps;
   return {
     name: "usage",
@@ -34,7 +35,15 @@ export function usageCommand(deps: BreakdownDeps, budgetOf: (agent: string) => B
         thread,
         agent: { name },
       } = context;
-      const { perRun, perDay } = budgetOf(name);
+      const budget = budgetOf(name);
+      const rest = await breakdown(deps, context);
+      if (!budget)
+        return {
+          text: rest || "No tokens were used, and no approval was decided.",
+          private: true,
+          unheard: true,
+        };
+      const { perRun, perDay } = budget;
       const here = [...thread.runs.values()].flatMap(memosOf).map(({ usage }) => usage);
       const [today, month] = await Promise.all([usageTracker.used(name), usageTracker.used(name, DAYS_KEPT)]);
       const budgets = [
@@ -50,7 +59,7 @@ export function usageCommand(deps: BreakdownDeps, budgetOf: (agent: string) => B
         `- Budget: ${budgets.join("; ")}`,
       ];
       return {
-        text: `${lines.join("\n")}\n\n${await breakdown(deps, context)}`.trim(),
+        text: `${lines.join("\n")}\n\n${rest}`.trim(),
         private: true,
         unheard: true,
       };
