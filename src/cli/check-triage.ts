@@ -31,5 +31,5 @@ async function checkKubernetes({ settings, env, directory }: Config, name: strin
   if (missing instanceof Error) return [["warn", subject, missing.message]];
   return missing.length === 0
     ? [["ok", subject, "every read is allowed"]]
-    : [["warn", subject, `it may not ${listed(missing, "or")}. docs/ops-server.md has the roles.`]];
+    : [["warn", subject, `it may not ${listed(missing, "or")}. docs/ops-kubernetes.md has the roles.`]];
 }

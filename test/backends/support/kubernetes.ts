@@ -61,7 +61,7 @@ export async function manualAccount({ admin }: Cluster): Promise<string> {
     await admin("POST", "/api/v1/namespaces", { metadata: { name } });
   const accounts = "/api/v1/namespaces/countersign/serviceaccounts";
   await admin("POST", accounts, { metadata: { name: "countersign-ops" } });
-  for (const [, roles] of readFileSync("docs/ops-server.md", "utf8").matchAll(
+  for (const [, roles] of readFileSync("docs/ops-kubernetes.md", "utf8").matchAll(
     /```yaml\n(apiVersion[^`]+)```/g,
   )) {
     for (const object of parseAllDocuments(roles).map((document) => document.toJS())) {

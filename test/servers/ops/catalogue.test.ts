@@ -77,7 +77,8 @@ test("the manual's settings load and offer every tool, and no write claims to be
   const toolset = parse(/```yaml\n([^`]+)```/.exec(manual)![1].replace(/\$\{\w+\}/g, "secret")).toolsets.ops;
   const tools = await (await connectOps(toolset.settings)).tools();
   expect(tools).toHaveLength(19);
-  for (const { name } of tools) expect(manual).toContain(`| \`${name}\``);
+  const reference = readFileSync("docs/ops-tools.md", "utf8");
+  for (const { name } of tools) expect(reference).toContain(`| \`${name}\``);
   const reads = tools.filter((tool) => tool.annotations?.readOnlyHint).map(({ name }) => name);
   expect(reads.sort()).toEqual(toolset.read_only.sort());
 });

@@ -93,7 +93,7 @@ export async function connect(context: TargetJob): Promise<Api> {
     const config = context.settings.kubeconfig
       ? await fromFile(context, context.settings.kubeconfig)
       : inCluster(context);
-    const credentials = "the credentials and their Role (docs/ops-server.md has one)";
+    const credentials = "the credentials and their Role (docs/ops-kubernetes.md has one)";
     return new Api({ name: "Kubernetes", ...accessOf(config), credentials }, context);
   } catch (error) {
     const cause = messageOf(error).split("\n")[0];
