@@ -1,10 +1,11 @@
-import { Redis } from "ioredis";
 import { median, ms, percentile, perSecond, range, sideBySide, type Row } from "./support/measure.ts";
 import { openStage, type Kind, type Stage } from "./support/stage.ts";
 
 const KINDS: Record<Kind, string> = { reply: "Reply", read: "Tool turn", write: "Click to answer" };
 const SAMPLES = 300;
 const LONG = { threads: 2, turns: 200, samples: 30 };
+
+const ratio = (ours: number, theirs: number): string => (ours / theirs).toFixed(2);
 
 export async function run(): Promise<Row[]> {
   const stages = [await openStage("Countersign"), await openStage("ADK"), await openStage("bare loop")];
@@ -27,7 +28,7 @@ export async function run(): Promise<Row[]> {
       const values = first.map((samples) => percentile(samples, share));
       rows.push({
         measure: `${label}: ${name}`,
-        value: each(values),
+        value: `${each(values)}: ${ratio(values[0], values[1])} of ADK's`,
         target: "a quarter of ADK's",
         met: values[0] <= values[1] / 4,
       });
@@ -64,19 +65,23 @@ export async function run(): Promise<Row[]> {
   ).map(median);
   rows.push({
     measure: "Tool turns a second, 50 at once",
-    value: each(rates, (rate) => rate.toFixed(0)),
-    target: "10 times ADK's, and a third of the bare loop's",
-    met: rates[0] >= 10 * rates[1] && rates[0] >= rates[2] / 3,
+    value: `${each(rates, (rate) => rate.toFixed(0))}: ${ratio(rates[0], rates[2])} of the bare loop's`,
+    target: "three quarters of the bare loop's",
+    met: rates[0] >= 0.75 * rates[2],
   });
 
-  // What is left without the disk, which a click otherwise waits for about ten times.
-  const redis = new Redis(ours.socket);
-  await redis.config("SET", "appendfsync", "everysec");
-  const relaxed = (
-    await sideBySide(stages, SAMPLES / 3, async (stage) => (await stage.turn("write")).ms)
-  ).map(median);
-  redis.disconnect();
-  rows.push({ measure: "Click to answer: median, with `appendfsync everysec`", value: each(relaxed) });
+  // The bare loop stores nothing, so it is compared with a Redis that does not wait for the disk either.
+  await ours.appendfsync("everysec");
+  for (const [kind, label] of Object.entries(KINDS) as [Kind, string][]) {
+    const pair = [ours, bare];
+    const times = (await sideBySide(pair, SAMPLES, async (stage) => (await stage.turn(kind)).ms)).map(median);
+    rows.push({
+      measure: `${label}: median, with \`appendfsync everysec\``,
+      value: `${each(times, ms, pair)}: ${ratio(times[0], times[1])} times`,
+      target: "1.5 times the bare loop's",
+      met: times[0] <= 1.5 * times[1],
+    });
+  }
 
   await Promise.all(stages.map((stage) => stage.close()));
   return rows;
