@@ -135,13 +135,28 @@ test("in a thread of a direct message, csv and sources mean that thread's table"
   expect(await team.answerTo("csv", { channel })).toContain("PLUM");
 });
 
-test("a streaming answer withholds its figures until they are checked", async () => {
-  const words = gate<object>();
-  const team = await startFinanceTeam({ script: [say("Revenue was $12.5B in all ", words.opened)] });
-  const question = await team.ask("revenue?");
-  expect(textOf(await team.said(question, /in all/))).toContain("Revenue was $…B");
-  words.open({ text: "markets." });
-  await team.said(question, /\$12\.5B \(⚠️ unverified\)/);
+test("a streaming answer never shows an unchecked figure, even one that arrives in halves", async () => {
+  const [middle, end] = [gate<object>(), gate<object>()];
+  const team = await startFinanceTeam({
+    script: [
+      call("finance.get_financial_metrics", MARGINS),
+      say("In Q4 FY2024, Pear's gross margin was 46.2% and Plum's was 71", middle.opened, end.opened),
+    ],
+  });
+  const shown: string[] = [];
+  team.slack.on("change", ({ message }) => message?.bot_id && shown.push(textOf(message)));
+
+  const question = await team.ask("margins?");
+  await team.said(question, /and Plum's/);
+  middle.open({ text: ".9% in all markets " });
+  const draft = await team.said(question, /in all/);
+  expect(draft.stream).toBeDefined();
+  expect(textOf(draft)).toContain("was …% and Plum's was …");
+  expect(shown.filter((text) => /46|71|\.9/.test(text))).toEqual([]);
+
+  end.open({ text: "together." });
+  await team.said(question, /46\.2% and Plum's was 71\.9% \(⚠️ unverified\)/);
+  expect(shown.filter((text) => /71\.9%(?! \(⚠️)/.test(text))).toEqual([]);
 });
 
 test("Slack draws twenty points, and a longer series is an image", async () => {

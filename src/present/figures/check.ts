@@ -9,7 +9,7 @@ import { Names } from "./names.ts";
 import { periodsIn } from "./periods.ts";
 import { quotationsIn } from "./quotations.ts";
 import { scan, unreadableIn, type Written } from "./scan.ts";
-import { isUnclear } from "./unknown-names.ts";
+import { hasUnknownSubject, isUnclear } from "./unknown-names.ts";
 
 /** An amount, percentage or quotation in an answer. `answer.slice(start, end)` is its `text`. */
 export interface CheckedFigure extends Span {
@@ -87,6 +87,7 @@ export function checkFigures(
   const reader = new ClaimReader(answer, figures, names);
   const asked = periodsIn(userTexts.at(-1) ?? "").map(({ period }) => period);
   const judge = new Judge(evidence, names, asked);
+  const hasSeveral = new Set(evidence.flatMap(({ subjects }) => subjects[0] ?? [])).size > 1;
   const sentences = new Map<number, Claim[]>();
   for (const claim of figures.map((figure) => reader.claimOf(figure)))
     sentences.set(claim.passage.start, [...(sentences.get(claim.passage.start) ?? []), claim]);
@@ -97,6 +98,8 @@ export function checkFigures(
       const { text, start, end } = claim.figure;
       const verdict = verdicts[index];
       const evidence = passes(verdict);
+      const mayBeRight = verdict?.evidence && verdict.faults.every((fault) => fault === "subject");
+      if (mayBeRight && hasSeveral && hasUnknownSubject(claim)) return { text, start, end, unread: true };
       if (evidence)
         return isUnclear(claim, evidence)
           ? { text, start, end, unread: true }

@@ -1,4 +1,4 @@
-import { EPS, isKnownLine, isRate } from "./glossary.ts";
+import { completeLines } from "./glossary.ts";
 import { type Passage, passagesOf, type Span, within } from "./layout.ts";
 import type { Dimension, Mention, Names } from "./names.ts";
 import type { Period } from "./periods.ts";
@@ -41,6 +41,8 @@ export interface Claim {
   tail: string;
   /** Its sentence, or its cell with that cell's headings. */
   sentence: string;
+  /** The same, without the periods that its comparisons name. */
+  outsideComparisons: string;
   passage: Passage;
 }
 
@@ -48,18 +50,6 @@ const idsOf = (mentions: Mention[]): string[] => [...new Set(mentions.flatMap(({
 const periodsOf = (mentions: Mention[]): Period[] => mentions.flatMap(({ period }) => period ?? []);
 const CHANGE_HEADING =
   /\b(?:change|chg|growth|yoy|y\/y|qoq|q\/q|diff\w*|delta|gap|vs|increase|decrease)\b|Δ/i;
-
-/** "Growth" and "per share" name a line only together with the line before them. */
-function completeLines(lines: string[], before: string[]): string[] {
-  if (lines.includes("growth")) {
-    const amounts = before.filter((line) => isKnownLine(line) && !isRate(line));
-    return amounts.length > 0 ? amounts : ["revenue", "growth"];
-  }
-  if (!lines.includes("per_share")) return lines;
-  if (before.some((line) => line.startsWith("dividend"))) return ["dividends_per_share"];
-  const kept = before.filter((line) => line === "price" || EPS.includes(line));
-  return kept.length > 0 ? kept : before.includes("net_income") ? EPS : [...EPS, "price"];
-}
 
 /** Reads what each figure of a text is said to be. */
 export class ClaimReader {
@@ -203,7 +193,11 @@ export class ClaimReader {
       (each) => each.dimension === "line" && isWhole(each) && each.end <= (named[0]?.start ?? 0),
     );
     const earlier = before ? [before] : this.#from(passage.headings, "line", isWhole);
-    return completeLines(idsOf(named), idsOf(earlier.length > 0 || !beside ? earlier : [beside]));
+    const lines = completeLines(idsOf(named), idsOf(earlier.length > 0 || !beside ? earlier : [beside]));
+    // "The margin" is the one that was last spoken of.
+    const pointsBack = /\b(?:the|that|this) $/i.test(this.#words({ ...passage, end: own[0]?.start ?? 0 }));
+    const meant = idsOf(pointsBack ? this.#from(around, "line") : []).filter((id) => lines.includes(id));
+    return meant.length > 0 ? meant : lines;
   }
 
   claimOf(figure: Written): Claim {
@@ -232,12 +226,14 @@ export class ClaimReader {
     const topic = periodsOf(this.#from([passage, ...around], "period", isOutright));
     const inHeadings = passage.headings.flatMap((span) => periodsOf(this.#sentence(span).all("period")));
     const said = own.length > 0 ? own : isChange ? [] : inHeadings.slice(0, 1);
+    // "A year earlier" holds for the next sentence too, unless that starts afresh with a subject.
+    const isAfresh = isChange || sentence.all("subject").length > 0;
     const inherited = isReference
       ? []
-      : periodsOf(this.#from(around, "period", isChange ? isOutright : undefined));
-    // "Q3" takes its year from a heading.
+      : periodsOf(this.#from(around, "period", isAfresh ? isOutright : undefined));
+    // "Q3" takes its year from its sentence or a heading.
     const year = periodsOf(
-      this.#from(around, "period", ({ period }) => period?.span === "year" && !period.relative),
+      this.#from([passage, ...around], "period", ({ period }) => period?.span === "year" && !period.relative),
     );
     const periods = (said.length > 0 ? said : inherited).map((period) =>
       period.quarter && !period.year && year.length === 1 && !isReference
@@ -280,6 +276,7 @@ export class ClaimReader {
       lead,
       tail,
       sentence: `${headings} ${this.#words(passage)}`,
+      outsideComparisons: `${headings} ${sentence.withoutComparedPeriods()}`,
       passage,
     };
   }

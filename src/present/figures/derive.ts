@@ -140,8 +140,8 @@ export class Deriver {
       !claim.isReference &&
       now.when.order !==
         (this.#anchor?.line === now.line ? this.#anchor : this.#facts.seriesOf(now)[0])?.when.order;
-    const overTime = isStale || (claim.rivals.length > 0 && !since) ? [] : bases;
     const isBetween = claim.isChange || !isGrowth;
+    const overTime = isStale || (isBetween && claim.rivals.length > 0 && !since) ? [] : bases;
     const isGap = /\b(?:gap|difference|spread|apart)\b/i.test(sentence);
     const rivals = !isBetween
       ? []

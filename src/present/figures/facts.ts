@@ -2,6 +2,7 @@ import type { Claim } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { isFlow, isKnownLine, isRate, MARGINS } from "./glossary.ts";
 import { fitsWhen, lengthIn, monthsBetween, type Period } from "./periods.ts";
+import { isAttributed } from "./wording.ts";
 
 /** What can be wrong with a number that is in the results. */
 export type Fault = "subject" | "segment" | "line" | "period" | "sign" | "direction";
@@ -18,7 +19,7 @@ const seriesKey = (each: Evidence): string =>
 
 /** With these words, a figure that has no period of its own need not be the latest. */
 const SOME_TIME =
-  /\b(?:years|quarters|months?|weeks?|days|period|peak\w*|trough|bottom(?:ed)?|high(?:est)?|low(?:est)?|best|worst|record|once|earlier|previously|before|then|since|start\w*|began|trend|from .* to)\b|→|->/i;
+  /\b(?:years|quarters|months?|weeks?|days|period|peak\w*|trough|bottom(?:ed)?|high(?:est)?|low(?:est)?|best|worst|record|once|earlier|previously|before|then|later|since|start\w*|began|trend)\b|→|->/i;
 
 function addTo(groups: Map<string, Evidence[]>, key: string, evidence: Evidence): void {
   if (!groups.get(key)?.push(evidence)) groups.set(key, [evidence]);
@@ -63,8 +64,11 @@ export class Facts {
       period.span !== "quarter" &&
       (claim.rangeEnd !== undefined ||
         (/\b(?:same|comparable|corresponding) (?:quarter|period)/i.test(claim.lead + claim.tail) &&
-          anchor !== undefined &&
-          monthsBetween(when, anchor.when) % 12 === 0) ||
+          (anchor
+            ? monthsBetween(when, anchor.when) % 12 === 0
+            : claim.topic.some(
+                ({ quarter, month }) => (quarter ?? month) && fitsWhen({ quarter, month }, when, false),
+              ))) ||
         /\bquarter(?:s|ly)\b|(?:each|every|by|per|best|worst) quarter|so far|peak/i.test(claim.sentence));
     const isSpanned =
       isFlow(line) &&
@@ -107,11 +111,19 @@ export class Facts {
     if (periods.length > 0) return periods.some((period) => this.isOf(period, evidence, claim, anchor));
     if (evidence.when.order === undefined) return true;
     if (!isReference && !rangeEnd && !anchor) return this.#isAssumed(claim, evidence);
-    if (!isReference || !anchor) return true;
+    if (!isReference) return true;
+    const isLatest = (each: Evidence): boolean => this.seriesOf(each)[0]?.when.order === each.when.order;
+    // Only a forecast moves "from" the latest value.
+    if (!anchor)
+      return !(
+        /\bfrom\s*$/.test(claim.lead) &&
+        isLatest(evidence) &&
+        this.seriesOf(evidence).length > 1 &&
+        !isAttributed(claim.sentence)
+      );
     // "Up from $5B" is an earlier period of the same thing, and "against Plum's $5B" the same period of another.
     const isSame = this.seriesOf(anchor) === this.seriesOf(evidence);
     const months = monthsBetween(evidence.when, anchor.when);
-    const isLatest = (each: Evidence): boolean => this.seriesOf(each)[0]?.when.order === each.when.order;
     return isSame
       ? months > 0 || (months < 0 && !/\bfrom\b/.test(claim.lead))
       : !(Math.abs(months) > 6) ||
@@ -122,8 +134,9 @@ export class Facts {
   /** With no period named, a reader takes a figure for the latest, or for that of the question. */
   #isAssumed(claim: Claim, evidence: Evidence): boolean {
     if (claim.passage.isUnheaded || (!evidence.when.span && evidence.line !== "price")) return true;
-    if (SOME_TIME.test(claim.sentence) || claim.named.period.some(({ relative }) => relative !== "latest"))
-      return true;
+    // The period of what it is compared with, as in "against $5B a year earlier", is not its own.
+    if (SOME_TIME.test(claim.outsideComparisons)) return true;
+    if (claim.topic.some(({ relative }) => relative !== "latest")) return true;
     const periods: Period[] = this.#asked.length > 0 ? this.#asked : [{ relative: "latest" }];
     return periods.some((period) => this.isOf(period, evidence, claim)) || this.seriesOf(evidence).length < 2;
   }

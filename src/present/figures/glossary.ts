@@ -43,10 +43,11 @@ const NAMES: Record<string, string> = {
   payables: "(?:accounts |trade )?payables?",
   deposits: "deposits",
   current_liabilities: "current liabilities",
-  current_debt: "(?:current|short.term) (?:debt|borrowings)|debt due within",
+  current_debt:
+    "(?:current|short.term) (?:debt|borrowings)|debt due within|(?:(?:is|are|was|falls?) )?(?:due|matur\\w+) (?:with)?in (?:a|one|the next|12|twelve) (?:year|months)",
   long_term_debt: "(?:non-?current|long.term) (?:debt|borrowings)",
   debt: "(?:gross )?debt(?: load)?|borrowings|ow(?:e[sd]|ing)(?: its| to)* (?:lenders|banks|bondholders)|schulden|deuda|dette",
-  net_debt: "net debt",
+  net_debt: "net debt|(?:debt,? )?net of cash",
   net_cash: "net cash(?: position)?",
   liabilities: "liabilities",
   retained_earnings: "retained earnings|accumulated deficit",
@@ -100,7 +101,7 @@ const NAMES: Record<string, string> = {
   payout_ratio: "payout ratio",
 };
 
-export const EPS = ["diluted_eps", "basic_eps"];
+const EPS = ["diluted_eps", "basic_eps"];
 export const MARGINS: Record<string, string> = {
   gross_profit: "gross_margin",
   operating_income: "operating_margin",
@@ -122,6 +123,7 @@ const LOOSE_NAMES: [string, string[]][] = [
     ["operating_cash_flow", "free_cash_flow"],
   ],
   ["dividends?", ["dividends_paid", "dividends_per_share", "dividend_yield"]],
+  ["interest(?! rates?| in)", ["interest_expense", "interest_income", "net_interest_income"]],
   ["share count", ["shares_outstanding", "basic_shares", "diluted_shares"]],
   ["leverage", ["debt_to_equity", "liabilities_to_equity"]],
   ["minority interests?|non-?controlling interests?", ["minority_interests", "minority_income"]],
@@ -157,6 +159,18 @@ export const isKnownLine = (line: string): boolean => Object.hasOwn(NAMES, line)
 
 export const isRate = (line: string): boolean =>
   /_margin$|_rate$|^return_on|_yield$|_ratio$|_to_|_cover$/.test(line);
+
+/** "Growth" and "per share" name a line only together with the line before them. */
+export function completeLines(lines: string[], before: string[]): string[] {
+  if (lines.includes("growth")) {
+    const amounts = before.filter((line) => isKnownLine(line) && !isRate(line));
+    return amounts.length > 0 ? amounts : ["revenue", "growth"];
+  }
+  if (!lines.includes("per_share")) return lines;
+  if (before.some((line) => line.startsWith("dividend"))) return ["dividends_per_share"];
+  const kept = before.filter((line) => line === "price" || EPS.includes(line));
+  return kept.length > 0 ? kept : before.includes("net_income") ? EPS : [...EPS, "price"];
+}
 
 /** Whether a line adds up over time, so that a quarter's is not the year's. A balance is the same for both. */
 export const isFlow = (line: string): boolean =>

@@ -91,6 +91,10 @@ export class Names {
       loosely(name),
       loosely(name.replace(/,.*| (?:segment|revenues?|products|business)$/i, "")),
       `${escape(name.split(" ")[0] ?? "")}(?= (?:business|segment|unit|division|arm|revenues?|sales))`,
+      // A label is often cut to its first word.
+      ...(/^\S+(?= )/.exec(name) ?? []).flatMap((word) =>
+        COMMON_WORDS.test(word) ? [] : `${escape(word)}(?= *[|:])`,
+      ),
       ...SEGMENT_NAMES.flatMap(([form, other]) => (form.test(name) ? [other] : [])),
     ];
     this.#entries = [

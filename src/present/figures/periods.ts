@@ -31,7 +31,7 @@ const MONTH_START = new RegExp(`\\b(?:${MONTHS.join("|")})`);
 const ORDINALS = ["first", "second", "third", "fourth"];
 const FULL_YEAR = String.raw`(?:19|20)\d\d(?!\d|[.,]\d| ?%)`;
 const YEAR = String.raw`(?:(?:[FC]Y|(?:fiscal|calendar|full)(?:[- ]year)?) ?['’]?(?:${FULL_YEAR}|\d\d\b)|${FULL_YEAR}(?: (?:fiscal|calendar) year)?|['’]\d\d\b)`;
-const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:first|second|third|fourth|final)[- ](?:fiscal |calendar )?(?:quarter|half)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
+const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:first|second|third|fourth|final)[- ](?:fiscal |calendar )?(?:quarter|half)|(?:first|second|third|fourth)(?=[,.;]| to | and )(?<=quarter.{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
 const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? )?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?)`;
 const ENDED = String.raw`(?:(?:fiscal )?(?:year|quarter|(?:three|twelve|12) months) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
 const TTM = String.raw`(?:[TL]TM|(?:trailing|last|past)[- ](?:twelve|12|four)[- ](?:months?|quarters))`;
@@ -43,7 +43,7 @@ const NAMED = new RegExp(
 const RELATIVE: [string, Period][] = [
   ["two years (?:earlier|ago|before|prior)", { relative: "before", months: 24 }],
   [
-    "(?:a|one|the) year (?:earlier|ago|before|prior)|year.(?:ago|earlier)(?: quarter| period)?|(?:prior|previous|preceding)(?: fiscal)?.year(?: quarter| period)?|(?:same|comparable) (?:quarter|period)(?: of| in)? (?:last year|a year (?:ago|earlier))|last year['’]s (?:quarter|period)|vorjahr\\p{L}*|año anterior",
+    "(?:(?:a|one|the) year|(?:12|twelve) months) (?:earlier|ago|before|prior)|year.(?:ago|earlier)(?: quarter| period)?|(?:prior|previous|preceding)(?: fiscal)?.year(?: quarter| period)?|(?:same|comparable) (?:quarter|period)(?: of| in)? (?:last year|a year (?:ago|earlier))|last year['’]s (?:quarter|period)|vorjahr\\p{L}*|año anterior",
     { relative: "before", months: 12 },
   ],
   [

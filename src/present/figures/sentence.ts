@@ -104,6 +104,12 @@ export class Sentence {
     return this.#mentions.filter((mention) => mention.dimension === dimension);
   }
 
+  withoutComparedPeriods(): string {
+    const cuts = this.all("period").filter((each) => !this.#reaches(each));
+    const starts = [this.#span.start, ...cuts.map(({ end }) => end)];
+    return starts.map((start, at) => this.#text.slice(start, cuts[at]?.start ?? this.#span.end)).join("");
+  }
+
   /** What later sentences go on about. */
   topic(dimension: Dimension, accept: (mention: Mention) => boolean = () => true): Mention[] {
     const wholes = [...this.#wholes.values()].flat();
@@ -133,7 +139,11 @@ export class Sentence {
       const lists = [followingOf(last), all.findLast(({ end }) => end <= first.start), ...all].flatMap(
         (each) => (each ? [this.#namesWith(each)] : []),
       );
-      const parallel = this.rangeEnd(figure) ? undefined : lists.find(({ length }) => length === list.length);
+      // Two words side by side, as in "diluted loss", are one name and not one for each figure.
+      const isParallel = (names: Mention[]): boolean =>
+        names.length === list.length &&
+        names.every((each, at) => this.#between(names[at - 1] ?? { ...each, end: each.start }, each) !== " ");
+      const parallel = this.rangeEnd(figure) ? undefined : lists.find(isParallel);
       const own = parallel?.[list.indexOf(figure)];
       if (own) return [own];
     }

@@ -26,6 +26,10 @@ const CALLED_AFTER = new RegExp(`^\\s+(?:in|of|on)\\s+${WORD}`, "i");
 const PART = new RegExp(`${WORD} ¶$`, "i");
 const PART_AFTER = /^ (?:in|from|to|of) (?:the )?(?!the\b)[A-Z][a-z]/;
 
+/** "The chipmaker's" and "its smaller rival" do not say which company they mean. */
+const DESCRIBED =
+  /\b(?:the|its) (?:(?:[a-z-]+ ){1,2}(?:company|firm|group|giant)|(?:[a-z-]+ ){0,2}(?:[a-z]*maker|retailer|rival|peer|competitor))\b[^¤]*$/i;
+
 /** A stretch of text, with a sign in place of each known name. */
 function masked({ text, mentions }: Claim["words"], span: Span): string {
   let [words, from] = ["", span.start];
@@ -52,13 +56,20 @@ function hasUnknownName({ figure, lead, tail, words, passage }: Claim): boolean 
   return CALLED.test(before(figure.start, lead.length)) || CALLED_AFTER.test(after(figure.end, tail.length));
 }
 
+/** Whether the last company before a figure is described and not named. */
+export const hasUnknownSubject = ({ figure, lead, words }: Claim): boolean =>
+  DESCRIBED.test(masked(words, { start: figure.start - lead.length, end: figure.start }));
+
 /** Whether a number agrees with all that could be read, while what could not be read may call it something else. */
 export function isUnclear(claim: Claim, { line = "", change, segment }: Evidence): boolean {
   const { figure, lines, isChange, passage, words } = claim;
   if (figure.isForeign && lines.length === 0) return true;
   if (!isKnownLine(line)) return false;
   // These go without saying: "Services brought in $5B", "Pear grew 5%" and "PEAR is at $130".
-  const isImplied = line === "price" || (line === "revenue" && (segment ?? change) !== undefined);
+  const isImplied =
+    line === "price" ||
+    (line === "price_to_earnings" && /^ (?:trailing )?earnings/.test(claim.tail)) ||
+    (line === "revenue" && (segment ?? change) !== undefined);
   const saysMore = (span: Span): boolean => ANY_WORD.test(masked(words, span).replace(figure.text, ""));
   return (
     (!isChange && hasUnknownName(claim)) ||

@@ -1,7 +1,7 @@
 const RISE =
-  "up|rose|rises?|risen|rising|grew|grows?|grown|growing|gain(?:s|ed)?|increas\\w+|climb\\w*|rall(?:ied|ies)|rebound\\w*|swell\\w*|jump\\w*|surg\\w+|soar\\w*|expan[ds]\\w*|widen\\w*|improv\\w+|advanc\\w+|added|accelerat\\w+|stieg\\w*|wuchs|creci\\S+|subi\\S+|aument\\S+|hausse";
+  "up|rose|rises?|risen|rising|grew|grows?|grown|growing|gain(?:s|ed)?|increas\\w+|climb\\w*|rall(?:ied|ies)|rebound\\w*|recover(?:ed|y)|swell\\w*|jump\\w*|surg\\w+|soar\\w*|expan[ds]\\w*|widen\\w*|improv\\w+|advanc\\w+|added|accelerat\\w+|stieg\\w*|wuchs|creci\\S+|subi\\S+|aument\\S+|hausse";
 const FALL =
-  "down|(?:is|are|was|were) off|retreat\\w*|sagg\\w+|slump\\w*|fell|falls?|fallen|falling|drop\\w*|declin\\w+|decreas\\w+|shr[aiu]nk\\w*|slip\\w*|slid|dip\\w*|plung\\w+|contract(?:ed|ion|ing)|narrow\\w+|compress\\w+|eased|sank|tumbl\\w+|shed|slow(?:ed|ing)|cut|reduc\\w+|fiel|cay\\S+|baisse";
+  "down|(?:is|are|was|were) off|retreat\\w*|sagg\\w+|slump\\w*|fell|falls?|fallen|falling|drop\\w*|declin\\w+|decreas\\w+|shr[aiu]nk\\w*|slip\\w*|slid|dip\\w*|plung\\w+|contract(?:ed|ion|ing)|narrow\\w+|compress\\w+|ero(?:ded|sion)|eased|sank|tumbl\\w+|shed|slow(?:ed|ing)|cut|reduc\\w+|fiel|cay\\S+|baisse";
 const MORE = "higher|more|above|larger|bigger|greater|ahead of|better|wider";
 const LESS = "lower|less|below|smaller|behind|worse|narrower|fewer|short of";
 const ROUGHLY = "about|around|roughly|approximately|approx\\.?|some|circa|close to|near|~|≈";
