@@ -166,6 +166,8 @@ test.each([
   "A year earlier Plumtree had lost $870M. Pear's revenue is $416.2B.",
   "Pear's FY2025 EPS fell each quarter, to $1.65 in the second and {$1.65} in the third.",
   "Plumtree is smaller than Pear, and the chipmaker's revenue was {$416.2B}.",
+  "Pear and Plumtree reported for FY2025. Their gross margins were 46.9% and {46.9%}.",
+  "Pear earned $112.0B in FY2025 and $97.0B in FY2023. Its EPS is up 22.7% to $7.46.",
   "Der Umsatz von Pear lag 2025 bei 416,2 Mrd. $, der Gewinn bei {93,7 Milliarden Dollar}.",
   "Los ingresos de Pear fueron de 416.161 millones de dólares en 2025.",
   "Le chiffre d'affaires de Pear est de 416,2 milliards de dollars, et la marge brute de 46,9 %.",

@@ -1,5 +1,6 @@
 import { completeLines } from "./glossary.ts";
 import { type Passage, passagesOf, type Span, within } from "./layout.ts";
+import { listWith } from "./lists.ts";
 import type { Dimension, Mention, Names } from "./names.ts";
 import type { Period } from "./periods.ts";
 import { announcedScales, type Written } from "./scan.ts";
@@ -123,6 +124,12 @@ export class ClaimReader {
       if (pair) return pointer.which === "former" ? pair.slice(0, 1) : pair.slice(-1);
     }
     const named = own.length > 0 ? own : this.#from([...passage.headings, ...passage.context], "subject");
+    // "Their margins were 20% and 10%" keeps the order in which they were named.
+    const list = listWith(this.#text, figure, sentence.figures);
+    const isTheirs =
+      /\b(?:their|they|respectively)\b/i.test(this.#words(passage)) && !sentence.rangeEnd(figure);
+    if (own.length === 0 && isTheirs && list.length > 1 && named.length === list.length)
+      return idsOf(named.filter((_, index) => list[index] === figure));
     // In "$5B against $4B" the second may be the other company's, though it is not named again.
     if (
       sentence.isReference(figure) &&

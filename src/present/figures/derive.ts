@@ -122,7 +122,7 @@ export class Deriver {
         ? earlier.filter(isOf())
         : length
           ? earlier.filter((each) => apart(length * unit)(each) || apart((length - 1) * unit)(each))
-          : periods.length > 1
+          : periods.length > 1 && others.length > 0
             ? earlier.filter((each) => others.some((period) => isOf(period)(each)))
             : earlier.filter(
                 (each, index) =>
