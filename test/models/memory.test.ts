@@ -40,7 +40,19 @@ test("each memory surfaces, to the model and in lists, only where it may", async
   await team.slack.openHome(DAN);
   const home = textOf(await until(() => team.slack.home(DAN)));
   expect(factsIn(home)).toBe("checkout dentist");
-  expect(home).toContain("1 thing kept in private channels");
+  expect(home).toContain("1 thing kept in private or shared channels");
+});
+
+test("a channel that another organisation reads gets only the memories that were kept in it", async () => {
+  const team = await startEchoing();
+  await team.restart({ helper: { channels: ["*", "#ops"] } });
+  team.slack.updateChannel(OPS, { shared: true });
+  const elsewhere = { channel: "C0FINANCE" };
+  await team.answerTo("remember that I own checkout", elsewhere);
+  expect(await team.answerTo("remember that the codename is Owl")).toContain("this channel only");
+  for (const text of ["hi", "memories"]) expect(factsIn(await team.answerTo(text))).toBe("codename");
+  expect(await team.answerTo("forget that I own")).toContain("no such memory");
+  expect(await team.answerTo("hi", elsewhere)).toBe("checkout");
 });
 
 test("a channel whose privacy Slack will not tell counts as private", async () => {

@@ -7,7 +7,8 @@ import type { Step } from "../../core/thread.ts";
 import { forget } from "./forget.ts";
 import { lineOf, type Memories } from "./memories.ts";
 import { factIn, unwantedIn } from "./phrases.ts";
-import { everywhere, inDirect, isPersonal, ofChannel, onlyIn, scopesAt } from "./scopes.ts";
+import { everywhere, inDirect, isPersonal, ofChannel, onlyIn } from "./scopes.ts";
+import { isInternal, usableMemories } from "./usable.ts";
 
 const LONGEST = 500;
 const ASKS_FOR_LIST = /^\s*(?:memory|what do you remember(?: about me)?)[?.!\s]*$/i;
@@ -66,7 +67,7 @@ export function memoryCommands(deps: MemoryDeps): Command[] {
       summary: "deletes a memory, or all of your own",
       takes: (rest) => rest === "",
       hears: (text) => unwantedIn(text) !== undefined,
-      next: handledBy(({ memories }, user, { run }) => forget(memories, user, run.request)),
+      next: handledBy((_deps, user, { run }) => forget(deps, user, run.request)),
     },
   ];
 }
@@ -83,7 +84,8 @@ const remember: Handler = async (deps, user, { run }) => {
   let [scope, where] = [inDirect(user), "in our direct messages only"];
   if (!direct) {
     if (shared) [scope, where] = [ofChannel(channel), "for everyone in this channel, and nowhere else"];
-    else if (await deps.isPublic(channel)) [scope, where] = [everywhere(user), "wherever you ask me"];
+    else if ((await deps.isPublic(channel)) && (await isInternal(deps.directory, run.request)))
+      [scope, where] = [everywhere(user), "wherever you ask me"];
     else [scope, where] = [onlyIn(user, channel), "when you ask me in this channel only"];
   }
   const { name: author } = await deps.directory.person(user);
@@ -101,8 +103,8 @@ const remember: Handler = async (deps, user, { run }) => {
   };
 };
 
-const list: Handler = async ({ memories }, user, { run }) => {
-  const here = await memories.in(scopesAt(run.request.place, user));
+const list: Handler = async (deps, user, { run }) => {
+  const here = await usableMemories(deps, run.request, user);
   const groups = Object.entries({
     "For you": here.filter(({ scope }) => isPersonal(scope)),
     "For this channel": here.filter(({ scope }) => !isPersonal(scope)),

@@ -1,15 +1,18 @@
 import type { Directory } from "../../core/directory.ts";
 import type { ContextProvider } from "../../core/planner.ts";
 import { memoryText, type Memories } from "./memories.ts";
-import { isPersonal, scopesAt } from "./scopes.ts";
+import { isPersonal } from "./scopes.ts";
+import { usableMemories } from "./usable.ts";
 
 /** Points a run to the memories of its requester and its channel. */
 export function memoryContext(memories: Memories, directory: Directory): ContextProvider {
-  return async ({ requester, place }) => {
+  return async (request) => {
+    const { requester } = request;
     // A client reads its answers outside Slack, where no channel's memory belongs.
     if (requester.kind === "client") return [];
     const user = requester.kind === "person" ? requester.id : undefined;
-    const scopes = new Set((await memories.in(scopesAt(place, user))).map(({ scope }) => scope));
+    const usable = await usableMemories({ memories, directory }, request, user);
+    const scopes = new Set(usable.map(({ scope }) => scope));
     const remarks = [...scopes].map(async (scope) => ({
       id: memoryText(scope).address.key,
       author: "memory",

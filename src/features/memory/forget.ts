@@ -1,18 +1,25 @@
+import type { Directory } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { Request } from "../../core/request.ts";
 import type { Step } from "../../core/thread.ts";
 import { lineOf, type Memories, type Scoped } from "./memories.ts";
 import { comparable, unwantedIn } from "./phrases.ts";
-import { isPersonal, scopesAt } from "./scopes.ts";
+import { isPersonal } from "./scopes.ts";
+import { usableMemories } from "./usable.ts";
 
 const NO_SUCH = "I keep no such memory for you or for this channel, so I did nothing. `memories` lists them.";
 
 /** Deletes at once only what the message names exactly. Deleting is final, so anything else is confirmed first. */
-export async function forget(memories: Memories, user: string, { text, place }: Request): Promise<Step> {
-  const unwanted = unwantedIn(text);
+export async function forget(
+  deps: { memories: Memories; directory: Directory },
+  user: string,
+  request: Request,
+): Promise<Step> {
+  const { memories } = deps;
+  const unwanted = unwantedIn(request.text);
   if (!unwanted) throw new Problem("no_memory", "Say which, as in `forget 1a2b3c`. `memories` lists them.");
-  const [here, written] = await Promise.all([memories.in(scopesAt(place, user)), memories.by(user)]);
+  const [here, written] = await Promise.all([usableMemories(deps, request, user), memories.by(user)]);
   const own = written.filter(({ scope }) => isPersonal(scope));
   if ("all" in unwanted) return forgetAll(memories, own, unwanted.code);
 

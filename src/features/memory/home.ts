@@ -14,7 +14,7 @@ export function memorySection(memories: Memories): (user: string) => Promise<Hom
       .map(({ id, text }) => ({ text, offer: { label: "Forget", command: `forget ${id}` } }));
     if (own.length > rows.length)
       rows.push({
-        text: `${count(own.length - rows.length, "thing")} kept in private channels. Say “memories” there to see what.`,
+        text: `${count(own.length - rows.length, "thing")} kept in private or shared channels. Say “memories” there to see what.`,
       });
     return { title: "What I remember for you", rows };
   };
