@@ -74,7 +74,8 @@ export class Gate {
 
       if (this.#queued.has(call) && followsRunningWrite(run, call)) continue;
       // A held write is judged every second or so, which is too often to read its previews.
-      if (call.heldAt && this.#testsPreviews(call) && (await this.#holds.on(call.tool, true))) continue;
+      if (call.heldAt && this.#testsPreviews(call) && (await this.#holds.on(firstHeld(run, call).tool, true)))
+        continue;
 
       let ruling = await ruleOn(this.#deps, this.#writer.thread, run, call, approval, {
         optimistic: !this.#hasLostRace,
@@ -251,14 +252,17 @@ export class Gate {
     return true;
   }
 
-  /** Holds a write back if an admin has paused it. */
+  /** Holds a write back if an admin has paused it, or a write that must run before it. */
   async #isHeld(run: Run, call: Call, fresh = false): Promise<boolean> {
-    const hold = await this.#holds.on(call.tool, fresh);
+    const first = firstHeld(run, call);
+    // If the pause has only just ended, the earlier write still goes first.
+    const hold =
+      (await this.#holds.on(first.tool, fresh)) ?? (first === call ? undefined : { pattern: first.tool });
     if (hold && !call.heldAt) this.#holdBack(run, call, hold);
     return hold !== undefined;
   }
 
-  #holdBack(run: Run, call: Call, { pattern, until }: Hold): void {
+  #holdBack(run: Run, call: Call, { pattern, until }: Omit<Hold, "by">): void {
     const { thread, place, requester } = run.request;
     const text = `Writes${pattern === "*" ? "" : ` of \`${pattern}\``} are paused, so \`${call.tool}\` is waiting. It goes on when ${until ? "the pause ends, or " : ""}an admin says \`resume\`.`;
     this.#writer.record(run, { type: "held", call: call.id });
@@ -271,9 +275,16 @@ export class Gate {
 }
 
 /** Writes that were allowed together run one at a time, in order, because a later one may depend on an earlier one. */
-function followsRunningWrite(run: Run, call: Call): boolean {
+function allowedWith(run: Run, call: Call): Call[] {
   const card = ({ approval }: Call): string | undefined => approval && cardOf(approval);
-  return latestCalls(run).some(
-    (other) => other.state === "running" && other.write && card(other) === card(call),
-  );
+  return latestCalls(run).filter((other) => card(other) === card(call));
+}
+
+function followsRunningWrite(run: Run, call: Call): boolean {
+  return allowedWith(run, call).some((other) => other.state === "running" && other.write);
+}
+
+/** The held write that a call must follow, or else the call itself. */
+function firstHeld(run: Run, call: Call): Call {
+  return allowedWith(run, call).find((other) => other.heldAt || other === call) ?? call;
 }

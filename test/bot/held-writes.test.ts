@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { say, use } from "../support/gemini-stand-in.ts";
+import { BOB, startTeam, until } from "../support/team.ts";
+
+const config = { admins: [BOB], rules: [{ tools: ["bank.*"], decision: "allow" }] };
+const refund = { account: "a", amount: 5 };
+
+test("a write waits for an earlier one of its step that a pause holds", async () => {
+  const script = [
+    say(use("bank.refund", refund), use("bank.close_account", { account: "a" })),
+    say("Closed."),
+  ];
+  const team = await startTeam({ config, script });
+  await team.answerTo("pause bank.refund", { user: BOB });
+  const question = await team.ask("refund 5 to a, then close it");
+  await until(() => team.bank.ledger.length > 0 || team.replies(question).length === 2);
+  expect(team.bank.ledger).toEqual([]);
+  await team.said(question, /`bank.refund` are paused, so `bank.close_account` is waiting/);
+
+  await team.ask("resume", { user: BOB });
+  await team.said(question, /Closed/);
+  expect(team.bank.ledger.map(({ tool }) => tool)).toEqual(["refund", "close_account"]);
+});
