@@ -85,7 +85,7 @@ export const ThreadEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("asked"), ...onCall, approval: z.string(), fingerprint: z.string() }),
   z.object({ type: z.literal("approved"), ...onCall }),
   z.object({ type: z.literal("edited"), ...onCall, args: JsonObject, by: z.string() }),
-  z.object({ type: z.literal("held"), ...onCall }),
+  z.object({ type: z.literal("held"), ...onCall, fingerprint: z.string().optional() }),
   z.object({
     type: z.literal("started"),
     ...onCall,

@@ -133,7 +133,7 @@ export class Gate {
     }
     const { lease } = this.#writer;
     const acts = call.write === true && call.pause?.next === "continue" && !run.stopped;
-    if (acts && (await this.#isHeld(run, call))) return true;
+    if (acts && (await this.#isHeld(run, call, judged))) return true;
     const started = {
       type: "started",
       call: call.id,
@@ -181,7 +181,7 @@ export class Gate {
       this.#queued.add(call);
       return true;
     }
-    if (write && (await this.#isHeld(run, call))) return true;
+    if (write && (await this.#isHeld(run, call, start.judged))) return true;
 
     const names = write ? await namesOf(this.#deps.directory, [facts.person, ...start.approvers]) : undefined;
     const { thread, lease } = this.#writer;
@@ -246,26 +246,26 @@ export class Gate {
   }
 
   async #afterStart(run: Run, call: Call, failed: Guard | undefined, start: Launch): Promise<boolean> {
-    if (failed) return this.#holds.guards.includes(failed) && this.#isHeld(run, call, true);
+    if (failed) return this.#holds.guards.includes(failed) && this.#isHeld(run, call, start.judged, true);
     await this.#writer.lease.confirm();
     this.#hooks.launch(run, call, start);
     return true;
   }
 
   /** Holds a write back if an admin has paused it, or a write that must run before it. */
-  async #isHeld(run: Run, call: Call, fresh = false): Promise<boolean> {
+  async #isHeld(run: Run, call: Call, { fingerprint }: Judged, fresh = false): Promise<boolean> {
     const first = firstHeld(run, call);
     // If the pause has only just ended, the earlier write still goes first.
     const hold =
       (await this.#holds.on(first.tool, fresh)) ?? (first === call ? undefined : { pattern: first.tool });
-    if (hold && !call.heldAt) this.#holdBack(run, call, hold);
+    if (hold && !call.heldAt) this.#holdBack(run, call, fingerprint, hold);
     return hold !== undefined;
   }
 
-  #holdBack(run: Run, call: Call, { pattern, until }: Omit<Hold, "by">): void {
+  #holdBack(run: Run, call: Call, fingerprint: string, { pattern, until }: Omit<Hold, "by">): void {
     const { thread, place, requester } = run.request;
     const text = `Writes${pattern === "*" ? "" : ` of \`${pattern}\``} are paused, so \`${call.tool}\` is waiting. It goes on when ${until ? "the pause ends, or " : ""}an admin says \`resume\`.`;
-    this.#writer.record(run, { type: "held", call: call.id });
+    this.#writer.record(run, { type: "held", call: call.id, fingerprint });
     const person = personBehind(requester);
     this.#writer.lease.stage(
       toOutbox(thread, { kind: "reply", place, requester, text, updatesViews: true }),

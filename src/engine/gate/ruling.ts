@@ -118,6 +118,12 @@ async function ruleOnJudged(
     );
 
   if (!approval && isWaiting(thread, fingerprint)) return ALREADY_WAITING;
+  if (!approval && isHeldForAnother(thread, run, fingerprint)) {
+    return {
+      kind: "refuse",
+      text: "The same call is already waiting in this thread for a pause to end, and will not be made twice.",
+    };
+  }
   if (!approval && thread.declined.has(fingerprint)) {
     return {
       kind: "refuse",
@@ -225,4 +231,11 @@ function isWaiting(thread: Thread, fingerprint: string): boolean {
     .some(
       (call) => call.fingerprint === fingerprint && (call.state === "waiting" || call.state === "approved"),
     );
+}
+
+function isHeldForAnother({ open }: Thread, run: Run, fingerprint: string): boolean {
+  return [...open]
+    .filter((other) => other !== run && !other.stopped)
+    .flatMap(latestCalls)
+    .some((call) => call.heldAt && call.fingerprint === fingerprint);
 }

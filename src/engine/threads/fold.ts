@@ -69,7 +69,7 @@ function changeTo(call: Call, event: Extract<ThreadEvent, { call: string }>): Pa
         editors: [...new Set([...call.editors, event.by])],
       };
     case "held":
-      return { heldAt: event.at };
+      return { heldAt: event.at, fingerprint: event.fingerprint ?? call.fingerprint };
     case "started":
       return {
         state: "running",
