@@ -1,4 +1,4 @@
-import { createCanvas, loadImage } from "@napi-rs/canvas";
+import { decode } from "fast-png";
 import { expect, test } from "vitest";
 import { renderChart, toChart } from "../../src/present/index.ts";
 
@@ -51,17 +51,30 @@ test("a long series becomes an opaque PNG with its title and its line", async ()
     time: `p${index}`,
     value: Math.sin(index / 30),
   }));
-  const image = await loadImage(await renderChart(chartOf(rows, { ...hint, title: "A title to look for" })!));
-  const context = createCanvas(image.width, image.height).getContext("2d");
-  context.drawImage(image, 0, 0);
+  const image = decode(await renderChart(chartOf(rows, { ...hint, title: "A title to look for" })!));
   const count = (height: number, colour: string) => {
-    const { data } = context.getImageData(0, 0, image.width, height);
     const wanted = Buffer.from(colour, "hex").readUInt32LE();
-    return new Uint32Array(data.buffer).filter((pixel) => pixel === wanted).length;
+    const pixels = new Uint32Array(Uint8Array.from(image.data).buffer, 0, image.width * height);
+    return pixels.filter((pixel) => pixel === wanted).length;
   };
   expect(count(1, "ffffffff")).toBe(image.width);
   expect(count(70, "1d1c1dff")).toBeGreaterThan(100);
   expect(count(image.height, "0072b2ff")).toBeGreaterThan(2000);
+});
+
+test("any text is drawn as text, in the font's own letters", async () => {
+  const draw = (text: string) =>
+    renderChart({
+      type: "bar",
+      title: text,
+      xLabel: text,
+      labels: [text, text],
+      series: [{ name: text, values: [-1, null] }],
+      style: { unit: text },
+    });
+  // Letters that the font lacks would all be the same box.
+  const pictures = await Promise.all(["Ж", "Я", "λ", "ệ", "</text>'\"&\0\ud800"].map(draw));
+  expect(new Set(pictures.map((picture) => picture.toString("base64"))).size).toBe(5);
 });
 
 test("companies with one period each are bars, and the title names one that has no value", () => {

@@ -1,0 +1,1 @@
+export function widthOf(text: string, fontSize: number): number;
