@@ -2,7 +2,7 @@ import { toNodeHandler } from "@modelcontextprotocol/node";
 import { CreateMessageResultSchema, ElicitResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { createMcpHandler, inputRequired, McpServer } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
-import { say } from "../support/gemini-stand-in.ts";
+import { say, use } from "../support/gemini-stand-in.ts";
 import { gate } from "../support/scratch.ts";
 import { ALICE, CAROL, DAN, isCard, startTeam, textOf, until } from "../support/team.ts";
 import { listen, startShop, words } from "./shop-server.ts";
@@ -148,4 +148,18 @@ test("a token that a server echoes in its question is masked", async () => {
   const asked = await team.said(await team.ask("run shop.look"), /Which one/);
   await team.click(DAN, asked, "Decline");
   expect(textOf(asked)).toContain("Basic [secret]");
+});
+
+test("a write waits for an earlier one that has stopped to ask a question", async () => {
+  const { url } = await startModern({ region: inputRequired.elicit(formFor("region")) });
+  const rules = [{ tools: ["cloud.deploy", "bank.close_account"], decision: "allow" }];
+  const script = [say(use("cloud.deploy", {}), use("bank.close_account", { account: "a" })), say("Closed.")];
+  const team = await startTeam({ config: { toolsets: { cloud: { url, tools: ["*"] } }, rules }, script });
+  const question = await team.ask("deploy, then close a");
+  const form = await team.said(question, /Which region/);
+  await team.settled();
+  expect(team.bank.ledger).toEqual([]);
+  await answer(team, DAN, form, { region: "north" });
+  await team.said(question, /Closed/);
+  expect(team.bank.ledger).toHaveLength(1);
 });

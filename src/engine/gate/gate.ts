@@ -281,7 +281,12 @@ function allowedWith(run: Run, call: Call): Call[] {
 }
 
 function followsRunningWrite(run: Run, call: Call): boolean {
-  return allowedWith(run, call).some((other) => other.state === "running" && other.write);
+  const calls = allowedWith(run, call);
+  // One that has stopped to ask a question, or is being polled, has not ended either.
+  return calls.some(
+    ({ write, state }, at) =>
+      write && (state === "running" || (state === "paused" && at < calls.indexOf(call))),
+  );
 }
 
 /** The held write that a call must follow, or else the call itself. */
