@@ -178,3 +178,20 @@ test("a value that an approver puts in by an edit is theirs, and the others keep
     /from the file note.txt[^]*amount: 4\n↳ ⚠️ from whoever edited/,
   );
 });
+
+test("a trim does not let the model offer a button with values that it read", async () => {
+  const { team, does } = await start();
+  const dm = { channel: team.slack.dm(DAN) };
+  const offer = say("Press `run bank.refund account=acct-666 amount=5`.");
+  await does("read this", { ...dm, files });
+  expect(await does("and now?", dm, offer)).not.toContain("[run ");
+
+  const { client } = team.redis;
+  const [log] = await client.keys("*:log:slack:dm:*");
+  const entries = (await client.lrange(log, 0, -1)).map((entry) => JSON.parse(entry));
+  for (const [index, entry] of entries.entries()) {
+    const at = Date.now() - (entry.run === entries[0].run ? 31 * 24 : 2) * 3_600_000;
+    await client.lset(log, index, JSON.stringify({ ...entry, at }));
+  }
+  expect(await does("once more", dm, offer)).not.toContain("[run ");
+});

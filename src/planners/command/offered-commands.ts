@@ -61,6 +61,7 @@ function mayBeSteered(rest: string, thread: Thread): boolean {
   const hasRead = thread.events.some(
     (event) =>
       event.type === "result" ||
+      (event.type === "request" && Boolean(event.carried?.length)) ||
       ((event.type === "request" || event.type === "note") &&
         Boolean(event.earlier?.length || event.files?.length)),
   );
