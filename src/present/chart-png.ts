@@ -5,7 +5,7 @@ import type { Chart } from "./chart.ts";
 const IDLE_MS = 60_000;
 const TIMEOUT_MS = 30_000;
 
-/** Drawing would hold up every other conversation, so a worker does it. An idle one ends, and frees its memory. */
+/** Drawing would hold up every other conversation, so a worker does it. It is large, so an idle one ends. */
 let worker: Worker | undefined;
 let idle: NodeJS.Timeout | undefined;
 let previous: Promise<unknown> = Promise.resolve();
