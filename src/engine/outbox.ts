@@ -5,13 +5,25 @@ import { toOutbox, type OutboxMessage } from "./mailboxes.ts";
 /** How long a post that is under way at shutdown gets to finish. Cutting it short is safe, only slower. */
 const GRACE_MS = 2000;
 
-/**
- * Delivers a lane's messages in order. Each is removed before the next starts, so after a crash only the first can
- * have been sent already.
- */
+/** The handler of an outbox lane. */
 export async function deliverMessages(outlet: Outlet, lease: Lease<OutboxMessage>): Promise<undefined> {
   const overdue = new AbortController();
-  lease.ending.addEventListener("abort", () => setTimeout(() => overdue.abort(), GRACE_MS).unref());
+  const startGrace = (): void => void setTimeout(() => overdue.abort(), GRACE_MS).unref();
+  lease.ending.addEventListener("abort", startGrace);
+  try {
+    await deliverInOrder(outlet, lease, overdue.signal);
+  } finally {
+    // A busy lane is handled many times under one lease.
+    lease.ending.removeEventListener("abort", startGrace);
+  }
+}
+
+/** Each message is removed before the next starts, so after a crash only the first can have been sent already. */
+async function deliverInOrder(
+  outlet: Outlet,
+  lease: Lease<OutboxMessage>,
+  signal: AbortSignal,
+): Promise<void> {
   // Cards and views are drawn from the present state, so of several plain redraws only the last has anything to do.
   const redraws = lease.messages.filter(
     ({ delivery }) =>
@@ -29,7 +41,7 @@ export async function deliverMessages(outlet: Outlet, lease: Lease<OutboxMessage
       id,
       since,
       repeat: lease.attempt > 1,
-      signal: overdue.signal,
+      signal,
       confirm: () => lease.confirm(),
       ifTakenOver: (repair) => lease.compensations.push(toOutbox(lease.id, repair)),
     });
