@@ -168,6 +168,12 @@ test.each([
   "Plumtree is smaller than Pear, and the chipmaker's revenue was {$416.2B}.",
   "Pear and Plumtree reported for FY2025. Their gross margins were 46.9% and {46.9%}.",
   "Pear earned $112.0B in FY2025 and $97.0B in FY2023. Its EPS is up 22.7% to $7.46.",
+  "Pear's revenue was $416.2B in FY2025. Earlier, it was {$416.2B}.",
+  "Pear's revenue peaked at {$391.0B}.",
+  "Pear's revenue was $383.3B in FY2023. The following year it was $391.0B.",
+  "Pear's revenue was $383.3B in FY2023. The following year it was {$383.3B}.",
+  "Pear grew between FY2023 and FY2025. Over the same stretch its EPS went from $6.13 to $7.46.",
+  "Pear grew between FY2023 and FY2025. Over the same stretch its EPS went from {$6.08} to $7.46.",
   "Der Umsatz von Pear lag 2025 bei 416,2 Mrd. $, der Gewinn bei {93,7 Milliarden Dollar}.",
   "Los ingresos de Pear fueron de 416.161 millones de dólares en 2025.",
   "Le chiffre d'affaires de Pear est de 416,2 milliards de dollars, et la marge brute de 46,9 %.",
@@ -189,6 +195,11 @@ test.each([
 test("a figure with no period is of the period that was asked about", () => {
   const passes = (answer) => "match" in check(answer, [], ["What did Pear sell in FY2023?"])[0]!;
   expect(["Revenue was $383.3B.", "Revenue was $391.0B."].map(passes)).toEqual([true, false]);
+});
+
+test("a figure whose period cannot be worked out is not checked, whether it is right or wrong", () => {
+  for (const figure of ["$416.2B", "$391.0B"])
+    expect(check(`Pear's revenue was later ${figure}.`)).toMatchObject([{ unread: true }]);
 });
 
 test("a mark says what the number really is, and code is never edited", () => {

@@ -98,6 +98,7 @@ export function checkFigures(
       const { text, start, end } = claim.figure;
       const verdict = verdicts[index];
       const evidence = passes(verdict);
+      if (verdict?.isUndated) return { text, start, end, unread: true };
       const mayBeRight = verdict?.evidence && verdict.faults.every((fault) => fault === "subject");
       if (mayBeRight && hasSeveral && hasUnknownSubject(claim)) return { text, start, end, unread: true };
       if (evidence)

@@ -32,6 +32,8 @@ export interface Claim {
   direction: number;
   /** It is what another figure is compared with, as in "up from $5B". */
   isReference: boolean;
+  /** The figures that it is listed with, itself included. */
+  list: Written[];
   rangeEnd: "low" | "high" | undefined;
   /** The whole text, its known names, and the name of the line that its own sentence gives it. */
   words: { text: string; mentions: Mention[]; line: Mention | undefined };
@@ -277,6 +279,7 @@ export class ClaimReader {
         (figure.isPoints || /\bby\s*$/.test(lead) ? movementIn(lead) || comparisonIn(lead) : 0),
       direction: isChange ? 0 : moved || (isReference && !/\bfrom\b/.test(lead) ? comparisonIn(lead) : 0),
       isReference,
+      list: listWith(this.#text, figure, sentence.figures),
       rangeEnd: sentence.rangeEnd(figure),
       words: { text: this.#text, mentions: this.#mentions, line: sentence.namesOf(figure, "line")[0] },
       scales: local ?? this.#scales,

@@ -17,7 +17,7 @@ const yearsIn = (text: string): number => lengthIn(text)[0];
 const seriesKey = (each: Evidence): string =>
   [subjectOf(each), each.segment, each.change, each.kind === "percent", each.when.span].join("\n");
 
-/** With these words, a figure that has no period of its own need not be the latest. */
+/** With these words, a figure that has no period of its own need not be the latest. `Timing` decides whether it passes. */
 const SOME_TIME =
   /\b(?:years|quarters|months?|weeks?|days|period|peak\w*|trough|bottom(?:ed)?|high(?:est)?|low(?:est)?|best|worst|record|once|earlier|previously|before|then|later|since|start\w*|began|trend)\b|→|->/i;
 
@@ -94,7 +94,9 @@ export class Facts {
       claim.named.period.some((each) => each.relative === "latest");
     if (!looksBack)
       return age <= 0 ? when.span !== "quarter" || months === 3 : when.span === "quarter" && age === months;
-    const topics = claim.topic.filter((each) => !each.relative);
+    // "A year later" may count from a period that is only compared with.
+    const spokenOf = months < 0 && claim.topic.length === 0 ? claim.named.period : claim.topic;
+    const topics = spokenOf.filter((each) => !each.relative);
     const starts = anchor
       ? [anchor]
       : topics.length > 0
@@ -137,6 +139,11 @@ export class Facts {
     // The period of what it is compared with, as in "against $5B a year earlier", is not its own.
     if (SOME_TIME.test(claim.outsideComparisons)) return true;
     if (claim.topic.some(({ relative }) => relative !== "latest")) return true;
+    return this.isDefault(claim, evidence);
+  }
+
+  /** Whether evidence is of the period that was asked about, or else the latest. */
+  isDefault(claim: Claim, evidence: Evidence): boolean {
     const periods: Period[] = this.#asked.length > 0 ? this.#asked : [{ relative: "latest" }];
     return periods.some((period) => this.isOf(period, evidence, claim)) || this.seriesOf(evidence).length < 2;
   }

@@ -7,6 +7,7 @@ import { MARGINS } from "./glossary.ts";
 import type { Names } from "./names.ts";
 import type { Period } from "./periods.ts";
 import { scan } from "./scan.ts";
+import { pointsElsewhere, Timing } from "./timing.ts";
 import { isComparable, roundsTo, signAgrees } from "./value.ts";
 import { isAttributed, ownPartOf } from "./wording.ts";
 
@@ -14,6 +15,8 @@ import { isAttributed, ownPartOf } from "./wording.ts";
 export interface Verdict {
   evidence?: Evidence | undefined;
   faults: Fault[];
+  /** All else agrees, but the answer does not establish which period it means. */
+  isUndated?: boolean;
 }
 
 /** How much text around a number in prose is read for its names. */
@@ -61,14 +64,7 @@ export class Judge {
       ...claims.filter((each) => !isMain(each) && !each.isChange),
       ...claims.filter((each) => each.isChange),
     ])
-      verdicts.set(
-        claim,
-        this.#judge(
-          claim,
-          anchorOf(claim),
-          [...verdicts.values()].flatMap((each) => passes(each) ?? []),
-        ),
-      );
+      verdicts.set(claim, this.#dated(claim, anchorOf(claim), [...verdicts.values()]));
 
     return claims.map((claim) => {
       const verdict = verdicts.get(claim) ?? { faults: [] };
@@ -92,7 +88,25 @@ export class Judge {
     });
   }
 
-  #judge(claim: Claim, anchor: Evidence | undefined, neighbours: Evidence[]): Verdict {
+  #dated(claim: Claim, anchor: Evidence | undefined, others: Verdict[]): Verdict {
+    const timing = new Timing(this.#facts, claim, anchor);
+    const verdict = this.#judge(
+      claim,
+      anchor,
+      others.flatMap((each) => passes(each) ?? []),
+      timing,
+    );
+    const evidence = passes(verdict);
+    const leansOnUndated =
+      claim.periods.every(({ relative }) => relative === "before") &&
+      others.some((each) => each.isUndated && each.evidence === anchor);
+    const isUndated = evidence
+      ? evidence.match.from === "tool" && (leansOnUndated || !timing.isEstablished(evidence))
+      : String(verdict.faults) === "period" && pointsElsewhere(claim);
+    return { ...verdict, isUndated };
+  }
+
+  #judge(claim: Claim, anchor: Evidence | undefined, neighbours: Evidence[], timing: Timing): Verdict {
     const rounds = roundsTo(claim);
     const hits = this.#evidence.filter(rounds);
     const signed = (evidence: Evidence, faults: Fault[] = []): Verdict => ({
@@ -117,7 +131,9 @@ export class Judge {
     const byFit = (a: Verdict, b: Verdict): number =>
       a.faults.length - b.faults.length || (b.evidence?.when.order ?? 0) - (a.evidence?.when.order ?? 0);
     const [best] = named.sort(byFit);
-    if (best && passes(best)) return best;
+    const isDated = (each: Verdict): boolean =>
+      each.evidence !== undefined && each.faults.length === 0 && timing.isEstablished(each.evidence);
+    if (best && passes(best)) return named.find(isDated) ?? best;
 
     const derived = new Deriver(this.#facts, claim, anchor)
       .all()
@@ -149,6 +165,7 @@ export class Judge {
         : [];
     const all = [...derived, ...loose, ...said, ...beats];
     return (
+      derived.find(isDated) ??
       all.find(passes) ??
       [...derived, ...named, ...loose].sort((a, b) => a.faults.length - b.faults.length)[0] ?? { faults: [] }
     );

@@ -10,7 +10,7 @@ export interface Period {
   quarters?: [number, number] | undefined;
   /** `last` is "last year", which is the latest or the one before it. */
   relative?: "latest" | "last" | "before" | undefined;
-  /** How many months lie between a period `before` and the one that it is compared with. */
+  /** How many months lie between a period `before` and the one that it is compared with. Negative if it is later. */
   months?: number | undefined;
 }
 
@@ -49,6 +49,15 @@ const RELATIVE: [string, Period][] = [
   [
     "(?:prior|previous|preceding).quarter|(?:a|one|the) quarter (?:earlier|ago|before)|three months (?:earlier|ago)",
     { relative: "before", months: 3 },
+  ],
+  [
+    "(?:a|one) year later|the (?:following|next) (?:fiscal )?year|the year after",
+    { relative: "before", months: -12 },
+  ],
+  ["two years later", { relative: "before", months: -24 }],
+  [
+    "(?:a|one) quarter later|the (?:following|next) quarter|the quarter after",
+    { relative: "before", months: -3 },
   ],
   ["last (?:fiscal )?year", { relative: "last", months: 12 }],
   ["last quarter", { relative: "last", months: 3, span: "quarter" }],
