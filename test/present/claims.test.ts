@@ -222,6 +222,8 @@ test("neither the question nor the calculator vouches for a figure", () => {
     "user",
     "user",
   ]);
+  const fund = table([{ end_value: 15_300, gain: 3300 }], { columns: [money("end_value"), money("gain")] });
+  expect(from("Your gain is $15,300.", [fund], ["My fund is at $15,300."])).toEqual([undefined]);
   expect(from("That is $57.3B.", [calculated("57.3 * 1000000000", "57300000000")])).toEqual([undefined]);
   expect(from("That is $457.8B.", [calculated("416161 * 1.1", "457777.1")])).toEqual([undefined]);
   expect(from("That is $34.7B a month.", [calculated("416161 / 12", "34680.08")])).toEqual(["tool"]);

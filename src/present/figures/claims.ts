@@ -5,7 +5,7 @@ import type { Dimension, Mention, Names } from "./names.ts";
 import type { Period } from "./periods.ts";
 import { announcedScales, type Written } from "./scan.ts";
 import { Sentence } from "./sentence.ts";
-import { changeIn, comparisonIn, movementIn } from "./wording.ts";
+import { changeIn, comparisonIn, isPresent, movementIn, STRETCH } from "./wording.ts";
 
 /** What an answer says that a figure is. An empty list names nothing, and so agrees with anything. */
 export interface Claim {
@@ -218,7 +218,7 @@ export class ClaimReader {
     const sentence = this.#sentence(passage);
     const [lead, tail] = [sentence.lead(figure), sentence.tail(figure)];
     const headings = passage.headings.map(this.#words).join(" ; ");
-    const around = [...passage.headings, ...passage.context];
+    const around = isPresent(this.#words(passage)) ? [] : [...passage.headings, ...passage.context];
     const isReference = sentence.isReference(figure);
 
     const worded = changeIn(lead, tail) || sentence.restatedChange(figure);
@@ -253,6 +253,7 @@ export class ClaimReader {
     const local = [headings, ...passage.context.slice(0, 2).map(this.#words)]
       .map(announcedScales)
       .find((scales) => scales.length > 0);
+    const stretch = STRETCH.test(this.#words(passage)) && own.length === 0 ? inherited : [];
     const moved = sentence.movementTo(figure);
     return {
       figure: figure.kind === "plain" && headings.includes("%") ? { ...figure, kind: "percent" } : figure,
@@ -270,7 +271,7 @@ export class ClaimReader {
         subject: idsOf(sentence.all("subject")),
         segment: idsOf(sentence.all("segment")),
         line: idsOf(sentence.all("line")),
-        period: [...periodsOf(sentence.all("period")), ...inHeadings],
+        period: [...periodsOf(sentence.all("period")), ...inHeadings, ...stretch],
       },
       isChange,
       sign:

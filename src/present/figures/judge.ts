@@ -154,8 +154,15 @@ export class Judge {
       .filter((each) => !isNamed(each) && each.match.from === "tool")
       .slice(0, PROSE.mostHits)
       .map((each) => signed(each, this.#looseFaults(claim, each, isGiven, best)));
+    // "Your gain" is no estimate where a result worked it out from the asker's own numbers.
+    const isWorkedOut = claim.lines.some((line) => this.#facts.ofLine(line).some((each) => !subjectOf(each)));
+    const isEstimate = isAttributed(
+      isWorkedOut
+        ? claim.sentence.replace(/\byour?\b(?! (?:said|gave|mention|quot|figure|number))/gi, "")
+        : claim.sentence,
+    );
     const said = hits
-      .filter((each) => each.match.from === "user" && (!isGiven || isAttributed(claim.sentence)))
+      .filter((each) => each.match.from === "user" && (!isGiven || isEstimate))
       .map((evidence) => ({ evidence, faults: [] }));
     const beats =
       claim.isChange || /\b(?:beat|miss|headroom|cushion|short)/i.test(claim.sentence)

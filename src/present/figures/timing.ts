@@ -3,16 +3,15 @@ import type { Evidence } from "./evidence.ts";
 import type { Facts } from "./facts.ts";
 import { type Span, within } from "./layout.ts";
 import { fitsWhen, lengthIn, monthsBetween, type Period } from "./periods.ts";
-import { ownPartOf } from "./wording.ts";
+import { ownPartOf, STRETCH } from "./wording.ts";
 
 /** Words that point to a period without naming it. */
 const POINTERS = {
   elsewhere:
     /\b(?:later|afterwards?|thereafter|subsequent\w*|(?:following|next|previous|prior|preceding) (?:day|week|month|session|period)|last time|(?:mon|tues|wednes|thurs|fri)day|yesterday|mid-?(?:week|year)|at one point)\b/i,
   back: /\b(?:earlier|before|previously|formerly|originally|once|ago|used to)\b/i,
-  same: /\b(?:then|at th(?:e|at) (?:time|point)|(?:that|same) (?:fiscal )?(?:year|quarter|day))\b/i,
-  stretch:
-    /\b(?:since|(?:over|across|during|in) (?:the same|that|this|those|these|the) (?:\w+ )?(?:stretch|span|period|time|window|years|quarters))\b/i,
+  same: /\b(?:(?<!since )then|at th(?:e|at) (?:time|point)|(?:that|same) (?:fiscal )?(?:year|quarter|day))\b/i,
+  stretch: STRETCH,
   start: /\b(?:began|started|entered|opened the|(?:start|beginning) of)\b/i,
   end: /\b(?:ended|finished|exited|closed (?:out|the)|end of)\b/i,
   high: /\b(?:peak\w*|high(?:est)?|best|record|strongest)\b/i,

@@ -10,7 +10,7 @@ const PLAIN =
   "(?:an?|the|its|their|that|this|these|those|it|they|which|both|each|and|but|so|then|while|with|in|on|of|for|by|to|as|at|from|" +
   "figures?|totals?|numbers?|amounts?|results?|levels?|years?|quarters?|company|firm|group|business|latter|former|average|peak|high|low|" +
   "annual|full|fiscal|half|trailing|record|healthy|robust|flat|steady|modest|strong|weak|solid|higher|lower|highest|lowest|overall|global|worldwide|consolidated|cumulative|" +
-  "more|less|much|had|has|have|saw|grew|took|made|drove|shows?|puts?|when|where|whose|than|over|since|after|despite|though|because|only|all|" +
+  "more|less|much|had|has|have|saw|grew|brought|took|made|drove|shows?|puts?|when|where|whose|than|over|since|after|despite|though|because|only|all|" +
   "\\w+-(?:year|quarter|month)|is|are|was|were|about|around|between|nearly|almost|just|under|above|below|up|down|or|[mb]illions?|" +
   "(?:generat|produc|mak|tak|driv|leav|ris|declin|increas)(?:es?|ing)|(?:report|post|book|earn|bring|deliver|grow|fall|lift|push|send)(?:s|ing)?|" +
   "cash|line|terms|fact|size|value|percentage|dollars?|part|[a-z]+(?:ed|ly))(?![a-z])";

@@ -33,13 +33,21 @@ const SPENT = new RegExp(
 
 /** These words begin what something is compared with, as in "up from $5B in 2023". */
 export const COMPARED_WITH =
-  /\b(?:from|versus|vs|against|compared (?:with|to)|than|unlike|after|(?<!ha(?:s|ve) )since|ahead of|behind|trail(?:s|ed|ing)|lag(?:s|ged)|beat(?:s|ing)?|outpac\w+|relative to|(?<=(?:crease|improvement|decline|drop) )on|gegenüber|frente a|contre|(?:above|below|over|exceed\w*)(?! ?(?:the )?(?:[$€£]|\d+(?:\.\d+)?%|\d+\.\d)))\b|(?<=\()was\b/gi;
+  /\b(?:from|versus|vs|against|compared (?:with|to)|than|unlike|after|(?<!ha(?:s|ve) )since|ahead of|behind|trail(?:s|ed|ing)|lag(?:s|ged)|beat(?:s|ing)?|outpac\w+|relative to|(?<=(?:crease|improvement|decline|drop) )on|(?<=% )on(?= (?:the (?:prior|previous|preceding)|last|a year) )|gegenüber|frente a|contre|(?:above|below|over|exceed\w*)(?! ?(?:the )?(?:[$€£]|\d+(?:\.\d+)?%|\d+\.\d)))\b|(?<=\()was\b/gi;
 
 /** The figure is said to be someone's estimate or wish, and not the company's result. */
 export const isAttributed = (text: string): boolean =>
   /\b(?:you|your|our|consensus|street|estimat\w+|expect\w+|forecast\w*|target|model\w*|assum\w+|limit|cap|minimum|threshold|screen|covenant|hurdle|if|would|not)\b/i.test(
     text,
   );
+
+/** These words take up a stretch of time that was named before. */
+export const STRETCH =
+  /\b(?:since|(?:over|across|during|in) (?:the same|that|this|those|these|the) (?:\w+ )?(?:stretch|span|period|time|window|years|quarters))\b/i;
+
+/** The sentence returns to the present, from whatever period went before. */
+export const isPresent = (text: string): boolean =>
+  /\b(?:ha(?:s|ve) since|since then|(?:is|are) still)\b/i.test(text);
 
 /** The words after a figure that are still about it. */
 export const ownPartOf = (tail: string): string => tail.split(/[,;]|\b(?:and|but|while|whereas)\b/)[0] ?? "";
