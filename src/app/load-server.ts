@@ -6,6 +6,15 @@ import { newId } from "../core/ids.ts";
 import { flawsOf, type Reject } from "../features/feature-config.ts";
 import type { BundledServer, Host } from "../servers/bundled.ts";
 import type { McpServer } from "../servers/sdk.ts";
+import { importModule } from "./import-module.ts";
+
+const BUNDLED = {
+  a2a: () => import("../servers/a2a/index.ts"),
+  finance: () => import("../servers/finance/index.ts"),
+  ops: () => import("../servers/ops/index.ts"),
+  tasks: () => import("../servers/tasks/index.ts"),
+  utils: () => import("../servers/utils/index.ts"),
+};
 
 export type ServerMaker = () => McpServer | Promise<McpServer>;
 
@@ -20,9 +29,7 @@ export async function loadServer(
   reject: Reject,
 ): Promise<ServerMaker> {
   if (/[./]/.test(nameOrPath)) return loadModule(resolve(host.directory, nameOrPath), settings);
-  const { default: server } = (await import(`../servers/${nameOrPath}/index.ts`)) as {
-    default: BundledServer;
-  };
+  const { default: server }: { default: BundledServer } = await BUNDLED[nameOrPath as keyof typeof BUNDLED]();
   const parsed = server.settings.safeParse(settings);
   reject(flawsOf(parsed.error));
   return server.open(parsed.data, host);
@@ -36,12 +43,14 @@ async function loadModule(path: string, settings: Record<string, unknown>): Prom
   };
   if (!existsSync(path)) refuse("There is no such file.");
   // The query gives each load of an ES module its own copy, since a server takes one connection.
-  const loaded = (await import(`${pathToFileURL(path).href}?copy=${newId()}`).catch((error: unknown) => {
-    const missing = /Cannot find (?:package|module)/.test(messageOf(error));
-    refuse(
-      `${messageOf(error)}${missing ? "\nInstall what it imports, with npm install in its folder." : ""}`,
-    );
-  })) as Exports;
+  const loaded = (await importModule(`${pathToFileURL(path).href}?copy=${newId()}`).catch(
+    (error: unknown) => {
+      const missing = /Cannot find (?:package|module)/.test(messageOf(error));
+      refuse(
+        `${messageOf(error)}${missing ? "\nInstall what it imports, with npm install in its folder." : ""}`,
+      );
+    },
+  )) as Exports;
 
   // Outside an ES package, TypeScript is compiled to CommonJS, whose exports arrive one level down.
   const inner = (loaded.default ?? {}) as Exports;

@@ -17,14 +17,7 @@ export class BotProcess {
   restart(): Promise<void> {
     return this.#inTurn(async () => {
       await this.#end("SIGKILL");
-      const child = fork(new URL("dev-bot.ts", import.meta.url), {
-        execArgv: [
-          "--import",
-          new URL("../../bin/packages.js", import.meta.url).href,
-          "--import",
-          import.meta.resolve("tsx/esm"),
-        ],
-      });
+      const child = fork(new URL("../../bin/dev-bot.js", import.meta.url), { execArgv: [] });
       this.#child = child;
       await new Promise<void>((resolve, reject) => {
         child.on("message", (message) => (message === "ready" ? resolve() : child.send(this.#orders)));

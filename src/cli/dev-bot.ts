@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { loadConfig } from "../app/config/load.ts";
 import type { Environment } from "../core/environment.ts";
 import { exitWith } from "./lifetime.ts";
@@ -12,12 +11,11 @@ export interface Orders {
   usualPort: number;
 }
 
-process.send?.("listening");
-const [{ file, env, ...options }] = (await once(process, "message")) as [Orders];
-try {
+async function obey({ file, env, ...options }: Orders): Promise<void> {
   const { url } = await runBot(loadConfig(file, env), { ...options, playground: true });
   if (url) console.log(`The bot serves its clients and webhooks at ${url}`);
   process.send?.("ready");
-} catch (error) {
-  exitWith(error);
 }
+
+process.once("message", (orders: Orders) => void obey(orders).catch(exitWith));
+process.send?.("listening");

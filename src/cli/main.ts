@@ -1,4 +1,4 @@
 import { exitWith } from "./lifetime.ts";
 import { createProgram } from "./program.ts";
 
-await createProgram().parseAsync().catch(exitWith);
+createProgram().parseAsync().catch(exitWith);

@@ -1,4 +1,4 @@
-import Anthropic, { APIConnectionError, APIError } from "@anthropic-ai/sdk";
+import { Anthropic, APIConnectionError, APIError } from "@anthropic-ai/sdk";
 import type { MessageCreateParamsStreaming as Request } from "@anthropic-ai/sdk/resources/messages";
 import type { Json } from "../../core/json.ts";
 import type { Model, ModelError, ModelReply, Prompt } from "../../core/model.ts";

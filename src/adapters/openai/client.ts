@@ -1,4 +1,4 @@
-import OpenAI, { APIConnectionError, APIError } from "openai";
+import { APIConnectionError, APIError, OpenAI } from "openai";
 import type { Json } from "../../core/json.ts";
 import { ModelError, type ModelReply } from "../../core/model.ts";
 import { unreachable } from "../model-api/failures.ts";
