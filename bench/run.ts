@@ -4,6 +4,7 @@ import type { Row } from "./support/measure.ts";
 const SUITES = [
   "turns",
   "scale",
+  "loading",
   "memory",
   "approvals",
   "totals",

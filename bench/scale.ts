@@ -21,6 +21,8 @@ export async function run(): Promise<Row[]> {
 }
 
 async function startUp(): Promise<Row[]> {
+  // The first start fills the cache of code.
+  await (await openStage("Countersign")).close();
   const memory = { Countersign: [], ADK: [] };
   const times = await sideBySide(["Countersign", "ADK"] as const, 5, async (name) => {
     const stage = await openStage(name);
@@ -34,14 +36,14 @@ async function startUp(): Promise<Row[]> {
   const idle = idlers.map((stage) => stage.megabytes());
   await Promise.all(idlers.map((stage) => stage.close()));
 
-  const row = (measure: string, [ours, adk]: number[], show: typeof seconds): Row => ({
+  const row = (measure: string, [ours, adk]: number[], show: typeof seconds, share = 1): Row => ({
     measure,
     value: `Countersign ${show(ours)}; ADK ${show(adk)}`,
-    target: "below ADK's",
-    met: ours < adk,
+    target: share === 1 ? "below ADK's" : `${share} of ADK's`,
+    met: ours < share * adk,
   });
   return [
-    row("Start-up", times.map(median), (value) => `${value.toFixed(0)} ms`),
+    row("Start-up", times.map(median), (value) => `${value.toFixed(0)} ms`, 0.5),
     row("Memory a second after start-up", Object.values(memory).map(median), megabytes),
     row("Memory after a minute idle", idle, megabytes),
   ];
