@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, lastHeard, say } from "../support/gemini-stand-in.ts";
 import { runHere } from "../support/run-here.ts";
-import { countersign, scratchFolder } from "../support/scratch.ts";
+import { inRepository, launch, scratchFolder } from "../support/scratch.ts";
 import { ALICE, OPS, startTeam } from "../support/team.ts";
 
 const BALANCE = { tool: "bank.balance", args: { account: "{{account}}" } };
@@ -187,7 +187,13 @@ test("saved tools need no server and no secret, follow the config, and doctor se
   const hook = `import{appendFileSync as a}from"node:fs";export const load=(u,c,n)=>(a(${JSON.stringify(loaded)},u+"\\n"),n(u,c))`;
   const asUrl = (code) => `data:text/javascript,${encodeURIComponent(code)}`;
   const NODE_OPTIONS = `--import=${asUrl(`import{register as r}from"node:module";r("${asUrl(hook)}")`)}`;
-  expect((await countersign(["test"], { cwd: team.folder, env: { NODE_OPTIONS } }).ended).code).toBe(0);
+  // The bundle hides which files are loaded, so this runs the source.
+  const source = [
+    "--import",
+    inRepository("node_modules/tsx/dist/loader.mjs"),
+    inRepository("src/cli/main.ts"),
+  ];
+  expect((await launch([...source, "test"], { cwd: team.folder, env: { NODE_OPTIONS } }).ended).code).toBe(0);
   expect(readFileSync(loaded, "utf8")).toContain("/ajv/");
   expect(readFileSync(loaded, "utf8")).not.toMatch(/@slack|ioredis|bullmq|modelcontextprotocol|genai/);
 
