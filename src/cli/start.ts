@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { startBot, type Bot, type BotOptions } from "../app/bot.ts";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { createLogger } from "../app/logger.ts";
@@ -7,8 +6,6 @@ import { messageOf } from "../core/errors.ts";
 import { runUntilSignalled, type ConfigOption } from "./lifetime.ts";
 
 export async function start({ config: file, role }: ConfigOption & Pick<BotOptions, "role">): Promise<void> {
-  // On a machine with much memory, V8 lets the heap reach four times what is in use before it collects the garbage.
-  setFlagsFromString("--heap-growing-percent=50");
   const config = loadConfig(file);
   await runBot(config, { data: dataDirectory(config.directory), role });
 }
