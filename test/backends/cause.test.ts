@@ -99,6 +99,19 @@ test("discovered services can be read, and changed only if a pattern matches", a
     roleRef: { kind: "ClusterRole", name: "cluster-admin" },
     subjects: [{ kind: "ServiceAccount", name: "ops", namespace: "default" }],
   });
+  // The API server learns of a new binding a moment after it has stored it.
+  const review = {
+    spec: {
+      user: "system:serviceaccount:default:ops",
+      resourceAttributes: { namespace: "default", verb: "list", group: "apps", resource: "deployments" },
+    },
+  };
+  await expect
+    .poll(
+      async () =>
+        (await admin("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", review)).status.allowed,
+    )
+    .toBe(true);
   const { data, error } = await connectOps({
     kubeconfig: kubeconfig((await admin("POST", `${accounts}/ops/token`, { spec: {} })).status.token),
     environments: { production: { kubernetes: { namespace: "default" } } },

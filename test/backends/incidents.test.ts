@@ -169,7 +169,11 @@ test.each(inKubernetes)("$name", async ({ id, kind, tags, alert, label, says, fi
       : cluster.admin("PATCH", `${path}/${id}`, { spec }));
     pod = await until(async () => {
       const { items } = await cluster.admin("GET", `/api/v1/namespaces/shop/pods?labelSelector=app=${id}`);
-      return items.find((each) => each.spec.containers[0].image.endsWith(tag) && each.status.conditions);
+      // Binding a pod already gives it a condition, before the kubelet has said how its container fares.
+      const hasFate = ({ type, status }) => type === "Ready" || status === "False";
+      return items.find(
+        (each) => each.spec.containers[0].image.endsWith(tag) && each.status.conditions?.some(hasFate),
+      );
     });
   }
   const subject = label ? { [label]: id } : { pod: pod.metadata.name };
