@@ -1,9 +1,9 @@
 import type { UsersListResponse } from "@slack/web-api";
 import { Problem } from "../core/errors.ts";
 import { didYouMean } from "../core/words.ts";
-import type { SlackApi } from "../doors/slack/api.ts";
+import { NO_DEADLINE, type SlackApi } from "../doors/slack/api.ts";
 
-type Member = NonNullable<UsersListResponse["members"]>[number];
+type Member = NonNullable<UsersListResponse["members"]>[number] & { is_stranger?: boolean };
 
 const fold = (name: string): string =>
   name
@@ -20,18 +20,9 @@ function namesOf({ id, name, real_name, profile }: Member): string[] {
 
 /** Finds full members by name, handle or id. A name that fits several is an error: an approver is never guessed. */
 export async function findPeople(api: SlackApi, wanted: string[]): Promise<{ id: string; name: string }[]> {
-  const members: Member[] = [];
-  for await (const page of api.pages<UsersListResponse>("users.list", {}, new AbortController().signal)) {
-    members.push(
-      ...(page.members ?? []).filter(
-        (each) =>
-          !each.deleted &&
-          !each.is_bot &&
-          !each.is_restricted &&
-          !("is_stranger" in each && each.is_stranger),
-      ),
-    );
-  }
+  const members = (await api.list<Member>("users.list", "members", {}, NO_DEADLINE)).filter(
+    (each) => !each.deleted && !each.is_bot && !each.is_restricted && !each.is_stranger,
+  );
   return wanted.map((typed) => {
     const exact = members.filter((member) => namesOf(member).includes(fold(typed)));
     const found =
@@ -45,12 +36,10 @@ export async function findPeople(api: SlackApi, wanted: string[]): Promise<{ id:
         "several_people",
         `"${typed}" could be ${found.map(({ real_name, id }) => `${real_name} (${id})`).join(" or ")}. Give the id.`,
       );
+    const names = members.map(({ real_name = "" }) => real_name);
     throw new Problem(
       "no_person",
-      `No full member of this workspace is called "${typed}".${didYouMean(
-        typed,
-        members.map(({ real_name = "" }) => real_name),
-      )}`,
+      `No full member of this workspace is called "${typed}".${didYouMean(typed, names)}`,
     );
   });
 }

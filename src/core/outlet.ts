@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Json } from "./json.ts";
 import { Place, Requester, type Attached, type Remark, type Request } from "./request.ts";
-import { Step, type Offer } from "./thread.ts";
+import { Offer, Step } from "./thread.ts";
 import { Question } from "./tools.ts";
 
 const Reply = Step.pick({ files: true, exhibits: true, offers: true, private: true }).extend({
@@ -99,17 +99,23 @@ export interface Outlet {
   earlier(request: Request, options: { own: boolean; signal: AbortSignal }): Promise<Earlier[]>;
 }
 
+const FieldValue = z.union([
+  z.string(),
+  z.object({ person: z.string() }),
+  /** Shows as an age. */
+  z.object({ since: z.number() }),
+  z.object({ url: z.string(), label: z.string() }),
+]);
+export type FieldValue = z.infer<typeof FieldValue>;
+
 /** A message that code keeps up to date, such as an incident's card. All of its text is shown as it is. */
-export interface Panel {
-  title: string;
-  text?: string;
-  /** `since` shows as an age. */
-  fields?: {
-    label: string;
-    value: string | { person: string } | { since: number } | { url: string; label: string };
-  }[];
-  offers?: Offer[];
-}
+export const Panel = z.object({
+  title: z.string(),
+  text: z.string().optional(),
+  fields: z.array(z.object({ label: z.string(), value: FieldValue })).optional(),
+  offers: z.array(Offer).optional(),
+});
+export type Panel = z.infer<typeof Panel>;
 
 export interface Board {
   /** Posts a panel, once for each id, and returns the place of the thread that it is in or starts. */

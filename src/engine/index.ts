@@ -4,5 +4,5 @@ export { judge } from "./gate/judge.ts";
 export { checkPolicy, type Flaw } from "./rules/check-rules.ts";
 export type { Rights } from "./approvals/actor.ts";
 export { completeArguments } from "./gate/arguments.ts";
-export { threadMailbox, toOutbox, type Revision } from "./mailboxes.ts";
+export { notice, threadMailbox, toOutbox, type Revision } from "./mailboxes.ts";
 export { verified } from "./audit/verify.ts";

@@ -1,4 +1,3 @@
-import type { FilesCompleteUploadExternalResponse } from "@slack/web-api";
 import { Approval, type ApprovalStatus } from "../../core/approval.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { FileContent } from "../../core/files.ts";
@@ -62,12 +61,9 @@ async function findByMetadata(thread: TestThread, signal: AbortSignal): Promise<
 async function checkCards(checks: Checks, thread: TestThread): Promise<void> {
   const { door, place } = thread;
   const bot = door.workspace.self.userId;
+  const mentions = new Map([[bot, `<@${bot}>`]]);
   const draw = (statuses: ApprovalStatus[]): Content =>
-    drawCard(
-      sampleApprovals(statuses, place, bot),
-      new Map([[bot, `<@${bot}>`]]),
-      door.secrets.maskSecretsAndTokens,
-    );
+    drawCard(sampleApprovals(statuses, place, bot), mentions, door.secrets.maskSecretsAndTokens);
   const states = Approval.shape.status.options;
   await checks.run("cards", async (signal) => {
     const ts = await thread.post(draw(["pending"]), signal);
@@ -103,25 +99,17 @@ async function roundTrip(
   signal: AbortSignal,
 ): Promise<string> {
   const { door, place } = thread;
-  const { files } = await door.api.call<{ ok: boolean; files?: FilesCompleteUploadExternalResponse[] }>(
-    "files.uploadV2",
-    {
-      channel_id: place.channel,
-      thread_ts: place.thread,
-      filename: name,
-      title: `${thread.id} ${name}`,
-      file: data,
-    },
+  const id = await door.api.upload(
+    place,
+    { filename: name, title: `${thread.id} ${name}`, file: data },
     signal,
   );
-  const id = files?.[0]?.files?.[0]?.id ?? "";
   thread.files.add(id);
   const outlet = slackOutlet(door);
-  const lookUp = async () =>
-    (await outlet.lookUpFile(id, signal)).find((file) => "url" in file && file.bytes > 0);
+  const lookUp = async () => (await outlet.lookUpFile(id, signal)).find(({ bytes }) => bytes > 0);
   const file = await poll(lookUp, FILE_READY_MS, signal);
   const fix = "Check the files:read scope, and that no proxy or scanner blocks or rewrites files.slack.com.";
-  if (!file || !("url" in file)) throw new Problem("file_not_ready", `Slack gave no address for it. ${fix}`);
+  if (!file) throw new Problem("file_not_ready", `Slack gave no address for it. ${fix}`);
   const back = await outlet.download(file, signal).catch((error: unknown) => {
     throw new Problem("no_download", `it went up, but did not come back: ${messageOf(error)}. ${fix}`);
   });

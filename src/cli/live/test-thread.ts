@@ -3,7 +3,7 @@ import { newId } from "../../core/ids.ts";
 import type { Attempt } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import { count } from "../../core/words.ts";
-import { refusalOf } from "../../doors/slack/api.ts";
+import { refusedWith } from "../../doors/slack/api.ts";
 import type { Door } from "../../doors/slack/door.ts";
 import { messagesIn } from "../../doors/slack/history.ts";
 import { Poster } from "../../doors/slack/poster.ts";
@@ -14,8 +14,6 @@ import type { SlackMessage } from "../../doors/slack/text/read-message.ts";
 import type { StrictApi } from "./strict-api.ts";
 
 export type StrictDoor = Door & { api: StrictApi };
-
-const GONE = ["message_not_found", "file_not_found", "file_deleted"];
 
 /** The Slack thread that holds all that a self-test posts. */
 export class TestThread {
@@ -72,7 +70,7 @@ export class TestThread {
     if (!thread) return "nothing was posted";
     const failures: unknown[] = [];
     const keep = (error: unknown): undefined => {
-      if (!GONE.includes(refusalOf(error) ?? "")) failures.push(error);
+      if (!refusedWith(error, "message_not_found", "file_not_found", "file_deleted")) failures.push(error);
     };
     const find = async (): Promise<SlackMessage[]> =>
       ((await this.messages(signal).catch(keep)) ?? []).filter((each) => this.#made(each));
@@ -96,10 +94,9 @@ export class TestThread {
   }
 
   #made(message: SlackMessage): boolean {
-    const { bot_id, user, metadata, blocks = [], files = [] } = message;
-    const { botId, userId } = this.door.workspace.self;
+    const { metadata, blocks = [], files = [] } = message;
     return (
-      (bot_id === botId || user === userId) &&
+      this.door.workspace.isOwn(message) &&
       (markOf(this.door, message)?.code === this.code ||
         String(metadata?.event_payload?.id).startsWith(this.id) ||
         blocks.some(({ block_id }) => block_id === PROGRESS_BLOCK + this.id) ||

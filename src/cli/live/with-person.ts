@@ -1,6 +1,7 @@
 import type { ChatStartStreamResponse } from "@slack/web-api";
 import { Problem } from "../../core/errors.ts";
 import { section } from "../../doors/slack/blocks.ts";
+import { streamTarget } from "../../doors/slack/replies/progress-message.ts";
 import { testButton } from "../../doors/slack/self-test/answer.ts";
 import { SELF_TEST, type Receipt, type Step } from "../../doors/slack/self-test/messages.ts";
 import { poll, type Checks } from "./checks.ts";
@@ -81,14 +82,8 @@ export async function checkWithPerson(
 
 /** A run's Stop button sits in an open stream, and Slack does not say whether a button works there. */
 async function openStream(thread: TestThread): Promise<string | undefined> {
-  const { place, person, code } = thread;
-  const { ts } = await thread.strictly(({ api, workspace }) =>
-    api.call<ChatStartStreamResponse>("chat.startStream", {
-      channel: place.channel,
-      thread_ts: place.thread,
-      ...(!place.direct && { recipient_user_id: person, recipient_team_id: workspace.self.teamId }),
-      chunks: [{ type: "blocks", blocks: [testButton(code, "stream_click", "Press me first")] }],
-    }),
-  );
-  return ts;
+  const { door, place, person, code } = thread;
+  const chunks = [{ type: "blocks", blocks: [testButton(code, "stream_click", "Press me first")] }];
+  const args = { ...streamTarget(door, place, person), chunks };
+  return (await thread.strictly(({ api }) => api.call<ChatStartStreamResponse>("chat.startStream", args))).ts;
 }

@@ -4,6 +4,7 @@ import { isIP } from "node:net";
 import type { Environment } from "../../core/environment.ts";
 import { Problem } from "../../core/errors.ts";
 import { parseExact } from "../../core/exact-json.ts";
+import { readAtMost } from "../../core/read-at-most.ts";
 import type { AuthenticatedRequest } from "./client.ts";
 
 const LARGEST_BODY = 1_000_000;
@@ -104,15 +105,11 @@ async function readJson(request: IncomingMessage, wrongType?: number): Promise<u
     throw new Refusal(415, "Send JSON, with `Content-Type: application/json`.", wrongType);
   if (Number(request.headers["content-length"]) > LARGEST_BODY) throw tooLarge();
 
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > LARGEST_BODY) throw tooLarge();
-    chunks.push(chunk);
-  }
+  const bytes = await readAtMost(request.iterator({ destroyOnReturn: false }), LARGEST_BODY);
+  if (!bytes) throw tooLarge();
   let body: unknown;
   try {
-    body = parseExact(new TextDecoder().decode(Buffer.concat(chunks)));
+    body = parseExact(new TextDecoder().decode(bytes));
   } catch {
     throw new Refusal(400, "The body is not valid JSON.", -32700);
   }

@@ -4,9 +4,11 @@ import {
   WebAPIRateLimitedError,
   WebClient,
   type ChatPostMessageResponse,
+  type FilesCompleteUploadExternalResponse,
   type WebAPICallResult,
 } from "@slack/web-api";
 import type { Logger } from "../../core/logger.ts";
+import type { Place } from "../../core/request.ts";
 import { download } from "./download.ts";
 import { PostQueue, type Priority } from "./post-queue.ts";
 import { RateLimits } from "./rate-limits.ts";
@@ -31,12 +33,21 @@ const TRANSIENT_ERRORS = [
   "org_login_required",
 ];
 
+/** For a call that waits out a rate limit however long it takes. */
+export const NO_DEADLINE = new AbortController().signal;
+
 type Args = Record<string, unknown>;
+type Uploaded = WebAPICallResult & { files?: FilesCompleteUploadExternalResponse[] };
 
 /** The reason for which Slack refused a call outright, if it did. Any other failure may have taken effect. */
 export function refusalOf(error: unknown): string | undefined {
   const reason = error instanceof WebAPIPlatformError ? error.data.error : undefined;
   return reason !== undefined && !TRANSIENT_ERRORS.includes(reason) ? reason : undefined;
+}
+
+/** Whether Slack refused a call for one of these reasons. */
+export function refusedWith(error: unknown, ...reasons: string[]): boolean {
+  return reasons.includes(refusalOf(error) ?? "");
 }
 
 /** Slack's Web API, with each method's rate limit kept apart from the others. It never repeats a call that may have worked. */
@@ -104,9 +115,8 @@ export class SlackApi {
     method: string,
     args: Args,
   ): Promise<Result | undefined> {
-    return this.rateLimits.hasSpare(method, args.channel)
-      ? this.once<Result>(method, args).catch(() => undefined)
-      : undefined;
+    if (!this.rateLimits.hasSpare(method, args.channel)) return undefined;
+    return this.once<Result>(method, args).catch(() => undefined);
   }
 
   async once<Result extends WebAPICallResult>(method: string, args: Args): Promise<Result> {
@@ -124,16 +134,26 @@ export class SlackApi {
     return download({ apiUrl: this.#client.slackApiUrl, token: this.#token }, { url, bytes }, signal);
   }
 
-  async *pages<Result extends WebAPICallResult>(
-    method: string,
-    args: Args,
-    signal?: AbortSignal,
-  ): AsyncIterable<Result> {
+  /** Shares a file in a place, and returns its id. */
+  async upload(
+    { channel, thread }: Place,
+    file: { filename: string; title: string; file: Buffer },
+    signal: AbortSignal,
+  ): Promise<string> {
+    const args = { channel_id: channel, thread_ts: thread, ...file };
+    const { files } = await this.call<Uploaded>("files.uploadV2", args, signal);
+    return files?.[0]?.files?.[0]?.id ?? "";
+  }
+
+  /** The items under `key`, from every page of a list. */
+  async list<Item>(method: string, key: string, args: Args, signal?: AbortSignal): Promise<Item[]> {
+    const items: Item[] = [];
     let cursor: string | undefined;
     do {
-      const page = await this.call<Result>(method, { limit: 500, ...args, cursor }, signal);
-      yield page;
+      const page = await this.call<WebAPICallResult & Args>(method, { limit: 500, ...args, cursor }, signal);
+      items.push(...((page[key] ?? []) as Item[]));
       cursor = page.response_metadata?.next_cursor;
     } while (cursor);
+    return items;
   }
 }

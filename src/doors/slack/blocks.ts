@@ -2,10 +2,14 @@ import type {
   ActionsBlock,
   Button,
   ContextBlock,
+  HeaderBlock,
+  InputBlock,
   Overflow,
   PlainTextElement,
   RichTextBlock,
   RichTextBlockElement,
+  RichTextElement,
+  RichTextSection,
   SectionBlock,
 } from "@slack/types";
 import { clip } from "../../core/words.ts";
@@ -52,6 +56,21 @@ export function context(mrkdwn: string): ContextBlock {
   return { type: "context", elements: [{ type: "mrkdwn", text: clip(mrkdwn, 3000), verbatim: true }] };
 }
 
+/** The same for text that Slack must not interpret. */
+export function plainContext(text: string, limit: number): ContextBlock {
+  return { type: "context", elements: [plain(text, limit)] };
+}
+
+export function header(text: string): HeaderBlock {
+  return { type: "header", text: plain(text, 150) };
+}
+
+/** A field for a sentence or two. */
+export function textInput(id: string, label: PlainTextElement, multiline?: boolean): InputBlock {
+  const element = { type: "plain_text_input", action_id: "value", multiline, max_length: 500 } as const;
+  return { type: "input", block_id: id, label, element };
+}
+
 export function button(action: ActionId, label: string, value: string, style?: "primary" | "danger"): Button {
   return { type: "button", action_id: action, text: plain(label), value, style };
 }
@@ -62,6 +81,18 @@ export function actions(...elements: (Button | Overflow | false | undefined)[]):
 
 export function richText(...elements: RichTextBlockElement[]): RichTextBlock {
   return { type: "rich_text", elements };
+}
+
+export function span(text: string, style?: "bold" | "italic" | "code"): RichTextElement {
+  return { type: "text", text, ...(style && { style: { [style]: true } }) };
+}
+
+export function paragraph(...elements: RichTextElement[]): RichTextSection {
+  return { type: "rich_text_section", elements };
+}
+
+export function quotation(...elements: RichTextElement[]): RichTextBlock {
+  return richText({ type: "rich_text_quote", elements });
 }
 
 /** Shown literally: nothing in it is a mention, a link or formatting. */

@@ -1,9 +1,9 @@
+import { readAtMost } from "../../core/read-at-most.ts";
+
 const MOST_REDIRECTS = 3;
 
 /** Where Slack sends a download on to, by a signed address that needs no token. */
 const SIGNED_HOSTS = /^https:\/\/(?:[\w-]+\.)*slack(?:-files|-edge)?\.com$/;
-
-const NOT_HANDED_OVER = "Slack did not hand it over; the app needs the files:read scope";
 
 /** Fetches a file of `bytes`. The token goes to Slack's own file addresses, and nowhere else. */
 export async function download(
@@ -20,7 +20,12 @@ export async function download(
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
     const headers = isFile(address) ? { authorization: `Bearer ${token}` } : undefined;
     const response = await fetch(address, { headers, redirect: "manual", signal });
-    if (response.status === 200) return readWhole(response.body ?? [], bytes);
+    if (response.status === 200) {
+      const data = await readAtMost(response.body ?? [], bytes);
+      // Without the scope, Slack sends its sign-in page in place of the file, and only the size tells them apart.
+      if (data?.length === bytes) return data;
+      break;
+    }
     await response.body?.cancel();
     const location = response.headers.get("location");
     if (!location) throw new Error(`Slack answered ${response.status} when asked for it`);
@@ -28,17 +33,5 @@ export async function download(
     if (address.origin !== api.origin && !SIGNED_HOSTS.test(address.origin))
       throw new Error("it is not kept in Slack");
   }
-  throw new Error(NOT_HANDED_OVER);
-}
-
-/** Without the scope, Slack sends its sign-in page in place of the file, and only the size tells them apart. */
-async function readWhole(body: AsyncIterable<Uint8Array> | never[], bytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let read = 0;
-  for await (const chunk of body) {
-    if ((read += chunk.length) > bytes) break;
-    chunks.push(chunk);
-  }
-  if (read !== bytes) throw new Error(NOT_HANDED_OVER);
-  return Buffer.concat(chunks);
+  throw new Error("Slack did not hand it over; the app needs the files:read scope");
 }

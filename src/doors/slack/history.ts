@@ -1,4 +1,3 @@
-import type { WebAPICallResult } from "@slack/web-api";
 import { whyRefused } from "../../core/directory.ts";
 import type { Earlier } from "../../core/outlet.ts";
 import type { Place, Request } from "../../core/request.ts";
@@ -22,15 +21,8 @@ export async function messagesIn(
     oldest: since && (since / 1000).toFixed(6),
     include_all_metadata: true,
   };
-  const messages: SlackMessage[] = [];
   const method = thread ? "conversations.replies" : "conversations.history";
-  for await (const page of api.pages<WebAPICallResult & { messages?: SlackMessage[] }>(
-    method,
-    args,
-    signal,
-  )) {
-    messages.push(...(page.messages ?? []));
-  }
+  const messages = await api.list<SlackMessage>(method, "messages", args, signal);
   // Each page of a thread may begin with its first message again.
   return [...new Map(messages.map((message) => [message.ts, message])).values()].sort(
     (a, b) => Number(a.ts) - Number(b.ts),
@@ -76,8 +68,7 @@ export async function earlierRemarks(
 /** An app's post is one remark. What came with a person's words is a second, since somebody else may have written it. */
 async function remarksOf(door: Door, id: string, message: SlackMessage, whole: string): Promise<Earlier[]> {
   const { typed, quoted, files } = readMessage(message);
-  const { botId, userId } = door.workspace.self;
-  const isOwn = message.bot_id === botId || message.user === userId;
+  const isOwn = door.workspace.isOwn(message);
   const person = message.user && !isOwn ? await door.directory.person(message.user) : undefined;
   const byApp = !person || (message.bot_id !== undefined && person.standing !== "member");
   const author = byApp

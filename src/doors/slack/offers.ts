@@ -2,8 +2,9 @@ import type { Button, ModalView } from "@slack/types";
 import { digest } from "../../core/ids.ts";
 import type { Place } from "../../core/request.ts";
 import type { Offer } from "../../core/thread.ts";
+import { notice } from "../../engine/index.ts";
 import { defineText, type Change } from "../../storage/index.ts";
-import { button, plain } from "./blocks.ts";
+import { button, plain, textInput } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";
 import { form, type FormState } from "./views/modal.ts";
 
@@ -38,15 +39,8 @@ export async function offerButtons(
 /** The form for a button that asks something first. */
 export async function offerForm({ store }: Door, state: FormState): Promise<ModalView> {
   const question = await store.get(offeredQuestion(state.id));
-  return form("offer", { title: "Add a note", submit: "Send" }, state, [
-    {
-      type: "input",
-      block_id: "note",
-      optional: true,
-      label: plain(question ?? "Note"),
-      element: { type: "plain_text_input", action_id: "value", multiline: true, max_length: 500 },
-    },
-  ]);
+  const note = { ...textInput("note", plain(question ?? "Note"), true), optional: true };
+  return form("offer", { title: "Add a note", submit: "Send" }, state, [note]);
 }
 
 /** Submits a button's command as if the person had typed it: under `message` if there is one, or else in a direct message. */
@@ -62,24 +56,8 @@ export async function submitOffer(
     ? { ...click.place, thread: click.place.thread ?? message }
     : { channel: await door.workspace.directChannel(user), direct: true };
   const [text, agent] = await door.store.getMany([offeredCommand(id), offeredAgent(id)]);
-  if (text)
-    await door.engine.submit(
-      {
-        ...click,
-        place,
-        thread: threadOf(place, user),
-        requester: { kind: "person", id: user },
-        text: answer ? `${text} ${answer}` : text,
-        planner: "command",
-        agent,
-      },
-      also,
-    );
-  else
-    await door.engine.send(`notice:${user}`, {
-      kind: "notice",
-      user,
-      place,
-      text: "This button is so old that it no longer works.",
-    });
+  if (!text) return door.store.write(notice(user, place, "This button is so old that it no longer works."));
+  const request = { ...click, place, thread: threadOf(place, user), planner: "command", agent };
+  const requester = { kind: "person", id: user } as const;
+  await door.engine.submit({ ...request, requester, text: answer ? `${text} ${answer}` : text }, also);
 }

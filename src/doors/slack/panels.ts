@@ -3,13 +3,12 @@ import type { KnownBlock } from "@slack/types";
 import { z } from "zod";
 import { digest } from "../../core/ids.ts";
 import { mapText } from "../../core/json.ts";
-import type { Attempt, Board, Panel } from "../../core/outlet.ts";
+import { Panel, type Attempt, type Board, type FieldValue } from "../../core/outlet.ts";
 import { Place } from "../../core/request.ts";
-import { Offer } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { defineRecord } from "../../storage/index.ts";
 import { appPostsIn } from "./app-posts.ts";
-import { actions, localTime, plain, richText } from "./blocks.ts";
+import { actions, header, localTime, paragraph, richText, span } from "./blocks.ts";
 import { threadOf, type Door } from "./door.ts";
 import { peoplesPostsIn } from "./peoples-posts.ts";
 import { offerButtons } from "./offers.ts";
@@ -22,22 +21,10 @@ const REDRAW_MS = 5000;
 const BURST = 4;
 const POST_TIMEOUT_MS = 120_000;
 
-const FieldValue = z.union([
-  z.string(),
-  z.object({ person: z.string() }),
-  z.object({ since: z.number() }),
-  z.object({ url: z.string(), label: z.string() }),
-]);
-
 /** What a panel should show now. */
-const panelContent = defineRecord<Panel, [string]>({
-  key: (id) => `slack:panel:${id}`,
-  schema: z.object({
-    title: z.string(),
-    text: z.string().optional(),
-    fields: z.array(z.object({ label: z.string(), value: FieldValue })).optional(),
-    offers: z.array(Offer).optional(),
-  }),
+const panelContent = defineRecord({
+  key: (id: string) => `slack:panel:${id}`,
+  schema: Panel,
   version: 1,
   ttl: "retention",
 });
@@ -113,12 +100,8 @@ export function slackBoard(door: Door): Board {
     update: (id, panel) => updatePanel(door, id, panel),
     async open(id, place, panel) {
       const posted = await postPanel(door, id, place, panel);
-      return {
-        ...place,
-        channel: posted.place.channel,
-        thread: posted.place.thread ?? posted.ts,
-        message: posted.ts,
-      };
+      const { channel, thread = posted.ts } = posted.place;
+      return { ...place, channel, thread, message: posted.ts };
     },
     appPosts: (place, since) => appPostsIn(door, place, since),
     peoplesPosts: (place) => peoplesPostsIn(door, place),
@@ -134,11 +117,8 @@ export async function redrawPanel(door: Door, id: string, { signal }: Attempt): 
     const wait = door.api.rateLimits.hasSpare("chat.update") ? (posted.nextAt ?? 0) - Date.now() : REDRAW_MS;
     if (wait > 0) await sleep(wait, undefined, { signal });
     else {
-      await door.api.call(
-        "chat.update",
-        { channel: posted.place.channel, ts: posted.ts, ...(await draw(door, panel)) },
-        signal,
-      );
+      const args = { channel: posted.place.channel, ts: posted.ts, ...(await draw(door, panel)) };
+      await door.api.call("chat.update", args, signal);
       const nextAt = Math.max(posted.nextAt ?? 0, Date.now() - (BURST - 1) * REDRAW_MS) + REDRAW_MS;
       await door.store.write(panelPost(id).put({ ...posted, drawn: digest(panel), nextAt }));
       return;
@@ -148,11 +128,8 @@ export async function redrawPanel(door: Door, id: string, { signal }: Attempt): 
 
 async function draw(door: Door, panel: Panel): Promise<Content> {
   const { title, text, fields = [] } = mapText(panel, door.secrets.maskSecretsAndTokens);
-  const blocks: KnownBlock[] = [{ type: "header", text: plain(title, 150) }];
-  if (text)
-    blocks.push(
-      richText({ type: "rich_text_section", elements: [{ type: "text", text: clip(text, 3000) }] }),
-    );
+  const blocks: KnownBlock[] = [header(title)];
+  if (text) blocks.push(richText(paragraph(span(clip(text, 3000)))));
   const shown = fields.slice(0, 10).map(({ label, value }) => ({
     type: "mrkdwn" as const,
     text: `*${escape(label)}*\n${showValue(value)}`,
@@ -163,7 +140,7 @@ async function draw(door: Door, panel: Panel): Promise<Content> {
   return { text: escape(clip(title.replace(/\S+:\/\/\S+/g, "…"), 300)), blocks };
 }
 
-function showValue(value: z.infer<typeof FieldValue>): string {
+function showValue(value: FieldValue): string {
   if (typeof value === "string") return escape(clip(value, 300));
   if ("person" in value) return `<@${value.person.replace(/\W/g, "")}>`;
   if ("since" in value) return localTime(value.since, "{ago}");

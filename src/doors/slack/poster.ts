@@ -40,10 +40,7 @@ export class Poster {
     const key = `${place.channel} ${place.thread}`;
     const messages = this.#seen.get(key) ?? messagesIn(this.#door, place, signal, since - CLOCK_SKEW_MS);
     this.#seen.set(key, messages);
-    return (await messages).filter(
-      ({ user, bot_id }) =>
-        bot_id === this.#door.workspace.self.botId || user === this.#door.workspace.self.userId,
-    );
+    return (await messages).filter((message) => this.#door.workspace.isOwn(message));
   }
 
   /** The timestamp of a part that an earlier attempt posted. */

@@ -1,5 +1,5 @@
 import type { ViewResponseAction } from "@slack/bolt";
-import type { ModalView } from "@slack/types";
+import type { KnownBlock, ModalView } from "@slack/types";
 import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -8,8 +8,19 @@ import { Delivery, type Attempt } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import { parametersOf, type Answer } from "../../core/tools.ts";
 import { clip, listed } from "../../core/words.ts";
+import { notice } from "../../engine/index.ts";
 import { defineRecord } from "../../storage/index.ts";
-import { actions, button, context, plain, richText, section, simpleMessage } from "./blocks.ts";
+import {
+  actions,
+  button,
+  context,
+  plain,
+  quotation,
+  section,
+  simpleMessage,
+  span,
+  textInput,
+} from "./blocks.ts";
 import type { Door } from "./door.ts";
 import { Poster } from "./poster.ts";
 import { code, escape, reveal } from "./text/wire.ts";
@@ -40,16 +51,8 @@ const titleOf = ({ user, tool, question }: QuestionDelivery): string =>
 const NOT_YOURS = "This question is for whoever asked, and only while its call waits.";
 
 /** What the tool says, set apart so that it cannot pass for the bot's own words. */
-function quoted(
-  { secrets }: Pick<Door, "secrets">,
-  { question }: QuestionDelivery,
-): ReturnType<typeof richText> {
-  return richText({
-    type: "rich_text_quote",
-    elements: [
-      { type: "text", text: clip(reveal(secrets.maskSecretsAndTokens(question.message)), 2000) || " " },
-    ],
-  });
+function quoted({ secrets }: Pick<Door, "secrets">, { question }: QuestionDelivery): KnownBlock {
+  return quotation(span(clip(reveal(secrets.maskSecretsAndTokens(question.message)), 2000) || " "));
 }
 
 /** Puts a tool's question to its requester. A link, or a private question, goes to their direct messages. */
@@ -75,15 +78,8 @@ export async function postQuestion(door: Door, asked: QuestionDelivery, attempt:
   };
   if ((url || question.private) && !place.direct) {
     await show({ channel: await door.workspace.directChannel(user) }, "link");
-    await poster.inOrDirect(place, user, (where) =>
-      poster.post(
-        where,
-        "question",
-        simpleMessage(
-          `<@${user}>, ${code(tool)} is waiting for you. I have sent you a private ${url ? "link" : "question"}.`,
-        ),
-      ),
-    );
+    const pointer = `<@${user}>, ${code(tool)} is waiting for you. I have sent you a private ${url ? "link" : "question"}.`;
+    await poster.inOrDirect(place, user, (where) => poster.post(where, "question", simpleMessage(pointer)));
   } else await poster.inOrDirect(place, user, (where) => show(where, "question"));
 }
 
@@ -135,15 +131,10 @@ export async function answerForm(door: Door, id: string, user: string): Promise<
   if (!asked) return message("Not available", NOT_YOURS);
   const state = { id, channel: asked.place.channel };
   if (asked.question.justification) {
+    const label = plain(listed(new Set(asked.question.justification.map((each) => each.label))), 2000);
     return form("answer", { title: "Justification", submit: "Send" }, state, [
       quoted(door, asked),
-      {
-        type: "input",
-        block_id: "justification",
-        label: plain(listed(new Set(asked.question.justification.map(({ label }) => label))), 2000),
-        hint: plain("Approvers see this, and the audit keeps it."),
-        element: { type: "plain_text_input", action_id: "value", max_length: 500 },
-      },
+      { ...textInput("justification", label), hint: plain("Approvers see this, and the audit keeps it.") },
     ]);
   }
   const { fields } = fieldsOf(asked.defaults, asked, door.secrets.maskSecretsAndTokens);
@@ -161,7 +152,7 @@ export async function answerForm(door: Door, id: string, user: string): Promise<
 export async function declineQuestion(door: Door, id: string, user: string, place: Place): Promise<void> {
   const asked = await questionFor(door, id, user);
   if (asked) await send(door, asked, { action: "decline" });
-  else await door.engine.send(`notice:${user}`, { kind: "notice", user, place, text: NOT_YOURS });
+  else await door.store.write(notice(user, place, NOT_YOURS));
 }
 
 export async function submitAnswer(

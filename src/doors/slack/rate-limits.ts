@@ -21,7 +21,6 @@ const LIMITED_MS = 60_000;
 
 interface Bucket {
   size: number;
-  perMs: number;
   left: number;
   at: number;
   blockedUntil: number;
@@ -64,14 +63,8 @@ export class RateLimits {
     const perMinute = isPost ? POST.perMinute : (PER_MINUTE[method] ?? 100);
     const size = isPost ? POST.burst : perMinute;
     const now = Date.now();
-    const bucket = this.#buckets.get(key) ?? {
-      size,
-      perMs: perMinute / 60_000,
-      left: size,
-      at: now,
-      blockedUntil: 0,
-    };
-    bucket.left = Math.min(size, bucket.left + (now - bucket.at) * bucket.perMs);
+    const bucket = this.#buckets.get(key) ?? { size, left: size, at: now, blockedUntil: 0 };
+    bucket.left = Math.min(size, bucket.left + ((now - bucket.at) / 60_000) * perMinute);
     bucket.at = now;
     this.#buckets.set(key, bucket);
     return bucket;

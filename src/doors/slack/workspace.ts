@@ -3,7 +3,6 @@ import type {
   ChatGetPermalinkResponse,
   ConversationsInfoResponse,
   ConversationsListResponse,
-  ConversationsMembersResponse,
   ConversationsOpenResponse,
   UsergroupsListResponse,
   UsersInfoResponse,
@@ -12,9 +11,10 @@ import { LRUCache } from "lru-cache";
 import type { Channel, Directory, Person } from "../../core/directory.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { didYouMean } from "../../core/words.ts";
-import { refusalOf, type SlackApi } from "./api.ts";
+import { NO_DEADLINE, refusalOf, refusedWith, type SlackApi } from "./api.ts";
 import { isUserId, SLACK_IDS } from "./ids.ts";
 import { isUnreachable } from "./refusals.ts";
+import type { SlackMessage } from "./text/slack-message.ts";
 
 const CACHE_MS = 2 * 60_000;
 
@@ -30,6 +30,7 @@ export interface Identity {
   scopes: string[];
 }
 
+type ListedChannel = NonNullable<ConversationsListResponse["channels"]>[number];
 type Group = NonNullable<UsergroupsListResponse["usergroups"]>[number];
 
 /** Ignores the errors for a private channel that the bot is not in, and for a group message that it lacks the scope to read. */
@@ -59,21 +60,19 @@ export class Workspace implements Directory {
         `Slack did not accept the bot token: ${refusalOf(error) ?? messageOf(error)}. ${fix}`,
       );
     });
-    const {
-      user_id: userId = "",
-      bot_id: botId = "",
-      team_id: teamId = "",
-      team = "",
-      enterprise_id: enterpriseId,
-    } = auth;
     return new Workspace(api, {
-      userId,
-      botId,
-      teamId,
-      team,
-      enterpriseId,
+      userId: auth.user_id ?? "",
+      botId: auth.bot_id ?? "",
+      teamId: auth.team_id ?? "",
+      team: auth.team ?? "",
+      enterpriseId: auth.enterprise_id,
       scopes: auth.response_metadata?.scopes ?? [],
     });
+  }
+
+  /** Whether the bot itself posted a message. */
+  isOwn({ bot_id, user }: SlackMessage): boolean {
+    return bot_id === this.self.botId || user === this.self.userId;
   }
 
   person(id: string, { fresh = false } = {}): Promise<Person> {
@@ -81,8 +80,7 @@ export class Workspace implements Directory {
       const { user } = await this.#api
         .call<UsersInfoResponse>("users.info", { user: id })
         .catch((error: unknown) => {
-          if (["user_not_found", "user_not_visible"].includes(refusalOf(error) ?? ""))
-            return { user: undefined };
+          if (refusedWith(error, "user_not_found", "user_not_visible")) return { user: undefined };
           throw error;
         });
       const name = user?.real_name || user?.profile?.display_name || user?.name || id;
@@ -100,7 +98,7 @@ export class Workspace implements Directory {
       const listed = await this.#api
         .call<UsergroupsListResponse>("usergroups.list", { include_users: true })
         .catch((error: unknown) => {
-          if (!["plan_upgrade_required", "paid_teams_only"].includes(refusalOf(error) ?? "")) throw error;
+          if (!refusedWith(error, "plan_upgrade_required", "paid_teams_only")) throw error;
           throw new Problem(
             "no_groups",
             `"${entry}" is a user group, and Slack's free plan has none. List the people by user id.`,
@@ -112,13 +110,10 @@ export class Workspace implements Directory {
       ({ id, handle }) => id === entry || `@${handle}`.toLowerCase() === entry.toLowerCase(),
     );
     if (group) return group;
-    const nearest = didYouMean(
-      entry,
-      groups.map(({ handle }) => `@${handle}`),
-    );
+    const handles = groups.map(({ handle }) => `@${handle}`);
     throw new Problem(
       "no_group",
-      `Slack has no user group "${entry}".${nearest} People are named by user id, such as U0ALICE.`,
+      `Slack has no user group "${entry}".${didYouMean(entry, handles)} People are named by user id, such as U0ALICE.`,
     );
   }
 
@@ -141,32 +136,20 @@ export class Workspace implements Directory {
 
   channelMembers(channel: string, { fresh = false } = {}): Promise<ReadonlySet<string>> {
     const method = "conversations.members";
-    return this.#lookUp(`members ${channel}`, this.#maxAge(method, fresh), async () => {
-      const members = new Set<string>();
-      try {
-        for await (const page of this.#api.pages<ConversationsMembersResponse>(method, { channel }))
-          for (const member of page.members ?? []) members.add(member);
-      } catch (error) {
-        ignoreIfHidden(error);
-      }
-      return members;
-    });
+    return this.#lookUp(
+      `members ${channel}`,
+      this.#maxAge(method, fresh),
+      async () => new Set(await this.#api.list<string>(method, "members", { channel }).catch(ignoreIfHidden)),
+    );
   }
 
   /** The id of a channel that is given by id or as `#name`. */
   async channelId(entry: string): Promise<string> {
     if (!entry.startsWith("#")) return entry;
     const ids = await this.#lookUp("channels", CACHE_MS, async () => {
-      const found = new Map<string, string>();
       const args = { types: "public_channel,private_channel", exclude_archived: true, limit: 1000 };
-      for await (const page of this.#api.pages<ConversationsListResponse>(
-        "conversations.list",
-        args,
-        new AbortController().signal,
-      )) {
-        for (const { id = "", name } of page.channels ?? []) found.set(`#${name}`, id);
-      }
-      return found;
+      const all = await this.#api.list<ListedChannel>("conversations.list", "channels", args, NO_DEADLINE);
+      return new Map(all.map(({ id = "", name }) => [`#${name}`, id]));
     });
     const id = ids.get(entry.toLowerCase());
     if (id) return id;
@@ -178,10 +161,8 @@ export class Workspace implements Directory {
 
   directChannel(user: string): Promise<string> {
     return this.#lookUp(`dm ${user}`, Infinity, async () => {
-      const { channel } = await this.#api.call<ConversationsOpenResponse>("conversations.open", {
-        users: user,
-      });
-      return channel?.id ?? user;
+      const opened = await this.#api.call<ConversationsOpenResponse>("conversations.open", { users: user });
+      return opened.channel?.id ?? user;
     });
   }
 

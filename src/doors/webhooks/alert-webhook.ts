@@ -2,6 +2,7 @@ import { hash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
+import { readAtMost } from "../../core/read-at-most.ts";
 
 const MOST = { bytes: 2_000_000, alerts: 1000, labels: 100 };
 
@@ -47,13 +48,12 @@ export function alertWebhook(
         401,
         "Send the webhook's token as a Bearer token, or as the password of basic authentication.",
       );
-    const body = await readBody(request);
-    if (body === undefined)
-      return answer(413, `Send at most ${MOST.bytes / 1e6} MB. Set max_alerts on the receiver.`);
+    const body = await readAtMost(request.iterator({ destroyOnReturn: false }), MOST.bytes);
+    if (!body) return answer(413, `Send at most ${MOST.bytes / 1e6} MB. Set max_alerts on the receiver.`);
 
     let parsed: z.output<typeof payload>;
     try {
-      parsed = payload.parse(JSON.parse(body));
+      parsed = payload.parse(JSON.parse(body.toString()));
     } catch (error) {
       const cause = error instanceof z.ZodError ? z.prettifyError(error).slice(0, 500) : messageOf(error);
       return answer(400, `Send the JSON of an Alertmanager or Grafana webhook. ${cause}`);
@@ -75,15 +75,4 @@ function hasToken({ headers }: IncomingMessage, token: string): boolean {
         .replace(/^[^:]*:/, "")
     : value;
   return timingSafeEqual(hash("sha256", given.trim(), "buffer"), hash("sha256", token, "buffer"));
-}
-
-/** Undefined if it is too large. */
-async function readBody(request: IncomingMessage): Promise<string | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > MOST.bytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
 }

@@ -1,7 +1,7 @@
 import type { RichTextBlock, RichTextBlockElement, RichTextElement } from "@slack/types";
 import { mapText, type Json, type JsonObject } from "../../../core/json.ts";
 import { clip } from "../../../core/words.ts";
-import { preformatted, richText } from "../blocks.ts";
+import { paragraph, preformatted, richText, span } from "../blocks.ts";
 import { reveal, spell } from "../text/wire.ts";
 
 /** What fits on a card. The rest is behind its Details button. */
@@ -48,15 +48,10 @@ export function argumentElements(
   { name, value }: Shown,
   notes: RichTextElement[] = [],
 ): RichTextBlockElement[] {
-  const label = { type: "text", text: `${name}: `, style: { bold: true } } as const;
-  if (value.length > ONE_LINE || value.includes("\n"))
-    return [{ type: "rich_text_section", elements: [label, ...notes] }, preformatted(value)];
-  return [
-    {
-      type: "rich_text_section",
-      elements: [label, { type: "text", text: value, style: { code: true } }, ...notes],
-    },
-  ];
+  const label = span(`${name}: `, "bold");
+  return value.length > ONE_LINE || value.includes("\n")
+    ? [paragraph(label, ...notes), preformatted(value)]
+    : [paragraph(label, span(value, "code"), ...notes)];
 }
 
 /** The arguments for a card, and whether any had to be cut. */
@@ -72,10 +67,7 @@ export function argumentsBlock(
   const cut = all.some(
     ({ name, value }, index) => name !== fitted[index]?.name || value !== fitted[index]?.value,
   );
-  const none: RichTextBlockElement = {
-    type: "rich_text_section",
-    elements: [{ type: "text", text: "No arguments", style: { italic: true } }],
-  };
+  const none = paragraph(span("No arguments", "italic"));
   const keys = Object.keys(args);
   const elements = fitted.flatMap((each, index) => argumentElements(each, notesOn(keys[index] ?? "")));
   return { block: richText(...(all.length > 0 ? elements : [none])), cut };

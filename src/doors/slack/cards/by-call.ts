@@ -1,7 +1,7 @@
 import type { KnownBlock } from "@slack/types";
 import type { Approval } from "../../../core/approval.ts";
 import { clip } from "../../../core/words.ts";
-import { richText } from "../blocks.ts";
+import { quotation, span } from "../blocks.ts";
 import { reveal } from "../text/wire.ts";
 import type { Mask } from "./arguments.ts";
 
@@ -43,5 +43,5 @@ export function reasonBlocks(card: Approval[], mask: Mask): KnownBlock[] {
   );
   const shown =
     lines.length > MOST_REASONS ? [...lines.slice(0, MOST_REASONS), "More are under Details."] : lines;
-  return shown.map((text) => richText({ type: "rich_text_quote", elements: [{ type: "text", text }] }));
+  return shown.map((text) => quotation(span(text)));
 }

@@ -113,12 +113,10 @@ export class Cards {
     approvals: Approval[],
     copies: Copy[],
   ): Promise<{ short: boolean }> {
-    const shared = copies.filter((copy) => !copy.direct || copy.channel === approvals[0]?.place.channel);
-    const { missing, short } = await audienceOf(
-      this.#door,
-      approvals,
-      shared.map(({ channel }) => channel),
-    );
+    const channels = copies
+      .filter(({ direct, channel }) => !direct || channel === approvals[0]?.place.channel)
+      .map(({ channel }) => channel);
+    const { missing, short } = await audienceOf(this.#door, approvals, channels);
     for (const user of missing) {
       const channel = await this.#door.workspace.directChannel(user).catch((error: unknown) => {
         if (!isPermanent(error)) throw error;

@@ -1,7 +1,19 @@
-import type { KnownBlock, Overflow } from "@slack/types";
+import type { Button, KnownBlock, Overflow } from "@slack/types";
 import { cardOf, grantOffered, isAlone, type Approval } from "../../../core/approval.ts";
 import { clip, count, duration, listed } from "../../../core/words.ts";
-import { actions, button, context, localTime, plain, preformatted, richText, section } from "../blocks.ts";
+import {
+  actions,
+  button,
+  context,
+  localTime,
+  paragraph,
+  plain,
+  preformatted,
+  richText,
+  section,
+  span,
+  type ActionId,
+} from "../blocks.ts";
 import type { Content } from "../text/markdown.ts";
 import { code, escape, reveal } from "../text/wire.ts";
 import { argumentsBlock, argumentsLine, isMasked, isOnCard, type Mask } from "./arguments.ts";
@@ -54,13 +66,11 @@ function singleCard(approval: Approval, mentions: Mentions, mask: Mask): Layout 
   const { id, status, again } = approval;
   const pending = status === "pending";
   const args = argumentsBlock(approval.args, mask, (argument) => originNotes(approval, mask, argument));
-  const previews = (pending ? approval.previews : []).map((preview) => ({
-    ...preview,
-    text: reveal(mask(preview.text)),
-  }));
+  const unmasked = pending ? approval.previews : [];
+  const previews = unmasked.map((preview) => ({ ...preview, text: reveal(mask(preview.text)) }));
   const cut =
     args.cut || previews.length > PREVIEW.count || previews.some(({ text }) => text.length > PREVIEW.length);
-  const masked = isMasked([approval.args, pending ? approval.previews.map(({ text }) => text) : []], mask);
+  const masked = isMasked([approval.args, unmasked.map(({ text }) => text)], mask);
   const body = [
     ...summaryBlocks(approval, mask),
     section(headline(approval)),
@@ -88,10 +98,7 @@ function singleCard(approval: Approval, mentions: Mentions, mask: Mask): Layout 
 }
 
 /** The buttons for one approval, on a card or in its details. */
-export function controlsFor(
-  approval: Approval,
-  details: ReturnType<typeof button> | false = false,
-): KnownBlock[] {
+export function controlsFor(approval: Approval, details?: Button): KnownBlock[] {
   const { id, status, finding } = approval;
   if (status === "unknown" && !finding) {
     return [
@@ -118,19 +125,13 @@ export function controlsFor(
 }
 
 function more(id: string): Overflow {
-  const options = {
-    edit: "Edit…",
-    deny_with_reason: "Give a reason and deny…",
-    withdraw: "Withdraw my request",
-  };
-  return {
-    type: "overflow",
-    action_id: "more",
-    options: Object.entries(options).map(([action, label]) => ({
-      text: plain(label),
-      value: `${action} ${id}`,
-    })),
-  };
+  const option = (action: ActionId, label: string) => ({ text: plain(label), value: `${action} ${id}` });
+  const options = [
+    option("edit", "Edit…"),
+    option("deny_with_reason", "Give a reason and deny…"),
+    option("withdraw", "Withdraw my request"),
+  ];
+  return { type: "overflow", action_id: "more", options };
 }
 
 function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentions, mask: Mask): Layout {
@@ -143,23 +144,16 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
   const cut =
     lines.length > LISTED.calls ||
     lines.some(({ line, approval }) => line.length > LISTED.length || approval.previews.length > 0);
-  const list = richText({
-    type: "rich_text_list",
-    style: "ordered",
-    elements: lines.slice(0, LISTED.calls).map(({ approval, approval: { status }, summary, line }) => ({
-      type: "rich_text_section",
-      elements: [
-        ...(summary
-          ? [{ type: "text", text: `${clip(summary, LISTED.length)}\n`, style: { bold: true } } as const]
-          : []),
-        { type: "text", text: clip(line, LISTED.length), style: { code: true } },
-        ...(status === "pending"
-          ? []
-          : [{ type: "text", text: ` ${STATES[status].label}`, style: { bold: true } } as const]),
+  const items = lines
+    .slice(0, LISTED.calls)
+    .map(({ approval, summary, line }) =>
+      paragraph(
+        ...(summary ? [span(`${clip(summary, LISTED.length)}\n`, "bold")] : []),
+        span(clip(line, LISTED.length), "code"),
+        ...(approval.status === "pending" ? [] : [span(` ${STATES[approval.status].label}`, "bold")]),
         ...originNotes(approval, mask),
-      ],
-    })),
-  });
+      ),
+    );
   const outcomes = byCall(approvals, (each) => (each.status === "pending" ? [] : [outcomeText(each)]));
   const repeatReasons = waiting.flatMap(({ again }) => again ?? []);
   const emoji =
@@ -167,7 +161,7 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
   const body = [
     section(`${emoji} *${count(approvals.length, "call")}:* ${tally(approvals)}`),
     ...approvals.slice(0, 1).flatMap((first) => requestBlocks(first, mask)),
-    list,
+    richText({ type: "rich_text_list", style: "ordered", elements: items }),
     ...originWarnings(approvals, mask, (approval) => approvals.indexOf(approval) < LISTED.calls),
     ...justificationBlocks(approvals, mask),
     ...totalBlocks(waiting),
@@ -190,7 +184,7 @@ function sharedCard(approvals: Approval[], waiting: Approval[], mentions: Mentio
 }
 
 /** The buttons for all the calls of a shared card. */
-export function sharedControls(card: string, open: boolean, details?: ReturnType<typeof button>): KnownBlock {
+export function sharedControls(card: string, open: boolean, details?: Button): KnownBlock {
   return actions(
     open && button("approve", "Approve all", card, "primary"),
     open && button("deny", "Deny all", card, "danger"),

@@ -3,9 +3,9 @@ import type { Approval } from "../../../core/approval.ts";
 import { mapText } from "../../../core/json.ts";
 import { isOdd, type Origin, type Source } from "../../../core/origins.ts";
 import { clip, count, listed } from "../../../core/words.ts";
-import { context, plain, richText } from "../blocks.ts";
+import { context, plainContext, quotation, span } from "../blocks.ts";
 import { reveal } from "../text/wire.ts";
-import { spellLookAlikes, type Mask } from "./arguments.ts";
+import { isMasked, spellLookAlikes, type Mask } from "./arguments.ts";
 
 /** How many values are named beside one argument or one call. The odd ones come first. */
 const MOST_NAMED = { list: 2, card: 3, details: 30 };
@@ -62,20 +62,16 @@ export function originNotes(
     const given = approval.args[origin.argument];
     const isWhole = typeof given !== "object" && String(given).trim() === origin.value;
     // Part of a secret is not recognised as one, so a value is shown only if it survives the masking of its argument.
-    const isHidden =
-      JSON.stringify(mapText(given, mask)) !== JSON.stringify(given) && !survives(origin, approval, mask);
+    const isHidden = isMasked(given ?? null, mask) && !survives(origin, approval, mask);
     const value = isHidden ? "[masked]" : shown(origin.value, mask, LONGEST.value);
     const words = describe(origin, approval, mask);
-    const note: RichTextElement = isOdd(origin)
-      ? { type: "text", text: ` ⚠️ ${words}`, style: { bold: true } }
-      : { type: "text", text: ` ${words}`, style: { italic: true } };
-    if (isWhole && argument !== undefined)
-      return isOdd(origin) ? [{ type: "text", text: "\n↳" }, note] : [note];
-    return [{ type: "text", text: "\n↳ " }, { type: "text", text: value, style: { code: true } }, note];
+    const note = isOdd(origin) ? span(` ⚠️ ${words}`, "bold") : span(` ${words}`, "italic");
+    if (isWhole && argument !== undefined) return isOdd(origin) ? [span("\n↳"), note] : [note];
+    return [span("\n↳ "), span(value, "code"), note];
   });
   const more = all.slice(named.length).filter(isOdd).length;
   const rest = `\n⚠️ …and ${count(more, "more value")} that neither the requester nor a trusted tool supplied`;
-  return more > 0 ? [...notes, { type: "text", text: rest, style: { bold: true } }] : notes;
+  return more > 0 ? [...notes, span(rest, "bold")] : notes;
 }
 
 /** Values that the model made up must not crowd out one that an outsider planted. */
@@ -90,11 +86,7 @@ function survives({ argument, value }: Origin, { args }: Approval, mask: Mask): 
 /** The requester's own words. A withdrawn card drops them, since their message may have been deleted. */
 export function requestBlocks({ request, status }: Approval, mask: Mask): KnownBlock[] {
   if (!request || status === "withdrawn") return [];
-  const elements: RichTextElement[] = [
-    { type: "text", text: "The request: ", style: { bold: true } },
-    { type: "text", text: reveal(mask(request)) },
-  ];
-  return [richText({ type: "rich_text_quote", elements })];
+  return [quotation(span("The request: ", "bold"), span(reveal(mask(request))))];
 }
 
 /** What else an approver should know. `isListed` says whether a value is marked where its argument stands. */
@@ -125,6 +117,6 @@ export function originWarnings(
   const read = `The model has read text that outsiders can write: ${listed([...outside].slice(0, 4))}.`;
   return [
     ...(lines.length > 0 ? [context(lines.join("\n"))] : []),
-    ...(outside.size > 0 ? [{ type: "context", elements: [plain(read, 500)] } satisfies KnownBlock] : []),
+    ...(outside.size > 0 ? [plainContext(read, 500)] : []),
   ];
 }

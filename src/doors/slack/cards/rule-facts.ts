@@ -1,15 +1,14 @@
-import type { KnownBlock, RichTextBlockElement } from "@slack/types";
+import type { KnownBlock } from "@slack/types";
 import { grantOffered, type Approval, type ShownTotal } from "../../../core/approval.ts";
 import { Exact, formatDecimal } from "../../../core/decimal.ts";
 import { describeScope } from "../../../core/grant-scope.ts";
 import { formatMoney } from "../../../core/money.ts";
 import { count, duration, listed } from "../../../core/words.ts";
-import { context, plain, richText, section } from "../blocks.ts";
+import { context, header, paragraph, richText, section, span } from "../blocks.ts";
 import { code, escape, reveal } from "../text/wire.ts";
 import { spellLookAlikes, type Mask } from "./arguments.ts";
 import { numberOf } from "./by-call.ts";
 
-const HEADER_LENGTH = 150;
 const MOST_LINES = 8;
 
 export function summaryOf({ summary }: Approval, mask: Mask): string | undefined {
@@ -18,18 +17,14 @@ export function summaryOf({ summary }: Approval, mask: Mask): string | undefined
 
 export function summaryBlocks(approval: Approval, mask: Mask): KnownBlock[] {
   const summary = summaryOf(approval, mask);
-  return summary ? [{ type: "header", text: plain(summary, HEADER_LENGTH) }] : [];
+  return summary ? [header(summary)] : [];
 }
 
 export function justificationBlocks(approvals: Approval[], mask: Mask): KnownBlock[] {
   const given = new Set(approvals.flatMap(({ circumstances }) => circumstances?.justification ?? []));
-  const sections = [...given].slice(0, MOST_LINES).map((text): RichTextBlockElement => ({
-    type: "rich_text_section",
-    elements: [
-      { type: "text", text: "Justification: ", style: { bold: true } },
-      { type: "text", text: reveal(mask(text)) },
-    ],
-  }));
+  const sections = [...given]
+    .slice(0, MOST_LINES)
+    .map((text) => paragraph(span("Justification: ", "bold"), span(reveal(mask(text)))));
   return sections.length > 0 ? [richText(...sections)] : [];
 }
 

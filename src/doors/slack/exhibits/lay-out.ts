@@ -1,7 +1,7 @@
 import type { KnownBlock } from "@slack/types";
 import { clip } from "../../../core/words.ts";
 import type { Chart, Exhibit } from "../../../present/index.ts";
-import { plain } from "../blocks.ts";
+import { plainContext } from "../blocks.ts";
 import type { Content } from "../text/markdown.ts";
 import { escape } from "../text/wire.ts";
 import { chartBlock } from "./chart-block.ts";
@@ -37,15 +37,10 @@ const hasTable = (blocks: KnownBlock[]): boolean =>
   );
 
 /** The pieces of an exhibit that each stay in one message, with the simpler form of each. */
-function piecesOf({
-  title,
-  table,
-  chart,
-  notes,
-}: Exhibit): { rich: KnownBlock[]; simple: KnownBlock[]; chart?: Chart }[] {
+function piecesOf(exhibit: Exhibit): { rich: KnownBlock[]; simple: KnownBlock[]; chart?: Chart }[] {
+  const { title, table, chart, notes } = exhibit;
   const heading = title ? [bold(title)] : [];
-  const footnotes: KnownBlock[] =
-    notes.length > 0 ? [{ type: "context", elements: [plain(notes.join("\n"), 3000)] }] : [];
+  const footnotes = notes.length > 0 ? [plainContext(notes.join("\n"), 3000)] : [];
   const native = chart && chartBlock(chart);
   return [
     {

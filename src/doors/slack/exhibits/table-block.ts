@@ -1,21 +1,20 @@
 import type { RichTextBlock, TableBlock } from "@slack/types";
 import { clip } from "../../../core/words.ts";
 import type { Exhibit, ShownCell } from "../../../present/index.ts";
-import { preformatted, richText } from "../blocks.ts";
+import { paragraph, preformatted, richText, span } from "../blocks.ts";
 
 type Table = NonNullable<Exhibit["table"]>;
 
 /** A cell this long would push the others out of sight. */
 const WRAP_AFTER = 40;
 
-export const bold = (text: string): RichTextBlock =>
-  richText({ type: "rich_text_section", elements: [{ type: "text", text, style: { bold: true } }] });
+export const bold = (text: string): RichTextBlock => richText(paragraph(span(text, "bold")));
 
 function cellOf({ text, url }: ShownCell): TableBlock["rows"][number][number] {
   // Masking a secret can leave a link that is no longer one.
   if (!url || !URL.canParse(url)) return { type: "raw_text", text };
   const label = /^https?:\/\//i.test(text) ? new URL(url).hostname : text;
-  return richText({ type: "rich_text_section", elements: [{ type: "link", url, text: label }] });
+  return richText(paragraph({ type: "link", url, text: label }));
 }
 
 /** Slack interprets nothing in these cells, so they need no escaping. */

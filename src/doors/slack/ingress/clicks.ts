@@ -3,12 +3,11 @@ import type { BlockAction } from "@slack/bolt";
 import type { ViewsUpdateResponse } from "@slack/web-api";
 import type { Act } from "../../../core/approval.ts";
 import type { Place } from "../../../core/request.ts";
-import type { Change } from "../../../storage/index.ts";
 import type { ActionId } from "../blocks.ts";
 import { threadOf, type Door } from "../door.ts";
 import { offerForm, submitOffer } from "../offers.ts";
 import { answerForm, declineQuestion } from "../questions.ts";
-import { queueRefresh, track, type Subject } from "../views/open-views.ts";
+import { queueRefresh, Subject, track } from "../views/open-views.ts";
 import { publishHome, showLive } from "../views/refresh.ts";
 import { formFor } from "../views/windows.ts";
 
@@ -41,12 +40,24 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
   const stamp = { id: `click:${user}:${id}:${action}:${pressed.action_ts}`, place, at: Date.now() };
   const act = ACTS[action];
 
-  const subject = subjectOf(body);
+  const { view: open } = body;
+  const subject = open?.private_metadata ? Subject.parse(JSON.parse(open.private_metadata)) : undefined;
   const pages = subject?.kind === "home" ? subject.pages : {};
+  // A click shows that its view is open, however long ago it was drawn.
+  const stillOpen =
+    open && subject
+      ? track(subject.kind === "home" ? user : open.id, { user, subject, pressed: id, hash: open.hash })
+      : [];
   if (act) {
-    await door.engine.click({ ...stamp, user, targets: [id], act }, stillOpen(body, id));
+    await door.engine.click({ ...stamp, user, targets: [id], act }, stillOpen);
     return;
   }
+
+  const show = (view: View): Promise<ViewsUpdateResponse> =>
+    door.api.once(open?.type === "modal" ? "views.push" : "views.open", {
+      trigger_id: body.trigger_id,
+      view,
+    });
 
   // Windows open outside the queue, since Slack allows three seconds for that.
   switch (action) {
@@ -59,15 +70,11 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
       });
       return;
     case "offer":
-      if (page !== "ask") return submitOffer(door, id, user, stamp, body.message?.ts, stillOpen(body, id));
-      await show(
-        door,
-        body,
-        await offerForm(door, { id, ...place, thread: place.thread ?? body.message?.ts }),
-      );
+      if (page !== "ask") return submitOffer(door, id, user, stamp, body.message?.ts, stillOpen);
+      await show(await offerForm(door, { id, ...place, thread: place.thread ?? body.message?.ts }));
       break;
     case "answer":
-      await show(door, body, await answerForm(door, id, user));
+      await show(await answerForm(door, id, user));
       return;
     case "decline":
       return declineQuestion(door, id, user, place);
@@ -84,21 +91,19 @@ export async function onClick(door: Door, body: BlockAction): Promise<void> {
     case "page_back":
     case "page_on":
       return showLive(door, { user, subject: { kind: "details", id, page: Number(page) } }, (view) =>
-        door.api.once("views.update", { view_id: body.view?.id, view }),
+        door.api.once("views.update", { view_id: open?.id, view }),
       );
     case "details":
-      await showLive(door, { user, subject: { kind: "details", id, page: 0 } }, (view) =>
-        show(door, body, view),
-      );
+      await showLive(door, { user, subject: { kind: "details", id, page: 0 } }, show);
       break;
     case "pick":
     case "edit":
     case "deny_with_reason":
-      await show(door, body, await formFor(door, action, user, { id, ...place }));
+      await show(await formFor(door, action, user, { id, ...place }));
       break;
     default:
   }
-  await door.store.write(...stillOpen(body, id));
+  await door.store.write(...stillOpen);
 }
 
 /** A click in a view has no channel, so a notice about it goes to the person's direct messages, and to their window. */
@@ -109,29 +114,4 @@ function placeOf({ channel, container, user, view }: BlockAction): Place {
     thread: (container as { thread_ts?: string }).thread_ts,
     direct: channel.id.startsWith("D"),
   };
-}
-
-function subjectOf({ view }: BlockAction): Subject | undefined {
-  return view?.private_metadata ? (JSON.parse(view.private_metadata) as Subject) : undefined;
-}
-
-/** A click shows that its view is open, however long ago it was drawn. */
-function stillOpen(body: BlockAction, pressed: string): Change[] {
-  const { view, user } = body;
-  const subject = subjectOf(body);
-  if (!view || !subject) return [];
-  return track(subject.kind === "home" ? user.id : view.id, {
-    user: user.id,
-    subject,
-    pressed,
-    hash: view.hash,
-  });
-}
-
-function show(
-  { api }: Door,
-  { view: open, trigger_id }: BlockAction,
-  view: View,
-): Promise<ViewsUpdateResponse> {
-  return api.once(open?.type === "modal" ? "views.push" : "views.open", { trigger_id, view });
 }

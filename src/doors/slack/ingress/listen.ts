@@ -113,12 +113,6 @@ async function onCommand({ engine }: Door, command: SlashCommand): Promise<void>
   const place: Place = { channel, privateUrl, direct: channel.startsWith("D") };
   const requester = { kind: "person", id: user } as const;
   const text = asTyped(command.text).trim();
-  await submitTyped(engine, {
-    id: `command:${trigger_id}`,
-    thread: threadOf(place, user),
-    requester,
-    place,
-    text,
-    at: Date.now(),
-  });
+  const [id, thread] = [`command:${trigger_id}`, threadOf(place, user)];
+  await submitTyped(engine, { id, thread, requester, place, text, at: Date.now() });
 }

@@ -68,10 +68,9 @@ export class Messages {
   }
 
   async #receiveMessage(event: MessageEvent): Promise<void> {
-    const { botId, userId } = this.#door.workspace.self;
     const { previous_message: previous } = event;
     const message = previous ?? event;
-    if (message.bot_id === botId || message.user === userId) return;
+    if (this.#door.workspace.isOwn(message)) return;
     const stale = event.edited !== undefined && Date.now() - Number(event.ts) * 1000 > OLDEST_EDIT_MS;
     if (!MESSAGE_SUBTYPES.includes(message.subtype) || stale) return;
 
@@ -153,15 +152,9 @@ export class Messages {
     const user = addressed ? await this.#personOf(event) : undefined;
 
     if (!user) {
-      if (followUp)
-        await store.write(
-          ...update({
-            ...followUp,
-            holder: followUp.holder === event.user ? undefined : followUp.holder,
-            unread: true,
-          }),
-        );
-      return;
+      if (!followUp) return;
+      const holder = followUp.holder === event.user ? undefined : followUp.holder;
+      return store.write(...update({ ...followUp, holder, unread: true }));
     }
     const isNewSpeaker = followUp?.holder !== user;
     const request: Request = {
@@ -175,11 +168,8 @@ export class Messages {
       ...(inThread && !place.direct && (isNewSpeaker || followUp?.unread) && { catchUp: true }),
       shared: event.shared,
     };
-    const isNew = await submitTyped(
-      engine,
-      request,
-      update({ holder: user, since: followUp && !isNewSpeaker ? followUp.since : ts, unread: false }),
-    );
+    const since = followUp && !isNewSpeaker ? followUp.since : ts;
+    const isNew = await submitTyped(engine, request, update({ holder: user, since, unread: false }));
     // Its twin may have come without the files. The thread skips those that it has.
     if (!isNew && attached)
       await engine.revise({ id: `${id}:files`, thread, message: id, at: request.at, attached });

@@ -9,7 +9,7 @@ import { submitOffer } from "../offers.ts";
 import { submitAnswer } from "../questions.ts";
 import { editForm } from "../views/edit-form.ts";
 import { formProblem, readForm } from "../views/form-problems.ts";
-import { message, type FormId, type FormState } from "../views/modal.ts";
+import { FormState, message, type FormId } from "../views/modal.ts";
 import type { Values } from "../views/schema-form.ts";
 import { pickedIn } from "../views/small-forms.ts";
 import { approvalsNamed } from "../views/windows.ts";
@@ -19,7 +19,7 @@ export async function onSubmit(
   door: Door,
   { view, user: { id: user } }: ViewSubmitAction,
 ): Promise<ViewResponseAction | undefined> {
-  const state = JSON.parse(view.private_metadata) as FormState;
+  const state = FormState.parse(JSON.parse(view.private_metadata));
   const { id, warned: _, ...place } = state;
   const { values } = view.state;
   const stamp = { id: `form:${view.id}`, at: Date.now(), place };
@@ -29,15 +29,11 @@ export async function onSubmit(
   switch (view.callback_id as FormId) {
     case "answer":
       return submitAnswer(door, id, user, values);
-    case "offer":
-      await submitOffer(
-        door,
-        id,
-        user,
-        { ...stamp, answer: values.note?.value?.value?.trim() },
-        place.thread,
-      );
+    case "offer": {
+      const answer = values.note?.value?.value?.trim();
+      await submitOffer(door, id, user, { ...stamp, answer }, place.thread);
       return undefined;
+    }
     case "pick": {
       const picked = pickedIn(values);
       if (picked.length > 0) return decide(picked, { kind: "approve" });

@@ -1,7 +1,7 @@
 import type { AnyChunk, KnownBlock } from "@slack/types";
 import type { WebAPICallResult } from "@slack/web-api";
 import type { Progress } from "../../../core/outlet.ts";
-import type { Request } from "../../../core/request.ts";
+import type { Place, Request } from "../../../core/request.ts";
 import { clip } from "../../../core/words.ts";
 import { refusalOf } from "../api.ts";
 import { actions, button, context } from "../blocks.ts";
@@ -99,33 +99,20 @@ export class ProgressMessage implements Progress {
   }
 
   async #open(): Promise<void> {
-    const { api, workspace } = this.#door;
+    const { api } = this.#door;
     const { place, requester } = this.#request;
     const { channel, thread: thread_ts } = place;
     if (!thread_ts || requester.kind !== "person") return;
-    if (
-      !["chat.startStream", "chat.stopStream", "chat.update"].every((method) =>
-        api.rateLimits.hasSpare(method),
-      )
-    )
-      return this.#react();
+    const methods = ["chat.startStream", "chat.stopStream", "chat.update"];
+    if (!methods.every((method) => api.rateLimits.hasSpare(method))) return this.#react();
 
     [this.#sent, this.#bytes] = ["", 0];
     for (const id of this.#tasks.keys()) this.#changed.add(id);
-    const chunks = [
-      { type: "blocks", blocks: [context("Working on it…"), this.#controls] },
-      ...this.#newChunks(),
-    ];
-    const recipient = place.direct
-      ? {}
-      : { recipient_user_id: requester.id, recipient_team_id: workspace.self.teamId };
+    const blocks = [context("Working on it…"), this.#controls];
+    const chunks = [{ type: "blocks", blocks }, ...this.#newChunks()];
+    const target = streamTarget(this.#door, place, requester.id);
     try {
-      const { ts = "" } = await api.once<Posted>("chat.startStream", {
-        channel,
-        thread_ts,
-        ...recipient,
-        chunks,
-      });
+      const { ts = "" } = await api.once<Posted>("chat.startStream", { ...target, chunks });
       this.#showing = { ts, streaming: true, since: Date.now() };
     } catch (error) {
       const posted =
@@ -175,12 +162,13 @@ export class ProgressMessage implements Progress {
   }
 }
 
+/** Where a stream goes. In a channel, Slack must be told whom it is for. */
+export function streamTarget({ workspace }: Door, { channel, thread, direct }: Place, user: string): object {
+  const recipient = { recipient_user_id: user, recipient_team_id: workspace.self.teamId };
+  return { channel, thread_ts: thread, ...(!direct && recipient) };
+}
+
 /** The cheapest sign that a message has been seen. */
-export async function acknowledge({ api }: Door, { place }: Request): Promise<void> {
-  if (place.message)
-    await api.callIfSpare("reactions.add", {
-      channel: place.channel,
-      timestamp: place.message,
-      name: "eyes",
-    });
+export async function acknowledge({ api }: Door, { place: { channel, message } }: Request): Promise<void> {
+  if (message) await api.callIfSpare("reactions.add", { channel, timestamp: message, name: "eyes" });
 }

@@ -5,6 +5,7 @@ import { isText, type StoredFile } from "../../../core/files.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { digest } from "../../../core/ids.ts";
 import { mapText } from "../../../core/json.ts";
+import { describeUnasked } from "../../../core/unasked.ts";
 import { type Chart, exhibitsIn, renderChart } from "../../../present/index.ts";
 import { readFile } from "../../../storage/index.ts";
 import { refusalOf } from "../api.ts";
@@ -16,9 +17,8 @@ import type { Priority } from "../post-queue.ts";
 import { Poster } from "../poster.ts";
 import { isUnreachable } from "../refusals.ts";
 import { toMessages, type Content } from "../text/markdown.ts";
-import { code } from "../text/wire.ts";
+import { code, escape } from "../text/wire.ts";
 import type { ProgressHandle } from "./progress-message.ts";
-import { unaskedText } from "./unasked.ts";
 import { sendPrivately } from "./send-privately.ts";
 
 interface Upload {
@@ -60,7 +60,7 @@ export class Replies {
       !privately && !place.thread && requester.kind === "person" && !place.direct && `For <@${requester.id}>`,
       reply.used?.length &&
         `Used ${reply.used.slice(0, 10).map(code).join(", ")}${reply.used.length > 10 ? " and more" : ""}`,
-      reply.unasked && unaskedText(reply.unasked),
+      reply.unasked && describeUnasked(reply.unasked, { code, escape }),
     ].filter(Boolean);
     if (footer.length > 0) endWith(pages, [context(footer.join(" · "))]);
 
@@ -79,16 +79,11 @@ export class Replies {
 
     // The progress message, in which an earlier attempt may have put the answer, is older than the delivery.
     const progress = reply.replaces as ProgressHandle | undefined;
-    const poster = new Poster(
-      this.#door,
-      {
-        ...attempt,
-        since: Math.min(attempt.since, Number(progress?.ts ?? Infinity) * 1000),
-      },
-      priorityOf(reply),
-    );
+    const since = Math.min(attempt.since, Number(progress?.ts ?? Infinity) * 1000);
+    const poster = new Poster(this.#door, { ...attempt, since }, priorityOf(reply));
     let first: string | undefined;
     await poster.inOrDirect(place, personBehind(requester), async (where) => {
+      const upload = (file: Upload): Promise<void> => this.#upload(poster, where, file, attempt.signal);
       for (const [index, page] of pages.entries()) {
         const inPlace =
           index === 0 &&
@@ -101,15 +96,9 @@ export class Replies {
         this.#newest.set(`${where.channel} ${where.thread}`, ts);
         first ??= ts;
         for (const [number, chart] of images.entries())
-          await this.#upload(
-            poster,
-            where,
-            this.#imageOf(chart, `${attempt.id}-${index}-${number}`),
-            attempt.signal,
-          );
+          await upload(this.#imageOf(chart, `${attempt.id}-${index}-${number}`));
       }
-      for (const file of reply.files ?? [])
-        await this.#upload(poster, where, this.#uploadOf(file, attempt.id), attempt.signal);
+      for (const file of reply.files ?? []) await upload(this.#uploadOf(file, attempt.id));
     });
     if (progress && first !== progress.ts)
       await this.#door.engine.send(`tidy:${place.channel}`, { kind: "erase", place, progress });
@@ -127,22 +116,15 @@ export class Replies {
     const outOfOrder = Number(this.#newest.get(`${channel} ${place.thread}`)) > Number(ts);
     // An edit has no option to turn off link previews.
     const hasLink = /:\/\/|\w\.[a-z]{2,}[/?]|\w\.[\w-]+\.[a-z]{2}/i.test(JSON.stringify(content));
-    if (
-      outOfOrder ||
-      hasLink ||
-      !api.rateLimits.hasSpare("chat.update") ||
-      (await findEither(poster, place, "0"))
-    )
-      return false;
+    if (outOfOrder || hasLink || !api.rateLimits.hasSpare("chat.update")) return false;
+    if ((await poster.find(place, "0")) ?? (await poster.find(place, simplerPart("0")))) return false;
     if (streaming) {
       if (api.rateLimits.wait("chat.stopStream", channel) > 0) return false;
       const closed = await api.once("chat.stopStream", { channel, ts }).then(() => true, refusalOf);
       if (!closed) return false;
     }
-    return (
-      (await api.callIfSpare("chat.update", { channel, ts, ...content, metadata: poster.metadata("0") })) !==
-      undefined
-    );
+    const args = { channel, ts, ...content, metadata: poster.metadata("0") };
+    return (await api.callIfSpare("chat.update", args)) !== undefined;
   }
 
   /** A chart that cannot be drawn must not hold up the thread: its table has arrived. */
@@ -178,20 +160,11 @@ export class Replies {
     if ((await poster.posted(place)).some(({ files = [] }) => files.some((file) => file.title === title)))
       return;
     const file = await read();
-    if (!file?.length) return;
-    await this.#door.api.call(
-      "files.uploadV2",
-      { channel_id: place.channel, thread_ts: place.thread, filename: name, title, file },
-      signal,
-    );
+    if (file?.length) await this.#door.api.upload(place, { filename: name, title, file }, signal);
   }
 }
 
 const simplerPart = (part: string): string => `${part}:simpler`;
-
-async function findEither(poster: Poster, place: Place, part: string): Promise<string | undefined> {
-  return (await poster.find(place, part)) ?? poster.find(place, simplerPart(part));
-}
 
 /** Posts a page or, if Slack refuses its tables or charts, its simpler form. Returns the images that must follow. */
 async function post(

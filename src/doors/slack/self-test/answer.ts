@@ -2,7 +2,7 @@ import type { ActionsBlock, ModalView } from "@slack/types";
 import { messageOf } from "../../../core/errors.ts";
 import { clip } from "../../../core/words.ts";
 import { refusalOf } from "../api.ts";
-import { actions, plain, simpleMessage } from "../blocks.ts";
+import { actions, plain, simpleMessage, textInput } from "../blocks.ts";
 import type { Door } from "../door.ts";
 import { withinAckDeadline } from "../ingress/ack-deadline.ts";
 import { respond } from "../replies/send-privately.ts";
@@ -33,11 +33,8 @@ export function testButton(code: string, step: "click" | "stream_click", label: 
 }
 
 function testForm({ code, channel }: Arrival): ModalView {
-  const element = { type: "plain_text_input", action_id: "value" } as const;
   return {
-    ...modal("Self-test", [
-      { type: "input", block_id: "word", optional: true, label: plain("Any word"), element },
-    ]),
+    ...modal("Self-test", [{ ...textInput("word", plain("Any word")), optional: true }]),
     callback_id: `${SELF_TEST}:${code}:${channel}`,
     submit: plain("Send"),
   };

@@ -45,22 +45,20 @@ export function toMessages(markdown: string): Content[] {
   return messages.map(toContent);
 }
 
-/** The same words with no formatting, for when Slack refuses the blocks. */
-export function unformatted({ text, blocks }: Content): Content {
-  const literal = (block: KnownBlock): KnownBlock =>
-    block.type === "markdown" ? richText(preformatted(block.text)) : block;
-  return { text, blocks: blocks.map(literal) };
+function replaceMarkdown({ text, blocks }: Content, blockFor: (markdown: string) => KnownBlock): Content {
+  return { text, blocks: blocks.map((block) => (block.type === "markdown" ? blockFor(block.text) : block)) };
 }
+
+/** The same words with no formatting, for when Slack refuses the blocks. */
+export const unformatted = (content: Content): Content =>
+  replaceMarkdown(content, (markdown) => richText(preformatted(markdown)));
 
 /** The same, for where Slack takes no `markdown` block. */
-export function withoutMarkdown({ text, blocks }: Content): Content {
-  return {
-    text,
-    blocks: blocks.map((block) => (block.type === "markdown" ? toRichText(block.text) : block)),
-  };
-}
+export const withoutMarkdown = (content: Content): Content => replaceMarkdown(content, toRichText);
 
-const as = (kind: Piece["kind"], texts: string[]): Piece[] => texts.map((text) => ({ kind, text }));
+/** Text as pieces that each fit a message. */
+const cut = (kind: Piece["kind"], whole: string): Piece[] =>
+  splitText(whole, MESSAGE_BYTES).map((text) => ({ kind, text }));
 
 /** What cannot be read as Markdown, or is empty as Markdown, is shown literally. */
 function read(markdown: string): Piece[] {
@@ -71,7 +69,7 @@ function read(markdown: string): Piece[] {
   } catch {
     // It is nested too deeply.
   }
-  return worthShowing(as("code", splitText(markdown, MESSAGE_BYTES)));
+  return worthShowing(cut("code", markdown));
 }
 
 /** A code block that is indented under an item of a list, as the commands in a list of steps are. */
@@ -82,8 +80,10 @@ function listPieces(list: string): Piece[] {
   const parts = list.split(NESTED_CODE_BLOCK);
   for (let at = 0; at < parts.length; at += 4) {
     const [prose = "", indent = "", , code = ""] = parts.slice(at, at + 4);
-    pieces.push(...as("prose", splitText(prose.trim(), MESSAGE_BYTES)));
-    pieces.push(...as("code", splitText(code.replace(new RegExp(`^${indent}`, "gm"), ""), MESSAGE_BYTES)));
+    pieces.push(
+      ...cut("prose", prose.trim()),
+      ...cut("code", code.replace(new RegExp(`^${indent}`, "gm"), "")),
+    );
   }
   return pieces;
 }
@@ -91,9 +91,9 @@ function listPieces(list: string): Piece[] {
 function piecesOf(token: Token): Piece[] {
   if (token.type === "list") return listPieces(token.raw);
   // Code goes in a block that Slack does not interpret, so that it can be copied exactly.
-  if (token.type === "code") return as("code", splitText((token as Tokens.Code).text, MESSAGE_BYTES));
+  if (token.type === "code") return cut("code", (token as Tokens.Code).text);
   const text = token.raw.replace(/\n+$/, "");
-  if (token.type !== "table") return as("prose", splitText(text, MESSAGE_BYTES));
+  if (token.type !== "table") return cut("prose", text);
 
   const [header = "", rule = "", ...rows] = breakMentions(text).split("\n");
   const head = `${header}\n${rule}\n`;
@@ -102,12 +102,8 @@ function piecesOf(token: Token): Piece[] {
     (token as Tokens.Table).header.length <= TABLE.columns &&
     rows.every((row) => Buffer.byteLength(row) < room);
   // Rich text has no tables, so one whose code or addresses would be altered is shown literally.
-  if (!fits || rows.length === 0 || text.split("|").some(isAlteredCode))
-    return as("code", splitText(token.raw, MESSAGE_BYTES));
-  return as(
-    "table",
-    splitText(rows.join("\n"), room, TABLE.rows).map((part) => head + part),
-  );
+  if (!fits || rows.length === 0 || text.split("|").some(isAlteredCode)) return cut("code", token.raw);
+  return splitText(rows.join("\n"), room, TABLE.rows).map((part) => ({ kind: "table", text: head + part }));
 }
 
 const isAlteredCode = (cell: string): boolean => breakMentions(cell) !== cell && /`|\/\/|\/@/.test(cell);

@@ -1,7 +1,16 @@
 import type { KnownBlock, ModalView } from "@slack/types";
 import { isAlone, type Approval } from "../../../core/approval.ts";
 import { count } from "../../../core/words.ts";
-import { actions, button, context, localTime, preformatted, richText, section } from "../blocks.ts";
+import {
+  actions,
+  button,
+  context,
+  localTime,
+  paragraph,
+  preformatted,
+  richText,
+  section,
+} from "../blocks.ts";
 import { argumentElements, showArguments, type Mask } from "../cards/arguments.ts";
 import { numberOf, reasonBlocks } from "../cards/by-call.ts";
 import { controlsFor, needBlocks, sharedControls, tally } from "../cards/draw.ts";
@@ -79,14 +88,8 @@ export function detailsView(
 
 function voteEffect(afterVote: Approval | string): KnownBlock[] {
   if (typeof afterVote === "string") return [];
-  const isLast = afterVote.status === "approved";
-  return [
-    section(
-      isLast
-        ? "*Yours is the last approval that it needs to run.*"
-        : "After yours, it still needs another approval.",
-    ),
-  ];
+  if (afterVote.status === "approved") return [section("*Yours is the last approval that it needs to run.*")];
+  return [section("After yours, it still needs another approval.")];
 }
 
 function blocksOf({ approval, mask, afterVote }: ShownApproval, mentions: Mentions): KnownBlock[] {
@@ -101,7 +104,7 @@ function blocksOf({ approval, mask, afterVote }: ShownApproval, mentions: Mentio
       : [
           ...inFull(`${shown.name}:`),
           ...inFull(shown.value),
-          ...(notes.length > 0 ? [richText({ type: "rich_text_section", elements: notes })] : []),
+          ...(notes.length > 0 ? [richText(paragraph(...notes))] : []),
         ];
   });
   const previews = approval.previews.flatMap(({ tool, text }) => [

@@ -42,15 +42,9 @@ function byField(errors: ErrorObject[]): [name: string, problem: string][] {
   for (const error of errors.slice(0, 100)) {
     const { instancePath, params } = error;
     if (!isHelpful(error)) continue;
-    const [name = "", ...inner] = [
-      ...instancePath
-        .split("/")
-        .slice(1)
-        .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~")),
-      ...((params.missingProperty ?? params.additionalProperty)
-        ? [String(params.missingProperty ?? params.additionalProperty)]
-        : []),
-    ];
+    const steps = instancePath.split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+    const property: unknown = params.missingProperty ?? params.additionalProperty;
+    const [, name = "", ...inner] = property ? [...steps, property as string] : steps;
     const path = inner.map((step) => (/^\d+$/.test(step) ? `item ${Number(step) + 1}` : step)).join(", ");
     const sentence = `${path ? `“${path}”` : "This"} ${inWords(error)}.`;
     problems.set(name, (problems.get(name) ?? new Set<string>()).add(sentence));

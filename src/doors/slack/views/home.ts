@@ -3,7 +3,7 @@ import type { Grant } from "../../../core/approval.ts";
 import type { HomeSection } from "../../../core/outlet.ts";
 import type { ToolsetStatus } from "../../../core/tools.ts";
 import { clip, count } from "../../../core/words.ts";
-import { actions, button, context, localTime, plain, section } from "../blocks.ts";
+import { actions, button, context, header, localTime, section } from "../blocks.ts";
 import type { Door } from "../door.ts";
 import { offerButtons } from "../offers.ts";
 import { code, escape } from "../text/wire.ts";
@@ -30,11 +30,8 @@ export async function homeView(door: Door, user: string, home: Home): Promise<Ho
 }
 
 async function homeBlocks(door: Door, user: string, { pages }: Home): Promise<KnownBlock[]> {
-  const {
-    engine: { controls },
-    catalogue,
-    secrets,
-  } = door;
+  const { catalogue, secrets } = door;
+  const { controls } = door.engine;
   const [waiting, asked, grants, holds, more] = await Promise.all([
     controls.waitingFor(user),
     controls.askedBy(user),
@@ -81,21 +78,16 @@ async function homeBlocks(door: Door, user: string, { pages }: Home): Promise<Kn
 }
 
 function featureList(door: Door, { title, rows }: HomeSection): List {
-  return {
-    title,
-    rows: rows.map(
-      ({ text, offer }) =>
-        async () =>
-          section(
-            escape(door.secrets.maskSecretsAndTokens(text)),
-            offer && (await offerButtons(door, [offer]))[0],
-          ),
-    ),
-  };
+  const rowOf =
+    ({ text, offer }: HomeSection["rows"][number]): Row =>
+    async () => {
+      const [offered] = offer ? await offerButtons(door, [offer]) : [];
+      return section(escape(door.secrets.maskSecretsAndTokens(text)), offered);
+    };
+  return { title, rows: rows.map(rowOf) };
 }
 
 async function listBlocks({ title, rows, none }: List, list: number, wanted: number): Promise<KnownBlock[]> {
-  const header = (text: string): KnownBlock => ({ type: "header", text: plain(text) });
   if (rows.length === 0) return none ? [header(title), context(none)] : [];
   const last = Math.ceil(rows.length / PAGE) - 1;
   const page = Math.min(wanted, last);

@@ -1,18 +1,16 @@
 import type { KnownBlock, ModalView } from "@slack/types";
+import { z } from "zod";
+import { Place } from "../../../core/request.ts";
 import { plain, section } from "../blocks.ts";
 
 /** What a form remembers between opening and being sent. A submission does not say where it came from. */
-export interface FormState {
+export const FormState = Place.extend({
   /** An approval, a card or an offer. */
-  id: string;
-  channel: string;
-  thread?: string;
-  direct?: boolean;
-  /** The window that it was opened from. */
-  view?: string;
+  id: z.string(),
   /** The form says that too few people could approve the edit. */
-  warned?: boolean;
-}
+  warned: z.boolean().optional(),
+});
+export type FormState = z.infer<typeof FormState>;
 
 export type FormId = "edit" | "deny_with_reason" | "pick" | "answer" | "offer";
 

@@ -12,7 +12,7 @@ const MOST_OPEN = 100;
 const LANE = "views";
 
 /** What a view is of. Each view also carries this in its `private_metadata`. */
-const Subject = z.discriminatedUnion("kind", [
+export const Subject = z.discriminatedUnion("kind", [
   /** `pages`: the page that each list is on, by its position. */
   z.object({ kind: z.literal("home"), pages: z.record(z.string(), z.number()) }),
   z.object({ kind: z.literal("details"), id: z.string(), page: z.number() }),

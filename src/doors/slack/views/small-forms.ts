@@ -1,7 +1,8 @@
 import type { InputBlock, ModalView } from "@slack/types";
-import { approvalsOn, cardOf, type Approval } from "../../../core/approval.ts";
-import { plain, section } from "../blocks.ts";
+import type { Approval } from "../../../core/approval.ts";
+import { plain, section, textInput } from "../blocks.ts";
 import { argumentsLine, type Mask } from "../cards/arguments.ts";
+import { numberOf } from "../cards/by-call.ts";
 import { code, reveal } from "../text/wire.ts";
 import type { Values } from "./schema-form.ts";
 import { form, type FormState } from "./modal.ts";
@@ -12,23 +13,16 @@ const CHECKBOXES = 10;
 export function reasonForm({ tool }: Approval, state: FormState): ModalView {
   return form("deny_with_reason", { title: "Deny", submit: "Deny" }, state, [
     section(`Say why ${code(tool)} should not run. The agent and the thread will read it.`),
-    {
-      type: "input",
-      block_id: "reason",
-      label: plain("Reason"),
-      element: { type: "plain_text_input", action_id: "value", multiline: true, max_length: 500 },
-    },
+    textInput("reason", plain("Reason"), true),
   ]);
 }
 
 export function pickForm(approvals: Approval[], mask: Mask, state: FormState): ModalView {
-  const options = approvals.map(({ id, tool, args }) => {
-    return {
-      value: id,
-      text: plain(`${approvalsOn(cardOf(id)).indexOf(id) + 1}. ${reveal(tool)}`),
-      description: plain(argumentsLine(args, mask) || "No arguments"),
-    };
-  });
+  const options = approvals.map((approval) => ({
+    value: approval.id,
+    text: plain(`${numberOf(approval)}. ${reveal(approval.tool)}`),
+    description: plain(argumentsLine(approval.args, mask) || "No arguments"),
+  }));
   const groups = Array.from({ length: Math.ceil(options.length / CHECKBOXES) }, (_, group): InputBlock => ({
     type: "input",
     block_id: `calls-${group}`,
