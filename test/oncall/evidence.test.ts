@@ -109,6 +109,39 @@ test.each<[string, any, RegExp | undefined, string?]>([
   expect(explanation?.fix?.call?.tool).toBe(fix);
 });
 
+const [NEW_POD, OLD_POD] = ["web-7d9f8b6c5-x2x4z", "web-5c6b7d8f9-q7w8z"];
+const errorsAt = (minutes, ...sources) => ({ first_seen: ONSET - minutes * MINUTE, sources });
+const flagAt = (minutes) => ({ ...errorsAt(minutes), level: "info", example: "flag new_prices enabled" });
+const crashing = (...pods) => ({
+  kubernetes: {
+    unread: [],
+    rows: pods.map((name) => ({ kind: "Pod", name, source: "status", reason: "CrashLoopBackOff" })),
+  },
+});
+
+test.each<[string, any, string, RegExp]>([
+  ["an alert alone", { expression: undefined }, "medium", /alert began.*timing alone/],
+  ["errors that came with it", { logs: logged(errorsAt(4.5, NEW_POD)) }, "high", /new errors since$/],
+  ["errors some minutes later", { logs: logged(errorsAt(0)) }, "medium", /timing alone/],
+  ["errors long after it", { deploys: deployed(20), logs: logged(errorsAt(0)) }, "low", /served for 20/],
+  [
+    "a late alert on early errors",
+    { deploys: deployed(20), logs: logged(errorsAt(19)) },
+    "high",
+    /new errors/,
+  ],
+  ["errors in old pods too", { logs: logged(errorsAt(4.5, NEW_POD, OLD_POD)) }, "low", /older revision/],
+  ["new pods that crash", crashing(NEW_POD), "high", /CrashLoopBackOff/],
+  ["old pods that crash too", crashing(NEW_POD, OLD_POD), "low", /^Kubernetes says/],
+  ["a flag flipped after it", { logs: logged(errorsAt(0), flagAt(0.5)) }, "low", /new_prices/],
+  ["a flag logged at its start", { logs: logged(errorsAt(4.5), flagAt(4.9)) }, "high", /new errors/],
+])("a deploy is blamed as far as the evidence goes: %s", (_, evidence, confidence, because) => {
+  const usual = { target: { service: "web" }, signal: "errors", onset: ONSET, deploys: deployed(5) };
+  const { explanation } = judge({ ...usual, expression: { began_at: ONSET }, ...evidence });
+  expect(explanation).toMatchObject({ confidence, because: expect.stringMatching(because) });
+  expect(explanation?.fix === undefined).toBe(confidence === "low");
+});
+
 test("an alert's name, metrics and labels say what it is about", () => {
   const names = {
     SSLCertExpiringSoon: "certificate",

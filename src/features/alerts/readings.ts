@@ -50,6 +50,7 @@ export const Logs = z.object({
       first_seen: time,
       example: z.string(),
       unreachable: text,
+      sources: z.array(z.string()).optional(),
     }),
   ),
 });

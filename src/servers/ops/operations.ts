@@ -35,6 +35,8 @@ export interface LogQuery {
   lines: number;
   seconds: number;
   previous: boolean;
+  /** Whether the lines are to be grouped, and so taken for what the service logs. */
+  patterns: boolean;
 }
 
 export interface Logs {

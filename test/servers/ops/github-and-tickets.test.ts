@@ -18,7 +18,7 @@ async function connect(overrides = {}) {
 }
 
 test("deploys take their state from their statuses, in one environment", async () => {
-  const { github, data } = await connect();
+  const { github, data, error } = await connect();
   github.deploy("aaa", 600, ["success", "inactive"]);
   github.deploy("bbb", 90, ["in_progress", "failure"]);
   github.deploy("ccc", 12, ["in_progress", "success"]);
@@ -32,6 +32,7 @@ test("deploys take their state from their statuses, in one environment", async (
     rows: [{ line: "in_progress" }, { source: "ccc", line: "success" }],
     notes: [expect.stringContaining("not the service's own output")],
   });
+  expect(await error("service_logs", { ...checkout, patterns: true })).toContain("Set commands.service_logs");
 });
 
 test("a ticket says who asked and who approved, mentions nobody, and is opened once", async () => {

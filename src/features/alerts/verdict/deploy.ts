@@ -1,16 +1,18 @@
 import { elapsed } from "../../oncall/elapsed.ts";
 import { quoted } from "../../oncall/outside-text.ts";
-import { hasChanged, telling } from "../log-clues.ts";
+import { telling } from "../log-clues.ts";
 import type { Logs } from "../readings.ts";
 import { isBeyondDeploys } from "../signal.ts";
 import type { Explanation, Trouble } from "./explanation.ts";
-import { crashIn } from "./kubernetes.ts";
+import { tiesTo } from "./release-ties.ts";
 
 /** A release that breaks something mostly does so as it rolls out, and an alert's `for` adds up to 15 minutes. */
 export const SUSPECT_FOR = 30 * 60_000;
 
 /** Under this share of failed requests, in per cent, a service is taken to be serving. */
 const FEW_ERRORS = 1;
+
+const BY_TIMING = "that is timing alone, so check that no flag or setting changed then";
 
 export interface DeployVerdict {
   suspect?: Explanation;
@@ -40,12 +42,12 @@ export function judgeDeploy(trouble: Trouble): DeployVerdict {
     return { ruledOut: `${name}, which came ${elapsed(onset - at)} before the trouble` };
   if (wasFailingBefore(trouble, at)) return { ruledOut: `${name}, as the same errors were logged before it` };
 
-  const signs = signsAfter(trouble, at);
-  const because = [`the trouble began ${elapsed(onset - at)} after it`, ...signs].join(", and ");
-  if (signs.length === 0 && !isTimingEnough(trouble, at))
-    return {
-      suspect: { cause: name, confidence: "low", because: `${because}, but nothing else ties the two` },
-    };
+  const { signs, isDirect, doubt } = tiesTo(current, at, trouble);
+  const began = `the ${trouble.isMeasured ? "trouble" : "alert"} began ${elapsed(onset - at)} after it`;
+  const because = [began, ...signs].join(", and ");
+  const isUntied = signs.length === 0 && !isTimingEnough(trouble, at);
+  const but = doubt ?? (isUntied ? "nothing else ties the two" : undefined);
+  if (but) return { suspect: { cause: name, confidence: "low", because: `${because}, but ${but}` } };
 
   const previous = deploys.rows.find((row) => row.revision === deploys.previous_revision);
   const to = deploys.previous_revision;
@@ -57,8 +59,8 @@ export function judgeDeploy(trouble: Trouble): DeployVerdict {
   return {
     suspect: {
       cause: name,
-      confidence: signs.length > 0 ? "high" : "medium",
-      because,
+      confidence: isDirect ? "high" : "medium",
+      because: isDirect ? because : `${because}; ${BY_TIMING}`,
       fix: to ? fix : undefined,
     },
   };
@@ -84,22 +86,6 @@ function areOlder(errors: Logs["rows"], at: number): boolean {
   return (
     errors.length > 0 && errors.every(({ trend, first_seen: first = at }) => trend === "steady" && first < at)
   );
-}
-
-/** What else says that the new release is at fault. */
-function signsAfter({ logs, onset, kubernetes }: Trouble, at: number): string[] {
-  const isNew = telling(logs, onset).some(
-    (pattern) =>
-      pattern.level === "error" &&
-      pattern.count > 2 &&
-      hasChanged(pattern) &&
-      (pattern.first_seen ?? 0) >= at,
-  );
-  const crash = crashIn(kubernetes);
-  return [
-    isNew && "the logs have new errors since",
-    crash && `its pods are in ${quoted(crash.reason)}`,
-  ].filter((sign) => typeof sign === "string");
 }
 
 /**

@@ -71,8 +71,10 @@ export const clusterFault = (kubernetes: Kubernetes | undefined): Explanation | 
 export const workloadFault = (kubernetes: Kubernetes | undefined): Explanation | undefined =>
   explain(OF_THE_WORKLOAD, kubernetes);
 
-/** A pod that cannot start or stay up. */
-export function crashIn(kubernetes: Kubernetes | undefined): Row | undefined {
+/** The pods that cannot start or stay up. */
+export function crashesIn(kubernetes: Kubernetes | undefined): Row[] {
   const failing = /BackOff|ErrImage|InvalidImageName|CreateContainer|OOMKilled/;
-  return kubernetes?.rows.find(({ source, reason }) => source === "status" && failing.test(reason));
+  return kubernetes?.rows.filter(({ source, reason }) => source === "status" && failing.test(reason)) ?? [];
 }
+
+export const crashIn = (kubernetes: Kubernetes | undefined): Row | undefined => crashesIn(kubernetes)[0];

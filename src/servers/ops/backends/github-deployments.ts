@@ -61,7 +61,11 @@ export const operations: Pick<Operations, "recent_deploys" | "service_logs"> = {
     return markCurrent(deploys);
   },
 
-  async service_logs(context, { seconds }) {
+  async service_logs(context, { seconds, patterns }) {
+    if (patterns)
+      throw new Error(
+        "GitHub has deployment statuses, and not the service's own output. Set commands.service_logs or kubernetes.",
+      );
     const rows = (await readDeployments(context, 5))
       .flatMap(({ sha, statuses }) => statuses.map((status) => ({ ...status, sha })))
       .filter((status) => Date.parse(status.created_at) >= Date.now() - seconds * 1000)

@@ -21,9 +21,11 @@ export async function readLogs(context: TargetJob, { lines, seconds, previous }:
 
   // Pods in trouble come first, then the newest: that is where a bad release shows.
   const created = (pod: Pod) => Date.parse(pod.metadata.creationTimestamp);
-  const pods = items
-    .sort((a, b) => troubles(b).length - troubles(a).length || created(b) - created(a))
-    .slice(0, MAX_PODS);
+  items.sort((a, b) => troubles(b).length - troubles(a).length || created(b) - created(a));
+  // During a rollout, a pod of another revision shows whether the trouble is the release's own.
+  const revisionOf = (pod?: Pod) => pod?.metadata.name.replace(/-[^-]+$/, "");
+  const other = items.filter((pod) => revisionOf(pod) !== revisionOf(items[0])).slice(0, 1);
+  const pods = [...new Set([...items.slice(0, MAX_PODS - 1), ...other, ...items])].slice(0, MAX_PODS);
   const notes = pods.flatMap((pod) => troubles(pod).map((trouble) => `${pod.metadata.name}: ${trouble}.`));
   if (items.length > pods.length) notes.push(`Read ${pods.length} of ${items.length} pods.`);
 

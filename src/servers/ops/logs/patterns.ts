@@ -18,6 +18,8 @@ export interface Pattern {
   example: string;
   /** The host that it says cannot be reached. */
   unreachable: string | null;
+  /** The pods or streams that have it. */
+  sources: string[];
 }
 
 const BASELINE = 1 / 3;
@@ -33,8 +35,10 @@ const LEVELS: Level[] = ["error", "warning", "info"];
 const VARYING = /[\w.:@-]+/g;
 const STACK_FRAME = /^\s+(?:at |File "|\.\.\. \d+ more)/;
 
+type Sourced = Entry & { source: string };
+
 /** An entry and its place in what was read, from 0 to 1: by time if most lines have one, else by order. */
-type Placed = Entry & { place: number };
+type Placed = Sourced & { place: number };
 
 /** Groups lines by their shape. Trouble comes first, and within it the new and the grown. */
 export function findPatterns(rows: Logs["rows"], now: number): Pattern[] {
@@ -61,6 +65,7 @@ export function findPatterns(rows: Logs["rows"], now: number): Pattern[] {
       first_seen: first.time === undefined ? null : new Date(first.time).toISOString(),
       example: excerpt(last.message),
       unreachable: host ?? null,
+      sources: [...new Set(members.map(({ source }) => source))],
     };
   });
   const rank = ({ level, trend }: Pattern): number =>
@@ -68,12 +73,12 @@ export function findPatterns(rows: Logs["rows"], now: number): Pattern[] {
   return patterns.sort((a, b) => rank(a) - rank(b) || b.count - a.count);
 }
 
-function toEntry({ line, time }: Logs["rows"][number]): Entry {
+function toEntry({ line, time, source }: Logs["rows"][number]): Sourced {
   const entry = readLine(line);
-  return { ...entry, time: (time && Date.parse(time)) || entry.time };
+  return { ...entry, source, time: (time && Date.parse(time)) || entry.time };
 }
 
-function place(entries: Entry[]): Placed[] {
+function place(entries: Sourced[]): Placed[] {
   const times = entries.flatMap(({ time }) => time ?? []);
   const [start, end] = [Math.min(...times), Math.max(...times)];
   const isTimed = end > start && times.length * 2 >= entries.length;

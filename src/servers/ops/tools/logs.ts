@@ -41,6 +41,7 @@ export function serviceLogs(ops: Ops): Tool[] {
           lines: contains ? SEARCHED_LINES : patterns ? PATTERNS.lines : lines,
           seconds: Math.round(since / 1000),
           previous,
+          patterns,
         };
         const logs = await (await loadOperation("service_logs", context))(context, query);
         const kept = logs.rows.filter(
