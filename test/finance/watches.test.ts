@@ -49,15 +49,39 @@ test("plain words set up watches with no model, and each event is told once, acr
     expect.stringContaining("is at $131.50, down 5.20% on the day, as of 2025-03-03T15:00:00Z"),
   ]);
 
+  Object.assign(team.stock.closes, { "2025-02-28": 100, "2025-03-03": 99 });
+  Object.assign(team.stock, { lows: { "2025-03-03": 94 } });
   team.stock.snapshot.time = "2025-03-04T15:00:00Z";
   await checkNow(team);
   expect(news(team)).toHaveLength(3);
+  expect(textOf(news(team)[2])).not.toContain("touched");
   const filed = news(team).find((message) => buttonsOf(message).includes("Show the figures"));
   await team.click(DAN, filed, "Show the figures");
   expect(textOf(team.replies(filed).at(-1))).toContain("income statements, quarterly");
   expect(await team.audit()).toContainEqual(
     expect.objectContaining({ actor: DAN, detail: expect.objectContaining({ basis: "watch" }) }),
   );
+});
+
+test("a move between two looks is told once its day's low is known, and a split is not", async () => {
+  const team = await startWatching();
+  await team.answerTo("watch PEAR falls 5%");
+  const lookOn = async (day) => {
+    team.stock.snapshot.time = `${day}T15:00:00Z`;
+    await checkNow(team);
+  };
+  await lookOn("2025-03-03");
+  await lookOn("2025-03-04");
+  const closes = { "2025-02-28": 100, "2025-03-03": 99, "2025-03-04": 50, "2025-03-05": 50 };
+  Object.assign(team.stock, { closes, lows: { "2025-03-03": 95, "2025-03-05": 45 } });
+  for (const day of ["2025-03-06", "2025-03-06", "2025-03-07"]) await lookOn(day);
+  expect(news(team).map(textOf)).toEqual([
+    expect.stringContaining("since 2025-03-03 could not be read"),
+    expect.stringMatching(
+      /^.*touched \$95.00 on 2025-03-03, down 5.00% on the day, and closed at \$99.00.\n.*\$45.00 on 2025-03-05.*\nFor/,
+    ),
+  ]);
+  expect(team.market.requests.filter(({ pathname }) => pathname === "/prices")).toHaveLength(3);
 });
 
 test("a watch checks by itself at its interval, and stops paying at the daily cap, which it says once", async () => {

@@ -6,6 +6,8 @@ export interface Stock {
   snapshot?: { price: number; day_change: number; day_change_percent: number; time: string };
   /** Closing prices by date. */
   closes?: Record<string, number>;
+  /** By date, where it is under the close. */
+  lows?: Record<string, number>;
   news?: { title: string; date: string; source: string; url: string }[];
 }
 
@@ -62,7 +64,7 @@ export async function startFinancialDatasets(stocks: Record<string, Stock>, { pa
           time,
           open: close,
           high: close,
-          low: close,
+          low: stock.lows?.[time] ?? close,
           close,
           volume: 1000,
         }));

@@ -1,34 +1,14 @@
 import { Problem } from "../../core/errors.ts";
-import type { Offer } from "../../core/thread.ts";
-import { attempt, type Filing, type MarketData, type Quote } from "./market-data.ts";
-import { marketDay } from "./timing.ts";
-import type { Reported, Trigger } from "./watch.ts";
-
-export interface Checked {
-  reported: Reported;
-  /** Markdown, if there is something to tell. */
-  news?: string;
-  offers?: Offer[];
-}
+import { attempt, type Filing, type MarketData } from "./market-data.ts";
+import { checkMove } from "./moves.ts";
+import { quoted } from "./price-words.ts";
+import type { Checked, Reported, Trigger } from "./watch.ts";
 
 type Of<Kind> = Extract<Trigger, { kind: Kind }>;
 
 /** A digest leaves out insiders' trades and prospectuses, which some companies file by the hundred. */
 const DIGEST_FORMS = ["10-K", "10-Q", "8-K", "20-F", "40-F", "6-K", "10-K/A", "10-Q/A"];
 const MOST_LISTED = 10;
-const REMEMBERED_MOVES = 6;
-
-const DOLLARS = new Intl.NumberFormat("en-US", {
-  style: "currency",
-  currency: "USD",
-  maximumFractionDigits: 4,
-});
-
-function quoted({ price, day_change_percent: change, time }: Quote): string {
-  const move =
-    change === null ? "" : `, ${change < 0 ? "down" : "up"} ${Math.abs(change).toFixed(2)}% on the day`;
-  return `${DOLLARS.format(price)}${move}, as of ${time}`;
-}
 
 function linked(filings: Filing[]): string {
   const links = filings
@@ -50,27 +30,6 @@ async function checkFilings(
     reported: { filed: { [ticker]: filed } },
     news: fresh.length > 0 ? `**${ticker}** filed: ${linked(fresh)}.` : undefined,
     offers: report && [{ label: "Show the figures", command }],
-  };
-}
-
-async function checkMove(
-  { ticker, percent, direction }: Of<"move">,
-  reported: Reported,
-  market: MarketData,
-): Promise<Checked> {
-  const quote = await market.quote(ticker);
-  const change = quote.day_change_percent;
-  if (change === null)
-    throw new Problem("no_change", `The price of ${ticker} came without the day's change.`);
-  const way = change < 0 ? "falls" : "rises";
-  // The quote's own day, since on a holiday the last one is served again.
-  const move = `${marketDay(Date.parse(quote.time) || Date.now())} ${way}`;
-  const { moves = [] } = reported;
-  if (Math.abs(change) < percent || ![way, "moves"].includes(direction) || moves.includes(move))
-    return { reported };
-  return {
-    reported: { moves: [...moves, move].slice(-REMEMBERED_MOVES) },
-    news: `**${ticker}** is at ${quoted(quote)}.`,
   };
 }
 

@@ -10,6 +10,7 @@ export type Filing = {
   url: string | null;
 };
 export type Quote = { ticker: string; price: number; day_change_percent: number | null; time: string };
+export type Bar = { time: string; high: number | null; low: number | null; close: number };
 
 export const DAY_MS = 86_400_000;
 const TIMEOUT_MS = 60_000;
@@ -46,16 +47,15 @@ export class MarketData {
   }
 
   async quote(ticker: string): Promise<Quote> {
-    const { engine, settings } = this.#deps;
-    const spent = await engine.spend("watches", { max: settings.daily_cap, per: DAY_MS });
-    if (spent)
-      throw new Problem(
-        "daily_cap",
-        `Watches have used their cap on paid price checks, ${spent}. They go on as it frees up, or an admin can raise \`watches.daily_cap\`.`,
-      );
-    const [quote] = await this.#read<Quote>("get_current_stock_price", { ticker });
+    const [quote] = await this.#readPaid<Quote>("get_current_stock_price", { ticker });
     if (!quote) throw new Problem("no_price", `There is no price for ${ticker}.`);
     return quote;
+  }
+
+  /** One for each trading day, oldest first. */
+  async bars(ticker: string, start_date: string, end_date: string): Promise<Bar[]> {
+    const bars = await this.#readPaid<Bar>("get_historical_stock_prices", { ticker, start_date, end_date });
+    return bars.map((bar) => ({ ...bar, time: bar.time.slice(0, 10) }));
   }
 
   /** The filings that `before` does not know, oldest first. With no `before`, none is new. */
@@ -79,6 +79,17 @@ export class MarketData {
       fresh: before ? filings.filter((filing) => !(filing.accession_number in before.seen)).reverse() : [],
       filed: { since, seen: Object.fromEntries(known.filter(([, date]) => date >= since)) },
     };
+  }
+
+  async #readPaid<Row>(tool: string, args: JsonObject): Promise<Row[]> {
+    const { engine, settings } = this.#deps;
+    const spent = await engine.spend("watches", { max: settings.daily_cap, per: DAY_MS });
+    if (spent)
+      throw new Problem(
+        "daily_cap",
+        `Watches have used their cap on paid price checks, ${spent}. They go on as it frees up, or an admin can raise \`watches.daily_cap\`.`,
+      );
+    return this.#read(tool, args);
   }
 
   async #read<Row>(tool: string, args: JsonObject): Promise<Row[]> {

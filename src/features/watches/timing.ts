@@ -19,6 +19,9 @@ function nextWeekdayAt(time: { hour: number; minute: number }, zone: string, aft
 /** The date in New York, which is what trading days and filings go by. */
 export const marketDay = (at: number): string => inZone(at, MARKET.zone).toPlainDate().toString();
 
+export const daysAfter = (day: string, days: number): string =>
+  Temporal.PlainDate.from(day).add({ days }).toString();
+
 /** When to check next. The last check of a trading day falls after the close, and so sees the closing price. */
 export function nextCheck(trigger: Trigger, settings: WatchSettings, now: number): number {
   if (trigger.kind === "digest") return nextWeekdayAt(trigger, settings.zone, now);

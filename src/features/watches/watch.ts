@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Directory } from "../../core/directory.ts";
 import { Place } from "../../core/request.ts";
+import type { Offer } from "../../core/thread.ts";
 import { defineIndex, defineMailbox, defineRecord, type Change, type Store } from "../../storage/index.ts";
 import type { Engine } from "../../engine/index.ts";
 
@@ -27,8 +28,17 @@ const Reported = z.object({
   filed: z.record(z.string(), Filed).optional(),
   /** The latest moves, each as a trading day and a direction. */
   moves: z.array(z.string()).optional(),
+  /** The trading day of the latest quote, and the first day whose high and low have not been read. */
+  days: z.object({ latest: z.string(), unread: z.string() }).optional(),
 });
 export type Reported = z.infer<typeof Reported>;
+
+export interface Checked {
+  reported: Reported;
+  /** Markdown, if there is something to tell. */
+  news?: string;
+  offers?: Offer[];
+}
 
 /** `wish` and `memory` are the stored names of its trigger and of what it has reported. */
 const Watch = z.object({
