@@ -114,6 +114,20 @@ test("a rollback runs only from the expected revision to a listed, different bui
   expect(ran()).toBe("3,1;");
 });
 
+test.each([
+  ["nothing else", ["good"], /^$/],
+  ["a deploy that it undid", ["good", "fixed"], /^Warning: revision 8 was deployed meanwhile/],
+  ["a deploy that undid it", ["fixed", "good"], /^Warning: revision 9 was deployed meanwhile/],
+])("a rollback's result tells of %s", async (_, versions, says) => {
+  const since = versions.map((version, index) => ({ revision: 9 - index, version, deployed_at: ago(index) }));
+  const after = JSON.stringify([...since, ...deploys]);
+  const { data } = await connect({
+    rollback_deploy: ["sh", "-c", 'echo "$0" > deploys.json', after, "{to_revision}"],
+  });
+  const { detail } = await data("rollback_deploy", { ...checkout, to_revision: "1", expected_revision: "3" });
+  expect(detail).toMatch(says);
+});
+
 test("a call sent twice runs once, and another change is refused meanwhile", async () => {
   const { call, ran } = await connect({
     restart_service: record("restart"),

@@ -62,6 +62,10 @@ test("each way to sign in reaches the cluster, with paths relative to the kubeco
     [{ "auth-provider": { name: "azure", config: { "access-token": "access" } } }, "Bearer access"],
   ] as const)
     expect(await ask(user)).toContain(`saw (${seen})`);
+  expect(await ask({ "auth-provider": { config: { "id-token": "old" } } })).toMatch(
+    /never renewed.*kubelogin/,
+  );
+  expect(await ask({ token: "abc" })).not.toContain("renewed");
 });
 
 test("a cluster is trusted only as the kubeconfig says, and a faulty file is not quoted", async () => {

@@ -4,7 +4,7 @@ import { about } from "../catalogue.ts";
 import { checkRollback } from "../check-rollback.ts";
 import { excerpt } from "../excerpt.ts";
 import { markCurrent } from "../mark-current.ts";
-import type { Operation, Operations, TargetJob } from "../operations.ts";
+import type { Deploy, Operation, Operations, Rollback, TargetJob } from "../operations.ts";
 import { firstProblem, parseJson } from "../parse-json.ts";
 import { fillPlaceholders } from "../placeholders.ts";
 import { required } from "../required.ts";
@@ -87,7 +87,7 @@ export const operations: Operations = {
 
   async rollback_deploy(context, rollback) {
     const wanted = checkRollback(context.target, await rollback.history(), rollback);
-    return confirmWrite(
+    const detail = await confirmWrite(
       () =>
         write(context, "rollback_deploy", {
           to_revision: wanted.revision,
@@ -99,5 +99,28 @@ export const operations: Operations = {
         return landed ? "The command was cut short, but the deploy history shows the rollback." : undefined;
       },
     );
+    const warning = await deployedMeanwhile(rollback, wanted).catch(
+      () =>
+        "The history could not be read again, so it is not known whether anything was deployed meanwhile.",
+    );
+    return `${warning} ${detail}`.trim();
   },
 };
+
+/** The check and the command are two steps, and someone else's deploy can come between them. */
+async function deployedMeanwhile({ history, expected }: Rollback, wanted: Deploy): Promise<string> {
+  const deploys = (await history()).filter(({ status }) => status !== "failed");
+  const since = deploys.slice(
+    0,
+    Math.max(
+      0,
+      deploys.findIndex(({ revision }) => revision === expected),
+    ),
+  );
+  const others = since.filter(({ build }) => build !== wanted.build);
+  // With no versions, the rollback's own entry can have a number that says nothing of its build.
+  if (others.length === since.length && wanted.version === wanted.revision) others.shift();
+  if (others.length === 0) return "";
+  const names = others.map(({ revision }) => revision).join(", ");
+  return `Warning: revision ${names} was deployed meanwhile, so one change may have undone the other. Look at recent_deploys.`;
+}

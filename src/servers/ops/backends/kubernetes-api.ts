@@ -11,6 +11,9 @@ import { withPluginCredential } from "./kubernetes-plugin.ts";
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
+const NOT_RENEWED =
+  ". The kubeconfig's auth-provider token is never renewed, so replace it with an exec plugin such as kubelogin";
+
 // Long enough that a credential plugin does not run for each call, short enough to notice a rotated file.
 const configs = new LRUCache<string, KubeContext>({ max: 100, ttl: 60_000 });
 
@@ -93,7 +96,8 @@ export async function connect(context: TargetJob): Promise<Api> {
     const config = context.settings.kubeconfig
       ? await fromFile(context, context.settings.kubeconfig)
       : inCluster(context);
-    const credentials = "the credentials and their Role (docs/ops-kubernetes.md has one)";
+    const isStored = config.user["auth-provider"] && !config.user.token;
+    const credentials = `the credentials and their Role (docs/ops-kubernetes.md has one)${isStored ? NOT_RENEWED : ""}`;
     return new Api({ name: "Kubernetes", ...accessOf(config), credentials }, context);
   } catch (error) {
     const cause = messageOf(error).split("\n")[0];
