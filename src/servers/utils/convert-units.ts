@@ -16,6 +16,11 @@ const RATES = new Map([
   ["gbps", "Gb/s"],
 ]);
 
+/** The library's month has 30 days and its year 365, which would make a year more than twelve months. */
+const MONTHS = new Map(
+  Object.entries({ month: 1, year: 12, decade: 120, century: 1200, millennium: 12_000 }),
+);
+
 const unit = z.string().trim().min(1).max(60);
 
 export const convertUnits = defineTool({
@@ -76,7 +81,9 @@ function scale(from: string, to: string): ReturnType<typeof convertPlain> {
 
 function convertPlain(value: number, from: string, to: string): { value: number; from: string; to: string } {
   const [source, target] = findPair(from, to);
-  const converted: number = convert(value, source.id).to(target.id);
+  const [months, targetMonths] = [MONTHS.get(source.name), MONTHS.get(target.name)];
+  const converted: number =
+    months && targetMonths ? (value * months) / targetMonths : convert(value, source.id).to(target.id);
   // Subtracting the offset leaves noise where there should be zero, as in 32 °F.
   const tidy = source.measure === "temperature" ? Number(converted.toFixed(11)) : converted;
   return { value: tidy, from: source.name, to: target.name };

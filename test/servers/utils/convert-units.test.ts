@@ -11,6 +11,8 @@ test.each([
   [1, "TiB", "bytes", 1099511627776],
   [1, "GB", "Mb", 8000],
   [90, "mins", "hrs", 1.5],
+  [2, "years", "months", 24],
+  [1200, "GB/year", "GB per month", 100],
   [1, "ha", "m^2", 10000],
   [36, "km/h", "meters per second", 10],
   [60, "MPH", "kph", 96.56064],
