@@ -22,7 +22,7 @@ export interface PlaygroundOptions extends DeliveryOptions, WebApiOptions {
 export interface Playground extends AsyncDisposable {
   url: string;
   /** Points an unchanged Bolt app at the playground. */
-  env: { SLACK_API_URL: string; SLACK_BOT_TOKEN: string; SLACK_APP_TOKEN: string };
+  env: { SLACK_API_URL: string; SLACK_BOT_TOKEN: string; SLACK_APP_TOKEN: string; SLACK_PACE_POSTS?: string };
   signingSecret: string;
   slack: Slack;
   close(): Promise<void>;
@@ -62,6 +62,7 @@ export async function startPlayground(options: PlaygroundOptions = {}): Promise<
       SLACK_API_URL: `${url}/api/`,
       SLACK_BOT_TOKEN: credentials.botToken,
       SLACK_APP_TOKEN: credentials.appToken,
+      ...(options.rateLimits === false && { SLACK_PACE_POSTS: "false" }),
     },
     signingSecret: credentials.signingSecret,
     slack,
