@@ -108,13 +108,13 @@ export const operations: Operations = {
 };
 
 /** The check and the command are two steps, and someone else's deploy can come between them. */
-async function deployedMeanwhile({ history, expected }: Rollback, wanted: Deploy): Promise<string> {
-  const deploys = (await history()).filter(({ status }) => status !== "failed");
+async function deployedMeanwhile(rollback: Rollback, wanted: Deploy): Promise<string> {
+  const deploys = (await rollback.history()).filter(({ status }) => status !== "failed");
   const since = deploys.slice(
     0,
     Math.max(
       0,
-      deploys.findIndex(({ revision }) => revision === expected),
+      deploys.findIndex(({ revision }) => revision === rollback.expected),
     ),
   );
   const others = since.filter(({ build }) => build !== wanted.build);
