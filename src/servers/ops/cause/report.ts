@@ -46,7 +46,9 @@ export function reportCause(target: Target, measured: Measured): Answer {
       : []),
   ];
   const verdict = cause
-    ? `The likeliest cause for ${target.title} is ${cause.service} (confidence: ${confidence}).`
+    ? confidence === "low"
+      ? `${cause.service} stands out, but nothing known ties it to ${target.title}: a lead to check (confidence: low).`
+      : `The likeliest cause for ${target.title} is ${cause.service} (confidence: ${confidence}).`
     : findings.size > 0
       ? `Nothing stands out for ${target.title}, so the cause is not known.`
       : `The cause is not known: there is too little data for ${target.title} to compare. That is not a sign of health.`;
