@@ -32,7 +32,9 @@ export async function openSlack(
   logger: Logger,
 ): Promise<{ api: SlackApi; workspace: Workspace }> {
   if (!env.SLACK_BOT_TOKEN) throw new Problem("no_slack", `SLACK_BOT_TOKEN is not set. ${NO_SLACK}`);
-  const api = new SlackApi(env.SLACK_BOT_TOKEN, env.SLACK_API_URL, logger);
+  const api = new SlackApi(env.SLACK_BOT_TOKEN, env.SLACK_API_URL, logger, {
+    pacePosts: env.SLACK_PACE_POSTS !== "false",
+  });
   return { api, workspace: await Workspace.open(api) };
 }
 

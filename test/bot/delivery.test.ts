@@ -171,6 +171,20 @@ test("after a 429, a person's answer goes before the posts that were waiting", a
   expect(slack.messages(OPS).map(textOf)).toEqual(["urgent", "normal"]);
 });
 
+test("a storm's posts are paced before any 429, and an answer does not wait behind them", async () => {
+  const { slack, playground } = await startTeam({ bots: 0, slack: { rateLimits: true } });
+  const api = new SlackApi(playground.env.SLACK_BOT_TOKEN, playground.env.SLACK_API_URL, console);
+  const leaving = new AbortController();
+  const post = (priority) => api.post({ channel: OPS, text: priority }, { priority, signal: leaving.signal });
+  const storm = Promise.allSettled(Array.from({ length: 30 }, () => post("normal")));
+  await until(() => slack.messages(OPS).length > 5);
+  await post("urgent");
+  leaving.abort();
+  await storm;
+  expect(slack.messages(OPS).length).toBeLessThan(30);
+  expect(slack.calls.filter(({ error }) => error)).toEqual([]);
+});
+
 test("blocks that Slack refuses are sent again without formatting", async () => {
   const team = await startTeam({ script: [say("**Hello**")] });
   team.allowRefusals = true;

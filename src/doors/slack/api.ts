@@ -53,11 +53,12 @@ export function refusedWith(error: unknown, ...reasons: string[]): boolean {
 /** Slack's Web API, with each method's rate limit kept apart from the others. It never repeats a call that may have worked. */
 export class SlackApi {
   readonly rateLimits = new RateLimits();
-  readonly #posts = new PostQueue(this.rateLimits);
+  readonly #posts: PostQueue;
   readonly #client: WebClient;
   readonly #token: string;
 
-  constructor(token: string, slackApiUrl: string | undefined, logger: Logger) {
+  constructor(token: string, slackApiUrl: string | undefined, logger: Logger, { pacePosts = true } = {}) {
+    this.#posts = new PostQueue(this.rateLimits, pacePosts);
     this.#token = token;
     this.#client = new WebClient(token, {
       slackApiUrl,
@@ -89,19 +90,20 @@ export class SlackApi {
     }
   }
 
-  /** Posts a message, taking turns with the channel's others after a 429. `confirm` runs before each try. */
+  /** Posts a message, taking turns with the channel's others near its limit. `confirm` runs before each try. */
   async post(
     args: Args & { channel: string },
     { priority, signal, confirm }: { priority: Priority; signal: AbortSignal; confirm?: () => Promise<void> },
   ): Promise<ChatPostMessageResponse> {
     const { channel } = args;
     for (;;) {
-      const done = this.#posts.isPaced(channel)
+      const done = this.#posts.mustWait(channel, priority)
         ? await this.#posts.turn(channel, priority, signal)
         : undefined;
       try {
         await confirm?.();
-        if (done || !this.#posts.isPaced(channel)) return await this.once("chat.postMessage", args);
+        if (done || !this.#posts.mustWait(channel, priority))
+          return await this.once("chat.postMessage", args);
       } catch (error) {
         if (!(error instanceof WebAPIRateLimitedError)) throw error;
       } finally {

@@ -19,15 +19,20 @@ interface Waiter {
 /** Lets a channel's posts through one at a time, by priority and then in order, at the pace that Slack accepts. */
 export class PostQueue {
   readonly #limits: RateLimits;
+  readonly #pacePosts: boolean;
   readonly #waiting = new Map<string, Waiter[]>();
 
-  constructor(limits: RateLimits) {
+  /** Without `pacePosts`, nothing waits until Slack answers 429. */
+  constructor(limits: RateLimits, pacePosts: boolean) {
     this.#limits = limits;
+    this.#pacePosts = pacePosts;
   }
 
-  /** Posts wait only in a channel where Slack has lately answered 429. */
-  isPaced(channel: string): boolean {
-    return this.#waiting.has(channel) || this.#limits.wasLimited(METHOD, channel);
+  /** An urgent post waits only where Slack has lately answered 429. The others wait before it comes to that. */
+  mustWait(channel: string, priority: Priority): boolean {
+    if (this.#limits.wasLimited(METHOD, channel)) return true;
+    if (priority === "urgent") return false;
+    return this.#waiting.has(channel) || (this.#pacePosts && !this.#limits.hasSpare(METHOD, channel));
   }
 
   /** Waits for a turn. Returns the function that ends it. */

@@ -11,7 +11,7 @@ const PER_MINUTE: Record<string, number> = {
 };
 
 /** Only posts are limited per channel, to about one a second with short bursts. */
-const POST = { method: "chat.postMessage", perMinute: 60, burst: 4 };
+const POST = { method: "chat.postMessage", perMinute: 60, burst: 8 };
 
 /** The share of each method's limit that is kept for required calls. */
 const RESERVE = 0.3;
@@ -27,8 +27,8 @@ interface Bucket {
 }
 
 /**
- * A token bucket for each method, which estimates what Slack will still accept. Only optional calls, such as
- * progress updates, are held back by the estimate. Required calls are sent until Slack answers 429.
+ * A token bucket for each method, which estimates what Slack will still accept. The estimate holds back only
+ * optional calls, such as progress updates, and posts that nobody waits for. The rest are sent until Slack answers 429.
  */
 export class RateLimits {
   readonly #buckets = new LRUCache<string, Bucket>({ max: 10_000 });
