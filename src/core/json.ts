@@ -11,6 +11,15 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Undefined if the text is not JSON. */
+export function tryParseJson(text: string, parse: (text: string) => Json = JSON.parse): Json | undefined {
+  try {
+    return parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Text as it is, anything else as JSON. */
 export function asText(value: Json | undefined, indent?: number): string {
   return typeof value === "string" ? value : JSON.stringify(value ?? null, null, indent);

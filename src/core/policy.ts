@@ -40,6 +40,11 @@ export const Need = z.object({
 });
 export type Need = z.infer<typeof Need>;
 
+/** Who may approve, before or after an escalation. */
+export function possibleApprovers({ approvers, escalate }: Need): string[] {
+  return [...approvers, ...(escalate?.to ?? [])];
+}
+
 /** Whether a need's `source` is an `id`, which never has a space. */
 export function isRuleId(source: string): boolean {
   return !source.includes(" ");

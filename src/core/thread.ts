@@ -169,6 +169,15 @@ export function latestCalls(run: Run): Call[] {
   return run.steps.at(-1)?.calls ?? [];
 }
 
+export function allCalls(run: Run): Call[] {
+  return run.steps.flatMap(({ calls }) => calls);
+}
+
+/** The open run that has a call in its latest step. */
+export function openRunOf({ open }: Thread, call: Call | undefined): Run | undefined {
+  return call && [...open].find((run) => latestCalls(run).includes(call));
+}
+
 /** A request's run has the same id whichever worker starts it. */
 export function runId(request: Pick<Request, "id">): string {
   return digest(request.id).slice(0, 20);

@@ -1,6 +1,6 @@
 import { Problem } from "./errors.ts";
 import { fitsDouble, isLongInteger, parseExact } from "./exact-json.ts";
-import type { Json, JsonObject } from "./json.ts";
+import { tryParseJson, type Json, type JsonObject } from "./json.ts";
 import { branchesOf, typeOf, typesOf } from "./schema.ts";
 import { clip, listed } from "./words.ts";
 
@@ -62,12 +62,6 @@ function choiceFor(root: JsonObject, schema: Json | undefined, text: string): Js
 
 /** Curled quotes are straightened only if the text is not JSON as it stands. */
 function parseJson(text: string): Json | undefined {
-  for (const candidate of [text, text.replace(/[“”„]/g, '"')]) {
-    try {
-      return parseExact(candidate);
-    } catch {
-      continue;
-    }
-  }
-  return undefined;
+  const json = tryParseJson(text, parseExact);
+  return json === undefined ? tryParseJson(text.replace(/[“”„]/g, '"'), parseExact) : json;
 }

@@ -1,6 +1,7 @@
+import { getOrInsert } from "./maps.ts";
 import type { Reply } from "./outlet.ts";
 import { isRuleId } from "./policy.ts";
-import type { Call, Run } from "./thread.ts";
+import { allCalls, type Call, type Run } from "./thread.ts";
 import { count } from "./words.ts";
 
 type Writes = NonNullable<Reply["unasked"]>;
@@ -12,13 +13,15 @@ const MARKDOWN = { code: (name: string): string => `\`${name}\``, escape: (text:
 /** The writes that a run made without asking, by tool and by what allowed them. */
 export function unaskedWrites(run: Run): Writes | undefined {
   const groups = new Map<string, Writes[number]>();
-  for (const { tool, allowedBy = "", outcome } of run.steps
-    .flatMap(({ calls }) => calls)
-    .filter(ranUnasked)) {
-    const group = groups.get(`${tool} ${allowedBy}`) ?? { tool, allowedBy, calls: 0, failed: 0 };
+  for (const { tool, allowedBy = "", outcome } of allCalls(run).filter(ranUnasked)) {
+    const group = getOrInsert(groups, `${tool} ${allowedBy}`, () => ({
+      tool,
+      allowedBy,
+      calls: 0,
+      failed: 0,
+    }));
     group.calls++;
     if (outcome?.status === "failed") group.failed++;
-    groups.set(`${tool} ${allowedBy}`, group);
   }
   return groups.size > 0 ? [...groups.values()] : undefined;
 }

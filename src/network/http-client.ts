@@ -1,6 +1,7 @@
 import type { ConnectionOptions } from "node:tls";
 import { Agent, Pool, ProxyAgent, setGlobalDispatcher, type Dispatcher } from "undici";
 import type { Environment } from "../core/environment.ts";
+import { getOrInsert } from "../core/maps.ts";
 import { proxyVariables, readProxies, type ProxyChoice } from "./proxies.ts";
 
 /** Each caller sets its own deadline. undici would end any request that is quiet for five minutes. */
@@ -52,8 +53,6 @@ class RoutingAgent extends Agent {
   override dispatch(options: Agent.DispatchOptions, handler: Dispatcher.DispatchHandler): boolean {
     const proxy = this.#proxyFor(new URL(options.origin ?? ""));
     if (!proxy) return super.dispatch(options, handler);
-    const agent = this.#proxies.get(proxy) ?? proxyAgent(proxy);
-    this.#proxies.set(proxy, agent);
-    return agent.dispatch(options, handler);
+    return getOrInsert(this.#proxies, proxy, () => proxyAgent(proxy)).dispatch(options, handler);
   }
 }
