@@ -132,9 +132,12 @@ describe.each(Object.keys(PROVIDERS))("the %s adapter", (provider) => {
   });
 });
 
+const BAD_SIGNATURE = "messages.1.content.0: Invalid `signature` in `thinking` block";
+
 test.each([
   ["responses", "sealed rs_", "The encrypted content for item rs_1 could not be verified."],
-  ["anthropic", "signed Let me see.", "messages.1.content.0: Invalid `signature` in `thinking` block"],
+  ["anthropic", "signed Let me see.", BAD_SIGNATURE],
+  ["chat", "signed Hm.", BAD_SIGNATURE],
 ])("%s gets its reasoning back, until it refuses it", async (provider, reasoning, message) => {
   const script = [{ calls: [look("a")] }, { error: { status: 400, message } }, { text: ["Done."] }];
   const { ask, requests } = await open(provider, script, { thinking: "low" });
@@ -145,6 +148,7 @@ test.each([
     true,
     false,
   ]);
+  if (provider === "chat") return;
   expect(usage.cached).toBe(60);
   expect(requests[0]).toMatchObject(
     provider === "responses"

@@ -32,6 +32,7 @@ export const PROVIDERS = {
       if (error) return { ...error, body: { error: { message: error.message } } };
       return {
         deltas: [
+          { reasoning_details: [{ type: "reasoning.text", text: "Hm.", signature: "signed Hm." }] },
           ...text.map((piece) => Promise.resolve(piece).then((content) => ({ content }))),
           ...calls.map(({ name, args }, index) => ({
             tool_calls: [{ index, id: `c${index}`, function: { name, arguments: jsonOf(args) } }],

@@ -1,8 +1,9 @@
 import type { ChatCompletionCreateParamsStreaming as Request } from "openai/resources/chat/completions";
 import type { Model, ModelReply, Prompt } from "../../core/model.ts";
+import { retryUnsigned } from "../model-api/history.ts";
 import type { EndpointSettings } from "../model-api/settings.ts";
 import { Client } from "./client.ts";
-import { messagesOf } from "./messages.ts";
+import { messagesOf, signerOf } from "./messages.ts";
 import { OutputLimit } from "./output-limit.ts";
 import { ReplyBuilder, type Chunk } from "./reply-builder.ts";
 
@@ -19,31 +20,33 @@ export class ChatCompletions implements Model {
   }
 
   generate(prompt: Prompt, signal: AbortSignal, onText: (soFar: string) => void): Promise<ModelReply> {
-    const request = this.#requestFor(prompt);
-    return this.#client.attempt(signal, async (signal, onActivity) => {
-      const builder = new ReplyBuilder(this.name);
-      const limit = new OutputLimit(this.#settings.maxOutputTokens);
-      const chunks = await this.#client.chat.completions.create(request, { signal });
-      for await (const chunk of chunks as AsyncIterable<Chunk>) {
-        onActivity();
-        const delta = chunk.choices?.[0]?.delta;
-        builder.add(chunk);
-        limit.add(delta);
-        // Leaving the loop closes the connection, which is how a server is told to stop.
-        if (limit.isExceeded) return builder.cutOff().finish(request);
-        if (delta?.content && builder.text) onText(builder.text);
-      }
-      return builder.finish(request);
-    });
+    return retryUnsigned((signed) =>
+      this.#client.attempt(signal, async (signal, onActivity) => {
+        const request = this.#requestFor(prompt, signed);
+        const builder = new ReplyBuilder(this.name);
+        const limit = new OutputLimit(this.#settings.maxOutputTokens);
+        const chunks = await this.#client.chat.completions.create(request, { signal });
+        for await (const chunk of chunks as AsyncIterable<Chunk>) {
+          onActivity();
+          const delta = chunk.choices?.[0]?.delta;
+          builder.add(chunk);
+          limit.add(delta);
+          // Leaving the loop closes the connection, which is how a server is told to stop.
+          if (limit.isExceeded) return builder.cutOff().finish(request);
+          if (delta?.content && builder.text) onText(builder.text);
+        }
+        return builder.finish(request);
+      }),
+    );
   }
 
-  #requestFor({ system, turns, tools, textOnly }: Prompt): Request {
+  #requestFor({ system, turns, tools, textOnly }: Prompt, signed: boolean): Request {
     const { name: model, url, maxOutputTokens, thinking, temperature } = this.#settings;
     // OpenAI's own newer models refuse the older name, which is the only one that many other servers know.
     const isOpenAi = /\bopenai\.(?:azure\.)?com$/.test(new URL(url).hostname);
     return {
       model,
-      messages: messagesOf(system, turns, model),
+      messages: messagesOf(system, turns, signed ? signerOf(model) : undefined),
       stream: true,
       stream_options: { include_usage: true },
       [isOpenAi ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,

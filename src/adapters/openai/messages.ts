@@ -14,8 +14,8 @@ export function signerOf(model: string): string {
   return `openai:${model}`;
 }
 
-/** A conversation as chat messages. `model`'s own replies get their extras back. */
-export function messagesOf(system: string, turns: readonly Turn[], model: string): Message[] {
+/** A conversation as chat messages. `signer`'s own replies get their extras back. */
+export function messagesOf(system: string, turns: readonly Turn[], signer: string | undefined): Message[] {
   const messages: Message[] = [{ role: "system", content: system }];
   // Many chat templates refuse two user messages in a row, so they are gathered into one.
   let said: Content[] = [];
@@ -27,7 +27,7 @@ export function messagesOf(system: string, turns: readonly Turn[], model: string
     if (turn.role === "user") said.push(turn);
     else if (turn.role === "model") {
       flush();
-      messages.push(assistantMessage(turn, index, model));
+      messages.push(assistantMessage(turn, index, signer));
     } else {
       for (const [nth, { call, ok, text, media }] of turn.results.entries()) {
         const content = ok ? text : `Error: ${text}`;
@@ -46,9 +46,9 @@ function idOf({ id }: ModelCall, turn: number, nth: number): string {
   return id ?? callId(turn, nth);
 }
 
-function assistantMessage(turn: ModelTurn, index: number, model: string): Message {
+function assistantMessage(turn: ModelTurn, index: number, signer: string | undefined): Message {
   const { text, calls } = turn;
-  const extras = nativeOf(turn, signerOf(model)) as Extras | undefined;
+  const extras = nativeOf(turn, signer) as Extras | undefined;
   const toolCalls = calls.map((call, nth) => ({
     ...extras?.calls[nth],
     id: idOf(call, index, nth),
