@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
+import { planSpan } from "../../src/adapters/telemetry/spans.ts";
 import { useProxies } from "../../src/network/http-client.ts";
 import { call, say } from "../support/gemini-stand-in.ts";
 import { listen } from "../support/model-server.ts";
@@ -194,4 +195,10 @@ test("telemetry is off unless it is asked for, and a bad setting names its fix",
   await expect(team.addBot({ METRICS_PORT: "nine" })).rejects.toThrow("Set METRICS_PORT");
   await expect(team.addBot({ ...env, OTEL_EXPORTER_OTLP_PROTOCOL: "grpc" })).rejects.toThrow("http/protobuf");
   await expect(team.addBot({ OTEL_TRACES_EXPORTER: "zipkin" })).rejects.toThrow("otlp or none");
+});
+
+test("a model's span names its provider", () => {
+  const providerOf = (model) =>
+    planSpan({ kind: "model", model, usage: {} } as any).attributes["gen_ai.provider.name"];
+  expect(["claude-sonnet-5-6", "gpt-6"].map(providerOf)).toEqual(["anthropic", "openai"]);
 });

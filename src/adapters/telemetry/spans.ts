@@ -14,6 +14,12 @@ export interface SpanPlan {
 
 export const ROOT = "run";
 
+/** Going by the name. Any other model is reached through OpenAI's API, whoever serves it. */
+function providerOf(model: string): string {
+  if (/^(?:models\/)?gem(?:ini|ma)-/.test(model)) return "gcp.gen_ai";
+  return model.startsWith("claude-") ? "anthropic" : "openai";
+}
+
 /** An activity in the terms of OpenTelemetry's GenAI conventions, where they have any for it. */
 export function planSpan(activity: Activity): SpanPlan {
   switch (activity.kind) {
@@ -41,8 +47,7 @@ export function planSpan(activity: Activity): SpanPlan {
         kind: SpanKind.CLIENT,
         attributes: {
           "gen_ai.operation.name": "chat",
-          // Any other model is reached through OpenAI's API, whoever serves it.
-          "gen_ai.provider.name": /^(?:models\/)?gem(?:ini|ma)-/.test(model) ? "gcp.gen_ai" : "openai",
+          "gen_ai.provider.name": providerOf(model),
           "gen_ai.request.model": model,
           "gen_ai.usage.input_tokens": usage.input,
           "gen_ai.usage.cache_read.input_tokens": usage.cached,
