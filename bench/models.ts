@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { GoogleGenAI } from "@google/genai";
 import { contentOf } from "../src/adapters/gemini/contents.ts";
-import { Gemini } from "../src/adapters/gemini/gemini.ts";
+import { geminiModel } from "../src/adapters/gemini/gemini.ts";
 import type { Prompt, Turn } from "../src/core/model.ts";
 import { declare } from "../src/planners/agent/declarations.ts";
 import { serveTools } from "../test/support/listed-tools.ts";
@@ -98,7 +98,7 @@ async function modelCalls(tools: any[], kind: string): Promise<Row[]> {
     "dummy",
     `http://127.0.0.1:${(server.address() as any).port}`,
   ];
-  const ours = new Gemini({ name, access: { vertexai: false, apiKey }, baseUrl, timeout: 60_000 });
+  const ours = geminiModel({ name, access: { vertexai: false, apiKey }, baseUrl, timeout: 60_000 });
   const sdk = new GoogleGenAI({ vertexai: false, apiKey, httpOptions: { baseUrl } });
 
   async function compare(prompt: Prompt): Promise<number[]> {

@@ -41,14 +41,14 @@ async function openModel(endpoint: Endpoint, env: Environment): Promise<Model | 
   const reach = accessTo(endpoint, env);
   if (!reach) return undefined;
   if ("access" in reach)
-    return new (await import("../adapters/gemini/gemini.ts")).Gemini({ ...common, ...reach });
+    return (await import("../adapters/gemini/gemini.ts")).geminiModel({ ...common, ...reach });
   const settings = { ...common, ...reach, headers };
   switch (reach.api) {
     case "anthropic":
-      return new (await import("../adapters/anthropic/claude.ts")).Claude(settings);
+      return (await import("../adapters/anthropic/claude.ts")).claudeModel(settings);
     case "responses":
-      return new (await import("../adapters/openai/responses.ts")).Responses(settings);
+      return (await import("../adapters/openai/responses.ts")).responsesModel(settings);
     case "chat":
-      return new (await import("../adapters/openai/chat.ts")).ChatCompletions(settings);
+      return (await import("../adapters/openai/chat.ts")).chatModel(settings);
   }
 }

@@ -62,7 +62,6 @@ export class ReplyBuilder {
       } else if (block.type === "thinking" || block.type === "redacted_thinking") content.push({ ...block });
       else if (block.type === "text" && block.text.trim()) content.push({ type: "text", text: block.text });
     }
-    if (calls.length === 0 && text.trim() === "") throw malformed(model, "empty");
     return { turn: { role: "model", text, calls, native: { model: signer, content } }, cut: false, usage };
   }
 }

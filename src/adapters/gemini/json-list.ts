@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../core/maps.ts";
 import { wellFormed } from "../model-api/well-formed.ts";
 
 const [OPEN, COMMA, CLOSE] = [Buffer.from("["), Buffer.from(","), Buffer.from("]")];
@@ -9,11 +10,7 @@ export function jsonBytes(value: unknown): Buffer {
 /** Encodes each item once. Nearly all of a prompt is the same as in the call before. */
 export function encodedOnce<Item extends object>(toWire: (item: Item) => unknown): (item: Item) => Buffer {
   const encoded = new WeakMap<Item, Buffer>();
-  return (item) => {
-    let bytes = encoded.get(item);
-    if (!bytes) encoded.set(item, (bytes = jsonBytes(toWire(item))));
-    return bytes;
-  };
+  return (item) => getOrInsert(encoded, item, () => jsonBytes(toWire(item)));
 }
 
 /** The pieces of a JSON array of items that are encoded already. */

@@ -13,7 +13,7 @@ const encodeTool = encodedOnce(({ name, description, schema }: Declaration) => (
   parametersJsonSchema: schema,
 }));
 
-export type TurnEncoder = (turn: Turn) => Buffer;
+type TurnEncoder = (turn: Turn) => Buffer;
 
 export function turnEncoder(model: string | undefined): TurnEncoder {
   return encodedOnce((turn) => contentOf(turn, model));
@@ -60,11 +60,8 @@ function bodyOf(settings: object, { turns, tools }: Prompt, encodeTurn: TurnEnco
   ]);
 }
 
-async function responseOf({
-  statusCode: status,
-  statusText,
-  body: reply,
-}: Dispatcher.ResponseData): Promise<Response> {
+async function responseOf(answer: Dispatcher.ResponseData): Promise<Response> {
+  const { statusCode: status, statusText, body: reply } = answer;
   if (status !== 200) return new Response(await reply.text(), { status, statusText });
   return new Response(
     new ReadableStream({

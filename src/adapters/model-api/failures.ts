@@ -72,13 +72,8 @@ const MALFORMED = {
 };
 
 export function malformed(provider: string, flaw: keyof typeof MALFORMED, reason?: string): ModelError {
-  return new ModelError(
-    "model_flawed",
-    `${provider} ${MALFORMED[flaw]}${reason ? ` (${reason})` : ""}. Ask again, perhaps in other words.`,
-    {
-      afterMs: 0,
-    },
-  );
+  const message = `${provider} ${MALFORMED[flaw]}${reason ? ` (${reason})` : ""}. Ask again, perhaps in other words.`;
+  return new ModelError("model_flawed", message, { afterMs: 0 });
 }
 
 export function blocked(provider: string, reason: string): ModelError {

@@ -1,5 +1,5 @@
-import { isObject, type Json } from "../../core/json.ts";
-import { failedWith, type ModelCall, type ModelReply, type Turn } from "../../core/model.ts";
+import { isObject, tryParseJson, type Json } from "../../core/json.ts";
+import type { ModelCall, Turn } from "../../core/model.ts";
 import { malformed } from "./failures.ts";
 
 /** What every API needs in order to be given back a conversation, whichever model wrote it. */
@@ -21,20 +21,7 @@ export function validName(name: string): string {
 
 /** Reads a call whose arguments came as JSON text. */
 export function parseCall(model: string, id: string | undefined, name: string, json: string): ModelCall {
-  let args: unknown;
-  try {
-    args = JSON.parse(json.trim() || "{}");
-  } catch {
-    throw malformed(model, "call");
-  }
+  const args = tryParseJson(json.trim() || "{}");
   if (!name || !isObject(args)) throw malformed(model, "call");
   return { id, name, args };
-}
-
-/** Signed reasoning can stop being accepted, as when an alias moves to another model. It is then left out. */
-export function retryUnsigned(attempt: (signed: boolean) => Promise<ModelReply>): Promise<ModelReply> {
-  return attempt(true).catch((error: unknown) => {
-    if (!failedWith(error, "model_signature")) throw error;
-    return attempt(false);
-  });
 }

@@ -19,7 +19,7 @@ export function clientOptions(
     // A local server has no key. Given none, an SDK would search this machine for one, and send it to any server.
     apiKey: apiKey || "none",
     defaultHeaders: { ...(!apiKey && { authorization: login ? `Basic ${login}` : null }), ...headers },
-    // The planner retries, and `withIdleTimeout` ends a silent request first.
+    // The planner retries, and `streamingModel` ends a silent request first.
     maxRetries: 0,
     timeout: timeout + 1000,
     logLevel: "off" as const,

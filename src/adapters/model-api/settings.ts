@@ -1,3 +1,6 @@
+/** For the APIs that are always sent a limit. */
+export const DEFAULT_OUTPUT_TOKENS = 16_384;
+
 export interface ModelSettings {
   name: string;
   maxOutputTokens?: number;

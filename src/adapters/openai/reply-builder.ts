@@ -60,12 +60,8 @@ export class ReplyBuilder {
     for (const detail of delta?.reasoning_details ?? []) this.#addReasoning(detail);
     this.#finish = finish || this.#finish;
     if (usage) {
-      const {
-        prompt_tokens: input = 0,
-        completion_tokens: output = 0,
-        prompt_tokens_details: details,
-      } = usage;
-      this.#usage = { input, cached: details?.cached_tokens ?? 0, output };
+      const { prompt_tokens: input = 0, completion_tokens: output = 0 } = usage;
+      this.#usage = { input, cached: usage.prompt_tokens_details?.cached_tokens ?? 0, output };
     }
   }
 
@@ -84,7 +80,6 @@ export class ReplyBuilder {
     if (finish === "content_filter") throw blocked(model, finish);
     const cut = finish === "length";
     const calls = cut ? [] : this.#calls.map(({ id, name, args }) => parseCall(model, id, name, args));
-    if (!cut && calls.length === 0 && text.trim() === "") throw malformed(model, "empty");
 
     const content: Extras = {
       message: this.#reasoning.length > 0 ? { reasoning_details: this.#reasoning } : {},

@@ -1,100 +1,74 @@
 import type {
   Response,
   ResponseCreateParamsStreaming as Request,
-  ResponseStreamEvent,
 } from "openai/resources/responses/responses";
 import { tokensIn, type Model, type ModelReply, type Prompt } from "../../core/model.ts";
 import { blocked, malformed } from "../model-api/failures.ts";
-import { parseCall, retryUnsigned } from "../model-api/history.ts";
-import type { EndpointSettings } from "../model-api/settings.ts";
-import { Client } from "./client.ts";
+import { parseCall } from "../model-api/history.ts";
+import { DEFAULT_OUTPUT_TOKENS, type EndpointSettings } from "../model-api/settings.ts";
+import { openAiModel, streamError } from "./client.ts";
 import { itemsOf, replayOf, textOf } from "./items.ts";
 
 /** A model behind OpenAI's Responses API, where it can use tools while it reasons. */
-export class Responses implements Model {
-  readonly name: string;
-  readonly #signer: string;
-  readonly #settings: EndpointSettings;
-  readonly #client: Client;
-
-  constructor(settings: EndpointSettings) {
-    this.name = settings.name;
-    this.#signer = `responses:${settings.name}`;
-    this.#settings = settings;
-    this.#client = new Client(settings);
-  }
-
-  generate(prompt: Prompt, signal: AbortSignal, onText: (soFar: string) => void): Promise<ModelReply> {
-    return retryUnsigned((signed) =>
-      this.#client.attempt(signal, async (signal, onActivity) => {
-        const request = this.#requestFor(prompt, signed);
-        const events = await this.#client.responses.create(request, { signal });
-        return this.#replyOf(await this.#read(events, onActivity, onText), request);
-      }),
-    );
-  }
-
-  #requestFor({ system, turns, tools, textOnly }: Prompt, signed: boolean): Request {
-    const { name: model, maxOutputTokens = 16_384, thinking, temperature } = this.#settings;
-    return {
-      model,
-      instructions: system,
-      input: itemsOf(turns, signed ? this.#signer : undefined),
-      stream: true,
-      store: false,
-      max_output_tokens: maxOutputTokens,
-      reasoning: thinking && { effort: thinking },
-      temperature,
-      ...(tools.length > 0 && {
-        // Strict is the default, and would make every optional argument required.
-        tools: tools.map(({ name, description, schema }) => ({
-          type: "function",
-          name,
-          description,
-          parameters: schema,
-          strict: false,
-        })),
-        tool_choice: textOnly ? "none" : undefined,
-      }),
-    };
-  }
-
-  async #read(
-    events: AsyncIterable<ResponseStreamEvent>,
-    onActivity: () => void,
-    onText: (soFar: string) => void,
-  ): Promise<Response> {
+export function responsesModel(settings: EndpointSettings): Model {
+  const signer = `responses:${settings.name}`;
+  return openAiModel(settings, async (client, { prompt, signed, signal, onActivity, onText }) => {
+    const request = requestFor(settings, prompt, signed ? signer : undefined);
     let text = "";
     let ended: Response | undefined;
-    for await (const event of events) {
+    for await (const event of await client.responses.create(request, { signal })) {
       onActivity();
       if (event.type === "response.output_text.delta") onText((text += event.delta));
       if (event.type === "response.completed" || event.type === "response.incomplete") ended = event.response;
-      if (event.type === "error") throw this.#client.failure(event.code, event);
+      if (event.type === "error") throw streamError(settings, event.code, event);
       if (event.type === "response.failed")
-        throw this.#client.failure(event.response.error?.code, event.response.error);
+        throw streamError(settings, event.response.error?.code, event.response.error);
     }
-    if (!ended) throw malformed(this.name, "broken");
-    return ended;
-  }
+    if (!ended) throw malformed(settings.name, "broken");
+    return replyOf(ended, request, settings.name, signer);
+  });
+}
 
-  #replyOf({ status, incomplete_details: why, output, usage: used }: Response, request: Request): ModelReply {
-    if (why?.reason === "content_filter") throw blocked(this.name, why.reason);
-    const cut = status === "incomplete";
-    const text = output.map(textOf).filter(Boolean).join("\n\n");
-    const calls = output.flatMap((item) =>
-      item.type === "function_call" && !cut
-        ? parseCall(this.name, item.call_id, item.name, item.arguments)
-        : [],
-    );
-    if (!cut && calls.length === 0 && text.trim() === "") throw malformed(this.name, "empty");
-    // Reasoning is refused without the item that it led to, which a cut reply may lack.
-    const native = cut ? undefined : { model: this.#signer, content: output.flatMap(replayOf) };
-    const usage = {
-      input: used?.input_tokens ?? tokensIn(JSON.stringify(request)),
-      cached: used?.input_tokens_details?.cached_tokens ?? 0,
-      output: used?.output_tokens ?? tokensIn(JSON.stringify(output)),
-    };
-    return { turn: { role: "model", text, calls, native }, cut, usage };
-  }
+function requestFor(settings: EndpointSettings, prompt: Prompt, signer: string | undefined): Request {
+  const { name: model, maxOutputTokens = DEFAULT_OUTPUT_TOKENS, thinking, temperature } = settings;
+  const { system, turns, tools, textOnly } = prompt;
+  return {
+    model,
+    instructions: system,
+    input: itemsOf(turns, signer),
+    stream: true,
+    store: false,
+    max_output_tokens: maxOutputTokens,
+    reasoning: thinking && { effort: thinking },
+    temperature,
+    ...(tools.length > 0 && {
+      // Strict is the default, and would make every optional argument required.
+      tools: tools.map(({ name, description, schema }) => ({
+        type: "function",
+        name,
+        description,
+        parameters: schema,
+        strict: false,
+      })),
+      tool_choice: textOnly ? "none" : undefined,
+    }),
+  };
+}
+
+function replyOf(response: Response, request: Request, model: string, signer: string): ModelReply {
+  const { status, incomplete_details: why, output, usage: used } = response;
+  if (why?.reason === "content_filter") throw blocked(model, why.reason);
+  const cut = status === "incomplete";
+  const text = output.map(textOf).filter(Boolean).join("\n\n");
+  const calls = output.flatMap((item) =>
+    item.type === "function_call" && !cut ? parseCall(model, item.call_id, item.name, item.arguments) : [],
+  );
+  // Reasoning is refused without the item that it led to, which a cut reply may lack.
+  const native = cut ? undefined : { model: signer, content: output.flatMap(replayOf) };
+  const usage = {
+    input: used?.input_tokens ?? tokensIn(JSON.stringify(request)),
+    cached: used?.input_tokens_details?.cached_tokens ?? 0,
+    output: used?.output_tokens ?? tokensIn(JSON.stringify(output)),
+  };
+  return { turn: { role: "model", text, calls, native }, cut, usage };
 }
