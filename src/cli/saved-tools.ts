@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { format, parse } from "node:path";
 import { z } from "zod";
+import { catalogueOf } from "../adapters/mcp/catalogue.ts";
 import { Listing } from "../adapters/mcp/listing.ts";
-import { selectTools, toolsIn } from "../adapters/mcp/selection.ts";
+import { selectTools } from "../adapters/mcp/selection.ts";
 import type { Filters } from "../adapters/mcp/spec.ts";
-import { ToolIndex } from "../adapters/mcp/tool-index.ts";
 import type { Config } from "../app/config/load.ts";
 import type { ToolsetConfig } from "../app/config/toolsets.ts";
 import { agentsOf, policyOf } from "../app/policy.ts";
@@ -59,27 +59,22 @@ export function savedCatalogue({ settings, reject }: Config, saved: SavedTools):
     listing: saved.toolsets[name],
   }));
   reject(toolsets.flatMap(({ name, toolset, listing }) => unsavedIn(name, toolset, listing)));
-  const index = new ToolIndex(
+  const catalogue: Catalogue = catalogueOf(
     toolsets.flatMap(({ name, toolset, listing }) => (listing ? toolsOf(name, toolset, listing) : [])),
-  );
-  const catalogue: Catalogue = {
-    list: (names) => index.list(names),
-    find: (name) => index.find(name),
-    status: () =>
+    () =>
       toolsets.map(({ name, listing }) => ({
         name,
-        tools: index.list([name]).length,
+        tools: catalogue.list([name]).length,
         problem: listing ? undefined : `Its tools have not been saved. ${SAVE}`,
       })),
-    seenBy: async () => catalogue,
-  };
+  );
   reject(checkPolicy(policyOf(settings), agentsOf(settings), catalogue, SLACK_IDS));
   return catalogue;
 }
 
 function toolsOf(name: string, toolset: ToolsetConfig, listing: Listing): Tool[] {
   const reads = new Set(listing.tools.map((tool) => tool.name).filter(nameMatcher(toolset.read_only)));
-  return toolsIn(selectTools(filtersOf(name, toolset), listing, reads));
+  return selectTools(filtersOf(name, toolset), listing, reads).tools;
 }
 
 /** What the config now asks of a server that the file cannot answer. */

@@ -9,7 +9,7 @@ import type {
 import { asText, type JsonObject } from "../../core/json.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import { listed } from "../../core/words.ts";
-import type { Filters } from "./spec.ts";
+import { isPerUser, type Filters } from "./spec.ts";
 
 export const CONNECT_TOOL = "connect_account";
 export const PROMPT_TOOL = "get_prompt";
@@ -22,7 +22,7 @@ export interface BuiltInTool {
 
 export function builtInTools(spec: Filters, prompts: Prompt[]): BuiltInTool[] {
   return [
-    ...(spec.remote?.credential === "per_user" ? [connectAccount(spec.name)] : []),
+    ...(isPerUser(spec) ? [connectAccount(spec.name)] : []),
     ...(spec.resources.length > 0 ? resourceTools(spec.resources) : []),
     ...(prompts.length > 0 ? [getPrompt(prompts)] : []),
   ];

@@ -4,6 +4,7 @@ import { asText, Json } from "../../core/json.ts";
 import { Answer, type Pause, type Question, type ToolReply } from "../../core/tools.ts";
 import { callTool, type ToolCall } from "./call.ts";
 import { SignInRequired } from "./managed-connection.ts";
+import { failed } from "./result.ts";
 import type { Unconfirmed } from "./spec.ts";
 
 const MOST_LINKS = 3;
@@ -26,7 +27,7 @@ export async function callAsRequester(call: ToolCall): Promise<ToolReply> {
   const { toolset, tool, context } = call;
   const { personal, spec } = toolset;
   const { requester, resumed } = context;
-  const notSent = (why: string): ToolReply => ({ status: "failed", text: `${why} Nothing was sent.` });
+  const notSent = (why: string): ToolReply => failed(`${why} Nothing was sent.`);
   if (requester.kind !== "person" || !personal)
     return notSent(
       `\`${spec.name}\` runs with each person's own account, so only a person in Slack can use it.`,
@@ -76,7 +77,10 @@ export async function callAsRequester(call: ToolCall): Promise<ToolReply> {
       ...managed?.authenticator?.challenge,
     };
     const { url, until } = await personal.accounts.invite(context, challenge);
-    const message = `${managed ? "Connect your" : "Connect your own"} ${spec.name} account${managed ? " again, since it needs more access or has lapsed" : ""}. Sign in, then confirm here, and the call goes on. This link is for you alone.`;
+    const which = managed
+      ? `${spec.name} account again, since it needs more access or has lapsed`
+      : `own ${spec.name} account`;
+    const message = `Connect your ${which}. Sign in, then confirm here, and the call goes on. This link is for you alone.`;
     return pause({ signIn: links + 1 }, until, { message, url });
   } catch (error) {
     return notSent(`Cannot sign in to \`${spec.name}\`: ${messageOf(error).replace(/\.$/, "")}.`);

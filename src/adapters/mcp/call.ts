@@ -4,10 +4,12 @@ import { mapText, type JsonObject } from "../../core/json.ts";
 import type { CallContext, Tool, ToolReply } from "../../core/tools.ts";
 import { clip, duration } from "../../core/words.ts";
 import type { Connection } from "./connect.ts";
+import { failed } from "./result.ts";
 import { sendCall } from "./send-call.ts";
 import { plainError } from "./error-text.ts";
 import { classify } from "./failure.ts";
 import { SignInRequired, type ManagedConnection } from "./managed-connection.ts";
+import { isPerUser } from "./spec.ts";
 import type { Toolset } from "./toolset.ts";
 
 const RETRIES = 2;
@@ -44,17 +46,11 @@ function masking(context: CallContext, maskTokens: (text: string) => string): Ca
   };
 }
 
-async function withRetries(call: ToolCall, managed: ManagedConnection): Promise<ToolReply> {
-  try {
-    return await pRetry(() => attempt(call, managed), {
-      retries: RETRIES,
-      minTimeout: 0,
-      shouldRetry: ({ error }) => error instanceof Retryable,
-    });
-  } catch (error) {
-    if (error instanceof Retryable) return { status: "failed", text: error.message };
-    throw error;
-  }
+function withRetries(call: ToolCall, managed: ManagedConnection): Promise<ToolReply> {
+  const shouldRetry = ({ error }: { error: Error }): boolean => error instanceof Retryable;
+  return pRetry(() => attempt(call, managed), { retries: RETRIES, minTimeout: 0, shouldRetry }).catch(
+    (error: unknown) => (error instanceof Retryable ? failed(error.message) : Promise.reject(error)),
+  );
 }
 
 async function attempt(call: ToolCall, managed: ManagedConnection): Promise<ToolReply> {
@@ -66,8 +62,7 @@ async function attempt(call: ToolCall, managed: ManagedConnection): Promise<Tool
     open = await connection;
   } catch (error) {
     if (error instanceof SignInRequired) throw error;
-    const text = `The toolset \`${name}\` is down, so nothing was sent: ${messageOf(error)}`;
-    return { status: "failed", text };
+    return failed(`The toolset \`${name}\` is down, so nothing was sent: ${messageOf(error)}`);
   }
 
   let rounds = 0;
@@ -75,11 +70,7 @@ async function attempt(call: ToolCall, managed: ManagedConnection): Promise<Tool
     // The card may have waited for long, and a remote server need not announce its changes.
     if (remote && context.approvers.length > 0 && !context.resumed) await managed.list(open);
     const entry = toolset.entryOf(tool);
-    if (!entry)
-      return {
-        status: "failed",
-        text: `\`${tool.name}\` has changed on its server, so nothing was sent. Ask again.`,
-      };
+    if (!entry) return failed(`\`${tool.name}\` has changed on its server, so nothing was sent. Ask again.`);
     return await sendCall(call, entry, open, () => rounds++);
   } catch (error) {
     if (error instanceof SignInRequired) throw error;
@@ -88,13 +79,10 @@ async function attempt(call: ToolCall, managed: ManagedConnection): Promise<Tool
     if (rounds > 1 && !tool.readOnly && (failure === "unsent" || failure === "unauthorised"))
       failure = "lost";
     const why = clip(plainError(managed.maskTokens(messageOf(error))), 2000);
-    if (failure === "unauthorised" && remote?.credential === "per_user") throw new SignInRequired();
-    if (failure === "answered") return { status: "failed", text: why };
+    if (failure === "unauthorised" && isPerUser(toolset.spec)) throw new SignInRequired();
+    if (failure === "answered") return failed(why);
     if (failure === "unauthorised")
-      return {
-        status: "failed",
-        text: `\`${name}\` refused the bot's credentials. Check its \`auth\`. ${why}`,
-      };
+      return failed(`\`${name}\` refused the bot's credentials. Check its \`auth\`. ${why}`);
     const status = tool.readOnly || rounds === 0 || failure === "unsent" ? "failed" : "unknown";
     if (context.signal.aborted) return { status, text: "It was cancelled before it answered." };
     if (failure === "broke") return { status, text: why };

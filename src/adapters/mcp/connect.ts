@@ -82,6 +82,7 @@ async function open(transport: Transport, options: Options, probe = false): Prom
   answerRequests(client, calls, spec, services);
   const stderr = (): string => (transport instanceof ChildTransport ? transport.stderr.trim() : "");
   try {
+    // The SDK puts no limit on the wait for an SSE stream's first event.
     await within(timeout, client.connect(transport, { timeout, signal: options.signal }));
   } catch (error) {
     await transport.close().catch(() => {});
@@ -92,10 +93,10 @@ async function open(transport: Transport, options: Options, probe = false): Prom
   return { client, calls, stderr };
 }
 
-/** The SDK puts no limit on the wait for an SSE stream's first event. */
-function within(ms: number, work: Promise<void>): Promise<void> {
+/** Stops waiting for `work` after `ms`. It is not cancelled. */
+export function within(ms: number, work: Promise<unknown>): Promise<unknown> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error("It did not answer in time.")), ms).unref();
+    const timer = setTimeout(() => reject(new Error("It did not answer in time.")), ms);
     void work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { tryParseJson } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
 
 /** Puts the errors that the MCP SDKs and their validators write into words for a person. The rest is left as it is. */
@@ -29,14 +30,12 @@ function issuesIn(text: string): Issue[] {
     }));
   if (!INVALID.test(text)) return [];
   const detail = text.replace(INVALID, "");
-  try {
-    return Issues.parse(JSON.parse(detail)).map(({ path, message }) => ({ path: path.join("."), message }));
-  } catch {
-    return detail.split("\n").map((line) => {
-      const [, message = line, path = ""] = /^(.*) at ([\w.[\]-]+)$/.exec(line) ?? [];
-      return { path, message };
-    });
-  }
+  const issues = Issues.safeParse(tryParseJson(detail)).data;
+  if (issues) return issues.map(({ path, message }) => ({ path: path.join("."), message }));
+  return detail.split("\n").map((line) => {
+    const [, message = line, path = ""] = /^(.*) at ([\w.[\]-]+)$/.exec(line) ?? [];
+    return { path, message };
+  });
 }
 
 function inWords({ path, message }: Issue): string {

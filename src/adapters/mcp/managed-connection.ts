@@ -4,7 +4,7 @@ import { clip } from "../../core/words.ts";
 import type { Authenticator } from "./auth/authenticator.ts";
 import { connect, withStderr, type Connection } from "./connect.ts";
 import { listingOf, type Listing } from "./listing.ts";
-import type { Services, ToolsetSpec } from "./spec.ts";
+import { isPerUser, type Services, type ToolsetSpec } from "./spec.ts";
 
 const LONGEST_BACKOFF_MS = 30_000;
 
@@ -61,7 +61,7 @@ export class ManagedConnection {
       },
       (error: unknown) => {
         const challenged = this.authenticator?.challenge !== earlier;
-        if (challenged && this.#options.spec.remote?.credential === "per_user") {
+        if (challenged && isPerUser(this.#options.spec)) {
           this.#connection = this.problem = undefined;
           throw new SignInRequired();
         }
@@ -101,7 +101,7 @@ export class ManagedConnection {
   }
 
   maskTokens(text: string): string {
-    return this.authenticator ? this.authenticator.maskTokens(text) : text;
+    return this.authenticator?.maskTokens(text) ?? text;
   }
 
   async list({ client }: Connection): Promise<void> {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
+import { getOrInsert } from "../../core/maps.ts";
 import { Authenticator } from "./auth/authenticator.ts";
 import { ManagedConnection, type ManagedConnectionOptions } from "./managed-connection.ts";
 import type { Listing } from "./listing.ts";
@@ -44,16 +45,11 @@ export class PersonalConnections {
   async connectionOf(user: string): Promise<ManagedConnection | undefined> {
     const { id } = (await this.accounts.find(user)) ?? {};
     if (!id) return undefined;
-    const managed =
-      this.#connections.get(id) ??
-      new ManagedConnection({
-        ...this.#options,
-        personal: true,
-        authenticator: new Authenticator(this.#remote, this.#credentialOf(user, id)),
-        onListing: (listing) => this.#keep(user, id, listing),
-      });
-    this.#connections.set(id, managed);
-    return managed;
+    return getOrInsert(this.#connections, id, () => {
+      const authenticator = new Authenticator(this.#remote, this.#credentialOf(user, id));
+      const onListing = (listing: Listing): Promise<void> => this.#keep(user, id, listing);
+      return new ManagedConnection({ ...this.#options, personal: true, authenticator, onListing });
+    });
   }
 
   /** Undefined if the person has no account, or its server cannot be reached. */

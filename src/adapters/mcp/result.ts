@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 import { parseExact } from "../../core/exact-json.ts";
 import type { FileContent } from "../../core/files.ts";
-import { isObject, type Json } from "../../core/json.ts";
+import { isObject, tryParseJson, type Json } from "../../core/json.ts";
 import type { ToolReply } from "../../core/tools.ts";
 import { plainError } from "./error-text.ts";
 
@@ -45,15 +45,16 @@ export function replyOf(tool: string, result: CallToolResult, bundled = false): 
   return { status, text: plainError(text), attachments };
 }
 
+export function failed(text: string): ToolReply {
+  return { status: "failed", text };
+}
+
 /** Servers often give the same thing in both forms, and wrap it in one field if it is not an object. */
 function isRepeatedIn(content: ContentBlock[], data: Json): boolean {
   const texts = content.flatMap((block) => (block.type === "text" && block.text ? [block.text] : []));
   const values = texts.map((text) => {
-    try {
-      return parseExact(text);
-    } catch {
-      return text;
-    }
+    const value = tryParseJson(text, parseExact);
+    return value === undefined ? text : value;
   });
   const forms = [...texts, ...values, ...[values, content].filter(({ length }) => length > 0)];
   const [only, ...others] = isObject(data) ? Object.entries(data) : [];
@@ -66,12 +67,8 @@ function isRepeatedIn(content: ContentBlock[], data: Json): boolean {
 const EXTENSIONS: Record<string, string> = { plain: "txt", mpeg: "mp3", "octet-stream": "bin" };
 
 function fileName(uri: string, fallback: string, mimeType: string): string {
-  const last =
-    uri
-      .slice(0, 2000)
-      .replace(/[?#].*/s, "")
-      .split("/")
-      .at(-1) ?? "";
+  const path = uri.slice(0, 2000).replace(/[?#].*/s, "");
+  const last = path.slice(path.lastIndexOf("/") + 1);
   const subtype = mimeType.replace(/^.*\/(?:x-)?|\+.*$/g, "");
   const name = /\.\w{1,8}$/.test(last) ? last : `${fallback}.${EXTENSIONS[subtype] ?? subtype}`;
   return name.replace(/[^\w.-]/g, "_").slice(-100);

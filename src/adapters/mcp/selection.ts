@@ -17,6 +17,7 @@ export interface Entry {
 export interface Selection {
   /** By the tool's full name. */
   entries: Map<string, Entry>;
+  tools: Tool[];
   prompts: Prompt[];
 }
 
@@ -28,7 +29,8 @@ export function selectTools(spec: Filters, listing: Listing, reads?: Set<string>
     // Last, so that a server's tool of the same name cannot take the place of one that filters.
     ...builtInTools(spec, prompts),
   ];
-  const entries = offered.map(({ definition, run }): [string, Entry] => {
+  const entries = new Map<string, Entry>();
+  for (const { definition, run } of offered) {
     const { name, description = "", inputSchema, resultSchema } = definition;
     const tool: Tool = {
       name: `${spec.name}.${name}`,
@@ -44,13 +46,9 @@ export function selectTools(spec: Filters, listing: Listing, reads?: Set<string>
       },
       owner,
     };
-    return [tool.name, { tool, definition, run }];
-  });
-  return { entries: new Map(entries), prompts };
-}
-
-export function toolsIn({ entries }: Selection): Tool[] {
-  return [...entries.values()].map(({ tool }) => tool);
+    entries.set(tool.name, { tool, definition, run });
+  }
+  return { entries, tools: [...entries.values()].map(({ tool }) => tool), prompts };
 }
 
 function only<T extends { name: string }>(patterns: string[], items: T[]): T[] {

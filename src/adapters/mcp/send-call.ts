@@ -15,7 +15,7 @@ import type { Connection } from "./connect.ts";
 import type { OpenCall } from "./open-calls.ts";
 import { SignInRequired } from "./managed-connection.ts";
 import type { Entry } from "./selection.ts";
-import { replyOf } from "./result.ts";
+import { failed, replyOf } from "./result.ts";
 import { questionOf, sample } from "./server-requests.ts";
 import { markLongIntegers } from "./wire-numbers.ts";
 
@@ -152,8 +152,5 @@ function ask(round: Round, { key, question }: Round["left"][number]): Pause {
 }
 
 function unfinished(why: unknown): ToolReply {
-  return {
-    status: "failed",
-    text: `The tool stopped to ask for something, and did not finish. ${messageOf(why)}`,
-  };
+  return failed(`The tool stopped to ask for something, and did not finish. ${messageOf(why)}`);
 }

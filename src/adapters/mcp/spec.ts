@@ -109,3 +109,7 @@ export type Filters = Pick<
 > & {
   remote?: Pick<Remote, "credential">;
 };
+
+export function isPerUser({ remote }: Filters): boolean {
+  return remote?.credential === "per_user";
+}

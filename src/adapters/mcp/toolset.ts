@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Prompt } from "@modelcontextprotocol/client";
 import { LRUCache } from "lru-cache";
 import { Problem } from "../../core/errors.ts";
 import type { Logger } from "../../core/logger.ts";
@@ -9,47 +8,43 @@ import { didYouMean } from "../../core/words.ts";
 import { Authenticator } from "./auth/authenticator.ts";
 import { ManagedConnection } from "./managed-connection.ts";
 import type { Listing } from "./listing.ts";
-import { selectTools, toolsIn, type Entry, type Selection } from "./selection.ts";
+import { selectTools, type Entry, type Selection } from "./selection.ts";
 import { PersonalConnections } from "./personal-connections.ts";
-import type { Services, ToolsetSpec } from "./spec.ts";
+import { isPerUser, type Services, type ToolsetSpec } from "./spec.ts";
 
 const NOTHING: Listing = { tools: [], prompts: [] };
 
 /** One person's tools. `listed`: there is more than the tool that signs them in. */
 export type PersonalSelection = Selection & { listed: boolean };
 
+type Cached = { selection: PersonalSelection; listing: Listing; reads?: Set<string> };
+
 /** One server: its connections, and what the config lets through of all that it offers. */
 export class Toolset {
   readonly spec: ToolsetSpec;
+  readonly isPerUser: boolean;
   readonly services: Services = {};
   /** With `per_user` it has no credentials, and only lists. */
   readonly connection: ManagedConnection;
   personal: PersonalConnections | undefined;
   /** Kept while the server is down, so that a call is told why it cannot run. With `per_user`, the union of all accounts' tools. */
-  tools: Tool[] = [];
-  prompts: Prompt[] = [];
+  selection: Selection = { entries: new Map(), tools: [], prompts: [] };
 
   readonly #logger: Logger;
   readonly #onChange: (toolset: Toolset) => void;
-  #entries = new Map<string, Entry>();
   /** Fixed by the first listing: a tool that appears later is a write, whatever its name. */
   #reads: Set<string> | undefined;
   /** With `per_user`, what the server lists with no account. */
   #anonymous: Listing | undefined;
   /** A cache by person. An entry is valid while its listing and reads are the same. */
-  readonly #selections = new LRUCache<
-    string,
-    { selection: PersonalSelection; listing: Listing; reads?: Set<string> }
-  >({
-    max: 1000,
-  });
+  readonly #selections = new LRUCache<string, Cached>({ max: 1000 });
 
   constructor(spec: ToolsetSpec, logger: Logger, onChange: (toolset: Toolset) => void) {
     this.spec = spec;
     this.#logger = logger;
     this.#onChange = onChange;
+    this.isPerUser = isPerUser(spec);
     const { remote } = spec;
-    const perUser = remote?.credential === "per_user";
     this.connection = new ManagedConnection({
       spec,
       logger,
@@ -57,11 +52,11 @@ export class Toolset {
       authenticator:
         remote && new Authenticator(remote, remote.credential === "per_user" ? undefined : remote.credential),
       onListing: (listing) => {
-        if (perUser) this.#anonymous = listing;
+        if (this.isPerUser) this.#anonymous = listing;
         return this.personal ? this.personal.merge(listing) : this.#applyListing(listing);
       },
     });
-    if (perUser) this.#select(NOTHING);
+    if (this.isPerUser) this.selection = selectTools(spec, NOTHING);
   }
 
   /** Whether its tools are known. Some servers show them only to someone who has signed in. */
@@ -93,7 +88,7 @@ export class Toolset {
 
   /** Undefined if the tool is no longer as it was when the gate judged the call. */
   entryOf({ name, version, owner }: Tool): Entry | undefined {
-    const entry = (owner ? this.#selections.get(owner)?.selection.entries : this.#entries)?.get(name);
+    const entry = (owner ? this.#selections.get(owner) : this)?.selection.entries.get(name);
     return entry?.tool.version === version ? entry : undefined;
   }
 
@@ -112,36 +107,30 @@ export class Toolset {
   }
 
   #listing(): Listing {
-    const tools = [...this.#entries.values()].flatMap(({ definition, run }) => (run ? [] : [definition]));
-    return { tools, prompts: this.prompts };
+    const { entries, prompts } = this.selection;
+    return {
+      tools: [...entries.values()].flatMap(({ definition, run }) => (run ? [] : [definition])),
+      prompts,
+    };
   }
 
   #applyListing(listing: Listing): void {
     const first = !this.listed;
     const names = listing.tools.map(({ name }) => name);
     // One person may be offered fewer tools than the next, so a name that is missing need not be a mistake in the config.
-    const perUser = this.spec.remote?.credential === "per_user";
-    if (first && perUser && names.length + listing.prompts.length === 0) return;
-    if (first && !perUser) checkLists(this.spec, listing);
+    if (first && this.isPerUser && names.length + listing.prompts.length === 0) return;
+    if (first && !this.isPerUser) checkLists(this.spec, listing);
     this.#reads ??= new Set(names.filter(nameMatcher(this.spec.readOnly)));
-    if (this.#select(listing) || first) this.#onChange(this);
+    const before = this.selection;
+    this.selection = selectTools(this.spec, listing, this.#reads);
+    if (first || !isDeepStrictEqual(versionsIn(before), versionsIn(this.selection))) this.#onChange(this);
+    // Caches know a tool by its object.
+    else this.selection.tools = before.tools;
   }
+}
 
-  /** Returns whether anything has changed. */
-  #select(listing: Listing): boolean {
-    const selection = selectTools(this.spec, listing, this.#reads);
-    this.prompts = selection.prompts;
-    this.#entries = selection.entries;
-    const tools = toolsIn(selection);
-    const versions = (of: Tool[]): string =>
-      of
-        .map(({ version }) => version)
-        .sort()
-        .join();
-    if (versions(tools) === versions(this.tools)) return false;
-    this.tools = tools;
-    return true;
-  }
+function versionsIn({ tools }: Selection): string[] {
+  return tools.map(({ version }) => version).sort();
 }
 
 /** Checks the config's lists against what the server offers. */

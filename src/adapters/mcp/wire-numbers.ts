@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { quoteLongNumbers } from "../../core/exact-json.ts";
-import type { JsonObject } from "../../core/json.ts";
+import { isObject, tryParseJson, type JsonObject } from "../../core/json.ts";
 import { mapLongIntegers } from "../../core/long-integers.ts";
 
 /** Node 20 has no `JSON.rawJSON`, so a long integer passes through the SDK as text with a mark that nobody can guess. */
@@ -16,18 +16,13 @@ export function withBareIntegers(json: string): string {
   return json.replace(MARKED, "$1");
 }
 
-type Reply = { result?: { structuredContent?: unknown } } | null;
-
 /** An incoming message, with the long numbers of its structured content as text. Those in a schema must stay numbers. */
 export function withExactResult(json: string): string {
   const quoted = json.includes('"structuredContent"') ? quoteLongNumbers(json) : json;
   if (quoted === json) return json;
-  try {
-    const [reply, exact] = [json, quoted].map((text) => JSON.parse(text) as Reply);
-    if (reply?.result) reply.result.structuredContent = exact?.result?.structuredContent;
-    return JSON.stringify(reply);
-  } catch {
-    // The SDK reports what is not JSON.
-    return json;
-  }
+  const [reply, exact] = [json, quoted].map((text) => tryParseJson(text)).filter(isObject);
+  // The SDK reports what is not JSON.
+  if (!isObject(reply?.result) || !isObject(exact?.result)) return json;
+  reply.result.structuredContent = exact.result.structuredContent;
+  return JSON.stringify(reply);
 }

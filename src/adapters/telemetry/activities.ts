@@ -1,5 +1,8 @@
+import { z } from "zod";
 import type { AuditRecord } from "../../core/audit.ts";
 import type { EngineEvent } from "../../core/engine-event.ts";
+import { isObject } from "../../core/json.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import type { Usage } from "../../core/model.ts";
 import { isAnswer, type Thread, type ThreadEvent } from "../../core/thread.ts";
 import type { Catalogue, Outcome } from "../../core/tools.ts";
@@ -23,15 +26,17 @@ export interface ActivityDeps {
   catalogue: Catalogue;
 }
 
+/** What the agent planner notes of a step that took a model call. */
+const ModelMemo = z.object({ model: z.string(), usage: z.custom<Usage>(isObject) });
+
 const ENDING_EVENTS: ThreadEvent["type"][] = ["request", "step", "result"];
 const DECISIONS = ["approved", "denied", "expired", "withdrawn", "replaced", "edit"];
 
 /** The activities that one commit has ended. Each may have begun on another process, so its start is read from the thread's log. */
 export async function activitiesIn(events: readonly EngineEvent[], deps: ActivityDeps): Promise<Activity[]> {
   const activities: Activity[] = [];
-  const threads = new Map<string, Thread>();
-  const threadOf = async (id: string): Promise<Thread> =>
-    threads.get(id) ?? threads.set(id, await deps.thread(id)).get(id)!;
+  const threads = new Map<string, Promise<Thread>>();
+  const threadOf = (id: string): Promise<Thread> => getOrInsert(threads, id, () => deps.thread(id));
 
   for (const each of events) {
     if (each.kind === "logged") {
@@ -55,7 +60,7 @@ function endedBy(event: ThreadEvent, thread: Thread, catalogue: Catalogue): Acti
   if (event.type === "request") return [{ ...common, kind: "queue", from: asked }];
 
   if (event.type === "step") {
-    const { model, usage } = (event.step.memo ?? {}) as { model?: string; usage?: Usage };
+    const { model, usage } = ModelMemo.safeParse(event.step.memo).data ?? {};
     const outcome = run.stopped ? "stopped" : event.step.failed ? "failed" : "answered";
     const requester = request.requester.kind;
     return [
@@ -68,21 +73,12 @@ function endedBy(event: ThreadEvent, thread: Thread, catalogue: Catalogue): Acti
 
   const call = event.type === "result" && thread.calls.get(event.call);
   if (!call) return [];
-  const from = firstAt(thread, run.id, (each) => each.type === "started" && each.call === call.id);
+  const from =
+    firstAt(thread, run.id, (each) => each.type === "started" && each.call === call.id) ?? event.at;
   // A model can make up any name.
   const tool = catalogue.find(call.tool)?.name ?? "unknown";
   const write = call.write === true;
-  return [
-    {
-      ...common,
-      kind: "tool",
-      from: from ?? event.at,
-      tool,
-      call: call.id,
-      write,
-      outcome: event.outcome.status,
-    },
-  ];
+  return [{ ...common, kind: "tool", from, tool, call: call.id, write, outcome: event.outcome.status }];
 }
 
 function decidedBy(record: AuditRecord, thread: Thread): Activity[] {

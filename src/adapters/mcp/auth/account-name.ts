@@ -2,6 +2,7 @@ import type { FetchLike, OAuthTokens } from "@modelcontextprotocol/client";
 import { isObject, type Json } from "../../../core/json.ts";
 import { clip } from "../../../core/words.ts";
 import type { Authority } from "./authority.ts";
+import { claimsIn } from "./credentials.ts";
 
 /** OpenID Connect's claims, the most useful first. `name` is left out, since anyone can choose any. */
 const CLAIMS = ["email", "preferred_username", "sub"];
@@ -32,12 +33,4 @@ export async function accountName(
     }
   }
   return undefined;
-}
-
-function claimsIn(token = ""): Json | undefined {
-  try {
-    return JSON.parse(Buffer.from(token.split(".")[1] ?? "", "base64url").toString()) as Json;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,3 +1,4 @@
+import { isObject, tryParseJson, type JsonObject } from "../../../core/json.ts";
 import type { Challenge, Credential, Secret } from "../spec.ts";
 
 export interface Token {
@@ -8,6 +9,12 @@ export interface Token {
 
 export function renewalTime(lifetimeMs: number): number {
   return Date.now() + lifetimeMs - Math.min(60_000, lifetimeMs / 4);
+}
+
+/** What a JWT says. Its signature is not checked. */
+export function claimsIn(token = ""): JsonObject | undefined {
+  const claims = tryParseJson(Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
+  return isObject(claims) ? claims : undefined;
 }
 
 export function apiKey(header: string, key: Secret): Credential {
@@ -55,7 +62,6 @@ export function googleIdentity(header: string, audience: string, keyFile?: strin
     const clientOptions = { transporterOptions: { fetchImplementation: fetch } };
     const { idTokenProvider } = await new GoogleAuth({ keyFile, clientOptions }).getIdTokenClient(audience);
     const token = await idTokenProvider.fetchIdToken(audience);
-    const claims = Buffer.from(token.split(".")[1] ?? "", "base64url").toString();
-    return { token, renewAt: renewalTime((JSON.parse(claims) as { exp: number }).exp * 1000 - Date.now()) };
+    return { token, renewAt: renewalTime(Number(claimsIn(token)?.exp) * 1000 - Date.now()) };
   });
 }
