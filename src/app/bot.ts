@@ -10,7 +10,6 @@ import type { Config } from "./config/load.ts";
 import { placeFlaws } from "./config/teams.ts";
 import { loadFeatures } from "./features.ts";
 import { portIn, serve } from "./http.ts";
-import { merge } from "./merge-features.ts";
 import { NO_MODEL, openModels } from "./models.ts";
 import { agentsOf, policyOf } from "./policy.ts";
 import { connectWithRetries, openRedis } from "./redis.ts";
@@ -104,7 +103,7 @@ async function wire(
     storeIsUp: () => redis.ready(),
     approvalChannel: settings.approval_channel && idOf(settings.approval_channel),
   };
-  const features = await loadFeatures(config, {
+  const added = await loadFeatures(config, {
     engine,
     redis,
     toolbox,
@@ -112,30 +111,21 @@ async function wire(
     agents,
     policy,
     directory,
-    api,
+    slack: { api, scopes: workspace.self.scopes },
     idOf,
     logger,
     playground,
     onStop,
-    scopes: workspace.self.scopes,
     // A board only posts and updates messages, so it needs nothing from the features.
     board: slackBoard({ ...slack, appPostListeners: [], homeSections: [] }),
   });
-  const added = merge(features);
   groups = added.groups;
   const door = { ...slack, appPostListeners: added.appPostListeners, homeSections: added.homeSections };
 
   if (role !== "ingress") {
-    const { contextProviders, answerProcessors, consumers } = added;
     const planners = [new CommandPlanner(added.commands, ({ name }) => models.has(name)), ...added.planners];
     const startEngine = async (): Promise<Stop> => {
-      await engine.start({
-        outlet: slackOutlet(door),
-        planners,
-        contextProviders,
-        answerProcessors,
-        consumers,
-      });
+      await engine.start({ ...added, planners, outlet: slackOutlet(door) });
       return () => engine.close();
     };
     await startWorkers([startEngine, ...added.workers], { redis, logger, onStop });

@@ -1,22 +1,11 @@
-import type { Feature, Group, Routes } from "../features/feature.ts";
+import type { Feature } from "../features/feature.ts";
 
-type List =
-  | "commands"
-  | "planners"
-  | "contextProviders"
-  | "answerProcessors"
-  | "consumers"
-  | "appPostListeners"
-  | "homeSections";
-
-type Merged = { [Key in List]: NonNullable<Feature[Key]>[number][] } & {
-  routes: Routes;
-  groups: ReadonlyMap<string, Group>;
+export type Additions = Required<Omit<Feature, "toolsetServices" | "start" | "close">> & {
   workers: NonNullable<Feature["start"]>[];
 };
 
 /** What all features add, in their order. */
-export function merge(features: readonly Feature[]): Merged {
+export function merge(features: readonly Feature[]): Additions {
   return {
     commands: features.flatMap((feature) => feature.commands ?? []),
     planners: features.flatMap((feature) => feature.planners ?? []),

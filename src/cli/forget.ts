@@ -8,7 +8,7 @@ import { count } from "../core/words.ts";
 import { threadOf } from "../doors/slack/door.ts";
 import { eraseThread } from "../engine/threads/erase.ts";
 import { forgetTokens } from "../features/accounts/index.ts";
-import { Memories } from "../features/memory/memories.ts";
+import { memoriesBy, removeMemories } from "../features/memory/memories.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { withBotData } from "./with-bot-data.ts";
 
@@ -30,9 +30,8 @@ export async function forget(given: string, options: ConfigOption & { dev?: bool
     );
   const config = loadConfig(options.config);
   await withBotData(config, options, async ({ store }) => {
-    const memories = new Memories(store);
-    const written = await memories.by(user);
-    await memories.remove(written);
+    const written = await memoriesBy(store, user);
+    await removeMemories(store, written);
     const { revoked, unrevoked } = await disconnectAll(config, store, user);
     const { erased, open } = await eraseThread(store, threadOf({ channel: "", direct: true }, user));
 

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Services } from "../adapters/mcp/spec.ts";
 import type { AppPost, HomeSection } from "../core/outlet.ts";
 import type { AnswerProcessor, Command, ContextProvider, Planner } from "../core/planner.ts";
 import type { Consumer } from "../storage/index.ts";
@@ -18,19 +19,21 @@ export type Stop = () => Promise<void>;
 
 /** What a feature adds to the bot. Each folder's `feature.ts` has a function that returns one. */
 export interface Feature {
-  readonly commands?: readonly Command[];
+  readonly commands?: Command[];
   /** A request goes to the first planner that accepts it. */
-  readonly planners?: readonly Planner[];
-  readonly contextProviders?: readonly ContextProvider[];
-  readonly answerProcessors?: readonly AnswerProcessor[];
+  readonly planners?: Planner[];
+  readonly contextProviders?: ContextProvider[];
+  readonly answerProcessors?: AnswerProcessor[];
   /** Handle the feature's own mailboxes. */
-  readonly consumers?: readonly Consumer[];
+  readonly consumers?: Consumer[];
   /** Each stores what it wants of another app's post. Slack gets its ack once all have. */
-  readonly appPostListeners?: readonly ((post: AppPost) => Promise<void>)[];
-  readonly homeSections?: readonly ((user: string) => Promise<HomeSection>)[];
+  readonly appPostListeners?: ((post: AppPost) => Promise<void>)[];
+  readonly homeSections?: ((user: string) => Promise<HomeSection>)[];
   readonly routes?: Routes;
   /** Groups of people that are not Slack's own, by name. `owner` also serves names such as `owner:cart`. */
   readonly groups?: ReadonlyMap<string, Group>;
+  /** By toolset: what its connection needs from the bot, such as people's tokens. */
+  readonly toolsetServices?: ReadonlyMap<string, Services>;
   /** Starts background work, and returns what stops it. It is called only in a process that does work, after the engine has started. */
   readonly start?: () => Promise<Stop | void>;
   /** Called at shutdown in every process, after the work has been handed over. */

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import type { Config } from "../../app/config/load.ts";
 import { loadFeatures } from "../../app/features.ts";
 import { createLogger } from "../../app/logger.ts";
-import { merge } from "../../app/merge-features.ts";
 import { openRedis } from "../../app/redis.ts";
 import type { AuditRecord } from "../../core/audit.ts";
 import type { Directory } from "../../core/directory.ts";
@@ -57,21 +56,9 @@ export async function withCaseBot<T>(
     const dispatcher = await redis.openDispatcher(leaseMs);
     const engine = new Engine({ ...shared, store: redis.store, dispatcher, secrets, leaseMs });
     const settings = { ...config.settings, clients: {}, alert_webhooks: {} };
-    const added = merge(
-      await loadFeatures(
-        { ...config, settings, env },
-        {
-          ...shared,
-          engine,
-          redis,
-          models,
-          board,
-          idOf: (entry) => entry,
-          scopes: [],
-          playground: true,
-          onStop,
-        },
-      ),
+    const added = await loadFeatures(
+      { ...config, settings, env },
+      { ...shared, engine, redis, models, board, idOf: (entry) => entry, playground: true, onStop },
     );
     const deliveries: Delivery[] = [];
     const records: AuditRecord[] = [];

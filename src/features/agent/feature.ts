@@ -1,65 +1,35 @@
-import type { Logger } from "../../core/logger.ts";
 import type { Model } from "../../core/model.ts";
 import type { Command, Planner } from "../../core/planner.ts";
 import type { Secrets } from "../../core/secrets.ts";
 import { isAnswer } from "../../core/thread.ts";
-import {
-  AgentPlanner,
-  BlobCache,
-  ModelWithFallback,
-  newCommand,
-  usageCommand,
-  UsageTracker,
-  type AgentSetup,
-  type BreakdownDeps,
-} from "../../planners/agent/index.ts";
+import { AgentPlanner, type AgentSetup } from "../../planners/agent/agent-planner.ts";
+import { BlobCache } from "../../planners/agent/blob-cache.ts";
+import { ModelWithFallback } from "../../planners/agent/model-with-fallback.ts";
+import { UsageTracker } from "../../planners/agent/usage-tracker.ts";
 import { withBuiltIns } from "../../planners/command/commands.ts";
 import { commandsInstruction, commandsOffered } from "../../planners/command/offered-commands.ts";
-import type { Store } from "../../storage/index.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
+import { newCommand, usageCommand } from "./commands.ts";
 import { budgetOf, type AgentSettings } from "./config.ts";
+import type { UsageDeps } from "./usage-breakdown.ts";
 
 /** In tokens. A model behind a `url` is often a local one, with a far shorter context. */
 const SUMMARISE_AFTER = { vendor: 100_000, other: 24_000 };
 const MAX_TOOL_CALLS = 200;
 
-interface Deps extends Pick<BreakdownDeps, "directory" | "admins" | "waits"> {
-  settings: AgentSettings;
-  /** By the name of the agent. */
-  models: ReadonlyMap<string, Model>;
+interface Deps extends Omit<UsageDeps, "usageTracker">, Uses<"store" | "secrets" | "logger"> {
   /** Those of the other features, for the model to offer. */
   commands: readonly Command[];
-  store: Store;
-  secrets: Secrets;
-  logger: Logger;
 }
 
 /** Answers plain words with a model. Without one, `usage` still shows how long approvals wait. */
-export function agentFeature({
-  settings,
-  models,
-  commands,
-  store,
-  secrets,
-  logger,
-  ...people
-}: Deps): Feature {
+export function agentFeature(deps: Deps): Feature {
+  const { settings, models, commands, store, secrets, logger } = deps;
   const agents = new Map([...models].map(([agent, model]) => [agent, setupOf(settings, agent, model)]));
   const usageTracker = new UsageTracker(store, logger);
   const planner = new AgentPlanner({ agents, usageTracker, blobs: new BlobCache(store), secrets, logger });
-  const own = [
-    ...(models.size > 0 ? [newCommand] : []),
-    usageCommand(
-      {
-        ...people,
-        usageTracker,
-        agents: Object.keys(settings.agents),
-        prices: settings.prices,
-        currency: settings.currency,
-      },
-      (agent) => agents.get(agent)?.budget,
-    ),
-  ];
+  const own = [...(models.size > 0 ? [newCommand] : []), usageCommand({ ...deps, usageTracker })];
   const all = withBuiltIns([...commands, ...own], ({ name }) => models.has(name));
   return {
     planners: [offeringCommands(planner, all, secrets)],

@@ -1,14 +1,8 @@
-import type { Directory } from "../../core/directory.ts";
-import type { Logger } from "../../core/logger.ts";
-import type { Board } from "../../core/outlet.ts";
 import type { Agent } from "../../core/planner.ts";
 import type { Rate } from "../../core/policy.ts";
 import type { Requester } from "../../core/request.ts";
-import type { Store } from "../../storage/index.ts";
-import type { Catalogue } from "../../core/tools.ts";
-import type { Engine } from "../../engine/index.ts";
 import type { Runbook } from "../../planners/runbook/runbook.ts";
-import type { LookUp } from "../oncall/ops.ts";
+import type { Uses } from "../dependencies.ts";
 import type { AlertEvent } from "./alert-event.ts";
 
 /** How one channel's alerts are handled. Durations are in milliseconds. */
@@ -29,14 +23,9 @@ export interface AlertChannel {
   runbooks: Runbook[];
 }
 
-export interface AlertDeps {
-  engine: Engine;
-  store: Store;
-  board: Board;
-  directory: Directory;
-  catalogue: Catalogue;
-  lookUp: LookUp;
-  logger: Logger;
+export interface AlertDeps extends Uses<
+  "engine" | "store" | "board" | "directory" | "catalogue" | "lookUp" | "logger"
+> {
   /** By channel id. */
   channels: Map<string, AlertChannel>;
 }

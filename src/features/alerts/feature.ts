@@ -1,10 +1,7 @@
-import type { Agent } from "../../core/planner.ts";
 import { alertWebhook } from "../../doors/webhooks/alert-webhook.ts";
 import { runbooksFor } from "../../planners/runbook/runbook-planner.ts";
-import type { Runbook } from "../../planners/runbook/runbook.ts";
-import type { Reject } from "../feature-config.ts";
-import type { ChannelIds, Feature } from "../feature.ts";
-import { opsLookUp } from "../oncall/ops.ts";
+import type { Uses } from "../dependencies.ts";
+import type { Feature } from "../feature.ts";
 import { afterFix, recoveryPlanner } from "./after-fix.ts";
 import { readNotification } from "./alert-event.ts";
 import { amendReport } from "./amend-report.ts";
@@ -17,29 +14,16 @@ import { receivePost, report } from "./intake.ts";
 import { outageConsumer } from "./outage-summary.ts";
 import { evidenceContext, triagePlanner } from "./triage.ts";
 
-interface Deps extends Pick<AlertDeps, "engine" | "store" | "board" | "catalogue" | "directory" | "logger"> {
+interface Deps
+  extends Omit<AlertDeps, "channels">, Uses<"reject" | "idOf" | "agents" | "models" | "runbooks"> {
   settings: AlertSettings;
-  reject: Reject;
-  idOf: ChannelIds;
-  agents: readonly Agent[];
-  hasModel: (agent: Agent) => boolean;
-  runbooks: Runbook[];
 }
 
 /** Takes alerts from Slack channels and webhooks, and triages them. */
 export function alertsFeature(given: Deps): Feature {
-  const { settings, reject, idOf, engine, store, board, catalogue, directory, logger } = given;
+  const { settings, reject, idOf, store } = given;
   const channels = new Map(alertChannels(given).map((each) => [each.channel, each]));
-  const deps: AlertDeps = {
-    engine,
-    store,
-    board,
-    catalogue,
-    directory,
-    logger,
-    lookUp: opsLookUp(engine, catalogue),
-    channels,
-  };
+  const deps = { ...given, channels };
 
   const routes = Object.entries(settings.alert_webhooks).map(([name, { token, channel }]) => {
     if (!channels.has(idOf(channel))) {
@@ -61,7 +45,7 @@ export function alertsFeature(given: Deps): Feature {
   };
 }
 
-function alertChannels({ settings: all, agents, hasModel, runbooks, idOf }: Deps): AlertChannel[] {
+function alertChannels({ settings: all, agents, models, runbooks, idOf }: Deps): AlertChannel[] {
   return agents.flatMap((agent) => {
     const settings = all.agents[agent.name];
     if (!settings) return [];
@@ -69,7 +53,7 @@ function alertChannels({ settings: all, agents, hasModel, runbooks, idOf }: Deps
     return settings.alerts.map((channel) => ({
       channel: idOf(channel),
       agent,
-      hasModel: hasModel(agent),
+      hasModel: models.has(agent.name),
       apps,
       resolvedWords,
       foldFor,

@@ -4,7 +4,7 @@ import { Place } from "../../core/request.ts";
 import type { Thread } from "../../core/thread.ts";
 import { mayShow } from "../../core/visibility.ts";
 import { defineRecord, type RecordRef } from "../../storage/index.ts";
-import { Incidents } from "../incidents/incidents.ts";
+import { incidentIn } from "../incidents/incidents.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { quoted } from "../oncall/outside-text.ts";
 import type { AlertEvent } from "./alert-event.ts";
@@ -96,7 +96,7 @@ async function noteOn(
   place: Place,
   thread: Thread,
 ): Promise<string | undefined> {
-  const incident = await new Incidents(store).inThread(thread.id);
+  const incident = await incidentIn(store, thread.id);
   const asked = new Set(
     [...thread.runs.values()]
       .filter(({ planner }) => planner === "command")

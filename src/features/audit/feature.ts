@@ -2,11 +2,9 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ConversationsOpenResponse } from "@slack/web-api";
 import type { AuditLog } from "../../core/audit.ts";
-import { expand, type Directory } from "../../core/directory.ts";
+import { expand } from "../../core/directory.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { Logger } from "../../core/logger.ts";
-import type { SlackApi } from "../../doors/slack/api.ts";
-import type { Engine } from "../../engine/index.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
 import { archiveTo, sizeOf } from "./archiver.ts";
 import type { AuditSettings } from "./config.ts";
@@ -16,23 +14,18 @@ const USUAL_MAX_SIZE = 100 * 2 ** 20;
 const DAILY = { max: 1, per: 86_400_000 };
 const ONE_ATTEMPT = { max: 1, per: 600_000 };
 
-interface Deps {
-  settings: AuditSettings["audit"];
+interface Deps extends Uses<"admins" | "engine" | "directory" | "api" | "logger"> {
+  settings: AuditSettings;
   /** Where the config is. */
   base: string;
   /** Redis's `maxmemory`, in bytes. */
   memory: number;
-  admins: string[];
   log: AuditLog;
-  engine: Engine;
-  directory: Directory;
-  api: SlackApi;
-  logger: Logger;
 }
 
 /** Keeps the audit from filling Redis: it archives the older records, or else tells the admins. */
 export function auditFeature(deps: Deps): Feature {
-  async function watch(signal: AbortSignal): Promise<void> {
+  async function checkUntil(signal: AbortSignal): Promise<void> {
     let checked = 0;
     do {
       try {
@@ -47,10 +40,10 @@ export function auditFeature(deps: Deps): Feature {
   return {
     async start() {
       const stopping = new AbortController();
-      const watching = watch(stopping.signal);
+      const checking = checkUntil(stopping.signal);
       return () => {
         stopping.abort();
-        return watching;
+        return checking;
       };
     },
   };
@@ -58,7 +51,8 @@ export function auditFeature(deps: Deps): Feature {
 
 /** Returns whether there is no more to do until the audit grows. */
 async function keepSmall(deps: Deps, signal: AbortSignal): Promise<boolean> {
-  const { settings, log, engine, logger } = deps;
+  const { log, engine, logger } = deps;
+  const settings = deps.settings.audit;
   const most = settings.max_size ?? Math.min(USUAL_MAX_SIZE, deps.memory / 4);
   const bounds = await log.bounds();
   const size = await sizeOf(log, bounds);

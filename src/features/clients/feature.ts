@@ -1,23 +1,21 @@
-import type { Environment } from "../../core/environment.ts";
 import { A2aDoor, CONTENT_TYPE_NOT_SUPPORTED } from "../../doors/a2a/door.ts";
 import type { Client } from "../../doors/clients/client.ts";
 import { HttpGuard } from "../../doors/clients/http-guard.ts";
 import { gatewayPlanner, type GatewayDeps } from "../../doors/gateway/calls.ts";
 import { Gateway } from "../../doors/gateway/gateway.ts";
 import { mcpRoutes } from "../../doors/gateway/stateless.ts";
-import type { ChannelIds, Feature, Routes } from "../feature.ts";
+import type { Uses } from "../dependencies.ts";
+import type { Feature, Routes } from "../feature.ts";
 import type { ClientSettings } from "./config.ts";
 
-interface Deps extends GatewayDeps {
+interface Deps extends GatewayDeps, Uses<"env" | "idOf"> {
   settings: ClientSettings;
-  env: Environment;
-  idOf: ChannelIds;
   /** The toolsets that use each person's own account. A client has no account, so it does not get them. */
-  perUserToolsets: readonly string[];
+  perUser: ReadonlyMap<string, unknown>;
 }
 
 /** Serves the MCP gateway and the A2A server to the config's `clients`. */
-export function clientsFeature({ settings, env, idOf, perUserToolsets, ...deps }: Deps): Feature {
+export function clientsFeature({ settings, env, idOf, perUser, ...deps }: Deps): Feature {
   function clientsOf(door: "mcp" | "a2a"): [token: string, client: Client][] {
     return Object.entries(settings.clients)
       .filter(([, { doors }]) => doors.includes(door))
@@ -27,9 +25,7 @@ export function clientsFeature({ settings, env, idOf, perUserToolsets, ...deps }
           requester: { kind: "client", id, owner },
           place: { channel: idOf(channel) },
           agent,
-          toolsets: (settings.agents[agent]?.toolsets ?? []).filter(
-            (each) => !perUserToolsets.includes(each),
-          ),
+          toolsets: (settings.agents[agent]?.toolsets ?? []).filter((each) => !perUser.has(each)),
           limit,
           wait,
         },

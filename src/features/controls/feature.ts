@@ -1,15 +1,9 @@
-import type { Directory } from "../../core/directory.ts";
-import type { Controls } from "../../engine/index.ts";
-import { controlCommands } from "./commands.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
+import { grantCommands } from "./grants.ts";
+import { pauseCommands } from "./pause.ts";
 
 /** The commands that pause the bot and take back what was allowed. */
-export function controlsFeature({
-  controls,
-  directory,
-}: {
-  controls: Controls;
-  directory: Directory;
-}): Feature {
-  return { commands: controlCommands(controls, directory) };
+export function controlsFeature({ engine: { controls }, directory }: Uses<"engine" | "directory">): Feature {
+  return { commands: [...grantCommands(controls, directory), ...pauseCommands(controls)] };
 }

@@ -5,8 +5,7 @@ import { count, duration } from "../../core/words.ts";
 import { toOutbox } from "../../engine/index.ts";
 import { allGroups, type Episode } from "../alerts/episodes.ts";
 import { listIncidents } from "../incidents/card.ts";
-import type { IncidentDeps } from "../incidents/deps.ts";
-import type { Incident } from "../incidents/incidents.ts";
+import { openIncidents, type Incident, type IncidentDeps } from "../incidents/incidents.ts";
 import { elapsed } from "../oncall/elapsed.ts";
 import { quoted } from "../oncall/outside-text.ts";
 import { firingOf, listFiring, unposted, type Group } from "./firing.ts";
@@ -39,7 +38,7 @@ export function handoffCommand(deps: IncidentDeps): Command {
       const period = Number(amount) * HOUR_MS * (unit.toLowerCase() === "d" ? 24 : 1);
       const [groups, incidents, approvals] = await Promise.all([
         allGroups(deps.store),
-        deps.incidents.open(),
+        openIncidents(deps.store),
         deps.engine.controls.pending(500),
       ]);
       const all = { groups, incidents, approvals };

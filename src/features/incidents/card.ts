@@ -3,8 +3,14 @@ import type { Panel } from "../../core/outlet.ts";
 import type { Offer } from "../../core/thread.ts";
 import { showable, type Source } from "../../core/visibility.ts";
 import { elapsed } from "../oncall/elapsed.ts";
-import { SEVERITIES, type Incident } from "./incidents.ts";
-import type { IncidentDeps } from "./deps.ts";
+import {
+  changeIncident,
+  getIncident,
+  openIncidents,
+  SEVERITIES,
+  type Incident,
+  type IncidentDeps,
+} from "./incidents.ts";
 
 const idOf = ({ number }: Incident): string => `incident:${number}`;
 
@@ -42,16 +48,16 @@ function cardOf(incident: Incident): Panel {
 }
 
 /** Posts an incident's card, unless it has one. */
-export async function postCard({ board, incidents }: IncidentDeps, incident: Incident): Promise<Incident> {
+export async function postCard({ board, store }: IncidentDeps, incident: Incident): Promise<Incident> {
   if (incident.place.thread) return incident;
   const place = await board.open(idOf(incident), incident.place, cardOf(incident));
-  return incidents.change(incident.number, (now) => ({ ...now, place }), board.threadAt(place));
+  return changeIncident(store, incident.number, (now) => ({ ...now, place }), board.threadAt(place));
 }
 
 /** Two updates can reach Slack in the wrong order, so this repeats until the card matches the stored incident. */
 export async function redrawCard(deps: IncidentDeps, incident: Incident): Promise<void> {
   await deps.board.update(idOf(incident), cardOf(incident));
-  const now = await deps.incidents.get(incident.number);
+  const now = await getIncident(deps.store, incident.number);
   if (digest(now) !== digest(incident)) await redrawCard(deps, now);
 }
 
@@ -63,7 +69,7 @@ export async function linkTo({ board }: IncidentDeps, { number, place }: Inciden
 
 /** A Markdown list of the open incidents that may be shown where it was asked for, or nothing. */
 export async function listOpen(deps: IncidentDeps, asked: Source): Promise<string> {
-  return listIncidents(deps, await showable(deps.directory, await deps.incidents.open(), asked));
+  return listIncidents(deps, await showable(deps.directory, await openIncidents(deps.store), asked));
 }
 
 export async function listIncidents(deps: IncidentDeps, open: Incident[]): Promise<string> {

@@ -14,8 +14,7 @@ import { ASK_FOR_NOTE, linkTo, listOpen, postCard, redrawCard, reopenOffer } fro
 import { changeFor, checkState, SEVERITY, severityIn } from "./changes.ts";
 import { declare } from "./declare.ts";
 import { numbered, ownIncident } from "./find.ts";
-import type { Incident } from "./incidents.ts";
-import type { IncidentDeps } from "./deps.ts";
+import { changeIncident, type Incident, type IncidentDeps } from "./incidents.ts";
 import { postmortemDraft, timelineMessage } from "./postmortem.ts";
 import { timelineOf } from "./timeline.ts";
 
@@ -101,7 +100,7 @@ async function act(
   const by = askerOf(context);
   const { did, patch } = changeFor(verb, detail, by);
   const { number } = await postCard(deps, found);
-  const incident = await deps.incidents.change(number, (now) => {
+  const incident = await changeIncident(deps.store, number, (now) => {
     if (now.history.some((entry) => entry.run === run)) return now;
     checkState(verb, now);
     if (digest({ ...now, ...patch }) === digest(now)) return now;

@@ -9,8 +9,7 @@ import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { askerOf } from "../asker-of.ts";
 import { dataOf } from "../oncall/ops.ts";
 import { linkTo, postCard } from "./card.ts";
-import type { Incident, Severity } from "./incidents.ts";
-import type { IncidentDeps } from "./deps.ts";
+import { addIncident, incidentIn, type Incident, type IncidentDeps, type Severity } from "./incidents.ts";
 
 const pagerDutyIncidents = z.object({ rows: z.array(z.object({ id: z.string() })) });
 
@@ -21,14 +20,14 @@ export async function declare(
   given: { title: string; severity?: Severity },
 ): Promise<Step> {
   const { thread, run } = context;
-  const last = await deps.incidents.inThread(thread.id);
+  const last = await incidentIn(deps.store, thread.id);
   const isOwn = last?.history[0]?.run === run.id;
   // A slash command or a direct message is in no thread of its own, so there a new title is a new incident.
   const isShared = run.request.place.thread !== undefined && !run.request.place.direct;
   const known = last && (isOwn || (isShared && !last.resolvedAt)) ? last : undefined;
   const incident = await postCard(
     deps,
-    known ?? (await deps.incidents.add(thread.id, await draft(deps, context, given))),
+    known ?? (await addIncident(deps.store, thread.id, await draft(deps, context, given))),
   );
   const { name } = await deps.directory.person(askerOf(context));
   const link = await linkTo(deps, incident);

@@ -1,15 +1,14 @@
 import type { PlanContext } from "../../core/planner.ts";
 import { mayShow } from "../../core/visibility.ts";
-import { noIncident, type Incident } from "./incidents.ts";
-import type { IncidentDeps } from "./deps.ts";
+import { getIncident, incidentIn, noIncident, type Incident, type IncidentDeps } from "./incidents.ts";
 
 /** An incident can be named, and so changed, only where its card may be shown or in the thread where it began. */
 export async function numbered(
-  { incidents, directory }: IncidentDeps,
+  { store, directory }: IncidentDeps,
   { thread, run }: PlanContext,
   number: number,
 ): Promise<Incident> {
-  const incident = await incidents.get(number);
+  const incident = await getIncident(store, number);
   if (incident.origin?.thread === thread.id || (await mayShow(directory, incident, run.request)))
     return incident;
   throw noIncident(number);
@@ -18,7 +17,7 @@ export async function numbered(
 /** The incident that a command with no number is about. */
 export async function ownIncident(deps: IncidentDeps, context: PlanContext): Promise<Incident | undefined> {
   const { thread, run } = context;
-  const last = await deps.incidents.inThread(thread.id);
+  const last = await incidentIn(deps.store, thread.id);
   const { place } = run.request;
   if (!last || !place.direct) return last;
   // A person's direct messages are one thread to the engine, but a reply under an older message is not about the latest.

@@ -2,6 +2,12 @@ import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
 import { Place } from "../../core/request.ts";
 import { defineIndex, defineRecord, defineText, type Change, type Store } from "../../storage/index.ts";
+import type { Uses } from "../dependencies.ts";
+
+export interface IncidentDeps extends Uses<"engine" | "store" | "board" | "directory" | "lookUp"> {
+  /** Where cards go. Left out, each goes to the channel in which it was declared. */
+  channel?: string;
+}
 
 export const SEVERITIES = ["sev1", "sev2", "sev3"] as const;
 
@@ -37,51 +43,49 @@ const openNumbers = defineIndex({ key: () => "incidents:open", ttl: "forever" })
 const lastNumber = defineText({ key: () => "incidents:last", ttl: "forever" })();
 const numberInThread = defineText({ key: (thread: string) => `incident-in:${thread}`, ttl: "retention" });
 
-/** The stored incidents. Each change is a transaction, so two people who act at once do not overwrite each other. */
-export class Incidents {
-  readonly #store: Store;
+export async function getIncident(store: Pick<Store, "get">, number: number): Promise<Incident> {
+  const incident = await store.get(incidentRecord(number));
+  if (!incident) throw noIncident(number);
+  return incident;
+}
 
-  constructor(store: Store) {
-    this.#store = store;
-  }
+/** The latest incident that was declared in a thread, or whose card starts it. */
+export async function incidentIn(store: Store, thread: string): Promise<Incident | undefined> {
+  const number = await store.get(numberInThread(thread));
+  return number ? store.get(incidentRecord(number)) : undefined;
+}
 
-  async get(number: number): Promise<Incident> {
-    const incident = await this.#store.get(incidentRecord(number));
-    if (!incident) throw noIncident(number);
+/** The most severe first, then the oldest. */
+export async function openIncidents(store: Store): Promise<Incident[]> {
+  const numbers = await store.members(openNumbers, { limit: 100 });
+  const incidents = await store.getExisting(numbers.map((number) => incidentRecord(number)));
+  return incidents.sort((a, b) => a.severity.localeCompare(b.severity) || a.number - b.number);
+}
+
+export function addIncident(
+  store: Store,
+  thread: string,
+  draft: Omit<Incident, "number">,
+): Promise<Incident> {
+  return store.transact(async ({ get, write }) => {
+    const incident = { ...draft, number: Number((await get(lastNumber)) ?? 0) + 1 };
+    write(lastNumber.put(String(incident.number)), ...saving(incident, thread));
     return incident;
-  }
+  });
+}
 
-  /** The latest incident that was declared in a thread, or whose card starts it. */
-  async inThread(thread: string): Promise<Incident | undefined> {
-    const number = await this.#store.get(numberInThread(thread));
-    return number ? this.#store.get(incidentRecord(number)) : undefined;
-  }
-
-  /** The most severe first, then the oldest. */
-  async open(): Promise<Incident[]> {
-    const numbers = await this.#store.members(openNumbers, { limit: 100 });
-    const incidents = await this.#store.getExisting(numbers.map((number) => incidentRecord(number)));
-    return incidents.sort((a, b) => a.severity.localeCompare(b.severity) || a.number - b.number);
-  }
-
-  add(thread: string, draft: Omit<Incident, "number">): Promise<Incident> {
-    return this.#store.transact(async ({ get, write }) => {
-      const incident = { ...draft, number: Number((await get(lastNumber)) ?? 0) + 1 };
-      write(lastNumber.put(String(incident.number)), ...saving(incident, thread));
-      return incident;
-    });
-  }
-
-  /** From then on, commands in `thread` need no number. */
-  change(number: number, edit: (incident: Incident) => Incident, thread?: string): Promise<Incident> {
-    return this.#store.transact(async ({ get, write }) => {
-      const before = await get(incidentRecord(number));
-      if (!before) throw noIncident(number);
-      const incident = edit(before);
-      write(...saving(incident, thread));
-      return incident;
-    });
-  }
+/** Two people who act at once do not overwrite each other. From then on, commands in `thread` need no number. */
+export function changeIncident(
+  store: Store,
+  number: number,
+  edit: (incident: Incident) => Incident,
+  thread?: string,
+): Promise<Incident> {
+  return store.transact(async (transaction) => {
+    const incident = edit(await getIncident(transaction, number));
+    transaction.write(...saving(incident, thread));
+    return incident;
+  });
 }
 
 function saving(incident: Incident, thread: string | undefined): Change[] {

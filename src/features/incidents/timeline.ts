@@ -7,8 +7,7 @@ import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { describeCall, ENDINGS } from "../alerts/fixes.ts";
 import { triageInputOf } from "../alerts/triage-input.ts";
 import { quoted } from "../oncall/outside-text.ts";
-import type { Incident } from "./incidents.ts";
-import type { IncidentDeps } from "./deps.ts";
+import type { Incident, IncidentDeps } from "./incidents.ts";
 
 /** An entry that says the same as one this shortly before it is a repeat. */
 const REPEAT_MS = 10 * 60_000;

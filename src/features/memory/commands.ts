@@ -1,11 +1,11 @@
-import type { Directory } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
-import type { Secrets } from "../../core/secrets.ts";
 import type { Step } from "../../core/thread.ts";
+import { isPublic } from "../../core/visibility.ts";
+import type { Uses } from "../dependencies.ts";
 import { forget } from "./forget.ts";
-import { lineOf, type Memories } from "./memories.ts";
+import { addMemory, lineOf } from "./memories.ts";
 import { factIn, unwantedIn } from "./phrases.ts";
 import { everywhere, inDirect, isPersonal, ofChannel, onlyIn } from "./scopes.ts";
 import { isInternal, usableMemories } from "./usable.ts";
@@ -13,13 +13,7 @@ import { isInternal, usableMemories } from "./usable.ts";
 const LONGEST = 500;
 const ASKS_FOR_LIST = /^\s*(?:memory|what do you remember(?: about me)?)[?.!\s]*$/i;
 
-export interface MemoryDeps {
-  memories: Memories;
-  directory: Directory;
-  secrets: Secrets;
-  /** False for a private channel or a group message, and whenever that cannot be told. */
-  isPublic(channel: string): Promise<boolean>;
-}
+type MemoryDeps = Uses<"store" | "directory" | "secrets">;
 
 type Handler = (deps: MemoryDeps, user: string, context: PlanContext) => Promise<Step>;
 
@@ -84,12 +78,15 @@ const remember: Handler = async (deps, user, { run }) => {
   let [scope, where] = [inDirect(user), "in our direct messages only"];
   if (!direct) {
     if (shared) [scope, where] = [ofChannel(channel), "for everyone in this channel, and nowhere else"];
-    else if ((await deps.isPublic(channel)) && (await isInternal(deps.directory, run.request)))
+    else if (
+      (await isPublic(deps.directory, run.request.place).catch(() => false)) &&
+      (await isInternal(deps.directory, run.request))
+    )
       [scope, where] = [everywhere(user), "wherever you ask me"];
     else [scope, where] = [onlyIn(user, channel), "when you ask me in this channel only"];
   }
   const { name: author } = await deps.directory.person(user);
-  const { id } = await deps.memories.add(scope, {
+  const { id } = await addMemory(deps.store, scope, {
     id: digest(run.id).slice(0, 6),
     text,
     by: user,

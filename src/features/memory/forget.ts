@@ -1,9 +1,10 @@
-import type { Directory } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { Request } from "../../core/request.ts";
 import type { Step } from "../../core/thread.ts";
-import { lineOf, type Memories, type Scoped } from "./memories.ts";
+import type { Store } from "../../storage/index.ts";
+import type { Uses } from "../dependencies.ts";
+import { lineOf, memoriesBy, removeMemories, type Scoped } from "./memories.ts";
 import { comparable, unwantedIn } from "./phrases.ts";
 import { isPersonal } from "./scopes.ts";
 import { usableMemories } from "./usable.ts";
@@ -12,16 +13,16 @@ const NO_SUCH = "I keep no such memory for you or for this channel, so I did not
 
 /** Deletes at once only what the message names exactly. Deleting is final, so anything else is confirmed first. */
 export async function forget(
-  deps: { memories: Memories; directory: Directory },
+  deps: Uses<"store" | "directory">,
   user: string,
   request: Request,
 ): Promise<Step> {
-  const { memories } = deps;
+  const { store } = deps;
   const unwanted = unwantedIn(request.text);
   if (!unwanted) throw new Problem("no_memory", "Say which, as in `forget 1a2b3c`. `memories` lists them.");
-  const [here, written] = await Promise.all([usableMemories(deps, request, user), memories.by(user)]);
+  const [here, written] = await Promise.all([usableMemories(deps, request, user), memoriesBy(store, user)]);
   const own = written.filter(({ scope }) => isPersonal(scope));
-  if ("all" in unwanted) return forgetAll(memories, own, unwanted.code);
+  if ("all" in unwanted) return forgetAll(store, own, unwanted.code);
 
   // An id finds a person's own memory from anywhere. Words are matched only against those that may be shown here.
   const match =
@@ -29,12 +30,12 @@ export async function forget(
   if (!match) throw new Problem("no_memory", NO_SUCH);
   if ("words" in unwanted && comparable(match.text) !== unwanted.words)
     return confirmation(`Do you mean this one?\n${lineOf(match)}\n\n`, "Forget", `forget ${match.id}`);
-  await memories.remove([match]);
+  await removeMemories(store, [match]);
   // The answer never repeats a memory, which may be from somewhere more private than here.
   return { text: `I have forgotten \`${match.id}\`.` };
 }
 
-async function forgetAll(memories: Memories, own: Scoped[], given: string | undefined): Promise<Step> {
+async function forgetAll(store: Store, own: Scoped[], given: string | undefined): Promise<Step> {
   if (own.length === 0) return { text: "I keep nothing for you.", private: true };
   // The code is a digest of these memories' ids, so the button deletes neither another person's nor later ones.
   const ids = own.map(({ id }) => id).sort();
@@ -43,7 +44,7 @@ async function forgetAll(memories: Memories, own: Scoped[], given: string | unde
     const question = `Delete all that I keep for you, ${own.length} in all? That cannot be undone. `;
     return confirmation(question, "Forget everything", `forget everything ${code}`);
   }
-  await memories.remove(own);
+  await removeMemories(store, own);
   return { text: "I have forgotten all that I kept for you. Channels keep what was remembered for them." };
 }
 

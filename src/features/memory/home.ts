@@ -1,12 +1,13 @@
 import type { HomeSection } from "../../core/outlet.ts";
 import { count } from "../../core/words.ts";
-import type { Memories } from "./memories.ts";
+import type { Store } from "../../storage/index.ts";
+import { memoriesBy } from "./memories.ts";
 import { isPersonal, scopesAt } from "./scopes.ts";
 
 /** App Home is part of a person's direct messages with the bot, so it shows the same memories. */
-export function memorySection(memories: Memories): (user: string) => Promise<HomeSection> {
+export function memorySection(store: Store): (user: string) => Promise<HomeSection> {
   return async (user) => {
-    const own = (await memories.by(user)).filter(({ scope }) => isPersonal(scope));
+    const own = (await memoriesBy(store, user)).filter(({ scope }) => isPersonal(scope));
     const scopes = scopesAt({ channel: "", direct: true }, user);
     const rows: HomeSection["rows"] = own
       .filter(({ scope }) => scopes.includes(scope))

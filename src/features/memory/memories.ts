@@ -34,54 +34,45 @@ export const memoryText = defineText({ key: (scope: string) => `memory:${scope}:
 /** The scopes that hold something that a person wrote. */
 const scopesBy = defineIndex({ key: (user: string) => `memory:by:${user}`, ttl: "forever" });
 
-/** What people have asked to have remembered. It does not expire. */
-export class Memories {
-  readonly #store: Store;
+export async function memoriesIn(store: Store, scopes: string[]): Promise<Scoped[]> {
+  const records = await store.getMany(scopes.map((scope) => memoryList(scope)));
+  return scopes.flatMap((scope, index) =>
+    (records[index]?.memories ?? []).map((memory) => ({ ...memory, scope })),
+  );
+}
 
-  constructor(store: Store) {
-    this.#store = store;
-  }
+/** All that a person has written, for themselves or for a channel. */
+export async function memoriesBy(store: Store, user: string): Promise<Scoped[]> {
+  return (await memoriesIn(store, await store.members(scopesBy(user)))).filter(({ by }) => by === user);
+}
 
-  async in(scopes: string[]): Promise<Scoped[]> {
-    const records = await this.#store.getMany(scopes.map((scope) => memoryList(scope)));
-    return scopes.flatMap((scope, index) =>
-      (records[index]?.memories ?? []).map((memory) => ({ ...memory, scope })),
+/** Returns the memory as it is kept, which is an earlier one if that says the same. */
+export async function addMemory(store: Store, scope: string, memory: Memory): Promise<Memory> {
+  const isSame = ({ text }: Memory): boolean => text.toLowerCase() === memory.text.toLowerCase();
+  const kept = await revise(store, scope, (memories) => {
+    if (memories.some(isSame)) return memories;
+    if (memories.length < MOST_IN_A_SCOPE) return [...memories, memory];
+    throw new Problem(
+      "memory_full",
+      `I can keep ${MOST_IN_A_SCOPE} of these. Say \`memories\`, and \`forget\` one to make room.`,
     );
-  }
+  });
+  return kept.find(isSame) ?? memory;
+}
 
-  /** All that a person has written, for themselves or for a channel. */
-  async by(user: string): Promise<Scoped[]> {
-    return (await this.in(await this.#store.members(scopesBy(user)))).filter(({ by }) => by === user);
-  }
+export async function removeMemories(store: Store, unwanted: Scoped[]): Promise<void> {
+  const ids = new Set(unwanted.map(({ id }) => id));
+  for (const scope of new Set(unwanted.map((memory) => memory.scope)))
+    await revise(store, scope, (memories) => memories.filter(({ id }) => !ids.has(id)));
+}
 
-  /** Returns the memory as it is kept, which is an earlier one if that says the same. */
-  async add(scope: string, memory: Memory): Promise<Memory> {
-    const isSame = ({ text }: Memory): boolean => text.toLowerCase() === memory.text.toLowerCase();
-    const kept = await this.#revise(scope, (memories) => {
-      if (memories.some(isSame)) return memories;
-      if (memories.length < MOST_IN_A_SCOPE) return [...memories, memory];
-      throw new Problem(
-        "memory_full",
-        `I can keep ${MOST_IN_A_SCOPE} of these. Say \`memories\`, and \`forget\` one to make room.`,
-      );
-    });
-    return kept.find(isSame) ?? memory;
-  }
-
-  async remove(unwanted: Scoped[]): Promise<void> {
-    const ids = new Set(unwanted.map(({ id }) => id));
-    for (const scope of new Set(unwanted.map((memory) => memory.scope)))
-      await this.#revise(scope, (memories) => memories.filter(({ id }) => !ids.has(id)));
-  }
-
-  #revise(scope: string, change: (memories: Memory[]) => Memory[]): Promise<Memory[]> {
-    return this.#store.transact(async ({ get, write }) => {
-      const before = (await get(memoryList(scope)))?.memories ?? [];
-      const after = change(before);
-      write(...changesFor(scope, before, after));
-      return after;
-    });
-  }
+function revise(store: Store, scope: string, change: (memories: Memory[]) => Memory[]): Promise<Memory[]> {
+  return store.transact(async ({ get, write }) => {
+    const before = (await get(memoryList(scope)))?.memories ?? [];
+    const after = change(before);
+    write(...changesFor(scope, before, after));
+    return after;
+  });
 }
 
 function changesFor(scope: string, before: Memory[], memories: Memory[]): Change[] {

@@ -1,6 +1,7 @@
 import type { Directory } from "../../core/directory.ts";
 import type { Request } from "../../core/request.ts";
-import type { Memories, Scoped } from "./memories.ts";
+import type { Uses } from "../dependencies.ts";
+import { memoriesIn, type Scoped } from "./memories.ts";
 import { everywhere, scopesAt } from "./scopes.ts";
 
 /** Whether only the workspace reads where a request was made. False whenever that cannot be told. */
@@ -15,11 +16,11 @@ export async function isInternal(directory: Directory, { place, shared }: Reques
 
 /** The memories that a request may use. What was said in the workspace's own channels is not for another organisation. */
 export async function usableMemories(
-  { memories, directory }: { memories: Memories; directory: Directory },
+  { store, directory }: Uses<"store" | "directory">,
   request: Request,
   user?: string,
 ): Promise<Scoped[]> {
-  const found = await memories.in(scopesAt(request.place, user));
+  const found = await memoriesIn(store, scopesAt(request.place, user));
   const local = found.filter(({ scope }) => !user || scope !== everywhere(user));
   return local.length === found.length || (await isInternal(directory, request)) ? found : local;
 }

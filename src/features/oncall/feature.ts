@@ -1,16 +1,12 @@
 import type { UsersLookupByEmailResponse } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
 import { messageOf, Problem } from "../../core/errors.ts";
-import type { Directory } from "../../core/directory.ts";
-import type { Logger } from "../../core/logger.ts";
-import type { Agent } from "../../core/planner.ts";
-import type { Catalogue } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
 import { refusalOf, type SlackApi } from "../../doors/slack/api.ts";
-import type { Engine } from "../../engine/index.ts";
 import { services } from "../alerts/target.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Feature, Group } from "../feature.ts";
-import { dataOf, opsLookUp, opsTool, type Asker } from "./ops.ts";
+import { dataOf, opsTool, type Asker } from "./ops.ts";
 import { ownerGroup } from "./owners.ts";
 import { onCallGroup, readEntry } from "./who-is-on-call.ts";
 
@@ -18,23 +14,16 @@ const EMAIL_SCOPE = "users:read.email";
 
 const NO_SCOPE = `The ops settings name people by email, and matching them needs the Slack scope ${EMAIL_SCOPE}. Add it under OAuth & Permissions, Bot Token Scopes, and reinstall the app.`;
 
-interface Deps {
+interface Deps extends Uses<"agents" | "catalogue" | "lookUp" | "directory" | "api" | "logger"> {
   /** Each way in which the config names whoever is on call or owns a service, such as `oncall:next`. */
   entries: readonly string[];
-  agents: readonly Agent[];
-  engine: Engine;
-  directory: Directory;
-  toolbox: Catalogue;
-  api: SlackApi;
   /** The bot token's Slack scopes. */
   scopes: readonly string[];
-  logger: Logger;
 }
 
 /** Makes `oncall`, `owner` and their variants groups that the directory can list, so that they can approve. */
 export async function onCallFeature(deps: Deps): Promise<Feature> {
-  const { entries, engine, toolbox, directory, api, scopes, logger } = deps;
-  const lookUp = opsLookUp(engine, toolbox);
+  const { entries, lookUp, directory, api, scopes, logger } = deps;
   const findByEmail = emailFinder(api);
   const toolFor = (entry: string) => (entry.startsWith("owner") ? "list_services" : "who_is_on_call");
   // Stops the start if no agent has a tool that is needed.
@@ -77,12 +66,12 @@ export async function onCallFeature(deps: Deps): Promise<Feature> {
 }
 
 /** The look-up goes through the gate like any call, as the first agent that has the tool. */
-function askerIn({ agents, toolbox }: Deps, name: "list_services" | "who_is_on_call"): Asker {
-  const down = toolbox.status().flatMap(({ name, problem }) => (problem ? [name] : []));
+function askerIn({ agents, catalogue }: Deps, name: "list_services" | "who_is_on_call"): Asker {
+  const down = catalogue.status().flatMap(({ name, problem }) => (problem ? [name] : []));
   const agent =
     agents.find(({ toolsets }) =>
       opsTool(
-        toolbox.list(toolsets).filter((tool) => tool.readOnly),
+        catalogue.list(toolsets).filter((tool) => tool.readOnly),
         name,
       ),
     ) ?? agents.find(({ toolsets }) => toolsets.some((name) => down.includes(name)));

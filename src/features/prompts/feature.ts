@@ -1,22 +1,17 @@
 import { PROMPT_TOOL } from "../../adapters/mcp/built-in-tools.ts";
-import type { McpToolbox } from "../../adapters/mcp/toolbox.ts";
 import { Problem } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Agent, Command, PlanContext } from "../../core/planner.ts";
 import type { Call, Step } from "../../core/thread.ts";
 import { clip, codeBlock, didYouMean } from "../../core/words.ts";
-import type { Engine } from "../../engine/index.ts";
 import { AGENT } from "../../planners/agent/memo.ts";
 import { parseAssignments } from "../../planners/command/assignments.ts";
 import { argumentsFor } from "../../planners/command/parse-call.ts";
 import { usageOf } from "../../planners/command/usage.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
 
-interface Deps {
-  toolbox: Pick<McpToolbox, "prompts">;
-  engine: Engine;
-  hasModel: (agent: Agent) => boolean;
-}
+type Deps = Uses<"catalogue" | "engine" | "models">;
 
 interface Offered {
   /** `toolset.prompt` */
@@ -64,9 +59,9 @@ export function promptsFeature(deps: Deps): Feature {
   return { commands };
 }
 
-async function offeredTo({ toolbox }: Deps, { agent, run }: PlanContext): Promise<Offered[]> {
+async function offeredTo({ catalogue }: Deps, { agent, run }: PlanContext): Promise<Offered[]> {
   const lists = agent.toolsets.map(async (toolset) =>
-    (await toolbox.prompts(toolset, run.request.requester)).map(
+    (await catalogue.prompts(toolset, run.request.requester)).map(
       ({ name, description = "", arguments: takes = [] }) => {
         const properties = Object.fromEntries(takes.map((each) => [each.name, { type: "string" }]));
         const required = takes.filter((each) => each.required).map((each) => each.name);
@@ -119,11 +114,11 @@ async function fetchPrompt(
 }
 
 /** A server wrote the text, so it is not trusted: the model gets it as a quote, and it is never read as a command. */
-async function askAgent({ engine, hasModel }: Deps, call: Call, { run, agent }: PlanContext): Promise<Step> {
+async function askAgent({ engine, models }: Deps, call: Call, { run, agent }: PlanContext): Promise<Step> {
   const { status, text = "", files } = call.outcome ?? {};
   const shown = codeBlock(clip(text, 3000));
   if (status !== "done") return { text: `The prompt could not be had:\n${shown}`, failed: true };
-  if (!hasModel(agent) || run.request.requester.kind !== "person")
+  if (!models.has(agent.name) || run.request.requester.kind !== "person")
     return { text: `The prompt reads:\n${shown}`, files };
 
   const { id, thread, requester, place, at, text: typed } = run.request;

@@ -3,22 +3,21 @@ import type { Thread } from "../../core/thread.ts";
 import { AGENT } from "../../planners/agent/memo.ts";
 import { csvOnRequest, resultCommands } from "../../planners/command/result-commands.ts";
 import { annotateAnswer, withholdFigures } from "../../present/index.ts";
-import type { Store } from "../../storage/index.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
 import type { ResultSettings } from "./config.ts";
 
-interface Deps {
+interface Deps extends Uses<"engine" | "store"> {
   settings: ResultSettings;
-  store: Store;
-  thread: (id: string) => Promise<Thread>;
-  /** Whether an agent's figures are checked if it does not set `figure_check`. */
-  checksByDefault: (agent: string) => boolean;
+  /** The figures of these agents are checked, unless one sets `figure_check`. */
+  financeOf: ReadonlyMap<string, string>;
 }
 
 /** Tables, CSV files, sources and the figure check, for every agent. */
-export function resultsFeature({ settings, store, thread, checksByDefault }: Deps): Feature {
+export function resultsFeature({ settings, store, engine, financeOf }: Deps): Feature {
+  const thread = (id: string): Promise<Thread> => engine.thread(id);
   const attachCsv = csvOnRequest({ store, thread });
-  const checks = (agent: string): boolean => settings.agents[agent]?.figure_check ?? checksByDefault(agent);
+  const checks = (agent: string): boolean => settings.agents[agent]?.figure_check ?? financeOf.has(agent);
   const addResults: AnswerProcessor = (answer, context) => {
     const { name } = context.agent;
     if (context.run.planner !== AGENT || answer.failed) return answer;

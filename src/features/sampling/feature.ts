@@ -1,15 +1,13 @@
 import type { Sampler } from "../../adapters/mcp/spec.ts";
-import type { McpToolbox } from "../../adapters/mcp/toolbox.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { mapText } from "../../core/json.ts";
-import type { Logger } from "../../core/logger.ts";
-import { tokensIn, type Model, type Usage } from "../../core/model.ts";
-import type { Secrets } from "../../core/secrets.ts";
+import { tokensIn, type Usage } from "../../core/model.ts";
 import { checkDay } from "../../planners/agent/budget.ts";
 import { generate } from "../../planners/agent/generate.ts";
 import { UsageTracker } from "../../planners/agent/usage-tracker.ts";
-import { defineText, type Store } from "../../storage/index.ts";
+import { defineText } from "../../storage/index.ts";
 import { budgetOf, type AgentSettings } from "../agent/config.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
 import type { SamplingLimits } from "./config.ts";
 
@@ -20,22 +18,16 @@ const tokensSpent = defineText({
   ttl: 48 * 3_600_000,
 });
 
-interface Deps {
-  toolsets: Record<string, { sampling?: SamplingLimits }>;
-  toolbox: Pick<McpToolbox, "provide">;
-  /** By the name of the agent. */
-  models: ReadonlyMap<string, Model>;
-  settings: AgentSettings;
-  store: Store;
-  secrets: Secrets;
-  logger: Logger;
+interface Deps extends Uses<"models" | "store" | "secrets" | "logger"> {
+  settings: AgentSettings & { toolsets: Record<string, { sampling?: SamplingLimits }> };
 }
 
 /** Lets a server use the model of the agent that is calling it. It gets no tools, and none of the thread. */
-export async function samplingFeature(deps: Deps): Promise<Feature> {
-  for (const [name, { sampling }] of Object.entries(deps.toolsets))
-    if (sampling) await deps.toolbox.provide(name, { sample: samplerFor(deps, name, sampling) });
-  return {};
+export function samplingFeature(deps: Deps): Feature {
+  const services = Object.entries(deps.settings.toolsets).flatMap(([name, { sampling }]) =>
+    sampling ? [[name, { sample: samplerFor(deps, name, sampling) }] as const] : [],
+  );
+  return { toolsetServices: new Map(services) };
 }
 
 function samplerFor(

@@ -1,25 +1,14 @@
-import type { Agent } from "../../core/planner.ts";
 import type { Scheduler } from "../../core/scheduler.ts";
 import { didYouMean } from "../../core/words.ts";
-import type { Engine } from "../../engine/index.ts";
 import { runbooksFor } from "../../planners/runbook/runbook-planner.ts";
-import type { Runbook } from "../../planners/runbook/runbook.ts";
-import type { Store } from "../../storage/index.ts";
-import type { Reject } from "../feature-config.ts";
-import type { ChannelIds, Feature } from "../feature.ts";
+import type { Uses } from "../dependencies.ts";
+import type { Feature } from "../feature.ts";
 import { scheduleCommand } from "./command.ts";
 import type { ScheduleSettings } from "./config.ts";
-import { runSchedules } from "./run-schedules.ts";
-import type { ScheduledRequest } from "./start-run.ts";
+import { lastRun, ScheduledRequest, startRun } from "./start-run.ts";
 
-interface Deps {
+interface Deps extends Uses<"reject" | "idOf" | "agents" | "runbooks" | "engine" | "store"> {
   settings: ScheduleSettings;
-  reject: Reject;
-  idOf: ChannelIds;
-  agents: readonly Agent[];
-  runbooks: Runbook[];
-  engine: Engine;
-  store: Store;
   openScheduler: () => Promise<Scheduler & { drain(): Promise<void> }>;
   /** In the playground the tools are real, so a schedule runs only when someone asks for it. */
   playground: boolean;
@@ -34,9 +23,17 @@ export function schedulesFeature(deps: Deps): Feature {
   }));
   if (deps.playground) return { commands: [scheduleCommand(deps, schedules)] };
   return {
+    // The stored schedules are replaced with those of the config.
     async start() {
       const scheduler = await deps.openScheduler();
-      await runSchedules(deps, scheduler, schedules);
+      const dropped = (await scheduler.list()).filter(({ id }) => !schedules.some((each) => each.id === id));
+      await Promise.all([
+        ...dropped.flatMap(({ id }) => [scheduler.remove(id), deps.store.write(lastRun(id).delete())]),
+        ...schedules.map((each) => scheduler.set(each)),
+      ]);
+      scheduler.work(async (name, data, plannedAt) => {
+        await startRun(deps, name, ScheduledRequest.parse(data), plannedAt);
+      });
       return () => scheduler.drain();
     },
   };
@@ -45,16 +42,9 @@ export function schedulesFeature(deps: Deps): Feature {
 function requestOf(
   { reject, engine, agents, runbooks, idOf }: Deps,
   id: string,
-  {
-    channel,
-    agent: named,
-    owner,
-    prompt = "",
-    runbook,
-    labels = {},
-    time,
-  }: ScheduleSettings["schedules"][string],
+  schedule: ScheduleSettings["schedules"][string],
 ): ScheduledRequest {
+  const { channel, agent: named, owner, prompt = "", runbook, labels = {}, time } = schedule;
   const refuse = (key: string, message: string): void => reject([{ path: ["schedules", id, key], message }]);
   const agent = named ? agents.find(({ name }) => name === named) : engine.agentIn(idOf(channel));
   if (!agent && named)

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Json } from "../../core/json.ts";
-import { defineRecord, type Store } from "../../storage/index.ts";
-import type { Engine } from "../../engine/index.ts";
+import { defineRecord } from "../../storage/index.ts";
+import type { Uses } from "../dependencies.ts";
 
 /** It is stored in each job, so a process can start a schedule that its own config lacks. */
 export const ScheduledRequest = z.object({
@@ -15,10 +15,7 @@ export const ScheduledRequest = z.object({
 });
 export type ScheduledRequest = z.infer<typeof ScheduledRequest>;
 
-export interface ScheduleDeps {
-  engine: Engine;
-  store: Store;
-}
+export type ScheduleDeps = Uses<"engine" | "store">;
 
 /** `told`: the channel has been told that later runs are skipped until this one ends. */
 export const lastRun = defineRecord({

@@ -1,19 +1,13 @@
 import { activitiesIn, type Activity } from "../../adapters/telemetry/activities.ts";
 import type { Environment } from "../../core/environment.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
-import type { Logger } from "../../core/logger.ts";
-import type { Catalogue } from "../../core/tools.ts";
-import type { Engine } from "../../engine/index.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Feature, Routes, Stop } from "../feature.ts";
 
-interface Deps {
-  env: Environment;
-  engine: Engine;
+interface Deps extends Uses<"env" | "engine" | "catalogue" | "logger"> {
   storeIsUp: () => boolean;
-  catalogue: Catalogue;
   /** Serves routes on a port of their own. */
   serve: (routes: Routes, port: number, host?: string) => Promise<{ url: string; close: Stop }>;
-  logger: Logger;
 }
 
 interface Exporter {

@@ -1,3 +1,4 @@
+import { isAmong } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { HomeSection } from "../../core/outlet.ts";
@@ -156,7 +157,7 @@ async function unwatch(deps: WatchDeps, rest: string, context: PlanContext): Pro
     .toLowerCase();
   const user = askerOf(context);
   const byId = (await allWatches(deps.store)).find(({ id }) => id === word);
-  if (byId && byId.owner !== user && !(await deps.isAdmin(user)))
+  if (byId && byId.owner !== user && !(await isAmong(deps.directory, user, deps.policy.admins)))
     throw new Problem("not_yours", "Only its owner or an admin can remove that watch.");
   const watches = byId ? [byId] : await ownWatchesOf(deps, word, rest, context);
   if (watches.length === 0)

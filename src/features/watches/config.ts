@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { timeZoneSchema } from "../../servers/time-zone.ts";
 import { duration, flag, section, wholeNumber } from "../config-values.ts";
 import { defineConfig } from "../feature-config.ts";
@@ -12,3 +13,5 @@ const watches = section({
 });
 
 export const watchesConfig = defineConfig({ top: { watches: watches.prefault({}) }, agent: {} });
+
+export type WatchSettings = z.output<typeof watches>;

@@ -1,3 +1,4 @@
+import { whyRefused } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import type { Change, Consumer } from "../../storage/index.ts";
 import type { Offer } from "../../core/thread.ts";
@@ -31,8 +32,14 @@ function afterFailure(deps: WatchDeps, watch: Watch, { message }: Problem): Chan
   ];
 }
 
+/** Whether a person may still use the bot. */
+async function isWelcome({ directory, policy, agents }: WatchDeps, user: string): Promise<boolean> {
+  const named = [...policy.guests, ...agents.flatMap(({ dm }) => (Array.isArray(dm) ? dm : []))];
+  return !whyRefused(await directory.person(user), named);
+}
+
 async function runCheck(deps: WatchDeps, watch: Watch): Promise<Change[]> {
-  if (!(await deps.isWelcome(watch.owner))) return removing(watch);
+  if (!(await isWelcome(deps, watch.owner))) return removing(watch);
   const checked = await attempt(
     check(watch.wish, watch.memory, new MarketData(deps, watch, `watch:${watch.id}`)),
   );

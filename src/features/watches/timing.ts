@@ -1,6 +1,7 @@
 import { Temporal } from "temporal-polyfill";
 import { duration, listed } from "../../core/words.ts";
-import type { WatchSettings, Trigger } from "./watch.ts";
+import type { WatchSettings } from "./config.ts";
+import type { Trigger } from "./watch.ts";
 
 const MARKET = { zone: "America/New_York", opens: { hour: 9, minute: 35 }, closesAt: 16 };
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Directory } from "../../core/directory.ts";
 import { Place } from "../../core/request.ts";
 import type { Offer } from "../../core/thread.ts";
 import { defineIndex, defineMailbox, defineRecord, type Change, type Store } from "../../storage/index.ts";
-import type { Engine } from "../../engine/index.ts";
+import type { Uses } from "../dependencies.ts";
+import type { WatchSettings } from "./config.ts";
 
 /** What makes a watch notify its owner. With no `forms`, any filing counts. */
 const Trigger = z.discriminatedUnion("kind", [
@@ -55,25 +55,10 @@ const Watch = z.object({
 });
 export type Watch = z.infer<typeof Watch>;
 
-export interface WatchSettings {
-  filings_every: number;
-  prices_every: number;
-  market_hours_only: boolean;
-  daily_cap: number;
-  per_person: number;
-  zone: string;
-}
-
-export interface WatchDeps {
-  engine: Engine;
-  store: Store;
-  directory: Directory;
+export interface WatchDeps extends Uses<"engine" | "store" | "directory" | "agents" | "policy"> {
   settings: WatchSettings;
   /** The finance toolset of each agent that has one. */
   financeOf: Map<string, string>;
-  isAdmin: (user: string) => Promise<boolean>;
-  /** Whether a person may still use the bot. */
-  isWelcome: (user: string) => Promise<boolean>;
 }
 
 export const watchRecord = defineRecord({

@@ -1,43 +1,32 @@
 import { Exact } from "../../core/decimal.ts";
-import { isAmong, type Directory } from "../../core/directory.ts";
+import { isAmong } from "../../core/directory.ts";
 import { formatMoney } from "../../core/money.ts";
 import type { PlanContext } from "../../core/planner.ts";
 import { nameOf } from "../../core/request.ts";
 import { showable } from "../../core/visibility.ts";
 import { count } from "../../core/words.ts";
-import { totalOf } from "./budget.ts";
-import { DAYS_KEPT, type Share, type UsageTracker } from "./usage-tracker.ts";
+import { totalOf } from "../../planners/agent/budget.ts";
+import { DAYS_KEPT, type Share, type UsageTracker } from "../../planners/agent/usage-tracker.ts";
+import type { Uses } from "../dependencies.ts";
+import type { AgentSettings } from "./config.ts";
 
 const MOST_ROWS = 10;
 
-/** For a million tokens. */
-interface Price {
-  input: number;
-  cached?: number;
-  output: number;
-}
-
-export interface BreakdownDeps {
+/** `admins` may see what other people used. */
+export interface UsageDeps extends Uses<"directory" | "admins" | "engine" | "models"> {
+  settings: AgentSettings;
   usageTracker: UsageTracker;
-  directory: Directory;
-  agents: string[];
-  /** Who may see what other people used. */
-  admins: string[];
-  /** By model. */
-  prices: Record<string, Price>;
-  currency: string;
-  waits: () => Promise<{ agent: string; expired: boolean; ms: number }[]>;
 }
 
 /** Markdown that says who used the tokens of the last days, and how long approvals waited. It is for the asker's eyes. */
-export async function breakdown(deps: BreakdownDeps, { run }: PlanContext): Promise<string> {
-  const { usageTracker, directory, admins } = deps;
+export async function breakdown(deps: UsageDeps, { run }: PlanContext): Promise<string> {
+  const { usageTracker, directory, admins, engine, settings } = deps;
   const { requester: asker, place } = run.request;
   if (asker.kind !== "person") return "";
   const [shares, isAdmin, waits] = await Promise.all([
-    usageTracker.shares(deps.agents),
+    usageTracker.shares(Object.keys(settings.agents)),
     isAmong(directory, asker.id, admins),
-    deps.waits(),
+    engine.waits(),
   ]);
   const people = shares.filter(
     ({ requester: who }) => who && who.kind !== "alert" && (isAdmin || nameOf(who) === asker.id),
@@ -63,17 +52,13 @@ export async function breakdown(deps: BreakdownDeps, { run }: PlanContext): Prom
       groups
         .slice(0, MOST_ROWS)
         .map(
-          async ([key, own]) => `- \`${(await label(key)).replace(/[`\s]+/g, " ")}\`: ${inWords(deps, own)}`,
+          async ([key, own]) =>
+            `- \`${(await label(key)).replace(/[`\s]+/g, " ")}\`: ${inWords(settings, own)}`,
         ),
     );
-    const rest = groups.slice(MOST_ROWS);
-    if (rest.length > 0)
-      lines.push(
-        `- ${count(rest.length, "other")}: ${inWords(
-          deps,
-          rest.flatMap(([, own]) => own),
-        )}`,
-      );
+    const others = groups.slice(MOST_ROWS);
+    const theirs = others.flatMap(([, own]) => own);
+    if (others.length > 0) lines.push(`- ${count(others.length, "other")}: ${inWords(settings, theirs)}`);
     return lines.length > 0 ? [`**${title}**\n`, ...lines].join("\n") : "";
   }
   const sections = await Promise.all([
@@ -103,7 +88,7 @@ function tokensIn(shares: Share[]): number {
   return shares.reduce((sum, { usage }) => sum + totalOf(usage), 0);
 }
 
-function inWords({ prices, currency }: BreakdownDeps, shares: Share[]): string {
+function inWords({ prices, currency }: AgentSettings, shares: Share[]): string {
   const tokens = count(tokensIn(shares), "token");
   let [cost, priced] = [new Exact(0), 0];
   for (const { model = "", usage } of shares) {
@@ -125,7 +110,7 @@ function inWords({ prices, currency }: BreakdownDeps, shares: Share[]): string {
   return `${tokens}, ${money}${unpriced > 0 ? ` without ${count(unpriced, "token")} that have no price` : ""}`;
 }
 
-function waitsInWords(waits: Awaited<ReturnType<BreakdownDeps["waits"]>>): string {
+function waitsInWords(waits: Awaited<ReturnType<UsageDeps["engine"]["waits"]>>): string {
   const lines = [...groupBy(waits, ({ agent }) => agent)].map(([agent, own]) => {
     const times = own.flatMap(({ expired, ms }) => (expired ? [] : ms)).sort((a, b) => a - b);
     const within = (share: number): string => roughly(times[Math.ceil(times.length * share) - 1] ?? 0);

@@ -5,12 +5,11 @@ import { mayShow } from "../../core/visibility.ts";
 import { count } from "../../core/words.ts";
 import type { Controls } from "../../engine/index.ts";
 import { askerOf } from "../asker-of.ts";
-import { pauseCommands } from "./pause.ts";
 
 const alone = (rest: string): boolean => rest === "";
 
-/** The commands that pause and resume writes, and that list and revoke grants. */
-export function controlCommands(controls: Controls, directory: Directory): Command[] {
+/** The commands that list and revoke grants. */
+export function grantCommands(controls: Controls, directory: Directory): Command[] {
   const nameOf = async (id: string): Promise<string> => (await directory.person(id)).name;
 
   async function list(context: PlanContext): Promise<Step> {
@@ -62,6 +61,5 @@ export function controlCommands(controls: Controls, directory: Directory): Comma
         return { text: `Revoked. ${await nameOf(to)} needs approval for \`${tool}\` again.`, private: true };
       },
     },
-    ...pauseCommands(controls),
   ];
 }

@@ -1,11 +1,12 @@
 import { addUsage, NO_USAGE, type Usage } from "../../core/model.ts";
 import type { Command } from "../../core/planner.ts";
 import { count } from "../../core/words.ts";
-import { totalOf, type Budget } from "./budget.ts";
-import { breakdown, type BreakdownDeps } from "./usage-breakdown.ts";
-import { DAYS_KEPT } from "./usage-tracker.ts";
-import { RESET_MEMO } from "../../core/thread.ts";
-import { memosOf } from "./memo.ts";
+import { totalOf } from "../../planners/agent/budget.ts";
+import { budgetOf } from "./config.ts";
+import { breakdown, type UsageDeps } from "./usage-breakdown.ts";
+import { DAYS_KEPT } from "../../planners/agent/usage-tracker.ts";
+import { RESET_MEMO, type Step } from "../../core/thread.ts";
+import { memosOf } from "../../planners/agent/memo.ts";
 
 export const newCommand: Command = {
   name: "new",
@@ -21,9 +22,8 @@ export const newCommand: Command = {
   },
 };
 
-/** An agent without a model has no budget. */
-export function usageCommand(deps: BreakdownDeps, budgetOf: (agent: string) => Budget | undefined): Command {
-  const { usageTracker } = deps;
+export function usageCommand(deps: UsageDeps): Command {
+  const { usageTracker, models, settings } = deps;
   return {
     name: "usage",
     usage: "usage",
@@ -31,19 +31,12 @@ export function usageCommand(deps: BreakdownDeps, budgetOf: (agent: string) => B
     summary: "shows the tokens used and by whom, the budgets, and how long approvals wait",
     takes: (rest) => /^(?:today)?[?.!]*$/i.test(rest),
     async next(_rest, context) {
-      const {
-        thread,
-        agent: { name },
-      } = context;
-      const budget = budgetOf(name);
+      const { thread, agent } = context;
+      const { name } = agent;
+      const answer = (text: string): Step => ({ text, private: true, unheard: true });
       const rest = await breakdown(deps, context);
-      if (!budget)
-        return {
-          text: rest || "No tokens were used, and no approval was decided.",
-          private: true,
-          unheard: true,
-        };
-      const { perRun, perDay } = budget;
+      if (!models.has(name)) return answer(rest || "No tokens were used, and no approval was decided.");
+      const { perRun, perDay } = budgetOf(settings, name);
       const here = [...thread.runs.values()].flatMap(memosOf).map(({ usage }) => usage);
       const [today, month] = await Promise.all([usageTracker.used(name), usageTracker.used(name, DAYS_KEPT)]);
       const budgets = [
@@ -58,11 +51,7 @@ export function usageCommand(deps: BreakdownDeps, budgetOf: (agent: string) => B
         `- The last ${DAYS_KEPT} days: ${inWords(month)}`,
         `- Budget: ${budgets.join("; ")}`,
       ];
-      return {
-        text: `${lines.join("\n")}\n\n${rest}`.trim(),
-        private: true,
-        unheard: true,
-      };
+      return answer(`${lines.join("\n")}\n\n${rest}`.trim());
     },
   };
 }
