@@ -11,7 +11,7 @@ import { isDuring } from "./during.ts";
 import { withOwner } from "./owner.ts";
 import { appliesByOrigins } from "./origins.ts";
 import { previewResult } from "./previews.ts";
-import { isWithin, totalWith } from "./totals.ts";
+import { isWithin, lackedBy, totalWith } from "./totals.ts";
 
 export interface Verdict {
   decision: Rule["decision"];
@@ -44,6 +44,8 @@ export function decide(policy: Policy, facts: Facts): Verdict {
   const added = judgeBy(rules.filter((rule) => isForeign(rule, facts.agent)).flatMap(onlyTightening));
   const verdict = stricter(guarded, added);
   if (verdict.decision === "deny") return verdict;
+  const uncountable = uncountableNeeds(policy, facts, verdict);
+  if (uncountable.length > 0) return { decision: "deny", needs: uncountable, matched: verdict.matched };
   const wanted = verdict.matched.flatMap(({ rule }) => rule.justification ?? []);
   return {
     ...guarded,
@@ -52,6 +54,15 @@ export function decide(policy: Policy, facts: Facts): Verdict {
     unjustified: whyNotJustified(wanted, facts.justification) ? wanted : undefined,
     onlyForeign: (guarded.decision === "allow" && verdict.decision === "ask") || undefined,
   };
+}
+
+/** A call that ran without being counted would leave a total too low, and so be a way round its limits. */
+function uncountableNeeds(policy: Policy, facts: Facts, { decision }: Verdict): Need[] {
+  return policyFor(policy, facts.tool).totals.flatMap((total) => {
+    const lacked = (decision === "allow" || total.only !== "unasked") && lackedBy(total, facts);
+    const reason = `It counts towards a total, so it must give ${lacked}.`;
+    return lacked ? [{ ...policy.fallback, source: `total ${total.name}`, reason }] : [];
+  });
 }
 
 /** Whether a rule is from an included file that does not own an agent. */
@@ -143,7 +154,7 @@ function withSafeguards(verdict: Verdict, policy: Policy, facts: Facts): Verdict
     overflow &&
       `The agent may make ${count(most, "write")} in one request without asking, so the rest need approval.`,
     facts.origins?.outbound &&
-      "Outsiders may see this call, and the model wrote part of it after reading both their text and another toolset's results.",
+      "Outsiders may see this call, and the model wrote part of it after reading their text, and a file or another toolset's results.",
     isSteered &&
       "A rule allows this call, but not after untrusted text, unless the requester typed every argument.",
   ].find((reason) => typeof reason === "string");

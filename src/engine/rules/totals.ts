@@ -27,6 +27,13 @@ export function keyOf({ by }: Total, { args, requester }: Facts): string[] | und
   return parts.includes("") ? undefined : parts;
 }
 
+/** What a call would have to give for a total to count it, if it does not. */
+export function lackedBy(total: Total, facts: Facts): string | undefined {
+  if (!amountOf(total, facts.args)) return `a number as \`${total.sum}\``;
+  const path = total.by.find((each) => !keyOf({ ...total, by: [each] }, facts));
+  return path && `exactly one \`${path}\``;
+}
+
 /** A total with the call that is being judged. Undefined if it cannot be known. */
 export function totalWith(total: Total, facts: Facts): Exact | undefined {
   const amount = keyOf(total, facts) && amountOf(total, facts.args);
