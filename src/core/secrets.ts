@@ -26,7 +26,8 @@ const KEY_BLOCK = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^]*?(?:-----END |$)/g
 
 /** A key's lines are long, and base64, which unlike a path or a digest has capitals. Only the last may be short. */
 const KEY_LINES = (() => {
-  const gap = String.raw`(?:\s|\\{1,4}[rn]){1,80}`;
+  // A line end, with any marks that quote the next line or make it a comment.
+  const gap = String.raw`(?:\s|\\{1,4}[rn])(?:[\s>#]|&gt;|\\{1,4}[rn]){0,80}`;
   const line = String.raw`(?=[a-z\d+/\\]{0,39}[A-Z])(?:[A-Za-z\d+=]|\\?/){40,8192}`;
   const last = String.raw`(?=[a-z/]{0,39}[A-Z\d+=])[A-Za-z\d+/=]{1,39}(?=(?:${gap})?(?:-----END |$))`;
   return new RegExp(
@@ -37,15 +38,30 @@ const KEY_LINES = (() => {
 
 const MASK = "[masked]";
 
-/** Anything shorter would mask ordinary words and numbers. */
-const SHORTEST_SECRET = 6;
+/** Anything shorter turns up by chance, so it is masked only where it stands alone. */
+const SHORTEST_ANYWHERE = 6;
+
+/** Such as `admin`, `1234` or `30s`. Masking each one would hide ordinary text, and give the secret away. */
+const ORDINARY = /^(?:.{1,3}|[a-z]+|[\d.]+[a-z]{0,2})$/i;
+const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01]?)$/i;
+
+/** What comes before a credential: its name, a scheme of `Authorization`, or the user in a URL. */
+const LABEL = String.raw`(?:(?:token|secret|key|pass(?:word|wd|phrase)?|pwd|auth|authorization)[\\"']{0,3} ?[=:] ?[\\"']{0,3}|(?:bearer|--password) |://[^\s:/@]{0,64}:)`;
+
+function shortSecret(secret: string): RegExp {
+  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const before = ORDINARY.test(secret) ? `(?<=${LABEL}${literal})` : String.raw`(?<!\w${literal})`;
+  return new RegExp(String.raw`${literal}${before}(?!\w)`, "gi");
+}
 
 /** Masks by value, never by an argument's name, which whoever makes the call could choose. */
 export class Secrets {
   #values: string[] = [];
+  readonly #short = new Map<string, RegExp>();
 
   add(secret: string): void {
-    if (secret.length < SHORTEST_SECRET || this.#values.includes(secret)) return;
+    if (SWITCH.test(secret) || this.#values.includes(secret)) return;
+    if (secret.length < SHORTEST_ANYWHERE) return void this.#short.set(secret, shortSecret(secret));
     const spellings = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)];
     // Longest first, so that a secret inside another leaves none of the longer one showing.
     this.#values = [...new Set([...this.#values, ...spellings])].sort((a, b) => b.length - a.length);
@@ -53,7 +69,10 @@ export class Secrets {
 
   /** Hides the secrets in our own configuration, which nobody may see. */
   readonly maskConfiguredSecrets = (text: string): string =>
-    this.#values.reduce((result, secret) => result.replaceAll(secret, "[secret]"), text);
+    [...this.#values, ...this.#short.values()].reduce<string>(
+      (result, secret) => result.replaceAll(secret, "[secret]"),
+      text,
+    );
 
   /** Also hides whatever looks like a token, for channels and logs. */
   readonly maskSecretsAndTokens = (text: string): string =>

@@ -38,7 +38,7 @@ test.each([
 test("a real key is masked however it is written, and what follows it is not", () => {
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 1024 });
   const pem = String(privateKey.export({ type: "pkcs8", format: "pem" }));
-  for (const gap of ["\n", "\r\n", "\\n", "\\\\n", " ", "\n    ", ""]) {
+  for (const gap of ["\n", "\r\n", "\\n", "\\\\n", " ", "\n    ", "\n> ", "\n&gt; ", "\n# ", ""]) {
     const written = (text) => `${text.replaceAll("\n", gap)}; reboot`;
     expect(maskSecretsAndTokens(written(pem))).toBe(written(`${BEGIN}\n[masked]\n${END}\n`));
   }
@@ -47,6 +47,16 @@ test("a real key is masked however it is written, and what follows it is not", (
   const locked = privateKey.export({ type: "pkcs1", format: "pem", cipher: "aes-128-cbc", passphrase: "x" });
   for (const text of [String(locked), pem.replaceAll("\n", "\n> "), pem.replaceAll("/", "\\/")])
     expect(maskSecretsAndTokens(text).replace(/DEK-Info.*/, "")).not.toMatch(/[\w+/]{40}/);
+});
+
+test("a short secret is masked, and one that is an ordinary word only where it stands as a credential", () => {
+  const secrets = new Secrets();
+  for (const secret of ["p4$s", "admin", "x", "true", ""]) secrets.add(secret);
+  const written = (odd, word) =>
+    `Bad ${odd}. redis://:${word}@h {"password": "${word}"} DB_PASS=${word} Bearer ${word}`;
+  expect(secrets.maskConfiguredSecrets(written("p4$s", "admin"))).toBe(written("[secret]", "[secret]"));
+  const ordinary = "Ask an admin. role=admin x=1 key=xy auth: true up4$s password=";
+  expect(secrets.maskConfiguredSecrets(ordinary)).toBe(ordinary);
 });
 
 test("no name or letter of an argument can pass for another", () => {
