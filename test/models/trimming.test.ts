@@ -6,7 +6,10 @@ const HOUR = 3_600_000;
 
 test("a conversation that outlives the retention loses what is older, summaries too, and keeps the rest", async () => {
   const team = await startTeam({
-    config: { model: { name: "gemini-4-neon", summarise_after: "1k" } },
+    config: {
+      model: { name: "gemini-4-neon", summarise_after: "1k" },
+      rules: [{ tools: ["bank.refund"], decision: "allow" }],
+    },
     script(request) {
       const heard = lastHeard(request);
       if (heard.endsWith("Write its summary.")) return say("They spoke of something ancient.");
@@ -14,7 +17,10 @@ test("a conversation that outlives the retention loses what is older, summaries 
     },
   });
   const channel = team.slack.dm(DAN);
-  await team.answerTo("ancient ".repeat(600), { channel });
+  await team.answerTo("ancient ".repeat(600), {
+    channel,
+    files: [{ name: "old.txt", data: Buffer.from("A relic.") }],
+  });
   await team.answerTo("order 17", { channel });
   const before = team.model.requests.at(-1);
   expect(allHeard(before)).toContain("something ancient");
@@ -32,4 +38,14 @@ test("a conversation that outlives the retention loses what is older, summaries 
     expect(JSON.stringify(request.contents)).toMatch(/order 17.*balance ok for a17.*Yes\..*and now\?/);
   expect((await client.lrange(log, 0, -1)).join()).not.toContain("ancient");
   expect(await client.pttl(log)).toBeGreaterThan(0);
+
+  const holdsFile = async () => (await client.mget(await client.keys("*:record:*"))).includes("A relic.");
+  expect(await holdsFile()).toBe(true);
+  // Nor does the log point to the card of a write that asked nobody, and whose outcome is unknown.
+  team.bank.handlers.refund = (_args, connection) => connection.drop();
+  await team.answerTo("run bank.refund account=a amount=1", { channel });
+  expect(await client.keys("*:approval:*")).toHaveLength(1);
+  await team.cli("forget", DAN);
+  expect(await client.keys("*:approval:*")).toEqual([]);
+  expect(await holdsFile()).toBe(false);
 });

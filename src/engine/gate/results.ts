@@ -2,9 +2,10 @@ import { approvalsOn, cardOf, newCardId, type Approval } from "../../core/approv
 import { latestCalls, type Call, type Run } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
-import { loadApprovals, revise } from "../approvals/records.ts";
+import { approvalRecord, loadApprovals, revise } from "../approvals/records.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
+import { keepErasable } from "../threads/erase.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { newApproval } from "./ask.ts";
 import type { Executed } from "./execute.ts";
@@ -76,6 +77,7 @@ function reportUnknownOutcome(
   };
   writer.lease.stage(
     ...revise(deps, undefined, card).changes,
+    ...keepErasable(deps.store, thread, [approvalRecord(id).address.key]),
     toOutbox(thread, { kind: "card", card: cardOf(id) }),
   );
 }

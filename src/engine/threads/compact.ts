@@ -3,6 +3,7 @@ import type { Step, ThreadEvent } from "../../core/thread.ts";
 import type { Lease } from "../../storage/index.ts";
 import type { ThreadMessage } from "../mailboxes.ts";
 import { sourcesToCarry } from "../origins/conversation.ts";
+import { keepErasable, keysIn } from "./erase.ts";
 import { emptyThread } from "./fold.ts";
 import { addEntry, threadLog, type Folded } from "./thread-cache.ts";
 
@@ -27,13 +28,23 @@ export async function compactIfNeeded(
   if (open.size > 0 || !(isOld || folded.characters > LONGEST_LOG)) return folded;
 
   const log = threadLog(id);
-  const newest = eventsOf(newestRuns(events, now - retention), events);
+  const runs = newestRuns(events, now - retention);
+  const newest = eventsOf(runs, events);
   const last = newest.findLast(({ type }) => type === "request");
   const carried = sourcesToCarry(folded.thread);
   const kept = newest.map((event) =>
     log.append(event === last && event.type === "request" ? { ...event, carried } : event),
   );
-  await lease.commit([], [log.delete(), ...kept.map(({ change }) => change), log.expire(retention - idle)]);
+  // These are left to expire: a file may still have to be posted, and a card may still ask about an unknown outcome.
+  const erasable = keepErasable(
+    { retention },
+    id,
+    events.filter(({ run }) => !runs.has(run)).flatMap(keysIn),
+  );
+  await lease.commit(
+    [],
+    [...erasable, log.delete(), ...kept.map(({ change }) => change), log.expire(retention - idle)],
+  );
   const trimmed: Folded = { thread: emptyThread(id), characters: 0 };
   for (const { entry } of kept) addEntry(trimmed, entry);
   return trimmed;
