@@ -3,7 +3,7 @@ import type { AuditFacts } from "../core/audit.ts";
 import { isAmong, whyRefused } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
 import { nameMatcher } from "../core/patterns.ts";
-import type { Call, Run } from "../core/thread.ts";
+import { latestCalls, type Call, type Run } from "../core/thread.ts";
 import { liveGrants, revocation, validGrants } from "./approvals/grants.ts";
 import { approverEntries } from "./approvals/needs.ts";
 import { indexes, loadApprovals } from "./approvals/records.ts";
@@ -40,7 +40,7 @@ export class Controls {
     return this.#listed([indexes.askedBy(user)]);
   }
 
-  /** A person's calls that some pauses hold, oldest first. */
+  /** A person's calls that some pauses hold, or that wait behind such a call, oldest first. */
   async heldFor(user: string, holds: Hold[]): Promise<{ run: Run; call: Call }[]> {
     if (holds.length === 0) return [];
     const { store } = this.#deps;
@@ -53,7 +53,8 @@ export class Controls {
       const call = calls.get(id);
       const run = call && [...open].find(({ steps }) => steps.at(-1)?.calls.includes(call));
       if (!call || !run) ended.push(entry);
-      else if (call.heldAt && isPaused(call.tool)) held.push({ run, call });
+      else if (call.heldAt && latestCalls(run).some(({ heldAt, tool }) => heldAt && isPaused(tool)))
+        held.push({ run, call });
     }
     await store.write(...ended.map((entry) => heldCalls(user).remove(entry)));
     return held;

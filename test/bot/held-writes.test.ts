@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { call, say, use } from "../support/gemini-stand-in.ts";
-import { BOB, startTeam, until } from "../support/team.ts";
+import { BOB, DAN, startTeam, textOf, until } from "../support/team.ts";
 
 const config = { admins: [BOB], rules: [{ tools: ["bank.*"], decision: "allow" }] };
 const refund = { account: "a", amount: 5 };
@@ -16,6 +16,8 @@ test("a write waits for an earlier one of its step that a pause holds", async ()
   await until(() => team.bank.ledger.length > 0 || team.replies(question).length === 2);
   expect(team.bank.ledger).toEqual([]);
   await team.said(question, /`bank.refund` are paused, so `bank.close_account` is waiting/);
+  await team.slack.openHome(DAN);
+  await expect.poll(() => textOf(team.slack.home(DAN) ?? {})).toMatch(/2 calls.*close_account.*\n.*Held/);
 
   await team.ask("resume", { user: BOB });
   await team.said(question, /Closed/);
