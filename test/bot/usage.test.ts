@@ -33,3 +33,13 @@ test("`usage` breaks down by alert", async () => {
   await team.alert();
   expect(await team.answerTo("usage")).toMatch(/By alert[^]*`HighErrorRate`: 120 tokens/);
 });
+
+test("an attempt that the model spoils is counted, and one that it refuses is not", async () => {
+  const team = await startTeam({ script: [{ error: { code: 503 } }, say("Hello."), say(""), say("Hello.")] });
+  const used = async () =>
+    Number(/everywhere: ([\d,]+)/.exec(await team.answerTo("usage"))[1].replace(",", ""));
+  await team.answerTo("one");
+  expect(await used()).toBe(120);
+  await team.answerTo("two");
+  expect(await used()).toBeGreaterThan(500);
+});

@@ -1,9 +1,27 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
-import { failedWith, ModelError, type Model, type ModelReply, type Prompt } from "../../core/model.ts";
+import {
+  failedWith,
+  ModelError,
+  tokensIn,
+  type Model,
+  type ModelReply,
+  type Prompt,
+  type Usage,
+} from "../../core/model.ts";
+import { wordsOf } from "./entries.ts";
 
 /** A person is waiting, so if a provider asks for a longer wait than this, the call fails at once. */
 const LONGEST_WAIT_MS = { alone: 60_000, withFallback: 3000 };
+
+/** The failures that come after the model has read the prompt, and so are billed. */
+const BILLED = ["model_flawed", "model_blocked", "model_timeout"];
+
+interface Listeners {
+  onFlawed?: () => void;
+  /** Gets an estimate for each attempt that cost tokens and gave no reply. */
+  onWasted?: (usage: Usage) => void;
+}
 
 /** Calls a model, up to three times if it fails with errors that are marked as temporary. */
 export function generate(
@@ -11,15 +29,23 @@ export function generate(
   prompt: Prompt,
   signal: AbortSignal,
   draft: (text: string) => void,
-  onFlawed: () => void = () => {},
+  { onFlawed, onWasted }: Listeners = {},
 ): Promise<ModelReply> {
-  return pRetry(() => model.generate(prompt, signal, draft), {
+  async function attempt(): Promise<ModelReply> {
+    let written = "";
+    try {
+      return await model.generate(prompt, signal, (text) => draft((written = text)));
+    } catch (error) {
+      if (failedWith(error, "model_flawed")) onFlawed?.();
+      if (written || signal.aborted || (error instanceof ModelError && BILLED.includes(error.code)))
+        onWasted?.(estimate(prompt, written));
+      throw error;
+    }
+  }
+  return pRetry(attempt, {
     retries: 2,
     // The provider may name the wait, so `shouldRetry` does the waiting.
     minTimeout: 0,
-    onFailedAttempt({ error }) {
-      if (failedWith(error, "model_flawed")) onFlawed();
-    },
     async shouldRetry({ error, attemptNumber }) {
       if (!(error instanceof ModelError) || !error.retry) return false;
       if (model.fallback && error.code === "model_timeout") return false;
@@ -28,4 +54,9 @@ export function generate(
       return sleep(wait, true, { signal });
     },
   });
+}
+
+function estimate({ system, tools, turns }: Prompt, written: string): Usage {
+  const read = [system, JSON.stringify(tools), ...turns.flatMap(wordsOf)].join("");
+  return { input: tokensIn(read), cached: 0, output: tokensIn(written) };
 }

@@ -162,9 +162,13 @@ export class ModelStep {
     draft: StepInput["draft"] = () => {},
     onReply = this.#input.onReply,
   ): Promise<ModelReply> {
-    const reply = await generate(this.#model, prompt, this.#input.signal, draft, onReply);
+    const count = (usage: Usage): void => this.#input.onUsage(usage, this.#model.name);
+    const reply = await generate(this.#model, prompt, this.#input.signal, draft, {
+      onFlawed: onReply,
+      onWasted: count,
+    });
     onReply();
-    this.#input.onUsage(reply.usage, this.#model.name);
+    count(reply.usage);
     return reply;
   }
 }
