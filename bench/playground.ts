@@ -30,15 +30,15 @@ export async function run(): Promise<Row[]> {
   let sent = 0;
   const rows = await tenfold([...both], 7, {
     async "App Home"({ page, url }) {
-      await page.goto(`${url}/?user=U0ALICE&channel=home`);
+      await page.goto(`${url}&user=U0ALICE&channel=home`);
       await shows(page, "#home", "bench.write");
     },
     async "A channel"({ page, url }) {
-      await page.goto(`${url}/?user=U0DAN&channel=C0OPS`);
+      await page.goto(`${url}&user=U0DAN&channel=C0OPS`);
       await shows(page, "#messages", "please write");
     },
     async "A thread of cards"({ page, url, thread }) {
-      await page.goto(`${url}/?user=U0DAN&channel=C0OPS&thread_ts=${thread}`);
+      await page.goto(`${url}&user=U0DAN&channel=C0OPS&thread_ts=${thread}`);
       await shows(page, "#replies", "Here is the answer");
     },
     async "From typing in that thread to the answer"({ page }) {

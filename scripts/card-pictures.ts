@@ -69,7 +69,7 @@ async function picture(
   });
   await act(await cardSaying(ts, ""));
   await cardSaying(ts, words);
-  await page.goto(`${playground.url}/?user=U0BOB&channel=C0FINANCE&thread_ts=${ts}`);
+  await page.goto(`${playground.pageUrl}&user=U0BOB&channel=C0FINANCE&thread_ts=${ts}`);
   await page
     .getByRole("log", { name: "Replies" })
     .getByRole("article")

@@ -113,7 +113,7 @@ export async function openStage(
     socket,
     slack,
     env,
-    url: playground.url,
+    url: playground.pageUrl,
     startUpMs,
     modelCalls: () => modelCalls,
     /** The process's resident memory. */

@@ -44,7 +44,7 @@ export async function dev(
     await bot.restart();
     return { playground, stop: () => bot.stop().then(() => playground.close()) };
   });
-  console.log(`${notice}\n\nOpen ${playground.url}\n`);
+  console.log(`${notice}\n\nOpen ${playground.pageUrl}\n`);
   return playground;
 }
 

@@ -21,6 +21,8 @@ export interface PlaygroundOptions extends DeliveryOptions, WebApiOptions {
 
 export interface Playground extends AsyncDisposable {
   url: string;
+  /** The address for a browser, with the key that the page needs. */
+  pageUrl: string;
   /** Points an unchanged Bolt app at the playground. */
   env: { SLACK_API_URL: string; SLACK_BOT_TOKEN: string; SLACK_APP_TOKEN: string; SLACK_PACE_POSTS?: string };
   signingSecret: string;
@@ -32,7 +34,7 @@ export interface Playground extends AsyncDisposable {
 export async function startPlayground(options: PlaygroundOptions = {}): Promise<Playground> {
   const { port = 0, stateFile } = options;
   const saved = stateFile ? readState(stateFile) : undefined;
-  const credentials = saved?.credentials ?? newCredentials();
+  const credentials = { ...newCredentials(), ...saved?.credentials };
   const server = new LoopbackServer();
   const url = await server.listen(port);
 
@@ -58,6 +60,7 @@ export async function startPlayground(options: PlaygroundOptions = {}): Promise<
 
   return {
     url,
+    pageUrl: `${url}/?key=${credentials.pageKey}`,
     env: {
       SLACK_API_URL: `${url}/api/`,
       SLACK_BOT_TOKEN: credentials.botToken,

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { readdirSync, readFileSync } from "node:fs";
 import { chromium } from "playwright-core";
 import { emojify } from "../../src/playground/page/public/render/emoji.js";
-import { CHROMIUM as executablePath, inRepository } from "../support/scratch.ts";
+import { CHROMIUM as executablePath, inRepository, scratchFolder } from "../support/scratch.ts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { ALICE, connectBolt, input, modal, open, option, section } from "./connect.ts";
 import { card, report } from "./sample-blocks.ts";
@@ -50,7 +51,7 @@ describe.runIf(executablePath)("in a browser", () => {
       });
       app.view("form", ({ ack }) => ack());
     });
-    const page = await visit(playground.url);
+    const page = await visit(playground.pageUrl);
     const press = (name) => page.getByRole("button", { name }).click();
 
     await press("Tidy up");
@@ -80,6 +81,10 @@ describe.runIf(executablePath)("in a browser", () => {
     const page = await visit(
       (await client.chat.getPermalink({ channel: "C0OPS", message_ts: ts })).permalink,
     );
+    await page.getByText("Open the whole address").waitFor();
+    const permalink = page.url();
+    await page.goto(playground.pageUrl);
+    await page.goto(permalink);
     const thread = page.getByRole("log", { name: "Replies" });
 
     await thread.getByRole("img", { name: "Margins as bar" }).waitFor();
@@ -96,8 +101,9 @@ describe.runIf(executablePath)("in a browser", () => {
   });
 
   test("the composer completes names and sends files, and the page outlives a restart", async () => {
-    const { playground, slack } = await open();
-    const page = await visit(`${playground.url}/?channel=C0OPS`);
+    const stateFile = join(scratchFolder(), "state.json");
+    const { playground, slack } = await open({ stateFile });
+    const page = await visit(`${playground.pageUrl}&channel=C0OPS`);
     const composer = page.getByRole("textbox", { name: "Message" });
     await page.getByText("Bot not connected").waitFor();
     await page
@@ -112,7 +118,7 @@ describe.runIf(executablePath)("in a browser", () => {
 
     await playground.close();
     await page.getByText("Reconnecting").waitFor();
-    const next = await open({ port: Number(new URL(playground.url).port) });
+    const next = await open({ stateFile, port: Number(new URL(playground.url).port) });
     await next.client.chat.postEphemeral({ ...ALICE, user: "U0BOB", text: "For Bob" });
     await next.client.chat.postEphemeral({ ...ALICE, text: "For Alice" });
     await page.getByText("For Alice").waitFor();
@@ -124,7 +130,7 @@ describe.runIf(executablePath)("in a browser", () => {
     const { ts } = await client.chat.postMessage({ channel: "C0FINANCE", text: "The target" });
     const { permalink } = await client.chat.getPermalink({ channel: "C0FINANCE", message_ts: ts });
     await client.chat.postMessage({ channel: "C0OPS", text: `<${permalink}|Go there>` });
-    const page = await visit(`${playground.url}/?channel=C0OPS`);
+    const page = await visit(`${playground.pageUrl}&channel=C0OPS`);
     const [composer, reply] = ["Message", "Reply"].map((name) => page.getByRole("textbox", { name }));
     const actingAs = page.getByRole("combobox", { name: "Acting as" });
     const focused = () => page.locator(":focus").getAttribute("aria-label");
@@ -161,7 +167,7 @@ describe.runIf(executablePath)("in a browser", () => {
       cells(label).map((text) => ({ type: "raw_text", text })),
     );
     await client.chat.postMessage({ channel: "C0OPS", text: "table", blocks: [{ type: "table", rows }] });
-    const page = await visit(`${playground.url}/?channel=C0FINANCE`, {
+    const page = await visit(`${playground.pageUrl}&channel=C0FINANCE`, {
       viewport: { width: 390, height: 700 },
     });
     const inSight = async (locator) => {

@@ -27,11 +27,12 @@ function temporaryFile() {
 
 test("a foreign Host or Origin is refused, on sockets too", async () => {
   const {
-    playground: { url },
+    playground: { url, pageUrl },
   } = await open();
+  const feed = `${url}/page/feed${new URL(pageUrl).search}`;
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:/);
   expect(await statusOf(url)).toBe(200);
-  expect(await upgrades(`${url}/page/feed`, { origin: url })).toBe(true);
+  expect(await upgrades(feed, { origin: url })).toBe(true);
 
   for (const headers of [
     { host: "example.com", origin: "http://example.com" },
@@ -41,24 +42,28 @@ test("a foreign Host or Origin is refused, on sockets too", async () => {
   ]) {
     expect(await statusOf(url, { headers })).toBe(403);
     expect(await statusOf(`${url}/api/auth.test`, { headers })).toBe(403);
-    expect(await upgrades(`${url}/page/feed`, { headers })).toBe(false);
+    expect(await upgrades(feed, { headers })).toBe(false);
   }
 });
 
-test("only the page acts as a person", async () => {
+test("only someone with the page's key reads it, or acts as a person", async () => {
   const {
-    playground: { url },
+    playground: { url, pageUrl },
     slack,
   } = await open();
-  const act = (headers, action) =>
+  const { search } = new URL(pageUrl);
+  const act = (query, action) =>
     statusOf(
-      `${url}/page/act`,
-      { method: "POST", headers },
+      `${url}/page/act${query}`,
+      { method: "POST", headers: { origin: url } },
       JSON.stringify({ ...ALICE, action, text: "hi" }),
     );
-  expect(await act({}, "type")).toBe(403);
-  expect(await act({ origin: url }, "dance")).toBe(400);
-  expect(await act({ origin: url }, "type")).toBe(200);
+  for (const query of ["", "?key=", "?key=mistyped"]) {
+    expect(await act(query, "type")).toBe(403);
+    expect(await upgrades(`${url}/page/feed${query}`, { origin: url })).toBe(false);
+  }
+  expect(await act(search, "dance")).toBe(400);
+  expect(await act(search, "type")).toBe(200);
   expect(slack.messages("C0OPS")).toHaveLength(1);
 });
 

@@ -42,6 +42,8 @@ function sharedFile({ files }: Workspace, id: string): Reply {
 
 /** The page's files, its live feed, and what people do on it. */
 export function pageRoutes(workspace: Workspace, slack: Slack, options: PageOptions = {}): Routes {
+  // Any user of this machine can reach the port. The key is not a cookie, which a browser sends to every port.
+  const hasKey = (url: URL): boolean => url.searchParams.get("key") === workspace.credentials.pageKey;
   return {
     requests: [
       [/^GET \/(?:archives\/\w+\/p\d+)?$/, () => asset("index.html")],
@@ -50,15 +52,14 @@ export function pageRoutes(workspace: Workspace, slack: Slack, options: PageOpti
       [
         /^POST \/page\/act$/,
         async (request, _captures, url) => {
-          // The server has already rejected a wrong Origin. Require one too, to keep out URL-fetching tools.
-          if (!request.headers.origin) return text("Only the playground's page can act as a person.", 403);
+          if (!hasKey(url)) return text("Open the address that the playground printed.", 403);
           return json((await act(slack, options, await readArgs(request, url))) ?? {});
         },
       ],
     ],
     sockets: {
       "/page/feed": {
-        admits: (request) => request.headers.origin !== undefined,
+        admits: (_request, url) => hasKey(url),
         accept(socket, url) {
           const person = workspace.directory.people.get(url.searchParams.get("user") ?? "");
           feed(socket, workspace, person && !person.is_bot ? person.id : "U0ALICE", options);

@@ -39,6 +39,8 @@ export interface Credentials {
   appToken: string;
   signingSecret: string;
   webhookSecret: string;
+  /** Whoever has it can read the page, and act as anyone. */
+  pageKey: string;
 }
 
 export const newCredentials = (): Credentials => ({
@@ -46,4 +48,5 @@ export const newCredentials = (): Credentials => ({
   appToken: `xapp-playground-${newSecret()}`,
   signingSecret: newSecret(),
   webhookSecret: newSecret(),
+  pageKey: newSecret(),
 });

@@ -8,6 +8,11 @@ import { channel, isReply, state, update } from "./state.js";
 const RECONNECT_MS = 500;
 const TOAST_MS = 6000;
 
+// The browser keeps the key, so that a reload or a message's link needs none.
+const given = new URLSearchParams(location.search).get("key");
+if (given) localStorage.setItem("key", given);
+const key = () => localStorage.getItem("key") ?? "";
+
 /** @type {WebSocket | undefined} */
 let socket;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -29,7 +34,10 @@ export function toast(text) {
  */
 export async function act(request) {
   const body = JSON.stringify({ ...request, user: state.user });
-  const response = await fetch("/page/act", { method: "POST", body }).catch(() => undefined);
+  const response = await fetch(`/page/act?${new URLSearchParams({ key: key() })}`, {
+    method: "POST",
+    body,
+  }).catch(() => undefined);
   if (response?.ok) return response.json();
   toast(response ? await response.text() : "The playground is not running.");
   return undefined;
@@ -98,7 +106,7 @@ function applyFrame({ kind, data }) {
  */
 export function connect(user) {
   socket?.close();
-  const own = new WebSocket(`ws://${location.host}/page/feed?user=${encodeURIComponent(user)}`);
+  const own = new WebSocket(`ws://${location.host}/page/feed?${new URLSearchParams({ user, key: key() })}`);
   socket = own;
   own.addEventListener("message", (event) => {
     applyFrame(JSON.parse(event.data));
@@ -106,6 +114,7 @@ export function connect(user) {
   });
   own.addEventListener("close", () => {
     if (socket !== own) return;
+    if (!state.loaded) toast("Open the whole address that the playground printed: it holds this page's key.");
     update({ online: false });
     setTimeout(() => socket === own && connect(user), RECONNECT_MS);
   });
