@@ -34,7 +34,7 @@ export const Origins = z.object({
   untrusted: z.object({ sources: z.array(Source), at: z.number() }).optional(),
   /** The requester typed every argument. */
   typed: z.boolean().optional(),
-  /** It sends the model's own text to an `untrusted` tool, and the conversation holds another toolset's results. */
+  /** It sends the model's own text to an `untrusted` tool, and the conversation holds a file or another toolset's results. */
   outbound: z.boolean().optional(),
 });
 export type Origins = z.infer<typeof Origins>;

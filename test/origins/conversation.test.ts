@@ -195,3 +195,13 @@ test("a trim does not let the model offer a button with values that it read", as
   }
   expect(await does("once more", dm, offer)).not.toContain("[run ");
 });
+
+test("after a file, the model's words reach an `untrusted` tool neither as a read nor as a preview", async () => {
+  const rules = [{ tools, preview: { tool: "bank.balance", args: { account: "{{account}}" } } }];
+  const { team, does } = await start({ bank: { untrusted: ["balance"] }, rules });
+  const read = call("bank.balance", { account: "acct-666" });
+  expect(await does("look it up", { files }, read)).toContain("Outsiders may see this call");
+  expect(await does("refund it", { files }, refund("acct-666"))).toContain("The preview failed");
+  expect(team.bank.ledger).toEqual([]);
+  expect(await does("refund acct-1", { files }, refund("acct-1"))).toContain("balance ok for acct-1");
+});

@@ -76,13 +76,13 @@ async function reviewOne(deps: EngineDeps, approval: Approval): Promise<Approval
 async function withPreviews(deps: EngineDeps, before: Approval, after: Approval): Promise<Approval> {
   const named = ({ needs }: Approval): string => digest(needs.flatMap(({ preview }) => preview ?? []));
   if (named(before) === named(after)) return after;
-  const { runs, calls } = await new ThreadCache(deps.store).read(after.thread);
-  const [run, call] = [runs.get(after.run), calls.get(after.call)];
+  const thread = await new ThreadCache(deps.store).read(after.thread);
+  const [run, call] = [thread.runs.get(after.run), thread.calls.get(after.call)];
   if (!run || !call) return after;
   const judged = await judge(deps, { ...proposalOf(run, call), circumstances: after.circumstances });
   const { needs } = after;
   if (!("refusal" in judged))
-    return { ...after, ...(await previewsAndSummary(deps, run, call, judged, needs)) };
+    return { ...after, ...(await previewsAndSummary(deps, { thread, run, call }, judged, needs)) };
   const previews = needs.flatMap(({ preview }) =>
     preview ? [{ tool: preview.tool, ok: false, text: judged.refusal }] : [],
   );

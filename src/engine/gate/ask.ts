@@ -44,7 +44,12 @@ export async function postCards(
   const approvals = await Promise.all(
     toAsk.map(async ({ call, ask }, index): Promise<Approval> => {
       const { tool, args, fingerprint } = ask.judged;
-      const shown = await previewsAndSummary(deps, run, call, ask.judged, ask.needs);
+      const shown = await previewsAndSummary(
+        deps,
+        { thread: writer.thread, run, call },
+        ask.judged,
+        ask.needs,
+      );
       const facts = { toolVersion: tool.version, args, fingerprint, needs: ask.needs };
       return {
         ...newApproval(ids[index] ?? "", run, call, facts),

@@ -8,7 +8,7 @@ import { audit, refusalFacts } from "../audit/record.ts";
 import type { EngineDeps } from "../deps.ts";
 import { toolUses } from "./limits.ts";
 import { execute } from "./execute.ts";
-import { judge, type Proposal } from "./judge.ts";
+import { judge, type Proposal, type Tracer } from "./judge.ts";
 import { countCall, uncount } from "./totals.ts";
 
 export interface Look extends Proposal {
@@ -17,17 +17,18 @@ export interface Look extends Proposal {
   thread: string;
   run?: string;
   timeout: number;
+  tracer?: Tracer;
 }
 
 /** Makes a read that is no step of a run, such as a preview. It is judged, limited and audited like any other call. */
 export async function look(deps: EngineDeps, read: Look, { audited = true } = {}): Promise<Outcome> {
-  const { basis, thread, run, timeout, ...proposal } = read;
+  const { basis, thread, run, timeout, tracer, ...proposal } = read;
   const { tool, requester, agent } = proposal;
   const id = newId();
   const about = { thread, run, call: id, tool };
   const record = (facts: AuditFacts): Change[] =>
     audited ? [audit(deps.secrets, { ...about, ...facts })] : [];
-  const judged = await judge(deps, proposal);
+  const judged = await judge(deps, proposal, undefined, tracer);
   const { facts, verdict } = judged;
   const authority = facts && verdict && judgedDetail(deps.policy, { facts, verdict });
   let started = false;

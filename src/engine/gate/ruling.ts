@@ -55,6 +55,7 @@ export async function ruleOn(
   approval: Approval | undefined,
   { optimistic }: { optimistic: boolean },
 ): Promise<Ruling> {
+  const subject = { thread, run, call, approval };
   const proposal = { ...proposalOf(run, call), circumstances: circumstancesOf(run, call) };
   const judged = await judge(
     deps,
@@ -62,18 +63,16 @@ export async function ruleOn(
     (rules, args) =>
       readPreviews(
         deps,
-        run,
-        call,
+        subject,
         rules.map(({ need }) => need),
         args,
       ),
-    (tool, args) => traceCall(deps, { thread, run, call }, tool, args),
+    (tool, args) => traceCall(deps, subject, tool, args),
   );
   if ("refusal" in judged) {
     const { refusal, facts, verdict } = judged;
     return { kind: "refuse", text: refusal, judged: facts && verdict && { facts, verdict } };
   }
-  const subject = { thread, run, call, approval };
   let ruling = await ruleOnJudged(deps, subject, judged, optimistic && approval !== undefined);
   // A new card must warn of an unknown outcome, and has no guard that would find one.
   if (optimistic && approval && ruling.kind === "ask")

@@ -99,7 +99,9 @@ export async function traceCall(
     typed: leaves.length > 0 && leaves.every((leaf) => isTyped(leaf, words, sourcesOf)),
     outbound:
       isUntrusted(tool.name) &&
-      passages.some(({ source }) => source.kind === "tool" && !isOwnToolset(source)) &&
+      passages.some(
+        ({ source }) => source.kind === "file" || (source.kind === "tool" && !isOwnToolset(source)),
+      ) &&
       leaves.some((leaf) => isComposed(leaf, sourcesOf, isOwnToolset)),
   };
 }
