@@ -78,6 +78,8 @@ export const Approval = z.object({
   /** Why this is being asked again, if it is. */
   again: z.string().optional(),
   createdAt: z.number(),
+  /** It comes from a backup, so the call may have run since. Set as a card is read, and not stored. */
+  restored: z.boolean().optional(),
   expiresAt: z.number().optional(),
 
   status: ApprovalStatus,

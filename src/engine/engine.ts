@@ -5,7 +5,7 @@ import type { JsonObject } from "../core/json.ts";
 import type { Delivery } from "../core/outlet.ts";
 import type { Agent } from "../core/planner.ts";
 import type { Request } from "../core/request.ts";
-import { defineText, type Change } from "../storage/index.ts";
+import { defineText, REPLICATE, type Change } from "../storage/index.ts";
 import type { Rate } from "../core/policy.ts";
 import type { Thread } from "../core/thread.ts";
 import type { Outcome } from "../core/tools.ts";
@@ -40,6 +40,9 @@ import { ThreadCache } from "./threads/thread-cache.ts";
 /** Slack can deliver an event again for up to a day. */
 const seen = defineText({ key: (id: string) => `seen:${digest(id).slice(0, 24)}`, ttl: 25 * 3_600_000 });
 
+/** When Redis was last restored from a backup, in seconds. Whoever restores it sets this, with every process stopped. */
+const restored = defineText({ key: () => "restored", ttl: "forever" })();
+
 /** The API for doors and features. A method that accepts input resolves only once the input is stored. */
 export class Engine {
   readonly controls: Controls;
@@ -47,6 +50,7 @@ export class Engine {
   readonly #readers: ThreadCache;
   readonly #polls: Polls;
   readonly #closing = new AbortController();
+  #restoredAt: number | undefined;
 
   constructor(deps: EngineDeps) {
     this.#deps = deps;
@@ -84,7 +88,9 @@ export class Engine {
 
   /** Returns false for a repeat. `also` is stored in the same step. */
   submit(request: Request, also: Change[] = []): Promise<boolean> {
-    return this.once(request.id, [threadMailbox.send(request.thread, { kind: "request", request }), ...also]);
+    const changes = [threadMailbox.send(request.thread, { kind: "request", request }), ...also];
+    // Only a person's request is acknowledged to Slack. A replica that lags must not hold up an alert's triage.
+    return this.once(request.id, changes, { replicated: request.requester.kind === "person" });
   }
 
   stop(stop: Stop): Promise<boolean> {
@@ -108,9 +114,13 @@ export class Engine {
     return this.once(id, [threadMailbox.send(thread, { kind: "answer", ...answered })]);
   }
 
-  /** Commits changes once for an `id`, however often it is delivered. Returns false for a repeat. */
-  async once(id: string, changes: Change[]): Promise<boolean> {
-    return (await this.#deps.store.commit([seen(id).is(undefined)], [seen(id).put("1"), ...changes])).ok;
+  /**
+   * Commits changes once for an `id`, however often it is delivered. Returns false for a repeat. What is then
+   * acknowledged is never sent again, so it waits until a failover cannot lose them. The work starts meanwhile.
+   */
+  async once(id: string, changes: Change[], { replicated = true } = {}): Promise<boolean> {
+    const all = [seen(id).put("1"), ...changes, ...(replicated ? [REPLICATE] : [])];
+    return (await this.#deps.store.commit([seen(id).is(undefined)], all)).ok;
   }
 
   /** Makes a read that belongs to no run. The audit folds its repeats. */
@@ -152,8 +162,13 @@ export class Engine {
     await this.#deps.store.write(...also, toOutbox(lane, delivery));
   }
 
-  card(id: string): Promise<Approval[]> {
-    return loadCard(this.#deps.store, id);
+  /** A card's approvals, to be shown. */
+  async card(id: string): Promise<Approval[]> {
+    const { store } = this.#deps;
+    const restoredAt = (this.#restoredAt ??= Number((await store.get(restored)) ?? 0) * 1000);
+    return (await loadCard(store, id)).map((each) =>
+      each.createdAt < restoredAt ? { ...each, restored: true } : each,
+    );
   }
 
   /** How many approvals are waiting. */

@@ -21,6 +21,10 @@ const teamOn = (REDIS_URL) => startTeam({ env: { REDIS_URL } });
 const press = (team, message) =>
   until(async () => (await team.slack.click({ user: ALICE, message, label: "Approve" })).acked);
 
+async function pressUnacknowledged(team, message) {
+  expect((await team.slack.click({ user: ALICE, message, label: "Approve" })).acked).toBe(false);
+}
+
 async function approve(team, card) {
   await press(team, card);
   await expect.poll(() => textOf(team.current(card))).toContain("Done");
@@ -68,12 +72,12 @@ test("a cluster is found from any node, and followed through a failover", async 
   await expect(connectRedis(`redis://${LOGIN}${other.address}`, quiet)).rejects.toThrow("redis+cluster://");
 });
 
-test("a write waits until the replica has its start, while reads go on", async () => {
+test("a write and an ack wait for the replica, while reads go on", async () => {
   const { primary, replica } = await startPair();
   const team = await teamOn(`redis://${LOGIN}${primary.address}`);
   const card = await team.refundCard();
   replica.signal("SIGSTOP");
-  await press(team, card);
+  await pressUnacknowledged(team, card);
   await until(() => isWaiting(team));
   await team.said(await team.ask("run bank.balance account=a1"), /balance ok/);
   expect(team.bank.calls("refund")).toEqual([]);
@@ -90,7 +94,7 @@ test("a write whose start a failover loses was never sent, and runs once when it
   const card = await replicatedCard(team, primary);
   // The replica takes over, and the old primary, which does not know, takes the click.
   await replica.client.replicaof("NO", "ONE");
-  await press(team, card);
+  await pressUnacknowledged(team, card);
   await until(() => isWaiting(team));
   // It then gives up its own history for the new primary's, and takes its place again.
   await primary.client.replicaof("127.0.0.1", replica.port);

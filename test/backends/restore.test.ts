@@ -3,7 +3,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../support/scratch.ts";
-import { ALICE, startTeam, until } from "../support/team.ts";
+import { ALICE, startTeam, textOf, until } from "../support/team.ts";
 import { LOGIN, PASSWORD, startServer } from "./support/redis-servers.ts";
 
 const cli = ({ port }, ...args) =>
@@ -35,7 +35,8 @@ test("a backup restored as the manual says keeps its cards and audit, and repeat
   await original.kill();
 
   const loading = await startServer([`dir ${folder}`, "appendonly no"]);
-  cli(loading, "set", "{countersign}:record:paused", "restore");
+  const now = String(Math.ceil(Date.now() / 1000));
+  cli(loading, "mset", "{countersign}:record:paused", "restore", "{countersign}:record:restored", now);
   cli(loading, "config", "set", "appendonly", "yes");
   await until(() =>
     /aof_rewrite_in_progress:0\s+aof_rewrite_scheduled:0/.test(cli(loading, "info", "persistence")),
@@ -49,6 +50,10 @@ test("a backup restored as the manual says keeps its cards and audit, and repeat
   await team.said(inFlight, /Writes are paused/);
   await team.ask("stop", { user: ALICE, under: inFlight });
   await team.said(inFlight, /[Ss]topped/);
+  await expect.poll(() => textOf(team.current(inFlight))).toMatch(/Withdrawn[^]*may have run/);
+  expect(textOf(team.current(inFlight))).not.toContain("did not run");
+  await team.slack.click({ user: ALICE, message: waiting, label: "Details" });
+  await expect.poll(() => textOf(team.slack.modal(ALICE) ?? {})).toContain("may have run");
   await team.ask("resume", { user: ALICE });
   await press(waiting, "Approve");
   await team.said(waiting, /refund ok/);

@@ -32,11 +32,14 @@ export function redisBackend(
         const [replicated, failed] = await send(() => {
           gather();
           return Promise.all([
-            changes.some((change) => change.do === "replicate") && replication.applies(),
+            changes.some((change) => change.do === "replicate") &&
+              replication.applies({ fresh: fence !== undefined }),
             redis.commit(encodeCommit(receipt, guards, changes, retention)),
           ]);
         });
-        if (failed || !replicated || (await replication.secure(receipt))) return guards[failed - 1];
+        // A repeated message fails its guard, and is acknowledged on the strength of its first copy.
+        if ((failed && fence) || !replicated || (await replication.secure(receipt)))
+          return guards[failed - 1];
         // What its sender did before may be lost too, so the sender must start again from what is stored.
         if (!fence) throw new Error("A Redis failover lost the change.");
         return fence;

@@ -5,6 +5,7 @@ import { RECEIPTS_SECONDS, type Receipt } from "./receipts.ts";
 import { isReplicated, parseInfo, type Info } from "./server-info.ts";
 
 const WAIT_MS = 250;
+const RECENT_MS = 1000;
 
 /**
  * A primary whose last replica has left may be one that has just been replaced, and does not know it yet.
@@ -20,6 +21,8 @@ export class Replication {
   /** `WAIT` blocks its connection, so it has one of its own. */
   #waiter: Redis | undefined;
   #alone: { episode: string; since: number } | undefined;
+  /** When the server was last seen with no replica, and on which connection. */
+  #single: { stream: Redis["stream"]; at: number } | undefined;
 
   constructor(main: Redis, connect: () => Redis, logger: Logger) {
     this.#main = main;
@@ -27,9 +30,17 @@ export class Replication {
     this.#logger = logger;
   }
 
-  /** Whether the server has a replica, or had one lately. Asked ahead of a commit, it shares that round trip. */
-  async applies(): Promise<boolean> {
-    return isReplicated(parseInfo(await this.#main.info("replication")));
+  /**
+   * Whether the server has a replica, or had one lately. Asked ahead of a commit, it shares that round trip.
+   * Unless `fresh` is set, a recent "no" stands, so that a single server is not asked for each message.
+   */
+  async applies({ fresh }: { fresh: boolean }): Promise<boolean> {
+    const [{ stream }, at] = [this.#main, Date.now()];
+    if (!fresh && this.#single && this.#single.stream === stream && at - this.#single.at < RECENT_MS)
+      return false;
+    const replicated = isReplicated(parseInfo(await this.#main.info("replication")));
+    this.#single = replicated ? undefined : { stream, at };
+    return replicated;
   }
 
   /** Waits until the commit that left this receipt is safe. Returns false if a failover has lost it. */
@@ -42,7 +53,7 @@ export class Replication {
         const [kept, , replicas] = await Promise.all([
           redis.hexists(key, String(number)),
           redis.expire(key, RECEIPTS_SECONDS),
-          redis.wait(1, this.#isTrusted() ? 1 : WAIT_MS),
+          redis.wait(this.#isTrusted() ? 0 : 1, WAIT_MS),
         ]);
         if (kept === 0) return false;
         const safe = replicas > 0 || this.#standsAlone(parseInfo(await redis.info()));

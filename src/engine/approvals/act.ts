@@ -87,11 +87,11 @@ function explainStatus(approval: Approval): Refusal {
         ? `${tag(finding.by)} has already settled this.`
         : "This was sent, and its outcome is unknown.";
     case "denied":
-      return `${tag(by ?? "")} already denied this. It did not run.`;
+      return `${tag(by ?? "")} already denied this.`;
     case "expired":
-      return "This expired before it was approved. It did not run; ask again if it is still needed.";
+      return "This expired before it was approved. Ask again if it is still needed.";
     case "withdrawn":
-      return "This was withdrawn. It did not run.";
+      return "This was withdrawn.";
     case "replaced":
       return "A newer card has replaced this one. Use that card.";
   }

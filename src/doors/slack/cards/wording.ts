@@ -20,6 +20,8 @@ export const STATES: Record<ApprovalStatus, { emoji: string; label: string }> = 
 /** Mentions of the users and groups in the lists of approvers. */
 export type Mentions = ReadonlyMap<string, string>;
 
+const RESTORED = "Redis has been restored from a backup, so the call may have run since. Check the system.";
+
 const people = (ids: string[]): string => listed([...new Set(ids)].map((id) => `<@${id}>`));
 
 export function headline({ status, tool }: Approval): string {
@@ -42,10 +44,11 @@ export function askedBy(
 
 /** For each need: why it is needed, who can meet it, and how far they have got. */
 export function needLines(approval: Approval, mentions: Mentions): string[] {
-  return approval.needs.map(
+  const lines = approval.needs.map(
     (need) =>
       `*Why:* ${escape(clip(need.reason, 500))}${isRuleId(need.source) ? ` (rule ${code(need.source)})` : ""}\n${whoCanApprove(approval, need, mentions)}`,
   );
+  return approval.restored ? [`:warning: ${RESTORED}`, ...lines] : lines;
 }
 
 export function whoCanApprove(
@@ -67,7 +70,8 @@ export function whoCanApprove(
 }
 
 /** What became of an approval that no longer waits. */
-export function outcomeText({ status, votes, by, editedArgs, finding }: Approval): string {
+export function outcomeText({ status, votes, by, editedArgs, finding, restored }: Approval): string {
+  const notRun = restored ? RESTORED : "It did not run.";
   const approved =
     votes.length > 0 ? `Approved by ${people(votes.map((vote) => vote.by))}.` : "A rule allowed it.";
   switch (status) {
@@ -90,12 +94,12 @@ export function outcomeText({ status, votes, by, editedArgs, finding }: Approval
       return `${approved} ${next}`;
     }
     case "denied":
-      return `Denied by <@${by}>. It did not run.`;
+      return `Denied by <@${by}>. ${notRun}`;
     case "expired":
-      return "Nobody approved it in time. It did not run.";
+      return `Nobody approved it in time. ${notRun}`;
     case "withdrawn":
-      return by ? `Withdrawn by <@${by}>. It did not run.` : "It did not run.";
+      return by ? `Withdrawn by <@${by}>. ${notRun}` : notRun;
     case "replaced":
-      return `${editedArgs ? `Edited by <@${by}>. ` : ""}This version did not run; a new card takes its place.`;
+      return `${editedArgs ? `Edited by <@${by}>. ` : ""}${restored ? `${RESTORED} A` : "This version did not run; a"} new card takes its place.`;
   }
 }
