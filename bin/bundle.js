@@ -1,10 +1,9 @@
 // Run as `bundle.js ROOT`, and writes the bundle to standard output.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { serialize } from "node:v8";
 import { build } from "esbuild";
-import { stampOf } from "./cache.js";
+import { readSource } from "./cache.js";
 import { placesOf } from "./stacks.js";
 
 /** Node loads these itself, as CommonJS. Import from them by name, since their default export differs there. */
@@ -29,11 +28,15 @@ const NO_MAP = `\n//# sourceMappingURL=data:application/json;base64,${btoa('{"ve
 
 /**
  * Joins the source and its libraries into one CommonJS script. What is imported lazily still runs lazily.
- * `stamps` says how each file stood before it was read, so an edit during the work is noticed by the next run.
+ * `versions` says how each file stood when it was read.
  */
 async function bundle(root) {
-  const stamps = new Map();
-  const read = (path) => (stamps.set(path, stampOf(path)), readFileSync(path, "utf8"));
+  const versions = new Map();
+  function read(path) {
+    const { text, version } = readSource(path);
+    versions.set(path, version);
+    return text;
+  }
   for (const path of ["package.json", "bin/bundle.js", "bin/stacks.js"]) read(join(root, path));
 
   function setup(plugin) {
@@ -78,7 +81,7 @@ async function bundle(root) {
   const { sources, mappings } = JSON.parse(map);
   return {
     id: crypto.randomUUID(),
-    stamps,
+    versions,
     // V8 holds a script at one byte a character only if all of it fits. Lowering templates made these escapes safe.
     code: Buffer.from(
       `(function (exports, require) {"use strict";\n${code.replace(/\P{ASCII}/gu, escape)}\n})`,

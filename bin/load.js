@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { deserialize } from "node:v8";
 import { Script } from "node:vm";
-import { readCache, stampOf, writeCache } from "./cache.js";
+import { isUnchanged, readCache, writeCache } from "./cache.js";
 import { SCRIPT, showSourcesInStacks } from "./stacks.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -25,13 +25,13 @@ export async function load() {
 }
 
 async function currentBundle() {
-  const saved = readCache(keyOf(ROOT));
-  if (saved && [...saved.stamps].every(([path, stamp]) => stampOf(path) === stamp)) return saved;
+  const saved = readCache(keyOf(ROOT, SCRIPT));
+  if (saved && [...saved.versions].every(([path, version]) => isUnchanged(path, version))) return saved;
   // In a process of its own, so that the bot does not keep the memory that this takes.
   const { execFileSync } = await import("node:child_process");
   const options = { maxBuffer: Infinity, stdio: ["ignore", "pipe", "inherit"] };
   const made = deserialize(execFileSync(process.execPath, [`${ROOT}bin/bundle.js`, ROOT], options));
-  writeCache(keyOf(ROOT), made);
+  writeCache(keyOf(ROOT, SCRIPT), made);
   return made;
 }
 

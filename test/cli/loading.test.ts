@@ -33,6 +33,11 @@ test("code is cached once, and a race, an edit or a damaged cache changes no res
   expect(await run()).toBe("one");
   expect(written()).toEqual(before);
 
+  // As when an image is unpacked: the same contents in a new file.
+  write('console.log("one");');
+  expect(await run()).toBe("one");
+  expect(written()).toEqual(before);
+
   write('console.log("two");');
   expect(await run()).toBe("two");
   for (const file of cached()) writeFileSync(file, "damaged");
