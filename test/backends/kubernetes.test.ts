@@ -109,13 +109,14 @@ test("a rollback is refused once someone else has deployed", async () => {
 
 test("a crashing release shows in the deploys and the logs, and can be rolled back", async () => {
   const { target, data, reaches, ship, edit } = await deployed("crashing");
-  await edit({ progressDeadlineSeconds: 2 });
+  await edit({ progressDeadlineSeconds: 2, replicas: 8 });
   await ship("shop:crash");
   await reaches("2", "failed");
 
   const logs = await data("service_logs", { ...target, lines: 7, since: "5m", previous: true });
   expect(logs.notes.join()).toMatch(/CrashLoopBackOff.*restarted 4 times/);
-  expect(logs.rows).toHaveLength(2);
+  // Four pods crash, and one of the old revision is still among the three that are read.
+  expect(new Set(logs.rows.map(({ source }) => source.split("-").at(-2))).size).toBe(2);
   const asked = new URL(logs.rows[0].line, "https://kubelet");
   expect(asked.pathname).toBe(`/containerLogs/shop/${logs.rows[0].source}/web`);
   expect(Object.fromEntries(asked.searchParams)).toMatchObject({

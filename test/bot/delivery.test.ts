@@ -175,7 +175,8 @@ test("a storm's posts are paced before any 429, and an answer does not wait behi
   const { slack, playground } = await startTeam({ bots: 0, slack: { rateLimits: true } });
   const api = new SlackApi(playground.env.SLACK_BOT_TOKEN, playground.env.SLACK_API_URL, console);
   const leaving = new AbortController();
-  const post = (priority) => api.post({ channel: OPS, text: priority }, { priority, signal: leaving.signal });
+  const post = (priority) =>
+    api.post({ channel: OPS, text: priority }, { priority, signal: AbortSignal.any([leaving.signal]) });
   const storm = Promise.allSettled(Array.from({ length: 30 }, () => post("normal")));
   await until(() => slack.messages(OPS).length > 5);
   await post("urgent");

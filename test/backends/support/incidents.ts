@@ -28,6 +28,13 @@ export const MEASURED: Record<string, any> = {
     says: /Likely cause:.* the deploy of .v2.*\n.*Confidence:.* medium[^]*Ruled out:.*db.*as usual/,
     fix: "web",
   },
+  "A feature flag, flipped 15 minutes after a deploy": {
+    rule: ERRORS,
+    web: { errors: step(0.001, 0.3, 8) },
+    deploys: { web: 23 },
+    logs: lines(8, TYPE_ERROR),
+    says: /Possible cause:.* the deploy of .v2.*\n.*Confidence:.* low.*had served for 1[45] minutes/,
+  },
   "Errors that began before a deploy": {
     rule: ERRORS,
     web: { errors: step(0.001, 0.3, 20) },
