@@ -13,7 +13,8 @@ import { nameMatcher } from "../core/patterns.ts";
 import type { Catalogue, Tool } from "../core/tools.ts";
 import { didYouMean } from "../core/words.ts";
 import { SLACK_IDS } from "../doors/slack/ids.ts";
-import { checkPolicy, type Flaw } from "../engine/rules/check-rules.ts";
+import type { Flaw } from "../engine/rules/check-arguments.ts";
+import { checkPolicy } from "../engine/rules/check-rules.ts";
 
 export const SAVE = "Run `countersign tools --save`.";
 

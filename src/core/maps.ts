@@ -1,6 +1,6 @@
 interface AnyMap<Key, Value> {
   get(key: Key): Value | undefined;
-  set(key: Key, value: Value): unknown;
+  set(key: Key, value: NoInfer<Value>): unknown;
 }
 
 /** The value under a key in any kind of map, made and kept first if there is none. */

@@ -18,7 +18,7 @@ import { recentWaits, type Wait } from "./approvals/waits.ts";
 import { recordPolicy } from "./audit/authority.ts";
 import { Polls } from "./audit/polls.ts";
 import { Controls } from "./controls.ts";
-import { use } from "./gate/limits.ts";
+import { spend } from "./gate/limits.ts";
 import type { Look } from "./gate/look.ts";
 import { judge } from "./gate/judge.ts";
 import { eventsIn } from "./events.ts";
@@ -132,9 +132,8 @@ export class Engine {
    * Counts one use against a rate limit that all processes share. Returns the limit, in words, if it is spent.
    * Uses with the same `id` count as one.
    */
-  async spend(name: string, rate: Rate, id = newId()): Promise<string | undefined> {
-    const { guard, changes, limit } = use(name, rate, id);
-    return (await this.#deps.store.commit([guard], changes)).ok ? undefined : limit;
+  spend(name: string, rate: Rate, id = newId()): Promise<string | undefined> {
+    return spend(this.#deps.store, name, rate, id);
   }
 
   /** A thread as it is stored. A run shows in it from its first call, card or answer. */

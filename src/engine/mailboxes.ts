@@ -76,3 +76,11 @@ export function toOutbox(lane: string, delivery: Delivery, after?: number): Chan
 export function notice(user: string, place: Place, text: string): Change {
   return toOutbox(`notice:${user}`, { kind: "notice", user, place, text });
 }
+
+/** Tells the thread of a request something in the bot's own words. */
+export function reply(
+  { thread, place, requester }: Pick<Request, "thread" | "place" | "requester">,
+  text: string,
+): Change {
+  return toOutbox(thread, { kind: "reply", place, requester, text });
+}

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { isObject, type JsonObject } from "../core/json.ts";
+import { isObject, tryParseJson, type JsonObject } from "../core/json.ts";
 
 /** How one kind of object is stored. It is written as JSON with its version in `v`; without one it is version 1. */
 export interface Format<T> {
@@ -18,15 +18,6 @@ export interface Codec<T> {
 
 export const TEXT: Codec<string> = { encode: (value) => value, decode: (text) => text };
 
-/** The parser's own error quotes the text, which may be private and must stay out of logs. */
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new Error("it is not valid JSON");
-  }
-}
-
 export function jsonCodec<T extends object>({ schema, version, upgrades = {} }: Format<T>): Codec<T> {
   function upgrade(stored: JsonObject, from: number): JsonObject {
     if (from === version) return stored;
@@ -38,7 +29,9 @@ export function jsonCodec<T extends object>({ schema, version, upgrades = {} }: 
   return {
     encode: (value) => JSON.stringify({ ...value, v: version }),
     decode(text) {
-      const stored = parseJson(text);
+      // The parser's own error quotes the text, which may be private and must stay out of logs.
+      const stored = tryParseJson(text);
+      if (stored === undefined) throw new Error("it is not valid JSON");
       if (!isObject(stored)) throw new Error("it is not an object");
       const { data, error } = schema.safeParse(upgrade(stored, Number(stored.v ?? 1)));
       if (!error) return data;

@@ -76,8 +76,7 @@ export class Lease<Message> {
 
   /** Holds while the mailbox has nothing that this worker has not read. */
   get nothingNew(): Guard {
-    const count = this.#messages.length + this.#taken().length;
-    return guard({ is: "items", mailbox: this.#options.mailbox, count });
+    return guard({ is: "items", mailbox: this.#options.mailbox, count: this.#knownItems });
   }
 
   notify(): void {
@@ -161,7 +160,7 @@ export class Lease<Message> {
     this.#beating = true;
     const claim = await this.#renew().finally(() => (this.#beating = false));
     if (!claim) this.end();
-    else if (claim.items.length > this.#messages.length + this.#taken().length) this.notify();
+    else if (claim.items.length > this.#knownItems) this.notify();
   }
 
   async #renew(): Promise<Claim | undefined> {
@@ -172,23 +171,21 @@ export class Lease<Message> {
   }
 
   #forget(changes: Change[]): void {
-    for (const each of changes) {
-      if (each.do === "take")
-        this.#messages.splice(
-          this.#messages.findIndex(({ item }) => item === each.item),
-          1,
-        );
+    for (const taken of itemsTakenBy(changes)) {
+      const at = this.#messages.findIndex(({ item }) => item === taken);
+      this.#messages.splice(at, 1);
     }
   }
 
-  #taken(): string[] {
-    return this.#staged.flatMap((each) => (each.do === "take" ? [each.item] : []));
+  /** How many items the stored mailbox has, as far as this worker knows. */
+  get #knownItems(): number {
+    return this.#messages.length + itemsTakenBy(this.#staged).length;
   }
 
   /** A message that cannot be read is moved out of the mailbox, so that it blocks nothing. */
   #read({ items }: Claim): void {
     const { mailbox, codec, logger } = this.#options;
-    for (const item of this.#taken()) items.splice(items.indexOf(item), 1);
+    for (const item of itemsTakenBy(this.#staged)) items.splice(items.indexOf(item), 1);
     this.#messages = items.flatMap((item) => {
       try {
         return [{ item, message: codec.decode(item) }];
@@ -203,4 +200,8 @@ export class Lease<Message> {
       }
     });
   }
+}
+
+function itemsTakenBy(changes: readonly Change[]): string[] {
+  return changes.flatMap((each) => (each.do === "take" ? [each.item] : []));
 }

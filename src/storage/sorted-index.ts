@@ -29,12 +29,10 @@ export class IndexRef {
 }
 
 /** Declares a kind of index. Its `ttl` is counted from the latest `add`, and an empty index is gone. */
-export function defineIndex<Id extends unknown[]>({
-  key,
-  ttl,
-}: {
+export function defineIndex<Id extends unknown[]>(declaration: {
   key: (...id: Id) => string;
   ttl: Lifetime | ((...id: Id) => Lifetime);
 }): (...id: Id) => IndexRef {
+  const { key, ttl } = declaration;
   return (...id) => new IndexRef(key(...id), typeof ttl === "function" ? ttl(...id) : ttl);
 }

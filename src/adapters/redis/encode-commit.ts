@@ -50,15 +50,10 @@ function checkOf(guard: Check): [kind: "equal" | "fewer", operand: Word, Command
 function commandsOf(change: Exclude<Operation, { do: "audit" }>, retention: number): Command[] {
   const ms = (ttl: Exclude<Lifetime, "forever">): number => Math.ceil(ttl === "retention" ? retention : ttl);
   switch (change.do) {
-    case "put":
-      return [
-        onRecord(
-          "SET",
-          change,
-          change.value,
-          ...(change.ttl === "forever" ? [] : ["PX", Math.max(ms(change.ttl), 1)]),
-        ),
-      ];
+    case "put": {
+      const expiry = change.ttl === "forever" ? [] : ["PX", Math.max(ms(change.ttl), 1)];
+      return [onRecord("SET", change, change.value, ...expiry)];
+    }
     case "delete":
       return [onRecord("DEL", change)];
     case "append":

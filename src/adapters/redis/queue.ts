@@ -15,7 +15,7 @@ export function bullQueue(
   onError: (error: Error) => void,
 ): Queue & { close(): Promise<void> } {
   const options = { connection, prefix: PREFIX, skipVersionCheck: true };
-  const [threads, chores] = NAMES.map((name) =>
+  const [threads, others] = NAMES.map((name) =>
     new Jobs<string>(name, {
       ...options,
       defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
@@ -26,7 +26,7 @@ export function bullQueue(
 
   return {
     async add(mailbox) {
-      await (mailbox.startsWith("thread:") ? threads : chores).add("wake", mailbox);
+      await (mailbox.startsWith("thread:") ? threads : others).add("wake", mailbox);
     },
     work(handle) {
       workers = NAMES.map((name) =>
@@ -40,7 +40,7 @@ export function bullQueue(
       await Promise.all(workers.map((worker) => worker.close()));
     },
     async close() {
-      await Promise.all([threads.close(), chores.close()]);
+      await Promise.all([threads.close(), others.close()]);
     },
   };
 }

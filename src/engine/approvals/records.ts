@@ -80,10 +80,6 @@ export function loadApprovals(
   );
 }
 
-export async function loadApproval(store: Store, id: string | undefined): Promise<Approval | undefined> {
-  return id === undefined ? undefined : store.get(approvalRecord(id));
-}
-
 export function loadCard(store: Store, card: string, preloaded?: Preloaded): Promise<Approval[]> {
   return loadApprovals(store, approvalsOn(card), preloaded);
 }
@@ -111,15 +107,7 @@ export function revise(
       ...without(was, is).map((index) => index.remove(id)),
       ...without(is, was).map((index) => index.add(id, after.createdAt)),
       ...factsOf(before, after).map((facts) =>
-        audit(secrets, {
-          ...facts,
-          thread,
-          run,
-          call,
-          approval: id,
-          tool,
-          detail: auditDetail ? { ...facts.detail, ...auditDetail } : facts.detail,
-        }),
+        audit(secrets, { ...facts, thread, run, call, approval: id, tool }, auditDetail),
       ),
       ...countWait(before, after),
       ...(before ? [toOutbox(`card:${card}`, { kind: "redraw", card }, redrawAfter(after))] : []),
@@ -152,21 +140,11 @@ function indexesOf(approval: Approval): IndexRef[] {
 
 /** Audit records are derived from the change, so that no code can change an approval without them. */
 function factsOf(before: Approval | undefined, after: Approval): AuditFacts[] {
-  const { status, by, detail, args, fingerprint, finding } = after;
+  const { status, by, detail, args, fingerprint, finding, editors, circumstances } = after;
   const needs = after.needs.map(({ source, approvers, quorum }) => ({ source, approvers, quorum }));
   if (!before) {
-    const asked = {
-      type: "ask",
-      actor: nameOf(after.requester),
-      detail: {
-        args,
-        fingerprint,
-        needs,
-        editors: after.editors,
-        justification: after.circumstances?.justification,
-      },
-    };
-    return status === "pending" ? [asked] : [];
+    const asked = { args, fingerprint, needs, editors, justification: circumstances?.justification };
+    return status === "pending" ? [{ type: "ask", actor: nameOf(after.requester), detail: asked }] : [];
   }
   if (after.reviewedAt !== before.reviewedAt)
     return [{ type: "reviewed", detail: { needs, votes: votersOf(after) } }];

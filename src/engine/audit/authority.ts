@@ -3,6 +3,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Facts } from "../../core/facts.ts";
 import { digest } from "../../core/ids.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import { Need, requestersIn, type Policy } from "../../core/policy.ts";
 import { defineRecord } from "../../storage/index.ts";
 import type { EngineDeps } from "../deps.ts";
@@ -46,9 +47,7 @@ const digests = new WeakMap<object, string>();
 
 /** For the policy and its parts, which never change. */
 export function digestOf(part: object): string {
-  const known = digests.get(part) ?? digest(part).slice(0, 16);
-  digests.set(part, known);
-  return known;
+  return getOrInsert(digests, part, () => digest(part).slice(0, 16));
 }
 
 export function decidedBy({ decision, matched, needs, unjustified }: Verdict): Decided {

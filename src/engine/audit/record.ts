@@ -12,13 +12,10 @@ import { clip } from "../../core/words.ts";
 /** A call can be refused for the size or depth of its arguments. Past these, the audit keeps only their start. */
 const WHOLE_ARGUMENTS = { characters: 500_000, depth: 32 };
 
-/** The change that writes a record. It goes in the same commit as the change that it records. */
-export function audit(secrets: Secrets, { detail, ...facts }: AuditFacts): Change {
-  const record: AuditRecord = {
-    at: new Date().toISOString(),
-    ...facts,
-    detail: mapText(detail, secrets.maskSecretsAndTokens),
-  };
+/** The change that writes a record, with `more` in its detail. It goes in the same commit as the change that it records. */
+export function audit(secrets: Secrets, { detail, ...facts }: AuditFacts, more?: JsonObject): Change {
+  const masked = mapText(more ? { ...detail, ...more } : detail, secrets.maskSecretsAndTokens);
+  const record: AuditRecord = { at: new Date().toISOString(), ...facts, detail: masked };
   return withEvent(appendToAudit(record), { kind: "audited", record });
 }
 
@@ -33,10 +30,8 @@ export function factsOf(
   switch (event.type) {
     case "request": {
       const { requester, place, text } = event.request;
-      const names =
-        requester.kind === "person" && event.author !== requester.id
-          ? { [requester.id]: event.author }
-          : undefined;
+      const isNamed = requester.kind === "person" && event.author !== requester.id;
+      const names = isNamed ? { [requester.id]: event.author } : undefined;
       const detail = {
         agent: event.agent,
         channel: place.channel,
@@ -60,13 +55,9 @@ export function factsOf(
       const { status, text } = event.outcome;
       const about = { ...where, call: event.call, approval, tool };
       if (status === "refused" && requester) {
-        const { detail, ...facts } = refusalFacts(secrets, { requester, args, editors }, text);
         const started = write !== undefined || undefined;
-        return {
-          ...about,
-          ...facts,
-          detail: { ...detail, started, write: write ?? !toolbox.find(tool ?? "")?.readOnly },
-        };
+        const more = { started, write: write ?? !toolbox.find(tool ?? "")?.readOnly };
+        return { ...about, ...refusalFacts(secrets, { requester, args, editors }, text, more) };
       }
       // What a write answers, such as a refund's id, is needed to reconcile it. What a read answers is not.
       const start = write || status !== "done" ? excerpt(secrets, text, 500) : undefined;
@@ -83,6 +74,7 @@ export function refusalFacts(
   secrets: Secrets,
   { requester, args, editors }: { requester: Requester; args: JsonObject; editors: string[] },
   why: string,
+  more: JsonObject,
 ): AuditFacts {
   const text = JSON.stringify(args);
   const whole = text.length <= WHOLE_ARGUMENTS.characters && isWithin(args, WHOLE_ARGUMENTS.depth);
@@ -91,6 +83,7 @@ export function refusalFacts(
     text: excerpt(secrets, why, 500),
     args: whole ? args : excerpt(secrets, text, 2000),
     editors,
+    ...more,
   };
   return { type: "result", actor: nameOf(requester), detail };
 }

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Facts } from "../../core/facts.ts";
 import { isObject, type Json } from "../../core/json.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import { requestersIn, type Policy, type Rule } from "../../core/policy.ts";
 import { valuesAt } from "../rules/conditions.ts";
@@ -54,8 +55,7 @@ export function rejudger(
     if (uncertain.length > MOST_UNCERTAIN_RULES) return { unknown };
 
     const key = JSON.stringify([facts.tool, reasons]);
-    const policies =
-      variants.get(key) ??
+    const policies = getOrInsert(variants, key, () =>
       Array.from({ length: 2 ** uncertain.length }, (_, met) => ({
         ...policy,
         rules: rules.flatMap((rule, index): Rule[] => {
@@ -65,8 +65,8 @@ export function rejudger(
             ? [Object.assign({}, rule, ...(gaps[index] ?? []).map(({ rest }) => rest))]
             : [];
         }),
-      }));
-    variants.set(key, policies);
+      })),
+    );
     const [now, ...others] = policies.map((variant) => decidedBy(decide(variant, facts)));
     return now && others.every((other) => !changeOf(now, other)) ? { now } : { unknown };
   }
@@ -107,11 +107,10 @@ function missingFacts(
   gap(channels, "the id of % is not known", { channels: {} });
 
   const totals = rule.totals.filter(({ total }) => recorded.totals[total.name] !== digestOf(total));
-  gap(
-    totals.map(({ total }) => total.name),
-    "the total % was not counted in this way",
-    { totals: rule.totals.filter((each) => !totals.includes(each)) },
-  );
+  const names = totals.map(({ total }) => total.name);
+  gap(names, "the total % was not counted in this way", {
+    totals: rule.totals.filter((each) => !totals.includes(each)),
+  });
 
   const untraced = Object.keys(rule.origins ?? {}).filter((path) => !facts.origins?.demanded[path]);
   gap(untraced, "the origin of % is not on record", { origins: undefined });

@@ -4,6 +4,7 @@ import formats from "ajv-formats";
 import { messageOf } from "../../core/errors.ts";
 import { asText, type Json, type JsonObject } from "../../core/json.ts";
 import { mapLongIntegers } from "../../core/long-integers.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import { inWords, isHelpful } from "../../core/schema-errors.ts";
 import { withTimeLimit } from "../../core/time-limit.ts";
 import type { Tool } from "../../core/tools.ts";
@@ -34,25 +35,20 @@ type Validator = { validate: ValidateFunction; mayBeSlow: boolean; hasKeyPattern
 
 const validators = new WeakMap<object, Validator>();
 
-function validatorFor(tool: Pick<Tool, "schema">): Validator {
-  let validator = validators.get(tool);
-  if (!validator) {
-    // `default: null` is how Python servers say "optional", often beside a type that refuses null.
-    const text = JSON.stringify(tool.schema, (key, value: Json) =>
-      key === "default" && value === null ? undefined : value,
-    );
-    const { $schema, $async: _, ...schema } = JSON.parse(text) as JsonObject;
-    // One instance for each tool, so that one server's `$id` can never stand in for another's.
-    const ajv = /draft-0\d/.test(asText($schema)) ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS);
-    const validate = formats.default(ajv).removeKeyword("id").compile(schema);
-    validator = {
-      validate,
-      mayBeSlow: MAY_BE_SLOW.test(text),
-      hasKeyPatterns: text.includes('"patternProperties":'),
-    };
-    validators.set(tool, validator);
-  }
-  return validator;
+function compile(tool: Pick<Tool, "schema">): Validator {
+  // `default: null` is how Python servers say "optional", often beside a type that refuses null.
+  const text = JSON.stringify(tool.schema, (key, value: Json) =>
+    key === "default" && value === null ? undefined : value,
+  );
+  const { $schema, $async: _, ...schema } = JSON.parse(text) as JsonObject;
+  // One instance for each tool, so that one server's `$id` can never stand in for another's.
+  const ajv = /draft-0\d/.test(asText($schema)) ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS);
+  const validate = formats.default(ajv).removeKeyword("id").compile(schema);
+  return {
+    validate,
+    mayBeSlow: MAY_BE_SLOW.test(text),
+    hasKeyPatterns: text.includes('"patternProperties":'),
+  };
 }
 
 /** The arguments with the schema's defaults filled in, or what is wrong with them. A form words the `errors` itself. */
@@ -67,7 +63,7 @@ export function completeArguments(
     return { problem: `they are over ${MAX_CHARACTERS.toLocaleString("en")} characters long` };
 
   try {
-    const { validate, mayBeSlow, hasKeyPatterns } = validatorFor(tool);
+    const { validate, mayBeSlow, hasKeyPatterns } = getOrInsert(validators, tool, () => compile(tool));
     const run = (limited: boolean, check: () => string): string =>
       limited ? (withTimeLimit(check, text.length / CHARACTERS_PER_MS) ?? TOO_SLOW) : check();
     const args = JSON.parse(text) as JsonObject;

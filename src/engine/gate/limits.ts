@@ -1,7 +1,7 @@
 import { digest } from "../../core/ids.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Policy, Rate } from "../../core/policy.ts";
-import { defineIndex, type Change, type Guard } from "../../storage/index.ts";
+import { defineIndex, type Change, type Guard, type Store } from "../../storage/index.ts";
 import { duration } from "../../core/words.ts";
 
 /** The uses of one rate limit, by time. */
@@ -24,6 +24,17 @@ export function use(name: string, { max, per }: Rate, member: string): Use {
     changes: [index.removeBelow(now - per), index.add(member, now)],
     limit: `${max} in ${duration(per)}`,
   };
+}
+
+/** Counts one use at once. Returns the limit, in words, if it is spent. */
+export async function spend(
+  store: Store,
+  name: string,
+  rate: Rate,
+  member: string,
+): Promise<string | undefined> {
+  const { guard, changes, limit } = use(name, rate, member);
+  return (await store.commit([guard], changes)).ok ? undefined : limit;
 }
 
 /** Each tool has its own count under each limit that names it. */

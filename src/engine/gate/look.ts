@@ -33,9 +33,8 @@ export async function look(deps: EngineDeps, read: Look, { audited = true } = {}
   const authority = facts && verdict && judgedDetail(deps.policy, { facts, verdict });
   let started = false;
   const refused = async (text: string): Promise<Outcome> => {
-    const refusal = refusalFacts(deps.secrets, proposal, text);
     await deps.store.write(
-      ...record({ ...refusal, detail: { ...refusal.detail, write: false, started, ...authority } }),
+      ...record(refusalFacts(deps.secrets, proposal, text, { write: false, started, ...authority })),
     );
     return { status: "refused", text };
   };

@@ -1,8 +1,8 @@
 import { newId } from "../../core/ids.ts";
 import { personBehind } from "../../core/request.ts";
-import type { Call, Run } from "../../core/thread.ts";
+import { openRunOf, type Call, type Run } from "../../core/thread.ts";
 import type { Answer, Pause, Question } from "../../core/tools.ts";
-import { toOutbox, type Answered } from "../mailboxes.ts";
+import { reply, toOutbox, type Answered } from "../mailboxes.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { uncount } from "./totals.ts";
 
@@ -59,14 +59,9 @@ export class PausedCalls {
     this.#open.get(question ?? "")?.resolve(answer);
     this.#open.delete(question ?? "");
     const call = thread.calls.get(id);
-    const run = [...thread.open].find((each) => each.steps.at(-1)?.calls.some((other) => other === call));
-    if (
-      !run ||
-      call?.state !== "paused" ||
-      call.pause?.answer ||
-      (question && question !== call.pause?.questionId)
-    )
-      return;
+    const run = openRunOf(thread, call);
+    if (!run || call?.state !== "paused" || call.pause?.answer) return;
+    if (question && question !== call.pause?.questionId) return;
     this.#writer.record(run, { type: "answered", call: id, answer });
   }
 
@@ -82,33 +77,23 @@ export class PausedCalls {
 
   /** Polling shows no progress, so the thread is told once when it has lasted a while. */
   #mentionLongWait({ request }: Run, call: Call): void {
-    const { thread, place, requester, quiet } = request;
     const times = this.#writer.thread.events.flatMap((event) =>
       event.type === "paused" && event.call === call.id ? [event.at] : [],
     );
     const due = (times[0] ?? Infinity) + LONG_WAIT_MS;
-    if (quiet || due > Date.now() || (times.at(-1) ?? 0) >= due) return;
+    if (request.quiet || due > Date.now() || (times.at(-1) ?? 0) >= due) return;
     const text = `\`${call.tool}\` is still at work. I will answer here when it ends, or say \`stop\`.`;
-    this.#writer.lease.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
+    this.#writer.lease.stage(reply(request, text));
   }
 
   /** Returns the question's id, or nothing if there is no person to ask. */
-  #postQuestion({ request }: Run, call: Call, question: Question): string | undefined {
+  #postQuestion({ request }: Run, { id: call, tool }: Call, question: Question): string | undefined {
     const { thread, place, requester } = request;
     const user = personBehind(requester);
     if (!user) return undefined;
     const id = newId();
     this.#writer.lease.stage(
-      toOutbox(thread, {
-        kind: "question",
-        id,
-        place,
-        user,
-        thread,
-        call: call.id,
-        tool: call.tool,
-        question,
-      }),
+      toOutbox(thread, { kind: "question", id, place, user, thread, call, tool, question }),
     );
     return id;
   }

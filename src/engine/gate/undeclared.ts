@@ -18,11 +18,7 @@ export function compilePattern(pattern: string, flags: string): RegExp {
  * ignore such an argument, so a card could show `dry_run: true` for a call that is the real thing.
  */
 export function findUndeclared(root: JsonObject, args: JsonObject): string[] | undefined {
-  function walk(
-    schemas: (Json | undefined)[],
-    value: Json | undefined,
-    path: string[],
-  ): string[] | undefined {
+  function walk(schemas: Json[], value: Json | undefined, path: string[]): string[] | undefined {
     if (typeof value !== "object" || value === null) return undefined;
     const seen = new Set<Json>();
     const branches = schemas.flatMap((schema) => branchesFor(root, schema, value, seen));

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import { callId, isAnswer, isReset, type Call, type Thread, type ThreadEvent } from "../../core/thread.ts";
 import { blob, type Store } from "../../storage/index.ts";
 import { isEchoOf, matcherFor, Searchable, type Matcher } from "./match.ts";
@@ -27,8 +28,7 @@ export class Conversation {
   }
 
   static of(thread: Thread): Conversation {
-    const conversation = conversations.get(thread) ?? new Conversation(thread);
-    conversations.set(thread, conversation);
+    const conversation = getOrInsert(conversations, thread, () => new Conversation(thread));
     for (const event of thread.events.slice(conversation.#position)) conversation.#read(event);
     conversation.#position = thread.events.length;
     return conversation;
@@ -73,9 +73,7 @@ export class Conversation {
   }
 
   #argumentsOf(call: Call): Searchable {
-    const text = this.#texts.get(call) ?? new Searchable(linesOf(call.args));
-    this.#texts.set(call, text);
-    return text;
+    return getOrInsert(this.#texts, call, () => new Searchable(linesOf(call.args)));
   }
 
   #read(event: ThreadEvent): void {

@@ -19,6 +19,7 @@ const LINKS = new RegExp(
   ].join("|"),
   "gim",
 );
+type Groups = Record<string, string>;
 const MAY_LINK = new RegExp(String.raw`\]\(|\]:|<[a-z]+:|${BARE}`, "i");
 
 /** Past this many in one answer, a link counts as supplied by nobody. */
@@ -52,10 +53,7 @@ export function disarmLinks(markdown: string, isKnown: (link: string) => boolean
   const shown = (link: string): string => `\`${link.replaceAll("`", "%60")}\``;
   const disarm = (text: string): string =>
     text.replace(LINKS, (whole, ...rest) => {
-      const { code, label, target, name, defined, angled, bare } = rest.at(-1) as Record<
-        string,
-        string | undefined
-      >;
+      const { code, label, target, name, defined, angled, bare } = rest.at(-1) as Partial<Groups>;
       const link = target ?? defined ?? angled ?? (bare && withoutPunctuation(bare));
       if (code || !link || isKnown(link)) return whole;
       if (bare) return shown(link) + bare.slice(link.length);

@@ -1,8 +1,8 @@
 import { isText, type StoredFile } from "../../core/files.ts";
-import { asText, type Json } from "../../core/json.ts";
+import { asText, tryParseJson, type Json } from "../../core/json.ts";
 import type { Source } from "../../core/origins.ts";
 import { nameOf, type Remark } from "../../core/request.ts";
-import { type Call, type Thread, type ThreadEvent } from "../../core/thread.ts";
+import type { Call, Thread, ThreadEvent } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 
 /** Some text in a conversation, and who put it there. Whether a person is the requester depends on who asks. */
@@ -104,13 +104,9 @@ function fromResult(call: Call | undefined, { status, text, files = [] }: Outcom
 /** In JSON, an escape such as `\n` hides the start of the value after it. */
 function unescaped(text: string): string {
   if (!/^\s*[[{"]/.test(text)) return text;
-  return text.replace(/\\(?:["\\/bfnrt]|u[\da-f]{4})/gi, (escape) => {
-    try {
-      return JSON.parse(`"${escape}"`) as string;
-    } catch {
-      return escape;
-    }
-  });
+  return text.replace(/\\(?:["\\/bfnrt]|u[\da-f]{4})/gi, (escape) =>
+    asText(tryParseJson(`"${escape}"`) ?? escape),
+  );
 }
 
 /** Arguments as text, with each value on a line of its own. */

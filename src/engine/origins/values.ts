@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import { parametersOf, type Tool } from "../../core/tools.ts";
 import { choicesOf, schemasAt } from "../rules/schemas-at.ts";
 import { readingsOf } from "./numbers.ts";
@@ -34,6 +35,8 @@ const SHAPES = new RegExp(
 /** An address, a path, a host or file, letters with digits, or a long number. */
 const TELLING = /.@.|^[~.]*\/.|\/.*\/|\\|\p{L}{2}\.\p{L}{2}|\d\.\d+\.\d|\p{L}[-_]?\d|\d{4}|_.*\d/u;
 const DATE = /^(?:\d{4}-\d\d-\d\d(?:[T ][\d:.]*(?:Z|[+-][\d:]+)?)?|(?:19|20)\d\d)$/i;
+/** A path, or a name of a few words, with a file's ending. */
+const FILE_NAME = /^(?:[^\s/]*\/.*|(?:\S+ ){1,3}\S+)\.[a-z]\w{1,3}$/i;
 const NAMES_A_THING = /amount|price|total|sum|cost|fee|account|iban|recipient|payee|(?:^|[._])(?:id|to)$/i;
 const LONGEST_VALUE = 2000;
 
@@ -53,8 +56,7 @@ export function leavesOf(tool: Tool, args: JsonObject): Leaf[] {
         return [...own, ...walk(item, inner.argument, inner.path)];
       });
     if (value === undefined || value === null || value === "") return [];
-    const own = schemas.get(path) ?? schemasAt(tool, path);
-    schemas.set(path, own);
+    const own = getOrInsert(schemas, path, () => schemasAt(tool, path));
     const isChoice = typeof value === "boolean" || own.some((schema) => choicesOf(schema)?.includes(value));
     const isDefault = own.some((schema) => schema.default === value || schema.const === value);
     return isDefault ? [] : [{ argument, path, value, isChoice }];
@@ -85,12 +87,7 @@ export function valuesIn({ value, path, isChoice }: Leaf): Value[] {
     return [{ value: text, plain: !isNamed && !/\d|.[./]./.test(text) && !TELLING.test(text) }];
 
   const isShort = text.length <= 100 && !text.includes("\n");
-  if (
-    isShort &&
-    (isNamed || /^(?:[^\s/]*\/.*|(?:\S+ ){1,3}\S+)\.[a-z]\w{1,3}$/i.test(text)) &&
-    !text.includes("@")
-  )
-    return [{ value: text }];
+  if (isShort && (isNamed || FILE_NAME.test(text)) && !text.includes("@")) return [{ value: text }];
   const found = [...text.matchAll(SHAPES)].flatMap(({ 0: match, groups = {} }): Value[] => {
     const trimmed = match.slice(0, LONGEST_VALUE).replace(/[.,;:!?)\]]{1,5}$/, "");
     if (groups.amount) return [{ value: readingsOf(trimmed)[0] ?? trimmed }];

@@ -14,6 +14,11 @@ export interface Flaw {
   also?: Flaw["path"];
 }
 
+/** Flaws that were found in a part of the config, with the path of that part before their own. */
+export function under(part: Flaw["path"], flaws: Flaw[]): Flaw[] {
+  return flaws.map(({ path, message }) => ({ path: [...part, ...path], message }));
+}
+
 /** Finds the arguments that one of some tools lacks. */
 export function checkExist(
   names: readonly string[],

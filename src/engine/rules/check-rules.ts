@@ -1,15 +1,13 @@
 import type { IdFormat } from "../../core/directory.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Agent } from "../../core/planner.ts";
-import type { Need, Policy, Rule, Total } from "../../core/policy.ts";
+import { possibleApprovers, type Need, type Policy, type Rule, type Total } from "../../core/policy.ts";
 import type { Catalogue, Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
 import { possibleNeeds } from "./approver-table.ts";
-import { checkConditions, checkExist, checkValues, type Flaw } from "./check-arguments.ts";
+import { checkConditions, checkExist, checkValues, under, type Flaw } from "./check-arguments.ts";
 import { choicesOf, invitesOthers, schemasAt } from "./schemas-at.ts";
 import { pathsIn } from "./templates.ts";
-
-export type { Flaw };
 
 /** Finds rules that would silently do nothing. Those for a toolset that is down cannot be checked yet. */
 export function checkPolicy(
@@ -30,45 +28,46 @@ export function checkPolicy(
         path,
         message: `"${pattern}" names no listed tool.${didYouMean(pattern, names)}`,
       }));
+  const named = (patterns: string[]): Tool[] => tools.filter(({ name }) => nameMatcher(patterns)(name));
 
-  const ruleFlaws = policy.rules.flatMap((rule, index) => {
-    const matches = nameMatcher(rule.tools);
-    const own = tools.filter((tool) => matches(tool.name));
-    const flaws = [
+  function checkRule(rule: Rule): Flaw[] {
+    const own = named(rule.tools);
+    return [
       ...unmatched(rule.tools, ["tools"]),
       ...checkConditions(rule, own),
       ...checkOtherArguments(rule, own),
       ...Object.entries(rule.origins ?? {}).flatMap(([name, wanted]) => [
         ...checkExist([name], own, ["origins", name]),
-        ...unmatched(
-          wanted.filter((each) => each !== "requester"),
-          ["origins", name],
-        ),
+        ...unmatched(wanted.filter(isNotRequester), ["origins", name]),
       ]),
       ...checkCounted(rule, own),
       ...checkAgents(rule, own, agents),
       ...(rule.decision === "ask" ? possibleNeeds(rule).flatMap((need) => checkNeed(need, ids)) : []),
       ...(mayAppear(rule.need.preview?.tool ?? "-") ? [] : checkPreview(rule, own, tools)),
     ];
-    return flaws.map(({ path, message }) => ({ path: ["rules", index, ...path], message }));
-  });
-  const limitFlaws = policy.limits.tools.flatMap((limit, index) =>
-    unmatched(limit.tools, ["limits", "tools", index]),
-  );
-  const totalFlaws = policy.totals.flatMap((total) => [
-    ...unmatched(total.tools, ["totals", total.name, "tools"]),
-    ...checkTotal(
-      total,
-      tools.filter((tool) => nameMatcher(total.tools)(tool.name)),
-    ),
-  ]);
-  const untrustedFlaws = policy.untrusted.flatMap((pattern) => {
+  }
+  function checkTotal({ sum, by, tools: patterns }: Total): Flaw[] {
+    return [
+      ...unmatched(patterns, ["tools"]),
+      ...checkExist(sum === undefined ? [] : [sum], named(patterns), ["sum"]),
+      ...checkExist(by.filter(isNotRequester), named(patterns), ["by"]),
+    ];
+  }
+  function checkUntrusted(pattern: string): Flaw[] {
     const toolset = status.find(({ name }) => pattern.startsWith(`${name}.`));
     // A toolset that people sign in to has no tools until someone does.
     return toolset && !toolset.personal ? unmatched([pattern], ["toolsets", toolset.name, "untrusted"]) : [];
-  });
-  return [...ruleFlaws, ...limitFlaws, ...totalFlaws, ...untrustedFlaws, ...checkFallback(policy, tools)];
+  }
+  return [
+    ...policy.rules.flatMap((rule, index) => under(["rules", index], checkRule(rule))),
+    ...policy.limits.tools.flatMap((limit, index) => unmatched(limit.tools, ["limits", "tools", index])),
+    ...policy.totals.flatMap((total) => under(["totals", total.name], checkTotal(total))),
+    ...policy.untrusted.flatMap(checkUntrusted),
+    ...checkFallback(policy, tools),
+  ];
 }
+
+const isNotRequester = (entry: string): boolean => entry !== "requester";
 
 function checkFallback({ rules, fallback }: Policy, tools: readonly Tool[]): Flaw[] {
   if (fallback.approvers.length > 0) return [];
@@ -92,19 +91,15 @@ function isUnconditional(rule: Rule): boolean {
   );
 }
 
-function checkNeed({ approvers, escalate, quorum }: Need, ids: IdFormat): Flaw[] {
-  const everyone = [...new Set([...approvers, ...(escalate?.to ?? [])])];
-  if (approvers.length === 0)
+function checkNeed(need: Need, ids: IdFormat): Flaw[] {
+  if (need.approvers.length === 0)
     return [
       { path: [], message: "This rule asks, but has no approvers. Add approvers to it, or at the top." },
     ];
-  if (!everyone.every(ids.isUserId) || everyone.length >= quorum) return [];
-  return [
-    {
-      path: ["quorum"],
-      message: `A quorum of ${quorum} can never be met by ${everyone.length}. Add approvers, or lower it.`,
-    },
-  ];
+  const everyone = [...new Set(possibleApprovers(need))];
+  if (!everyone.every(ids.isUserId) || everyone.length >= need.quorum) return [];
+  const message = `A quorum of ${need.quorum} can never be met by ${everyone.length}. Add approvers, or lower it.`;
+  return [{ path: ["quorum"], message }];
 }
 
 function checkAgents(rule: Rule, tools: Tool[], agents: readonly Agent[]): Flaw[] {
@@ -120,12 +115,10 @@ function checkAgents(rule: Rule, tools: Tool[], agents: readonly Agent[]): Flaw[
 function checkPreview(rule: Rule, own: Tool[], tools: readonly Tool[]): Flaw[] {
   const { preview } = rule.need;
   if (!preview) return [];
-  const flaw = (message: string): Flaw[] => [{ path: ["preview"], message }];
   const reads = tools.filter((tool) => tool.readOnly).map((tool) => tool.name);
   if (!reads.includes(preview.tool)) {
-    return flaw(
-      `A preview must be a tool listed under read_only, and "${preview.tool}" is not.${didYouMean(preview.tool, reads)}`,
-    );
+    const message = `A preview must be a tool listed under read_only, and "${preview.tool}" is not.${didYouMean(preview.tool, reads)}`;
+    return [{ path: ["preview"], message }];
   }
   const read = tools.filter(({ name }) => name === preview.tool);
   // A tested preview that can never be read would leave its rule in doubt for ever.
@@ -149,10 +142,7 @@ function checkResult(
     (path) => /^preview\.(.+)/.exec(path)?.[1]?.replace(/\.\d+(?=\.|$)/g, "") ?? [],
   );
   return [
-    ...checkConditions({ when: previewWhen, decision }, result).map(({ path, message }) => ({
-      path: ["preview", ...path],
-      message,
-    })),
+    ...under(["preview"], checkConditions({ when: previewWhen, decision }, result)),
     ...checkExist(shown, result, ["summary"]),
   ];
 }
@@ -182,15 +172,4 @@ function checkCounted({ totals }: Rule, tools: Tool[]): Flaw[] {
         message: `"${name}" does not count towards this total. Add it to the total's tools, or take it out of this rule.`,
       })),
   );
-}
-
-function checkTotal({ name, sum, by }: Total, tools: Tool[]): Flaw[] {
-  return [
-    ...checkExist(sum === undefined ? [] : [sum], tools, ["totals", name, "sum"]),
-    ...checkExist(
-      by.filter((path) => path !== "requester"),
-      tools,
-      ["totals", name, "by"],
-    ),
-  ];
 }

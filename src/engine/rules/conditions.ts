@@ -109,13 +109,8 @@ function matchEach(pattern: string, values: (Json | undefined)[], exact: boolean
     for (const { text, spellings } of texts)
       matched.set(text, spellings.some((each) => regExp.test(each)) && !(exact && PARENT_SEGMENT.test(text)));
   };
-  if (
-    isSurelyQuick(
-      pattern,
-      texts.reduce((sum, { text }) => sum + text.length, 0),
-    )
-  )
-    matchAll();
+  const characters = texts.reduce((sum, { text }) => sum + text.length, 0);
+  if (isSurelyQuick(pattern, characters)) matchAll();
   else withTimeLimit(matchAll);
   return matched;
 }

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../core/maps.ts";
 import type { During, Period } from "../../core/policy.ts";
 
 const [MINUTE_MS, DAY_MS] = [60_000, 86_400_000];
@@ -36,8 +37,9 @@ function wallClock(at: number, zone: string): number {
 }
 
 function formatFor(timeZone: string): Intl.DateTimeFormat {
-  const format =
-    formats.get(timeZone) ?? new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
-  formats.set(timeZone, format);
-  return format;
+  return getOrInsert(
+    formats,
+    timeZone,
+    () => new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }),
+  );
 }

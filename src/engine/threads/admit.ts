@@ -1,7 +1,10 @@
 import { isAmong, whyRefused } from "../../core/directory.ts";
 import type { Agent, Planner } from "../../core/planner.ts";
-import { nameOf, type Request } from "../../core/request.ts";
+import type { Policy } from "../../core/policy.ts";
+import { nameOf, type Place, type Request } from "../../core/request.ts";
+import { runId } from "../../core/thread.ts";
 import type { WorkerDeps } from "../deps.ts";
+import { spend } from "../gate/limits.ts";
 
 /** Takes the commands that must work anywhere, such as `pause`. It has no tools, so it grants nothing. */
 export const NO_AGENT: Agent = {
@@ -21,7 +24,7 @@ export type Admission =
   | { agent: Agent; planner: Planner; author: string; timeZone?: string }
   | { refusal: string };
 
-/** Whether a requester may ask here, and who answers. */
+/** Whether a requester may ask here, and who answers. It counts towards their rate limit. */
 export async function admit(deps: WorkerDeps, request: Request): Promise<Admission> {
   const { requester, place } = request;
   const routed = await route(deps, request);
@@ -31,8 +34,7 @@ export async function admit(deps: WorkerDeps, request: Request): Promise<Admissi
   let { timeZone } = request;
   if (requester.kind === "person") {
     const person = await deps.directory.person(requester.id);
-    const named = place.direct && Array.isArray(agent?.dm) ? agent.dm : [];
-    const refusal = whyRefused(person, [...deps.policy.guests, ...named]);
+    const refusal = whyRefused(person, outsidersAllowed(deps.policy, agent, place));
     if (refusal) return { refusal };
     ({ name: author, timeZone } = person);
   }
@@ -46,9 +48,26 @@ export async function admit(deps: WorkerDeps, request: Request): Promise<Admissi
   const planner = deps.planners.find((each) =>
     request.planner ? each.name === request.planner : each.accepts(request, agent),
   );
-  return planner
-    ? { agent, planner, author, timeZone }
-    : { refusal: "Nothing here can answer that. Say `help` to see what can." };
+  if (!planner) return { refusal: "Nothing here can answer that. Say `help` to see what can." };
+  const refusal = await whyOverLimit(deps, request);
+  return refusal ? { refusal } : { agent, planner, author, timeZone };
+}
+
+/** The guests and people from other organisations who may ask an agent in a place. */
+export function outsidersAllowed({ guests }: Policy, agent: Agent | undefined, { direct }: Place): string[] {
+  return direct && Array.isArray(agent?.dm) ? [...guests, ...agent.dm] : guests;
+}
+
+async function whyOverLimit(
+  { policy, store, directory }: WorkerDeps,
+  request: Request,
+): Promise<string | undefined> {
+  const { kind, id } = request.requester;
+  const rate = policy.limits.person;
+  // An admin must always be able to say `pause`.
+  if (!rate || kind !== "person" || (await isAmong(directory, id, policy.admins))) return undefined;
+  const limit = await spend(store, `person:${id}`, rate, runId(request));
+  return limit && `You have reached the limit of requests, ${limit}. Try again later.`;
 }
 
 /** Whether another organisation reads the channel, and the agent is there only through `*`. */

@@ -4,8 +4,7 @@ import type { Lease } from "../../storage/index.ts";
 import type { ThreadMessage } from "../mailboxes.ts";
 import { sourcesToCarry } from "../origins/conversation.ts";
 import { keepErasable, keysIn } from "./erase.ts";
-import { emptyThread } from "./fold.ts";
-import { addEntry, threadLog, type Folded } from "./thread-cache.ts";
+import { fold, threadLog, type Folded } from "./thread-cache.ts";
 
 const LONGEST_LOG = 16_000_000;
 const QUIET_MS = 3_600_000;
@@ -45,9 +44,8 @@ export async function compactIfNeeded(
     [],
     [...erasable, log.delete(), ...kept.map(({ change }) => change), log.expire(retention - idle)],
   );
-  const trimmed: Folded = { thread: emptyThread(id), characters: 0 };
-  for (const { entry } of kept) addEntry(trimmed, entry);
-  return trimmed;
+  const entries = kept.map(({ entry }) => entry);
+  return fold(id, entries);
 }
 
 /** The ids of the runs to keep: the last to have been active, of those that were active after `since`. */

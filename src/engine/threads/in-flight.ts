@@ -8,15 +8,15 @@ interface Operation {
 
 /** A thread's running model and tool calls. They run concurrently, but their results are applied one at a time. */
 export class InFlight {
-  readonly #inFlight = new Set<Operation>();
+  readonly #operations = new Set<Operation>();
   #wake: (() => void) | undefined;
 
   get size(): number {
-    return this.#inFlight.size;
+    return this.#operations.size;
   }
 
   has(run: string): boolean {
-    return [...this.#inFlight].some((operation) => operation.run === run);
+    return [...this.#operations].some((operation) => operation.run === run);
   }
 
   /** `work` resolves to a function that applies its result. `collect` calls that function. */
@@ -27,7 +27,7 @@ export class InFlight {
   ): void {
     const controller = new AbortController();
     const operation: Operation = { run, cancel: cancellable ? controller : undefined };
-    this.#inFlight.add(operation);
+    this.#operations.add(operation);
     void work(controller.signal)
       .catch((error: unknown) => () => Promise.reject(error))
       .then((applyResult) => {
@@ -38,24 +38,24 @@ export class InFlight {
 
   /** Cancels and forgets all that can be cancelled, for one run or for every run. */
   cancel(run?: string): void {
-    for (const operation of this.#inFlight) {
+    for (const operation of this.#operations) {
       if (!operation.cancel || (run && operation.run !== run)) continue;
       operation.cancel.abort();
-      this.#inFlight.delete(operation);
+      this.#operations.delete(operation);
     }
   }
 
   async collect(): Promise<void> {
-    for (const operation of this.#inFlight) {
+    for (const operation of this.#operations) {
       if (!operation.applyResult) continue;
-      this.#inFlight.delete(operation);
+      this.#operations.delete(operation);
       await operation.applyResult();
     }
   }
 
   /** Resolves when an operation has ended, or on `wake`. */
   async next(): Promise<void> {
-    if ([...this.#inFlight].some((operation) => operation.applyResult)) return;
+    if ([...this.#operations].some((operation) => operation.applyResult)) return;
     await new Promise<void>((resolve) => (this.#wake = resolve));
   }
 

@@ -1,9 +1,7 @@
-import { isAmong } from "../../core/directory.ts";
-import { nameOf, type Request } from "../../core/request.ts";
+import { nameOf } from "../../core/request.ts";
 import { runId } from "../../core/thread.ts";
 import { audit } from "../audit/record.ts";
-import { use } from "../gate/limits.ts";
-import { notice, toOutbox, type ThreadMessage } from "../mailboxes.ts";
+import { notice, reply, type ThreadMessage } from "../mailboxes.ts";
 import type { EngineDeps, WorkerDeps } from "../deps.ts";
 import { admit } from "./admit.ts";
 import { gatherContext } from "./context.ts";
@@ -32,29 +30,16 @@ export async function beginRun(
   if (thread.runs.has(id)) return lease.take(message);
 
   const admission = await admit(deps, request);
-  const refusal = "refusal" in admission ? admission.refusal : await overLimit(deps, request);
-  if (refusal || "refusal" in admission) {
-    return rejectRequest(deps, writer, message, refusal ?? "", { privately: true });
-  }
+  if ("refusal" in admission)
+    return rejectRequest(deps, writer, message, admission.refusal, { privately: true });
   reporter.progress({ id, request });
   const { agent, planner, author, timeZone } = admission;
   const { remarks: earlier, files, changes } = await gatherContext(deps, thread, request, agent);
   lease.take(message);
   lease.stage(...changes);
   const kept = { ...request, quoted: undefined, attached: undefined };
-  writer.record(
-    { id },
-    {
-      type: "request",
-      request: kept,
-      agent: agent.name,
-      planner: planner.name,
-      author,
-      timeZone,
-      earlier,
-      files,
-    },
-  );
+  const names = { agent: agent.name, planner: planner.name, author };
+  writer.record({ id }, { type: "request", request: kept, ...names, timeZone, earlier, files });
   if (changes.length > 0) await lease.flush();
 }
 
@@ -68,51 +53,18 @@ export function rejectRequest(
 ): void {
   const { request } = message;
   const { requester, place, thread, agent = "" } = request;
+  const actor = nameOf(requester);
+  const detail = { channel: place.channel, ...(place.thread && { thread_ts: place.thread }), reason: text };
   writer.lease.take(message);
-  writer.lease.stage(
-    audit(secrets, {
-      type: "refused_request",
-      actor: nameOf(requester),
-      thread,
-      detail: { channel: place.channel, ...(place.thread && { thread_ts: place.thread }), reason: text },
-    }),
-  );
+  writer.lease.stage(audit(secrets, { type: "refused_request", actor, thread, detail }));
   if (silently) return;
   if (request.quiet) {
     // Its requester reads the thread, and would otherwise wait for ever.
     const run = { id: runId(request) };
-    writer.record(run, {
-      type: "request",
-      request,
-      agent,
-      planner: "",
-      author: nameOf(requester),
-      earlier: [],
-    });
+    writer.record(run, { type: "request", request, agent, planner: "", author: actor, earlier: [] });
     if (stoppedBy) writer.record(run, { type: "stopped", by: stoppedBy, why: text });
-    writer.record(run, {
-      type: "step",
-      step: { text, failed: true },
-      seen: writer.thread.events.length,
-      began: Date.now(),
-    });
+    const seen = writer.thread.events.length;
+    writer.record(run, { type: "step", step: { text, failed: true }, seen, began: Date.now() });
   } else if (privately && requester.kind === "person") writer.lease.stage(notice(requester.id, place, text));
-  else writer.lease.stage(toOutbox(thread, { kind: "reply", place, requester, text }));
-}
-
-async function overLimit(
-  { policy, store, directory }: WorkerDeps,
-  request: Request,
-): Promise<string | undefined> {
-  const { person: rate } = policy.limits;
-  // An admin must always be able to say `pause`.
-  if (
-    !rate ||
-    request.requester.kind !== "person" ||
-    (await isAmong(directory, request.requester.id, policy.admins))
-  )
-    return undefined;
-  const { guard, changes, limit } = use(`person:${request.requester.id}`, rate, runId(request));
-  const { ok } = await store.commit([guard], changes);
-  return ok ? undefined : `You have reached the limit of requests, ${limit}. Try again later.`;
+  else writer.lease.stage(reply(request, text));
 }

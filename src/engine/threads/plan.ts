@@ -1,7 +1,7 @@
 import { MAX_CALLS_PER_STEP } from "../../core/approval.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { PlanContext } from "../../core/planner.ts";
-import { isAnswer, isModelsRun, latestCalls, type Run, type Step } from "../../core/thread.ts";
+import { allCalls, isAnswer, isModelsRun, latestCalls, type Run, type Step } from "../../core/thread.ts";
 import { listed } from "../../core/words.ts";
 import type { WorkerDeps } from "../deps.ts";
 import { mayRead } from "../gate/may-read.ts";
@@ -78,9 +78,7 @@ export async function nextStep(
 
 /** Names the writes that were done, so that nobody thinks that a stopped or failed run changed nothing. */
 function writesMade(run: Run): string {
-  const done = run.steps
-    .flatMap((step) => step.calls)
-    .filter((call) => call.write && call.outcome?.status === "done");
+  const done = allCalls(run).filter((call) => call.write && call.outcome?.status === "done");
   return done.length > 0
     ? `\n\nBy then, ${listed(new Set(done.map((call) => `\`${call.tool}\``)))} had already run.`
     : "";
@@ -88,6 +86,6 @@ function writesMade(run: Run): string {
 
 /** The tools that a run really called. */
 export function toolsUsed(run: Run): string[] {
-  const made = run.steps.flatMap((step) => step.calls).filter((call) => call.write !== undefined);
+  const made = allCalls(run).filter((call) => call.write !== undefined);
   return [...new Set(made.map((call) => call.tool))];
 }

@@ -12,6 +12,11 @@ const MOST_ATTEMPTS = 5;
 
 const SET_ASIDE = `I failed at this ${MOST_ATTEMPTS} times in a row, so I have set it aside. Ask again; if it persists, an admin can find the cause in the log.`;
 
+const NO_RESULT = {
+  status: "unknown",
+  text: "The bot stopped while it was waiting for the result.",
+} as const;
+
 /** Cleans up after the thread's last worker: reads are repeated, and a write with no result gets an unknown outcome. */
 export async function recover(deps: WorkerDeps, writer: ThreadWriter): Promise<void> {
   const { lease, thread } = writer;
@@ -35,11 +40,7 @@ export async function recover(deps: WorkerDeps, writer: ThreadWriter): Promise<v
   for (const run of thread.open) {
     interruptReads(writer, run);
     for (const call of latestCalls(run).filter(({ state }) => state === "running")) {
-      const outcome = {
-        status: "unknown",
-        text: "The bot stopped while it was waiting for the result.",
-      } as const;
-      await recordResult(deps, writer, run, call, { outcome, changes: [] });
+      await recordResult(deps, writer, run, call, { outcome: NO_RESULT, changes: [] });
     }
   }
 }

@@ -62,12 +62,8 @@ async function whyNotTheirs(
   // No person owns this run. Stopping it withdraws its cards, which equals denying them, so it takes an approver.
   const run = thread.runs.get(runId(request));
   const calls = run ? latestCalls(run) : [];
-  const cards = (
-    await loadApprovals(
-      store,
-      calls.flatMap(({ approval }) => approval ?? []),
-    )
-  ).filter(isOpen);
+  const ids = calls.flatMap(({ approval }) => approval ?? []);
+  const cards = (await loadApprovals(store, ids)).filter(isOpen);
   if (cards.length > 0) {
     const { approves } = await rightsOf(deps, person.id, cards);
     const mayEnd = cards.every(

@@ -22,10 +22,17 @@ export interface Folded {
   characters: number;
 }
 
-export function addEntry(folded: Folded, { value, text }: LogEntry<ThreadEvent>): void {
-  apply(folded.thread, value ?? { type: "unreadable", run: "", at: folded.thread.events.at(-1)?.at ?? 0 });
-  folded.last = text;
-  folded.characters += text.length;
+export function fold(id: string, entries: LogEntry<ThreadEvent>[]): Folded {
+  return extend({ thread: emptyThread(id), characters: 0 }, entries);
+}
+
+export function extend(folded: Folded, entries: LogEntry<ThreadEvent>[]): Folded {
+  for (const { value, text } of entries) {
+    apply(folded.thread, value ?? { type: "unreadable", run: "", at: folded.thread.events.at(-1)?.at ?? 0 });
+    folded.last = text;
+    folded.characters += text.length;
+  }
+  return folded;
 }
 
 /** Keeps recent threads folded, so that a turn reads only what other processes have added. */
@@ -62,9 +69,9 @@ export class ThreadCache {
     if (cached?.last) {
       // Reading one entry twice shows whether the log still is what was cached: it may have expired since.
       const [overlap, ...added] = await entriesFrom(cached.thread.events.length - 1);
-      if (overlap?.text === cached.last) return this.#extend(cached, added);
+      if (overlap?.text === cached.last) return extend(cached, added);
     }
-    return this.#extend({ thread: emptyThread(id), characters: 0 }, await entriesFrom(0));
+    return fold(id, await entriesFrom(0));
   }
 
   /** The thread as it is stored now, for someone who only reads it, and does so before their next `await`. */
@@ -76,10 +83,5 @@ export class ThreadCache {
 
   giveBack(folded: Folded): void {
     this.#folded.set(folded.thread.id, folded);
-  }
-
-  #extend(folded: Folded, entries: LogEntry<ThreadEvent>[]): Folded {
-    for (const entry of entries) addEntry(folded, entry);
-    return folded;
   }
 }

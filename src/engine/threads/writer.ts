@@ -16,12 +16,12 @@ import {
   type Thread,
   type ThreadEvent,
 } from "../../core/thread.ts";
-import { loadApproval } from "../approvals/records.ts";
+import { approvalRecord } from "../approvals/records.ts";
 import { audit, factsOf } from "../audit/record.ts";
 import { toOutbox, type ThreadMessage } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { withEvent } from "../events.ts";
-import { addEntry, threadLog, type Folded } from "./thread-cache.ts";
+import { extend, threadLog, type Folded } from "./thread-cache.ts";
 
 /** The one writer of a thread's log. Each entry goes with its audit record. */
 export class ThreadWriter {
@@ -42,13 +42,15 @@ export class ThreadWriter {
   }
 
   async approvalOf({ approval: id }: Call): Promise<Approval | undefined> {
-    return this.approvals.get(id ?? "") ?? loadApproval(this.#deps.store, id);
+    return id === undefined
+      ? undefined
+      : (this.approvals.get(id) ?? this.#deps.store.get(approvalRecord(id)));
   }
 
   /** Applies an event now, and stores it with the next commit. For events that a retry would simply make again. */
   record(run: Pick<Run, "id">, event: RunEvent, auditDetail?: JsonObject): void {
     const { entry, changes } = this.#encode(run, event, auditDetail);
-    addEntry(this.#folded, entry);
+    extend(this.#folded, [entry]);
     this.lease.stage(...changes);
     if (event.type === "step" || event.type === "result") this.lease.resetAttempts();
   }
@@ -69,7 +71,7 @@ export class ThreadWriter {
       [...changes, ...encoded.flatMap((each) => each.changes)],
     );
     if (result.failed === whole) throw new LeaseLost();
-    if (result.ok) for (const { entry } of encoded) addEntry(this.#folded, entry);
+    if (result.ok) for (const { entry } of encoded) extend(this.#folded, [entry]);
     else this.approvals.clear();
     return result;
   }
@@ -79,20 +81,13 @@ export class ThreadWriter {
     given: RunEvent,
     auditDetail?: JsonObject,
   ): { entry: LogEntry<ThreadEvent>; changes: Change[] } {
-    const { secrets } = this.#deps;
     const { id: thread, open } = this.thread;
     const log = threadLog(thread);
     const event = { ...given, run, at: Date.now() };
     const { change, entry } = log.append(event);
     const changes = [withEvent(change, { kind: "logged", thread, event })];
     const facts = factsOf(this.thread, run, event, this.#deps);
-    if (facts)
-      changes.push(
-        audit(secrets, {
-          ...facts,
-          detail: auditDetail ? { ...facts.detail, ...auditDetail } : facts.detail,
-        }),
-      );
+    if (facts) changes.push(audit(this.#deps.secrets, facts, auditDetail));
     const pause = event.type === "result" ? this.thread.calls.get(event.call)?.pause : undefined;
     if (pause?.questionId && !pause.answer)
       changes.push(toOutbox(thread, { kind: "question_ended", id: pause.questionId }));
