@@ -1,7 +1,7 @@
 import type { Sampler } from "../../adapters/mcp/spec.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { mapText } from "../../core/json.ts";
-import { tokensIn, type Usage } from "../../core/model.ts";
+import { addUsage, NO_USAGE, tokensIn, type Usage } from "../../core/model.ts";
 import { checkDay } from "../../planners/agent/budget.ts";
 import { generate } from "../../planners/agent/generate.ts";
 import { UsageTracker } from "../../planners/agent/usage-tracker.ts";
@@ -48,8 +48,7 @@ function samplerFor(
 
     // The most that it can cost is reserved first, so that requests side by side cannot overspend.
     const record = tokensSpent(toolset, new Date().toISOString().slice(0, 10));
-    const input = tokensIn(JSON.stringify(prompt));
-    const reserved = input + longest;
+    const reserved = tokensIn(JSON.stringify(prompt)) + longest;
     const spend = (tokens: number, limit = Infinity): Promise<void> =>
       store.transact(async ({ get, write }) => {
         const total = Number((await get(record)) ?? 0) + tokens;
@@ -68,19 +67,27 @@ function samplerFor(
     const tooLong = new AbortController();
     const room = longest * CHARACTERS_A_TOKEN;
     let written = "";
+    let wasted = NO_USAGE;
+    const onWasted = (usage: Usage): void => void (wasted = addUsage(wasted, usage));
     try {
-      const reply = await generate(model, prompt, AbortSignal.any([signal, tooLong.signal]), (text) => {
-        written = text;
-        if (text.length > room) tooLong.abort();
-      });
-      await settle(reply.usage);
+      const reply = await generate(
+        model,
+        prompt,
+        AbortSignal.any([signal, tooLong.signal]),
+        (text) => {
+          written = text;
+          if (text.length > room) tooLong.abort();
+        },
+        { onWasted },
+      );
+      await settle(addUsage(wasted, reply.usage));
       return {
         model: model.name,
         text: reply.turn.text.slice(0, room),
         cut: reply.cut || reply.turn.text.length > room,
       };
     } catch (error) {
-      await (written === "" ? spend(-reserved) : settle({ input, cached: 0, output: tokensIn(written) }));
+      await settle(wasted);
       if (tooLong.signal.aborted) return { model: model.name, text: written.slice(0, room), cut: true };
       // The server is told this, and a provider's error may quote the key.
       throw new Problem("sampling_failed", secrets.maskSecretsAndTokens(messageOf(error)));
