@@ -9,7 +9,7 @@ export interface Answer {
   data: Record<string, unknown>;
 }
 
-interface Definition<Shape extends z.ZodRawShape> {
+export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
   description: string;
   annotations: ToolAnnotations;
@@ -22,10 +22,6 @@ interface Definition<Shape extends z.ZodRawShape> {
 /** Runs before each call of a server's tools, and before each check. It changes nothing, and may throw. */
 export type Prepare = (args: Record<string, unknown>, call: Call) => Promise<void>;
 
-type Check = (args: unknown, call: Call) => Promise<void>;
-
-export type Tool = (server: McpServer, checking?: { prepare: Prepare; checks: Map<string, Check> }) => void;
-
 const CHECK_METHOD = "countersign/check";
 
 const checkRequest = z.object({
@@ -33,47 +29,56 @@ const checkRequest = z.object({
   params: z.looseObject({ name: z.string(), arguments: z.unknown() }),
 });
 
-export function defineTool<Shape extends z.ZodRawShape>(tool: Definition<Shape>): Tool {
-  const { name, description, annotations } = tool;
-  // Strict, because a misspelt argument would otherwise be dropped and its default used.
-  const inputSchema: z.ZodType = z.strictObject(tool.input);
-  type Args = z.output<z.ZodObject<Shape>>;
-  return (server, checking) => {
-    checking?.checks.set(name, async (given, call) => {
-      const parsed = inputSchema.safeParse(given);
-      if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
-      await checking.prepare(parsed.data as Record<string, unknown>, call);
-      await tool.check?.(parsed.data as Args, call);
-    });
-    server.registerTool(name, { description, annotations, inputSchema }, async (args, extra) => {
-      try {
-        const call = readCall(extra["_meta"], extra.signal);
-        await checking?.prepare(args as Record<string, unknown>, call);
-        const { text, data } = await tool.run(args as Args, call);
-        return { content: [{ type: "text", text }], structuredContent: data };
-      } catch (error) {
-        return failure(error);
-      }
-    });
-  };
-}
+/** Gives `check` and `run` the types of the tool's input. */
+export const defineTool = <Shape extends z.ZodRawShape>(tool: Tool<Shape>): Tool => tool;
 
 /** Returns the server factory that `BundledServer.open` must return. With `prepare`, it also checks calls ahead. */
-export function serveTools(name: string, tools: Tool[], prepare?: Prepare): () => McpServer {
+export function serveTools(
+  name: string,
+  definitions: Tool[],
+  {
+    prepare,
+    instructions,
+    version = "1.0.0",
+  }: { prepare?: Prepare; instructions?: string; version?: string } = {},
+): () => McpServer {
+  // Strict, because a misspelt argument would otherwise be dropped and its default used.
+  const tools = definitions.map((tool) => ({ ...tool, inputSchema: z.strictObject(tool.input) }));
   return () => {
-    const server = new McpServer({ name: `countersign-${name}`, version: "1.0.0" });
-    const checks = new Map<string, Check>();
-    for (const register of tools) register(server, prepare && { prepare, checks });
-    if (prepare) serveChecks(server, checks);
+    const server = new McpServer({ name: `countersign-${name}`, version }, { instructions });
+    for (const tool of tools) {
+      const { description, annotations, inputSchema } = tool;
+      server.registerTool(tool.name, { description, annotations, inputSchema }, async (args, extra) => {
+        try {
+          const call = readCall(extra["_meta"], extra.signal);
+          await prepare?.(args, call);
+          const { text, data } = await tool.run(args, call);
+          return { content: [{ type: "text", text }], structuredContent: data };
+        } catch (error) {
+          return failure(error);
+        }
+      });
+    }
+    if (prepare) serveChecks(server, tools, prepare);
     return server;
   };
 }
 
-function serveChecks({ server }: McpServer, checks: Map<string, Check>): void {
+function serveChecks(
+  { server }: McpServer,
+  tools: (Tool & { inputSchema: z.ZodObject })[],
+  prepare: Prepare,
+): void {
   server.registerCapabilities({ experimental: { [CHECK_METHOD]: {} } });
   server.setRequestHandler(checkRequest, async ({ params }, { signal }) => {
+    const tool = tools.find(({ name }) => name === params.name);
+    if (!tool) return {};
     try {
-      await checks.get(params.name)?.(params.arguments, readCall(undefined, signal));
+      const { data: args, error } = tool.inputSchema.safeParse(params.arguments);
+      if (error) return { problem: z.prettifyError(error) };
+      const call = readCall(undefined, signal);
+      await prepare(args, call);
+      await tool.check?.(args, call);
       return {};
     } catch (error) {
       return { problem: messageOf(error) };

@@ -1,14 +1,16 @@
-type Code = "bad_input" | "not_found" | "not_configured" | "refused" | "unavailable";
-
 /** A failure whose message names the cause and the fix, and is safe to show to anyone. */
-export class FinanceError extends Error {
-  readonly code: Code;
+export class FinanceError extends Error {}
 
-  constructor(code: Code, message: string) {
-    super(message);
-    this.code = code;
-  }
-}
+/** The SEC has no such file. */
+export class NotFound extends FinanceError {}
+
+/** The SEC did not answer, and may at another attempt. */
+export class Unavailable extends FinanceError {}
+
+/** A word could mean either of two companies. */
+export class Ambiguous extends FinanceError {}
+
+export class NoApiKey extends FinanceError {}
 
 /** Why a `fetch` threw, in a word or two. Its own message is only ever "fetch failed". */
 export function networkCause(error: unknown): string {

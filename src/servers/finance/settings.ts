@@ -13,3 +13,6 @@ export const settings = z.strictObject({
 });
 
 export type Settings = z.infer<typeof settings>;
+
+export const timeoutSignal = (given: Settings): AbortSignal =>
+  AbortSignal.timeout(Math.ceil(given.timeout_seconds * 1000));

@@ -41,10 +41,7 @@ export default {
   settings: settingsSchema.superRefine(checkSettings, { when: ({ issues }) => issues.length === 0 }),
   open(settings, host) {
     const ops = { settings, host, catalogue: new Catalogue(settings) };
-    return serveTools(
-      "ops",
-      OFFERS.flatMap((offer) => offer(ops)),
-      prepareCall(ops),
-    );
+    const tools = OFFERS.flatMap((offer) => offer(ops));
+    return serveTools("ops", tools, { prepare: prepareCall(ops) });
   },
 } satisfies BundledServer<Settings>;

@@ -23,9 +23,8 @@ function listTool(host: Host): Tool {
       offset: z.int().min(0).default(0).describe("How many tasks to skip"),
     },
     async run({ status, limit, offset }) {
-      const tasks = (await listTasks(await host.storage())).filter(
-        (t) => status === "all" || t.status === status,
-      );
+      const all = await listTasks(await host.storage());
+      const tasks = all.filter((task) => status === "all" || task.status === status);
       const rows = tasks.slice(offset, offset + limit);
       const display = table("Tasks", "id", "title", "priority", "status");
       const heading = `${rows.length} of ${tasks.length} tasks (status: ${status}).`;
@@ -49,7 +48,7 @@ function addTool(host: Host): Tool {
     },
     async run(draft, call) {
       const task = await addTask(await host.storage(), draft, call);
-      return { text: `Added ${describe(task)}`, data: { ...task } };
+      return { text: `Added ${describe(task)}`, data: task };
     },
   });
 }
@@ -62,10 +61,7 @@ function completeTool(host: Host): Tool {
     input: { id: z.int().min(1).describe("From list_tasks") },
     async run({ id }, call) {
       const task = await completeTask(await host.storage(), id, call);
-      return {
-        text: `${task.changed ? "Completed" : "Already completed:"} ${describe(task)}`,
-        data: { ...task },
-      };
+      return { text: `${task.changed ? "Completed" : "Already completed:"} ${describe(task)}`, data: task };
     },
   });
 }

@@ -26,13 +26,10 @@ const ALIASES = new Map([
 const UNITS = [...conversions].flatMap(([kind, { units }]) =>
   units.flatMap(({ names, symbols }) => {
     const spellings = [...names, ...symbols];
-    const unit = {
-      id: spellings[0] as Unit,
-      name: spellings[0] ?? "",
-      measure: MeasureKind[kind].toLowerCase(),
-    };
+    const [name = ""] = spellings;
+    const unit = { id: name as Unit, name, measure: MeasureKind[kind].toLowerCase() };
     const isFractionOfBit =
-      kind === MeasureKind.Data && /^(deci|centi|milli|micro|nano|pico|femto)/.test(unit.name);
+      kind === MeasureKind.Data && /^(deci|centi|milli|micro|nano|pico|femto)/.test(name);
     return isFractionOfBit ? [] : [{ unit, spellings }];
   }),
 );
@@ -51,10 +48,8 @@ function findUnits(typed: string): { unit: KnownUnit; sameCase: boolean }[] {
     spellings.some((s) => s.toLowerCase() === text.toLowerCase()),
   );
   if (found.length === 0) {
-    const nearest = closest(
-      text,
-      UNITS.flatMap(({ spellings }) => spellings),
-    );
+    const known = UNITS.flatMap(({ spellings }) => spellings);
+    const nearest = closest(text, known);
     throw new Error(
       `"${typed}" is not a known unit. The nearest is "${nearest}". Currencies are not supported.`,
     );

@@ -4,7 +4,7 @@ import { type Period, yearBefore } from "../statements/calendar.ts";
 import { derive, divide, gap, isFigure, type Reading, sum } from "../statements/figure.ts";
 import type { Financials } from "../statements/financials.ts";
 
-type Measure = (financials: Financials, period: Period) => Reading;
+export type Measure = (financials: Financials, period: Period) => Reading;
 
 /** A measure for another period, unless the company has changed currency between the two. */
 export function comparable(

@@ -1,7 +1,7 @@
 import { type LineKey, LINES } from "../statements/filer.ts";
 import { type Financials, NOT_FOR_BANKS } from "../statements/financials.ts";
 import { endingBefore, type Period } from "../statements/calendar.ts";
-import { change, comparable, compoundGrowth, growth } from "./growth.ts";
+import { change, comparable, compoundGrowth, growth, type Measure } from "./growth.ts";
 import { dividendYield, marketValue } from "./valuation.ts";
 import { divide, gap, given, isFigure, type Reading, sum } from "../statements/figure.ts";
 
@@ -14,21 +14,23 @@ export interface Metric {
   compute: (financials: Financials, period: Period, price?: Reading) => Reading;
 }
 
-type Compute = Metric["compute"];
-
 const ratio =
-  (formula: string, top: LineKey, bottom: LineKey): Compute =>
+  (formula: string, top: LineKey, bottom: LineKey): Measure =>
   (financials, period) =>
     divide(formula, financials.read(top, period), financials.read(bottom, period));
 
+/** A measure of a company that is not a bank, from the lines of one period. */
+const unlessBank =
+  (measure: (read: (key: LineKey) => Reading) => Reading): Measure =>
+  (financials, period) =>
+    financials.isBank ? NOT_FOR_BANKS : measure((key) => financials.read(key, period));
+
 const line =
-  (key: LineKey): Compute =>
+  (key: LineKey): Measure =>
   (financials, period) =>
     financials.read(key, period);
 
-const ebitda: Compute = (financials, period) => {
-  if (financials.isBank) return NOT_FOR_BANKS;
-  const read = (key: LineKey): Reading => financials.read(key, period);
+const ebitda = unlessBank((read) => {
   const depreciation = read("depreciation_and_amortization");
   return isFigure(read("operating_income"))
     ? sum("operating income + depreciation and amortization", [read("operating_income"), depreciation])
@@ -37,30 +39,21 @@ const ebitda: Compute = (financials, period) => {
         read("interest_expense"),
         depreciation,
       ]);
-};
+});
 
-const netDebt: Compute = (financials, period) =>
-  financials.isBank
-    ? NOT_FOR_BANKS
-    : sum(
-        "total debt − cash and equivalents",
-        [financials.read("total_debt", period)],
-        [financials.read("cash_and_equivalents", period)],
-      );
+const netDebt = unlessBank((read) =>
+  sum("total debt − cash and equivalents", [read("total_debt")], [read("cash_and_equivalents")]),
+);
 
 /** A quarter's profit would understate a yearly rate, so this always takes twelve months. */
 const returnOn =
-  (key: LineKey, name: string): Compute =>
+  (key: LineKey, name: string): Measure =>
   (financials, period) => {
-    const year = financials.calendar.ttm.find(({ end }) => end === period.end);
+    const { ttm, quarterly } = financials.calendar;
+    const year = ttm.find(({ end }) => end === period.end);
     if (!year) return gap("twelve months of income are not reported");
-    const opening = comparable(
-      financials,
-      line(key),
-      period,
-      endingBefore(financials.calendar.ttm, year.start) ??
-        endingBefore(financials.calendar.quarterly, year.start),
-    );
+    const before = endingBefore(ttm, year.start) ?? endingBefore(quarterly, year.start);
+    const opening = comparable(financials, line(key), period, before);
     const closing = financials.read(key, period);
     if ([opening, closing].some(({ value }) => value?.lte(0)))
       return gap(`not meaningful: ${name} is not positive`);
@@ -72,18 +65,12 @@ const returnOn =
     );
   };
 
-const quickRatio: Compute = (financials, period) => {
-  if (financials.isBank) return NOT_FOR_BANKS;
-  const others = (["current_investments", "trade_and_non_trade_receivables"] as const).map((key) =>
-    financials.read(key, period),
-  );
-  const liquid = sum("liquid assets", [
-    financials.read("cash_and_equivalents", period),
-    ...others.filter(isFigure),
-  ]);
+const quickRatio = unlessBank((read) => {
+  const others = [read("current_investments"), read("trade_and_non_trade_receivables")].filter(isFigure);
+  const liquid = sum("liquid assets", [read("cash_and_equivalents"), ...others]);
   const formula = "(cash + any reported short-term investments and receivables) / current liabilities";
-  return divide(formula, liquid, financials.read("current_liabilities", period));
-};
+  return divide(formula, liquid, read("current_liabilities"));
+});
 
 const METRICS: Record<string, Metric> = {
   gross_margin: {
@@ -176,12 +163,8 @@ export const METRIC_NAMES = Object.keys(METRICS);
 
 export function ofLine(key: LineKey): Metric {
   const { label, aliases, kind } = LINES[key];
-  return {
-    label,
-    aliases,
-    format: kind === "shares" ? "number" : kind ? "price" : "money",
-    compute: line(key),
-  };
+  const format = kind === "shares" ? "number" : kind ? "price" : "money";
+  return { label, aliases, format, compute: line(key) };
 }
 
 /** A ratio or a statement's field, or any of those with `_growth`, `_change` or `_cagr` after its name. */

@@ -1,6 +1,6 @@
 import { MARKET_CURRENCY } from "../market/market.ts";
 import { endingBefore, type Period, yearBefore } from "../statements/calendar.ts";
-import { amountOf, near, warn } from "../statements/checks.ts";
+import { amountOf, near } from "../statements/checks.ts";
 import {
   divide,
   type Figure,
@@ -10,8 +10,10 @@ import {
   orElse,
   type Reading,
   sum,
+  withNote,
 } from "../statements/figure.ts";
 import type { Financials } from "../statements/financials.ts";
+import { incomeToCommon } from "../statements/net-income.ts";
 import { BY_CLASS } from "../statements/share-class.ts";
 import { multiply } from "./investment.ts";
 
@@ -38,23 +40,21 @@ function sharesOf(financials: Financials, latest: Period): Reading {
   const { annual, quarterly } = financials.calendar;
   const filed = (latest.endsYear ? annual[0] : quarterly[0]) ?? latest;
   const earnings = financials.read("earnings_per_share_diluted", filed);
-  const income = orElse(financials.read("net_income_common_stock", filed), () =>
-    financials.read("net_income", filed),
-  );
+  const income = incomeToCommon((key) => financials.read(key, filed));
   const implied = Math.abs(amountOf(earnings)) >= 0.2 ? amountOf(income) / amountOf(earnings) : NaN;
   const count = orElse(financials.coverShares(latest), () => financials.read("outstanding_shares", latest));
   const isByClass = isFigure(earnings) && earnings.notes.includes(BY_CLASS);
   if (isFigure(count) && (!isByClass || near(amountOf(count), implied, 0.05))) {
     return Number.isFinite(implied) && !near(amountOf(count), implied, 0.2)
-      ? warn(count, "the count of shares is far from the one behind earnings per share")
+      ? withNote(count, "the count of shares is far from the one behind earnings per share")
       : count;
   }
   if (isByClass)
-    return warn(
+    return withNote(
       divide("net income / diluted EPS", income, earnings),
       "an estimate, with all classes counted as the listed one",
     );
-  return warn(
+  return withNote(
     financials.read("weighted_average_shares_diluted", filed),
     "an estimate, from the period's average of diluted shares",
   );
@@ -80,7 +80,7 @@ function trailingDividends(financials: Financials, latest: Period): Reading {
     [lastYear, ...since.map(paid)],
     since.map((quarter) => paid(yearBefore(quarterly, quarter))),
   );
-  return orElse(trailing, () => warn(lastYear, "from the last fiscal year's dividends"));
+  return orElse(trailing, () => withNote(lastYear, "from the last fiscal year's dividends"));
 }
 
 export const dividendYield = atPrice((financials, latest, price) =>

@@ -1,4 +1,5 @@
-import { FinanceError } from "../errors.ts";
+import { uniqueBy } from "../../lists.ts";
+import { Ambiguous, FinanceError } from "../errors.ts";
 
 export interface Company {
   cik: number;
@@ -41,6 +42,8 @@ function nameWords(name: string): string[] {
 
 export const describeCompany = ({ name, ticker }: Company): string => `${name} (${ticker})`;
 
+export const isPreferredStock = ({ ticker }: Company): boolean => /-P[A-Z]?$/.test(ticker);
+
 /** Finds companies by ticker, name or CIK. The SEC lists the largest first, and ties keep that order. */
 export class Directory {
   readonly #companies: Company[];
@@ -70,7 +73,6 @@ export class Directory {
     if (matches[0] && matches.length === 1 && !unquote(typed).startsWith("$")) return matches[0];
     const choices = matches.slice(0, 5).map(describeCompany).join(", ");
     throw new FinanceError(
-      "not_found",
       choices
         ? `"${typed}" is not a ticker, and could mean ${choices}. Ask again with the ticker.`
         : `The SEC lists no company as "${typed}". Check the ticker, or search by name with find_company.`,
@@ -84,8 +86,7 @@ export class Directory {
     if (!/^[A-Z][a-z]+$/.test(word) || begins(symbol)) return symbol;
     const namesake = this.#byName(word).partial.find(begins);
     if (!namesake) return symbol;
-    throw new FinanceError(
-      "bad_input",
+    throw new Ambiguous(
       `"${word}" could mean ${describeCompany(namesake)} or ${describeCompany(symbol)}. Ask again with the ticker in capitals.`,
     );
   }
@@ -118,12 +119,9 @@ export class Directory {
 
   /** One entry for each filer: its first ticker is its common stock. */
   #indexNames(): Name[] {
-    const seen = new Set<number>();
-    return this.#companies
-      .filter(({ cik }) => !seen.has(cik) && seen.add(cik))
-      .map((company) => {
-        const words = nameWords(company.name);
-        return { company, words, joined: words.join("") };
-      });
+    return uniqueBy(this.#companies, ({ cik }) => cik).map((company) => {
+      const words = nameWords(company.name);
+      return { company, words, joined: words.join("") };
+    });
   }
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { z } from "zod";
 import { newestFirst } from "../dates.ts";
-import { FinanceError } from "../errors.ts";
+import { FinanceError, NotFound } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import { Archive } from "../filings/archive.ts";
 import { Filer } from "../statements/filer.ts";
@@ -21,24 +21,9 @@ function cached<Key extends {}, Value extends {}>(
   max: number,
   ttl: number,
   load: (key: Key) => Promise<Value>,
-): { get(key: Key): Promise<Value>; forget(key: Key): void } {
-  const cache = new LRUCache<Key, Value>({
-    max,
-    ttl: Math.ceil(ttl),
-    fetchMethod: load,
-    // An entry can be evicted while it loads, and its callers still want the answer.
-    ignoreFetchAbort: true,
-  });
-  return {
-    get: (key) => cache.forceFetch(key),
-
-    forget: (key) => void cache.delete(key),
-  };
-}
-
-/** Each class of a filer's shares has its own ticker, and its own figures for each share. */
-function byTicker(filer: Filer): { filer: Filer; views: Map<string, Financials> } {
-  return { filer, views: new Map() };
+) {
+  // An entry can be evicted while it loads, and its callers still want the answer.
+  return new LRUCache<Key, Value>({ max, ttl: Math.ceil(ttl), fetchMethod: load, ignoreFetchAbort: true });
 }
 
 /** What the SEC knows, behind bounded caches. */
@@ -47,10 +32,12 @@ export class Edgar {
   readonly #client: EdgarClient;
   readonly #withSample: boolean;
   readonly #directory;
-  readonly #financials;
+  readonly #filers;
   readonly #submissions;
   readonly #citedSubmissions;
   readonly #olderFilings;
+  /** By ticker, as each class of a filer's shares has its own figures for each share. */
+  readonly #financials = new WeakMap<Filer, Map<string, Financials>>();
   /** The newest report seen in each company's list of filings. */
   readonly #newestReport: LRUCache<number, string>;
 
@@ -67,15 +54,7 @@ export class Edgar {
         Object.values(list).map(({ cik_str, ticker, title }) => ({ cik: cik_str, ticker, name: title })),
       );
     });
-    this.#financials = cached(max, ttl, async (cik: number) => {
-      if (cik === SAMPLE_COMPANY.cik) return byTicker(new Filer(sampleFacts()));
-      this.#citedSubmissions.forget(cik);
-      const path = `/api/xbrl/companyfacts/${padded(cik)}.json`;
-      const missing =
-        `financial statements for CIK ${cik}. Funds and some foreign companies file none. ` +
-        `If the company was reorganised, ask with its former CIK as the ticker`;
-      return byTicker(new Filer(await this.#get("data", path, replies.companyFacts, missing)));
-    });
+    this.#filers = cached(max, ttl, async (cik: number) => new Filer(await this.#facts(cik)));
     const submissions = (cik: number): Promise<replies.Submissions> =>
       this.#get("data", `/submissions/${padded(cik)}.json`, replies.submissions, `filings for CIK ${cik}`);
     // Watches poll this list, so it is kept for a minute at most. To look up what statements cite, it lasts as long as they do.
@@ -96,15 +75,16 @@ export class Edgar {
   }
 
   async financials(company: Company): Promise<Financials> {
-    const { filer, views } = await this.#financials.get(company.cik);
-    const financials = views.get(company.ticker) ?? new Financials(filer, company.ticker);
-    views.set(company.ticker, financials);
+    const filer = await this.#filers.forceFetch(company.cik);
+    const byTicker = this.#financials.get(filer) ?? new Map<string, Financials>();
+    const financials = byTicker.get(company.ticker) ?? new Financials(filer, company);
+    this.#financials.set(filer, byTicker.set(company.ticker, financials));
     return financials;
   }
 
-  async filings({ cik }: Company, query: FilingQuery): ReturnType<typeof searchFilings> {
+  async filings({ cik }: Pick<Company, "cik">, query: FilingQuery): ReturnType<typeof searchFilings> {
     if (cik === SAMPLE_COMPANY.cik) return searchFilings(cik, [sampleFilings()], query);
-    const list = await this.#submissions.get(cik);
+    const list = await this.#submissions.forceFetch(cik);
     this.#noticeNewReport(cik, list.filings.recent);
     return searchFilings(cik, this.#pages(list, query), query);
   }
@@ -112,14 +92,18 @@ export class Edgar {
   /** The filing that a fact is from. */
   async filingOf({ cik }: Company, { accn, filed }: replies.RawFact): Promise<Filing | undefined> {
     if (cik === SAMPLE_COMPANY.cik) return undefined;
-    const query: FilingQuery = {
-      from: filed,
-      to: filed,
-      limit: 1,
-      where: ({ accession }) => accession === accn,
-    };
-    const pages = this.#pages(await this.#citedSubmissions.get(cik), query);
+    const query: FilingQuery = { from: filed, to: filed, limit: 1, where: (each) => each.accession === accn };
+    const pages = this.#pages(await this.#citedSubmissions.forceFetch(cik), query);
     return (await searchFilings(cik, pages, query)).filings[0];
+  }
+
+  async #facts(cik: number): Promise<replies.CompanyFacts> {
+    if (cik === SAMPLE_COMPANY.cik) return sampleFacts();
+    this.#citedSubmissions.delete(cik);
+    const missing =
+      `financial statements for CIK ${cik}. Funds and some foreign companies file none. ` +
+      `If the company was reorganised, ask with its former CIK as the ticker`;
+    return this.#get("data", `/api/xbrl/companyfacts/${padded(cik)}.json`, replies.companyFacts, missing);
   }
 
   /** Pages of filings, newest first. An older page is fetched only if it is read and overlaps the dates. */
@@ -129,19 +113,19 @@ export class Edgar {
   ): AsyncGenerator<replies.FilingColumns> {
     yield recent;
     for (const page of files.toSorted((a, b) => newestFirst(a.filingTo, b.filingTo))) {
-      if (page.filingTo >= from && page.filingFrom <= to) yield this.#olderFilings.get(page.name);
+      if (page.filingTo >= from && page.filingFrom <= to) yield this.#olderFilings.forceFetch(page.name);
     }
   }
 
   /** A new report clears the cached figures, because its figures are usually asked for next. */
   #noticeNewReport(cik: number, recent: replies.FilingColumns): void {
     const newest = recent.accessionNumber[recent.form.findIndex((form) => /^(10-[KQ]|[24]0-F)/.test(form))];
-    if (newest !== this.#newestReport.get(cik)) this.#financials.forget(cik);
+    if (newest !== this.#newestReport.get(cik)) this.#filers.delete(cik);
     this.#newestReport.set(cik, newest);
   }
 
   #listed(): Promise<Directory> {
-    return this.#directory.get("/files/company_tickers.json");
+    return this.#directory.forceFetch("/files/company_tickers.json");
   }
 
   #sampleFor(typed: string): Company | undefined {
@@ -157,11 +141,11 @@ export class Edgar {
     const body = await this.#client(host, path, (response) => response.json()).catch((error: unknown) => {
       if (!this.#withSample || !(error instanceof FinanceError)) throw error;
       const offer = `Meanwhile, the ticker ${SAMPLE_COMPANY.ticker} works with no network: it is a made-up company.`;
-      throw new FinanceError(error.code, `${error.message} ${offer}`);
+      throw new FinanceError(`${error.message} ${offer}`);
     });
-    if (body === undefined) throw new FinanceError("not_found", `SEC EDGAR has no ${missing}.`);
+    if (body === undefined) throw new NotFound(`SEC EDGAR has no ${missing}.`);
     const reply = shape.safeParse(body);
     if (reply.success) return reply.data;
-    throw new FinanceError("unavailable", `SEC EDGAR sent ${path} in an unknown form. Check EDGAR_BASE_URL.`);
+    throw new FinanceError(`SEC EDGAR sent ${path} in an unknown form. Check EDGAR_BASE_URL.`);
   }
 }

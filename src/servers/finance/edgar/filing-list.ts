@@ -26,6 +26,11 @@ const MAX_PAGES = 10;
 /** `10q`, `10-Q` and `Form 10–Q` are one form. */
 const formKey = (form: string): string => form.toUpperCase().replace(/^\s*FORM\b|[^A-Z0-9/]/g, "");
 
+export const describeFiling = ({ form, filed }: Pick<Filing, "form" | "filed">): string =>
+  `${form} filed ${filed}`;
+
+export const isCurrentReport = ({ form }: Filing): boolean => /^[68]-K/.test(form);
+
 export function ofForms(forms: string[] | undefined): (filing: Filing) => boolean {
   const keys = forms?.map(formKey);
   return ({ form }) => !keys || keys.includes(formKey(form));

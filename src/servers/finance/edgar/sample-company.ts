@@ -1,3 +1,4 @@
+import { range, sum } from "d3-array";
 import { addDays } from "../dates.ts";
 import type { Company } from "./directory.ts";
 import type { CompanyFacts, FilingColumns, RawFact, Taxonomy } from "./replies.ts";
@@ -35,10 +36,7 @@ function flowsOf(quarter: number): Record<string, number> {
 }
 
 function total(concept: string, first: number, last: number): number {
-  return SALES.slice(first, last + 1).reduce(
-    (sum, _, index) => sum + (flowsOf(first + index)[concept] ?? 0),
-    0,
-  );
+  return sum(range(first, last + 1), (quarter) => flowsOf(quarter)[concept]);
 }
 
 function balancesOf(quarter: number): Record<string, number> {

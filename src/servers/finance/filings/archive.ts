@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { EdgarClient } from "../edgar/client.ts";
-import type { Filing } from "../edgar/filing-list.ts";
+import { describeFiling, type Filing } from "../edgar/filing-list.ts";
 import { filingPath, filingUrl } from "../edgar/links.ts";
-import { FinanceError } from "../errors.ts";
+import { NotFound } from "../errors.ts";
 import type { Block } from "./blocks.ts";
 import { type FilingDocument, parseDocument } from "./document.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
@@ -50,7 +50,7 @@ export class Archive {
       ignoreFetchAbort: true,
       async fetchMethod(path) {
         const document = await client("www", path, ({ body }) => parseDocument(body));
-        if (!document) throw new FinanceError("not_found", `SEC EDGAR has no document at ${path}.`);
+        if (!document) throw new NotFound(`SEC EDGAR has no document at ${path}.`);
         return document;
       },
     });
@@ -64,7 +64,7 @@ export class Archive {
     const why = url
       ? `is not a web page. Open it at ${url}`
       : "is made up, and has no document. Ask about a real company.";
-    throw new FinanceError("not_found", `The ${filing.form} filed ${filing.filed} ${why}`);
+    throw new NotFound(`The ${describeFiling(filing)} ${why}`);
   }
 
   /** The numbers of the wanted concepts: from the primary document, or from the annual report if the statements are there. */

@@ -91,8 +91,11 @@ export class Blocks {
 }
 
 /** Page numbers and the links back to the contents that stand on every page. */
-export const isPageFurniture = ({ text, cells }: Block): boolean =>
+const isPageFurniture = ({ text, cells }: Block): boolean =>
   text.length < 90 &&
   (/^(table of contents|index|back to contents)$/i.test(text) ||
     ((cells?.length ?? 1) === 1 && /^(- ?)?(F-)?\d{1,3}( ?-)?$/.test(text)) ||
     /^(\d{1,3} .*Form 10-[KQ]|.*Form 10-[KQ] (\| )?\d{1,3})$/.test(text));
+
+export const withoutPageFurniture = (blocks: Block[]): Block[] =>
+  blocks.filter((block) => !isPageFurniture(block));

@@ -19,7 +19,7 @@ export interface FilingDocument {
 }
 
 const tooLarge = (limit: string): FinanceError =>
-  new FinanceError("refused", `The document is ${limit}, which is too much to read. Open its link instead.`);
+  new FinanceError(`The document is ${limit}, which is too much to read. Open its link instead.`);
 
 function createParser(blocks: Blocks, xbrl: InlineXbrl): Parser {
   let [unseen, depth] = [0, 0];

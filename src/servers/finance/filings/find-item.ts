@@ -1,4 +1,4 @@
-import { type Block, isPageFurniture } from "./blocks.ts";
+import { type Block, withoutPageFurniture } from "./blocks.ts";
 import type { Item } from "./items.ts";
 
 /** The usual items: the number in a 10-K, how the title begins, and other names that people use. */
@@ -45,11 +45,7 @@ const plain = (text: string): string =>
     .trim();
 
 /** What a typed name such as "Part II, Item 1A", "7a" or "MD&A" asks for. */
-function parseSection(typed: string): {
-  part?: string | undefined;
-  number?: string | undefined;
-  name: string;
-} {
+function parseSection(typed: string): { part?: string; number?: string; name: string } {
   const [, part, number, rest = ""] =
     /^\W*(?:part\s*(ii?i?|iv|[12])\b\W*)?(?:(?:item\s*)?(\d{1,2}(?:\.\d\d|\s?\(?[a-k]\b)?))?(.*)$/is.exec(
       typed,
@@ -88,7 +84,7 @@ export function findByTitle(all: Block[], typed: string, form: string): Item | u
     (kind) => kind.asked.test(name) || (form.startsWith("10-K") && kind.number === number),
   );
   if (!wanted) return undefined;
-  const blocks = all.filter((block) => !isPageFurniture(block));
+  const blocks = withoutPageFurniture(all);
   const titles = blocks
     .flatMap(({ text, href, cells }, at) => {
       if (text.length > 130 || href || (cells?.length ?? 1) > 1) return [];

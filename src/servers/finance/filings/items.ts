@@ -1,4 +1,5 @@
-import { type Block, isPageFurniture } from "./blocks.ts";
+import { sum } from "d3-array";
+import { type Block, withoutPageFurniture } from "./blocks.ts";
 
 /** A numbered part of a filing. */
 export interface Item {
@@ -43,7 +44,7 @@ function headingAt(blocks: Block[], at: number, isQuarterly: boolean): Heading |
 }
 
 const idOf = ({ part, numbers }: Heading): string => `${part} ${numbers[0]}`;
-const lengthOf = (blocks: Block[]): number => blocks.reduce((sum, { text }) => sum + text.length, 0);
+const lengthOf = (blocks: Block[]): number => sum(blocks, ({ text }) => text.length);
 
 /** Entries of the contents end in a page number. Failing that, they are a run with no text between them that starts again. */
 function withoutContents(all: Heading[], blocks: Block[]): Heading[] {
@@ -63,7 +64,7 @@ function withoutContents(all: Heading[], blocks: Block[]): Heading[] {
 
 /** The items of a filing, in order. */
 export function itemsOf(all: Block[], form: string): Item[] {
-  const blocks = all.filter((block) => !isPageFurniture(block));
+  const blocks = withoutPageFurniture(all);
   const found = blocks.flatMap((_, at) => headingAt(blocks, at, form.startsWith("10-Q")) ?? []);
   const real = withoutContents(found, blocks);
   // Some filers repeat the item's number at the top of each page.

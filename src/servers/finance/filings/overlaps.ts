@@ -1,3 +1,6 @@
+import { sum } from "d3-array";
+import type { InlineFact } from "./inline-xbrl.ts";
+
 /** Bounds the search, and with it the chance that some amounts add up by luck. */
 const MAX_TRIES = 20_000;
 
@@ -24,11 +27,11 @@ export function subsetAddingTo(
   return undefined;
 }
 
-export const addUp = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
-
 /** The members to leave out so that the rest add up to `total`, or undefined if none do. */
-export function overlapping(values: number[], total: number, precision: number): number[] | undefined {
-  const excess = addUp(values) - total;
+export function overlapping(members: InlineFact[], total: number): number[] | undefined {
+  const values = members.map(({ val }) => val);
+  const precision = Math.max(...members.map((member) => member.precision));
+  const excess = sum(values) - total;
   const rounding = precision * Math.ceil(values.length / 2);
   if (Math.abs(excess) <= rounding) return [];
   const exact = subsetAddingTo(values, excess, precision / 2);

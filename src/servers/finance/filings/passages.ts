@@ -1,5 +1,6 @@
+import { maxIndex } from "d3-array";
 import MiniSearch from "minisearch";
-import { type Block, isPageFurniture } from "./blocks.ts";
+import { type Block, withoutPageFurniture } from "./blocks.ts";
 import { itemsOf, nameOf } from "./items.ts";
 import { paginate } from "./pages.ts";
 
@@ -27,20 +28,13 @@ function processTerm(term: string): string | null {
 async function buildIndex(blocks: Block[], form: string | undefined): Promise<MiniSearch> {
   const items = form ? itemsOf(blocks, form) : [];
   const inItems = new Set(items.flatMap((item) => item.blocks));
-  const rest = blocks.filter(
-    (block) =>
-      !inItems.has(block) && !isPageFurniture(block) && !(block.cells && block.href?.startsWith("#")),
+  const rest = withoutPageFurniture(blocks).filter(
+    (block) => !inItems.has(block) && !(block.cells && block.href?.startsWith("#")),
   );
-  const passages = [
-    ...items.map((item) => ({ section: nameOf(item), blocks: item.blocks })),
-    { section: null, blocks: rest },
-  ]
-    .flatMap((part) =>
-      paginate(part.blocks, PASSAGE_CHARACTERS).map((text, at, all) => ({
-        section: part.section,
-        text,
-        next: all[at + 1],
-      })),
+  const parts = [...items.map((item) => [nameOf(item), item.blocks] as const), [null, rest] as const];
+  const passages = parts
+    .flatMap(([section, own]) =>
+      paginate(own, PASSAGE_CHARACTERS).map((text, at, all) => ({ section, text, next: all[at + 1] })),
     )
     .map((passage, id) => ({ id, ...passage }));
   const index = new MiniSearch({ fields: ["text"], storeFields: ["section", "text", "next"], processTerm });
@@ -52,10 +46,10 @@ async function buildIndex(blocks: Block[], form: string | undefined): Promise<Mi
 function fromBestSentence(text: string, terms: string[]): string {
   if (text.includes(" | ")) return text;
   const sentences = text.split(/(?<=[a-z)]\.\s+)(?=[A-Z])/);
-  const counts = sentences.map(
-    (sentence) => terms.filter((term) => sentence.toLowerCase().includes(term)).length,
+  const best = maxIndex(
+    sentences,
+    (each) => terms.filter((term) => each.toLowerCase().includes(term)).length,
   );
-  const best = counts.indexOf(Math.max(...counts));
   return sentences.slice(0, best).join("").length > 150 ? sentences.slice(best).join("") : text;
 }
 

@@ -1,3 +1,4 @@
+import { greatest, sum } from "d3-array";
 import { formatAmount } from "../format.ts";
 import type { Span } from "../statements/facts.ts";
 import { INCOME_STATEMENT } from "../statements/income-statement.ts";
@@ -5,7 +6,7 @@ import { REVENUE_KINDS, REVENUE_TOTALS } from "../statements/revenue.ts";
 import type { TaggedReport } from "./archive.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
 import { memberName } from "./member-names.ts";
-import { addUp, overlapping, subsetAddingTo } from "./overlaps.ts";
+import { overlapping, subsetAddingTo } from "./overlaps.ts";
 
 const AXES = {
   business: /^(StatementBusinessSegments|Segments)Axis$/,
@@ -63,13 +64,8 @@ function membersOn(axes: Axis[], facts: InlineFact[]): Members {
 }
 
 /** A deduction can be tagged as a positive amount, and only printed in parentheses. */
-const asPrinted = (members: Members): Members =>
-  new Map(
-    [...members].map(([key, fact]) => [
-      key,
-      fact.inParentheses && !fact.inLabel && fact.val > 0 ? { ...fact, val: -fact.val } : fact,
-    ]),
-  );
+const asPrinted = (fact: InlineFact): InlineFact =>
+  fact.inParentheses && !fact.inLabel && fact.val > 0 ? { ...fact, val: -fact.val } : fact;
 
 interface Breakdown {
   members: Members;
@@ -102,24 +98,20 @@ function breakdown(axes: Axis[], facts: InlineFact[], concepts: string[]): Break
     .flatMap((group) =>
       [true, false].map((gross) => group.filter((fact) => isGross(fact) === gross || !isTwice(fact, group))),
     )
-    .map((group) => asPrinted(membersOn(axes, group)))
+    .map((group) => membersOn(axes, group.map(asPrinted)))
     .filter(({ size }) => size > 0);
   for (const members of options) {
     // Members that all lie within one member of another axis add up to that one.
     const [outer, ...others] = new Set([...members.keys()].map((key) => key.split(" ")[1]));
     const own =
       outer && others.length === 0 ? relevant.filter((fact) => keyOn(axes.slice(1), fact) === outer) : [];
-    const [keys, parts] = [[...members.keys()], [...members.values()]];
+    const keys = [...members.keys()];
     for (const total of [...totals, ...own]) {
-      const extra = overlapping(
-        parts.map(({ val }) => val),
-        total.val,
-        Math.max(...parts.map(({ precision }) => precision)),
-      );
+      const extra = overlapping([...members.values()], total.val);
       if (extra) return { members, total, extra: extra.map((index) => keys[index] ?? "") };
     }
   }
-  return { members: options.toSorted((a, b) => b.size - a.size)[0] ?? new Map(), total: totals[0] };
+  return { members: greatest(options, (each) => each.size) ?? new Map(), total: totals[0] };
 }
 
 function segmentsOn(
@@ -151,12 +143,8 @@ function segmentsOn(
   function overlapOf(key: string, fact: InlineFact): string | undefined {
     if (extra && !extra.includes(key)) return undefined;
     const others = [...members].filter(([other]) => other !== key && !extra?.includes(other));
-    const parts = subsetAddingTo(
-      others.map(([, { val }]) => val),
-      fact.val,
-      fact.precision / 2,
-      2,
-    );
+    const values = others.map(([, { val }]) => val);
+    const parts = subsetAddingTo(values, fact.val, fact.precision / 2, 2);
     if (parts) return `the sum of ${parts.map((index) => names.get(others[index]?.[0] ?? "")).join(" + ")}`;
     return extra && "counted in other rows";
   }
@@ -168,13 +156,9 @@ function segmentsOn(
   const whole = total
     ? `the reported total, ${formatAmount(total.val)} (${total.concept})`
     : "any total in the filing";
-  if (extra)
-    return {
-      segments,
-      note: `${extra.length > 0 ? "without the overlapping rows, " : ""}revenue adds up to ${whole}`,
-    };
-  const isOver =
-    total && addUp(segments.map(({ revenue, overlap }) => (overlap ? 0 : (revenue?.val ?? 0)))) > total.val;
+  const without = extra?.length ? "without the overlapping rows, " : "";
+  if (extra) return { segments, note: `by ${axis}: ${without}revenue adds up to ${whole}.` };
+  const isOver = total && sum(segments, ({ revenue, overlap }) => (overlap ? 0 : revenue?.val)) > total.val;
   const why = isOver
     ? "Rows overlap, or include sales between segments"
     : "Some revenue is not broken down, and rows may overlap";
@@ -182,7 +166,7 @@ function segmentsOn(
     segments: isOver
       ? segments.map((each) => ({ ...each, overlap: each.overlap ?? "may overlap other rows" }))
       : segments,
-    note: `revenue does not add up to ${whole}. ${why}, so do not add them`,
+    note: `by ${axis}: revenue does not add up to ${whole}. ${why}, so do not add them.`,
   };
 }
 
@@ -200,12 +184,9 @@ export function segmentsOf(
     // Prose repeats a table's figures, rounded.
     .sort((a, b) => Number(a.inLabel) - Number(b.inLabel));
   const known = new Map<string, string>();
-  const found = (Object.keys(AXES) as Axis[]).map((axis) => ({
-    axis,
-    ...segmentsOn(axis, facts, report, known),
-  }));
+  const found = (Object.keys(AXES) as Axis[]).map((axis) => segmentsOn(axis, facts, report, known));
   return {
     segments: found.flatMap(({ segments }) => segments),
-    notes: found.flatMap(({ axis, note }) => (note ? [`by ${axis}: ${note}.`] : [])),
+    notes: found.flatMap(({ note }) => note ?? []),
   };
 }

@@ -1,17 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
 import { z } from "zod";
-import { FinanceError, networkCause } from "../errors.ts";
+import type { Host } from "../../bundled.ts";
+import { FinanceError, networkCause, NoApiKey } from "../errors.ts";
+import { type Settings, timeoutSignal } from "../settings.ts";
 
 const MAX_ATTEMPTS = 4;
 const MAX_WAIT_SECONDS = 10;
 const MAX_PAGES = 25;
-
-interface Options {
-  baseUrl: string;
-  apiKey: string | undefined;
-  timeoutMs: number;
-}
 
 const failure = z.object({ error: z.string().optional(), message: z.string().optional() }).catch({});
 const paging = z.object({ next_page_url: z.string().nullish() });
@@ -27,18 +23,18 @@ const FIXES: Record<number, string> = {
 
 /** The Financial Datasets API. Every request is billed, so only those that it refused are repeated. */
 export class MarketClient {
-  readonly #options: Options;
+  readonly #settings: Settings;
+  readonly #key: string | undefined;
 
-  constructor(options: Options) {
-    this.#options = options;
+  constructor(settings: Settings, env: Host["env"]) {
+    this.#settings = settings;
+    this.#key = env.FINANCIAL_DATASETS_API_KEY?.trim();
   }
 
   /** Throws unless there is a key, so that a tool can say so before it does anything else. */
   requireKey(): string {
-    const key = this.#options.apiKey?.trim();
-    if (key) return key;
-    throw new FinanceError(
-      "not_configured",
+    if (this.#key) return this.#key;
+    throw new NoApiKey(
       "Prices and news need a key from financialdatasets.ai. Set FINANCIAL_DATASETS_API_KEY and restart. " +
         "Statements, filings and ratios work without it.",
     );
@@ -50,17 +46,13 @@ export class MarketClient {
     query: Record<string, string>,
     shape: z.ZodType<Page>,
   ): AsyncGenerator<Page> {
-    let url = new URL(
-      `${this.#options.baseUrl.replace(/\/+$/, "")}${path}?${new URLSearchParams(query).toString()}`,
-    );
+    let url = new URL(this.#settings.financial_datasets_url.replace(/\/+$/, "") + path);
+    url.search = new URLSearchParams(query).toString();
     for (let count = 0; count < MAX_PAGES; count++) {
       const body = await this.#get(url);
       const page = shape.safeParse(body);
       if (!page.success) {
-        throw new FinanceError(
-          "unavailable",
-          `Financial Datasets sent ${path} in an unknown form. Try again later.`,
-        );
+        throw new FinanceError(`Financial Datasets sent ${path} in an unknown form. Try again later.`);
       }
       yield page.data;
       const next = paging.safeParse(body).data?.next_page_url;
@@ -68,7 +60,6 @@ export class MarketClient {
       url = sameOrigin(next, url);
     }
     throw new FinanceError(
-      "bad_input",
       `The reply runs past ${MAX_PAGES} billed pages. Ask for fewer dates or a longer interval.`,
     );
   }
@@ -84,7 +75,6 @@ export class MarketClient {
       const { error, message } = failure.parse(body);
       const said = [`HTTP ${status}`, error, message].filter(Boolean).join(": ").replaceAll(key, "[key]");
       const refusal = new FinanceError(
-        status >= 500 ? "unavailable" : "refused",
         `Financial Datasets refused the request (${said.slice(0, 300)}). ${FIXES[status] ?? "Try again later."}`,
       );
       const location = status >= 300 && status < 400 && headers.get("location");
@@ -108,22 +98,21 @@ export class MarketClient {
         headers: { "x-api-key": key },
         // Following a redirect automatically could send the API key to another site.
         redirect: "manual",
-        signal: AbortSignal.timeout(this.#options.timeoutMs),
+        signal: timeoutSignal(this.#settings),
       });
       const body: unknown = await (response.ok ? response.json() : response.json().catch(() => undefined));
       return { status: response.status, headers: response.headers, body };
     } catch (error) {
       const message = `Financial Datasets could not be reached (${networkCause(error)}). Check the network and try again.`;
-      throw new FinanceError("unavailable", message);
+      throw new FinanceError(message);
     }
   }
 }
 
 function sameOrigin(link: string, current: URL): URL {
-  const next = URL.canParse(link, current.href) ? new URL(link, current) : undefined;
+  const next = URL.parse(link, current.href);
   if (next?.origin === current.origin) return next;
   throw new FinanceError(
-    "refused",
     "Financial Datasets pointed to another site, and the key is not sent there. Check financial_datasets_url.",
   );
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { normalizeTicker } from "../edgar/directory.ts";
 import type { Edgar } from "../edgar/edgar.ts";
 import { SAMPLE_COMPANY } from "../edgar/sample-company.ts";
-import { FinanceError } from "../errors.ts";
+import { Ambiguous, FinanceError } from "../errors.ts";
 import type { MarketClient } from "./client.ts";
 
 /** The vendor covers listings in the United States, and its replies name no currency. */
@@ -53,16 +53,13 @@ export class Market {
       (company) => company.ticker,
       (error: unknown) => {
         // A word that could mean two companies must not be priced as either.
-        if (error instanceof FinanceError && error.code === "bad_input") throw error;
+        if (error instanceof Ambiguous) throw error;
         if (/^[A-Z]{1,5}(-[A-Z]{1,2})?$/.test(normalizeTicker(typed))) return normalizeTicker(typed);
         throw error;
       },
     );
     if (ticker !== SAMPLE_COMPANY.ticker) return ticker;
-    throw new FinanceError(
-      "not_found",
-      `${ticker} is a made-up company, with no prices or news. Ask for its statements.`,
-    );
+    throw new FinanceError(`${ticker} is a made-up company, with no prices or news. Ask for its statements.`);
   }
 
   async quote(ticker: string): Promise<Quote> {
@@ -70,7 +67,7 @@ export class Market {
     for await (const { snapshot } of this.#client.pages("/prices/snapshot", vendorQuery(ticker), shape)) {
       if (snapshot) return snapshot;
     }
-    throw new FinanceError("not_found", `Financial Datasets has no price for ${ticker}. Check the ticker.`);
+    throw new FinanceError(`Financial Datasets has no price for ${ticker}. Check the ticker.`);
   }
 
   /** Oldest first, and never empty. */
@@ -88,7 +85,6 @@ export class Market {
     const [first, ...rest] = [...byTime.values()].sort((a, b) => a.time.localeCompare(b.time));
     if (first) return [first, ...rest];
     throw new FinanceError(
-      "not_found",
       `There are no prices for ${ticker} from ${start_date} to ${end_date}. Choose dates that include a trading day.`,
     );
   }

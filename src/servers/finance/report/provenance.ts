@@ -5,15 +5,8 @@ import type { Column, Row } from "./report.ts";
 
 const MAX_NOTES = 30;
 
-function cite(fact: Fact, cik: number): Record<string, unknown> {
-  return {
-    concept: fact.concept,
-    unit: fact.unit,
-    form: fact.form,
-    filed: fact.filed,
-    accession_number: fact.accn,
-    url: filingUrl(cik, fact.accn),
-  };
+function cite({ concept, unit, form, filed, accn }: Fact, cik: number): Record<string, unknown> {
+  return { concept, unit, form, filed, accession_number: accn, url: filingUrl(cik, accn) };
 }
 
 /** Where a figure came from, or why there is none. A derived figure cites its first input, then all. */
@@ -37,7 +30,7 @@ export function provenanceOf(reading: Reading, { cik, fields }: Row): Record<str
 /** One sentence for each distinct remark on the figures, with the lines and rows that it applies to. */
 export function remarksOn(rows: Row[], columns: Column[]): string[] {
   const places = new Map<string, Map<string, string[]>>();
-  for (const { name, figures = {} } of rows) {
+  for (const { name = "", figures = {} } of rows) {
     for (const { key, label } of columns) {
       const reading = figures[key];
       if (!reading) continue;

@@ -19,8 +19,8 @@ export interface Display {
 }
 
 export interface Row {
-  /** What notes call this row, such as "AAPL FY2025". */
-  name: string;
+  /** What notes call this row, such as "AAPL FY2025". Only a row with figures needs it. */
+  name?: string;
   fields: Record<string, string | number | null>;
   /** Values that carry their provenance. */
   figures?: Record<string, Reading>;

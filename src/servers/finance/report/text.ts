@@ -1,3 +1,4 @@
+import { groups } from "d3-array";
 import { Decimal } from "decimal.js";
 import { filingUrl } from "../edgar/links.ts";
 import { formatAmount, formatFraction } from "../format.ts";
@@ -44,10 +45,9 @@ function derivations(rows: Row[], columns: Column[]): string[] {
       ({ label, name, formula, arithmetic }) => `* ${label}, ${name}: ${formula} = ${arithmetic}`,
     );
   }
-  const labels = new Map<string, Set<string>>();
-  for (const { formula, label } of all)
-    labels.set(formula, (labels.get(formula) ?? new Set<string>()).add(label));
-  return [...labels].map(([formula, lines]) => `* ${[...lines].join(", ")}: ${formula}`);
+  return groups(all, ({ formula }) => formula).map(
+    ([formula, uses]) => `* ${[...new Set(uses.map(({ label }) => label))].join(", ")}: ${formula}`,
+  );
 }
 
 /** For each row, the filings behind its first figure that has any. */

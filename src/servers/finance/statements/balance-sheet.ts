@@ -1,6 +1,7 @@
 import { DEBT_CONCEPTS } from "./debt-concepts.ts";
 import { debtOf } from "./debt.ts";
 import {
+  CURRENT_LIABILITIES,
   EQUITY_CONCEPTS,
   MINORITY,
   PARENTS_EQUITY,
@@ -9,10 +10,11 @@ import {
   totalAssets,
   totalLiabilities,
 } from "./equity.ts";
-import { isFigure, orElse, withNote } from "./figure.ts";
+import { orElse, withNote } from "./figure.ts";
 import type { Line } from "./line.ts";
 import { onFace } from "./on-face.ts";
 
+const WITH_RESTRICTED_CASH = ["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"];
 const CURRENT_ASSETS = /^(AssetsCurrent|CurrentAssets)$/;
 
 export const BALANCE_SHEET = {
@@ -20,12 +22,11 @@ export const BALANCE_SHEET = {
     label: "Cash and equivalents",
     aliases: ["cash"],
     concepts: ["CashAndCashEquivalentsAtCarryingValue", "CashAndCashEquivalents"],
-    alsoReads: ["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"],
+    alsoReads: WITH_RESTRICTED_CASH,
     rule: (context) =>
-      orElse(onFace("balance", /^cash( and (cash )?equivalents)?$/i, /^Assets$/)(context), () => {
-        const wider = context.reported(["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"]);
-        return isFigure(wider) ? withNote(wider, "includes any restricted cash") : wider;
-      }),
+      orElse(onFace("balance", /^cash( and (cash )?equivalents)?$/i, /^Assets$/)(context), () =>
+        withNote(context.reported(WITH_RESTRICTED_CASH), "includes any restricted cash"),
+      ),
   },
   current_investments: {
     label: "Short-term investments",
@@ -78,11 +79,7 @@ export const BALANCE_SHEET = {
     concepts: ["AccountsPayableCurrent", "AccountsPayableTradeCurrent", "TradeAndOtherCurrentPayables"],
   },
   deposit_liabilities: { label: "Deposits", concepts: ["Deposits", "DepositsFromCustomers"] },
-  current_liabilities: {
-    label: "Current liabilities",
-    concepts: ["LiabilitiesCurrent", "CurrentLiabilities"],
-    notForBanks: true,
-  },
+  current_liabilities: { label: "Current liabilities", concepts: CURRENT_LIABILITIES, notForBanks: true },
   current_debt: {
     label: "Current debt",
     aliases: ["short-term debt", "short-term borrowings", "due"],

@@ -1,3 +1,5 @@
+import { greatest } from "d3-array";
+import { groupBy } from "../../lists.ts";
 import { addDays, daysBetween, newestFirst } from "../dates.ts";
 import { type Fact, isAnnualForm } from "./facts.ts";
 
@@ -31,22 +33,17 @@ const isQuarter = (days: number): boolean => days >= 70 && days <= 120;
 export const isYear = (days: number): boolean => days >= 330 && days <= 420;
 
 function commonest<Value>(values: Value[]): Value | undefined {
-  const counts = new Map<Value, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+  const alike = groupBy(values, (value) => value);
+  return greatest(alike, (each) => each.length)?.[0];
 }
 
 /** The distinct stretches of time that the facts cover: newest first, then the most often reported. */
 function durationsOf(facts: Fact[]): Duration[] {
-  const durations = new Map<string, Duration>();
-  for (const fact of facts) {
-    const { start, end } = fact;
-    if (!start) continue;
-    const known = durations.get(start + end);
-    if (known) known.facts.push(fact);
-    else durations.set(start + end, { start, end, days: daysBetween(start, end) + 1, facts: [fact] });
-  }
-  return [...durations.values()].sort((a, b) => newestFirst(a.end, b.end) || b.facts.length - a.facts.length);
+  const durations = groupBy(facts, ({ start, end }) => start + end).flatMap((same) => {
+    const [{ start, end }] = same;
+    return start ? { start, end, days: daysBetween(start, end) + 1, facts: same } : [];
+  });
+  return durations.sort((a, b) => newestFirst(a.end, b.end) || b.facts.length - a.facts.length);
 }
 
 /** Of several with about the same end, keeps the one that most facts agree on. */

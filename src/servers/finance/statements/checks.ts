@@ -1,8 +1,14 @@
+import { uniqueBy } from "../../lists.ts";
 import { formatAmount } from "../format.ts";
 import { type Figure, isFigure, type Reading, sum, withNote } from "./figure.ts";
+import type { Reported } from "./line.ts";
 
 /** A reading as a number, for checks. A missing one is NaN, so that no comparison with it holds. */
 export const amountOf = (reading: Reading | undefined): number => reading?.value?.toNumber() ?? NaN;
+
+/** The amount of each of these concepts that is reported. */
+export const amountsOf = (reported: Reported, names: readonly string[]): number[] =>
+  names.map((name) => amountOf(reported([name]))).filter(Number.isFinite);
 
 /** For a part that a filing leaves out when it has none. */
 export const orZero = (reading: Reading): number => amountOf(reading) || 0;
@@ -23,16 +29,8 @@ export const describe = (figure: Figure): string => `${formatAmount(figure.value
 
 /** Adds the parts that exist. Equal amounts are one thing under two tags, and count once. */
 export function addDistinct(parts: Reading[]): Reading {
-  const distinct = parts
-    .filter(isFigure)
-    .filter((part, index, all) => all.findIndex((other) => other.value.eq(part.value)) === index);
+  const distinct = uniqueBy(parts.filter(isFigure), ({ value }) => value.toFixed());
   const total = sum(distinct.map(conceptsOf).join(" + "), distinct);
   const repeated = parts.some((part) => isFigure(part) && !part.value.isZero() && !distinct.includes(part));
-  return isFigure(total) && repeated
-    ? withNote(total, "an amount reported under two concepts counts once")
-    : total;
+  return repeated ? withNote(total, "an amount reported under two concepts counts once") : total;
 }
-
-/** Adds a warning to a reading, if it is a figure. */
-export const warn = (reading: Reading, note: string): Reading =>
-  isFigure(reading) ? withNote(reading, note) : reading;

@@ -1,8 +1,9 @@
-import { addDistinct, agree, amountOf, near, orZero, warn } from "./checks.ts";
-import { gap, isFigure, orElse, type Reading, sum } from "./figure.ts";
+import { sum as addUp } from "d3-array";
+import { addDistinct, agree, amountOf, amountsOf, near, orZero } from "./checks.ts";
+import { figureOr, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
-import { labelled, type PrintedRow } from "./printed.ts";
-import { ALL_COSTS, COST_TOTALS, PRETAX, REVENUE_TOTALS } from "./revenue.ts";
+import { isTotal, labelled, type PrintedRow } from "./printed.ts";
+import { ALL_COSTS, COST_TOTALS, OPERATING_INCOME, PRETAX, REVENUE_TOTALS } from "./revenue.ts";
 
 /** Each list is one kind of cost, under its several names. */
 const COST_KINDS = [
@@ -43,13 +44,9 @@ export const COST_CONCEPTS = [
 /** The costs between revenue and profit that are neither `cost` nor a known overhead. */
 function unexplained(same: Reported, sales: number, cost: number): { amount: number; hasOverheads: boolean } {
   const of = (names: string[]): number => orZero(same(names));
-  const profit = amountOf(
-    orElse(same(["OperatingIncomeLoss", "ProfitLossFromOperatingActivities"]), () => same(PRETAX)),
-  );
+  const profit = amountOf(orElse(same(OPERATING_INCOME), () => same(PRETAX)));
   const all = Number.isFinite(profit) ? sales - profit : amountOf(same(ALL_COSTS));
-  const itemised =
-    (of([SELLING_AND_GENERAL]) || of(SELLING) + of(GENERAL)) +
-    OTHER_OVERHEADS.reduce((total, names) => total + of(names), 0);
+  const itemised = (of([SELLING_AND_GENERAL]) || of(SELLING) + of(GENERAL)) + addUp(OTHER_OVERHEADS, of);
   // Some filers' operating expenses are all of their costs.
   const stated = near(of(["OperatingExpenses"]), all, 0.02) ? 0 : of(["OperatingExpenses"]);
   const overheads = Math.max(itemised, stated);
@@ -63,33 +60,27 @@ function printedCost(rows: PrintedRow[]): PrintedRow[] {
   );
   if (whole.length === 1) return whole;
   const parts = rows.filter(({ name }) => COST_TOTALS.includes(name));
-  const isFlat = parts.every(({ members, label }) => members && !/^total/i.test(label));
+  const isFlat = parts.every((row) => row.members && !isTotal(row));
   return isFlat && !rows.some(({ name }) => DIRECT.includes(name)) ? parts : [];
 }
+
+/** Whether revenue is now none of the amounts that an earlier filing gave for it. */
+const isRecast = (revenue: Reading, earlier: number[]): boolean =>
+  earlier.length > 0 && !earlier.some((each) => near(each, amountOf(revenue), 0.001));
 
 export function costOfRevenue({ line, reported, beside, printed }: Context): Reading {
   const revenue = line("revenue");
   const first = reported([...COST_TOTALS, ...COST_KINDS.flat()]);
-  const orPrinted = (reading: Reading): Reading => {
-    const row = printed("income", printedCost);
-    return isFigure(row) ? row : reading;
-  };
+  const orPrinted = (reading: Reading): Reading => figureOr(printed("income", printedCost), reading);
   if (!isFigure(first)) return isFigure(revenue) ? orPrinted(first) : first;
   const same = beside(first);
   const parts = addDistinct(COST_KINDS.map((names) => same(names)));
   const options = [first, ...COST_TOTALS.map((name) => same([name])), parts].filter(isFigure);
-  const revenues = [...REVENUE_TOTALS, "SalesRevenueGoodsNet"]
-    .map((name) => amountOf(same([name])))
-    .filter(Number.isFinite);
+  const revenues = amountsOf(same, [...REVENUE_TOTALS, "SalesRevenueGoodsNet"]);
   const sales = amountOf(revenue);
   const sharesFiling =
     revenue.value && first.facts.some(({ accn }) => revenue.facts.some((fact) => fact.accn === accn));
-  if (
-    revenue.value &&
-    !sharesFiling &&
-    revenues.length > 0 &&
-    !revenues.some((each) => near(each, sales, 0.001))
-  ) {
+  if (revenue.value && !sharesFiling && isRecast(revenue, revenues)) {
     return gap("revenue was recast in a later filing, which gives no costs on the same basis");
   }
   const gross = amountOf(same(["GrossProfit"]));
@@ -101,7 +92,7 @@ export function costOfRevenue({ line, reported, beside, printed }: Context): Rea
   const cost = options.reduce((most, option) => (option.value.gt(most.value) ? option : most));
   if (!isFigure(revenue)) return cost;
   if (Number.isFinite(gross))
-    return orPrinted(warn(cost, "does not equal revenue less the reported gross profit"));
+    return orPrinted(withNote(cost, "does not equal revenue less the reported gross profit"));
 
   const { amount, hasOverheads } = unexplained(same, sales, amountOf(cost));
   const direct = DIRECT.some((name) => amountOf(same([name])) > sales * 0.05);
@@ -111,7 +102,10 @@ export function costOfRevenue({ line, reported, beside, printed }: Context): Rea
   const share = Math.round((100 * amount) / sales);
   return hasOverheads && share >= 10
     ? orPrinted(
-        warn(cost, `other costs, of ${share}% of revenue, are not classed as costs of sales or as overheads`),
+        withNote(
+          cost,
+          `other costs, of ${share}% of revenue, are not classed as costs of sales or as overheads`,
+        ),
       )
     : cost;
 }
@@ -120,17 +114,11 @@ export function grossProfit({ line, reported, beside }: Context): Reading {
   const [revenue, stated] = [line("revenue"), reported()];
   const derived = (): Reading => sum("revenue − cost of revenue", [revenue], [line("cost_of_revenue")]);
   if (!isFigure(stated)) return derived();
-  const own = REVENUE_TOTALS.map((name) => amountOf(beside(stated)([name]))).filter(Number.isFinite);
-  const isRecast =
-    isFigure(revenue) &&
-    !revenue.derived &&
-    own.length > 0 &&
-    !own.some((each) => near(each, amountOf(revenue), 0.001));
-  if (isRecast && revenue.facts[0]?.accn !== stated.facts[0]?.accn) {
-    return orElse(
-      gap("revenue was recast in a later filing, which gives no gross profit on the same basis"),
-      derived,
-    );
-  }
-  return stated;
+  const isFromLater =
+    isFigure(revenue) && !revenue.derived && revenue.facts[0]?.accn !== stated.facts[0]?.accn;
+  if (!isFromLater || !isRecast(revenue, amountsOf(beside(stated), REVENUE_TOTALS))) return stated;
+  return orElse(
+    gap("revenue was recast in a later filing, which gives no gross profit on the same basis"),
+    derived,
+  );
 }

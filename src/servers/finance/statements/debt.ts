@@ -1,8 +1,9 @@
-import { agree, amountOf, describe, near, orZero, warn } from "./checks.ts";
+import { agree, amountOf, describe, near, orZero } from "./checks.ts";
 import { ALL_LONG_TERM, DEBT_CONCEPTS, EVERYTHING } from "./debt-concepts.ts";
-import { gap, isFigure, NOT_REPORTED } from "./figure.ts";
+import { CURRENT_LIABILITIES } from "./equity.ts";
+import { figureOr, gap, isFigure, NOT_REPORTED, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
-import type { PrintedRow } from "./printed.ts";
+import { belowAssets, isTotal, type PrintedRow } from "./printed.ts";
 import { type Debt, taggedDebt } from "./tagged-debt.ts";
 
 const DEBT_LABEL =
@@ -27,20 +28,19 @@ const firstAmount = ({ facts }: PrintedRow): number => facts[0]?.val ?? NaN;
 
 /** How many of the rows just above `row` it is the subtotal of. */
 function subtotalOf(row: PrintedRow, above: PrintedRow[], deducted: number): number {
-  const isTotal = /^total/i.test(row.label);
   let added = -deducted;
   for (const [index, each] of above.toReversed().entries()) {
     added += firstAmount(each);
-    if ((index > 0 || isTotal || deducted > 0) && agree(added, firstAmount(row))) return index + 1;
+    if ((index > 0 || isTotal(row) || deducted > 0) && agree(added, firstAmount(row))) return index + 1;
   }
-  return isTotal ? above.length : 0;
+  return isTotal(row) ? above.length : 0;
 }
 
 /** The rows of a printed balance sheet that are borrowings. A subtotal stands for its rows, as it is net of any discount. */
 function debtRows(rows: PrintedRow[]): PrintedRow[] {
   const found: PrintedRow[] = [];
   let [start, deducted] = [0, 0];
-  for (const row of rows.slice(rows.findIndex(({ name }) => name === "Assets") + 1)) {
+  for (const row of belowAssets(rows)) {
     if (DEDUCTION.test(row.label)) {
       deducted += Math.abs(firstAmount(row));
       continue;
@@ -67,11 +67,9 @@ export function debtOf(context: Context): Debt {
   const tagged = taggedDebt(context);
   if (tagged.proven) return tagged;
   const total = context.printed("balance", debtRows);
-  if (!total) return { ...tagged, total: warn(tagged.total, UNPROVEN) };
+  if (!total) return { ...tagged, total: withNote(tagged.total, UNPROVEN) };
   if (!isFigure(total))
-    return isFigure(tagged.total)
-      ? tagged
-      : { ...tagged, total: gap("the balance sheet shows no borrowings") };
+    return { ...tagged, total: figureOr(tagged.total, gap("the balance sheet shows no borrowings")) };
   const [current = NOT_REPORTED, later = NOT_REPORTED] = [true, false].map((wanted) =>
     context.printed("balance", (rows) => debtRows(rows).filter((row) => isCurrent(row, rows) === wanted)),
   );
@@ -88,9 +86,9 @@ export function debtOf(context: Context): Debt {
     .filter(isFigure)
     .find((each) => amountOf(each) > amountOf(total) * 1.1);
   const shown = stated
-    ? warn(total, `as on the balance sheet, though a note reports ${describe(stated)}`)
+    ? withNote(total, `as on the balance sheet, though a note reports ${describe(stated)}`)
     : total;
-  const isDivided = isFigure(context.reported(["LiabilitiesCurrent", "CurrentLiabilities"]));
+  const isDivided = isFigure(context.reported(CURRENT_LIABILITIES));
   return isDivided
     ? { current, later, total: shown }
     : { current: tagged.current, later: NOT_REPORTED, total: shown };

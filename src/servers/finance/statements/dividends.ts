@@ -1,23 +1,24 @@
 import { daysBetween } from "../dates.ts";
 import { isYear } from "./calendar.ts";
-import { amountOf, warn } from "./checks.ts";
-import { gap, isFigure, orElse, type Reading } from "./figure.ts";
+import { amountOf } from "./checks.ts";
+import { gap, isFigure, orElse, type Reading, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
+import { incomeToCommon } from "./net-income.ts";
 
 /** Some filers tag one quarter's dividend as the year's, which the cash that they paid reveals. */
 export function dividendsPerShare({ reported, beside, line }: Context): Reading {
   const stated = reported();
   if (!isFigure(stated)) return stated;
-  const income = orElse(line("net_income_common_stock"), () => line("net_income"));
+
   // Lines are adjusted for later splits, so one is used only if the dividend's own filing gives no earnings per share.
   const earnings = orElse(beside(stated)(["EarningsPerShareDiluted", "EarningsPerShareBasic"]), () =>
     line("earnings_per_share_diluted"),
   );
-  const shares = amountOf(income) / amountOf(earnings);
+  const shares = amountOf(incomeToCommon(line)) / amountOf(earnings);
   const { start = "", end = "" } = stated.facts[0] ?? {};
   const share = (amountOf(stated) * shares) / amountOf(line("dividends_and_other_cash_distributions"));
   if (!isYear(daysBetween(start, end)) || !(share > 0 && share < 0.5)) return stated;
   return share > 0.22 && share < 0.29
     ? gap("the tagged amount is a quarter of the dividends paid, so it is not the year's")
-    : warn(stated, "accounts for less than half of the dividends paid");
+    : withNote(stated, "accounts for less than half of the dividends paid");
 }

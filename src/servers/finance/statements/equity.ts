@@ -1,8 +1,8 @@
 import { formatAmount } from "../format.ts";
-import { agree, amountOf, near, orZero, warn } from "./checks.ts";
-import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum } from "./figure.ts";
+import { agree, amountOf, near, orZero } from "./checks.ts";
+import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
-import type { PrintedRow } from "./printed.ts";
+import { belowAssets, isTotal, type PrintedRow } from "./printed.ts";
 
 export const BOTH_SIDES = ["LiabilitiesAndStockholdersEquity", "EquityAndLiabilities"];
 export const PARENTS_EQUITY = [
@@ -34,7 +34,7 @@ const REDEEMABLE_MINORITY = [
   "RedeemableNoncontrollingInterestEquityCommonCarryingAmount",
   "RedeemableNoncontrollingInterestEquityOtherCarryingAmount",
 ];
-const CURRENT = ["LiabilitiesCurrent", "CurrentLiabilities"];
+export const CURRENT_LIABILITIES = ["LiabilitiesCurrent", "CurrentLiabilities"];
 const NON_CURRENT = ["LiabilitiesNoncurrent", "NoncurrentLiabilities"];
 export const EQUITY_CONCEPTS = [
   ...BOTH_SIDES,
@@ -54,13 +54,11 @@ const netAssets = (context: Context): number =>
 const fills = (context: Context, claims: number): boolean =>
   agree(amountOf(totalOf(context)), amountOf(context.reported(["Liabilities"])) + claims);
 
-export function totalAssets(context: Context): Reading {
-  const [assets, other] = [context.reported(), context.reported(BOTH_SIDES)];
+export function totalAssets({ reported }: Context): Reading {
+  const [assets, other] = [reported(), reported(BOTH_SIDES)];
   if (!isFigure(assets) || !isFigure(other) || near(amountOf(assets), amountOf(other), 0.001))
     return orElse(assets, () => other);
-  const claims =
-    amountOf(context.reported(["Liabilities"])) +
-    amountOf(context.reported([...ALL_EQUITY, ...PARENTS_EQUITY]));
+  const claims = amountOf(reported(["Liabilities"])) + amountOf(reported([...ALL_EQUITY, ...PARENTS_EQUITY]));
   const [left, right] = [formatAmount(assets.value), formatAmount(other.value)];
   return (
     [other, assets].find((side) => agree(amountOf(side), claims)) ??
@@ -68,12 +66,13 @@ export function totalAssets(context: Context): Reading {
   );
 }
 
+const isRedeemable = ({ name, label }: PrintedRow): boolean =>
+  /^(TemporaryEquity|RedeemableNoncontrolling)/.test(name) ||
+  /^(total )?(redeemable|mezzanine|temporary equity)/i.test(label);
+
 function printedRedeemable(rows: PrintedRow[]): PrintedRow[] {
-  const isRedeemable = ({ name, label }: PrintedRow): boolean =>
-    /^(TemporaryEquity|RedeemableNoncontrolling)/.test(name) ||
-    /^(total )?(redeemable|mezzanine|temporary equity)/i.test(label);
-  const found = rows.slice(rows.findIndex(({ name }) => name === "Assets") + 1).filter(isRedeemable);
-  const total = found.find(({ label }) => /^total/i.test(label));
+  const found = belowAssets(rows).filter(isRedeemable);
+  const total = found.find(isTotal);
   return total ? [total] : found;
 }
 
@@ -86,10 +85,9 @@ export function temporaryEquity(context: Context): Reading {
       parts[1] && parts[0]?.value.eq(parts[1].value) ? [parts[1]] : parts,
     );
   });
-  const equity =
-    amountOf(reported(ALL_EQUITY)) || amountOf(reported(PARENTS_EQUITY)) + orZero(reported(MINORITY));
-  if (fills(context, equity + orZero(tagged))) return tagged;
   const permanent = amountOf(reported(PARENTS_EQUITY)) + orZero(reported(MINORITY));
+  const equity = amountOf(reported(ALL_EQUITY)) || permanent;
+  if (fills(context, equity + orZero(tagged))) return tagged;
   const isInEquity = !agree(equity, permanent) && agree(equity, permanent + amountOf(tagged));
   const counted = isFigure(tagged) ? gap("reported, but already counted in liabilities or equity") : tagged;
   if (fills(context, equity) || isInEquity) return counted;
@@ -111,25 +109,22 @@ export function shareholdersEquity(context: Context): Reading {
   ].filter(isFigure);
   const [first] = options;
   if (!first || !Number.isFinite(netAssets(context))) return first ?? NOT_REPORTED;
-  const others = orZero(minority) + orZero(line("temporary_equity"));
+  const redeemable = orZero(line("temporary_equity"));
+  const others = orZero(minority) + redeemable;
   const proven = options.find((option) => fills(context, amountOf(option) + others));
   if (proven) return proven;
   // What is left over is the minority's, under a concept of the company's own.
-  if (
-    isFigure(parents) &&
-    amountOf(all) !== amountOf(parents) &&
-    fills(context, amountOf(all) + orZero(line("temporary_equity")))
-  )
+  if (isFigure(parents) && amountOf(all) !== amountOf(parents) && fills(context, amountOf(all) + redeemable))
     return parents;
   const reason = `the sheet does not balance: liabilities and equity are ${formatAmount(Math.abs(netAssets(context) - amountOf(first) - others))} away from its total`;
-  return first.derived ? gap(reason) : warn(first, reason);
+  return first.derived ? gap(reason) : withNote(first, reason);
 }
 
 export function totalLiabilities(context: Context): Reading {
   const { reported, line } = context;
   const stated = reported();
   if (isFigure(stated)) {
-    return amountOf(stated) < amountOf(reported(CURRENT))
+    return amountOf(stated) < amountOf(reported(CURRENT_LIABILITIES))
       ? gap("the tagged total is less than current liabilities, so it is a note's figure")
       : stated;
   }
@@ -138,14 +133,17 @@ export function totalLiabilities(context: Context): Reading {
   );
   const claims = [equity, ...[line("temporary_equity")].filter(isFigure)];
   const rest = sum("liabilities and equity − all equity", [totalOf(context)], claims);
-  const added = sum("current + non-current liabilities", [reported(CURRENT), reported(NON_CURRENT)]);
+  const added = sum("current + non-current liabilities", [
+    reported(CURRENT_LIABILITIES),
+    reported(NON_CURRENT),
+  ]);
   if (isFigure(added) && !agree(amountOf(added), amountOf(rest))) {
     // Liabilities that are held for sale can be in neither.
     return !isFigure(rest) || near(amountOf(added), amountOf(rest), 0.1)
-      ? warn(added, "does not quite equal the sheet's total less its equity")
+      ? withNote(added, "does not quite equal the sheet's total less its equity")
       : gap("the sheet does not balance: its liabilities and its equity do not add up to its total");
   }
-  return amountOf(rest) < orZero(reported(CURRENT)) * 0.999
+  return amountOf(rest) < orZero(reported(CURRENT_LIABILITIES)) * 0.999
     ? gap("the sheet's total less its equity is below its current liabilities")
     : rest;
 }

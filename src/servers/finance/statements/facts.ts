@@ -81,6 +81,11 @@ export class Facts {
     return found;
   }
 
+  /** The first of these concepts that one filing reports for exactly one span. */
+  alongside({ accn, start, end }: Span & { accn?: string }, names: readonly string[]): Fact | undefined {
+    return this.where(names, (fact) => fact.accn === accn && fact.start === start && fact.end === end)[0];
+  }
+
   /**
    * Every report of a span, best first. Facts are matched by their dates, because `fy`, `fp` and
    * `frame` describe the filing. The newest filing wins, since it holds any restatement, but only among

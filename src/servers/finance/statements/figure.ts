@@ -34,16 +34,16 @@ export const fromFact = (fact: Fact, notes: string[] = []): Figure => ({
   notes,
 });
 
-export const withNote = (figure: Figure, note: string): Figure => ({
-  ...figure,
-  notes: [...figure.notes, note],
-});
+/** Adds a note to a reading, if it is a figure. */
+export const withNote = <Given extends Reading>(reading: Given, note: string): Given =>
+  isFigure(reading) ? { ...reading, notes: [...reading.notes, note] } : reading;
 
-export const orElse = (reading: Reading, fallback: () => Reading): Reading => {
-  if (isFigure(reading)) return reading;
-  const second = fallback();
-  return isFigure(second) ? second : reading;
-};
+export const figureOr = (reading: Reading | undefined, other: Reading): Reading =>
+  isFigure(reading) ? reading : other;
+
+/** If the fallback is missing too, the first reason stands. */
+export const orElse = (reading: Reading, fallback: () => Reading): Reading =>
+  isFigure(reading) ? reading : figureOr(fallback(), reading);
 
 /** A figure worked out from others, which inherits their facts and their notes. */
 export function derive(formula: string, arithmetic: string, value: Decimal, inputs: Figure[]): Figure {

@@ -1,7 +1,8 @@
+import { uniqueBy } from "../../lists.ts";
 import { newestFirst } from "../dates.ts";
+import type { Company } from "../edgar/directory.ts";
 import { BALANCE_SHEET } from "./balance-sheet.ts";
 import type { Calendar, Period } from "./calendar.ts";
-import { warn } from "./checks.ts";
 import { BOTH_SIDES } from "./equity.ts";
 import { type Fact, Facts } from "./facts.ts";
 import {
@@ -12,7 +13,6 @@ import {
   given,
   isFigure,
   NOT_REPORTED,
-  orElse,
   type Reading,
   sum,
   withNote,
@@ -20,6 +20,7 @@ import {
 import { COVER_SHARES, type Filer, IN_EVERY_REPORT, type LineKey, LINES } from "./filer.ts";
 import { readFlow } from "./flows.ts";
 import type { Context, PickRows } from "./line.ts";
+import { incomeToCommon } from "./net-income.ts";
 import type { StatementName } from "./printed.ts";
 import { best, withHistory } from "./reported.ts";
 import { BY_CLASS, ofListedClass } from "./share-class.ts";
@@ -38,19 +39,21 @@ export const NOT_FOR_BANKS = gap("not meaningful for a bank");
 
 /** A filer's reports, read as statements for one of its tickers. Each line is worked out when it is first asked for. */
 export class Financials {
+  readonly company: Company;
   readonly filer: Filer;
   readonly calendar: Calendar;
   readonly isBank: boolean;
-  readonly #ticker: string;
+
   readonly #facts: Facts;
   readonly #readings = new Map<string, Reading>();
   readonly #wanted = new Map<string, Fact>();
 
-  constructor(filer: Filer, ticker: string) {
+  constructor(filer: Filer, company: Company) {
+    this.company = company;
     this.filer = filer;
     this.calendar = filer.calendar;
     this.isBank = filer.isBank;
-    this.#ticker = ticker;
+
     this.#facts = filer.facts;
   }
 
@@ -109,29 +112,20 @@ export class Financials {
       printed: (statement, pick) => this.#printed(statement, pick, period, from),
     };
     let reading = line.rule ? line.rule(context) : context.reported();
-    if (
-      line.kind &&
-      reading === NOT_REPORTED &&
-      !(key in BALANCE_SHEET) &&
-      isFiledAlone(period) &&
-      this.#mayBeByClass(key, period)
-    ) {
-      reading = warn(
-        context.printed("per_share", ofListedClass(this.#ticker, line.concepts)) ?? reading,
-        BY_CLASS,
-      );
-    }
     if (!line.kind) return reading;
-    if (!isFigure(reading))
-      return key in BALANCE_SHEET || reading !== NOT_REPORTED
-        ? reading
-        : this.#withoutSubtracting(key, period);
+    if (reading === NOT_REPORTED && !(key in BALANCE_SHEET)) {
+      if (isFiledAlone(period) && this.#mayBeByClass(key, period)) {
+        const row = context.printed("per_share", ofListedClass(this.company.ticker, line.concepts));
+        reading = withNote(row ?? reading, BY_CLASS);
+      }
+      if (reading === NOT_REPORTED) return this.#withoutSubtracting(key, period);
+    }
+    if (!isFigure(reading)) return reading;
     if (this.#isMisScaled(key, reading, period)) return gap("filed at the wrong scale, so left out");
     const { splits } = this.filer;
     // A split since the period explains a changed value, so that is not called a restatement.
-    const explained = splits.some(
-      ({ since }) => since > period.end && since <= (reading.facts[0]?.filed ?? ""),
-    );
+    const filed = reading.facts[0]?.filed ?? "";
+    const explained = splits.some(({ since }) => since > period.end && since <= filed);
     return adjustForSplits(explained ? { ...reading, notes: [] } : reading, line.kind, splits);
   }
 
@@ -154,9 +148,7 @@ export class Financials {
     const anchors = statement === "cash" ? LINES.net_cash_flow_from_operations.concepts : IN_EVERY_REPORT;
     const anchor =
       statement === "balance" ? this.#sheet(period) : readFlow(this.#facts, this.calendar, anchors, period);
-    const filings = [
-      ...new Map((isFigure(anchor) ? anchor.facts : []).map((fact) => [fact.accn, fact])).values(),
-    ];
+    const filings = uniqueBy(isFigure(anchor) ? anchor.facts : [], ({ accn }) => accn);
     if (filings.length === 0 || filings.some(({ filed }) => filed < FIRST_INLINE)) return undefined;
     for (const fact of filings) if (!this.filer.printed.has(fact.accn)) this.#wanted.set(fact.accn, fact);
     const printed = filings.flatMap(({ accn }) => this.filer.printed.get(accn) ?? []);
@@ -166,16 +158,10 @@ export class Financials {
     const rows = picked[0] ?? [];
     if (picked.some(({ length }) => length !== rows.length)) return NOT_REPORTED;
     const parts = rows
-      .map(({ label }, index) => ({
-        label,
-        reading: from(
-          Facts.named(
-            label,
-            picked.flatMap((each) => each[index]?.facts ?? []),
-          ),
-          [label],
-        ),
-      }))
+      .map(({ label }, index) => {
+        const facts = picked.flatMap((each) => each[index]?.facts ?? []);
+        return { label, reading: from(Facts.named(label, facts), [label]) };
+      })
       // A row can be blank in one column, but a difference of two filings needs the row in both.
       .filter(({ reading }) => filings.length > 1 || isFigure(reading));
     return sum(
@@ -187,16 +173,10 @@ export class Financials {
   /** Some filers tag a count in thousands as if it were in shares, which their earnings per share reveal. */
   #isMisScaled(key: LineKey, count: Figure, period: Period): boolean {
     const perShare = PER_SHARE_PAIRS.find(({ shares }) => shares === key)?.perShare;
-    const accn = count.facts[0]?.accn;
     if (!perShare) return false;
-    const [earnings, income] = [perShare, "net_income" as const].map((line) =>
-      this.#facts
-        .where(
-          LINES[line].concepts,
-          (f) => f.accn === accn && f.start === period.start && f.end === period.end,
-        )
-        .at(0),
-    );
+    const place = { ...period, accn: count.facts[0]?.accn };
+    const earnings = this.#facts.alongside(place, LINES[perShare].concepts);
+    const income = this.#facts.alongside(place, LINES.net_income.concepts);
     if (!earnings?.val || !income?.val) return false;
     const times = Math.abs(income.val / earnings.val) / count.value.toNumber();
     return times > 300 || times < 1 / 300;
@@ -234,9 +214,7 @@ export class Financials {
       .filter(({ end }) => end > period.start && end <= period.end)
       .map((quarter) => this.read(shares, quarter))
       .filter(isFigure);
-    const income = orElse(this.read("net_income_common_stock", period), () =>
-      this.read("net_income", period),
-    );
+    const income = incomeToCommon((key) => this.read(key, period));
     const mean = divide("mean", sum("share counts", counts), given(counts.length));
     const each = divide("twelve months' net income / mean of the quarters' reported shares", income, mean);
     if (!isFigure(each)) return each;

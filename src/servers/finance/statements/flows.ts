@@ -1,4 +1,5 @@
 import { daysBetween } from "../dates.ts";
+import { describeFiling } from "../edgar/filing-list.ts";
 import { type Calendar, endingBefore, isYear, type Period, yearBefore } from "./calendar.ts";
 import type { Fact, Facts } from "./facts.ts";
 import { fromFact, isFigure, NOT_REPORTED, orElse, type Reading, sum } from "./figure.ts";
@@ -18,8 +19,10 @@ function totalOnBasisOf(parts: Fact[], allTotals: Fact[]): Reading {
     ? candidates[0]
     : (candidates.find(({ filed }) => filed <= part.filed) ?? candidates.at(-1));
   if (!matching || !differs(matching.val, totals[0].val)) return best(totals);
-  const source = `${matching.form} filed ${matching.filed}`;
-  return fromFact(matching, [`uses the total in the ${source}, which is on the earlier quarters' basis`]);
+
+  return fromFact(matching, [
+    `uses the total in the ${describeFiling(matching)}, which is on the earlier quarters' basis`,
+  ]);
 }
 
 /** Reads an amount that builds up over time, such as revenue, for periods that no filing reports alone. */

@@ -3,7 +3,14 @@ import { dividendsPerShare } from "./dividends.ts";
 import type { Line } from "./line.ts";
 import { MINORITY_SHARE, NET_INCOME_CONCEPTS, netIncome, PARENTS_SHARE, TO_COMMON } from "./net-income.ts";
 import { onFace } from "./on-face.ts";
-import { COST_TOTALS, PRETAX, revenue, REVENUE_CONCEPTS, REVENUE_TOTALS } from "./revenue.ts";
+import {
+  COST_TOTALS,
+  OPERATING_INCOME,
+  PRETAX,
+  revenue,
+  REVENUE_CONCEPTS,
+  REVENUE_TOTALS,
+} from "./revenue.ts";
 
 export const INCOME_STATEMENT = {
   revenue: {
@@ -50,7 +57,7 @@ export const INCOME_STATEMENT = {
   operating_income: {
     label: "Operating income",
     aliases: ["operating profit", "operating loss", "income from operations", "EBIT"],
-    concepts: ["OperatingIncomeLoss", "ProfitLossFromOperatingActivities"],
+    concepts: OPERATING_INCOME,
     rule: onFace(
       "income",
       /^(operating (income|profit|earnings|loss)( \(loss\))?|(income|earnings|loss)( \(loss\))? from operations)$/i,

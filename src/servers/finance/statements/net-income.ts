@@ -1,5 +1,5 @@
-import { agree, amountOf, describe, near, orZero, warn } from "./checks.ts";
-import { gap, isFigure, orElse, type Reading, sum } from "./figure.ts";
+import { agree, amountOf, describe, near, orZero } from "./checks.ts";
+import { gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
 import { labelled } from "./printed.ts";
 import { PRETAX } from "./revenue.ts";
@@ -21,6 +21,8 @@ const PREFERRED = [
 ];
 export const NET_INCOME_CONCEPTS = [...MINORITY_PARTS, ...PREFERRED];
 
+const NET_INCOME_LABEL = /^net (income|loss|earnings|\(loss\))[\s/()a-z]{0,12}$/i;
+
 const afterTax = (same: Reported): number =>
   amountOf(same(PRETAX)) -
   amountOf(same(["IncomeTaxExpenseBenefit", "IncomeTaxExpenseContinuingOperations"]));
@@ -34,18 +36,10 @@ const minorityShare = (same: Reported): Reading =>
 export function netIncome({ reported, beside, hasAround, printed }: Context): Reading {
   const first = orElse(reported(PARENTS_SHARE), () => reported(["ProfitLoss", ...TO_COMMON]));
   if (!isFigure(first))
-    return (
-      printed("income", (rows) =>
-        labelled(/^net (income|loss|earnings|\(loss\))[\s/()a-z]{0,12}$/i)(rows).slice(0, 1),
-      ) ?? first
-    );
+    return printed("income", (rows) => labelled(NET_INCOME_LABEL)(rows).slice(0, 1)) ?? first;
   const same = beside(first);
-  const [all, minority, common, preferred] = [
-    same(["ProfitLoss"]),
-    minorityShare(same),
-    same(TO_COMMON),
-    same(PREFERRED),
-  ];
+  const [all, minority] = [same(["ProfitLoss"]), minorityShare(same)];
+  const [common, preferred] = [same(TO_COMMON), same(PREFERRED)];
   const beforePreferred = amountOf(common) + orZero(preferred);
   const lessMinority = (whole: Reading): Reading =>
     sum("consolidated income − minority interests", [whole], [minority]);
@@ -58,7 +52,7 @@ export function netIncome({ reported, beside, hasAround, printed }: Context): Re
     const includesMinority = hasMinority && !isParents(first) && agree(amountOf(first), afterTax(same));
     if (!includesMinority) return first;
     const isProven = isParents(lessMinority(first)) || amountOf(first) === amountOf(all);
-    return isProven ? lessMinority(first) : warn(first, "may include the share of minority interests");
+    return isProven ? lessMinority(first) : withNote(first, "may include the share of minority interests");
   }
   const fromCommon = (): Reading => {
     if (orZero(preferred) !== 0)
@@ -66,7 +60,7 @@ export function netIncome({ reported, beside, hasAround, printed }: Context): Re
     if (near(amountOf(common), afterTax(same) - orZero(minority), 0.001)) return common;
     if (hasAround(PREFERRED) && !isFigure(preferred))
       return gap("only the income after preferred dividends is tagged for this period");
-    return warn(common, "as reported for common stock, after any preferred dividends");
+    return withNote(common, "as reported for common stock, after any preferred dividends");
   };
   if (!isFigure(all)) return fromCommon();
   if (isFigure(minority)) {
@@ -87,8 +81,12 @@ export function netIncome({ reported, beside, hasAround, printed }: Context): Re
   );
   if (isFigure(parents)) return parents;
   if (!hasAround([...MINORITY_SHARE, ...MINORITY_PARTS]))
-    return warn(all, "no minority interests are reported");
+    return withNote(all, "no minority interests are reported");
   return isFigure(common)
     ? fromCommon()
     : gap("the share of minority interests is not tagged for this period");
 }
+
+/** What earnings per share are worked out from. */
+export const incomeToCommon = (line: (key: "net_income" | "net_income_common_stock") => Reading): Reading =>
+  orElse(line("net_income_common_stock"), () => line("net_income"));

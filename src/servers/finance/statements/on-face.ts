@@ -1,5 +1,5 @@
-import { amountOf } from "./checks.ts";
-import { isFigure, type Reading } from "./figure.ts";
+import { amountsOf } from "./checks.ts";
+import { figureOr, isFigure, type Reading } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { labelled, type PrintedRow, type StatementName } from "./printed.ts";
 
@@ -11,7 +11,7 @@ export const onFace =
   (statement: StatementName, label: RegExp, before?: RegExp) =>
   ({ concepts, reported, beside, printed }: Context): Reading => {
     const first = reported();
-    const values = new Set(concepts.map((name) => amountOf(beside(first)([name]))).filter(Number.isFinite));
+    const values = new Set(amountsOf(beside(first), concepts));
     if (isFigure(first) && values.size <= 1) return first;
     const pick = (all: PrintedRow[]): PrintedRow[] => {
       const above = before ? all.slice(0, all.findIndex(({ name }) => before.test(name)) + 1) : all;
@@ -27,6 +27,5 @@ export const onFace =
         ? named
         : rows.filter(({ name, members }) => !members && concepts.includes(name)).slice(0, 1);
     };
-    const row = printed(statement, pick);
-    return isFigure(row) ? row : first;
+    return figureOr(printed(statement, pick), first);
   };

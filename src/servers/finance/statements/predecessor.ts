@@ -1,5 +1,6 @@
+import { group, max } from "d3-array";
 import { near } from "./checks.ts";
-import type { Fact, Facts } from "./facts.ts";
+import type { Facts } from "./facts.ts";
 import { REVENUE_TOTALS } from "./revenue.ts";
 
 export const IN_TRUST = ["AssetsHeldInTrustNoncurrent", "AssetsHeldInTrust"];
@@ -20,12 +21,8 @@ const isSlip = (a: number, b: number): boolean =>
  * are a shell's. That shows as a filing which agrees with none of the figures that it repeats. Returns its date.
  */
 export function reverseMergerDate(facts: Facts): string | undefined {
-  const byDate = new Map<string, { measure: number; fact: Fact }[]>();
-  MEASURES.forEach((names, measure) => {
-    for (const fact of facts.where(names)) {
-      (byDate.get(fact.filed) ?? byDate.set(fact.filed, []).get(fact.filed))?.push({ measure, fact });
-    }
-  });
+  const all = MEASURES.flatMap((names, measure) => facts.where(names).map((fact) => ({ measure, fact })));
+  const byDate = group(all, ({ fact }) => fact.filed);
   const inTrust = facts.where(IN_TRUST);
   const known = new Map<string, number>();
   let [date, wasShell]: [string | undefined, boolean] = [undefined, false];
@@ -39,10 +36,7 @@ export function reverseMergerDate(facts: Facts): string | undefined {
     const unlike = new Set(
       repeated.filter(({ fact, was = 0 }) => !near(fact.val, was, 0.6)).map(({ measure }) => measure),
     );
-    const assets = Math.max(
-      0,
-      ...reported.filter(({ measure }) => measure === 0).map(({ fact }) => fact.val),
-    );
+    const assets = max(reported, ({ measure, fact }) => (measure === 0 ? fact.val : 0)) ?? 0;
     const isShell = inTrust.some((fact) => fact.filed === filed && fact.val > assets * 0.8);
     if (!agrees && (unlike.size >= 2 || (wasShell && !isShell && repeated.length > 0))) {
       date = filed;

@@ -1,3 +1,4 @@
+import { groupBy } from "../../lists.ts";
 import type { Filing } from "../edgar/filing-list.ts";
 import type { TaggedReport } from "../filings/archive.ts";
 import type { InlineFact } from "../filings/inline-xbrl.ts";
@@ -25,57 +26,41 @@ export function toFact({ concept, unit, start, end, val }: InlineFact, filing: F
 }
 
 function rowsOf(facts: InlineFact[], { blocks, filing }: TaggedReport): PrintedRow[] {
-  const rows = new Map<string, PrintedRow>();
   const membersOf = (fact: InlineFact): string => Object.values(fact.dimensions).join(" ");
   const withTotal = new Set(facts.filter((fact) => !membersOf(fact)).map(({ block }) => block));
-  for (const fact of facts) {
-    const members = membersOf(fact);
-    if (members && withTotal.has(fact.block)) continue;
-    const key = `${fact.block} ${fact.name} ${members}`;
-    const row = rows.get(key) ?? {
-      label: blocks[fact.block]?.cells?.[0] ?? "",
-      name: fact.name,
-      members,
-      facts: [],
-    };
-    rows.set(key, row).get(key)?.facts.push(toFact(fact, filing));
-  }
+  const shown = facts.filter((fact) => !membersOf(fact) || !withTotal.has(fact.block));
+  const rows = groupBy(shown, (fact) => `${fact.block} ${fact.name} ${membersOf(fact)}`).map((row) => ({
+    label: blocks[row[0].block]?.cells?.[0] ?? "",
+    name: row[0].name,
+    members: membersOf(row[0]),
+    facts: row.map((fact) => toFact(fact, filing)),
+  }));
   // A copy, since a slice of the document's text would keep all of it in memory.
-  return structuredClone([...rows.values()]);
+  return structuredClone(rows);
 }
 
 const BOTH_SIDES = /^(LiabilitiesAndStockholdersEquity|EquityAndLiabilities)$/;
+const INCOME_LINE =
+  /^(IncomeTaxExpense|OperatingIncomeLoss|ProfitLossBeforeTax|IncomeLossFromContinuing|EarningsPerShare)/;
 const BOTTOM_LINE = /^(NetIncomeLoss|ProfitLoss)/;
 
 /** The statements come before the notes, so each is the first table that has its totals. */
 export function printedStatements(report: TaggedReport): Printed {
-  const byNumber = new Map<number, InlineFact[]>();
-  for (const fact of report.facts) {
-    const table = report.blocks[fact.block]?.table;
-    if (table !== undefined && !fact.inLabel)
-      (byNumber.get(table) ?? byNumber.set(table, []).get(table))?.push(fact);
-  }
-  const tables = [...byNumber.values()];
-  const has = (table: InlineFact[] | undefined, pattern: RegExp): boolean =>
-    table?.some(({ name, dimensions }) => pattern.test(name) && Object.keys(dimensions).length === 0) ??
-    false;
+  const tableOf = ({ block }: InlineFact): number | undefined => report.blocks[block]?.table;
+  const inTables = report.facts.filter((fact) => tableOf(fact) !== undefined && !fact.inLabel);
+  const tables = groupBy(inTables, tableOf);
+  const has = (table: InlineFact[] = [], pattern: RegExp): boolean =>
+    table.some(({ name, dimensions }) => pattern.test(name) && Object.keys(dimensions).length === 0);
   const isMoney = ({ unit }: InlineFact): boolean => /^[A-Z]{3}$/.test(unit);
 
   /** A statement that runs over a page is two tables. */
-  function statement(at: number, opening: RegExp): PrintedRow[] {
+  function statement(isIt: (table: InlineFact[]) => boolean, opening: RegExp): PrintedRow[] {
+    const at = tables.findIndex(isIt);
     const before = !has(tables[at], opening) && has(tables[at - 1], opening) ? tables[at - 1] : [];
     return rowsOf([...(before ?? []), ...(tables[at] ?? [])].filter(isMoney), report);
   }
-  const isIncome = (table: InlineFact[]): boolean =>
-    has(table, BOTTOM_LINE) &&
-    has(
-      table,
-      /^(IncomeTaxExpense|OperatingIncomeLoss|ProfitLossBeforeTax|IncomeLossFromContinuing|EarningsPerShare)/,
-    );
-  const sheet = statement(
-    tables.findIndex((table) => has(table, BOTH_SIDES)),
-    /^Assets$/,
-  );
+  const isIncome = (table: InlineFact[]): boolean => has(table, BOTTOM_LINE) && has(table, INCOME_LINE);
+  const sheet = statement((table) => has(table, BOTH_SIDES), /^Assets$/);
   const perShare = report.facts.filter(
     ({ unit, name, start }) =>
       start &&
@@ -83,23 +68,26 @@ export function printedStatements(report: TaggedReport): Printed {
       /^(Earnings|Weighted|Basic|Diluted|Adjusted|CommonStockDividends|IncomeLoss|NetIncomeLoss)/.test(name),
   );
   return {
-    income: statement(tables.findIndex(isIncome), BOTTOM_LINE),
+    income: statement(isIncome, BOTTOM_LINE),
     // What follows the last total, such as the share of variable interest entities, repeats amounts above it.
     balance: sheet.slice(0, sheet.findIndex(({ name }) => BOTH_SIDES.test(name)) + 1),
-    cash: statement(
-      tables.findIndex((table) => has(table, /UsedInFinancingActivities/)),
-      /UsedInOperatingActivities/,
-    ),
+    cash: statement((table) => has(table, /UsedInFinancingActivities/), /UsedInOperatingActivities/),
     per_share: rowsOf(perShare, report),
     securities: structuredClone(report.securities),
   };
 }
+
+export const isTotal = ({ label }: PrintedRow): boolean => /^total/i.test(label);
+
+/** The liabilities and equity of a balance sheet. */
+export const belowAssets = (rows: PrintedRow[]): PrintedRow[] =>
+  rows.slice(rows.findIndex(({ name }) => name === "Assets") + 1);
 
 /** Picks the row with one of these labels: the total among several, or else all of them. */
 export const labelled =
   (label: RegExp) =>
   (rows: PrintedRow[]): PrintedRow[] => {
     const matches = rows.filter((row) => label.test(row.label.replace(/^(total|less:?)\s+/i, "")));
-    const total = matches.findLast((row) => /^total/i.test(row.label));
+    const total = matches.findLast(isTotal);
     return total ? [total] : matches;
   };

@@ -1,3 +1,4 @@
+import { describeFiling } from "../edgar/filing-list.ts";
 import { formatAmount } from "../format.ts";
 import { type Fact, isAnnualForm } from "./facts.ts";
 import { type Figure, fromFact, NOT_REPORTED, type Reading } from "./figure.ts";
@@ -21,7 +22,7 @@ export function withHistory(fact: Fact, versions: Fact[]): Figure {
   const first = onePerFiling(fromSameForm(versions, fact)).findLast(({ filed }) => filed < fact.filed);
   if (!first || !differs(first.val, fact.val)) return fromFact(fact);
   const [was, is] = [formatAmount(first.val), formatAmount(fact.val)];
-  return fromFact(fact, [`restated from ${was} (${first.form} filed ${first.filed}) to ${is}`]);
+  return fromFact(fact, [`restated from ${was} (${describeFiling(first)}) to ${is}`]);
 }
 
 export const best = (versions: Fact[]): Reading =>

@@ -1,5 +1,5 @@
-import { addDistinct, agree, amountOf, describe, warn } from "./checks.ts";
-import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum } from "./figure.ts";
+import { addDistinct, agree, amountOf, describe } from "./checks.ts";
+import { figureOr, gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
 import { labelled, type PrintedRow } from "./printed.ts";
 
@@ -54,6 +54,7 @@ const NOT_FROM_CONTRACTS = [
 ];
 const BANK_PARTS = ["InterestIncomeExpenseNet", "NoninterestIncome"];
 export const COST_TOTALS = ["CostOfRevenue", "CostOfGoodsAndServicesSold", "CostOfSales"];
+export const OPERATING_INCOME = ["OperatingIncomeLoss", "ProfitLossFromOperatingActivities"];
 export const PRETAX = [
   "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest",
   "IncomeLossFromContinuingOperationsBeforeIncomeTaxesMinorityInterestAndIncomeLossFromEquityMethodInvestments",
@@ -68,12 +69,16 @@ export const REVENUE_CONCEPTS = [
   ...ALL_COSTS,
 ];
 
+const KINDS_DO_NOT_FIT =
+  "no total is tagged, and the kinds of revenue that are do not match the filing's costs and profit";
+const MUCH_MORE =
+  "only revenue from contracts is tagged, and the filing's costs and profit show that there is much more";
+
 /** What revenue must be, going by the profits and costs that the filing reports. */
 function impliedRevenues(reported: Reported): number[] {
   const of = (names: string[]): number => amountOf(reported(names));
-  const operating = of(["OperatingIncomeLoss"]);
   return [
-    operating + of(ALL_COSTS),
+    of(["OperatingIncomeLoss"]) + of(ALL_COSTS),
     of(PRETAX) + of(ALL_COSTS),
     of(["GrossProfit"]) +
       (of(COST_TOTALS) || (of(["CostOfGoodsSold"]) || 0) + (of(["CostOfServices"]) || 0) || NaN),
@@ -84,11 +89,10 @@ const REVENUE_LABEL =
   /^((net|operating) )*(revenues?|sales)(,? net|( and| &) other( operating)? (income|revenues?))?$/i;
 
 /** A second row of the same name is a cost, under the heading of costs. */
-const printedRevenue = (rows: PrintedRow[]): PrintedRow[] =>
-  labelled(REVENUE_LABEL)(rows.filter(({ name, members }) => !members && !/Cost|Expense$/.test(name))).slice(
-    0,
-    1,
-  );
+function printedRevenue(rows: PrintedRow[]): PrintedRow[] {
+  const candidates = rows.filter(({ name, members }) => !members && !/Cost|Expense$/.test(name));
+  return labelled(REVENUE_LABEL)(candidates).slice(0, 1);
+}
 
 export function revenue({ isBank, reported, beside, printed }: Context): Reading {
   if (isBank) {
@@ -98,10 +102,7 @@ export function revenue({ isBank, reported, beside, printed }: Context): Reading
     );
     return orElse(net, () => reported(["Revenues", "Revenue"]));
   }
-  const orPrinted = (reading: Reading): Reading => {
-    const row = printed("income", printedRevenue);
-    return isFigure(row) ? row : reading;
-  };
+  const orPrinted = (reading: Reading): Reading => figureOr(printed("income", printedRevenue), reading);
   const first = orElse(reported([...REVENUE_TOTALS, ...REVENUE_KINDS.slice(0, 2)]), () =>
     reported(REVENUE_KINDS),
   );
@@ -123,13 +124,9 @@ export function revenue({ isBank, reported, beside, printed }: Context): Reading
     if (proven) return proven;
     const unchecked = "no total is tagged, so other kinds of revenue may be left out";
     if (implied.length > 0 && implied.every((each) => Math.abs(each / amountOf(all) - 1) > 0.05)) {
-      return orPrinted(
-        gap(
-          "no total is tagged, and the kinds of revenue that are do not match the filing's costs and profit",
-        ),
-      );
+      return orPrinted(gap(KINDS_DO_NOT_FIT));
     }
-    return orPrinted(warn(kinds.length > 1 ? all : first, unchecked));
+    return orPrinted(withNote(kinds.length > 1 ? all : first, unchecked));
   }
   // A total cannot be less than its parts, so such a figure is a note's.
   const larger = [...totals, ...kinds].filter(({ value }) => value.gt(first.value.times(1.02)));
@@ -138,24 +135,20 @@ export function revenue({ isBank, reported, beside, printed }: Context): Reading
   const [rival] = larger;
   if (rival) {
     const [chosen, other] = rival.value.gt(first.value.times(1.5)) ? [rival, first] : [first, rival];
-    return orPrinted(warn(chosen, `the filing also reports a revenue of ${describe(other)}`));
+    return orPrinted(withNote(chosen, `the filing also reports a revenue of ${describe(other)}`));
   }
   // Income before tax is no guide here, since it includes what is earned outside operations.
   const operating = amountOf(same(["OperatingIncomeLoss"])) + amountOf(same(ALL_COSTS));
   const shortfall = operating / amountOf(first);
   const isFromContracts = /FromContract/.test(first.facts[0]?.concept ?? "");
   if (shortfall > 1.02 && (shortfall <= 1.25 || !isFromContracts))
-    return orPrinted(warn(first, "less than the filing's costs and operating income add up to"));
+    return orPrinted(withNote(first, "less than the filing's costs and operating income add up to"));
   if (!isFromContracts) return first;
   const hasOther = NOT_FROM_CONTRACTS.some((name) => amountOf(same([name])) > amountOf(first) * 0.02);
   if (implied.length > 0 && implied.every((each) => each > amountOf(first) * 1.25)) {
-    return orPrinted(
-      gap(
-        "only revenue from contracts is tagged, and the filing's costs and profit show that there is much more",
-      ),
-    );
+    return orPrinted(gap(MUCH_MORE));
   }
   return hasOther
-    ? orPrinted(warn(first, "from contracts only, so it may leave out rent, premiums or interest"))
+    ? orPrinted(withNote(first, "from contracts only, so it may leave out rent, premiums or interest"))
     : first;
 }

@@ -1,5 +1,5 @@
-import { addDistinct, amountOf, near, orZero, warn } from "./checks.ts";
-import { gap, isFigure, orElse, type Reading, sum } from "./figure.ts";
+import { addDistinct, amountOf, near, orZero } from "./checks.ts";
+import { gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { onFace } from "./on-face.ts";
 import { labelled, type PrintedRow } from "./printed.ts";
@@ -41,14 +41,9 @@ function printedCapex(rows: PrintedRow[]): PrintedRow[] {
   const [from, to] = ["Operating", "Investing"].map((kind) =>
     rows.findIndex(({ name }) => name.includes(`UsedIn${kind}Activities`)),
   );
-  return labelled(CAPEX_LABEL)(
-    rows
-      .slice(from, to)
-      .filter(
-        ({ label, facts }) =>
-          !/business|proceeds|sale|subsidiar/i.test(label) && facts.every(({ val }) => val >= 0),
-      ),
-  );
+  const isPayment = ({ label, facts }: PrintedRow): boolean =>
+    !/business|proceeds|sale|subsidiar/i.test(label) && facts.every(({ val }) => val >= 0);
+  return labelled(CAPEX_LABEL)(rows.slice(from, to).filter(isPayment));
 }
 
 export function capitalExpenditure({ reported, beside, printed }: Context): Reading {
@@ -61,29 +56,26 @@ export function capitalExpenditure({ reported, beside, printed }: Context): Read
   const row = printed("cash", printedCapex);
   if (isFigure(row)) return row;
   const all = addDistinct([total, ...kinds]);
-  if (isFigure(total)) return warn(all, "added up from the kinds of spending that are tagged");
+  if (isFigure(total)) return withNote(all, "added up from the kinds of spending that are tagged");
   const investing = -amountOf(same(["NetCashProvidedByUsedInInvestingActivities"]));
   return amountOf(all) < investing / 10
-    ? warn(all, "no total is tagged, so other capital spending may be left out")
+    ? withNote(all, "no total is tagged, so other capital spending may be left out")
     : all;
 }
 
 export function depreciation(context: Context): Reading {
-  const { reported } = context;
-  return orElse(
-    onFace(
-      "cash",
-      /^depreciation|^amorti[sz]ation of (\w+ )?intangible/i,
-      /UsedInOperatingActivities/,
-    )(context),
-    () => {
-      const parts = DEPRECIATION_PARTS.map((names) => reported(names));
-      const both = sum("depreciation + amortization of intangibles", parts);
-      return orElse(warn(both, "added up from its parts, which may be a note's"), () =>
-        warn(parts[0] ?? both, "depreciation only: no amortization is tagged"),
-      );
-    },
+  const rule = onFace(
+    "cash",
+    /^depreciation|^amorti[sz]ation of (\w+ )?intangible/i,
+    /UsedInOperatingActivities/,
   );
+  return orElse(rule(context), () => {
+    const parts = DEPRECIATION_PARTS.map((names) => context.reported(names));
+    const both = sum("depreciation + amortization of intangibles", parts);
+    return isFigure(both)
+      ? withNote(both, "added up from its parts, which may be a note's")
+      : withNote(parts[0] ?? both, "depreciation only: no amortization is tagged");
+  });
 }
 
 /** IFRS "cash from operations" is usually before interest and tax, so it counts only if the statement adds up with it. */
@@ -94,5 +86,5 @@ export function operatingCashFlow({ reported, line }: Context): Reading {
   const implied = amountOf(line("change_in_cash_and_equivalents")) - others;
   return near(amountOf(flow), implied, 0.05)
     ? flow
-    : warn(flow, "cash from operations, which may be before interest and tax");
+    : withNote(flow, "cash from operations, which may be before interest and tax");
 }

@@ -1,5 +1,5 @@
 import { Decimal } from "decimal.js";
-import { daysBetween } from "../dates.ts";
+import { daysBetween, newestFirst } from "../dates.ts";
 import { near } from "./checks.ts";
 import type { Fact, Facts } from "./facts.ts";
 import { derive, type Figure, term, withNote } from "./figure.ts";
@@ -22,7 +22,7 @@ function jumps(facts: Facts): { from: Fact; to: Fact }[] {
   const latest = new Map<string, Fact>();
   const found: { from: Fact; to: Fact }[] = [];
   const counts = facts.where([...basic.concepts, ...diluted.concepts], (fact) => fact.val > 0);
-  for (const to of counts.sort((a, b) => (a.filed < b.filed ? -1 : Number(a.filed > b.filed)))) {
+  for (const to of counts.sort((a, b) => newestFirst(b.filed, a.filed))) {
     const key = `${to.concept}${to.start}${to.end}`;
     const from = latest.get(key);
     if (from && from.filed < to.filed && !near(to.val, from.val, 0.04)) found.push({ from, to });
@@ -34,12 +34,8 @@ function jumps(facts: Facts): { from: Fact; to: Fact }[] {
 /** Earnings per share move the other way in a split. They stay put when a mis-scaled count is corrected. */
 function earningsAgree(facts: Facts, from: Fact, to: Fact): boolean {
   const { earnings_per_share: basic, earnings_per_share_diluted: diluted } = INCOME_STATEMENT;
-  const [before, after] = [from, to].map(
-    ({ accn, start, end }) =>
-      facts.where(
-        [...diluted.concepts, ...basic.concepts],
-        (f) => f.accn === accn && f.start === start && f.end === end,
-      )[0],
+  const [before, after] = [from, to].map((count) =>
+    facts.alongside(count, [...diluted.concepts, ...basic.concepts]),
   );
   if (!before || !after || before.val === after.val) return false;
   const ratio = to.val / from.val;
@@ -96,24 +92,17 @@ export function adjustForSplits(figure: Figure, kind: "shares" | "per_share", sp
     const [sign, value] =
       kind === "shares" ? ["×", figure.value.times(factor)] : ["/", figure.value.div(factor)];
     const arithmetic = `${term(figure)} ${sign} ${factor.toSignificantDigits(10).toFixed()}`;
+    const rounded = value.toDecimalPlaces(kind === "shares" ? 0 : 6);
     adjusted = withNote(
-      derive(
-        `as reported ${sign} split ratio`,
-        arithmetic,
-        value.toDecimalPlaces(kind === "shares" ? 0 : 6),
-        [figure],
-      ),
+      derive(`as reported ${sign} split ratio`, arithmetic, rounded, [figure]),
       `adjusted for a later stock split (${certain.map(({ ratio }) => describe(ratio)).join(", ")})`,
     );
   }
-  return later
+  const doubts = later
     .filter((split) => !split.certain)
-    .reduce(
-      (marked, { ratio, since }) =>
-        withNote(
-          marked,
-          `not adjusted for a stock split or share exchange (about ${describe(ratio)}, reported ${since})`,
-        ),
-      adjusted,
+    .map(
+      ({ ratio, since }) =>
+        `not adjusted for a stock split or share exchange (about ${describe(ratio)}, reported ${since})`,
     );
+  return { ...adjusted, notes: [...adjusted.notes, ...doubts] };
 }

@@ -1,6 +1,7 @@
-import { addDistinct, agree, amountOf, describe, near, orZero, warn } from "./checks.ts";
+import { addDistinct, agree, amountOf, describe, near, orZero } from "./checks.ts";
 import * as names from "./debt-concepts.ts";
-import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum } from "./figure.ts";
+import { CURRENT_LIABILITIES } from "./equity.ts";
+import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
 
 export interface Debt {
@@ -11,6 +12,8 @@ export interface Debt {
   proven?: boolean;
 }
 
+const NO_TOTAL = "no total is tagged, so kinds of debt may be missing or overlap";
+
 const group = ({ reported }: Context, { total, kinds }: names.Group): Reading =>
   orElse(reported(total), () => addDistinct(kinds.map((kind) => reported(kind))));
 
@@ -19,10 +22,10 @@ const whole = (current: Reading, later: Reading): Debt => ({
   later,
   total: isFigure(current)
     ? sum("current debt + non-current debt", [current, later])
-    : warn(later, "no current debt is reported"),
+    : withNote(later, "no current debt is reported"),
 });
 const unknown = (reason: string): Debt => ({ current: gap(reason), later: gap(reason), total: gap(reason) });
-const doubted = (debt: Debt, note: string): Debt => ({ ...debt, total: warn(debt.total, note) });
+const doubted = (debt: Debt, note: string): Debt => ({ ...debt, total: withNote(debt.total, note) });
 
 function shortTerm(context: Context): Reading {
   const [parts, loans] = [group(context, names.SHORT_TERM), context.reported(names.NOTES_AND_LOANS)];
@@ -75,23 +78,16 @@ function fromLongTerm(context: Context, longTerm: Reading, current: Reading, due
 
 function fromParts(context: Context): Debt {
   const { reported } = context;
-  const [short, dueSoon, longTerm] = [
-    shortTerm(context),
-    group(context, names.DUE_SOON),
-    reported(names.ALL_LONG_TERM),
-  ];
-  const current = orElse(reported(names.ALL_CURRENT), () => addDistinct([short, dueSoon]));
+  const dueSoon = group(context, names.DUE_SOON);
+  const longTerm = reported(names.ALL_LONG_TERM);
+  const current = orElse(reported(names.ALL_CURRENT), () => addDistinct([shortTerm(context), dueSoon]));
   const later = group(context, names.DUE_LATER);
   const isStated = isFigure(reported(names.DUE_LATER.total));
   const addsUp = [dueSoon, current].some((part) => agree(amountOf(longTerm), amountOf(later) + orZero(part)));
   if (isFigure(longTerm) && !isStated && !addsUp) return fromLongTerm(context, longTerm, current, dueSoon);
   if (!isFigure(later)) {
     const kinds = addDistinct([current, ...names.UNDIVIDED.map((kind) => reported(kind))]);
-    if (amountOf(kinds) > orZero(current))
-      return doubted(
-        { current, later, total: kinds },
-        "no total is tagged, so kinds of debt may be missing or overlap",
-      );
+    if (amountOf(kinds) > orZero(current)) return doubted({ current, later, total: kinds }, NO_TOTAL);
     return { ...unknown("no long-term debt is reported under a standard concept"), current };
   }
   const debt = whole(current, later);
@@ -114,11 +110,10 @@ function fromParts(context: Context): Debt {
         "the filing's tags do not say whether short-term debt is classed within long-term debt",
       );
   }
-  if (!isStated && !addsUp)
-    return doubted(debt, "no total is tagged, so kinds of debt may be missing or overlap");
+  if (!isStated && !addsUp) return doubted(debt, NO_TOTAL);
   // Debt that is due soon may be tagged only as the difference.
   if (!isFigure(current) && amountOf(longTerm) > amountOf(later) * 1.02)
-    return { current, later, total: warn(longTerm, "the current part is not tagged") };
+    return { current, later, total: withNote(longTerm, "the current part is not tagged") };
   const rivals = [
     longTerm,
     reported(names.PRINCIPAL),
@@ -162,20 +157,17 @@ function againstStated(context: Context, debt: Debt): Debt {
   const stated = context.reported(names.EVERYTHING);
   if (!isFigure(stated)) return debt;
   const [total, parts] = [amountOf(stated), amountOf(debt.total)];
-  const clean = (reading: Reading): Reading =>
-    isFigure(reading)
-      ? { ...reading, notes: reading.notes.filter((note) => note.startsWith("restated")) }
-      : reading;
-  if (agree(total, parts)) return { ...debt, total: clean(debt.total), proven: true };
+  const tooMuch = unknown(`its parts add up to more than the stated total, ${describe(stated)}`);
+  if (isFigure(debt.total) && agree(total, parts)) {
+    const notes = debt.total.notes.filter((note) => note.startsWith("restated"));
+    return { ...debt, total: { ...debt.total, notes }, proven: true };
+  }
   if (!isFigure(debt.total) || !isFigure(context.reported(names.DUE_LATER.total))) {
-    if (parts > total * 1.02)
-      return unknown(`its parts add up to more than the stated total, ${describe(stated)}`);
-    const { current } = debt;
-    return {
-      current,
-      later: isFigure(debt.later) ? sum("total debt − current debt", [stated], [current]) : debt.later,
-      total: stated,
-    };
+    if (parts > total * 1.02) return tooMuch;
+    const later = isFigure(debt.later)
+      ? sum("total debt − current debt", [stated], [debt.current])
+      : debt.later;
+    return { current: debt.current, later, total: stated };
   }
   // One of the current parts can hold the other.
   const current = [shortTerm(context), group(context, names.DUE_SOON)].find((part) =>
@@ -184,17 +176,17 @@ function againstStated(context: Context, debt: Debt): Debt {
   if (current) return whole(current, debt.later);
   if (near(total, parts, 0.015)) return doubted(debt, `a note gives the total as ${describe(stated)}`);
   if (total > parts)
-    return { ...debt, total: warn(stated, "more than the current and non-current debt that is tagged") };
-  return unknown(`its parts add up to more than the stated total, ${describe(stated)}`);
+    return { ...debt, total: withNote(stated, "more than the current and non-current debt that is tagged") };
+  return tooMuch;
 }
 
 /** Debt as far as companyfacts can say. It cannot tell a note's figure from the sheet's, so each identity that can be tested is. */
 export function taggedDebt(context: Context): Debt {
   const debt = withBonds(context, againstStated(context, fromParts(context)));
-  const limit = (total: Reading, part: Reading): boolean => amountOf(part) > amountOf(total) * 1.001;
-  if (limit(context.reported(["Liabilities"]), debt.total))
-    return unknown("the tagged debt is more than all liabilities");
-  if (limit(context.reported(["LiabilitiesCurrent", "CurrentLiabilities"]), debt.current))
+  const exceeds = (part: Reading, total: string[]): boolean =>
+    amountOf(part) > amountOf(context.reported(total)) * 1.001;
+  if (exceeds(debt.total, ["Liabilities"])) return unknown("the tagged debt is more than all liabilities");
+  if (exceeds(debt.current, CURRENT_LIABILITIES))
     return unknown("the tagged current debt is more than all current liabilities");
   return debt;
 }

@@ -3,9 +3,9 @@ import { describeCompany } from "../edgar/directory.ts";
 import { ofForms } from "../edgar/filing-list.ts";
 import { filingFields } from "./filings.ts";
 import { filingDates, limit, listOf, requireOrder, ticker } from "./inputs.ts";
-import { defineTool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 
-export const findCompanyTool = defineTool({
+export const findCompanyTool = financeTool({
   name: "find_company",
   description: "Finds companies that file with the SEC, by name, ticker or CIK. The best match is first.",
   input: { query: ticker.meta({ ...ticker.meta(), examples: ["Apple"] }), limit: limit(5, 25) },
@@ -13,7 +13,6 @@ export const findCompanyTool = defineTool({
     const companies = (await edgar.search(input.query)).slice(0, input.limit);
     return {
       rows: companies.map(({ ticker, name, cik }) => ({
-        name: ticker,
         cik,
         fields: { ticker, company: name, cik: String(cik) },
       })),
@@ -31,7 +30,7 @@ export const findCompanyTool = defineTool({
   },
 });
 
-export const filingsTool = defineTool({
+export const filingsTool = financeTool({
   name: "get_sec_filings",
   description:
     "A company's SEC filings with links, newest first. A filing's accession_number never changes, " +
@@ -52,11 +51,7 @@ export const filingsTool = defineTool({
     const company = await edgar.resolve(input.ticker);
     const query = { from, to, limit: input.limit, where: ofForms(input.filing_type) };
     const { filings, stoppedAt } = await edgar.filings(company, query);
-    const rows = filings.map((filing) => ({
-      name: filing.accession,
-      cik: company.cik,
-      fields: filingFields(company, filing),
-    }));
+    const rows = filings.map((filing) => ({ cik: company.cik, fields: filingFields(company, filing) }));
     const notes = stoppedAt
       ? [`The search stopped at ${stoppedAt}. Set filing_date_lte to look further back.`]
       : [];

@@ -1,4 +1,5 @@
-import type { Company } from "../edgar/directory.ts";
+import { uniqueBy } from "../../lists.ts";
+import { messageOf } from "../../tool-error.ts";
 import type { Edgar } from "../edgar/edgar.ts";
 import { FinanceError } from "../errors.ts";
 import type { Financials } from "../statements/financials.ts";
@@ -10,20 +11,15 @@ import type { Financials } from "../statements/financials.ts";
 export async function eachCompany<Result>(
   edgar: Edgar,
   typed: string[],
-  work: (company: Company, financials: Financials) => Result | Promise<Result>,
+  work: (financials: Financials) => Promise<Result>,
 ): Promise<Result[]> {
   const found = await all(typed.map((each) => edgar.resolve(each)));
-  const companies = [...new Map(found.map((company) => [company.ticker, company])).values()];
-  return all(companies.map(async (company) => work(company, await edgar.financials(company))));
+  const companies = uniqueBy(found, ({ ticker }) => ticker);
+  return all(companies.map(async (company) => work(await edgar.financials(company))));
 }
 
 async function all<Value>(promises: Promise<Value>[]): Promise<Value[]> {
-  const outcomes = await Promise.allSettled(promises);
-  const errors = outcomes.flatMap((outcome): unknown[] =>
-    outcome.status === "rejected" ? [outcome.reason] : [],
-  );
-  const [first] = errors;
-  if (!(first instanceof FinanceError)) return Promise.all(promises);
-  const messages = errors.map((error) => (error instanceof Error ? error.message : String(error)));
-  throw new FinanceError(first.code, [...new Set(messages)].join("\n"));
+  const failed = (await Promise.allSettled(promises)).filter((outcome) => outcome.status === "rejected");
+  if (!(failed[0]?.reason instanceof FinanceError)) return Promise.all(promises);
+  throw new FinanceError([...new Set(failed.map(({ reason }) => messageOf(reason)))].join("\n"));
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { describeCompany } from "../edgar/directory.ts";
 import type { Edgar } from "../edgar/edgar.ts";
-import { type Filing, ofForms } from "../edgar/filing-list.ts";
+import { describeFiling, type Filing, isCurrentReport, ofForms } from "../edgar/filing-list.ts";
 import { filingUrl } from "../edgar/links.ts";
 import { FinanceError } from "../errors.ts";
 import { exhibitsOf, PRESS_RELEASE } from "../filings/archive.ts";
-import { type Block, isPageFurniture } from "../filings/blocks.ts";
+import { type Block, withoutPageFurniture } from "../filings/blocks.ts";
 import type { FilingDocument } from "../filings/document.ts";
 import { eventNumber, findByTitle, findItems } from "../filings/find-item.ts";
 import { type Item, itemsOf, nameOf } from "../filings/items.ts";
@@ -13,12 +13,10 @@ import { paginate } from "../filings/pages.ts";
 import { ANNUAL_FORMS, filingFields, orNote, requireFilings } from "./filings.ts";
 import { referenceOf } from "./incorporated.ts";
 import { date, filingDates, ticker } from "./inputs.ts";
-import { defineTool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 
 const PAGE_CHARACTERS = 12_000;
 const MAX_RELEASES = 3;
-
-const isCurrentReport = ({ form }: Filing): boolean => /^[68]-K/.test(form);
 
 function chooseItem(
   filing: Filing,
@@ -29,10 +27,7 @@ function chooseItem(
   const items = itemsOf(blocks, filing.form);
   const isWhole = !typed || /^(all|(press|earnings) release|(exhibit |ex-?)?99(\.\d)?)$/i.test(typed);
   if (isWhole && (isCurrentReport(filing) || items.length === 0)) {
-    const body =
-      items.length > 0
-        ? items.flatMap((item) => item.blocks)
-        : blocks.filter((block) => !isPageFurniture(block));
+    const body = items.length > 0 ? items.flatMap((item) => item.blocks) : withoutPageFurniture(blocks);
     return { numbers: [], title: "Whole report", blocks: body };
   }
   const [item, ...others] = typed ? findItems(items, typed) : [];
@@ -50,7 +45,7 @@ function chooseItem(
       ? `Choose from: ${items.map((each) => nameOf(each).slice(0, 70)).join("; ")}.`
       : "Search it with find_in_filings.";
   const problem = typed ? `has no section "${typed}"` : "is read one section at a time";
-  throw new FinanceError("not_found", `The ${filing.form} filed ${filing.filed} ${problem}. ${choices}`);
+  throw new FinanceError(`The ${describeFiling(filing)} ${problem}. ${choices}`);
 }
 
 async function releasesOf(
@@ -68,14 +63,12 @@ async function releasesOf(
   notes.push(...exhibits.map(({ name, url }) => `${name}: ${url}`));
   const releases = exhibits.slice(0, MAX_RELEASES).map(async ({ name, file }) => {
     const release = await orNote(edgar.archive.document(filing, file), name, notes);
-    return release
-      ? [{ text: `[${name}]` }, ...release.blocks.filter((block) => !isPageFurniture(block))]
-      : [];
+    return release ? [{ text: `[${name}]` }, ...withoutPageFurniture(release.blocks)] : [];
   });
   return (await Promise.all(releases)).flat();
 }
 
-export const filingSectionTool = defineTool({
+export const filingSectionTool = financeTool({
   name: "get_filing_section",
   description:
     "The text of one item of a company's newest filing of a type, with its tables, a page at a time. " +
@@ -105,42 +98,35 @@ export const filingSectionTool = defineTool({
     const event = input.section && eventNumber(input.section);
     const forms = input.filing_type ? [input.filing_type] : event ? ["8-K"] : ANNUAL_FORMS;
     const isOfForm = ofForms(forms);
-    const [filing] = await requireFilings(
-      edgar,
-      company,
-      `${forms.join(" or ")}${event ? ` with item ${event}` : ""}`,
-      {
-        from: input.filing_date_gte,
-        to: input.filing_date ?? input.filing_date_lte,
-        limit: 1,
-        where: (each) => isOfForm(each) && (!event || !each.items || each.items.includes(event)),
-      },
-    );
+    const what = `${forms.join(" or ")}${event ? ` with item ${event}` : ""}`;
+    const [filing] = await requireFilings(edgar, company, what, {
+      from: input.filing_date_gte,
+      to: input.filing_date ?? input.filing_date_lte,
+      limit: 1,
+      where: (each) => isOfForm(each) && (!event || !each.items || each.items.includes(event)),
+    });
     const document = await edgar.archive.document(filing);
     const notes: string[] = [];
     const item = chooseItem(filing, document, input.section, notes);
     const releases = isCurrentReport(filing) ? await releasesOf(edgar, filing, document, notes) : [];
-    const reference = isCurrentReport(filing)
-      ? undefined
-      : await referenceOf(edgar, company, filing, document, item);
+    const reference = isCurrentReport(filing) ? undefined : await referenceOf(edgar, filing, document, item);
     const pages = paginate([...item.blocks, ...releases], PAGE_CHARACTERS);
     const { page } = input;
     const [text, section] = [pages[page - 1], nameOf(item)];
     if (text === undefined)
-      throw new FinanceError("bad_input", `There is no page ${page}: ${section} has ${pages.length}.`);
+      throw new FinanceError(`There is no page ${page}: ${section} has ${pages.length}.`);
     if (reference) notes.unshift(reference.note);
     if (page < pages.length)
       notes.push(`This is page ${page} of ${pages.length}. Ask for page ${page + 1} to read on.`);
-    const fields = {
-      ...filingFields(company, filing),
-      section,
-      page,
-      pages: pages.length,
-      incorporated_from: reference?.url ?? null,
-    };
     return {
-      title: `${describeCompany(company)}, ${filing.form} filed ${filing.filed}: ${section}`,
-      fields,
+      title: `${describeCompany(company)}, ${describeFiling(filing)}: ${section}`,
+      fields: {
+        ...filingFields(company, filing),
+        section,
+        page,
+        pages: pages.length,
+        incorporated_from: reference?.url ?? null,
+      },
       text,
       notes,
     };

@@ -20,7 +20,6 @@ export async function requireFilings(
   if (first) return [first, ...rest];
   const when = query.from || query.to ? " in those dates" : "";
   throw new FinanceError(
-    "not_found",
     `SEC EDGAR lists no ${what} for ${describeCompany(company)}${when}. See what it has with get_sec_filings.`,
   );
 }

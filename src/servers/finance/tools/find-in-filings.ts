@@ -1,14 +1,15 @@
 import { z } from "zod";
+import { uniqueBy } from "../../lists.ts";
 import { type Company, describeCompany } from "../edgar/directory.ts";
 import type { Edgar } from "../edgar/edgar.ts";
-import { type Filing, ofForms } from "../edgar/filing-list.ts";
+import { describeFiling, type Filing, isCurrentReport, ofForms } from "../edgar/filing-list.ts";
 import { FinanceError } from "../errors.ts";
 import { ANNUAL_REPORT, exhibitsOf, PRESS_RELEASE } from "../filings/archive.ts";
 import { searchPassages } from "../filings/passages.ts";
 import type { Row } from "../report/report.ts";
 import { ANNUAL_FORMS, filingFields, orNote, requireFilings } from "./filings.ts";
 import { filingDates, limit, listOf, ticker } from "./inputs.ts";
-import { defineTool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 
 const MAX_EXHIBITS = 3;
 
@@ -27,7 +28,7 @@ async function search(
   notes: string[],
 ): Promise<(Row & { score: number })[]> {
   const primary = await edgar.archive.document(filing);
-  const exhibits = exhibitsOf(filing, primary, /^[68]-K/.test(filing.form) ? PRESS_RELEASE : ANNUAL_REPORT);
+  const exhibits = exhibitsOf(filing, primary, isCurrentReport(filing) ? PRESS_RELEASE : ANNUAL_REPORT);
   const found = [undefined, ...exhibits.slice(0, MAX_EXHIBITS)].map(async (exhibit) => {
     const document = exhibit
       ? await orNote(edgar.archive.document(filing, exhibit.file), exhibit.name, notes)
@@ -38,7 +39,7 @@ async function search(
     const fields = filingFields(company, filing, exhibit?.file);
     return hits.map(({ score, section, text }) => ({
       score,
-      name: filing.accession,
+
       cik: company.cik,
       fields: { ...fields, section: exhibit?.name ?? section, passage: text },
     }));
@@ -46,7 +47,7 @@ async function search(
   return (await Promise.all(found)).flat();
 }
 
-export const findInFilingsTool = defineTool({
+export const findInFilingsTool = financeTool({
   name: "find_in_filings",
   description:
     "The passages of a company's filings that best match some words, each with its link. It searches the newest " +
@@ -79,26 +80,22 @@ export const findInFilingsTool = defineTool({
     );
     const filings = lists.flatMap((list) => list.filings);
     const notes: string[] = [];
-    const nameOf = ({ form, filed }: Filing): string => `${form} filed ${filed}`;
+
     const results = await Promise.all(
       filings.map((filing) =>
-        orNote(search(edgar, company, filing, input.query, notes), `The ${nameOf(filing)}`, notes),
+        orNote(search(edgar, company, filing, input.query, notes), `The ${describeFiling(filing)}`, notes),
       ),
     );
     const searched = filings.filter((_, index) => results[index]);
-    if (searched.length === 0) throw new FinanceError("unavailable", notes.join("\n"));
+    if (searched.length === 0) throw new FinanceError(notes.join("\n"));
+    const hits = results.flatMap((each) => each ?? []).sort((a, b) => b.score - a.score);
     // Reports repeat their wording, and the best-placed copy stands for the rest.
-    const seen = new Set<unknown>();
-    const rows = results
-      .flatMap((hits) => hits ?? [])
-      .sort((a, b) => b.score - a.score)
-      .filter(({ fields }) => !seen.has(fields.passage) && seen.add(fields.passage))
-      .slice(0, input.limit);
+    const rows = uniqueBy(hits, ({ fields }) => fields.passage).slice(0, input.limit);
     return {
       rows,
       notes: [
         ...(rows.length > 0 ? [] : ["No passage has these words."]),
-        `Searched: ${searched.map(nameOf).join(", ")}.`,
+        `Searched: ${searched.map(describeFiling).join(", ")}.`,
         ...notes,
       ],
       display: {

@@ -1,5 +1,4 @@
 import { addDays } from "../dates.ts";
-import type { Company } from "../edgar/directory.ts";
 import type { Edgar } from "../edgar/edgar.ts";
 import { type Filing, ofForms } from "../edgar/filing-list.ts";
 import { filingUrl } from "../edgar/links.ts";
@@ -16,7 +15,7 @@ const POINTS =
 /** Where an item's text really is, if the item only points to it. */
 export async function referenceOf(
   edgar: Edgar,
-  company: Company,
+
   filing: Filing,
   document: FilingDocument,
   item: Item,
@@ -25,9 +24,7 @@ export async function referenceOf(
   const isShort = text.length < POINTER_CHARACTERS;
   const incorporates = BY_REFERENCE.test(text);
   const [report] = exhibitsOf(filing, document, ANNUAL_REPORT);
-  const lead = isShort
-    ? "This item is incorporated by reference"
-    : "Part of this item is incorporated by reference";
+  const lead = `${isShort ? "This item" : "Part of this item"} is incorporated by reference`;
   if (incorporates && report && /annual report/i.test(text)) {
     return {
       url: report.url,
@@ -41,10 +38,10 @@ export async function referenceOf(
       limit: 1,
       where: ofForms(["DEF 14A"]),
     };
-    const [proxy] = (await edgar.filings(company, query)).filings;
+    const [proxy] = (await edgar.filings(filing, query)).filings;
     const url = proxy
       ? filingUrl(proxy.cik, proxy.accession, proxy.document)
-      : `https://www.sec.gov/cgi-bin/browse-edgar?action=getcompany&CIK=${company.cik}&type=DEF+14A`;
+      : `https://www.sec.gov/cgi-bin/browse-edgar?action=getcompany&CIK=${filing.cik}&type=DEF+14A`;
     return {
       url,
       note: `${lead} to the proxy statement${proxy ? "" : ", which is not listed yet. It will appear at"}: ${url}`,

@@ -56,6 +56,10 @@ export const amount = z.union([z.number(), z.string().max(40)]).transform((typed
   return z.NEVER;
 });
 
+export const ownPrice = amount
+  .optional()
+  .describe("For one company, a price in USD to use in place of the latest quote");
+
 export const periods = {
   period: oneOf(PERIOD_KINDS)
     .default("annual")
@@ -72,6 +76,6 @@ export type PeriodQuery = z.infer<z.ZodObject<typeof periods>>;
 
 export function requireOrder(from: string | undefined, to: string | undefined): void {
   if (from && to && from > to) {
-    throw new FinanceError("bad_input", `The dates run backwards: ${from} is after ${to}. Swap them.`);
+    throw new FinanceError(`The dates run backwards: ${from} is after ${to}. Swap them.`);
   }
 }

@@ -6,7 +6,7 @@ import { type Market, MARKET_CURRENCY } from "../market/market.ts";
 import { divide, given, isFigure, type Reading } from "../statements/figure.ts";
 import { amount, date, requireOrder, ticker } from "./inputs.ts";
 import { symbolOr } from "./price-of.ts";
-import { defineTool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 
 /** Long enough to hold a trading day, whatever the holidays. */
 const SEARCH_DAYS = 7;
@@ -14,18 +14,18 @@ const SEARCH_DAYS = 7;
 interface Outcome {
   endValue: Reading;
   fields: Record<string, string | number | null>;
-  notes: string[];
+  notes?: string[];
 }
 
 /** Two short requests, since every page of the years between would be billed. */
 async function holdStock(
   market: Market,
-  typed: string,
   cost: Decimal,
-  from: string,
-  to: string,
+  { ticker, from, to }: { ticker?: string; from?: string; to: string },
 ): Promise<Outcome> {
-  const symbol = await symbolOr(market, typed, "end_value");
+  if (!ticker || !from)
+    throw new FinanceError("The end value is unknown. Give end_value, or ticker and start_date.");
+  const symbol = await symbolOr(market, ticker, "end_value");
   const earlier = (a: string, b: string): string => (a < b ? a : b);
   const [[bought], closing] = await Promise.all([
     market.bars(symbol, from, earlier(addDays(from, SEARCH_DAYS), to), "day"),
@@ -47,7 +47,7 @@ async function holdStock(
   };
 }
 
-export const investmentReturnTool = defineTool({
+export const investmentReturnTool = financeTool({
   name: "calculate_investment_return",
   description:
     "The gain, return and yearly rate of an investment. Give cost and end_value; " +
@@ -63,23 +63,10 @@ export const investmentReturnTool = defineTool({
   async run({ cost, end_value, income, ticker, start_date: from, end_date }, { market }) {
     const to = end_date ?? today();
     requireOrder(from, to);
-    if (cost.isZero())
-      throw new FinanceError("bad_input", "A return on nothing is not meaningful. Give a cost above 0.");
-    let outcome: Outcome;
-    if (end_value) {
-      outcome = {
-        endValue: given(end_value),
-        fields: from ? { start_date: from, end_date: to } : {},
-        notes: [],
-      };
-    } else if (ticker && from) {
-      outcome = await holdStock(market, ticker, cost, from, to);
-    } else {
-      throw new FinanceError(
-        "bad_input",
-        "The end value is unknown. Give end_value, or ticker and start_date.",
-      );
-    }
+    if (cost.isZero()) throw new FinanceError("A return on nothing is not meaningful. Give a cost above 0.");
+    const outcome: Outcome = end_value
+      ? { endValue: given(end_value), fields: from ? { start_date: from, end_date: to } : {} }
+      : await holdStock(market, cost, { ticker, from, to });
     const received = income && given(income);
     const result = returnOnInvestment(given(cost), outcome.endValue, received);
     // Dividing by 365 keeps a calendar year from falling just short of one.

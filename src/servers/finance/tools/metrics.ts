@@ -1,13 +1,16 @@
+import { greatest } from "d3-array";
+import type { Decimal } from "decimal.js";
 import { z } from "zod";
 import { METRIC_NAMES, metricNamed } from "../analysis/metrics.ts";
 import { addDays } from "../dates.ts";
-import { type Company, describeCompany } from "../edgar/directory.ts";
+import { type Company, describeCompany, isPreferredStock } from "../edgar/directory.ts";
+import type { Market } from "../market/market.ts";
 import type { Column, Display, Row } from "../report/report.ts";
 import { FinanceError } from "../errors.ts";
-import { type Financials } from "../statements/financials.ts";
+import type { Financials } from "../statements/financials.ts";
 import { gap, type Reading, withNote } from "../statements/figure.ts";
 import { eachCompany } from "./each-company.ts";
-import { amount, identifier, listOf, periods, tickers } from "./inputs.ts";
+import { identifier, listOf, ownPrice, periods, tickers } from "./inputs.ts";
 import {
   lengthNotes,
   PERIOD_COLUMNS,
@@ -17,7 +20,7 @@ import {
   selectPeriods,
 } from "./periods.ts";
 import { priceOf, requireOneCompany } from "./price-of.ts";
-import { defineTool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 import { withPrinted } from "./with-printed.ts";
 
 const USUAL = [
@@ -33,9 +36,10 @@ const USUAL = [
 const MONTH = new Intl.DateTimeFormat("en", { month: "long", timeZone: "UTC" });
 
 /** Without a price, the other measures are still worth giving. */
-async function priceOrGap(quote: ReturnType<typeof priceOf>): Promise<Reading> {
+async function priceOrGap(market: Market, company: Company, own: Decimal | undefined): Promise<Reading> {
+  if (isPreferredStock(company)) return gap("not meaningful for preferred stock");
   try {
-    const { price, time } = await quote;
+    const { price, time } = await priceOf(market, company.ticker, own);
     return withNote(price, `at a price of ${price.value.toFixed()} USD (${time})`);
   } catch (error) {
     if (error instanceof FinanceError) return gap(error.message.replace(/\.$/, ""));
@@ -60,14 +64,13 @@ function chartOf(
   several: boolean,
   mixedCurrencies: boolean,
 ): Display["chart"] {
-  const drawable = columns.filter(
-    ({ key, format }) =>
-      rows.some((row) => row.figures?.[key]?.value) &&
-      !(mixedCurrencies && (format === "money" || format === "price")),
-  );
   const companies = ({ key }: Column): number =>
     new Set(rows.filter((row) => row.figures?.[key]?.value).map(({ fields }) => fields.ticker)).size;
-  const [first] = drawable.toSorted((a, b) => companies(b) - companies(a));
+  const isAmount = ({ format }: Column): boolean => format === "money" || format === "price";
+  const drawable = columns.filter(
+    (column) => companies(column) > 0 && !(mixedCurrencies && isAmount(column)),
+  );
+  const first = greatest(drawable, companies);
   if (!first) return undefined;
   if (several)
     return { type: "line", x: "fiscal_period", y: [first.key], series: "ticker", title: first.label };
@@ -75,7 +78,7 @@ function chartOf(
   return { type: "line", x: "fiscal_period", y: alike.map(({ key }) => key) };
 }
 
-export const metricsTool = defineTool({
+export const metricsTool = financeTool({
   name: "get_financial_metrics",
   description:
     "Margins, growth, returns, leverage, liquidity, EBITDA, market value and free cash flow for one company, or to compare several. " +
@@ -91,37 +94,32 @@ export const metricsTool = defineTool({
       ),
     ...periods,
     years: z.int().min(1).max(20).default(3).describe("How many years _cagr spans"),
-    price: amount.optional().describe("For one company, a price in USD to use in place of the latest quote"),
+    price: ownPrice,
   },
   async run(input, { edgar, market }) {
-    requireOneCompany(input);
+    requireOneCompany(input.tickers, input.price);
     const metrics = [...new Set(input.metrics ?? USUAL)].map((key) => {
       const metric = metricNamed(key, input.years);
       if (metric) return { key, ...metric };
       throw new FinanceError(
-        "bad_input",
         `There is no metric "${key}". Choose from ${METRIC_NAMES.join(", ")}, or a statement's field.`,
       );
     });
-    const compared = await eachCompany(edgar, input.tickers, async (company, financials) => {
-      const needsPrice = metrics.some((metric) => metric.needsPrice);
-      const price = !needsPrice
-        ? undefined
-        : /-P[A-Z]?$/.test(company.ticker)
-          ? gap("not meaningful for preferred stock")
-          : await priceOrGap(priceOf(market, company.ticker, input.price));
-      const { result, notes } = await withPrinted(edgar, company, financials, () => {
-        const chosen = selectPeriods(company, financials, input, ["revenue", "net_income"]);
-        const rows = chosen.map((period) =>
-          periodRow(
-            company,
-            period,
-            Object.fromEntries(metrics.map(({ key, compute }) => [key, compute(financials, period, price)])),
-          ),
-        );
-        return { rows, chosen };
+    const needsPrice = metrics.some((metric) => metric.needsPrice);
+    const compared = await eachCompany(edgar, input.tickers, async (financials) => {
+      const { company } = financials;
+      const price = needsPrice ? await priceOrGap(market, company, input.price) : undefined;
+      const { result, notes } = await withPrinted(edgar, financials, () => {
+        const chosen = selectPeriods(financials, input, ["revenue", "net_income"]);
+        const rows = chosen.map((period) => {
+          const figures = metrics.map(
+            ({ key, compute }) => [key, compute(financials, period, price)] as const,
+          );
+          return periodRow(company, period, Object.fromEntries(figures));
+        });
+        return { rows, notes: lengthNotes(company, chosen) };
       });
-      return { company, financials, notes, ...result };
+      return { company, financials, rows: result.rows, notes: [...notes, ...result.notes] };
     });
     const rows = compared.flatMap((each) => each.rows);
     const currencies = [...new Set(rows.map(({ fields }) => fields.currency))];
@@ -134,7 +132,7 @@ export const metricsTool = defineTool({
         ...(mixed
           ? [`Amounts are in different currencies (${currencies.join(", ")}), and are not converted.`]
           : []),
-        ...compared.flatMap(({ company, chosen, notes }) => [...notes, ...lengthNotes(company, chosen)]),
+        ...compared.flatMap(({ notes }) => notes),
       ],
       display: {
         title: `${compared.map(({ company }) => describeCompany(company)).join(", ")}: ${PERIOD_NAMES[input.period]}`,

@@ -4,8 +4,8 @@ import { type Company, describeCompany } from "../edgar/directory.ts";
 import { filingUrl } from "../edgar/links.ts";
 import { FinanceError } from "../errors.ts";
 import type { Column, Display, Row } from "../report/report.ts";
-import { type LineKey } from "../statements/filer.ts";
-import { type Financials } from "../statements/financials.ts";
+import type { LineKey } from "../statements/filer.ts";
+import type { Financials } from "../statements/financials.ts";
 import type { Period } from "../statements/calendar.ts";
 import { isFigure, type Reading } from "../statements/figure.ts";
 import { type PeriodQuery, requireOrder } from "./inputs.ts";
@@ -30,12 +30,7 @@ export function lineColumn(key: LineKey): Column {
 }
 
 /** The periods that a query asks for, among those that report any of `lines`. Never empty. */
-export function selectPeriods(
-  company: Company,
-  financials: Financials,
-  query: PeriodQuery,
-  lines: LineKey[],
-): Period[] {
+export function selectPeriods(financials: Financials, query: PeriodQuery, lines: LineKey[]): Period[] {
   const { period: kind, report_period_gte: from, report_period_lte: to } = query;
   requireOrder(from, to);
   const hasFigures = (period: Period): boolean => lines.some((key) => isFigure(financials.read(key, period)));
@@ -46,20 +41,17 @@ export function selectPeriods(
   }
   if (chosen.length > 0) return chosen;
 
-  const who = describeCompany(company);
+  const who = describeCompany(financials.company);
   const all = financials.calendar[kind].filter(hasFigures);
   if (all.length > 0) {
     const range = `${all.at(-1)?.end} to ${all[0]?.end}`;
-    throw new FinanceError(
-      "not_found",
-      `${who} has no ${kind} period that ends in those dates. Choose from ${range}.`,
-    );
+    throw new FinanceError(`${who} has no ${kind} period that ends in those dates. Choose from ${range}.`);
   }
   const other = kind === "annual" ? "quarterly" : "annual";
   const fix = financials.calendar[other].some(hasFigures)
     ? `Ask for the period "${other}".`
     : "Read its filings with get_sec_filings.";
-  throw new FinanceError("not_found", `SEC EDGAR has no ${kind} figures of this kind for ${who}. ${fix}`);
+  throw new FinanceError(`SEC EDGAR has no ${kind} figures of this kind for ${who}. ${fix}`);
 }
 
 /** The calendar quarter or year that holds most of a period, which lines up different fiscal years. */

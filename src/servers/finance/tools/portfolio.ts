@@ -6,7 +6,7 @@ import type { Row } from "../report/report.ts";
 import { divide, given, NOT_REPORTED, type Reading, sum } from "../statements/figure.ts";
 import { amount, ticker } from "./inputs.ts";
 import { priceOf, symbolOr } from "./price-of.ts";
-import { defineTool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 
 const MAX_HOLDINGS = 25;
 
@@ -17,7 +17,7 @@ const holding = z.strictObject({
   cost: amount.optional().describe("What was paid for the whole holding"),
 });
 
-export const portfolioTool = defineTool({
+export const portfolioTool = financeTool({
   name: "calculate_portfolio",
   description: "A portfolio's total value, and each holding's value, weight and, given its cost, gain.",
   input: {
@@ -47,11 +47,13 @@ export const portfolioTool = defineTool({
     const parts = cash
       ? [...positions, { ticker: "Cash", fields: {}, value: given(cash), cost: given(cash) }]
       : positions;
+    const totalOf = (key: "value" | "cost"): Reading =>
+      sum(
+        `sum of ${key}s`,
+        parts.map((part) => part[key]),
+      );
     // The total is passed on as a plain number, to keep the whole sum out of every weight's arithmetic.
-    const total = sum(
-      "sum of values",
-      parts.map(({ value }) => value),
-    );
+    const total = totalOf("value");
     const whole = given(total.value ?? 0);
     const withCosts = holdings.some(({ cost }) => cost);
     const row = (name: string, fields: Row["fields"], value: Reading, cost: Reading): Row => ({
@@ -66,15 +68,7 @@ export const portfolioTool = defineTool({
     return {
       rows: [
         ...parts.map(({ ticker, fields, value, cost }) => row(ticker, fields, value, cost)),
-        row(
-          "Total",
-          {},
-          total,
-          sum(
-            "sum of costs",
-            parts.map(({ cost }) => cost),
-          ),
-        ),
+        row("Total", {}, total, totalOf("cost")),
       ],
       display: {
         title: `Portfolio, in ${MARKET_CURRENCY}`,

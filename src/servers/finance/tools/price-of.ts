@@ -1,5 +1,5 @@
 import type { Decimal } from "decimal.js";
-import { FinanceError } from "../errors.ts";
+import { FinanceError, NoApiKey } from "../errors.ts";
 import type { Market } from "../market/market.ts";
 import { type Figure, given } from "../statements/figure.ts";
 
@@ -8,8 +8,9 @@ export async function symbolOr(market: Market, typed: string, alternative: strin
   try {
     return await market.symbol(typed);
   } catch (error) {
-    if (!(error instanceof FinanceError) || error.code !== "not_configured") throw error;
-    throw new FinanceError(error.code, `${error.message} Or give ${alternative} yourself.`);
+    throw error instanceof NoApiKey
+      ? new NoApiKey(`${error.message} Or give ${alternative} yourself.`)
+      : error;
   }
 }
 
@@ -24,16 +25,7 @@ export async function priceOf(
   return { price: given(price), time };
 }
 
-export function requireOneCompany({
-  price,
-  tickers,
-}: {
-  price?: Decimal | undefined;
-  tickers: string[];
-}): void {
+export function requireOneCompany(tickers: string[], price: Decimal | undefined): void {
   if (!price || tickers.length === 1) return;
-  throw new FinanceError(
-    "bad_input",
-    "A price belongs to one company. Give one ticker, or leave the price out.",
-  );
+  throw new FinanceError("A price belongs to one company. Give one ticker, or leave the price out.");
 }

@@ -1,16 +1,17 @@
+import { type Company, isPreferredStock } from "../edgar/directory.ts";
 import { MARKET_CURRENCY } from "../market/market.ts";
 import { divide, type Figure, gap, isFigure, type Reading, withNote } from "../statements/figure.ts";
 import { eachCompany } from "./each-company.ts";
-import { amount, tickers } from "./inputs.ts";
+import { ownPrice, tickers } from "./inputs.ts";
 import { lineColumn, PERIOD_COLUMNS, PERIOD_HINTS, periodRow, selectPeriods } from "./periods.ts";
 import { priceOf, requireOneCompany } from "./price-of.ts";
-import { defineTool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 import { withPrinted } from "./with-printed.ts";
 
 const EPS = "earnings_per_share_diluted";
 
-function priceToEarnings(ticker: string, currency: string, price: Figure, earnings: Reading): Reading {
-  if (/-P[A-Z]?$/.test(ticker)) return gap("not meaningful for preferred stock");
+function priceToEarnings(company: Company, currency: string, price: Figure, earnings: Reading): Reading {
+  if (isPreferredStock(company)) return gap("not meaningful for preferred stock");
   if (currency !== MARKET_CURRENCY) {
     return gap(`not meaningful: the price is in ${MARKET_CURRENCY} and the earnings in ${currency}`);
   }
@@ -20,20 +21,18 @@ function priceToEarnings(ticker: string, currency: string, price: Figure, earnin
     : ratio;
 }
 
-export const priceToEarningsTool = defineTool({
+export const priceToEarningsTool = financeTool({
   name: "get_price_to_earnings",
   description:
     "The P/E ratio of one or more companies: the latest price over twelve months' diluted earnings per share.",
-  input: {
-    tickers,
-    price: amount.optional().describe("For one company, a price in USD to use in place of the latest quote"),
-  },
+  input: { tickers, price: ownPrice },
   async run(input, { edgar, market }) {
-    requireOneCompany(input);
+    requireOneCompany(input.tickers, input.price);
     const notes: string[] = [];
-    const rows = await eachCompany(edgar, input.tickers, async (company, financials) => {
-      const latest = await withPrinted(edgar, company, financials, () =>
-        selectPeriods(company, financials, { period: "ttm", limit: 1 }, ["net_income"]).map((period) => ({
+    const rows = await eachCompany(edgar, input.tickers, async (financials) => {
+      const { company } = financials;
+      const latest = await withPrinted(edgar, financials, () =>
+        selectPeriods(financials, { period: "ttm", limit: 1 }, ["net_income"]).map((period) => ({
           period,
           earnings: financials.read(EPS, period),
         })),
@@ -41,7 +40,7 @@ export const priceToEarningsTool = defineTool({
       notes.push(...latest.notes);
       const { price, time } = await priceOf(market, company.ticker, input.price);
       return latest.result.map(({ period, earnings }) => {
-        const ratio = priceToEarnings(company.ticker, period.currency, price, earnings);
+        const ratio = priceToEarnings(company, period.currency, price, earnings);
         const row = periodRow(company, period, { [EPS]: earnings, price_to_earnings_ratio: ratio });
         // A row has one currency, so a dollar price cannot stand beside earnings in another.
         const quoted = period.currency === MARKET_CURRENCY ? price.value.toNumber() : null;

@@ -4,12 +4,12 @@ import { FinanceError } from "../errors.ts";
 import { formatFraction } from "../format.ts";
 import { INTERVALS, MARKET_CURRENCY } from "../market/market.ts";
 import { date, limit, oneOf, requireOrder, ticker } from "./inputs.ts";
-import { defineTool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 
 const MAX_DAILY_YEARS = 5;
 const SOURCE = `From Financial Datasets, in ${MARKET_CURRENCY}.`;
 
-export const currentPriceTool = defineTool({
+export const currentPriceTool = financeTool({
   name: "get_current_stock_price",
   description: "A stock's latest price, its change since the previous close, and the time of the quote.",
   input: { ticker },
@@ -17,7 +17,7 @@ export const currentPriceTool = defineTool({
     const symbol = await market.symbol(input.ticker);
     const quote = await market.quote(symbol);
     return {
-      rows: [{ name: symbol, fields: { ticker: symbol, currency: MARKET_CURRENCY, ...quote } }],
+      rows: [{ fields: { ticker: symbol, currency: MARKET_CURRENCY, ...quote } }],
       notes: [SOURCE],
       display: {
         title: `${symbol}: latest price`,
@@ -44,7 +44,7 @@ export const currentPriceTool = defineTool({
   },
 });
 
-export const historicalPricesTool = defineTool({
+export const historicalPricesTool = financeTool({
   name: "get_historical_stock_prices",
   description: "A stock's open, high, low, close and volume over a range of dates, oldest first.",
   input: {
@@ -60,20 +60,14 @@ export const historicalPricesTool = defineTool({
     const from = input.start_date ?? addDays(to, -30);
     requireOrder(from, to);
     if (input.interval === "day" && daysBetween(from, to) > MAX_DAILY_YEARS * 366) {
-      throw new FinanceError(
-        "bad_input",
-        `Daily prices cover ${MAX_DAILY_YEARS} years at most. Use the interval "week".`,
-      );
+      throw new FinanceError(`Daily prices cover ${MAX_DAILY_YEARS} years at most. Use the interval "week".`);
     }
     const symbol = await market.symbol(input.ticker);
     const bars = await market.bars(symbol, from, to, input.interval);
     const closes = bars.map(({ close }) => close);
     const change = formatFraction(Decimal.div(closes.at(-1) ?? bars[0].close, bars[0].close).minus(1));
     return {
-      rows: bars.map((bar) => ({
-        name: bar.time,
-        fields: { ticker: symbol, currency: MARKET_CURRENCY, ...bar },
-      })),
+      rows: bars.map((bar) => ({ fields: { ticker: symbol, currency: MARKET_CURRENCY, ...bar } })),
       notes: [
         SOURCE,
         `The change from the first close to the last is ${change}, without dividends. ` +
@@ -102,7 +96,7 @@ export const historicalPricesTool = defineTool({
   },
 });
 
-export const newsTool = defineTool({
+export const newsTool = financeTool({
   name: "get_company_news",
   description: "Recent headlines about a company, each with its time, publisher and link.",
   input: { ticker, limit: limit(5, 10) },
@@ -110,7 +104,7 @@ export const newsTool = defineTool({
     const symbol = await market.symbol(input.ticker);
     const articles = await market.news(symbol, input.limit);
     return {
-      rows: articles.map((article) => ({ name: article.date, fields: { ticker: symbol, ...article } })),
+      rows: articles.map((article) => ({ fields: { ticker: symbol, ...article } })),
       notes: articles.length > 0 ? [] : ["Financial Datasets has no recent news for this ticker."],
       display: {
         title: `${symbol}: news`,

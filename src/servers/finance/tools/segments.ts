@@ -1,6 +1,6 @@
 import { addDays, newestFirst } from "../dates.ts";
 import { type Company, describeCompany } from "../edgar/directory.ts";
-import { ofForms } from "../edgar/filing-list.ts";
+import { describeFiling, ofForms } from "../edgar/filing-list.ts";
 import { FinanceError } from "../errors.ts";
 import type { TaggedReport } from "../filings/archive.ts";
 import type { InlineFact } from "../filings/inline-xbrl.ts";
@@ -12,26 +12,21 @@ import { toFact } from "../statements/printed.ts";
 import { ANNUAL_FORMS, orNote, requireFilings } from "./filings.ts";
 import { limit, oneOf, periods, requireOrder, ticker } from "./inputs.ts";
 import { lineColumn, PERIOD_COLUMNS, PERIOD_HINTS, periodRow } from "./periods.ts";
-import { defineTool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 
 const MAX_PERIODS = 12;
 
 /** The periods that a report breaks down. Its own dates name them, so that no other request is needed. */
 function periodsOf(report: TaggedReport, kind: "annual" | "quarterly"): Period[] {
-  const facts = report.facts.map((fact) => ({
-    ...toFact(fact, report.filing),
-    fy: report.fiscalYear,
-  }));
+  const facts = report.facts.map((fact) => ({ ...toFact(fact, report.filing), fy: report.fiscalYear }));
   const calendar = buildCalendar(facts)[kind];
   const periods = calendar.filter(({ start, end }) =>
     facts.some((fact) => fact.start === start && fact.end === end),
   );
   if (kind === "annual" || !report.fiscalYear) return periods;
   const yearOf = (period: Period | undefined): number => Number(period?.label.slice(-4));
-  const offset = report.fiscalYear - yearOf(periods[0]);
-  return periods.map((period) =>
-    offset === -1 ? { ...period, label: period.label.slice(0, -4) + (yearOf(period) - 1) } : period,
-  );
+  if (report.fiscalYear !== yearOf(periods[0]) - 1) return periods;
+  return periods.map((period) => ({ ...period, label: period.label.slice(0, -4) + (yearOf(period) - 1) }));
 }
 
 function rowsOf(company: Company, report: TaggedReport, period: Period): { rows: Row[]; notes: string[] } {
@@ -45,7 +40,7 @@ function rowsOf(company: Company, report: TaggedReport, period: Period): { rows:
   return { rows, notes: notes.map((note) => `${period.label} ${note}`) };
 }
 
-export const segmentsTool = defineTool({
+export const segmentsTool = financeTool({
   name: "get_segments",
   description:
     "Where a company's revenue and operating income come from: by business, product and geography, from its filings. " +
@@ -73,11 +68,8 @@ export const segmentsTool = defineTool({
     for (const filing of filings) {
       // A report holds no period that ends after it, so older ones have nothing to add.
       if ((newest()[input.limit - 1] ?? "") >= (filing.reportDate ?? addDays(filing.filed, -75))) break;
-      const report = await orNote(
-        edgar.archive.tagged(filing, isSegmentConcept),
-        `The ${filing.form} filed ${filing.filed}`,
-        problems,
-      );
+      const reading = edgar.archive.tagged(filing, isSegmentConcept);
+      const report = await orNote(reading, `The ${describeFiling(filing)}`, problems);
       if (!report) continue;
       // Earlier reports have no tags either.
       if (report.facts.length === 0) break;
@@ -90,7 +82,7 @@ export const segmentsTool = defineTool({
     const chosen = newest().flatMap((end) => found.get(end) ?? []);
     if (chosen.length === 0) {
       const none = `No ${kind} revenue by segment is tagged in the filings of ${describeCompany(company)} for those periods. Tags begin in about 2019. Try find_in_filings.`;
-      throw new FinanceError("not_found", problems.join("\n") || none);
+      throw new FinanceError(problems.join("\n") || none);
     }
     const gaps = kind === "quarterly" ? ["Fourth quarters are not filed apart, so they are not listed."] : [];
     return {

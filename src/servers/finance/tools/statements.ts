@@ -2,7 +2,7 @@ import { Decimal } from "decimal.js";
 import { describeCompany } from "../edgar/directory.ts";
 import { BALANCE_SHEET } from "../statements/balance-sheet.ts";
 import { type LineKey, LINES } from "../statements/filer.ts";
-import { type Financials } from "../statements/financials.ts";
+import type { Financials } from "../statements/financials.ts";
 import type { Period } from "../statements/calendar.ts";
 import { CASH_FLOW_STATEMENT } from "../statements/cash-flow-statement.ts";
 import { INCOME_STATEMENT } from "../statements/income-statement.ts";
@@ -16,7 +16,7 @@ import {
   periodRow,
   selectPeriods,
 } from "./periods.ts";
-import { defineTool, type Tool } from "./tool.ts";
+import { financeTool } from "./tool.ts";
 import { withPrinted } from "./with-printed.ts";
 
 interface Statement {
@@ -54,10 +54,10 @@ function mismatchNotes(financials: Financials, periods: Period[], keys: LineKey[
   });
 }
 
-function statementTool({ name, title, holds, lines, essential, charted }: Statement): Tool {
+function statementTool({ name, title, holds, lines, essential, charted }: Statement) {
   const keys = Object.keys(lines) as LineKey[];
   const columns = [...PERIOD_COLUMNS, ...keys.map(lineColumn)];
-  return defineTool({
+  return financeTool({
     name,
     description:
       `A company's ${title} from its SEC filings, newest first: ${holds}. ` +
@@ -66,8 +66,8 @@ function statementTool({ name, title, holds, lines, essential, charted }: Statem
     async run(input, { edgar }) {
       const company = await edgar.resolve(input.ticker);
       const financials = await edgar.financials(company);
-      const { result, notes } = await withPrinted(edgar, company, financials, () => {
-        const chosen = selectPeriods(company, financials, input, essential);
+      const { result, notes } = await withPrinted(edgar, financials, () => {
+        const chosen = selectPeriods(financials, input, essential);
         const rows = chosen.map((period) => {
           const figures = Object.fromEntries(keys.map((key) => [key, financials.read(key, period)]));
           return periodRow(company, period, figures, figures[essential[0]]);
@@ -89,7 +89,7 @@ function statementTool({ name, title, holds, lines, essential, charted }: Statem
   });
 }
 
-export const statementTools: Tool[] = [
+export const statementTools = [
   statementTool({
     name: "get_income_statements",
     title: "income statements",

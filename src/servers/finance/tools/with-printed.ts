@@ -1,6 +1,6 @@
 import type { Company } from "../edgar/directory.ts";
 import type { Edgar } from "../edgar/edgar.ts";
-import { FinanceError } from "../errors.ts";
+import { FinanceError, NotFound } from "../errors.ts";
 import type { Fact } from "../statements/facts.ts";
 import type { Financials } from "../statements/financials.ts";
 import { type Printed, printedStatements } from "../statements/printed.ts";
@@ -13,7 +13,7 @@ async function readPrinted(edgar: Edgar, company: Company, fact: Fact): Promise<
     const filing = await edgar.filingOf(company, fact);
     return filing && printedStatements(await edgar.archive.tagged(filing));
   } catch (error) {
-    if (error instanceof FinanceError && error.code === "not_found") return undefined;
+    if (error instanceof NotFound) return undefined;
     throw error;
   }
 }
@@ -21,11 +21,10 @@ async function readPrinted(edgar: Edgar, company: Company, fact: Fact): Promise<
 /** Runs `work` on companyfacts. If that left a figure open, reads the filings themselves and runs it again. */
 export async function withPrinted<Result>(
   edgar: Edgar,
-  company: Company,
   financials: Financials,
   work: () => Result,
 ): Promise<{ result: Result; notes: string[] }> {
-  const { printed, since } = financials.filer;
+  const { company, filer } = financials;
   let { result, wanted } = financials.attempt(work);
   let [room, problem] = [MAX_DOCUMENTS, ""];
   while (wanted.length > 0 && room > 0 && !problem) {
@@ -34,7 +33,7 @@ export async function withPrinted<Result>(
     await Promise.all(
       batch.map(async (fact) => {
         try {
-          printed.set(fact.accn, await readPrinted(edgar, company, fact));
+          filer.printed.set(fact.accn, await readPrinted(edgar, company, fact));
         } catch (error) {
           if (!(error instanceof FinanceError)) throw error;
           problem = error.message;
@@ -43,11 +42,11 @@ export async function withPrinted<Result>(
     );
     ({ result, wanted } = financials.attempt(work));
   }
-  const notes = since
-    ? [
-        `${company.ticker}: filings before ${since} report a different business, as before a reverse merger, and are left out.`,
-      ]
-    : [];
+  const notes: string[] = [];
+  if (filer.since)
+    notes.push(
+      `${company.ticker}: filings before ${filer.since} report a different business, as before a reverse merger, and are left out.`,
+    );
   if (wanted[0]) {
     const fix = problem || "Ask again, or for fewer periods.";
     notes.push(

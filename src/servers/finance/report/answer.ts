@@ -1,23 +1,21 @@
+import type { Answer } from "../../define-tool.ts";
 import { SAMPLE_COMPANY } from "../edgar/sample-company.ts";
 import type { Reading } from "../statements/figure.ts";
 import { provenanceOf, remarksOn } from "./provenance.ts";
 import type { Excerpt, Report, Row } from "./report.ts";
 import { toText } from "./text.ts";
-import type { CallToolResult } from "../../sdk.ts";
 
 const DECIMAL_PLACES = 8;
 const MADE_UP = `${SAMPLE_COMPANY.ticker} is a made-up company, and none of its figures or filings is real.`;
 
 function mapFigures<Value>({ figures = {} }: Row, map: (reading: Reading) => Value): Record<string, Value> {
-  const mapped: Record<string, Value> = {};
-  for (const [key, reading] of Object.entries(figures)) mapped[key] = map(reading);
-  return mapped;
+  return Object.fromEntries(Object.entries(figures).map(([key, reading]) => [key, map(reading)]));
 }
 
 const toNumber = ({ value }: Reading): number | null =>
   value?.toDecimalPlaces(DECIMAL_PLACES).toNumber() ?? null;
 
-export function toResult({ rows, display, notes: given = [] }: Report): CallToolResult {
+export function reportAnswer({ rows, display, notes: given = [] }: Report): Answer {
   const madeUp = rows.some(({ cik }) => cik === SAMPLE_COMPANY.cik) ? [MADE_UP] : [];
   const notes = [...madeUp, ...given, ...remarksOn(rows, display.columns)];
   // Rows keep every field, but a line that no period reports is not worth showing.
@@ -32,24 +30,20 @@ export function toResult({ rows, display, notes: given = [] }: Report): CallTool
       rows.some((row) => row.figures?.[column.key]) &&
       !notes.join().includes(column.label),
   );
-  const unreported =
-    absent.length > 0 ? [`Not reported: ${absent.map(({ label }) => label).join(", ")}.`] : [];
+  if (absent.length > 0) notes.push(`Not reported: ${absent.map(({ label }) => label).join(", ")}.`);
   const shown = { ...display, columns };
   return {
-    content: [{ type: "text", text: toText(rows, shown, [...notes, ...unreported]) }],
-    structuredContent: {
+    text: toText(rows, shown, notes),
+    data: {
       rows: rows.map((row) => ({ ...row.fields, ...mapFigures(row, toNumber) })),
       provenance: rows.map((row) => mapFigures(row, (reading) => provenanceOf(reading, row))),
-      notes: [...notes, ...unreported],
+      notes,
       display: shown,
     },
   };
 }
 
-export function excerptResult({ title, fields, text, notes }: Excerpt): CallToolResult {
+export function excerptAnswer({ title, fields, text, notes }: Excerpt): Answer {
   const head = [title, ...notes.map((note) => `Note: ${note}`), `Source: ${fields.url}`].join("\n");
-  return {
-    content: [{ type: "text", text: `${head}\n\n${text}` }],
-    structuredContent: { ...fields, text, notes },
-  };
+  return { text: `${head}\n\n${text}`, data: { ...fields, text, notes } };
 }
