@@ -173,7 +173,7 @@ describe("the facts", () => {
     expect(decide(policy, { ...facts, at: Date.parse(time) }).decision).toBe(included ? "deny" : "ask");
   });
 
-  test("a total that cannot be read never escapes a quorum, and a call that it cannot count is refused", () => {
+  test("a total, an amount or a key that is missing never allows, and never escapes a quorum", () => {
     const rules = [
       { tools: "t.write", totals: { sized: { lte: 10 } }, decision: "allow" },
       { id: "big", tools: "t.write", totals: { sized: { gt: 100 } }, approvers: "@finance", quorum: 2 },
@@ -184,16 +184,13 @@ describe("the facts", () => {
     const sources = (more) =>
       decide(policy, { ...facts, totals: { sized: 5 }, ...more }).needs.map(({ source }) => source);
     expect([sources({}), sources({ totals: { sized: "5.01" } })]).toEqual([[], ["the default"]]);
-    expect(sources({ totals: {} })).toEqual(["big", "the default"]);
     for (const more of [
+      { totals: {} },
       { args: { size: 5 } },
       { args: { path: "p" } },
       { args: { size: 5, path: ["p", "q"] } },
     ])
-      expect(decide(policy, { ...facts, ...more })).toMatchObject({
-        decision: "deny",
-        needs: [{ source: "total sized" }],
-      });
+      expect(sources(more)).toEqual(["big", "the default"]);
   });
 
   test.each([

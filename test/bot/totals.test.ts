@@ -23,7 +23,7 @@ test("a total is exact, is kept by requester and argument, and counts what may h
   expect(await refund(" De 1 2", 0.2)).toContain("refund ok");
   expect(await refund("DE12", 0.01)).toContain("Approval needed");
   expect(await refund("DE12", 0.3, { user: CAROL })).toContain("refund ok");
-  expect(await refund(" ", 0.1)).toMatch(/did not run.*exactly one `account`. \(total refunded\)/);
+  expect(await refund(" ", 0.1)).toMatch(/Approval needed[^]*not known/);
 
   team.bank.handlers.refund = (_args, connection) => connection.drop();
   expect(await refund("lost", 0.3)).toContain("Outcome unknown");
@@ -40,13 +40,16 @@ test("`only: unasked` leaves out approved calls, and without `sum` calls are cou
   expect(amounts(team)).toEqual([500, 1, 2]);
 });
 
-test("a call with no amount is refused, unless its total would leave it out anyway", async () => {
+test("a call with no amount asks whatever allows it, and is refused under a `deny` on its total", async () => {
   const totals = { refunded: { ...refunded, sum: "note" } };
-  const team = await startTeam({ config: { totals, rules: [small(5)] } });
+  const allow = { tools: "bank.refund", decision: "allow" };
+  const team = await startTeam({ config: { totals, rules: [allow] } });
   const line = "run bank.refund account=a amount=1";
+  expect(await team.answerTo(line)).toMatch(/Approval needed[^]*cannot count this call/);
+  const limit = { tools: "bank.refund", totals: { refunded: { gt: 100 } }, decision: "deny" };
+  await team.restart({ totals, rules: [allow, limit] });
   expect(await team.answerTo(line)).toContain("must give a number as `note`");
-  await team.restart({ totals: { refunded: { ...totals.refunded, only: "unasked" } }, rules: [small(5)] });
-  expect(await team.answerTo(line)).toMatch(/Approval needed[^]*not known/);
+  expect(amounts(team)).toEqual([]);
 });
 
 test("threads that race on two processes stop at the limit, and the losers ask", async () => {

@@ -44,8 +44,8 @@ export function decide(policy: Policy, facts: Facts): Verdict {
   const added = judgeBy(rules.filter((rule) => isForeign(rule, facts.agent)).flatMap(onlyTightening));
   const verdict = stricter(guarded, added);
   if (verdict.decision === "deny") return verdict;
-  const uncountable = uncountableNeeds(policy, facts, verdict);
-  if (uncountable.length > 0) return { decision: "deny", needs: uncountable, matched: verdict.matched };
+  const evaded = evadedLimits(verdict, facts);
+  if (evaded.length > 0) return { decision: "deny", needs: evaded, matched: verdict.matched };
   const wanted = verdict.matched.flatMap(({ rule }) => rule.justification ?? []);
   return {
     ...guarded,
@@ -56,13 +56,17 @@ export function decide(policy: Policy, facts: Facts): Verdict {
   };
 }
 
-/** A call that ran without being counted would leave a total too low, and so be a way round its limits. */
-function uncountableNeeds(policy: Policy, facts: Facts, { decision }: Verdict): Need[] {
-  return policyFor(policy, facts.tool).totals.flatMap((total) => {
-    const lacked = (decision === "allow" || total.only !== "unasked") && lackedBy(total, facts);
-    const reason = `It counts towards a total, so it must give ${lacked}.`;
-    return lacked ? [{ ...policy.fallback, source: `total ${total.name}`, reason }] : [];
-  });
+/** A call that a total cannot count would be a way round a `deny` rule on that total, which no approver may waive. */
+function evadedLimits({ matched }: Verdict, facts: Facts): Need[] {
+  return matched
+    .filter(({ rule }) => rule.decision === "deny")
+    .flatMap(({ rule }) =>
+      rule.totals.flatMap(({ total }) => {
+        const lacked = total.only !== "unasked" && lackedBy(total, facts);
+        const reason = `A limit applies to the total \`${total.name}\`, so the call must give ${lacked}.`;
+        return lacked ? [{ ...rule.need, reason }] : [];
+      }),
+    );
 }
 
 /** Whether a rule is from an included file that does not own an agent. */
@@ -147,7 +151,10 @@ function withSafeguards(verdict: Verdict, policy: Policy, facts: Facts): Verdict
     !facts.readOnly &&
     steeredSince(facts.origins) !== undefined &&
     !verdict.matched.some(({ rule }) => rule.origins);
+  const uncounted = policyFor(policy, facts.tool).totals.find((total) => lackedBy(total, facts));
   const why = [
+    uncounted &&
+      `The total \`${uncounted.name}\` cannot count this call, which does not give ${lackedBy(uncounted, facts)}.`,
     facts.denied &&
       !(allows && facts.readOnly) &&
       "A call of this tool was turned down earlier in this request, so the rest need approval.",
