@@ -8,7 +8,7 @@ import { type NoReply, type Reply, sendRequest } from "./send-request.ts";
 
 const MAX_MEGABYTES = 8;
 
-interface Endpoint {
+export interface Endpoint {
   name: string;
   url: string;
   headers: Record<string, string>;

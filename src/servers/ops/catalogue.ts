@@ -1,6 +1,7 @@
 import picomatch from "picomatch";
 import { z } from "zod";
 import { foldName } from "../choice.ts";
+import { uniqueBy } from "../lists.ts";
 import { hasLabels } from "./labels.ts";
 import { type EnvironmentSettings, mergeLayers } from "./layers.ts";
 import type { Labels, ServiceSettings, Settings } from "./settings.ts";
@@ -73,7 +74,7 @@ export class Catalogue {
   /** Takes in what discovery found. After a failed look, what was known stays known. */
   adopt({ workloads, problems }: Discovered): void {
     const all = [...workloads, ...(problems.length > 0 ? this.#workloads : [])];
-    this.#workloads = [...new Map(all.map((each) => [`${each.service} ${each.environment}`, each])).values()];
+    this.#workloads = uniqueBy(all, ({ service, environment }) => `${service} ${environment}`);
     this.problems = problems;
     const found = this.#workloads
       .filter(({ service }) => !this.isListed(service))
@@ -140,13 +141,7 @@ export class Catalogue {
     );
   }
 
-  optionalTarget({
-    service,
-    environment,
-  }: {
-    service?: string | undefined;
-    environment?: string | undefined;
-  }) {
+  optionalTarget({ service, environment }: { service?: string; environment?: string }): Target | undefined {
     return service === undefined ? undefined : this.target({ service, environment });
   }
 

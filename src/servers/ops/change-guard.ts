@@ -1,13 +1,17 @@
 import { LRUCache } from "lru-cache";
 import { OutcomeUnknown } from "../tool-error.ts";
-import type { TargetJob } from "./operations.ts";
+import type { TargetContext } from "./operations.ts";
 
 /** Within this process, runs a call once, and changes a target one way at a time. A command has no other guard. */
 export class ChangeGuard {
   readonly #calls = new LRUCache<string, Promise<string>>({ max: 1000 });
   readonly #underWay = new Map<string, string>();
 
-  async run({ call, target }: TargetJob, change: string, perform: () => Promise<string>): Promise<string> {
+  async run(
+    { call, target }: TargetContext,
+    change: string,
+    perform: () => Promise<string>,
+  ): Promise<string> {
     const key = JSON.stringify([call.id, target.title, change]);
     const earlier = this.#calls.get(key);
     if (earlier) return earlier;

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { ANY_SERVICE, Catalogue, isPattern, type Target } from "./catalogue.ts";
+import { Catalogue, isPattern, type Target } from "./catalogue.ts";
 import { backendOf } from "./choose-backend.ts";
 import { hasLabels } from "./labels.ts";
 import { placeholderProblems } from "./placeholders.ts";
@@ -60,8 +60,8 @@ function checkTarget(target: Target, targets: Target[], settings: Settings, repo
     report(["error_rate_query"], "Add prometheus.url to the settings");
   if (target.kubernetes && !target.kubernetes.namespace) report(["kubernetes"], "Add namespace");
   if (isPattern(target.service)) {
-    const { deployment = ANY_SERVICE } = target.kubernetes ?? {};
-    if (!isPattern(deployment)) report(["kubernetes", "deployment"], "Use {service} in it, or leave it out");
+    if (target.kubernetes && !isPattern(target.kubernetes.deployment))
+      report(["kubernetes", "deployment"], "Use {service} in it, or leave it out");
     if (!Object.values(target.labels).some(isPattern)) report(["labels"], "Use {service} in one of them");
   }
   if (target.kubernetes?.context && !settings.kubeconfig) {

@@ -1,5 +1,11 @@
 import { assertWritable, type Target } from "./catalogue.ts";
-import type { Operation, Operations, Ops, TargetJob } from "./operations.ts";
+import {
+  type Deploy,
+  type Operation,
+  OPERATIONS,
+  type Operations,
+  type TargetContext,
+} from "./operations.ts";
 import type { Settings } from "./settings.ts";
 
 const LOADERS = {
@@ -11,39 +17,26 @@ const LOADERS = {
 
 type Backend = keyof typeof LOADERS;
 
-// In order of preference, after a command, which can stand in for any of them.
-const ABLE: Record<Operation, Exclude<Backend, "command">[]> = {
-  error_rate: ["prometheus"],
-  recent_deploys: ["kubernetes", "github"],
-  service_logs: ["kubernetes", "github"],
-  restart_service: ["kubernetes"],
-  rollback_deploy: ["kubernetes"],
-  scale_service: ["kubernetes"],
-};
-
-export const OPERATIONS = Object.keys(ABLE) as Operation[];
-
-const CHANGES: Operation[] = ["restart_service", "rollback_deploy", "scale_service"];
-
 export function backendOf(operation: Operation, target: Target, settings: Settings): Backend | undefined {
-  if (!target.writable && CHANGES.includes(operation)) return undefined;
+  const { backends, changes } = OPERATIONS[operation];
+  if (changes && !target.writable) return undefined;
   if (target.commands[operation]) return "command";
-  return ABLE[operation].find((backend) => (backend === "prometheus" ? settings[backend] : target[backend]));
-}
-
-export function isOffered(operation: Operation, { catalogue, settings }: Ops): boolean {
-  return catalogue.some((target) => backendOf(operation, target, settings));
+  return backends.find((backend) => (backend === "prometheus" ? settings[backend] : target[backend]));
 }
 
 export async function loadOperation<Name extends Operation>(
   name: Name,
-  context: TargetJob,
+  context: TargetContext,
 ): Promise<Operations[Name]> {
-  if (CHANGES.includes(name)) assertWritable(context.target);
+  if (OPERATIONS[name].changes) assertWritable(context.target);
   const backend = backendOf(name, context.target, context.settings);
   const operations: Partial<Operations> = backend ? (await LOADERS[backend]()).operations : {};
   const operation = operations[name];
   if (operation) return operation;
-  const keys = [...ABLE[name], `commands.${name}`].join(" or ");
+  const keys = [...OPERATIONS[name].backends, `commands.${name}`].join(" or ");
   throw new Error(`${name} is not set up for ${context.target.title}. Add ${keys} to the ops settings.`);
+}
+
+export async function readDeploys(context: TargetContext, limit: number): Promise<Deploy[]> {
+  return (await loadOperation("recent_deploys", context))(context, limit);
 }

@@ -1,5 +1,10 @@
+import { hash } from "node:crypto";
 import pRetry from "p-retry";
+import type { Call } from "../call.ts";
 import { OutcomeUnknown } from "../tool-error.ts";
+
+/** Written on whatever a call creates, so that it can be found again. Hashed, as the id is the client's text. */
+export const callMarker = (call: Call): string => `countersign-${hash("sha256", call.id).slice(0, 20)}`;
 
 /**
  * Sends a write and, if its answer is lost, looks for its effect. Finding none proves nothing, as

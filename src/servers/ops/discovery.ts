@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { messageOf } from "../tool-error.ts";
-import type { Api } from "./api.ts";
 import { connect } from "./backends/kubernetes-api.ts";
 import { ANY_SERVICE, type Discovered, type Target } from "./catalogue.ts";
-import type { CallContext } from "./operations.ts";
+import type { CallContext, TargetContext } from "./operations.ts";
 import { required } from "./required.ts";
 
 const KINDS = ["deployments", "statefulsets", "daemonsets"];
@@ -22,7 +21,7 @@ export async function discover(context: CallContext): Promise<Discovered> {
   const lists = context.catalogue.templates.flatMap((target) =>
     KINDS.map(async (kind) => {
       try {
-        for (const workload of await list(await connect({ ...context, target }), target, kind)) {
+        for (const workload of await list({ ...context, target }, kind)) {
           const service = serviceOf(workload, target);
           if (service) found.workloads.push({ service, environment: target.environment });
         }
@@ -35,8 +34,9 @@ export async function discover(context: CallContext): Promise<Discovered> {
   return found;
 }
 
-async function list(api: Api, target: Target, kind: string): Promise<Workload[]> {
-  const { namespace } = required(target.kubernetes, "kubernetes");
+async function list(context: TargetContext, kind: string): Promise<Workload[]> {
+  const api = await connect(context);
+  const { namespace } = required(context.target.kubernetes, "kubernetes");
   // Where each service has a namespace of its own, the whole cluster is listed.
   const path = `/apis/apps/v1${namespace.includes(ANY_SERVICE) ? "" : `/namespaces/${namespace}`}/${kind}`;
   const workloads: Workload[] = [];

@@ -1,8 +1,8 @@
+export const shorten = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length)}…` : text;
+
 /** The start of another program's output, on one line. */
 export function excerpt(text: string, length = 300): string {
-  const line = text
-    .slice(0, length * 10)
-    .replace(/\s+/g, " ")
-    .trim();
-  return line.length > length ? `${line.slice(0, length)}…` : line;
+  const start = text.slice(0, length * 10);
+  return shorten(start.replace(/\s+/g, " ").trim(), length);
 }

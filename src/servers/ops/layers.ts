@@ -8,7 +8,7 @@ export interface EnvironmentSettings {
   health_url?: string;
   labels?: Labels;
   error_rate_query?: string;
-  kubernetes?: Given<"kubernetes"> & { namespace: string };
+  kubernetes?: Given<"kubernetes"> & { namespace: string; deployment: string };
   github?: Given<"github">;
   commands: { [Name in keyof Given<"commands">]?: string[] };
   min_replicas: number;
@@ -26,7 +26,8 @@ export function mergeLayers(
     return { ...below, ...layer, ...both("kubernetes"), ...both("commands") };
   }, {});
   const filled = JSON.parse(JSON.stringify(merged), (_, value: unknown) =>
-    typeof value === "string" ? fillPlaceholders([value], names)[0] : (value ?? undefined),
+    typeof value === "string" ? fillPlaceholders(value, names) : (value ?? undefined),
   ) as Partial<EnvironmentSettings>;
+  if (filled.kubernetes) filled.kubernetes.deployment ??= names.service;
   return { commands: {}, min_replicas: 1, max_replicas: 50, ...filled };
 }

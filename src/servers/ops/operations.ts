@@ -14,7 +14,7 @@ export interface CallContext extends Ops {
   call: Call;
 }
 
-export interface TargetJob extends CallContext {
+export interface TargetContext extends CallContext {
   target: Target;
 }
 
@@ -86,16 +86,40 @@ export interface FiledTicket {
 /** What more than one back end can do for a target. A change returns a remark on how it went. */
 export interface Operations {
   /** A fraction from 0 to 1, or null for no data. */
-  error_rate(context: TargetJob, seconds: number): Promise<number | null>;
+  error_rate(context: TargetContext, seconds: number): Promise<number | null>;
   /** Newest first. It may return more than `limit`. */
-  recent_deploys(context: TargetJob, limit: number): Promise<Deploy[]>;
-  service_logs(context: TargetJob, query: LogQuery): Promise<Logs>;
-  restart_service(context: TargetJob): Promise<string>;
-  rollback_deploy(context: TargetJob, rollback: Rollback): Promise<string>;
-  scale_service(context: TargetJob, replicas: number): Promise<string>;
+  recent_deploys(context: TargetContext, limit: number): Promise<Deploy[]>;
+  service_logs(context: TargetContext, query: LogQuery): Promise<Logs>;
+  restart_service(context: TargetContext): Promise<string>;
+  rollback_deploy(context: TargetContext, rollback: Rollback): Promise<string>;
+  scale_service(context: TargetContext, replicas: number): Promise<string>;
 }
 
 export type Operation = keyof Operations;
+
+interface Traits {
+  /** In order of preference, after a command, which can stand in for any of them. */
+  backends: ("prometheus" | "kubernetes" | "github")[];
+  /** What a command may be given. None is free text: each is a number or a listed revision. */
+  placeholders: string[];
+  /** A command that changes something must use the first placeholder, or it would not do what its card showed. */
+  changes?: true;
+}
+
+export const OPERATIONS: Record<Operation, Traits> = {
+  error_rate: { backends: ["prometheus"], placeholders: ["seconds"] },
+  recent_deploys: { backends: ["kubernetes", "github"], placeholders: ["limit"] },
+  service_logs: { backends: ["kubernetes", "github"], placeholders: ["lines", "seconds"] },
+  restart_service: { backends: ["kubernetes"], placeholders: [], changes: true },
+  rollback_deploy: {
+    backends: ["kubernetes"],
+    placeholders: ["to_revision", "expected_revision"],
+    changes: true,
+  },
+  scale_service: { backends: ["kubernetes"], placeholders: ["replicas"], changes: true },
+};
+
+export const OPERATION_NAMES = Object.keys(OPERATIONS) as Operation[];
 
 /** How far back a rollback can reach. */
 export const HISTORY_LIMIT = 30;

@@ -21,6 +21,9 @@ const MONTHS = new Map(
   Object.entries({ month: 1, year: 12, decade: 120, century: 1200, millennium: 12_000 }),
 );
 
+/** With the full names of the units, as they were understood. */
+type Converted = { value: number; from: string; to: string };
+
 const unit = z.string().trim().min(1).max(60);
 
 export const convertUnits = defineTool({
@@ -54,11 +57,7 @@ function splitRate(text: string): string[] {
   return (RATES.get(spelt.toLowerCase()) ?? spelt).split(/\/| per /i);
 }
 
-function convertQuantity(
-  value: number,
-  from: string[],
-  to: string[],
-): { value: number; from: string; to: string } {
+function convertQuantity(value: number, from: string[], to: string[]): Converted {
   const [[fromTop = "", fromBottom], [toTop = "", toBottom]] = [from, to];
   if (from.length > 2 || to.length > 2) throw new Error("A rate can have only one divisor, as in km/h.");
   if (fromBottom === undefined && toBottom === undefined) return convertPlain(value, fromTop, toTop);
@@ -74,12 +73,12 @@ function convertQuantity(
 }
 
 /** The size of one step, which for temperatures leaves out the offset between their zeros. */
-function scale(from: string, to: string): ReturnType<typeof convertPlain> {
+function scale(from: string, to: string): Converted {
   const one = convertPlain(1, from, to);
   return { ...one, value: one.value - convertPlain(0, from, to).value };
 }
 
-function convertPlain(value: number, from: string, to: string): { value: number; from: string; to: string } {
+function convertPlain(value: number, from: string, to: string): Converted {
   const [source, target] = findPair(from, to);
   const [months, targetMonths] = [MONTHS.get(source.name), MONTHS.get(target.name)];
   const converted: number =

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { attribution } from "../../call.ts";
 import { Api } from "../api.ts";
-import { callMarker } from "../call-marker.ts";
 import { hasLabels, matchers } from "../labels.ts";
 import type { Alert, CallContext } from "../operations.ts";
 import { required } from "../required.ts";
 import type { Labels } from "../settings.ts";
-import { confirmWrite } from "../confirm-write.ts";
+import { callMarker, confirmWrite } from "../confirm-write.ts";
+
+const SILENCES = "/api/v2/silences";
 
 const alertSchema = z.object({
   labels: z.record(z.string(), z.string()),
@@ -45,7 +46,7 @@ export async function addSilence(
   const api = connect(context);
   const marker = callMarker(context.call);
   const find = async () => {
-    const silences = await api.get("/api/v2/silences", z.array(silenceSchema), filterFor(labels));
+    const silences = await api.get(SILENCES, z.array(silenceSchema), filterFor(labels));
     return silences.find((silence) => silence.comment.endsWith(marker));
   };
   const create = async () => {
@@ -61,12 +62,7 @@ export async function addSilence(
       createdBy: "countersign",
       comment: `${reason}\n${attribution(context.call)}\n${marker}`,
     };
-    const { silenceID } = await api.write(
-      "POST",
-      "/api/v2/silences",
-      silence,
-      z.object({ silenceID: z.string() }),
-    );
+    const { silenceID } = await api.write("POST", SILENCES, silence, z.object({ silenceID: z.string() }));
     return { id: silenceID, endsAt: silence.endsAt };
   };
   return (await find()) ?? confirmWrite(create, find);

@@ -3,8 +3,15 @@ import { z } from "zod";
 import { about } from "../catalogue.ts";
 import { checkRollback } from "../check-rollback.ts";
 import { excerpt } from "../excerpt.ts";
-import { markCurrent } from "../mark-current.ts";
-import type { Deploy, Operation, Operations, Rollback, TargetJob } from "../operations.ts";
+import { markCurrent } from "../lineage.ts";
+import {
+  type Deploy,
+  type Operation,
+  OPERATIONS,
+  type Operations,
+  type Rollback,
+  type TargetContext,
+} from "../operations.ts";
 import { firstProblem, parseJson } from "../parse-json.ts";
 import { fillPlaceholders } from "../placeholders.ts";
 import { required } from "../required.ts";
@@ -28,22 +35,19 @@ const deploysSchema = z.array(
   }),
 );
 
-function commandFor({ target }: TargetJob, operation: Operation, values: Values): string[] {
-  const command = required(target.commands[operation], `commands.${operation}`);
-  return fillPlaceholders(command, { ...about(target), ...values });
+function run(context: TargetContext, operation: Operation, values: Values) {
+  const command = required(context.target.commands[operation], `commands.${operation}`);
+  const filled = command.map((word) => fillPlaceholders(word, { ...about(context.target), ...values }));
+  return runCommand(context, filled, OPERATIONS[operation].changes ? "write" : "read");
 }
 
-const read = (context: TargetJob, operation: Operation, values: Values) =>
-  runCommand(context, commandFor(context, operation, values), "read");
-
-async function write(context: TargetJob, operation: Operation, values: Values): Promise<string> {
-  const { stdout } = await runCommand(context, commandFor(context, operation, values), "write");
-  return excerpt(stdout.slice(-300));
+async function write(context: TargetContext, operation: Operation, values: Values): Promise<string> {
+  return excerpt((await run(context, operation, values)).stdout.slice(-300));
 }
 
 export const operations: Operations = {
   async error_rate(context, seconds) {
-    const printed = (await read(context, "error_rate", { seconds })).stdout.trim();
+    const printed = (await run(context, "error_rate", { seconds })).stdout.trim();
     if (/^(|null|nan)$/i.test(printed)) return null;
     if (Number.isFinite(Number(printed))) return Number(printed);
     throw new Error(
@@ -52,7 +56,7 @@ export const operations: Operations = {
   },
 
   async recent_deploys(context, limit) {
-    const parsed = parseJson((await read(context, "recent_deploys", { limit })).stdout, deploysSchema);
+    const parsed = parseJson((await run(context, "recent_deploys", { limit })).stdout, deploysSchema);
     if (!parsed.success) {
       throw new Error(
         `Cannot read what the recent_deploys command printed (${firstProblem(parsed.error)}). ` +
@@ -67,7 +71,7 @@ export const operations: Operations = {
   },
 
   async service_logs(context, { lines, seconds, previous }) {
-    const output = await read(context, "service_logs", { lines, seconds });
+    const output = await run(context, "service_logs", { lines, seconds });
     // Both streams, because `docker logs` repeats the container's stderr on its own.
     const rows = (["stdout", "stderr"] as const).flatMap((source) =>
       stripVTControlCharacters(output[source])
@@ -87,12 +91,9 @@ export const operations: Operations = {
 
   async rollback_deploy(context, rollback) {
     const wanted = checkRollback(context.target, await rollback.history(), rollback);
+    const revisions = { to_revision: wanted.revision, expected_revision: rollback.expected };
     const detail = await confirmWrite(
-      () =>
-        write(context, "rollback_deploy", {
-          to_revision: wanted.revision,
-          expected_revision: rollback.expected,
-        }),
+      () => write(context, "rollback_deploy", revisions),
       async () => {
         const now = (await rollback.history()).find((deploy) => deploy.current);
         const landed = now?.build === wanted.build && now.status === "succeeded";
@@ -110,13 +111,8 @@ export const operations: Operations = {
 /** The check and the command are two steps, and someone else's deploy can come between them. */
 async function deployedMeanwhile(rollback: Rollback, wanted: Deploy): Promise<string> {
   const deploys = (await rollback.history()).filter(({ status }) => status !== "failed");
-  const since = deploys.slice(
-    0,
-    Math.max(
-      0,
-      deploys.findIndex(({ revision }) => revision === rollback.expected),
-    ),
-  );
+  const checked = deploys.findIndex(({ revision }) => revision === rollback.expected);
+  const since = deploys.slice(0, Math.max(0, checked));
   const others = since.filter(({ build }) => build !== wanted.build);
   // With no versions, the rollback's own entry can have a number that says nothing of its build.
   if (others.length === since.length && wanted.version === wanted.revision) others.shift();

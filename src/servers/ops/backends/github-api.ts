@@ -9,8 +9,6 @@ export function connectGitHub(context: CallContext): Api {
     accept: "application/vnd.github+json",
     "x-github-api-version": "2022-11-28",
   };
-  return new Api(
-    { name: "GitHub", url, headers, credentials: "that github.token has access to the repository" },
-    context,
-  );
+  const credentials = "that github.token has access to the repository";
+  return new Api({ name: "GitHub", url, headers, credentials }, context);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { markCurrent } from "../mark-current.ts";
-import type { Deploy, Operations, TargetJob } from "../operations.ts";
+import { markCurrent } from "../lineage.ts";
+import type { Deploy, Operations, TargetContext } from "../operations.ts";
 import { required } from "../required.ts";
 import { connectGitHub } from "./github-api.ts";
 
@@ -31,7 +31,7 @@ const statusSchema = z.object({
 
 const newestFirst = (a: { id: number }, b: { id: number }) => b.id - a.id;
 
-async function readDeployments(context: TargetJob, count: number) {
+async function readDeployments(context: TargetContext, count: number) {
   const { repo, environment = context.target.environment } = required(context.target.github, "github");
   const api = connectGitHub(context);
   const path = `/repos/${repo}/deployments`;

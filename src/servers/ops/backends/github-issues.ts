@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { attribution } from "../../call.ts";
-import { callMarker } from "../call-marker.ts";
 import type { FiledTicket, CallContext, Ticket } from "../operations.ts";
 import { required } from "../required.ts";
-import { confirmWrite } from "../confirm-write.ts";
+import { callMarker, confirmWrite } from "../confirm-write.ts";
 import { connectGitHub } from "./github-api.ts";
 
 const DAY = 86_400_000;
@@ -31,27 +30,19 @@ export async function fileTicket(
     const query = { state: "all", sort: "created", direction: "desc", since, per_page: 100 };
     return (await api.get(path, z.array(issueSchema), query)).find((issue) => issue.body?.endsWith(marker));
   };
-  const body = `${ticks(`${description}\n\n${attribution(context.call)}`.trim())}\n\n${marker}`;
+  const body = `${codeBlock(`${description}\n\n${attribution(context.call)}`.trim())}\n\n${marker}`;
   const issue =
     (await find()) ??
     (await confirmWrite(() => api.write("POST", path, { title, body, labels }, issueSchema), find));
 
-  const dropped = labels.filter(
-    (label) => !issue.labels.some((kept) => kept.toLowerCase() === label.toLowerCase()),
-  );
-  return {
-    id: issue.number,
-    tracker: repo,
-    url: issue.html_url,
-    note:
-      dropped.length > 0
-        ? `GitHub dropped the labels ${dropped.join(", ")}; the token needs push access.`
-        : null,
-  };
+  const kept = issue.labels.map((label) => label.toLowerCase());
+  const dropped = labels.filter((label) => !kept.includes(label.toLowerCase())).join(", ");
+  const note = dropped ? `GitHub dropped the labels ${dropped}; the token needs push access.` : null;
+  return { id: issue.number, tracker: repo, url: issue.html_url, note };
 }
 
 /** In a code block, text can mention nobody and load no image. */
-function ticks(text: string): string {
+function codeBlock(text: string): string {
   const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
   const ticks = "`".repeat(longest + 1);
   return `${ticks}text\n${text}\n${ticks}`;

@@ -1,6 +1,6 @@
 import { messageOf } from "../../tool-error.ts";
 import { excerpt } from "../excerpt.ts";
-import type { TargetJob } from "../operations.ts";
+import type { TargetContext } from "../operations.ts";
 import { required } from "../required.ts";
 import { sendRequest } from "../send-request.ts";
 
@@ -11,7 +11,7 @@ interface Health {
   detail: string;
 }
 
-export async function probeHealth({ target, settings, call }: TargetJob): Promise<Health> {
+export async function probeHealth({ target, settings, call }: TargetContext): Promise<Health> {
   const url = new URL(required(target.health_url, `a health_url for ${target.title}`));
   const started = performance.now();
   const elapsed = () => Math.round(performance.now() - started);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parse, YAMLError } from "yaml";
 import { z } from "zod";
-import type { Route } from "../../../network/http-client.ts";
+import type { Endpoint } from "../api.ts";
 import { firstProblem } from "../parse-json.ts";
 
 /** kubectl writes what is unset as null or as an empty string. */
@@ -85,11 +85,7 @@ export function authorityOf({ cluster, directory }: KubeContext): Buffer | undef
 }
 
 /** Reads the files that the context names on each call, since tokens and certificates are rotated. */
-export function accessOf(context: KubeContext): {
-  url: string;
-  headers: Record<string, string>;
-  route: Route;
-} {
+export function accessOf(context: KubeContext): Pick<Endpoint, "url" | "headers" | "route"> {
   const { cluster, user, directory } = context;
   const provider = user["auth-provider"]?.config;
   const tokenFile = user.tokenFile ?? user["token-file"] ?? provider?.tokenFile;

@@ -4,9 +4,10 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { messageOf } from "../../tool-error.ts";
 import { Api } from "../api.ts";
-import type { TargetJob } from "../operations.ts";
+import type { TargetContext } from "../operations.ts";
 import { required } from "../required.ts";
 import { accessOf, readKubeContext, type KubeContext } from "./kubeconfig.ts";
+import { pathOf } from "./kubernetes-kinds.ts";
 import { withPluginCredential } from "./kubernetes-plugin.ts";
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -72,13 +73,10 @@ export interface Workload {
   labelSelector: string;
 }
 
-export async function readWorkload(context: TargetJob): Promise<Workload> {
-  const { namespace, deployment: name = context.target.service } = required(
-    context.target.kubernetes,
-    "kubernetes",
-  );
+export async function readWorkload(context: TargetContext): Promise<Workload> {
+  const { namespace, deployment: name } = required(context.target.kubernetes, "kubernetes");
   const api = await connect(context);
-  const path = `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`;
+  const path = `${pathOf("Deployment", namespace)}/${name}`;
   const deployment = await api.get(path, deploymentSchema);
   return { api, namespace, path, deployment, labelSelector: formatSelector(deployment.spec.selector) };
 }
@@ -91,7 +89,7 @@ export function formatSelector({ matchLabels, matchExpressions }: Deployment["sp
   return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...expressions].join(",");
 }
 
-export async function connect(context: TargetJob): Promise<Api> {
+export async function connect(context: TargetContext): Promise<Api> {
   try {
     const config = context.settings.kubeconfig
       ? await fromFile(context, context.settings.kubeconfig)
@@ -105,7 +103,7 @@ export async function connect(context: TargetJob): Promise<Api> {
   }
 }
 
-function fromFile(context: TargetJob, kubeconfig: string): Promise<KubeContext> {
+function fromFile(context: TargetContext, kubeconfig: string): Promise<KubeContext> {
   const file = resolve(context.host.directory, kubeconfig);
   const kubeContext = context.target.kubernetes?.context;
   const key = JSON.stringify([file, kubeContext]);
@@ -117,7 +115,7 @@ function fromFile(context: TargetJob, kubeconfig: string): Promise<KubeContext> 
   return withPluginCredential(context, config);
 }
 
-function inCluster({ host: { env } }: TargetJob): KubeContext {
+function inCluster({ host: { env } }: TargetContext): KubeContext {
   const { KUBERNETES_SERVICE_HOST: address, KUBERNETES_SERVICE_PORT: port = "443" } = env;
   if (!address) throw new Error("this is not a pod, and no kubeconfig is set");
   const server = `https://${isIPv6(address) ? `[${address}]` : address}:${port}`;

@@ -22,12 +22,8 @@ export interface Revision extends Deploy {
 }
 
 /** The Deployment's revisions, newest first. */
-export async function readHistory({
-  api,
-  namespace,
-  deployment,
-  labelSelector,
-}: Workload): Promise<Revision[]> {
+export async function readHistory(workload: Workload): Promise<Revision[]> {
+  const { api, namespace, deployment, labelSelector } = workload;
   const path = `/apis/apps/v1/namespaces/${namespace}/replicasets`;
   const { items } = await api.get(path, z.object({ items: z.array(replicaSetSchema) }), { labelSelector });
   const owned = items

@@ -1,16 +1,17 @@
 import { messageOf } from "../../tool-error.ts";
-import type { LogQuery, Logs, TargetJob } from "../operations.ts";
+import type { LogQuery, Logs, TargetContext } from "../operations.ts";
 import { required } from "../required.ts";
 import { connect, formatSelector } from "./kubernetes-api.ts";
-import { findWorkload, type KubernetesObject as Pod, listObjects, pathOf } from "./kubernetes-objects.ts";
+import { pathOf } from "./kubernetes-kinds.ts";
+import { findWorkload, type KubernetesObject as Pod, listObjects } from "./kubernetes-objects.ts";
 
 const MAX_PODS = 3;
 
-export async function readLogs(context: TargetJob, { lines, seconds, previous }: LogQuery): Promise<Logs> {
-  const { namespace, deployment = context.target.service } = required(
-    context.target.kubernetes,
-    "kubernetes",
-  );
+export async function readLogs(
+  context: TargetContext,
+  { lines, seconds, previous }: LogQuery,
+): Promise<Logs> {
+  const { namespace, deployment } = required(context.target.kubernetes, "kubernetes");
   const api = await connect(context);
   const { kind, spec } = await findWorkload(api, namespace, deployment);
   const path = pathOf("Pod", namespace);
@@ -34,10 +35,8 @@ export async function readLogs(context: TargetJob, { lines, seconds, previous }:
   const read = async (pod: Pod) => {
     const source = pod.metadata.name;
     try {
-      const text = await api.getText(`${path}/${source}/log`, {
-        ...query,
-        container: containerOf(pod, context),
-      });
+      const container = containerOf(pod, context);
+      const text = await api.getText(`${path}/${source}/log`, { ...query, container });
       return text
         .split("\n")
         .filter(Boolean)
@@ -49,13 +48,11 @@ export async function readLogs(context: TargetJob, { lines, seconds, previous }:
   };
   const rows = (await Promise.all(pods.map(read))).flat();
   if (failures.length === pods.length) throw new Error([...failures, ...notes].join("\n"));
-  return {
-    rows: rows.sort((a, b) => Date.parse(a.time) - Date.parse(b.time)),
-    notes: [...notes, ...failures],
-  };
+  rows.sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+  return { rows, notes: [...notes, ...failures] };
 }
 
-function containerOf({ metadata, spec }: Pod, { target }: TargetJob): string {
+function containerOf({ metadata, spec }: Pod, { target }: TargetContext): string {
   const preferred =
     target.kubernetes?.container ?? metadata.annotations["kubectl.kubernetes.io/default-container"];
   return preferred ?? spec.containers[0]?.name ?? "";

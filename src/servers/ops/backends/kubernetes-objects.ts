@@ -1,22 +1,7 @@
 import { z } from "zod";
 import { type Api, Refusal } from "../api.ts";
 import { selectorSchema } from "./kubernetes-api.ts";
-
-/** Where each kind that can be read lives. */
-const KINDS = {
-  Deployment: { group: "apps", resource: "deployments" },
-  StatefulSet: { group: "apps", resource: "statefulsets" },
-  DaemonSet: { group: "apps", resource: "daemonsets" },
-  Job: { group: "batch", resource: "jobs" },
-  Pod: { group: "", resource: "pods" },
-  PersistentVolumeClaim: { group: "", resource: "persistentvolumeclaims" },
-  PersistentVolume: { group: "", resource: "persistentvolumes" },
-  Node: { group: "", resource: "nodes" },
-};
-
-export type Kind = keyof typeof KINDS;
-
-export const isClusterWide = (kind: Kind): boolean => kind === "Node" || kind === "PersistentVolume";
+import { type Kind, pathOf } from "./kubernetes-kinds.ts";
 
 const text = z.string().nullish();
 const amount = z.number().optional();
@@ -26,17 +11,28 @@ const state = z.object({
   terminated: z.object({ reason: text, message: text, exitCode: z.number(), finishedAt: text }).optional(),
 });
 
-const containerStatuses = z
-  .array(
-    z.object({
-      name: z.string(),
-      ready: z.boolean(),
-      restartCount: z.number(),
-      state: state.prefault({}),
-      lastState: state.prefault({}),
-    }),
-  )
-  .default([]);
+const containerStatus = z.object({
+  name: z.string(),
+  ready: z.boolean(),
+  restartCount: z.number(),
+  state: state.prefault({}),
+  lastState: state.prefault({}),
+});
+
+const container = z.object({
+  name: z.string(),
+  resources: z.object({ limits: z.object({ memory: text }).optional() }).optional(),
+});
+
+const volume = z.object({ persistentVolumeClaim: z.object({ claimName: z.string() }).optional() });
+
+const condition = z.object({
+  type: z.string(),
+  status: z.string(),
+  reason: text,
+  message: text,
+  lastTransitionTime: text,
+});
 
 /** One shape for every kind: each has some of these fields. */
 const objectSchema = z.object({
@@ -51,36 +47,17 @@ const objectSchema = z.object({
     selector: selectorSchema.optional(),
     nodeName: text,
     unschedulable: z.boolean().optional(),
-    containers: z
-      .array(
-        z.object({
-          name: z.string(),
-          resources: z.object({ limits: z.object({ memory: text }).optional() }).optional(),
-        }),
-      )
-      .default([]),
-    volumes: z
-      .array(z.object({ persistentVolumeClaim: z.object({ claimName: z.string() }).optional() }))
-      .default([]),
+    containers: z.array(container).default([]),
+    volumes: z.array(volume).default([]),
   }),
   status: z
     .object({
       phase: text,
       reason: text,
       message: text,
-      conditions: z
-        .array(
-          z.object({
-            type: z.string(),
-            status: z.string(),
-            reason: text,
-            message: text,
-            lastTransitionTime: text,
-          }),
-        )
-        .nullish(),
-      containerStatuses,
-      initContainerStatuses: containerStatuses,
+      conditions: z.array(condition).nullish(),
+      containerStatuses: z.array(containerStatus).default([]),
+      initContainerStatuses: z.array(containerStatus).default([]),
       addresses: z.array(z.object({ address: z.string() })).default([]),
       capacity: z.object({ storage: text }).optional(),
       readyReplicas: amount,
@@ -96,11 +73,6 @@ const objectSchema = z.object({
 });
 
 export type KubernetesObject = z.output<typeof objectSchema> & { kind: Kind };
-
-export function pathOf(kind: Kind, namespace: string): string {
-  const { group, resource } = KINDS[kind];
-  return `${group ? `/apis/${group}` : "/api"}/v1${isClusterWide(kind) ? "" : `/namespaces/${namespace}`}/${resource}`;
-}
 
 export async function listObjects(
   api: Api,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isPattern } from "../catalogue.ts";
 import type { CallContext } from "../operations.ts";
+import { required } from "../required.ts";
 import { connect } from "./kubernetes-api.ts";
 
 /** Each is a verb, a resource and its API group. */
@@ -22,37 +23,31 @@ const READS = {
   ],
 };
 
+const REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
 const review = z.object({ status: z.object({ allowed: z.boolean() }) });
 
 /** The reads that Kubernetes would refuse, such as `list events in shop`. Asking changes nothing. */
 export async function missingPermissions(context: CallContext): Promise<string[]> {
+  const { configured, templates } = context.catalogue;
+  const targets = [...configured, ...templates].filter((target) => target.kubernetes);
   const places = new Map(
-    [...context.catalogue.configured, ...context.catalogue.templates].flatMap((target) =>
-      target.kubernetes
-        ? [[`${target.kubernetes.context} ${target.kubernetes.namespace}`, target] as const]
-        : [],
-    ),
+    targets.map((each) => [`${each.kubernetes?.context} ${each.kubernetes?.namespace}`, each]),
   );
   const missing = new Set<string>();
   for (const target of places.values()) {
     const api = await connect({ ...context, target });
-    const { namespace, context: cluster, deployment = target.service } = target.kubernetes ?? {};
+    const { namespace, context: cluster, deployment } = required(target.kubernetes, "kubernetes");
     const ask = async ([verb, path = "", group]: string[], within?: string): Promise<string[]> => {
       const [resource, subresource] = path.split("/");
       // A Role may allow only the Deployments that it names.
       const name = resource === "deployments" && !isPattern(deployment) ? deployment : undefined;
       const spec = { resourceAttributes: { verb, resource, subresource, group, name, namespace: within } };
-      const { status } = await api.write(
-        "POST",
-        "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
-        { spec },
-        review,
-      );
+      const { status } = await api.write("POST", REVIEWS, { spec }, review);
       const words = [verb, path, within && `in ${within}`, cluster && `(${cluster})`];
       return status.allowed ? [] : [words.filter(Boolean).join(" ")];
     };
     const refused = await Promise.all([
-      ...READS.namespaced.map((read) => ask(read, isPattern(namespace ?? "") ? undefined : namespace)),
+      ...READS.namespaced.map((read) => ask(read, isPattern(namespace) ? undefined : namespace)),
       ...READS.clusterWide.map((read) => ask(read)),
     ]);
     for (const permission of refused.flat()) missing.add(permission);

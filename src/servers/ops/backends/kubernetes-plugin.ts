@@ -30,6 +30,8 @@ const credentialSchema = z.object({
     .refine((status) => status.token ?? status.clientKeyData, "it has no token or key"),
 });
 
+type Credential = z.output<typeof credentialSchema>["status"];
+
 const signedIn = new WeakMap<KubeContext, { config: KubeContext; until: number }>();
 
 /** The context with what the user's credential plugin prints, if there is a plugin. */
@@ -43,13 +45,8 @@ export async function withPluginCredential(context: CallContext, config: KubeCon
   const known = signedIn.get(config);
   if (known && known.until > Date.now()) return known.config;
 
-  const plugin = pluginSchema.safeParse(exec);
-  if (!plugin.success) throw new Error(`the user's exec is faulty: ${firstProblem(plugin.error)}`);
-  const { token, clientCertificateData, clientKeyData, expirationTimestamp } = await runPlugin(
-    context,
-    plugin.data,
-    config,
-  );
+  const credential = await runPlugin(context, exec, config);
+  const { token, clientCertificateData, clientKeyData, expirationTimestamp } = credential;
   const certificate = clientCertificateData &&
     clientKeyData && {
       "client-certificate": undefined,
@@ -63,11 +60,10 @@ export async function withPluginCredential(context: CallContext, config: KubeCon
   return resolved;
 }
 
-async function runPlugin(
-  context: CallContext,
-  { apiVersion, command, args, env, provideClusterInfo }: z.output<typeof pluginSchema>,
-  config: KubeContext,
-): Promise<z.output<typeof credentialSchema>["status"]> {
+async function runPlugin(context: CallContext, exec: unknown, config: KubeContext): Promise<Credential> {
+  const plugin = pluginSchema.safeParse(exec);
+  if (!plugin.success) throw new Error(`the user's exec is faulty: ${firstProblem(plugin.error)}`);
+  const { apiVersion, command, args, env, provideClusterInfo } = plugin.data;
   const spec = { interactive: false, cluster: provideClusterInfo ? describe(config) : undefined };
   const variables = {
     ...Object.fromEntries(

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { messageOf } from "../../tool-error.ts";
 import { type Api, Refusal } from "../api.ts";
 import { formatSelector } from "./kubernetes-api.ts";
-import { isClusterWide, type KubernetesObject, listObjects, readObject } from "./kubernetes-objects.ts";
+import { isClusterWide } from "./kubernetes-kinds.ts";
+import { type KubernetesObject, listObjects, readObject } from "./kubernetes-objects.ts";
 import { RECENT, summaryOf, type Trouble, troublesOf } from "./kubernetes-troubles.ts";
 
 /** The pods of one workload mostly fail alike. */
@@ -10,18 +11,14 @@ const MAX_PODS = 3;
 const MAX_EVENTS = 10;
 
 const time = z.string().nullish();
-const eventsSchema = z.object({
-  items: z.array(
-    z.object({
-      involvedObject: z.object({ kind: z.string().default(""), name: z.string().default("") }),
-      reason: z.string().default(""),
-      message: z.string().default(""),
-      firstTimestamp: time,
-      lastTimestamp: time,
-      eventTime: time,
-      series: z.object({ lastObservedTime: time }).nullish(),
-    }),
-  ),
+const eventSchema = z.object({
+  involvedObject: z.object({ kind: z.string().default(""), name: z.string().default("") }),
+  reason: z.string().default(""),
+  message: z.string().default(""),
+  firstTimestamp: time,
+  lastTimestamp: time,
+  eventTime: time,
+  series: z.object({ lastObservedTime: time }).nullish(),
 });
 
 interface Status {
@@ -35,7 +32,7 @@ interface Status {
 export async function readStatus(api: Api, namespace: string, object: KubernetesObject): Promise<Status> {
   const now = Date.now();
   const unread = new Set<string>();
-  const attempt = <T>(permission: string, read: Promise<T[]>): Promise<T[]> =>
+  const attempt = <T>(permission: string, read: Promise<T>): Promise<T | never[]> =>
     read.catch((error: unknown) => {
       const isForbidden = error instanceof Refusal && error.status === 403;
       unread.add(isForbidden ? `lacks the permission to ${permission}` : messageOf(error));
@@ -63,11 +60,11 @@ export async function readStatus(api: Api, namespace: string, object: Kubernetes
   const eventsIn = isClusterWide(kind) ? "default" : namespace;
   const [events, ...related] = await Promise.all([
     attempt(`list events in ${eventsIn}`, readWarnings(api, eventsIn, now)),
-    ...[...nodes].map((name) => attempt("list nodes", Promise.all([readObject(api, "Node", "", name)]))),
+    ...[...nodes].map((name) => attempt("list nodes", readObject(api, "Node", "", name))),
     ...[...claims].map((name) =>
       attempt(
         `get persistentvolumeclaims in ${namespace}`,
-        Promise.all([readObject(api, "PersistentVolumeClaim", namespace, name)]),
+        readObject(api, "PersistentVolumeClaim", namespace, name),
       ),
     ),
   ]);
@@ -93,7 +90,8 @@ function isLongOver({ metadata, status }: KubernetesObject, now: number): boolea
 
 /** Newest first. */
 async function readWarnings(api: Api, namespace: string, now: number): Promise<Trouble[]> {
-  const { items } = await api.get(`/api/v1/namespaces/${namespace}/events`, eventsSchema, {
+  const path = `/api/v1/namespaces/${namespace}/events`;
+  const { items } = await api.get(path, z.object({ items: z.array(eventSchema) }), {
     fieldSelector: "type=Warning",
   });
   const last = (event: (typeof items)[number]): number =>

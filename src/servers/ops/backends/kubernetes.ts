@@ -2,10 +2,9 @@ import pRetry from "p-retry";
 import { z } from "zod";
 import { attribution } from "../../call.ts";
 import { Refusal } from "../api.ts";
-import { callMarker } from "../call-marker.ts";
 import { checkRollback } from "../check-rollback.ts";
-import type { Operations, TargetJob } from "../operations.ts";
-import { confirmWrite } from "../confirm-write.ts";
+import type { Operations, TargetContext } from "../operations.ts";
+import { callMarker, confirmWrite } from "../confirm-write.ts";
 import { readWorkload, type Template, type Workload } from "./kubernetes-api.ts";
 import { CHANGE_CAUSE, readHistory, RESTARTED_AT } from "./kubernetes-history.ts";
 import { readLogs } from "./kubernetes-logs.ts";
@@ -40,7 +39,7 @@ export const operations: Omit<Operations, "error_rate"> = {
  * Each patch holds only if the Deployment is as it was just read, and leaves the call's marker on
  * it. So an attempt can be repeated, even while an earlier one is in flight, and land only once.
  */
-function change(context: TargetJob, plan: (workload: Workload) => Promise<Edit>): Promise<string> {
+function change(context: TargetContext, plan: (workload: Workload) => Promise<Edit>): Promise<string> {
   const marker = callMarker(context.call);
   const attempt = async () => {
     const workload = await readWorkload(context);
@@ -54,7 +53,7 @@ function change(context: TargetJob, plan: (workload: Workload) => Promise<Edit>)
 }
 
 async function patch(
-  context: TargetJob,
+  context: TargetContext,
   { api, path, deployment }: Workload,
   edit: Edit,
   calls: string[],
@@ -83,11 +82,6 @@ async function patch(
       ? { op: "replace", path: "/spec/template", value: edit.template }
       : { op: "replace", path: "/spec/replicas", value: edit.replicas },
   ];
-  await api.write(
-    "PATCH",
-    path,
-    steps,
-    z.object({ kind: z.literal("Deployment") }),
-    "application/json-patch+json",
-  );
+  const reply = z.object({ kind: z.literal("Deployment") });
+  await api.write("PATCH", path, steps, reply, "application/json-patch+json");
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { uniqueBy } from "../../lists.ts";
 import { Api } from "../api.ts";
 import type { CallContext, Responder } from "../operations.ts";
 import { required } from "../required.ts";
@@ -38,10 +39,8 @@ function connect(context: CallContext): Api {
     accept: "application/vnd.pagerduty+json;version=2",
     ...(from && { from }),
   };
-  return new Api(
-    { name: "PagerDuty", url, headers, credentials: "pagerduty.token and pagerduty.url" },
-    context,
-  );
+  const credentials = "pagerduty.token and pagerduty.url";
+  return new Api({ name: "PagerDuty", url, headers, credentials }, context);
 }
 
 async function readAll<T>(
@@ -57,11 +56,8 @@ async function readAll<T>(
   const api = connect(context);
   const all: T[] = [];
   for (let pages = 0; pages < MAX_PAGES; pages++) {
-    const { items, more } = await api.get(`/${list}`, page, {
-      ...query,
-      limit: PAGE_SIZE,
-      offset: all.length,
-    });
+    const place = { limit: PAGE_SIZE, offset: all.length };
+    const { items, more } = await api.get(`/${list}`, page, { ...query, ...place });
     all.push(...items);
     if (!more) return all;
   }
@@ -80,9 +76,7 @@ export async function listOnCall(context: CallContext, policy: string): Promise<
       until,
     }));
   // Someone on two schedules is listed once, where they are reached first.
-  return responders.filter(
-    (one, index) => responders.findIndex((o) => o.email === one.email && o.name === one.name) === index,
-  );
+  return uniqueBy(responders, ({ email, name }) => `${email} ${name}`);
 }
 
 export function listIncidents(context: CallContext, serviceId: string | undefined): Promise<Incident[]> {

@@ -3,6 +3,7 @@ import { Api } from "../api.ts";
 import { hasLabels, matchers } from "../labels.ts";
 import type { Alert, CallContext, Operations } from "../operations.ts";
 import { required } from "../required.ts";
+import type { Range, Series } from "../series.ts";
 import type { Labels } from "../settings.ts";
 
 /** The names that instrumentation libraries give to a response's HTTP status. */
@@ -31,15 +32,6 @@ const WITHOUT_STATUS = `sum(${requests(...STATUS_LABELS.map((label) => `${label}
 // "or vector(0)" makes a service with no 5xx series 0, and leaves one with no series at all empty.
 const ERROR_RATE = `(sum(${FAILED}) or vector(0)) / sum(${requests()}) unless ${WITHOUT_STATUS}`;
 
-/** In seconds, and since the epoch. */
-export type Range = { start: number; end: number; step: number };
-
-export interface Series {
-  labels: Labels;
-  /** Times are in epoch seconds. NaN and infinities are null. */
-  points: { time: number; value: number | null }[];
-}
-
 const labelMap = z.record(z.string(), z.string());
 const point = z
   .tuple([z.number(), z.string()])
@@ -57,29 +49,21 @@ const queryReply = z.object({
 });
 
 // Checking each of a million points with a schema would take longer than the query.
-const rangeReply = z.object({
-  data: z.object({
-    result: z.array(
-      z.object({ metric: labelMap, values: z.custom<[number, string][]>(Array.isArray).default([]) }),
-    ),
-  }),
+const rawSeries = z.object({
+  metric: labelMap,
+  values: z.custom<[number, string][]>(Array.isArray).default([]),
+});
+const rangeReply = z.object({ data: z.object({ result: z.array(rawSeries) }) });
+
+const alertSchema = z.object({
+  labels: labelMap,
+  annotations: labelMap,
+  state: z.enum(["firing", "pending"]),
+  activeAt: z.string(),
 });
 
-const alertsReply = z.object({
-  data: z.object({
-    // With no alerts, Thanos answers null.
-    alerts: z
-      .array(
-        z.object({
-          labels: labelMap,
-          annotations: labelMap,
-          state: z.enum(["firing", "pending"]),
-          activeAt: z.string(),
-        }),
-      )
-      .nullable(),
-  }),
-});
+// With no alerts, Thanos answers null.
+const alertsReply = z.object({ data: z.object({ alerts: z.array(alertSchema).nullable() }) });
 
 const ruleSchema = z.object({
   name: z.string(),
@@ -116,12 +100,8 @@ export async function readRange(
   query: string,
   range: Range,
 ): Promise<{ labels: Labels; values: Float64Array }[]> {
-  const timeout = context.settings.timeout / 1000;
-  const { data } = await connect(context, 64).get("/api/v1/query_range", rangeReply, {
-    query,
-    timeout,
-    ...range,
-  });
+  const parameters = { query, timeout: context.settings.timeout / 1000, ...range };
+  const { data } = await connect(context, 64).get("/api/v1/query_range", rangeReply, parameters);
   const indexOf = (time: number) => Math.round((time - range.start) / range.step);
   return data.result.map(({ metric, values: points }) => {
     const values = new Float64Array(indexOf(range.end) + 1).fill(NaN);
@@ -133,10 +113,8 @@ export async function readRange(
 
 /** The alerting rules of one name. An older Prometheus ignores the filter, and sends them all. */
 export async function findRules(context: CallContext, name: string): Promise<z.output<typeof ruleSchema>[]> {
-  const { data } = await connect(context).get("/api/v1/rules", rulesReply, {
-    type: "alert",
-    "rule_name[]": name,
-  });
+  const filter = { type: "alert", "rule_name[]": name };
+  const { data } = await connect(context).get("/api/v1/rules", rulesReply, filter);
   return data.groups.flatMap(({ rules }) => rules).filter((rule) => rule.name === name);
 }
 

@@ -22,7 +22,7 @@ export function runCommand(
   variables: NodeJS.ProcessEnv = context.settings.command_env,
 ): Promise<Output> {
   const { settings, host, call } = context;
-  const timeout = kind === "write" ? settings.command_timeout : settings.timeout;
+  const limit = kind === "write" ? "command_timeout" : "timeout";
   const child = spawn(program, args, {
     cwd: host.directory,
     env: {
@@ -54,13 +54,9 @@ export function runCommand(
       else reject(new Error(`The command ${program} failed with exit code ${code}${said && `: ${said}`}`));
     };
 
-    const key = kind === "write" ? "command_timeout" : "timeout";
-    timer = setTimeout(
-      cutShort,
-      timeout,
-      `was stopped after ${timeout / 1000} s`,
-      `Raise ${key} if it needs longer.`,
-    );
+    const timeOut = () =>
+      cutShort(`was stopped after ${settings[limit] / 1000} s`, `Raise ${limit} if it needs longer.`);
+    timer = setTimeout(timeOut, settings[limit]);
     cancel = () => cutShort("was cancelled", "");
     if (kind === "read") call.signal.addEventListener("abort", cancel);
 

@@ -7,10 +7,7 @@ export async function fileTicket(
   { host, call }: CallContext,
   { title, description, severity }: Ticket,
 ): Promise<FiledTicket> {
-  const { id } = await addTask(
-    await host.storage(),
-    { title, description, priority: PRIORITY[severity] },
-    call,
-  );
+  const draft = { title, description, priority: PRIORITY[severity] };
+  const { id } = await addTask(await host.storage(), draft, call);
   return { id, tracker: "tasks", url: null, note: null };
 }

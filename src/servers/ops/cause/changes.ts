@@ -1,3 +1,4 @@
+import { group } from "d3-array";
 import type { Measurement } from "./measure.ts";
 import { findShift, LEAST_HISTORY, type Shift } from "./shift.ts";
 import { hasEnded, type Survey, survey } from "./survey.ts";
@@ -34,11 +35,8 @@ export const isTraffic = ({ signal }: Measurement): boolean => signal === "traff
 
 /** Compares each series with its own past. A service with nothing to compare is left out. */
 export function findChanges(all: Measurement[], step: number): Map<string, Findings> {
-  const services = new Map<string, Survey[]>();
-  for (const surveyed of all.map(survey).filter(({ count }) => count > 0)) {
-    const { service } = surveyed.series;
-    if (!services.get(service)?.push(surveyed)) services.set(service, [surveyed]);
-  }
+  const measured = all.map(survey).filter(({ count }) => count > 0);
+  const services = group(measured, ({ series }) => series.service);
   const stops = new Map([...services].map(([service, surveys]) => [service, findStop(surveys)]));
   // When most services go silent together, it is the monitoring that has stopped.
   if ([...stops.values()].filter(Boolean).length > Math.max(2, services.size / 2)) stops.clear();
@@ -83,14 +81,8 @@ function findStop(surveys: Survey[]): Change | undefined {
   const onset = series.values.length - silence;
   // A service that only counts requests also goes silent when nobody calls it.
   const strength = (containers.length > 0 ? 5 : 3) / (1 + longestGap / silence);
-  return {
-    series,
-    direction: "stopped",
-    onset,
-    before: series.values[onset - 1] ?? NaN,
-    after: NaN,
-    strength,
-  };
+  const before = series.values[onset - 1] ?? NaN;
+  return { series, direction: "stopped", onset, before, after: NaN, strength };
 }
 
 function trafficOf(surveys: Survey[]): number | undefined {
@@ -111,10 +103,6 @@ function shiftOf({ series, usual }: Survey, traffic: number | undefined, step: n
   // Chance moves a measure of few requests by the inverse of the root of their number.
   const sure =
     traffic && isSymptom(series) ? Math.min(1, Math.sqrt((traffic * seconds) / ENOUGH_REQUESTS)) : 1;
-  return {
-    ...shift,
-    strength: shift.strength * sure,
-    series,
-    direction: shift.after > shift.before ? "up" : "down",
-  };
+  const direction = shift.after > shift.before ? "up" : "down";
+  return { ...shift, strength: shift.strength * sure, series, direction };
 }

@@ -1,7 +1,8 @@
 import { messageOf } from "../../tool-error.ts";
-import { type Range, readRange } from "../backends/prometheus.ts";
+import { readRange } from "../backends/prometheus.ts";
 import { formatLabels } from "../labels.ts";
-import type { TargetJob } from "../operations.ts";
+import type { TargetContext } from "../operations.ts";
+import type { Range } from "../series.ts";
 import { Scope } from "./scope.ts";
 import { defaultQueries } from "./signals.ts";
 
@@ -31,7 +32,7 @@ export interface Measured {
 }
 
 /** Reads each signal, for all of an environment's services at once, up to `end` (in epoch seconds). */
-export async function measure(context: TargetJob, end: number): Promise<Measured> {
+export async function measure(context: TargetContext, end: number): Promise<Measured> {
   const upToEnd = (seconds: number): Range => {
     const step = Math.ceil(seconds / STEPS);
     return { start: end - step * STEPS, end, step };
@@ -46,7 +47,7 @@ export async function measure(context: TargetJob, end: number): Promise<Measured
   return steps > 0 && steps < STEPS / 12 && step > 1 ? read(context, upToEnd(steps * step)) : measured;
 }
 
-async function read(context: TargetJob, range: Range): Promise<Measured> {
+async function read(context: TargetContext, range: Range): Promise<Measured> {
   const { settings, catalogue, target } = context;
   const scope = new Scope(catalogue.targets, target.environment);
   const defaults = defaultQueries(scope.targets.flatMap(({ labels }) => Object.keys(labels)));

@@ -1,7 +1,7 @@
+import type { Range } from "../series.ts";
 import { type Change, type Findings, isResource, isTraffic, TOGETHER_SECONDS } from "./changes.ts";
 import { effectsOf, explain, type Link, type Setting, STANDS_OUT } from "./explain.ts";
 import type { Graph } from "./graph.ts";
-import type { Measured } from "./measure.ts";
 import { findSuspects, type Suspect, weigh } from "./suspects.ts";
 
 /** A little under a clear doubling. `npm run bench -- causes` checks it by leaving one system out. */
@@ -26,14 +26,11 @@ export function rank(
   alerting: string,
   findings: Map<string, Findings>,
   graph: Graph,
-  { start, end, step }: Measured["range"],
+  { start, end, step }: Range,
 ): Ranked[] {
   const suspects = findSuspects(findings, graph, alerting);
-  const setting = {
-    graph,
-    doubt: doubtOf(graph, [...findings.keys()], alerting),
-    together: TOGETHER_SECONDS / step,
-  };
+  const doubt = doubtOf(graph, [...findings.keys()], alerting);
+  const setting = { graph, doubt, together: TOGETHER_SECONDS / step };
   const links = explain(suspects, setting);
   const origin = suspects.find(({ service }) => service === alerting);
   const [felt] = origin ? effectsOf(origin) : [];
@@ -62,17 +59,15 @@ export function rank(
 
     const tie = suspect === origin ? 1 : (traced.get(suspect) ?? 0) * Math.min(1, felt?.strength ?? 0);
     // With no tie to the alert it counts half, and less if it is no known dependency or began at another time.
-    const placed = graph.reaches(alerting, service) ? 1 : Math.max(1 / 4, setting.doubt);
+    const placed = graph.reaches(alerting, service) ? 1 : Math.max(1 / 4, doubt);
     const apart =
       Math.abs((changes[0]?.onset ?? 0) - (felt?.onset ?? (end - start) / step)) / setting.together;
     const relevance = tie + ((1 - tie) * placed) / 2 / Math.max(1, apart);
     const explainedBy = link && link.share >= 1 / 2 ? link.to.service : undefined;
     return { service, score: blame * lasting * relevance, changes, explainedBy, linked: tie >= 1 / 2 };
   });
-  return withSurgeFirst(
-    ranked.sort((a, b) => b.score - a.score),
-    setting,
-  );
+  ranked.sort((a, b) => b.score - a.score);
+  return withSurgeFirst(ranked, setting);
 }
 
 /** How sure it is that the first is the cause; null if nothing stands out. */

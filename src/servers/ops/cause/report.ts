@@ -1,6 +1,8 @@
 import type { Answer } from "../../define-tool.ts";
+import { uniqueBy } from "../../lists.ts";
 import { table } from "../../table-hints.ts";
 import { about, type Target } from "../catalogue.ts";
+import { isoTime } from "../series.ts";
 import { type Change, findChanges } from "./changes.ts";
 import { Graph } from "./graph.ts";
 import type { Measured } from "./measure.ts";
@@ -9,11 +11,12 @@ import { confidenceIn, rank, type Ranked } from "./rank.ts";
 const MAX_ROWS = 10;
 const MAX_CHANGES = 6;
 const MAX_NAMES = 20;
+const COLUMNS = ["service", "onset", "evidence", "explained_by"];
 
 /** Ranks the services, and says what that rests on. */
 export function reportCause(target: Target, measured: Measured): Answer {
   const { range, signals, series, failed } = measured;
-  const timeOf = (index: number) => new Date((range.start + index * range.step) * 1000).toISOString();
+  const timeOf = (index: number) => isoTime(range.start + index * range.step);
   const graph = new Graph(measured.edges);
   const findings = findChanges(series, range.step);
   const suspects = rank(target.service, findings, graph, range);
@@ -45,16 +48,17 @@ export function reportCause(target: Target, measured: Measured): Answer {
       ? [`Only the first ${rows.length} of ${suspects.length} are shown.`]
       : []),
   ];
-  const verdict = cause
-    ? confidence === "low"
-      ? `${cause.service} stands out, but nothing known ties it to ${target.title}: a lead to check (confidence: low).`
-      : `The likeliest cause for ${target.title} is ${cause.service} (confidence: ${confidence}).`
-    : findings.size > 0
-      ? `Nothing stands out for ${target.title}, so the cause is not known.`
-      : `The cause is not known: there is too little data for ${target.title} to compare. That is not a sign of health.`;
+  function verdict(): string {
+    if (cause && confidence === "low")
+      return `${cause.service} stands out, but nothing known ties it to ${target.title}: a lead to check (confidence: low).`;
+    if (cause)
+      return `The likeliest cause for ${target.title} is ${cause.service} (confidence: ${confidence}).`;
+    if (findings.size > 0) return `Nothing stands out for ${target.title}, so the cause is not known.`;
+    return `The cause is not known: there is too little data for ${target.title} to compare. That is not a sign of health.`;
+  }
   return {
     text: [
-      verdict,
+      verdict(),
       ...rows.map(
         (row) =>
           `${row.service}, since ${row.onset}: ${row.evidence}${row.explained_by ? `; explained by ${row.explained_by}` : ""}`,
@@ -69,7 +73,7 @@ export function reportCause(target: Target, measured: Measured): Answer {
     ].join("\n"),
     data: {
       ...about(target),
-      at: new Date(range.end * 1000).toISOString(),
+      at: isoTime(range.end),
       cause: cause?.service ?? null,
       confidence,
       rows,
@@ -83,13 +87,7 @@ export function reportCause(target: Target, measured: Measured): Answer {
       normal,
       no_data: noData,
       notes,
-      display: table(
-        cause ? "Likeliest causes" : "Small changes",
-        "service",
-        "onset",
-        "evidence",
-        "explained_by",
-      ),
+      display: table(cause ? "Likeliest causes" : "Small changes", ...COLUMNS),
     },
   };
 }
@@ -101,9 +99,7 @@ function toRow(suspect: Ranked, path: string[] | undefined, timeOf: (index: numb
   const onset = Math.min(
     ...changes.filter(({ strength }) => strength >= strongest / 2).map((change) => change.onset),
   );
-  const oneForEachSignal = changes.filter(
-    (change) => change === changes.find(({ series }) => series.signal === change.series.signal),
-  );
+  const oneForEachSignal = uniqueBy(changes, ({ series }) => series.signal);
   return {
     service,
     onset: timeOf(onset),

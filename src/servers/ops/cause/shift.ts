@@ -42,12 +42,8 @@ export function findShift(values: Float64Array, options: Options): Shift | undef
   const shift = latestShift(levels.subarray(0, indexes.length), options);
   if (!shift) return undefined;
   const valueOf = (level: number) => Math.sign(level) * Math.expm1(Math.abs(level)) * small;
-  return {
-    ...shift,
-    onset: indexes[shift.onset] ?? 0,
-    before: valueOf(shift.before),
-    after: valueOf(shift.after),
-  };
+  const onset = indexes[shift.onset] ?? 0;
+  return { ...shift, onset, before: valueOf(shift.before), after: valueOf(shift.after) };
 }
 
 function latestShift(levels: Float64Array, options: Options): Shift | undefined {

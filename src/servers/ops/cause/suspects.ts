@@ -1,3 +1,4 @@
+import { group } from "d3-array";
 import { type Change, type Findings, isResource, isSymptom, isTraffic } from "./changes.ts";
 import type { Graph } from "./graph.ts";
 
@@ -14,12 +15,12 @@ export interface Suspect {
 }
 
 export function findSuspects(findings: Map<string, Findings>, graph: Graph, alerting: string): Suspect[] {
-  const byService = new Map<string, Change[]>();
   const atCaller = faultsOfCallers(findings);
-  for (const change of [...findings.values()].flatMap(({ changes }) => changes)) {
-    const service = (atCaller.has(change) && change.series.caller) || change.series.service;
-    if (!byService.get(service)?.push(change)) byService.set(service, [change]);
-  }
+  const all = [...findings.values()].flatMap(({ changes }) => changes);
+  const byService = group(
+    all,
+    (change) => (atCaller.has(change) && change.series.caller) || change.series.service,
+  );
   const isGone = (service: string) =>
     byService.get(service)?.some(({ direction }) => direction === "stopped");
 

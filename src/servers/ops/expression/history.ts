@@ -1,5 +1,6 @@
-import { findRules, runQuery, type Series } from "../backends/prometheus.ts";
+import { findRules, runQuery } from "../backends/prometheus.ts";
 import type { CallContext } from "../operations.ts";
+import type { Range, Series } from "../series.ts";
 import type { Labels } from "../settings.ts";
 import { splitComparison } from "./split.ts";
 import { departureOf, turnOf } from "./turn.ts";
@@ -46,10 +47,7 @@ export async function readHistory(
   const expression = rule?.query ?? alert.expression;
   if (!expression) return undefined;
 
-  const read = async (
-    query: string,
-    range: { start: number; end: number; step: number },
-  ): Promise<Series[]> =>
+  const read = async (query: string, range: Range): Promise<Series[]> =>
     (await runQuery(context, query, range)).series.filter((series) =>
       // The rule's own labels replace those of a series.
       agrees(Object.fromEntries(Object.entries(series.labels).filter(([name]) => !rule?.labels[name]))),

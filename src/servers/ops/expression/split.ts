@@ -27,10 +27,8 @@ export function splitComparison(expression: string): { measured: string; thresho
   if (guard > 0) return splitComparison(query.slice(0, guard));
   const comparison = /[<>]=?|[=!]=/.exec(top);
   if (!comparison) return whole;
-  const [left, right] = [
-    query.slice(0, comparison.index),
-    query.slice(comparison.index + comparison[0].length),
-  ];
+  const left = query.slice(0, comparison.index);
+  const right = query.slice(comparison.index + comparison[0].length);
   if (Number.isFinite(Number(left))) return { measured: right.trim(), threshold: Number(left) };
   return { measured: left.trim(), threshold: Number.isFinite(Number(right)) ? Number(right) : null };
 }

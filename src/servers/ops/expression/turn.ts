@@ -1,4 +1,4 @@
-import type { Series } from "../backends/prometheus.ts";
+import { knownPoints, type Series } from "../series.ts";
 
 /** An alert that lets go for less than this many seconds is flapping, and is still the same trouble. */
 const FLAP = 120;
@@ -18,7 +18,7 @@ export function turnOf(held: Series[], at: number, step: number): number | undef
  * after the trouble begins, and a deploy in between is innocent.
  */
 export function departureOf({ points }: Series, turn: number): number {
-  const known = points.flatMap(({ time, value }) => (value === null ? [] : [{ time, value }]));
+  const known = knownPoints(points);
   const before = known.filter(({ time }) => time < turn);
   const reached = known[before.length]?.value;
   const normal = before.slice(0, Math.floor(before.length / 2)).map(({ value }) => value);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../lists.ts";
 import { MINUTE } from "../duration.ts";
 import { excerpt } from "../excerpt.ts";
 import type { Logs } from "../operations.ts";
@@ -35,36 +36,29 @@ const LEVELS: Level[] = ["error", "warning", "info"];
 const VARYING = /[\w.:@-]+/g;
 const STACK_FRAME = /^\s+(?:at |File "|\.\.\. \d+ more)/;
 
-type Sourced = Entry & { source: string };
+type Shaped = Entry & { source: string; pattern: string; host: string | undefined };
 
 /** An entry and its place in what was read, from 0 to 1: by time if most lines have one, else by order. */
-type Placed = Sourced & { place: number };
+type Placed = Shaped & { place: number };
 
 /** Groups lines by their shape. Trouble comes first, and within it the new and the grown. */
 export function findPatterns(rows: Logs["rows"], now: number): Pattern[] {
   const entries = place(rows.filter(({ line }) => !STACK_FRAME.test(line)).map(toEntry));
-  const groups = new Map<string, { pattern: string; host?: string; members: Placed[] }>();
-  for (const entry of entries) {
-    const host = entry.level === "info" ? undefined : unreachableHost(entry.message);
-    const pattern = entry.message.replace(VARYING, (word) => (/[\d@]/.test(word) ? "*" : word));
-    const key = JSON.stringify([entry.level, pattern, host]);
-    const group = groups.get(key) ?? { pattern, host, members: [] };
-    groups.set(key, group);
-    group.members.push(entry);
-  }
+  const groups = groupBy(entries, ({ level, pattern, host }) => JSON.stringify([level, pattern, host]));
 
   const hasBaseline = entries.filter(isBaseline).length >= LEAST_BASELINE_LINES;
-  const patterns = [...groups.values()].map(({ pattern, host, members }): Pattern => {
-    const [first, last] = [members[0], members.at(-1)] as [Placed, Placed];
+  const patterns = groups.map((members): Pattern => {
+    const [first] = members;
+    const last = members.at(-1) ?? first;
     return {
       level: last.level,
-      pattern: excerpt(pattern),
+      pattern: excerpt(last.pattern),
       count: members.length,
       trend: hasBaseline ? trendOf(members) : null,
       ongoing: last.time === undefined ? last.place >= BASELINE || !hasBaseline : now - last.time < QUIET,
       first_seen: first.time === undefined ? null : new Date(first.time).toISOString(),
       example: excerpt(last.message),
-      unreachable: host ?? null,
+      unreachable: last.host ?? null,
       sources: [...new Set(members.map(({ source }) => source))],
     };
   });
@@ -73,12 +67,14 @@ export function findPatterns(rows: Logs["rows"], now: number): Pattern[] {
   return patterns.sort((a, b) => rank(a) - rank(b) || b.count - a.count);
 }
 
-function toEntry({ line, time, source }: Logs["rows"][number]): Sourced {
+function toEntry({ line, time, source }: Logs["rows"][number]): Shaped {
   const entry = readLine(line);
-  return { ...entry, source, time: (time && Date.parse(time)) || entry.time };
+  const host = entry.level === "info" ? undefined : unreachableHost(entry.message);
+  const pattern = entry.message.replace(VARYING, (word) => (/[\d@]/.test(word) ? "*" : word));
+  return { ...entry, source, pattern, host, time: (time && Date.parse(time)) || entry.time };
 }
 
-function place(entries: Sourced[]): Placed[] {
+function place(entries: Shaped[]): Placed[] {
   const times = entries.flatMap(({ time }) => time ?? []);
   const [start, end] = [Math.min(...times), Math.max(...times)];
   const isTimed = end > start && times.length * 2 >= entries.length;

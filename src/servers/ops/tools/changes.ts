@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../define-tool.ts";
 import { about, type Target } from "../catalogue.ts";
-import { ChangeGuard } from "../change-guard.ts";
+import type { ChangeGuard } from "../change-guard.ts";
 import { checkRollback } from "../check-rollback.ts";
-import { isOffered, loadOperation } from "../choose-backend.ts";
-import { type Deploy, HISTORY_LIMIT, type Ops, type TargetJob } from "../operations.ts";
+import { loadOperation, readDeploys } from "../choose-backend.ts";
+import { HISTORY_LIMIT, type Ops } from "../operations.ts";
 import { writes } from "./annotations.ts";
 
 // Most revisions look like numbers, and clients send them as such.
@@ -13,16 +13,7 @@ const revision = z.preprocess(
   z.string().trim().min(1).max(200),
 );
 
-export function changeTools(ops: Ops): Tool[] {
-  const guard = new ChangeGuard();
-  return [
-    isOffered("restart_service", ops) && restartService(ops, guard),
-    isOffered("rollback_deploy", ops) && rollbackDeploy(ops, guard),
-    isOffered("scale_service", ops) && scaleService(ops, guard),
-  ].filter((tool) => tool !== false);
-}
-
-function restartService(ops: Ops, guard: ChangeGuard): Tool {
+export function restartService(ops: Ops, guard: ChangeGuard): Tool {
   return defineTool({
     name: "restart_service",
     description: "Restarts a service on the release it runs now. This does not undo a bad release.",
@@ -42,7 +33,7 @@ function restartService(ops: Ops, guard: ChangeGuard): Tool {
   });
 }
 
-function rollbackDeploy(ops: Ops, guard: ChangeGuard): Tool {
+export function rollbackDeploy(ops: Ops, guard: ChangeGuard): Tool {
   return defineTool({
     name: "rollback_deploy",
     description:
@@ -58,13 +49,13 @@ function rollbackDeploy(ops: Ops, guard: ChangeGuard): Tool {
     async check({ to_revision: to, expected_revision: expected, ...args }, call) {
       const context = { ...ops, call, target: ops.catalogue.target(args) };
       await loadOperation("rollback_deploy", context);
-      const deploys = await historyOf(context).catch(() => undefined);
+      const deploys = await readDeploys(context, HISTORY_LIMIT).catch(() => undefined);
       if (deploys) checkRollback(context.target, deploys, { to, expected });
     },
     async run({ to_revision: to, expected_revision: expected, ...args }, call) {
       const context = { ...ops, call, target: ops.catalogue.target(args) };
       const rollBack = await loadOperation("rollback_deploy", context);
-      const history = () => historyOf(context);
+      const history = () => readDeploys(context, HISTORY_LIMIT);
       const detail = await guard.run(context, `rollback to ${to}`, () =>
         rollBack(context, { to, expected, history }),
       );
@@ -76,7 +67,7 @@ function rollbackDeploy(ops: Ops, guard: ChangeGuard): Tool {
   });
 }
 
-function scaleService(ops: Ops, guard: ChangeGuard): Tool {
+export function scaleService(ops: Ops, guard: ChangeGuard): Tool {
   return defineTool({
     name: "scale_service",
     description: "Sets how many replicas of a service run.",
@@ -98,10 +89,6 @@ function scaleService(ops: Ops, guard: ChangeGuard): Tool {
       };
     },
   });
-}
-
-async function historyOf(context: TargetJob): Promise<Deploy[]> {
-  return (await loadOperation("recent_deploys", context))(context, HISTORY_LIMIT);
 }
 
 function checkReplicas({ title, min_replicas: least, max_replicas: most }: Target, replicas: number): void {

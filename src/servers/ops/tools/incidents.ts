@@ -5,25 +5,16 @@ import { required } from "../required.ts";
 import { READS, writes } from "./annotations.ts";
 import { table } from "../../table-hints.ts";
 
+const incidentId = z
+  .string()
+  .regex(
+    /^\s*[A-Za-z][A-Za-z0-9]{1,30}\s*$/,
+    "Give the incident's id from list_incidents, such as Q1ABC2DEF",
+  );
+
 const loadPagerDuty = () => import("../backends/pagerduty.ts");
 
-export function incidentTools(ops: Ops): Tool[] {
-  if (!ops.settings.pagerduty) return [];
-  // PagerDuty refuses a change to an incident that is not made in some user's name.
-  if (!ops.settings.pagerduty.from) return [listIncidents(ops)];
-  return [
-    listIncidents(ops),
-    setStatus(
-      ops,
-      "acknowledge_incident",
-      "acknowledged",
-      "Acknowledges a PagerDuty incident, which stops it escalating.",
-    ),
-    setStatus(ops, "resolve_incident", "resolved", "Resolves a PagerDuty incident."),
-  ];
-}
-
-function listIncidents(ops: Ops): Tool {
+export function listIncidents(ops: Ops): Tool {
   return defineTool({
     name: "list_incidents",
     description: "Lists the open PagerDuty incidents, newest first: all of them, or one service's.",
@@ -32,47 +23,45 @@ function listIncidents(ops: Ops): Tool {
     async run(args, call) {
       const service = args.service === undefined ? undefined : ops.catalogue.service(args.service);
       const id = service && required(service.pagerduty_service, `services.${service.name}.pagerduty_service`);
-      const rows = (await (await loadPagerDuty()).listIncidents({ ...ops, call }, id)).sort(
-        (a, b) => b.number - a.number,
-      );
+      const rows = await (await loadPagerDuty()).listIncidents({ ...ops, call }, id);
+      rows.sort((a, b) => b.number - a.number);
       const lines = rows.map(
         (row) => `${row.id} | ${row.status} | ${row.urgency} | ${row.created_at} | ${row.title}`,
       );
+      const display = {
+        ...table("Open incidents", "id", "title", "status", "urgency", "created_at"),
+        link: "url",
+      };
       return {
         text: [`Open PagerDuty incidents: ${rows.length}.`, ...lines].join("\n"),
-        data: {
-          rows,
-          display: {
-            ...table("Open incidents", "id", "title", "status", "urgency", "created_at"),
-            link: "url",
-          },
-        },
+        data: { rows, display },
       };
     },
   });
 }
 
-function setStatus(ops: Ops, name: string, status: "acknowledged" | "resolved", description: string): Tool {
-  return defineTool({
-    name,
-    description,
-    annotations: writes({ destructive: true, idempotent: true }),
-    input: {
-      incident_id: z
-        .string()
-        .regex(
-          /^\s*[A-Za-z][A-Za-z0-9]{1,30}\s*$/,
-          "Give the incident's id from list_incidents, such as Q1ABC2DEF",
-        )
-        .describe("From list_incidents"),
-    },
-    async run({ incident_id }, call) {
-      const { setIncidentStatus } = await loadPagerDuty();
-      const incident = await setIncidentStatus({ ...ops, call }, incident_id.trim().toUpperCase(), status);
-      return {
-        text: `PagerDuty incident ${incident.id} ${incident.changed ? "is now" : "was already"} ${incident.status}: ${incident.title}`,
-        data: { ...incident },
-      };
-    },
-  });
+export const acknowledgeIncident = statusTool(
+  "acknowledge_incident",
+  "acknowledged",
+  "Acknowledges a PagerDuty incident, which stops it escalating.",
+);
+
+export const resolveIncident = statusTool("resolve_incident", "resolved", "Resolves a PagerDuty incident.");
+
+function statusTool(name: string, status: "acknowledged" | "resolved", description: string) {
+  return (ops: Ops): Tool =>
+    defineTool({
+      name,
+      description,
+      annotations: writes({ destructive: true, idempotent: true }),
+      input: { incident_id: incidentId.describe("From list_incidents") },
+      async run({ incident_id }, call) {
+        const { setIncidentStatus } = await loadPagerDuty();
+        const incident = await setIncidentStatus({ ...ops, call }, incident_id.trim().toUpperCase(), status);
+        return {
+          text: `PagerDuty incident ${incident.id} ${incident.changed ? "is now" : "was already"} ${incident.status}: ${incident.title}`,
+          data: incident,
+        };
+      },
+    });
 }

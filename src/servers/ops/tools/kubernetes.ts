@@ -2,23 +2,12 @@ import { z } from "zod";
 import { foldName } from "../../choice.ts";
 import { defineTool, type Tool } from "../../define-tool.ts";
 import { table } from "../../table-hints.ts";
-import type { Kind } from "../backends/kubernetes-objects.ts";
+import { isClusterWide, type Kind, KINDS } from "../backends/kubernetes-kinds.ts";
 import type { Catalogue, Target } from "../catalogue.ts";
 import { excerpt } from "../excerpt.ts";
 import type { Ops } from "../operations.ts";
 import { required } from "../required.ts";
 import { READS } from "./annotations.ts";
-
-const KINDS = [
-  "Deployment",
-  "StatefulSet",
-  "DaemonSet",
-  "Job",
-  "Pod",
-  "PersistentVolumeClaim",
-  "PersistentVolume",
-  "Node",
-] satisfies Kind[];
 
 // It becomes part of a path.
 const objectName = z
@@ -26,56 +15,56 @@ const objectName = z
   .max(253)
   .regex(/^[a-z0-9][a-z0-9.-]*$/, "Give a Kubernetes name");
 
-export function kubernetesStatus(ops: Ops): Tool[] {
-  if (!ops.catalogue.some((target) => target.kubernetes)) return [];
-  return [
-    defineTool({
-      name: "kubernetes_status",
-      description:
-        "Says what Kubernetes finds wrong with a service, or with one object: why pods wait or died, readiness, scheduling, rollouts, volumes, nodes and warning events.",
-      annotations: READS,
-      input: {
-        ...ops.catalogue.optionalInput,
-        kind: z.enum(KINDS).optional().describe("With name, in place of service"),
-        name: objectName.optional(),
-        namespace: objectName.optional(),
-      },
-      async run({ kind, name, ...args }, call) {
-        const [{ connect }, { findWorkload, readObject, isClusterWide }, { readStatus }] = await Promise.all([
-          import("../backends/kubernetes-api.ts"),
-          import("../backends/kubernetes-objects.ts"),
-          import("../backends/kubernetes-status.ts"),
-        ]);
-        const isObject = kind && name && (args.namespace ?? isClusterWide(kind));
-        if (args.service ? (kind ?? name ?? args.namespace) : !isObject)
-          throw new Error("Give either service, or kind and name with their namespace.");
-        const target = ops.catalogue.optionalTarget(args) ?? clusterOf(ops.catalogue, args);
-        const own = required(target.kubernetes, `kubernetes for ${target.title}`);
-        const [api, namespace] = [await connect({ ...ops, call, target }), args.namespace ?? own.namespace];
-        const object = await (kind && name
-          ? readObject(api, kind, namespace, name)
-          : findWorkload(api, namespace, own.deployment ?? target.service));
+export function kubernetesStatus(ops: Ops): Tool {
+  return defineTool({
+    name: "kubernetes_status",
+    description:
+      "Says what Kubernetes finds wrong with a service, or with one object: why pods wait or died, readiness, scheduling, rollouts, volumes, nodes and warning events.",
+    annotations: READS,
+    input: {
+      ...ops.catalogue.optionalInput,
+      kind: z
+        .enum(Object.keys(KINDS) as Kind[])
+        .optional()
+        .describe("With name, in place of service"),
+      name: objectName.optional(),
+      namespace: objectName.optional(),
+    },
+    async run({ kind, name, ...args }, call) {
+      const [{ connect }, { findWorkload, readObject }, { readStatus }] = await Promise.all([
+        import("../backends/kubernetes-api.ts"),
+        import("../backends/kubernetes-objects.ts"),
+        import("../backends/kubernetes-status.ts"),
+      ]);
+      const isObject = kind && name && (args.namespace ?? isClusterWide(kind));
+      if (args.service ? (kind ?? name ?? args.namespace) : !isObject)
+        throw new Error("Give either service, or kind and name with their namespace.");
+      const target = ops.catalogue.optionalTarget(args) ?? clusterOf(ops.catalogue, args);
+      const own = required(target.kubernetes, `kubernetes for ${target.title}`);
+      const [api, namespace] = [await connect({ ...ops, call, target }), args.namespace ?? own.namespace];
+      const object = await (kind && name
+        ? readObject(api, kind, namespace, name)
+        : findWorkload(api, namespace, own.deployment));
 
-        const { summary, troubles, unread } = await readStatus(api, namespace, object);
-        const rows = troubles.map((trouble) => ({ ...trouble, detail: excerpt(trouble.detail) }));
-        const notes = unread.map((why) => `Not all could be read: ${why}`);
-        const lines = rows.map((row) =>
-          [`${row.kind} ${row.name}`, row.reason, row.detail, row.since].filter(Boolean).join(" | "),
-        );
-        return {
-          text: [`${summary}.`, ...lines, ...notes].join("\n"),
-          data: {
-            environment: target.environment,
-            summary,
-            rows,
-            unread,
-            notes,
-            display: table(summary, "name", "kind", "reason", "detail", "since"),
-          },
-        };
-      },
-    }),
-  ];
+      const { summary, troubles, unread } = await readStatus(api, namespace, object);
+      const rows = troubles.map((trouble) => ({ ...trouble, detail: excerpt(trouble.detail) }));
+      const notes = unread.map((why) => `Not all could be read: ${why}`);
+      const lines = rows.map((row) =>
+        [`${row.kind} ${row.name}`, row.reason, row.detail, row.since].filter(Boolean).join(" | "),
+      );
+      return {
+        text: [`${summary}.`, ...lines, ...notes].join("\n"),
+        data: {
+          environment: target.environment,
+          summary,
+          rows,
+          unread,
+          notes,
+          display: table(summary, "name", "kind", "reason", "detail", "since"),
+        },
+      };
+    },
+  });
 }
 
 /** An entry that runs in the object's cluster. The environment that the rules saw must be the one that is read. */

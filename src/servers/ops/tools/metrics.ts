@@ -1,80 +1,51 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../define-tool.ts";
-import type { Series } from "../backends/prometheus.ts";
 import { duration, formatDuration } from "../duration.ts";
 import { formatLabels } from "../labels.ts";
 import type { Ops } from "../operations.ts";
+import type { Range, Series } from "../series.ts";
 import { READS } from "./annotations.ts";
-import { describePoints } from "./describe-points.ts";
+import { charted, describeSeries } from "./show-series.ts";
 
 const STEPS = 60;
 const MAX_SERIES = { range: 10, instant: 100 };
 const MAX_POINTS = 120;
 
-export function queryMetrics(ops: Ops): Tool[] {
-  if (!ops.settings.prometheus) return [];
-  return [
-    defineTool({
-      name: "query_metrics",
-      description:
-        "Runs a PromQL query. A range gives a chart over time; a range of 0s gives the present values.",
-      annotations: READS,
-      input: {
-        query: z
-          .string()
-          .trim()
-          .min(1)
-          .max(4000)
-          .describe("Such as sum by (code) (rate(http_requests_total[5m]))"),
-        range: duration("0s", "90d").prefault("1h").describe("How far back from now"),
-      },
-      async run({ query, range }, call) {
-        const { runQuery } = await import("../backends/prometheus.ts");
-        const reply = await runQuery(
-          { ...ops, call },
-          straightenQuotes(query),
-          range > 0 ? rangeUpToNow(range) : undefined,
-        );
-        const shown = reply.series
-          .toSorted((a, b) => peak(b) - peak(a))
-          .slice(0, MAX_SERIES[range > 0 ? "range" : "instant"])
-          .map((series) => ({ name: nameOf(series), points: series.points.slice(-MAX_POINTS) }));
+export function queryMetrics(ops: Ops): Tool {
+  return defineTool({
+    name: "query_metrics",
+    description:
+      "Runs a PromQL query. A range gives a chart over time; a range of 0s gives the present values.",
+    annotations: READS,
+    input: {
+      query: z
+        .string()
+        .trim()
+        .min(1)
+        .max(4000)
+        .describe("Such as sum by (code) (rate(http_requests_total[5m]))"),
+      range: duration("0s", "90d").prefault("1h").describe("How far back from now"),
+    },
+    async run({ query, range }, call) {
+      const { runQuery } = await import("../backends/prometheus.ts");
+      const span = range > 0 ? rangeUpToNow(range) : undefined;
+      const reply = await runQuery({ ...ops, call }, straightenQuotes(query), span);
+      const shown = reply.series
+        .toSorted((a, b) => peak(b) - peak(a))
+        .slice(0, MAX_SERIES[range > 0 ? "range" : "instant"])
+        .map((series) => ({ name: nameOf(series), points: series.points.slice(-MAX_POINTS) }));
 
-        const notes = [...reply.warnings, ...remarks(reply.series, shown.length)];
-        const rows = shown.flatMap(({ name, points }) =>
-          points.map(({ time, value }) => ({
-            series: name,
-            time: new Date(time * 1000).toISOString(),
-            value,
-          })),
-        );
-        const overTime = shown.some(({ points }) => points.length > 1);
-        const title = range > 0 ? `${query}, last ${formatDuration(range)}` : query;
-        return {
-          text: [
-            title,
-            ...shown.map(({ name, points }) => `${name}: ${describePoints(points)}`),
-            ...notes,
-          ].join("\n"),
-          data: {
-            value: reply.series.length === 1 ? (rows.at(-1)?.value ?? null) : null,
-            total_series: reply.series.length,
-            rows,
-            notes,
-            display: {
-              title,
-              subject: ["series"],
-              period: ["time"],
-              columns: [{ key: "series" }, { key: "time" }, { key: "value", format: formatOf(query) }],
-              chart: overTime
-                ? { type: "line", x: "time", y: ["value"], series: "series" }
-                : { type: "bar", x: "series", y: ["value"] },
-            },
-          },
-        };
-      },
-    }),
-  ];
+      const notes = [...reply.warnings, ...remarks(reply.series, shown.length)];
+      const overTime = shown.some(({ points }) => points.length > 1);
+      const title = range > 0 ? `${query}, last ${formatDuration(range)}` : query;
+      const { rows, display } = charted(title, shown, { format: formatOf(query), overTime });
+      const value = reply.series.length === 1 ? (rows.at(-1)?.value ?? null) : null;
+      return {
+        text: [title, ...shown.map(describeSeries), ...notes].join("\n"),
+        data: { value, total_series: reply.series.length, rows, notes, display },
+      };
+    },
+  });
 }
 
 /**
@@ -94,7 +65,7 @@ function straightenQuotes(query: string): string {
   return /["'`]/.test(query) ? query : query.replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
 }
 
-function rangeUpToNow(ms: number): { start: number; end: number; step: number } {
+function rangeUpToNow(ms: number): Range {
   const end = Math.floor(Date.now() / 1000);
   const step = Math.ceil(ms / 1000 / STEPS);
   // A whole number of steps, so that the last point is now.

@@ -5,37 +5,29 @@ import type { OnCallSettings } from "../settings.ts";
 import { READS } from "./annotations.ts";
 import { table } from "../../table-hints.ts";
 
-export function whoIsOnCall(ops: Ops): Tool[] {
+export function whoIsOnCall(ops: Ops): Tool {
   const { settings, catalogue } = ops;
-  if (![settings, ...Object.values(settings.services)].some((owner) => owner.on_call)) return [];
-  return [
-    defineTool({
-      name: "who_is_on_call",
-      description: "Gives who is on call now, in escalation order, for the team or for one service.",
-      annotations: READS,
-      input: { service: catalogue.optionalInput.service },
-      async run(args, call) {
-        const service = args.service === undefined ? undefined : catalogue.service(args.service);
-        const schedule = required(
-          service?.on_call ?? settings.on_call,
-          "a service that has on_call, or a top-level on_call",
-        );
-        const rows = await listResponders({ ...ops, call }, schedule);
-        const title = service ? `On call for ${service.name}` : "On call";
-        return {
-          text:
-            rows.length > 0
-              ? [`${title}:`, ...rows.map(describe)].join("\n")
-              : `${title}: nobody. The schedule has a gap.`,
-          data: {
-            service: service?.name ?? null,
-            rows,
-            display: table(title, "name", "level", "slack_id", "email", "until"),
-          },
-        };
-      },
-    }),
-  ];
+  return defineTool({
+    name: "who_is_on_call",
+    description: "Gives who is on call now, in escalation order, for the team or for one service.",
+    annotations: READS,
+    input: { service: catalogue.optionalInput.service },
+    async run(args, call) {
+      const service = args.service === undefined ? undefined : catalogue.service(args.service);
+      const schedule = required(
+        service?.on_call ?? settings.on_call,
+        "a service that has on_call, or a top-level on_call",
+      );
+      const rows = await listResponders({ ...ops, call }, schedule);
+      const title = service ? `On call for ${service.name}` : "On call";
+      const lines =
+        rows.length > 0
+          ? [`${title}:`, ...rows.map(describe)]
+          : [`${title}: nobody. The schedule has a gap.`];
+      const display = table(title, "name", "level", "slack_id", "email", "until");
+      return { text: lines.join("\n"), data: { service: service?.name ?? null, rows, display } };
+    },
+  });
 }
 
 async function listResponders(context: CallContext, schedule: OnCallSettings): Promise<Responder[]> {

@@ -1,17 +1,39 @@
-import type { Series } from "../backends/prometheus.ts";
+import { isoTime, knownPoints, type Series } from "../series.ts";
 
 const SAMPLES = 12;
+
+type Named = { name: string; points: Series["points"] };
 
 const show = (value: number | null | undefined): string =>
   typeof value === "number"
     ? String(Number.isInteger(value) ? value : Number(value.toPrecision(6)))
     : "no data";
 
-const at = (time = 0): string => new Date(time * 1000).toISOString().replace(".000", "");
+const at = (time = 0): string => isoTime(time).replace(".000", "");
+
+export const describeSeries = ({ name, points }: Named): string => `${name}: ${describePoints(points)}`;
+
+/** A row for each point, with the display hints that chart them. */
+export function charted(title: string, all: Named[], { format = "number", overTime = true } = {}) {
+  return {
+    rows: all.flatMap(({ name, points }) =>
+      points.map(({ time, value }) => ({ series: name, time: isoTime(time), value })),
+    ),
+    display: {
+      title,
+      subject: ["series"],
+      period: ["time"],
+      columns: [{ key: "series" }, { key: "time" }, { key: "value", format }],
+      chart: overTime
+        ? { type: "line", x: "time", y: ["value"], series: "series" }
+        : { type: "bar", x: "series", y: ["value"] },
+    },
+  };
+}
 
 /** A series in words, for a model: its extremes, its largest step, and enough points to show its shape. */
-export function describePoints(points: Series["points"]): string {
-  const known = points.flatMap(({ time, value }) => (value === null ? [] : [{ time, value }]));
+function describePoints(points: Series["points"]): string {
+  const known = knownPoints(points);
   const last = points.at(-1);
   if (!last || points.length === 1 || known.length === 0) return show(last?.value);
   const values = known.map(({ value }) => value);
