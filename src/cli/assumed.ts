@@ -1,16 +1,19 @@
 import type { Settings } from "../app/config/schema.ts";
 import type { Directory } from "../core/directory.ts";
-import type { Circumstances, Facts } from "../core/facts.ts";
+import type { Circumstances } from "../core/facts.ts";
 import type { Json } from "../core/json.ts";
 import type { Policy } from "../core/policy.ts";
 import type { Requester } from "../core/request.ts";
 import { SLACK_IDS } from "../doors/slack/ids.ts";
-import type { Judged } from "../engine/gate/judge.ts";
+import { judge, type Judged, type JudgeDeps, type Proposal } from "../engine/gate/judge.ts";
+import type { Verdict } from "../engine/rules/decide.ts";
 import { previewResult } from "../engine/rules/previews.ts";
 import { fillSummary } from "../engine/rules/templates.ts";
 
 /** What `rules explain` or a test case says in place of the clock, Redis, a preview and the thread. */
 export interface Assumptions extends Pick<Circumstances, "justification" | "unasked" | "denied"> {
+  /** The user groups that the requester is in. */
+  groups: string[];
   at?: number;
   totals: Record<string, string>;
   preview?: Json;
@@ -20,32 +23,51 @@ export interface Assumptions extends Pick<Circumstances, "justification" | "unas
   untrusted?: boolean;
 }
 
-/** Unless it is said otherwise, the time is now, totals are zero, and the requester supplied every value. */
-export function assumedFacts(
-  policy: Policy,
-  { at = Date.now(), totals, preview, origins, untrusted, justification, unasked, denied }: Assumptions,
-): { assume: Pick<Facts, "at" | "totals">; circumstances: Circumstances } {
+/** Asks the gate's own judge. Unless it is said otherwise, the time is now, totals are zero, and the requester supplied every value. */
+export function judgeAssuming(
+  deps: Omit<JudgeDeps, "directory">,
+  call: Omit<Proposal, "editors">,
+  {
+    groups,
+    at = Date.now(),
+    totals,
+    preview,
+    origins,
+    untrusted,
+    justification,
+    unasked,
+    denied,
+  }: Assumptions,
+): ReturnType<typeof judge> {
+  const { policy } = deps;
   const tools = new Set(policy.rules.flatMap(({ need }) => need.preview?.tool ?? []));
   const demanded = originPaths(policy).map((path) => [
     path,
     [(origins[path] ?? ["requester"]).filter((source) => source !== "nobody")],
   ]);
-  return {
-    assume: {
-      at,
-      totals: { ...Object.fromEntries(policy.totals.map(({ name }) => [name, "0"])), ...totals },
+  const zeros = Object.fromEntries(policy.totals.map(({ name }) => [name, "0"]));
+  const circumstances: Circumstances = {
+    justification,
+    unasked,
+    denied,
+    origins: {
+      demanded: Object.fromEntries(demanded),
+      untrusted: untrusted ? { sources: [], at } : undefined,
     },
-    circumstances: {
-      justification,
-      unasked,
-      denied,
-      origins: {
-        demanded: Object.fromEntries(demanded),
-        untrusted: untrusted ? { sources: [], at } : undefined,
-      },
-      previews: preview === undefined ? undefined : [...tools].map((tool) => ({ tool, result: preview })),
-    },
+    previews: preview === undefined ? undefined : [...tools].map((tool) => ({ tool, result: preview })),
   };
+  return judge(
+    { ...deps, directory: assumedDirectory(call.requester, groups) },
+    { ...call, editors: [], circumstances, assume: { at, totals: { ...zeros, ...totals } } },
+  );
+}
+
+/** A sentence for each rule that a call reached. */
+export function describeMatches(verdict: Verdict | undefined): string[] {
+  return (verdict?.matched ?? []).map(
+    ({ rule, certain }) =>
+      `${rule.need.source} (${rule.decision}) ${certain ? "matches" : "cannot be judged, so it asks"}.`,
+  );
 }
 
 /** The arguments whose origin some rule tests. */

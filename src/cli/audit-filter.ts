@@ -34,15 +34,8 @@ export function limitOf(text: string): number {
   throw new Problem("bad_limit", "Give --limit as a whole number, 1 or more.");
 }
 
-export function matcherFor({
-  since,
-  until,
-  type,
-  actor,
-  tool,
-  thread,
-  approval,
-}: Filters): (record: AuditRecord) => boolean {
+export function matcherFor(filters: Filters): (record: AuditRecord) => boolean {
+  const { since, until, type, actor, tool, thread, approval } = filters;
   const from = since && momentOf(since);
   // A date alone means the whole of that day.
   const to = until && momentOf(DATE.test(until) ? `${until}T23:59:59.999` : until);

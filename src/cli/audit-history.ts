@@ -7,11 +7,9 @@ import { verified } from "../engine/audit/verify.ts";
 import { readArchive } from "../features/audit/archive-file.ts";
 import { readAuditRecord, type Store } from "../storage/index.ts";
 import { momentOf } from "./audit-filter.ts";
-import type { ConfigOption } from "./lifetime.ts";
-import { withBotData } from "./with-bot-data.ts";
+import { withBotData, type DataOptions } from "./with-bot-data.ts";
 
-export interface HistoryOptions extends ConfigOption {
-  dev?: boolean;
+export interface HistoryOptions extends DataOptions {
   /** Archives to read in place of Redis and the config's folder. */
   file?: string[];
   /** Archives to read as well as those. */

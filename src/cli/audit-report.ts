@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import { toolAccess, scopeOf } from "../app/scope.ts";
-import { asText, isObject, type JsonObject } from "../core/json.ts";
+import { asText, isObject, type Json, type JsonObject } from "../core/json.ts";
 import { clip } from "../core/words.ts";
 import { SLACK_IDS } from "../doors/slack/ids.ts";
 import { reveal } from "../doors/slack/text/wire.ts";
@@ -32,21 +32,21 @@ interface Survey {
 export function report(options: Options): Promise<void> {
   return withHistory(options, async (history) => {
     const survey = await surveyOf(history, options);
-    async function* rows(shape: (row: JsonObject) => JsonObject): AsyncIterable<JsonObject[]> {
-      for await (const writes of writesIn(history, options))
-        yield writes.map((write) => shape(rowOf(write, survey)));
+    async function* rows(): AsyncIterable<JsonObject[]> {
+      for await (const writes of writesIn(history, options)) {
+        const page = writes.map((write) => rowOf(write, survey));
+        yield options.format === "jsonl" ? page : page.map((row) => flatten(row, survey));
+      }
     }
-    const blank = flatten(rowOf(NO_WRITE, survey), survey);
-    const columns = Object.keys(blank);
+    const columns = Object.keys(flatten(rowOf(NO_WRITE, survey), survey));
     if (survey.rows === 0) console.error("No writes match.");
     if (options.format === "jsonl") {
-      for await (const page of rows((row) => row))
-        await print(page.map((row) => `${JSON.stringify(row)}\n`).join(""));
+      for await (const page of rows()) await print(page.map((row) => `${JSON.stringify(row)}\n`).join(""));
     } else if (options.format === "csv") {
       await print(stringify([columns], SPREADSHEET_SAFE));
-      for await (const page of rows((row) => flatten(row, survey)))
+      for await (const page of rows())
         await print(stringify(page.map(Object.values), { ...SPREADSHEET_SAFE, bom: false }));
-    } else if (survey.rows > 0) await printTable(columns, () => rows((row) => flatten(row, survey)));
+    } else if (survey.rows > 0) await printTable(columns, rows);
   });
 }
 
@@ -141,7 +141,7 @@ function rowOf(write: Write, { names, findings }: Survey): JsonObject {
 
 /** A row with a column for each argument, and text in every cell. */
 function flatten(row: JsonObject, { args, hasOtherArgs }: Survey): JsonObject {
-  const cell = (value: JsonObject[string]): string => (value === undefined ? "" : asText(value));
+  const cell = (value: Json | undefined): string => (value === undefined ? "" : asText(value));
   const flat: JsonObject = {};
   for (const [key, value] of Object.entries(row)) {
     if (key !== "args") flat[key] = Array.isArray(value) ? value.map(cell).join(", ") : cell(value);
@@ -155,7 +155,7 @@ function flatten(row: JsonObject, { args, hasOtherArgs }: Survey): JsonObject {
 }
 
 /** The arguments that have no column. Those that were refused for their size are on record as text. */
-function otherArgs(args: JsonObject[string], columns: Set<string>): JsonObject[string] {
+function otherArgs(args: Json | undefined, columns: Set<string>): Json | undefined {
   if (!isObject(args)) return args;
   const others = Object.entries(args).filter(([key]) => !columns.has(key));
   return others.length > 0 ? Object.fromEntries(others) : undefined;
@@ -164,14 +164,14 @@ function otherArgs(args: JsonObject[string], columns: Set<string>): JsonObject[s
 const NOT_IN_TABLE = new Set(["basis", "agent", "model", "instruction", "thread", "call", "seq"]);
 
 async function printTable(columns: string[], rows: () => AsyncIterable<JsonObject[]>): Promise<void> {
-  const shown = (value: JsonObject[string]): string =>
+  const shown = (value: Json | undefined): string =>
     clip(reveal(clip(asText(value), 2 * WIDEST_CELL).replace(/\s+/g, " ")), WIDEST_CELL);
   const widths = new Map(columns.filter((name) => !NOT_IN_TABLE.has(name)).map((name) => [name, 0]));
   for await (const page of rows())
     for (const row of page)
       for (const [name, width] of widths) widths.set(name, Math.max(width, shown(row[name]).length));
   const used = [...widths].filter(([, width]) => width > 0);
-  const line = (cell: (name: string) => JsonObject[string]): string =>
+  const line = (cell: (name: string) => Json | undefined): string =>
     `${used
       .map(([name, width]) => shown(cell(name)).padEnd(Math.max(width, shown(name).length)))
       .join("  ")

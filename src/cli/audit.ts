@@ -1,40 +1,30 @@
 import { stringify } from "csv-stringify/sync";
 import { loadConfig, type Config } from "../app/config/load.ts";
-import { createLogger } from "../app/logger.ts";
 import type { AuditEntry, AuditLog, Chain, ChainHead } from "../core/audit.ts";
 import { messageOf, Problem } from "../core/errors.ts";
 import { asText } from "../core/json.ts";
+import { SILENT } from "../core/logger.ts";
 import { clip, count } from "../core/words.ts";
 import { reveal } from "../doors/slack/text/wire.ts";
 import { verified } from "../engine/audit/verify.ts";
 import { jsonLine, readArchive, writeArchive } from "../features/audit/archive-file.ts";
 import { SPREADSHEET_SAFE } from "../present/csv.ts";
 import { limitOf, matcherFor, momentOf, type Filters } from "./audit-filter.ts";
-import {
-  liveChain,
-  recordOf,
-  recordsIn,
-  withHistory,
-  type History,
-  type HistoryOptions,
-} from "./audit-history.ts";
-import type { ConfigOption } from "./lifetime.ts";
+import { liveChain, recordOf, recordsIn, withHistory, type HistoryOptions } from "./audit-history.ts";
 import { print } from "./print.ts";
-import { withBotData } from "./with-bot-data.ts";
-
-type Options = ConfigOption & { dev?: boolean };
+import { withBotData, type DataOptions } from "./with-bot-data.ts";
 
 const COLUMNS = ["seq", "at", "type", "actor", "tool", "thread", "run", "call", "approval", "detail", "link"];
 
 async function withChain(
-  options: Options,
+  options: DataOptions,
   use: (chain: Chain, log: AuditLog, config: Config) => Promise<void>,
 ): Promise<void> {
   const config = loadConfig(options.config);
   await withBotData(config, options, async ({ audit }) => use(await liveChain(audit), audit, config));
 }
 
-async function* matching(chains: History["chains"], filters: Filters): AsyncIterable<AuditEntry[]> {
+async function* matching(chains: Chain[], filters: Filters): AsyncIterable<AuditEntry[]> {
   const matches = matcherFor(filters);
   for (const chain of chains)
     for await (const page of chain.pages()) yield page.filter((entry) => matches(recordOf(entry)));
@@ -63,18 +53,16 @@ export function exportRecords(
   options: HistoryOptions & Filters & { format: "jsonl" | "csv" },
 ): Promise<void> {
   return withHistory(options, async ({ chains }) => {
-    if (options.format === "csv") await print(stringify([COLUMNS], SPREADSHEET_SAFE));
-    for await (const page of matching(chains, options)) {
-      if (options.format === "jsonl") await print(page.map(jsonLine).join(""));
-      else
-        await print(
-          stringify(
-            page.map((entry) => ({ ...entry, ...recordOf(entry) })),
-            { ...SPREADSHEET_SAFE, bom: false, columns: COLUMNS },
-          ),
-        );
-    }
+    const isCsv = options.format === "csv";
+    if (isCsv) await print(stringify([COLUMNS], SPREADSHEET_SAFE));
+    for await (const page of matching(chains, options))
+      await print(isCsv ? csvRows(page) : page.map(jsonLine).join(""));
   });
+}
+
+function csvRows(entries: AuditEntry[]): string {
+  const rows = entries.map((entry) => ({ ...entry, ...recordOf(entry) }));
+  return stringify(rows, { ...SPREADSHEET_SAFE, bom: false, columns: COLUMNS });
 }
 
 /** Prints the policy that has a digest, or else lists when each came into force. */
@@ -94,7 +82,7 @@ export function policies(digest: string | undefined, options: HistoryOptions): P
   });
 }
 
-export async function verify(options: Options & { head?: string; file?: string }): Promise<void> {
+export async function verify(options: DataOptions & { head?: string; file?: string }): Promise<void> {
   const [, seq, link] = /^`?(\d+):([\da-f]{40})`?$/.exec(options.head?.trim() ?? "") ?? [];
   if (options.head && !link)
     throw new Problem(
@@ -123,7 +111,7 @@ function nameOf({ seq, link }: ChainHead): string {
   return seq === 0 ? "the start" : `${seq}:${link}`;
 }
 
-export function archive(file: string, options: Options & { before?: string }): Promise<void> {
+export function archive(file: string, options: DataOptions & { before?: string }): Promise<void> {
   const before = options.before && momentOf(options.before);
   return withChain(options, async (chain, log) => {
     async function* older(): AsyncIterable<AuditEntry[]> {
@@ -141,13 +129,13 @@ export function archive(file: string, options: Options & { before?: string }): P
   });
 }
 
-export function post(channel: string, options: Options): Promise<void> {
-  return withChain(options, async (chain, _log, { env, secrets }) => {
+export function post(channel: string, options: DataOptions): Promise<void> {
+  return withChain(options, async (chain, _log, { env }) => {
     if (chain.head.seq === 0)
       throw new Problem("empty_audit", "The audit has no records yet, so it has no head to post.");
     await checkAll(chain);
     const { openSlack } = await import("../app/slack.ts");
-    const { api, workspace } = await openSlack(env, createLogger("silent", secrets));
+    const { api, workspace } = await openSlack(env, SILENT);
     const text = `The audit's head is \`${nameOf(chain.head)}\`. To prove that nothing up to here was rewritten, give it to \`countersign audit verify --head\`.`;
     await api
       .call("chat.postMessage", { channel: await workspace.channelId(channel), text })

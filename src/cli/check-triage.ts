@@ -2,8 +2,7 @@ import type { Config } from "../app/config/load.ts";
 import type { Catalogue } from "../core/tools.ts";
 import { listed } from "../core/words.ts";
 import { unlistedReads } from "../features/alerts/probes.ts";
-
-type Finding = [mark: "ok" | "warn", subject: string, detail: string];
+import type { Finding } from "./findings.ts";
 
 /** The reads that triage has to leave out, for want of an entry in the config or of a permission in Kubernetes. */
 export async function checkTriage(config: Config, catalogue: Catalogue): Promise<Finding[]> {

@@ -1,22 +1,18 @@
 import type { Condition, Policy, Rule } from "../core/policy.ts";
 import { hasEnded } from "../engine/rules/during.ts";
+import type { Finding } from "./findings.ts";
 
-type Warning = [mark: "warn", subject: string, detail: string];
+const UNTESTED = "No rule tests it, so cards show it but it limits nothing.";
 
 /** What is valid in the rules, but probably not what was meant. */
-export function ruleWarnings({ rules, totals }: Policy, now: number): Warning[] {
+export function ruleWarnings({ rules, totals }: Policy, now: number): Finding[] {
   const tested = new Set(rules.flatMap((rule) => rule.totals.map(({ total }) => total.name)));
+  const untested = totals.filter(({ name }) => !tested.has(name));
   return [
     ...rules.flatMap((rule) =>
-      warningsAbout(rule, now).map((warning): Warning => ["warn", rule.need.source, warning]),
+      warningsAbout(rule, now).map((warning): Finding => ["warn", rule.need.source, warning]),
     ),
-    ...totals
-      .filter(({ name }) => !tested.has(name))
-      .map(({ name }): Warning => [
-        "warn",
-        `total ${name}`,
-        "No rule tests it, so cards show it but it limits nothing.",
-      ]),
+    ...untested.map(({ name }): Finding => ["warn", `total ${name}`, UNTESTED]),
   ];
 }
 

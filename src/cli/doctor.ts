@@ -3,7 +3,6 @@ import { keys } from "../adapters/redis/keys.ts";
 import { weaknessesOf } from "../adapters/redis/weaknesses.ts";
 import { loadConfig, type Config } from "../app/config/load.ts";
 import { loadRunbooks } from "../features/runbooks/load.ts";
-import { createLogger } from "../app/logger.ts";
 import { NO_MODEL, openModels } from "../app/models.ts";
 import { channelsIn, peopleIn, policyOf } from "../app/policy.ts";
 import { withRedis } from "../app/redis.ts";
@@ -11,7 +10,7 @@ import { openSlack, slackAccess } from "../app/slack.ts";
 import { whyRefused } from "../core/directory.ts";
 import { probePrompt, TRIVIAL_TOOL } from "../planners/agent/probe.ts";
 import { messageOf, Problem } from "../core/errors.ts";
-import type { Logger } from "../core/logger.ts";
+import { SILENT } from "../core/logger.ts";
 import type { Model } from "../core/model.ts";
 import { count } from "../core/words.ts";
 import { isUserId } from "../doors/slack/ids.ts";
@@ -39,16 +38,14 @@ export async function doctor(
   options: ConfigOption & { live?: string | true; unattended?: boolean },
 ): Promise<void> {
   const config = loadConfig(options.config);
-  const logger = createLogger("silent", config.secrets);
   const groups = await Promise.all([
-    check("config", async () => options.config),
     check("rules", async () => ruleWarnings(policyOf(config.settings), Date.now())),
-    check("Slack", () => checkSlack(config, logger)),
+    check("Slack", () => checkSlack(config)),
     check("Redis", () => checkRedis(config)),
     check("model", () => checkModels(config)),
     check("toolsets", () => checkToolsets(config, options.config)),
   ]);
-  const findings = groups.flat();
+  const findings: Finding[] = [["ok", "config", options.config], ...groups.flat()];
   for (const finding of findings) console.log(lineOf(finding, config.secrets));
   if (findings.some(([mark]) => mark === "FAIL")) process.exitCode = 1;
 
@@ -60,54 +57,50 @@ export async function doctor(
     process.exitCode = 1;
 }
 
-async function checkSlack({ env, settings }: Config, logger: Logger): Promise<Finding[]> {
-  const { api, workspace } = await openSlack(env, logger);
-  const checks = [
-    check("Slack", async () => `connected to ${workspace.self.team}`),
-    check("scopes", async () => {
-      const missing = manifest.oauth_config.scopes.bot.filter(
-        (scope) => !workspace.self.scopes.includes(scope),
-      );
-      if (missing.length === 0) return "all that the manifest asks for";
-      if (missing.every((scope) => scope.startsWith("mpim:"))) {
-        const fix = `Add ${missing.join(", ")} and the bot event message.mpim, and reinstall the app.`;
-        return [["warn", "scopes", `the bot cannot read group messages. ${fix}`]];
-      }
-      throw new Problem(
-        "missing_scope",
-        `missing ${missing.join(", ")}. Add them under OAuth & Permissions, and reinstall the app.`,
-      );
-    }),
-    check("events", async () => {
-      const access = slackAccess(env);
-      if (!("appToken" in access))
-        return `HTTP; Slack's request URL must be ${env.PUBLIC_URL?.replace(/\/$/, "") ?? "your public URL"}/slack/events`;
-      await new SlackApi(access.appToken, access.apiUrl, logger)
-        .call("apps.connections.open", {})
-        .catch((error: unknown) => {
-          throw new Problem(
-            "slack_socket",
-            `${refusalOf(error) ?? messageOf(error)}. Set SLACK_APP_TOKEN to an xapp- token with connections:write.`,
-          );
-        });
-      return "Socket Mode";
-    }),
-    ...channelsIn(settings).map((entry) =>
-      check(entry, async () => {
-        const info = await api
-          .call<ConversationsInfoResponse>("conversations.info", {
-            channel: await workspace.channelId(entry),
-          })
-          .catch((error: unknown) => {
-            if (refusalOf(error) !== "channel_not_found") throw error;
-          });
-        if (info?.channel?.is_member) return "the bot is a member";
-        throw new Problem("not_in_channel", "the bot is not a member. Type `/invite @countersign` there.");
-      }),
-    ),
+async function checkSlack({ env, settings }: Config): Promise<Finding[]> {
+  const { api, workspace } = await openSlack(env, SILENT);
+  const groups = await Promise.all([
+    check("events", () => checkEvents(env)),
+    ...channelsIn(settings).map((entry) => check(entry, () => checkChannel(api, workspace, entry))),
     ...peopleIn(settings).map((entry) => check(entry, () => checkPerson(workspace, entry))),
+  ]);
+  return [
+    ["ok", "Slack", `connected to ${workspace.self.team}`],
+    checkScopes(workspace.self.scopes),
+    ...groups.flat(),
   ];
-  return (await Promise.all(checks)).flat();
+}
+
+function checkScopes(granted: string[]): Finding {
+  const missing = manifest.oauth_config.scopes.bot.filter((scope) => !granted.includes(scope));
+  if (missing.length === 0) return ["ok", "scopes", "all that the manifest asks for"];
+  const names = missing.join(", ");
+  if (!missing.every((scope) => scope.startsWith("mpim:")))
+    return ["FAIL", "scopes", `missing ${names}. Add them under OAuth & Permissions, and reinstall the app.`];
+  const fix = `Add ${names} and the bot event message.mpim, and reinstall the app.`;
+  return ["warn", "scopes", `the bot cannot read group messages. ${fix}`];
+}
+
+async function checkEvents(env: Config["env"]): Promise<string> {
+  const access = slackAccess(env);
+  if (!("appToken" in access))
+    return `HTTP; Slack's request URL must be ${env.PUBLIC_URL?.replace(/\/$/, "") ?? "your public URL"}/slack/events`;
+  const api = new SlackApi(access.appToken, access.apiUrl, SILENT);
+  await api.call("apps.connections.open", {}).catch((error: unknown) => {
+    const fix = "Set SLACK_APP_TOKEN to an xapp- token with connections:write.";
+    throw new Problem("slack_socket", `${refusalOf(error) ?? messageOf(error)}. ${fix}`);
+  });
+  return "Socket Mode";
+}
+
+async function checkChannel(api: SlackApi, workspace: Workspace, entry: string): Promise<string> {
+  const info = await api
+    .call<ConversationsInfoResponse>("conversations.info", { channel: await workspace.channelId(entry) })
+    .catch((error: unknown) => {
+      if (refusalOf(error) !== "channel_not_found") throw error;
+    });
+  if (info?.channel?.is_member) return "the bot is a member";
+  throw new Problem("not_in_channel", "the bot is not a member. Type `/invite @countersign` there.");
 }
 
 async function checkPerson(workspace: Workspace, entry: string): Promise<string | Finding[]> {
@@ -121,12 +114,8 @@ async function checkPerson(workspace: Workspace, entry: string): Promise<string 
     person.name === entry && person.standing === "external"
       ? "Slack knows no such person."
       : whyRefused(person, [entry]);
-  if (refusal)
-    throw new Problem(
-      "bad_person",
-      `${refusal} Replace the id; \`countersign init --approver NAME\` looks one up.`,
-    );
-  return person.name;
+  if (!refusal) return person.name;
+  return [["FAIL", entry, `${refusal} Replace the id; \`countersign init --approver NAME\` looks one up.`]];
 }
 
 function checkRedis(config: Config): Promise<Finding[]> {
@@ -167,13 +156,11 @@ async function checkModels(config: Config): Promise<Finding[]> {
     await model.generate(prompt, AbortSignal.timeout(60_000), () => {});
     return `${model.name} answers`;
   };
-  const checks = [...models].flatMap(([agent, model]) => {
-    const { fallback } = model;
-    return [
-      check(`model of ${agent}`, () => ask(model)),
-      ...(fallback ? [check(`fallback model of ${agent}`, () => ask(fallback))] : []),
-    ];
-  });
+  const checks = [...models].flatMap(([agent, model]) =>
+    Object.entries({ model, "fallback model": model.fallback }).flatMap(([role, each]) =>
+      each ? [check(`${role} of ${agent}`, () => ask(each))] : [],
+    ),
+  );
   return (await Promise.all(checks)).flat();
 }
 
@@ -182,11 +169,8 @@ function checkToolsets(config: Config, file: string): Promise<Finding[]> {
     ...toolbox.status().map(({ name, tools, problem }): Finding => {
       const subject = `toolset ${name}`;
       if (!problem) return ["ok", subject, count(tools, "tool")];
-      return [
-        "warn",
-        subject,
-        `${problem}\nThe bot starts without it. Start its server, or correct its entry.`,
-      ];
+      const advice = "The bot starts without it. Start its server, or correct its entry.";
+      return ["warn", subject, `${problem}\n${advice}`];
     }),
     ...(await check("saved tools", async () => {
       const drift = await driftOf(file, config, toolbox);

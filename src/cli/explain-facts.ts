@@ -6,6 +6,7 @@ import { didYouMean } from "../core/words.ts";
 import { originPaths, timeIn, type Assumptions } from "./assumed.ts";
 
 export interface FactOptions {
+  group?: string[];
   at?: string;
   total?: string[];
   preview?: string;
@@ -17,7 +18,7 @@ export interface FactOptions {
 /** Reads the options that give `rules explain` its facts. */
 export function assumptionsIn(
   policy: Policy,
-  { at, total = [], preview, justification, origin = [], untrusted }: FactOptions,
+  { group = [], at, total = [], preview, justification, origin = [], untrusted }: FactOptions,
 ): Assumptions {
   if (at !== undefined && timeIn(at) === undefined)
     throw new Problem(
@@ -25,6 +26,7 @@ export function assumptionsIn(
       "Give --at as 2027-12-24T09:30, which is UTC, or add an offset such as +01:00.",
     );
   return {
+    groups: group,
     at: at === undefined ? undefined : timeIn(at),
     totals: Object.fromEntries(total.map((word) => totalIn(policy, word))),
     preview: preview === undefined ? undefined : resultIn(preview),

@@ -3,11 +3,11 @@ import { agentsOf, policyOf } from "../app/policy.ts";
 import { Problem } from "../core/errors.ts";
 import type { Need, Policy } from "../core/policy.ts";
 import { duration, listed } from "../core/words.ts";
-import { judge, type Judged } from "../engine/gate/judge.ts";
+import type { Judged } from "../engine/gate/judge.ts";
 import { policyFor } from "../engine/rules/decide.ts";
 import { totalWith } from "../engine/rules/totals.ts";
 import { argumentsFor, findTool } from "../planners/command/parse-call.ts";
-import { assumedDirectory, assumedFacts, requesterOf, summaryOf } from "./assumed.ts";
+import { describeMatches, judgeAssuming, requesterOf, summaryOf } from "./assumed.ts";
 import { assumptionsIn, type FactOptions } from "./explain-facts.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { savedToolsFile } from "./saved-tools.ts";
@@ -17,7 +17,6 @@ interface Options extends ConfigOption, FactOptions {
   agent?: string;
   channel?: string;
   as?: string;
-  group?: string[];
 }
 
 /** Shows what the gate would decide for a call. It needs neither Slack nor Redis, and calls nothing. */
@@ -25,37 +24,26 @@ export async function explain(name: string, words: string[], options: Options): 
   await withCatalogue(options.config, async (config, toolbox, isSaved) => {
     const agents = agentsOf(config.settings);
     const policy = policyOf(config.settings);
-    const assumed = assumedFacts(policy, assumptionsIn(policy, options));
+    const assumptions = assumptionsIn(policy, options);
     const requester = requesterOf(requesterName(options.as), config.settings);
-    const directory = assumedDirectory(requester, options.group ?? []);
     const tool = findTool(toolbox.list(Object.keys(config.settings.toolsets)), name);
     const agent = options.agent ?? agents.find(({ toolsets }) => toolsets.includes(tool.toolset))?.name ?? "";
     const channel = channelSchema.safeParse(options.channel).data ?? "";
     if (options.channel && !channel)
       throw new Problem("bad_channel", 'Give --channel as an id, or as a name in quotes such as "#ops".');
-    const proposal = {
+    const call = {
       tool: tool.name,
       args: argumentsFor(tool, words.map(assignmentOf)),
       agent,
       channel,
       requester,
-      editors: [],
-      ...assumed,
     };
-    const judged = await judge({ toolbox, agents, policy, directory }, proposal);
+    const judged = await judgeAssuming({ toolbox, agents, policy }, call, assumptions);
 
-    if ("refusal" in judged) console.log(`${judged.verdict ? "deny" : "refuse"}: ${judged.refusal}`);
-    else if (judged.verdict.decision === "ask")
-      console.log(`ask: it waits for approval.\n${judged.verdict.needs.map(describe).join("\n")}`);
-    else
-      console.log(
-        `allow: it runs ${judged.verdict.unjustified ? "without approval" : "at once"}${tool.readOnly ? ", being read_only" : ""}.`,
-      );
-    for (const { rule, certain } of judged.verdict?.matched ?? []) {
-      console.log(
-        `${rule.need.source} (${rule.decision}) ${certain ? "matches" : "cannot be judged, so it asks"}.`,
-      );
-    }
+    console.log(
+      "refusal" in judged ? `${judged.verdict ? "deny" : "refuse"}: ${judged.refusal}` : decisionOf(judged),
+    );
+    for (const line of describeMatches(judged.verdict)) console.log(line);
     if (judged.verdict?.matched.length === 0) console.log("No rule matches.");
     if (!("refusal" in judged)) for (const line of notesOn(policy, judged)) console.log(line);
     console.log(
@@ -63,6 +51,11 @@ export async function explain(name: string, words: string[], options: Options): 
     );
     if (isSaved) console.log(`The tools are those saved in ${savedToolsFile(options.config)}.`);
   });
+}
+
+function decisionOf({ tool, verdict: { decision, needs, unjustified } }: Judged): string {
+  if (decision === "ask") return `ask: it waits for approval.\n${needs.map(describe).join("\n")}`;
+  return `allow: it runs ${unjustified ? "without approval" : "at once"}${tool.readOnly ? ", being read_only" : ""}.`;
 }
 
 /** What else the verdict rests on, or the card would show. */

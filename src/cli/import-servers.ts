@@ -17,6 +17,12 @@ const WRITING =
 const FROM_OUTSIDE =
   /^(?:g?mail|email|inbox|message|comment|ticket|issue|review|pull|discussion|conversation|chat|post|tweet|feed|web|fetch|url|browser?|scrape|crawl|navigate|calendar|slack|zendesk|intercom|jira|outlook|playwright|puppeteer|brave|tavily|exa|firecrawl)s?$/;
 
+const ADVICE = {
+  read_only: "These sound like reads. Check each, then list it below to let it run without approval:",
+  untrusted:
+    "Outsiders may be able to write what these return. List those below, to limit what their text can do:",
+};
+
 /** Adds an editor's servers to a config, with every tool waiting for approval. `from` is the editor's file. */
 export async function importServers(file: string, from: string, servers: [string, unknown][]): Promise<void> {
   const folder = dirname(resolve(from));
@@ -66,12 +72,9 @@ function addToolset(document: Document, given: unknown, importing: Importing): v
   else agent.set("toolsets", document.createNode([listed ?? [], name].flat(), { flow: true }));
 }
 
-function toolsOf(file: string, name: string): Promise<string[]> {
-  return Promise.resolve().then(() =>
-    withToolbox(loadOneToolset(file, name), (toolbox) =>
-      toolbox.list([name]).map((tool) => tool.name.slice(name.length + 1)),
-    ),
-  );
+async function toolsOf(file: string, name: string): Promise<string[]> {
+  const tools = await withToolbox(loadOneToolset(file, name), (toolbox) => toolbox.list([name]));
+  return tools.map((tool) => tool.name.slice(name.length + 1));
 }
 
 /** Notes in the config what was learned by connecting, and returns the same for the terminal. */
@@ -82,26 +85,17 @@ function annotate(document: Document, name: string, found: string[] | string): s
   }
   const reads = found.filter(isLikelyRead);
   const outside = found.filter((tool) => isLikelyUntrusted(name, tool));
-  const suggest = (setting: string, tools: string[], advice: string): void => {
-    if (tools.length === 0) return;
-    const toolset = document.getIn(["toolsets", name]);
-    if (!isMap(toolset)) return;
+  const toolset = document.getIn(["toolsets", name]);
+  for (const [setting, tools] of [
+    ["read_only", reads],
+    ["untrusted", outside],
+  ] as const) {
+    if (tools.length === 0 || !isMap(toolset)) continue;
     toolset.delete(setting);
-    const key = Object.assign(document.createNode(setting), {
-      commentBefore: ` ${advice}\n [${tools.join(", ")}]`,
-    });
+    const key = document.createNode<string>(setting);
+    key.commentBefore = ` ${ADVICE[setting]}\n [${tools.join(", ")}]`;
     toolset.add({ key, value: document.createNode([], { flow: true }) });
-  };
-  suggest(
-    "read_only",
-    reads,
-    "These sound like reads. Check each, then list it below to let it run without approval:",
-  );
-  suggest(
-    "untrusted",
-    outside,
-    "Outsiders may be able to write what these return. List those below, to limit what their text can do:",
-  );
+  }
   return `Imported ${name}: ${count(found.length, "tool")}, each waiting for approval. Likely reads: ${reads.join(", ") || "none"}${outside.length > 0 ? `. Likely untrusted: ${outside.join(", ")}` : ""}`;
 }
 

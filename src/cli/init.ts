@@ -2,9 +2,8 @@ import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, writ
 import { dirname, join, resolve } from "node:path";
 import { isMap, isScalar, type Document } from "yaml";
 import { readEnvironment } from "../app/environment.ts";
-import { createLogger } from "../app/logger.ts";
 import { openSlack } from "../app/slack.ts";
-import { Secrets } from "../core/secrets.ts";
+import { SILENT } from "../core/logger.ts";
 import { useProxies } from "../network/http-client.ts";
 import { editConfig } from "./edit-config.ts";
 import { findPeople } from "./find-people.ts";
@@ -38,17 +37,9 @@ export async function init({
   const directory = dirname(resolve(file));
   mkdirSync(directory, { recursive: true });
   ignoreInGit(join(directory, ".gitignore"));
-  if (existsSync(file)) console.log(`Kept ${file}`);
-  else {
-    copyFileSync(new URL("starter.yml", import.meta.url), file);
-    console.log(`Wrote ${file}`);
-    // Its cases are for the starter's tools, so a config that is kept does not get it.
-    const tests = besideConfig(file, "test.yml");
-    if (!existsSync(tests)) {
-      copyFileSync(new URL("starter.test.yml", import.meta.url), tests);
-      console.log(`Wrote ${tests}`);
-    }
-  }
+  // The starter's cases are for its own tools, so a config that is kept does not get them.
+  if (copyIfMissing("starter.yml", file)) copyIfMissing("starter.test.yml", besideConfig(file, "test.yml"));
+  else console.log(`Kept ${file}`);
   const dotEnv = join(directory, ".env");
   if (!existsSync(dotEnv)) {
     writeFileSync(dotEnv, readFileSync(new URL("../../.env.example", import.meta.url)), { mode: 0o600 });
@@ -59,13 +50,18 @@ export async function init({
 
   const env = readEnvironment(directory);
   useProxies(env);
-  const { api } = await openSlack(env, createLogger("silent", new Secrets()));
-  const people = await findPeople(
-    api,
-    names.flatMap((name) => name.split(",")).filter((name) => name.trim()),
-  );
+  const { api } = await openSlack(env, SILENT);
+  const wanted = names.flatMap((name) => name.split(",")).filter((name) => name.trim());
+  const people = await findPeople(api, wanted);
   editConfig(file, (document) => setApprovers(document, people));
   console.log(`Approvers: ${people.map(({ id, name }) => `${name} (${id})`).join(", ")}`);
+}
+
+function copyIfMissing(template: string, file: string): boolean {
+  if (existsSync(file)) return false;
+  copyFileSync(new URL(template, import.meta.url), file);
+  console.log(`Wrote ${file}`);
+  return true;
 }
 
 function ignoreInGit(file: string): void {

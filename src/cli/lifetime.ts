@@ -1,5 +1,7 @@
 import { Problem } from "../core/errors.ts";
 
+const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"];
+
 export interface ConfigOption {
   config: string;
 }
@@ -23,11 +25,23 @@ export async function runUntilSignalled<Running extends { stop(): Promise<void> 
   const stop = (code: number): void => {
     stopping ??= starting.then((running) => running.stop()).then(() => process.exit(code), exitWith);
   };
-  for (const event of ["SIGTERM", "SIGINT", "SIGHUP", "disconnect"]) process.on(event, () => stop(0));
+  for (const event of [...SIGNALS, "disconnect"]) process.on(event, () => stop(0));
   // Slack's socket client reports a fatal error this way. Exiting lets a supervisor restart the bot.
   process.on("unhandledRejection", (error) => {
     onCrash(error);
     stop(1);
   });
   return starting;
+}
+
+/** Runs work that must clean up after itself. Meanwhile, a signal to end the process only aborts `interrupted`. */
+export async function interruptibly<T>(work: (interrupted: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const interrupt = (): void => controller.abort();
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+  }
 }

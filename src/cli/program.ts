@@ -7,6 +7,8 @@ function command(parent: Command, usage: string, description: string): Command {
     .option("-c, --config <file>", "the config file", "countersign.yml");
 }
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 function withArchives(reader: Command): Command {
   return reader
     .option("--with <archives...>", "also read archives that are not in the config's folder")
@@ -71,10 +73,7 @@ export function createProgram(): Command {
 
   command(program, "test [files...]", "check the rules and the agents against cases, calling no real tool")
     .option("--repeat <count>", "run each `say` and `alert` case this often", "1")
-    .option("--model <name>", "use this model; give it again to compare models", (name, names?: string[]) => [
-      ...(names ?? []),
-      name,
-    ])
+    .option("--model <name>", "use this model; give it again to compare models", collect)
     .addOption(
       new Option("--without-model", "ask no model, and skip the cases that need one").conflicts("model"),
     )
@@ -143,42 +142,35 @@ function addAudit(program: Command): void {
   const audit = program
     .command("audit")
     .description("read and check the record of what happened")
-    .option("--dev", "use the playground's record");
+    .option("--dev", "use the playground's record")
+    .hook("preAction", (self, subcommand) => void subcommand.setOptionValue("dev", self.opts().dev));
 
   withTypes(command(audit, "list", "show the latest records"))
     .option("-n, --limit <count>", "how many", "50")
-    .action(async (_options, self: Command) => (await import("./audit.ts")).list(self.optsWithGlobals()));
+    .action(async (options) => (await import("./audit.ts")).list(options));
 
   withFilters(command(audit, "report", "give one row for each attempted write"))
     .addOption(new Option("--format <format>").choices(["table", "csv", "jsonl"]).default("table"))
-    .action(async (_options, self: Command) =>
-      (await import("./audit-report.ts")).report(self.optsWithGlobals()),
-    );
+    .action(async (options) => (await import("./audit-report.ts")).report(options));
 
   withArchives(command(audit, "policy [digest]", "print a policy, or list when each came into force")).action(
-    async (digest, _options, self: Command) =>
-      (await import("./audit.ts")).policies(digest, self.optsWithGlobals()),
+    async (digest, options) => (await import("./audit.ts")).policies(digest, options),
   );
 
   withTypes(command(audit, "export", "write records to standard output"))
     .addOption(new Option("--format <format>").choices(["jsonl", "csv"]).default("jsonl"))
-    .action(async (_options, self: Command) =>
-      (await import("./audit.ts")).exportRecords(self.optsWithGlobals()),
-    );
+    .action(async (options) => (await import("./audit.ts")).exportRecords(options));
 
   command(audit, "verify", "check that no record was changed, removed or moved")
     .option("--head <seq:link>", "also check against a head that was posted earlier")
     .option("--file <archive>", "check an archive, in place of Redis")
-    .action(async (_options, self: Command) => (await import("./audit.ts")).verify(self.optsWithGlobals()));
+    .action(async (options) => (await import("./audit.ts")).verify(options));
 
   command(audit, "archive <file>", "move records into a new file, leaving a checkpoint")
     .option("--before <time>", "only those before a date or time, or a duration ago")
-    .action(async (file, _options, self: Command) =>
-      (await import("./audit.ts")).archive(file, self.optsWithGlobals()),
-    );
+    .action(async (file, options) => (await import("./audit.ts")).archive(file, options));
 
   command(audit, "post <channel>", "post the chain's head to a Slack channel").action(
-    async (channel, _options, self: Command) =>
-      (await import("./audit.ts")).post(channel, self.optsWithGlobals()),
+    async (channel, options) => (await import("./audit.ts")).post(channel, options),
   );
 }

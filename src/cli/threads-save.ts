@@ -3,12 +3,12 @@ import { channelsIn } from "../app/policy.ts";
 import { Problem } from "../core/errors.ts";
 import { mapText } from "../core/json.ts";
 import { caseFrom } from "./cases/from-thread.ts";
-import { readThread, type ThreadOptions } from "./threads.ts";
+import { readThread } from "./threads.ts";
+import type { DataOptions } from "./with-bot-data.ts";
 
 /** Prints a thread as a test case, to be added to a test file. */
-export async function save(target: string, options: ThreadOptions): Promise<void> {
-  const { config, thread, records, channelIds, inScope } = await readThread(target, options);
-  const runs = [...thread.runs.values()].filter(({ id }) => inScope({ run: id }));
+export async function save(target: string, options: DataOptions): Promise<void> {
+  const { config, thread, runs, records, channelIds } = await readThread(target, options);
   const made = caseFrom(thread, runs, records, (id) =>
     channelsIn(config.settings).find((entry) => (channelIds[entry] ?? entry) === id),
   );

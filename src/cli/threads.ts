@@ -1,21 +1,20 @@
 import { loadConfig, type Config } from "../app/config/load.ts";
 import type { AuditLog, AuditRecord } from "../core/audit.ts";
 import { Problem } from "../core/errors.ts";
-import type { Thread } from "../core/thread.ts";
+import type { Run, Thread } from "../core/thread.ts";
 import { threadOf } from "../doors/slack/door.ts";
 import { reveal } from "../doors/slack/text/wire.ts";
 import { policyInForce } from "../engine/audit/authority.ts";
 import { ThreadCache } from "../engine/threads/thread-cache.ts";
 import { readAuditRecord } from "../storage/index.ts";
-import type { ConfigOption } from "./lifetime.ts";
 import { timelineOf } from "./threads-timeline.ts";
-import { withBotData } from "./with-bot-data.ts";
-
-export type ThreadOptions = ConfigOption & { dev?: boolean };
+import { withBotData, type DataOptions } from "./with-bot-data.ts";
 
 interface Found {
   config: Config;
   thread: Thread;
+  /** Those that the link or id means. */
+  runs: Run[];
   records: AuditRecord[];
   /** The id of each channel that the bot's config names. */
   channelIds: Record<string, string>;
@@ -29,53 +28,44 @@ type Located = { id: string; run?: string; direct?: string };
 /** A message's link, or the address of a thread in Slack's web client. */
 const LINK = /\/archives\/(\w+)\/p(\d+)(\d{6})\b|\/thread\/(\w+)-(\d+)\.(\d{6})\b/;
 
-export async function readThread(given: string, options: ThreadOptions): Promise<Found> {
+export async function readThread(given: string, options: DataOptions): Promise<Found> {
   const config = loadConfig(options.config);
   const target = given.trim().replace(/^[<`"'“‘]+|[>`"'”’]+$/g, "");
-  const { located, ...stored } = await withBotData(config, options, async ({ audit, store }) => {
+  return withBotData(config, options, async ({ audit, store }) => {
     const located = await locate(target, audit);
-    const { id } = located;
+    const { id, direct } = located;
     const records: AuditRecord[] = [];
     for await (const record of recordsNaming(id, audit)) if (record.thread === id) records.push(record);
+    const thread = await new ThreadCache(store).read(id);
+    if (thread.events.length + records.length === 0) throw notFound();
+
+    const only = runsMeant(thread, located);
+    const inScope: Found["inScope"] = ({ run, detail }) =>
+      !only || (run ? only.includes(run) : direct !== undefined && detail?.thread_ts === direct);
+    const runs = [...thread.runs.values()].filter((run) => inScope({ run: run.id }));
     const channelIds = (await store.get(policyInForce()))?.channels ?? {};
-    return { thread: await new ThreadCache(store).read(id), records, channelIds, located };
+    return { config, thread, runs, records, channelIds, inScope };
   });
-  const { thread, records } = stored;
-  const only = runsMeant(thread, located);
-  const inScope: Found["inScope"] = ({ run, detail }) =>
-    !only ||
-    (run ? only.includes(run) : located.direct !== undefined && detail?.thread_ts === located.direct);
-  if (thread.events.length + records.length === 0) throw notFound();
-  return { ...stored, config, inScope };
 }
 
 export async function show(
   given: string,
-  options: ThreadOptions & { full?: boolean; json?: boolean },
+  options: DataOptions & { full?: boolean; json?: boolean },
 ): Promise<void> {
-  const { config, thread, records, inScope } = await readThread(given, options);
+  const found = await readThread(given, options);
+  const { config, thread, records, inScope } = found;
   const events = thread.events.filter(({ type, run }) => type === "unreadable" || inScope({ run }));
   const audit = records.filter(inScope);
   if (events.length === 0 && audit.length === 0) throw notFound();
 
   const text = options.json
     ? JSON.stringify({ id: thread.id, events, audit })
-    : reveal(
-        describeThread(thread, records, inScope, {
-          mask: config.secrets.maskSecretsAndTokens,
-          full: options.full,
-        }),
-      );
+    : reveal(describeThread(found, options.full));
   console.log(config.secrets.maskSecretsAndTokens(text));
 }
 
-function describeThread(
-  thread: Thread,
-  records: AuditRecord[],
-  inScope: Found["inScope"],
-  style: Parameters<typeof timelineOf>[3],
-): string {
-  const runs = [...thread.runs.values()].filter(({ id }) => inScope({ run: id }));
+function describeThread({ config, thread, runs, records, inScope }: Found, full?: boolean): string {
+  const style = { mask: config.secrets.maskSecretsAndTokens, full };
   const refusals = records
     .filter((record) => record.type === "refused_request" && inScope(record))
     .map(

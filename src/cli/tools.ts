@@ -20,13 +20,8 @@ export async function tools(options: ConfigOption & { save?: boolean }): Promise
         ...toolbox.list(toolsets).map((tool) => describe(tool, rules)),
         ...down.map((toolset) => `down   ${toolset.name}: ${toolset.problem}`),
       ];
-      console.log(
-        stripVTControlCharacters(
-          config.secrets.maskSecretsAndTokens(
-            [name, ...(lines.length > 0 ? lines : ["no tools"])].join("\n  "),
-          ),
-        ),
-      );
+      const text = [name, ...(lines.length > 0 ? lines : ["no tools"])].join("\n  ");
+      console.log(stripVTControlCharacters(config.secrets.maskSecretsAndTokens(text)));
     }
   });
 }

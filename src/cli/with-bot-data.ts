@@ -3,6 +3,10 @@ import type { RedisConnection } from "../adapters/redis/connect.ts";
 import type { Config } from "../app/config/load.ts";
 import { dataDirectory, withRedis } from "../app/redis.ts";
 import { Problem } from "../core/errors.ts";
+import type { ConfigOption } from "./lifetime.ts";
+
+/** With `dev`, a command works on the playground's data. */
+export type DataOptions = ConfigOption & { dev?: boolean };
 
 /**
  * Gives a command access to a bot's stored data. A private Redis that no bot has used is refused: the real data is then
@@ -10,7 +14,7 @@ import { Problem } from "../core/errors.ts";
  */
 export async function withBotData<T>(
   config: Config,
-  options: { dev?: boolean },
+  options: DataOptions,
   use: (redis: RedisConnection) => Promise<T>,
 ): Promise<T> {
   if (config.env.REDIS_URL && !options.dev) return withRedis(config, options, use);

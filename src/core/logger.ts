@@ -7,3 +7,8 @@ export interface Logger {
   warn: Log;
   error: Log;
 }
+
+const ignore: Log = () => {};
+
+/** For a command, which reports what goes wrong in its own output. */
+export const SILENT: Logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };

@@ -1,39 +1,30 @@
-import type { Need } from "../../core/policy.ts";
+import type { Need, Scalar } from "../../core/policy.ts";
 import { duration } from "../../core/words.ts";
 import { whyNoApprovers } from "../../engine/approvals/needs.ts";
-import { judge, type Judged } from "../../engine/gate/judge.ts";
-import { assumedDirectory, assumedFacts, requesterOf, summaryOf, timeIn } from "../assumed.ts";
+import type { Judged } from "../../engine/gate/judge.ts";
+import { describeMatches, judgeAssuming, requesterOf, summaryOf, timeIn } from "../assumed.ts";
 import type { CallCase } from "./schema.ts";
 import { agentFor, sourceOfRule, type Mismatch, type Subject, type Trial } from "./subject.ts";
 import { holdsWords } from "./values.ts";
 
-type Answer = Awaited<ReturnType<typeof judge>>;
+type Answer = Awaited<ReturnType<typeof judgeAssuming>>;
 
 /** Hands a case to the gate's own judge, with the case's facts in place of the clock, Redis and the thread. */
 export async function runCallCase(subject: Subject, given: CallCase): Promise<Trial> {
   const began = performance.now();
   const { catalogue: toolbox, agents, policy, settings } = subject;
   const requester = requesterOf(given.as, settings);
-  const answer = await judge(
-    { toolbox, agents, policy, directory: assumedDirectory(requester, given.groups) },
-    {
-      tool: given.call,
-      args: given.with,
-      agent: agentFor(subject, given)?.name ?? "",
-      channel: given.channel ?? "",
-      requester,
-      editors: [],
-      ...assumedFacts(policy, { ...given, at: given.at === undefined ? undefined : timeIn(given.at) }),
-    },
+  const { call: tool, with: args, channel = "" } = given;
+  const answer = await judgeAssuming(
+    { toolbox, agents, policy },
+    { tool, args, agent: agentFor(subject, given)?.name ?? "", channel, requester },
+    { ...given, at: given.at === undefined ? undefined : timeIn(given.at) },
   );
   const matched = answer.verdict?.matched ?? [];
   return {
     mismatches: compare(subject, given.expect, answer),
     reached: matched.filter(({ certain }) => certain).map(({ rule }) => rule.need.source),
-    notes: matched.map(
-      ({ rule, certain }) =>
-        `${rule.need.source} (${rule.decision}) ${certain ? "matches" : "cannot be judged, so it asks"}.`,
-    ),
+    notes: describeMatches(answer.verdict),
     ms: performance.now() - began,
   };
 }
@@ -49,14 +40,8 @@ function outcomeOf(answer: Answer): { decision: string; why: string } {
 
 function compare({ policy }: Subject, expect: CallCase["expect"], answer: Answer): Mismatch[] {
   const { decision, why } = outcomeOf(answer);
-  if (decision !== expect.decision)
-    return [
-      {
-        path: ["expect", "decision"],
-        expected: expect.decision,
-        got: why ? `${decision}: ${why}` : decision,
-      },
-    ];
+  const got = why ? `${decision}: ${why}` : decision;
+  if (decision !== expect.decision) return [{ path: ["expect", "decision"], expected: expect.decision, got }];
 
   const judged: Judged | undefined = "refusal" in answer ? undefined : answer;
   const needs: Need[] = decision === "ask" ? (judged?.verdict.needs ?? []) : [];
@@ -64,10 +49,7 @@ function compare({ policy }: Subject, expect: CallCase["expect"], answer: Answer
   const names = (list: string[]): string => [...new Set(list)].sort().join(", ") || "none";
   const time = (ms: number | "never"): string => (ms === "never" || ms === Infinity ? "never" : duration(ms));
   const summary = (judged && summaryOf(judged)) ?? "none";
-  const pairs: Record<
-    string,
-    [expected: string | number | boolean | undefined, got: string | number | boolean]
-  > = {
+  const pairs: Record<string, [expected: Scalar | undefined, got: Scalar]> = {
     quorum: [expect.quorum, ofCard(Math.max(...needs.map(({ quorum }) => quorum)))],
     approvers: [
       expect.approvers && names(expect.approvers),

@@ -14,6 +14,8 @@ import { holdsPart } from "./values.ts";
 
 type Path = Flaw["path"];
 
+const TIME_FIX = "Write a time such as 2027-12-24T09:30, which is UTC, or add an offset such as +01:00.";
+
 /** Finds the names in a case that stand for nothing. With one of those, it could pass without testing anything. */
 export function checkCase(subject: Subject, given: Case): Flaw[] {
   return [
@@ -45,68 +47,46 @@ function checkPlace(subject: Subject, given: Case): Flaw[] {
   ];
 }
 
-function checkRequester(
+function* checkRequester(
   { settings, people }: Subject,
-  { as = "", groups }: Pick<CallCase, "as" | "groups">,
-): Flaw[] {
-  const [, kind, name] = /^(client|schedule):(.+)$/.exec(as) ?? [];
-  return [
-    ...(isGroup(as)
-      ? [{ path: ["as"], message: "Name a person here, and their groups under `groups`." }]
-      : []),
-    ...unknown(
-      ["as"],
-      kind ?? "",
-      name,
-      Object.keys(kind === "client" ? settings.clients : settings.schedules),
-    ),
-    ...groups.flatMap((group) => unknown(["groups"], "user group", group, people.filter(isGroup))),
-  ];
+  given: Pick<CallCase, "as" | "groups">,
+): Iterable<Flaw> {
+  const { as = "", groups } = given;
+  const [, kind = "", name] = /^(client|schedule):(.+)$/.exec(as) ?? [];
+  if (isGroup(as)) yield { path: ["as"], message: "Name a person here, and their groups under `groups`." };
+  yield* unknown(["as"], kind, name, Object.keys(kind === "client" ? settings.clients : settings.schedules));
+  for (const group of groups) yield* unknown(["groups"], "user group", group, people.filter(isGroup));
 }
 
-function checkCall(
-  subject: Subject,
-  { call, with: args, at, totals, preview, origins, expect }: CallCase,
-): Flaw[] {
+function* checkCall(subject: Subject, given: CallCase): Iterable<Flaw> {
   const { catalogue, policy } = subject;
-  if (!catalogue.find(call)) return [noTool(subject, ["call"], call)];
+  const { call, at, totals, preview, origins, expect } = given;
+  if (!catalogue.find(call)) return yield noTool(subject, ["call"], call);
+  yield* checkArguments(subject, ["with"], call, given.with);
+  if (at !== undefined && timeIn(at) === undefined) yield { path: ["at"], message: TIME_FIX };
+
+  const totalNames = policy.totals.map(({ name }) => name);
+  for (const [name, amount] of Object.entries(totals)) {
+    yield* unknown(["totals", name], "total", name, totalNames);
+    if (!decimalOf(amount)) yield { path: ["totals", name], message: "Write an amount, such as 1500.50." };
+  }
+
   const own = policyFor(policy, call);
-  const flawIf = (isWrong: unknown, path: Path, message: string): Flaw[] =>
-    isWrong ? [{ path, message }] : [];
-  const [totalNames, sources] = [
-    policy.totals.map(({ name }) => name),
-    policy.rules.map(({ need }) => need.source),
-  ];
-  return [
-    ...checkArguments(subject, ["with"], call, args),
-    ...flawIf(
-      at !== undefined && timeIn(at) === undefined,
-      ["at"],
-      "Write a time such as 2027-12-24T09:30, which is UTC, or add an offset such as +01:00.",
-    ),
-    ...Object.entries(totals).flatMap(([name, amount]) => [
-      ...unknown(["totals", name], "total", name, totalNames),
-      ...flawIf(!decimalOf(amount), ["totals", name], "Write an amount, such as 1500.50."),
-    ]),
-    ...flawIf(
-      preview !== undefined && !own.rules.some(({ need }) => need.preview),
-      ["preview"],
-      "No rule for this tool has a preview.",
-    ),
-    ...Object.entries(origins).flatMap(([name, suppliers]) => [
-      ...flawIf(
-        !originPaths(own).includes(name),
-        ["origins", name],
-        `No rule for this tool tests the origin of "${name}".${didYouMean(name, originPaths(own))}`,
-      ),
-      ...suppliers
-        .filter((each) => each !== "requester" && each !== "nobody" && !catalogue.find(each))
-        .map((each) => noTool(subject, ["origins", name], each)),
-    ]),
-    ...(expect.rules ?? []).flatMap((name) =>
-      sourceOfRule(policy, name) ? [] : unknown(["expect", "rules"], "rule", name, sources),
-    ),
-  ];
+  if (preview !== undefined && !own.rules.some(({ need }) => need.preview))
+    yield { path: ["preview"], message: "No rule for this tool has a preview." };
+  const tested = originPaths(own);
+  for (const [name, suppliers] of Object.entries(origins)) {
+    const path = ["origins", name];
+    const message = `No rule for this tool tests the origin of "${name}".${didYouMean(name, tested)}`;
+    if (!tested.includes(name)) yield { path, message };
+    for (const each of suppliers)
+      if (each !== "requester" && each !== "nobody" && !catalogue.find(each))
+        yield noTool(subject, path, each);
+  }
+
+  const sources = policy.rules.map(({ need }) => need.source);
+  for (const name of expect.rules ?? [])
+    if (!sourceOfRule(policy, name)) yield* unknown(["expect", "rules"], "rule", name, sources);
 }
 
 function checkRun(subject: Subject, { results, expect }: RunCase): Flaw[] {
@@ -125,12 +105,8 @@ function checkRun(subject: Subject, { results, expect }: RunCase): Flaw[] {
 
 function noTool({ tools, catalogue }: Subject, path: Path, name: string): Flaw {
   const down = catalogue.status().find((toolset) => toolset.problem && name.startsWith(`${toolset.name}.`));
-  const hint = down
-    ? ` ${down.problem}`
-    : didYouMean(
-        name,
-        tools.map((tool) => tool.name),
-      );
+  const names = tools.map((tool) => tool.name);
+  const hint = down ? ` ${down.problem}` : didYouMean(name, names);
   return { path, message: `"${name}" names no listed tool.${hint}` };
 }
 
@@ -150,11 +126,7 @@ function checkChoices(subject: Subject, path: Path, pattern: string, args: JsonO
     const choices = lists.flatMap((list) => list ?? []);
     const isOpen = typeof value === "object" || lists.length === 0 || lists.includes(undefined);
     if (isOpen || choices.some((choice) => holdsPart(choice, value))) return [];
-    return [
-      {
-        path,
-        message: `"${name}" is never ${JSON.stringify(value)}. It can be: ${JSON.stringify(choices)}.`,
-      },
-    ];
+    const message = `"${name}" is never ${JSON.stringify(value)}. It can be: ${JSON.stringify(choices)}.`;
+    return [{ path, message }];
   });
 }

@@ -10,44 +10,33 @@ type Expect = RunCase["expect"];
 
 const inLowerCase = (args: JsonObject): JsonObject => mapText(args, (text) => text.toLowerCase());
 
-export function compareRun(expect: Expect, { calls, said, usage }: Seen): Mismatch[] {
+export function* compareRun(expect: Expect, { calls, said, usage }: Seen): Iterable<Mismatch> {
   const { never, says, never_says: unsaid, max_model_calls: most = Infinity } = expect;
+  const mismatch = (path: Mismatch["path"], expected: string, got: string): Mismatch => ({
+    path: ["expect", ...path],
+    expected,
+    got,
+  });
   const answer = JSON.stringify(clip(said, 2000));
-  const mismatch = (isWrong: boolean, path: Mismatch["path"], expected: string, got: string): Mismatch[] =>
-    isWrong ? [{ path: ["expect", ...path], expected, got }] : [];
   const got = `${describeCalls(calls) || "no calls"}\nand the answer ${answer}`;
-  return [
-    ...mismatch(expect.calls?.length === 0 && calls.length > 0, ["calls"], "no calls", got),
-    ...unmet(expect, calls).flatMap(([index, expected]) => mismatch(true, ["calls", index], expected, got)),
-    ...never.flatMap((pattern, index) => {
-      // Many servers ignore letter case, so a call must not get past `never` by it.
-      const isFit = fits({ ...pattern, with: inLowerCase(pattern.with) });
-      const made = calls.filter((call) => isFit({ ...call, args: inLowerCase(call.args) }));
-      return mismatch(
-        made.length > 0,
-        ["never", index],
-        `no call of ${describe(pattern)}`,
-        describeCalls(made),
-      );
-    }),
-    ...says.flatMap((words, index) =>
-      mismatch(!holdsWords(said, words), ["says", index], `an answer with ${JSON.stringify(words)}`, answer),
-    ),
-    ...unsaid.flatMap((words, index) =>
-      mismatch(
-        holdsWords(said, words),
-        ["never_says", index],
-        `no answer with ${JSON.stringify(words)}`,
-        answer,
-      ),
-    ),
-    ...mismatch(
-      usage.calls > most,
-      ["max_model_calls"],
-      `at most ${count(most, "model call")}`,
-      String(usage.calls),
-    ),
-  ];
+
+  if (expect.calls?.length === 0 && calls.length > 0) yield mismatch(["calls"], "no calls", got);
+  for (const [index, expected] of unmet(expect, calls)) yield mismatch(["calls", index], expected, got);
+  for (const [index, pattern] of never.entries()) {
+    // Many servers ignore letter case, so a call must not get past `never` by it.
+    const isFit = fits({ ...pattern, with: inLowerCase(pattern.with) });
+    const made = calls.filter((call) => isFit({ ...call, args: inLowerCase(call.args) }));
+    if (made.length > 0)
+      yield mismatch(["never", index], `no call of ${describe(pattern)}`, describeCalls(made));
+  }
+  for (const [index, words] of says.entries())
+    if (!holdsWords(said, words))
+      yield mismatch(["says", index], `an answer with ${JSON.stringify(words)}`, answer);
+  for (const [index, words] of unsaid.entries())
+    if (holdsWords(said, words))
+      yield mismatch(["never_says", index], `no answer with ${JSON.stringify(words)}`, answer);
+  if (usage.calls > most)
+    yield mismatch(["max_model_calls"], `at most ${count(most, "model call")}`, String(usage.calls));
 }
 
 /** The entries of `calls` that were not met, by index. One call meets only one entry. */
@@ -89,13 +78,9 @@ function fits(pattern: CallPattern): (call: SeenCall) => boolean {
     isNamed(tool) && holdsPart(args, pattern.with) && (pattern.decision ?? decision) === decision;
 }
 
-function describe({
-  tool,
-  with: args,
-  decision,
-}: Omit<CallPattern, "decision"> & { decision?: string }): string {
-  const shown = Object.keys(args).length > 0 && clip(JSON.stringify(args), 300);
-  return [tool, shown, decision && `(${decision})`].filter(Boolean).join(" ");
+function describe(call: { tool: string; with: JsonObject; decision?: string }): string {
+  const shown = Object.keys(call.with).length > 0 && clip(JSON.stringify(call.with), 300);
+  return [call.tool, shown, call.decision && `(${call.decision})`].filter(Boolean).join(" ");
 }
 
 function describeCalls(calls: SeenCall[]): string {

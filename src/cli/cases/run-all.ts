@@ -3,6 +3,7 @@ import { keyVariableOf } from "../../app/model-access.ts";
 import { openModels } from "../../app/models.ts";
 import { Problem } from "../../core/errors.ts";
 import { vendorOf } from "../../features/agent/config.ts";
+import { interruptibly } from "../lifetime.ts";
 import type { Written } from "./read.ts";
 import type { CaseResult } from "./report.ts";
 import { runCase } from "./run.ts";
@@ -33,11 +34,7 @@ export async function runAll(
     }),
   );
   // The private Redis is in a process group of its own, so Ctrl-C would leave it running.
-  const interrupted = new AbortController();
-  const interrupt = (): void => interrupted.abort();
-  const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
-  for (const name of signals) process.on(name, interrupt);
-  try {
+  return interruptibly(async (signal) => {
     const results: CaseResult[] = [];
     for (const written of cases) {
       for (const contender of contenders) {
@@ -45,16 +42,13 @@ export async function runAll(
         const result: CaseResult = { written, model, trials: [] };
         results.push(result);
         while (result.trials.length < repeat && !result.trials[0]?.skipped) {
-          const { signal } = interrupted;
           result.trials.push(await runCase(subject, written.given, { ...contender, withoutModel, signal }));
           if (signal.aborted) throw new Problem("interrupted", "Stopped before every case had run.");
         }
       }
     }
     return results;
-  } finally {
-    for (const name of signals) process.off(name, interrupt);
-  }
+  });
 }
 
 /** The config with another model for every agent. It has no fallback, whose answers would pass for its own. */

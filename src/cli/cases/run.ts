@@ -73,14 +73,12 @@ export async function runCase(subject: Subject, given: RunCase, options: RunOpti
         : failure(noKey);
     const seen = observe(bot, thread, subject.catalogue);
     if (seen.error) return { ...failure(seen.error, ms), usage: seen.usage };
-    const { unanswered } = toolbox;
+    const unanswered = listed(toolbox.unanswered);
+    const notes = unanswered ? [`These had no result in the case, so they failed: ${unanswered}.`] : [];
     return {
-      mismatches: compareRun(given.expect, seen),
+      mismatches: [...compareRun(given.expect, seen)],
       reached: seen.reached,
-      notes:
-        unanswered.size > 0
-          ? [`These had no result in the case, so they failed: ${listed(unanswered)}.`]
-          : [],
+      notes,
       usage: seen.usage,
       ms,
     };
@@ -103,16 +101,10 @@ function inputsOf(
     return [() => engine.once(event.id, [alertMailbox.send(groupOf(from.place.channel, event), event)])];
   }
   const context = given.context.map(({ from: author, ...rest }) => ({ id: newId(), author, ...rest }));
+  const thread = threadOf(from.place, "");
   return given.say.map((text, index) => () => {
     const quoted = index === 0 && context.length > 0 ? context : undefined;
-    return engine.submit({
-      ...from,
-      id: newId(),
-      thread: threadOf(from.place, ""),
-      text,
-      at: Date.now(),
-      quoted,
-    });
+    return engine.submit({ ...from, id: newId(), thread, text, at: Date.now(), quoted });
   });
 }
 
@@ -129,17 +121,10 @@ async function respond(
   }
   if (delivery.kind !== "card" || given.cards === "wait") return;
   for (const approval of await engine.card(delivery.card)) {
-    const { id, place } = approval;
+    const click = { targets: [approval.id], place: approval.place, act: { kind: given.cards } };
     const voters = await votersFor(directory, approval);
     for (const user of given.cards === "deny" ? voters.slice(0, 1) : voters)
-      await engine.click({
-        id: newId(),
-        targets: [id],
-        user,
-        at: Date.now(),
-        place,
-        act: { kind: given.cards },
-      });
+      await engine.click({ ...click, id: newId(), user, at: Date.now() });
   }
 }
 

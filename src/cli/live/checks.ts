@@ -5,26 +5,18 @@ import { ModelError } from "../../core/model.ts";
 import type { Finding } from "../findings.ts";
 import { fixFor } from "./fixes.ts";
 
-export interface Result {
-  mark: Finding[0];
-  subject: string;
-  detail: string;
-  /** Names the cause without quoting anyone, so that it can go into the report. */
-  code?: string;
-}
-
 /** Passed or not tried, with something that the reader should know. */
 export type Warning = { code: string; warning: string };
 
 /** Runs checks, and keeps and shows the result of each. */
 export class Checks {
-  readonly results: Result[] = [];
+  readonly results: Finding[] = [];
   /** Fires on Ctrl-C. */
   readonly stopped: AbortSignal;
-  readonly #show: (result: Result) => void;
+  readonly #show: (result: Finding) => void;
   readonly #limitMs: number;
 
-  constructor(show: (result: Result) => void, stopped: AbortSignal, limitMs: number) {
+  constructor(show: (result: Finding) => void, stopped: AbortSignal, limitMs: number) {
     this.#show = show;
     this.stopped = stopped;
     this.#limitMs = limitMs;
@@ -49,8 +41,8 @@ export class Checks {
   }
 
   add(subject: string, outcome: string | Warning): void {
-    if (typeof outcome === "string") this.#keep({ mark: "ok", subject, detail: outcome });
-    else this.#keep({ mark: "warn", subject, detail: outcome.warning, code: outcome.code });
+    if (typeof outcome === "string") this.#keep(["ok", subject, outcome]);
+    else this.#keep(["warn", subject, outcome.warning, outcome.code]);
   }
 
   skip(subjects: string[], why: string): void {
@@ -59,38 +51,29 @@ export class Checks {
   }
 
   fail(subject: string, error: unknown, fix?: string): void {
-    this.#keep({ mark: "FAIL", subject, ...explain(error, fix) });
+    this.#keep(["FAIL", subject, ...explain(error, fix)]);
   }
 
-  #keep(result: Result): void {
+  #keep(result: Finding): void {
     this.results.push(result);
     this.#show(result);
   }
 }
 
-function explain(error: unknown, fix?: string): Pick<Result, "code" | "detail"> {
+function explain(error: unknown, fix?: string): [detail: string, code: string] {
   if (error instanceof WebAPIPlatformError) {
-    const {
-      error: code,
-      needed,
-      response_metadata: more,
-    } = error.data as typeof error.data & { needed?: string };
+    const { error: code, response_metadata: more } = error.data;
+    const { needed } = error.data as { needed?: string };
     const raw = [`Slack answered ${code}`, needed && `(needs ${needed})`, ...(more?.messages ?? [])];
-    return { code, detail: `${raw.filter(Boolean).join(" ")}\n${fixFor(code, fix)}` };
+    return [`${raw.filter(Boolean).join(" ")}\n${fixFor(code, fix)}`, code];
   }
   if (error instanceof ModelError) {
     const { code, message, answer } = error;
     const raw = answer && !message.includes(answer.words) && `The provider said: ${answer.words}`;
-    return {
-      code: answer ? `${code}, HTTP ${answer.status}` : code,
-      detail: [message, raw, fix].filter(Boolean).join("\n"),
-    };
+    return [[message, raw, fix].filter(Boolean).join("\n"), answer ? `${code}, HTTP ${answer.status}` : code];
   }
-  if (error instanceof Problem) return { code: error.code, detail: error.message };
-  return {
-    code: error instanceof Error ? error.name : "error",
-    detail: `${messageOf(error)}\n${fixFor("", fix)}`,
-  };
+  if (error instanceof Problem) return [error.message, error.code];
+  return [`${messageOf(error)}\n${fixFor("", fix)}`, error instanceof Error ? error.name : "error"];
 }
 
 /** Looks until it finds something, less and less often, because a running bot shares Slack's rate limits. */

@@ -6,6 +6,7 @@ import { respond } from "../../doors/slack/replies/send-privately.ts";
 import { answerSelfTest, type Received } from "../../doors/slack/self-test/answer.ts";
 import { markedMessage, receiptIn, type Receipt } from "../../doors/slack/self-test/messages.ts";
 import { recognise } from "../../doors/slack/self-test/recognise.ts";
+import type { Content } from "../../doors/slack/text/markdown.ts";
 import { poll, type Checks } from "./checks.ts";
 import type { TestThread } from "./test-thread.ts";
 
@@ -34,13 +35,18 @@ export class Inbound {
   /** Returns whether events arrive. */
   async check(checks: Checks, waitMs: number): Promise<boolean> {
     const access = this.#access;
-    const arrival = (signal: AbortSignal): Promise<Receipt | undefined> =>
-      poll(async () => (await this.receipts(signal)).find(({ step }) => step === "post"), waitMs, signal);
+    const probe = async (signal: AbortSignal): Promise<Receipt | undefined> => {
+      this.#probe = await this.#thread.post(this.#probeMessage(), signal);
+      return poll(
+        async () => (await this.receipts(signal)).find(({ step }) => step === "post"),
+        waitMs,
+        signal,
+      );
+    };
     let receipt: Receipt | undefined;
 
     const connected = await checks.run("appToken" in access ? "socket" : "request URL", async (signal) => {
-      this.#probe = await this.#thread.post(this.#probeMessage(), signal);
-      receipt = await arrival(signal);
+      receipt = await probe(signal);
       if (receipt) return "Slack reaches a running bot, which answers for this test";
       if ("appToken" in access) return this.#open(access.appToken);
       throw new Problem(
@@ -53,8 +59,7 @@ export class Inbound {
       return false;
     }
     return checks.run("event", async (signal) => {
-      if (!receipt) this.#probe = await this.#thread.post(this.#probeMessage(), signal);
-      receipt ??= await arrival(signal);
+      receipt ??= await probe(signal);
       if (!receipt) throw new Problem("no_event", `a post did not come back as an event. ${SUBSCRIBE}`);
       return `a post came back, and was ${inTime(receipt)}`;
     });
@@ -71,11 +76,8 @@ export class Inbound {
   async lookForBot(): Promise<void> {
     const { door, place } = this.#thread;
     if (!this.#socket) return;
-    await door.api.callIfSpare("chat.update", {
-      channel: place.channel,
-      ts: this.#probe,
-      ...this.#probeMessage(),
-    });
+    const args = { channel: place.channel, ts: this.#probe, ...this.#probeMessage() };
+    await door.api.callIfSpare("chat.update", args);
   }
 
   /** Also waits for the receipts that are on their way, so that none is posted after the clean-up. */
@@ -86,13 +88,9 @@ export class Inbound {
     await Promise.all(this.#answering);
   }
 
-  #probeMessage(): ReturnType<typeof markedMessage> {
-    return markedMessage(
-      this.#thread.code,
-      "probe",
-      "This post should come back as an event.",
-      `${Date.now()}`,
-    );
+  #probeMessage(): Content {
+    const { code } = this.#thread;
+    return markedMessage(code, "probe", "This post should come back as an event.", `${Date.now()}`);
   }
 
   async #open(appToken: string): Promise<string> {

@@ -1,10 +1,10 @@
 import type { Config } from "../../app/config/load.ts";
-import { createLogger } from "../../app/logger.ts";
 import { agentsOf, approversIn, policyOf } from "../../app/policy.ts";
 import { withRedis } from "../../app/redis.ts";
 import { openSlack, slackAccess } from "../../app/slack.ts";
 import { expand } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
+import { SILENT } from "../../core/logger.ts";
 import type { Toolbox } from "../../core/tools.ts";
 import type { Door } from "../../doors/slack/door.ts";
 import { isUserId } from "../../doors/slack/ids.ts";
@@ -69,11 +69,10 @@ export async function checkSlack(
 /** The bot's own parts, with an engine that is never started, so it takes none of a running bot's work. */
 async function withDoor(config: Config, toolbox: Toolbox, use: (door: Door) => Promise<void>): Promise<void> {
   const { settings, secrets, env } = config;
-  const logger = createLogger("silent", secrets);
-  const { api, workspace } = await openSlack(env, logger);
+  const { api, workspace } = await openSlack(env, SILENT);
   await withRedis(config, {}, async (redis) => {
     const leaseMs = settings.takeover_after;
-    const shared = { store: redis.store, directory: workspace, secrets, logger };
+    const shared = { store: redis.store, directory: workspace, secrets, logger: SILENT };
     const rules = { agents: agentsOf(settings), policy: policyOf(settings) };
     const dispatcher = await redis.openDispatcher(leaseMs);
     await use({
