@@ -2,6 +2,7 @@ import { duration } from "../features/config-values.ts";
 import type { AuditRecord } from "../core/audit.ts";
 import { Problem } from "../core/errors.ts";
 import { nameMatcher } from "../core/patterns.ts";
+import { timeIn } from "./time.ts";
 
 export interface Filters {
   since?: string;
@@ -18,9 +19,7 @@ const DATE = /^\d{4}-\d\d-\d\d$/;
 /** A moment as ISO 8601, from a date, a time or a duration ago. */
 export function momentOf(text: string): string {
   const ago = duration.safeParse(text).data;
-  const [, day, time = "00:00", zone = "Z"] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:[\d:.]+)\s*(Z|[+-]\d\d:\d\d)?)?$/i.exec(text.trim()) ?? [];
-  const moment = new Date(ago ? Date.now() - ago : `${day}T${time}${zone.toUpperCase()}`);
+  const moment = new Date(ago ? Date.now() - ago : (timeIn(text) ?? Number.NaN));
   if (!Number.isNaN(moment.getTime())) return moment.toISOString();
   throw new Problem(
     "bad_time",

@@ -3,7 +3,8 @@ import { Problem } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Policy } from "../core/policy.ts";
 import { didYouMean } from "../core/words.ts";
-import { originPaths, timeIn, type Assumptions } from "./assumed.ts";
+import { originPaths, type Assumptions } from "./assumed.ts";
+import { timeIn } from "./time.ts";
 
 export interface FactOptions {
   group?: string[];

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connectRedis } from "../../src/adapters/redis/connect.ts";
+import { momentOf } from "../../src/cli/audit-filter.ts";
 import { nextLink } from "../../src/core/audit.ts";
 import { verified } from "../../src/engine/audit/verify.ts";
 import { ALICE, BOB, CAROL, DAN, OPS, startTeam, textOf } from "../support/team.ts";
@@ -117,4 +118,9 @@ test("archive moves records to a file that can be verified, and the chain goes o
     expect.stringContaining("does not exist yet"),
   ]);
   expect(await team.redis.client.xlen(AUDIT)).toBe(1);
+});
+
+test("a day that does not exist is refused, and not read as one in the next month", () => {
+  expect(momentOf("2028-02-29 09:00 +01:00")).toBe("2028-02-29T08:00:00.000Z");
+  expect(() => momentOf("2027-02-29")).toThrow("is not a time");
 });
