@@ -5,7 +5,7 @@ import type { Call, WebApi } from "./api/web-api.ts";
 import { blocksForText } from "./block-kit/wire-text.ts";
 import type { Ack } from "./delivery/envelope.ts";
 import { emitPost, emitEvent } from "./delivery/events.ts";
-import { type Click, type Command, Interactions, type Submission } from "./people/interactions.ts";
+import { type Command, Interactions } from "./people/interactions.ts";
 import { say, type UserPost } from "./people/post.ts";
 import { encodeTyped } from "./people/typing.ts";
 import type { Directory, Person } from "./workspace/directory.ts";
@@ -21,19 +21,18 @@ interface Post {
 }
 
 /** Acts in the workspace as a user, another app or an admin. Returned values are copies. */
-export class Slack {
+export class Slack extends Interactions {
   readonly calls: Call[];
   readonly directory: Directory;
   readonly #workspace: Workspace;
   readonly #api: WebApi;
-  readonly #interactions: Interactions;
 
   constructor(workspace: Workspace, api: WebApi) {
+    super(workspace);
     this.calls = api.calls;
     this.directory = workspace.directory;
     this.#workspace = workspace;
     this.#api = api;
-    this.#interactions = new Interactions(workspace);
   }
 
   /** Posts wire text, such as `<@U0BOT> hi`. Does not wait for the app's ack. */
@@ -46,15 +45,9 @@ export class Slack {
     return this.say({ ...post, text: encodeTyped(this.directory, post.text) });
   }
 
-  async postAsApp({
-    botId,
-    appId,
-    name,
-    threadTs,
-    ...post
-  }: OtherApp & Post & { threadTs?: string }): Promise<Message> {
-    const body = { ...post, thread_ts: threadTs };
-    return structuredClone(postAsApp(this.#workspace, { botId, appId, name }, post.channel, body));
+  async postAsApp(post: OtherApp & Post & { threadTs?: string }): Promise<Message> {
+    const body = { ...post, thread_ts: post.threadTs };
+    return structuredClone(postAsApp(this.#workspace, post, post.channel, body));
   }
 
   webhookUrl(channel: string): string {
@@ -82,35 +75,15 @@ export class Slack {
     this.#workspace.timeline.remove(this.#workspace.timeline.find(channel, ts));
   }
 
-  click(click: Click): Promise<{ acked: boolean }> {
-    return this.#interactions.click(click);
-  }
-
-  command(command: Command): Promise<{ acked: boolean; response?: Ack }> {
-    return this.#interactions.command(command);
-  }
-
   /** Runs the slash command with text as a person types it. */
   typeCommand(command: Command): Promise<{ acked: boolean; response?: Ack }> {
     return this.command({ ...command, text: encodeTyped(this.directory, command.text) });
   }
 
-  /** Submits a person's top modal. Resolves to the ack's payload, or to undefined if no ack came. */
-  submit(submission: Submission): Promise<Ack | undefined> {
-    return this.#interactions.submit(submission);
-  }
-
-  closeModal(user: string): Promise<void> {
-    return this.#interactions.closeModal(user);
-  }
-
   async openHome(user: string): Promise<void> {
     const place = { user, channel: this.dm(user), tab: "home", view: this.home(user) };
-    emitEvent(this.#workspace, {
-      type: "app_home_opened",
-      ...place,
-      event_ts: this.#workspace.clock.nextTs(),
-    });
+    const event = { type: "app_home_opened", ...place, event_ts: this.#workspace.clock.nextTs() };
+    emitEvent(this.#workspace, event);
   }
 
   home(user: string): View | undefined {

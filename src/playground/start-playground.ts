@@ -1,9 +1,9 @@
-import { slackRoutes } from "./api/routes.ts";
+import { serveSlack } from "./api/routes.ts";
 import { WebApi, type WebApiOptions } from "./api/web-api.ts";
 import type { DeliveryOptions } from "./delivery/app-connection.ts";
 import { LoopbackServer } from "./http/server.ts";
 import type { PageOptions } from "./page/options.ts";
-import { pageRoutes } from "./page/routes.ts";
+import { servePage } from "./page/routes.ts";
 import { Slack } from "./slack.ts";
 import type { Additions } from "./workspace/directory.ts";
 import { newCredentials } from "./workspace/identity.ts";
@@ -41,8 +41,8 @@ export async function startPlayground(options: PlaygroundOptions = {}): Promise<
   const workspace = new Workspace(url, credentials, options);
   const api = new WebApi(workspace, options);
   const slack = new Slack(workspace, api);
-  server.serve(slackRoutes(workspace, api));
-  server.serve(pageRoutes(workspace, slack, options.page));
+  serveSlack(server, workspace, api);
+  servePage(server, workspace, slack, options.page ?? {});
 
   let saveLast: (() => void) | undefined;
   let closed: Promise<void> | undefined;

@@ -65,10 +65,8 @@ export const chatMethods = {
       const channel = visibleChannel(workspace, destination(workspace, args.channel));
       if (!workspace.directory.people.has(args.user)) throw new SlackError("user_not_found");
       if (!channel.members.has(args.user)) throw new SlackError("user_not_in_channel");
-      return {
-        message_ts: workspace.timeline.postEphemeral(args.user, { ...checkPost(channel.id, args), ...BY_BOT })
-          .ts,
-      };
+      const draft = { ...checkPost(channel.id, args), ...BY_BOT };
+      return { message_ts: workspace.timeline.postEphemeral(args.user, draft).ts };
     },
   ),
 

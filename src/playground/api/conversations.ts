@@ -3,7 +3,7 @@ import { SlackError } from "../slack-error.ts";
 import { canSee, type Channel, scopeFor } from "../workspace/directory.ts";
 import { BOT } from "../workspace/identity.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { flag, method, TIER_2, TIER_3, TIER_4, visibleChannel } from "./method.ts";
+import { flag, knownPerson, method, TIER_2, TIER_3, TIER_4, visibleChannel } from "./method.ts";
 import { pageOf, paging } from "./paging.ts";
 
 const TYPES = { public_channel: "channel", private_channel: "group", im: "im", mpim: "mpim" } as const;
@@ -71,8 +71,7 @@ export const conversationMethods = {
     { users: z.string() },
     (workspace, { users }) => {
       if (users.includes(",")) workspace.requireScope("mpim:write");
-      const person = workspace.directory.people.get(users);
-      if (!person) throw new SlackError("user_not_found");
+      const person = knownPerson(workspace, users);
       if (person.deleted) throw new SlackError("user_disabled");
       if (person.is_bot) throw new SlackError("cannot_dm_bot");
       return { channel: { id: workspace.directory.dm(person.id) } };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseOrRefuse } from "../block-kit/check.ts";
 import { SlackError } from "../slack-error.ts";
-import { canSee, type Channel } from "../workspace/directory.ts";
+import { canSee, type Channel, type Person } from "../workspace/directory.ts";
 import { BOT } from "../workspace/identity.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -44,6 +44,12 @@ export function method<Shape extends z.ZodRawShape>(
 export const flag = z.union([z.boolean(), z.stringbool()]).optional();
 
 export const messageRef = { channel: z.string(), ts: z.string() };
+
+export function knownPerson({ directory }: Workspace, id: string): Person {
+  const person = directory.people.get(id);
+  if (!person) throw new SlackError("user_not_found");
+  return person;
+}
 
 export function visibleChannel({ directory }: Workspace, id: string): Channel {
   const channel = directory.channels.get(id);

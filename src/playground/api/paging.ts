@@ -3,10 +3,7 @@ import { SlackError } from "../slack-error.ts";
 
 export const paging = { cursor: z.string().optional(), limit: z.coerce.number().int().min(0).optional() };
 
-export interface Paging {
-  cursor?: string;
-  limit?: number;
-}
+type Paging = z.output<z.ZodObject<typeof paging>>;
 
 export const pageSize = ({ limit }: Paging): number => Math.min(limit || 100, 1000);
 

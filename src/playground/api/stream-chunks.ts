@@ -1,16 +1,15 @@
 import { z } from "zod";
 import { type Block, taskFields } from "../block-kit/blocks.ts";
 import { checkBlocks } from "../block-kit/check.ts";
-import { chars } from "../block-kit/composition.ts";
+import { chars, typed } from "../block-kit/composition.ts";
 import { paragraph, type RichText } from "../block-kit/rich-text.ts";
 import { textOf } from "../block-kit/text-of.ts";
 
 export const chunkSchema = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.literal("markdown_text"), text: z.string() }),
-  z.strictObject({ type: z.literal("plan_update"), title: chars(256) }),
-  z.strictObject({ type: z.literal("blocks"), blocks: z.array(z.unknown()) }),
-  z.strictObject({
-    type: z.literal("task_update"),
+  typed("markdown_text", { text: z.string() }),
+  typed("plan_update", { title: chars(256) }),
+  typed("blocks", { blocks: z.array(z.unknown()) }),
+  typed("task_update", {
     ...taskFields,
     id: chars(256),
     hide_title: z.boolean().optional(),

@@ -3,7 +3,7 @@ import { SlackError } from "../slack-error.ts";
 import type { Group, Person } from "../workspace/directory.ts";
 import { TEAM } from "../workspace/identity.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { flag, method, TIER_2, TIER_3, TIER_4 } from "./method.ts";
+import { flag, knownPerson, method, TIER_2, TIER_3, TIER_4 } from "./method.ts";
 import { pageOf, paging } from "./paging.ts";
 
 const describe = ({ scopes }: Workspace, person: Person): Person =>
@@ -22,23 +22,14 @@ function groupsOf({ freePlan, directory }: Workspace): Map<string, Group> {
 const groupOptions = { scope: "usergroups:read", limit: TIER_2 };
 
 export const userMethods = {
-  "users.info": method(
-    { scope: "users:read", limit: TIER_4 },
-    { user: z.string() },
-    (workspace, { user }) => {
-      const person = workspace.directory.people.get(user);
-      if (!person) throw new SlackError("user_not_found");
-      return { user: describe(workspace, person) };
-    },
-  ),
+  "users.info": method({ scope: "users:read", limit: TIER_4 }, { user: z.string() }, (workspace, args) => ({
+    user: describe(workspace, knownPerson(workspace, args.user)),
+  })),
 
-  "users.list": method({ scope: "users:read", limit: TIER_2 }, paging, (workspace, args) =>
-    pageOf(
-      "members",
-      colleagues(workspace).map((person) => describe(workspace, person)),
-      args,
-    ),
-  ),
+  "users.list": method({ scope: "users:read", limit: TIER_2 }, paging, (workspace, args) => {
+    const members = colleagues(workspace).map((person) => describe(workspace, person));
+    return pageOf("members", members, args);
+  }),
 
   "users.lookupByEmail": method(
     { scope: "users:read.email", limit: TIER_3 },

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { SlackError } from "../slack-error.ts";
-import { type Method, method, TIER_4 } from "./method.ts";
+import { knownPerson, method, TIER_4, type Method } from "./method.ts";
 
 const options = { limit: TIER_4 };
 const view = z.unknown();
@@ -27,12 +26,7 @@ export const viewMethods = {
     }),
   ),
 
-  "views.publish": method(
-    options,
-    { view, user_id: z.string(), hash: optional },
-    ({ directory, views }, args) => {
-      if (!directory.people.has(args.user_id)) throw new SlackError("user_not_found");
-      return { view: views.publish(args.user_id, args.view, args.hash) };
-    },
-  ),
+  "views.publish": method(options, { view, user_id: z.string(), hash: optional }, (workspace, args) => ({
+    view: workspace.views.publish(knownPerson(workspace, args.user_id).id, args.view, args.hash),
+  })),
 };

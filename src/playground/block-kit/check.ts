@@ -3,7 +3,7 @@ import { Lexer } from "marked";
 import { z } from "zod";
 import { SlackError } from "../slack-error.ts";
 import { type Attachment, attachmentList, type Block, blockList, controlsIn } from "./blocks.ts";
-import { plainText } from "./composition.ts";
+import { plainText, typed } from "./composition.ts";
 import { textOf } from "./text-of.ts";
 
 /** Parses a value, or refuses it with Slack's error code and a pointer to each mistake. */
@@ -80,18 +80,15 @@ const viewFields = {
 };
 
 const viewSchema = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.literal("home"), ...viewFields }),
-  z
-    .strictObject({
-      type: z.literal("modal"),
-      ...viewFields,
-      title: plainText(24),
-      submit: plainText(24).optional(),
-      close: plainText(24).optional(),
-      clear_on_close: z.boolean().default(false),
-      notify_on_close: z.boolean().default(false),
-    })
-    .refine(({ blocks, submit }) => submit ?? only(blocks, "input").length === 0, "input blocks need submit"),
+  typed("home", viewFields),
+  typed("modal", {
+    ...viewFields,
+    title: plainText(24),
+    submit: plainText(24).optional(),
+    close: plainText(24).optional(),
+    clear_on_close: z.boolean().default(false),
+    notify_on_close: z.boolean().default(false),
+  }).refine(({ blocks, submit }) => submit ?? only(blocks, "input").length === 0, "input blocks need submit"),
 ]);
 
 export type ViewContent = z.infer<typeof viewSchema>;

@@ -1,35 +1,26 @@
 import { z } from "zod";
-import { allDifferent, chars, id } from "./composition.ts";
+import { allDifferent, blockOf, chars, oneTo, typed } from "./composition.ts";
 import { richText } from "./rich-text.ts";
 
 const cell = z.discriminatedUnion("type", [
   richText,
-  z.strictObject({ type: z.literal("raw_text"), text: z.string().min(1) }),
-  z.strictObject({ type: z.literal("raw_number"), value: z.number(), text: z.string().min(1) }),
+  typed("raw_text", { text: z.string().min(1) }),
+  typed("raw_number", { value: z.number(), text: z.string().min(1) }),
 ]);
 
-const rows = z.array(z.array(cell).min(1).max(20)).min(1).max(100);
+const rows = oneTo(100, oneTo(20, cell));
 
-export const table = z.strictObject({
-  type: z.literal("table"),
-  block_id: id,
-  rows,
-  column_settings: z
-    .array(
-      z
-        .strictObject({
-          align: z.enum(["left", "center", "right"]).optional(),
-          is_wrapped: z.boolean().optional(),
-        })
-        .nullable(),
-    )
-    .max(20)
-    .optional(),
+const column = z.strictObject({
+  align: z.enum(["left", "center", "right"]).optional(),
+  is_wrapped: z.boolean().optional(),
 });
 
-export const dataTable = z.strictObject({
-  type: z.literal("data_table"),
-  block_id: id,
+export const table = blockOf("table", {
+  rows,
+  column_settings: z.array(column.nullable()).max(20).optional(),
+});
+
+export const dataTable = blockOf("data_table", {
   rows,
   caption: z.string().min(1),
   page_size: z.int().min(1).max(100).optional(),
@@ -38,23 +29,14 @@ export const dataTable = z.strictObject({
 
 const point = z.strictObject({ label: chars(20), value: z.number() });
 
-const pie = z.strictObject({
-  type: z.literal("pie"),
-  segments: z
-    .array(point.extend({ value: z.number().positive() }))
-    .min(1)
-    .max(12),
-});
+const pie = typed("pie", { segments: oneTo(12, point.extend({ value: z.number().positive() })) });
 
 const plot = z
   .strictObject({
     type: z.literal(["line", "bar", "area"]),
-    series: z
-      .array(z.strictObject({ name: chars(20), data: z.array(point).min(1).max(20) }))
-      .min(1)
-      .max(12),
+    series: oneTo(12, z.strictObject({ name: chars(20), data: oneTo(20, point) })),
     axis_config: z.strictObject({
-      categories: z.array(chars(20)).min(1).max(20).refine(allDifferent, "categories must differ"),
+      categories: oneTo(20, chars(20)).refine(allDifferent, "categories must differ"),
       x_label: chars(50).optional(),
       y_label: chars(50).optional(),
     }),
@@ -70,9 +52,7 @@ const plot = z
     "each series needs exactly one point for every category",
   );
 
-export const dataVisualization = z.strictObject({
-  type: z.literal("data_visualization"),
-  block_id: id,
+export const dataVisualization = blockOf("data_visualization", {
   title: chars(50),
   chart: z.discriminatedUnion("type", [pie, plot]),
 });

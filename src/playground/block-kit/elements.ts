@@ -1,17 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import {
-  allDifferent,
-  anyText,
-  chars,
-  hasOneSource,
-  id,
-  imageSource,
-  link,
-  ONE_SOURCE,
-  plainText,
-  style,
-} from "./composition.ts";
+import { allDifferent, anyText, chars, id, link, oneTo, plainText, typed } from "./composition.ts";
+
+const style = z.enum(["primary", "danger"]).optional();
 
 const confirm = z
   .strictObject({
@@ -29,6 +20,7 @@ const richOption = z.strictObject({
   description: anyText(75).optional(),
 });
 const option = richOption.extend({ text: plainText(75), description: plainText(75).optional() });
+const optionGroup = z.strictObject({ label: plainText(75), options: oneTo(100, option) });
 export type Option = z.infer<typeof richOption>;
 
 const focusable = { action_id: id, focus_on_load: z.boolean().optional() };
@@ -43,13 +35,10 @@ const field = {
 };
 const menu = {
   ...picker,
-  options: z.array(option).min(1).max(100).optional(),
-  option_groups: z
-    .array(z.strictObject({ label: plainText(75), options: z.array(option).min(1).max(100) }))
-    .max(100)
-    .optional(),
+  options: oneTo(100, option).optional(),
+  option_groups: z.array(optionGroup).max(100).optional(),
 };
-const shortList = { ...focusable, confirm, options: z.array(richOption).min(1).max(10) };
+const shortList = { ...focusable, confirm, options: oneTo(10, richOption) };
 const maxSelected = z.int().min(1).optional();
 
 interface Choices {
@@ -74,8 +63,7 @@ function checkChoices(element: Choices, context: z.RefinementCtx): void {
     context.addIssue("an initial option must match one of the options exactly");
 }
 
-const button = z.strictObject({
-  type: z.literal("button"),
+const button = typed("button", {
   action_id: id,
   text: plainText(75),
   value: chars(2000).optional(),
@@ -85,52 +73,37 @@ const button = z.strictObject({
   confirm,
 });
 
-export const image = z
-  .strictObject({ type: z.literal("image"), ...imageSource })
-  .refine(hasOneSource, ONE_SOURCE);
+export const image = typed("image", {
+  alt_text: chars(2000),
+  image_url: link.optional(),
+  slack_file: z.union([z.strictObject({ id: z.string() }), z.strictObject({ url: link })]).optional(),
+}).refine(({ image_url, slack_file }) => !image_url !== !slack_file, "give either image_url or slack_file");
 
-const overflow = z.strictObject({
-  type: z.literal("overflow"),
+const overflow = typed("overflow", {
   action_id: id,
-  options: z
-    .array(option.extend({ url: link.optional() }))
-    .min(1)
-    .max(5),
+  options: oneTo(5, option.extend({ url: link.optional() })),
   confirm,
 });
 
 const pickers = [
-  z
-    .strictObject({
-      type: z.literal("checkboxes"),
-      ...shortList,
-      initial_options: z.array(richOption).min(1).optional(),
-    })
-    .superRefine(checkChoices),
-  z
-    .strictObject({ type: z.literal("radio_buttons"), ...shortList, initial_option: richOption.optional() })
-    .superRefine(checkChoices),
-  z
-    .strictObject({ type: z.literal("static_select"), ...menu, initial_option: option.optional() })
-    .superRefine(checkChoices),
-  z
-    .strictObject({
-      type: z.literal("multi_static_select"),
-      ...menu,
-      initial_options: z.array(option).min(1).optional(),
-      max_selected_items: maxSelected,
-    })
-    .superRefine(checkChoices),
-  z.strictObject({ type: z.literal("users_select"), ...picker, initial_user: z.string().optional() }),
-  z.strictObject({
-    type: z.literal("multi_users_select"),
+  typed("checkboxes", { ...shortList, initial_options: z.array(richOption).min(1).optional() }).superRefine(
+    checkChoices,
+  ),
+  typed("radio_buttons", { ...shortList, initial_option: richOption.optional() }).superRefine(checkChoices),
+  typed("static_select", { ...menu, initial_option: option.optional() }).superRefine(checkChoices),
+  typed("multi_static_select", {
+    ...menu,
+    initial_options: z.array(option).min(1).optional(),
+    max_selected_items: maxSelected,
+  }).superRefine(checkChoices),
+  typed("users_select", { ...picker, initial_user: z.string().optional() }),
+  typed("multi_users_select", {
     ...picker,
     initial_users: z.array(z.string()).optional(),
     max_selected_items: maxSelected,
   }),
-  z.strictObject({ type: z.literal("datepicker"), ...picker, initial_date: z.iso.date().optional() }),
-  z.strictObject({
-    type: z.literal("timepicker"),
+  typed("datepicker", { ...picker, initial_date: z.iso.date().optional() }),
+  typed("timepicker", {
     ...picker,
     initial_time: z.iso.time({ precision: -1 }).optional(),
     timezone: z.string().optional(),
@@ -144,15 +117,13 @@ const numeral = z
 
 export const inputElement = z.discriminatedUnion("type", [
   ...pickers,
-  z.strictObject({
-    type: z.literal("plain_text_input"),
+  typed("plain_text_input", {
     ...field,
     multiline: z.boolean().optional(),
     min_length: z.int().min(0).max(3000).optional(),
     max_length: z.int().min(1).max(3000).optional(),
   }),
-  z.strictObject({
-    type: z.literal("number_input"),
+  typed("number_input", {
     ...field,
     is_decimal_allowed: z.boolean(),
     initial_value: numeral,

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { id, link } from "./composition.ts";
+import { blockOf, link, typed } from "./composition.ts";
 
 const style = z
   .partialRecord(z.enum(["bold", "italic", "strike", "code", "underline"]), z.boolean())
   .optional();
 
 const span = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.strictObject({ type: z.literal(type), style, ...shape });
+  typed(type, { style, ...shape });
 
 const text = span("text", { text: z.string().min(1) });
 const anchor = span("link", { url: link, text: z.string().optional(), unsafe: z.boolean().optional() });
@@ -30,32 +30,26 @@ const inline = z.discriminatedUnion("type", [
 ]);
 
 const border = z.literal([0, 1]).optional();
-const section = z.strictObject({ type: z.literal("rich_text_section"), elements: z.array(inline) });
+const section = typed("rich_text_section", { elements: z.array(inline) });
 
-export const richText = z.strictObject({
-  type: z.literal("rich_text"),
-  block_id: id,
-  elements: z.array(
-    z.discriminatedUnion("type", [
-      section,
-      z.strictObject({ type: z.literal("rich_text_quote"), elements: z.array(inline), border }),
-      z.strictObject({
-        type: z.literal("rich_text_preformatted"),
-        elements: z.array(z.discriminatedUnion("type", [text, anchor])),
-        language: z.string().optional(),
-        border,
-      }),
-      z.strictObject({
-        type: z.literal("rich_text_list"),
-        style: z.enum(["bullet", "ordered"]),
-        elements: z.array(section),
-        indent: z.int().min(0).max(8).optional(),
-        offset: z.int().min(0).optional(),
-        border,
-      }),
-    ]),
-  ),
-});
+const part = z.discriminatedUnion("type", [
+  section,
+  typed("rich_text_quote", { elements: z.array(inline), border }),
+  typed("rich_text_preformatted", {
+    elements: z.array(z.discriminatedUnion("type", [text, anchor])),
+    language: z.string().optional(),
+    border,
+  }),
+  typed("rich_text_list", {
+    style: z.enum(["bullet", "ordered"]),
+    elements: z.array(section),
+    indent: z.int().min(0).max(8).optional(),
+    offset: z.int().min(0).optional(),
+    border,
+  }),
+]);
+
+export const richText = blockOf("rich_text", { elements: z.array(part) });
 
 export type RichText = z.infer<typeof richText>;
 export type Inline = z.infer<typeof inline>;

@@ -8,13 +8,9 @@ import { BadRequest, type Reply, text } from "./reply.ts";
 /** If a handler returns undefined, the connection is closed without a response. */
 type Handler = (request: IncomingMessage, captures: string[], url: URL) => Reply | Promise<Reply | undefined>;
 
-export interface Routes {
-  /** Each pattern is tried against the method and path, as in `GET /page`. */
-  requests: [RegExp, Handler][];
-  sockets: Record<
-    string,
-    { admits(request: IncomingMessage, url: URL): boolean; accept(socket: WebSocket, url: URL): void }
-  >;
+interface SocketRoute {
+  admits(request: IncomingMessage, url: URL): boolean;
+  accept(socket: WebSocket, url: URL): void;
 }
 
 const CLOSE_TIMEOUT_MS = 200;
@@ -45,7 +41,8 @@ export class LoopbackServer {
   // A long keep-alive: a call fails if the server closes an idle connection just as a client reuses it.
   readonly #http = createServer({ keepAliveTimeout: 10 * 60_000 });
   readonly #sockets = new WebSocketServer({ noServer: true });
-  readonly #routes: Routes = { requests: [], sockets: {} };
+  readonly #routes = new Map<RegExp, Handler>();
+  readonly #socketRoutes = new Map<string, SocketRoute>();
 
   /** Resolves to the server's origin. */
   async listen(port: number): Promise<string> {
@@ -55,9 +52,13 @@ export class LoopbackServer {
     return `http://127.0.0.1:${(this.#http.address() as AddressInfo).port}`;
   }
 
-  serve({ requests, sockets }: Routes): void {
-    this.#routes.requests.push(...requests);
-    Object.assign(this.#routes.sockets, sockets);
+  /** The pattern is tried against the method and path, as in `GET /page`. */
+  serve(pattern: RegExp, handler: Handler): void {
+    this.#routes.set(pattern, handler);
+  }
+
+  serveSocket(path: string, route: SocketRoute): void {
+    this.#socketRoutes.set(path, route);
   }
 
   async close(): Promise<void> {
@@ -86,7 +87,7 @@ export class LoopbackServer {
   #route(request: IncomingMessage): ReturnType<Handler> {
     const url = trustedUrl(request);
     if (!url) return text("The playground answers only its own page and programs on this machine.", 403);
-    for (const [pattern, handler] of this.#routes.requests) {
+    for (const [pattern, handler] of this.#routes) {
       const match = pattern.exec(`${request.method} ${url.pathname}`);
       if (match) return handler(request, match.slice(1), url);
     }
@@ -95,7 +96,7 @@ export class LoopbackServer {
 
   #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     const url = trustedUrl(request);
-    const route = url && this.#routes.sockets[url.pathname];
+    const route = url && this.#socketRoutes.get(url.pathname);
     if (!url || !route?.admits(request, url)) {
       socket.on("error", () => socket.destroy());
       socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n", () => socket.destroy());

@@ -8,21 +8,19 @@ import type { PageOptions } from "./options.ts";
 const entry = z.array(z.string());
 const control = z.object({ blockId: z.string(), actionId: z.string() });
 
+const upload = z.object({
+  name: z.string(),
+  mimetype: z.string(),
+  data: z.base64().transform((it) => Buffer.from(it, "base64")),
+});
+
 const actionSchema = z.discriminatedUnion("action", [
   z.object({
     action: z.literal("type"),
     channel: z.string(),
     threadTs: z.string().optional(),
     text: z.string().max(40_000),
-    files: z
-      .array(
-        z.object({
-          name: z.string(),
-          mimetype: z.string(),
-          data: z.base64().transform((it) => Buffer.from(it, "base64")),
-        }),
-      )
-      .optional(),
+    files: z.array(upload).optional(),
   }),
   control.extend({
     action: z.literal("click"),
@@ -37,12 +35,13 @@ const actionSchema = z.discriminatedUnion("action", [
 ]);
 
 type Action = z.infer<typeof actionSchema>;
+type ActionOf<Name> = Extract<Action, { action: Name }>;
 
 /** What the page posts to `/page/act`, besides the user's id. */
 export type ActionRequest = z.input<typeof actionSchema>;
 
 /** Where a control is: in a message, the App Home or a modal. */
-export type Surface = Extract<Action, { action: "click" }>["on"];
+export type Surface = ActionOf<"click">["on"];
 
 /** The parts of the response that the page reads: the posted message, or a form's errors by block id. */
 export type ActionResult = Partial<Pick<Message, "ts" | "thread_ts">> & { errors?: Record<string, string> };
@@ -51,11 +50,7 @@ function expectAck(acked: boolean): undefined {
   if (!acked) throw new Error("The bot did not respond. Try again when it is connected.");
 }
 
-async function type(
-  slack: Slack,
-  user: string,
-  typed: Action & { action: "type" },
-): Promise<object | undefined> {
+async function type(slack: Slack, user: string, typed: ActionOf<"type">): Promise<object | undefined> {
   const [, command, text = ""] = /^\/([\w-]+)(?:\s+(.*))?$/s.exec(typed.text) ?? [];
   if (!command) return slack.type({ ...typed, user });
   if (command !== BOT.name) throw new Error(`/${command} is not a command here. Try /${BOT.name}.`);
@@ -63,11 +58,7 @@ async function type(
   return expectAck((await slack.typeCommand({ user, channel: typed.channel, text })).acked);
 }
 
-async function click(
-  slack: Slack,
-  user: string,
-  { on, ...target }: Action & { action: "click" },
-): Promise<undefined> {
+async function click(slack: Slack, user: string, { on, ...target }: ActionOf<"click">): Promise<undefined> {
   const surface =
     typeof on === "string"
       ? { view: slack[on](user) }
@@ -77,12 +68,7 @@ async function click(
   return expectAck((await slack.click({ ...target, ...surface, user })).acked);
 }
 
-async function perform(
-  slack: Slack,
-  { controls = [] }: PageOptions,
-  user: string,
-  action: Action,
-): Promise<unknown> {
+async function perform(slack: Slack, page: PageOptions, user: string, action: Action): Promise<unknown> {
   switch (action.action) {
     case "type":
       return type(slack, user, action);
@@ -94,19 +80,15 @@ async function perform(
     case "openHome":
       return slack[action.action](user);
     case "control":
-      return controls[action.index]?.run();
+      return page.controls?.[action.index]?.run();
   }
 }
 
 /** Performs an action from the page. Any failure becomes a 400, whose text the page shows. */
-export async function act(
-  slack: Slack,
-  options: PageOptions,
-  body: Record<string, unknown>,
-): Promise<unknown> {
+export async function act(slack: Slack, page: PageOptions, body: Record<string, unknown>): Promise<unknown> {
   const parsed = actionSchema.safeParse(body);
   if (!parsed.success) throw new BadRequest(z.prettifyError(parsed.error));
-  return perform(slack, options, String(body.user), parsed.data).catch((error: unknown) => {
+  return perform(slack, page, String(body.user), parsed.data).catch((error: unknown) => {
     throw new BadRequest(error instanceof Error ? error.message : String(error));
   });
 }

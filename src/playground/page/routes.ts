@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { extname } from "node:path";
 import { readArgs } from "../http/read-request.ts";
 import { json, type Reply, text } from "../http/reply.ts";
-import type { Routes } from "../http/server.ts";
+import type { LoopbackServer } from "../http/server.ts";
 import type { Slack } from "../slack.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { act } from "./actions.ts";
@@ -41,30 +41,29 @@ function sharedFile({ files }: Workspace, id: string): Reply {
 }
 
 /** The page's files, its live feed, and what people do on it. */
-export function pageRoutes(workspace: Workspace, slack: Slack, options: PageOptions = {}): Routes {
+export function servePage(
+  server: LoopbackServer,
+  workspace: Workspace,
+  slack: Slack,
+  page: PageOptions,
+): void {
   // Any user of this machine can reach the port. The key is not a cookie, which a browser sends to every port.
   const hasKey = (url: URL): boolean => url.searchParams.get("key") === workspace.credentials.pageKey;
-  return {
-    requests: [
-      [/^GET \/(?:archives\/\w+\/p\d+)?$/, () => asset("index.html")],
-      [/^GET \/page\/((?:[\w-]+\/)?[\w-]+\.(?:css|js|svg))$/, (_request, [path = ""]) => asset(path)],
-      [/^GET \/page\/files\/(\w+)$/, (_request, [id = ""]) => sharedFile(workspace, id)],
-      [
-        /^POST \/page\/act$/,
-        async (request, _captures, url) => {
-          if (!hasKey(url)) return text("Open the address that the playground printed.", 403);
-          return json((await act(slack, options, await readArgs(request, url))) ?? {});
-        },
-      ],
-    ],
-    sockets: {
-      "/page/feed": {
-        admits: (_request, url) => hasKey(url),
-        accept(socket, url) {
-          const person = workspace.directory.people.get(url.searchParams.get("user") ?? "");
-          feed(socket, workspace, person && !person.is_bot ? person.id : "U0ALICE", options);
-        },
-      },
+
+  server.serve(/^GET \/(?:archives\/\w+\/p\d+)?$/, () => asset("index.html"));
+  server.serve(/^GET \/page\/((?:[\w-]+\/)?[\w-]+\.(?:css|js|svg))$/, (_request, [path = ""]) => asset(path));
+  server.serve(/^GET \/page\/files\/(\w+)$/, (_request, [id = ""]) => sharedFile(workspace, id));
+
+  server.serve(/^POST \/page\/act$/, async (request, _captures, url) => {
+    if (!hasKey(url)) return text("Open the address that the playground printed.", 403);
+    return json((await act(slack, page, await readArgs(request, url))) ?? {});
+  });
+
+  server.serveSocket("/page/feed", {
+    admits: (_request, url) => hasKey(url),
+    accept(socket, url) {
+      const person = workspace.directory.people.get(url.searchParams.get("user") ?? "");
+      feed(socket, workspace, person && !person.is_bot ? person.id : "U0ALICE", page);
     },
-  };
+  });
 }

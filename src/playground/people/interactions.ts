@@ -10,7 +10,7 @@ import type { View } from "../workspace/views.ts";
 import type { ResponseTarget, Workspace } from "../workspace/workspace.ts";
 import { type Entry, validationError, stateOf } from "./form-values.ts";
 
-export interface Click {
+interface Click {
   user: string;
   /** The message or view as the person sees it, which may be out of date. */
   message?: Message;
@@ -32,15 +32,19 @@ export interface Command {
   text: string;
 }
 
-export interface Submission {
+/** By block id. */
+type Entries = Record<string, Entry>;
+
+interface Submission {
   user: string;
-  /** By block id. An input that is left out keeps its initial value. */
-  values?: Record<string, Entry>;
+  /** An input that is left out keeps its initial value. */
+  values?: Entries;
 }
 
+type Surface = Message | View;
 type Placed = { block: Block; control: Control };
 
-const controlsOf = (surface: Message | View): Placed[] =>
+const controlsOf = (surface: Surface): Placed[] =>
   blocksOf(surface).flatMap((block) => controlsIn(block).map((control) => ({ block, control })));
 
 /** An overflow menu is pressed by the label of one of its options. */
@@ -49,7 +53,7 @@ function labelsOf(control: Control): string[] {
   return control.type === "button" ? [control.text.text] : [];
 }
 
-function findControl(surface: Message | View, { label, actionId, blockId, value }: Click): Placed {
+function findControl(surface: Surface, { label, actionId, blockId, value }: Click): Placed {
   const matches = controlsOf(surface)
     .filter(({ block }) => blockId === undefined || block.block_id === blockId)
     .filter(({ control }) => actionId === undefined || control.action_id === actionId)
@@ -62,7 +66,7 @@ function findControl(surface: Message | View, { label, actionId, blockId, value 
   );
 }
 
-const entryKey = (user: string, surface: Message | View, { block, control }: Placed): string =>
+const entryKey = (user: string, surface: Surface, { block, control }: Placed): string =>
   [user, "ts" in surface ? surface.ts : surface.id, block.block_id, control.action_id].join(" ");
 
 /** What people do that the app must answer at once: clicks, commands and forms. */
@@ -93,16 +97,12 @@ export class Interactions {
     if (block.type === "input" && !block.dispatch_action) return { acked: true };
 
     const state = this.#stateOf(user, surface);
-    const action = {
-      action_id: control.action_id,
-      block_id: block.block_id,
-      action_ts: this.#workspace.clock.nextTs(),
-    };
+    const action_ts = this.#workspace.clock.nextTs();
     const ack = await this.#send("block_actions", user, {
       ...("ts" in surface
         ? { ...this.#messageContext(user, surface), state }
         : { container: { type: "view", view_id: surface.id }, view: { ...surface, state } }),
-      actions: [{ ...action, ...details }],
+      actions: [{ action_id: control.action_id, block_id: block.block_id, action_ts, ...details }],
     });
     return { acked: ack !== undefined };
   }
@@ -131,6 +131,7 @@ export class Interactions {
     return { acked: true, response };
   }
 
+  /** Submits a person's top modal. Resolves to the ack's payload, or to undefined if no ack came. */
   async submit({ user, values = {} }: Submission): Promise<Ack | undefined> {
     const { views } = this.#workspace;
     const view = this.#topModal(user);
@@ -168,23 +169,16 @@ export class Interactions {
     return view;
   }
 
-  #entryOf(
-    user: string,
-    surface: Message | View,
-    placed: Placed,
-    values: Record<string, Entry>,
-  ): Entry | undefined {
+  #entryOf(user: string, surface: Surface, placed: Placed, values: Entries): Entry | undefined {
     const id = placed.block.block_id ?? "";
     return Object.hasOwn(values, id) ? values[id] : this.#entries.get(entryKey(user, surface, placed));
   }
 
-  #stateOf(user: string, surface: Message | View, entered: Record<string, Entry> = {}): View["state"] {
+  #stateOf(user: string, surface: Surface, entered: Entries = {}): View["state"] {
     const values = new Map<string, Record<string, object>>();
     for (const placed of controlsOf(surface)) {
-      const {
-        block: { block_id: blockId = "" },
-        control,
-      } = placed;
+      const { control } = placed;
+      const blockId = placed.block.block_id ?? "";
       if (control.type === "button" || control.type === "overflow") continue;
       const state = stateOf(control, this.#entryOf(user, surface, placed, entered));
       values.set(blockId, { ...values.get(blockId), [control.action_id ?? ""]: state });

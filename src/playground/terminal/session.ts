@@ -57,12 +57,8 @@ export class Session {
     const channel = this.#slack.dm(user);
     this.#atHome = line === "/home";
     if (!line.startsWith("/")) {
-      const message = await this.#slack.type({
-        user,
-        channel,
-        text: line,
-        threadTs: this.#threads.get(user),
-      });
+      const threadTs = this.#threads.get(user);
+      const message = await this.#slack.type({ user, channel, text: line, threadTs });
       this.#threads.set(user, message.thread_ts ?? message.ts);
       return;
     }
@@ -138,28 +134,18 @@ export class Session {
   }
 
   async #submit(): Promise<void> {
-    const blocks = this.#slack.modal(this.#user)?.blocks ?? [];
-    const takesSeveral = (id: string) =>
-      blocks.some(
-        (block) =>
-          block.block_id === id && block.type === "input" && /^(multi_|checkboxes)/.test(block.element.type),
-      );
-    const entries = [...this.#form].map(([id, value]) => [
-      id,
-      takesSeveral(id) ? value.split(/\s*,\s*/) : value,
-    ]);
     const form = this.#form;
+    const inputs = this.#slack.modal(this.#user)?.blocks.filter((block) => block.type === "input") ?? [];
+    const entries = [...form].map(([id, value]) => {
+      const type = inputs.find(({ block_id }) => block_id === id)?.element.type ?? "";
+      return [id, /^(multi_|checkboxes)/.test(type) ? value.split(/\s*,\s*/) : value];
+    });
     this.#form = new Map();
     const ack = await this.#slack.submit({ user: this.#user, values: Object.fromEntries(entries) });
     if (ack && ack.response_action !== "errors") return;
     this.#form = form;
-    throw new Error(
-      ack
-        ? Object.entries(ack.errors as object)
-            .map((pair) => pair.join(": "))
-            .join("\n")
-        : NO_ACK,
-    );
+    const problems = ack ? Object.entries(ack.errors as object).map((pair) => pair.join(": ")) : [NO_ACK];
+    throw new Error(problems.join("\n"));
   }
 
   #expectAck({ acked }: { acked: boolean }): void {

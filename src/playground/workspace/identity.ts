@@ -34,19 +34,12 @@ export const newId = (prefix: string): string => prefix + randomBytes(6).toStrin
 
 export const newSecret = (): string => randomBytes(16).toString("hex");
 
-export interface Credentials {
-  botToken: string;
-  appToken: string;
-  signingSecret: string;
-  webhookSecret: string;
-  /** Whoever has it can read the page, and act as anyone. */
-  pageKey: string;
-}
-
-export const newCredentials = (): Credentials => ({
+export const newCredentials = () => ({
   botToken: `xoxb-playground-${newSecret()}`,
   appToken: `xapp-playground-${newSecret()}`,
   signingSecret: newSecret(),
   webhookSecret: newSecret(),
+  /** Whoever has it can read the page, and act as anyone. */
   pageKey: newSecret(),
 });
+export type Credentials = ReturnType<typeof newCredentials>;
