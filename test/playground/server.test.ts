@@ -107,8 +107,8 @@ test("messages, files and tokens outlive a restart", async () => {
   expect((await open()).playground.env.SLACK_BOT_TOKEN).not.toBe(playground.env.SLACK_BOT_TOKEN);
 });
 
-test("a damaged state file is named, with the fix", async () => {
+test.each(["{", '{"v":1}'])("a damaged state file is named, with the fix: %s", async (content) => {
   const stateFile = temporaryFile();
-  writeFileSync(stateFile, "{");
+  writeFileSync(stateFile, content);
   await expect(open({ stateFile })).rejects.toThrow(/state\.json.*Delete the file/);
 });

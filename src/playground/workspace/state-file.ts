@@ -1,25 +1,30 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { z } from "zod";
 import type { SlackFile } from "./files.ts";
-import type { Credentials } from "./identity.ts";
 import type { Message } from "./message.ts";
 import type { Workspace } from "./workspace.ts";
 
 const VERSION = 1;
 const SAVE_DELAY_MS = 250;
 
-interface State {
-  v: typeof VERSION;
-  url: string;
-  credentials: Credentials;
-  messages: Message[];
-  files: { file: SlackFile; base64: string }[];
-}
+/** Of a message or a file, only the keys that it is stored under are checked. The rest passes unchanged. */
+const having = <T>(...keys: (keyof T)[]) =>
+  z.custom<T>((value) => keys.every((key) => typeof (value as T | null)?.[key] === "string"));
+
+const State = z.object({
+  v: z.literal(VERSION),
+  url: z.string(),
+  credentials: z.record(z.string(), z.string()),
+  messages: z.array(having<Message>("channel", "ts")),
+  files: z.array(z.object({ file: having<SlackFile>("id"), base64: z.string() })),
+});
+type State = z.infer<typeof State>;
 
 export function readState(path: string): State | undefined {
   try {
-    const state = JSON.parse(readFileSync(path, "utf8")) as State;
-    if (state.v !== VERSION) throw new Error("it has another format");
+    const { data: state } = State.safeParse(JSON.parse(readFileSync(path, "utf8")));
+    if (!state) throw new Error("it has another format");
     return state;
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
@@ -33,7 +38,9 @@ export function readState(path: string): State | undefined {
 
 export function restore(workspace: Workspace, state: State): void {
   // The port may differ from last time, and the addresses of files include it.
-  const moved = JSON.parse(JSON.stringify(state).replaceAll(`${state.url}/`, `${workspace.url}/`)) as State;
+  const moved = State.parse(
+    JSON.parse(JSON.stringify(state).replaceAll(`${state.url}/`, `${workspace.url}/`)),
+  );
   for (const { file, base64 } of moved.files)
     workspace.files.stored.set(file.id, { file, data: Buffer.from(base64, "base64") });
   for (const message of moved.messages) {
