@@ -80,7 +80,7 @@ export async function loadFeatures(config: Config, given: Given): Promise<Additi
     await add((await import("../features/prompts/feature.ts")).promptsFeature(deps));
   if (slack && perUser.size > 0) {
     const { accountsFeature } = await import("../features/accounts/feature.ts");
-    await add(await accountsFeature({ ...deps, ...slack, toolsets: perUser }));
+    await add(accountsFeature({ ...deps, ...slack, toolsets: perUser }));
   }
   await add(memoryFeature(deps));
   if (hasAny(settings.runbooks))

@@ -1,13 +1,13 @@
 import { perUserToolsets } from "../app/credentials.ts";
 import { openVaults } from "../features/accounts/feature.ts";
 import { loadConfig, type Config } from "../app/config/load.ts";
+import { forgetTokens } from "../features/accounts/vault.ts";
 import { userId } from "../features/config-values.ts";
 import { Problem } from "../core/errors.ts";
 import type { Store } from "../storage/index.ts";
 import { count } from "../core/words.ts";
 import { threadOf } from "../doors/slack/door.ts";
 import { eraseThread } from "../engine/threads/erase.ts";
-import { forgetTokens } from "../features/accounts/index.ts";
 import { memoriesBy, removeMemories } from "../features/memory/memories.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { withBotData } from "./with-bot-data.ts";

@@ -1,11 +1,11 @@
+import { CONNECT_TOOL } from "../../adapters/mcp/built-in-tools.ts";
 import { Problem } from "../../core/errors.ts";
 import type { HomeSection } from "../../core/outlet.ts";
 import type { Agent, Command } from "../../core/planner.ts";
 import { listed } from "../../core/words.ts";
-import type { Token } from "./flow.ts";
 import type { Vault } from "./vault.ts";
 
-type Vaults = ReadonlyMap<string, Pick<Vault<Token, never>, "toolset" | "tokensOf" | "disconnect">>;
+type Vaults = ReadonlyMap<string, Vault>;
 
 const DISCONNECTED = {
   absent: "was not connected",
@@ -14,8 +14,7 @@ const DISCONNECTED = {
   revoked: "is disconnected, and its tokens are revoked",
 };
 
-/** `connectTool` is the tool of each toolset that does nothing but have its requester sign in. */
-export function accountCommands(vaults: Vaults, connectTool: string): Command[] {
+export function accountCommands(vaults: Vaults): Command[] {
   const named = (rest: string) =>
     [...vaults.values()].find(
       ({ toolset }) => toolset.toLowerCase() === rest.toLowerCase().replace(/[`.!]/g, ""),
@@ -51,7 +50,7 @@ export function accountCommands(vaults: Vaults, connectTool: string): Command[] 
         if (elsewhere)
           return { text: `The toolset \`${toolset}\` is not here.${elsewhere}`, private: true, failed: true };
         const outcome = run.steps[0]?.calls[0]?.outcome;
-        if (!outcome) return { calls: [{ tool: `${toolset}.${connectTool}`, args: {} }] };
+        if (!outcome) return { calls: [{ tool: `${toolset}.${CONNECT_TOOL}`, args: {} }] };
         return { text: outcome.text, failed: outcome.status !== "done", private: true };
       },
     },

@@ -1,7 +1,8 @@
 import { randomInt } from "node:crypto";
 import { z } from "zod";
+import { Tokens } from "../../adapters/mcp/auth/sign-in.ts";
+import type { Unconfirmed } from "../../adapters/mcp/spec.ts";
 import type { Store } from "../../storage/index.ts";
-import type { Token } from "./flow.ts";
 import { CODE_VALID_FOR_MS, toolsetsOf, unconfirmedRecord } from "./records.ts";
 import type { Vault } from "./vault.ts";
 
@@ -12,13 +13,12 @@ const ALPHABET = "ACDEFGHJKMNPQRTUVWXY34679";
  * A sign-in connects nothing until the link's owner types, in Slack, a code that only the browser was shown. So a link
  * that reaches someone else can neither give the owner that person's account nor plant an account on the owner.
  */
-const pendingSchema = <Tokens extends Token>({ flow }: Vault<Tokens, unknown>) =>
-  z.object({ tokens: flow.tokensSchema, code: z.string(), until: z.number() });
+const Pending = z.object({ tokens: Tokens, code: z.string(), until: z.number() });
 
 /** Stores new tokens without putting them to use, and returns the code that confirms them. */
-export async function storePending<Tokens extends Token>(
+export async function storePending(
   store: Store,
-  vault: Vault<Tokens, unknown>,
+  vault: Vault,
   user: string,
   tokens: Tokens,
 ): Promise<string> {
@@ -32,14 +32,14 @@ export async function storePending<Tokens extends Token>(
 }
 
 /** Connects the pending account if the code is right. If it is not, returns what still waits. */
-export async function confirmCode<Tokens extends Token>(
+export async function confirmCode(
   store: Store,
-  vault: Vault<Tokens, unknown>,
+  vault: Vault,
   user: string,
   typed: string,
-): Promise<"absent" | "connected" | { account?: string; until: number }> {
+): Promise<"absent" | "connected" | Unconfirmed> {
   const record = unconfirmedRecord(user, vault.toolset);
-  const { value: pending, unchanged } = await vault.readEncrypted(record, pendingSchema(vault));
+  const { value: pending, unchanged } = await vault.readEncrypted(record, Pending);
   if (!pending || pending.until <= Date.now()) return "absent";
   const bare = (code: string): string => code.toUpperCase().replace(/[^A-Z0-9]/g, "");
   if (bare(typed) !== bare(pending.code)) return { account: pending.tokens.account, until: pending.until };
@@ -51,13 +51,9 @@ export async function confirmCode<Tokens extends Token>(
 }
 
 /** Erases the pending tokens, and asks their authority to end them. */
-export async function discardPending<Tokens extends Token>(
-  store: Store,
-  vault: Vault<Tokens, unknown>,
-  user: string,
-): Promise<void> {
+export async function discardPending(store: Store, vault: Vault, user: string): Promise<void> {
   const record = unconfirmedRecord(user, vault.toolset);
-  const { value: pending, unchanged } = await vault.readEncrypted(record, pendingSchema(vault));
+  const { value: pending, unchanged } = await vault.readEncrypted(record, Pending);
   if (pending && (await store.commit([unchanged], [record.delete()])).ok)
     await vault.flow.revoke(pending.tokens).catch(() => false);
 }

@@ -1,80 +1,56 @@
 import type { OAuthSettings } from "../../adapters/mcp/auth/authority.ts";
-import { clientMetadata, SignIn, type Ticket, type Tokens } from "../../adapters/mcp/auth/sign-in.ts";
-import { CONNECT_TOOL } from "../../adapters/mcp/built-in-tools.ts";
-import { Listing } from "../../adapters/mcp/listing.ts";
-import { isSigningIn } from "../../adapters/mcp/call-as-requester.ts";
-import type { McpToolbox } from "../../adapters/mcp/toolbox.ts";
+import { clientMetadata, SignIn } from "../../adapters/mcp/auth/sign-in.ts";
+import type { Accounts } from "../../adapters/mcp/spec.ts";
 import { isExposed } from "../../core/addresses.ts";
-import type { Directory } from "../../core/directory.ts";
 import type { Environment } from "../../core/environment.ts";
 import { Problem } from "../../core/errors.ts";
-import type { Logger } from "../../core/logger.ts";
-import type { Agent } from "../../core/planner.ts";
-import type { Secrets } from "../../core/secrets.ts";
-import type { SlackApi } from "../../doors/slack/api.ts";
 import { closeQuestion } from "../../doors/slack/questions.ts";
-import type { Engine } from "../../engine/index.ts";
-import type { Store } from "../../storage/index.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
 import { Cipher } from "./cipher.ts";
 import { accountCommands, accountsSection } from "./commands.ts";
+import { discardPending } from "./confirmations.ts";
 import { Invitations } from "./invitations.ts";
 import { callbackPage, startPage } from "./pages.ts";
 import { Vault } from "./vault.ts";
 
 const SHORTEST_KEY = 32;
 
-interface VaultDeps {
-  env: Environment;
-  secrets: Secrets;
-  store: Store;
+interface VaultDeps extends Uses<"env" | "secrets" | "store"> {
   /** How to sign in to each toolset that has `auth: per_user`. */
   toolsets: ReadonlyMap<string, OAuthSettings>;
 }
 
-interface Deps extends VaultDeps {
-  engine: Engine;
-  agents: readonly Agent[];
-  toolbox: Pick<McpToolbox, "provide">;
-  directory: Directory;
-  api: SlackApi;
-  logger: Logger;
-}
+type Deps = VaultDeps & Uses<"engine" | "agents" | "directory" | "api" | "logger">;
 
 /** `auth: per_user`: the stored tokens, the pages of a sign-in, the commands and App Home. */
-export async function accountsFeature(deps: Deps): Promise<Feature> {
-  const { env, store, engine, toolbox } = deps;
-  const base = publicUrl(env);
+export function accountsFeature(deps: Deps): Feature {
+  const base = publicUrl(deps.env);
   const { redirectUrl, metadataUrl } = addressesAt(base);
   const { cipher, vaults } = openVaults(deps, base);
   const invitations = new Invitations({
-    store,
-    engine,
+    ...deps,
     cipher,
     vaults,
-    isSigningIn,
     closeQuestion: (id, note) => closeQuestion(deps, id, note),
   });
-  for (const [toolset, vault] of vaults) {
-    await toolbox.provide(toolset, {
-      accounts: {
-        find: (user, refused) => vault.find(user, refused),
-        confirm: (user, code) => invitations.confirm(vault, user, code),
-        discard: (user) => invitations.discard(vault, user),
-        listing: (user) => vault.listing(user),
-        keepListing: (user, id, listing) => vault.keepListing(user, id, listing),
-        offered: () => vault.offered(),
-        reviseOffered: (change) => vault.reviseOffered(change),
-        async invite(context, challenge) {
-          const { linkKey, until } = await invitations.create(vault, context, challenge);
-          return { url: `${base}/oauth/start?key=${linkKey}`, until };
-        },
-      },
-    });
-  }
+  const accountsIn = (vault: Vault): Accounts => ({
+    find: (user, refused) => vault.find(user, refused),
+    confirm: (user, code) => invitations.confirm(vault, user, code),
+    discard: (user) => discardPending(deps.store, vault, user),
+    listing: (user) => vault.listing(user),
+    keepListing: (user, id, listing) => vault.keepListing(user, id, listing),
+    offered: () => vault.offered(),
+    reviseOffered: (change) => vault.reviseOffered(change),
+    async invite(context, challenge) {
+      const { linkKey, until } = await invitations.create(vault, context, challenge);
+      return { url: `${base}/oauth/start?key=${linkKey}`, until };
+    },
+  });
 
   return {
-    commands: accountCommands(vaults, CONNECT_TOOL),
+    toolsetServices: new Map([...vaults].map(([name, vault]) => [name, { accounts: accountsIn(vault) }])),
+    commands: accountCommands(vaults),
     homeSections: [(user) => accountsSection(vaults, deps.agents, user)],
     routes: {
       "GET /oauth/start": startPage(deps, invitations, base.startsWith("https:")),
@@ -91,17 +67,14 @@ export async function accountsFeature(deps: Deps): Promise<Feature> {
 export function openVaults(
   { env, secrets, store, toolsets }: VaultDeps,
   base = "",
-): { cipher: Cipher; vaults: Map<string, Vault<Tokens, Ticket, Listing>> } {
+): { cipher: Cipher; vaults: Map<string, Vault> } {
   const keys = encryptionKeys(env);
   for (const key of keys) secrets.add(key);
   const cipher = new Cipher(keys);
-  const vaults = new Map<string, Vault<Tokens, Ticket, Listing>>();
+  const vaults = new Map<string, Vault>();
   for (const [toolset, oauth] of toolsets) {
     const flow = new SignIn({ ...oauth, ...addressesAt(base) });
-    vaults.set(
-      toolset,
-      new Vault({ store, cipher, listingSchema: Listing, flow, toolset, server: oauth.serverUrl }),
-    );
+    vaults.set(toolset, new Vault({ store, cipher, flow, toolset, server: oauth.serverUrl }));
   }
   return { cipher, vaults };
 }

@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { Ticket } from "../../adapters/mcp/auth/sign-in.ts";
+import { isSigningIn } from "../../adapters/mcp/call-as-requester.ts";
+import type { Challenge, Unconfirmed } from "../../adapters/mcp/spec.ts";
 import { digest } from "../../core/ids.ts";
-import type { Json } from "../../core/json.ts";
-import { defineIndex, defineText, type Guard, type Store } from "../../storage/index.ts";
+import { defineIndex, defineText, type Guard } from "../../storage/index.ts";
 import type { Answer, CallContext } from "../../core/tools.ts";
-import type { Engine } from "../../engine/index.ts";
-import { confirmCode, discardPending, storePending } from "./confirmations.ts";
-import type { Challenge, Token } from "./flow.ts";
+import type { Uses } from "../dependencies.ts";
+import { confirmCode, storePending } from "./confirmations.ts";
 import type { Cipher } from "./cipher.ts";
 import type { Vault } from "./vault.ts";
 
@@ -18,8 +19,7 @@ const Invitation = z.object({
   server: z.string(),
   /** The authority's page. */
   url: z.string(),
-  /** The toolset's flow has its schema. */
-  ticket: z.unknown(),
+  ticket: Ticket,
 });
 type Invitation = z.infer<typeof Invitation>;
 
@@ -35,13 +35,9 @@ const waitersOf = defineIndex({
 /** A thread, a call and the key of its invitation. */
 const Waiter = z.tuple([z.string(), z.string(), z.string()]);
 
-interface Options<Tokens extends Token, Ticket> {
-  store: Store;
-  engine: Engine;
+interface Options extends Uses<"store" | "engine"> {
   cipher: Cipher;
-  vaults: Map<string, Vault<Tokens, Ticket>>;
-  /** Whether the state of a paused call is that of one waiting for a sign-in. */
-  isSigningIn: (state: Json | undefined) => boolean;
+  vaults: Map<string, Vault>;
   closeQuestion: (id: string, note: string) => Promise<void>;
 }
 
@@ -52,15 +48,15 @@ export const stateOf = (linkKey: string): string => digest(["state", linkKey]);
 const keyOf = (state: string): string => `invitation:${digest(state)}`;
 
 /** Links to sign in. Each is for one person, and works once. Confirming it wakes all of their calls that wait for the account. */
-export class Invitations<Tokens extends Token, Ticket> {
-  readonly #options: Options<Tokens, Ticket>;
+export class Invitations {
+  readonly #options: Options;
 
-  constructor(options: Options<Tokens, Ticket>) {
+  constructor(options: Options) {
     this.#options = options;
   }
 
   async create(
-    vault: Vault<Tokens, Ticket>,
+    vault: Vault,
     { id: call, thread, requester: { id: user } }: CallContext,
     challenge: Challenge,
   ): Promise<{ linkKey: string; until: number }> {
@@ -94,9 +90,7 @@ export class Invitations<Tokens extends Token, Ticket> {
     const invitation = await this.find(state);
     const vault = vaults.get(invitation?.toolset ?? "");
     if (!invitation || vault?.server !== invitation.server) return undefined;
-    const { user, toolset, unchanged } = invitation;
-    const ticket = vault.flow.ticketSchema.safeParse(invitation.ticket).data;
-    if (!ticket) return undefined;
+    const { user, toolset, ticket, unchanged } = invitation;
     const [thread, call] =
       (await this.#waiters(user, toolset)).find(([, , key]) => key === keyOf(state)) ?? [];
     if (!thread || !call || !(await this.#questionOf(thread, call))) return undefined;
@@ -114,18 +108,10 @@ export class Invitations<Tokens extends Token, Ticket> {
   }
 
   /** Connects the account that a person has signed in to, if the code is right. Returns the sign-in if it still waits. */
-  async confirm(
-    vault: Vault<Tokens, Ticket>,
-    user: string,
-    code: string,
-  ): Promise<{ account?: string; until: number } | undefined> {
+  async confirm(vault: Vault, user: string, code: string): Promise<Unconfirmed | undefined> {
     const result = await confirmCode(this.#options.store, vault, user, code);
     if (result === "connected") await this.#answerAll(vault, user, "accept", "Connected.");
     return typeof result === "string" ? undefined : result;
-  }
-
-  discard(vault: Vault<Tokens, Ticket>, user: string): Promise<void> {
-    return discardPending(this.#options.store, vault, user);
   }
 
   async #waiters(user: string, toolset: string): Promise<z.infer<typeof Waiter>[]> {
@@ -133,12 +119,7 @@ export class Invitations<Tokens extends Token, Ticket> {
     return members.map((member) => Waiter.parse(JSON.parse(member)));
   }
 
-  async #answerAll(
-    { toolset }: Vault<Tokens, Ticket>,
-    user: string,
-    action: Answer["action"],
-    note: string,
-  ): Promise<void> {
+  async #answerAll({ toolset }: Vault, user: string, action: Answer["action"], note: string): Promise<void> {
     for (const [thread, call, key] of await this.#waiters(user, toolset)) {
       // Other links are deleted, because one could be used to replace this account with another.
       await this.#options.store.write(invitationRecord(key).delete());
@@ -155,8 +136,7 @@ export class Invitations<Tokens extends Token, Ticket> {
 
   /** Nothing, if the call has ended, or waits for something that a sign-in does not answer. */
   async #questionOf(thread: string, call: string): Promise<string | undefined> {
-    const { engine, isSigningIn } = this.#options;
-    const { state, pause } = (await engine.thread(thread)).calls.get(call) ?? {};
+    const { state, pause } = (await this.#options.engine.thread(thread)).calls.get(call) ?? {};
     return state === "paused" && isSigningIn(pause?.state) ? pause?.questionId : undefined;
   }
 }

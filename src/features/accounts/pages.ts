@@ -1,18 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Directory } from "../../core/directory.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { Logger } from "../../core/logger.ts";
-import type { Secrets } from "../../core/secrets.ts";
 import { clip } from "../../core/words.ts";
+import type { Uses } from "../dependencies.ts";
 import type { Route } from "../feature.ts";
-import type { Token } from "./flow.ts";
 import { stateOf, type Invitations } from "./invitations.ts";
 
-interface PageDeps {
-  directory: Directory;
-  secrets: Secrets;
-  logger: Logger;
-}
+type PageDeps = Uses<"directory" | "secrets" | "logger">;
 
 const LINK_USED = {
   title: "This link no longer works",
@@ -25,11 +18,7 @@ const queryOf = ({ url = "" }: IncomingMessage): URLSearchParams => new URL(url,
  * Says whose link it is. Whoever signs in through another person's link would hand that person their account,
  * so the callback takes only a browser that has been shown this page.
  */
-export function startPage<Tokens extends Token, Ticket>(
-  { directory }: PageDeps,
-  invitations: Invitations<Tokens, Ticket>,
-  secure: boolean,
-): Route {
+export function startPage({ directory }: PageDeps, invitations: Invitations, secure: boolean): Route {
   return async (request, response) => {
     const linkKey = queryOf(request).get("key") ?? "";
     const state = stateOf(linkKey);
@@ -50,10 +39,7 @@ export function startPage<Tokens extends Token, Ticket>(
   };
 }
 
-export function callbackPage<Tokens extends Token, Ticket>(
-  { directory, secrets, logger }: PageDeps,
-  invitations: Invitations<Tokens, Ticket>,
-): Route {
+export function callbackPage({ directory, secrets, logger }: PageDeps, invitations: Invitations): Route {
   return async (request, response) => {
     const reply = queryOf(request);
     const state = reply.get("state") ?? "";

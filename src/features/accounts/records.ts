@@ -1,5 +1,5 @@
-import type { z } from "zod";
-import { defineIndex, defineRecord, defineText, type Change, type RecordRef } from "../../storage/index.ts";
+import { Listing } from "../../adapters/mcp/listing.ts";
+import { defineIndex, defineRecord, defineText, type Change } from "../../storage/index.ts";
 import { digest } from "../../core/ids.ts";
 
 const keyOf = (kind: string) => (user: string, toolset: string) => `${kind}:${user}:${toolset}`;
@@ -19,13 +19,12 @@ export const refreshLock = defineText({ key: keyOf("lock:account"), ttl: 15_000 
 export const toolsetsOf = defineIndex({ key: (user: string) => `accounts:${user}`, ttl: "forever" });
 
 /** All that a server has listed for anyone. */
-export function offeredRecord<Listing extends object>(
-  schema: z.ZodType<Listing>,
-  { toolset, server }: { toolset: string; server: string },
-): RecordRef<Listing> {
-  const key = (): string => `offered:${toolset}:${digest(server).slice(0, 16)}`;
-  return defineRecord({ key, schema, version: 1, ttl: "forever" })();
-}
+export const offeredRecord = defineRecord({
+  key: (toolset: string, server: string) => `offered:${toolset}:${digest(server).slice(0, 16)}`,
+  schema: Listing,
+  version: 1,
+  ttl: "forever",
+});
 
 export function removal(user: string, toolset: string): Change[] {
   return [

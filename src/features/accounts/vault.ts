@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { Tokens, type SignIn } from "../../adapters/mcp/auth/sign-in.ts";
+import { Listing } from "../../adapters/mcp/listing.ts";
 import { digest, newId } from "../../core/ids.ts";
 import type { Change, Guard, RecordRef, Snapshot, Store } from "../../storage/index.ts";
 import type { Cipher } from "./cipher.ts";
-import type { Flow, Token } from "./flow.ts";
 import { accountRecord, listingRecord, offeredRecord, refreshLock, removal, toolsetsOf } from "./records.ts";
 
 const POLL_MS = 25;
@@ -16,48 +17,49 @@ export async function forgetTokens(store: Store, user: string): Promise<string[]
   return toolsets.filter((_, nth) => accounts[nth] !== undefined);
 }
 
-interface Options<Tokens extends Token, Ticket, Listing> {
+interface Options {
   store: Store;
   cipher: Cipher;
-  /** For what the server lists: its tools and prompts. */
-  listingSchema: z.ZodType<Listing>;
-  flow: Flow<Tokens, Ticket>;
+  flow: SignIn;
   toolset: string;
   /** Tokens are bound to this address. If the config changes it, people connect again. */
   server: string;
 }
 
-type Account<Tokens> = { id: string; tokens: Tokens };
+const Account = z.object({ id: z.string(), tokens: Tokens });
+type Account = z.infer<typeof Account>;
+
+/** A listing is encrypted as JSON text. */
+const ListingText = z
+  .string()
+  .transform((text): unknown => JSON.parse(text))
+  .pipe(Listing);
 
 /** People's tokens for one toolset, and what its server has listed for each of them. */
-export class Vault<Tokens extends Token, Ticket, Listing extends object = object> {
+export class Vault {
   readonly toolset: string;
   readonly server: string;
-  readonly flow: Flow<Tokens, Ticket>;
+  readonly flow: SignIn;
   readonly #store: Store;
   readonly #cipher: Cipher;
-  readonly #listingSchema: z.ZodType<Listing>;
-  readonly #accountSchema: z.ZodType<Account<Tokens>>;
 
-  constructor({ store, cipher, listingSchema, flow, toolset, server }: Options<Tokens, Ticket, Listing>) {
+  constructor({ store, cipher, flow, toolset, server }: Options) {
     this.toolset = toolset;
     this.server = server;
     this.flow = flow;
     this.#store = store;
     this.#cipher = cipher;
-    this.#listingSchema = listingSchema;
-    this.#accountSchema = z.object({ id: z.string(), tokens: flow.tokensSchema });
   }
 
   async tokensOf(user: string): Promise<Tokens | undefined> {
-    return (await this.#read(user)).account?.tokens;
+    return (await this.#read(user)).value?.tokens;
   }
 
   /** A token to use now. It is renewed first if it is about to expire, or is the one that was `refused`. */
   async find(user: string, refused?: string): Promise<{ id: string; token: string } | undefined> {
     let stale = refused;
     for (let first = true; ; first = false) {
-      const { account, unchanged } = await this.#read(user);
+      const { value: account, unchanged } = await this.#read(user);
       if (!account) return undefined;
       const { token, renewAt = Infinity } = account.tokens;
       if (first && renewAt <= Date.now()) stale = token;
@@ -81,18 +83,13 @@ export class Vault<Tokens extends Token, Ticket, Listing extends object = object
   }
 
   async listing(user: string): Promise<Listing | undefined> {
-    // A listing is encrypted as JSON text.
-    const schema = z
-      .string()
-      .transform((text): unknown => JSON.parse(text))
-      .pipe(this.#listingSchema);
-    return (await this.readEncrypted(listingRecord(user, this.toolset), schema)).value;
+    return (await this.readEncrypted(listingRecord(user, this.toolset), ListingText)).value;
   }
 
   /** Does nothing unless `id` is still the person's sign-in. */
   keepListing(user: string, id: string, listing: Listing): Promise<void> {
     return this.#store.transact(async (transaction) => {
-      const { account, unchanged } = await this.#read(user);
+      const { value: account, unchanged } = await this.#read(user);
       if (account?.id !== id) return;
       transaction.require(unchanged);
       transaction.write(this.putEncrypted(listingRecord(user, this.toolset), JSON.stringify(listing)));
@@ -100,11 +97,11 @@ export class Vault<Tokens extends Token, Ticket, Listing extends object = object
   }
 
   offered(): Promise<Listing | undefined> {
-    return this.#store.get(offeredRecord(this.#listingSchema, this));
+    return this.#store.get(offeredRecord(this.toolset, this.server));
   }
 
   reviseOffered(change: (before: Listing | undefined) => Listing): Promise<void> {
-    const record = offeredRecord(this.#listingSchema, this);
+    const record = offeredRecord(this.toolset, this.server);
     return this.#store.transact(async ({ get, write }) => {
       const before = await get(record);
       const after = change(before);
@@ -123,7 +120,7 @@ export class Vault<Tokens extends Token, Ticket, Listing extends object = object
   }
 
   /** A refresh token may work only once, so one process at a time uses it. Returns false if another is using it. */
-  async #refresh(user: string, { id, tokens }: Account<Tokens>, unchanged: Guard): Promise<boolean> {
+  async #refresh(user: string, { id, tokens }: Account, unchanged: Guard): Promise<boolean> {
     const [lock, holder] = [refreshLock(user, this.toolset), newId()];
     if (!(await this.#store.commit([unchanged, lock.is(undefined)], [lock.put(holder)])).ok) return false;
     try {
@@ -140,15 +137,11 @@ export class Vault<Tokens extends Token, Ticket, Listing extends object = object
     }
   }
 
-  async #read(user: string): Promise<{ account?: Account<Tokens>; unchanged: Guard }> {
-    const { value, unchanged } = await this.readEncrypted(
-      accountRecord(user, this.toolset),
-      this.#accountSchema,
-    );
-    return { account: value, unchanged };
+  #read(user: string): Promise<Snapshot<Account>> {
+    return this.readEncrypted(accountRecord(user, this.toolset), Account);
   }
 
-  #writing(user: string, account: Account<Tokens>): Change[] {
+  #writing(user: string, account: Account): Change[] {
     return [
       this.putEncrypted(accountRecord(user, this.toolset), account),
       toolsetsOf(user).add(this.toolset, Date.now()),

@@ -39,10 +39,10 @@ const Parties = z.object({
 });
 type Parties = z.infer<typeof Parties>;
 
-const Ticket = Parties.extend({ verifier: z.string() });
+export const Ticket = Parties.extend({ verifier: z.string() });
 export type Ticket = z.infer<typeof Ticket>;
 
-const Tokens = Parties.extend({
+export const Tokens = Parties.extend({
   token: z.string(),
   renewAt: z.number().optional(),
   refreshToken: z.string().optional(),
@@ -64,8 +64,6 @@ export function clientMetadata(redirectUrl: string): OAuthClientMetadata {
 
 /** OAuth's authorisation code grant with PKCE. It stores nothing, so each step can run on any process. */
 export class SignIn {
-  readonly ticketSchema = Ticket;
-  readonly tokensSchema = Tokens;
   readonly #settings: Settings;
   /** Kept for only an hour, because if an authority forgets a client, only the person's browser sees the error. */
   readonly #registered = new LRUCache<string, OAuthClient>({ max: 10, ttl: 3_600_000 });

@@ -1,1 +1,0 @@
-export { forgetTokens } from "./vault.ts";
