@@ -13,3 +13,10 @@ export function getOrInsert<Key, Value>(
   if (value === undefined) map.set(key, (value = make()));
   return value;
 }
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) getOrInsert(groups, keyOf(item), () => []).push(item);
+  return groups;
+}

@@ -61,11 +61,16 @@ export interface Command {
   guidance?: string;
   /** Whether an agent has it. Left out, all do. */
   isFor?(agent: Agent): boolean;
-  /** Whether the words after the name are for this command. If not, they are plain words for the model. */
-  takes(rest: string): boolean;
+  /** Whether the words after the name are for this command. If not, they are plain words for the model. Left out, it takes none. */
+  takes?(rest: string): boolean;
   /** Whether a whole message asks for this command in plain words. `next` then gets all of it. */
-  hears?(text: string, agent: Agent): boolean;
+  takesSentence?(text: string, agent: Agent): boolean;
   next(rest: string, context: PlanContext): Promise<Step> | Step;
+}
+
+/** Tells the requester alone why their command did nothing. */
+export function privateError(text: string): Step {
+  return { text, private: true, failed: true };
 }
 
 /** Tells a run what it should know besides its request, such as what has been remembered. */

@@ -142,6 +142,11 @@ export function parametersOf(
   }));
 }
 
+/** The arguments that a caller must give, since they are required and have no default. */
+export function neededParameters(tool: Pick<Tool, "schema">): ReturnType<typeof parametersOf> {
+  return parametersOf(tool).filter(({ required, schema }) => required && schema.default === undefined);
+}
+
 /** `files.move_file` becomes `files__move_file`. A name that some model or client would refuse is cut, and told apart by a hash. */
 function portableName(name: string): string {
   const plain = name.replace(".", "__");

@@ -11,7 +11,7 @@ async function overAfter(...entries) {
     const place = { channel: "C1", thread: `${under ?? edit ?? index}`, message: `${edit ?? index}` };
     return { id: `${index}`, at: index + 1, place, edited: edit !== undefined, botId: "B1", text, green };
   });
-  const { over } = await replay(posts as any, { channel: "C1", resolvedWords: [], foldFor: 1e9 } as any);
+  const { over } = await replay(posts as any, { channel: "C1", resolved_words: [], fold_for: 1e9 } as any);
   return over.map(({ first }) => first.at - 1);
 }
 

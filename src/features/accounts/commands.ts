@@ -1,7 +1,7 @@
 import { CONNECT_TOOL } from "../../adapters/mcp/built-in-tools.ts";
 import { Problem } from "../../core/errors.ts";
 import type { HomeSection } from "../../core/outlet.ts";
-import type { Agent, Command } from "../../core/planner.ts";
+import { privateError, type Agent, type Command } from "../../core/planner.ts";
 import { listed } from "../../core/words.ts";
 import type { Vault } from "./vault.ts";
 
@@ -26,14 +26,8 @@ export function accountCommands(vaults: Vaults): Command[] {
       const toolset = agent.toolsets.find((name) => vaults.has(name));
       return toolset && `${verb} ${toolset}`;
     };
-  const which = {
-    text: `Name the account: ${listed(
-      [...vaults.keys()].map((name) => `\`${name}\``),
-      "or",
-    )}.`,
-    private: true,
-    failed: true,
-  };
+  const names = [...vaults.keys()].map((name) => `\`${name}\``);
+  const which = privateError(`Name the account: ${listed(names, "or")}.`);
   return [
     {
       name: "connect",
@@ -47,8 +41,7 @@ export function accountCommands(vaults: Vaults): Command[] {
         if (!toolset) return which;
         const hasIt = ({ toolsets }: Agent): boolean => toolsets.includes(toolset);
         const elsewhere = !hasIt(agent) && (await whereElse(hasIt));
-        if (elsewhere)
-          return { text: `The toolset \`${toolset}\` is not here.${elsewhere}`, private: true, failed: true };
+        if (elsewhere) return privateError(`The toolset \`${toolset}\` is not here.${elsewhere}`);
         const outcome = run.steps[0]?.calls[0]?.outcome;
         if (!outcome) return { calls: [{ tool: `${toolset}.${CONNECT_TOOL}`, args: {} }] };
         return { text: outcome.text, failed: outcome.status !== "done", private: true };

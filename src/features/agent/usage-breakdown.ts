@@ -1,5 +1,6 @@
 import { Exact } from "../../core/decimal.ts";
 import { isAmong } from "../../core/directory.ts";
+import { groupBy } from "../../core/maps.ts";
 import { formatMoney } from "../../core/money.ts";
 import type { PlanContext } from "../../core/planner.ts";
 import { nameOf } from "../../core/request.ts";
@@ -72,16 +73,6 @@ export async function breakdown(deps: UsageDeps, { run }: PlanContext): Promise<
     section("By alert", alerts, ({ requester }) => requester?.id ?? ""),
   ]);
   return [...sections, waitsInWords(waits)].filter(Boolean).join("\n\n");
-}
-
-function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return groups;
 }
 
 function tokensIn(shares: Share[]): number {

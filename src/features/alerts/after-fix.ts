@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { JsonObject } from "../../core/json.ts";
 import type { AnswerProcessor, Planner } from "../../core/planner.ts";
-import type { Call, Offer, Run, Step } from "../../core/thread.ts";
-import { duration, listed } from "../../core/words.ts";
+import { allCalls, type Call, type Offer, type Run, type Step } from "../../core/thread.ts";
+import { atMost, duration, listed } from "../../core/words.ts";
+import { commandLine } from "../../planners/command/assignments.ts";
 import { followed } from "../../planners/runbook/follow.ts";
 import { furtherDeploy, readDeploys } from "../../planners/runbook/further-deploy.ts";
 import { alertsIn } from "./alerts-in-thread.ts";
@@ -13,7 +14,7 @@ import { firingIn } from "./outages.ts";
 const RECOVERY = "recovery";
 const TITLES_SHOWN = 3;
 
-const Watched = z.object({
+const RecoveryInput = z.object({
   fix: z.object({ tool: z.string(), args: JsonObject }),
   every: z.number(),
   wait: z.number(),
@@ -33,7 +34,7 @@ export function afterFix({ store, engine, channels }: AlertDeps): AnswerProcesso
     const { place } = run.request;
     const settings = channels.get(place.channel);
     if (!settings) return answer;
-    const calls = run.steps.flatMap((step) => step.calls);
+    const calls = allCalls(run);
     const book = followed(run, answer);
     const fix = calls.findLast(isFix);
     const alerts = fix || (book && answer.failed) ? alertsIn(thread) : [];
@@ -46,7 +47,7 @@ export function afterFix({ store, engine, channels }: AlertDeps): AnswerProcesso
     }
     // A runbook that waits for a condition has done its own checking.
     if (book?.book.steps.some(({ until }) => until)) return answer;
-    const { recheck: every, recoverWithin: wait } = settings;
+    const { recheck: every, recover_within: wait } = settings;
     await engine.submit({
       id: `${run.request.id}:${RECOVERY}`,
       at: Date.now(),
@@ -71,7 +72,7 @@ export function recoveryPlanner({ store }: AlertDeps): Planner {
     name: RECOVERY,
     accepts: () => false,
     async next({ run, thread, tools }) {
-      const { fix, every, wait } = Watched.parse(run.request.input);
+      const { fix, every, wait } = RecoveryInput.parse(run.request.input);
       const firing = await firingIn(store, thread);
       const isLatest = [...thread.open].findLast(({ planner }) => planner === RECOVERY) === run;
       if (firing.length === 0 || !isLatest) return { unheard: true };
@@ -79,12 +80,7 @@ export function recoveryPlanner({ store }: AlertDeps): Planner {
       const [read, deadline] = [readDeploys(fix, tools), run.request.at + wait];
       const hasRead = (run.steps.at(-1)?.calls.length ?? 0) > 0;
       if (read && !hasRead) return { calls: [read] };
-      const news =
-        read &&
-        furtherDeploy(
-          run.steps.flatMap(({ calls }) => calls),
-          read,
-        );
+      const news = read && furtherDeploy(allCalls(run), read);
       if (Date.now() < deadline) return { text: news, until: Math.min(Date.now() + every, deadline) };
       const text = `${stillFailing(firing)} \`${fix.tool}\` ran ${duration(wait)} ago.`;
       return append({ text: news }, text, NEXT_STEPS);
@@ -93,24 +89,18 @@ export function recoveryPlanner({ store }: AlertDeps): Planner {
 }
 
 function stillFailing(titles: string[]): string {
-  const rest = titles.length - TITLES_SHOWN;
-  const names = listed([...titles.slice(0, TITLES_SHOWN), ...(rest > 0 ? [`${rest} more`] : [])]);
+  const names = listed(atMost(titles, TITLES_SHOWN));
   return `**Still failing:** ${names} ${titles.length > 1 ? "have" : "has"} not resolved.`;
 }
 
 /** A button that asks for the same fix anew. It passes the gate like any typed command. */
 function retryOf(run: Run, fix: Call | undefined, book: ReturnType<typeof followed>): Offer[] {
-  const typed = (values: JsonObject): string[] =>
-    Object.entries(values).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
   if (book) {
     const labels = Object.fromEntries(Object.entries(book.labels).filter(([name]) => /^\w+$/.test(name)));
-    return [
-      { label: "Run the runbook again", command: ["runbook", book.book.name, ...typed(labels)].join(" ") },
-    ];
+    return [{ label: "Run the runbook again", command: commandLine(`runbook ${book.book.name}`, labels) }];
   }
   if (!fix) return [];
-  const command =
-    run.planner === "command" ? run.request.text : ["run", fix.tool, ...typed(fix.args)].join(" ");
+  const command = run.planner === "command" ? run.request.text : commandLine(`run ${fix.tool}`, fix.args);
   return [{ label: fix.declined ? "Ask again" : "Try again", command }];
 }
 

@@ -1,13 +1,9 @@
 import { z } from "zod";
 import { digest } from "../../core/ids.ts";
 import { Place } from "../../core/request.ts";
-import { clip } from "../../core/words.ts";
-import { inline } from "../oncall/outside-text.ts";
+import { clip, inline } from "../../core/words.ts";
 import { objectOf, withoutExporter } from "./kubernetes-labels.ts";
-import { PLACE_LABELS, withUsualNames } from "./labels.ts";
-
-export const Labels = z.record(z.string(), z.string());
-export type Labels = z.infer<typeof Labels>;
+import { Labels, PLACE_LABELS, withUsualNames } from "./labels.ts";
 
 /** The most of an alert's text that is kept, and shown to a model. */
 export const TEXT_LENGTH = 4000;
@@ -71,13 +67,8 @@ export interface Notification {
   generatorURL?: string;
 }
 
-export function readNotification({
-  status,
-  labels,
-  annotations,
-  startsAt,
-  generatorURL,
-}: Notification): AlertEvent {
+export function readNotification(notification: Notification): AlertEvent {
+  const { status, labels, annotations, startsAt, generatorURL } = notification;
   const at = Date.now();
   const { summary, description, ...others } = annotations;
   const lines = [summary, description, ...Object.entries(others).map(([name, value]) => `${name}: ${value}`)];
@@ -99,7 +90,13 @@ export function readNotification({
 }
 
 /** Such as `HighErrorRate on checkout, web-1`. */
-export function titleOf({ name, labels }: Pick<AlertEvent, "name" | "labels">): string {
+export function titleOf({
+  labels,
+  name = labels.alertname ?? "Alert",
+}: {
+  labels: Labels;
+  name?: string;
+}): string {
   const usual = withUsualNames(withoutExporter(labels));
   const places = new Set(
     [...PLACE_LABELS.map((label) => usual[label]), objectOf(labels)?.name].filter(

@@ -1,28 +1,15 @@
 import { z } from "zod";
-import { dataOf, type Asker, type LookUp } from "../oncall/ops.ts";
 import type { Episode } from "./episodes.ts";
+import { hasLabels, Labels } from "./labels.ts";
 import { wordsOf } from "./read-post.ts";
-import { identifiedBy, type Labels, type AlertEvent } from "./alert-event.ts";
+import { identifiedBy, type AlertEvent } from "./alert-event.ts";
 
 export const activeAlerts = z.object({
   total: z.number(),
-  rows: z.array(z.object({ labels: z.record(z.string(), z.string()), state: z.string() })),
+  rows: z.array(z.object({ labels: Labels, state: z.string() })),
 });
 
-type Active = z.output<typeof activeAlerts>;
-
-/** The active alerts of one name. Undefined if Alertmanager is not configured or did not answer. */
-export async function askAlertmanager(
-  lookUp: LookUp,
-  asker: Asker,
-  alertname: string,
-): Promise<Active | undefined> {
-  return dataOf(await lookUp(asker, "active_alerts", { alertname }), activeAlerts);
-}
-
-export function hasLabels(labels: Labels, wanted: Labels): boolean {
-  return Object.entries(wanted).every(([name, value]) => labels[name] === value);
-}
+export type Active = z.output<typeof activeAlerts>;
 
 /** Alertmanager's default post has only the values that its alerts share, so a post for two services names neither. */
 export function lacksLabels({ status, labels, post }: AlertEvent): boolean {

@@ -1,11 +1,9 @@
 import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
 import type { AppPost } from "../../core/outlet.ts";
-import { count } from "../../core/words.ts";
+import { count, elapsed, quoted } from "../../core/words.ts";
 import { toOutbox } from "../../engine/index.ts";
 import { defineMailbox, defineRecord, type Change, type Consumer } from "../../storage/index.ts";
-import { elapsed } from "../oncall/elapsed.ts";
-import { quoted } from "../oncall/outside-text.ts";
 import { titleOf } from "./alert-event.ts";
 import type { AlertChannel, AlertDeps } from "./deps.ts";
 import { listensTo, receivePost } from "./intake.ts";

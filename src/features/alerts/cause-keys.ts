@@ -1,6 +1,6 @@
 import { dataOf, type Asker, type LookUp } from "../oncall/ops.ts";
-import type { Labels } from "./alert-event.ts";
 import { nodeOf } from "./kubernetes-labels.ts";
+import type { Labels } from "./labels.ts";
 import { isLoopback, serviceAt, unreachableIn } from "./log-clues.ts";
 import { Causes, Logs } from "./readings.ts";
 import { isBeyondDeploys, signalOf } from "./signal.ts";

@@ -32,21 +32,11 @@ export function alertCommand(deps: AlertDeps): Command {
 
 /** The person asks for the reads. No runbook or model follows, so a fix is offered as a button. */
 async function checkAgain({ engine }: AlertDeps, alert: ThreadAlert, { run }: PlanContext): Promise<Step> {
-  const { id, at, thread, place, requester } = run.request;
-  const { text, planner, agent, input } = alert.run.request;
-  const { title } = alert;
-  const again = { ...Subject.parse(input), title, hasModel: false };
-  await engine.submit({
-    id: `${id}:check`,
-    at,
-    thread,
-    place,
-    requester,
-    text,
-    planner,
-    agent,
-    input: again,
-  });
+  const { at, thread, place, requester } = run.request;
+  const { text, planner, agent } = alert.run.request;
+  const input = { ...Subject.parse(alert.run.request.input), title: alert.title, hasModel: false };
+  const id = `${run.request.id}:check`;
+  await engine.submit({ id, at, thread, place, requester, text, planner, agent, input });
   return {};
 }
 

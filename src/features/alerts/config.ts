@@ -11,14 +11,19 @@ const app = z
   .regex(/^[AB]\d[A-Z\d]+$/, APP);
 
 const triage = section({
+  /** Left out, every app's posts are read. */
   apps: listOf(app).optional(),
   resolved_words: listOf(z.string().trim().min(1)).default([]),
   fold_for: duration.prefault("6h"),
   recheck: duration.prefault("1m"),
+  /** How long after a fix its alert may go on firing before the thread is told. */
   recover_within: duration.prefault("10m"),
+  // How many investigations the agent starts.
   // An alert makes about three posts, and Slack takes about one a second in a channel.
   limit: section({ max: wholeNumber, per: duration }).prefault({ max: 2, per: "6s" }),
 });
+
+export type TriageSettings = z.output<typeof triage>;
 
 const webhook = section({
   token: z.string("Give the token that the sender must show.").trim().min(16, "Use 16 characters or more."),

@@ -1,13 +1,11 @@
 import type { Place, Requester } from "../../core/request.ts";
-import { latestCalls, type Run } from "../../core/thread.ts";
+import { allCalls, latestCalls, type Run } from "../../core/thread.ts";
+import { elapsed } from "../../core/words.ts";
 import { threadMailbox, toOutbox } from "../../engine/index.ts";
 import type { Change } from "../../storage/index.ts";
-import { elapsed } from "../oncall/elapsed.ts";
-import { titleOf } from "./alert-event.ts";
 import { ENDING_NOTES } from "./alerts-in-thread.ts";
 import { requesterFor, type AlertDeps } from "./deps.ts";
-import { episodeId, type Episode } from "./episodes.ts";
-import { labelsOf } from "./grouping.ts";
+import { episodeId, episodeTitle, type Episode } from "./episodes.ts";
 import { openAlerts, outageMailbox } from "./outages.ts";
 
 /** Tells an episode's outage, if it has one, of its present state. */
@@ -20,7 +18,7 @@ export function tellOutage({ board }: AlertDeps, episode: Episode): Change[] {
     id,
     name: first.name,
     key: first.key,
-    title: titleOf({ name: first.name, labels: labelsOf(first, grouping) }),
+    title: episodeTitle(episode),
     at: first.at,
     keys: grouping?.keys ?? [],
     place,
@@ -36,14 +34,13 @@ export function tellOutage({ board }: AlertDeps, episode: Episode): Change[] {
 
 /** Tells an episode's thread that it is over, and withdraws the cards that it no longer needs. */
 export async function close(deps: AlertDeps, episode: Episode): Promise<Change[]> {
-  const { first, look, ended, outage, grouping } = episode;
+  const { first, look, ended, outage } = episode;
   if (!look || !ended) return [];
   const { place } = look;
   const [thread, by] = [deps.board.threadAt(place), requesterFor(first)];
   const resolved = ended.how !== "replaced";
   const source = ended.how === "gone" ? " Alertmanager no longer lists it." : "";
-  const title = titleOf({ name: first.name, labels: labelsOf(first, grouping) });
-  const news = `${title}, after ${elapsed(ended.at - first.at)}.${source}`;
+  const news = `${episodeTitle(episode)}, after ${elapsed(ended.at - first.at)}.${source}`;
   const reply = { kind: "reply", place, requester: by, text: `**Alert resolved:** ${news}` } as const;
   const note = `${resolved ? ENDING_NOTES.resolved : ENDING_NOTES.replaced}: ${news}`;
   return [
@@ -78,5 +75,5 @@ export async function withdraw(
 /** A run whose fix has gone ahead is left to check it and report. */
 function hasStartedFix(run: Run | undefined): boolean {
   if (!run || latestCalls(run).some(({ state }) => state === "waiting")) return false;
-  return run.steps.some(({ calls }) => calls.some(({ write }) => write));
+  return allCalls(run).some(({ write }) => write);
 }

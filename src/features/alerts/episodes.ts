@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Place } from "../../core/request.ts";
 import { defineIndex, defineRecord, type Change, type Store } from "../../storage/index.ts";
-import { AlertEvent, Post } from "./alert-event.ts";
-import { Grouping } from "./grouping.ts";
+import { AlertEvent, Post, titleOf } from "./alert-event.ts";
+import { Grouping, labelsOf } from "./grouping.ts";
 
 const PAST_KEPT = 200;
 
@@ -56,6 +56,10 @@ export const isWaiting = ({ look, ended }: Episode): boolean => !look && !ended;
 
 /** Also the id of its panel, and of the outage that it leads. */
 export const episodeId = ({ first }: Episode, channel: string): string => `alert:${channel}:${first.id}`;
+
+export function episodeTitle({ first, grouping }: Episode): string {
+  return titleOf({ name: first.name, labels: labelsOf(first, grouping) });
+}
 
 /** The alerts of one name in one channel. */
 const AlertGroup = z.object({

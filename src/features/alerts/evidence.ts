@@ -1,9 +1,8 @@
 import type { z } from "zod";
 import type { Call } from "../../core/thread.ts";
 import { dataOf } from "../oncall/ops.ts";
-import type { Labels } from "./alert-event.ts";
-import { hasLabels } from "./alertmanager.ts";
 import { withoutExporter } from "./kubernetes-labels.ts";
+import { hasLabels, type Labels } from "./labels.ts";
 import { serviceAt, unreachableIn } from "./log-clues.ts";
 import { callOf, type Probe } from "./probes.ts";
 import { Alerts, Causes, Deploys, ErrorRate, Expression, Health, Kubernetes, Logs } from "./readings.ts";

@@ -1,5 +1,5 @@
 import { alertWebhook } from "../../doors/webhooks/alert-webhook.ts";
-import { runbooksFor } from "../../planners/runbook/runbook-planner.ts";
+import { runbooksFor } from "../../planners/runbook/runbook.ts";
 import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
 import { afterFix, recoveryPlanner } from "./after-fix.ts";
@@ -49,17 +49,11 @@ function alertChannels({ settings: all, agents, models, runbooks, idOf }: Deps):
   return agents.flatMap((agent) => {
     const settings = all.agents[agent.name];
     if (!settings) return [];
-    const { apps, resolved_words: resolvedWords, fold_for: foldFor, recheck, limit } = settings.triage;
     return settings.alerts.map((channel) => ({
+      ...settings.triage,
       channel: idOf(channel),
       agent,
       hasModel: models.has(agent.name),
-      apps,
-      resolvedWords,
-      foldFor,
-      recheck,
-      recoverWithin: settings.triage.recover_within,
-      limit,
       runbooks: runbooksFor(agent, runbooks),
     }));
   });

@@ -1,6 +1,4 @@
-import { count, duration, listed } from "../../core/words.ts";
-import { elapsed } from "../oncall/elapsed.ts";
-import { inline, quoted } from "../oncall/outside-text.ts";
+import { atMost, count, duration, elapsed, inline, listed, quoted } from "../../core/words.ts";
 import { titleOf } from "./alert-event.ts";
 import type { Evidence, ServiceEvidence } from "./evidence.ts";
 import { hasChanged } from "./log-clues.ts";
@@ -117,9 +115,6 @@ function otherServices({ causes }: Evidence): string | undefined {
 
 function otherAlerts({ otherAlerts: others }: Evidence): string | undefined {
   if (!others) return undefined;
-  const shown = others
-    .slice(0, MOST.alerts)
-    .map((labels) => quoted(titleOf({ name: labels.alertname ?? "Alert", labels })));
-  const rest = others.length - shown.length;
-  return listed([...shown, ...(rest > 0 ? [`${rest} more`] : [])]) || "none";
+  const titles = others.map((labels) => quoted(titleOf({ labels })));
+  return listed(atMost(titles, MOST.alerts)) || "none";
 }

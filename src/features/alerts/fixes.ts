@@ -1,6 +1,6 @@
 import { asText } from "../../core/json.ts";
 import type { Call, Thread } from "../../core/thread.ts";
-import { quoted } from "../oncall/outside-text.ts";
+import { quoted } from "../../core/words.ts";
 
 export const ENDINGS = {
   done: "ran",

@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { dataOf, type Asker, type LookUp } from "../oncall/ops.ts";
-import type { AlertEvent, Labels } from "./alert-event.ts";
+import type { Asker, LookUp } from "../oncall/ops.ts";
+import type { AlertEvent } from "./alert-event.ts";
 import { causeKeys } from "./cause-keys.ts";
 import { nodeOf, withoutExporter } from "./kubernetes-labels.ts";
-import { withUsualNames } from "./labels.ts";
+import { withUsualNames, type Labels } from "./labels.ts";
 import { signalOf } from "./signal.ts";
-import { findTarget, services } from "./target.ts";
-import { Target } from "./triage-input.ts";
+import { findTarget, Target, type Services } from "./target.ts";
 
 /** What an alert is about, which decides the outage that it belongs to. */
 export const Grouping = z.object({
@@ -24,10 +23,9 @@ export function labelsOf({ name, labels }: AlertEvent, grouping: Grouping | unde
   return { alertname: name, ...withUsualNames(labels), ...grouping?.target };
 }
 
-export async function findGrouping(lookUp: LookUp, asker: Asker, event: AlertEvent): Promise<Grouping> {
+export function groupingOf(event: AlertEvent, catalogue: Services | undefined): Grouping {
   const labels = withUsualNames(event.labels);
-  const target = await findTarget(lookUp, asker, { ...event, labels });
-  const catalogue = dataOf(await lookUp(asker, "list_services"), services);
+  const target = findTarget({ ...event, labels }, catalogue);
   const known = [...new Set(catalogue?.rows.map((row) => row.environment))];
   const said = (labels.environment ?? labels.env)?.toLowerCase();
   const environment =

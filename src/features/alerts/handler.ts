@@ -1,14 +1,14 @@
 import { messageOf } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { Change, Consumer, Lease } from "../../storage/index.ts";
-import { opsTool } from "../oncall/ops.ts";
-import { askAlertmanager, compare, isCheckable, lacksLabels, expand } from "./alertmanager.ts";
+import { dataOf, opsTool } from "../oncall/ops.ts";
+import { activeAlerts, compare, expand, isCheckable, lacksLabels, type Active } from "./alertmanager.ts";
 import { episodeId, isWaiting, loadGroup, saveGroup, type Episode, type AlertGroup } from "./episodes.ts";
 import { deduplicate } from "./deduplicate.ts";
 import { alertMailbox } from "./intake.ts";
 import { forgetOpen, idOf } from "./known-posts.ts";
 import { episodePanel, queuePanel } from "./panels.ts";
-import { requesterFor, type AlertDeps, type AlertChannel } from "./deps.ts";
+import { askerFor, type AlertChannel, type AlertDeps } from "./deps.ts";
 import { outageRecord } from "./outages.ts";
 import { AlertPlacer } from "./place-alerts.ts";
 import { close } from "./end-episode.ts";
@@ -67,17 +67,17 @@ class GroupHandler {
     const unlabelled = messages.find(lacksLabels);
     const active = unlabelled && (await this.#askAlertmanager(unlabelled));
     for (const event of messages.flatMap((message) => expand(message, active)))
-      deduplicate(this.#group.episodes, event, this.#settings.foldFor);
+      deduplicate(this.#group.episodes, event, this.#settings.fold_for);
     await this.#save(messages.flatMap((message) => this.#lease.taking(message)));
   }
 
   #placeWaiting(): Promise<void> {
-    const [{ episodes }, { ending }] = [this.#group, this.#lease];
+    const save = (changes: Change[]): Promise<void> => this.#save(changes);
     const group = {
       key: keyOf(this.#lease),
-      episodes,
-      ending,
-      save: (changes: Change[]) => this.#save(changes),
+      episodes: this.#group.episodes,
+      ending: this.#lease.ending,
+      save,
     };
     return new AlertPlacer(this.#deps, this.#settings, group).placeAll();
   }
@@ -91,11 +91,8 @@ class GroupHandler {
     const active = await this.#askAlertmanager(episodes[0].first);
     const named = episodes.filter(({ first }) => first.name === episodes[0]?.first.name);
     // Two misses count only when they are a whole interval apart.
-    if (active)
-      compare(
-        named.filter(({ listed }) => due || listed !== "missing"),
-        active,
-      );
+    const counted = named.filter(({ listed }) => due || listed !== "missing");
+    if (active) compare(counted, active);
     this.#group.checkedAt = Date.now();
   }
 
@@ -170,14 +167,14 @@ class GroupHandler {
     return canAsk ? this.#group.episodes.filter(isCheckable) : [];
   }
 
-  #askAlertmanager(event: AlertEvent): ReturnType<typeof askAlertmanager> {
-    const { agent, channel } = this.#settings;
-    const asker = { agent, channel, requester: requesterFor(event), thread: keyOf(this.#lease) };
-    return askAlertmanager(this.#deps.lookUp, asker, event.name);
+  /** The active alerts of one name. Undefined if Alertmanager is not configured or did not answer. */
+  async #askAlertmanager(event: AlertEvent): Promise<Active | undefined> {
+    const asker = askerFor(this.#settings, event, keyOf(this.#lease));
+    return dataOf(await this.#deps.lookUp(asker, "active_alerts", { alertname: event.name }), activeAlerts);
   }
 
   async #save(changes: Change[]): Promise<void> {
-    const limits = { retention: this.#deps.store.retention, foldFor: this.#settings.foldFor };
+    const limits = { retention: this.#deps.store.retention, foldFor: this.#settings.fold_for };
     await this.#lease.commit([], [...saveGroup(keyOf(this.#lease), this.#group, limits), ...changes]);
   }
 }

@@ -34,7 +34,7 @@ export async function receivePost(deps: AlertDeps, post: AppPost, leftOut?: Set<
   const { channel } = post.place;
   const settings = channels.get(channel);
   if (!settings || !listensTo(settings, post)) return;
-  const { events, known } = await interpretPost(post, settings.resolvedWords, storedPosts(store, channel));
+  const { events, known } = await interpretPost(post, settings.resolved_words, storedPosts(store, channel));
   await engine.once(`alerts:${channel}:${post.id}`, [
     ...events
       .filter(({ id }) => !leftOut?.has(id))

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { digest } from "../../core/ids.ts";
 import type { AppPost } from "../../core/outlet.ts";
 import { defineIndex, defineRecord, defineText, type Change, type Store } from "../../storage/index.ts";
-import { Labels, Post } from "./alert-event.ts";
+import { Post } from "./alert-event.ts";
+import { Labels } from "./labels.ts";
 
 /** A recovery is compared with this many of a channel's latest alerts that are not over. */
 const COMPARED = 300;

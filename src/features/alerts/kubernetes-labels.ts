@@ -1,4 +1,4 @@
-type Labels = Record<string, string>;
+import type { Labels } from "./labels.ts";
 
 type KubernetesObject = { kind: string; name: string; namespace?: string };
 

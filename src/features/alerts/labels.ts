@@ -1,4 +1,7 @@
-type Labels = Record<string, string>;
+import { z } from "zod";
+
+export const Labels = z.record(z.string(), z.string());
+export type Labels = z.infer<typeof Labels>;
 
 /** Labels that say where an alert is, the most useful first. */
 export const PLACE_LABELS = ["service", "app", "host", "hostname", "instance", "pod", "node", "job"];
@@ -16,6 +19,10 @@ export function withUsualNames(labels: Labels): Labels {
     ALIASES.flatMap((alias) => alias.exec(name)?.[1] ?? []).map((usual) => [usual.toLowerCase(), value]),
   );
   return { ...(Object.fromEntries(added) as Labels), ...labels };
+}
+
+export function hasLabels(labels: Labels, wanted: Labels): boolean {
+  return Object.entries(wanted).every(([name, value]) => labels[name] === value);
 }
 
 /** Whether two sets of labels give different values for a label that both have. */

@@ -1,6 +1,6 @@
-import type { Labels, Post } from "./alert-event.ts";
+import type { Post } from "./alert-event.ts";
 import { idOf, type KnownPost } from "./known-posts.ts";
-import { disagree, withUsualNames } from "./labels.ts";
+import { disagree, withUsualNames, type Labels } from "./labels.ts";
 
 /** Words that tell the state, or only join others. They differ between an alert and its recovery. */
 const FILLER = new Set(

@@ -1,15 +1,14 @@
 import { z } from "zod";
 import { onlyReads, startsOn } from "../../planners/runbook/runbook.ts";
 import { dataOf, type Asker } from "../oncall/ops.ts";
-import type { AlertEvent, Labels } from "./alert-event.ts";
-import { hasLabels } from "./alertmanager.ts";
+import type { AlertEvent } from "./alert-event.ts";
 import type { AlertChannel, AlertDeps } from "./deps.ts";
+import { hasLabels, Labels } from "./labels.ts";
 
 /** With more, their messages would bury the verdict. */
 const MOST_READING = 10;
 
-const strings = z.record(z.string(), z.string());
-const annotated = z.object({ rows: z.array(z.object({ labels: strings, annotations: strings })) });
+const annotated = z.object({ rows: z.array(z.object({ labels: Labels, annotations: Labels })) });
 
 /**
  * The runbooks that an alert starts: every one that only reads, as evidence, and the first that may change something.

@@ -1,9 +1,8 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Panel } from "../../core/outlet.ts";
-import { clip, count } from "../../core/words.ts";
+import { clip, count, elapsed } from "../../core/words.ts";
 import { toOutbox } from "../../engine/index.ts";
 import type { Change, Consumer } from "../../storage/index.ts";
-import { elapsed } from "../oncall/elapsed.ts";
 import { requesterFor, type AlertDeps } from "./deps.ts";
 import {
   changeJoinable,

@@ -1,5 +1,5 @@
 import type { Panel } from "../../core/outlet.ts";
-import { clip, count } from "../../core/words.ts";
+import { atMost, clip, count } from "../../core/words.ts";
 import type { Episode } from "./episodes.ts";
 import { titleOf } from "./alert-event.ts";
 
@@ -33,10 +33,10 @@ export function episodePanel({ first, count: times, heardAt, ended }: Episode): 
 export function queuePanel(name: string, waiting: Episode[]): Panel {
   if (waiting.length === 0)
     return { title: `${name}: no more are waiting`, text: "Each has its thread, or is over." };
-  const names = waiting.slice(0, NAMES_SHOWN).map(({ first }) => clip(titleOf(first), 70));
-  const rest = waiting.length > NAMES_SHOWN ? [`and ${waiting.length - NAMES_SHOWN} more`] : [];
+  const titles = waiting.map(({ first }) => clip(titleOf(first), 70));
+  const names = atMost(titles, NAMES_SHOWN, (rest) => `and ${rest} more`);
   return {
     title: `${name}: ${count(waiting.length, "alert")} waiting`,
-    text: ["Many alerts are firing. These will be looked at in turn:", ...names, ...rest].join("\n"),
+    text: ["Many alerts are firing. These will be looked at in turn:", ...names].join("\n"),
   };
 }

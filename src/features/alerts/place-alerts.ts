@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "../../core/ids.ts";
+import { quoted } from "../../core/words.ts";
 import type { Change } from "../../storage/index.ts";
-import type { Asker, LookUp } from "../oncall/ops.ts";
-import { quoted } from "../oncall/outside-text.ts";
-import { titleOf } from "./alert-event.ts";
-import { requesterFor, type AlertChannel, type AlertDeps } from "./deps.ts";
-import { episodeId, isWaiting, type Episode } from "./episodes.ts";
+import { dataOf, type Asker } from "../oncall/ops.ts";
+import { askerFor, type AlertChannel, type AlertDeps } from "./deps.ts";
+import { episodeId, episodeTitle, isWaiting, type Episode } from "./episodes.ts";
 import { changeJoinable, openAlerts, recentOutages, type Joinable } from "./outages.ts";
 import { episodePanel } from "./panels.ts";
 import { begin } from "./respond.ts";
-import { beganAt, findGrouping, labelsOf, rankOf, withCauses } from "./grouping.ts";
+import { beganAt, groupingOf, rankOf, withCauses } from "./grouping.ts";
+import { Services } from "./target.ts";
 
 /** Alerts that begin this close to an outage's first alert may join it. */
 const WINDOW_MS = 15 * 60_000;
@@ -47,13 +47,10 @@ export class AlertPlacer {
 
   async placeAll(): Promise<void> {
     const { episodes, ending } = this.#group;
-    let catalogue: ReturnType<LookUp> | undefined;
-    const lookUp: LookUp = (asker, name, args) =>
-      name === "list_services"
-        ? (catalogue ??= this.#deps.lookUp(asker, name))
-        : this.#deps.lookUp(asker, name, args);
-    for (const episode of episodes.filter(isWaiting))
-      episode.grouping ??= await findGrouping(lookUp, this.#asker(episode), episode.first);
+    const ungrouped = episodes.filter((episode) => isWaiting(episode) && !episode.grouping);
+    const listed = ungrouped[0] && (await this.#deps.lookUp(this.#asker(ungrouped[0]), "list_services"));
+    const catalogue = dataOf(listed, Services);
+    for (const episode of ungrouped) episode.grouping = groupingOf(episode.first, catalogue);
     do await this.#announceLeads();
     while (!ending.aborted && episodes.some(isWaiting) && (await this.#placeSome()));
   }
@@ -143,16 +140,8 @@ export class AlertPlacer {
     const canBeJoined = grouping !== undefined && grouping.keys.length > 0;
     if (canBeJoined) {
       const { environment, keys } = grouping;
-      const title = titleOf({ name: first.name, labels: labelsOf(first, grouping) });
-      const own = {
-        id,
-        title,
-        environment,
-        keys,
-        began: beganAt(first),
-        openedAt: Date.now(),
-        rank: rankOf(first),
-      };
+      const [title, began] = [episodeTitle(episode), beganAt(first)];
+      const own = { id, title, environment, keys, began, openedAt: Date.now(), rank: rankOf(first) };
       const others =
         stored?.outages.filter((each) => each.id !== id && each.openedAt > Date.now() - KEPT.ms) ?? [];
       const record = recentOutages(channel);
@@ -185,12 +174,9 @@ export class AlertPlacer {
   }
 
   async #readCauses(episode: Episode): Promise<void> {
-    episode.grouping &&= await withCauses(
-      this.#deps.lookUp,
-      this.#asker(episode),
-      episode.first,
-      episode.grouping,
-    );
+    const { first, grouping } = episode;
+    episode.grouping =
+      grouping && (await withCauses(this.#deps.lookUp, this.#asker(episode), first, grouping));
   }
 
   #change(id: string, change: Partial<Joinable>): Promise<void> {
@@ -202,8 +188,7 @@ export class AlertPlacer {
   }
 
   #asker({ first }: Episode): Asker {
-    const { agent, channel } = this.#settings;
-    return { agent, channel, requester: requesterFor(first), thread: this.#group.key };
+    return askerFor(this.#settings, first, this.#group.key);
   }
 }
 

@@ -1,9 +1,8 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Call, PlannedCall } from "../../core/thread.ts";
 import type { Tool } from "../../core/tools.ts";
-import { listed } from "../../core/words.ts";
+import { listed, quoted } from "../../core/words.ts";
 import { opsTool } from "../oncall/ops.ts";
-import { quoted } from "../oncall/outside-text.ts";
 import { objectOf } from "./kubernetes-labels.ts";
 import type { Target } from "./target.ts";
 import type { Subject } from "./triage-input.ts";

@@ -1,6 +1,6 @@
 import { digest } from "../../core/ids.ts";
 import type { AppPost } from "../../core/outlet.ts";
-import { clip } from "../../core/words.ts";
+import { clip, escapeRegExp } from "../../core/words.ts";
 import { identifiedBy, TEXT_LENGTH, type Post, type AlertEvent } from "./alert-event.ts";
 import { fieldsIn, labelSetsIn } from "./labels.ts";
 import { LEADING_EMOJI, readStatus } from "./read-status.ts";
@@ -115,9 +115,8 @@ export function wordsOf(text: string): string[] {
 
 /** Finds a phrase only as whole words, so that `OK` is not found in "broken". */
 function wholePhrase(phrase: string): RegExp {
-  const literal = phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
   const edge = String.raw`(?:(?<![\p{L}\d])|(?![\p{L}\d]))`;
-  return new RegExp(edge + literal + edge, "giu");
+  return new RegExp(edge + escapeRegExp(phrase) + edge, "giu");
 }
 
 function without(text: string, phrases: string[]): string {

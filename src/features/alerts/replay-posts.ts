@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../core/maps.ts";
 import type { AppPost } from "../../core/outlet.ts";
 import { deduplicate } from "./deduplicate.ts";
 import type { AlertChannel } from "./deps.ts";
@@ -9,7 +10,7 @@ import { idOf, type KnownPost, type PostLookUp } from "./known-posts.ts";
 /** Plays posts through in memory. Returns the alerts that end among them, and the ids of those alerts' firings. */
 export async function replay(
   posts: AppPost[],
-  { channel, resolvedWords, foldFor }: AlertChannel,
+  { channel, resolved_words, fold_for }: AlertChannel,
 ): Promise<{ over: Episode[]; firings: Set<string> }> {
   const [known, ids] = [new Map<string, KnownPost>(), new Map<string | undefined, string>()];
   const earlier: PostLookUp = {
@@ -22,13 +23,12 @@ export async function replay(
   for (const post of posts) {
     if (!post.edited) postedAt.set(post.place.message, post.at);
     const at = postedAt.get(post.place.message);
-    const read = await interpretPost(post, resolvedWords, earlier);
+    const read = await interpretPost(post, resolved_words, earlier);
     if (read.known) known.set(idOf(read.known.post), read.known);
     if (read.known) ids.set(post.place.message, idOf(read.known.post));
     for (const event of read.events) {
-      const episodes = groups.get(groupOf(channel, event)) ?? [];
-      groups.set(groupOf(channel, event), episodes);
-      deduplicate(episodes, event, foldFor);
+      const episodes = getOrInsert(groups, groupOf(channel, event), () => []);
+      deduplicate(episodes, event, fold_for);
       if (event.status === "firing")
         episodeOf.set(
           event.id,

@@ -2,10 +2,9 @@ import type { Place, Request } from "../../core/request.ts";
 import { runId } from "../../core/thread.ts";
 import { threadMailbox } from "../../engine/index.ts";
 import type { Change } from "../../storage/index.ts";
-import { titleOf } from "./alert-event.ts";
 import { requesterFor, type AlertChannel, type AlertDeps } from "./deps.ts";
 import { tellOutage } from "./end-episode.ts";
-import type { Episode } from "./episodes.ts";
+import { episodeTitle, type Episode } from "./episodes.ts";
 import { labelsOf } from "./grouping.ts";
 import { describeFiring, lastFiring } from "./last-time.ts";
 import { matchRunbooks } from "./match-runbooks.ts";
@@ -46,7 +45,7 @@ export async function begin(
   const asker = { agent, requester, channel, thread };
   const { reading, fixing: runbook, annotations } = await matchRunbooks(deps, settings, asker, first, labels);
   const input: TriageInput = {
-    title: titleOf({ name: first.name, labels }),
+    title: episodeTitle(episode),
     labels,
     ownLabels: first.labels,
     url: first.url,

@@ -5,11 +5,6 @@ import type { Step } from "../../core/thread.ts";
 const StoredVerdict = z.object({ cause: z.string().optional(), fix: z.string().optional() });
 type StoredVerdict = z.infer<typeof StoredVerdict>;
 
-export const memoOf = ({ cause, fix }: StoredVerdict): Step["memo"] => ({
-  ...(cause && { cause }),
-  ...(fix && { fix }),
-});
-
 /** Undefined if the step is no report, as when triage was stopped. */
 export function verdictIn(report: Pick<Step, "memo"> | undefined): StoredVerdict | undefined {
   return StoredVerdict.safeParse(report?.memo).data;

@@ -1,36 +1,31 @@
 import { z } from "zod";
-import { dataOf, type Asker, type LookUp } from "../oncall/ops.ts";
-import { hasLabels } from "./alertmanager.ts";
 import type { AlertEvent } from "./alert-event.ts";
 import { belongsTo, objectOf, withoutExporter } from "./kubernetes-labels.ts";
-import { withUsualNames } from "./labels.ts";
+import { hasLabels, Labels, withUsualNames } from "./labels.ts";
 
-export type Target = { service: string; environment?: string };
+export const Target = z.object({ service: z.string(), environment: z.string().optional() });
+export type Target = z.infer<typeof Target>;
 
-export const services = z.object({
+export const Services = z.object({
   default_environment: z.string().nullable(),
   rows: z.array(
     z.object({
       service: z.string(),
       environment: z.string(),
-      labels: z.record(z.string(), z.string()),
+      labels: Labels,
       kubernetes: z.object({ namespace: z.string(), workload: z.string() }).nullish(),
     }),
   ),
 });
+export type Services = z.infer<typeof Services>;
 
-type Entry = z.output<typeof services>["rows"][number];
+type Entry = Services["rows"][number];
 
 /** The entry of the catalogue that an alert is about. If that is unclear there is none, so that no fix goes to the wrong service. */
-export async function findTarget(
-  lookUp: LookUp,
-  asker: Asker,
-  event: AlertEvent,
-): Promise<Target | undefined> {
+export function findTarget(event: AlertEvent, catalogue: Services | undefined): Target | undefined {
   const { post } = event;
   const labels = withUsualNames(withoutExporter(event.labels));
   const environment = labels.environment ?? labels.env;
-  const catalogue = dataOf(await lookUp(asker, "list_services"), services);
   if (!catalogue)
     return labels.service ? { service: labels.service, ...(environment && { environment }) } : undefined;
 
@@ -68,12 +63,8 @@ export async function findTarget(
     (entry) => Object.keys(entry.labels).length > 0 && hasLabels(labels, entry.labels),
   );
   const running = labels.service ? [] : owners.filter(isInEnvironment);
-  const named =
-    running.length > 0
-      ? running
-      : labelled.length > 0
-        ? labelled
-        : possible.filter(({ service }) => isNamed(service, labels.service));
+  const byName = possible.filter(({ service }) => isNamed(service, labels.service));
+  const named = [running, labelled].find((entries) => entries.length > 0) ?? byName;
   if (new Set(named.map(({ service }) => service)).size !== 1) return undefined;
   const entry =
     (named.length === 1 ? named[0] : named.find((each) => isNamed(each.environment, environment))) ??

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import type { Run } from "../../core/thread.ts";
-import { Labels } from "./alert-event.ts";
+import { Labels } from "./labels.ts";
+import { Target } from "./target.ts";
 
 export const TRIAGE = "triage";
-
-export const Target = z.object({ service: z.string(), environment: z.string().optional() });
 
 /** What triage knows of an alert before it reads anything. */
 export const Subject = z.object({

@@ -1,11 +1,11 @@
 import type { Call, Offer, Step } from "../../core/thread.ts";
 import type { Tool } from "../../core/tools.ts";
+import { commandLine } from "../../planners/command/assignments.ts";
 import { resultOf, toChart, type Exhibit } from "../../present/index.ts";
 import { opsTool } from "../oncall/ops.ts";
 import type { Evidence } from "./evidence.ts";
 import { findingsOf } from "./findings.ts";
 import { callOf, gapsIn } from "./probes.ts";
-import { memoOf } from "./stored-verdict.ts";
 import type { TriageInput } from "./triage-input.ts";
 import { judge, type Verdict } from "./verdict/verdict.ts";
 
@@ -31,7 +31,7 @@ export function report(input: TriageInput, evidence: Evidence, calls: Call[], to
   const exhibits = chartsOf(evidence, calls);
   return {
     text: text.trim(),
-    memo: memoOf({ cause: verdict.explanation?.cause, fix: verdict.explanation?.fix?.words }),
+    memo: { cause: verdict.explanation?.cause, fix: verdict.explanation?.fix?.words },
     ...(exhibits.length > 0 && { exhibits }),
     offers: [...fixOffer(verdict, input, tools), { label: "Declare incident", command: "incident declare" }],
   };
@@ -68,8 +68,7 @@ function fixOffer(
   const tool = call && opsTool(tools, call.tool);
   // A runbook acts on the alert's own service, so a fix for another still needs its button.
   if (!tool || (runbook ? call.args.service === target?.service : hasModel)) return [];
-  const args = Object.entries(call.args).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
-  return [{ label: call.label, command: `run ${tool} ${args.join(" ")}` }];
+  return [{ label: call.label, command: commandLine(`run ${tool}`, call.args) }];
 }
 
 /** What the alert measures, and the change in the service that the metrics blame. */

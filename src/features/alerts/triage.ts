@@ -1,6 +1,6 @@
 import { isObject } from "../../core/json.ts";
 import type { ContextProvider, PlanContext, Planner } from "../../core/planner.ts";
-import type { Call, Run, Step } from "../../core/thread.ts";
+import { allCalls, type Call, type Run, type Step } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { leadOf, readEvidence, type Evidence } from "./evidence.ts";
 import { alertCalls, serviceCalls } from "./probes.ts";
@@ -38,7 +38,7 @@ export const evidenceContext: ContextProvider = async ({ input, requester }, { t
   const readings = [...thread.runs.values()].filter(
     ({ request }) => isObject(request.input) && request.input.evidenceFor === triage.id,
   );
-  const calls = [triage, ...readings].flatMap(({ steps }) => steps.flatMap((step) => step.calls));
+  const calls = [triage, ...readings].flatMap(allCalls);
   // A runbook that polls repeats a call, and only its last result counts.
   const latest = new Map<string, Call>(calls.map((call) => [JSON.stringify([call.tool, call.args]), call]));
   return [...latest.values()].map(({ id, tool, args, outcome }) => ({

@@ -6,8 +6,6 @@ import { count } from "../../core/words.ts";
 import type { Controls } from "../../engine/index.ts";
 import { askerOf } from "../asker-of.ts";
 
-const alone = (rest: string): boolean => rest === "";
-
 /** The commands that list and revoke grants. */
 export function grantCommands(controls: Controls, directory: Directory): Command[] {
   const nameOf = async (id: string): Promise<string> => (await directory.person(id)).name;
@@ -38,7 +36,6 @@ export function grantCommands(controls: Controls, directory: Directory): Command
       usage: "grants",
       group: "Permissions",
       summary: "lists who may call what without asking",
-      takes: alone,
       next: (_rest, context) => list(context),
     },
     {

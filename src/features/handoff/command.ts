@@ -1,13 +1,11 @@
 import type { Approval } from "../../core/approval.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
 import { showable, type Source } from "../../core/visibility.ts";
-import { count, duration } from "../../core/words.ts";
+import { count, duration, elapsed, quoted } from "../../core/words.ts";
 import { toOutbox } from "../../engine/index.ts";
 import { allGroups, type Episode } from "../alerts/episodes.ts";
 import { listIncidents } from "../incidents/card.ts";
 import { openIncidents, type Incident, type IncidentDeps } from "../incidents/incidents.ts";
-import { elapsed } from "../oncall/elapsed.ts";
-import { quoted } from "../oncall/outside-text.ts";
 import { firingOf, listFiring, unposted, type Group } from "./firing.ts";
 
 const HOUR_MS = 3_600_000;
@@ -18,7 +16,7 @@ const SHOWN = { approvals: 10, alerts: 5 };
 const SCOPE = "_This leaves out private places that cannot be shown here._";
 
 /** What goes on, across all agents. */
-interface Affairs {
+interface Overview {
   groups: Group[];
   incidents: Incident[];
   approvals: Approval[];
@@ -51,7 +49,7 @@ export function handoffCommand(deps: IncidentDeps): Command {
   };
 }
 
-async function showableOf({ directory }: IncidentDeps, all: Affairs, to: Source): Promise<Affairs> {
+async function showableOf({ directory }: IncidentDeps, all: Overview, to: Source): Promise<Overview> {
   const [groups, incidents, approvals] = await Promise.all([
     showable(directory, all.groups, to),
     showable(directory, all.incidents, to),
@@ -60,7 +58,7 @@ async function showableOf({ directory }: IncidentDeps, all: Affairs, to: Source)
   return { groups, incidents, approvals };
 }
 
-function without(all: Affairs, shown: Affairs): Affairs {
+function without(all: Overview, shown: Overview): Overview {
   const gone = new Set<object>([...shown.groups, ...shown.incidents, ...shown.approvals]);
   const left = <T extends object>(things: T[]): T[] => things.filter((thing) => !gone.has(thing));
   return { groups: left(all.groups), incidents: left(all.incidents), approvals: left(all.approvals) };
@@ -70,7 +68,7 @@ function without(all: Affairs, shown: Affairs): Affairs {
 async function tellTheRest(
   deps: IncidentDeps,
   { run }: PlanContext,
-  rest: Affairs,
+  rest: Overview,
   period: number,
 ): Promise<void> {
   const { requester } = run.request;
@@ -86,7 +84,7 @@ async function tellTheRest(
 
 async function sectionsOf(
   deps: IncidentDeps,
-  { groups, incidents, approvals }: Affairs,
+  { groups, incidents, approvals }: Overview,
   period: number,
   alsoFiring = "",
 ): Promise<[title: string, list: string][]> {

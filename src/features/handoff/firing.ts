@@ -1,15 +1,14 @@
+import { groupBy } from "../../core/maps.ts";
 import type { PlanContext } from "../../core/planner.ts";
 import type { Place } from "../../core/request.ts";
 import type { Board } from "../../core/outlet.ts";
-import { count } from "../../core/words.ts";
+import { count, elapsed, quoted } from "../../core/words.ts";
 import { titleOf } from "../alerts/alert-event.ts";
-import { activeAlerts, hasLabels } from "../alerts/alertmanager.ts";
-import type { Episode } from "../alerts/episodes.ts";
+import { activeAlerts } from "../alerts/alertmanager.ts";
+import { episodeTitle, type Episode } from "../alerts/episodes.ts";
+import { hasLabels } from "../alerts/labels.ts";
 import { signalOf } from "../alerts/signal.ts";
-import { labelsOf } from "../alerts/grouping.ts";
-import { elapsed } from "../oncall/elapsed.ts";
-import { dataOf, type LookUp } from "../oncall/ops.ts";
-import { quoted } from "../oncall/outside-text.ts";
+import { askerIn, dataOf, type LookUp } from "../oncall/ops.ts";
 
 const SHOWN = { threads: 15, titles: 3 };
 
@@ -26,11 +25,8 @@ export function firingOf(groups: Group[]): Episode[] {
 
 /** A Markdown list with a line for each outage, the latest first. */
 export async function listFiring(board: Board, episodes: Episode[]): Promise<string> {
-  const outages = new Map<string, Episode[]>();
-  for (const episode of episodes.toSorted((a, b) => a.first.at - b.first.at)) {
-    const id = episode.outage?.id ?? episode.first.id;
-    outages.set(id, [...(outages.get(id) ?? []), episode]);
-  }
+  const inOrder = episodes.toSorted((a, b) => a.first.at - b.first.at);
+  const outages = groupBy(inOrder, ({ outage, first }) => outage?.id ?? first.id);
   const lines = [...outages.values()]
     .reverse()
     .slice(0, SHOWN.threads)
@@ -38,9 +34,7 @@ export async function listFiring(board: Board, episodes: Episode[]): Promise<str
       const lead = members.find(({ outage }) => outage?.leads) ?? members[0];
       const place = lead?.look?.place ?? lead?.first.post?.place;
       const url = place && (await board.linkTo(place).catch(() => undefined));
-      const titles = members.map(({ first, grouping }) =>
-        titleOf({ ...first, labels: labelsOf(first, grouping) }),
-      );
+      const titles = members.map(episodeTitle);
       const silence = Date.now() - members.reduce((last, { heardAt }) => Math.max(last, heardAt), 0);
       const isDoubtful = silence > SILENT_MS && members.every(({ listed }) => listed !== "yes");
       return [
@@ -56,13 +50,8 @@ export async function listFiring(board: Board, episodes: Episode[]): Promise<str
 }
 
 /** A line for what Alertmanager lists and no channel has had, or for the fact that it did not answer. */
-export async function unposted(
-  lookUp: LookUp,
-  { agent, run }: PlanContext,
-  groups: Group[],
-): Promise<string> {
-  const { requester, place, thread } = run.request;
-  const outcome = await lookUp({ agent, requester, thread, channel: place.channel }, "active_alerts");
+export async function unposted(lookUp: LookUp, context: PlanContext, groups: Group[]): Promise<string> {
+  const outcome = await lookUp(askerIn(context), "active_alerts");
   if (!outcome) return "";
   const rows = dataOf(outcome, activeAlerts)?.rows;
   if (!rows) return `- Alertmanager was not checked: ${quoted(outcome.text)}`;
@@ -70,16 +59,11 @@ export async function unposted(
   const titles = rows
     .filter(({ labels, state }) => state === "firing" && signalOf(labels.alertname ?? "") !== "heartbeat")
     .filter(({ labels }) => !known.some(({ first }) => hasLabels(labels, first.labels)))
-    .map(({ labels }) => titleOf({ name: labels.alertname ?? "Alert", labels }));
+    .map(({ labels }) => titleOf({ labels }));
   return titles.length > 0 ? `- In Alertmanager, with no thread: ${someOf(titles, SHOWN.threads)}` : "";
 }
 
 function someOf(titles: string[], most = SHOWN.titles): string {
-  const rest = titles.length - most;
-  return (
-    titles
-      .slice(0, most)
-      .map((title) => quoted(title))
-      .join(", ") + (rest > 0 ? ` and ${rest} more` : "")
-  );
+  const shown = titles.slice(0, most).map((title) => quoted(title));
+  return shown.join(", ") + (titles.length > most ? ` and ${titles.length - most} more` : "");
 }

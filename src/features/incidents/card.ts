@@ -2,7 +2,7 @@ import { digest } from "../../core/ids.ts";
 import type { Panel } from "../../core/outlet.ts";
 import type { Offer } from "../../core/thread.ts";
 import { showable, type Source } from "../../core/visibility.ts";
-import { elapsed } from "../oncall/elapsed.ts";
+import { elapsed } from "../../core/words.ts";
 import {
   changeIncident,
   getIncident,

@@ -7,7 +7,7 @@ import { isPublic } from "../../core/visibility.ts";
 import { clip } from "../../core/words.ts";
 import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { askerOf } from "../asker-of.ts";
-import { dataOf } from "../oncall/ops.ts";
+import { askerIn, dataOf } from "../oncall/ops.ts";
 import { linkTo, postCard } from "./card.ts";
 import { addIncident, incidentIn, type Incident, type IncidentDeps, type Severity } from "./incidents.ts";
 
@@ -82,13 +82,10 @@ async function channelFor({ channel, directory }: IncidentDeps, place: Place): P
 /** The service's open PagerDuty incident, if it has exactly one. Among several, a guess could resolve the wrong one. */
 async function onlyPagerDutyIncident(
   { lookUp }: IncidentDeps,
-  { agent, run }: PlanContext,
+  context: PlanContext,
   service: string,
 ): Promise<string | undefined> {
-  const { requester, place, thread } = run.request;
-  const outcome = await lookUp({ agent, requester, thread, channel: place.channel }, "list_incidents", {
-    service,
-  });
+  const outcome = await lookUp(askerIn(context), "list_incidents", { service });
   const rows = dataOf(outcome, pagerDutyIncidents)?.rows ?? [];
   return rows.length === 1 ? rows[0]?.id : undefined;
 }

@@ -1,8 +1,7 @@
+import { elapsed, inline, quoted } from "../../core/words.ts";
 import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { describeFix, fixesIn } from "../alerts/fixes.ts";
 import { verdictIn } from "../alerts/stored-verdict.ts";
-import { elapsed } from "../oncall/elapsed.ts";
-import { inline, quoted } from "../oncall/outside-text.ts";
 import type { Incident } from "./incidents.ts";
 import type { Timeline } from "./timeline.ts";
 

@@ -2,11 +2,10 @@ import { cardOf } from "../../core/approval.ts";
 import type { Place } from "../../core/request.ts";
 import type { Run, Thread, ThreadEvent } from "../../core/thread.ts";
 import { showable, type Source } from "../../core/visibility.ts";
-import { clip } from "../../core/words.ts";
+import { clip, quoted } from "../../core/words.ts";
 import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { describeCall, ENDINGS } from "../alerts/fixes.ts";
 import { triageInputOf } from "../alerts/triage-input.ts";
-import { quoted } from "../oncall/outside-text.ts";
 import type { Incident, IncidentDeps } from "./incidents.ts";
 
 /** An entry that says the same as one this shortly before it is a repeat. */

@@ -40,8 +40,7 @@ export function memoryCommands(deps: MemoryDeps): Command[] {
       example: "remember that I own checkout",
       group: "Memory",
       summary: "keeps a fact for later conversations",
-      takes: (rest) => rest === "",
-      hears: (text) => factIn(text) !== undefined,
+      takesSentence: (text) => factIn(text) !== undefined,
       next: handledBy(remember),
     },
     {
@@ -49,8 +48,7 @@ export function memoryCommands(deps: MemoryDeps): Command[] {
       usage: "memories",
       group: "Memory",
       summary: "lists what is remembered here",
-      takes: (rest) => rest === "",
-      hears: (text) => ASKS_FOR_LIST.test(text),
+      takesSentence: (text) => ASKS_FOR_LIST.test(text),
       next: handledBy(list),
     },
     {
@@ -59,8 +57,7 @@ export function memoryCommands(deps: MemoryDeps): Command[] {
       example: "forget that I own checkout",
       group: "Memory",
       summary: "deletes a memory, or all of your own",
-      takes: (rest) => rest === "",
-      hears: (text) => unwantedIn(text) !== undefined,
+      takesSentence: (text) => unwantedIn(text) !== undefined,
       next: handledBy((_deps, user, { run }) => forget(deps, user, run.request)),
     },
   ];

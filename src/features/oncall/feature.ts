@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { didYouMean } from "../../core/words.ts";
 import { refusalOf, type SlackApi } from "../../doors/slack/api.ts";
-import { services } from "../alerts/target.ts";
+import { Services } from "../alerts/target.ts";
 import type { Uses } from "../dependencies.ts";
 import type { Feature, Group } from "../feature.ts";
 import { dataOf, opsTool, type Asker } from "./ops.ts";
@@ -27,8 +27,8 @@ export async function onCallFeature(deps: Deps): Promise<Feature> {
   const findByEmail = emailFinder(api);
   const toolFor = (entry: string) => (entry.startsWith("owner") ? "list_services" : "who_is_on_call");
   // Stops the start if no agent has a tool that is needed.
-  const [asker] = entries.map((entry) => askerIn(deps, toolFor(entry)));
-  const known = dataOf(asker && (await lookUp(asker, "list_services")), services)?.rows.map((row) =>
+  const [asker] = entries.map((entry) => askerWith(deps, toolFor(entry)));
+  const known = dataOf(asker && (await lookUp(asker, "list_services")), Services)?.rows.map((row) =>
     row.service.toLowerCase(),
   );
 
@@ -43,12 +43,12 @@ export async function onCallFeature(deps: Deps): Promise<Feature> {
     if (entry.startsWith("owner")) {
       groups.set(
         "owner",
-        ownerGroup({ asker: () => askerIn(deps, toolFor(entry)), lookUp, directory, findByEmail }),
+        ownerGroup({ asker: () => askerWith(deps, toolFor(entry)), lookUp, directory, findByEmail }),
       );
       continue;
     }
 
-    const members = onCallGroup(entry, { asker: () => askerIn(deps, toolFor(entry)), lookUp, findByEmail });
+    const members = onCallGroup(entry, { asker: () => askerWith(deps, toolFor(entry)), lookUp, findByEmail });
     groups.set(entry, (options) =>
       members(options).catch((error: unknown) => {
         logger.error({ entry, cause: messageOf(error) }, "could not tell who is on call");
@@ -66,7 +66,7 @@ export async function onCallFeature(deps: Deps): Promise<Feature> {
 }
 
 /** The look-up goes through the gate like any call, as the first agent that has the tool. */
-function askerIn({ agents, catalogue }: Deps, name: "list_services" | "who_is_on_call"): Asker {
+function askerWith({ agents, catalogue }: Deps, name: "list_services" | "who_is_on_call"): Asker {
   const down = catalogue.status().flatMap(({ name, problem }) => (problem ? [name] : []));
   const agent =
     agents.find(({ toolsets }) =>

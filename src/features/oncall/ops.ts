@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { JsonObject } from "../../core/json.ts";
-import type { Agent } from "../../core/planner.ts";
+import type { Agent, PlanContext } from "../../core/planner.ts";
 import type { Requester } from "../../core/request.ts";
 import type { Catalogue, Outcome, Tool } from "../../core/tools.ts";
 import type { Engine } from "../../engine/index.ts";
@@ -22,6 +22,11 @@ export interface Asker {
   requester: Requester;
   channel: string;
   thread: string;
+}
+
+export function askerIn({ agent, run }: PlanContext): Asker {
+  const { requester, place, thread } = run.request;
+  return { agent, requester, thread, channel: place.channel };
 }
 
 /** Reads from the ops server, through the gate, outside any run. Undefined if the agent has no such tool. */

@@ -1,12 +1,12 @@
 import { PROMPT_TOOL } from "../../adapters/mcp/built-in-tools.ts";
 import { Problem } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Agent, Command, PlanContext } from "../../core/planner.ts";
+import { privateError, type Agent, type Command, type PlanContext } from "../../core/planner.ts";
 import type { Call, Step } from "../../core/thread.ts";
+import { neededParameters } from "../../core/tools.ts";
 import { clip, codeBlock, didYouMean } from "../../core/words.ts";
 import { AGENT } from "../../planners/agent/memo.ts";
-import { parseAssignments } from "../../planners/command/assignments.ts";
-import { argumentsFor } from "../../planners/command/parse-call.ts";
+import { parseArguments } from "../../planners/command/parse-call.ts";
 import { usageOf } from "../../planners/command/usage.ts";
 import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
@@ -19,7 +19,6 @@ interface Offered {
   toolset: string;
   description: string;
   schema: JsonObject;
-  required: string[];
 }
 
 /** The typed commands that list servers' prompts, and put one to the agent. */
@@ -36,14 +35,13 @@ export function promptsFeature(deps: Deps): Feature {
       usage: "prompts",
       group: "Tools",
       summary: "lists the prompts that the toolsets offer",
-      takes: (rest) => rest === "",
       next: (_rest, context) => list(context),
     },
     {
       name: "prompt",
       usage: "prompt TOOLSET.NAME key=value …",
       example: async (context) => {
-        const simple = (await offeredTo(deps, context)).find(({ required }) => required.length === 0);
+        const simple = (await offeredTo(deps, context)).find((each) => neededParameters(each).length === 0);
         return simple ? `prompt ${simple.name}` : "prompt";
       },
       group: "Tools",
@@ -65,13 +63,7 @@ async function offeredTo({ catalogue }: Deps, { agent, run }: PlanContext): Prom
       ({ name, description = "", arguments: takes = [] }) => {
         const properties = Object.fromEntries(takes.map((each) => [each.name, { type: "string" }]));
         const required = takes.filter((each) => each.required).map((each) => each.name);
-        return {
-          name: `${toolset}.${name}`,
-          toolset,
-          description,
-          required,
-          schema: { properties, required },
-        };
+        return { name: `${toolset}.${name}`, toolset, description, schema: { properties, required } };
       },
     ),
   );
@@ -88,28 +80,23 @@ async function fetchPrompt(
   const prompt = offered
     .toSorted((a, b) => b.name.length - a.name.length)
     .find(({ name }) => `${typed.toLowerCase().replace(/\s/g, " ")} `.startsWith(`${name.toLowerCase()} `));
-  const refuse = (text: string): Step => ({ text, private: true, failed: true });
   if (!prompt) {
     const word = clip(typed.split(/\s/, 1)[0] ?? "", 80);
     const [toolset = ""] = word.toLowerCase().split(".", 1);
     const hasToolset = ({ toolsets }: Agent): boolean => toolsets.includes(toolset);
     const elsewhere = !hasToolset(agent) && (await whereElse(hasToolset));
-    if (elsewhere) return refuse(`The toolset \`${toolset}\` is not here.${elsewhere}`);
-    const nearest = didYouMean(
-      word,
-      offered.map(({ name }) => name),
+    if (elsewhere) return privateError(`The toolset \`${toolset}\` is not here.${elsewhere}`);
+    return privateError(
+      `There is no prompt \`${word}\` here.${didYouMean(word, offered)} Say \`prompts\` to list them.`,
     );
-    return refuse(`There is no prompt \`${word}\` here.${nearest} Say \`prompts\` to list them.`);
   }
   try {
-    const given = argumentsFor(prompt, parseAssignments(typed.slice(prompt.name.length)));
-    const missing = prompt.required.find((name) => !(name in given));
-    if (missing) throw new Problem("missing_argument", `\`${missing}\` is missing.`);
+    const given = parseArguments(prompt, typed.slice(prompt.name.length));
     const args = { name: prompt.name.slice(prompt.toolset.length + 1), arguments: given };
     return { calls: [{ tool: `${prompt.toolset}.${PROMPT_TOOL}`, args }] };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    return refuse(`${error.message}\n\nUsage: \`prompt ${usageOf(prompt)}\``);
+    return privateError(`${error.message}\n\nUsage: \`prompt ${usageOf(prompt)}\``);
   }
 }
 

@@ -1,10 +1,9 @@
 import type { AnswerProcessor } from "../../core/planner.ts";
-import type { Thread } from "../../core/thread.ts";
 import { AGENT } from "../../planners/agent/memo.ts";
-import { csvOnRequest, resultCommands } from "../../planners/command/result-commands.ts";
 import { annotateAnswer, withholdFigures } from "../../present/index.ts";
 import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
+import { csvOnRequest, resultCommands } from "./commands.ts";
 import type { ResultSettings } from "./config.ts";
 
 interface Deps extends Uses<"engine" | "store"> {
@@ -14,9 +13,8 @@ interface Deps extends Uses<"engine" | "store"> {
 }
 
 /** Tables, CSV files, sources and the figure check, for every agent. */
-export function resultsFeature({ settings, store, engine, financeOf }: Deps): Feature {
-  const thread = (id: string): Promise<Thread> => engine.thread(id);
-  const attachCsv = csvOnRequest({ store, thread });
+export function resultsFeature({ settings, financeOf, ...deps }: Deps): Feature {
+  const attachCsv = csvOnRequest(deps);
   const checks = (agent: string): boolean => settings.agents[agent]?.figure_check ?? financeOf.has(agent);
   const addResults: AnswerProcessor = (answer, context) => {
     const { name } = context.agent;
@@ -25,5 +23,5 @@ export function resultsFeature({ settings, store, engine, financeOf }: Deps): Fe
     return attachCsv(annotateAnswer(answer, context, { tables, check: checks(name) }), context);
   };
   addResults.draft = (text, { name }) => (checks(name) ? withholdFigures(text) : text);
-  return { commands: resultCommands({ store, thread }), answerProcessors: [addResults] };
+  return { commands: resultCommands(deps), answerProcessors: [addResults] };
 }

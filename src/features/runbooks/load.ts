@@ -50,17 +50,8 @@ const step = section({
   if (fault) context.addIssue(fault);
 });
 
-function conflictIn({
-  say,
-  get,
-  call,
-  as,
-  with: given,
-  wait,
-  until,
-  every,
-  end,
-}: Instruction): string | undefined {
+function conflictIn(step: Instruction): string | undefined {
+  const { say, get, call, as, with: given, wait, until, every, end } = step;
   if (![say, get, call, wait, end].some(Boolean)) return "Give the step one of: get, call, say, wait, end.";
   if (end && (say ?? get ?? call ?? wait)) return "`end` goes only with `if`.";
   if (call && (get ?? wait)) return "`call` needs a step of its own, without `get` or `wait`.";

@@ -9,7 +9,7 @@ import { SUSPECT_FOR } from "../alerts/verdict/deploy.ts";
 import { judge } from "../alerts/verdict/verdict.ts";
 
 /** The verdict of the thread's latest triage of the alert that has these labels, unless it is over. */
-export function verdictIn(thread: Thread, labels: Labels): TriageVerdict | undefined {
+export function triageVerdict(thread: Thread, labels: Labels): TriageVerdict | undefined {
   const run = [...thread.runs.values()].findLast((each) => {
     const theirs = triageInputOf(each)?.labels;
     return theirs && ["alertname", "service", "environment"].every((name) => theirs[name] === labels[name]);

@@ -1,6 +1,6 @@
 import type { Scheduler } from "../../core/scheduler.ts";
 import { didYouMean } from "../../core/words.ts";
-import { runbooksFor } from "../../planners/runbook/runbook-planner.ts";
+import { runbooksFor } from "../../planners/runbook/runbook.ts";
 import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
 import { scheduleCommand } from "./command.ts";
@@ -47,14 +47,7 @@ function requestOf(
   const { channel, agent: named, owner, prompt = "", runbook, labels = {}, time } = schedule;
   const refuse = (key: string, message: string): void => reject([{ path: ["schedules", id, key], message }]);
   const agent = named ? agents.find(({ name }) => name === named) : engine.agentIn(idOf(channel));
-  if (!agent && named)
-    refuse(
-      "agent",
-      `There is no agent "${named}".${didYouMean(
-        named,
-        agents.map(({ name }) => name),
-      )}`,
-    );
+  if (!agent && named) refuse("agent", `There is no agent "${named}".${didYouMean(named, agents)}`);
   if (!agent) refuse("channel", `No agent works in ${channel}. Name one under \`agent\`.`);
 
   const request = {

@@ -2,7 +2,7 @@ import { isAmong } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { HomeSection } from "../../core/outlet.ts";
-import type { Agent, Command, PlanContext } from "../../core/planner.ts";
+import { privateError, type Agent, type Command, type PlanContext } from "../../core/planner.ts";
 import type { Offer, Step } from "../../core/thread.ts";
 import { mayShow } from "../../core/visibility.ts";
 import { clip, count } from "../../core/words.ts";
@@ -81,7 +81,7 @@ async function add(deps: WatchDeps, asked: Trigger, context: PlanContext): Promi
 async function watch(deps: WatchDeps, text: string, context: PlanContext): Promise<Step> {
   askerOf(context);
   const triggers = triggersInSentence(text) ?? parseTriggers(text);
-  if (!triggers) return { text: USAGE, private: true, failed: true };
+  if (!triggers) return privateError(USAGE);
   if (triggers.flatMap(tickersOf).length > MOST_AT_ONCE)
     throw new Problem("too_many_watches", `Name ${MOST_AT_ONCE} at most in one message.`);
 
@@ -188,7 +188,7 @@ export function watchCommands(deps: WatchDeps): Command[] {
       isFor: hasFinance,
       summary: "tells you when it happens, or each weekday morning",
       takes: (rest) => rest === "" || parseTriggers(rest) !== undefined,
-      hears: (text, agent) => hasFinance(agent) && triggersInSentence(text) !== undefined,
+      takesSentence: (text, agent) => hasFinance(agent) && triggersInSentence(text) !== undefined,
       next: (text, context) => watch(deps, text, context),
     },
     {
@@ -196,7 +196,6 @@ export function watchCommands(deps: WatchDeps): Command[] {
       usage: "watches",
       group: "Watches",
       summary: "lists what is watched here",
-      takes: (rest) => rest === "",
       next: (_rest, context) => list(deps, context),
     },
     {

@@ -5,9 +5,9 @@ import { addUsage, NO_USAGE, type ModelReply } from "../../core/model.ts";
 import type { Agent, PlanContext, Planner } from "../../core/planner.ts";
 import type { Request } from "../../core/request.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import type { Run, Step } from "../../core/thread.ts";
+import { allCalls, type Run, type Step } from "../../core/thread.ts";
 import type { ToolsetStatus } from "../../core/tools.ts";
-import { count } from "../../core/words.ts";
+import { count, quoted } from "../../core/words.ts";
 import { callsLeft, checkDay, checkRun, type Budget } from "./budget.ts";
 import { declare } from "./declarations.ts";
 import { tokensOf } from "./entries.ts";
@@ -145,9 +145,8 @@ function usableTurn({ turn, cut }: ModelReply, textOnly: boolean): ModelReply["t
   return whole ? turn : { role: "model", text: turn.text || "(no answer)", calls: [] };
 }
 
-function filesSent({ steps }: Run, threadFiles: ThreadFiles): StoredFile[] {
-  const sent = steps
-    .flatMap(({ calls }) => calls)
+function filesSent(run: Run, threadFiles: ThreadFiles): StoredFile[] {
+  const sent = allCalls(run)
     .filter(({ tool, outcome }) => tool === SEND_FILE && outcome?.status === "done")
     .flatMap(({ args }) => fileFor(args, threadFiles) ?? []);
   return [...new Set(sent)].map(({ name, mimeType, key, bytes }) => ({ name, mimeType, key, bytes }));
@@ -166,8 +165,6 @@ function unlessEmpty<T>(list: T[]): T[] | undefined {
 
 /** Quotes a provider as code on one line, so that its words cannot format the answer. */
 function itSaid(reasons: (string | undefined)[]): string {
-  const quotes = [...new Set(reasons)].flatMap((why) =>
-    why ? `\`${why.replace(/[`\s]+/g, " ").trim()}\`` : [],
-  );
+  const quotes = [...new Set(reasons)].flatMap((why) => (why ? quoted(why, Infinity) : []));
   return quotes.length > 0 ? ` It said: ${quotes.slice(0, 3).join(", ")}.` : "";
 }

@@ -1,4 +1,5 @@
 import { mapText } from "../../core/json.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import type { Declaration } from "../../core/model.ts";
 import { byPortableName, type Tool } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
@@ -22,14 +23,9 @@ const known = new WeakMap<readonly Tool[], Declarations>();
 
 /** Worked out once for each list, which also keeps the prompt's prefix stable. */
 export function declare(list: readonly Tool[], mask: (text: string) => string): Declarations {
-  let declarations = known.get(list);
-  if (!declarations) {
-    declarations = new Map(
-      [...byPortableName(list)].map(([name, tool]) => [name, declareOne(name, tool, mask)]),
-    );
-    known.set(list, declarations);
-  }
-  return declarations;
+  const declareEach = (): Declarations =>
+    new Map([...byPortableName(list)].map(([name, tool]) => [name, declareOne(name, tool, mask)]));
+  return getOrInsert(known, list, declareEach);
 }
 
 function declareOne(name: string, tool: Tool, mask: (text: string) => string): Declared {

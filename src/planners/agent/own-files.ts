@@ -1,5 +1,5 @@
 import { ownsResults } from "../../core/ownership.ts";
-import type { Run, Thread } from "../../core/thread.ts";
+import { allCalls, type Run, type Thread } from "../../core/thread.ts";
 import type { ThreadFiles } from "./thread-files.ts";
 
 /** The thread's files without the results of other people's calls, which this run may not read or send. */
@@ -8,7 +8,7 @@ export function ownFiles(threadFiles: ThreadFiles, thread: Thread, { request }: 
   const others = [...thread.runs.values()].filter((other) => !ownsResults(request, other.request));
   const keys = new Set(
     others
-      .flatMap(({ steps }) => steps.flatMap(({ calls }) => calls))
+      .flatMap(allCalls)
       .flatMap(({ id, outcome }) => [
         `result:${id}`,
         outcome?.whole?.key,

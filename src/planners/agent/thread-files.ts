@@ -2,7 +2,7 @@ import { isText, type StoredFile } from "../../core/files.ts";
 import { asText, type JsonObject } from "../../core/json.ts";
 import type { Declaration } from "../../core/model.ts";
 import type { Outcome } from "../../core/tools.ts";
-import { clip, count } from "../../core/words.ts";
+import { clip, count, escapeRegExp } from "../../core/words.ts";
 import type { BlobCache } from "./blob-cache.ts";
 
 export const SEND_FILE = "send_file";
@@ -97,7 +97,7 @@ export function page(content: string, offset: number): string {
 }
 
 function search(content: string, wanted: string, offset: number): string {
-  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "gi");
+  const pattern = new RegExp(escapeRegExp(wanted), "gi");
   pattern.lastIndex = offset;
   const lines: string[] = [];
   for (let match = pattern.exec(content); match; match = pattern.exec(content)) {

@@ -1,4 +1,5 @@
 import MiniSearch from "minisearch";
+import { getOrInsert, groupBy } from "../../core/maps.ts";
 import type { Declaration } from "../../core/model.ts";
 import { clip, count } from "../../core/words.ts";
 import type { Declarations } from "./declarations.ts";
@@ -18,9 +19,9 @@ export class ToolSearch {
 
   private constructor(declarations: Declarations) {
     this.#declarations = declarations;
-    const sizes = new Map<string, number>();
-    for (const { tool } of declarations.values()) sizes.set(tool.toolset, (sizes.get(tool.toolset) ?? 0) + 1);
-    const toolsets = [...sizes].map(([name, size]) => `${name} (${count(size, "tool")})`).join(", ");
+    const toolsets = [...groupBy(declarations.values(), ({ tool }) => tool.toolset)]
+      .map(([name, tools]) => `${name} (${count(tools.length, "tool")})`)
+      .join(", ");
     this.declaration = {
       name: SEARCH_TOOLS,
       description: `Finds tools by keyword, and lets you call them from your next step on. Search before you say that something cannot be done. The toolsets are: ${toolsets}.`,
@@ -33,9 +34,7 @@ export class ToolSearch {
   }
 
   static of(declarations: Declarations): ToolSearch {
-    const search = ToolSearch.#known.get(declarations) ?? new ToolSearch(declarations);
-    ToolSearch.#known.set(declarations, search);
-    return search;
+    return getOrInsert(ToolSearch.#known, declarations, () => new ToolSearch(declarations));
   }
 
   /** The names of the best matches, and what the model is told of them. */
@@ -44,10 +43,8 @@ export class ToolSearch {
       .search(query.slice(0, LONGEST_QUERY))
       .map(({ id }) => String(id));
     const exact = query.trim().replace(".", "__");
-    const names = [...new Set([...(this.#declarations.has(exact) ? [exact] : []), ...matches])].slice(
-      0,
-      MOST_FOUND,
-    );
+    const best = this.#declarations.has(exact) ? [exact, ...matches] : matches;
+    const names = [...new Set(best)].slice(0, MOST_FOUND);
     const lines = names.map(
       (name) =>
         `${name}: ${clip(this.#declarations.get(name)?.tool.description.replace(/\s+/g, " ") ?? "", 150)}`,

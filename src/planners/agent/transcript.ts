@@ -1,7 +1,15 @@
 import type { StoredFile } from "../../core/files.ts";
 import type { CallResult, ModelCall } from "../../core/model.ts";
 import { nameOf, type Remark, type Request } from "../../core/request.ts";
-import { callId, isAnswer, isReset, type Step, type Thread, type ThreadEvent } from "../../core/thread.ts";
+import {
+  allCalls,
+  callId,
+  isAnswer,
+  isReset,
+  type Step,
+  type Thread,
+  type ThreadEvent,
+} from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import type { Deletions } from "./deletions.ts";
@@ -99,7 +107,7 @@ export class Transcript {
     return [...this.#open].flatMap(([id, { asked }]) => {
       const run = this.#thread.runs.get(id);
       if (run?.planner !== AGENT || this.#isOthers(id)) return [];
-      const waiting = run.steps.flatMap(({ calls }) => calls).filter(({ state }) => state !== "finished");
+      const waiting = allCalls(run).filter(({ state }) => state !== "finished");
       const lines = waiting
         .filter((call) => !this.#audience.withheld.has(call.id))
         .map((call) => `Your call of ${callLine(call)}: ${WAITING}`);

@@ -1,4 +1,5 @@
 import { Problem } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { clip } from "../../core/words.ts";
 
 export interface Assignment {
@@ -32,6 +33,13 @@ export function parseAssignments(text: string): Assignment[] {
     at = end;
   }
   return assignments;
+}
+
+/** A command as a person would type it, with values that `parseAssignments` reads back. */
+export function commandLine(command: string, values: JsonObject): string {
+  return [command, ...Object.entries(values).map(([key, value]) => `${key}=${JSON.stringify(value)}`)].join(
+    " ",
+  );
 }
 
 function readValue(text: string, from: number, key: string): Omit<Assignment, "key"> & { end: number } {

@@ -1,4 +1,10 @@
-import type { Agent, Command, PlanContext, Planner } from "../../core/planner.ts";
+import {
+  privateError,
+  type Agent,
+  type Command,
+  type PlanContext,
+  type Planner,
+} from "../../core/planner.ts";
 import type { Request } from "../../core/request.ts";
 import type { Step } from "../../core/thread.ts";
 import { didYouMean } from "../../core/words.ts";
@@ -48,18 +54,12 @@ export class CommandPlanner implements Planner {
       return { text: "Only a person can do this.", failed: true, unheard: true };
     const elsewhere =
       !hasCommand(agent, command) && (await context.whereElse((other) => hasCommand(other, command)));
-    if (elsewhere)
-      return { text: `\`${command.name}\` does not work here.${elsewhere}`, private: true, failed: true };
+    if (elsewhere) return privateError(`\`${command.name}\` does not work here.${elsewhere}`);
     return command.next(rest, context);
   }
 
   async #unknown(word: string, context: PlanContext): Promise<Step> {
-    const names = this.#commands.map(({ name }) => name);
     const help = await this.#commands.find(({ name }) => name === "help")?.next("", context);
-    return {
-      text: `That is not a command.${didYouMean(word, names)}\n\n${help?.text}`,
-      private: true,
-      failed: true,
-    };
+    return privateError(`That is not a command.${didYouMean(word, this.#commands)}\n\n${help?.text}`);
   }
 }

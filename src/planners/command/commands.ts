@@ -25,9 +25,9 @@ export function readCommand(commands: readonly Command[], text: string, agent: A
   const line = text.trim().replace(/^```\s*([^]*?)\s*```$|^`([^`]*)`$/, "$1$2") || "help";
   const [first = ""] = line.split(/\s/, 1);
   const word = first.toLowerCase().replace(/[?!.:,]+$/, "");
-  const hearer = commands.find((command) => command.hears?.(text, agent));
-  if (hearer) return { word, command: hearer, rest: text, isCommand: true };
+  const bySentence = commands.find((command) => command.takesSentence?.(text, agent));
+  if (bySentence) return { word, command: bySentence, rest: text, isCommand: true };
   const command = commands.find(({ name }) => name === word);
   const rest = line.slice(first.length).trim();
-  return { word, command, rest, isCommand: command?.takes(rest) === true };
+  return { word, command, rest, isCommand: command !== undefined && (command.takes?.(rest) ?? rest === "") };
 }

@@ -18,7 +18,6 @@ export function helpCommand(others: readonly Command[], hasModel: (agent: Agent)
   return {
     ...HELP,
     name: "help",
-    takes: (rest) => rest === "",
     async next(_rest, context) {
       const { agent } = context;
       const opening = hasModel(agent)

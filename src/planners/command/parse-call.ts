@@ -1,9 +1,9 @@
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { parametersOf, type Tool } from "../../core/tools.ts";
+import { neededParameters, parametersOf, type Tool } from "../../core/tools.ts";
 import { typedValue } from "../../core/typed-value.ts";
 import { clip, didYouMean } from "../../core/words.ts";
-import type { Assignment } from "./assignments.ts";
+import { parseAssignments, type Assignment } from "./assignments.ts";
 
 /** The exact name, or else the only one that differs from it in case alone. */
 function lookUp<T extends { name: string }>(items: readonly T[], typed: string): T | undefined {
@@ -14,13 +14,9 @@ function lookUp<T extends { name: string }>(items: readonly T[], typed: string):
 export function findTool(tools: readonly Tool[], typed: string): Tool {
   const tool = lookUp(tools, typed);
   if (tool) return tool;
-  const nearest = didYouMean(
-    typed,
-    tools.map(({ name }) => name),
-  );
   throw new Problem(
     "no_such_tool",
-    `There is no tool \`${clip(typed, 80)}\` here.${nearest} Say \`tools\` to list them.`,
+    `There is no tool \`${clip(typed, 80)}\` here.${didYouMean(typed, tools)} Say \`tools\` to list them.`,
   );
 }
 
@@ -34,10 +30,7 @@ export function argumentsFor(tool: Pick<Tool, "schema">, assignments: Assignment
     if (!parameter && !tool.schema.additionalProperties) {
       throw new Problem(
         "no_such_argument",
-        `There is no argument \`${clip(key, 60)}\`.${didYouMean(
-          key,
-          parameters.map(({ name }) => name),
-        )}`,
+        `There is no argument \`${clip(key, 60)}\`.${didYouMean(key, parameters)}`,
       );
     }
     const { name = key, schema = tool.schema.additionalProperties } = parameter ?? {};
@@ -49,4 +42,12 @@ export function argumentsFor(tool: Pick<Tool, "schema">, assignments: Assignment
     }
   }
   return Object.fromEntries(args);
+}
+
+/** Reads what a person typed after a tool's name. */
+export function parseArguments(tool: Pick<Tool, "schema">, text: string): JsonObject {
+  const args = argumentsFor(tool, parseAssignments(text));
+  const missing = neededParameters(tool).find(({ name }) => !(name in args));
+  if (missing) throw new Problem("missing_argument", `\`${missing.name}\` is missing.`);
+  return args;
 }

@@ -1,11 +1,10 @@
 import { Problem } from "../../core/errors.ts";
-import type { Command, PlanContext } from "../../core/planner.ts";
+import { privateError, type Command, type PlanContext } from "../../core/planner.ts";
 import type { Call, Run, Step } from "../../core/thread.ts";
 import { parametersOf, type Tool } from "../../core/tools.ts";
 import { clip, codeBlock, count } from "../../core/words.ts";
 import { offersFor, resultOf, toWholeExhibit } from "../../present/index.ts";
-import { parseAssignments } from "./assignments.ts";
-import { argumentsFor, findTool } from "./parse-call.ts";
+import { findTool, parseArguments } from "./parse-call.ts";
 import { exampleOf, usageOf } from "./usage.ts";
 
 const USAGE = "run TOOLSET.TOOL key=value …";
@@ -47,12 +46,7 @@ async function begin(rest: string, { run, tools, toolsets, whereElse }: PlanCont
   try {
     if (name === "") throw new Problem("no_tool", "Name a tool. Say `tools` to list them.");
     tool = findTool(tools, name);
-    const args = argumentsFor(tool, parseAssignments(rest.slice(word.length)));
-    const missing = parametersOf(tool).find(
-      ({ name, required, schema }) => required && !(name in args) && schema.default === undefined,
-    );
-    if (missing) throw new Problem("missing_argument", `\`${missing.name}\` is missing.`);
-    return { calls: [{ tool: tool.name, args }] };
+    return { calls: [{ tool: tool.name, args: parseArguments(tool, rest.slice(word.length)) }] };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     if (toolset?.signIn && !tool && run.steps.length === 0)
@@ -67,17 +61,8 @@ async function begin(rest: string, { run, tools, toolsets, whereElse }: PlanCont
       !toolset &&
       name !== "" &&
       (await whereElse((_agent, theirs) => theirs.some((each) => isNamed(each, name))));
-    if (elsewhere)
-      return {
-        text: `There is no tool \`${clip(name, 80)}\` here.${elsewhere}`,
-        private: true,
-        failed: true,
-      };
-    return {
-      text: `${error.message}\n\nUsage: \`${tool ? `run ${usageOf(tool)}` : USAGE}\``,
-      private: true,
-      failed: true,
-    };
+    if (elsewhere) return privateError(`There is no tool \`${clip(name, 80)}\` here.${elsewhere}`);
+    return privateError(`${error.message}\n\nUsage: \`${tool ? `run ${usageOf(tool)}` : USAGE}\``);
   }
 }
 

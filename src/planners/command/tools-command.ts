@@ -34,10 +34,7 @@ export const toolsCommand: Command = {
       return lines.length > 0 || problem ? [[title, ...lines].join("\n")] : [];
     });
     const none = rest
-      ? `No tool here has \`${clip(rest, 60)}\` in its name.${didYouMean(
-          rest,
-          tools.map(({ name }) => name),
-        )}`
+      ? `No tool here has \`${clip(rest, 60)}\` in its name.${didYouMean(rest, tools)}`
       : "I have no tools here.";
     return { text: sections.join("\n\n") || none, private: true };
   },

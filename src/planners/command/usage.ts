@@ -1,7 +1,7 @@
 import { asText, type Json, type JsonObject } from "../../core/json.ts";
 import { branchesOf, typesOf } from "../../core/schema.ts";
-import { parametersOf, type Tool } from "../../core/tools.ts";
-import { clip, listed } from "../../core/words.ts";
+import { neededParameters, parametersOf, type Tool } from "../../core/tools.ts";
+import { atMost, clip, listed } from "../../core/words.ts";
 
 /** Tells people what to type for a tool, from its schema. */
 
@@ -44,12 +44,10 @@ export function usageOf(tool: Described): string {
 
 /** A `run` command with the required arguments, if the schema has a value for each. */
 export function exampleOf(tool: Described): string | undefined {
-  const words = parametersOf(tool)
-    .filter(({ required, schema }) => required && schema.default === undefined)
-    .map(({ name, schema }) => {
-      const [value] = [...valuesOf(tool, schema, "examples"), ...choicesOf(tool, schema)];
-      return value !== undefined && /^[\w.,:/-]{1,60}$/.test(asText(value)) && `${name}=${asText(value)}`;
-    });
+  const words = neededParameters(tool).map(({ name, schema }) => {
+    const [value] = [...valuesOf(tool, schema, "examples"), ...choicesOf(tool, schema)];
+    return value !== undefined && /^[\w.,:/-]{1,60}$/.test(asText(value)) && `${name}=${asText(value)}`;
+  });
   return words.every(Boolean) ? ["run", tool.name, ...words].join(" ") : undefined;
 }
 
@@ -73,11 +71,7 @@ function allowedValues(tool: Described, schema: JsonObject): string | undefined 
   const own = choicesOf(tool, schema);
   const choices = own.length > 0 ? own : choicesOf(tool, valuesOf(tool, schema, "items")[0]);
   if (choices.length > 0) {
-    const more = choices.length - MOST_CHOICES.inDetail;
-    const shown = [
-      ...choices.slice(0, MOST_CHOICES.inDetail).map(code),
-      ...(more > 0 ? [`${more} more`] : []),
-    ];
+    const shown = atMost(choices.map(code), MOST_CHOICES.inDetail);
     return `${own.length > 0 ? "One" : "Any"} of ${listed(shown, "or")}`;
   }
   // Some schemas bound every integer by the largest safe one, which tells nobody anything.

@@ -1,4 +1,4 @@
-import { parametersOf, type Catalogue } from "../../core/tools.ts";
+import { neededParameters, parametersOf, type Catalogue } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
 import { expressionsIn, faultIn } from "./expressions.ts";
 import { callsOf, type Instruction, type Runbook } from "./runbook.ts";
@@ -34,21 +34,18 @@ function toolFaults(runbook: Runbook, step: Instruction, catalogue: Catalogue): 
     const tool = catalogue.find(name);
     if (!tool) {
       if (status.some((toolset) => toolset.problem && name.startsWith(`${toolset.name}.`))) return [];
-      const known = catalogue.list(status.map((toolset) => toolset.name)).map((each) => each.name);
+      const known = catalogue.list(status.map((toolset) => toolset.name));
       return [`"${name}" names no listed tool.${didYouMean(name, known)}`];
     }
     if (step.get && !tool.readOnly) return [`"${name}" is not under read_only, so use \`call\` for it.`];
-    const parameters = parametersOf(tool);
-    const takes = parameters.map((parameter) => parameter.name);
+    const takes = parametersOf(tool).map((parameter) => parameter.name);
     const given = { ...runbook.with, ...step.with };
     return [
       ...Object.keys(step.with ?? {})
         .filter((key) => takes.length > 0 && !takes.includes(key))
         .map((key) => `"${name}" takes no "${key}".${didYouMean(key, takes)}`),
-      ...parameters
-        .filter(
-          ({ name: key, required, schema }) => required && !(key in given) && schema.default === undefined,
-        )
+      ...neededParameters(tool)
+        .filter(({ name: key }) => !(key in given))
         .map(({ name: key }) => `"${name}" needs "${key}". Add it under \`with\`.`),
     ];
   });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { PlanContext } from "../../core/planner.ts";
-import type { Call, PlannedCall, Run, Step } from "../../core/thread.ts";
+import { allCalls, type Call, type PlannedCall, type Run, type Step } from "../../core/thread.ts";
 import { parametersOf, type Outcome } from "../../core/tools.ts";
 import { typedValue } from "../../core/typed-value.ts";
 import { clip, codeBlock, duration } from "../../core/words.ts";
@@ -78,11 +78,8 @@ export function follow(context: PlanContext, begin: () => Start): Step {
 
 /** A run's progress through its runbook, rebuilt from the log for each step. */
 class RunbookRun {
-  readonly #runbook: Runbook;
-  readonly #labels: Labels;
+  readonly #start: Start;
   readonly #context: PlanContext;
-  readonly #isEvidence: boolean;
-  readonly #verdict: TriageVerdict | undefined;
   readonly #scope: JsonObject;
   /** Each name's first result, if that came before any write. */
   readonly #firstScope: JsonObject;
@@ -92,20 +89,15 @@ class RunbookRun {
   /** The latest call under each name. */
   readonly #results = new Map<string, Call>();
 
-  constructor(
-    { book: runbook, labels, annotations = {}, verdict, isEvidence = false }: Start,
-    context: PlanContext,
-  ) {
-    this.#runbook = runbook;
-    this.#labels = labels;
+  constructor(start: Start, context: PlanContext) {
+    const { book, labels, annotations = {}, verdict } = start;
+    this.#start = start;
     this.#context = context;
-    this.#isEvidence = isEvidence;
-    this.#verdict = verdict;
     this.#scope = { labels, annotations, verdict: verdict ?? null };
     this.#firstScope = { ...this.#scope };
     this.#unjudged = new Set(readMemo(context.run.steps.at(-1))?.unjudged);
     for (const step of context.run.steps) {
-      const planned = callsOf(runbook.steps[memoOf(step).at] ?? {});
+      const planned = callsOf(book.steps[memoOf(step).at] ?? {});
       for (const [index, call] of step.calls.entries()) this.#recordResult(planned[index]?.name, call);
     }
   }
@@ -132,7 +124,7 @@ class RunbookRun {
   #after({ calls, memo }: Run["steps"][number]): Step {
     const { at, deadline, skipped } = memoOf({ memo });
     if (skipped) return this.#from(at + 1);
-    const step = this.#runbook.steps[at] ?? {};
+    const step = this.#start.book.steps[at] ?? {};
     for (const { tool, outcome } of calls.slice(0, callsOf(step).length)) {
       // A read that fails leaves a gap in the evidence. Anything else that goes wrong ends the runbook.
       if (!outcome || outcome.status === "done" || (this.#isGap(outcome) && step.get)) continue;
@@ -141,8 +133,7 @@ class RunbookRun {
     const deploys = step.until && this.#lastWrite && readDeploys(this.#lastWrite, this.#context.tools);
     if (calls.length === 0 && callsOf(step).length > 0)
       return { calls: [...this.#calls(step), ...(deploys ? [deploys] : [])], memo: this.#memo(at, deadline) };
-    const all = this.#context.run.steps.flatMap((each) => each.calls);
-    const news = deploys ? furtherDeploy(all, deploys) : undefined;
+    const news = deploys ? furtherDeploy(allCalls(this.#context.run), deploys) : undefined;
     const isWaiting = step.until && !holds(step.until, this.#scope);
     if (news || (isWaiting && Date.now() < deadline))
       return {
@@ -155,17 +146,18 @@ class RunbookRun {
   }
 
   #from(first: number): Step {
-    const at = this.#runbook.steps.findIndex((step, index) => index >= first && this.#applies(step));
-    const step = this.#runbook.steps[at];
+    const { book, verdict, isEvidence } = this.#start;
+    const at = book.steps.findIndex((step, index) => index >= first && this.#applies(step));
+    const step = book.steps[at];
     const ending = this.#ranOut ? { memo: this.#memo(at, Date.now()) } : {};
-    if (!step && this.#isEvidence) return { text: this.#closing(...this.#readings()) };
+    if (!step && isEvidence) return { text: this.#closing(...this.#readings()) };
     if (!step)
+      return { text: this.#closing(`The runbook \`${book.name}\` has finished.`, this.#ran()), ...ending };
+    if (step.end)
       return {
-        text: this.#closing(`The runbook \`${this.#runbook.name}\` has finished.`, this.#ran()),
+        text: this.#closing(this.#nothingToRecover(at) ?? fillText(step.end, this.#scope)),
         ...ending,
       };
-    if (step.end)
-      return { text: this.#closing(this.#unbroken(at) ?? fillText(step.end, this.#scope)), ...ending };
 
     const deadline = Date.now() + (step.wait ?? 0);
     const memo = this.#memo(at, deadline);
@@ -174,8 +166,8 @@ class RunbookRun {
     const objection =
       isRollback(step.call) &&
       calls[0] &&
-      this.#verdict &&
-      objectionTo(calls[0], this.#verdict, [...this.#results.values()]);
+      verdict &&
+      objectionTo(calls[0], verdict, [...this.#results.values()]);
     // The steps after one that has an `if` are written to do without it. Otherwise they may take it as done.
     if (objection)
       return step.if
@@ -187,19 +179,15 @@ class RunbookRun {
         : undefined;
     const text = step.say ? fillText(step.say, this.#scope) : waiting;
     if (calls.length > 0 && !text) return { calls, memo };
-    return {
-      text,
-      until: step.until ? Date.now() : deadline,
-      memo,
-    };
+    return { text, until: step.until ? Date.now() : deadline, memo };
   }
 
   /** What to say in place of a step's claim of recovery, if the test for it passed before anything was done. */
-  #unbroken(at: number): string | undefined {
-    const { steps } = this.#runbook;
+  #nothingToRecover(at: number): string | undefined {
+    const { steps } = this.#start.book;
     const test = steps[at]?.if ?? steps[at - 1]?.until;
     if (!test || !/(?<!not |n't |never )\brecovered\b/i.test(steps[at]?.end ?? "")) return undefined;
-    if (!holds(test, this.#firstScope) || holds(test, { labels: this.#labels })) return undefined;
+    if (!holds(test, this.#firstScope) || holds(test, { labels: this.#start.labels })) return undefined;
     return `**There was nothing to recover from:** \`${oneLine(test)}\` was already true at the first check.\n\n${this.#ran()}`;
   }
 
@@ -215,15 +203,14 @@ class RunbookRun {
       const schema = this.#context.tools.find(({ name }) => name === tool)?.schema ?? {};
       const takes = new Map(parametersOf({ schema }).map((each) => [each.name, each.schema]));
       // Left to the tool's default, an alert about staging could be acted on in production.
-      const place: JsonObject = takes.has("service") && this.#labels.environment ? SAME_ENVIRONMENT : {};
-      const shared = Object.entries({ ...place, ...this.#runbook.with }).filter(([key]) => takes.has(key));
+      const place: JsonObject =
+        takes.has("service") && this.#start.labels.environment ? SAME_ENVIRONMENT : {};
+      const shared = Object.entries({ ...place, ...this.#start.book.with }).filter(([key]) => takes.has(key));
       const args = Object.entries({ ...Object.fromEntries(shared), ...step.with }).map(([key, template]) => {
         const value = fillValue(template, this.#scope);
         // Labels are always text, even where a tool wants a number.
-        return [
-          key,
-          typeof value === "string" ? typedValue(schema, takes.get(key), value, true) : value,
-        ] as const;
+        const typed = typeof value === "string" ? typedValue(schema, takes.get(key), value, true) : value;
+        return [key, typed] as const;
       });
       return { tool, args: Object.fromEntries(args) };
     });
@@ -234,12 +221,12 @@ class RunbookRun {
   }
 
   #stop(why: string): Step {
-    const opening = `**The runbook \`${this.#runbook.name}\` stopped early.** ${why}`;
+    const opening = `**The runbook \`${this.#start.book.name}\` stopped early.** ${why}`;
     return { text: this.#closing(opening, this.#ran()), failed: true };
   }
 
   #isGap({ status }: Outcome): boolean {
-    return status === "failed" || (status === "refused" && this.#isEvidence);
+    return status === "failed" || (status === "refused" && this.#start.isEvidence === true);
   }
 
   #readings(): string[] {
@@ -247,13 +234,13 @@ class RunbookRun {
       outcome?.status === "done" ? [`**${name}**\n${codeBlock(clip(outcome.text, READING_LENGTH))}`] : [],
     );
     return [
-      `The runbook \`${this.#runbook.name}\` ${read.length > 0 ? "read this:" : "has finished."}`,
+      `The runbook \`${this.#start.book.name}\` ${read.length > 0 ? "read this:" : "has finished."}`,
       ...read,
     ];
   }
 
   #ran(): string {
-    const writes = this.#context.run.steps.flatMap(({ calls }) => calls).filter(({ write }) => write);
+    const writes = allCalls(this.#context.run).filter(({ write }) => write);
     const done = writes.flatMap(({ tool, outcome }) =>
       outcome?.status === "done" ? [`- \`${tool}\` ran: ${oneLine(outcome.text)}`] : [],
     );

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Call, PlannedCall } from "../../core/thread.ts";
 import type { Tool } from "../../core/tools.ts";
-import { clip } from "../../core/words.ts";
+import { quoted } from "../../core/words.ts";
 
 const text = z.string().nullish();
 const Deploys = z.object({
@@ -28,6 +28,5 @@ export function furtherDeploy(calls: Call[], read: PlannedCall): string | undefi
   const known = [...first, ...later.flat().filter(({ current }) => current)];
   const build = now.version ?? now.revision;
   if (known.some(({ version, revision }) => (version ?? revision) === build)) return undefined;
-  const code = (words: string): string => `\`${clip(words.replace(/[\s`]+/g, " "), 100)}\``;
-  return `**A further deploy has gone out:** ${code(build)}${now.by ? `, by ${code(now.by)}` : ""}. What happens next may be its doing, and not the fix's.`;
+  return `**A further deploy has gone out:** ${quoted(build, 100)}${now.by ? `, by ${quoted(now.by, 100)}` : ""}. What happens next may be its doing, and not the fix's.`;
 }

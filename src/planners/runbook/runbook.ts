@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { JsonObject } from "../../core/json.ts";
+import type { Agent } from "../../core/planner.ts";
 import type { Catalogue } from "../../core/tools.ts";
 
 const ANNOTATION = "annotations.";
@@ -26,7 +27,7 @@ const Instruction = z
   .partial();
 export type Instruction = z.infer<typeof Instruction>;
 
-/** A runbook as a run stores it. The schema of its file is in app/config. */
+/** A runbook as a run stores it. The schema of its file is in features/runbooks/load.ts. */
 export const Runbook = z.object({
   name: z.string(),
   description: z.string().optional(),
@@ -43,8 +44,11 @@ export function callsOf({ get = {}, call, as }: Instruction): { tool: string; na
   return call ? [{ tool: call, name: as }] : Object.entries(get).map(([name, tool]) => ({ tool, name }));
 }
 
-export function toolsOf({ steps }: Runbook): string[] {
-  return steps.flatMap(callsOf).map(({ tool }) => tool);
+/** The runbooks whose every tool is in one of an agent's toolsets. */
+export function runbooksFor({ toolsets }: Agent, runbooks: Runbook[]): Runbook[] {
+  return runbooks.filter((runbook) =>
+    runbook.steps.flatMap(callsOf).every(({ tool }) => toolsets.includes(tool.split(".", 1)[0] ?? "")),
+  );
 }
 
 /** Such a runbook is evidence. A tool that is down may be a write, unless it is under `get`. */

@@ -1,5 +1,4 @@
-import { elapsed } from "../../oncall/elapsed.ts";
-import { quoted } from "../../oncall/outside-text.ts";
+import { elapsed, quoted } from "../../../core/words.ts";
 import { telling } from "../log-clues.ts";
 import type { Logs } from "../readings.ts";
 import { isBeyondDeploys } from "../signal.ts";

@@ -1,4 +1,4 @@
-import { quoted } from "../../oncall/outside-text.ts";
+import { quoted } from "../../../core/words.ts";
 import { hasChanged, prevailing } from "../log-clues.ts";
 import type { Explanation, Trouble } from "./explanation.ts";
 import { workloadFault } from "./kubernetes.ts";

@@ -1,4 +1,4 @@
-import { quoted } from "../../oncall/outside-text.ts";
+import { quoted } from "../../../core/words.ts";
 import type { Kubernetes } from "../readings.ts";
 import type { Explanation } from "./explanation.ts";
 

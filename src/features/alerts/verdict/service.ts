@@ -1,5 +1,4 @@
-import { count } from "../../../core/words.ts";
-import { quoted } from "../../oncall/outside-text.ts";
+import { count, quoted } from "../../../core/words.ts";
 import { prevailing, unreachableIn } from "../log-clues.ts";
 import type { Explanation, Trouble } from "./explanation.ts";
 import { clusterFault } from "./kubernetes.ts";

@@ -1,5 +1,4 @@
-import { listed } from "../../../core/words.ts";
-import { inline, quoted } from "../../oncall/outside-text.ts";
+import { atMost, inline, listed, quoted } from "../../../core/words.ts";
 import { onsetOfCause, type Evidence } from "../evidence.ts";
 import { serviceAt } from "../log-clues.ts";
 import { isBeyondDeploys } from "../signal.ts";
@@ -161,13 +160,10 @@ function cleared(evidence: Evidence): string[] {
   if (isBeyondDeploys(signal)) return [];
   const normal = (causes?.normal ?? [])
     .map(({ service }) => service)
-    .filter((service) => service !== target?.service && service !== lead?.target?.service);
-  const names = [
-    ...normal.slice(0, MOST_NAMED).map((name) => quoted(name)),
-    ...(normal.length > MOST_NAMED ? [`${normal.length - MOST_NAMED} more`] : []),
-  ];
+    .filter((service) => service !== target?.service && service !== lead?.target?.service)
+    .map((service) => quoted(service));
   return [
-    normal.length > 0 && `${listed(names)}, whose metrics are as usual`,
+    normal.length > 0 && `${listed(atMost(normal, MOST_NAMED))}, whose metrics are as usual`,
     kubernetes?.rows.length === 0 && kubernetes.unread.length === 0 && "a fault that Kubernetes can see",
   ].filter((each) => typeof each === "string");
 }

@@ -2,6 +2,7 @@ import { Problem } from "../../core/errors.ts";
 import { ownsResults } from "../../core/ownership.ts";
 import type { PlanContext } from "../../core/planner.ts";
 import type { Call, Run, Step, Thread } from "../../core/thread.ts";
+import type { Engine } from "../../engine/index.ts";
 import { callsOf, resultOf, shownPart, toTable } from "../../present/index.ts";
 
 /** Finds the results that a command is about. A person gets the whole of their own, and of others' what was shown. */
@@ -37,14 +38,10 @@ function wasPostedHere(run: Run, { run: { request } }: PlanContext): boolean {
   return run.request.place.channel === request.place.channel && !run.request.quiet && !answerOf(run).private;
 }
 
-export async function lookUp(
-  load: (thread: string) => Promise<Thread>,
-  rest: string,
-  context: PlanContext,
-): Promise<Found> {
+export async function findResults(engine: Engine, rest: string, context: PlanContext): Promise<Found> {
   const [, id, runId, threadId] = REFERENCE.exec(rest) ?? [];
   if (!id || !runId) return everythingHere(context);
-  const thread = threadId ? await load(threadId) : context.thread;
+  const thread = threadId ? await engine.thread(threadId) : context.thread;
   const run = thread.runs.get(runId);
   const { request } = context.run;
   // An id must not carry a result out of the channel that it was shown in, except to whoever asked for it.

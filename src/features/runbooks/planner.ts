@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
 import type { Command, PlanContext, Planner } from "../../core/planner.ts";
-import type { Thread } from "../../core/thread.ts";
 import { didYouMean, listed } from "../../core/words.ts";
-import { follow } from "./follow.ts";
-import { Labels, toolsOf, type Runbook } from "./runbook.ts";
-import type { TriageVerdict } from "./triage-verdict.ts";
+import { parseAssignments } from "../../planners/command/assignments.ts";
+import { follow } from "../../planners/runbook/follow.ts";
+import { Labels, runbooksFor, startsOn, type Runbook } from "../../planners/runbook/runbook.ts";
+import { alertsIn } from "../alerts/alerts-in-thread.ts";
+import { triageVerdict } from "./verdict.ts";
 
 const USAGE = "runbook NAME label=value …";
 
@@ -17,30 +18,22 @@ const Input = z.object({
   evidenceFor: z.string().optional(),
 });
 
-/** What triage made of the alert in a thread that has some labels. */
-type VerdictIn = (thread: Thread, labels: Labels) => TriageVerdict | undefined;
-
 /** Takes requests that name this planner and carry an `Input`. */
-export function runbookPlanner(runbooks: Runbook[], verdictIn: VerdictIn): Planner {
+export function runbookPlanner(runbooks: Runbook[]): Planner {
   return {
     name: "runbook",
     accepts: () => false,
     async next(context) {
       return follow(context, () => {
         const { runbook, evidenceFor, ...alert } = Input.parse(context.run.request.input);
-        const verdict = verdictIn(context.thread, alert.labels);
+        const verdict = triageVerdict(context.thread, alert.labels);
         return { book: named(runbooks, runbook), ...alert, verdict, isEvidence: evidenceFor !== undefined };
       });
     },
   };
 }
 
-/** `labelsFor` gives a runbook its labels, from the `key=value` that people type and from the thread. */
-export function runbookCommand(
-  runbooks: Runbook[],
-  labelsFor: (text: string, book: Runbook, context: PlanContext) => Labels,
-  verdictIn: VerdictIn,
-): Command {
+export function runbookCommand(runbooks: Runbook[]): Command {
   return {
     name: "runbook",
     usage: USAGE,
@@ -61,26 +54,18 @@ export function runbookCommand(
       return follow(context, () => {
         const book = named(usable, name);
         const labels = labelsFor(rest.slice(word.length), book, context);
-        return { book, labels, verdict: verdictIn(context.thread, labels) };
+        return { book, labels, verdict: triageVerdict(context.thread, labels) };
       });
     },
   };
 }
 
-/** The runbooks whose every tool is in one of an agent's toolsets. */
-export function runbooksFor({ toolsets }: PlanContext["agent"], runbooks: Runbook[]): Runbook[] {
-  return runbooks.filter((runbook) =>
-    toolsOf(runbook).every((tool) => toolsets.includes(tool.split(".", 1)[0] ?? "")),
-  );
-}
-
 function named(runbooks: Runbook[], name: string): Runbook {
   const runbook = runbooks.find((each) => each.name === name);
   if (runbook) return runbook;
-  const names = runbooks.map((each) => each.name);
   throw new Problem(
     "no_runbook",
-    `There is no runbook \`${name}\` here.${didYouMean(name, names) || " Say `runbook` to list them."}`,
+    `There is no runbook \`${name}\` here.${didYouMean(name, runbooks) || " Say `runbook` to list them."}`,
   );
 }
 
@@ -92,4 +77,18 @@ function list(runbooks: Runbook[]): string {
   return lines.length > 0
     ? [`Start one with \`${USAGE}\`.`, ...lines].join("\n")
     : "This agent has no runbooks.";
+}
+
+/** In an alert's thread, what is typed adds to that alert's labels. Of several, it is the first that fits best. */
+function labelsFor(text: string, book: Runbook, { thread }: PlanContext): Labels {
+  const typed = Object.fromEntries(
+    parseAssignments(text).map(({ key, value }) => [key.toLowerCase(), value]),
+  );
+  const all = alertsIn(thread);
+  const alerts = all.filter(({ labels }) => !typed.service || typed.service === labels.service);
+  const open = alerts.filter(({ ended }) => !ended);
+  const alert = open.find(({ labels }) => startsOn(book, labels)) ?? open[0] ?? alerts[0];
+  // Another service has none of the alert's hosts or pods, but is meant in the same environment.
+  const environment = all[0]?.labels.environment;
+  return { ...(environment && { environment }), ...alert?.labels, ...typed };
 }

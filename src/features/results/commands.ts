@@ -1,16 +1,16 @@
 import { Problem } from "../../core/errors.ts";
-import type { StoredFile } from "../../core/files.ts";
 import { ownsResults } from "../../core/ownership.ts";
 import type { Command, AnswerProcessor } from "../../core/planner.ts";
-import { blob, type Store } from "../../storage/index.ts";
-import type { Step, Thread } from "../../core/thread.ts";
+import { blob } from "../../storage/index.ts";
+import type { Step } from "../../core/thread.ts";
 import { offersFor, resultOf, sourcesOf, toCsv, toExhibit, toTable } from "../../present/index.ts";
-import { showResult } from "./run-command.ts";
+import { showResult } from "../../planners/command/run-command.ts";
+import type { Uses } from "../dependencies.ts";
 import {
   answerOf,
   everythingHere,
   latestTables,
-  lookUp,
+  findResults,
   REFERENCE,
   shownUnder,
   tablesIn,
@@ -18,10 +18,7 @@ import {
   type Visible,
 } from "./visible-results.ts";
 
-export interface ResultDeps {
-  store: Store;
-  thread: (id: string) => Promise<Thread>;
-}
+type ResultDeps = Uses<"engine" | "store">;
 
 const ONLY_SHOWN = "This has only what was shown here. For the rest, ask for it yourself.";
 
@@ -30,33 +27,25 @@ const ASKS_FOR_CSV =
   /\b(?:(?:as|in|into|to) (?:an? )?|(?:send|give|get|have|want|need|like|make|export|attach|download)\b[^.?!\n]{0,40} )csv\b|(?<![.\w])csv(?: file)?,? (?:please|of|too)\b/i;
 const DECLINES_CSV = /(?:\b(?:no|not|never|without|dont)|n['’]t)\b[^.,;?!\n]{0,30}\bcsv\b/i;
 
-async function storeCsv({ store }: ResultDeps, tables: Visible[]): Promise<StoredFile[]> {
-  const files = tables.flatMap(({ call, own }) => {
-    const table = toTable(resultOf(call), { exact: true });
-    const words = (table?.title ?? call.tool).match(/[\p{L}\p{N}]+/gu) ?? ["table"];
-    return table
-      ? [
-          {
-            name: `${words.join("-").slice(0, 80)}.csv`,
-            key: `csv:${call.id}${own ? "" : ":shown"}`,
-            value: toCsv(table),
-          },
-        ]
-      : [];
-  });
-  await store.write(...files.map(({ key, value }) => blob(key).put(value)));
-  return files.map(({ name, key, value }) => ({
-    name,
-    key,
-    mimeType: "text/csv",
-    bytes: Buffer.byteLength(value),
-  }));
-}
-
 /** An answer with tables attached as CSV files. */
 async function withCsv(deps: ResultDeps, answer: Step, tables: Visible[]): Promise<Step> {
+  const stored = tables.flatMap(({ call, own }) => {
+    const table = toTable(resultOf(call), { exact: true });
+    if (!table) return [];
+    const words = (table.title ?? call.tool).match(/[\p{L}\p{N}]+/gu) ?? ["table"];
+    const name = `${words.join("-").slice(0, 80)}.csv`;
+    const key = `csv:${call.id}${own ? "" : ":shown"}`;
+    return { name, key, csv: toCsv(table) };
+  });
+  // Not through `storeFile`, which would drop the byte order mark that Excel needs.
+  await deps.store.write(...stored.map(({ key, csv }) => blob(key).put(csv)));
+  const files = stored.map(({ csv, ...file }) => ({
+    ...file,
+    mimeType: "text/csv",
+    bytes: Buffer.byteLength(csv),
+  }));
   const text = [answer.text, tables.some(({ cut }) => cut) && ONLY_SHOWN].filter(Boolean).join("\n\n");
-  return { ...answer, text, files: [...(answer.files ?? []), ...(await storeCsv(deps, tables))] };
+  return { ...answer, text, files: [...(answer.files ?? []), ...files] };
 }
 
 /** The commands behind the buttons under a table. Typed alone, each is about the latest. */
@@ -71,16 +60,16 @@ export function resultCommands(deps: ResultDeps): Command[] {
   });
   return [
     command("table", "shows this thread's latest table", async (rest, context) => {
-      const [{ run, call, own, cut }] = tablesIn(await lookUp(deps.thread, rest, context), context);
+      const [{ run, call, own, cut }] = tablesIn(await findResults(deps.engine, rest, context), context);
       if (own) return showResult(run, call);
       const exhibits = [toExhibit(resultOf(call)) ?? []].flat();
       return { text: cut ? ONLY_SHOWN : "", exhibits, offers: offersFor(run, call) };
     }),
     command("csv", "sends that table as a file, with exact values", async (rest, context) =>
-      withCsv(deps, {}, tablesIn(await lookUp(deps.thread, rest, context), context)),
+      withCsv(deps, {}, tablesIn(await findResults(deps.engine, rest, context), context)),
     ),
     command("sources", "lists where the latest figures came from", async (rest, context) => {
-      const found = await lookUp(deps.thread, rest, context);
+      const found = await findResults(deps.engine, rest, context);
       const { thread, runs } = found;
       for (const run of runs) {
         const answer = found.call ? {} : answerOf(run);
