@@ -3,7 +3,7 @@ import { Circumstances } from "./facts.ts";
 import { newId } from "./ids.ts";
 import { JsonObject } from "./json.ts";
 import { Unit } from "./money.ts";
-import { Need } from "./policy.ts";
+import { Need, possibleApprovers } from "./policy.ts";
 import { personBehind, Place, Requester } from "./request.ts";
 
 const ApprovalStatus = z.enum([
@@ -169,8 +169,13 @@ export function requestersOf({ requester, editors }: Approval): string[] {
   return [personBehind(requester) ?? [], editors].flat();
 }
 
+/** Whether a need lets this person's vote count, if they are among its approvers. */
+export function mayVote(approval: Approval, { selfApproval }: Need, user: string): boolean {
+  return selfApproval || !requestersOf(approval).includes(user);
+}
+
 export function approversOf(need: Approval["needs"][number]): string[] {
-  return need.escalated ? [...need.approvers, ...(need.escalate?.to ?? [])] : need.approvers;
+  return need.escalated ? possibleApprovers(need) : need.approvers;
 }
 
 export function votersOf({ votes }: Approval): string[] {

@@ -164,6 +164,9 @@ export interface Thread {
   declined: Set<string>;
 }
 
+/** A call, and where it was made. */
+export type CallInRun = { thread: Thread; run: Run; call: Call };
+
 /** The calls of a run's latest step, which are the only ones that can be unfinished. */
 export function latestCalls(run: Run): Call[] {
   return run.steps.at(-1)?.calls ?? [];

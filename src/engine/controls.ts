@@ -1,9 +1,9 @@
-import { approversOf, requestersOf, votesFor, type Approval, type Grant } from "../core/approval.ts";
+import { approversOf, mayVote, votesFor, type Approval, type Grant } from "../core/approval.ts";
 import type { AuditFacts } from "../core/audit.ts";
 import { isAmong, whyRefused } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
 import { nameMatcher } from "../core/patterns.ts";
-import { latestCalls, type Call, type Run } from "../core/thread.ts";
+import { latestCalls, openRunOf, type Call, type Run } from "../core/thread.ts";
 import { liveGrants, revocation, validGrants } from "./approvals/grants.ts";
 import { approverEntries } from "./approvals/needs.ts";
 import { indexes, loadApprovals } from "./approvals/records.ts";
@@ -48,10 +48,10 @@ export class Controls {
     const held: { run: Run; call: Call }[] = [];
     const ended: string[] = [];
     for (const entry of await store.members(heldCalls(user), { lowestFirst: true })) {
-      const [id = "", ...thread] = entry.split(" ");
-      const { open, calls } = await this.#threads.read(thread.join(" "));
-      const call = calls.get(id);
-      const run = call && [...open].find(({ steps }) => steps.at(-1)?.calls.includes(call));
+      const [id = "", ...rest] = entry.split(" ");
+      const thread = await this.#threads.read(rest.join(" "));
+      const call = thread.calls.get(id);
+      const run = openRunOf(thread, call);
       if (!call || !run) ended.push(entry);
       else if (call.heldAt && latestCalls(run).some(({ heldAt, tool }) => heldAt && isPaused(tool)))
         held.push({ run, call });
@@ -62,20 +62,16 @@ export class Controls {
 
   /** Every approval on which a person's vote would count. */
   async waitingFor(user: string): Promise<Approval[]> {
+    const { directory, policy } = this.#deps;
     const entries = [user];
-    for (const group of approverEntries(this.#deps.policy).filter(
-      (entry) => !this.#deps.directory.ids.isUserId(entry),
-    )) {
-      if (await isAmong(this.#deps.directory, user, [group])) entries.push(group);
-    }
+    for (const group of approverEntries(policy).filter((entry) => !directory.ids.isUserId(entry)))
+      if (await isAmong(directory, user, [group])) entries.push(group);
     const counts = (approval: Approval): boolean =>
       approval.needs.some((need, index) => {
         const votes = votesFor(approval, index);
         const open = votes.length < need.quorum && !votes.some(({ by }) => by === user);
         return (
-          open &&
-          (need.selfApproval || !requestersOf(approval).includes(user)) &&
-          approversOf(need).some((entry) => entries.includes(entry))
+          open && mayVote(approval, need, user) && approversOf(need).some((entry) => entries.includes(entry))
         );
       });
     return (await this.#listed(entries.map((entry) => indexes.waitingFor(entry)))).filter(counts);
@@ -90,10 +86,8 @@ export class Controls {
         isAmong(directory, user, [to, by, ...policy.admins, ...needs.flatMap(approversOf)]),
       ),
     );
-    return validGrants(
-      this.#deps,
-      grants.filter((_, index) => concerns[index]),
-    );
+    const theirs = grants.filter((_, index) => concerns[index]);
+    return validGrants(this.#deps, theirs);
   }
 
   async revoke(id: string, user: string): Promise<Grant> {

@@ -2,6 +2,7 @@ import { change } from "./backend.ts";
 
 export { appendToAudit, readAuditRecord } from "./audit.ts";
 export type { Change, Guard, Preload, Preloaded } from "./backend.ts";
+export { combine, type Commit } from "./commit.ts";
 export { Dispatcher } from "./dispatcher.ts";
 export { blob, readFile, storeFile } from "./files.ts";
 export { LeaseLost, type Lease } from "./lease.ts";

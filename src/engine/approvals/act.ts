@@ -1,5 +1,6 @@
 import {
   approversOf,
+  mayVote,
   requestersOf,
   unmetNeeds,
   votersOf,
@@ -13,6 +14,8 @@ export interface Actor {
   id: string;
   /** For each of the approval's needs, whether they are among its approvers now. */
   approves: boolean[];
+  /** Set if they may not use the bot at all. They then approve nothing. */
+  refusal?: Refusal;
 }
 
 /** `{U0ALICE}` in a refusal stands for that person or group, for the door to show as it shows people. */
@@ -20,6 +23,7 @@ export type Refusal = string;
 
 /** Applies a person's action to an approval, or says why it is refused. */
 export function applyAct(approval: Approval, act: Act, actor: Actor, at: number): Approval | Refusal {
+  if (actor.refusal) return actor.refusal;
   const isApprover = actor.approves.includes(true);
   const isRequester = requestersOf(approval).includes(actor.id);
   const approvers = listed(new Set(approval.needs.flatMap(approversOf).map(tag)), "or");
@@ -46,14 +50,14 @@ export function applyAct(approval: Approval, act: Act, actor: Actor, at: number)
       if (isApprover) return { ...approval, status: "denied", by, detail: act.reason };
       return `Only ${approvers} can deny this.${isRequester ? " You asked for it, so you can withdraw it." : ""}`;
     case "approve":
-      return isApprover ? vote(approval, actor, isRequester, at) : `Only ${approvers} can approve this.`;
+      return isApprover ? vote(approval, actor, at) : `Only ${approvers} can approve this.`;
   }
 }
 
-function vote(approval: Approval, actor: Actor, isRequester: boolean, at: number): Approval | Refusal {
+function vote(approval: Approval, actor: Actor, at: number): Approval | Refusal {
   // An escalation can make someone who has voted an approver for another need too.
   const counts = approval.needs.flatMap((need, index) => {
-    const eligible = actor.approves[index] && (need.selfApproval || !isRequester);
+    const eligible = actor.approves[index] && mayVote(approval, need, actor.id);
     return eligible && !votesFor(approval, index).some(({ by }) => by === actor.id) ? [index] : [];
   });
   if (counts.length === 0) {

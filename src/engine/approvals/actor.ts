@@ -1,36 +1,36 @@
 import { approversOf, type Act, type Approval } from "../../core/approval.ts";
-import { isAmong, whyRefused } from "../../core/directory.ts";
+import { isAmong, whyRefused, type Directory, type Person } from "../../core/directory.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import type { JudgeDeps } from "../gate/judge.ts";
-import type { EngineDeps } from "../deps.ts";
 import { applyAct, type Actor, type Refusal } from "./act.ts";
 import { withPresentNeeds } from "./needs.ts";
 
-/** Looks up, as of now, what a person may do to each of some approvals. */
-export async function actorFor(
-  { directory, policy }: Pick<EngineDeps, "directory" | "policy">,
-  user: string,
-  approvals: readonly Pick<Approval, "needs">[],
-): Promise<(approval: Pick<Approval, "needs">) => Actor | Refusal> {
-  const lists = new Map(
-    approvals.flatMap(({ needs }) => needs.map(approversOf)).map((list) => [list.join(), list]),
-  );
-  const [person, answers] = await Promise.all([
-    directory.person(user, { fresh: true }),
-    Promise.all(
-      [...lists].map(async ([key, list]) => [key, await isAmong(directory, user, list, true)] as const),
-    ),
+/** Looks up, as of now, which of some needs a person can approve. */
+export async function actorFor(deps: JudgeDeps, user: string, needs: Approval["needs"]): Promise<Actor> {
+  const { directory, policy } = withCachedLookups(deps, { fresh: true });
+  const lists = needs.map(approversOf);
+  const [person, isIn] = await Promise.all([
+    directory.person(user),
+    Promise.all(lists.map((list) => isAmong(directory, user, list))),
   ]);
-  const isIn = new Map(answers);
-
-  return (approval) => {
-    const needs = approval.needs.map(approversOf);
-    const refusal = whyRefused(person, [...policy.guests, ...needs.flat()]);
+  return {
+    id: user,
     // An outsider who is named for one need must not count towards another through a group.
-    const approves = needs.map(
-      (list) => isIn.get(list.join()) === true && !whyRefused(person, [...policy.guests, ...list]),
-    );
-    return refusal ?? { id: user, approves };
+    approves: lists.map((list, at) => isIn[at] === true && !whyRefused(person, [...policy.guests, ...list])),
+    refusal: whyRefused(person, [...policy.guests, ...lists.flat()]),
   };
+}
+
+/** A card can hold a hundred calls, so each person and group is looked up only once. */
+export function withCachedLookups<Deps extends JudgeDeps>(deps: Deps, options: { fresh: boolean }): Deps {
+  const people = new Map<string, Promise<Person>>();
+  const groups = new Map<string, Promise<readonly string[]>>();
+  const directory: Directory = {
+    ...deps.directory,
+    person: (id) => getOrInsert(people, id, () => deps.directory.person(id, options)),
+    members: (group) => getOrInsert(groups, group, () => deps.directory.members(group, options)),
+  };
+  return { ...deps, directory };
 }
 
 /** What the present config lets one person do to some approvals. */
@@ -45,17 +45,20 @@ export async function rightsOf(
   user: string,
   approvals: readonly Approval[],
 ): Promise<Rights> {
-  const present = await Promise.all(approvals.map((approval) => withPresentNeeds(deps, approval)));
-  const actorOn = await actorFor(deps, user, present);
-  const now = (approval: Approval): Approval => present.find(({ id }) => id === approval.id) ?? approval;
+  const fresh = withCachedLookups(deps, { fresh: true });
+  const present = await Promise.all(
+    approvals.map(async (approval) => {
+      const now = await withPresentNeeds(deps, approval);
+      return { now, actor: await actorFor(fresh, user, now.needs) };
+    }),
+  );
+  const find = ({ id }: Approval): (typeof present)[number] | undefined =>
+    present.find(({ now }) => now.id === id);
   return {
-    approves(approval) {
-      const actor = actorOn(now(approval));
-      return typeof actor !== "string" && actor.approves.includes(true);
-    },
+    approves: (approval) => find(approval)?.actor.approves.includes(true) ?? false,
     attempt(approval, act) {
-      const actor = actorOn(now(approval));
-      return typeof actor === "string" ? actor : applyAct(now(approval), act, actor, Date.now());
+      const { now = approval, actor = { id: user, approves: [] } } = find(approval) ?? {};
+      return applyAct(now, act, actor, Date.now());
     },
   };
 }

@@ -12,7 +12,7 @@ import { defineIndex, defineRecord, type Change, type Guard, type Store } from "
 import { audit } from "../audit/record.ts";
 import type { EngineDeps } from "../deps.ts";
 import type { Judged } from "../gate/judge.ts";
-import { toOutbox } from "../mailboxes.ts";
+import { reply } from "../mailboxes.ts";
 import { possibleNeeds } from "../rules/approver-table.ts";
 import { covers } from "../rules/decide.ts";
 import { withOwner } from "../rules/owner.ts";
@@ -65,7 +65,7 @@ export async function grantFrom(
   const detail = { grant: id, to: grant.to, scope, until: new Date(grant.until).toISOString() };
   return [
     grantRecord(id).put(grant),
-    toOutbox(thread, { kind: "reply", place, requester, text }),
+    reply(approval, text),
     grantIndex.removeBelow(now),
     grantIndex.add(id, grant.until),
     audit(secrets, { type: "grant", actor: by, thread, approval: approval.id, tool, detail }),
@@ -135,9 +135,8 @@ async function approvalsBehind(store: Store, { calls }: Thread, grant: Grant): P
 async function isStillValid(deps: EngineDeps, grant: Grant, needs: Need[]): Promise<boolean> {
   const sameRules = needs.every((need) => grant.needs.some(({ source }) => source === need.source));
   if (!sameRules || !covers(grant.needs, needs)) return false;
-  const present = { needs: withEscalations(grant.needs, needs) };
-  const giver = (await actorFor(deps, grant.by, [present]))(present);
-  return typeof giver !== "string" && !giver.approves.includes(false);
+  const { refusal, approves } = await actorFor(deps, grant.by, withEscalations(grant.needs, needs));
+  return !refusal && !approves.includes(false);
 }
 
 /** The grants that would still allow a call under one of their rules. */

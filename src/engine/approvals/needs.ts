@@ -1,7 +1,7 @@
 import type { Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Need, Policy } from "../../core/policy.ts";
+import { possibleApprovers, type Need, type Policy } from "../../core/policy.ts";
 import { personBehind, type Requester } from "../../core/request.ts";
 import { judgementOn, whyForbidden, type JudgeDeps } from "../gate/judge.ts";
 import { shownTotals } from "../gate/totals.ts";
@@ -34,35 +34,31 @@ export async function presentNeeds(
   approval: Approval,
 ): Promise<(Pick<Approval, "needs" | "totals"> & { refusal?: string }) | undefined> {
   const { policy, toolbox, agents } = deps;
-  const { tool, agent, place, requester } = approval;
+  const { tool, args, agent, place, requester } = approval;
   const readOnly = toolbox.find(tool)?.readOnly ?? false;
   const judgement = await judgementOn(deps, { ...approval, channel: place.channel }, readOnly);
   if ("refusal" in judgement) return undefined;
-  const { verdict, totals } = judgement;
+  const { verdict } = judgement;
   if (verdict.decision === "deny") {
     // The rules now deny the call. Those who would have been asked remain its approvers.
     const asked = verdict.matched.flatMap(({ rule }) =>
-      rule.decision === "ask" ? needsFor(rule, approval.args) : [],
+      rule.decision === "ask" ? needsFor(rule, args) : [],
     );
     return {
-      needs: (asked.length > 0 ? asked : [policy.fallback]).map((need) => withOwner(need, approval.args)),
+      needs: (asked.length > 0 ? asked : [policy.fallback]).map((need) => withOwner(need, args)),
       refusal: whyForbidden(tool, verdict),
     };
   }
+  const mustConfirm = approval.again !== undefined || approval.editors.length > 0;
   const needs = withEscalations(
     approval.needs,
-    needsUnder(
-      policy,
-      requester,
-      { verdict, args: approval.args },
-      approval.again !== undefined || approval.editors.length > 0,
-    ),
+    needsUnder(policy, requester, { verdict, args }, mustConfirm),
   );
   const toolsets = agents.find(({ name }) => name === agent)?.toolsets ?? [];
   const refusal = toolsets.some((toolset) => tool.startsWith(`${toolset}.`))
     ? whyNoApprovers(tool, needs)
     : `The config no longer gives \`${tool}\` to \`${agent}\`.`;
-  return { needs, refusal, totals: shownTotals(totals, judgement) };
+  return { needs, refusal, totals: shownTotals(judgement) };
 }
 
 /** An approval with the approvers that the present config gives it, and none if the rules cannot be judged. */
@@ -73,7 +69,7 @@ export async function withPresentNeeds(deps: JudgeDeps, approval: Approval): Pro
 /** Every user and group that the config names as an approver of anything. */
 export function approverEntries({ fallback, rules }: Policy): string[] {
   const needs = [fallback, ...rules.flatMap(possibleNeeds)];
-  return [...new Set(needs.flatMap((need) => [...need.approvers, ...(need.escalate?.to ?? [])]))];
+  return [...new Set(needs.flatMap(possibleApprovers))];
 }
 
 /** The index of the earlier need that `need` continues, or -1. A rule's number changes when one is added above it. */

@@ -16,7 +16,7 @@ import {
   defineIndex,
   defineRecord,
   type Change,
-  type Guard,
+  type Commit,
   type IndexRef,
   type Preload,
   type Preloaded,
@@ -93,7 +93,7 @@ export function revise(
   before: Approval | undefined,
   after: Approval,
   auditDetail?: JsonObject,
-): { guards: Guard[]; changes: Change[] } {
+): Commit {
   const { id, thread, run, call, tool } = after;
   const record = approvalRecord(id);
   const card = cardOf(id);

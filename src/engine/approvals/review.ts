@@ -1,11 +1,11 @@
 import { approversOf, cardOf, unmetNeeds, type Approval } from "../../core/approval.ts";
-import type { Directory, Person } from "../../core/directory.ts";
 import { digest } from "../../core/ids.ts";
 import { judge, proposalOf } from "../gate/judge.ts";
 import { previewsAndSummary } from "../gate/preview.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { ThreadCache } from "../threads/thread-cache.ts";
+import { withCachedLookups } from "./actor.ts";
 import { expiryOf } from "./deadlines.ts";
 import { fixedArguments } from "./fixed-arguments.ts";
 import { presentNeeds } from "./needs.ts";
@@ -16,26 +16,24 @@ const VOTES_LOST = "The rules or the approvers changed, so not every earlier app
 
 /** Updates a card's pending approvals to match the current config and people. It never approves one. */
 export async function reviewCard(deps: EngineDeps, card: Approval[]): Promise<Update> {
-  const reviewed = await review(deps, card, { fresh: true });
+  const fresh = withCachedLookups(deps, { fresh: true });
   const after = await Promise.all(
-    reviewed.map((each, index) => withPreviews(deps, card[index] ?? each, each)),
+    card.map(async (each) => withPreviews(deps, each, await reviewOne(fresh, each))),
   );
   const asking = after.find((each, index) => needsReminder(card[index] ?? each, each));
   return {
     after,
-    extra: asking ? [toOutbox(asking.thread, { kind: "reminder", card: cardOf(asking.id) })] : [],
+    changes: asking && [toOutbox(asking.thread, { kind: "reminder", card: cardOf(asking.id) })],
   };
 }
 
 /** Whether a review is likely to change a card, going by cached people. Approvals past their expiry are skipped. */
 export async function isOutdated(deps: EngineDeps, card: Approval[]): Promise<boolean> {
   const live = card.filter(({ expiresAt = Infinity }) => expiresAt > Date.now());
-  return (await review(deps, live, { fresh: false })).some((each, index) => each !== live[index]);
-}
-
-function review(deps: EngineDeps, card: Approval[], { fresh }: { fresh: boolean }): Promise<Approval[]> {
-  const directory = withCachedLookups(deps.directory, fresh);
-  return Promise.all(card.map((approval) => reviewOne({ ...deps, directory }, approval)));
+  const cached = withCachedLookups(deps, { fresh: false });
+  return (await Promise.all(live.map(async (each) => (await reviewOne(cached, each)) !== each))).includes(
+    true,
+  );
 }
 
 async function reviewOne(deps: EngineDeps, approval: Approval): Promise<Approval> {
@@ -95,20 +93,4 @@ function needsReminder(before: Approval, after: Approval): boolean {
   const told = unmetNeeds(before).flatMap(approversOf);
   const asked = unmetNeeds(after).flatMap(approversOf);
   return after.votes.length < before.votes.length || asked.some((entry) => !told.includes(entry));
-}
-
-/** A card can hold a hundred calls, so each person and group is looked up only once. */
-export function withCachedLookups(directory: Directory, fresh: boolean): Directory {
-  const people = new Map<string, Promise<Person>>();
-  const groups = new Map<string, Promise<readonly string[]>>();
-  function once<T>(known: Map<string, T>, key: string, lookUp: () => T): T {
-    const answer = known.get(key) ?? lookUp();
-    known.set(key, answer);
-    return answer;
-  }
-  return {
-    ...directory,
-    person: (id) => once(people, id, () => directory.person(id, { fresh })),
-    members: (group) => once(groups, group, () => directory.members(group, { fresh })),
-  };
 }

@@ -1,30 +1,21 @@
 import type { Approval } from "../../core/approval.ts";
 import type { Request } from "../../core/request.ts";
-import type { Change, Guard } from "../../storage/index.ts";
+import { combine, type Change, type Commit } from "../../storage/index.ts";
 import { threadMailbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { revise } from "./records.ts";
 
 /** A card's next state, and other changes to commit with it. An unchanged approval must be the same object. */
-export interface Update {
+export interface Update extends Partial<Commit> {
   after: Approval[];
-  extra: Change[];
-  guards?: Guard[];
 }
 
-export function commitOf(
-  deps: EngineDeps,
-  card: Approval[],
-  { after, extra, guards = [] }: Update,
-): { guards: Guard[]; changes: Change[] } {
+export function commitOf(deps: EngineDeps, card: Approval[], update: Update): Commit {
   const revisions = card.flatMap((before, index) => {
-    const next = after[index] ?? before;
-    return next === before ? [] : [{ ...revise(deps, before, next), effects: effectsOf(before, next) }];
+    const after = update.after[index] ?? before;
+    return after === before ? [] : [revise(deps, before, after), { changes: effectsOf(before, after) }];
   });
-  return {
-    guards: [...revisions.flatMap((each) => each.guards), ...guards],
-    changes: [...revisions.flatMap((each) => [...each.changes, ...each.effects]), ...extra],
-  };
+  return combine(...revisions, update);
 }
 
 /** The messages to the thread, and other changes, that a change to an approval causes. */

@@ -1,6 +1,7 @@
-import { requestersOf, type Approval, type Vote } from "../../core/approval.ts";
+import { mayVote, type Approval, type Vote } from "../../core/approval.ts";
 import { whyRefused } from "../../core/directory.ts";
 import type { JudgeDeps } from "../gate/judge.ts";
+import { outsidersAllowed } from "../threads/admit.ts";
 import { actorFor } from "./actor.ts";
 import { predecessorOf } from "./needs.ts";
 
@@ -12,11 +13,9 @@ export async function validVotes(
 ): Promise<Vote[]> {
   const votes = await Promise.all(
     approval.votes.map(async (vote): Promise<Vote> => {
-      const actor = (await actorFor(deps, vote.by, [{ needs }]))({ needs });
-      const isRequester = requestersOf(approval).includes(vote.by);
+      const { approves } = await actorFor(deps, vote.by, needs);
       const counts = needs.flatMap((need, index) => {
-        const eligible =
-          typeof actor !== "string" && actor.approves[index] && (need.selfApproval || !isRequester);
+        const eligible = approves[index] && mayVote(approval, need, vote.by);
         return eligible && vote.needs.includes(predecessorOf(need, approval.needs)) ? [index] : [];
       });
       return { ...vote, needs: counts };
@@ -32,8 +31,8 @@ export async function whyRequesterGone(
   fresh: boolean,
 ): Promise<string | undefined> {
   if (requester.kind !== "person") return undefined;
-  const { dm } = agents.find(({ name }) => name === agent) ?? {};
-  const named = place.direct && Array.isArray(dm) ? dm : [];
-  const refusal = whyRefused(await directory.person(requester.id, { fresh }), [...policy.guests, ...named]);
+  const asked = agents.find(({ name }) => name === agent);
+  const allowed = outsidersAllowed(policy, place, asked);
+  const refusal = whyRefused(await directory.person(requester.id, { fresh }), allowed);
   return refusal && `Whoever asked for it may no longer do so. ${refusal}`;
 }

@@ -5,6 +5,7 @@ import { digest } from "../../core/ids.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { getOrInsert } from "../../core/maps.ts";
 import { Need, requestersIn, type Policy } from "../../core/policy.ts";
+import type { Run } from "../../core/thread.ts";
 import { defineRecord } from "../../storage/index.ts";
 import type { EngineDeps } from "../deps.ts";
 import { policyFor, type Verdict } from "../rules/decide.ts";
@@ -60,8 +61,12 @@ export function decidedBy({ decision, matched, needs, unjustified }: Verdict): D
   };
 }
 
-/** The part of a record's `detail` that says what the policy was told, and what it said. */
-export function judgedDetail(policy: Policy, judged: { facts: Facts; verdict: Verdict }): JsonObject {
+/** The part of a record's `detail` that says what the policy was told, what it said, and which model chose the call. */
+export function judgedDetail(
+  policy: Policy,
+  judged: { facts: Facts; verdict: Verdict },
+  run?: Run,
+): JsonObject {
   const { args, ...facts } = judged.facts;
   const { rules, totals } = policyFor(policy, facts.tool);
   const authority: Authority = {
@@ -72,7 +77,7 @@ export function judgedDetail(policy: Policy, judged: { facts: Facts; verdict: Ve
     untrusted: digestOf(policy.untrusted),
     verdict: decidedBy(judged.verdict),
   };
-  return { args, write: !facts.readOnly, judged: authority as JsonObject };
+  return { args, write: !facts.readOnly, judged: authority as JsonObject, ...run?.steps.at(-1)?.madeBy };
 }
 
 /** Audits the whole policy, unless it is the one that last came into force. */

@@ -94,6 +94,6 @@ function isWithin(value: Json | undefined, depth: number): boolean {
 }
 
 /** Masked before it is cut, since half a secret is no longer recognised. */
-function excerpt(secrets: Secrets, text: string, length: number): string {
+export function excerpt(secrets: Secrets, text: string, length: number): string {
   return clip(secrets.maskSecretsAndTokens(text), length);
 }

@@ -1,13 +1,12 @@
 import { approvalsOn, newCardId, type Approval } from "../../core/approval.ts";
 import { Circumstances } from "../../core/facts.ts";
-import type { Need } from "../../core/policy.ts";
-import type { Change } from "../../storage/index.ts";
-import { isModelsCall, type Call, type Run, type Thread } from "../../core/thread.ts";
-import { clip } from "../../core/words.ts";
+import { combine, type Change } from "../../storage/index.ts";
+import { isModelsCall, type Call, type CallInRun, type Run, type RunEvent } from "../../core/thread.ts";
 import { expiryOf, nextDeadline } from "../approvals/deadlines.ts";
 import { fixedArguments } from "../approvals/fixed-arguments.ts";
 import { revise } from "../approvals/records.ts";
 import { judgedDetail } from "../audit/authority.ts";
+import { excerpt } from "../audit/record.ts";
 import { cardMailbox, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { Conversation } from "../origins/conversation.ts";
@@ -41,70 +40,63 @@ export async function postCards(
   const isShared = toAsk.length > MOST_SEPARATE_CARDS || toAsk.some(({ ask }) => ask.judged.verdict.overflow);
   const cards = isShared ? [newCardId(toAsk.length)] : toAsk.map(() => newCardId(1));
   const ids = cards.flatMap(approvalsOn);
+  const { thread } = writer;
   const approvals = await Promise.all(
-    toAsk.map(async ({ call, ask }, index): Promise<Approval> => {
-      const { tool, args, fingerprint } = ask.judged;
-      const shown = await previewsAndSummary(
-        deps,
-        { thread: writer.thread, run, call },
-        ask.judged,
-        ask.needs,
-      );
-      const facts = { toolVersion: tool.version, args, fingerprint, needs: ask.needs };
-      return {
-        ...newApproval(ids[index] ?? "", run, call, facts),
-        callVersion: tool.versionFor?.(args),
-        ...shown,
-        request: quoteFor(deps, writer.thread, run, call),
-        circumstances: Circumstances.parse(ask.judged.facts),
-        totals: shownTotals(ask.judged.totals, ask.judged),
-        fixed: fixedArguments(deps.policy, tool, args, ask.needs),
-        again: ask.again,
-      };
-    }),
+    toAsk.map(({ call, ask }, index) => approvalFor(deps, { thread, run, call }, ask, ids[index] ?? "")),
   );
   writer.lease.stage(...(await postIntro()));
 
-  const revisions = [
-    ...toAsk.flatMap(({ replaces, ask }) =>
-      replaces ? [revise(deps, replaces, { ...replaces, status: "replaced", detail: ask.again })] : [],
+  const deadline = nextDeadline(approvals);
+  const commit = combine(
+    ...toAsk.map(
+      ({ replaces, ask }) =>
+        replaces && revise(deps, replaces, { ...replaces, status: "replaced", detail: ask.again }),
     ),
     ...approvals.map((approval, index) => {
       const judged = toAsk[index]?.ask.judged;
-      return revise(deps, undefined, approval, {
-        ...(judged && judgedDetail(deps.policy, judged)),
-        ...run.steps.at(-1)?.madeBy,
-      });
+      return revise(deps, undefined, approval, judged && judgedDetail(deps.policy, judged, run));
     }),
-  ];
-  const deadline = nextDeadline(approvals);
-  const { ok } = await writer.commit(
-    run,
-    approvals.map(({ call, id, fingerprint }) => ({ type: "asked", call, approval: id, fingerprint })),
-    revisions.flatMap(({ guards }) => guards),
-    [
-      ...revisions.flatMap(({ changes }) => changes),
-      ...cards.map((card) => toOutbox(writer.thread.id, { kind: "card", card })),
-      ...(deadline === undefined ? [] : cards.map((card) => cardMailbox.wake(card, deadline))),
-    ],
+    { changes: cards.map((card) => toOutbox(thread.id, { kind: "card", card })) },
+    { changes: deadline === undefined ? [] : cards.map((card) => cardMailbox.wake(card, deadline)) },
   );
-  return ok;
+  const events = approvals.map(({ call, id, fingerprint }): RunEvent => ({
+    type: "asked",
+    call,
+    approval: id,
+    fingerprint,
+  }));
+  return (await writer.commit(run, events, commit)).ok;
+}
+
+async function approvalFor(deps: EngineDeps, subject: CallInRun, ask: Ask, id: string): Promise<Approval> {
+  const { judged, needs, again } = ask;
+  const { tool, args, fingerprint } = judged;
+  const shown = await previewsAndSummary(deps, subject, judged, needs);
+  return {
+    ...newApproval(id, subject.run, subject.call, { toolVersion: tool.version, args, fingerprint, needs }),
+    callVersion: tool.versionFor?.(args),
+    ...shown,
+    request: quoteFor(deps, subject),
+    circumstances: Circumstances.parse(judged.facts),
+    totals: shownTotals(judged),
+    fixed: fixedArguments(deps.policy, tool, args, needs),
+    again,
+  };
 }
 
 /** The request as it read when the model made the call. An alert's words are ours, and a typed command's are its arguments. */
-function quoteFor({ secrets }: EngineDeps, thread: Thread, run: Run, call: Call): string | undefined {
+function quoteFor({ secrets }: EngineDeps, { thread, run, call }: CallInRun): string | undefined {
   if (!isModelsCall(run, call) || run.request.requester.kind === "alert") return undefined;
   const passages = Conversation.of(thread).passages(call);
   const { text } = passages.findLast(({ message, by }) => by && message === run.request.id) ?? {};
-  // Masked before it is cut, since half a secret is no longer recognised.
-  return text ? clip(secrets.maskSecretsAndTokens(text), LONGEST_QUOTE) : undefined;
+  return text ? excerpt(secrets, text, LONGEST_QUOTE) : undefined;
 }
 
 export function newApproval(
   id: string,
   run: Run,
   call: Call,
-  facts: Pick<Approval, "toolVersion" | "args" | "fingerprint"> & { needs: Need[] },
+  facts: Pick<Approval, "toolVersion" | "args" | "fingerprint" | "needs">,
 ): Approval {
   const { thread, place, requester } = run.request;
   const createdAt = Date.now();

@@ -1,30 +1,26 @@
-import { cardOf, isOpen, votersOf, type Approval } from "../../core/approval.ts";
-import { nameOf, personBehind } from "../../core/request.ts";
-import type { Change, Guard } from "../../storage/index.ts";
-import { latestCalls, type Call, type Run } from "../../core/thread.ts";
+import { isOpen, votersOf, type Approval } from "../../core/approval.ts";
+import { personBehind } from "../../core/request.ts";
+import { combine, type Change, type Commit, type Guard } from "../../storage/index.ts";
+import { latestCalls, type Call, type Run, type RunEvent } from "../../core/thread.ts";
 import { revise } from "../approvals/records.ts";
 import { judgedDetail } from "../audit/authority.ts";
-import { namesOf } from "../audit/names.ts";
-import { audit } from "../audit/record.ts";
 import { toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { policyFor } from "../rules/decide.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { postCards, type CallToAsk } from "./ask.ts";
 import { heldCalls, Holds, type Hold } from "./holds.ts";
-import { overLimit, toolUses } from "./limits.ts";
+import { toolUses } from "./limits.ts";
 import { judge, proposalOf, type Judged } from "./judge.ts";
 import { isStillPaused, hasReachedServer, PausedCalls } from "./pauses.ts";
-import { abandoned, recordResult, UNREADABLE_APPROVAL } from "./results.ts";
-import { ALREADY_WAITING, ruleOn, type Ruling, type Start } from "./ruling.ts";
-import { countCall } from "./totals.ts";
+import { abandoned, recordResult, refusalOf, UNREADABLE_APPROVAL } from "./results.ts";
+import { ALREADY_WAITING, ruleOn, type Start, type Subject } from "./ruling.ts";
+import { startRecords } from "./start.ts";
+import { firstHeld, followsRunningWrite } from "./write-order.ts";
 
 export type Launch = Pick<Start, "judged" | "approvers">;
 
-const NEVER_ASKS = {
-  kind: "refuse",
-  text: "The rules make this call wait for approval, and gathering evidence asks nobody.",
-} as const;
+const NEVER_ASKS = "The rules make this call wait for approval, and gathering evidence asks nobody.";
 
 export interface GateHooks {
   /** Makes a call whose start is now on record. */
@@ -55,52 +51,40 @@ export class Gate {
   async advance(run: Run): Promise<boolean> {
     const toAsk: CallToAsk[] = [];
     for (const call of latestCalls(run)) {
-      if (!this.#canMove(run, call)) continue;
-      const approval = await this.#writer.approvalOf(call);
-      if (hasReachedServer(call)) {
-        if (!(await this.#resume(run, call, approval))) return false;
-        continue;
-      }
-      if (run.stopped) {
-        if (!(await this.#refuse(run, call, run.stopped.why, approval))) return false;
-        continue;
-      }
-      if (call.approval && !approval) {
-        await this.#refuse(run, call, UNREADABLE_APPROVAL);
-        continue;
-      }
-      // It was withdrawn after it was approved, and the message that says so is on its way.
-      if (approval && !isOpen(approval)) continue;
-
-      if (this.#queued.has(call) && followsRunningWrite(run, call)) continue;
-      // A held write is judged every second or so, which is too often to read its previews.
-      if (call.heldAt && this.#testsPreviews(call) && (await this.#holds.on(firstHeld(run, call).tool, true)))
-        continue;
-
-      let ruling = await ruleOn(this.#deps, this.#writer.thread, run, call, approval, {
-        optimistic: !this.#hasLostRace,
-      });
-      const judged = "judged" in ruling ? ruling.judged : undefined;
-      if (ruling.kind === "ask" || ruling.kind === "pause")
-        ruling = run.steps.at(-1)?.neverAsks ? NEVER_ASKS : ((await this.#limitReached(call)) ?? ruling);
-      if (ruling.kind === "pause") await new PausedCalls(this.#writer).pause(run, call, ruling.pause);
-      if (ruling.kind === "ask") {
-        const { fingerprint } = ruling.judged;
-        if (toAsk.some(({ ask }) => ask.judged.fingerprint === fingerprint)) ruling = ALREADY_WAITING;
-        else toAsk.push({ call, ask: ruling, replaces: approval });
-      }
-      if (ruling.kind === "refuse" && !(await this.#refuse(run, call, ruling.text, approval, judged)))
-        return false;
-      if (ruling.kind === "start" && !(await this.#start(run, call, ruling, approval))) return false;
+      if (canMove(run, call) && !(await this.#move(run, call, toAsk))) return false;
     }
     return (
       toAsk.length === 0 || postCards(this.#deps, this.#writer, run, toAsk, () => this.#hooks.postIntro(run))
     );
   }
 
-  #canMove(run: Run, call: Call): boolean {
-    if (call.state === "running" || call.state === "finished") return false;
-    return run.stopped !== undefined || (call.state !== "waiting" && !isStillPaused(call));
+  /** A call that needs a card is added to `toAsk`, so that the cards of a step are posted together. */
+  async #move(run: Run, call: Call, toAsk: CallToAsk[]): Promise<boolean> {
+    const approval = await this.#writer.approvalOf(call);
+    const subject = { thread: this.#writer.thread, run, call, approval };
+    if (hasReachedServer(call)) return this.#resume(subject);
+    if (run.stopped) return this.#refuse(subject, run.stopped.why);
+    if (call.approval && !approval) return this.#refuse(subject, UNREADABLE_APPROVAL);
+    // It was withdrawn after it was approved, and the message that says so is on its way.
+    if (approval && !isOpen(approval)) return true;
+    if (this.#queued.has(call) && followsRunningWrite(run, call)) return true;
+    // A held write is judged every second or so, which is too often to read its previews.
+    if (call.heldAt && this.#testsPreviews(call) && (await this.#holds.on(firstHeld(run, call).tool, true)))
+      return true;
+
+    const ruling = await ruleOn(this.#deps, subject, { optimistic: !this.#hasLostRace });
+    if (ruling.kind === "wait") return true;
+    if (ruling.kind === "start") return this.#start(subject, ruling);
+    if (ruling.kind === "refuse") return this.#refuse(subject, ruling.text, ruling.judged);
+
+    const judged = ruling.kind === "ask" ? ruling.judged : undefined;
+    const refusal = run.steps.at(-1)?.neverAsks ? NEVER_ASKS : await this.#whyOverLimit(call);
+    if (refusal) return this.#refuse(subject, refusal, judged);
+    if (toAsk.some(({ ask }) => ask.judged.fingerprint === judged?.fingerprint))
+      return this.#refuse(subject, ALREADY_WAITING, judged);
+    if (ruling.kind === "ask") toAsk.push({ call, ask: ruling, replaces: approval });
+    else await new PausedCalls(this.#writer).pause(run, call, ruling.pause);
+    return true;
   }
 
   #testsPreviews({ tool }: Call): boolean {
@@ -108,22 +92,16 @@ export class Gate {
   }
 
   /** Nobody should be asked to approve a call that its rate limit would refuse. */
-  async #limitReached({ tool, id }: Call): Promise<Ruling | undefined> {
-    const uses = toolUses(this.#deps.policy, tool, id);
-    if (uses.length === 0) return undefined;
-    const { failed } = await this.#deps.store.commit(
-      uses.map(({ guard }) => guard),
-      [],
-    );
-    const spent = uses.find(({ guard }) => guard === failed);
-    return spent && { kind: "refuse", text: overLimit(tool, spent) };
+  async #whyOverLimit({ tool, id }: Call): Promise<string | undefined> {
+    const { guards, whySpent } = toolUses(this.#deps.policy, tool, id);
+    return guards.length > 0 ? whySpent((await this.#deps.store.commit(guards, [])).failed) : undefined;
   }
 
   /**
    * Resumes a call that its server paused. It has passed the gate, so it needs no new approval, but a refusal still
    * ends it.
    */
-  async #resume(run: Run, call: Call, approval?: Approval): Promise<boolean> {
+  async #resume({ run, call, approval }: Subject): Promise<boolean> {
     // It is in its totals already. A freeze that has begun since is no reason to stop watching it.
     const assume = { totals: {}, at: call.pause?.next === "poll" ? call.startedAt : undefined };
     const judged = await judge(this.#deps, { ...proposalOf(run, call), assume });
@@ -131,118 +109,56 @@ export class Gate {
       await recordResult(this.#deps, this.#writer, run, call, abandoned(call, judged.refusal));
       return true;
     }
-    const { lease } = this.#writer;
-    const acts = call.write === true && call.pause?.next === "continue" && !run.stopped;
+    const write = call.write === true;
+    const acts = write && call.pause?.next === "continue" && !run.stopped;
     if (acts && (await this.#isHeld(run, call, judged))) return true;
-    const started = {
-      type: "started",
-      call: call.id,
-      fingerprint: judged.fingerprint,
-      write: call.write === true,
-    } as const;
-    const { failed } = await this.#writer.commit(
-      run,
-      [started],
-      [lease.nothingNew, ...(acts ? this.#holds.guards : [])],
-      [],
-    );
-    return this.#afterStart(run, call, failed, {
-      judged,
-      approvers: approval ? votersOf(approval) : [],
-    });
+    const event: RunEvent = { type: "started", call: call.id, fingerprint: judged.fingerprint, write };
+    const { failed } = await this.#writer.commit(run, [event], this.#stillWanted(acts));
+    return this.#afterStart(run, call, failed, { judged, approvers: approval ? votersOf(approval) : [] });
   }
 
   async #refuse(
-    run: Run,
-    call: Call,
+    { run, call, approval }: Subject,
     text: string,
-    approval?: Approval,
     judged?: Pick<Judged, "facts" | "verdict">,
   ): Promise<boolean> {
-    const result = { type: "result", call: call.id, outcome: { status: "refused", text } } as const;
+    const result = refusalOf(call, text);
     if (!approval || !isOpen(approval)) {
-      this.#writer.record(
-        run,
-        result,
-        judged && { ...judgedDetail(this.#deps.policy, judged), ...run.steps.at(-1)?.madeBy },
-      );
+      this.#writer.record(run, result, judged && judgedDetail(this.#deps.policy, judged, run));
       return true;
     }
-    const status = run.stopped ? "withdrawn" : "failed";
-    const { guards, changes } = revise(this.#deps, approval, { ...approval, status, detail: text });
-    return (await this.#writer.commit(run, [result], guards, changes)).ok;
+    const ended: Approval = { ...approval, status: run.stopped ? "withdrawn" : "failed", detail: text };
+    return (await this.#writer.commit(run, [result], revise(this.#deps, approval, ended))).ok;
   }
 
   /** One commit checks the fence, Stop, `pause`, the rate limits, the totals and the approval, and records the start. */
-  async #start(run: Run, call: Call, start: Start, approval?: Approval): Promise<boolean> {
-    const { tool, fingerprint, facts } = start.judged;
-    const write = !tool.readOnly;
+  async #start(subject: Subject, start: Start): Promise<boolean> {
+    const { run, call } = subject;
+    const { judged } = start;
+    const write = !judged.tool.readOnly;
     if (write && followsRunningWrite(run, call)) {
       this.#queued.add(call);
       return true;
     }
-    if (write && (await this.#isHeld(run, call, start.judged))) return true;
+    if (write && (await this.#isHeld(run, call, judged))) return true;
 
-    const names = write ? await namesOf(this.#deps.directory, [facts.person, ...start.approvers]) : undefined;
-    const { thread, lease } = this.#writer;
-    const uses = toolUses(this.#deps.policy, tool.name, call.id);
-    const totals = countCall(start.judged.totals, { approved: approval !== undefined });
-    const allowedBy = write && !approval ? start.basis : undefined;
-    const underWay: Approval | undefined = approval && { ...approval, status: "running" };
-    const running = underWay && revise(this.#deps, approval, underWay);
-    const record = audit(this.#deps.secrets, {
-      type: "call",
-      actor: nameOf(run.request.requester),
-      thread: thread.id,
-      run: run.id,
-      call: call.id,
-      approval: approval?.id,
-      tool: tool.name,
-      detail: {
-        ...judgedDetail(this.#deps.policy, start.judged),
-        ...run.steps.at(-1)?.madeBy,
-        names,
-        fingerprint,
-        basis: start.basis,
-        approvers: start.approvers,
-        justification: facts.justification,
-      },
-    });
+    const { event, running, ...records } = await startRecords(this.#deps, subject, start);
+    const uses = toolUses(this.#deps.policy, judged.tool.name, call.id);
     const { failed } = await this.#writer.commit(
       run,
-      [
-        {
-          type: "started",
-          call: call.id,
-          fingerprint,
-          write,
-          allowedBy,
-          counted: totals.counted.length > 0 ? totals.counted : undefined,
-        },
-      ],
-      [
-        lease.nothingNew,
-        ...(write ? this.#holds.guards : []),
-        ...totals.guards,
-        ...start.guards,
-        ...(running?.guards ?? []),
-        ...uses.map(({ guard }) => guard),
-      ],
-      [
-        ...start.changes,
-        ...totals.changes,
-        ...(running?.changes ?? []),
-        ...uses.flatMap(({ changes }) => changes),
-        record,
-      ],
+      [event],
+      combine(this.#stillWanted(write), records, uses),
     );
-
     if (failed) this.#hasLostRace = true;
-    if (underWay && !failed) this.#writer.approvals.set(underWay.id, underWay);
+    else if (running) this.#writer.approvals.set(running.id, running);
 
-    const spent = uses.find(({ guard }) => guard === failed);
-    if (spent) return this.#refuse(run, call, overLimit(tool.name, spent), approval, start.judged);
-    return this.#afterStart(run, call, failed, start);
+    const spent = uses.whySpent(failed);
+    return spent ? this.#refuse(subject, spent, judged) : this.#afterStart(run, call, failed, start);
+  }
+
+  /** Guards that no message such as Stop has come, and for a call that acts, no `pause`. */
+  #stillWanted(acts: boolean): Commit {
+    return { guards: [this.#writer.lease.nothingNew, ...(acts ? this.#holds.guards : [])], changes: [] };
   }
 
   async #afterStart(run: Run, call: Call, failed: Guard | undefined, start: Launch): Promise<boolean> {
@@ -274,22 +190,7 @@ export class Gate {
   }
 }
 
-/** Writes that were allowed together run one at a time, in order, because a later one may depend on an earlier one. */
-function allowedWith(run: Run, call: Call): Call[] {
-  const card = ({ approval }: Call): string | undefined => approval && cardOf(approval);
-  return latestCalls(run).filter((other) => card(other) === card(call));
-}
-
-function followsRunningWrite(run: Run, call: Call): boolean {
-  const calls = allowedWith(run, call);
-  // One that has stopped to ask a question, or is being polled, has not ended either.
-  return calls.some(
-    ({ write, state }, at) =>
-      write && (state === "running" || (state === "paused" && at < calls.indexOf(call))),
-  );
-}
-
-/** The held write that a call must follow, or else the call itself. */
-function firstHeld(run: Run, call: Call): Call {
-  return allowedWith(run, call).find((other) => other.heldAt || other === call) ?? call;
+function canMove(run: Run, call: Call): boolean {
+  if (call.state === "running" || call.state === "finished") return false;
+  return run.stopped !== undefined || (call.state !== "waiting" && !isStillPaused(call));
 }

@@ -3,7 +3,7 @@ import type { Circumstances, Facts, PreviewFact } from "../../core/facts.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Origins } from "../../core/origins.ts";
-import { requestersIn, type Rule } from "../../core/policy.ts";
+import { requestersIn, type Need, type Rule } from "../../core/policy.ts";
 import { nameOf, personBehind, type Requester } from "../../core/request.ts";
 import type { Call, Run } from "../../core/thread.ts";
 import { OWNER_ONLY, type Catalogue, type Tool } from "../../core/tools.ts";
@@ -31,8 +31,8 @@ export interface Previewed extends PreviewFact {
   text: string;
 }
 
-/** Reads the previews of some rules, for a call with these arguments. */
-export type Previewer = (rules: Rule[], args: JsonObject) => Promise<Previewed[]>;
+/** Reads the previews that some needs name, for a call with these arguments. */
+type Previewer = (needs: Need[], args: JsonObject) => Promise<Previewed[]>;
 
 /** Finds where the values of a call came from. */
 export type Tracer = (tool: Tool, args: JsonObject) => Promise<Origins | undefined>;
@@ -51,6 +51,9 @@ export interface Judged extends Judgement {
   fingerprint: string;
 }
 
+/** A call that the rules forbid has their verdict. One that never reached them has none. */
+type Refused = { refusal: string } & (Pick<Judgement, "facts" | "verdict"> | { verdict?: undefined });
+
 /** Without a store, no total can be read. */
 export type JudgeDeps = { toolbox: Catalogue } & Pick<EngineDeps, "agents" | "policy" | "directory"> &
   Partial<Pick<EngineDeps, "store">>;
@@ -66,7 +69,7 @@ export async function judge(
   proposal: Proposal,
   previewer?: Previewer,
   tracer?: Tracer,
-): Promise<Judged | { refusal: string; verdict?: Verdict; facts?: Facts }> {
+): Promise<Judged | Refused> {
   const { toolbox, agents } = deps;
   const toolsets = agents.find(({ name }) => name === proposal.agent)?.toolsets ?? [];
   const catalogue = await toolbox.seenBy(proposal.requester, toolsets);
@@ -125,7 +128,8 @@ export async function judgementOn(
   };
 
   const testing = previewer ? rulesToPreview(policy, facts) : [];
-  const previews = previewer && testing.length > 0 ? await previewer(testing, args) : [];
+  const needs = testing.map(({ need }) => need);
+  const previews = previewer && needs.length > 0 ? await previewer(needs, args) : [];
   if (previews.length > 0) {
     facts.previews = previews.map((preview) => testedPart(preview, testing, args));
     facts.at = assume?.at ?? Date.now();

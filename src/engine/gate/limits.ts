@@ -1,14 +1,14 @@
 import { digest } from "../../core/ids.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Policy, Rate } from "../../core/policy.ts";
-import { defineIndex, type Change, type Guard, type Store } from "../../storage/index.ts";
+import { defineIndex, type Change, type Commit, type Guard, type Store } from "../../storage/index.ts";
 import { duration } from "../../core/words.ts";
 
 /** The uses of one rate limit, by time. */
 const uses = defineIndex({ key: (name: string, _per: number) => `rate:${name}`, ttl: (_name, per) => per });
 
 /** One use of a rate limit: a guard that the limit is not reached, and the changes that count the use. */
-export interface Use {
+interface Use {
   guard: Guard;
   changes: Change[];
   /** Such as `5 in 1 hour`. */
@@ -37,13 +37,22 @@ export async function spend(
   return (await store.commit([guard], changes)).ok ? undefined : limit;
 }
 
-/** Each tool has its own count under each limit that names it. */
-export function toolUses({ limits }: Policy, tool: string, call: string): Use[] {
-  return limits.tools
-    .filter((limit) => nameMatcher(limit.tools)(tool))
-    .map((limit) => use(`tool:${tool}:${digest(limit).slice(0, 8)}`, limit, call));
+interface ToolUses extends Commit {
+  /** The refusal for the call, if the guard that failed is one of these. */
+  whySpent: (failed: Guard | undefined) => string | undefined;
 }
 
-export function overLimit(tool: string, { limit }: Use): string {
-  return `\`${tool}\` has reached its limit of ${limit}. Try again later.`;
+/** Each tool has its own count under each limit that names it. */
+export function toolUses({ limits }: Policy, tool: string, call: string): ToolUses {
+  const all = limits.tools
+    .filter((limit) => nameMatcher(limit.tools)(tool))
+    .map((limit) => use(`tool:${tool}:${digest(limit).slice(0, 8)}`, limit, call));
+  return {
+    guards: all.map(({ guard }) => guard),
+    changes: all.flatMap(({ changes }) => changes),
+    whySpent(failed) {
+      const spent = all.find(({ guard }) => guard === failed);
+      return spent && `\`${tool}\` has reached its limit of ${spent.limit}. Try again later.`;
+    },
+  };
 }

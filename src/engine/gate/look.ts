@@ -2,7 +2,7 @@ import type { AuditFacts } from "../../core/audit.ts";
 import { digest, newId } from "../../core/ids.ts";
 import { nameOf } from "../../core/request.ts";
 import type { Outcome } from "../../core/tools.ts";
-import type { Change } from "../../storage/index.ts";
+import { combine, type Change } from "../../storage/index.ts";
 import { judgedDetail } from "../audit/authority.ts";
 import { audit, refusalFacts } from "../audit/record.ts";
 import type { EngineDeps } from "../deps.ts";
@@ -29,8 +29,7 @@ export async function look(deps: EngineDeps, read: Look, { audited = true } = {}
   const record = (facts: AuditFacts): Change[] =>
     audited ? [audit(deps.secrets, { ...about, ...facts })] : [];
   const judged = await judge(deps, proposal, undefined, tracer);
-  const { facts, verdict } = judged;
-  const authority = facts && verdict && judgedDetail(deps.policy, { facts, verdict });
+  const authority = judged.verdict && judgedDetail(deps.policy, judged);
   let started = false;
   const refused = async (text: string): Promise<Outcome> => {
     await deps.store.write(
@@ -42,28 +41,17 @@ export async function look(deps: EngineDeps, read: Look, { audited = true } = {}
   if (!judged.tool.readOnly || judged.verdict.decision !== "allow" || judged.verdict.unjustified)
     return refused(`\`${tool}\` needs approval, which a ${basis} cannot wait for.`);
 
-  const uses = toolUses(deps.policy, tool, id);
   const totals = countCall(judged.totals, { approved: false });
-  const { failed } = await deps.store.commit(
-    [...totals.guards, ...uses.map(({ guard }) => guard)],
-    [
-      ...totals.changes,
-      ...uses.flatMap(({ changes }) => changes),
-      ...record({ type: "call", actor: nameOf(requester), detail: { ...authority, basis } }),
-    ],
-  );
+  const { guards, changes } = combine(totals, toolUses(deps.policy, tool, id), {
+    changes: record({ type: "call", actor: nameOf(requester), detail: { ...authority, basis } }),
+  });
+  const { failed } = await deps.store.commit(guards, changes);
   if (failed && totals.guards.includes(failed)) return look(deps, read, { audited });
   if (failed) return refused(`\`${tool}\` has reached its rate limit.`);
 
   started = true;
-  const executed = await execute(deps, judged, {
-    id,
-    thread,
-    requester,
-    agent,
-    approvers: [],
-    signal: AbortSignal.timeout(timeout),
-  });
+  const signal = AbortSignal.timeout(timeout);
+  const executed = await execute(deps, judged, { id, thread, requester, agent, approvers: [], signal });
   if (!("outcome" in executed))
     return refused(`\`${tool}\` has to wait for something, which a ${basis} cannot.`);
   const { outcome } = executed;

@@ -1,8 +1,8 @@
 import type { Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
+import { tryParseJson, type Json, type JsonObject } from "../../core/json.ts";
 import type { Need } from "../../core/policy.ts";
-import type { Call, Run, Thread } from "../../core/thread.ts";
+import type { CallInRun } from "../../core/thread.ts";
 import type { EngineDeps } from "../deps.ts";
 import { traceCall } from "../origins/trace.ts";
 import { findPreview, previewCall } from "../rules/previews.ts";
@@ -13,19 +13,14 @@ import { look } from "./look.ts";
 /** A slow preview must not delay its card for longer than this. */
 const TIMEOUT_MS = 10_000;
 
-type Subject = { thread: Thread; run: Run; call: Call };
-
 /** Makes the reads that some rules name, each once. */
 export function readPreviews(
   deps: EngineDeps,
-  subject: Subject,
+  subject: CallInRun,
   needs: Need[],
   args: JsonObject,
 ): Promise<Previewed[]> {
-  const {
-    run,
-    call: { editors },
-  } = subject;
+  const { run, call } = subject;
   const reads = needs.flatMap((need) => previewCall(need, args) ?? []);
   const configured = new Set(
     needs.flatMap(({ preview }) => Object.values(preview?.args ?? {})).map((value) => digest(value)),
@@ -35,7 +30,7 @@ export function readPreviews(
   return Promise.all(
     [...new Map(reads.map((read) => [digest(read), read])).values()].map(async (read) => {
       const { status, text, data } = await look(deps, {
-        ...proposalOf(run, { ...read, editors }),
+        ...proposalOf(run, { ...read, editors: call.editors }),
         basis: "preview",
         thread: run.request.thread,
         run: run.id,
@@ -51,7 +46,7 @@ export function readPreviews(
 /** A card's previews and headline. A preview that the rules have just tested is shown as they saw it. */
 export async function previewsAndSummary(
   deps: EngineDeps,
-  subject: Subject,
+  subject: CallInRun,
   { args, verdict, previews: tested }: Judged,
   needs: Need[],
 ): Promise<Pick<Approval, "previews" | "summary">> {
@@ -69,9 +64,6 @@ export async function previewsAndSummary(
 }
 
 function dataIn(text: string): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return { text };
-  }
+  const data = tryParseJson(text);
+  return data === undefined ? { text } : data;
 }

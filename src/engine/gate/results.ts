@@ -1,15 +1,16 @@
 import { approvalsOn, cardOf, newCardId, type Approval } from "../../core/approval.ts";
-import { latestCalls, type Call, type Run } from "../../core/thread.ts";
+import { latestCalls, type Call, type Run, type RunEvent } from "../../core/thread.ts";
 import type { Outcome } from "../../core/tools.ts";
-import { clip } from "../../core/words.ts";
+import { needsUnder } from "../approvals/needs.ts";
 import { approvalRecord, loadApprovals, revise } from "../approvals/records.ts";
-import { toOutbox } from "../mailboxes.ts";
+import { excerpt } from "../audit/record.ts";
+import { reply, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
+import type { Verdict } from "../rules/decide.ts";
 import { keepErasable } from "../threads/erase.ts";
 import type { ThreadWriter } from "../threads/writer.ts";
 import { newApproval } from "./ask.ts";
 import type { Executed } from "./execute.ts";
-import { needsOf } from "./ruling.ts";
 import { uncount } from "./totals.ts";
 import { markUnknown } from "./unknown-outcomes.ts";
 
@@ -29,7 +30,7 @@ export async function recordResult(
   writer.lease.stage(...changes, ...(outcome.status === "refused" ? uncount(call.counted) : []));
   if (approval) {
     const status = outcome.status === "refused" ? "failed" : outcome.status;
-    const detail = status === "done" ? undefined : clip(deps.secrets.maskSecretsAndTokens(outcome.text), 500);
+    const detail = status === "done" ? undefined : excerpt(deps.secrets, outcome.text, 500);
     writer.lease.stage(...revise(deps, approval, { ...approval, status, detail }).changes);
   }
   if (outcome.status === "unknown") reportUnknownOutcome(deps, writer, run, call, outcome, approval);
@@ -38,6 +39,11 @@ export async function recordResult(
   const isLast = latestCalls(run).every(({ state }) => state === "finished");
   if (changes.length > 0 || (call.write && !isLast)) await writer.lease.flush();
   else if (call.write) writer.lease.urgent = true;
+}
+
+/** The event for a call that will not be sent. */
+export function refusalOf({ id }: Call, text: string): RunEvent & { type: "result" } {
+  return { type: "result", call: id, outcome: { status: "refused", text } };
 }
 
 /** The result for a call that we stop waiting for, while its server is still working on it. */
@@ -56,23 +62,18 @@ function reportUnknownOutcome(
   outcome: Outcome,
   approval?: Approval,
 ): void {
-  const { thread, place, requester } = run.request;
-  const { fingerprint = "" } = call;
+  const { thread, requester } = run.request;
+  const { args, fingerprint = "" } = call;
   const text = `**Outcome unknown.** \`${call.tool}\` was sent, and may or may not have taken effect. ${outcome.text} Check the system, then say what you found on its card. It runs again only if someone approves it anew.`;
   const [id = ""] = approval ? [approval.id] : approvalsOn(newCardId(1));
-  writer.lease.stage(
-    ...markUnknown(fingerprint, id),
-    toOutbox(thread, { kind: "reply", place, requester, text }),
-  );
+  writer.lease.stage(...markUnknown(fingerprint, id), reply(run.request, text));
   if (approval) return;
 
   // A write that a rule allowed has no card yet, and people need one to say what they found.
-  const needs = needsOf(deps, run, {
-    args: call.args,
-    verdict: { decision: "allow", needs: [], matched: [] },
-  });
+  const verdict: Verdict = { decision: "allow", needs: [], matched: [] };
+  const needs = needsUnder(deps.policy, requester, { args, verdict });
   const card: Approval = {
-    ...newApproval(id, run, call, { toolVersion: "", args: call.args, fingerprint, needs }),
+    ...newApproval(id, run, call, { toolVersion: "", args, fingerprint, needs }),
     status: "unknown",
   };
   writer.lease.stage(
@@ -96,12 +97,7 @@ export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id:
   const decline = (text: string): void =>
     writer.record(
       run,
-      {
-        type: "result",
-        call: call.id,
-        outcome: { status: "refused", text },
-        declined: true,
-      },
+      { ...refusalOf(call, text), declined: true },
       by ? { names: { [by]: who } } : undefined,
     );
   if (status === "approved") writer.record(run, { type: "approved", call: call.id });
@@ -112,9 +108,8 @@ export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id:
 }
 
 function refuseUnreadable(writer: ThreadWriter, id: string): void {
-  const outcome = { status: "refused", text: UNREADABLE_APPROVAL } as const;
   for (const run of writer.thread.open) {
     const call = latestCalls(run).find(({ approval, state }) => approval === id && state === "waiting");
-    if (call) writer.record(run, { type: "result", call: call.id, outcome });
+    if (call) writer.record(run, refusalOf(call, UNREADABLE_APPROVAL));
   }
 }

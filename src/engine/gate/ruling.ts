@@ -1,7 +1,7 @@
 import { cardOf, unmetNeeds, votersOf, type Approval } from "../../core/approval.ts";
 import type { Need } from "../../core/policy.ts";
-import { REPLICATE, type Change, type Guard } from "../../storage/index.ts";
-import { latestCalls, type Call, type Run, type Thread } from "../../core/thread.ts";
+import { REPLICATE, type Commit } from "../../storage/index.ts";
+import { latestCalls, type Call, type CallInRun, type Run, type Thread } from "../../core/thread.ts";
 import type { Pause } from "../../core/tools.ts";
 import { findGrant } from "../approvals/grants.ts";
 import { needsUnder, whyNoApprovers } from "../approvals/needs.ts";
@@ -25,15 +25,16 @@ const JUST_CHECKED_MS = 1000;
 
 export type Ask = { kind: "ask"; judged: Judged; needs: Need[]; again?: string };
 
-export type Start = {
+export interface Start extends Commit {
   kind: "start";
   judged: Judged;
   approvers: string[];
   /** What let it through, for the audit. */
   basis: string;
-  guards: Guard[];
-  changes: Change[];
-};
+}
+
+/** A call, with its approval if it has one. */
+export type Subject = CallInRun & { approval?: Approval };
 
 /** `pause` puts a form to the requester, and `wait` waits for the form of another call. */
 export type Ruling =
@@ -49,30 +50,18 @@ export type Ruling =
  */
 export async function ruleOn(
   deps: EngineDeps,
-  thread: Thread,
-  run: Run,
-  call: Call,
-  approval: Approval | undefined,
+  subject: Subject,
   { optimistic }: { optimistic: boolean },
 ): Promise<Ruling> {
-  const subject = { thread, run, call, approval };
+  const { run, call, approval } = subject;
   const proposal = { ...proposalOf(run, call), circumstances: circumstancesOf(run, call) };
   const judged = await judge(
     deps,
     proposal,
-    (rules, args) =>
-      readPreviews(
-        deps,
-        subject,
-        rules.map(({ need }) => need),
-        args,
-      ),
+    (needs, args) => readPreviews(deps, subject, needs, args),
     (tool, args) => traceCall(deps, subject, tool, args),
   );
-  if ("refusal" in judged) {
-    const { refusal, facts, verdict } = judged;
-    return { kind: "refuse", text: refusal, judged: facts && verdict && { facts, verdict } };
-  }
+  if ("refusal" in judged) return { kind: "refuse", text: judged.refusal, judged: judged.verdict && judged };
   let ruling = await ruleOnJudged(deps, subject, judged, optimistic && approval !== undefined);
   // A new card must warn of an unknown outcome, and has no guard that would find one.
   if (optimistic && approval && ruling.kind === "ask")
@@ -82,111 +71,75 @@ export async function ruleOn(
 
 async function ruleOnJudged(
   deps: EngineDeps,
-  { thread, run, call, approval }: { thread: Thread; run: Run; call: Call; approval?: Approval },
+  { thread, run, call, approval }: Subject,
   judged: Judged,
   optimistic: boolean,
 ): Promise<Ruling> {
   const { tool, fingerprint, verdict } = judged;
+  const { requester } = run.request;
   const waited =
     call.heldAt !== undefined ||
     (approval !== undefined && Date.now() - (approval.approvedAt ?? 0) > JUST_CHECKED_MS);
   if (waited || (!approval && !tool.readOnly)) {
     const gone = await whyRequesterGone(deps, { ...run.request, agent: run.agent }, waited);
-    if (gone) return { kind: "refuse", text: gone };
+    if (gone) return refuse(gone);
   }
 
-  const {
-    since: unknownSince,
-    unchanged: guards,
-    clear,
-  } = await unknownOutcomeOf(deps.store, judged, { assumeNone: optimistic && !waited });
+  const unknown = await unknownOutcomeOf(deps.store, judged, { assumeNone: optimistic && !waited });
   const start: Start = {
     kind: "start",
     judged,
     approvers: [],
-    basis: basisOf(judged),
-    guards,
+    basis: verdict.matched.map(({ rule }) => rule.need.source).join(", ") || "read_only",
+    guards: unknown.unchanged,
     changes: tool.readOnly ? [] : [REPLICATE],
   };
-  const ask = (again?: string): Promise<Ruling> =>
-    askFor(
-      deps,
-      judged,
-      needsUnder(deps.policy, run.request.requester, judged, again !== undefined || call.editors.length > 0),
-      again,
-    );
+  async function ask(again?: string): Promise<Ruling> {
+    const needs = needsUnder(deps.policy, requester, judged, again !== undefined || call.editors.length > 0);
+    const text = whyNoApprovers(tool.name, needs) ?? (await whyFutile(deps, judged, needs));
+    return text ? refuse(text) : { kind: "ask", judged, needs, again };
+  }
 
-  if (!approval && isWaiting(thread, fingerprint)) return ALREADY_WAITING;
-  if (!approval && isHeldForAnother(thread, run, fingerprint)) {
-    return {
-      kind: "refuse",
-      text: "The same call is already waiting in this thread for a pause to end, and will not be made twice.",
-    };
-  }
-  if (!approval && thread.declined.has(fingerprint)) {
-    return {
-      kind: "refuse",
-      text: "This call was turned down. It is not asked again until a person asks for it.",
-    };
-  }
+  const repeated = !approval && whyRepeated(thread, run, fingerprint);
+  if (repeated) return refuse(repeated);
   if (verdict.unjustified) {
     const text = await whyFutile(deps, judged, verdict.needs);
-    return text ? { kind: "refuse", text } : seekJustification(run, call, judged, verdict.unjustified);
+    return text ? refuse(text) : seekJustification(run, call, judged, verdict.unjustified);
   }
 
   if (approval) {
     const again =
-      whyStale(approval, judged, needsOf(deps, run, judged), unknownSince) ??
+      whyStale(approval, judged, needsUnder(deps.policy, requester, judged), unknown.since) ??
       afterUnknownOutcome(run, approval);
     if (again) return ask(again);
     const votes = waited ? await validVotes(deps, approval, approval.needs) : approval.votes;
     if (unmetNeeds({ ...approval, votes }).length > 0)
       return ask("Someone who approved the last card is no longer an approver.");
-    const changes = [...start.changes, ...clear];
+    const changes = [...start.changes, ...unknown.clear];
     return { ...start, approvers: votersOf({ ...approval, votes }), basis: "approval", changes };
   }
 
-  if (unknownSince) return ask(OUTCOME_UNKNOWN);
+  if (unknown.since) return ask(OUTCOME_UNKNOWN);
   if (call.editors.length > 0) return ask();
   if (call.heldAt && Date.now() - call.heldAt > APPROVAL_VALID_MS)
     return ask("It waited over 15 minutes while writes were paused.");
   if (verdict.decision === "allow") return start;
 
-  const found = await findGrant(deps, thread, run.request.requester, judged);
+  const found = await findGrant(deps, thread, requester, judged);
   if (!found) return ask();
-  return {
-    ...start,
-    approvers: [found.grant.by],
-    basis: `grant ${found.grant.id}`,
-    guards: [...guards, found.guard],
-  };
+  const { grant, guard } = found;
+  return { ...start, approvers: [grant.by], basis: `grant ${grant.id}`, guards: [...start.guards, guard] };
 }
 
-export const ALREADY_WAITING = {
-  kind: "refuse",
-  text: "The same call is already waiting for approval in this thread, so it gets no second card.",
-} as const;
+function refuse(text: string): Ruling {
+  return { kind: "refuse", text };
+}
+
+export const ALREADY_WAITING =
+  "The same call is already waiting for approval in this thread, so it gets no second card.";
 
 const OUTCOME_UNKNOWN =
   "The same call was sent before, and its outcome is unknown. Check before you approve it again.";
-
-export function needsOf({ policy }: EngineDeps, run: Run, judged: Pick<Judged, "verdict" | "args">): Need[] {
-  return needsUnder(policy, run.request.requester, judged);
-}
-
-async function askFor(
-  deps: EngineDeps,
-  judged: Judged,
-  needs: Need[],
-  again: string | undefined,
-): Promise<Ruling> {
-  const text = whyNoApprovers(judged.tool.name, needs) ?? (await whyFutile(deps, judged, needs));
-  return text ? { kind: "refuse", text } : { kind: "ask", judged, needs, again };
-}
-
-function basisOf({ verdict }: Judged): string {
-  return verdict.matched.map(({ rule }) => rule.need.source).join(", ") || "read_only";
-}
 
 function whyStale(
   approval: Approval,
@@ -224,17 +177,14 @@ function afterUnknownOutcome(run: Run, { id }: Approval): string | undefined {
   return anyUnknown ? "The outcome of another call on its card is unknown." : undefined;
 }
 
-function isWaiting(thread: Thread, fingerprint: string): boolean {
-  return [...thread.open]
-    .flatMap(latestCalls)
-    .some(
-      (call) => call.fingerprint === fingerprint && (call.state === "waiting" || call.state === "approved"),
-    );
-}
-
-function isHeldForAnother({ open }: Thread, run: Run, fingerprint: string): boolean {
-  return [...open]
-    .filter((other) => other !== run && !other.stopped)
-    .flatMap(latestCalls)
-    .some((call) => call.heldAt && call.fingerprint === fingerprint);
+/** Why a call gets no card of its own: the thread has the same one waiting, or people have turned it down. */
+function whyRepeated({ open, declined }: Thread, run: Run, fingerprint: string): string | undefined {
+  const sameIn = (runs: Run[]): Call[] =>
+    runs.flatMap(latestCalls).filter((call) => call.fingerprint === fingerprint);
+  if (sameIn([...open]).some(({ state }) => state === "waiting" || state === "approved"))
+    return ALREADY_WAITING;
+  if (sameIn([...open].filter((other) => other !== run && !other.stopped)).some(({ heldAt }) => heldAt))
+    return "The same call is already waiting in this thread for a pause to end, and will not be made twice.";
+  if (!declined.has(fingerprint)) return undefined;
+  return "This call was turned down. It is not asked again until a person asks for it.";
 }

@@ -5,7 +5,7 @@ import type { Facts } from "../../core/facts.ts";
 import { digest } from "../../core/ids.ts";
 import type { Total } from "../../core/policy.ts";
 import type { Counted } from "../../core/thread.ts";
-import { defineIndex, type Change, type Guard, type Store } from "../../storage/index.ts";
+import { defineIndex, type Change, type Commit, type Guard, type Store } from "../../storage/index.ts";
 import type { Verdict } from "../rules/decide.ts";
 import { unitOfTotal } from "../rules/templates.ts";
 import { amountOf, keyOf } from "../rules/totals.ts";
@@ -97,7 +97,7 @@ function sumBetween(
 export function countCall(
   readings: readonly Reading[],
   { approved }: { approved: boolean },
-): { guards: Guard[]; changes: Change[]; counted: Counted[] } {
+): Commit & { counted: Counted[] } {
   const now = Date.now();
   const counts = readings.flatMap(({ total: { per, only }, key, adds, newest }) => {
     if (!adds?.gt(0) || (approved && only === "unasked")) return [];
@@ -125,10 +125,12 @@ export function uncount(counted: readonly Counted[] = []): Change[] {
   ]);
 }
 
-export function shownTotals(
-  readings: readonly Reading[],
-  { verdict, facts }: { verdict: Verdict; facts: Facts },
-): ShownTotal[] | undefined {
+export function shownTotals(judged: {
+  totals: Reading[];
+  verdict: Verdict;
+  facts: Facts;
+}): ShownTotal[] | undefined {
+  const { totals: readings, verdict, facts } = judged;
   if (readings.length === 0) return undefined;
   const summaries = verdict.matched.flatMap(({ rule }) => rule.summary ?? []).join(" ");
   return readings.map(({ total, total: { name, by, per, only }, key, before, adds }) => ({

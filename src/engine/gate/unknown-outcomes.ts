@@ -1,6 +1,6 @@
 import type { Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
-import { defineText, type Change, type Guard, type Store } from "../../storage/index.ts";
+import { defineText, type Change, type Commit, type Guard, type Store } from "../../storage/index.ts";
 import type { Judged } from "./judge.ts";
 
 /**
@@ -24,13 +24,10 @@ export function markUnknown(fingerprint: string, approval: string): Change[] {
 }
 
 /** Starts the marker's retention, unless it now stands for a later sending of the same call. */
-export async function markAnswered(
-  store: Store,
-  { id, fingerprint }: Approval,
-): Promise<{ guard: Guard; changes: Change[] }> {
+export async function markAnswered(store: Store, { id, fingerprint }: Approval): Promise<Commit> {
   const { value: latest = id, unchanged } = await store.read(askedOn(fingerprint));
   const records = latest === id ? [unknownSince(fingerprint), askedOn(fingerprint)] : [];
-  return { guard: unchanged, changes: records.map((record) => record.expire("retention")) };
+  return { guards: [unchanged], changes: records.map((record) => record.expire("retention")) };
 }
 
 /** Whether the same call was sent before and its outcome is unknown. `assumeNone` leaves that to the guards. */

@@ -1,9 +1,8 @@
 import type { JsonObject } from "../../core/json.ts";
 import { isOdd, Source, type Origin, type Origins } from "../../core/origins.ts";
 import { nameMatcher } from "../../core/patterns.ts";
-import type { Policy } from "../../core/policy.ts";
 import { nameOf } from "../../core/request.ts";
-import { isModelsCall, type Call, type Run, type Thread } from "../../core/thread.ts";
+import { isModelsCall, type CallInRun, type Run } from "../../core/thread.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { EngineDeps } from "../deps.ts";
 import { valuesAt } from "../rules/conditions.ts";
@@ -26,17 +25,14 @@ const CURRENCIES: Record<string, string[]> = {
 
 type SourcesOf = (value: string | number, path: string) => Source[];
 
-const untrustedTools = new WeakMap<Policy, (tool: string) => boolean>();
-
 /** Works out from a thread's log where a call's values came from. A read that no rule is about needs none of it. */
 export async function traceCall(
   { policy, store, agents }: EngineDeps,
-  { thread, run, call }: { thread: Thread; run: Run; call: Call },
+  { thread, run, call }: CallInRun,
   tool: Tool,
   args: JsonObject,
 ): Promise<Origins | undefined> {
-  const isUntrusted = untrustedTools.get(policy) ?? nameMatcher(policy.untrusted);
-  untrustedTools.set(policy, isUntrusted);
+  const isUntrusted = nameMatcher(policy.untrusted);
   const { rules } = policyFor(policy, tool.name);
   const paths = new Set(rules.flatMap(({ origins = {} }) => Object.keys(origins)));
   const byModel = isModelsCall(run, call);

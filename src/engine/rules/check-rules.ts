@@ -121,7 +121,7 @@ function checkPreview(rule: Rule, own: Tool[], tools: readonly Tool[]): Flaw[] {
     return [{ path: ["preview"], message }];
   }
   const read = tools.filter(({ name }) => name === preview.tool);
-  // A tested preview that can never be read would leave its rule in doubt for ever.
+  // A tested preview that can never be read would mean that its rule can never be judged.
   const strict = read.filter(({ schema }) => rule.previewWhen && !invitesOthers(schema));
   return [
     ...checkExist(pathsIn(JSON.stringify(preview.args)), own, ["preview"]),

@@ -34,7 +34,7 @@ export async function admit(deps: WorkerDeps, request: Request): Promise<Admissi
   let { timeZone } = request;
   if (requester.kind === "person") {
     const person = await deps.directory.person(requester.id);
-    const refusal = whyRefused(person, outsidersAllowed(deps.policy, agent, place));
+    const refusal = whyRefused(person, outsidersAllowed(deps.policy, place, agent));
     if (refusal) return { refusal };
     ({ name: author, timeZone } = person);
   }
@@ -54,7 +54,7 @@ export async function admit(deps: WorkerDeps, request: Request): Promise<Admissi
 }
 
 /** The guests and people from other organisations who may ask an agent in a place. */
-export function outsidersAllowed({ guests }: Policy, agent: Agent | undefined, { direct }: Place): string[] {
+export function outsidersAllowed({ guests }: Policy, { direct }: Place, agent?: Agent): string[] {
   return direct && Array.isArray(agent?.dm) ? [...guests, ...agent.dm] : guests;
 }
 

@@ -1,12 +1,12 @@
 import type { Approval } from "../../core/approval.ts";
 import type { JsonObject } from "../../core/json.ts";
 import {
-  type Change,
-  type CommitResult,
-  type Guard,
-  type LogEntry,
   LeaseLost,
+  type Change,
+  type Commit,
+  type CommitResult,
   type Lease,
+  type LogEntry,
 } from "../../storage/index.ts";
 import {
   isAnswer,
@@ -61,7 +61,7 @@ export class ThreadWriter {
   }
 
   /** Stores events only if the guards hold, and applies them only then. */
-  async commit(run: Run, events: RunEvent[], guards: Guard[], changes: Change[]): Promise<CommitResult> {
+  async commit(run: Run, events: RunEvent[], { guards, changes }: Commit): Promise<CommitResult> {
     const encoded = events.map((event) => this.#encode(run, event));
     // A Redis failover can lose a commit but keep the lease. No call may start if the log is missing entries.
     const log = threadLog(this.thread.id);
