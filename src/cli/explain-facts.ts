@@ -1,6 +1,6 @@
 import { decimalOf } from "../core/decimal.ts";
 import { Problem } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
+import { tryParseJson, type Json } from "../core/json.ts";
 import type { Policy } from "../core/policy.ts";
 import { didYouMean } from "../core/words.ts";
 import { originPaths, type Assumptions } from "./assumed.ts";
@@ -56,10 +56,8 @@ function originIn(policy: Policy, word: string): [string, string[]] {
   return [path, [source]];
 }
 
-function resultIn(text: string): JsonObject {
-  try {
-    return JSON.parse(text) as JsonObject;
-  } catch {
-    throw new Problem("bad_preview", `Give --preview as JSON, such as '{"currency": "EUR"}'.`);
-  }
+function resultIn(text: string): Json {
+  const result = tryParseJson(text);
+  if (result !== undefined) return result;
+  throw new Problem("bad_preview", `Give --preview as JSON, such as '{"currency": "EUR"}'.`);
 }

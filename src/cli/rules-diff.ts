@@ -1,6 +1,7 @@
 import { channelsIn, policyOf } from "../app/policy.ts";
 import { toolAccess } from "../app/scope.ts";
 import { isObject } from "../core/json.ts";
+import { getOrInsert } from "../core/maps.ts";
 import type { Need, Policy } from "../core/policy.ts";
 import { clip, count, duration, listed } from "../core/words.ts";
 import { SLACK_IDS } from "../doors/slack/ids.ts";
@@ -31,8 +32,7 @@ export function diff(options: HistoryOptions & Filters & { limit: string }): Pro
         judged++;
         const difference = compare(record);
         if (!difference) continue;
-        const group = groups.get(difference.words) ?? { ...difference, calls: 0, latest: [] };
-        groups.set(difference.words, group);
+        const group = getOrInsert(groups, difference.words, () => ({ ...difference, calls: 0, latest: [] }));
         group.calls++;
         if (group.latest.push(exampleOf(record)) > limit) group.latest.shift();
       }
@@ -45,10 +45,8 @@ export function diff(options: HistoryOptions & Filters & { limit: string }): Pro
       if (own.length > 0) console.log(`${heading}\n`);
       for (const { words, calls, latest } of own) {
         const more = calls > latest.length ? [`and ${count(calls - latest.length, "earlier call")}`] : [];
-        console.log(
-          reveal([`  ${count(calls, "call")}: ${words}`, ...latest.reverse(), ...more].join("\n      ")),
-          "\n",
-        );
+        const lines = [`  ${count(calls, "call")}: ${words}`, ...latest.reverse(), ...more];
+        console.log(reveal(lines.join("\n      ")), "\n");
       }
       return own.reduce((sum, { calls }) => sum + calls, 0);
     });

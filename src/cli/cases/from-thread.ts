@@ -2,7 +2,7 @@ import type { AuditRecord } from "../../core/audit.ts";
 import { digest } from "../../core/ids.ts";
 import { asText, isObject, type JsonObject } from "../../core/json.ts";
 import { nameOf, type Remark } from "../../core/request.ts";
-import type { Call, Run, Thread } from "../../core/thread.ts";
+import { allCalls, type Call, type Run, type Thread } from "../../core/thread.ts";
 import { isGroup } from "../../doors/slack/ids.ts";
 import { Authority } from "../../engine/audit/authority.ts";
 import { TRIAGE, type TriageInput } from "../../features/alerts/triage-input.ts";
@@ -23,9 +23,7 @@ export function caseFrom(
     ({ request, agent }) => nameOf(request.requester) === nameOf(requester) && agent === first.agent,
   );
   // The planner's own tools, such as its search, have no toolset.
-  const calls = own
-    .flatMap(({ steps }) => steps.flatMap((step) => step.calls))
-    .filter(({ tool }) => tool.includes("."));
+  const calls = own.flatMap(allCalls).filter(({ tool }) => tool.includes("."));
   const cards = calls.filter(({ approval }) => approval);
   const writes = calls.filter(({ write, approval }) => write || approval);
   const reads = new Set(calls.filter(({ startedAt }) => startedAt).map(({ tool }) => tool));

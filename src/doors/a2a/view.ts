@@ -1,5 +1,5 @@
 import { Artifact, Message, Task, TaskState } from "@a2a-js/sdk";
-import type { Step, Thread } from "../../core/thread.ts";
+import type { Run, Step, Thread } from "../../core/thread.ts";
 import { unaskedNote } from "../../core/unasked.ts";
 import { readFile } from "../../storage/index.ts";
 import type { ClientDeps } from "../clients/client.ts";
@@ -17,7 +17,6 @@ export function hasEnded({ status }: Task): boolean {
 export function summaryOf(deps: ClientDeps, record: TaskRecord, thread: Thread): Task {
   const { id, contextId, messageId } = record;
   const run = thread.runs.get(id);
-  const answer = run && !thread.open.has(run) ? run.steps.at(-1) : undefined;
   const at = thread.events.findLast((event) => event.run === id)?.at ?? record.at;
   const message = (messageId: string, role: string, text: string): object => ({
     messageId,
@@ -27,13 +26,7 @@ export function summaryOf(deps: ClientDeps, record: TaskRecord, thread: Thread):
     parts: [{ text: deps.secrets.maskConfiguredSecrets(text) }],
   });
 
-  let [state, note] = [run ? "WORKING" : "SUBMITTED", waitingReason(run)];
-  if (answer)
-    [state, note] = [
-      run?.stopped ? "CANCELED" : "FAILED",
-      [answer.text, unaskedNote(run)].filter(Boolean).join("\n\n"),
-    ];
-  if (answer && !answer.failed && !run?.stopped) [state, note] = ["COMPLETED", undefined];
+  const [state, note] = run ? stateOf(run, thread) : ["SUBMITTED"];
 
   const task = Task.fromJSON({
     id,
@@ -46,6 +39,13 @@ export function summaryOf(deps: ClientDeps, record: TaskRecord, thread: Thread):
   });
   if (run) task.history.push(Message.fromJSON(message(messageId, "ROLE_USER", run.request.text)));
   return task;
+}
+
+function stateOf(run: Run, { open }: Thread): [state: string, note?: string] {
+  const answer = run.steps.at(-1);
+  if (!answer || open.has(run)) return ["WORKING", waitingReason(run)];
+  if (!answer.failed && !run.stopped) return ["COMPLETED"];
+  return [run.stopped ? "CANCELED" : "FAILED", [answer.text, unaskedNote(run)].filter(Boolean).join("\n\n")];
 }
 
 export async function viewOf(deps: ClientDeps, record: TaskRecord, thread: Thread): Promise<Task> {

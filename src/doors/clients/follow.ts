@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { latestCalls, type Run, type Thread } from "../../core/thread.ts";
 import { listed } from "../../core/words.ts";
 import type { Engine } from "../../engine/index.ts";
@@ -18,33 +19,25 @@ export async function* follow(
   { signal, ms = Infinity }: WaitOptions,
 ): AsyncGenerator<Thread> {
   const start = Date.now();
-  let changed = false;
-  let wake = (): void => {};
-  const notify = (): void => {
-    changed = true;
-    wake();
-  };
+  let woken = new AbortController();
+  const wake = (): void => woken.abort("changed");
   const stopObserving = engine.observe((events) => {
-    if (events.some((event) => event.kind === "logged" && event.thread === id)) notify();
+    if (events.some((event) => event.kind === "logged" && event.thread === id)) wake();
   });
-  signal.addEventListener("abort", notify);
+  signal.addEventListener("abort", wake);
   try {
     for (;;) {
-      changed = false;
+      woken = new AbortController();
       yield await engine.thread(id);
       const waited = Date.now() - start;
       if (signal.aborted || waited >= ms) return;
-      if (changed) continue;
       // Another replica may be doing the work, and its commits are not observed here, so this also polls.
       const pause = Math.min(Math.max(waited / 4, POLL_MS.least), POLL_MS.most, ms - waited);
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, pause);
-        wake = () => resolve(clearTimeout(timer));
-      });
+      await sleep(pause, undefined, { signal: woken.signal }).catch(() => {});
     }
   } finally {
     stopObserving();
-    signal.removeEventListener("abort", notify);
+    signal.removeEventListener("abort", wake);
   }
 }
 

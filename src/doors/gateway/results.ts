@@ -80,10 +80,6 @@ async function blocksOf(store: Store, file: StoredFile): Promise<ContentBlock[]>
   if (data === undefined) return [];
   const [type] = mimeType.split("/");
   if (type === "image" || type === "audio") return [{ type, mimeType, data }];
-  return [
-    {
-      type: "resource",
-      resource: { uri: `attachment:///${encodeURIComponent(name)}`, mimeType, blob: data },
-    },
-  ];
+  const uri = `attachment:///${encodeURIComponent(name)}`;
+  return [{ type: "resource", resource: { uri, mimeType, blob: data } }];
 }

@@ -6,10 +6,6 @@ import type {
   InputBlock,
   Overflow,
   PlainTextElement,
-  RichTextBlock,
-  RichTextBlockElement,
-  RichTextElement,
-  RichTextSection,
   SectionBlock,
 } from "@slack/types";
 import { clip } from "../../core/words.ts";
@@ -77,27 +73,6 @@ export function button(action: ActionId, label: string, value: string, style?: "
 
 export function actions(...elements: (Button | Overflow | false | undefined)[]): ActionsBlock {
   return { type: "actions", elements: elements.filter((element) => typeof element === "object") };
-}
-
-export function richText(...elements: RichTextBlockElement[]): RichTextBlock {
-  return { type: "rich_text", elements };
-}
-
-export function span(text: string, style?: "bold" | "italic" | "code"): RichTextElement {
-  return { type: "text", text, ...(style && { style: { [style]: true } }) };
-}
-
-export function paragraph(...elements: RichTextElement[]): RichTextSection {
-  return { type: "rich_text_section", elements };
-}
-
-export function quotation(...elements: RichTextElement[]): RichTextBlock {
-  return richText({ type: "rich_text_quote", elements });
-}
-
-/** Shown literally: nothing in it is a mention, a link or formatting. */
-export function preformatted(text: string): RichTextBlockElement {
-  return { type: "rich_text_preformatted", elements: [{ type: "text", text: text || " " }] };
 }
 
 /** A time, in the zone of whoever reads it. */

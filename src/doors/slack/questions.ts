@@ -10,17 +10,8 @@ import { parametersOf, type Answer } from "../../core/tools.ts";
 import { clip, listed } from "../../core/words.ts";
 import { notice } from "../../engine/index.ts";
 import { defineRecord } from "../../storage/index.ts";
-import {
-  actions,
-  button,
-  context,
-  plain,
-  quotation,
-  section,
-  simpleMessage,
-  span,
-  textInput,
-} from "./blocks.ts";
+import { actions, button, context, plain, section, simpleMessage, textInput } from "./blocks.ts";
+import { quotation, span } from "./rich-blocks.ts";
 import type { Door } from "./door.ts";
 import { Poster } from "./poster.ts";
 import { code, escape, reveal } from "./text/wire.ts";

@@ -1,7 +1,7 @@
 import type { RichTextBlock, RichTextBlockElement, RichTextElement } from "@slack/types";
 import { mapText, type Json, type JsonObject } from "../../../core/json.ts";
 import { clip } from "../../../core/words.ts";
-import { paragraph, preformatted, richText, span } from "../blocks.ts";
+import { paragraph, preformatted, richText, span } from "../rich-blocks.ts";
 import { reveal, spell } from "../text/wire.ts";
 
 /** What fits on a card. The rest is behind its Details button. */

@@ -1,7 +1,8 @@
 import type { KnownBlock } from "@slack/types";
 import type { Approval } from "../../../core/approval.ts";
+import { getOrInsert } from "../../../core/maps.ts";
 import { clip } from "../../../core/words.ts";
-import { quotation, span } from "../blocks.ts";
+import { quotation, span } from "../rich-blocks.ts";
 import { reveal } from "../text/wire.ts";
 import type { Mask } from "./arguments.ts";
 
@@ -28,8 +29,7 @@ function callNumbers(approvals: Approval[]): string {
 export function byCall(card: Approval[], linesOf: (approval: Approval) => string[]): string[] {
   const calls = new Map<string, Set<Approval>>();
   for (const approval of card)
-    for (const line of linesOf(approval))
-      calls.set(line, (calls.get(line) ?? new Set<Approval>()).add(approval));
+    for (const line of linesOf(approval)) getOrInsert(calls, line, () => new Set()).add(approval);
   return [...calls].map(([line, some]) =>
     some.size === card.length ? line : `${callNumbers([...some])}: ${line}`,
   );

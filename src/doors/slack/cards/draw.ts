@@ -1,19 +1,9 @@
 import type { Button, KnownBlock, Overflow } from "@slack/types";
 import { cardOf, grantOffered, isAlone, type Approval } from "../../../core/approval.ts";
+import { groupBy } from "../../../core/maps.ts";
 import { clip, count, duration, listed } from "../../../core/words.ts";
-import {
-  actions,
-  button,
-  context,
-  localTime,
-  paragraph,
-  plain,
-  preformatted,
-  richText,
-  section,
-  span,
-  type ActionId,
-} from "../blocks.ts";
+import { actions, button, context, localTime, plain, section, type ActionId } from "../blocks.ts";
+import { paragraph, preformatted, richText, span } from "../rich-blocks.ts";
 import type { Content } from "../text/markdown.ts";
 import { code, escape, reveal } from "../text/wire.ts";
 import { argumentsBlock, argumentsLine, isMasked, isOnCard, type Mask } from "./arguments.ts";
@@ -202,10 +192,8 @@ export function needBlocks(approvals: Approval[], mentions: Mentions): KnownBloc
 }
 
 export function tally(approvals: Approval[]): string {
-  const counts = new Map<string, number>();
-  for (const { status } of approvals) {
-    const label = status === "pending" ? "waiting for approval" : STATES[status].label.toLowerCase();
-    counts.set(label, (counts.get(label) ?? 0) + 1);
-  }
-  return listed([...counts].map(([label, number]) => `${counts.size > 1 ? number : "all"} ${label}`));
+  const groups = groupBy(approvals, ({ status }) =>
+    status === "pending" ? "waiting for approval" : STATES[status].label.toLowerCase(),
+  );
+  return listed([...groups].map(([label, { length }]) => `${groups.size > 1 ? length : "all"} ${label}`));
 }

@@ -3,7 +3,8 @@ import type { Approval } from "../../../core/approval.ts";
 import { mapText } from "../../../core/json.ts";
 import { isOdd, type Origin, type Source } from "../../../core/origins.ts";
 import { clip, count, listed } from "../../../core/words.ts";
-import { context, plainContext, quotation, span } from "../blocks.ts";
+import { context, plainContext } from "../blocks.ts";
+import { quotation, span } from "../rich-blocks.ts";
 import { reveal } from "../text/wire.ts";
 import { isMasked, spellLookAlikes, type Mask } from "./arguments.ts";
 

@@ -1,7 +1,7 @@
 import type { RichTextBlock, TableBlock } from "@slack/types";
 import { clip } from "../../../core/words.ts";
 import type { Exhibit, ShownCell } from "../../../present/index.ts";
-import { paragraph, preformatted, richText, span } from "../blocks.ts";
+import { paragraph, preformatted, richText, span } from "../rich-blocks.ts";
 
 type Table = NonNullable<Exhibit["table"]>;
 

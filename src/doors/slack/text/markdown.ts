@@ -1,7 +1,7 @@
 import type { KnownBlock } from "@slack/types";
 import { Lexer, type Token, type Tokens } from "marked";
 import { clip } from "../../../core/words.ts";
-import { preformatted, richText } from "../blocks.ts";
+import { preformatted, richText } from "../rich-blocks.ts";
 import { toRichText } from "./rich-text.ts";
 import { escape } from "./wire.ts";
 

@@ -1,6 +1,6 @@
 import type { RichTextBlock, RichTextBlockElement, RichTextElement, RichTextSection } from "@slack/types";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { preformatted, richText } from "../blocks.ts";
+import { preformatted, richText } from "../rich-blocks.ts";
 import { unescape } from "./wire.ts";
 
 type Style = { bold?: boolean; italic?: boolean; strike?: boolean; code?: boolean };

@@ -30,19 +30,14 @@ const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
     .default([])
     .catch([]);
 
+const Leaf = z.object({
+  ...{ type: text, value: text, url: text, name: text, alt_text: text, fallback: text },
+  ...{ user_id: text, channel_id: text, usergroup_id: text, range: text },
+});
+
 /** A block, or anything inside one. */
-export interface Node {
-  type?: string;
+export interface Node extends z.infer<typeof Leaf> {
   text?: string | Node;
-  value?: string;
-  url?: string;
-  user_id?: string;
-  channel_id?: string;
-  usergroup_id?: string;
-  range?: string;
-  name?: string;
-  alt_text?: string;
-  fallback?: string;
   elements: Node[];
   fields: Node[];
   /** A blank cell keeps its place. */
@@ -50,9 +45,7 @@ export interface Node {
 }
 
 const Node: z.ZodType<Node> = z.lazy(() =>
-  z.object({
-    ...{ type: text, value: text, url: text, name: text, alt_text: text, fallback: text },
-    ...{ user_id: text, channel_id: text, usergroup_id: text, range: text },
+  Leaf.extend({
     text: optional(z.union([z.string(), Node])),
     elements: listOf(Node),
     fields: listOf(Node),

@@ -1,16 +1,8 @@
 import type { KnownBlock, ModalView } from "@slack/types";
 import { isAlone, type Approval } from "../../../core/approval.ts";
 import { count } from "../../../core/words.ts";
-import {
-  actions,
-  button,
-  context,
-  localTime,
-  paragraph,
-  preformatted,
-  richText,
-  section,
-} from "../blocks.ts";
+import { actions, button, context, localTime, section } from "../blocks.ts";
+import { paragraph, preformatted, richText } from "../rich-blocks.ts";
 import { argumentElements, showArguments, type Mask } from "../cards/arguments.ts";
 import { numberOf, reasonBlocks } from "../cards/by-call.ts";
 import { controlsFor, needBlocks, sharedControls, tally } from "../cards/draw.ts";

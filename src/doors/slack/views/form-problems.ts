@@ -1,6 +1,7 @@
 import type { ViewResponseAction } from "@slack/bolt";
 import type { ErrorObject } from "ajv";
 import type { JsonObject } from "../../../core/json.ts";
+import { getOrInsert } from "../../../core/maps.ts";
 import { inWords, isHelpful } from "../../../core/schema-errors.ts";
 import type { Tool } from "../../../core/tools.ts";
 import { clip } from "../../../core/words.ts";
@@ -47,7 +48,7 @@ function byField(errors: ErrorObject[]): [name: string, problem: string][] {
     const [, name = "", ...inner] = property ? [...steps, property as string] : steps;
     const path = inner.map((step) => (/^\d+$/.test(step) ? `item ${Number(step) + 1}` : step)).join(", ");
     const sentence = `${path ? `“${path}”` : "This"} ${inWords(error)}.`;
-    problems.set(name, (problems.get(name) ?? new Set<string>()).add(sentence));
+    getOrInsert(problems, name, () => new Set()).add(sentence);
   }
   return [...problems].map(([name, sentences]) => [name, clip([...sentences].join(" "), 500)]);
 }

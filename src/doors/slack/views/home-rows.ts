@@ -1,5 +1,6 @@
 import type { KnownBlock } from "@slack/types";
 import { cardOf, isAlone, type Approval } from "../../../core/approval.ts";
+import { groupBy } from "../../../core/maps.ts";
 import type { Call, Run } from "../../../core/thread.ts";
 import { clip, count, listed } from "../../../core/words.ts";
 import { button, localTime, section } from "../blocks.ts";
@@ -15,9 +16,7 @@ export type Row = () => Promise<KnownBlock>;
 type Some<T> = [T, ...T[]];
 
 function grouped<T>(items: T[], keyOf: (item: T) => string): Some<T>[] {
-  const groups = new Map<string, Some<T>>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item] as Some<T>);
-  return [...groups.values()];
+  return [...groupBy(items, keyOf).values()] as Some<T>[];
 }
 
 function callsLine({ secrets }: Door, calls: Some<Pick<Call, "tool" | "args">>): string {
