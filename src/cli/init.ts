@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { isMap, isScalar, type Document } from "yaml";
 import { readEnvironment } from "../app/environment.ts";
 import { openSlack } from "../app/slack.ts";
+import { Problem } from "../core/errors.ts";
 import { SILENT } from "../core/logger.ts";
 import { useProxies } from "../network/http-client.ts";
 import { editConfig } from "./edit-config.ts";
@@ -48,10 +49,12 @@ export async function init({
   if (from) await (await import("./import-servers.ts")).importServers(file, from, servers);
   if (!names) return console.log(STEPS);
 
+  const wanted = names.flatMap((name) => name.split(",")).filter((name) => name.trim());
+  if (wanted.length === 0)
+    throw new Problem("no_person", "Give --approver a name. The approvers are unchanged.");
   const env = readEnvironment(directory);
   useProxies(env);
   const { api } = await openSlack(env, SILENT);
-  const wanted = names.flatMap((name) => name.split(",")).filter((name) => name.trim());
   const people = await findPeople(api, wanted);
   editConfig(file, (document) => setApprovers(document, people));
   console.log(`Approvers: ${people.map(({ id, name }) => `${name} (${id})`).join(", ")}`);

@@ -38,6 +38,7 @@ test("init looks approvers up by name, and keeps the rest of the config", async 
     1,
     expect.stringContaining("No full member"),
   ]);
+  expect((await team.cli("init", "--approver", "")).stderr).toContain("Give --approver a name");
   expect(readFileSync(team.file, "utf8")).toMatch(
     /^# Ours\napprovers:\n {2}- U0CAROL # Carol\n {2}- U0DAN # Dan\n[^]*bank:/,
   );
