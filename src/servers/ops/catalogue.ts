@@ -1,8 +1,9 @@
+import { group } from "d3-array";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { foldName } from "../choice.ts";
 import { uniqueBy } from "../lists.ts";
-import { hasLabels } from "./labels.ts";
+import { hasLabels, indexByLabels } from "./labels.ts";
 import { type EnvironmentSettings, mergeLayers } from "./layers.ts";
 import type { Labels, ServiceSettings, Settings } from "./settings.ts";
 
@@ -40,6 +41,8 @@ export class Catalogue {
   problems: string[] = [];
   readonly #settings: Settings;
   readonly #listed: Target[];
+  readonly #patterns: string[];
+  #byService: Map<string, Target[]>;
   #workloads: Discovered["workloads"] = [];
 
   constructor(settings: Settings) {
@@ -51,6 +54,8 @@ export class Catalogue {
     this.configured = Object.entries(settings.services).flatMap(([name, own]) => inEach(name, own));
     this.templates = settings.discover ? inEach(ANY_SERVICE).filter((target) => target.kubernetes) : [];
     this.targets = this.#listed = this.configured.filter(({ service }) => !isPattern(service));
+    this.#byService = group(this.targets, ({ service }) => service);
+    this.#patterns = Object.keys(settings.services).filter(isPattern);
     this.environments = [
       ...new Set([...this.configured, ...this.templates].map((target) => target.environment)),
     ];
@@ -64,11 +69,11 @@ export class Catalogue {
   }
 
   isListed(typed: string): boolean {
-    return this.#listed.some(({ service }) => service === foldName(typed));
+    return this.has(typed) && Object.hasOwn(this.#settings.services, foldName(typed));
   }
 
   has(typed: string): boolean {
-    return this.targets.some(({ service }) => service === foldName(typed));
+    return this.#byService.has(foldName(typed));
   }
 
   /** Takes in what discovery found. After a failed look, what was known stays known. */
@@ -76,6 +81,8 @@ export class Catalogue {
     const all = [...workloads, ...(problems.length > 0 ? this.#workloads : [])];
     this.#workloads = uniqueBy(all, ({ service, environment }) => `${service} ${environment}`);
     this.problems = problems;
+    const places = new Set(this.#listed.map(placeOf));
+    const listedWith = indexByLabels(this.#listed);
     const found = this.#workloads
       .filter(({ service }) => !this.isListed(service))
       .map(({ service, environment }) => {
@@ -84,8 +91,9 @@ export class Catalogue {
         return targetOf(this.#settings, service, environment, isCovered ? own : undefined, true);
       })
       // A second name for a listed service would get round the rules that name it.
-      .filter((target) => !this.#listed.some((listed) => isSame(listed, target)));
+      .filter((target) => !places.has(placeOf(target)) && listedWith(target.labels).length === 0);
     this.targets = [...this.#listed, ...found.sort((a, b) => a.title.localeCompare(b.title))];
+    this.#byService = group(this.targets, ({ service }) => service);
   }
 
   /** The arguments that name a target. The default is in the schema, so that rules and cards see it. */
@@ -94,7 +102,7 @@ export class Catalogue {
       .string()
       .max(100)
       .describe(`One of: ${this.environments.join(", ")}`);
-    const names = this.#names();
+    const names = [...this.#byService.keys()];
     const isFew = names.length <= 20 && !this.#settings.discover;
     return {
       service: z
@@ -117,7 +125,7 @@ export class Catalogue {
   service(typed: string): ServiceSettings & { name: string } {
     const name = foldName(typed);
     if (this.has(name)) return { ...this.#entryFor(name), name };
-    const names = this.#names();
+    const names = [...this.#byService.keys()];
     const known =
       names.slice(0, MOST_NAMES).join(", ") +
       (names.length > MOST_NAMES ? ", and more in list_services" : "");
@@ -130,7 +138,7 @@ export class Catalogue {
   target(args: { service: string; environment?: string | undefined }): Target {
     const { name } = this.service(args.service);
     const environment = foldName(args.environment ?? "");
-    const all = this.targets.filter(({ service }) => service === name);
+    const all = this.#byService.get(name) ?? [];
     const target = all.find((each) => each.environment === environment);
     if (target) return target;
     const problem = environment
@@ -145,15 +153,13 @@ export class Catalogue {
     return service === undefined ? undefined : this.target({ service, environment });
   }
 
-  #names(): string[] {
-    return [...new Set(this.targets.map(({ service }) => service))];
-  }
-
   /** A service's own entry, or else the first pattern that matches it. */
   #entryFor(name: string): ServiceSettings | undefined {
     const { services } = this.#settings;
-    if (Object.hasOwn(services, name)) return services[name];
-    return Object.entries(services).find(([key]) => isPattern(key) && picomatch.isMatch(name, key))?.[1];
+    const key = Object.hasOwn(services, name)
+      ? name
+      : this.#patterns.find((each) => picomatch.isMatch(name, each));
+    return key === undefined ? undefined : services[key];
   }
 }
 
@@ -200,7 +206,9 @@ function targetOf(
 
 /** Whether two are one workload, or a silence of the second would also mute the first. */
 export function isSame(listed: Target, found: Target): boolean {
-  const place = ({ kubernetes, service }: Target) =>
-    [kubernetes?.context, kubernetes?.namespace, kubernetes?.deployment ?? service].join(" ");
-  return place(listed) === place(found) || hasLabels(listed.labels, found.labels);
+  return placeOf(listed) === placeOf(found) || hasLabels(listed.labels, found.labels);
+}
+
+function placeOf({ kubernetes, service }: Target): string {
+  return [kubernetes?.context, kubernetes?.namespace, kubernetes?.deployment ?? service].join(" ");
 }

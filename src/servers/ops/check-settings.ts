@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { Catalogue, isPattern, type Target } from "./catalogue.ts";
 import { backendOf } from "./choose-backend.ts";
-import { hasLabels } from "./labels.ts";
+import { indexByLabels } from "./labels.ts";
 import { placeholderProblems } from "./placeholders.ts";
 import type { Settings } from "./settings.ts";
 
@@ -32,21 +32,23 @@ export function checkSettings(settings: Settings, context: z.RefinementCtx): voi
     report(["signals"], "Add prometheus.url to the settings");
   needs("github", settings.tickets, ["tickets"]);
   needs("pagerduty", settings.on_call?.pagerduty_policy, ["on_call"]);
+  const withEnvironment = new Set(configured.map(({ service }) => service));
   for (const [name, service] of Object.entries(settings.services)) {
     needs("pagerduty", service.pagerduty_service ?? service.on_call?.pagerduty_policy, ["services", name]);
-    if (!configured.some((target) => target.service === name))
+    if (!withEnvironment.has(name))
       report(["services", name, "environments"], "Add an environment, such as production");
     if (isPattern(name) && !settings.discover)
       report(["services", name], "A pattern matches services that are discovered. Add discover: true");
   }
+  const [configuredWith, templatesWith] = [indexByLabels(configured), indexByLabels(templates)];
   // A flaw in the defaults is in every service, and is reported once.
   const seen = new Set<string>();
   for (const target of [...configured, ...templates]) {
     const isOwn = target.writable && settings.services[target.service]?.environments;
     const path = [...(isOwn ? ["services", target.service] : []), "environments", target.environment];
-    const peers = target.writable ? configured : templates;
+    const alike = (target.writable ? configuredWith : templatesWith)(target.labels);
     needs("github", target.github, [...path, "github"]);
-    checkTarget(target, peers, settings, (below, message) => {
+    checkTarget(target, alike, settings, (below, message) => {
       const key = [...path, ...below].join(".");
       if (isOwn || !seen.has(key)) report([...path, ...below], message);
       seen.add(key);
@@ -54,7 +56,8 @@ export function checkSettings(settings: Settings, context: z.RefinementCtx): voi
   }
 }
 
-function checkTarget(target: Target, targets: Target[], settings: Settings, report: Report): void {
+/** `alike` are the targets that have all of its labels. */
+function checkTarget(target: Target, alike: Target[], settings: Settings, report: Report): void {
   if (target.min_replicas > target.max_replicas) report(["min_replicas"], "Lower it, or raise max_replicas");
   if (target.error_rate_query && !settings.prometheus)
     report(["error_rate_query"], "Add prometheus.url to the settings");
@@ -74,7 +77,7 @@ function checkTarget(target: Target, targets: Target[], settings: Settings, repo
     report(["commands", operation], message);
 
   // Otherwise a silence approved for staging would also mute production.
-  const covered = targets.find((other) => other !== target && hasLabels(other.labels, target.labels));
+  const covered = alike.find((other) => other !== target);
   if (covered && (settings.alertmanager ?? settings.prometheus)) {
     report(["labels"], `These labels also match ${covered.title}. Add a label that tells them apart`);
   }

@@ -1,7 +1,19 @@
+import { group, least } from "d3-array";
 import type { Labels } from "./settings.ts";
 
 export function hasLabels(labels: Labels, wanted: Labels): boolean {
   return Object.entries(wanted).every(([name, value]) => labels[name] === value);
+}
+
+/** Finds the items that have some labels. It tries only those with the rarest of them. */
+export function indexByLabels<Item extends { labels: Labels }>(items: Item[]): (wanted: Labels) => Item[] {
+  const entries = items.flatMap((item) => matchers(item.labels).map((matcher) => ({ matcher, item })));
+  const having = group(entries, ({ matcher }) => matcher);
+  return (wanted) => {
+    const lists = matchers(wanted).map((matcher) => having.get(matcher) ?? []);
+    const candidates = least(lists, (list) => list.length)?.map(({ item }) => item) ?? items;
+    return candidates.filter(({ labels }) => hasLabels(labels, wanted));
+  };
 }
 
 /** One `name="value"` for each label. JSON's escapes are PromQL's too, so a value stays a value. */

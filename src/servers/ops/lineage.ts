@@ -24,7 +24,9 @@ export function lineageOf(deploys: Deploy[]): Lineage {
   const ran = deploys
     .slice(deploys.indexOf(current))
     .filter((deploy) => deploy === current || deploy.status === "succeeded" || deploy.status === "replaced");
-  const debutOf = ({ build }: Deploy): number => ran.findLastIndex((deploy) => deploy.build === build);
+  // A later entry replaces an earlier one, so each build ends up with its oldest deploy.
+  const debuts = new Map(ran.map(({ build }, index) => [build, index]));
+  const debutOf = ({ build }: Deploy): number => debuts.get(build) ?? 0;
 
   // Not simply the next row: that may be a restart of this build, or the newer build that a rollback got rid of.
   const previous = ran.find((deploy) => debutOf(deploy) > debutOf(current));

@@ -153,6 +153,19 @@ test.each<[string, string | null, Series[], Record<string, string[]>?]>([
     "db",
     [slowWeb, ["latency", "db", (minutes) => (minutes % 2 ? undefined : step(0.01, 0.7)(minutes))]],
   ],
+  [
+    "a database with many callers",
+    "db",
+    [
+      slowWeb,
+      ...Array.from({ length: 80 }, (_, n): Series => [
+        "latency",
+        "db",
+        step(0.01, 0.7),
+        { caller: `app${n}` },
+      ]),
+    ],
+  ],
   ["a cycle", "db", [slowWeb, ["latency", "db", step(0.01, 0.7)]], { web: ["db"], db: ["web"] }],
   ["no graph", "db", [slowWeb, ...calm, ["latency", "db", step(0.01, 0.7)]], { web: [] }],
   [

@@ -58,7 +58,7 @@ function shareOf(from: Suspect, to: Suspect, { graph, doubt, together }: Setting
   const effects = effectsOf(from);
   const [main] = effects;
   if (!main || main.direction === "stopped") return 0;
-  const calls = graph.reaches(from.service, to.service);
+  const calls = graph.isReachedBy(to.service, from.service);
   const isCalled = graph.reaches(to.service, from.service);
   // A call that is only guessed at should not hand strong evidence on to weak.
   const likelihood = calls ? 1 : isCalled ? 0 : doubt * Math.min(1, evidence(to) / evidence(from));

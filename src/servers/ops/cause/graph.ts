@@ -1,49 +1,63 @@
 import type { Edge } from "./measure.ts";
 
-/** Who calls whom, as far as that is known. It may have cycles. */
+/** Each service that a walk reaches, nearest first, with the one through which it first does. */
+type Walk = Map<string, string | undefined>;
+
+/** The calls, followed in one direction. */
+class Direction {
+  readonly next = new Map<string, Set<string>>();
+  readonly #walks = new Map<string, Walk>();
+
+  add(from: string, to: string): void {
+    this.next.set(from, (this.next.get(from) ?? new Set<string>()).add(to));
+  }
+
+  walk(start: string): Walk {
+    const known = this.#walks.get(start);
+    if (known) return known;
+    const reached: Walk = new Map([[start, undefined]]);
+    for (const service of reached.keys()) {
+      for (const next of this.next.get(service) ?? []) if (!reached.has(next)) reached.set(next, service);
+    }
+    this.#walks.set(start, reached);
+    return reached;
+  }
+}
+
+/** Who calls whom, as far as that is known. It may have cycles. Each service that a question starts from costs a walk. */
 export class Graph {
-  readonly #callees = new Map<string, Set<string>>();
-  readonly #callers = new Map<string, Set<string>>();
-  readonly #walks = new Map<string, Map<string, string | undefined>>();
+  readonly #down = new Direction();
+  readonly #up = new Direction();
 
   constructor(edges: Edge[]) {
     for (const [caller, callee] of edges) {
       if (caller === callee) continue;
-      this.#callees.set(caller, (this.#callees.get(caller) ?? new Set<string>()).add(callee));
-      this.#callers.set(callee, (this.#callers.get(callee) ?? new Set<string>()).add(caller));
+      this.#down.add(caller, callee);
+      this.#up.add(callee, caller);
     }
   }
 
   callers(service: string): string[] {
-    return [...(this.#callers.get(service) ?? [])];
+    return [...(this.#up.next.get(service) ?? [])];
   }
 
   /** The service and all that it depends on, nearest first. */
   below(service: string): string[] {
-    return [...this.#walk(service).keys()];
+    return [...this.#down.walk(service).keys()];
   }
 
-  reaches(from: string, to: string): boolean {
-    return this.#walk(from).has(to);
+  reaches(start: string, to: string): boolean {
+    return this.#down.walk(start).has(to);
+  }
+
+  isReachedBy(start: string, from: string): boolean {
+    return this.#up.walk(start).has(from);
   }
 
   /** The shortest chain of calls, with both of its ends. */
-  path(from: string, to: string): string[] | undefined {
-    if (!this.reaches(from, to)) return undefined;
-    const caller = this.#walk(from).get(to);
-    return [...(caller === undefined ? [] : (this.path(from, caller) ?? [])), to];
-  }
-
-  /** Each service that `start` reaches, with the caller through which it first does. */
-  #walk(start: string): Map<string, string | undefined> {
-    const known = this.#walks.get(start);
-    if (known) return known;
-    const reached = new Map<string, string | undefined>([[start, undefined]]);
-    for (const service of reached.keys()) {
-      for (const callee of this.#callees.get(service) ?? [])
-        if (!reached.has(callee)) reached.set(callee, service);
-    }
-    this.#walks.set(start, reached);
-    return reached;
+  path(start: string, to: string): string[] | undefined {
+    if (!this.reaches(start, to)) return undefined;
+    const caller = this.#down.walk(start).get(to);
+    return [...(caller === undefined ? [] : (this.path(start, caller) ?? [])), to];
   }
 }

@@ -109,7 +109,7 @@ function* chain(from: Suspect, links: Map<Suspect, Link>): Iterable<[Suspect, nu
 
 /** The more services have no known caller, the likelier it is that the graph has gaps. One stray job says nothing. */
 function doubtOf(graph: Graph, services: string[], alerting: string): number {
-  const others = services.filter((service) => !graph.reaches(service, alerting));
+  const others = services.filter((service) => !graph.isReachedBy(alerting, service));
   const strays = others.filter((service) => graph.callers(service).length === 0).length;
   if (strays === others.length && graph.below(alerting).length === 1 && graph.callers(alerting).length === 0)
     return 1;
@@ -132,7 +132,8 @@ function withSurgeFirst(ranked: Ranked[], { graph, together }: Setting): Ranked[
   if (!first || !isSlow || !surgeIn(first)) return ranked;
   const path = new Set([first]);
   for (const { service } of path) {
-    const caller = ranked.find((row) => graph.callers(service).includes(row.service) && surgeIn(row));
+    const callers = new Set(graph.callers(service));
+    const caller = ranked.find((row) => callers.has(row.service) && surgeIn(row));
     if (caller) path.add(caller);
   }
   const source = [...path].at(-1) ?? first;

@@ -1,6 +1,10 @@
 import { group } from "d3-array";
+import { groupBy } from "../../lists.ts";
 import { type Change, type Findings, isResource, isSymptom, isTraffic } from "./changes.ts";
 import type { Graph } from "./graph.ts";
+
+/** A service with a thousand callers has a series for each. The strongest of a signal stand for the rest. */
+const MOST_PER_SIGNAL = 50;
 
 /** A service in which something changed. Each list has the strongest change first. */
 export interface Suspect {
@@ -36,10 +40,18 @@ export function findSuspects(findings: Map<string, Findings>, graph: Graph, aler
       if (isSymptom(series)) return suspect.symptoms;
       return isTraffic(series) || follows(change, demand) ? suspect.load : suspect.internal;
     };
-    for (const change of changes.toSorted((a, b) => b.strength - a.strength)) kindOf(change).push(change);
+    for (const change of strongest(changes)) kindOf(change).push(change);
     return suspect;
   });
 }
+
+function strongest(changes: Change[]): Change[] {
+  const sorted = changes.toSorted((a, b) => b.strength - a.strength);
+  const kept = new Set(groupBy(sorted, signalOf).flatMap((alike) => alike.slice(0, MOST_PER_SIGNAL)));
+  return sorted.filter((change) => kept.has(change));
+}
+
+const signalOf = ({ series }: Change): string => series.signal;
 
 /** Whether it moved as the traffic did, and at most twice as far. */
 function follows(change: Change, demand: Change | undefined): boolean {
@@ -52,31 +64,46 @@ function follows(change: Change, demand: Change | undefined): boolean {
  * or this caller alone sees trouble in several callees, or in the calls both to and from it. Then the fault is in the caller's network.
  */
 function faultsOfCallers(findings: Map<string, Findings>): Set<Change> {
-  const lone = [...findings.values()].flatMap(({ compared, changes }) =>
-    changes.flatMap((change) => {
-      const { caller, signal } = change.series;
-      if (!caller || !isSymptom(change.series)) return [];
-      const others = compared.filter((series) => series.signal === signal && series.caller !== caller);
-      const isShared = changes.some(
-        (other) => others.includes(other.series) && rise(other) >= rise(change) / 4,
-      );
-      const isDenied = others.some((series) => series.caller) && others.some((series) => !series.caller);
-      return isShared || others.length === 0 ? [] : [{ change, isDenied }];
-    }),
-  );
-  const hasSibling = (one: Change) =>
-    lone.some(
-      ({ change }) =>
-        change.series.caller === one.series.caller &&
-        change.series.service !== one.series.service &&
-        change.series.signal === one.series.signal &&
-        rise(change) >= rise(one) / 4,
+  const lone = [...findings.values()].flatMap(({ compared, changes }) => {
+    const observers = group(
+      compared,
+      ({ signal }) => signal,
+      ({ caller }) => caller,
     );
+    const symptoms = changes.filter(({ series, direction }) => isSymptom(series) && direction !== "stopped");
+    const shared = withPeer(symptoms, signalOf, "caller");
+    return symptoms.flatMap((change) => {
+      const seenBy = observers.get(change.series.signal);
+      if (!change.series.caller || !seenBy || seenBy.size === 1 || shared.has(change)) return [];
+      // The callee itself is the observer with no name.
+      return [{ change, isDenied: seenBy.size > 2 && seenBy.has(undefined) }];
+    });
+  });
+  const all = lone.map(({ change }) => change);
+  const withSibling = withPeer(all, ({ series }) => `${series.signal} ${series.caller}`, "service");
   return new Set(
     lone
-      .filter(({ change, isDenied }) => isDenied || hasSibling(change) || isSlowBothWays(change, findings))
+      .filter(
+        ({ change, isDenied }) => isDenied || withSibling.has(change) || isSlowBothWays(change, findings),
+      )
       .map(({ change }) => change),
   );
+}
+
+/** The changes beside which one of the same kind, but of another caller or service, rose at least a quarter as far. */
+function withPeer(
+  changes: Change[],
+  kindOf: (change: Change) => string,
+  differs: "caller" | "service",
+): Set<Change> {
+  const sorted = changes.toSorted((a, b) => rise(b) - rise(a));
+  const found = groupBy(sorted, kindOf).flatMap((alike) =>
+    alike.filter((change) => {
+      const peer = alike.find(({ series }) => series[differs] !== change.series[differs]);
+      return peer && rise(peer) >= rise(change) / 4;
+    }),
+  );
+  return new Set(found);
 }
 
 /** Whether the calls into the caller lose about as much on the way as this call out of it. */
