@@ -138,11 +138,11 @@ function checkRedis(config: Config): Promise<Finding[]> {
 /** Never shows the stored text, which may be private. */
 async function checkSetAside(store: Store): Promise<Finding[]> {
   const items = await store.setAside(MOST_SET_ASIDE + 1);
-  return items.map(({ where, why, key }, index) => [
+  return items.map(({ where, why, text, key }, index) => [
     "warn",
     "stored data",
     index < MOST_SET_ASIDE
-      ? `${where} cannot be read: ${why}\nA copy is at the Redis key ${keys.record(key)}`
+      ? `${where} cannot be read: ${why}${text && `\nA copy is at the Redis key ${keys.record(key)}`}`
       : `only the newest ${MOST_SET_ASIDE} that cannot be read are listed.`,
   ]);
 }

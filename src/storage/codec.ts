@@ -18,6 +18,20 @@ export interface Codec<T> {
 
 export const TEXT: Codec<string> = { encode: (value) => value, decode: (text) => text };
 
+/** The parser's own error quotes the text, which may be private and must stay out of logs. */
+export function parseJson(text: string): unknown {
+  const value = tryParseJson(text);
+  if (value === undefined) throw new Error("it is not valid JSON");
+  return value;
+}
+
+/** Throws an error that names each field which does not fit. */
+export function parse<T>(schema: z.ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  throw new Error(error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "));
+}
+
 export function jsonCodec<T extends object>({ schema, version, upgrades = {} }: Format<T>): Codec<T> {
   function upgrade(stored: JsonObject, from: number): JsonObject {
     if (from === version) return stored;
@@ -29,13 +43,9 @@ export function jsonCodec<T extends object>({ schema, version, upgrades = {} }: 
   return {
     encode: (value) => JSON.stringify({ ...value, v: version }),
     decode(text) {
-      // The parser's own error quotes the text, which may be private and must stay out of logs.
-      const stored = tryParseJson(text);
-      if (stored === undefined) throw new Error("it is not valid JSON");
+      const stored = parseJson(text);
       if (!isObject(stored)) throw new Error("it is not an object");
-      const { data, error } = schema.safeParse(upgrade(stored, Number(stored.v ?? 1)));
-      if (!error) return data;
-      throw new Error(error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "));
+      return parse(schema, upgrade(stored, Number(stored.v ?? 1)));
     },
   };
 }

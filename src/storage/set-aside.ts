@@ -4,7 +4,7 @@ import type { Change } from "./backend.ts";
 import { defineRecord } from "./record.ts";
 import { defineIndex } from "./sorted-index.ts";
 
-/** A copy of something stored that could not be read, for an admin to look at. */
+/** A copy of something stored that could not be read, for an admin to look at. `text` is empty if it was encrypted. */
 const SetAside = z.object({ where: z.string(), why: z.string(), text: z.string(), at: z.number() });
 export type SetAside = z.infer<typeof SetAside>;
 

@@ -1,7 +1,9 @@
 import { EventEmitter } from "node:events";
+import type { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import { guard, type Backend, type Change, type Guard, type Preloaded, type Range } from "./backend.ts";
+import { parse, parseJson } from "./codec.ts";
 import type { LogEntry, LogRef } from "./log.ts";
 import type { Collection, RecordRef } from "./record.ts";
 import { Conflict, retryOnConflict } from "./retry.ts";
@@ -138,6 +140,11 @@ export class Store {
 
   size({ key }: IndexRef): Promise<number> {
     return this.#backend.size(key);
+  }
+
+  /** Reads what was decrypted from a record. If it does not fit, no copy is kept: a token must not outlive its erasure. */
+  parseDecrypted<T>({ address }: RecordRef<string>, schema: z.ZodType<T>, json: string): T | undefined {
+    return this.#decode(`record:${address.key}`, { decode: () => parse(schema, parseJson(json)) }, "");
   }
 
   /** What could not be read within the retention, newest first. */

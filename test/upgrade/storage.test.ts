@@ -2,7 +2,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { connectRedis } from "../../src/adapters/redis/connect.ts";
 import { keys } from "../../src/adapters/redis/keys.ts";
-import { defineRecord } from "../../src/storage/index.ts";
+import { Cipher } from "../../src/features/accounts/cipher.ts";
+import { defineRecord, defineText } from "../../src/storage/index.ts";
 import { scratchRedis } from "../support/scratch.ts";
 import { ALICE, BOB, OPS, startTeam, textOf, until } from "../support/team.ts";
 
@@ -53,6 +54,20 @@ test("a record that cannot be read is copied aside, reported once with the right
     expect.stringContaining("JSON"),
   ]);
   expect((await store.setAside(10)).map(({ text }) => text).sort()).toEqual(Object.values(stored).sort());
+});
+
+test("an encrypted value that does not fit its schema is reported, and no copy of it is kept", async () => {
+  const { store, errors } = await openStore();
+  const [cipher, record] = [new Cipher(["key"]), defineText({ key: () => "account", ttl: "forever" })()];
+  await store.write(record.put(cipher.encrypt("label", { token: ["s3cret"] })));
+  const read = (label) => cipher.read(store, record, label, z.object({ token: z.string() }));
+  expect([(await read("other")).value, (await read("label")).value]).toEqual([undefined, undefined]);
+  await until(() => errors.length > 0);
+  const items = await store.setAside(10);
+  expect(items).toMatchObject([
+    { where: "record:account", why: expect.stringMatching(/^token: /), text: "" },
+  ]);
+  expect(JSON.stringify([items, errors])).not.toContain("s3cret");
 });
 
 test("an approval stored with other spacing takes a click, and an unknown outcome expires once answered", async () => {

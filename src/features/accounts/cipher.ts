@@ -1,5 +1,6 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import type { z } from "zod";
+import type { RecordRef, Snapshot, Store } from "../../storage/index.ts";
 
 const ALGORITHM = "aes-256-gcm";
 const FORMAT = "v1";
@@ -24,15 +25,26 @@ export class Cipher {
     );
   }
 
-  /** Nothing, if there is no record, no key decrypts it, or it does not fit the schema. */
-  decrypt<T>(label: string, encrypted: string | undefined, schema: z.ZodType<T>): T | undefined {
-    const [, nonce, tag, body] = (encrypted ?? "").split(".").map((part) => Buffer.from(part, "base64url"));
+  /** It has no value if there is no record, no key decrypts it, or it does not fit the schema. */
+  async read<T>(
+    store: Store,
+    record: RecordRef<string>,
+    label: string,
+    schema: z.ZodType<T>,
+  ): Promise<Snapshot<T>> {
+    const { value, unchanged } = await store.read(record);
+    const json = this.#decrypt(label, value);
+    return { value: json === undefined ? undefined : store.parseDecrypted(record, schema, json), unchanged };
+  }
+
+  #decrypt(label: string, encrypted = ""): string | undefined {
+    const [, nonce, tag, body] = encrypted.split(".").map((part) => Buffer.from(part, "base64url"));
     if (!nonce || !tag || !body) return undefined;
     for (const key of this.#keys) {
       try {
         const decipher = createDecipheriv(ALGORITHM, key, nonce, { authTagLength: 16 });
         decipher.setAAD(Buffer.from(label)).setAuthTag(tag);
-        return schema.parse(JSON.parse(Buffer.concat([decipher.update(body), decipher.final()]).toString()));
+        return Buffer.concat([decipher.update(body), decipher.final()]).toString();
       } catch {
         // It may be under the next key.
       }

@@ -4,6 +4,7 @@ import { Ticket } from "../../adapters/mcp/auth/sign-in.ts";
 import { isSigningIn } from "../../adapters/mcp/call-as-requester.ts";
 import type { Challenge, Unconfirmed } from "../../adapters/mcp/spec.ts";
 import { digest } from "../../core/ids.ts";
+import { tryParseJson } from "../../core/json.ts";
 import { defineIndex, defineText, type Guard } from "../../storage/index.ts";
 import type { Answer, CallContext } from "../../core/tools.ts";
 import type { Uses } from "../dependencies.ts";
@@ -76,9 +77,10 @@ export class Invitations {
   }
 
   async find(state: string): Promise<(Invitation & { unchanged: Guard }) | undefined> {
-    const { value, unchanged } = await this.#options.store.read(invitationRecord(keyOf(state)));
-    const invitation = this.#options.cipher.decrypt(keyOf(state), value, Invitation);
-    return invitation && { ...invitation, unchanged };
+    const { store, cipher } = this.#options;
+    const key = keyOf(state);
+    const { value, unchanged } = await cipher.read(store, invitationRecord(key), key, Invitation);
+    return value && { ...value, unchanged };
   }
 
   /** Takes the authority's reply. Returns the code to type in Slack, or nothing if the link is spent or its call has ended. */
@@ -116,7 +118,9 @@ export class Invitations {
 
   async #waiters(user: string, toolset: string): Promise<z.infer<typeof Waiter>[]> {
     const members = await this.#options.store.members(waitersOf(user, toolset), { since: Date.now() });
-    return members.map((member) => Waiter.parse(JSON.parse(member)));
+    return members
+      .map((member) => Waiter.safeParse(tryParseJson(member)).data)
+      .filter((each) => each !== undefined);
   }
 
   async #answerAll({ toolset }: Vault, user: string, action: Answer["action"], note: string): Promise<void> {

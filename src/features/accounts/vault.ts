@@ -3,6 +3,7 @@ import { z } from "zod";
 import { Tokens, type SignIn } from "../../adapters/mcp/auth/sign-in.ts";
 import { Listing } from "../../adapters/mcp/listing.ts";
 import { digest, newId } from "../../core/ids.ts";
+import { tryParseJson } from "../../core/json.ts";
 import type { Change, Guard, RecordRef, Snapshot, Store } from "../../storage/index.ts";
 import type { Cipher } from "./cipher.ts";
 import { accountRecord, listingRecord, offeredRecord, refreshLock, removal, toolsetsOf } from "./records.ts";
@@ -32,7 +33,7 @@ type Account = z.infer<typeof Account>;
 /** A listing is encrypted as JSON text. */
 const ListingText = z
   .string()
-  .transform((text): unknown => JSON.parse(text))
+  .transform((text): unknown => tryParseJson(text))
   .pipe(Listing);
 
 /** People's tokens for one toolset, and what its server has listed for each of them. */
@@ -114,9 +115,8 @@ export class Vault {
     return record.put(this.#cipher.encrypt(`${record.address.key} ${this.server}`, value));
   }
 
-  async readEncrypted<T>(record: RecordRef<string>, schema: z.ZodType<T>): Promise<Snapshot<T>> {
-    const { value, unchanged } = await this.#store.read(record);
-    return { value: this.#cipher.decrypt(`${record.address.key} ${this.server}`, value, schema), unchanged };
+  readEncrypted<T>(record: RecordRef<string>, schema: z.ZodType<T>): Promise<Snapshot<T>> {
+    return this.#cipher.read(this.#store, record, `${record.address.key} ${this.server}`, schema);
   }
 
   /** A refresh token may work only once, so one process at a time uses it. Returns false if another is using it. */
