@@ -31,19 +31,19 @@ export interface AuditEntry extends ChainHead {
 }
 
 /** The position before a stretch of the chain, and that of its last record. */
-export interface Bounds {
+export interface ChainBounds {
   checkpoint: ChainHead;
   head: ChainHead;
 }
 
 /** A stretch of the chain, in Redis or in an archive. It can be read more than once. */
-export interface Chain extends Bounds {
+export interface Chain extends ChainBounds {
   pages: () => AsyncIterable<AuditEntry[]>;
 }
 
 export interface AuditLog {
   /** The last record that was archived, and the last that was written. */
-  bounds(): Promise<Bounds>;
+  bounds(): Promise<ChainBounds>;
   /** Records after `after` and up to `last`, a page at a time. */
   read(after: number, last: number): AsyncIterable<AuditEntry[]>;
   /** Drops every record up to and including the new checkpoint. */

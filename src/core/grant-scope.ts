@@ -4,7 +4,7 @@ import type { Need } from "./policy.ts";
 import { clip, listed } from "./words.ts";
 
 /** How far the calls under a grant may differ from the one that was approved. */
-export interface Scope {
+export interface GrantScope {
   args: JsonObject;
   /** The paths of the tool's enums, and of what its rules test. */
   fixed: readonly string[];
@@ -42,7 +42,7 @@ export function leavesOf(args: JsonObject): Map<string, Leaf> {
   return leaves;
 }
 
-export function isInScope(scope: Scope, args: JsonObject): boolean {
+export function isInScope(scope: GrantScope, args: JsonObject): boolean {
   const [granted, asked] = [leavesOf(scope.args), leavesOf(args)];
   return [...granted, ...asked].every(([position, leaf]) => {
     const [was, is] = [granted.get(position)?.value, asked.get(position)?.value];
@@ -57,7 +57,7 @@ function isLower(value: Json | undefined, limit: Json | undefined): boolean {
   return number !== undefined && most !== undefined && number.gte(0) && number.lte(most);
 }
 
-function freedomOf({ fixed, needs }: Scope, { path, value, isLength }: Leaf): Freedom {
+function freedomOf({ fixed, needs }: GrantScope, { path, value, isLength }: Leaf): Freedom {
   const isAmong = (paths: readonly string[]): boolean =>
     paths.some((each) => `${path}.`.toLowerCase().startsWith(`${each}.`.toLowerCase()));
   const isFixed = typeof value === "boolean" || isAmong(fixed) || /(?:^|\.)env(?:ironment)?$/i.test(path);
@@ -70,7 +70,7 @@ function freedomOf({ fixed, needs }: Scope, { path, value, isLength }: Leaf): Fr
 }
 
 /** Such as "`currency` = `EUR`, `amount` up to `5` and any `account`". It reads the same in Markdown and in mrkdwn. */
-export function describeScope(scope: Scope, mask: (text: string) => string): string {
+export function describeScope(scope: GrantScope, mask: (text: string) => string): string {
   const code = (value: Json): string =>
     `\`${clip(mask(asText(value)), 60).replace(/[`\s]+/g, " ") || '""'}\``;
   const leaves = [...leavesOf(scope.args).values()];

@@ -23,7 +23,7 @@ const FORMATS: Record<string, string> = {
 /** These only say that their branches failed, and each branch has an error of its own. */
 const COMBINATORS = ["anyOf", "oneOf", "if"];
 
-/** That a value which may be null is not null is no help either. */
+/** Leaves those out, and the error of a nullable value's `null` branch. */
 export function isHelpful({ keyword, params }: ErrorObject): boolean {
   return !COMBINATORS.includes(keyword) && !(keyword === "type" && params.type === "null");
 }
@@ -31,19 +31,12 @@ export function isHelpful({ keyword, params }: ErrorObject): boolean {
 /** What is wrong with a value, to follow its name. */
 export function inWords({ keyword, params, message: fallback }: ErrorObject): string {
   const limit = Number(params.limit);
+  const mustBe = (choices: string[]): string => `must be ${listed(choices, "or")}`;
   const phrases: Record<string, () => string> = {
     required: () => "must be filled in",
     additionalProperties: () => "does not belong here",
-    type: () =>
-      `must be ${listed(
-        [params.type as string].flat().map((type) => TYPES[type] ?? type),
-        "or",
-      )}`,
-    enum: () =>
-      `must be ${listed(
-        (params.allowedValues as Json[]).map((value) => asText(value)),
-        "or",
-      )}`,
+    type: () => mustBe([params.type as string].flat().map((type) => TYPES[type] ?? type)),
+    enum: () => mustBe((params.allowedValues as Json[]).map((value) => asText(value))),
     const: () => `must be ${asText(params.allowedValue as Json)}`,
     minimum: () => `must be ${limit} or more`,
     maximum: () => `must be ${limit} or less`,

@@ -34,7 +34,7 @@ export class Lease<Message> {
   attempt: number;
   /** Something may have arrived since the messages were read. */
   notified = false;
-  /** What is staged must not wait long. */
+  /** Makes `flushUrgent` commit what is staged. */
   urgent = false;
   onNotify: (() => void) | undefined;
   /** What was read along with the messages. It is dropped once they are read again, or the holder commits. */

@@ -5,7 +5,7 @@ import { slotOwnerConnector } from "./cluster-connector.ts";
 export type Topology = "single" | "sentinel" | "cluster";
 
 /** What to hand to a client: ioredis reads `url` itself, and `options` hold whatever it cannot. */
-export interface Address {
+export interface ServerAddress {
   topology: Topology;
   url?: string;
   options: Omit<RedisOptions, "replyMapping">;
@@ -18,7 +18,7 @@ const SCHEME = /^(?:redis|valkey)(s)?(?:\+(sentinel|cluster))?:\/\//i;
 const PARTS = /^(?:([^:@/]*)(?::([^/]*))?@)?([^@/?]+)(?:\/([^/?]*))?(?:\/(\d+))?\/?(?:\?(.*))?$/;
 
 /** Reads `REDIS_URL`, or the path of a Unix socket. */
-export function parseAddress(text: string): Address {
+export function parseAddress(text: string): ServerAddress {
   const address = text.trim();
   const [scheme, secure, kind] = SCHEME.exec(address) ?? [];
   if (!scheme) {

@@ -27,7 +27,7 @@ export function redisBackend(
     commit: (guards, changes, retention) =>
       receipts.with(async (receipt) => {
         const fence = guards.find((guard) => guard.is === "holder");
-        // These store what has already happened, such as a write's result. The rest ask for something, and can be refused.
+        // A fenced or unguarded commit may hold a write's result, so it waits out a refusal. Any other may fail.
         const send = fence || guards.length === 0 ? persist : attempt;
         const [replicated, failed] = await send(() => {
           gather();

@@ -1,6 +1,6 @@
 import { on } from "node:events";
 import { Redis } from "ioredis";
-import type { Address } from "./address.ts";
+import type { ServerAddress } from "./address.ts";
 
 /** Answers from a server that has stopped being the one to ask. It did nothing, so the command is sent again. */
 const ASK_AGAIN = /^(?:MOVED|ASK|TRYAGAIN|CLUSTERDOWN|LOADING|UNBLOCKED|READONLY) |-READONLY /;
@@ -15,7 +15,7 @@ const PING_MS = 5000;
 const START_MS = 10_000;
 
 /** A connection that mends itself. Commands wait out an outage, so every script must be safe to send again. */
-export function openClient({ url, options }: Address): Redis {
+export function openClient({ url, options }: ServerAddress): Redis {
   const patient = {
     ...options,
     socketTimeout: SILENCE_MS,

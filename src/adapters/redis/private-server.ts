@@ -93,10 +93,8 @@ async function stopIfUnused(socket: string): Promise<void> {
 
 /** The answer to one command, or nothing if there is no server to give it. */
 async function ask<T>(socket: string, command: (redis: Redis) => Promise<T>): Promise<T | undefined> {
-  const redis = new Redis(socket, { retryStrategy: () => null, maxRetriesPerRequest: 0 }).on(
-    "error",
-    () => {},
-  );
+  const redis = new Redis(socket, { retryStrategy: () => null, maxRetriesPerRequest: 0 });
+  redis.on("error", () => {});
   try {
     return await command(redis);
   } catch {

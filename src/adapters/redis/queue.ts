@@ -29,12 +29,9 @@ export function bullQueue(
       await (mailbox.startsWith("thread:") ? threads : others).add("wake", mailbox);
     },
     work(handle) {
-      workers = NAMES.map((name) =>
-        new Worker<string>(name, (job) => handle(job.data), { ...options, concurrency: CONCURRENCY }).on(
-          "error",
-          onError,
-        ),
-      );
+      const settings = { ...options, concurrency: CONCURRENCY };
+      workers = NAMES.map((name) => new Worker<string>(name, (job) => handle(job.data), settings));
+      for (const worker of workers) worker.on("error", onError);
     },
     async drain() {
       await Promise.all(workers.map((worker) => worker.close()));

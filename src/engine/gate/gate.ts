@@ -102,7 +102,7 @@ export class Gate {
    * ends it.
    */
   async #resume({ run, call, approval }: Subject): Promise<boolean> {
-    // It is in its totals already. A freeze that has begun since is no reason to stop watching it.
+    // Its totals have counted it already. A poll is judged as at the call's start, so a new freeze does not end it.
     const assume = { totals: {}, at: call.pause?.next === "poll" ? call.startedAt : undefined };
     const judged = await judge(this.#deps, { ...proposalOf(run, call), assume });
     if ("refusal" in judged) {

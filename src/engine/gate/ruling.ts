@@ -10,11 +10,11 @@ import type { EngineDeps } from "../deps.ts";
 import { traceCall } from "../origins/trace.ts";
 import { covers } from "../rules/decide.ts";
 import { findPreview, hasChanged } from "../rules/previews.ts";
+import { circumstancesOf } from "./circumstances.ts";
 import { whyFutile } from "./futile.ts";
 import { judge, proposalOf, type Judged } from "./judge.ts";
 import { seekJustification } from "./justify.ts";
 import { readPreviews } from "./preview.ts";
-import { circumstancesOf } from "./unasked.ts";
 import { unknownOutcomeOf } from "./unknown-outcomes.ts";
 
 /** An approval is valid for only this long, because what the approver checked may have changed since. */

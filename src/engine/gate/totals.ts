@@ -12,7 +12,7 @@ import { amountOf, keyOf } from "../rules/totals.ts";
 
 /**
  * The calls that count towards a total, by time. Each entry has the running sum before and after it, so the total is
- * the newest entry less the oldest in the window, however many lie between.
+ * the newest entry minus the oldest in the window, and no other entry has to be read.
  */
 const entries = defineIndex({ key: (key: string, _per: number) => `total:${key}`, ttl: (_key, per) => per });
 

@@ -1,9 +1,17 @@
 import type { Facts } from "../../core/facts.ts";
 import type { Json } from "../../core/json.ts";
 import { whyNotJustified, type Justification } from "../../core/justification.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import { steeredSince } from "../../core/origins.ts";
 import { nameMatcher } from "../../core/patterns.ts";
-import type { Condition, Need, Policy, Rule, Selector } from "../../core/policy.ts";
+import {
+  possibleApprovers,
+  type Condition,
+  type Need,
+  type Policy,
+  type Rule,
+  type Selector,
+} from "../../core/policy.ts";
 import { count } from "../../core/words.ts";
 import { needsFor } from "./approver-table.ts";
 import { allOf, holds, type Truth } from "./conditions.ts";
@@ -95,14 +103,12 @@ const byTool = new WeakMap<Policy, Map<string, ToolPolicy>>();
 
 /** The rules and totals that name a tool. */
 export function policyFor(policy: Policy, tool: string): ToolPolicy {
-  const known = byTool.get(policy) ?? new Map<string, ToolPolicy>();
+  const known = getOrInsert(byTool, policy, () => new Map());
   const namesTool = ({ tools }: { tools: string[] }): boolean => nameMatcher(tools)(tool);
-  const part = known.get(tool) ?? {
+  return getOrInsert(known, tool, () => ({
     rules: policy.rules.filter(namesTool),
     totals: policy.totals.filter(namesTool),
-  };
-  byTool.set(policy, known.set(tool, part));
-  return part;
+  }));
 }
 
 /** What a call needs if the rules allow it but it must ask all the same: the usual approvers, or else its requester. */
@@ -145,7 +151,7 @@ function withSafeguards(verdict: Verdict, policy: Policy, facts: Facts): Verdict
   const most = policy.maxUnasked[facts.agent] ?? 0;
   const overflow = !facts.readOnly && facts.unasked !== undefined && facts.unasked >= most;
   const allows = verdict.decision === "allow";
-  // Whether a grant came before the untrusted text is for the gate to see.
+  // This is only about rules. `findGrant` checks that a grant was given after the untrusted text.
   const isSteered =
     allows &&
     !facts.readOnly &&
@@ -201,26 +207,23 @@ function selects({ only, except }: Selector, names: string[]): boolean {
 }
 
 function needsOf({ rule, certain }: Verdict["matched"][number], { args }: Facts): Need[] {
-  const doubt =
+  const why =
     rule.totals.length > 0 || rule.previewWhen || rule.origins
       ? "A value that it tests is missing or cannot be read"
       : "An argument is missing, of another type or too slow to match";
   return needsFor(rule, args).map((need) =>
-    certain
-      ? need
-      : { ...need, reason: `${need.reason} (${doubt}, so the rule may apply.)`, grant: undefined },
+    certain ? need : { ...need, reason: `${need.reason} (${why}, so the rule may apply.)`, grant: undefined },
   );
 }
 
 /** Whether consent given under `granted` is enough for `needed`. */
 export function covers(granted: readonly Need[], needed: readonly Need[]): boolean {
-  const everyone = (need: Need): string[] => [...need.approvers, ...(need.escalate?.to ?? [])];
   return needed.every((need) =>
     granted.some(
       (old) =>
         old.quorum >= need.quorum &&
         (need.selfApproval || !old.selfApproval) &&
-        everyone(old).every((approver) => everyone(need).includes(approver)),
+        possibleApprovers(old).every((approver) => possibleApprovers(need).includes(approver)),
     ),
   );
 }

@@ -140,34 +140,25 @@ class Driver {
   }
 
   async #wait(): Promise<void> {
-    const { lease } = this.#writer;
+    const { lease, thread } = this.#writer;
     for (const { request } of waitingRequests(this.#writer)) {
       if (!this.#acknowledged.has(request.id)) this.#deps.outlet.acknowledge(request);
       this.#acknowledged.add(request.id);
     }
-    lease.stage(
-      ...(await this.#reporter.dismissAll((run) => this.#inFlight.has(run) || this.#isAboutToPlan(run))),
-    );
+    const isActive = (id: string): boolean =>
+      this.#inFlight.has(id) || [...thread.open].some((run) => run.id === id && isReady(run));
+    lease.stage(...(await this.#reporter.dismissAll(isActive)));
     await lease.flushUrgent();
     if (!lease.notified && !lease.ending.aborted) await this.#inFlight.next();
-  }
-
-  #isAboutToPlan(id: string): boolean {
-    const run = this.#writer.thread.runs.get(id);
-    return run !== undefined && this.#writer.thread.open.has(run) && isReady(run);
   }
 
   #plan(run: Run): void {
     const { thread, lease } = this.#writer;
     const [seen, began] = [thread.events.length, Date.now()];
     const progress = this.#reporter.progress(run);
+    const draft = (text: string): void => progress.draft(text);
     this.#inFlight.spawn(run.id, true, async (signal) => {
-      const step = await nextStep(this.#deps, {
-        thread,
-        run,
-        signal,
-        draft: (text) => progress.draft(text),
-      });
+      const step = await nextStep(this.#deps, { thread, run, signal, draft });
       return async () => {
         const spoken = isAnswer(step) || (step.until !== undefined && step.text !== undefined);
         const changes = spoken

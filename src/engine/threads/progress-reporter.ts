@@ -1,4 +1,5 @@
 import type { Json } from "../../core/json.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import type { Outlet, Progress } from "../../core/outlet.ts";
 import type { Change, Lease } from "../../storage/index.ts";
 import type { Run, Step } from "../../core/thread.ts";
@@ -6,6 +7,7 @@ import { unaskedWrites } from "../../core/unasked.ts";
 import { toOutbox, type ThreadMessage } from "../mailboxes.ts";
 
 type ShownRun = Pick<Run, "id" | "request">;
+type Showing = { run: ShownRun; progress: Progress };
 
 const SILENT: Progress = { draft() {}, call() {}, end: async () => undefined };
 
@@ -13,7 +15,7 @@ const SILENT: Progress = { draft() {}, call() {}, end: async () => undefined };
 export class ProgressReporter {
   readonly #outlet: Outlet;
   readonly #lease: Lease<ThreadMessage>;
-  readonly #showing = new Map<string, { run: ShownRun; progress: Progress }>();
+  readonly #showing = new Map<string, Showing>();
 
   constructor(outlet: Outlet, lease: Lease<ThreadMessage>) {
     this.#outlet = outlet;
@@ -22,11 +24,9 @@ export class ProgressReporter {
 
   progress(run: ShownRun): Progress {
     if (run.request.quiet) return SILENT;
-    const progress =
-      this.#showing.get(run.id)?.progress ??
-      this.#outlet.startProgress(run.request, { run: run.id, worker: this.#lease.token });
-    this.#showing.set(run.id, { run, progress });
-    return progress;
+    const ids = { run: run.id, worker: this.#lease.token };
+    const start = (): Showing => ({ run, progress: this.#outlet.startProgress(run.request, ids) });
+    return getOrInsert(this.#showing, run.id, start).progress;
   }
 
   /** Ends a run's progress, and returns the changes that replace it with a step's text. */
@@ -76,8 +76,7 @@ export class ProgressReporter {
     const showing = this.#showing.get(id);
     this.#showing.delete(id);
     const handle = await showing?.progress.end();
-    // If the lease is lost before the next commit, the handle is lost too, and the progress must be removed without
-    // it.
+    // If the lease is lost before the next commit, the handle is lost too, so `tidy` must find the progress.
     if (handle !== undefined)
       this.#lease.compensations.push(
         toOutbox(thread, { kind: "tidy", place, worker: this.#lease.token, whose: "own" }),

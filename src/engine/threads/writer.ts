@@ -47,7 +47,7 @@ export class ThreadWriter {
       : (this.approvals.get(id) ?? this.#deps.store.get(approvalRecord(id)));
   }
 
-  /** Applies an event now, and stores it with the next commit. For events that a retry would simply make again. */
+  /** Applies an event now, and stores it with the next commit. Use it only if a retry would make the event again. */
   record(run: Pick<Run, "id">, event: RunEvent, auditDetail?: JsonObject): void {
     const { entry, changes } = this.#encode(run, event, auditDetail);
     extend(this.#folded, [entry]);

@@ -1,6 +1,6 @@
 import { mkdir, open, rename } from "node:fs/promises";
 import { join } from "node:path";
-import type { AuditEntry, AuditLog, Bounds } from "../../core/audit.ts";
+import type { AuditEntry, AuditLog, ChainBounds } from "../../core/audit.ts";
 import { newId } from "../../core/ids.ts";
 import { verified } from "../../engine/index.ts";
 import { writeArchive } from "./archive-file.ts";
@@ -11,7 +11,7 @@ const SAMPLES = 50;
 const OVERHEAD_BYTES = 64;
 
 /** About how many bytes the records in Redis take. It reads samples, since hosted servers may refuse `MEMORY USAGE`. */
-export async function sizeOf(log: AuditLog, { checkpoint, head }: Bounds): Promise<number> {
+export async function sizeOf(log: AuditLog, { checkpoint, head }: ChainBounds): Promise<number> {
   const records = head.seq - checkpoint.seq;
   const samples = Math.min(records, SAMPLES);
   let bytes = 0;
@@ -29,7 +29,7 @@ export async function sizeOf(log: AuditLog, { checkpoint, head }: Bounds): Promi
 export async function archiveTo(
   folder: string,
   log: AuditLog,
-  { last, signal, ...bounds }: Bounds & { last: number; signal: AbortSignal },
+  { last, signal, ...bounds }: ChainBounds & { last: number; signal: AbortSignal },
 ): Promise<string> {
   const { checkpoint, head } = bounds;
   async function* older(): AsyncIterable<AuditEntry[]> {
