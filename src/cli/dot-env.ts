@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
+import { readDotEnv } from "../app/environment.ts";
 import { Problem } from "../core/errors.ts";
 
 /** Adds to a `.env` file, and never changes what it has. */
@@ -12,7 +13,7 @@ export class DotEnv {
 
   /** Stores a value under a name, or one like it if that has another value. Returns the name. */
   add(wanted: string, value: string): string {
-    const present = this.#read();
+    const present = readDotEnv(this.#file);
     let name = wanted;
     for (let nth = 2; (present[name] ?? value) !== value; nth++) name = wanted.replace(/_|$/, `${nth}$&`);
     if (present[name] === undefined) this.#append(name, value);
@@ -21,11 +22,7 @@ export class DotEnv {
 
   /** Leaves a line for the user to fill in. */
   reserve(name: string): void {
-    if (this.#read()[name] === undefined) this.#append(name, "");
-  }
-
-  #read(): NodeJS.Dict<string> {
-    return parseEnv(readFileSync(this.#file, "utf8")) as NodeJS.Dict<string>;
+    if (readDotEnv(this.#file)[name] === undefined) this.#append(name, "");
   }
 
   /** The format has no escapes, so the quotes are whichever read back right. */

@@ -1,10 +1,11 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { isMap, parseDocument, type Document } from "yaml";
 import { Problem } from "../core/errors.ts";
+import { readSavedText } from "../core/saved-text.ts";
 
 /** Changes a config file, keeping its comments and its `${VARIABLES}`. */
 export function editConfig<Result>(file: string, change: (document: Document) => Result): Result {
-  const document = parseDocument(readFileSync(file, "utf8"));
+  const document = parseDocument(readSavedText(file));
   if (document.errors[0] || !isMap(document.contents))
     throw new Problem("bad_config", `${file} is not a valid config. Run \`countersign doctor\` to see why.`);
   const result = change(document);

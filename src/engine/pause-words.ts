@@ -1,7 +1,8 @@
-import parseDuration from "parse-duration";
+import { durationIn } from "../core/duration.ts";
 import { Problem } from "../core/errors.ts";
 import { nameMatcher } from "../core/patterns.ts";
 import type { Catalogue } from "../core/tools.ts";
+import { plainWords } from "../core/typed-text.ts";
 import { didYouMean } from "../core/words.ts";
 
 const LONGEST = 300;
@@ -17,9 +18,12 @@ export interface PauseWords {
 /** Reads what follows `pause` or `resume`. Undefined if it is not about tools, as in "pause the rollout". */
 export function readPauseWords(catalogue: Catalogue, rest: string): PauseWords | undefined {
   if (rest.length > LONGEST) return undefined;
-  const words = WORDS.exec(rest.replace(/[`"'“”‘’]/g, "").replace(/[.!\s]+$/, ""))?.groups;
+  const words = WORDS.exec(
+    rest.replace(/[`"'“”‘’]/g, "").replace(/(?:(?:^|,?\s+)please)?[.!\s]*$/i, ""),
+  )?.groups;
   if (!words) return undefined;
-  const { target, time } = words;
+  const { target } = words;
+  const time = words.time && plainWords(words.time);
   if (target === undefined)
     return time === undefined || /^\d/.test(time) ? { pattern: "*", time } : undefined;
 
@@ -53,8 +57,8 @@ export function checkPause(catalogue: Catalogue, { pattern, time }: PauseWords):
       `\`${pattern}\` names no write, so nothing was paused.${didYouMean(pattern, writes)}`,
     );
   if (time === undefined) return undefined;
-  const ms = /^\d.*[a-z]$/i.test(time) ? parseDuration(time.toLowerCase()) : null;
-  if (!ms || ms < 0)
+  const ms = durationIn(time);
+  if (!ms)
     throw new Problem("bad_duration", "Nothing was paused. Give the time with its unit, such as `for 2h`.");
-  return Date.now() + Math.round(ms);
+  return Date.now() + ms;
 }

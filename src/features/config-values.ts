@@ -1,5 +1,5 @@
-import parseDuration from "parse-duration";
 import { z } from "zod";
+import { durationIn } from "../core/duration.ts";
 import { didYouMean } from "../core/words.ts";
 
 /** The kinds of value that the config's keys take, each read as people write it. */
@@ -8,9 +8,11 @@ const DURATION = "Write a duration with its unit, such as 90s, 30m, 24h or 30d."
 
 /** In milliseconds. */
 export const duration = z.string(DURATION).transform((text, context) => {
-  const ms = /^\s*(?:\d+(?:\.\d+)?\s*[a-z]+\s*)+$/i.test(text) ? parseDuration(text.toLowerCase()) : null;
-  if (!ms || ms < 1) context.addIssue(DURATION);
-  return Math.round(ms ?? 0);
+  const ms = durationIn(text);
+  if (!ms) context.addIssue(DURATION);
+  else if (/^[\d.\s]+M\s*$/.test(text))
+    context.addIssue("M could be minutes or months. Write 6m for minutes, or 180d for half a year.");
+  return ms ?? 0;
 });
 
 export const flag = z.union([z.boolean(), z.stringbool()], "Write true or false.");

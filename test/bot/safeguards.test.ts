@@ -198,6 +198,7 @@ test.each([
   ["all writes for 2 hours.", { pattern: "*", time: "2 hours" }],
   ["for 30m", { pattern: "*", time: "30m" }],
   ["“Bank.Refund” 2h", { pattern: "bank.refund", time: "2h" }],
+  ["bank for *2h*, please", { pattern: "bank.*", time: "2h" }],
   ["BANK", { pattern: "bank.*" }],
   ["refund FOR 1d", { pattern: "*.refund", time: "1d" }],
   ["the rollout", undefined],

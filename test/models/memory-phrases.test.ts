@@ -12,6 +12,8 @@ test.each([
   ["Please remember, that I own checkout", "I own checkout"],
   ["`remember that I own checkout`", "I own checkout"],
   ["remember to answer in French", "to answer in French"],
+  ["remember for\u00a0this  channel that we freeze", "we freeze"],
+  ["`remember` [for this channel] — we freeze", "we freeze"],
   ["remember, for this channel: we freeze", "we freeze"],
 ])("%j keeps %j", (message, text) => expect(factIn(message)?.text).toBe(text));
 
@@ -26,6 +28,7 @@ test.each([
   ["Could you forget that I own checkout, please?", { words: " i own checkout " }],
   ["forget that “I own a, b”", { words: " i own a b " }],
   ["`forget 1A2B3C`", { id: "1a2b3c" }],
+  ["forget *1a2b3c*.", { id: "1a2b3c" }],
   ["Forget everything!", { all: true }],
 ])("%j deletes %j", (message, unwanted) => expect(unwantedIn(message)).toEqual(unwanted));
 

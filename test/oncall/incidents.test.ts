@@ -53,7 +53,7 @@ test("from a triage's button to a timeline of the alert, the evidence, the appro
 
 test("the card's buttons change its owner and severity, and the list shows the worst first", async () => {
   const team = await startOnCall();
-  await team.answerTo("incident declare SEV 3: “Search is slow”");
+  await team.answerTo("incident declare *SEV3* — “Search is slow”");
   await team.answerTo("incident declare Mail bounces");
   const [card] = team.posts(OPS);
   await Promise.all([team.click(BOB, card, "Take it"), team.click(CAROL, card, "Make it sev1")]);
@@ -63,6 +63,8 @@ test("the card's buttons change its owner and severity, and the list shows the w
   );
 
   expect(await team.answerTo("incident resolve 2 pods restarted", { under: card })).toContain("say which");
+  expect(await team.answerTo("incident take `2`!", { under: card })).toContain("Incident 2");
+  expect(await team.answerTo("incident take INC-2", { under: card })).toContain("Give the incident's number");
   expect(await team.answerTo("incident declare")).toContain("Say what is wrong");
   expect(await team.answerTo("incident declare sev4 Slow")).toContain("There is no sev4");
   expect(await team.answerTo("incident take")).toContain("Give the incident's number");

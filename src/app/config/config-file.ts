@@ -1,21 +1,9 @@
-import { readFileSync } from "node:fs";
-import {
-  isMap,
-  isNode,
-  isPair,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  Scalar,
-  visit,
-  type Document,
-} from "yaml";
+import { isMap, isNode, isPair, isScalar, isSeq, LineCounter, visit, type Document } from "yaml";
 import type { Environment } from "../../core/environment.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
+import { parseSavedYaml, readSavedText } from "../../core/saved-text.ts";
 import { Secrets } from "../../core/secrets.ts";
 import type { Flaw } from "../../engine/index.ts";
-import { plainLayout, withoutCurledQuotes } from "../environment.ts";
 import { learnSecret, substitute } from "./variables.ts";
 
 export type Path = Flaw["path"];
@@ -30,11 +18,7 @@ export class ConfigFile {
   constructor(name: string, secrets: Secrets) {
     this.name = name;
     this.#secrets = secrets;
-    this.document = parseDocument(readConfig(name), {
-      lineCounter: this.#lines,
-      prettyErrors: false,
-      merge: true,
-    });
+    this.document = parseSavedYaml(readConfig(name), this.#lines);
     const [error] = this.document.errors;
     if (error)
       fail(secrets, [`${this.#at(error.pos[0])}: ${error.message}. ${YAML_FIXES[error.code] ?? QUOTE_FIX}`]);
@@ -72,15 +56,13 @@ export class ConfigFile {
     const secrets = included ? new Secrets() : this.#secrets;
     visit(this.document, {
       Scalar: (role, node, ancestors) => {
-        if (typeof node.value !== "string") return;
-        const written = node.type === Scalar.PLAIN ? withoutCurledQuotes(node.value) : node.value;
-        if (role === "key") return void (node.value = written);
+        if (typeof node.value !== "string" || role === "key") return;
         const keys = ancestors.flatMap((each) =>
           isPair(each) && isScalar(each.key) ? [String(each.key.value)] : [],
         );
         const refuse = (message: string): number =>
           problems.push(`${this.#at(node.range?.[0] ?? 0)}: ${message}`);
-        const { text, unset } = substitute(written, env, (name, value) => {
+        const { text, unset } = substitute(node.value, env, (name, value) => {
           learnSecret(secrets, keys.includes("headers") ? "secret" : name, value);
           if (
             included &&
@@ -123,7 +105,7 @@ const YAML_FIXES: Record<string, string> = {
 
 function readConfig(file: string): string {
   try {
-    return plainLayout(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)));
+    return readSavedText(file);
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
     throw new Problem(

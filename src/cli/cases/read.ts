@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
-import { isSeq, Scalar, visit } from "yaml";
+import { isSeq } from "yaml";
 import { ConfigFile } from "../../app/config/config-file.ts";
-import { withoutCurledQuotes } from "../../app/environment.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { isObject } from "../../core/json.ts";
 import { Secrets } from "../../core/secrets.ts";
@@ -72,12 +71,6 @@ export function readCases(file: string): Written[] {
   const { contents } = document;
   if (!isSeq(contents) || contents.items.length === 0)
     return fail("Write a list of cases, each starting with a dash.");
-  visit(contents, {
-    Scalar(_role, node) {
-      if (node.type === Scalar.PLAIN && typeof node.value === "string")
-        node.value = withoutCurledQuotes(node.value);
-    },
-  });
   let values: unknown[] = [];
   try {
     // Many cases may share one anchor.

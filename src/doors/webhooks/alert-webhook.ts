@@ -53,7 +53,7 @@ export function alertWebhook(
 
     let parsed: z.output<typeof payload>;
     try {
-      parsed = payload.parse(JSON.parse(body.toString()));
+      parsed = payload.parse(JSON.parse(new TextDecoder().decode(body)));
     } catch (error) {
       const cause = error instanceof z.ZodError ? z.prettifyError(error).slice(0, 500) : messageOf(error);
       return answer(400, `Send the JSON of an Alertmanager or Grafana webhook. ${cause}`);

@@ -1,8 +1,9 @@
 import { Problem } from "../../core/errors.ts";
+import { plainWords } from "../../core/typed-text.ts";
 import { clip } from "../../core/words.ts";
 import { SEVERITIES, type Incident, type Severity } from "./incidents.ts";
 
-export const SEVERITY = /^sev(?:erity)?[ -]?(\d+)\b[:,.]?\s*/i;
+export const SEVERITY = /^sev(?:erity)?[\s‐-―-]?(\d+)\b[:,.]?\s*(?:[-–—]+\s+)?/i;
 
 const SEVERITY_WANTED = "Give a severity: sev1, sev2 or sev3.";
 
@@ -33,14 +34,16 @@ export function changeFor(
     throw new Problem("no_note", "Give the note, as in `incident note The cache was full`.");
   }
   if (verb === "link") {
-    const pagerduty = /(?:^|\/incidents\/)([a-z][a-z\d]{1,30})\b(?![:.]\S)/i.exec(detail)?.[1]?.toUpperCase();
+    const pagerduty = /(?:^|\/incidents\/)([a-z][a-z\d]{1,30})\b(?![:.]\S)/i
+      .exec(plainWords(detail))?.[1]
+      ?.toUpperCase();
     if (pagerduty) return { did: `linked PagerDuty incident ${pagerduty}`, patch: { pagerduty } };
     throw new Problem(
       "no_id",
       "Give the PagerDuty incident's id or address, as in `incident link Q1ABC2DEF`.",
     );
   }
-  const severity = severityIn(detail);
+  const severity = severityIn(plainWords(detail));
   if (severity) return { did: `made it ${severity}`, patch: { severity } };
   throw new Problem("no_severity", SEVERITY_WANTED);
 }

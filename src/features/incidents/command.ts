@@ -3,6 +3,7 @@ import { Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
 import type { Offer, Step } from "../../core/thread.ts";
+import { withFirstWordPlain } from "../../core/typed-text.ts";
 import { mayShow } from "../../core/visibility.ts";
 import { clip, listed } from "../../core/words.ts";
 import { memoReader } from "../../planners/memo-reader.ts";
@@ -32,6 +33,8 @@ In an incident's thread, the number can be left out.`;
 
 const VERB = /^(declare|list|take|severity|link|resolve|note|reopen|timeline)\b[:.!]?\s*/i;
 
+const NUMBER = /^#?(\d{1,9})(?:[\s:,.!?]+(?:[-–—]+\s+)?|$)/;
+
 const readMemo = memoReader(z.object({ tool: z.string(), args: z.object({ incident_id: z.string() }) }));
 
 const PAGERDUTY_TOOLS: Record<string, string | undefined> = {
@@ -47,10 +50,12 @@ export function incidentCommand(deps: IncidentDeps): Command {
     group: "On call",
     guidance: `Its forms: ${USAGE.replace(/\s*\n+(?:- )?|^- /g, " ")}`,
     summary: "runs an incident from a live card",
-    takes: (rest) => rest === "" || VERB.test(rest),
-    async next(rest, context) {
+    takes: (rest) => rest === "" || VERB.test(withFirstWordPlain(rest)),
+    async next(typed, context) {
+      const rest = withFirstWordPlain(typed);
       const verb = VERB.exec(rest)?.[1]?.toLowerCase();
       const words = rest.replace(VERB, "");
+      const plain = withFirstWordPlain(words);
       if (!verb) return { text: USAGE, private: true };
       if (verb === "list")
         return {
@@ -59,19 +64,21 @@ export function incidentCommand(deps: IncidentDeps): Command {
             "No incident is open, of those that can be shown here.",
         };
       if (verb === "declare") {
-        const title = words.replace(SEVERITY, "").replace(/^["“](.*)["”]$/s, "$1");
-        return declare(deps, context, { title, severity: severityIn(words) });
+        const severity = severityIn(plain);
+        const title = (severity ? plain.replace(SEVERITY, "") : words).replace(/^["“](.*)["”]$/s, "$1");
+        return declare(deps, context, { title, severity });
       }
       if (context.run.steps.length > 0) return tellPagerDuty(context);
 
-      const [, number, detail = ""] = /^(?:#?(\d{1,9})(?:[\s:,.]+|$))?(.*)$/s.exec(words) ?? [];
+      const number = NUMBER.exec(plain)?.[1];
+      const detail = number ? plain.replace(NUMBER, "") : words;
       const own = await ownIncident(deps, context);
       // In "resolve 3 pods were restarted", the 3 is part of the note.
       if (
         ["resolve", "note", "reopen"].includes(verb) &&
         own &&
         detail &&
-        /^\d/.test(words) &&
+        /^\d/.test(plain) &&
         number &&
         Number(number) !== own.number
       )
@@ -80,7 +87,8 @@ export function incidentCommand(deps: IncidentDeps): Command {
           `This is the thread of incident ${own.number}. Start with \`#${own.number}\` or \`#${number}\`, to say which you mean.`,
         );
       const incident = number ? await numbered(deps, context, Number(number)) : own;
-      if (!incident)
+      // "take INC-3" must not take the incident of this thread.
+      if (!incident || (verb === "take" && !number && /\d/.test(detail)))
         throw new Problem("no_incident", "Give the incident's number. Say `incident list` to see them.");
       return verb === "timeline"
         ? showTimeline(deps, context, incident)

@@ -1,6 +1,9 @@
+import { plainWords, unwrapped, withFirstWordPlain } from "../../core/typed-text.ts";
+
 /** How people word the memory commands. Whatever may be something else is left to the model. */
 
-const SHARED = /^(?:(?:for|in) (?:this|the) channel|for (?:everyone|the team))\b[\s,:]*/i;
+const SHARED =
+  /^[*_[(]?(?:(?:for|in) (?:this|the) channel|for (?:everyone|the team))(?![a-z\d])[*_\])]?(?:[\s,:–—]|-+\s)*/i;
 const THAT = /^(?:that|this(?=\s*:))(?:[\s,:]+|$)/i;
 const REMEMBER = /^(?:(?:please|pls),?\s+)?remember(?![\w'’])/i;
 const FORGET = /^(?:(?:can|could|would|will) you\s+)?(?:(?:please|pls),?\s+)?forget(?![\w'’])[\s:]*/i;
@@ -11,16 +14,12 @@ const REMINDER =
 const SECOND_CLAUSE = /(?:[,;.!?…]\s|\s-+\s|[–—\n])\s*\S/;
 const QUOTED = /^["“]([^"“”]*)["”]$/;
 
-/** People paste commands as they see them in help and docs: as code. */
-const unwrapped = (message: string): string =>
-  message
-    .trim()
-    .replace(/^```([^]*)```$|^`([^`]*)`$/, "$1$2")
-    .trim();
+/** Any run of spaces counts as one. A line break stays, since it starts a second clause. */
+const tidy = (message: string): string => withFirstWordPlain(unwrapped(message)).replace(/[^\S\n]+/g, " ");
 
 /** What a message asks to have kept, and whether for the whole channel. Nothing for a question or a reminder. */
 export function factIn(message: string): { text: string; shared: boolean } | undefined {
-  const line = unwrapped(message);
+  const line = tidy(message).replace(/\s+/g, " ");
   if (!REMEMBER.test(line) || line.endsWith("?")) return undefined;
   const after = line.replace(REMEMBER, "").trim();
   const rest = after.replace(/^(?:[\s:,.!…–—]|-+\s)+/, "");
@@ -28,7 +27,7 @@ export function factIn(message: string): { text: string; shared: boolean } | und
   const isExplicit = shared || after.startsWith(":");
   const isAside = rest !== after && rest !== "" && !THAT.test(rest);
   if (!isExplicit && (isAside || REMINDER.test(rest))) return undefined;
-  const text = rest.replace(SHARED, "").replace(THAT, "").replace(/\s+/g, " ").trim();
+  const text = rest.replace(SHARED, "").replace(THAT, "").trim();
   return { text: QUOTED.exec(text)?.[1] ?? text, shared };
 }
 
@@ -36,15 +35,15 @@ export type Unwanted = { all: true; code?: string } | { id: string } | { words: 
 
 /** What a message asks to have deleted. Nothing for "forget it" and the like. */
 export function unwantedIn(message: string): Unwanted | undefined {
-  const line = unwrapped(message);
+  const line = tidy(message);
   if (!FORGET.test(line)) return undefined;
   const rest = line
     .replace(FORGET, "")
     .replace(/(?<![.!?])[.!?]+$/, "")
     .replace(/,? (?:please|thanks)$/i, "");
-  const all = /^(?:all|everything)(?: (?:you know )?about me| ([\da-f]{6}))?$/i.exec(rest);
+  const all = /^(?:all|everything)(?: (?:you know )?about me| ([\da-f]{6}))?$/i.exec(plainWords(rest));
   if (all) return { all: true, code: all[1]?.toLowerCase() };
-  const [, id] = /^`?([\da-f]{6})`?$/i.exec(rest) ?? [];
+  const [, id] = /^([\da-f]{6})$/i.exec(plainWords(rest)) ?? [];
   if (id) return { id: id.toLowerCase() };
   const [, said = ""] = /^(?:that[\s:]|this\s*:)\s*([^]*)/i.exec(rest) ?? [];
   const words = QUOTED.test(said) || !SECOND_CLAUSE.test(rest) ? comparable(said) : "";

@@ -13,7 +13,7 @@ export function contentOf(message: SlackMessage, id: string, botUser: string): C
   // Bold or italics may be around the mention alone, or around the whole message.
   const text = typed
     .replace(new RegExp(`([*_]{1,2})(@${botUser})[:,]?[*_]{1,2}(?=\\s|$)`), "$2")
-    .replace(new RegExp(`^\\s*([*_]{0,2})@${botUser}\\b[:,]?\\s*`), "$1")
+    .replace(new RegExp(`^\\s*([*_]{0,2})@${botUser}\\b(?:[:,]|[ \u00a0]*[-–—](?=\\s))?\\s*`), "$1")
     .trimEnd()
     .replace(new RegExp(` ?@${botUser}([*_]{0,2})$`), "$1")
     .trim();

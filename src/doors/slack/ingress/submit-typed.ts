@@ -1,4 +1,5 @@
 import type { Request } from "../../../core/request.ts";
+import { plainWords, unwrapped } from "../../../core/typed-text.ts";
 import type { Change } from "../../../storage/index.ts";
 import type { Engine } from "../../../engine/index.ts";
 
@@ -23,8 +24,11 @@ export function submitTyped(engine: Engine, request: Request, also: Change[] = [
   const { id, thread, requester: by, place, at } = request;
   // Twice, for bold italics.
   const text = withoutEmphasis(withoutEmphasis(request.text));
-  const words = text.replace(/[`\s]+/g, " ").replace(/^[.! ]+|(?<![.! ])[.! ]+$/g, "");
-  if (/^(?:stop|cancel)$/i.test(words)) return engine.stop({ id, thread, by, place, at });
+  const words = unwrapped(text)
+    .replace(/[`\s]+/g, " ")
+    .replace(/^[.! ]+|(?<![.! ])[.! ]+$/g, "");
+  if (/^(?:please,? )?(?:stop|cancel)$/i.test(plainWords(text)))
+    return engine.stop({ id, thread, by, place, at });
   const brake = /^(?:pause|resume)(?: (.*))?$/i.exec(words);
   if (!brake || !engine.controls.pauseWords(brake[1] ?? "")) return engine.submit({ ...request, text }, also);
   return engine.submit(

@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { parseDocument, Scalar, visit, type Document, type LineCounter } from "yaml";
+
+/** A UTF-8 file, without what saving or copying does to its layout: other line ends, and no-break spaces around its punctuation. */
+export function readSavedText(file: string): string {
+  return new TextDecoder("utf-8", { fatal: true })
+    .decode(readFileSync(file))
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?<=^|[:,=-])[ \u00a0]+/gm, (spaces) => " ".repeat(spaces.length));
+}
+
+/** Editors and chat apps curl the quotes around a value, after which no parser takes them for quotes. */
+export function withoutCurledQuotes(value: string): string {
+  return value.replace(/^[“„]([^“”]*)[”“]$|^‘([^‘]*)’$/, "$1$2");
+}
+
+/** YAML in which curled quotes count as quotes. */
+export function parseSavedYaml(source: string, lineCounter: LineCounter): Document {
+  const document = parseDocument(source, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: "error",
+  });
+  visit(document, {
+    Scalar(_role, node) {
+      if (node.type === Scalar.PLAIN && typeof node.value === "string")
+        node.value = withoutCurledQuotes(node.value);
+    },
+  });
+  return document;
+}
