@@ -1,8 +1,9 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import type { Environment } from "../core/environment.ts";
 import { messageOf, Problem } from "../core/errors.ts";
-import { readSavedText, withoutCurledQuotes } from "../core/saved-text.ts";
+import { savedText, withoutCurledQuotes } from "../core/saved-text.ts";
 
 /**
  * The only place that reads the process's environment. It wins over a `.env` in `directory`, which wins
@@ -16,7 +17,7 @@ export function readEnvironment(directory: string): Environment {
 /** A file that does not exist sets nothing. */
 export function readDotEnv(file: string): Environment {
   try {
-    const entries = Object.entries(parseEnv(readSavedText(file)) as Environment);
+    const entries = Object.entries(parseEnv(savedText(readFileSync(file))) as Environment);
     return Object.fromEntries(entries.map(([name, value = ""]) => [name.trim(), withoutCurledQuotes(value)]));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return {};

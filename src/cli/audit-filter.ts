@@ -44,7 +44,7 @@ export function matcherFor(filters: Filters): (record: AuditRecord) => boolean {
     (!from || record.at >= from) &&
     (!to || record.at <= to) &&
     (!types || types.includes(record.type)) &&
-    (!actor || record.actor?.toLowerCase() === actor.toLowerCase()) &&
+    (!actor || record.actor?.toLowerCase() === actor.replace(/^<?@|>$/g, "").toLowerCase()) &&
     (!tool || isTool(record.tool ?? "")) &&
     (!thread || record.thread === thread) &&
     (!approval || record.approval === approval);

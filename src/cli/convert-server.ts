@@ -1,8 +1,9 @@
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, resolve, sep } from "node:path";
 import { parseEnv } from "node:util";
 import { learnSecret } from "../app/config/variables.ts";
-import { readSavedText } from "../core/saved-text.ts";
+import { savedText } from "../core/saved-text.ts";
 import { Secrets } from "../core/secrets.ts";
 import type { DotEnv } from "./dot-env.ts";
 import type { ForeignServer } from "./read-mcp-file.ts";
@@ -70,7 +71,7 @@ export function convertServer(server: ForeignServer, { name, workspace, dotEnv }
       headers: headers && Object.fromEntries(converted),
     };
   }
-  const fromFile = envFile ? parseEnv(readSavedText(resolve(workspace, placed(envFile)))) : {};
+  const fromFile = envFile ? parseEnv(savedText(readFileSync(resolve(workspace, placed(envFile))))) : {};
   for (const [key, value] of Object.entries({ ...fromFile, ...server.env }))
     if (typeof value === "string") env[key] = convert(key, value, true);
 

@@ -61,6 +61,8 @@ export interface Command {
   guidance?: string;
   /** Whether an agent has it. Left out, all do. */
   isFor?(agent: Agent): boolean;
+  /** Its words hold values or free text, so it gets them as typed. Others get them without formatting or a full stop. */
+  verbatim?: boolean;
   /** Whether the words after the name are for this command. If not, they are plain words for the model. Left out, it takes none. */
   takes?(rest: string): boolean;
   /** Whether a whole message asks for this command in plain words. `next` then gets all of it. */

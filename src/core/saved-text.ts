@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
 import { parseDocument, Scalar, visit, type Document, type LineCounter } from "yaml";
 
 /** A UTF-8 file, without what saving or copying does to its layout: other line ends, and no-break spaces around its punctuation. */
-export function readSavedText(file: string): string {
+export function savedText(bytes: Uint8Array): string {
   return new TextDecoder("utf-8", { fatal: true })
-    .decode(readFileSync(file))
+    .decode(bytes)
     .replace(/\r\n?/g, "\n")
     .replace(/(?<=^|[:,=-])[ \u00a0]+/gm, (spaces) => " ".repeat(spaces.length));
 }

@@ -17,6 +17,7 @@ test("a command means the same however people and Slack have typed it", async ()
       "run\u00a0bank.refund\naccount=007\r\n\r\n—amount=-1e3 note=",
       { account: "007", amount: -1000, note: "" },
     ],
+    ["— `run` *bank.refund* amount=5 account=“a b”.", { account: "a b", amount: 5 }],
     ["`run bank.refund account=example.com/a amount=5`", { account: "example.com/a", amount: 5 }],
     [
       'run bank.refund account=a@example.com amount=5 note="<b> & &amp; https://example.com/?a=1&b=2"',
@@ -81,6 +82,8 @@ test("plain words that start like a command go to the model, which also hears of
   ]) {
     expect(await team.answerTo(text)).toBe("Model here.");
   }
+  for (const text of ["`tools`.", "“Tools”", "tools *balance*, please!"])
+    expect(await team.answerTo(text)).toContain("bank.balance");
   const command = await team.ask("run bank.balance account=a1");
   await team.answerTo("what does that mean?", { under: command });
   expect(lastHeard(team.model.requests.at(-1))).toContain("balance ok for a1");

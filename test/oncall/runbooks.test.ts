@@ -70,7 +70,7 @@ test("a denial, a rule's refusal, a failed call and a missing label each end it,
 test("steps speak, pause, do arithmetic and type their arguments, however they were pasted, and a label stays text", async () => {
   const grow = `
 description: Adds replicas
-with: { service: checkout }
+with: { service: “checkout” }
 steps:
   - get: { errors: ops.error_rate }
   - say: "{{ labels.note }} at {{ errors.rate * 100 }}%"
@@ -90,7 +90,7 @@ steps:
   );
   expect(team.changes()).toEqual(["did-scale-4"]);
   expect((await team.answerTo("runbook")) + team.told(DAN)).toMatch(/grow.: Adds replicas/);
-  expect(await team.answerTo("runbook gorw")).toMatch(/Did you mean .grow/);
+  expect(await team.answerTo("runbook *gorw*.")).toMatch(/Did you mean .grow/);
 });
 
 test("a mistake in a runbook stops the start, with its file and line", async () => {

@@ -1,7 +1,8 @@
+import { readFileSync } from "node:fs";
 import { isMap, isNode, isPair, isScalar, isSeq, LineCounter, visit, type Document } from "yaml";
 import type { Environment } from "../../core/environment.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
-import { parseSavedYaml, readSavedText } from "../../core/saved-text.ts";
+import { parseSavedYaml, savedText } from "../../core/saved-text.ts";
 import { Secrets } from "../../core/secrets.ts";
 import type { Flaw } from "../../engine/index.ts";
 import { learnSecret, substitute } from "./variables.ts";
@@ -105,7 +106,7 @@ const YAML_FIXES: Record<string, string> = {
 
 function readConfig(file: string): string {
   try {
-    return readSavedText(file);
+    return savedText(readFileSync(file));
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
     throw new Problem(

@@ -16,9 +16,7 @@ const DISCONNECTED = {
 
 export function accountCommands(vaults: Vaults): Command[] {
   const named = (rest: string) =>
-    [...vaults.values()].find(
-      ({ toolset }) => toolset.toLowerCase() === rest.toLowerCase().replace(/[`.!]/g, ""),
-    );
+    [...vaults.values()].find(({ toolset }) => toolset.toLowerCase() === rest.toLowerCase());
   const takes = (rest: string): boolean => rest === "" || named(rest) !== undefined;
   const example =
     (verb: string): Command["example"] =>

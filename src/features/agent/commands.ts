@@ -13,7 +13,7 @@ export const newCommand: Command = {
   usage: "new",
   group: "This conversation",
   summary: "starts afresh: the model is told nothing that was said here before",
-  takes: (rest) => /^(?:chat|conversation|topic)?[.!]*$/i.test(rest),
+  takes: (rest) => /^(?:chat|conversation|topic)?$/i.test(rest),
   next(_rest, { thread, run }) {
     const waiting = [...thread.open].filter((other) => other !== run).length;
     const still =
@@ -29,7 +29,7 @@ export function usageCommand(deps: UsageDeps): Command {
     usage: "usage",
     group: "This conversation",
     summary: "shows the tokens used and by whom, the budgets, and how long approvals wait",
-    takes: (rest) => /^(?:today)?[?.!]*$/i.test(rest),
+    takes: (rest) => /^(?:today)?\??$/i.test(rest),
     async next(_rest, context) {
       const { thread, agent } = context;
       const { name } = agent;

@@ -8,7 +8,7 @@ import type { AlertDeps } from "./deps.ts";
 import { outageRecord } from "./outages.ts";
 import { Subject } from "./triage-input.ts";
 
-const VERB = /^(check|list)[.!]?$/i;
+const VERB = /^(check|list)$/i;
 
 export function alertCommand(deps: AlertDeps): Command {
   return {

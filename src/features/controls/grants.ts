@@ -44,13 +44,10 @@ export function grantCommands(controls: Controls, directory: Directory): Command
       example: "revoke",
       group: "Permissions",
       summary: "ends a grant; alone, it gives each a button",
-      takes: (rest) => /^`?[\da-f]{12}`?$|^$/i.test(rest),
+      takes: (rest) => /^[\da-f]{12}$|^$/i.test(rest),
       async next(rest, context) {
         if (rest === "") return list(context);
-        const { to, tool, place } = await controls.revoke(
-          rest.replaceAll("`", "").toLowerCase(),
-          askerOf(context),
-        );
+        const { to, tool, place } = await controls.revoke(rest.toLowerCase(), askerOf(context));
         if (
           !(await mayShow(directory, { place, requester: { kind: "person", id: to } }, context.run.request))
         )

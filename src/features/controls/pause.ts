@@ -15,6 +15,7 @@ export function pauseCommands(controls: Controls): Command[] {
       group: "Permissions",
       guidance: "PATTERN is a toolset or a tool. `pause` alone holds every write until `resume`.",
       summary: "holds all writes, or those of some tools, everywhere (admins)",
+      verbatim: true,
       takes: (rest) => controls.pauseWords(rest) !== undefined,
       async next(rest, context) {
         const words = controls.pauseWords(rest) ?? EVERYTHING;
@@ -33,6 +34,7 @@ export function pauseCommands(controls: Controls): Command[] {
       example: "resume",
       group: "Permissions",
       summary: "lets writes run again (admins)",
+      verbatim: true,
       takes(rest) {
         const words = controls.pauseWords(rest);
         return words !== undefined && words.time === undefined;

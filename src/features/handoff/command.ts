@@ -9,7 +9,7 @@ import { openIncidents, type Incident, type IncidentDeps } from "../incidents/in
 import { firingOf, listFiring, unposted, type Group } from "./firing.ts";
 
 const HOUR_MS = 3_600_000;
-const PERIOD = /^(?:(\d{1,3})\s*(h|d)[a-z]*)?[.!]?$/i;
+const PERIOD = /^(?:(\d{1,3})\s*(h|d)[a-z]*)?$/i;
 const SHOWN = { approvals: 10, alerts: 5 };
 
 /** Said every time, so that it does not reveal whether anything was left out. */

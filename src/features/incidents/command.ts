@@ -50,9 +50,9 @@ export function incidentCommand(deps: IncidentDeps): Command {
     group: "On call",
     guidance: `Its forms: ${USAGE.replace(/\s*\n+(?:- )?|^- /g, " ")}`,
     summary: "runs an incident from a live card",
-    takes: (rest) => rest === "" || VERB.test(withFirstWordPlain(rest)),
-    async next(typed, context) {
-      const rest = withFirstWordPlain(typed);
+    verbatim: true,
+    takes: (rest) => rest === "" || VERB.test(rest),
+    async next(rest, context) {
       const verb = VERB.exec(rest)?.[1]?.toLowerCase();
       const words = rest.replace(VERB, "");
       const plain = withFirstWordPlain(words);

@@ -46,6 +46,7 @@ export function promptsFeature(deps: Deps): Feature {
       },
       group: "Tools",
       summary: "asks the agent with one of them; alone, it lists them",
+      verbatim: true,
       takes: (rest) => /^(?:$|`?[\w-]+\.\S)/.test(rest),
       async next(rest, context) {
         const call = context.run.steps[0]?.calls[0];

@@ -8,7 +8,7 @@ import { callsOf, resultOf, shownPart, toTable } from "../../present/index.ts";
 /** Finds the results that a command is about. A person gets the whole of their own, and of others' what was shown. */
 
 /** Nothing, for the latest, or as buttons give it: the id of a run or a call, then perhaps that of its thread. */
-export const REFERENCE = /^(?:please\W*|(([\da-f]{20})(?:-\d+-\d+)?)(?: (\S+))?)?$/i;
+export const REFERENCE = /^(?:(([\da-f]{20})(?:-\d+-\d+)?)(?: (\S+))?)?$/i;
 
 /** The runs that a command may be about, newest first, and the one call if it names one. */
 export type Found = { thread: Thread; runs: Run[]; call?: Call };

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { parse, resolve } from "node:path";
-import { isNode, LineCounter, parseDocument } from "yaml";
+import { isNode, LineCounter } from "yaml";
 import { z } from "zod";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
+import { parseSavedYaml, savedText } from "../../core/saved-text.ts";
 import type { Catalogue } from "../../core/tools.ts";
 import type { Flaw } from "../../engine/index.ts";
 import { checkRunbook } from "../../planners/runbook/check-runbook.ts";
@@ -88,25 +89,21 @@ export function loadRunbooks(
       refuse(`Two runbooks are named "${name}". Rename a file.`);
     let source = "";
     try {
-      source = new TextDecoder("utf-8", { fatal: true }).decode(
-        readFileSync(resolve(config.directory, path)),
-      );
+      source = savedText(readFileSync(resolve(config.directory, path)));
     } catch (error) {
       refuse(
         `Cannot read this runbook: ${messageOf(error)}. Save it as UTF-8. Its path starts at the config's folder.`,
       );
     }
     // Steps that are pasted from a wiki bring no-break spaces, which neither YAML nor CEL takes for spaces.
-    runbooks.push(
-      readRunbook(path, name, source.replaceAll("\u00a0", " ").replace(/\r\n?/g, "\n"), catalogue),
-    );
+    runbooks.push(readRunbook(path, name, source.replaceAll("\u00a0", " "), catalogue));
   }
   return runbooks;
 }
 
 function readRunbook(path: string, name: string, source: string, catalogue: Catalogue): Runbook {
   const lines = new LineCounter();
-  const document = parseDocument(source, { lineCounter: lines, prettyErrors: false, logLevel: "error" });
+  const document = parseSavedYaml(source, lines);
   const at = (offset: number, message: string): string => `${path}:${lines.linePos(offset).line}: ${message}`;
   const offsetOf = (keys: Flaw["path"]): number => {
     const node = document.getIn(keys, true);

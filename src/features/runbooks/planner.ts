@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
 import type { Command, PlanContext, Planner } from "../../core/planner.ts";
+import { plainWords } from "../../core/typed-text.ts";
 import { didYouMean, listed } from "../../core/words.ts";
 import { parseAssignments } from "../../planners/command/assignments.ts";
 import { follow } from "../../planners/runbook/follow.ts";
@@ -40,12 +41,13 @@ export function runbookCommand(runbooks: Runbook[]): Command {
     example: "runbook",
     group: "On call",
     summary: "starts a runbook; alone, it lists them",
+    verbatim: true,
     takes: (rest) => /^(?:\S*$|\S+\s+[^\s=]+\s*=)/.test(rest),
     async next(rest, context) {
       const [word = ""] = rest.split(/\s/, 1);
       const usable = runbooksFor(context.agent, runbooks);
       if (word === "") return { text: list(usable), private: true };
-      const name = word.replaceAll("`", "").toLowerCase();
+      const name = plainWords(word).toLowerCase();
       const hasIt = (agent: PlanContext["agent"]): boolean =>
         runbooksFor(agent, runbooks).some((each) => each.name === name);
       const elsewhere =

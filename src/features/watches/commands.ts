@@ -144,17 +144,14 @@ async function ownWatchesOf(
   if (word === "all") return own;
   if (!own[0] || word === "" || of(word).length > 0) return of(word);
   const market = new MarketData(deps, own[0], context.thread.id);
-  const ticker = await attempt(market.tickerOf(typed.replace(/[`"“”*]|!+$/g, "")));
+  const ticker = await attempt(market.tickerOf(typed));
   if (ticker instanceof Problem)
     throw new Problem("no_watch", `I found no such watch. ${ticker.message} Say \`watches\` to list them.`);
   return of(ticker);
 }
 
 async function unwatch(deps: WatchDeps, rest: string, context: PlanContext): Promise<Step> {
-  const word = rest
-    .replace(/[`$]|[.!]+$/g, "")
-    .replace(/[./]/g, "-")
-    .toLowerCase();
+  const word = rest.replace("$", "").replace(/[./]/g, "-").toLowerCase();
   const user = askerOf(context);
   const byId = (await allWatches(deps.store)).find(({ id }) => id === word);
   if (byId && byId.owner !== user && !(await isAmong(deps.directory, user, deps.policy.admins)))

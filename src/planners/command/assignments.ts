@@ -92,6 +92,8 @@ function readQuoted(
     const [char, next] = [text.charAt(at), text.charAt(at + 1)];
     if (char === "\\" && next !== "" && (next === "\\" || quotes.includes(next))) value += text.charAt(++at);
     else if (quotes.includes(char) && next.trim() === "") return { value, quoted: true, end: at + 1 };
+    else if (quotes.includes(char) && next === "." && at + 2 === text.length)
+      return { value, quoted: true, end: at + 2 };
     else if (quotes.includes(char) && next === "," && isNextKey(text, at + 2))
       return { value, quoted: true, end: at + 2 };
     else value += char;

@@ -1,4 +1,5 @@
 import type { Agent, Command } from "../../core/planner.ts";
+import { plainWords, unwrapped, withFirstWordPlain } from "../../core/typed-text.ts";
 import { helpCommand } from "./help.ts";
 import { runCommand } from "./run-command.ts";
 import { toolsCommand } from "./tools-command.ts";
@@ -21,13 +22,15 @@ export function withBuiltIns(more: readonly Command[], hasModel: (agent: Agent) 
 }
 
 export function readCommand(commands: readonly Command[], text: string, agent: Agent): Reading {
-  // People paste commands as they see them in help and docs: as code.
-  const line = text.trim().replace(/^```\s*([^]*?)\s*```$|^`([^`]*)`$/, "$1$2") || "help";
+  const line = withFirstWordPlain(unwrapped(text)) || "help";
   const [first = ""] = line.split(/\s/, 1);
-  const word = first.toLowerCase().replace(/[?!.:,]+$/, "");
+  const word = plainWords(first)
+    .toLowerCase()
+    .replace(/[?:,]+$/, "");
   const bySentence = commands.find((command) => command.takesSentence?.(text, agent));
   if (bySentence) return { word, command: bySentence, rest: text, isCommand: true };
   const command = commands.find(({ name }) => name === word);
-  const rest = line.slice(first.length).trim();
+  const after = line.slice(first.length).trim();
+  const rest = command?.verbatim ? withFirstWordPlain(after) : plainWords(after);
   return { word, command, rest, isCommand: command !== undefined && (command.takes?.(rest) ?? rest === "") };
 }

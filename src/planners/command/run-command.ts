@@ -24,11 +24,9 @@ export const runCommand: Command = {
   group: "Tools",
   summary: "calls a tool, through the same approvals as the agent",
 
+  verbatim: true,
   // "Run the tests for checkout" is for the model.
-  takes: (rest) =>
-    /^(?:$|[\w-]+\.[\w./-]+(?:\s*$|\s+[^=]*=)|[\w-]+_[\w-]+\s*$|\S+\s+[\w-]+=)/.test(
-      rest.replace(/^`([^`\s]+)`/, "$1"),
-    ),
+  takes: (rest) => /^(?:$|[\w-]+\.[\w./-]+(?:!?$|\s+[^=]*=)|[\w-]+_[\w-]+\s*$|\S+\s+[\w-]+=)/.test(rest),
 
   next(rest, context) {
     const step = context.run.steps.at(-1);
@@ -40,7 +38,7 @@ export const runCommand: Command = {
 
 async function begin(rest: string, { run, tools, toolsets, whereElse }: PlanContext): Promise<Step> {
   const [word = ""] = rest.split(/\s/, 1);
-  const name = word.replace(/^`(.+)`$/, "$1");
+  const name = word.replace(/[.!:,]$/, "");
   const toolset = toolsets.find((each) => name.toLowerCase().startsWith(`${each.name.toLowerCase()}.`));
   let tool: Tool | undefined;
   try {

@@ -15,7 +15,7 @@ export const toolsCommand: Command = {
   takes: (rest) => /^\S*$/.test(rest),
 
   async next(typed, { tools, toolsets, whereElse }) {
-    const rest = typed.replace(/`|[?!.]$/g, "").toLowerCase();
+    const rest = typed.replace(/\?$/, "").toLowerCase();
     const matches = ({ name }: Tool): boolean => name.toLowerCase().includes(rest);
     const chosen = tools.filter(matches);
     const inDetail = ({ name }: Tool): boolean =>

@@ -43,7 +43,7 @@ export async function chatInTerminal({ slack }: Playground, options: TerminalOpt
     if (live) print("Type a message, or /help.");
     for await (const typed of reader) {
       const line = typed.trim();
-      if (line === "/quit") break;
+      if (line.toLowerCase() === "/quit") break;
       if (line) {
         if (!live) print(`${session.name}> ${line}`);
         await session.handle(line).catch((error: Error) => print(error.message));

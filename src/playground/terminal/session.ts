@@ -55,7 +55,7 @@ export class Session {
   async handle(line: string): Promise<void> {
     const user = this.#user;
     const channel = this.#slack.dm(user);
-    this.#atHome = line === "/home";
+    this.#atHome = line.toLowerCase() === "/home";
     if (!line.startsWith("/")) {
       const threadTs = this.#threads.get(user);
       const message = await this.#slack.type({ user, channel, text: line, threadTs });
@@ -63,7 +63,7 @@ export class Session {
       return;
     }
     const [command, rest] = splitWord(line.slice(1));
-    switch (command) {
+    switch (command.toLowerCase()) {
       case "approve":
       case "deny":
         return this.#press(command);
@@ -99,7 +99,9 @@ export class Session {
   #become(name: string): void {
     const { people } = this.#slack.directory;
     const candidates = [...people.values()].filter((person) => !person.is_bot);
-    const person = candidates.find((it) => it.id === name || it.name === name.replace("@", "").toLowerCase());
+    const person = candidates.find(
+      (it) => it.id === name.toUpperCase() || it.name === name.replace("@", "").toLowerCase(),
+    );
     if (!person)
       throw new Error(
         `Nobody is called "${name}". Choose from: ${candidates.map((it) => it.name).join(", ")}.`,
