@@ -77,11 +77,12 @@ export function originPaths({ rules }: Pick<Policy, "rules">): string[] {
 
 /** In place of Slack: everyone is a member, the requester is in `groups`, and `others` are in every group. */
 export function assumedDirectory(requester: Requester, groups: string[], others: string[] = []): Directory {
-  const own = groups.map((group) => group.toLowerCase());
+  const plain = (group: string): string => group.replace(/^@/, "").toLowerCase();
+  const own = groups.map(plain);
   return {
     ids: SLACK_IDS,
     person: async (id) => ({ id, name: id, standing: "member" }),
-    members: async (group) => (own.includes(group.toLowerCase()) ? [...others, requester.id] : others),
+    members: async (group) => (own.includes(plain(group)) ? [...others, requester.id] : others),
     channel: async () => ({ public: true, shared: false }),
     channelMembers: async () => new Set(),
   };

@@ -39,13 +39,13 @@ export function matcherFor(filters: Filters): (record: AuditRecord) => boolean {
   // A date alone means the whole of that day.
   const to = until && momentOf(DATE.test(until) ? `${until}T23:59:59.999` : until);
   const types = type?.flatMap((each) => each.toLowerCase().split(","));
-  const isTool = nameMatcher([tool ?? "*"]);
+  const isTool = nameMatcher([tool?.toLowerCase() ?? "*"]);
   return (record) =>
     (!from || record.at >= from) &&
     (!to || record.at <= to) &&
     (!types || types.includes(record.type)) &&
     (!actor || record.actor?.toLowerCase() === actor.replace(/^<?@|>$/g, "").toLowerCase()) &&
-    (!tool || isTool(record.tool ?? "")) &&
+    (!tool || isTool(record.tool?.toLowerCase() ?? "")) &&
     (!thread || record.thread === thread) &&
     (!approval || record.approval === approval);
 }

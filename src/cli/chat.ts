@@ -42,7 +42,8 @@ export async function chat(options: ConfigOption & { as?: string }): Promise<voi
   async function settled(): Promise<void> {
     while (playground.slack.unacked() > 0 || !(await bot.idle())) await sleep(10);
   }
-  const user = options.as?.toUpperCase() ?? config.settings.approvers.find(isUserId);
+  const named = options.as && playground.slack.directory.idOfName(options.as.replace(/^@/, ""));
+  const user = named ?? options.as?.toUpperCase() ?? config.settings.approvers.find(isUserId);
   await chatInTerminal(playground, { input: process.stdin, output: process.stdout, settled, user }).finally(
     running.stop,
   );

@@ -6,7 +6,11 @@ const MARKS = /[`*"“”\p{Cf}]|(?<!\S)[_'‘]|[_'’](?![^\s.!])/gu;
 
 /** People paste commands as they see them in help and docs: as code, or in quotes. */
 export function unwrapped(message: string): string {
-  return message.trim().replace(WRAPPED, "$1$2$3").trim();
+  return message
+    .replace(/^\u200b|\u200b$/g, "")
+    .trim()
+    .replace(WRAPPED, "$1$2$3")
+    .trim();
 }
 
 /** Without code marks, emphasis or quotes around the first word. The rest stays as it is. */

@@ -18,7 +18,10 @@ const BOOLEANS = new Map([
 export function typedValue(root: JsonObject, schema: Json | undefined, text: string, quoted = false): Json {
   const types = typesOf(root, schema);
   const admits = (type: string): boolean => types.size === 0 || types.has(type);
-  const word = text.trim().toLowerCase();
+  const word = text
+    .trim()
+    .toLowerCase()
+    .replace(/^\u2212/, "-");
   if (quoted && admits("string")) return choiceFor(root, schema, text);
 
   if ((admits("number") || admits("integer")) && NUMERAL.test(word)) {

@@ -17,7 +17,7 @@ test("a command means the same however people and Slack have typed it", async ()
       "run\u00a0bank.refund\naccount=007\r\n\r\n—amount=-1e3 note=",
       { account: "007", amount: -1000, note: "" },
     ],
-    ["— `run` *bank.refund* amount=5 account=“a b”.", { account: "a b", amount: 5 }],
+    ["— `run` *bank.refund* amount=\u22125 account=“a b”.\u200b", { account: "a b", amount: -5 }],
     ["`run bank.refund account=example.com/a amount=5`", { account: "example.com/a", amount: 5 }],
     [
       'run bank.refund account=a@example.com amount=5 note="<b> & &amp; https://example.com/?a=1&b=2"',

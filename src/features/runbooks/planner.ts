@@ -46,8 +46,8 @@ export function runbookCommand(runbooks: Runbook[]): Command {
     async next(rest, context) {
       const [word = ""] = rest.split(/\s/, 1);
       const usable = runbooksFor(context.agent, runbooks);
-      if (word === "") return { text: list(usable), private: true };
       const name = plainWords(word).toLowerCase();
+      if (name === "") return { text: list(usable), private: true };
       const hasIt = (agent: PlanContext["agent"]): boolean =>
         runbooksFor(agent, runbooks).some((each) => each.name === name);
       const elsewhere =
