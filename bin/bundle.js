@@ -1,4 +1,5 @@
 // Run as `bundle.js ROOT`, and writes the bundle to standard output.
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { serialize } from "node:v8";
@@ -80,7 +81,8 @@ async function bundle(root) {
   const [map, code] = outputFiles.map(({ text }) => text);
   const { sources, mappings } = JSON.parse(map);
   return {
-    id: crypto.randomUUID(),
+    // The same for processes that make it at once, so that either can use what V8 compiled for the other.
+    id: hash("sha256", code),
     versions,
     // V8 holds a script at one byte a character only if all of it fits. Lowering templates made these escapes safe.
     code: Buffer.from(
