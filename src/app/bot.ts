@@ -13,7 +13,7 @@ import { portIn, serve } from "./http.ts";
 import { NO_MODEL, openModels } from "./models.ts";
 import { agentsOf, policyOf } from "./policy.ts";
 import { connectWithRetries, openRedis } from "./redis.ts";
-import { channelIds, groupFlaws, openSlack, slackAccess } from "./slack.ts";
+import { channelIds, groupFlaws, openSlack, slackCredentials } from "./slack.ts";
 import { openToolbox } from "./toolbox.ts";
 import { startWorkers } from "./workers.ts";
 
@@ -59,7 +59,7 @@ async function wire(
 ): Promise<Omit<Bot, "stop">> {
   const { settings, env, secrets } = config;
   const { retention, takeover_after: leaseMs } = settings;
-  const access = role === "worker" ? undefined : slackAccess(env);
+  const credentials = role === "worker" ? undefined : slackCredentials(env);
   const { api, workspace } = await openSlack(env, logger);
   const redis = await openRedis(env, data, logger, { retention, connect: connectWithRetries });
   onStop(() => redis.close());
@@ -131,7 +131,7 @@ async function wire(
     await startWorkers([startEngine, ...added.workers], { redis, logger, onStop });
   }
 
-  const ingress = access && (await listen(door, access));
+  const ingress = credentials && (await listen(door, credentials));
   if (ingress) onStop(() => ingress.stop());
   const doors: Routes = ingress ? { ...added.routes, "POST /slack/events": ingress.handle } : {};
   const isReady = (): boolean => redis.ready() && (ingress?.ready() ?? true);

@@ -23,12 +23,8 @@ export async function openModels(config: Config): Promise<Map<string, Model>> {
     const fallback = chosen.fallback && (await openModel(chosen.fallback, env));
     if (chosen.fallback && !fallback) {
       const path = [...(own ? ["agents", agent] : []), "model", "fallback"];
-      config.reject([
-        {
-          path,
-          message: `This model has no key. Set ${keyVariableOf(chosen.fallback)}, or give it a \`url\`.`,
-        },
-      ]);
+      const message = `This model has no key. Set ${keyVariableOf(chosen.fallback)}, or give it a \`url\`.`;
+      config.reject([{ path, message }]);
     }
     models.set(agent, Object.assign(model, { fallback }));
   }

@@ -1,5 +1,5 @@
 import type { Agent } from "../core/planner.ts";
-import type { Need, Policy, Rule, Selector, Total } from "../core/policy.ts";
+import { entriesOf, type Need, type Policy, type Rule, type Selector, type Total } from "../core/policy.ts";
 import type { ChannelIds } from "../features/feature.ts";
 import { FEATURE_CONFIGS } from "./config/features.ts";
 import type { Settings, Team } from "./config/schema.ts";
@@ -148,10 +148,6 @@ function whoIsNamed(settings: Settings): string[] {
     ...rules.flatMap(({ requesters }) => entriesOf(requesters)),
     ...FEATURE_CONFIGS.flatMap(({ people }) => people?.(settings) ?? []),
   ]);
-}
-
-function entriesOf({ only = [], except = [] }: Selector): string[] {
-  return [...only, ...except];
 }
 
 function distinct(entries: (string | undefined)[]): string[] {

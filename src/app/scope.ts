@@ -22,7 +22,7 @@ export function scopeOf({ toolsets, agents }: Settings, channels: Scope["channel
 }
 
 /** Tells from the config alone whether a tool is a read, a write, or not listed. */
-export function toolAccess({ toolsets }: Scope): (tool: string) => "read" | "write" | "none" {
+export function toolKinds({ toolsets }: Scope): (tool: string) => "read" | "write" | "none" {
   const known = new LRUCache<string, "read" | "write" | "none">({
     max: 10_000,
     memoMethod(tool) {

@@ -1,3 +1,4 @@
+import { entriesOf } from "../core/policy.ts";
 import { isGroup } from "../doors/slack/ids.ts";
 import { Problem } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
@@ -12,7 +13,7 @@ import { approverLists, channelsIn } from "./policy.ts";
 
 const NO_SLACK = "Run `countersign init` for the steps, or `countersign dev` to try the bot without Slack.";
 
-export function slackAccess(env: Environment): SlackCredentials {
+export function slackCredentials(env: Environment): SlackCredentials {
   const {
     SLACK_BOT_TOKEN: botToken = "",
     SLACK_APP_TOKEN: appToken,
@@ -67,11 +68,7 @@ export async function groupFlaws({ approvers, rules }: Settings, workspace: Work
         entries,
         all: false,
       })),
-      {
-        path: ["rules", index, "requesters"],
-        entries: rule.requesters.only ?? rule.requesters.except ?? [],
-        all: true,
-      },
+      { path: ["rules", index, "requesters"], entries: entriesOf(rule.requesters), all: true },
     ]),
   ];
   const flaws = lists.map(async ({ path, entries, all }) => {

@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import { toolAccess, scopeOf } from "../app/scope.ts";
+import { toolKinds, scopeOf } from "../app/scope.ts";
 import { asText, isObject, type Json, type JsonObject } from "../core/json.ts";
 import { clip } from "../core/words.ts";
 import { SLACK_IDS } from "../doors/slack/ids.ts";
@@ -55,7 +55,7 @@ async function* writesIn(
   filters: Filters,
   observe?: (record: Numbered) => void,
 ): AsyncIterable<Write[]> {
-  const accessTo = toolAccess(scopeOf(history.config.settings));
+  const accessTo = toolKinds(scopeOf(history.config.settings));
   const folder = new WriteFolder((tool) => accessTo(tool) === "read");
   const matches = matcherFor(filters);
   const isWanted = (write: Write): boolean =>

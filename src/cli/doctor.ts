@@ -6,7 +6,7 @@ import { loadRunbooks } from "../features/runbooks/load.ts";
 import { NO_MODEL, openModels } from "../app/models.ts";
 import { channelsIn, peopleIn, policyOf } from "../app/policy.ts";
 import { withRedis } from "../app/redis.ts";
-import { openSlack, slackAccess } from "../app/slack.ts";
+import { openSlack, slackCredentials } from "../app/slack.ts";
 import { whyRefused } from "../core/directory.ts";
 import { probePrompt, TRIVIAL_TOOL } from "../planners/agent/probe.ts";
 import { messageOf, Problem } from "../core/errors.ts";
@@ -82,7 +82,7 @@ function checkScopes(granted: string[]): Finding {
 }
 
 async function checkEvents(env: Config["env"]): Promise<string> {
-  const access = slackAccess(env);
+  const access = slackCredentials(env);
   if (!("appToken" in access))
     return `HTTP; Slack's request URL must be ${env.PUBLIC_URL?.replace(/\/$/, "") ?? "your public URL"}/slack/events`;
   const api = new SlackApi(access.appToken, access.apiUrl, SILENT);

@@ -1,5 +1,5 @@
 import { channelsIn, policyOf } from "../app/policy.ts";
-import { toolAccess } from "../app/scope.ts";
+import { toolKinds } from "../app/scope.ts";
 import { isObject } from "../core/json.ts";
 import { getOrInsert } from "../core/maps.ts";
 import type { Need, Policy } from "../core/policy.ts";
@@ -74,7 +74,7 @@ function isProposal({ type, approval, detail }: Numbered): boolean {
 }
 
 function comparer(policy: Policy): (record: Numbered) => Difference | undefined {
-  const [accessTo, rejudge] = [toolAccess(policy.scope), rejudger(policy, SLACK_IDS.isGroup)];
+  const [accessTo, rejudge] = [toolKinds(policy.scope), rejudger(policy, SLACK_IDS.isGroup)];
   const unknown = (words: string): Difference => ({ kind: "unknown", words });
   return ({ type, tool = "", detail }) => {
     const recorded = Authority.safeParse(detail?.judged).data;

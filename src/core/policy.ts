@@ -141,6 +141,6 @@ export interface Policy {
   limits: { person?: Rate; tools: (Rate & { tools: string[] })[] };
 }
 
-export function requestersIn({ requesters: { only = [], except = [] } }: Rule): string[] {
+export function entriesOf({ only = [], except = [] }: Selector): string[] {
   return [...only, ...except];
 }

@@ -48,6 +48,13 @@ export class ConfigFile {
     return `${this.placeOf(path)}: ${path.length > 0 ? `${pathName(path)}: ` : ""}${message}`;
   }
 
+  reject(flaws: Flaw[]): void {
+    fail(
+      this.#secrets,
+      flaws.map((flaw) => this.describe(flaw)),
+    );
+  }
+
   /**
    * The file's values. Variables are substituted after parsing, so that what one holds can never change the structure.
    * An included file can neither read a secret nor declare one, whose mask would hide words on other teams' cards.

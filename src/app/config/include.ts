@@ -88,7 +88,7 @@ export class Includes {
   }
 
   #add(file: ConfigFile): void {
-    const { env, secrets, ops = "", onlyServices, amend } = this.#options;
+    const { env, ops = "", onlyServices, amend } = this.#options;
     amend?.(file.document);
     if (onlyServices) {
       const services =
@@ -99,16 +99,10 @@ export class Includes {
       file.document.contents = file.document.createNode({ services });
     }
     const { data = {}, error } = teamFile.safeParse(file.read(env, { included: true }));
-    fail(
-      secrets,
-      flawsOf(error).map((flaw) => file.describe(flaw)),
-    );
+    file.reject(flawsOf(error));
     if (data.services && !ops)
-      fail(secrets, [
-        file.describe({
-          path: ["services"],
-          message: "The main file has no toolset with `builtin: ops` to take these.",
-        }),
+      file.reject([
+        { path: ["services"], message: "The main file has no toolset with `builtin: ops` to take these." },
       ]);
 
     const merge = (key: Exclude<keyof typeof keys, "rules">, at: Path = [key]): string[] =>
@@ -117,7 +111,7 @@ export class Includes {
         if (Object.hasOwn(all, name)) {
           const other = this.#locate([...at, name]);
           const message = `This name is taken, at ${other.file.placeOf(other.path)}. Rename or remove one of them.`;
-          fail(secrets, [file.describe({ path: [key, name], message })]);
+          file.reject([{ path: [key, name], message }]);
         }
         Object.defineProperty(all, name, { value, enumerable: true });
         this.#entries.push({ at: [...at, name], file, path: [key, name] });
@@ -143,13 +137,9 @@ export class Includes {
     for (const [index, step] of path.entries()) {
       const blank = index === path.length - 1 ? empty : {};
       const child = parent[step] ?? blank;
+      const message = `Write ${Array.isArray(blank) ? "a list" : "keys and values"} here.`;
       if (typeof child !== "object" || Array.isArray(child) !== Array.isArray(blank))
-        this.reject([
-          {
-            path: path.slice(0, index + 1),
-            message: `Write ${Array.isArray(blank) ? "a list" : "keys and values"} here.`,
-          },
-        ]);
+        this.reject([{ path: path.slice(0, index + 1), message }]);
       parent = parent[step] = Object.assign(blank as Record<string, unknown>, child);
     }
     return parent as Container;

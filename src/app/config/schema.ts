@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { entriesOf } from "../../core/policy.ts";
 import { didYouMean } from "../../core/words.ts";
 import { agentConfig } from "../../features/agent/config.ts";
 import { FEATURE_CONFIGS, featureKeys } from "./features.ts";
@@ -116,6 +117,6 @@ function checkReferences(settings: z.output<typeof keys>, context: z.RefinementC
     const first = rules.findIndex((other) => other.id === id);
     if (id !== undefined && first < index)
       refuse(["rules", index, "id"], `Another rule already has the id "${id}".`, ["rules", first, "id"]);
-    mustExist(chosen.only ?? chosen.except ?? [], "agent", agents, ["rules", index, "agents"]);
+    mustExist(entriesOf(chosen), "agent", agents, ["rules", index, "agents"]);
   }
 }

@@ -28,14 +28,8 @@ function ruleFlaws({ rules }: Settings, team: Team): Flaw[] {
     if (decision !== "allow") return [];
     const other = agents.only?.find((name) => !team.agents.includes(name));
     const message = "An included file can allow only the calls of its own agents";
-    if (other)
-      return [
-        {
-          path: ["rules", index, "agents"],
-          message: `${message}, and "${other}" is not one.`,
-          also: ["agents", other],
-        },
-      ];
+    const path = ["rules", index, "agents"];
+    if (other) return [{ path, message: `${message}, and "${other}" is not one.`, also: ["agents", other] }];
     return team.agents.length > 0
       ? []
       : [{ path: ["rules", index, "decision"], message: `${message}, and this has none.` }];
@@ -68,11 +62,8 @@ function serviceFlaws({ teams, toolsets }: Settings): Flaw[] {
       ];
       if (isPattern(name)) return flaw("A pattern could match other teams' services. Name each service.");
       const { defaults, environments = {} } = ops.services[name] ?? {};
-      if (
-        [defaults, ...Object.values(environments)].some((layer) =>
-          Object.values(layer?.commands ?? {}).some(Boolean),
-        )
-      )
+      const layers = [defaults, ...Object.values(environments)];
+      if (layers.some((layer) => Object.values(layer?.commands ?? {}).some(Boolean)))
         return flaw(
           "`commands` run with all of the bot's rights, so only the main file can give them. Put them in its `defaults`, with {service}.",
         );
@@ -116,12 +107,8 @@ export function placeFlaws({ teams, agents, schedules }: Settings, idOf: Channel
         const path = ["agents", agent, key];
         const first = claims.get(idOf(entry)) ?? { agent, path };
         claims.set(idOf(entry), first);
-        if (fileOf(first.agent) !== fileOf(agent))
-          flaws.push({
-            path,
-            message: `"${first.agent}" already has "${entry}". Only one agent can.`,
-            also: first.path,
-          });
+        const message = `"${first.agent}" already has "${entry}". Only one agent can.`;
+        if (fileOf(first.agent) !== fileOf(agent)) flaws.push({ path, message, also: first.path });
       }
     }
   }

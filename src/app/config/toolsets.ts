@@ -51,14 +51,9 @@ export const toolset = section({
     return refuse([], `Give exactly one of: ${Object.keys(SOURCES).join(", ")}.`);
   for (const key of Object.keys(given)) {
     const takers = sources.filter(([, keys]) => keys.includes(key)).map(([source]) => source);
-    if (takers.length > 0 && !takers.some((source) => source in given))
-      refuse(
-        [key],
-        `This goes only with ${listed(
-          takers.map((source) => `\`${source}\``),
-          "or",
-        )}.`,
-      );
+    if (takers.length === 0 || takers.some((source) => source in given)) continue;
+    const names = takers.map((source) => `\`${source}\``);
+    refuse([key], `This goes only with ${listed(names, "or")}.`);
   }
   for (const key of ["url", "a2a"] as const) {
     const url = given[key];

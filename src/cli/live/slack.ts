@@ -1,7 +1,7 @@
 import type { Config } from "../../app/config/load.ts";
 import { agentsOf, approversIn, policyOf } from "../../app/policy.ts";
 import { withRedis } from "../../app/redis.ts";
-import { openSlack, slackAccess } from "../../app/slack.ts";
+import { openSlack, slackCredentials } from "../../app/slack.ts";
 import { expand } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import { SILENT } from "../../core/logger.ts";
@@ -35,7 +35,7 @@ export async function checkSlack(
   options: SlackOptions,
 ): Promise<void> {
   const { unattended, waits, say } = options;
-  const access = slackAccess(config.env);
+  const access = slackCredentials(config.env);
   const approvers = approversIn(config.settings);
   await withDoor(config, toolbox, async (door) => {
     const newApi = (): StrictApi => new StrictApi(access.botToken, access.apiUrl, door.logger);

@@ -4,7 +4,7 @@ import type { Facts } from "../../core/facts.ts";
 import { digest } from "../../core/ids.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { getOrInsert } from "../../core/maps.ts";
-import { Need, requestersIn, type Policy } from "../../core/policy.ts";
+import { entriesOf, Need, type Policy } from "../../core/policy.ts";
 import type { Run } from "../../core/thread.ts";
 import { defineRecord } from "../../storage/index.ts";
 import type { EngineDeps } from "../deps.ts";
@@ -72,7 +72,7 @@ export function judgedDetail(
   const authority: Authority = {
     policy: digestOf(policy),
     facts,
-    named: [...new Set(rules.flatMap(requestersIn))],
+    named: [...new Set(rules.flatMap(({ requesters }) => entriesOf(requesters)))],
     totals: Object.fromEntries(totals.map((total) => [total.name, digestOf(total)])),
     untrusted: digestOf(policy.untrusted),
     verdict: decidedBy(judged.verdict),

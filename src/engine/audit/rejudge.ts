@@ -3,7 +3,7 @@ import type { Facts } from "../../core/facts.ts";
 import { isObject, type Json } from "../../core/json.ts";
 import { getOrInsert } from "../../core/maps.ts";
 import { nameMatcher } from "../../core/patterns.ts";
-import { requestersIn, type Policy, type Rule } from "../../core/policy.ts";
+import { entriesOf, type Policy, type Rule } from "../../core/policy.ts";
 import { valuesAt } from "../rules/conditions.ts";
 import { covers, decide, policyFor } from "../rules/decide.ts";
 import { findPreview, previewCall } from "../rules/previews.ts";
@@ -97,7 +97,7 @@ function missingFacts(
     gap(["justification"], "the % is masked", {});
 
   const isPerson = facts.requester.includes("person") || Boolean(facts.editors?.length);
-  const groups = requestersIn(rule).filter(
+  const groups = entriesOf(rule.requesters).filter(
     (entry) => isPerson && isGroup(entry) && !recorded.named.includes(entry),
   );
   gap(groups, "who was in % is not on record", { requesters: {} });

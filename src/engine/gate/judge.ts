@@ -3,7 +3,7 @@ import type { Circumstances, Facts, PreviewFact } from "../../core/facts.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Origins } from "../../core/origins.ts";
-import { requestersIn, type Need, type Rule } from "../../core/policy.ts";
+import { entriesOf, type Need, type Rule } from "../../core/policy.ts";
 import { nameOf, personBehind, type Requester } from "../../core/request.ts";
 import type { Call, Run } from "../../core/thread.ts";
 import { OWNER_ONLY, type Catalogue, type Tool } from "../../core/tools.ts";
@@ -163,7 +163,7 @@ function whyUnavailable(catalogue: Catalogue, name: string, toolsets: string[]):
 async function namesOf({ directory }: JudgeDeps, who: Requester, rules: Rule[]): Promise<string[]> {
   const names = [nameOf(who), who.kind];
   if (who.kind !== "person") return names;
-  const entries = rules.flatMap(requestersIn);
+  const entries = rules.flatMap(({ requesters }) => entriesOf(requesters));
   for (const group of new Set(entries.filter(directory.ids.isGroup))) {
     if ((await directory.members(group)).includes(who.id)) names.push(group);
   }

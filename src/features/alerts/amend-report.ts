@@ -1,6 +1,6 @@
 import type { AnswerProcessor } from "../../core/planner.ts";
 import type { Store } from "../../storage/index.ts";
-import { outageMailbox, outageVerdict, type Verdict } from "./outages.ts";
+import { outageMailbox, outageVerdict, type OutageVerdict } from "./outages.ts";
 import { verdictIn } from "./stored-verdict.ts";
 import { triageInputOf, type TriageInput } from "./triage-input.ts";
 import { withoutFix } from "./triage-report.ts";
@@ -27,7 +27,12 @@ export function amendReport(store: Store): AnswerProcessor {
 }
 
 /** Whether this verdict is the outage's. An outage has one proposed fix, which is its leader's if that has one. */
-function offerVerdict(store: Store, outage: string, about: TriageInput, verdict: Verdict): Promise<boolean> {
+function offerVerdict(
+  store: Store,
+  outage: string,
+  about: TriageInput,
+  verdict: OutageVerdict,
+): Promise<boolean> {
   return store.transact(async ({ get, write }) => {
     const now = await get(outageVerdict(outage));
     if (now?.run === verdict.run) return true;

@@ -15,9 +15,9 @@ export function deduplicate(episodes: Episode[], event: AlertEvent, foldFor: num
 
   if (last && !last.ended && !hasGrown(event, last)) {
     // Posts that differ only in such things as their colour have the same key.
-    if (isHopeful(post) !== isHopeful(last.latest)) last.doubted = true;
+    if (isHopeful(post) !== isHopeful(last.latest)) last.maybeOver = true;
     const sameStart = startedAt && last.first.startedAt ? startedAt === last.first.startedAt : undefined;
-    if (!last.doubted && (sameStart ?? at - last.heardAt < foldFor)) {
+    if (!last.maybeOver && (sameStart ?? at - last.heardAt < foldFor)) {
       Object.assign(last, { count: last.count + 1, heardAt: Math.max(at, last.heardAt), latest: post });
       return;
     }
@@ -36,10 +36,10 @@ function end(episodes: Episode[], event: AlertEvent): void {
   const found = endedBy(event, episodes);
   // A template may print other labels for a recovery than for the alert.
   if (post && found.length === 0 && labels.alertname && !episodes.some(({ first }) => first.key === key))
-    for (const episode of episodes) if (!disagree(episode.first.labels, labels)) episode.doubted = true;
+    for (const episode of episodes) if (!disagree(episode.first.labels, labels)) episode.maybeOver = true;
   for (const episode of found) {
     const { first, latest, heardAt } = episode;
-    if (unsure) episode.doubted = true;
+    if (unsure) episode.maybeOver = true;
     else episode.ended = { at, how: "resolved" };
     // The recovery was delivered late, so what was counted as a repeat was the alert's return.
     if (!unsure && post && heardAt > at)

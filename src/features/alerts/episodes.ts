@@ -46,7 +46,7 @@ const Episode = z.object({
   /** Whether Alertmanager has it. A restart empties Alertmanager briefly, so it must be `missing` twice to end. */
   listed: z.enum(["yes", "missing", "never"]).optional(),
   /** A post may have said that it is over, so its next firing is not taken for a repeat. */
-  doubted: z.boolean().optional(),
+  maybeOver: z.boolean().optional(),
   /** A digest of what its panel shows. */
   drawn: z.string().optional(),
 });

@@ -10,14 +10,14 @@ export const ENDINGS = {
 };
 
 /** Writes that tell people of trouble, or quieten it, and mend nothing. */
-const PAPERWORK = /ticket|issue|incident|silence|task|comment|message|page/i;
+const NOT_FIXES = /ticket|issue|incident|silence|task|comment|message|page/i;
 
 /** Whether a call that has finished was meant to change a system. One that was refused is known by its card. */
 export function isFix({ tool, write, approval, outcome }: Call): boolean {
   return (
     outcome !== undefined &&
     (write ?? approval !== undefined) &&
-    !PAPERWORK.test(tool.replace(/^[^.]*\./, ""))
+    !NOT_FIXES.test(tool.replace(/^[^.]*\./, ""))
   );
 }
 

@@ -45,7 +45,7 @@ export async function interpretPost(
       ...change,
     }));
   };
-  const doubt = (known: KnownPost): AlertEvent[] => restate(known, { status: "resolved", unsure: true });
+  const mayEnd = (known: KnownPost): AlertEvent[] => restate(known, { status: "resolved", unsure: true });
   const end = (known: KnownPost): Interpretation => {
     const endings = restate(known, { status: "resolved" }, { ...known.post, allResolved: isWhole(known) });
     return {
@@ -66,7 +66,9 @@ export async function interpretPost(
       const again = { ...parent.post, place: post.place };
       return { events: restate(parent, { status: "firing" }, again), known: { ...parent, over: undefined } };
     }
-    return { events: says === "firing" || (says === "unsaid" && TAKEN.test(post.text)) ? [] : doubt(parent) };
+    return {
+      events: says === "firing" || (says === "unsaid" && TAKEN.test(post.text)) ? [] : mayEnd(parent),
+    };
   }
   if (isReply && fires) return { events: [] };
   // The titles of Alertmanager and Grafana keep their name, so their group can tell what they end.
@@ -76,8 +78,11 @@ export async function interpretPost(
   const { sure, possible } = matchRecovery(own, await earlier.open());
   if (sure && ends(sure)) return end(sure);
   // A post that is not plainly a recovery must not cast doubt on its own repeats, or on those of its like.
-  const doubted = (sure ? [sure] : possible).filter((known) => !fires || known.post.says !== says);
-  return { events: [...doubted.flatMap(doubt), ...events], known: fires && !post.edited ? own : undefined };
+  const candidates = (sure ? [sure] : possible).filter((known) => !fires || known.post.says !== says);
+  return {
+    events: [...candidates.flatMap(mayEnd), ...events],
+    known: fires && !post.edited ? own : undefined,
+  };
 }
 
 /** Of a post's alerts, those whose host or service a text names, or all if it names none. */

@@ -10,7 +10,7 @@ import {
   outageRecord,
   outageVerdict,
   type Member,
-  type Verdict,
+  type OutageVerdict,
 } from "./outages.ts";
 import { withdraw } from "./end-episode.ts";
 
@@ -89,7 +89,7 @@ function lasted(lead: Member, members: Member[]): string {
   return elapsed(members.reduce((last, { ended }) => Math.max(last, ended?.at ?? 0), 0) - lead.at);
 }
 
-function summaryOf(lead: Member, members: Member[], verdict: Verdict | undefined): Panel {
+function summaryOf(lead: Member, members: Member[], verdict: OutageVerdict | undefined): Panel {
   const alerts = latestOfEach(members);
   const inState = {
     Firing: alerts.filter(({ ended }) => !ended),

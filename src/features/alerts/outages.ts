@@ -72,13 +72,13 @@ export const outageRecord = defineRecord({
   ttl: "retention",
 });
 
-const Verdict = z.object({ run: z.string(), cause: z.string().optional(), fix: z.string().optional() });
-export type Verdict = z.infer<typeof Verdict>;
+const OutageVerdict = z.object({ run: z.string(), cause: z.string().optional(), fix: z.string().optional() });
+export type OutageVerdict = z.infer<typeof OutageVerdict>;
 
 /** The leading alert's verdict or, if that has no fix, the first that has one. */
 export const outageVerdict = defineRecord({
   key: (id: string) => `outage-verdict:${id}`,
-  schema: Verdict.extend({ settled: z.boolean() }),
+  schema: OutageVerdict.extend({ settled: z.boolean() }),
   version: 1,
   ttl: "retention",
 });

@@ -26,7 +26,7 @@ const AT_ONCE = 20;
 /** Past this many alerts in one thread, further checks are not posted. `alert list` has them. */
 const MOST_POSTED = 10;
 
-interface Group {
+interface LeasedGroup {
   key: string;
   episodes: Episode[];
   ending: AbortSignal;
@@ -37,9 +37,9 @@ interface Group {
 export class AlertPlacer {
   readonly #deps: AlertDeps;
   readonly #settings: AlertChannel;
-  readonly #group: Group;
+  readonly #group: LeasedGroup;
 
-  constructor(deps: AlertDeps, settings: AlertChannel, group: Group) {
+  constructor(deps: AlertDeps, settings: AlertChannel, group: LeasedGroup) {
     this.#deps = deps;
     this.#settings = settings;
     this.#group = group;

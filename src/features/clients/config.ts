@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Selector } from "../../core/policy.ts";
+import { entriesOf, type Selector } from "../../core/policy.ts";
 import { didYouMean } from "../../core/words.ts";
 import type { Flaw } from "../../engine/index.ts";
 import {
@@ -75,7 +75,7 @@ function clientFlaws({ clients, agents, rules }: Related): Flaw[] {
   }
   // A misspelt name in a rule would leave a client less restrained than was meant.
   for (const [index, { requesters }] of names.length > 0 ? rules.entries() : []) {
-    for (const entry of requesters.only ?? requesters.except ?? []) {
+    for (const entry of entriesOf(requesters)) {
       const id = /^client:(.+)/.exec(entry)?.[1];
       if (id === undefined || names.includes(id)) continue;
       const message = `There is no client "${id}".${didYouMean(id, names)}`;

@@ -6,7 +6,7 @@ import { toOutbox } from "../../engine/index.ts";
 import { allGroups, type Episode } from "../alerts/episodes.ts";
 import { listIncidents } from "../incidents/card.ts";
 import { openIncidents, type Incident, type IncidentDeps } from "../incidents/incidents.ts";
-import { firingOf, listFiring, unposted, type Group } from "./firing.ts";
+import { firingOf, listFiring, unposted, type AlertGroupAt } from "./firing.ts";
 
 const HOUR_MS = 3_600_000;
 const PERIOD = /^(?:(\d{1,3})\s*(h|d)[a-z]*)?$/i;
@@ -17,7 +17,7 @@ const SCOPE = "_This leaves out private places that cannot be shown here._";
 
 /** What goes on, across all agents. */
 interface Overview {
-  groups: Group[];
+  groups: AlertGroupAt[];
   incidents: Incident[];
   approvals: Approval[];
 }
@@ -114,7 +114,7 @@ async function listApprovals({ board }: IncidentDeps, waiting: Approval[]): Prom
   return [...(await Promise.all(waiting.slice(0, SHOWN.approvals).map(line))), ...rest].join("\n");
 }
 
-function noisyAlerts(groups: Group[], since: number): string {
+function noisyAlerts(groups: AlertGroupAt[], since: number): string {
   const total = (episodes: Episode[]): number => episodes.reduce((sum, episode) => sum + episode.count, 0);
   return groups
     .map(({ episodes }) => episodes.filter(({ heardAt }) => heardAt >= since))

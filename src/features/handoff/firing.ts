@@ -15,9 +15,9 @@ const SHOWN = { threads: 15, titles: 3 };
 /** Many sources never say that an alert is over, so after this long a line says when it was last heard of. */
 const SILENT_MS = 6 * 3_600_000;
 
-export type Group = { place: Place; episodes: Episode[] };
+export type AlertGroupAt = { place: Place; episodes: Episode[] };
 
-export function firingOf(groups: Group[]): Episode[] {
+export function firingOf(groups: AlertGroupAt[]): Episode[] {
   return groups
     .flatMap(({ episodes }) => episodes)
     .filter(({ first, ended }) => !ended && signalOf(first.name) !== "heartbeat");
@@ -50,7 +50,11 @@ export async function listFiring(board: Board, episodes: Episode[]): Promise<str
 }
 
 /** A line for what Alertmanager lists and no channel has had, or for the fact that it did not answer. */
-export async function unposted(lookUp: LookUp, context: PlanContext, groups: Group[]): Promise<string> {
+export async function unposted(
+  lookUp: LookUp,
+  context: PlanContext,
+  groups: AlertGroupAt[],
+): Promise<string> {
   const outcome = await lookUp(askerIn(context), "active_alerts");
   if (!outcome) return "";
   const rows = dataOf(outcome, activeAlerts)?.rows;

@@ -74,14 +74,8 @@ export function incidentCommand(deps: IncidentDeps): Command {
       const detail = number ? plain.replace(NUMBER, "") : words;
       const own = await ownIncident(deps, context);
       // In "resolve 3 pods were restarted", the 3 is part of the note.
-      if (
-        ["resolve", "note", "reopen"].includes(verb) &&
-        own &&
-        detail &&
-        /^\d/.test(plain) &&
-        number &&
-        Number(number) !== own.number
-      )
+      const mayStartNote = ["resolve", "note", "reopen"].includes(verb) && detail && /^\d/.test(plain);
+      if (mayStartNote && own && number && Number(number) !== own.number)
         throw new Problem(
           "which_incident",
           `This is the thread of incident ${own.number}. Start with \`#${own.number}\` or \`#${number}\`, to say which you mean.`,

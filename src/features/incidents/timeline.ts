@@ -25,7 +25,6 @@ export interface Timeline {
 /** What happened, in order, from the incident's threads. No model writes it, so every line has a source. */
 export async function timelineOf(deps: IncidentDeps, incident: Incident, asked: Source): Promise<Timeline> {
   const { origin, place, history } = incident;
-  const nameOf = async (id: string): Promise<string> => (await deps.directory.person(id)).name;
   const card = deps.board.threadAt(place);
   const logs = await Promise.all(
     [...new Set([origin?.thread ?? card, card])].map((id) => deps.engine.thread(id)),
@@ -41,12 +40,14 @@ export async function timelineOf(deps: IncidentDeps, incident: Incident, asked: 
   );
   const unread = (): Entry[] => (gaps.add("What people wrote could not be read from Slack."), []);
   const lists = await Promise.all([
-    ...history.map(async ({ at, by, did }) => [{ at, text: `${await nameOf(by)} ${did}`, repeatable: true }]),
+    ...history.map(async ({ at, by, did }) => [
+      { at, text: `${await nameOf(deps, by)} ${did}`, repeatable: true },
+    ]),
     ...shown.map(async ({ thread, place: where }) => [
       ...alertsIn(thread).map((alert) => ({ at: alert.firedAt, text: `Alert fired: ${alert.title}` })),
       ...thread.events.flatMap((event) => entryFor(thread, event)),
-      ...(await votesIn(deps, thread, nameOf)),
-      ...(await saidIn(deps, thread, where, nameOf).catch(unread)),
+      ...(await votesIn(deps, thread)),
+      ...(await saidIn(deps, thread, where).catch(unread)),
     ]),
   ]);
   const lastSaid = new Map<string, number>();
@@ -90,40 +91,38 @@ function isMistyped({ request, steps }: Run): boolean {
 }
 
 /** Typed commands are left out: those that worked show by their effects, and the rest are typos. */
-async function saidIn(
-  { board }: IncidentDeps,
-  { runs }: Thread,
-  place: Place,
-  nameOf: (id: string) => Promise<string>,
-): Promise<Entry[]> {
+async function saidIn(deps: IncidentDeps, { runs }: Thread, place: Place): Promise<Entry[]> {
   const asked = new Map([...runs.values()].map((run) => [run.request.place.message, run]));
-  const said = (await board.peoplesPosts(place)).filter(({ message, text, toBot }) => {
+  const said = (await deps.board.peoplesPosts(place)).filter(({ message, text, toBot }) => {
     const run = asked.get(message);
     if (text === "" || !run) return text !== "" && !toBot;
     // A follow-up needs no mention, so with no model a remark is taken for a command, and fails.
     return run.planner !== "command" || (!toBot && isMistyped(run) && text.split(/\s+/).length > 3);
   });
   return Promise.all(
-    said.map(async ({ at, by, text }) => ({ at, text: `${await nameOf(by)} said: ${quoted(text, 600)}` })),
+    said.map(async ({ at, by, text }) => ({
+      at,
+      text: `${await nameOf(deps, by)} said: ${quoted(text, 600)}`,
+    })),
   );
 }
 
-async function votesIn(
-  { engine }: IncidentDeps,
-  { events }: Thread,
-  nameOf: (id: string) => Promise<string>,
-): Promise<Entry[]> {
+async function votesIn(deps: IncidentDeps, { events }: Thread): Promise<Entry[]> {
   const cards = new Set(events.flatMap((event) => (event.type === "asked" ? [cardOf(event.approval)] : [])));
-  const approvals = (await Promise.all([...cards].map((card) => engine.card(card)))).flat();
+  const approvals = (await Promise.all([...cards].map((card) => deps.engine.card(card)))).flat();
   return Promise.all(
     approvals.flatMap(({ votes, tool }) =>
       votes.map(async ({ at, by }) => ({
         at,
-        text: `${await nameOf(by)} approved \`${tool}\``,
+        text: `${await nameOf(deps, by)} approved \`${tool}\``,
         repeatable: true,
       })),
     ),
   );
+}
+
+async function nameOf({ directory }: IncidentDeps, user: string): Promise<string> {
+  return (await directory.person(user)).name;
 }
 
 function firstLine(text: string): string {

@@ -40,15 +40,13 @@ export async function onCallFeature(deps: Deps): Promise<Feature> {
         "bad_config",
         `"${entry}" names no service of the catalogue.${didYouMean(service, known)}`,
       );
+    const sources = { asker: () => askerWith(deps, toolFor(entry)), lookUp, findByEmail };
     if (entry.startsWith("owner")) {
-      groups.set(
-        "owner",
-        ownerGroup({ asker: () => askerWith(deps, toolFor(entry)), lookUp, directory, findByEmail }),
-      );
+      groups.set("owner", ownerGroup(sources, directory));
       continue;
     }
 
-    const members = onCallGroup(entry, { asker: () => askerWith(deps, toolFor(entry)), lookUp, findByEmail });
+    const members = onCallGroup(entry, sources);
     groups.set(entry, (options) =>
       members(options).catch((error: unknown) => {
         logger.error({ entry, cause: messageOf(error) }, "could not tell who is on call");

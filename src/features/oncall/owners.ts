@@ -3,23 +3,16 @@ import { z } from "zod";
 import { expand, type Directory } from "../../core/directory.ts";
 import { Problem } from "../../core/errors.ts";
 import type { Group } from "../feature.ts";
-import { dataOf, type Asker, type LookUp } from "./ops.ts";
-
-/** How old an answer may be for drawing a card. A vote always asks again. */
-const KEPT_MS = 30_000;
+import { dataOf } from "./ops.ts";
+import { KEPT_MS, type GroupSources } from "./who-is-on-call.ts";
 
 const services = z.object({
   rows: z.array(z.object({ service: z.string(), owner: z.array(z.string()).default([]) })),
 });
 
 /** The members of `owner:SERVICE`. If the catalogue cannot be read it throws a `Problem`, so nobody approves as owner. */
-export function ownerGroup(deps: {
-  asker: () => Asker;
-  lookUp: LookUp;
-  directory: Directory;
-  findByEmail: (email: string) => Promise<string | undefined>;
-}): Group {
-  const known = new LRUCache<"rows", z.output<typeof services>["rows"]>({
+export function ownerGroup(deps: GroupSources, directory: Directory): Group {
+  const catalogue = new LRUCache<"rows", z.output<typeof services>["rows"]>({
     max: 1,
     ttl: KEPT_MS,
     async fetchMethod() {
@@ -36,16 +29,13 @@ export function ownerGroup(deps: {
   return async ({ fresh }, entry) => {
     const service = entry.split(":")[1];
     if (!service) return [];
-    const rows = await known.forceFetch("rows", { forceRefresh: fresh });
+    const rows = await catalogue.forceFetch("rows", { forceRefresh: fresh });
     const owners = rows.find((row) => row.service === service)?.owner ?? [];
-    const { isUserId, isGroup } = deps.directory.ids;
+    const { isUserId, isGroup } = directory.ids;
     const ids = await Promise.all(
       owners.map(async (owner) => (isUserId(owner) || isGroup(owner) ? owner : deps.findByEmail(owner))),
     );
-    return expand(
-      deps.directory,
-      ids.filter((id) => id !== undefined),
-      fresh,
-    );
+    const known = ids.filter((id) => id !== undefined);
+    return expand(directory, known, fresh);
   };
 }

@@ -4,7 +4,13 @@ import { Problem } from "../../core/errors.ts";
 import { dataOf, type Asker, type LookUp } from "./ops.ts";
 
 /** How old an answer may be for drawing a card. A vote always asks again. */
-const KEPT_MS = 30_000;
+export const KEPT_MS = 30_000;
+
+export interface GroupSources {
+  asker: () => Asker;
+  lookUp: LookUp;
+  findByEmail: (email: string) => Promise<string | undefined>;
+}
 
 const responders = z.object({
   rows: z.array(z.object({ level: z.number(), slack_id: z.string().nullish(), email: z.string().nullish() })),
@@ -19,7 +25,7 @@ export function readEntry(entry: string): { next: boolean; service?: string } {
 /** The members of such an entry. If the schedule cannot be read it throws a `Problem`, so nobody can approve as on-call. */
 export function onCallGroup(
   entry: string,
-  deps: { asker: () => Asker; lookUp: LookUp; findByEmail: (email: string) => Promise<string | undefined> },
+  deps: GroupSources,
 ): (options: { fresh: boolean }) => Promise<string[]> {
   const { next, service } = readEntry(entry);
 

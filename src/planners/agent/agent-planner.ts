@@ -80,6 +80,7 @@ export class AgentPlanner implements Planner {
     const aside =
       [memosOf(run).length === 0 && down, textOnly && SUM_UP].filter(Boolean).join("\n") || undefined;
 
+    const { requester, place } = run.request;
     let usage = NO_USAGE;
     let replies = 0;
     const { reply, model, failedModel, summary, refused, whyRefused, dropped } = await setup.model.step({
@@ -91,11 +92,7 @@ export class AgentPlanner implements Planner {
       onReply: () => replies++,
       onUsage(used, model) {
         usage = addUsage(usage, used);
-        usageTracker.add(agent.name, used, {
-          model,
-          requester: run.request.requester,
-          place: run.request.place,
-        });
+        usageTracker.add(agent.name, used, { model, requester, place });
       },
     });
     // Saved at once, because other processes check the same daily budget.

@@ -52,6 +52,18 @@ export const FILE_TOOLS: Declaration[] = [
 const done = (text: string): Outcome => ({ status: "done", text });
 const refusal = (text: string): Outcome => ({ status: "refused", text });
 
+/** The file that holds the whole of a call's result, if `shown` is only its start. */
+export function cutResult(
+  call: string,
+  tool: string | undefined,
+  { text, whole }: Outcome,
+  shown: string,
+): ThreadFile | undefined {
+  const file = { name: `${tool}.txt`, mimeType: "text/plain" };
+  if (whole) return { ...file, key: whole.key, bytes: whole.length };
+  return shown === text ? undefined : { ...file, key: `result:${call}`, bytes: text.length, text };
+}
+
 export function fileFor({ id }: JsonObject, threadFiles: ThreadFiles): ThreadFile | undefined {
   return threadFiles.get(asText(id).trim());
 }

@@ -1,6 +1,5 @@
 import type { StoredFile } from "../../core/files.ts";
-import type { CallResult, ModelCall } from "../../core/model.ts";
-import { nameOf, type Remark, type Request } from "../../core/request.ts";
+import { nameOf, type Request } from "../../core/request.ts";
 import {
   allCalls,
   callId,
@@ -14,10 +13,11 @@ import type { Outcome } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
 import type { Deletions } from "./deletions.ts";
 import { DirectThreads } from "./direct-threads.ts";
-import { entryOf, withSummary, type Entry } from "./entries.ts";
+import type { Entry } from "./entries.ts";
 import { escapeTags, dataTag, requestTag } from "./prompt-tags.ts";
 import { AGENT, memoOf, type Memo } from "./memo.ts";
-import type { ThreadFile } from "./thread-files.ts";
+import { cutResult, type ThreadFile } from "./thread-files.ts";
+import { TurnBuilder, type Message, type Pending } from "./turn-builder.ts";
 import {
   othersRequest,
   callLine,
@@ -33,11 +33,6 @@ import { redacted } from "./withheld.ts";
 
 /** The results of one step share this many characters. What does not fit can be paged. */
 const STEP_CHARACTERS = 120_000;
-
-type Message = { text?: string; files?: StoredFile[]; recalls?: Remark[] };
-
-/** An event in the log that the model has not been told about yet. */
-type Pending = Message & { position: number; run: string; answers?: { id: string; ok: boolean } };
 
 /** A run that has not ended. `room` is for each result of its latest step. */
 type OpenRun = { request: Request; asked: string; files?: StoredFile[]; steps: number; room: number };
@@ -71,11 +66,8 @@ export class Transcript {
   readonly #open = new Map<string, OpenRun>();
   readonly #edits = new Map<string, string>();
   readonly #directThreads: DirectThreads;
-  #entries: Entry[] = [];
+  readonly #turns: TurnBuilder;
   #position = 0;
-  #pending: Pending[] = [];
-  /** The calls of the last model turn, until a turn of results has answered them. */
-  #unanswered: { id: string; call: ModelCall }[] = [];
   /** The run that the conversation was last about. */
   #topic: string | undefined;
   /** Whether a result has been left out, which what the model wrote for others since may repeat. */
@@ -88,6 +80,7 @@ export class Transcript {
     this.#thread = thread;
     this.#mask = mask;
     this.#directThreads = new DirectThreads(mask);
+    this.#turns = new TurnBuilder(mask, (pending) => this.#withItsCall(pending));
   }
 
   /** The conversation from which the model takes a run's next step. */
@@ -96,10 +89,7 @@ export class Transcript {
       this.#read(this.#deletions.strip(event));
       this.#position++;
     }
-    return [
-      ...this.#entries,
-      ...this.#catchUp(this.#position, [{ text: this.#returnTo(run) }, { text: aside }]),
-    ];
+    return this.#turns.preview(this.#position, [{ text: this.#returnTo(run) }, { text: aside }]);
   }
 
   /** What a summary must not lose: the requests that are still open, and their calls that have not ended. */
@@ -200,27 +190,23 @@ export class Transcript {
 
   #readModelStep(run: string, number: number, step: Step, memo: Memo, seen: number): void {
     const { aside, found = [], refused = [] } = memo;
-    const isWithheld = (index: number): boolean => this.#audience.withheld.has(callId(run, number, index));
-    const { turn, summary } =
+    const idOf = (index: number): string => callId(run, number, index);
+    const isWithheld = (index: number): boolean => this.#audience.withheld.has(idOf(index));
+    const shown =
       this.#mayRepeatWithheld(run) || memo.turn.calls.some((_, index) => isWithheld(index))
         ? redacted(memo, isWithheld, this.#hasWithheld)
         : memo;
     this.#tell(run, seen, [{ text: this.#returnTo(run) }, { text: aside }]);
-    if (summary) this.#entries = withSummary(this.#entries, summary);
-    this.#entries.push(entryOf(turn));
+    this.#turns.addModelTurn(shown, idOf);
     if (found.length > 0) this.found = [...this.found.filter((name) => !found.includes(name)), ...found];
     for (const key of refused) this.refused.add(key);
-    this.#unanswered = turn.calls.map((call, index) => ({ id: callId(run, number, index), call }));
     for (const [index, { outcome }] of (step.calls ?? []).entries()) {
-      if (outcome) this.#noteOutcome(run, callId(run, number, index), outcome);
+      if (outcome) this.#noteOutcome(run, idOf(index), outcome);
     }
   }
 
-  /** Open runs continue after a reset, so their pending outcomes are kept. */
   #reset(): void {
-    this.#entries = [];
-    this.#unanswered = [];
-    this.#pending = this.#pending.filter(({ run, answers }) => answers && this.#open.has(run));
+    this.#turns.reset((run) => this.#open.has(run));
     this.#topic = undefined;
     this.found = [];
     this.#directThreads.clear();
@@ -228,25 +214,15 @@ export class Transcript {
   }
 
   #note(run: string, told: Message, answers?: Pending["answers"]): void {
-    this.#pending.push({ ...told, position: this.#position, run, answers });
+    this.#turns.queue({ ...told, position: this.#position, run, answers });
   }
 
   #noteOutcome(run: string, id: string, outcome: Outcome): void {
-    const { whole, files, status } = outcome;
+    const { files, status } = outcome;
     if (this.#audience.withheld.has(id))
       return this.#note(run, { text: `Its status: ${status}. ${WITHHELD}` }, { id, ok: status === "done" });
     const text = clip(outcome.text, this.#open.get(run)?.room ?? STEP_CHARACTERS);
-    const name = `${this.#thread.calls.get(id)?.tool}.txt`;
-    let cut: ThreadFile | undefined;
-    if (whole) cut = { name, mimeType: "text/plain", key: whole.key, bytes: whole.length };
-    else if (text !== outcome.text)
-      cut = {
-        name,
-        mimeType: "text/plain",
-        key: `result:${id}`,
-        bytes: outcome.text.length,
-        text: outcome.text,
-      };
+    const cut = cutResult(id, this.#thread.calls.get(id)?.tool, outcome, text);
     for (const item of [cut ?? [], files ?? []].flat()) this.threadFiles.set(item.key, item);
     // An approver wrote the reason for a denial, so it is marked as another person's text.
     const isDenial = this.#owner && status === "refused" && this.#thread.calls.get(id)?.approval;
@@ -263,35 +239,8 @@ export class Transcript {
   }
 
   #tell(run: string, seen: number, words: Message[]): void {
-    this.#entries.push(...this.#catchUp(seen, words));
-    this.#pending = this.#pending.filter(({ position }) => position >= seen);
-    this.#unanswered = [];
+    this.#turns.tell(seen, words);
     this.#topic = run;
-  }
-
-  /**
-   * The turns that close the open step, report all pending events from before `seen`, and add `words`. It changes
-   * nothing.
-   */
-  #catchUp(seen: number, words: Message[]): Entry[] {
-    const pending = new Set(this.#pending.filter(({ position }) => position < seen));
-    const resultFiles: StoredFile[][] = [];
-    const results = this.#unanswered.map(({ id, call }): CallResult => {
-      const found = [...pending].find(({ answers }) => answers?.id === id);
-      if (found) pending.delete(found);
-      resultFiles.push(found?.files ?? []);
-      return { call, ok: found?.answers?.ok ?? true, text: this.#mask(found?.text ?? WAITING) };
-    });
-    const told = [...[...pending].map((each) => this.#withItsCall(each)), ...words].filter(
-      ({ text }) => text,
-    );
-    const text = this.#mask(told.map((each) => each.text).join("\n\n"));
-    const files = [told.flatMap((each) => each.files ?? [])];
-    const recalls = told.flatMap((each) => each.recalls ?? []);
-    return [
-      ...(results.length > 0 ? [entryOf({ role: "results", results }, resultFiles)] : []),
-      ...(text ? [entryOf({ role: "user", text }, files, recalls)] : []),
-    ];
   }
 
   /** An outcome that does not come in a turn of results must say what it is the outcome of. */

@@ -19,10 +19,6 @@ const usageIndex = defineIndex({ key: (day: string, agent: string) => `usage:${d
 /** One process's total. Its key is that of the index, a colon and the process's id. */
 const usageRecord = defineRecord({ key: (key: string) => key, schema: StoredUsage, version: 1, ttl });
 
-function indexOf(agent: string, daysAgo: number): IndexRef {
-  return usageIndex(dayOf(daysAgo), agent);
-}
-
 /** What one requester used of one model. Only an alert's has a `place`, which decides who may see its name. */
 const Share = z.object({
   agent: z.string(),
@@ -71,12 +67,8 @@ export class UsageTracker {
       this.#totals.set(key, usage);
       this.#unsaved.set(key, [put(key, usage), index.add(key, 0)]);
     };
-    const whose = {
-      agent,
-      model,
-      requester,
-      place: requester?.kind === "alert" && place ? { channel: place.channel } : undefined,
-    };
+    const where = requester?.kind === "alert" && place ? { channel: place.channel } : undefined;
+    const whose = { agent, model, requester, place: where };
     addTo(usageIndex(day, agent), this.#process, (key, usage) => usageRecord(key).put(usage));
     addTo(shareIndex(day), digest([this.#process, whose]).slice(0, 20), (key, usage) =>
       shareRecord(key).put({ ...whose, usage }),
@@ -100,7 +92,9 @@ export class UsageTracker {
   /** What an agent has used on all processes in the last `days` days, today included. */
   async used(agent: string, days = 1): Promise<Usage> {
     await this.save();
-    const lists = Array.from({ length: days }, (_, ago) => this.#store.members(indexOf(agent, ago)));
+    const lists = Array.from({ length: days }, (_, ago) =>
+      this.#store.members(usageIndex(dayOf(ago), agent)),
+    );
     const records = (await Promise.all(lists)).flat().map((key) => usageRecord(key));
     return (await this.#store.getExisting(records)).reduce(addUsage, NO_USAGE);
   }

@@ -3,7 +3,7 @@ import { COMMAND_GROUPS, type Agent, type Command, type PlanContext } from "../.
 type Listed = Pick<Command, "usage" | "example" | "group" | "summary" | "isFor">;
 
 const HELP: Listed = { usage: "help", group: "This conversation", summary: "shows this" };
-/** The door handles it, since it must not wait in line. */
+/** Slack's ingress handles it, since it must not wait behind the requests that it stops. */
 const STOP: Listed = {
   usage: "stop",
   group: "This conversation",
