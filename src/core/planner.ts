@@ -1,4 +1,4 @@
-import type { Remark, Request } from "./request.ts";
+import type { Request } from "./request.ts";
 import type { Call, Run, Step, Thread } from "./thread.ts";
 import type { Tool, ToolsetStatus } from "./tools.ts";
 
@@ -74,12 +74,6 @@ export interface Command {
 export function privateError(text: string): Step {
   return { text, private: true, failed: true };
 }
-
-/** Tells a run what it should know besides its request, such as what has been remembered. */
-export type ContextProvider = (
-  request: Request,
-  context: { agent: Agent; thread: Thread },
-) => Promise<Remark[]>;
 
 /** Changes an answer before it is posted, whichever planner wrote it. */
 export interface AnswerProcessor {

@@ -11,7 +11,7 @@ import type { Thread } from "../core/thread.ts";
 import type { Outcome } from "../core/tools.ts";
 import { rightsOf, type Rights } from "./approvals/actor.ts";
 import { needsUnder } from "./approvals/needs.ts";
-import { approvalsToPreload, indexes, loadCard } from "./approvals/records.ts";
+import { approvalKeys, indexes, loadCard } from "./approvals/records.ts";
 import { settleClicks } from "./approvals/settle-clicks.ts";
 import { keepCardsCurrent } from "./approvals/sweep.ts";
 import { recentWaits, type Wait } from "./approvals/waits.ts";
@@ -34,6 +34,7 @@ import {
 import { deliverMessages } from "./outbox.ts";
 import type { EngineDeps, Extensions } from "./deps.ts";
 import { agentIn } from "./threads/admit.ts";
+import { contextReads } from "./threads/context.ts";
 import { driveThread } from "./threads/driver.ts";
 import { ThreadCache } from "./threads/thread-cache.ts";
 
@@ -67,11 +68,11 @@ export class Engine {
     await deps.dispatcher.start([
       threadMailbox.consumer(
         (lease) => driveThread(deps, cache, lease),
-        (id) => cache.toPreload(id),
+        (id, sent) => cache.toPreload(id, sent?.kind === "request" ? contextReads(deps, sent.request) : []),
       ),
       cardMailbox.consumer(
         (lease) => settleClicks(deps, lease),
-        (id) => approvalsToPreload(approvalsOn(id)),
+        (id) => ({ records: approvalKeys(approvalsOn(id)) }),
       ),
       outbox.consumer((lease) => deliverMessages(deps.outlet, lease)),
       ...extensions.consumers,

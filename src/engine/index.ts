@@ -1,4 +1,5 @@
 export type { Controls } from "./controls.ts";
+export type { ContextProvider } from "./deps.ts";
 export { Engine } from "./engine.ts";
 export { judge } from "./gate/judge.ts";
 export type { Flaw } from "./rules/check-arguments.ts";

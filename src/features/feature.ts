@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Services } from "../adapters/mcp/spec.ts";
 import type { AppPost, HomeSection } from "../core/outlet.ts";
-import type { AnswerProcessor, Command, ContextProvider, Planner } from "../core/planner.ts";
+import type { AnswerProcessor, Command, Planner } from "../core/planner.ts";
+import type { ContextProvider } from "../engine/index.ts";
 import type { Consumer } from "../storage/index.ts";
 
 export type Route = (request: IncomingMessage, response: ServerResponse) => unknown;

@@ -88,22 +88,21 @@ export class Dispatcher {
   }
 
   #wakeReceivers(changes: readonly Change[]): void {
-    const delays = new Map(
-      changes.flatMap((each) => (each.do === "send" ? [[each.mailbox, each.after]] : [])),
-    );
-    for (const [mailbox, after] of delays) {
+    const sends = new Map(changes.flatMap((each) => (each.do === "send" ? [[each.mailbox, each]] : [])));
+    for (const { mailbox, item, after } of sends.values()) {
       if (after && !this.#closing.signal.aborted) this.#wakeAfter(mailbox, after);
-      else this.#wake(mailbox, { sentHere: true });
+      else this.#wake(mailbox, item);
     }
   }
 
-  #wake(mailbox: string, { sentHere = false } = {}): void {
+  /** `sent` is the message, if this process sent it. */
+  #wake(mailbox: string, sent?: string): void {
     const lease = this.#leases.get(mailbox);
     if (lease) return lease.notify();
     const worker = this.#consumerOf(mailbox)?.worker;
     const hasRoom = !this.#closing.signal.aborted && this.#opening.size < MOST_OPEN;
-    const stays = worker === "local" || (worker === "sender" && sentHere && hasRoom);
-    void (stays ? this.#open(mailbox) : this.#enqueue(mailbox));
+    const stays = worker === "local" || (worker === "sender" && sent !== undefined && hasRoom);
+    void (stays ? this.#open(mailbox, sent) : this.#enqueue(mailbox));
   }
 
   /** The soonest wake-up serves every message. If this process is gone by then, the sweep makes up for it. */
@@ -138,8 +137,8 @@ export class Dispatcher {
     }
   }
 
-  #open(mailbox: string): Promise<void> {
-    const opening = this.#claimAndWork(mailbox)
+  #open(mailbox: string, sent?: string): Promise<void> {
+    const opening = this.#claimAndWork(mailbox, sent)
       .catch((error: unknown) => this.#warn(error, mailbox, "left a mailbox to the sweep"))
       .finally(() => this.#opening.delete(opening));
     this.#opening.add(opening);
@@ -168,7 +167,7 @@ export class Dispatcher {
     return change({ do: "release", mailbox, wakeAt: Date.now() + backoff, failed: true });
   }
 
-  async #claimAndWork(mailbox: string): Promise<void> {
+  async #claimAndWork(mailbox: string, sent?: string): Promise<void> {
     // Our own lease can lapse while Redis is down. Taking it from ourselves would lose a write's result.
     if (this.#leases.has(mailbox)) return this.#wake(mailbox);
     const { store, backend, logger, leaseMs } = this.#options;
@@ -176,7 +175,7 @@ export class Dispatcher {
     const consumer = this.#consumerOf(mailbox) ?? NO_CONSUMER;
     const id = mailbox.slice(consumer.name.length + 1);
     const claimedAt = Date.now();
-    const claim = await backend.claim(mailbox, token, leaseMs, false, consumer.preload?.(id));
+    const claim = await backend.claim(mailbox, token, leaseMs, false, consumer.preload?.(id, sent));
     if (!claim) return;
     const postponing = this.#postponing(mailbox, claim);
     if (postponing) {

@@ -5,6 +5,9 @@ import type { Lease } from "./lease.ts";
 /** Works through a mailbox, and returns when it next needs waking with no new message, if ever. */
 type Handler<Message> = (lease: Lease<Message>) => Promise<number | undefined>;
 
+/** What a handler will read first, and finds in `lease.preloaded`. `sent` is a message that this process has just sent it. */
+type Preloader<Message> = (id: string, sent?: Message) => Preload;
+
 interface Routing {
   /** The start of each such mailbox's key. */
   name: string;
@@ -21,8 +24,7 @@ interface Routing {
 export interface Consumer extends Routing {
   codec: Codec<unknown>;
   handle: Handler<never>;
-  /** What the handler will read first. It finds that in `lease.preloaded`. */
-  preload?: (id: string) => Preload;
+  preload?: Preloader<string>;
 }
 
 /** Messages are kept until their handler takes them. */
@@ -31,7 +33,7 @@ export interface MailboxKind<Message> {
   send(id: string, message: Message, after?: number): Change;
   wake(id: string, at: number): Change;
   isEmpty(id: string): Guard;
-  consumer(handle: Handler<Message>, preload?: Consumer["preload"]): Consumer;
+  consumer(handle: Handler<Message>, preload?: Preloader<Message>): Consumer;
 }
 
 /** Declares a kind of mailbox, and its messages. */
@@ -46,6 +48,9 @@ export function defineMailbox<Message extends object>(
       change({ do: "send", mailbox: keyOf(id), item: codec.encode(message), after }),
     wake: (id, at) => change({ do: "wake", mailbox: keyOf(id), at }),
     isEmpty: (id) => guard({ is: "items", mailbox: keyOf(id), count: 0 }),
-    consumer: (handle, preload) => ({ name, worker, mayCrash, codec, handle, preload }),
+    consumer: (handle, preload) => ({
+      ...{ name, worker, mayCrash, codec, handle },
+      preload: preload && ((id, sent) => preload(id, sent === undefined ? undefined : codec.decode(sent))),
+    }),
   };
 }

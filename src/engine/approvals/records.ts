@@ -18,7 +18,6 @@ import {
   type Change,
   type Commit,
   type IndexRef,
-  type Preload,
   type Preloaded,
   type Store,
 } from "../../storage/index.ts";
@@ -65,8 +64,8 @@ export async function endUnreadable(
   );
 }
 
-export function approvalsToPreload(ids: readonly string[]): Preload {
-  return { records: ids.map((id) => approvalRecord(id).address.key) };
+export function approvalKeys(ids: readonly string[]): string[] {
+  return ids.map((id) => approvalRecord(id).address.key);
 }
 
 export function loadApprovals(

@@ -5,13 +5,19 @@ import type { Remark, Request } from "../../core/request.ts";
 import type { Thread } from "../../core/thread.ts";
 import { fetchFiles, type Fetched } from "../attachments/fetch-files.ts";
 import type { WorkerDeps } from "../deps.ts";
+import type { ThreadWriter } from "./writer.ts";
 
 const TIMEOUT_MS = 20_000;
+
+/** The keys of the records that `gatherContext` will read. */
+export function contextReads({ contextProviders }: WorkerDeps, request: Request): string[] {
+  return contextProviders.flatMap(({ reads }) => reads?.(request) ?? []).map(({ address }) => address.key);
+}
 
 /** Gathers all that a run should know besides its request. */
 export async function gatherContext(
   deps: WorkerDeps,
-  thread: Thread,
+  { thread, lease }: ThreadWriter,
   request: Request,
   agent: Agent,
 ): Promise<Fetched> {
@@ -20,7 +26,9 @@ export async function gatherContext(
     earlier.then((messages) => fetchFiles(deps.outlet, thread, request, [request, ...messages.toReversed()])),
     earlier.then((messages) => messages.map(({ attached: _attached, ...remark }) => remark)),
     namesIn(deps, request),
-    ...deps.contextProviders.map((provide) => provide(request, { agent, thread })),
+    ...deps.contextProviders.map((provide) =>
+      provide(request, { agent, thread, preloaded: lease.preloaded }),
+    ),
   ]);
   return { ...attached, remarks: [...remarks.flat(), ...(request.quoted ?? []), ...attached.remarks] };
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { defineLog, type LogEntry, type Preload, type Preloaded, type Store } from "../../storage/index.ts";
 import { latestCalls, ThreadEvent, type Thread } from "../../core/thread.ts";
-import { approvalsToPreload } from "../approvals/records.ts";
+import { approvalKeys } from "../approvals/records.ts";
 import { apply, emptyThread } from "./fold.ts";
 
 /** A thread starts to expire when its last run ends, and so never while a card waits. */
@@ -48,15 +48,15 @@ export class ThreadCache {
     this.#store = store;
   }
 
-  /** What a thread's next worker will read first: the end of its log, and the approvals that it waits for. */
-  toPreload(id: string): Preload {
+  /** What a thread's next worker will read first: the end of its log, the approvals that it waits for, and `records`. */
+  toPreload(id: string, records: string[]): Preload {
     const { events = [], open = [] } = this.#folded.peek(id)?.thread ?? {};
     const awaited = [...open]
       .flatMap(latestCalls)
       .flatMap(({ state, approval }) => (state === "waiting" && approval ? [approval] : []));
     return {
       log: { key: threadLog(id).key, from: Math.max(events.length - 1, 0) },
-      ...approvalsToPreload(awaited.slice(-MOST_PRELOADED_APPROVALS)),
+      records: [...approvalKeys(awaited.slice(-MOST_PRELOADED_APPROVALS)), ...records],
     };
   }
 

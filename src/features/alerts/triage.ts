@@ -1,7 +1,8 @@
 import { isObject } from "../../core/json.ts";
-import type { ContextProvider, PlanContext, Planner } from "../../core/planner.ts";
+import type { PlanContext, Planner } from "../../core/planner.ts";
 import { allCalls, type Call, type Run, type Step } from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
+import type { ContextProvider } from "../../engine/index.ts";
 import { leadOf, readEvidence, type Evidence } from "./evidence.ts";
 import { alertCalls, serviceCalls } from "./probes.ts";
 import { report } from "./triage-report.ts";

@@ -1,17 +1,18 @@
-import type { ContextProvider } from "../../core/planner.ts";
+import type { Request } from "../../core/request.ts";
+import type { ContextProvider } from "../../engine/index.ts";
 import type { Uses } from "../dependencies.ts";
-import { memoryText } from "./memories.ts";
-import { isPersonal } from "./scopes.ts";
+import { memoryList, memoryText } from "./memories.ts";
+import { isPersonal, scopesAt } from "./scopes.ts";
 import { usableMemories } from "./usable.ts";
 
 /** Points a run to the memories of its requester and its channel. */
 export function memoryContext(deps: Uses<"store" | "directory">): ContextProvider {
-  return async (request) => {
+  const provide: ContextProvider = async (request, { preloaded }) => {
     const { requester } = request;
     // A client reads its answers outside Slack, where no channel's memory belongs.
     if (requester.kind === "client") return [];
-    const user = requester.kind === "person" ? requester.id : undefined;
-    const usable = await usableMemories(deps, request, user);
+    const user = userOf(request);
+    const usable = await usableMemories(deps, request, user, preloaded);
     const scopes = new Set(usable.map(({ scope }) => scope));
     const remarks = [...scopes].map(async (scope) => ({
       id: memoryText(scope).address.key,
@@ -25,4 +26,10 @@ export function memoryContext(deps: Uses<"store" | "directory">): ContextProvide
     }));
     return Promise.all(remarks);
   };
+  provide.reads = (request) => scopesAt(request.place, userOf(request)).map((scope) => memoryList(scope));
+  return provide;
+}
+
+function userOf({ requester }: Request): string | undefined {
+  return requester.kind === "person" ? requester.id : undefined;
 }

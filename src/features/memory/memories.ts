@@ -1,6 +1,13 @@
 import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
-import { defineIndex, defineRecord, defineText, type Change, type Store } from "../../storage/index.ts";
+import {
+  defineIndex,
+  defineRecord,
+  defineText,
+  type Change,
+  type Preloaded,
+  type Store,
+} from "../../storage/index.ts";
 import { isPersonal } from "./scopes.ts";
 
 const MOST_IN_A_SCOPE = 50;
@@ -21,7 +28,7 @@ export function lineOf({ id, text, author, scope }: Scoped): string {
   return `- \`${id}\` ${text}${isPersonal(scope) ? "" : ` (from ${author})`}`;
 }
 
-const memoryList = defineRecord({
+export const memoryList = defineRecord({
   key: (scope: string) => `memory:${scope}`,
   schema: z.object({ memories: z.array(Memory) }),
   version: 1,
@@ -34,8 +41,11 @@ export const memoryText = defineText({ key: (scope: string) => `memory:${scope}:
 /** The scopes that hold something that a person wrote. */
 const scopesBy = defineIndex({ key: (user: string) => `memory:by:${user}`, ttl: "forever" });
 
-export async function memoriesIn(store: Store, scopes: string[]): Promise<Scoped[]> {
-  const records = await store.getMany(scopes.map((scope) => memoryList(scope)));
+export async function memoriesIn(store: Store, scopes: string[], preloaded?: Preloaded): Promise<Scoped[]> {
+  const records = await store.getMany(
+    scopes.map((scope) => memoryList(scope)),
+    preloaded,
+  );
   return scopes.flatMap((scope, index) =>
     (records[index]?.memories ?? []).map((memory) => ({ ...memory, scope })),
   );

@@ -1,5 +1,6 @@
 import type { Directory } from "../../core/directory.ts";
 import type { Request } from "../../core/request.ts";
+import type { Preloaded } from "../../storage/index.ts";
 import type { Uses } from "../dependencies.ts";
 import { memoriesIn, type Scoped } from "./memories.ts";
 import { everywhere, scopesAt } from "./scopes.ts";
@@ -19,8 +20,9 @@ export async function usableMemories(
   { store, directory }: Uses<"store" | "directory">,
   request: Request,
   user?: string,
+  preloaded?: Preloaded,
 ): Promise<Scoped[]> {
-  const found = await memoriesIn(store, scopesAt(request.place, user));
+  const found = await memoriesIn(store, scopesAt(request.place, user), preloaded);
   const local = found.filter(({ scope }) => !user || scope !== everywhere(user));
   return local.length === found.length || (await isInternal(directory, request)) ? found : local;
 }
