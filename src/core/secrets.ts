@@ -1,3 +1,5 @@
+import { escapeRegExp } from "./words.ts";
+
 // Each pattern matches only characters that can be part of a secret. Otherwise a mask could hide a command from its
 // approver.
 
@@ -49,7 +51,7 @@ const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01]?)$/i;
 const LABEL = String.raw`(?:(?:token|secret|key|pass(?:word|wd|phrase)?|pwd|auth|authorization)[\\"']{0,3} ?[=:] ?[\\"']{0,3}|(?:bearer|--password) |://[^\s:/@]{0,64}:)`;
 
 function shortSecret(secret: string): RegExp {
-  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = escapeRegExp(secret);
   const before = ORDINARY.test(secret) ? `(?<=${LABEL}${literal})` : String.raw`(?<!\w${literal})`;
   return new RegExp(String.raw`${literal}${before}(?!\w)`, "gi");
 }

@@ -1,8 +1,8 @@
 import type { Directory } from "./directory.ts";
 import { personBehind, type Place, type Requester } from "./request.ts";
 
-/** Where something was said. A direct message belongs to its requester, or to nobody if there is none. */
-export interface Source {
+/** Anything that is said or shown in a place. A direct message belongs to its requester, or to nobody if there is none. */
+export interface Placed {
   place: Place;
   requester?: Requester;
 }
@@ -16,7 +16,7 @@ export async function isPublic(directory: Directory, { channel, direct }: Place)
 export async function canSee(
   directory: Directory,
   user: string,
-  { place, requester }: Source,
+  { place, requester }: Placed,
 ): Promise<boolean> {
   if (place.direct) return requester !== undefined && personBehind(requester) === user;
   const [open, { standing }] = await Promise.all([isPublic(directory, place), directory.person(user)]);
@@ -28,7 +28,7 @@ export async function canSee(
  * Whether what was said in one place may be told in another. A direct message may be told what its person can see.
  * A channel may be told what is its own and, unless another organisation reads it, what is public.
  */
-export async function mayShow(directory: Directory, from: Source, to: Source): Promise<boolean> {
+export async function mayShow(directory: Directory, from: Placed, to: Placed): Promise<boolean> {
   if (to.place.direct) {
     const reader = to.requester && personBehind(to.requester);
     return reader !== undefined && canSee(directory, reader, from);
@@ -38,10 +38,10 @@ export async function mayShow(directory: Directory, from: Source, to: Source): P
 }
 
 /** Keeps the things that may be shown in a place. Every list, count and digest that spans places must use this. */
-export async function showable<T extends Source>(
+export async function showable<T extends Placed>(
   directory: Directory,
   things: readonly T[],
-  to: Source,
+  to: Placed,
 ): Promise<T[]> {
   const byChannel = new Map<string, Promise<boolean>>();
   const verdicts = await Promise.all(

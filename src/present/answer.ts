@@ -1,6 +1,6 @@
-import type { Call, Run, Step, Thread } from "../core/thread.ts";
+import { allCalls, type Call, type Run, type Step, type Thread } from "../core/thread.ts";
 import { clip } from "../core/words.ts";
-import { callsOf, chooseShown, hasRows, readMarkers } from "./choose.ts";
+import { chooseShown, hasRows, readMarkers } from "./choose.ts";
 import { readDataset } from "./dataset.ts";
 import { hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
 import { checkFigures } from "./figures/check.ts";
@@ -26,13 +26,13 @@ export function annotateAnswer(
 ): Step {
   const { text, marked: asked } = readMarkers(answer.text ?? "", thread, run);
   const marked = wanted.tables ? asked : [];
-  const tables = wanted.tables ? callsOf(run).filter(hasRows) : [];
+  const tables = wanted.tables ? allCalls(run).filter(hasRows) : [];
   const hasTables = tables.length + marked.length > 0;
   // If the answer was only a table marker, removing it would leave an empty message.
   const plain = { ...answer, text: text || (answer.text && "There is no such table to show.") };
   if (!wanted.check && !hasTables) return plain;
 
-  const calls = wanted.check ? [...thread.calls.values()] : callsOf(run);
+  const calls = wanted.check ? [...thread.calls.values()] : allCalls(run);
   const found = checkFigures(text, { results: calls.map(resultOf), userTexts: wordsOfPeople(thread) });
   const figures = wanted.check ? found : [];
   if (figures.length === 0 && !hasTables) return plain;

@@ -1,5 +1,5 @@
 import { ownsResults } from "../core/ownership.ts";
-import type { Call, Run, Thread } from "../core/thread.ts";
+import { allCalls, type Call, type Run, type Thread } from "../core/thread.ts";
 import { readDataset } from "./dataset.ts";
 import { resultOf } from "./exhibit.ts";
 
@@ -10,8 +10,6 @@ const MOST_SHOWN = 2;
 /** How the system prompt tells a model to ask for a table. */
 const MARKER = /^[ \t]*`?\[table:([^\]\n]{1,200})\]`?[ \t\r]*$\n?/gim;
 const ASKS_FOR_CHART = /\b(?:chart|graph|plot)\b/i;
-
-export const callsOf = (run: Run): Call[] => run.steps.flatMap(({ calls }) => calls);
 
 /** A table of one row is not shown, because the answer can simply quote it. */
 export const hasRows = (call: Call): boolean => (readDataset(resultOf(call))?.rows.length ?? 0) > 1;
@@ -26,7 +24,7 @@ export function readMarkers(answer: string, thread: Thread, run: Run): { text: s
   const own = [...thread.runs.values()].filter(
     (other) => other !== run && ownsResults(run.request, other.request),
   );
-  const calls = [...own, run].flatMap(callsOf);
+  const calls = [...own, run].flatMap(allCalls);
   const marked: Call[] = [];
   for (const name of names.slice(0, MOST_SHOWN)) {
     const call = calls.findLast((each) => plain(each.tool) === name && !marked.includes(each));
@@ -41,7 +39,7 @@ export function readMarkers(answer: string, thread: Thread, run: Run): { text: s
  */
 export function chooseShown(run: Run, tables: Call[], marked: Call[], quoted: (Call | undefined)[]): Call[] {
   if (marked.length > 0) {
-    const calls = callsOf(run);
+    const calls = allCalls(run);
     return marked.toSorted((a, b) => calls.indexOf(a) - calls.indexOf(b));
   }
   const { requester, text } = run.request;

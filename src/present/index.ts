@@ -1,7 +1,6 @@
 export { annotateAnswer } from "./answer.ts";
 export { renderChart } from "./chart-png.ts";
 export { type Chart, toChart } from "./chart.ts";
-export { callsOf } from "./choose.ts";
 export { toCsv } from "./csv.ts";
 export {
   type Exhibit,

@@ -153,8 +153,8 @@ test("a use of a rate limit that is made again takes no more room", async () => 
   const { store } = await open((await scratchRedis()).socket);
   const allowed = [];
   for (const member of ["a", "a", "b", "c", "a", "b"]) {
-    const { guard, changes } = use("tool", { max: 2, per: 60_000 }, member);
-    allowed.push((await store.commit([guard], changes)).ok);
+    const { guards, changes } = use("tool", { max: 2, per: 60_000 }, member);
+    allowed.push((await store.commit(guards, changes)).ok);
   }
   expect(allowed).toEqual([true, true, true, false, true, true]);
 });

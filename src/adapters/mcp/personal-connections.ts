@@ -6,12 +6,11 @@ import { ManagedConnection, type ManagedConnectionOptions } from "./managed-conn
 import type { Listing } from "./listing.ts";
 import type { Accounts, Credential, Remote } from "./spec.ts";
 
-const CACHE = { max: 200, ttl: 600_000 };
 const RELOAD_MS = 2000;
 
-type Options = Pick<ManagedConnectionOptions, "spec" | "services" | "logger">;
-
-interface Listeners {
+interface Options extends Pick<ManagedConnectionOptions, "spec" | "services" | "logger"> {
+  accounts: Accounts;
+  remote: Remote;
   /** The union of the listings of all accounts. */
   onMerged(listing: Listing): void;
   /** The new listing of one person's account. */
@@ -21,23 +20,20 @@ interface Listeners {
 /** A connection for each person, so that no session is shared, and the tools that each has been offered. */
 export class PersonalConnections {
   readonly accounts: Accounts;
-  readonly #remote: Remote;
   readonly #options: Options;
-  readonly #listeners: Listeners;
   readonly #timer: NodeJS.Timeout;
   readonly #connections = new LRUCache<string, ManagedConnection>({
-    ...CACHE,
+    max: 200,
+    ttl: 600_000,
     updateAgeOnGet: true,
     ttlAutopurge: true,
     dispose: (managed) => managed.closeWhenIdle(),
   });
   #known: Listing | undefined;
 
-  constructor(accounts: Accounts, remote: Remote, options: Options, listeners: Listeners) {
-    this.accounts = accounts;
-    this.#remote = remote;
+  constructor(options: Options) {
+    this.accounts = options.accounts;
     this.#options = options;
-    this.#listeners = listeners;
     this.#timer = setInterval(() => void this.reload().catch(() => {}), RELOAD_MS).unref();
   }
 
@@ -46,7 +42,7 @@ export class PersonalConnections {
     const { id } = (await this.accounts.find(user)) ?? {};
     if (!id) return undefined;
     return getOrInsert(this.#connections, id, () => {
-      const authenticator = new Authenticator(this.#remote, this.#credentialOf(user, id));
+      const authenticator = new Authenticator(this.#options.remote, this.#credentialOf(user, id));
       const onListing = (listing: Listing): Promise<void> => this.#keep(user, id, listing);
       return new ManagedConnection({ ...this.#options, personal: true, authenticator, onListing });
     });
@@ -76,7 +72,7 @@ export class PersonalConnections {
     const stored = await this.accounts.offered();
     if (stored === undefined || isDeepStrictEqual(stored, this.#known)) return;
     this.#known = stored;
-    this.#listeners.onMerged(stored);
+    this.#options.onMerged(stored);
   }
 
   async close(): Promise<void> {
@@ -88,7 +84,7 @@ export class PersonalConnections {
   async #keep(user: string, id: string, listing: Listing): Promise<void> {
     await this.merge(listing);
     await this.accounts.keepListing(user, id, listing);
-    this.#listeners.onPersonal(user, listing);
+    this.#options.onPersonal(user, listing);
   }
 
   /** The token is looked up for each request, so that a disconnection holds at once on every process. */

@@ -30,7 +30,7 @@ export class Toolset {
   /** Kept while the server is down, so that a call is told why it cannot run. With `per_user`, the union of all accounts' tools. */
   selection: Selection = { entries: new Map(), tools: [], prompts: [] };
 
-  readonly #logger: Logger;
+  readonly #common: { spec: ToolsetSpec; services: Services; logger: Logger };
   readonly #onChange: (toolset: Toolset) => void;
   /** Fixed by the first listing: a tool that appears later is a write, whatever its name. */
   #reads: Set<string> | undefined;
@@ -41,14 +41,12 @@ export class Toolset {
 
   constructor(spec: ToolsetSpec, logger: Logger, onChange: (toolset: Toolset) => void) {
     this.spec = spec;
-    this.#logger = logger;
+    this.#common = { spec, services: this.services, logger };
     this.#onChange = onChange;
     this.isPerUser = isPerUser(spec);
     const { remote } = spec;
     this.connection = new ManagedConnection({
-      spec,
-      logger,
-      services: this.services,
+      ...this.#common,
       authenticator:
         remote && new Authenticator(remote, remote.credential === "per_user" ? undefined : remote.credential),
       onListing: (listing) => {
@@ -66,13 +64,15 @@ export class Toolset {
 
   async provide(services: Services): Promise<void> {
     Object.assign(this.services, services);
-    const { spec } = this;
-    if (!services.accounts || !spec.remote) return;
-    const options = { spec, logger: this.#logger, services: this.services };
+    const [{ accounts }, { remote }] = [services, this.spec];
+    if (!accounts || !remote) return;
     const first = this.listed ? this.#listing() : undefined;
     // What people were offered before this start is part of the first listing.
     this.#reads = undefined;
-    this.personal = new PersonalConnections(services.accounts, spec.remote, options, {
+    this.personal = new PersonalConnections({
+      ...this.#common,
+      accounts,
+      remote,
       onMerged: (listing) => this.#applyListing(listing),
       onPersonal: (user, listing) => void this.#selectionFrom(user, listing),
     });

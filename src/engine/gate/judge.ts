@@ -156,8 +156,7 @@ function whyUnavailable(catalogue: Catalogue, name: string, toolsets: string[]):
   if (set?.problem) return `The toolset \`${set.name}\` is down: ${set.problem}`;
   if (set?.signIn)
     return `\`${set.name}\` runs with each person's own account, and the requester has none connected. A person in Slack can say \`connect ${set.name}\`, and ask again.`;
-  const names = catalogue.list(toolsets).map((tool) => tool.name);
-  return `There is no tool \`${name}\` here.${didYouMean(name, names)}`;
+  return `There is no tool \`${name}\` here.${didYouMean(name, catalogue.list(toolsets))}`;
 }
 
 async function namesOf({ directory }: JudgeDeps, who: Requester, rules: Rule[]): Promise<string[]> {

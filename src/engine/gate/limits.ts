@@ -1,16 +1,14 @@
 import { digest } from "../../core/ids.ts";
 import { nameMatcher } from "../../core/patterns.ts";
 import type { Policy, Rate } from "../../core/policy.ts";
-import { defineIndex, type Change, type Commit, type Guard, type Store } from "../../storage/index.ts";
+import { combine, defineIndex, type Commit, type Guard, type Store } from "../../storage/index.ts";
 import { duration } from "../../core/words.ts";
 
 /** The uses of one rate limit, by time. */
 const uses = defineIndex({ key: (name: string, _per: number) => `rate:${name}`, ttl: (_name, per) => per });
 
 /** One use of a rate limit: a guard that the limit is not reached, and the changes that count the use. */
-interface Use {
-  guard: Guard;
-  changes: Change[];
+interface Use extends Commit {
   /** Such as `5 in 1 hour`. */
   limit: string;
 }
@@ -20,7 +18,7 @@ export function use(name: string, { max, per }: Rate, member: string): Use {
   const index = uses(name, per);
   const now = Date.now();
   return {
-    guard: index.hasFewer(max, { since: now - per, besides: member }),
+    guards: [index.hasFewer(max, { since: now - per, besides: member })],
     changes: [index.removeBelow(now - per), index.add(member, now)],
     limit: `${max} in ${duration(per)}`,
   };
@@ -33,8 +31,8 @@ export async function spend(
   rate: Rate,
   member: string,
 ): Promise<string | undefined> {
-  const { guard, changes, limit } = use(name, rate, member);
-  return (await store.commit([guard], changes)).ok ? undefined : limit;
+  const { guards, changes, limit } = use(name, rate, member);
+  return (await store.commit(guards, changes)).ok ? undefined : limit;
 }
 
 interface ToolUses extends Commit {
@@ -48,10 +46,9 @@ export function toolUses({ limits }: Policy, tool: string, call: string): ToolUs
     .filter((limit) => nameMatcher(limit.tools)(tool))
     .map((limit) => use(`tool:${tool}:${digest(limit).slice(0, 8)}`, limit, call));
   return {
-    guards: all.map(({ guard }) => guard),
-    changes: all.flatMap(({ changes }) => changes),
+    ...combine(...all),
     whySpent(failed) {
-      const spent = all.find(({ guard }) => guard === failed);
+      const spent = all.find(({ guards }) => failed && guards.includes(failed));
       return spent && `\`${tool}\` has reached its limit of ${spent.limit}. Try again later.`;
     },
   };

@@ -12,7 +12,7 @@ const unknownSince = defineText({ key: (fingerprint: string) => `doubt:${fingerp
 /** The approval whose card asks about that outcome. Format 1 did not store it. */
 const askedOn = defineText({ key: (fingerprint: string) => `doubt-card:${fingerprint}`, ttl: "forever" });
 
-export interface UnknownOutcome {
+interface UnknownOutcome {
   since?: number;
   unchanged: Guard[];
   /** For the start of a call that was approved anew. */

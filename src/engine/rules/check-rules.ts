@@ -18,17 +18,19 @@ export function checkPolicy(
 ): Flaw[] {
   const status = catalogue.status();
   const tools = catalogue.list(status.map(({ name }) => name));
-  const names = tools.map((tool) => tool.name);
   const down = status.filter(({ problem }) => problem).map(({ name }) => name);
   const mayAppear = (pattern: string): boolean => down.some(nameMatcher([pattern.split(".")[0] ?? ""]));
+  function named(patterns: string[]): Tool[] {
+    const matches = nameMatcher(patterns);
+    return tools.filter(({ name }) => matches(name));
+  }
   const unmatched = (patterns: string[], path: Flaw["path"]): Flaw[] =>
     patterns
-      .filter((pattern) => !names.some(nameMatcher([pattern])) && !mayAppear(pattern))
+      .filter((pattern) => named([pattern]).length === 0 && !mayAppear(pattern))
       .map((pattern) => ({
         path,
-        message: `"${pattern}" names no listed tool.${didYouMean(pattern, names)}`,
+        message: `"${pattern}" names no listed tool.${didYouMean(pattern, tools)}`,
       }));
-  const named = (patterns: string[]): Tool[] => tools.filter(({ name }) => nameMatcher(patterns)(name));
 
   function checkRule(rule: Rule): Flaw[] {
     const own = named(rule.tools);

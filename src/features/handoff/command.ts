@@ -1,6 +1,6 @@
 import type { Approval } from "../../core/approval.ts";
 import type { Command, PlanContext } from "../../core/planner.ts";
-import { showable, type Source } from "../../core/visibility.ts";
+import { showable, type Placed } from "../../core/visibility.ts";
 import { count, duration, elapsed, quoted } from "../../core/words.ts";
 import { toOutbox } from "../../engine/index.ts";
 import { allGroups, type Episode } from "../alerts/episodes.ts";
@@ -49,7 +49,7 @@ export function handoffCommand(deps: IncidentDeps): Command {
   };
 }
 
-async function showableOf({ directory }: IncidentDeps, all: Overview, to: Source): Promise<Overview> {
+async function showableOf({ directory }: IncidentDeps, all: Overview, to: Placed): Promise<Overview> {
   const [groups, incidents, approvals] = await Promise.all([
     showable(directory, all.groups, to),
     showable(directory, all.incidents, to),

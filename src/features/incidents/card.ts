@@ -1,7 +1,7 @@
 import { digest } from "../../core/ids.ts";
 import type { Panel } from "../../core/outlet.ts";
 import type { Offer } from "../../core/thread.ts";
-import { showable, type Source } from "../../core/visibility.ts";
+import { showable, type Placed } from "../../core/visibility.ts";
 import { elapsed } from "../../core/words.ts";
 import {
   changeIncident,
@@ -68,7 +68,7 @@ export async function linkTo({ board }: IncidentDeps, { number, place }: Inciden
 }
 
 /** A Markdown list of the open incidents that may be shown where it was asked for, or nothing. */
-export async function listOpen(deps: IncidentDeps, asked: Source): Promise<string> {
+export async function listOpen(deps: IncidentDeps, asked: Placed): Promise<string> {
   return listIncidents(deps, await showable(deps.directory, await openIncidents(deps.store), asked));
 }
 

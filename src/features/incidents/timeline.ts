@@ -1,7 +1,7 @@
 import { cardOf } from "../../core/approval.ts";
 import type { Place } from "../../core/request.ts";
 import type { Run, Thread, ThreadEvent } from "../../core/thread.ts";
-import { showable, type Source } from "../../core/visibility.ts";
+import { showable, type Placed } from "../../core/visibility.ts";
 import { clip, quoted } from "../../core/words.ts";
 import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { describeCall, ENDINGS } from "../alerts/fixes.ts";
@@ -23,7 +23,7 @@ export interface Timeline {
 }
 
 /** What happened, in order, from the incident's threads. No model writes it, so every line has a source. */
-export async function timelineOf(deps: IncidentDeps, incident: Incident, asked: Source): Promise<Timeline> {
+export async function timelineOf(deps: IncidentDeps, incident: Incident, asked: Placed): Promise<Timeline> {
   const { origin, place, history } = incident;
   const card = deps.board.threadAt(place);
   const logs = await Promise.all(

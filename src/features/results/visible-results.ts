@@ -1,9 +1,9 @@
 import { Problem } from "../../core/errors.ts";
 import { ownsResults } from "../../core/ownership.ts";
 import type { PlanContext } from "../../core/planner.ts";
-import type { Call, Run, Step, Thread } from "../../core/thread.ts";
+import { allCalls, type Call, type Run, type Step, type Thread } from "../../core/thread.ts";
 import type { Engine } from "../../engine/index.ts";
-import { callsOf, resultOf, shownPart, toTable } from "../../present/index.ts";
+import { resultOf, shownPart, toTable } from "../../present/index.ts";
 
 /** Finds the results that a command is about. A person gets the whole of their own, and of others' what was shown. */
 
@@ -60,7 +60,7 @@ export function visibleOf(calls: Call[], thread: Thread, context: PlanContext): 
       (run) => wasPostedHere(run, context) && shownUnder(answerOf(run), thread).includes(call),
     );
   return calls.filter(isTabular).flatMap((call): Visible[] => {
-    const run = [...thread.runs.values()].find((each) => callsOf(each).includes(call));
+    const run = [...thread.runs.values()].find((each) => allCalls(each).includes(call));
     if (!run) return [];
     if (ownsResults(context.run.request, run.request)) return [{ run, call, own: true, cut: false }];
     const part = wasShown(call) && shownPart(call);
@@ -72,7 +72,7 @@ export function visibleOf(calls: Call[], thread: Thread, context: PlanContext): 
 export function latestTables({ thread, runs }: Found, context: PlanContext): Visible[] {
   for (const run of runs) {
     const shown = shownUnder(answerOf(run), thread);
-    const calls = shown.length > 0 ? shown : callsOf(run).filter(isTabular).slice(-1);
+    const calls = shown.length > 0 ? shown : allCalls(run).filter(isTabular).slice(-1);
     const tables = visibleOf(calls, thread, context);
     if (tables.length > 0) return tables;
   }
@@ -83,7 +83,7 @@ export function tablesIn(found: Found, context: PlanContext): [Visible, ...Visib
   const { thread, runs, call } = found;
   const [first, ...others] = call ? visibleOf([call], thread, context) : latestTables(found, context);
   if (first) return [first, ...others];
-  if ((call ? [call] : runs.flatMap(callsOf)).some(isTabular))
+  if ((call ? [call] : runs.flatMap(allCalls)).some(isTabular))
     throw new Problem(
       "not_shown",
       "That table was looked up for someone else and has not been shown here. Ask for it yourself, or they can show it.",
