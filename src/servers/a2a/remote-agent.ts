@@ -8,7 +8,7 @@ import {
 } from "@a2a-js/sdk/client";
 import { messageOf } from "../tool-error.ts";
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 const LARGEST_REPLY = 10_000_000;
 const LONGEST_DESCRIPTION = 4000;
 const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
@@ -32,7 +32,7 @@ export interface RemoteAgent {
 
 /** `url` is the agent's address, or that of its card. */
 export async function connectToAgent(url: string, send: typeof fetch): Promise<RemoteAgent> {
-  const options = { fetchImpl: careful(send), legacyCompat: { enabled: true } };
+  const options = { fetchImpl: guarded(send), legacyCompat: { enabled: true } };
   const cardResolver = new DefaultAgentCardResolver(options);
   const { origin, pathname } = new URL(url);
   const card = await (
@@ -71,9 +71,9 @@ function describe(card: AgentCard): string {
 }
 
 /** Bounds each exchange, follows no redirect, and tells the failures that started nothing from the rest. */
-function careful(send: typeof fetch): typeof fetch {
+function guarded(send: typeof fetch): typeof fetch {
   return async (input, init) => {
-    const signal = init?.signal ?? AbortSignal.timeout(PATIENCE_MS);
+    const signal = init?.signal ?? AbortSignal.timeout(TIMEOUT_MS);
     const response = await send(input, { ...init, signal, redirect: "manual" }).catch(
       (error: NodeJS.ErrnoException) => {
         // The host's `fetch` says this when it could not get the credentials.

@@ -76,7 +76,7 @@ export class Catalogue {
     return this.#byService.has(foldName(typed));
   }
 
-  /** Takes in what discovery found. After a failed look, what was known stays known. */
+  /** Takes in what discovery found. If it could not list everything, the services found earlier are kept. */
   adopt({ workloads, problems }: Discovered): void {
     const all = [...workloads, ...(problems.length > 0 ? this.#workloads : [])];
     this.#workloads = uniqueBy(all, ({ service, environment }) => `${service} ${environment}`);

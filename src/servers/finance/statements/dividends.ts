@@ -9,7 +9,6 @@ import { incomeToCommon } from "./net-income.ts";
 export function dividendsPerShare({ reported, beside, line }: Context): Reading {
   const stated = reported();
   if (!isFigure(stated)) return stated;
-
   // Lines are adjusted for later splits, so one is used only if the dividend's own filing gives no earnings per share.
   const earnings = orElse(beside(stated)(["EarningsPerShareDiluted", "EarningsPerShareBasic"]), () =>
     line("earnings_per_share_diluted"),

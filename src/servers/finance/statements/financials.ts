@@ -43,7 +43,6 @@ export class Financials {
   readonly filer: Filer;
   readonly calendar: Calendar;
   readonly isBank: boolean;
-
   readonly #facts: Facts;
   readonly #readings = new Map<string, Reading>();
   readonly #wanted = new Map<string, Fact>();
@@ -53,7 +52,6 @@ export class Financials {
     this.filer = filer;
     this.calendar = filer.calendar;
     this.isBank = filer.isBank;
-
     this.#facts = filer.facts;
   }
 

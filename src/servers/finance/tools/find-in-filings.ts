@@ -33,13 +33,11 @@ async function search(
     const document = exhibit
       ? await orNote(edgar.archive.document(filing, exhibit.file), exhibit.name, notes)
       : primary;
-    const hits = document
-      ? await searchPassages(document.blocks, exhibit ? undefined : filing.form, query)
-      : [];
+    if (!document) return [];
+    const hits = await searchPassages(document.blocks, exhibit ? undefined : filing.form, query);
     const fields = filingFields(company, filing, exhibit?.file);
     return hits.map(({ score, section, text }) => ({
       score,
-
       cik: company.cik,
       fields: { ...fields, section: exhibit?.name ?? section, passage: text },
     }));
@@ -80,7 +78,6 @@ export const findInFilingsTool = financeTool({
     );
     const filings = lists.flatMap((list) => list.filings);
     const notes: string[] = [];
-
     const results = await Promise.all(
       filings.map((filing) =>
         orNote(search(edgar, company, filing, input.query, notes), `The ${describeFiling(filing)}`, notes),

@@ -15,7 +15,6 @@ const POINTS =
 /** Where an item's text really is, if the item only points to it. */
 export async function referenceOf(
   edgar: Edgar,
-
   filing: Filing,
   document: FilingDocument,
   item: Item,

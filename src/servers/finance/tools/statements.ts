@@ -32,25 +32,21 @@ interface Statement {
 /** A year can be restated while its quarters are not, and a reader who adds them up should know. */
 function mismatchNotes(financials: Financials, periods: Period[], keys: LineKey[]): string[] {
   const flows = keys.filter((key) => !(key in BALANCE_SHEET) && !LINES[key].kind);
+  const quarterly = periods.filter(({ kind }) => kind === "quarterly");
   return financials.calendar.annual.flatMap((year) => {
-    const quarters = periods.filter(
-      ({ kind, yearStart }) => kind === "quarterly" && yearStart === year.start,
-    );
+    const quarters = quarterly.filter(({ yearStart }) => yearStart === year.start);
     if (quarters.length < 4) return [];
     const off = flows.filter((key) => {
       const whole = financials.read(key, year).value;
       const parts = quarters.map((quarter) => financials.read(key, quarter).value);
       if (!whole || !parts.every((part) => part !== null)) return false;
       // Each quarter is rounded on its own, to a million at the coarsest.
-      return Decimal.sum(...parts)
-        .minus(whole)
-        .abs()
-        .gt(Decimal.min(2e6, whole.abs().div(50)));
+      const difference = Decimal.sum(...parts).minus(whole);
+      return difference.abs().gt(Decimal.min(2e6, whole.abs().div(50)));
     });
     const labels = off.map((key) => LINES[key].label).join(", ");
-    return labels
-      ? [`${labels}: the quarters of ${year.label} do not add up to the year as last reported.`]
-      : [];
+    if (!labels) return [];
+    return `${labels}: the quarters of ${year.label} do not add up to the year as last reported.`;
   });
 }
 

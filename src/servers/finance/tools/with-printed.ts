@@ -1,21 +1,27 @@
-import type { Company } from "../edgar/directory.ts";
 import type { Edgar } from "../edgar/edgar.ts";
 import { FinanceError, NotFound } from "../errors.ts";
 import type { Fact } from "../statements/facts.ts";
 import type { Financials } from "../statements/financials.ts";
-import { type Printed, printedStatements } from "../statements/printed.ts";
+import { printedStatements } from "../statements/printed.ts";
 
 /** For each company in one call. A document is megabytes, and the SEC allows ten requests a second. */
 const MAX_DOCUMENTS = 8;
 
-async function readPrinted(edgar: Edgar, company: Company, fact: Fact): Promise<Printed | undefined> {
+/** Stores a filing's printed statements with its filer. Returns the reason if they cannot be read now. */
+async function readPrinted(
+  edgar: Edgar,
+  { company, filer }: Financials,
+  fact: Fact,
+): Promise<string | undefined> {
   try {
     const filing = await edgar.filingOf(company, fact);
-    return filing && printedStatements(await edgar.archive.tagged(filing));
+    filer.printed.set(fact.accn, filing && printedStatements(await edgar.archive.tagged(filing)));
   } catch (error) {
-    if (error instanceof NotFound) return undefined;
-    throw error;
+    if (!(error instanceof FinanceError)) throw error;
+    if (!(error instanceof NotFound)) return error.message;
+    filer.printed.set(fact.accn, undefined);
   }
+  return undefined;
 }
 
 /** Runs `work` on companyfacts. If that left a figure open, reads the filings themselves and runs it again. */
@@ -30,16 +36,8 @@ export async function withPrinted<Result>(
   while (wanted.length > 0 && room > 0 && !problem) {
     const batch = wanted.slice(0, room);
     room -= batch.length;
-    await Promise.all(
-      batch.map(async (fact) => {
-        try {
-          filer.printed.set(fact.accn, await readPrinted(edgar, company, fact));
-        } catch (error) {
-          if (!(error instanceof FinanceError)) throw error;
-          problem = error.message;
-        }
-      }),
-    );
+    const problems = await Promise.all(batch.map((fact) => readPrinted(edgar, financials, fact)));
+    problem = problems.findLast(Boolean) ?? "";
     ({ result, wanted } = financials.attempt(work));
   }
   const notes: string[] = [];

@@ -91,9 +91,8 @@ export function formatSelector({ matchLabels, matchExpressions }: Deployment["sp
 
 export async function connect(context: TargetContext): Promise<Api> {
   try {
-    const config = context.settings.kubeconfig
-      ? await fromFile(context, context.settings.kubeconfig)
-      : inCluster(context);
+    const { kubeconfig } = context.settings;
+    const config = kubeconfig ? await fromFile(context, kubeconfig) : inCluster(context);
     const isStored = config.user["auth-provider"] && !config.user.token;
     const credentials = `the credentials and their Role (docs/ops-kubernetes.md has one)${isStored ? NOT_RENEWED : ""}`;
     return new Api({ name: "Kubernetes", ...accessOf(config), credentials }, context);

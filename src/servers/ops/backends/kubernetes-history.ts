@@ -45,13 +45,13 @@ export async function readHistory(workload: Workload): Promise<Revision[]> {
       description: describe(set, owned[index + 1]),
       template,
     };
-    return [latest, ...earlierLives(set, latest)];
+    return [latest, ...earlierRevisions(set, latest)];
   });
   return revisions.sort((a, b) => Number(b.revision) - Number(a.revision));
 }
 
 /** A rollback renumbers the ReplicaSet that it reuses. Without its old numbers, it would pass for a new release. */
-function earlierLives({ metadata }: ReplicaSet, latest: Revision): Revision[] {
+function earlierRevisions({ metadata }: ReplicaSet, latest: Revision): Revision[] {
   return (metadata.annotations[EARLIER_REVISIONS]?.split(",") ?? []).map((revision, index) => ({
     ...latest,
     revision,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Api, Refusal } from "../api.ts";
-import { selectorSchema } from "./kubernetes-api.ts";
+import { metadataSchema, selectorSchema } from "./kubernetes-api.ts";
 import { type Kind, pathOf } from "./kubernetes-kinds.ts";
 
 const text = z.string().nullish();
@@ -36,12 +36,7 @@ const condition = z.object({
 
 /** One shape for every kind: each has some of these fields. */
 const objectSchema = z.object({
-  metadata: z.object({
-    name: z.string(),
-    creationTimestamp: z.string(),
-    deletionTimestamp: text,
-    annotations: z.record(z.string(), z.string()).default({}),
-  }),
+  metadata: metadataSchema.omit({ uid: true, ownerReferences: true }).extend({ deletionTimestamp: text }),
   spec: z.object({
     replicas: amount,
     selector: selectorSchema.optional(),

@@ -31,11 +31,9 @@ export function kubernetesStatus(ops: Ops): Tool {
       namespace: objectName.optional(),
     },
     async run({ kind, name, ...args }, call) {
-      const [{ connect }, { findWorkload, readObject }, { readStatus }] = await Promise.all([
-        import("../backends/kubernetes-api.ts"),
-        import("../backends/kubernetes-objects.ts"),
-        import("../backends/kubernetes-status.ts"),
-      ]);
+      const { connect } = await import("../backends/kubernetes-api.ts");
+      const { findWorkload, readObject } = await import("../backends/kubernetes-objects.ts");
+      const { readStatus } = await import("../backends/kubernetes-status.ts");
       const isObject = kind && name && (args.namespace ?? isClusterWide(kind));
       if (args.service ? (kind ?? name ?? args.namespace) : !isObject)
         throw new Error("Give either service, or kind and name with their namespace.");
