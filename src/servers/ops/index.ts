@@ -55,7 +55,6 @@ export default {
   settings: settingsSchema.superRefine(checkSettings, { when: ({ issues }) => issues.length === 0 }),
   open(settings, host) {
     const ops = { settings, host, catalogue: new Catalogue(settings) };
-
     return serveTools("ops", offeredTools(ops), { prepare: prepareCall(ops) });
   },
 } satisfies BundledServer<Settings>;

@@ -68,10 +68,10 @@ export function findPatterns(rows: Logs["rows"], now: number): Pattern[] {
 }
 
 function toEntry({ line, time, source }: Logs["rows"][number]): Shaped {
-  const entry = readLine(line);
-  const host = entry.level === "info" ? undefined : unreachableHost(entry.message);
-  const pattern = entry.message.replace(VARYING, (word) => (/[\d@]/.test(word) ? "*" : word));
-  return { ...entry, source, pattern, host, time: (time && Date.parse(time)) || entry.time };
+  const { level, message, time: stated } = readLine(line);
+  const host = level === "info" ? undefined : unreachableHost(message);
+  const pattern = message.replace(VARYING, (word) => (/[\d@]/.test(word) ? "*" : word));
+  return { level, message, source, pattern, host, time: (time && Date.parse(time)) || stated };
 }
 
 function place(entries: Shaped[]): Placed[] {

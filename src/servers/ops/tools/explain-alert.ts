@@ -43,7 +43,6 @@ export function explainAlert(ops: Ops): Tool {
       const title = `${args.alertname}${turned ? `, turned at ${iso(turned)?.slice(11, 19)} UTC` : ""}`;
       const notes =
         series.length > shown.length ? [`Only ${shown.length} of ${series.length} series are shown.`] : [];
-
       return {
         text: [`${args.alertname} is ${expression}`, turn, ...shown.map(describeSeries), ...notes].join("\n"),
         data: {
