@@ -35,7 +35,7 @@ const hasAny = (entries: object): boolean => Object.keys(entries).length > 0;
  * under each heading of `help`, of their sections in App Home, and in which their planners and answer processors are asked.
  */
 export async function loadFeatures(config: Config, given: Given): Promise<Additions> {
-  const { settings, env } = config;
+  const { settings, env, secrets, reject } = config;
   const { engine, redis, toolbox, slack, playground, onStop } = given;
   const hasAlerts =
     hasAny(settings.alert_webhooks) || Object.values(settings.agents).some(({ alerts }) => hasAny(alerts));
@@ -44,8 +44,11 @@ export async function loadFeatures(config: Config, given: Given): Promise<Additi
   const financeOf = financeToolsets(settings);
   const onCall = onCallEntriesIn(settings);
   const deps = {
-    ...config,
     ...given,
+    settings,
+    env,
+    secrets,
+    reject,
     store: redis.store,
     catalogue: toolbox,
     lookUp: opsLookUp(engine, toolbox),

@@ -2,7 +2,6 @@ import { randomInt } from "node:crypto";
 import { z } from "zod";
 import { Tokens } from "../../adapters/mcp/auth/sign-in.ts";
 import type { Unconfirmed } from "../../adapters/mcp/spec.ts";
-import type { Store } from "../../storage/index.ts";
 import { CODE_VALID_FOR_MS, toolsetsOf, unconfirmedRecord } from "./records.ts";
 import type { Vault } from "./vault.ts";
 
@@ -16,15 +15,10 @@ const ALPHABET = "ACDEFGHJKMNPQRTUVWXY34679";
 const Pending = z.object({ tokens: Tokens, code: z.string(), until: z.number() });
 
 /** Stores new tokens without putting them to use, and returns the code that confirms them. */
-export async function storePending(
-  store: Store,
-  vault: Vault,
-  user: string,
-  tokens: Tokens,
-): Promise<string> {
+export async function storePending(vault: Vault, user: string, tokens: Tokens): Promise<string> {
   const half = (): string => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
   const pending = { tokens, code: `${half()}-${half()}`, until: Date.now() + CODE_VALID_FOR_MS };
-  await store.write(
+  await vault.store.write(
     vault.putEncrypted(unconfirmedRecord(user, vault.toolset), pending),
     toolsetsOf(user).add(vault.toolset, Date.now()),
   );
@@ -33,7 +27,6 @@ export async function storePending(
 
 /** Connects the pending account if the code is right. If it is not, returns what still waits. */
 export async function confirmCode(
-  store: Store,
   vault: Vault,
   user: string,
   typed: string,
@@ -43,7 +36,7 @@ export async function confirmCode(
   if (!pending || pending.until <= Date.now()) return "absent";
   const bare = (code: string): string => code.toUpperCase().replace(/[^A-Z0-9]/g, "");
   if (bare(typed) !== bare(pending.code)) return { account: pending.tokens.account, until: pending.until };
-  const { ok } = await store.commit(
+  const { ok } = await vault.store.commit(
     [unchanged],
     [record.delete(), ...vault.connecting(user, pending.tokens)],
   );
@@ -51,9 +44,9 @@ export async function confirmCode(
 }
 
 /** Erases the pending tokens, and asks their authority to end them. */
-export async function discardPending(store: Store, vault: Vault, user: string): Promise<void> {
+export async function discardPending(vault: Vault, user: string): Promise<void> {
   const record = unconfirmedRecord(user, vault.toolset);
   const { value: pending, unchanged } = await vault.readEncrypted(record, Pending);
-  if (pending && (await store.commit([unchanged], [record.delete()])).ok)
+  if (pending && (await vault.store.commit([unchanged], [record.delete()])).ok)
     await vault.flow.revoke(pending.tokens).catch(() => false);
 }

@@ -37,7 +37,7 @@ export function accountsFeature(deps: Deps): Feature {
   const accountsIn = (vault: Vault): Accounts => ({
     find: (user, refused) => vault.find(user, refused),
     confirm: (user, code) => invitations.confirm(vault, user, code),
-    discard: (user) => discardPending(deps.store, vault, user),
+    discard: (user) => discardPending(vault, user),
     listing: (user) => vault.listing(user),
     keepListing: (user, id, listing) => vault.keepListing(user, id, listing),
     offered: () => vault.offered(),

@@ -100,7 +100,7 @@ export class Invitations {
 
     try {
       const tokens = await vault.flow.finish(ticket, reply);
-      const code = await storePending(store, vault, user, tokens);
+      const code = await storePending(vault, user, tokens);
       await this.#answer(thread, call, "accept", "Signed in.");
       return { toolset, user, account: tokens.account, code };
     } catch (error) {
@@ -111,7 +111,7 @@ export class Invitations {
 
   /** Connects the account that a person has signed in to, if the code is right. Returns the sign-in if it still waits. */
   async confirm(vault: Vault, user: string, code: string): Promise<Unconfirmed | undefined> {
-    const result = await confirmCode(this.#options.store, vault, user, code);
+    const result = await confirmCode(vault, user, code);
     if (result === "connected") await this.#answerAll(vault, user, "accept", "Connected.");
     return typeof result === "string" ? undefined : result;
   }

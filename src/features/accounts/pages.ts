@@ -27,15 +27,12 @@ export function startPage({ directory }: PageDeps, invitations: Invitations, sec
     const { user, toolset, url } = invitation;
     const { name } = await directory.person(user);
     const attributes = `Max-Age=900; HttpOnly; SameSite=Lax${secure ? "; Secure" : ""}`;
-    show(
-      response.setHeader("set-cookie", `countersign-${state.slice(0, 16)}=${linkKey}; ${attributes}`),
-      200,
-      {
-        title: `Connect your ${toolset} account`,
-        text: `This link is for ${name} (${user}) in Slack, whose requests will use the account that you sign in to. If that is not you, close this page.`,
-        link: { url, label: `Continue to ${new URL(url).host}` },
-      },
-    );
+    response.setHeader("set-cookie", `countersign-${state.slice(0, 16)}=${linkKey}; ${attributes}`);
+    show(response, 200, {
+      title: `Connect your ${toolset} account`,
+      text: `This link is for ${name} (${user}) in Slack, whose requests will use the account that you sign in to. If that is not you, close this page.`,
+      link: { url, label: `Continue to ${new URL(url).host}` },
+    });
   };
 }
 

@@ -41,14 +41,14 @@ export class Vault {
   readonly toolset: string;
   readonly server: string;
   readonly flow: SignIn;
-  readonly #store: Store;
+  readonly store: Store;
   readonly #cipher: Cipher;
 
   constructor({ store, cipher, flow, toolset, server }: Options) {
     this.toolset = toolset;
     this.server = server;
     this.flow = flow;
-    this.#store = store;
+    this.store = store;
     this.#cipher = cipher;
   }
 
@@ -78,7 +78,7 @@ export class Vault {
   /** Erases a person's tokens, and then asks their authority to end them too. */
   async disconnect(user: string): Promise<"absent" | "erased" | "revoked"> {
     const tokens = await this.tokensOf(user);
-    await this.#store.write(...removal(user, this.toolset));
+    await this.store.write(...removal(user, this.toolset));
     if (!tokens) return "absent";
     return (await this.flow.revoke(tokens).catch(() => false)) ? "revoked" : "erased";
   }
@@ -89,7 +89,7 @@ export class Vault {
 
   /** Does nothing unless `id` is still the person's sign-in. */
   keepListing(user: string, id: string, listing: Listing): Promise<void> {
-    return this.#store.transact(async (transaction) => {
+    return this.store.transact(async (transaction) => {
       const { value: account, unchanged } = await this.#read(user);
       if (account?.id !== id) return;
       transaction.require(unchanged);
@@ -98,12 +98,12 @@ export class Vault {
   }
 
   offered(): Promise<Listing | undefined> {
-    return this.#store.get(offeredRecord(this.toolset, this.server));
+    return this.store.get(offeredRecord(this.toolset, this.server));
   }
 
   reviseOffered(change: (before: Listing | undefined) => Listing): Promise<void> {
     const record = offeredRecord(this.toolset, this.server);
-    return this.#store.transact(async ({ get, write }) => {
+    return this.store.transact(async ({ get, write }) => {
       const before = await get(record);
       const after = change(before);
       if (!before || digest(after) !== digest(before)) write(record.put(after));
@@ -116,24 +116,24 @@ export class Vault {
   }
 
   readEncrypted<T>(record: RecordRef<string>, schema: z.ZodType<T>): Promise<Snapshot<T>> {
-    return this.#cipher.read(this.#store, record, `${record.address.key} ${this.server}`, schema);
+    return this.#cipher.read(this.store, record, `${record.address.key} ${this.server}`, schema);
   }
 
   /** A refresh token may work only once, so one process at a time uses it. Returns false if another is using it. */
   async #refresh(user: string, { id, tokens }: Account, unchanged: Guard): Promise<boolean> {
     const [lock, holder] = [refreshLock(user, this.toolset), newId()];
-    if (!(await this.#store.commit([unchanged, lock.is(undefined)], [lock.put(holder)])).ok) return false;
+    if (!(await this.store.commit([unchanged, lock.is(undefined)], [lock.put(holder)])).ok) return false;
     try {
       const next = await this.flow.refresh(tokens);
       // The guard keeps someone who disconnected meanwhile disconnected. An expired account keeps its listing, so
       // that its waiting calls can still be judged, and then ask for a new sign-in.
-      await this.#store.commit(
+      await this.store.commit(
         [unchanged],
         next ? this.#writing(user, { id, tokens: next }) : [accountRecord(user, this.toolset).delete()],
       );
       return true;
     } finally {
-      await this.#store.commit([lock.is(holder)], [lock.delete()]);
+      await this.store.commit([lock.is(holder)], [lock.delete()]);
     }
   }
 

@@ -71,18 +71,15 @@ export async function interpretPost(
     };
   }
   if (isReply && fires) return { events: [] };
+  const known = fires && !post.edited ? own : undefined;
   // The titles of Alertmanager and Grafana keep their name, so their group can tell what they end.
-  if (first.post.size !== undefined || says === "firing" || says === "unsaid")
-    return { events, known: fires && !post.edited ? own : undefined };
+  if (first.post.size !== undefined || says === "firing" || says === "unsaid") return { events, known };
 
   const { sure, possible } = matchRecovery(own, await earlier.open());
   if (sure && ends(sure)) return end(sure);
   // A post that is not plainly a recovery must not cast doubt on its own repeats, or on those of its like.
-  const candidates = (sure ? [sure] : possible).filter((known) => !fires || known.post.says !== says);
-  return {
-    events: [...candidates.flatMap(mayEnd), ...events],
-    known: fires && !post.edited ? own : undefined,
-  };
+  const candidates = (sure ? [sure] : possible).filter((each) => !fires || each.post.says !== says);
+  return { events: [...candidates.flatMap(mayEnd), ...events], known };
 }
 
 /** Of a post's alerts, those whose host or service a text names, or all if it names none. */

@@ -42,14 +42,8 @@ export function outageConsumer(deps: AlertDeps): Consumer {
       const firing = members.filter(({ ended }) => !ended).length;
       ending.push(reply(lead, `**The outage goes on,** with ${count(firing, "alert")} still firing.`));
     }
-    await lease.commit(
-      [],
-      [
-        ...messages.flatMap((message) => lease.taking(message)),
-        outageRecord(id).put({ members, over }),
-        ...ending,
-      ],
-    );
+    const taken = messages.flatMap((message) => lease.taking(message));
+    await lease.commit([], [...taken, outageRecord(id).put({ members, over }), ...ending]);
     return undefined;
   });
 }

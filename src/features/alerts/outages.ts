@@ -4,6 +4,7 @@ import { Place } from "../../core/request.ts";
 import type { Thread } from "../../core/thread.ts";
 import { defineIndex, defineMailbox, defineRecord, type Store } from "../../storage/index.ts";
 import { alertsIn } from "./alerts-in-thread.ts";
+import { StoredVerdict } from "./stored-verdict.ts";
 
 /** A recent outage, as an alert that might join it sees it. Its id is that of the alert that leads it. */
 const Joinable = z.object({
@@ -72,7 +73,7 @@ export const outageRecord = defineRecord({
   ttl: "retention",
 });
 
-const OutageVerdict = z.object({ run: z.string(), cause: z.string().optional(), fix: z.string().optional() });
+const OutageVerdict = StoredVerdict.extend({ run: z.string() });
 export type OutageVerdict = z.infer<typeof OutageVerdict>;
 
 /** The leading alert's verdict or, if that has no fix, the first that has one. */

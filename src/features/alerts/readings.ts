@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { Labels } from "./labels.ts";
 
 /** The parts of the ops server's results that triage reads. Times become epoch milliseconds. */
 
 const text = z.string().nullish();
 const time = text.transform((iso) => (iso && Date.parse(iso)) || undefined);
-const labels = z.record(z.string(), z.string());
 
 export const Health = z.object({
   healthy: z.boolean(),
@@ -101,4 +101,6 @@ export const Causes = z.object({
 });
 export type Causes = z.output<typeof Causes>;
 
-export const Alerts = z.object({ rows: z.array(z.object({ labels, state: z.string(), started_at: time })) });
+export const Alerts = z.object({
+  rows: z.array(z.object({ labels: Labels, state: z.string(), started_at: time })),
+});

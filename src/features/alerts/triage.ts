@@ -11,14 +11,10 @@ import { TRIAGE, TriageInput } from "./triage-input.ts";
 const RESULT_LENGTH = 8000;
 
 /** Gathers the evidence for an alert, and reports what it supports. It needs no model, so it works when one is down. */
-export const triagePlanner: Planner = {
-  name: TRIAGE,
-  accepts: () => false,
-  next: async (context) => next(context),
-};
+export const triagePlanner: Planner = { name: TRIAGE, accepts: () => false, next };
 
 /** The alert's own reads come first, then those of the service that they point to. */
-function next({ run, tools }: PlanContext): Step {
+async function next({ run, tools }: PlanContext): Promise<Step> {
   const [input, evidence] = [inputOf(run), evidenceOf(run)];
   const lead = run.steps.length === 1 && leadOf(evidence);
   const calls = run.steps.length === 0 ? alertCalls(tools, input) : lead ? serviceCalls(tools, lead) : [];

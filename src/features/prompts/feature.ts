@@ -1,9 +1,8 @@
 import { PROMPT_TOOL } from "../../adapters/mcp/built-in-tools.ts";
 import { Problem } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json.ts";
 import { privateError, type Agent, type Command, type PlanContext } from "../../core/planner.ts";
 import type { Call, Step } from "../../core/thread.ts";
-import { neededParameters } from "../../core/tools.ts";
+import { neededParameters, type Tool } from "../../core/tools.ts";
 import { clip, codeBlock, didYouMean } from "../../core/words.ts";
 import { AGENT } from "../../planners/agent/memo.ts";
 import { parseArguments } from "../../planners/command/parse-call.ts";
@@ -13,13 +12,8 @@ import type { Feature } from "../feature.ts";
 
 type Deps = Uses<"catalogue" | "engine" | "models">;
 
-interface Offered {
-  /** `toolset.prompt` */
-  name: string;
-  toolset: string;
-  description: string;
-  schema: JsonObject;
-}
+/** A prompt, described like a tool. Its name is `toolset.prompt`. */
+type Offered = Pick<Tool, "name" | "toolset" | "description" | "schema">;
 
 /** The typed commands that list servers' prompts, and put one to the agent. */
 export function promptsFeature(deps: Deps): Feature {

@@ -1,7 +1,7 @@
 import { Problem } from "../../core/errors.ts";
 import { attempt, type Filing, type MarketData } from "./market-data.ts";
 import { checkMove } from "./moves.ts";
-import { quoted } from "./price-words.ts";
+import { describeQuote } from "./price-words.ts";
 import type { Checked, Reported, Trigger } from "./watch.ts";
 
 type Of<Kind> = Extract<Trigger, { kind: Kind }>;
@@ -51,7 +51,7 @@ async function checkDigest(
         attempt(market.quote(ticker)),
         attempt(market.filings(ticker, DIGEST_FORMS, filed[ticker])),
       ]);
-      const price = quote instanceof Problem ? failed(quote, "no price") : quoted(quote);
+      const price = quote instanceof Problem ? failed(quote, "no price") : describeQuote(quote);
       if (found instanceof Problem)
         return `- **${ticker}**: ${price}. ${failed(found, "Filings were not checked.")}`;
       filed[ticker] = found.filed;

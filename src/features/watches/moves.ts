@@ -1,6 +1,6 @@
 import { Problem } from "../../core/errors.ts";
 import { attempt, type Bar, type MarketData } from "./market-data.ts";
-import { dayMove, dollars, quoted } from "./price-words.ts";
+import { dayMove, dollars, describeQuote } from "./price-words.ts";
 import { daysAfter, marketDay } from "./timing.ts";
 import type { Checked, Reported, Trigger } from "./watch.ts";
 
@@ -40,7 +40,7 @@ export async function checkMove(move: Move, reported: Reported, market: MarketDa
       bar.time >= days.unread ? movesIn(move, bar, bars[index - 1], bar.time === days.latest) : [],
     ),
     ...(isWanted(move, change)
-      ? [{ key: `${day} ${wayOf(change)}`, news: `**${ticker}** is at ${quoted(quote)}.` }]
+      ? [{ key: `${day} ${wayOf(change)}`, news: `**${ticker}** is at ${describeQuote(quote)}.` }]
       : []),
   ].filter(({ key }) => !moves.includes(key));
 

@@ -11,6 +11,6 @@ export const dollars = (price: number): string => DOLLARS.format(price);
 export const dayMove = (change: number): string =>
   `${change < 0 ? "down" : "up"} ${Math.abs(change).toFixed(2)}% on the day`;
 
-export function quoted({ price, day_change_percent: change, time }: Quote): string {
+export function describeQuote({ price, day_change_percent: change, time }: Quote): string {
   return `${dollars(price)}${change === null ? "" : `, ${dayMove(change)}`}, as of ${time}`;
 }

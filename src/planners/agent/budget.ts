@@ -11,12 +11,6 @@ export interface Budget {
   perDay?: number;
 }
 
-/** What is left of one request's limits on calls. */
-export interface CallsLeft {
-  model: number;
-  tools: number;
-}
-
 export function totalOf({ input, output }: Usage): number {
   return input + output;
 }
@@ -31,11 +25,12 @@ export async function checkDay(agent: string, { perDay }: Budget, usageTracker: 
   }
 }
 
-export function callsLeft(run: Run, maxModelCalls: number, maxToolCalls: number): CallsLeft {
+/** What is left of one request's limits on calls. */
+export function callsLeft(run: Run, maxModel: number, maxTools: number): { model: number; tools: number } {
   const memos = memosOf(run);
   return {
-    model: memos.reduce((left, { replies = 1 }) => left - replies, maxModelCalls),
-    tools: memos.reduce((left, { turn }) => Math.max(0, left - turn.calls.length), maxToolCalls),
+    model: memos.reduce((left, { replies = 1 }) => left - replies, maxModel),
+    tools: memos.reduce((left, { turn }) => Math.max(0, left - turn.calls.length), maxTools),
   };
 }
 

@@ -41,11 +41,11 @@ export function judgeDeploy(trouble: Trouble): DeployVerdict {
     return { ruledOut: `${name}, which came ${elapsed(onset - at)} before the trouble` };
   if (wasFailingBefore(trouble, at)) return { ruledOut: `${name}, as the same errors were logged before it` };
 
-  const { signs, isDirect, doubt } = tiesTo(current, at, trouble);
+  const { signs, isDirect, objection } = tiesTo(current, at, trouble);
   const began = `the ${trouble.isMeasured ? "trouble" : "alert"} began ${elapsed(onset - at)} after it`;
   const because = [began, ...signs].join(", and ");
   const isUntied = signs.length === 0 && !isTimingEnough(trouble, at);
-  const but = doubt ?? (isUntied ? "nothing else ties the two" : undefined);
+  const but = objection ?? (isUntied ? "nothing else ties the two" : undefined);
   if (but) return { suspect: { cause: name, confidence: "low", because: `${because}, but ${but}` } };
 
   const previous = deploys.rows.find((row) => row.revision === deploys.previous_revision);

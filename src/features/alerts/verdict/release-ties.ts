@@ -20,7 +20,7 @@ interface Ties {
   /** Whether the signs are the release's own, and not what any change at about that time would leave. */
   isDirect: boolean;
   /** What speaks for another change, such as a feature flag. */
-  doubt?: string;
+  objection?: string;
 }
 
 export function tiesTo(current: Deploys["rows"][number], at: number, trouble: Trouble): Ties {
@@ -44,7 +44,7 @@ export function tiesTo(current: Deploys["rows"][number], at: number, trouble: Tr
     (spansRevisions(crashes.map(({ name }) => name)) ||
       (errors.length > 0 && errors.every(({ sources = [] }) => spansRevisions(sources))));
   const change = settingChanged(logs, at + AT_ONCE, began + AT_ONCE);
-  const doubts = [
+  const objections = [
     isShared && "pods of an older revision fail in the same way",
     change && `the logs tell of another change: ${quoted(change.example)}`,
     isLate && crashes.length === 0 && `it had served for ${elapsed(began - at)} by then`,
@@ -52,7 +52,7 @@ export function tiesTo(current: Deploys["rows"][number], at: number, trouble: Tr
   return {
     signs,
     isDirect: firstError - at <= AT_ONCE || (crashes.length > 0 && !isLate),
-    doubt: doubts.find((doubt) => typeof doubt === "string"),
+    objection: objections.find((objection) => typeof objection === "string"),
   };
 }
 
