@@ -104,6 +104,7 @@ test("a mistake in a runbook stops the start, with its file and line", async () 
     "- { call: ops.scale_service, with: { replicas: {{ labels.n }} } }": /Put quotes around/,
     "- { wait: 5m, until: 'true' }": /`wait`, `get` and `until` together/,
     "- end: Fine\n\t- end: Tab": /Indent with spaces/,
+    "- end: Fine\non: *ErrorRate": /book.yml:1: .*ErrorRate.*starts with \*/,
     "- { cal: ops.error_rate }": /Unknown key "cal"/,
   };
   for (const [step, error] of Object.entries(mistakes)) {

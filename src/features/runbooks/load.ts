@@ -119,7 +119,16 @@ function readRunbook(path: string, name: string, source: string, catalogue: Cata
   const [broken] = document.errors;
   const fix = broken?.code === "TAB_AS_INDENT" ? "Indent with spaces." : QUOTE;
   if (broken) throw new Problem("bad_runbook", at(broken.pos[0], `${broken.message}. ${fix}`));
-  const parsed = file.safeParse(document.toJS());
+  let values: unknown;
+  try {
+    values = document.toJS();
+  } catch (error) {
+    throw new Problem(
+      "bad_runbook",
+      at(0, `${messageOf(error)}. Put quotes around a pattern that starts with *.`),
+    );
+  }
+  const parsed = file.safeParse(values);
   reject(flawsOf(parsed.error));
   const runbook = { ...parsed.data, name } as Runbook;
   reject(checkRunbook(runbook, catalogue));
