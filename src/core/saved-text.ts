@@ -1,5 +1,3 @@
-import { parseDocument, Scalar, visit, type Document, type LineCounter } from "yaml";
-
 /** A UTF-8 file, without what saving or copying does to its layout: other line ends, and no-break spaces around its punctuation. */
 export function savedText(bytes: Uint8Array): string {
   return new TextDecoder("utf-8", { fatal: true })
@@ -11,21 +9,4 @@ export function savedText(bytes: Uint8Array): string {
 /** Editors and chat apps curl the quotes around a value, after which no parser takes them for quotes. */
 export function withoutCurledQuotes(value: string): string {
   return value.replace(/^[“„]([^“”]*)[”“]$|^‘([^‘]*)’$/, "$1$2");
-}
-
-/** YAML in which curled quotes count as quotes. */
-export function parseSavedYaml(source: string, lineCounter: LineCounter): Document {
-  const document = parseDocument(source, {
-    lineCounter,
-    prettyErrors: false,
-    merge: true,
-    logLevel: "error",
-  });
-  visit(document, {
-    Scalar(_role, node) {
-      if (node.type === Scalar.PLAIN && typeof node.value === "string")
-        node.value = withoutCurledQuotes(node.value);
-    },
-  });
-  return document;
 }

@@ -1,47 +1,25 @@
 import { readFileSync } from "node:fs";
-import { isMap, isNode, isPair, isScalar, isSeq, LineCounter, visit, type Document } from "yaml";
+import { isPair, isScalar, visit } from "yaml";
 import type { Environment } from "../../core/environment.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
-import { parseSavedYaml, savedText } from "../../core/saved-text.ts";
+import { savedText } from "../../core/saved-text.ts";
 import { Secrets } from "../../core/secrets.ts";
+import { YamlFile, type Path } from "../../core/yaml-file.ts";
 import type { Flaw } from "../../engine/index.ts";
 import { learnSecret, substitute } from "./variables.ts";
 
-export type Path = Flaw["path"];
-
-/** One YAML file of the config. It knows the line of each of its values. */
-export class ConfigFile {
-  readonly name: string;
-  readonly document: Document;
-  readonly #lines = new LineCounter();
+/** One YAML file of the config. */
+export class ConfigFile extends YamlFile {
   readonly #secrets: Secrets;
 
   constructor(name: string, secrets: Secrets) {
-    this.name = name;
+    super(name, readConfig(name));
     this.#secrets = secrets;
-    this.document = parseSavedYaml(readConfig(name), this.#lines);
     const [error] = this.document.errors;
     if (error)
-      fail(secrets, [`${this.#at(error.pos[0])}: ${error.message}. ${YAML_FIXES[error.code] ?? QUOTE_FIX}`]);
-  }
-
-  /** `FILE:LINE` of where a path leads, or as far as it goes. */
-  placeOf(path: Path): string {
-    return `${this.name}:${this.lineOf(path)}`;
-  }
-
-  lineOf(path: Path): number {
-    let node: unknown = this.document.contents;
-    let offset = 0;
-    for (const step of path) {
-      const pair = isMap(node)
-        ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step)
-        : undefined;
-      node = isSeq(node) ? node.items[Number(step)] : pair?.value;
-      const marker = pair?.key ?? node;
-      if (isNode(marker)) offset = marker.range?.[0] ?? offset;
-    }
-    return this.#lines.linePos(offset).line;
+      fail(secrets, [
+        `${this.placeAt(error.pos[0])}: ${error.message}. ${YAML_FIXES[error.code] ?? QUOTE_FIX}`,
+      ]);
   }
 
   describe({ path, message }: Flaw): string {
@@ -69,7 +47,7 @@ export class ConfigFile {
           isPair(each) && isScalar(each.key) ? [String(each.key.value)] : [],
         );
         const refuse = (message: string): number =>
-          problems.push(`${this.#at(node.range?.[0] ?? 0)}: ${message}`);
+          problems.push(`${this.placeAt(node.range?.[0] ?? 0)}: ${message}`);
         const { text, unset } = substitute(node.value, env, (name, value) => {
           learnSecret(secrets, keys.includes("headers") ? "secret" : name, value);
           if (
@@ -89,12 +67,8 @@ export class ConfigFile {
     try {
       return this.document.toJS() ?? {};
     } catch (error) {
-      return fail(this.#secrets, [`${this.#at(0)}: ${messageOf(error)}. ${QUOTE_FIX}`]);
+      return fail(this.#secrets, [`${this.placeAt(0)}: ${messageOf(error)}. ${QUOTE_FIX}`]);
     }
-  }
-
-  #at(offset: number): string {
-    return `${this.name}:${this.#lines.linePos(offset).line}`;
   }
 }
 

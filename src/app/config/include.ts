@@ -6,8 +6,9 @@ import { z } from "zod";
 import type { Environment } from "../../core/environment.ts";
 import { isObject } from "../../core/json.ts";
 import type { Secrets } from "../../core/secrets.ts";
+import type { Path } from "../../core/yaml-file.ts";
 import { flawsOf, type Reject } from "../../features/feature-config.ts";
-import { ConfigFile, fail, type Path } from "./config-file.ts";
+import { ConfigFile, fail } from "./config-file.ts";
 import { include, type Team } from "./schema.ts";
 
 const byName = z.record(z.string(), z.unknown(), "Write each name with its settings.").nullish();

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { parse, resolve } from "node:path";
-import { isNode, LineCounter } from "yaml";
 import { z } from "zod";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
-import { parseSavedYaml, savedText } from "../../core/saved-text.ts";
+import { savedText } from "../../core/saved-text.ts";
 import type { Catalogue } from "../../core/tools.ts";
+import { YamlFile } from "../../core/yaml-file.ts";
 import type { Flaw } from "../../engine/index.ts";
 import { checkRunbook } from "../../planners/runbook/check-runbook.ts";
 import { POLL_MS } from "../../planners/runbook/follow.ts";
@@ -96,24 +96,17 @@ export function loadRunbooks(
       );
     }
     // Steps that are pasted from a wiki bring no-break spaces, which neither YAML nor CEL takes for spaces.
-    runbooks.push(readRunbook(path, name, source.replaceAll("\u00a0", " "), catalogue));
+    runbooks.push(readRunbook(new YamlFile(path, source.replaceAll("\u00a0", " ")), name, catalogue));
   }
   return runbooks;
 }
 
-function readRunbook(path: string, name: string, source: string, catalogue: Catalogue): Runbook {
-  const lines = new LineCounter();
-  const document = parseSavedYaml(source, lines);
-  const at = (offset: number, message: string): string => `${path}:${lines.linePos(offset).line}: ${message}`;
-  const offsetOf = (keys: Flaw["path"]): number => {
-    const node = document.getIn(keys, true);
-    return (
-      (isNode(node) ? node.range?.[0] : undefined) ?? (keys.length > 0 ? offsetOf(keys.slice(0, -1)) : 0)
-    );
-  };
+function readRunbook(yaml: YamlFile, name: string, catalogue: Catalogue): Runbook {
+  const { document } = yaml;
+  const at = (offset: number, message: string): string => `${yaml.placeAt(offset)}: ${message}`;
   const reject = (flaws: Flaw[]): void => {
-    if (flaws.length > 0)
-      throw new Problem("bad_runbook", flaws.map((flaw) => at(offsetOf(flaw.path), flaw.message)).join("\n"));
+    const lines = flaws.map(({ path, message }) => `${yaml.placeOf(path)}: ${message}`);
+    if (lines.length > 0) throw new Problem("bad_runbook", lines.join("\n"));
   };
 
   const [broken] = document.errors;
