@@ -38,5 +38,5 @@ interface Dependencies {
   logger: Logger;
 }
 
-/** The dependencies that a feature, or a part of one, uses. It can reach no others. */
+/** The dependencies that a feature, or a part of one, uses. The compiler keeps it to those. */
 export type Uses<Name extends keyof Dependencies> = Pick<Dependencies, Name>;

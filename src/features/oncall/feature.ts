@@ -1,6 +1,8 @@
 import type { UsersLookupByEmailResponse } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
 import { messageOf, Problem } from "../../core/errors.ts";
+import type { Agent } from "../../core/planner.ts";
+import type { Tool } from "../../core/tools.ts";
 import { didYouMean } from "../../core/words.ts";
 import { refusalOf, type SlackApi } from "../../doors/slack/api.ts";
 import { Services } from "../alerts/target.ts";
@@ -66,13 +68,10 @@ export async function onCallFeature(deps: Deps): Promise<Feature> {
 /** The look-up goes through the gate like any call, as the first agent that has the tool. */
 function askerWith({ agents, catalogue }: Deps, name: "list_services" | "who_is_on_call"): Asker {
   const down = catalogue.status().flatMap(({ name, problem }) => (problem ? [name] : []));
+  const readsOf = ({ toolsets }: Agent): Tool[] => catalogue.list(toolsets).filter((tool) => tool.readOnly);
   const agent =
-    agents.find(({ toolsets }) =>
-      opsTool(
-        catalogue.list(toolsets).filter((tool) => tool.readOnly),
-        name,
-      ),
-    ) ?? agents.find(({ toolsets }) => toolsets.some((name) => down.includes(name)));
+    agents.find((each) => opsTool(readsOf(each), name)) ??
+    agents.find(({ toolsets }) => toolsets.some((toolset) => down.includes(toolset)));
   if (agent) return { agent, requester: { kind: "schedule", id: "oncall" }, channel: "", thread: "oncall" };
   throw new Problem(
     "bad_config",

@@ -105,12 +105,8 @@ export class AgentPlanner implements Planner {
     // All of the calls are refused, because running only some could leave a change half made.
     if (turn.calls.length > left.tools) {
       const outcome = { status: "refused" as const, text: `These calls would pass the ${toolLimit}.` };
-      const calls = turn.calls.map(({ name, args }) => ({
-        tool: declarations.get(name)?.tool.name ?? name,
-        args,
-        outcome,
-      }));
-      return { ...made, calls };
+      const toolOf = (name: string): string => declarations.get(name)?.tool.name ?? name;
+      return { ...made, calls: turn.calls.map(({ name, args }) => ({ tool: toolOf(name), args, outcome })) };
     }
     if (turn.calls.length > 0) {
       const threadFiles = ownFiles(transcript.threadFiles, thread, run);

@@ -5,7 +5,7 @@ import { clip, didYouMean } from "../../core/words.ts";
 import type { Declarations } from "./declarations.ts";
 import { FILE_TOOLS, runFileTool, type ThreadFiles } from "./thread-files.ts";
 import type { BlobCache } from "./blob-cache.ts";
-import { SEARCH_TOOLS, ToolSearch } from "./tool-search.ts";
+import { findTools, SEARCH_TOOLS } from "./tool-search.ts";
 
 /** Turns a model's calls into calls for the gate, and answers those of the planner's own tools, which reach no server. */
 export async function planCalls(
@@ -22,7 +22,7 @@ export async function planCalls(
     if (FILE_TOOLS.some((tool) => tool.name === name))
       return { ...own, outcome: await runFileTool(name, args, threadFiles, blobs) };
     if (name === SEARCH_TOOLS) {
-      const { names, text } = ToolSearch.of(declarations).find(asText(args.query ?? ""));
+      const { names, text } = findTools(declarations, asText(args.query ?? ""));
       for (const each of names) found.add(each);
       return { ...own, outcome: { status: "done", text } };
     }

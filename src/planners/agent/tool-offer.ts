@@ -2,7 +2,7 @@ import type { Declaration } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { Declarations, Declared } from "./declarations.ts";
 import { TRIVIAL_TOOL } from "./probe.ts";
-import { ToolSearch } from "./tool-search.ts";
+import { searchTool } from "./tool-search.ts";
 
 /** How many of the tools that a conversation has found stay declared. */
 const KEPT_FOUND = 40;
@@ -38,7 +38,7 @@ export class ToolOffer {
           .flatMap((name) => all.get(name) ?? [])
       : [...all.values()];
     const offered: Offered = {
-      declarations: searching ? [ToolSearch.of(all).declaration] : [],
+      declarations: searching ? [searchTool(all)] : [],
       chosen: [],
       dropped: [],
     };
