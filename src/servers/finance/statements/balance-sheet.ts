@@ -1,32 +1,44 @@
+import { amountOf, orZero } from "./checks.ts";
 import { DEBT_CONCEPTS } from "./debt-concepts.ts";
 import { debtOf } from "./debt.ts";
 import {
   CURRENT_LIABILITIES,
   EQUITY_CONCEPTS,
   MINORITY,
+  minorityInterests,
   PARENTS_EQUITY,
   shareholdersEquity,
   temporaryEquity,
   totalAssets,
   totalLiabilities,
 } from "./equity.ts";
-import { orElse, withNote } from "./figure.ts";
-import type { Line } from "./line.ts";
-import { onFace } from "./on-face.ts";
+import { isFigure, type Reading, withNote } from "./figure.ts";
+import type { Context, Line } from "./line.ts";
+import { correctedBy, faceRow, onFace } from "./on-face.ts";
 
 const WITH_RESTRICTED_CASH = ["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"];
+const CASH_ALONE = ["Cash", "CashAndDueFromBanks"];
 const CURRENT_ASSETS = /^(AssetsCurrent|CurrentAssets)$/;
+
+/** Cash that is well below the total with restricted cash may be a note's, such as what is held abroad. */
+function cash(context: Context): Reading {
+  const [tagged, all] = [context.reported(), context.reported(WITH_RESTRICTED_CASH)];
+  if (isFigure(tagged) && amountOf(tagged) >= orZero(all) * 0.9) return tagged;
+  const row = faceRow("balance", /^cash( and (cash )?equivalents)?$/i, /^Assets$/)(context);
+  const others = [
+    withNote(all, "includes any restricted cash"),
+    withNote(context.reported(CASH_ALONE), "cash alone, as no equivalents are tagged with it"),
+  ];
+  return [correctedBy(row, tagged), ...others].find(isFigure) ?? tagged;
+}
 
 export const BALANCE_SHEET = {
   cash_and_equivalents: {
     label: "Cash and equivalents",
     aliases: ["cash"],
     concepts: ["CashAndCashEquivalentsAtCarryingValue", "CashAndCashEquivalents"],
-    alsoReads: WITH_RESTRICTED_CASH,
-    rule: (context) =>
-      orElse(onFace("balance", /^cash( and (cash )?equivalents)?$/i, /^Assets$/)(context), () =>
-        withNote(context.reported(WITH_RESTRICTED_CASH), "includes any restricted cash"),
-      ),
+    alsoReads: [...WITH_RESTRICTED_CASH, ...CASH_ALONE],
+    rule: cash,
   },
   current_investments: {
     label: "Short-term investments",
@@ -116,6 +128,7 @@ export const BALANCE_SHEET = {
     label: "Minority interests",
     aliases: ["noncontrolling", "non-controlling"],
     concepts: MINORITY,
+    rule: minorityInterests,
   },
   retained_earnings: {
     label: "Retained earnings",

@@ -5,8 +5,10 @@ import {
   CAPEX_TOTALS,
   capitalExpenditure,
   depreciation,
+  discontinuedFlow,
   operatingCashFlow,
   SPENDING_CONCEPTS,
+  wholeFlow,
 } from "./spending.ts";
 
 const activity = (name: string): string[] => [
@@ -38,6 +40,7 @@ export const CASH_FLOW_STATEMENT = {
     label: "Operating cash flow",
     aliases: ["cash operations", "operating activities", "OCF"],
     concepts: [...activity("Operating"), "CashFlowsFromUsedInOperations"],
+    alsoReads: discontinuedFlow("Operating"),
     rule: operatingCashFlow,
   },
   capital_expenditure: {
@@ -63,6 +66,8 @@ export const CASH_FLOW_STATEMENT = {
     label: "Investing cash flow",
     aliases: ["investing"],
     concepts: activity("Investing"),
+    alsoReads: discontinuedFlow("Investing"),
+    rule: wholeFlow("Investing"),
   },
   dividends_and_other_cash_distributions: {
     label: "Dividends paid",
@@ -83,6 +88,8 @@ export const CASH_FLOW_STATEMENT = {
     label: "Financing cash flow",
     aliases: ["financing"],
     concepts: activity("Financing"),
+    alsoReads: discontinuedFlow("Financing"),
+    rule: wholeFlow("Financing"),
   },
   change_in_cash_and_equivalents: {
     label: "Change in cash",

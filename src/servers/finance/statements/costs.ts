@@ -100,7 +100,7 @@ export function costOfRevenue({ line, reported, beside, printed }: Context): Rea
     return orPrinted(gap("the tagged cost of revenue is only a part of the filing's costs of sales"));
   }
   const share = Math.round((100 * amount) / sales);
-  return hasOverheads && share >= 10
+  return share >= 5
     ? orPrinted(
         withNote(
           cost,

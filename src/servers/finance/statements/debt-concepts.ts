@@ -72,6 +72,7 @@ export const BONDS = {
   ],
   all: ["BondsIssued", "NotesAndDebenturesIssued"],
 };
+export const LOANS = ["LoansReceived"];
 export const ALL_CURRENT = ["DebtCurrent", "CurrentBorrowingsAndCurrentPortionOfNoncurrentBorrowings"];
 /** These should include the part that is due within a year, but are also put on the rest alone. */
 export const ALL_LONG_TERM = [
@@ -95,6 +96,7 @@ export const DEBT_CONCEPTS = [
   ...[
     ...UNDIVIDED,
     ...Object.values(BONDS),
+    LOANS,
     ALL_CURRENT,
     ALL_LONG_TERM,
     EVERYTHING,

@@ -1,17 +1,17 @@
 import { agree, amountOf, describe, near, orZero } from "./checks.ts";
 import { ALL_LONG_TERM, DEBT_CONCEPTS, EVERYTHING } from "./debt-concepts.ts";
 import { CURRENT_LIABILITIES } from "./equity.ts";
-import { figureOr, gap, isFigure, NOT_REPORTED, withNote } from "./figure.ts";
+import { gap, isFigure, NOT_REPORTED, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { belowAssets, isTotal, type PrintedRow } from "./printed.ts";
 import { type Debt, taggedDebt } from "./tagged-debt.ts";
 
 const DEBT_LABEL =
-  /\b(debt|borrowings?|borrowed|bonds?|debentures|commercial paper|(notes?|loans?|mortgages?)( and \w+)? payable|(senior|convertible|secured|unsecured|subordinated|exchangeable)\b.* notes|term loans?|bank loans?|credit facilit(y|ies)|lines? of credit|current maturities|bank advances|non-?recourse|securiti[sz]ed|warehouse facilit(y|ies))\b/i;
+  /\b(debt|borrowings?|borrowed|bonds?|debentures|commercial paper|(notes?|loans?|mortgages?)( and \w+)? payable|(senior|convertible|secured|unsecured|subordinated|exchangeable)\b.* notes|term loans?|bank loans?|credit facilit(y|ies)|lines? of credit|current maturities|bank advances|non-?recourse|securiti[sz]ed|warehouse facilit(y|ies)|revolver|revolving (loans?|credit)|floor ?plan|(?<!other )long-term obligations)\b/i;
 const NOT_DEBT =
-  /receivable|^accrued|^interest (payable|on)|reserve|derivative|warrant|sold|repurchase|equity|stock|trading|^accounts payable/i;
+  /receivable|^accrued|^interest (payable|on)|reserve|derivative|warrant|sold|repurchase|equity|stock|capitali[sz]ation|trading|^accounts payable/i;
 const NOT_DEBT_CONCEPT =
-  /^(OperatingLease|FinanceLease|LeaseLiab|CurrentLeaseLiab|NoncurrentLeaseLiab|AccountsPayable|InterestPayable|Deposits|Liabilities)/;
+  /^(OperatingLease|FinanceLease|LeaseLiab|CurrentLeaseLiab|NoncurrentLeaseLiab|AccountsPayable|InterestPayable|Deposits|Liabilities|OtherLiabilities|Capitalization)/;
 
 const UNPROVEN =
   "not checked against a printed balance sheet, so debt under the company's own concepts would be missing";
@@ -53,23 +53,31 @@ function debtRows(rows: PrintedRow[]): PrintedRow[] {
   return found;
 }
 
-/** Rows are current if the next subtotal below them is that of current liabilities. */
+/** Rows are current if the next subtotal below them is that of current liabilities. Utilities list long-term debt first. */
 function isCurrent(row: PrintedRow, rows: PrintedRow[]): boolean {
   if (/Noncurrent/.test(row.name) && !/^Current/.test(row.name)) return false;
   const below = rows
     .slice(rows.indexOf(row))
-    .find(({ name }) => /^(LiabilitiesCurrent|CurrentLiabilities|NoncurrentLiabilities)$/.test(name));
-  return below ? below.name !== "NoncurrentLiabilities" : /Current|Short[tT]erm/.test(row.name);
+    .find(
+      ({ name }) =>
+        CURRENT_LIABILITIES.includes(name) || /^(NoncurrentLiabilities$|Capitalization)/.test(name),
+    );
+  return below ? CURRENT_LIABILITIES.includes(below.name) : /Current|Short[tT]erm/.test(row.name);
 }
 
-/** Borrowings, without deposits, repos or leases that are reported apart. Unless a stated total proves the tags, the printed sheet decides. */
+/** Borrowings, without deposits, repos or leases that are reported apart. The printed sheet decides, unless a stated total proves the tags and the sheet shows little more. */
 export function debtOf(context: Context): Debt {
   const tagged = taggedDebt(context);
-  if (tagged.proven) return tagged;
   const total = context.printed("balance", debtRows);
+  if (tagged.proven && (amountOf(total) || 0) <= amountOf(tagged.total) * 1.05) return tagged;
   if (!total) return { ...tagged, total: withNote(tagged.total, UNPROVEN) };
-  if (!isFigure(total))
-    return { ...tagged, total: figureOr(tagged.total, gap("the balance sheet shows no borrowings")) };
+  if (!isFigure(total)) {
+    return isFigure(context.reported(DEBT_CONCEPTS))
+      ? tagged
+      : { ...tagged, total: gap("the balance sheet shows no borrowings") };
+  }
+  if (amountOf(total) > amountOf(context.line("total_liabilities")) * 1.001)
+    return { ...tagged, total: withNote(tagged.total, UNPROVEN) };
   const [current = NOT_REPORTED, later = NOT_REPORTED] = [true, false].map((wanted) =>
     context.printed("balance", (rows) => debtRows(rows).filter((row) => isCurrent(row, rows) === wanted)),
   );

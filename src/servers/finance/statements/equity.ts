@@ -1,8 +1,8 @@
 import { formatAmount } from "../format.ts";
-import { agree, amountOf, near, orZero } from "./checks.ts";
-import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
+import { addDistinct, agree, amountOf, near, orZero } from "./checks.ts";
+import { figureOr, gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
-import { belowAssets, isTotal, type PrintedRow } from "./printed.ts";
+import { belowAssets, isTotal, labelled, type PrintedRow } from "./printed.ts";
 
 export const BOTH_SIDES = ["LiabilitiesAndStockholdersEquity", "EquityAndLiabilities"];
 export const PARENTS_EQUITY = [
@@ -24,6 +24,13 @@ export const MINORITY = [
   "MembersEquityAttributableToNoncontrollingInterest",
   "NoncontrollingInterests",
 ];
+const MINORITY_KINDS = [
+  "MinorityInterestInOperatingPartnerships",
+  "MinorityInterestInLimitedPartnerships",
+  "MinorityInterestInJointVentures",
+  "MinorityInterestInPreferredUnitHolders",
+  "OtherMinorityInterests",
+];
 const REDEEMABLE_PARENT = [
   "TemporaryEquityCarryingAmountAttributableToParent",
   "TemporaryEquityValueExcludingAdditionalPaidInCapital",
@@ -39,6 +46,7 @@ const NON_CURRENT = ["LiabilitiesNoncurrent", "NoncurrentLiabilities"];
 export const EQUITY_CONCEPTS = [
   ...BOTH_SIDES,
   ...ALL_EQUITY,
+  ...MINORITY_KINDS,
   ...REDEEMABLE_PARENT,
   ...REDEEMABLE_MINORITY,
   ...NON_CURRENT,
@@ -66,14 +74,31 @@ export function totalAssets({ reported }: Context): Reading {
   );
 }
 
+const REDEEMABLE_LABEL =
+  /^(total )?((series|class) \S+ )?(redeemable|mezzanine|temporary equity)|(?<!not )subject to (put|(possible )?redemption)/i;
+const MINORITY_LABEL = /^(equity attributable to )?(non-?controlling|minority) interests?/i;
+
 const isRedeemable = ({ name, label }: PrintedRow): boolean =>
   /^(TemporaryEquity|RedeemableNoncontrolling)/.test(name) ||
-  /^(total )?(redeemable|mezzanine|temporary equity)/i.test(label);
+  (name !== "PreferredStockValue" && REDEEMABLE_LABEL.test(label));
 
 function printedRedeemable(rows: PrintedRow[]): PrintedRow[] {
   const found = belowAssets(rows).filter(isRedeemable);
   const total = found.find(isTotal);
   return total ? [total] : found;
+}
+
+/** Where no total is tagged, they are looked for only if the parent's equity and all equity do not already tell. */
+export function minorityInterests(context: Context): Reading {
+  const { reported, printed } = context;
+  const [total, parents] = [reported(MINORITY), reported(PARENTS_EQUITY)];
+  const isSettled =
+    isFigure(parents) && (isFigure(reported(ALL_EQUITY)) || fills(context, amountOf(parents)));
+  if (isFigure(total) || isSettled) return total;
+  const rows = printed("balance", (all) =>
+    labelled(MINORITY_LABEL)(belowAssets(all).filter((row) => !isRedeemable(row))),
+  );
+  return figureOr(rows, addDistinct(MINORITY_KINDS.map((name) => reported([name]))));
 }
 
 export function temporaryEquity(context: Context): Reading {
@@ -85,7 +110,7 @@ export function temporaryEquity(context: Context): Reading {
       parts[1] && parts[0]?.value.eq(parts[1].value) ? [parts[1]] : parts,
     );
   });
-  const permanent = amountOf(reported(PARENTS_EQUITY)) + orZero(reported(MINORITY));
+  const permanent = amountOf(reported(PARENTS_EQUITY)) + orZero(minorityInterests(context));
   const equity = amountOf(reported(ALL_EQUITY)) || permanent;
   if (fills(context, equity + orZero(tagged))) return tagged;
   const isInEquity = !agree(equity, permanent) && agree(equity, permanent + amountOf(tagged));
@@ -97,7 +122,7 @@ export function temporaryEquity(context: Context): Reading {
 /** The parent's share. Either tag can stand for equity with or without minority interests, so the sheet's total decides. */
 export function shareholdersEquity(context: Context): Reading {
   const { reported, line } = context;
-  const [parents, all, minority] = [reported(), reported(ALL_EQUITY), reported(MINORITY)];
+  const [parents, all, minority] = [reported(), reported(ALL_EQUITY), minorityInterests(context)];
   const lessMinority = (whole: Reading): Reading =>
     sum("all equity − minority interests", [whole], [minority].filter(isFigure));
   const isRepeat = amountOf(parents) === amountOf(all) && !Number.isFinite(netAssets(context));
@@ -129,7 +154,7 @@ export function totalLiabilities(context: Context): Reading {
       : stated;
   }
   const equity = orElse(reported(ALL_EQUITY), () =>
-    sum("all equity", [line("shareholders_equity"), ...[reported(MINORITY)].filter(isFigure)]),
+    sum("all equity", [line("shareholders_equity"), ...[minorityInterests(context)].filter(isFigure)]),
   );
   const claims = [equity, ...[line("temporary_equity")].filter(isFigure)];
   const rest = sum("liabilities and equity − all equity", [totalOf(context)], claims);

@@ -1,8 +1,16 @@
 import { COST_CONCEPTS, costOfRevenue, grossProfit } from "./costs.ts";
 import { dividendsPerShare } from "./dividends.ts";
 import type { Line } from "./line.ts";
-import { MINORITY_SHARE, NET_INCOME_CONCEPTS, netIncome, PARENTS_SHARE, TO_COMMON } from "./net-income.ts";
+import {
+  earningsPerShare,
+  MINORITY_SHARE,
+  NET_INCOME_CONCEPTS,
+  netIncome,
+  PARENTS_SHARE,
+  TO_COMMON,
+} from "./net-income.ts";
 import { onFace } from "./on-face.ts";
+import { operatingIncome } from "./operating-income.ts";
 import {
   COST_TOTALS,
   OPERATING_INCOME,
@@ -11,6 +19,8 @@ import {
   REVENUE_CONCEPTS,
   REVENUE_TOTALS,
 } from "./revenue.ts";
+
+const BASIC_AND_DILUTED = ["EarningsPerShareBasicAndDiluted", "BasicAndDilutedEarningsLossPerShare"];
 
 export const INCOME_STATEMENT = {
   revenue: {
@@ -58,10 +68,7 @@ export const INCOME_STATEMENT = {
     label: "Operating income",
     aliases: ["operating profit", "operating loss", "income from operations", "EBIT"],
     concepts: OPERATING_INCOME,
-    rule: onFace(
-      "income",
-      /^(operating (income|profit|earnings|loss)( \(loss\))?|(income|earnings|loss)( \(loss\))? from operations)$/i,
-    ),
+    rule: operatingIncome,
     notForBanks: true,
   },
   interest_expense: {
@@ -115,13 +122,25 @@ export const INCOME_STATEMENT = {
     label: "Basic EPS",
     aliases: ["EPS", "per share", "a share"],
     kind: "per_share",
-    concepts: ["EarningsPerShareBasic", "EarningsPerShareBasicAndDiluted", "BasicEarningsLossPerShare"],
+    concepts: [
+      "EarningsPerShareBasic",
+      "BasicEarningsLossPerShare",
+      "NetIncomeLossPerOutstandingLimitedPartnershipUnitBasicNetOfTax",
+      ...BASIC_AND_DILUTED,
+    ],
+    ...earningsPerShare("IncomeLossFromContinuingOperationsPerBasicShare"),
   },
   earnings_per_share_diluted: {
     label: "Diluted EPS",
     aliases: ["EPS", "per share", "a share"],
     kind: "per_share",
-    concepts: ["EarningsPerShareDiluted", "EarningsPerShareBasicAndDiluted", "DilutedEarningsLossPerShare"],
+    concepts: [
+      "EarningsPerShareDiluted",
+      "DilutedEarningsLossPerShare",
+      "NetIncomeLossNetOfTaxPerOutstandingLimitedPartnershipUnitDiluted",
+      ...BASIC_AND_DILUTED,
+    ],
+    ...earningsPerShare("IncomeLossFromContinuingOperationsPerDilutedShare"),
   },
   dividends_per_common_share: {
     label: "Dividends per share",
@@ -138,6 +157,7 @@ export const INCOME_STATEMENT = {
       "WeightedAverageNumberOfSharesOutstandingBasic",
       "WeightedAverageNumberOfShareOutstandingBasicAndDiluted",
       "WeightedAverageShares",
+      "WeightedAverageLimitedPartnershipUnitsOutstanding",
     ],
   },
   weighted_average_shares_diluted: {
@@ -148,6 +168,7 @@ export const INCOME_STATEMENT = {
       "WeightedAverageNumberOfDilutedSharesOutstanding",
       "WeightedAverageNumberOfShareOutstandingBasicAndDiluted",
       "AdjustedWeightedAverageShares",
+      "WeightedAverageLimitedPartnershipUnitsOutstandingDiluted",
     ],
   },
 } satisfies Record<string, Line>;

@@ -1,6 +1,6 @@
 import { agree, amountOf, describe, near, orZero } from "./checks.ts";
-import { gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
-import type { Context, Reported } from "./line.ts";
+import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
+import type { Context, Line, Reported } from "./line.ts";
 import { labelled } from "./printed.ts";
 import { PRETAX } from "./revenue.ts";
 
@@ -85,6 +85,23 @@ export function netIncome({ reported, beside, hasAround, printed }: Context): Re
   return isFigure(common)
     ? fromCommon()
     : gap("the share of minority interests is not tagged for this period");
+}
+
+const DISCONTINUED = [
+  "IncomeLossFromDiscontinuedOperationsNetOfTax",
+  "IncomeLossFromDiscontinuedOperationsNetOfTaxAttributableToReportingEntity",
+];
+
+/** A company with no discontinued operations may tag its earnings per share only as those of continuing ones. */
+export function earningsPerShare(concept: string): Pick<Line, "alsoReads" | "rule"> {
+  const continuing = [concept, "IncomeLossFromContinuingOperationsPerBasicAndDilutedShare"];
+  return {
+    alsoReads: [...continuing, ...DISCONTINUED],
+    rule: ({ reported, hasAround }) =>
+      orElse(reported(), () =>
+        hasAround(DISCONTINUED) ? NOT_REPORTED : withNote(reported(continuing), "from continuing operations"),
+      ),
+  };
 }
 
 /** What earnings per share are worked out from. */

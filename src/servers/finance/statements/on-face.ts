@@ -1,19 +1,13 @@
-import { amountsOf } from "./checks.ts";
+import { amountOf, amountsOf } from "./checks.ts";
 import { figureOr, isFigure, type Reading } from "./figure.ts";
 import type { Context } from "./line.ts";
-import { labelled, type PrintedRow, type StatementName } from "./printed.ts";
+import { labelled, type StatementName } from "./printed.ts";
 
-/**
- * A rule for a line that is one row of a statement. Where none of its concepts is tagged, or several
- * are and they differ, one of which is then a note's, the printed row decides.
- */
-export const onFace =
+/** The row of a printed statement that has a line's label, or else one of its concepts. */
+export const faceRow =
   (statement: StatementName, label: RegExp, before?: RegExp) =>
-  ({ concepts, reported, beside, printed }: Context): Reading => {
-    const first = reported();
-    const values = new Set(amountsOf(beside(first), concepts));
-    if (isFigure(first) && values.size <= 1) return first;
-    const pick = (all: PrintedRow[]): PrintedRow[] => {
+  ({ concepts, printed }: Context): Reading | undefined =>
+    printed(statement, (all) => {
       const above = before ? all.slice(0, all.findIndex(({ name }) => before.test(name)) + 1) : all;
       // IFRS lists non-current assets first, under the same labels.
       const rows = before?.test("CurrentAssets")
@@ -26,6 +20,20 @@ export const onFace =
       return named.length > 0
         ? named
         : rows.filter(({ name, members }) => !members && concepts.includes(name)).slice(0, 1);
-    };
-    return figureOr(printed(statement, pick), first);
+    });
+
+/** The printed figure, unless it only confirms the tagged one, which knows of its restatements. */
+export const correctedBy = (printed: Reading | undefined, tagged: Reading): Reading =>
+  isFigure(printed) && amountOf(printed) !== amountOf(tagged) ? printed : tagged;
+
+/**
+ * A rule for a line that is one row of a statement. Where none of its concepts is tagged, or several
+ * are and they differ, one of which is then a note's, the printed row decides.
+ */
+export const onFace =
+  (...row: Parameters<typeof faceRow>) =>
+  (context: Context): Reading => {
+    const first = context.reported();
+    const values = new Set(amountsOf(context.beside(first), context.concepts));
+    return isFigure(first) && values.size <= 1 ? first : figureOr(faceRow(...row)(context), first);
   };

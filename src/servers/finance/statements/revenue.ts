@@ -1,6 +1,7 @@
 import { addDistinct, agree, amountOf, describe } from "./checks.ts";
-import { figureOr, gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
+import { figureOr, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
+import { correctedBy } from "./on-face.ts";
 import { labelled, type PrintedRow } from "./printed.ts";
 
 const NET_OF_INTEREST = "RevenuesNetOfInterestExpense";
@@ -52,6 +53,7 @@ const NOT_FROM_CONTRACTS = [
   "RevenueNotFromContractWithCustomer",
   "InterestAndDividendIncomeOperating",
 ];
+const GROSS_SALES = ["SalesRevenueGoodsGross", "SalesRevenueServicesGross"];
 const BANK_PARTS = ["InterestIncomeExpenseNet", "NoninterestIncome"];
 export const COST_TOTALS = ["CostOfRevenue", "CostOfGoodsAndServicesSold", "CostOfSales"];
 export const OPERATING_INCOME = ["OperatingIncomeLoss", "ProfitLossFromOperatingActivities"];
@@ -63,6 +65,7 @@ export const PRETAX = [
 export const ALL_COSTS = ["CostsAndExpenses", "BenefitsLossesAndExpenses"];
 export const REVENUE_CONCEPTS = [
   ...REVENUE_KINDS,
+  ...GROSS_SALES,
   ...NOT_FROM_CONTRACTS,
   ...BANK_PARTS,
   ...PRETAX,
@@ -89,7 +92,7 @@ const REVENUE_LABEL =
   /^((net|operating) )*(revenues?|sales)(,? net|( and| &) other( operating)? (income|revenues?))?$/i;
 
 /** A second row of the same name is a cost, under the heading of costs. */
-function printedRevenue(rows: PrintedRow[]): PrintedRow[] {
+export function printedRevenue(rows: PrintedRow[]): PrintedRow[] {
   const candidates = rows.filter(({ name, members }) => !members && !/Cost|Expense$/.test(name));
   return labelled(REVENUE_LABEL)(candidates).slice(0, 1);
 }
@@ -106,7 +109,10 @@ export function revenue({ isBank, reported, beside, printed }: Context): Reading
   const first = orElse(reported([...REVENUE_TOTALS, ...REVENUE_KINDS.slice(0, 2)]), () =>
     reported(REVENUE_KINDS),
   );
-  if (!isFigure(first)) return orPrinted(NOT_REPORTED);
+  if (!isFigure(first))
+    return orPrinted(
+      withNote(addDistinct(GROSS_SALES.map((name) => reported([name]))), "before any returns and discounts"),
+    );
   const same = beside(first);
   const totals = REVENUE_TOTALS.filter(
     (name) => name !== WITH_SALES_TAX || first.facts[0]?.concept.endsWith(name),
@@ -150,5 +156,5 @@ export function revenue({ isBank, reported, beside, printed }: Context): Reading
   }
   return hasOther
     ? orPrinted(withNote(first, "from contracts only, so it may leave out rent, premiums or interest"))
-    : first;
+    : correctedBy(printed("income", printedRevenue), first);
 }

@@ -134,6 +134,7 @@ function withBonds({ reported }: Context, debt: Debt): Debt {
   const [current, later] = [reported(names.BONDS.current), reported(names.BONDS.later)];
   const bonds = orElse(addDistinct([current, later]), () => reported(names.BONDS.all));
   if (!isFigure(bonds) || bonds.value.isZero() || agree(amountOf(bonds), amountOf(debt.total))) return debt;
+  if (agree(amountOf(bonds) + amountOf(reported(names.LOANS)), amountOf(debt.total))) return debt;
   // Bonds that are larger than the borrowings cannot be within them.
   const isApart =
     amountOf(bonds) > orZero(debt.total) ||

@@ -1,0 +1,32 @@
+import { agree, amountOf } from "./checks.ts";
+import { figureOr, isFigure, type Reading, withNote } from "./figure.ts";
+import type { Context, PickRows } from "./line.ts";
+import { correctedBy, faceRow } from "./on-face.ts";
+import { ALL_COSTS, PRETAX, printedRevenue, REVENUE_TOTALS } from "./revenue.ts";
+
+const printedRow = faceRow(
+  "income",
+  /^(operating (income|profit|earnings|loss)( \(loss\))?|(income|earnings|loss)( \(loss\))? from operations)$/i,
+);
+
+/** A statement that shows the period's revenue is read from its top, and has a column for the period. */
+const topLine: PickRows = (rows) =>
+  [...printedRevenue(rows), ...rows.filter(({ name }) => REVENUE_TOTALS.includes(name))].slice(0, 1);
+
+/** A company that prints no operating income may put the tag on the total of its segments' profits. */
+export function operatingIncome(context: Context): Reading {
+  const { reported, beside, line, printed } = context;
+  const tagged = reported();
+  if (!isFigure(tagged)) return figureOr(printedRow(context), tagged);
+  const of = (names: string[]): number => amountOf(beside(tagged)(names));
+  const [sales, expenses] = [amountOf(line("revenue")), of(["OperatingExpenses", "OperatingExpense"])];
+  const implied = [sales - of(ALL_COSTS), sales - expenses, of(["GrossProfit"]) - expenses, -expenses];
+  if (implied.some((each) => agree(each, amountOf(tagged)))) return tagged;
+  const row = printedRow(context);
+  if (isFigure(row)) return correctedBy(row, tagged);
+  // Unread, a statement that goes from all costs straight to income before tax has no such row either.
+  const isElsewhere = row ? isFigure(printed("income", topLine)) : agree(sales - of(ALL_COSTS), of(PRETAX));
+  return isElsewhere
+    ? withNote(tagged, "seems to be a note's figure, such as the segments' total before corporate costs")
+    : tagged;
+}

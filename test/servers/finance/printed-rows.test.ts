@@ -1,0 +1,214 @@
+import { expect, onTestFinished, test } from "vitest";
+import { startFinance } from "../../support/finance-client.ts";
+import { inlineDocument } from "../../support/made-up-documents.ts";
+import { type Figures, filer, year } from "../../support/made-up-filings.ts";
+
+type Row = [label: string, concept: string, value: number];
+/** A value with no warning, or a value and words of its warning. */
+type Expected = Record<string, number | null | [number, string]>;
+
+const [FY, END] = [year(2024), "2024-12-31"];
+const CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax";
+const ALL_EQUITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest";
+const PLANT = "PaymentsToAcquirePropertyPlantAndEquipment";
+const OPERATING = "NetCashProvidedByUsedInOperatingActivities";
+
+/** Serves one statement, and a note's figures that are not on it. */
+async function check(tool: string, span: string, rows: Row[], expected: Expected, inNotes = {}) {
+  const { table, page } = inlineDocument();
+  const document = page(table(rows.map(([label, concept, value]) => [label, { concept, span, value }])));
+  const figures: Figures = { NetIncomeLoss: { [FY]: 70 } };
+  for (const [concept, value] of [...rows.map(([, ...tag]) => tag), ...Object.entries<number>(inNotes)])
+    if (!concept.includes(":")) figures[concept] = { [span]: value };
+  const filing = { form: "10-K", filed: "2025-02-01", figures, documents: { "report.htm": document } };
+  const finance = await startFinance({ filers: [filer("ACME", [filing])] });
+  onTestFinished(finance.close);
+  const { rows: found, provenance } = await finance.call(tool, { ticker: "ACME" });
+  for (const [key, wanted] of Object.entries(expected)) {
+    const [value, warning] = Array.isArray(wanted) ? wanted : [wanted];
+    expect(found[0][key], key).toBe(value);
+    expect(provenance[0][key].notes?.join() ?? "", key).toMatch(warning ?? /^$/);
+  }
+}
+
+type Case = [name: string, rows: Row[], expected: Expected, inNotes?: Record<string, number>];
+
+test.each<Case>([
+  [
+    "a utility's capitalization is not debt",
+    [
+      ["Common equity", "StockholdersEquity", 400],
+      ["Long-term debt", "LongTermDebt", 300],
+      ["Total capitalization", "CapitalizationLongtermDebtAndEquity", 700],
+      ["Short-term borrowings", "ShortTermBorrowings", 50],
+      ["Total current liabilities", "LiabilitiesCurrent", 120],
+    ],
+    { total_debt: 350, current_debt: 50, non_current_debt: 300 },
+  ],
+  [
+    "debt under other names, beside a total that leaves it out",
+    [
+      ["Current portion of long-term obligations", "x:Due", 20],
+      ["Revolver", "x:Drawn", 45],
+      ["Long-term debt", "LongTermDebtNoncurrent", 300],
+      ["Other long-term obligations", "x:Other", 9],
+      ["Equity", "StockholdersEquity", 400],
+    ],
+    { total_debt: 365 },
+    { DebtCurrent: 20, DebtLongtermAndShorttermCombinedAmount: 320 },
+  ],
+  [
+    "borrowings that are bonds and loans",
+    [
+      ["Financial liabilities", "x:Financial", 450],
+      ["Equity", "StockholdersEquity", 400],
+    ],
+    { total_debt: 400 },
+    { Borrowings: 400, BondsIssued: 300, LoansReceived: 100 },
+  ],
+  [
+    "others' claims under the company's own concepts are not liabilities",
+    [
+      ["Noncontrolling interests subject to put provisions", "x:Puts", 60],
+      ["Series B redeemable convertible preferred stock", "x:SeriesB", 25],
+      ["Series C redeemable preferred stock", "PreferredStockValue", 5],
+      ["Total stockholders' equity", "StockholdersEquity", 400],
+      ["Noncontrolling interests not subject to put provisions", "x:Others", 30],
+    ],
+    { total_liabilities: 485, temporary_equity: 85, non_controlling_interests: 30 },
+  ],
+  [
+    "minority interests in several rows",
+    [
+      ["Total liabilities", "Liabilities", 600],
+      ["Unitholders", "MinorityInterestInOperatingPartnerships", 22],
+      ["Partners", "MinorityInterestInJointVentures", 8],
+      ["Total equity", ALL_EQUITY, 400],
+    ],
+    { shareholders_equity: 370 },
+  ],
+  [
+    "cash is the sheet's, not what a note says is held abroad",
+    [["Equity", "StockholdersEquity", 400]],
+    { cash_and_equivalents: 82 },
+    {
+      CashAndCashEquivalentsAtCarryingValue: 31,
+      CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents: 82,
+    },
+  ],
+])("balance sheet: %s", (_, rows, ...rest) =>
+  check(
+    "get_balance_sheets",
+    END,
+    [
+      ["Cash and cash equivalents", "x:Cash", 82],
+      ["Total assets", "Assets", 1000],
+      ...rows,
+      ["Total", "LiabilitiesAndStockholdersEquity", 1000],
+    ],
+    ...rest,
+  ),
+);
+
+test.each<Case>([
+  [
+    "a total above revenue from contracts",
+    [
+      ["Net sales", CONTRACTS, 960],
+      ["Total revenues", "x:AllRevenue", 1000],
+    ],
+    { revenue: 1000 },
+  ],
+  [
+    "the segments' profit is not passed off as operating income",
+    [["Total", "Revenues", 1000]],
+    { operating_income: [170, "segments"] },
+    { OperatingIncomeLoss: 170 },
+  ],
+  [
+    "costs that nothing explains",
+    [
+      ["Revenues", "Revenues", 1000],
+      ["Materials", "CostOfGoodsAndServicesSold", 300],
+      ["Operating income", "OperatingIncomeLoss", 150],
+    ],
+    { gross_profit: [700, "55% of revenue"], operating_income: 150 },
+  ],
+  [
+    "a partnership's earnings, and gross sales",
+    [],
+    { earnings_per_share_diluted: 2, revenue: [900, "returns"] },
+    {
+      "NetIncomeLossNetOfTaxPerOutstandingLimitedPartnershipUnitDiluted@USD/shares": 2,
+      SalesRevenueGoodsGross: 900,
+    },
+  ],
+  [
+    "continuing earnings stand for all",
+    [],
+    { earnings_per_share_diluted: [2, "continuing"] },
+    { "IncomeLossFromContinuingOperationsPerDilutedShare@USD/shares": 2 },
+  ],
+  [
+    "but not beside discontinued ones",
+    [],
+    { earnings_per_share_diluted: null },
+    {
+      "IncomeLossFromContinuingOperationsPerDilutedShare@USD/shares": 2,
+      IncomeLossFromDiscontinuedOperationsNetOfTax: 9,
+    },
+  ],
+])("income statement: %s", (_, rows, ...rest) =>
+  check(
+    "get_income_statements",
+    FY,
+    [...rows, ["Taxes", "IncomeTaxExpenseBenefit", 20], ["Net income", "NetIncomeLoss", 70]],
+    ...rest,
+  ),
+);
+
+test.each<Case>([
+  [
+    "wells under the company's own concept",
+    [
+      ["Drilling and completion costs", "x:Wells", 190],
+      ["Other property", PLANT, 10],
+    ],
+    { capital_expenditure: 200 },
+  ],
+  [
+    "a row that only its concept names",
+    [
+      ["Purchases of equipment", PLANT, 120],
+      ["New sites", "PaymentsForConstructionInProcess", 80],
+    ],
+    { capital_expenditure: 200 },
+  ],
+  [
+    "a total below its parts",
+    [
+      ["Aircraft", "PaymentsForFlightEquipment", 150],
+      ["Ground", "PaymentsToAcquireOtherProductiveAssets", 50],
+      ["Capital expenditures", PLANT, 200],
+    ],
+    { capital_expenditure: 200 },
+  ],
+  [
+    "a utility's words, and flows that are given in two parts",
+    [["Utility plant expenditures", "x:Mains", 200]],
+    { capital_expenditure: 200, net_cash_flow_from_operations: 275 },
+    { CashProvidedByUsedInOperatingActivitiesDiscontinuedOperations: -25 },
+  ],
+])("cash flows: %s", (_, rows, ...rest) =>
+  check(
+    "get_cash_flow_statements",
+    FY,
+    [
+      ["Operating activities", `${OPERATING}ContinuingOperations`, 300],
+      ...rows,
+      ["Investing activities", "NetCashProvidedByUsedInInvestingActivities", -200],
+      ["Financing activities", "NetCashProvidedByUsedInFinancingActivities", 1],
+    ],
+    ...rest,
+  ),
+);
