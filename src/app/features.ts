@@ -93,9 +93,10 @@ export async function loadFeatures(config: Config, given: Given): Promise<Additi
     await add((await import("../features/incidents/feature.ts")).incidentsFeature(deps));
     await add((await import("../features/handoff/feature.ts")).handoffFeature(deps));
   }
-  if (hasAny(settings.schedules)) {
+  // If the last schedule has left the config, the feature removes it from Redis.
+  if (hasAny(settings.schedules) || (await redis.hasSchedules())) {
     const { schedulesFeature } = await import("../features/schedules/feature.ts");
-    await add(schedulesFeature({ ...deps, openScheduler: () => redis.openScheduler("config") }));
+    await add(schedulesFeature({ ...deps, openScheduler: () => redis.openScheduler() }));
   }
   if (slack && onCall.length > 0) {
     const { onCallFeature } = await import("../features/oncall/feature.ts");

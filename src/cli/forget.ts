@@ -8,7 +8,7 @@ import type { Store } from "../storage/index.ts";
 import { count } from "../core/words.ts";
 import { threadOf } from "../doors/slack/door.ts";
 import { eraseThread } from "../engine/threads/erase.ts";
-import { memoriesBy, removeMemories } from "../features/memory/memories.ts";
+import { eraseMemoriesBy } from "../features/memory/memories.ts";
 import type { ConfigOption } from "./lifetime.ts";
 import { withBotData } from "./with-bot-data.ts";
 
@@ -30,8 +30,7 @@ export async function forget(given: string, options: ConfigOption & { dev?: bool
     );
   const config = loadConfig(options.config);
   await withBotData(config, options, async ({ store }) => {
-    const written = await memoriesBy(store, user);
-    await removeMemories(store, written);
+    const memories = await eraseMemoriesBy(store, user);
     const { revoked, unrevoked } = await disconnectAll(config, store, user);
     const { erased, open } = await eraseThread(store, threadOf({ channel: "", direct: true }, user));
 
@@ -44,7 +43,7 @@ export async function forget(given: string, options: ConfigOption & { dev?: bool
     ];
     console.log(
       [
-        `Erased for ${user}: memories ${written.length}, requests in direct messages ${erased}, connected accounts ${revoked.length + unrevoked.length}.`,
+        `Erased for ${user}: memories ${memories}, requests in direct messages ${erased}, connected accounts ${revoked.length + unrevoked.length}.`,
         ...(revoked.length > 0 ? [`Revoked: ${revoked.join(", ")}.`] : []),
         "\nWhat remains:",
         ...remains.map((line) => `- ${line}`),

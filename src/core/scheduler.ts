@@ -9,10 +9,8 @@ export interface Schedule {
 
 /** Recurring jobs, each fired on one process. After downtime, one late run stands for all that were missed. */
 export interface Scheduler {
-  /** Adds or changes a schedule. One that is unchanged keeps its next run. */
-  set(schedule: Schedule): Promise<void>;
-  remove(id: string): Promise<void>;
-  list(): Promise<Schedule[]>;
+  /** Makes these the only schedules, and returns the ids of those removed. One that is unchanged keeps its next run. */
+  replaceAll(schedules: readonly Schedule[]): Promise<string[]>;
   /** A run can be repeated after a crash, so `handle` should name its work by `plannedAt`. */
   work(handle: (id: string, data: Json, plannedAt: number) => Promise<void>): void;
 }

@@ -121,7 +121,7 @@ export class Engine {
    */
   async once(id: string, changes: Change[], { replicated = true } = {}): Promise<boolean> {
     const all = [seen(id).put("1"), ...changes, ...(replicated ? [REPLICATE] : [])];
-    return (await this.#deps.store.commit([seen(id).is(undefined)], all)).ok;
+    return (await this.#deps.store.commit([seen(id).isAbsent()], all)).ok;
   }
 
   /** Makes a read that belongs to no run. The audit folds its repeats. */

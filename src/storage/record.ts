@@ -31,10 +31,15 @@ export class RecordRef<T> {
     return change({ do: "expire", of: "record", key: this.address.key, ttl });
   }
 
-  /** Holds while the record is `value`, or is absent if that is undefined. An object must be the one read or put. */
-  is(value: T | undefined): Guard {
-    const text = value instanceof Object ? storedAs.get(value) : (value as string | undefined);
-    if (value !== undefined && text === undefined)
+  /** Holds while nothing is stored. A record that cannot be read fails it, so after a read use `Snapshot.unchanged`. */
+  isAbsent(): Guard {
+    return guard({ is: "record", ...this.address, value: undefined });
+  }
+
+  /** Holds while the record is `value`. An object must be the one read or put. */
+  is(value: T): Guard {
+    const text = typeof value === "string" ? value : storedAs.get(value as object);
+    if (text === undefined)
       throw new Error(`A guard on ${this.address.key} needs the value that was read, and not a copy.`);
     return guard({ is: "record", ...this.address, value: text });
   }

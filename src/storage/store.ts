@@ -167,7 +167,7 @@ export class Store {
     } catch (error) {
       const item = { where, why: messageOf(error), text, at: Date.now() };
       const report = (): void => this.#logger.error({ where, why: item.why }, SET_ASIDE);
-      void this.commit([setAsideRecord(setAsideId(item)).is(undefined)], settingAside(item)).then(
+      void this.commit([setAsideRecord(setAsideId(item)).isAbsent()], settingAside(item)).then(
         ({ ok }) => ok && report(),
         report,
       );

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { connectRedis } from "../../src/adapters/redis/connect.ts";
+import { keys } from "../../src/adapters/redis/keys.ts";
 import { lastHeard, say } from "../support/gemini-stand-in.ts";
 import { ALICE, BOB, OPS, textOf, until } from "../support/team.ts";
 import { labelsOf, RUNBOOK, startOnCall } from "./stage.ts";
@@ -79,14 +79,16 @@ test("a cron runs in its time zone, a dropped schedule is removed, and mistakes 
   const team = await startOnCall({ config: { schedules: { morning, old: { ...morning, zone: "UTC+2" } } } });
   const restart = (schedule) => team.restart({ ...team.whole, schedules: { morning: schedule } });
   await restart(morning);
-  const redis = await connectRedis(team.redis.socket, console);
-  const stored = await (await redis.openScheduler("config")).list();
-  await redis.close();
-  expect(stored.map(({ id }) => id)).toEqual(["morning"]);
-  expect(stored[0].data).toMatchObject({ timeZone: expect.stringMatching(/^Asia\/Tokyo$/i) });
-  const [key] = await team.redis.client.keys("*schedules-config:repeat");
-  const [, next] = await team.redis.client.zrange(key, 0, 0, "WITHSCORES");
+  const { client } = team.redis;
+  const [key, next, ...others] = await client.zrange(keys.schedules, 0, -1, "WITHSCORES");
+  expect(others).toEqual([]);
   expect(new Date(Number(next)).toISOString()).toContain("T00:00:00");
+
+  await client.hset(`${keys.schedules}:${key}`, "data", '{"id":"mor');
+  await restart(morning);
+  expect(await client.hget(`${keys.schedules}:${key}`, "data")).toMatch(/"timeZone":"Asia\/Tokyo"/i);
+  await team.restart({ ...team.whole, schedules: {} });
+  expect(await client.keys(`${keys.schedules}*`)).toEqual([]);
 
   await expect(restart({ ...morning, cron: "0 9" })).rejects.toThrow(/Write five fields/);
   await expect(restart({ ...morning, zone: "BST" })).rejects.toThrow(/ambiguous/);

@@ -32,6 +32,7 @@ export async function startOnCall({
   script = undefined as any,
   bots = 1,
   role = undefined as any,
+  damaged = false,
 } = {}) {
   const world = { active: [] as Record<string, string>[], healthy: true, monitoringUp: true, asked: 0 };
   const standIn = await startStandIn(({ path }) => {
@@ -73,7 +74,7 @@ export async function startOnCall({
     alert_webhooks: { monitoring: { token: TOKEN, channel: "#alerts" } },
     ...config,
   };
-  const team = await startTeam({ config: whole, script, bots: 0 });
+  const team = await startTeam({ config: whole, script, bots: 0, damaged });
   const write = (name, text) => writeFileSync(join(team.folder, name), String(text));
   const deployed = (minutes, ...older) =>
     write(

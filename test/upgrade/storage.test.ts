@@ -4,8 +4,9 @@ import { connectRedis } from "../../src/adapters/redis/connect.ts";
 import { keys } from "../../src/adapters/redis/keys.ts";
 import { Cipher } from "../../src/features/accounts/cipher.ts";
 import { defineRecord, defineText } from "../../src/storage/index.ts";
+import { ALERTS, startOnCall } from "../oncall/stage.ts";
 import { scratchRedis } from "../support/scratch.ts";
-import { ALICE, BOB, OPS, startTeam, textOf, until } from "../support/team.ts";
+import { ALICE, BOB, DAN, OPS, startTeam, textOf, until } from "../support/team.ts";
 
 async function openStore() {
   const server = await scratchRedis();
@@ -56,6 +57,16 @@ test("a record that cannot be read is copied aside, reported once with the right
   expect((await store.setAside(10)).map(({ text }) => text).sort()).toEqual(Object.values(stored).sort());
 });
 
+test("a record that is cut inside a character, or is of another Redis type, can be written over", async () => {
+  const { store, client } = await openStore();
+  await client.set(keys.record("counter:cut"), Buffer.from('{"unit":"é').subarray(0, -1));
+  await client.hset(keys.record("counter:hash"), "count", 5);
+  for (const name of ["cut", "hash"]) {
+    await increment(store, name);
+    expect(await store.get(counter(name))).toMatchObject({ count: 1 });
+  }
+});
+
 test("an encrypted value that does not fit its schema is reported, and no copy of it is kept", async () => {
   const { store, errors } = await openStore();
   const [cipher, record] = [new Cipher(["key"]), defineText({ key: () => "account", ttl: "forever" })()];
@@ -91,7 +102,11 @@ test("an unknown message, and the mailbox of a feature that is gone, are set asi
   const team = await startTeam({ config: { takeover_after: "200ms" }, damaged: true });
   const { client } = team.redis;
   const card = await team.refundCard();
-  await client.rpush(keys.items(`thread:slack:${OPS}:${card.thread_ts}`), '{"kind":"reaction"}');
+  await client.rpush(
+    keys.items(`thread:slack:${OPS}:${card.thread_ts}`),
+    '{"kind":"reaction"}',
+    Buffer.from([0xc3]),
+  );
   await team.click(ALICE, card, "Approve");
   await team.said(card, /refund ok/);
 
@@ -112,6 +127,35 @@ test("a log entry that cannot be read stops the run that was open, and the threa
   expect(team.replies(card).map(textOf).join()).toMatch(/cannot be read.*A write may have run/);
   expect(team.bank.ledger).toEqual([]);
   expect(await team.answerTo("run bank.balance account=a", { under: card })).toContain("balance ok");
+
+  // With its request unreadable, a run is not known at all, and only its card can say so.
+  const other = await team.refundCard();
+  await team.settled();
+  await team.redis.client.lset(keys.log(`slack:${OPS}:${other.thread_ts}`), 0, "{");
+  await team.restart();
+  await team.click(ALICE, other, "Approve");
+  expect(textOf(team.current(other))).toMatch(/Withdrawn.*cannot be read/s);
+  expect(team.bank.calls("refund")).toEqual([]);
+});
+
+test("damaged records and counters cost no alert, incident or erasure, and a removed runbook says so", async () => {
+  const nap = "steps:\n  - call: ops.restart_service\n    with: { service: payments }\n  - end: Over\n";
+  const team = await startOnCall({ runbooks: { nap }, damaged: true });
+  const { client } = team.redis;
+  await team.answerTo("incident declare First");
+  await team.answerTo("remember that I own checkout");
+  for (const key of ["incidents:last", `outages:${ALERTS}`, `memory:${DAN}:everywhere`])
+    await client.set(keys.record(key), "{");
+  expect(team.replies(await team.alert())).not.toEqual([]);
+  await team.answerTo("incident declare Second");
+  expect(await team.answerTo("incident list")).toMatch(/First.*Second/s);
+  await team.cli("forget", DAN);
+  expect(await client.keys("*:memory:*")).toEqual([]);
+
+  const card = await team.card(await team.ask("runbook nap"));
+  await team.restart({ ...team.whole, runbooks: [] });
+  await team.click(ALICE, card, "Approve");
+  expect(team.thread(card)).toMatch(/config no longer has.*restart_service. had already run/s);
 });
 
 test("beside a worker of format 1, a bot takes messages in and is ready, but works only once that has gone", async () => {

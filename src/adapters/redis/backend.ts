@@ -6,6 +6,9 @@ import { isRefusal, type Outages } from "./outages.ts";
 import { Receipts } from "./receipts.ts";
 import type { Replication } from "./replication.ts";
 import { withScripts } from "./scripts.ts";
+import { toText } from "./text.ts";
+
+const textIfAny = (bytes?: Buffer | null): string | undefined => (bytes ? toText(bytes) : undefined);
 
 export function redisBackend(
   client: Redis,
@@ -47,14 +50,16 @@ export function redisBackend(
 
     async get(addresses) {
       if (addresses.length === 0) return [];
-      const one = ({ key, field }: Address): Promise<string | null> =>
-        field === undefined ? redis.get(keys.record(key)) : redis.hget(keys.collection(key), field);
+      const one = ({ key, field }: Address): Promise<Buffer | null> =>
+        field === undefined
+          ? redis.getBuffer(keys.record(key))
+          : redis.hgetBuffer(keys.collection(key), field);
       const values = await persist(() =>
         addresses.some(({ field }) => field !== undefined)
           ? Promise.all(addresses.map(one))
-          : redis.mget(addresses.map(({ key }) => keys.record(key))),
+          : redis.mgetBuffer(addresses.map(({ key }) => keys.record(key))),
       );
-      return values.map((value) => value ?? undefined);
+      return values.map(textIfAny);
     },
 
     async *scan(collection) {
@@ -91,7 +96,7 @@ export function redisBackend(
         gather();
         // Nobody can renew during an outage, so a lease that has lapsed in one says nothing of its holder.
         const spare = outages.within(leaseMs / 2);
-        return redis.claim(
+        return redis.claimBuffer(
           touched.length,
           touched,
           [mailbox, token, leaseMs, Number(renew), Date.now() + leaseMs, keys.notifications, Number(spare)],
@@ -100,8 +105,9 @@ export function redisBackend(
       });
       if (!claimed) return undefined;
       const [attempts, items, texts, values] = claimed;
-      const found = new Map(records.map((key, at) => [key, values[at] ?? undefined]));
-      return { attempt: attempts, items, preloaded: { log: log && { ...log, texts }, records: found } };
+      const found = new Map(records.map((key, at) => [key, textIfAny(values[at])]));
+      const preloaded = { log: log && { ...log, texts: texts.map(String) }, records: found };
+      return { attempt: attempts, items: items.map(toText), preloaded };
     },
 
     async onNotify(listener) {

@@ -21,8 +21,8 @@ export interface RedisConnection {
   openDispatcher(leaseMs: number): Promise<Dispatcher>;
   /** Whether this process may start work. It may not while a worker of an earlier format is running. */
   takeOverFormat(): Promise<boolean>;
-  /** Schedulers with different names keep their schedules apart. */
-  openScheduler(name: string): Promise<Scheduler & { drain(): Promise<void> }>;
+  hasSchedules(): Promise<boolean>;
+  openScheduler(): Promise<Scheduler & { drain(): Promise<void> }>;
   topology: Topology;
   /** As it was at the start. */
   info: Info;
@@ -90,8 +90,9 @@ export async function connectRedis(
         queues.push(queue);
         return new Dispatcher({ store, backend, queue, logger, leaseMs });
       },
-      async openScheduler(name) {
-        const scheduler = (await import("./scheduler.ts")).bullScheduler(name, redis, warn);
+      hasSchedules: async () => (await redis.exists(keys.schedules)) > 0,
+      async openScheduler() {
+        const scheduler = (await import("./scheduler.ts")).bullScheduler(redis, warn, logger);
         queues.push(scheduler);
         return scheduler;
       },

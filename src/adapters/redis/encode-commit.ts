@@ -2,8 +2,9 @@ import { recordDigest } from "../../core/audit.ts";
 import type { Address, Check, Lifetime, Operation } from "../../storage/backend.ts";
 import { keys } from "./keys.ts";
 import type { Receipt } from "./receipts.ts";
+import type { Word } from "./scripts.ts";
+import { asStored } from "./text.ts";
 
-type Word = string | number;
 type Command = [name: string, key: string, ...args: Word[]];
 
 /** The sender wakes a mailbox itself. The sweep steps in only if that has not worked by now. */
@@ -35,7 +36,7 @@ export function encodeCommit(
 function checkOf(guard: Check): [kind: "equal" | "fewer", operand: Word, Command] {
   switch (guard.is) {
     case "record":
-      return ["equal", guard.value ?? "", onRecord("GET", guard)];
+      return ["equal", asStored(guard.value ?? ""), onRecord("MGET", guard)];
     case "holder":
       return ["equal", guard.token, ["HGET", keys.lease(guard.mailbox), "token"]];
     case "items":
@@ -76,7 +77,7 @@ function commandsOf(change: Exclude<Operation, { do: "audit" }>, retention: numb
         ["ZADD", keys.due, "LT", Date.now() + WAKE_GRACE_MS, change.mailbox],
       ];
     case "take":
-      return [["LREM", keys.items(change.mailbox), 1, change.item]];
+      return [["LREM", keys.items(change.mailbox), 1, asStored(change.item)]];
     case "wake":
       return [["ZADD", keys.due, "LT", change.at, change.mailbox]];
     case "replicate":
@@ -96,7 +97,7 @@ function commandsOf(change: Exclude<Operation, { do: "audit" }>, retention: numb
 }
 
 /** A collection is a hash, whose commands are those of a string with an H in front. */
-function onRecord(name: "GET" | "SET" | "DEL", { key, field }: Address, ...args: Word[]): Command {
+function onRecord(name: "MGET" | "SET" | "DEL", { key, field }: Address, ...args: Word[]): Command {
   return field === undefined
     ? [name, keys.record(key), ...args]
     : [`H${name}`, keys.collection(key), field, ...args];

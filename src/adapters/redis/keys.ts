@@ -1,6 +1,8 @@
 /** One hash tag puts every key in one cluster slot, so that a script can touch any of them. */
 export const PREFIX = "{countersign}";
 
+export const SCHEDULE_QUEUE = "schedules-config";
+
 export const keys = {
   format: `${PREFIX}:format`,
   due: `${PREFIX}:due`,
@@ -9,6 +11,8 @@ export const keys = {
   audit: `${PREFIX}:audit`,
   auditHead: `${PREFIX}:audit:head`,
   auditCheckpoint: `${PREFIX}:audit:checkpoint`,
+  /** BullMQ's index of the schedules. */
+  schedules: `${PREFIX}:${SCHEDULE_QUEUE}:repeat`,
   receipt: (id: string): string => `${PREFIX}:receipt:${id}`,
   record: (key: string): string => `${PREFIX}:record:${key}`,
   log: (log: string): string => `${PREFIX}:log:${log}`,

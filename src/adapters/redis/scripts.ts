@@ -26,6 +26,7 @@ while at <= #ARGV do
     if count >= tonumber(operand) then return number end
   else
     local reply = redis.call(command, key, unpack(ARGV, at + 5, last))
+    if type(reply) == 'table' then reply = reply[1] end
     if kind == 'equal' and tostring(reply or '') ~= operand then return number end
   end
   at = last + 1
@@ -34,7 +35,8 @@ return 0`);
 
 /**
  * Leases run on Redis's clock, so that processes need not agree on the time. `spare` leaves a lapsed one to its holder.
- * Any further KEYS are read: a log from the position `from`, if that is given, and then records.
+ * Any further KEYS are read: a log from the position `from`, if that is given, and then records. MGET takes a key of
+ * another type as absent, where GET would fail.
  */
 const CLAIM = `
 local lease, items, due = KEYS[1], KEYS[2], KEYS[3]
@@ -57,7 +59,7 @@ redis.call('ZADD', due, wakeAt, mailbox)
 local entries, records = {}, {}
 for at = 4, #KEYS do
   if at == 4 and from ~= '' then entries = redis.call('LRANGE', KEYS[at], from, -1)
-  else records[#records + 1] = redis.call('GET', KEYS[at]) end
+  else records[#records + 1] = redis.call('MGET', KEYS[at])[1] end
 end
 return { attempt, redis.call('LRANGE', items, 0, -1), entries, records }`;
 
@@ -66,11 +68,15 @@ local mailboxes = redis.call('ZRANGE', KEYS[1], '-inf', ARGV[1], 'BYSCORE', 'LIM
 for _, mailbox in ipairs(mailboxes) do redis.call('ZADD', KEYS[1], ARGV[2], mailbox) end
 return mailboxes`;
 
-type Script<Reply> = (...args: (string | number | (string | number)[])[]) => Promise<Reply>;
+export type Word = string | number | Buffer;
+type Script<Reply> = (...args: (Word | Word[])[]) => Promise<Reply>;
 
 export interface Scripts {
   commit: Script<number>;
-  claim: Script<[attempt: number, items: string[], entries: string[], records: (string | null)[]] | null>;
+  /** The script `claim`, with its replies as bytes. */
+  claimBuffer: Script<
+    [attempt: number, items: Buffer[], entries: Buffer[], records: (Buffer | null)[]] | null
+  >;
   due: Script<string[]>;
 }
 

@@ -64,7 +64,7 @@ export class GatewayCalls {
     return async () =>
       open.length > 0 &&
       store.commit(
-        [...open.map((record) => record.is(id)), cancelledRequest(client, request).is(undefined)],
+        [...open.map((record) => record.is(id)), cancelledRequest(client, request).isAbsent()],
         open.map((record) => record.delete()),
       );
   }

@@ -56,6 +56,7 @@ export async function endUnreadable(
     threads[at]
       ? [
           threadMailbox.send(threads[at], { kind: "settled", approval: id }),
+          approvalRecord(id).expire("retention"),
           waitingThread(id).delete(),
           indexes.pending().remove(id),
           toOutbox(`card:${card}`, { kind: "redraw", card }),

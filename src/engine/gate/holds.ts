@@ -32,7 +32,7 @@ export class Holds {
   readonly #store: Store;
   #known: Hold[] = [];
   /** They hold while the pauses are as last read. */
-  guards: Guard[] = [pausedBy.is(undefined), partialHolds.is(undefined)];
+  guards: Guard[] = [pausedBy.isAbsent(), partialHolds.isAbsent()];
 
   constructor(store: Store) {
     this.#store = store;

@@ -89,6 +89,7 @@ export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id:
   if (!approval) return refuseUnreadable(writer, id);
   const call = writer.thread.calls.get(approval.call);
   const run = writer.thread.runs.get(approval.run);
+  if (!call?.approval && approval.status === "approved") return withdrawUnknown(deps, writer, approval);
   if (!run || call?.approval !== id || call.state === "finished" || call.state === "running") return;
 
   writer.approvals.set(id, approval);
@@ -105,6 +106,13 @@ export async function recordDecision(deps: EngineDeps, writer: ThreadWriter, id:
   else if (status === "withdrawn") decline(who ? `${who} withdrew the request.` : (detail ?? ""));
   else if (status === "expired") decline("Nobody approved it in time.");
   else if (editedArgs && by) writer.record(run, { type: "edited", call: call.id, args: editedArgs, by });
+}
+
+/** No call waits for this approval, because the entry that made it wait cannot be read. */
+async function withdrawUnknown(deps: EngineDeps, { lease }: ThreadWriter, approval: Approval): Promise<void> {
+  const detail = "Part of this thread's stored history cannot be read. Ask again.";
+  const { guards, changes } = revise(deps, approval, { ...approval, status: "withdrawn", detail });
+  await lease.commit(guards, changes);
 }
 
 function refuseUnreadable(writer: ThreadWriter, id: string): void {

@@ -45,7 +45,7 @@ export async function unknownOutcomeOf(
   const found = records.filter((_, at) => times[at] !== undefined);
   return {
     since: found.length > 0 ? Math.max(...times.map((time) => Number(time ?? 0))) : undefined,
-    unchanged: records.map((record, at) => record.is(times[at])),
+    unchanged: records.map((record, at) => (times[at] ? record.is(times[at]) : record.isAbsent())),
     clear: found.length > 0 ? [...found, askedOn(fingerprint)].map((record) => record.delete()) : [],
   };
 }

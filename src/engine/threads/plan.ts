@@ -27,10 +27,8 @@ export async function nextStep(
     const agent = [...deps.agents, NO_AGENT].find(({ name }) => name === run.agent);
     const planner = deps.planners.find(({ name }) => name === run.planner);
     if (!agent || !planner) {
-      throw new Problem(
-        "config_changed",
-        `The config no longer has the ${agent ? "model" : `agent \`${run.agent}\``} that began this. Ask again.`,
-      );
+      const gone = agent ? (isModelsRun(run) ? "model" : run.planner) : `agent \`${run.agent}\``;
+      throw new Problem("config_changed", `The config no longer has the ${gone} that began this. Ask again.`);
     }
     const catalogue = await deps.toolbox.seenBy(run.request.requester, agent.toolsets);
     const toolsets = catalogue.status().filter(({ name }) => agent.toolsets.includes(name));

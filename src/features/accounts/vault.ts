@@ -122,7 +122,7 @@ export class Vault {
   /** A refresh token may work only once, so one process at a time uses it. Returns false if another is using it. */
   async #refresh(user: string, { id, tokens }: Account, unchanged: Guard): Promise<boolean> {
     const [lock, holder] = [refreshLock(user, this.toolset), newId()];
-    if (!(await this.store.commit([unchanged, lock.is(undefined)], [lock.put(holder)])).ok) return false;
+    if (!(await this.store.commit([unchanged, lock.isAbsent()], [lock.put(holder)])).ok) return false;
     try {
       const next = await this.flow.refresh(tokens);
       // The guard keeps someone who disconnected meanwhile disconnected. An expired account keeps its listing, so

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "../../core/ids.ts";
 import { quoted } from "../../core/words.ts";
-import type { Change } from "../../storage/index.ts";
+import type { Change, Snapshot } from "../../storage/index.ts";
 import { dataOf, type Asker } from "../oncall/ops.ts";
 import { askerFor, type AlertChannel, type AlertDeps } from "./deps.ts";
 import { episodeId, episodeTitle, isWaiting, type Episode } from "./episodes.ts";
@@ -58,8 +58,8 @@ export class AlertPlacer {
   /** Returns false if nothing more can be done for now. */
   async #placeSome(): Promise<boolean> {
     const waiting = this.#group.episodes.filter(isWaiting);
-    const stored = await this.#deps.store.get(recentOutages(this.#settings.channel));
-    const near = await this.#openNear(waiting, stored?.outages ?? []);
+    const stored = await this.#deps.store.read(recentOutages(this.#settings.channel));
+    const near = await this.#openNear(waiting, stored.value?.outages ?? []);
     const candidates = (episode: Episode): Joinable[] => near.filter((outage) => isNear(episode, outage));
 
     const joining = waiting.flatMap((episode) => {
@@ -134,7 +134,7 @@ export class AlertPlacer {
   }
 
   /** Does nothing if the outages have changed since they were read, because the alert may now belong to one. */
-  async #lead(episode: Episode, stored: { outages: Joinable[] } | undefined): Promise<void> {
+  async #lead(episode: Episode, stored: Snapshot<{ outages: Joinable[] }>): Promise<void> {
     const { store, board } = this.#deps;
     const [{ channel }, { first, grouping }, id] = [this.#settings, episode, this.#idOf(episode)];
     const canBeJoined = grouping !== undefined && grouping.keys.length > 0;
@@ -143,11 +143,10 @@ export class AlertPlacer {
       const [title, began] = [episodeTitle(episode), beganAt(first)];
       const own = { id, title, environment, keys, began, openedAt: Date.now(), rank: rankOf(first) };
       const others =
-        stored?.outages.filter((each) => each.id !== id && each.openedAt > Date.now() - KEPT.ms) ?? [];
-      const record = recentOutages(channel);
+        stored.value?.outages.filter((each) => each.id !== id && each.openedAt > Date.now() - KEPT.ms) ?? [];
       const outages = [...others, own].slice(-KEPT.outages);
-      const changes = [record.put({ outages }), openAlerts(id).add(id, first.at)];
-      if (!(await store.commit([record.is(stored)], changes)).ok) return;
+      const changes = [recentOutages(channel).put({ outages }), openAlerts(id).add(id, first.at)];
+      if (!(await store.commit([stored.unchanged], changes)).ok) return;
       episode.outage = { id, leads: true, opening: true };
     }
     let place = first.post?.place;

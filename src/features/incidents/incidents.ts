@@ -68,8 +68,11 @@ export function addIncident(
   draft: Omit<Incident, "number">,
 ): Promise<Incident> {
   return store.transact(async ({ get, write }) => {
-    const incident = { ...draft, number: Number((await get(lastNumber)) ?? 0) + 1 };
-    write(lastNumber.put(String(incident.number)), ...saving(incident, thread));
+    let number = (Number(await get(lastNumber)) || 0) + 1;
+    // A counter that was lost or damaged must not cost an incident.
+    while (await get(incidentRecord(number))) number++;
+    const incident = { ...draft, number };
+    write(lastNumber.put(String(number)), ...saving(incident, thread));
     return incident;
   });
 }

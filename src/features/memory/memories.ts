@@ -76,6 +76,15 @@ export async function removeMemories(store: Store, unwanted: Scoped[]): Promise<
     await revise(store, scope, (memories) => memories.filter(({ id }) => !ids.has(id)));
 }
 
+/** Deletes all that a person has written, and any list of their own that cannot be read. Returns how many were read. */
+export async function eraseMemoriesBy(store: Store, user: string): Promise<number> {
+  const written = await memoriesBy(store, user);
+  await removeMemories(store, written);
+  for (const scope of (await store.members(scopesBy(user))).filter(isPersonal))
+    await store.write(...changesFor(scope, [], []), scopesBy(user).remove(scope));
+  return written.length;
+}
+
 function revise(store: Store, scope: string, change: (memories: Memory[]) => Memory[]): Promise<Memory[]> {
   return store.transact(async ({ get, write }) => {
     const before = (await get(memoryList(scope)))?.memories ?? [];

@@ -23,14 +23,10 @@ export function schedulesFeature(deps: Deps): Feature {
   }));
   if (deps.playground) return { commands: [scheduleCommand(deps, schedules)] };
   return {
-    // The stored schedules are replaced with those of the config.
     async start() {
       const scheduler = await deps.openScheduler();
-      const dropped = (await scheduler.list()).filter(({ id }) => !schedules.some((each) => each.id === id));
-      await Promise.all([
-        ...dropped.flatMap(({ id }) => [scheduler.remove(id), deps.store.write(lastRun(id).delete())]),
-        ...schedules.map((each) => scheduler.set(each)),
-      ]);
+      const removed = await scheduler.replaceAll(schedules);
+      await deps.store.write(...removed.map((id) => lastRun(id).delete()));
       scheduler.work(async (name, data, plannedAt) => {
         await startRun(deps, name, ScheduledRequest.parse(data), plannedAt);
       });

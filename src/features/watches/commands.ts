@@ -74,7 +74,9 @@ async function add(deps: WatchDeps, asked: Trigger, context: PlanContext): Promi
     ...whose,
     dueAt: nextCheck(trigger, settings, Date.now()),
   };
-  await store.commit([watchRecord(id).is(undefined)], adding(watch));
+  await store.transact(async ({ get, write }) => {
+    if (!(await get(watchRecord(id)))) write(...adding(watch));
+  });
   return watch;
 }
 

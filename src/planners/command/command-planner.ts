@@ -5,6 +5,7 @@ import {
   type PlanContext,
   type Planner,
 } from "../../core/planner.ts";
+import { Problem } from "../../core/errors.ts";
 import type { Request } from "../../core/request.ts";
 import type { Step } from "../../core/thread.ts";
 import { didYouMean } from "../../core/words.ts";
@@ -49,6 +50,11 @@ export class CommandPlanner implements Planner {
   async next(context: PlanContext): Promise<Step> {
     const { agent, run } = context;
     const { word, command, rest } = readCommand(this.#commands, run.request.text, agent);
+    if (!command && run.steps.length > 0)
+      throw new Problem(
+        "config_changed",
+        "The config no longer has the command that began this, so I stopped.",
+      );
     if (!command) return this.#unknown(word, context);
     if (run.request.requester.kind === "client" && !FOR_CLIENTS.has(command.name))
       return { text: "Only a person can do this.", failed: true, unheard: true };

@@ -39,7 +39,7 @@ export function addTask(
   return changeTask(store, async (transaction, save) => {
     let id = await transaction.get(taskOfCall(call.id));
     if (id === undefined) {
-      id = String(Number((await transaction.get(lastId)) ?? 0) + 1);
+      id = await nextId(transaction);
       transaction.write(lastId.put(id), taskOfCall(call.id).put(id));
     } else {
       const added = await transaction.get(tasks(id));
@@ -56,6 +56,13 @@ export function addTask(
       completed_by: null,
     });
   });
+}
+
+/** Skips ids that are in use, so that a counter that was lost or damaged costs no task. */
+async function nextId({ get }: Transaction): Promise<string> {
+  let id = (Number(await get(lastId)) || 0) + 1;
+  while (await get(tasks(String(id)))) id++;
+  return String(id);
 }
 
 export function completeTask(store: Store, id: number, call: Call): Promise<Task & { changed: boolean }> {

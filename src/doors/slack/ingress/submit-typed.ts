@@ -29,8 +29,8 @@ export function submitTyped(engine: Engine, request: Request, also: Change[] = [
     .replace(/^[.! ]+|(?<![.! ])[.! ]+$/g, "");
   if (/^(?:please,? )?(?:stop|cancel)$/i.test(plainWords(text)))
     return engine.stop({ id, thread, by, place, at });
-  const brake = /^(?:pause|resume)(?: (.*))?$/i.exec(words);
-  if (!brake || !engine.controls.pauseWords(brake[1] ?? "")) return engine.submit({ ...request, text }, also);
+  const pause = /^(?:pause|resume)(?: (.*))?$/i.exec(words);
+  if (!pause || !engine.controls.pauseWords(pause[1] ?? "")) return engine.submit({ ...request, text }, also);
   return engine.submit(
     { id, thread: `slack:brake:${by.id}`, requester: by, place, at, text: words, planner: "command" },
     also,
