@@ -61,8 +61,8 @@ export interface Command {
   guidance?: string;
   /** Whether an agent has it. Left out, all do. */
   isFor?(agent: Agent): boolean;
-  /** Its words hold values or free text, so it gets them as typed. Others get them without formatting or a full stop. */
-  verbatim?: boolean;
+  /** Tidies the words after the name, for a command that takes values or patterns. Left out, they lose all formatting and a full stop. */
+  tidy?(typed: string): string;
   /** Whether the words after the name are for this command. If not, they are plain words for the model. Left out, it takes none. */
   takes?(rest: string): boolean;
   /** Whether a whole message asks for this command in plain words. `next` then gets all of it. */

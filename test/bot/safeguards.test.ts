@@ -189,6 +189,8 @@ test("`pause` can hold some tools only, and for a time", async () => {
   await team.said(held, /refund ok/);
 
   await admin("pause bank");
+  expect(await admin("pause *_acc*")).toContain("`*_acc*` are paused");
+  expect(await admin("resume *_acc*")).toContain("Still paused: `bank.*`");
   expect(await admin("resume")).toContain("Writes are running again");
 });
 

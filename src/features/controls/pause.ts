@@ -6,6 +6,9 @@ import { askerOf } from "../asker-of.ts";
 
 const EVERYTHING: { pattern: string; time?: string } = { pattern: "*" };
 
+/** The stars in `*delete*` are a pattern's, and not bold. */
+const asTyped = (words: string): string => words;
+
 export function pauseCommands(controls: Controls): Command[] {
   return [
     {
@@ -15,7 +18,7 @@ export function pauseCommands(controls: Controls): Command[] {
       group: "Permissions",
       guidance: "PATTERN is a toolset or a tool. `pause` alone holds every write until `resume`.",
       summary: "holds all writes, or those of some tools, everywhere (admins)",
-      verbatim: true,
+      tidy: asTyped,
       takes: (rest) => controls.pauseWords(rest) !== undefined,
       async next(rest, context) {
         const words = controls.pauseWords(rest) ?? EVERYTHING;
@@ -34,7 +37,7 @@ export function pauseCommands(controls: Controls): Command[] {
       example: "resume",
       group: "Permissions",
       summary: "lets writes run again (admins)",
-      verbatim: true,
+      tidy: asTyped,
       takes(rest) {
         const words = controls.pauseWords(rest);
         return words !== undefined && words.time === undefined;

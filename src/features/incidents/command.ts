@@ -50,7 +50,7 @@ export function incidentCommand(deps: IncidentDeps): Command {
     group: "On call",
     guidance: `Its forms: ${USAGE.replace(/\s*\n+(?:- )?|^- /g, " ")}`,
     summary: "runs an incident from a live card",
-    verbatim: true,
+    tidy: withFirstWordPlain,
     takes: (rest) => rest === "" || VERB.test(rest),
     async next(rest, context) {
       const verb = VERB.exec(rest)?.[1]?.toLowerCase();

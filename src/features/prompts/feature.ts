@@ -3,6 +3,7 @@ import { Problem } from "../../core/errors.ts";
 import { privateError, type Agent, type Command, type PlanContext } from "../../core/planner.ts";
 import type { Call, Step } from "../../core/thread.ts";
 import { neededParameters, type Tool } from "../../core/tools.ts";
+import { withFirstWordPlain } from "../../core/typed-text.ts";
 import { clip, codeBlock, didYouMean } from "../../core/words.ts";
 import { AGENT } from "../../planners/agent/memo.ts";
 import { parseArguments } from "../../planners/command/parse-call.ts";
@@ -40,7 +41,7 @@ export function promptsFeature(deps: Deps): Feature {
       },
       group: "Tools",
       summary: "asks the agent with one of them; alone, it lists them",
-      verbatim: true,
+      tidy: withFirstWordPlain,
       takes: (rest) => /^(?:$|`?[\w-]+\.\S)/.test(rest),
       async next(rest, context) {
         const call = context.run.steps[0]?.calls[0];

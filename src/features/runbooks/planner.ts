@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Problem } from "../../core/errors.ts";
 import type { Command, PlanContext, Planner } from "../../core/planner.ts";
-import { plainWords } from "../../core/typed-text.ts";
+import { plainWords, withFirstWordPlain } from "../../core/typed-text.ts";
 import { didYouMean, listed } from "../../core/words.ts";
 import { parseAssignments } from "../../planners/command/assignments.ts";
 import { follow } from "../../planners/runbook/follow.ts";
@@ -41,7 +41,7 @@ export function runbookCommand(runbooks: Runbook[]): Command {
     example: "runbook",
     group: "On call",
     summary: "starts a runbook; alone, it lists them",
-    verbatim: true,
+    tidy: withFirstWordPlain,
     takes: (rest) => /^(?:\S*$|\S+\s+[^\s=]+\s*=)/.test(rest),
     async next(rest, context) {
       const [word = ""] = rest.split(/\s/, 1);

@@ -31,6 +31,6 @@ export function readCommand(commands: readonly Command[], text: string, agent: A
   if (bySentence) return { word, command: bySentence, rest: text, isCommand: true };
   const command = commands.find(({ name }) => name === word);
   const after = line.slice(first.length).trim();
-  const rest = command?.verbatim ? withFirstWordPlain(after) : plainWords(after);
+  const rest = command?.tidy?.(after) ?? plainWords(after);
   return { word, command, rest, isCommand: command !== undefined && (command.takes?.(rest) ?? rest === "") };
 }

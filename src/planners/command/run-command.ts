@@ -2,6 +2,7 @@ import { Problem } from "../../core/errors.ts";
 import { privateError, type Command, type PlanContext } from "../../core/planner.ts";
 import type { Call, Run, Step } from "../../core/thread.ts";
 import { parametersOf, type Tool } from "../../core/tools.ts";
+import { withFirstWordPlain } from "../../core/typed-text.ts";
 import { clip, codeBlock, count } from "../../core/words.ts";
 import { offersFor, resultOf, toWholeExhibit } from "../../present/index.ts";
 import { findTool, parseArguments } from "./parse-call.ts";
@@ -24,7 +25,7 @@ export const runCommand: Command = {
   group: "Tools",
   summary: "calls a tool, through the same approvals as the agent",
 
-  verbatim: true,
+  tidy: withFirstWordPlain,
   // "Run the tests for checkout" is for the model.
   takes: (rest) => /^(?:$|[\w-]+\.[\w./-]+(?:!?$|\s+[^=]*=)|[\w-]+_[\w-]+\s*$|\S+\s+[\w-]+=)/.test(rest),
 
