@@ -118,8 +118,8 @@ export const Panel = z.object({
 export type Panel = z.infer<typeof Panel>;
 
 export interface Board {
-  /** Posts a panel, once for each id, and returns the place of the thread that it is in or starts. */
-  open(id: string, place: Place, panel: Panel): Promise<Place>;
+  /** Posts a panel, once for each id, and returns the place of the thread that it is in or starts. `urgent`: a person waits for it. */
+  open(id: string, place: Place, panel: Panel, options?: { urgent?: boolean }): Promise<Place>;
   /** Changes a panel. Changes that come faster than the door can draw them are merged. */
   update(id: string, panel: Panel): Promise<void>;
   /** The id of the engine's thread in which people talk to the bot at a place. */

@@ -213,3 +213,17 @@ describe.runIf(hasShared)("recorded payloads", () => {
     expect(team.replies(await team.post({ attachments: [{ title, text: message }] }))).toEqual([]);
   });
 });
+
+test("an incident's card does not wait behind a storm's posts", async () => {
+  const team = await startOnCall({ bots: 0 });
+  await team.addBot({ SLACK_PACE_POSTS: "true" });
+  const posts = () => team.slack.messages(ALERTS).filter(({ bot_id }) => bot_id === "B0BOT");
+  for (let host = 0; host < 25; host++) {
+    const attachments = [{ title: `[FIRING:1] Down${host}`, text: `*alertname:* Down${host}` }];
+    await team.slack.postAsApp({ botId: "B0ALERTS", channel: ALERTS, attachments });
+  }
+  await until(() => posts().length >= 5);
+  await team.slack.type({ user: "U0ALICE", channel: ALERTS, text: "@countersign incident declare Down" });
+  await until(() => posts().some((post) => textOf(post).includes("Incident 1: Down")));
+  expect(posts().length).toBeLessThan(25);
+});

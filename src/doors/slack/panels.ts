@@ -13,6 +13,7 @@ import { paragraph, richText, span } from "./rich-blocks.ts";
 import { threadOf, type Door } from "./door.ts";
 import { peoplesPostsIn } from "./peoples-posts.ts";
 import { offerButtons } from "./offers.ts";
+import type { Priority } from "./post-queue.ts";
 import { Poster } from "./poster.ts";
 import type { Content } from "./text/markdown.ts";
 import { escape } from "./text/wire.ts";
@@ -59,6 +60,7 @@ async function postPanel(
   id: string,
   { channel, thread }: Place,
   panel: Panel,
+  priority: Priority,
 ): Promise<PanelPost> {
   const { store } = door;
   const record = panelPost(id);
@@ -73,7 +75,7 @@ async function postPanel(
   if (latest?.ts) return latest;
 
   const signal = AbortSignal.timeout(POST_TIMEOUT_MS);
-  const poster = new Poster(door, { id, since: posted.since, repeat, signal }, "normal");
+  const poster = new Poster(door, { id, since: posted.since, repeat, signal }, priority);
   const content = await draw(door, panel);
   const ts = await poster.post(posted.place, "panel", content).catch(async (error: unknown) => {
     if ((await store.get(record))?.ts)
@@ -99,8 +101,8 @@ async function postPanel(
 export function slackBoard(door: Door): Board {
   return {
     update: (id, panel) => updatePanel(door, id, panel),
-    async open(id, place, panel) {
-      const posted = await postPanel(door, id, place, panel);
+    async open(id, place, panel, { urgent } = {}) {
+      const posted = await postPanel(door, id, place, panel, urgent ? "urgent" : "normal");
       const { channel, thread = posted.ts } = posted.place;
       return { ...place, channel, thread, message: posted.ts };
     },

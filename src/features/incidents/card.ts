@@ -50,7 +50,7 @@ function cardOf(incident: Incident): Panel {
 /** Posts an incident's card, unless it has one. */
 export async function postCard({ board, store }: IncidentDeps, incident: Incident): Promise<Incident> {
   if (incident.place.thread) return incident;
-  const place = await board.open(idOf(incident), incident.place, cardOf(incident));
+  const place = await board.open(idOf(incident), incident.place, cardOf(incident), { urgent: true });
   return changeIncident(store, incident.number, (now) => ({ ...now, place }), board.threadAt(place));
 }
 
