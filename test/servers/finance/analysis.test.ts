@@ -107,6 +107,17 @@ describe("metrics", () => {
     expect(await finance.refusal(METRICS, { tickers: Array(11).fill("ACME") })).toContain("at most 10");
   });
 
+  test("a chart lines up fiscal years by the calendar, not by their names", async () => {
+    const revenues = { "2022-02-01/2023-01-31": 5, "2023-02-01/2024-01-31": 6 };
+    const winter = filer("SNOW", [report("10-K", "2024-03-01", { Revenues: revenues }, 2024)], { cik: 9 });
+    await using finance = await startFinance({ filers: [plainFiler("ACME", 1), winter] });
+    const { result } = await finance.call(METRICS, { tickers: ["ACME", "SNOW"], metrics: "revenue" });
+    expect(toChart(result)).toMatchObject({
+      labels: ["2022", "2023", "2024"],
+      series: [{ values: [null, 800, 1000] }, { values: [5, 6, null] }],
+    });
+  });
+
   test("a comparison becomes a table, a chart and evidence for the figure check", async () => {
     await using finance = await start();
     const { result } = await finance.call(METRICS, {

@@ -57,6 +57,16 @@ function fiscalYearNotes(compared: { company: Company; financials: Financials }[
   return [`Fiscal years end at different times (${list}), so compare by dates, not by the names of periods.`];
 }
 
+/** The field that lines companies up in time. One's FY2026 can be another's FY2025, or end eight months before it. */
+function sharedAxis(rows: Row[]): string {
+  const distinct = (...keys: string[]): number =>
+    new Set(rows.map(({ fields }) => keys.map((key) => fields[key]).join())).size;
+  const pairs = distinct("fiscal_period", "calendar_period");
+  if (pairs === distinct("fiscal_period") && pairs === distinct("calendar_period")) return "fiscal_period";
+  // Two quarters of twelve weeks can fall in one calendar quarter.
+  return distinct("ticker", "calendar_period") === rows.length ? "calendar_period" : "report_period";
+}
+
 /** Charts the first measure that the most companies have. For one company, those on the same scale join it. */
 function chartOf(
   rows: Row[],
@@ -73,7 +83,7 @@ function chartOf(
   const first = greatest(drawable, companies);
   if (!first) return undefined;
   if (several)
-    return { type: "line", x: "fiscal_period", y: [first.key], series: "ticker", title: first.label };
+    return { type: "line", x: sharedAxis(rows), y: [first.key], series: "ticker", title: first.label };
   const alike = drawable.filter(({ format }) => format === first.format).slice(0, 3);
   return { type: "line", x: "fiscal_period", y: alike.map(({ key }) => key) };
 }
