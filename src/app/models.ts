@@ -5,7 +5,7 @@ import type { Environment } from "../core/environment.ts";
 import { accessTo, keyVariableOf } from "./model-access.ts";
 
 export const NO_MODEL =
-  "No model key is set, so only typed commands work. To ask in plain words, set GOOGLE_API_KEY, or ANTHROPIC_API_KEY or OPENAI_API_KEY if `model` names one of theirs.";
+  "No model key is set, so only typed commands work. To ask in plain words, set GOOGLE_API_KEY. If the config names a Claude or OpenAI model, set ANTHROPIC_API_KEY or OPENAI_API_KEY.";
 
 /** Whether any agent has a model that it can reach. */
 export function hasModel({ settings, env }: Config): boolean {

@@ -23,9 +23,18 @@ const FORMATS: Record<string, string> = {
 /** These only say that their branches failed, and each branch has an error of its own. */
 const COMBINATORS = ["anyOf", "oneOf", "if"];
 
-/** Leaves those out, and the error of a nullable value's `null` branch. */
-export function isHelpful({ keyword, params }: ErrorObject): boolean {
-  return !COMBINATORS.includes(keyword) && !(keyword === "type" && params.type === "null");
+const MAX_ERRORS = 100;
+
+/** Leaves those out, the error of a nullable value's `null` branch, and a pattern where a format says it in words. */
+export function helpfulErrors(all: ErrorObject[]): ErrorObject[] {
+  const errors = all.slice(0, MAX_ERRORS);
+  const badFormats = new Set(
+    errors.filter(({ keyword }) => keyword === "format").map((error) => error.instancePath),
+  );
+  return errors.filter(({ keyword, params, instancePath }) => {
+    if (keyword === "pattern") return !badFormats.has(instancePath);
+    return !COMBINATORS.includes(keyword) && !(keyword === "type" && params.type === "null");
+  });
 }
 
 /** What is wrong with a value, to follow its name. */

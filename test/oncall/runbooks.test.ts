@@ -52,7 +52,7 @@ test("a denial, a rule's refusal, a failed call and a missing label each end it,
   const team = await startOnCall({ runbooks, config: { rules } });
   const denied = await team.ask(START);
   await team.click(ALICE, await team.card(denied), "Deny");
-  expect(team.thread(denied)).toMatch(/stopped early.*did not run. Alice denied it[^]*It changed nothing/);
+  expect(team.thread(denied)).toMatch(/stopped early.*did not run. Alice denied it[^]*Nothing was changed/);
 
   expect(await team.answerTo(START.replace("checkout", "payments"))).toMatch(/stopped early.*Frozen/);
   expect(await team.answerTo("runbook high-error-rate")).toMatch(
@@ -143,5 +143,5 @@ test("while it waits it says so and notices a further deploy, and it claims no r
 
   // The thread supplies the service and the environment.
   const again = await team.answerTo("runbook high-error-rate", { under: alert, channel: alert.channel });
-  expect(again).toMatch(/nothing to recover from[^]*It changed nothing/);
+  expect(again).toMatch(/nothing to recover from[^]*Nothing was changed/);
 });

@@ -5,7 +5,7 @@ import { messageOf } from "../../core/errors.ts";
 import { asText, type Json, type JsonObject } from "../../core/json.ts";
 import { mapLongIntegers } from "../../core/long-integers.ts";
 import { getOrInsert } from "../../core/maps.ts";
-import { inWords, isHelpful } from "../../core/schema-errors.ts";
+import { helpfulErrors, inWords } from "../../core/schema-errors.ts";
 import { withTimeLimit } from "../../core/time-limit.ts";
 import type { Tool } from "../../core/tools.ts";
 import { clip } from "../../core/words.ts";
@@ -87,7 +87,7 @@ function whyUndeclared(schema: JsonObject, args: JsonObject): string {
 function whyInvalid(validate: ValidateFunction, schema: JsonObject, args: JsonObject): string {
   // The first pass fills in the defaults. The second takes a long id for the integer that it is sent as.
   if (validate(args) || validate(mapLongIntegers(schema, args, Number))) return "";
-  const problems = new Set(validate.errors?.slice(0, 100).filter(isHelpful).map(describe));
+  const problems = new Set(helpfulErrors(validate.errors ?? []).map(describe));
   return [...problems].slice(0, 5).join("; ") || "the schema refuses them";
 }
 

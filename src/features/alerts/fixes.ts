@@ -35,5 +35,5 @@ export function describeCall({ tool, args }: Call): string {
 
 export function describeFix(call: Call): string {
   const { status, text } = call.outcome ?? { status: "unknown", text: "" };
-  return `${describeCall(call)}, which ${ENDINGS[status]}${status === "done" ? "" : ` (${quoted(text, 160)})`}`;
+  return `${describeCall(call)}, which ${ENDINGS[status]}${status === "done" ? "" : ` (${quoted(text.replace(/\.$/, ""), 160)})`}`;
 }

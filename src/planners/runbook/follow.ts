@@ -244,7 +244,7 @@ class RunbookRun {
     const done = writes.flatMap(({ tool, outcome }) =>
       outcome?.status === "done" ? [`- \`${tool}\` ran: ${oneLine(outcome.text)}`] : [],
     );
-    return writes.length > 0 ? done.join("\n") : "It changed nothing.";
+    return writes.length > 0 ? done.join("\n") : "Nothing was changed.";
   }
 
   /** The final message, followed by a list of what could not be checked. */

@@ -2,7 +2,7 @@ import type { ViewResponseAction } from "@slack/bolt";
 import type { ErrorObject } from "ajv";
 import type { JsonObject } from "../../../core/json.ts";
 import { getOrInsert } from "../../../core/maps.ts";
-import { inWords, isHelpful } from "../../../core/schema-errors.ts";
+import { helpfulErrors, inWords } from "../../../core/schema-errors.ts";
 import type { Tool } from "../../../core/tools.ts";
 import { clip } from "../../../core/words.ts";
 import { completeArguments } from "../../../engine/index.ts";
@@ -40,9 +40,8 @@ export function readForm(
 
 function byField(errors: ErrorObject[]): [name: string, problem: string][] {
   const problems = new Map<string, Set<string>>();
-  for (const error of errors.slice(0, 100)) {
+  for (const error of helpfulErrors(errors)) {
     const { instancePath, params } = error;
-    if (!isHelpful(error)) continue;
     const steps = instancePath.split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
     const property: unknown = params.missingProperty ?? params.additionalProperty;
     const [, name = "", ...inner] = property ? [...steps, property as string] : steps;
