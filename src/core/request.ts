@@ -81,6 +81,8 @@ export const Request = z.object({
   quoted: z.array(Remark).optional(),
   /** The place holds messages that the thread has not read. */
   catchUp: z.boolean().optional(),
+  /** It does not mention the bot, so it may be meant for the other people in the thread. */
+  followUp: z.boolean().optional(),
   /** Whether another organisation reads the place. Left out, the directory is asked. */
   shared: z.boolean().optional(),
 });

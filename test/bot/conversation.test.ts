@@ -108,8 +108,8 @@ test("a follow-up at the top of a direct message keeps its context", async () =>
 });
 
 describe("without a mention, in a channel thread", () => {
-  async function thread(config = {}) {
-    const team = await startTeam({ script: echo, config });
+  async function thread(config = {}, model = { script: echo }) {
+    const team = await startTeam({ ...model, config });
     const root = await team.ask("hello");
     await team.settled();
     const answers = async (user, text) => {
@@ -120,6 +120,14 @@ describe("without a mention, in a channel thread", () => {
     };
     return { team, answers };
   }
+
+  test("with no model, commands and their typos are answered, and remarks to colleagues are not", async () => {
+    const { answers } = await thread({}, { script: undefined });
+    for (const remark of ["looking into it, folks", "on it", "thanks"])
+      expect(await answers(DAN, remark), remark).toBe(false);
+    for (const command of ["tools", "tols", "@countersign on it"])
+      expect(await answers(DAN, command), command).toBe(true);
+  });
 
   test("only the person just answered is heard, until they address someone else", async () => {
     const { team, answers } = await thread();

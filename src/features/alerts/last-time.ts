@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { digest } from "../../core/ids.ts";
 import { Place } from "../../core/request.ts";
-import type { Thread } from "../../core/thread.ts";
+import { isRemark, type Thread } from "../../core/thread.ts";
 import { mayShow } from "../../core/visibility.ts";
 import { elapsed, quoted } from "../../core/words.ts";
 import { defineRecord, type RecordRef } from "../../storage/index.ts";
@@ -98,7 +98,7 @@ async function noteOn(
   const incident = await incidentIn(store, thread.id);
   const asked = new Set(
     [...thread.runs.values()]
-      .filter(({ planner }) => planner === "command")
+      .filter((run) => run.planner === "command" && !isRemark(run))
       .map(({ request }) => request.place.message),
   );
   const note =

@@ -1,6 +1,6 @@
 import { cardOf } from "../../core/approval.ts";
 import type { Place } from "../../core/request.ts";
-import type { Run, Thread, ThreadEvent } from "../../core/thread.ts";
+import { isRemark, type Run, type Thread, type ThreadEvent } from "../../core/thread.ts";
 import { showable, type Placed } from "../../core/visibility.ts";
 import { clip, quoted } from "../../core/words.ts";
 import { alertsIn } from "../alerts/alerts-in-thread.ts";
@@ -96,8 +96,12 @@ async function saidIn(deps: IncidentDeps, { runs }: Thread, place: Place): Promi
   const said = (await deps.board.peoplesPosts(place)).filter(({ message, text, toBot }) => {
     const run = asked.get(message);
     if (text === "" || !run) return text !== "" && !toBot;
-    // A follow-up needs no mention, so with no model a remark is taken for a command, and fails.
-    return run.planner !== "command" || (!toBot && isMistyped(run) && text.split(/\s+/).length > 3);
+    // With no model, a remark that starts with a command's name is taken for that command, and fails.
+    return (
+      run.planner !== "command" ||
+      isRemark(run) ||
+      (!toBot && isMistyped(run) && text.split(/\s+/).length > 3)
+    );
   });
   return Promise.all(
     said.map(async ({ at, by, text }) => ({

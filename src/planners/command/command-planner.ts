@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import {
   privateError,
   type Agent,
@@ -55,7 +56,9 @@ export class CommandPlanner implements Planner {
         "config_changed",
         "The config no longer has the command that began this, so I stopped.",
       );
-    if (!command) return this.#unknown(word, context);
+    const { followUp, text } = run.request;
+    if (followUp && (text === "" || (!command && !this.#isTypo(word, rest)))) return {};
+    if (!command) return this.#unknown(word);
     if (run.request.requester.kind === "client" && !FOR_CLIENTS.has(command.name))
       return { text: "Only a person can do this.", failed: true, unheard: true };
     const elsewhere =
@@ -64,8 +67,17 @@ export class CommandPlanner implements Planner {
     return command.next(rest, context);
   }
 
-  async #unknown(word: string, context: PlanContext): Promise<Step> {
-    const help = await this.#commands.find(({ name }) => name === "help")?.next("", context);
-    return privateError(`That is not a command.${didYouMean(word, this.#commands)}\n\n${help?.text}`);
+  /** Tells "alrt check" from a remark to the others in the thread, such as "on it". */
+  #isTypo(word: string, rest: string): boolean {
+    const isShort = word.length > 3 && !/\s/.test(rest);
+    return isShort && this.#commands.some(({ name }) => distance(name, word) === 1);
+  }
+
+  #unknown(word: string): Step {
+    return privateError(
+      `That is not a command.${didYouMean(word, this.#commands)}\n\n` +
+        "No model key is set (GOOGLE_API_KEY), so I cannot answer plain words. " +
+        "`run TOOLSET.TOOL key=value …` calls a tool, and `help` lists the other commands.",
+    );
   }
 }

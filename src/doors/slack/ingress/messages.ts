@@ -148,8 +148,8 @@ export class Messages {
       Number(ts) > Number(followUp?.since) &&
       !/<[@!]/.test(wire) &&
       !engine.agentIn(place.channel)?.mentionOnly;
-    const addressed = event.type === "app_mention" || this.#isForBot(event, event) || isFollowUp;
-    const user = addressed ? await this.#personOf(event) : undefined;
+    const addressed = event.type === "app_mention" || this.#isForBot(event, event);
+    const user = addressed || isFollowUp ? await this.#personOf(event) : undefined;
 
     if (!user) {
       if (!followUp) return;
@@ -166,6 +166,7 @@ export class Messages {
       at: Number(ts) * 1000,
       // The previous person's request may have been refused, in which case the thread never read it.
       ...(inThread && !place.direct && (isNewSpeaker || followUp?.unread) && { catchUp: true }),
+      ...(!addressed && { followUp: true }),
       shared: event.shared,
     };
     const since = followUp && !isNewSpeaker ? followUp.since : ts;
