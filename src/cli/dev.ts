@@ -74,7 +74,7 @@ async function openPage(config: Config, data: string, page: Page): Promise<Playg
   if (last.pid && last.port && isAlive(last.pid) && (await isListening(last.port))) {
     throw new Problem(
       "dev_running",
-      `This config's playground is already open at http://127.0.0.1:${last.port}. Use that one, or stop it first.`,
+      `This config's playground is already open at http://127.0.0.1:${last.port}. Use the whole address that it printed, or stop it first.`,
     );
   }
   const open = (port: number): Promise<Playground> =>

@@ -123,6 +123,10 @@ describe.runIf(executablePath)("in a browser", () => {
     await next.client.chat.postEphemeral({ ...ALICE, text: "For Alice" });
     await page.getByText("For Alice").waitFor();
     expect(await page.getByText("Only visible to you").count()).toBe(1);
+
+    await next.playground.close();
+    await open({ port: Number(new URL(playground.url).port) });
+    await page.getByText("Open the whole address").waitFor();
   });
 
   test("a draft stays with its person and place, a link keeps the person, and the keyboard follows a thread", async () => {

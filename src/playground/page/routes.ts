@@ -54,6 +54,9 @@ export function servePage(
   server.serve(/^GET \/page\/((?:[\w-]+\/)?[\w-]+\.(?:css|js|svg))$/, (_request, [path = ""]) => asset(path));
   server.serve(/^GET \/page\/files\/(\w+)$/, (_request, [id = ""]) => sharedFile(workspace, id));
 
+  // A browser does not tell the page why its socket was refused.
+  server.serve(/^GET \/page\/key$/, (_request, _captures, url) => text("", hasKey(url) ? 200 : 403));
+
   server.serve(/^POST \/page\/act$/, async (request, _captures, url) => {
     if (!hasKey(url)) return text("Open the address that the playground printed.", 403);
     return json((await act(slack, page, await readArgs(request, url))) ?? {});

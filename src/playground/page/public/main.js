@@ -19,6 +19,8 @@ let scheduled = false;
 
 function draw() {
   scheduled = false;
+  $("#locked").hidden = !state.locked;
+  $("#stage").hidden = $("#sidebar").hidden = state.locked;
   if (!state.loaded) return;
   $("#notice").textContent = state.notice;
   $("#notice").hidden = !state.notice;

@@ -11,7 +11,13 @@ const TOAST_MS = 6000;
 // The browser keeps the key, so that a reload or a message's link needs none.
 const given = new URLSearchParams(location.search).get("key");
 if (given) localStorage.setItem("key", given);
-const key = () => localStorage.getItem("key") ?? "";
+
+/**
+ * @param {string} path
+ * @param {Record<string, string>} [query]
+ */
+const withKey = (path, query) =>
+  `${path}?${new URLSearchParams({ ...query, key: localStorage.getItem("key") ?? "" })}`;
 
 /** @type {WebSocket | undefined} */
 let socket;
@@ -34,10 +40,7 @@ export function toast(text) {
  */
 export async function act(request) {
   const body = JSON.stringify({ ...request, user: state.user });
-  const response = await fetch(`/page/act?${new URLSearchParams({ key: key() })}`, {
-    method: "POST",
-    body,
-  }).catch(() => undefined);
+  const response = await fetch(withKey("/page/act"), { method: "POST", body }).catch(() => undefined);
   if (response?.ok) return response.json();
   toast(response ? await response.text() : "The playground is not running.");
   return undefined;
@@ -74,7 +77,13 @@ export async function send(typed) {
 
 /** @param {Snapshot} snapshot */
 function applySnapshot({ messages, ...rest }) {
-  update({ ...rest, loaded: true, online: true, byTs: new Map(messages.map((it) => [it.ts, it])) });
+  update({
+    ...rest,
+    loaded: true,
+    online: true,
+    locked: false,
+    byTs: new Map(messages.map((it) => [it.ts, it])),
+  });
   if (state.channel === "home") return void act({ action: "openHome" });
   if (channel(state.channel)) return;
   const firstChannel = state.channels.find(({ type }) => type !== "im");
@@ -106,16 +115,17 @@ function applyFrame({ kind, data }) {
  */
 export function connect(user) {
   socket?.close();
-  const own = new WebSocket(`ws://${location.host}/page/feed?${new URLSearchParams({ user, key: key() })}`);
+  const own = new WebSocket(withKey(`ws://${location.host}/page/feed`, { user }));
   socket = own;
   own.addEventListener("message", (event) => {
     applyFrame(JSON.parse(event.data));
     update();
   });
-  own.addEventListener("close", () => {
+  const reconnect = async () => {
+    const response = await fetch(withKey("/page/key")).catch(() => undefined);
     if (socket !== own) return;
-    if (!state.loaded) toast("Open the whole address that the playground printed: it holds this page's key.");
-    update({ online: false });
+    update({ online: false, locked: response?.status === 403 });
     setTimeout(() => socket === own && connect(user), RECONNECT_MS);
-  });
+  };
+  own.addEventListener("close", () => void reconnect());
 }

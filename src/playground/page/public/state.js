@@ -19,6 +19,7 @@ export function placeIn({ pathname, search }) {
  * @property {string} channel A channel's id, or "home".
  * @property {string | null} thread
  * @property {boolean} loaded Whether the first snapshot has arrived.
+ * @property {boolean} locked Whether the playground refuses the key that this browser has, if any.
  * @property {boolean} menuOpen Whether a narrow screen shows the sidebar.
  * @property {boolean} online
  * @property {Map<string, Message>} byTs
@@ -41,6 +42,7 @@ export const state = {
   awaited: new Set(),
   controlledAt: Infinity,
   loaded: false,
+  locked: false,
   bot: { userId: "", botId: "", appId: "", name: "" },
   dm: "",
   people: [],
