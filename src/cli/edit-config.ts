@@ -1,11 +1,11 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { isMap, parseDocument, type Document } from "yaml";
+import { readConfig } from "../app/config/config-file.ts";
 import { Problem } from "../core/errors.ts";
-import { savedText } from "../core/saved-text.ts";
 
 /** Changes a config file, keeping its comments and its `${VARIABLES}`. */
 export function editConfig<Result>(file: string, change: (document: Document) => Result): Result {
-  const document = parseDocument(savedText(readFileSync(file)));
+  const document = parseDocument(readConfig(file));
   if (document.errors[0] || !isMap(document.contents))
     throw new Problem("bad_config", `${file} is not a valid config. Run \`countersign doctor\` to see why.`);
   const result = change(document);

@@ -107,6 +107,7 @@ test("commands in bold, people behind apps, group messages and time zones", asyn
   slack.updatePerson(CAROL, { tz: "America/Los_Angeles" });
   for (const text of [
     "@countersign *stop*",
+    "@countersign !stop",
     "*@countersign Stop*",
     "*@countersign* _*cancel*_!",
     "*stop @countersign*",

@@ -85,7 +85,7 @@ const YAML_FIXES: Record<string, string> = {
   DUPLICATE_KEY: "Remove or rename one of them.",
 };
 
-function readConfig(file: string): string {
+export function readConfig(file: string): string {
   try {
     return savedText(readFileSync(file));
   } catch (error) {

@@ -27,7 +27,7 @@ export function submitTyped(engine: Engine, request: Request, also: Change[] = [
   const words = unwrapped(text)
     .replace(/[`\s]+/g, " ")
     .replace(/^[.! ]+|(?<![.! ])[.! ]+$/g, "");
-  if (/^(?:please,? )?(?:stop|cancel)$/i.test(plainWords(text)))
+  if (/^(?:please,? )?(?:stop|cancel)$/i.test(plainWords(words)))
     return engine.stop({ id, thread, by, place, at });
   const pause = /^(?:pause|resume)(?: (.*))?$/i.exec(words);
   if (!pause || !engine.controls.pauseWords(pause[1] ?? "")) return engine.submit({ ...request, text }, also);
