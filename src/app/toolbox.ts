@@ -63,7 +63,7 @@ async function specOf(
   } = toolset;
   const url = toolset.url ?? toolset.a2a;
   // Secrets are masked before the digest is taken, so that rotating one does not void waiting approvals.
-  const stable = mapText(target, config.secrets.maskConfiguredSecrets);
+  const stable = mapText(target, config.secrets.maskLongSecrets);
   return {
     name,
     source: await sourceOf(config, name, toolset, host),

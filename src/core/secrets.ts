@@ -43,17 +43,21 @@ const MASK = "[masked]";
 /** Anything shorter turns up by chance, so it is masked only where it stands alone. */
 const SHORTEST_ANYWHERE = 6;
 
-/** Such as `admin`, `1234` or `30s`. Masking each one would hide ordinary text, and give the secret away. */
-const ORDINARY = /^(?:.{1,3}|[a-z]+|[\d.]+[a-z]{0,2})$/i;
+/** Such as `admin`, `eu-1`, `1234` or `30s`. Masking each one would hide ordinary text, and give the secret away. */
+const ORDINARY = /^(?:.{1,3}|[a-z]+[-_.]?(?:[a-z]+|[\d.]+)|[\d.]+[a-z]{0,2})$/i;
 const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01]?)$/i;
 
-/** What comes before a credential: its name, a scheme of `Authorization`, or the user in a URL. */
-const LABEL = String.raw`(?:(?:token|secret|key|pass(?:word|wd|phrase)?|pwd|auth|authorization)[\\"']{0,3} ?[=:] ?[\\"']{0,3}|(?:bearer|--password) |://[^\s:/@]{0,64}:)`;
+/** What comes before a credential: its name, a scheme of `Authorization`, or the user in a URL. A bare `key` may be a project's. */
+const LABEL = String.raw`(?:(?:token|secret|(?:api|access|secret|[?&])[-_]?key|pass(?:word|wd|phrase)?|pwd|auth|authorization)[\\"']{0,3} ?[=:] ?[\\"']{0,3}|(?:bearer|--password) |://[^\s:/@]{0,64}:)`;
 
 function shortSecret(secret: string): RegExp {
   const literal = escapeRegExp(secret);
   const before = ORDINARY.test(secret) ? `(?<=${LABEL}${literal})` : String.raw`(?<!\w${literal})`;
-  return new RegExp(String.raw`${literal}${before}(?!\w)`, "gi");
+  return new RegExp(String.raw`${literal}${before}(?![-.]?\w)`, "gi");
+}
+
+function maskEach(secrets: (string | RegExp)[], text: string): string {
+  return secrets.reduce<string>((result, secret) => result.replaceAll(secret, "[secret]"), text);
 }
 
 /** Masks by value, never by an argument's name, which whoever makes the call could choose. */
@@ -69,12 +73,12 @@ export class Secrets {
     this.#values = [...new Set([...this.#values, ...spellings])].sort((a, b) => b.length - a.length);
   }
 
+  /** For digests that are stored, which must not change with the guesses that short secrets need. */
+  readonly maskLongSecrets = (text: string): string => maskEach(this.#values, text);
+
   /** Hides the secrets in our own configuration, which nobody may see. */
   readonly maskConfiguredSecrets = (text: string): string =>
-    [...this.#values, ...this.#short.values()].reduce<string>(
-      (result, secret) => result.replaceAll(secret, "[secret]"),
-      text,
-    );
+    maskEach([...this.#values, ...this.#short.values()], text);
 
   /** Also hides whatever looks like a token, for channels and logs. */
   readonly maskSecretsAndTokens = (text: string): string =>

@@ -51,11 +51,15 @@ test("a real key is masked however it is written, and what follows it is not", (
 
 test("a short secret is masked, and one that is an ordinary word only where it stands as a credential", () => {
   const secrets = new Secrets();
-  for (const secret of ["p4$s", "admin", "x", "true", ""]) secrets.add(secret);
+  for (const secret of ["p4$s", "admin", "x", "true", "", "OPS", "eu-1"]) secrets.add(secret);
   const written = (odd, word) =>
     `Bad ${odd}. redis://:${word}@h {"password": "${word}"} DB_PASS=${word} Bearer ${word}`;
   expect(secrets.maskConfiguredSecrets(written("p4$s", "admin"))).toBe(written("[secret]", "[secret]"));
-  const ordinary = "Ask an admin. role=admin x=1 key=xy auth: true up4$s password=";
+  expect(secrets.maskConfiguredSecrets("API_KEY=OPS /?key=eu-1")).toBe("API_KEY=[secret] /?key=[secret]");
+  // A toolset's digest is taken of this, and a change in it would void the cards that wait.
+  expect(secrets.maskLongSecrets(written("p4$s", "admin"))).toBe(written("p4$s", "admin"));
+  const ordinary =
+    'Ask an admin. role=admin x=1 token=xy auth: true up4$s region=eu-1 project_key=OPS {"key":"OPS-12"} password=';
   expect(secrets.maskConfiguredSecrets(ordinary)).toBe(ordinary);
 });
 
