@@ -190,6 +190,16 @@ export function unmetNeeds(approval: Approval): Approval["needs"] {
   return approval.needs.filter((need, index) => votesFor(approval, index).length < need.quorum);
 }
 
+/** It has its votes, but one could not be checked at the last click, so it takes another click. */
+export function isUnconfirmed(approval: Approval): boolean {
+  return approval.status === "pending" && unmetNeeds(approval).length === 0;
+}
+
+/** The needs whose approvers a pending approval waits for. */
+export function awaitedNeeds(approval: Approval): Approval["needs"] {
+  return isUnconfirmed(approval) ? approval.needs : unmetNeeds(approval);
+}
+
 /** How long a grant made from this approval would last, if its rules offer one. */
 export function grantOffered({ needs, requester, editors, again }: Approval): number | undefined {
   if (requester.kind !== "person" || editors.length > 0 || again) return undefined;

@@ -37,23 +37,36 @@ export interface Directory {
   channelMembers(id: string, options?: { fresh: boolean }): Promise<ReadonlySet<string>>;
 }
 
-/** Everyone whom a list of users and groups names. A group that does not exist names nobody. */
-export async function expand(
+/**
+ * Everyone whom a list of users and groups names. A group that does not exist names nobody. One that cannot be listed
+ * now, as when PagerDuty is down, leaves the answer incomplete.
+ */
+export async function lookUpPeople(
   directory: Directory,
   entries: readonly string[],
   fresh = false,
-): Promise<string[]> {
+): Promise<{ people: string[]; complete: boolean }> {
+  let complete = true;
+  function nobody(error: unknown): string[] {
+    if (!(error instanceof Problem)) throw error;
+    if (error.code !== "no_group" && error.code !== "no_groups") complete = false;
+    return [];
+  }
   const lists = await Promise.all(
     entries.map(async (entry) =>
       directory.ids.isUserId(entry) ? [entry] : directory.members(entry, { fresh }).catch(nobody),
     ),
   );
-  return [...new Set(lists.flat())];
+  return { people: [...new Set(lists.flat())], complete };
 }
 
-function nobody(error: unknown): string[] {
-  if (error instanceof Problem) return [];
-  throw error;
+/** Those who are known to be on a list. */
+export async function expand(
+  directory: Directory,
+  entries: readonly string[],
+  fresh = false,
+): Promise<string[]> {
+  return (await lookUpPeople(directory, entries, fresh)).people;
 }
 
 export async function isAmong(

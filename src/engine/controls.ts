@@ -1,4 +1,11 @@
-import { approversOf, mayVote, votesFor, type Approval, type Grant } from "../core/approval.ts";
+import {
+  approversOf,
+  isUnconfirmed,
+  mayVote,
+  votesFor,
+  type Approval,
+  type Grant,
+} from "../core/approval.ts";
 import type { AuditFacts } from "../core/audit.ts";
 import { isAmong, whyRefused } from "../core/directory.ts";
 import { Problem } from "../core/errors.ts";
@@ -69,7 +76,8 @@ export class Controls {
     const counts = (approval: Approval): boolean =>
       approval.needs.some((need, index) => {
         const votes = votesFor(approval, index);
-        const open = votes.length < need.quorum && !votes.some(({ by }) => by === user);
+        const open =
+          isUnconfirmed(approval) || (votes.length < need.quorum && !votes.some(({ by }) => by === user));
         return (
           open && mayVote(approval, need, user) && approversOf(need).some((entry) => entries.includes(entry))
         );

@@ -15,10 +15,10 @@ export interface Received {
 
 export type Answer = [status: number, body: unknown, headers?: Record<string, string>];
 
-/** A JSON API on loopback for the current test, which can lose writes or their replies. */
+/** A JSON API on loopback for the current test, which can be down, or lose writes or their replies. */
 export async function startStandIn(answer: (request: Received) => Answer | Promise<Answer>) {
   const requests: Received[] = [];
-  const faults: { nextWrite?: "lose the request" | "lose the reply" } = {};
+  const faults: { down?: boolean; nextWrite?: "lose the request" | "lose the reply" } = {};
   const server = createServer((incoming, response) => {
     void text(incoming).then(async (sent) => {
       const { pathname: path, searchParams: query } = new URL(incoming.url!, "http://stand-in");
@@ -31,6 +31,7 @@ export async function startStandIn(answer: (request: Received) => Answer | Promi
         raw: sent,
       };
       requests.push(request);
+      if (faults.down) return response.destroy();
       const fault = request.method === "GET" ? undefined : faults.nextWrite;
       if (fault) delete faults.nextWrite;
       if (fault === "lose the request") return response.destroy();

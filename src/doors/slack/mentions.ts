@@ -1,5 +1,5 @@
 import { approversOf, type Approval } from "../../core/approval.ts";
-import { expand } from "../../core/directory.ts";
+import { lookUpPeople } from "../../core/directory.ts";
 import type { Mentions } from "./cards/wording.ts";
 import type { Door } from "./door.ts";
 import { isGroup, isUserId } from "./ids.ts";
@@ -8,8 +8,9 @@ import { escape } from "./text/wire.ts";
 async function mention({ workspace, directory }: Door, entry: string): Promise<string> {
   if (isUserId(entry) || isGroup(entry)) return workspace.mention(entry);
   // Slack cannot notify a group that is not its own, such as whoever is on call.
-  const people = await expand(directory, [entry]);
-  return `${escape(entry)} (${people.map((user) => `<@${user}>`).join(", ") || "nobody now"})`;
+  const { people, complete } = await lookUpPeople(directory, [entry]);
+  const nobody = complete ? "nobody now" : "not known now";
+  return `${escape(entry)} (${people.map((user) => `<@${user}>`).join(", ") || nobody})`;
 }
 
 export async function mentionsOf(door: Door, entries: string[]): Promise<Mentions> {

@@ -1,5 +1,6 @@
 import {
   approversOf,
+  isUnconfirmed,
   mayVote,
   requestersOf,
   unmetNeeds,
@@ -14,12 +15,17 @@ export interface Actor {
   id: string;
   /** For each of the approval's needs, whether they are among its approvers now. */
   approves: boolean[];
+  /** For each need, whether that is not known, because one of its groups cannot be listed now. */
+  unchecked: boolean[];
   /** Set if they may not use the bot at all. They then approve nothing. */
   refusal?: Refusal;
 }
 
 /** `{U0ALICE}` in a refusal stands for that person or group, for the door to show as it shows people. */
 export type Refusal = string;
+
+export const UNCHECKED =
+  "Your click did not count, because I could not look up who may approve. Try again; if it persists, run `countersign doctor`.";
 
 /** Applies a person's action to an approval, or says why it is refused. */
 export function applyAct(approval: Approval, act: Act, actor: Actor, at: number): Approval | Refusal {
@@ -28,10 +34,11 @@ export function applyAct(approval: Approval, act: Act, actor: Actor, at: number)
   const isRequester = requestersOf(approval).includes(actor.id);
   const approvers = listed(new Set(approval.needs.flatMap(approversOf).map(tag)), "or");
   const by = actor.id;
+  const only = (who: string): Refusal => (actor.unchecked.includes(true) ? UNCHECKED : `Only ${who}`);
 
   if (act.kind === "find") {
     if (approval.status !== "unknown" || approval.finding) return explainStatus(approval);
-    if (!isApprover && !isRequester) return `Only ${approvers}, or whoever asked, can settle this.`;
+    if (!isApprover && !isRequester) return only(`${approvers}, or whoever asked, can settle this.`);
     return { ...approval, finding: { by, is: act.is } };
   }
   // Until it starts, an approved call can still be taken back.
@@ -44,13 +51,16 @@ export function applyAct(approval: Approval, act: Act, actor: Actor, at: number)
         ? { ...approval, status: "withdrawn", by }
         : "Only whoever asked for this can withdraw it.";
     case "edit":
-      if (!isApprover && !isRequester) return `Only ${approvers}, or whoever asked, can edit this.`;
+      if (!isApprover && !isRequester) return only(`${approvers}, or whoever asked, can edit this.`);
       return { ...approval, status: "replaced", by, editedArgs: act.args };
     case "deny":
       if (isApprover) return { ...approval, status: "denied", by, detail: act.reason };
-      return `Only ${approvers} can deny this.${isRequester ? " You asked for it, so you can withdraw it." : ""}`;
+      return (
+        only(`${approvers} can deny this.`) +
+        (isRequester ? " You asked for it, so you can withdraw it." : "")
+      );
     case "approve":
-      return isApprover ? vote(approval, actor, at) : `Only ${approvers} can approve this.`;
+      return isApprover ? vote(approval, actor, at) : only(`${approvers} can approve this.`);
   }
 }
 
@@ -61,7 +71,10 @@ function vote(approval: Approval, actor: Actor, at: number): Approval | Refusal 
     return eligible && !votesFor(approval, index).some(({ by }) => by === actor.id) ? [index] : [];
   });
   if (counts.length === 0) {
-    return votersOf(approval).includes(actor.id)
+    const hasVoted = votersOf(approval).includes(actor.id);
+    if (hasVoted && isUnconfirmed(approval)) return { ...approval, status: "approved", approvedAt: at };
+    if (actor.unchecked.includes(true)) return UNCHECKED;
+    return hasVoted
       ? "You have already approved this. It waits for someone else."
       : "You asked for or edited this call, so someone else must approve it.";
   }

@@ -1,5 +1,5 @@
 import { approversOf, type Act, type Approval } from "../../core/approval.ts";
-import { isAmong, whyRefused, type Directory, type Person } from "../../core/directory.ts";
+import { lookUpPeople, whyRefused, type Directory, type Person } from "../../core/directory.ts";
 import { getOrInsert } from "../../core/maps.ts";
 import type { JudgeDeps } from "../gate/judge.ts";
 import { applyAct, type Actor, type Refusal } from "./act.ts";
@@ -9,14 +9,22 @@ import { withPresentNeeds } from "./needs.ts";
 export async function actorFor(deps: JudgeDeps, user: string, needs: Approval["needs"]): Promise<Actor> {
   const { directory, policy } = withCachedLookups(deps, { fresh: true });
   const lists = needs.map(approversOf);
-  const [person, isIn] = await Promise.all([
+  const [person, found] = await Promise.all([
     directory.person(user),
-    Promise.all(lists.map((list) => isAmong(directory, user, list))),
+    Promise.all(
+      lists.map(async (list) =>
+        list.includes(user) ? { people: [user], complete: true } : lookUpPeople(directory, list),
+      ),
+    ),
   ]);
+  // An outsider who is named for one need must not count towards another through a group.
+  const admitted = lists.map((list) => !whyRefused(person, [...policy.guests, ...list]));
   return {
     id: user,
-    // An outsider who is named for one need must not count towards another through a group.
-    approves: lists.map((list, at) => isIn[at] === true && !whyRefused(person, [...policy.guests, ...list])),
+    approves: found.map(({ people }, at) => admitted[at] === true && people.includes(user)),
+    unchecked: found.map(
+      ({ people, complete }, at) => admitted[at] === true && !complete && !people.includes(user),
+    ),
     refusal: whyRefused(person, [...policy.guests, ...lists.flat()]),
   };
 }
@@ -57,7 +65,7 @@ export async function rightsOf(
   return {
     approves: (approval) => find(approval)?.actor.approves.includes(true) ?? false,
     attempt(approval, act) {
-      const { now = approval, actor = { id: user, approves: [] } } = find(approval) ?? {};
+      const { now = approval, actor = { id: user, approves: [], unchecked: [] } } = find(approval) ?? {};
       return applyAct(now, act, actor, Date.now());
     },
   };

@@ -1,4 +1,4 @@
-import type { Approval, Click } from "../../core/approval.ts";
+import { isUnconfirmed, unmetNeeds, type Approval, type Click } from "../../core/approval.ts";
 import { combine } from "../../storage/index.ts";
 import { OWNER_ONLY, toolOf } from "../../core/tools.ts";
 import { audit } from "../audit/record.ts";
@@ -10,9 +10,13 @@ import { actorFor } from "./actor.ts";
 import { grantFrom } from "./grants.ts";
 import { withPresentNeeds } from "./needs.ts";
 import type { Update } from "./update.ts";
+import { checkVotes } from "./validity.ts";
 
 const GONE =
   "This card is so old that it is no longer kept, or it cannot be read. Nothing ran because of this click.";
+
+const UNCONFIRMED =
+  "Your approval is kept, but I could not check an earlier one, so nothing has run. Press Approve again later, or have one more person approve.";
 
 export function targetsOf({ targets }: Click, card: Approval[]): Approval[] {
   return card.filter(({ id }) => targets.some((target) => id === target || id.startsWith(`${target}.`)));
@@ -38,13 +42,14 @@ export async function applyClick(deps: EngineDeps, card: Approval[], click: Clic
       continue;
     }
     acted.set(result.id, result);
+    if (isUnconfirmed(result)) refusals.add(UNCONFIRMED);
     if (act.kind === "find") {
       const answered = await markAnswered(deps.store, result);
       guards.push(...answered.guards);
       changes.push(...answered.changes);
     }
     // A grant skips approval, so only someone whose vote alone meets every need may give one.
-    const alone = result.votes.at(-1)?.needs.length === result.needs.length;
+    const alone = result.votes.findLast(({ by }) => by === user)?.needs.length === result.needs.length;
     if (act.kind === "approve" && act.grant && alone)
       changes.push(...(await grantFrom(deps, result, user, at)));
   }
@@ -63,5 +68,11 @@ async function actOn(
   // The gate would refuse such a call too, but by then the click would have used up its owner's card.
   const steers = act.kind === "edit" || (act.kind === "find" && act.is === "run_again");
   const owner = steers && !actor.refusal && (await toolOf(deps.toolbox, approval))?.owner;
-  return owner && owner !== user ? OWNER_ONLY : applyAct(approval, act, actor, at);
+  if (owner && owner !== user) return OWNER_ONLY;
+  const result = applyAct(approval, act, actor, at);
+  if (typeof result === "string" || result.status !== "approved") return result;
+  // The review keeps a vote that cannot be checked, but such a vote must not help to approve.
+  const { valid } = await checkVotes(deps, result);
+  const isMet = unmetNeeds({ ...result, votes: valid }).length === 0;
+  return isMet ? result : { ...result, status: "pending", approvedAt: undefined };
 }

@@ -4,7 +4,7 @@ import {
   cardOf,
   isOpen,
   requestersOf,
-  unmetNeeds,
+  awaitedNeeds,
   votersOf,
   Approval,
 } from "../../core/approval.ts";
@@ -131,7 +131,7 @@ function indexesOf(approval: Approval): IndexRef[] {
   if (approval.status !== "pending") return [];
   return [
     indexes.pending(),
-    ...unmetNeeds(approval)
+    ...awaitedNeeds(approval)
       .flatMap(approversOf)
       .map((entry) => indexes.waitingFor(entry)),
     ...requestersOf(approval).map((user) => indexes.askedBy(user)),

@@ -1,4 +1,4 @@
-import { approversOf, cardOf, unmetNeeds, type Approval } from "../../core/approval.ts";
+import { approversOf, cardOf, isUnconfirmed, unmetNeeds, type Approval } from "../../core/approval.ts";
 import { digest } from "../../core/ids.ts";
 import { judge, proposalOf } from "../gate/judge.ts";
 import { previewsAndSummary } from "../gate/preview.ts";
@@ -9,7 +9,7 @@ import { withCachedLookups } from "./actor.ts";
 import { expiryOf } from "./deadlines.ts";
 import { fixedArguments } from "./fixed-arguments.ts";
 import { presentNeeds } from "./needs.ts";
-import { validVotes, whyRequesterGone } from "./validity.ts";
+import { checkVotes, whyRequesterGone } from "./validity.ts";
 import type { Update } from "./update.ts";
 
 const VOTES_LOST = "The rules or the approvers changed, so not every earlier approval still counts.";
@@ -47,9 +47,10 @@ async function reviewOne(deps: EngineDeps, approval: Approval): Promise<Approval
 
   // If the rules cannot be evaluated, the old needs can stay, because the gate will refuse the call.
   const needs = present?.needs ?? approval.needs;
-  const valid = await validVotes(deps, approval, needs);
+  const { kept } = await checkVotes(deps, approval, needs);
   // Only a click may approve. So if the old votes already meet the new rules, people must vote again.
-  const votes = unmetNeeds({ ...approval, needs, votes: valid }).length > 0 ? valid : [];
+  const isNewlyMet = !isUnconfirmed(approval) && unmetNeeds({ ...approval, needs, votes: kept }).length === 0;
+  const votes = isNewlyMet ? [] : kept;
   const tool = deps.toolbox.find(approval.tool);
   const shown = {
     totals: present ? present.totals : approval.totals,

@@ -2,6 +2,7 @@ import type { Approval, Click } from "../../core/approval.ts";
 import { combine, Conflict, retryOnConflict, type Lease } from "../../storage/index.ts";
 import { notice, toOutbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
+import { UNCHECKED } from "./act.ts";
 import { actorFor, withCachedLookups } from "./actor.ts";
 import { applyClick, targetsOf } from "./apply-click.ts";
 import { applyDeadlines, nextDeadline } from "./deadlines.ts";
@@ -51,9 +52,6 @@ export async function settleClicks(deps: EngineDeps, lease: Lease<Click>): Promi
   await update((now) => applyCardDeadlines(lease.id, now, Date.now()));
   return nextDeadline(card);
 }
-
-const UNCHECKED =
-  "Your click did not count, because I could not look up who may approve. Try again; if it persists, run `countersign doctor`.";
 
 function applyCardDeadlines(card: string, before: Approval[], now: number): Update {
   const after = before.map((approval) => applyDeadlines(approval, now));

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { cardOf } from "../../core/approval.ts";
-import type { Directory } from "../../core/directory.ts";
-import { messageOf, Problem } from "../../core/errors.ts";
+import { messageOf } from "../../core/errors.ts";
 import { cardMailbox } from "../mailboxes.ts";
 import type { EngineDeps } from "../deps.ts";
 import { endUnreadable, indexes, loadCard } from "./records.ts";
@@ -12,8 +11,7 @@ import { commitOf } from "./update.ts";
 const EVERY_MS = 5 * 60_000;
 
 /** Reviews every pending card now and every few minutes, so that cards are correct before anyone clicks. */
-export async function keepCardsCurrent(given: EngineDeps, signal: AbortSignal): Promise<void> {
-  const deps = { ...given, directory: failingOnOutage(given.directory) };
+export async function keepCardsCurrent(deps: EngineDeps, signal: AbortSignal): Promise<void> {
   const warn = (error: unknown): void => {
     if (!signal.aborted) deps.logger.warn({ cause: messageOf(error) }, "could not review a waiting card");
   };
@@ -38,18 +36,4 @@ function bringUpToDate(deps: EngineDeps, id: string): Promise<void> {
     // Its deadlines may have moved.
     if (changes.length > 0) transaction.write(...changes, cardMailbox.wake(id, Date.now()));
   });
-}
-
-/**
- * A group that cannot be listed would count as empty, and its members would lose their votes. So the review fails
- * instead.
- */
-function failingOnOutage(directory: Directory): Directory {
-  return {
-    ...directory,
-    members: (group, options) =>
-      directory.members(group, options).catch((error: unknown) => {
-        throw error instanceof Problem && error.code !== "no_group" ? new Error(error.message) : error;
-      }),
-  };
 }

@@ -1,4 +1,4 @@
-import { expand } from "../../core/directory.ts";
+import { lookUpPeople } from "../../core/directory.ts";
 import type { Need } from "../../core/policy.ts";
 import { clip } from "../../core/words.ts";
 import type { EngineDeps } from "../deps.ts";
@@ -16,7 +16,8 @@ export async function whyFutile(
     return `\`${tool.name}\` cannot work, so nobody was asked. ${clip(secrets.maskConfiguredSecrets(problem), 2000)}`;
   for (const { approvers, escalate } of needs) {
     if (escalate || approvers.length === 0 || !approvers.every(isOwner)) continue;
-    if ((await expand(directory, approvers)).length === 0)
+    const { people, complete } = await lookUpPeople(directory, approvers);
+    if (complete && people.length === 0)
       return `\`${tool.name}\` needs the approval of its service's owner, and none is known. Set \`owner\` in the ops settings, or add other approvers to the rule.`;
   }
   return undefined;

@@ -5,7 +5,7 @@ import { latestCalls, type Call, type CallInRun, type Run, type Thread } from ".
 import type { Pause } from "../../core/tools.ts";
 import { findGrant } from "../approvals/grants.ts";
 import { needsUnder, whyNoApprovers } from "../approvals/needs.ts";
-import { validVotes, whyRequesterGone } from "../approvals/validity.ts";
+import { checkVotes, whyRequesterGone } from "../approvals/validity.ts";
 import type { EngineDeps } from "../deps.ts";
 import { traceCall } from "../origins/trace.ts";
 import { covers } from "../rules/decide.ts";
@@ -112,9 +112,12 @@ async function ruleOnJudged(
       whyStale(approval, judged, needsUnder(deps.policy, requester, judged), unknown.since) ??
       afterUnknownOutcome(run, approval);
     if (again) return ask(again);
-    const votes = waited ? await validVotes(deps, approval, approval.needs) : approval.votes;
-    if (unmetNeeds({ ...approval, votes }).length > 0)
+    const checked = waited ? await checkVotes(deps, approval) : undefined;
+    const { valid: votes = approval.votes, kept = votes } = checked ?? {};
+    if (unmetNeeds({ ...approval, votes: kept }).length > 0)
       return ask("Someone who approved the last card is no longer an approver.");
+    if (unmetNeeds({ ...approval, votes }).length > 0)
+      return ask("I could not check that those who approved the last card are still approvers.");
     const changes = [...start.changes, ...unknown.clear];
     return { ...start, approvers: votersOf({ ...approval, votes }), basis: "approval", changes };
   }

@@ -1,5 +1,6 @@
-import { approversOf, requestersOf, unmetNeeds, type Approval } from "../../../core/approval.ts";
-import { expand } from "../../../core/directory.ts";
+import { approversOf, requestersOf, awaitedNeeds, type Approval } from "../../../core/approval.ts";
+import { expand, lookUpPeople } from "../../../core/directory.ts";
+import { possibleApprovers } from "../../../core/policy.ts";
 import { personBehind } from "../../../core/request.ts";
 import type { Door } from "../door.ts";
 
@@ -19,13 +20,13 @@ export async function audienceOf(door: Door, approvals: Approval[], channels: st
     approvals
       .filter(({ status }) => status === "pending")
       .flatMap((approval) =>
-        unmetNeeds(approval).map((need) => [JSON.stringify(need), { approval, need }] as const),
+        awaitedNeeds(approval).map((need) => [JSON.stringify(need), { approval, need }] as const),
       ),
   );
   const missing = new Set<string>();
   let short = false;
   for (const { approval, need } of needs.values()) {
-    const everyone = await expand(door.directory, approversOf(need));
+    const { people: everyone, complete } = await lookUpPeople(door.directory, approversOf(need));
     const named = everyone.filter((user) => need.selfApproval || !requestersOf(approval).includes(user));
     const present = await whoSees(door, named, approval, channels);
     const seeing = new Set(await admitted(door, [...present], need.quorum));
@@ -34,17 +35,18 @@ export async function audienceOf(door: Door, approvals: Approval[], channels: st
     const wanted = seeing.size < need.quorum ? absent : absent.filter((user) => escalatedTo.includes(user));
     const reached = await admitted(door, wanted, MOST_COPIES);
     for (const user of reached) missing.add(user);
-    short ||= seeing.size + reached.length < Math.min(need.quorum, MOST_COPIES);
+    short ||= complete && seeing.size + reached.length < Math.min(need.quorum, MOST_COPIES);
   }
   return { missing: [...missing].slice(0, MOST_COPIES), short };
 }
 
 /** Whether some need has fewer people than its quorum, now or after it escalates, given who asked and edited. */
 export async function hasTooFew(door: Door, approval: Approval): Promise<boolean> {
-  for (const { approvers, escalate, selfApproval, quorum } of approval.needs) {
-    const everyone = await expand(door.directory, [...approvers, ...(escalate?.to ?? [])]);
+  for (const need of approval.needs) {
+    const { selfApproval, quorum } = need;
+    const { people: everyone, complete } = await lookUpPeople(door.directory, possibleApprovers(need));
     const named = everyone.filter((user) => selfApproval || !requestersOf(approval).includes(user));
-    if ((await admitted(door, named, quorum)).length < quorum) return true;
+    if (complete && (await admitted(door, named, quorum)).length < quorum) return true;
   }
   return false;
 }

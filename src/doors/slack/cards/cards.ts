@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { approversOf, isOpen, unmetNeeds, type Approval } from "../../../core/approval.ts";
+import { approversOf, isOpen, awaitedNeeds, type Approval } from "../../../core/approval.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { digest } from "../../../core/ids.ts";
 import type { Attempt } from "../../../core/outlet.ts";
@@ -88,7 +88,7 @@ export class Cards {
     const poster = new Poster(this.#door, attempt);
     const copies = await loadCopies(this.#door, card);
     const entries = waiting
-      .flatMap(unmetNeeds)
+      .flatMap(awaitedNeeds)
       .flatMap((need) =>
         kind === "escalation" && need.escalated ? (need.escalate?.to ?? []) : approversOf(need),
       );

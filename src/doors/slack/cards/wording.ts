@@ -1,4 +1,10 @@
-import { approversOf, votesFor, type Approval, type ApprovalStatus } from "../../../core/approval.ts";
+import {
+  approversOf,
+  isUnconfirmed,
+  votesFor,
+  type Approval,
+  type ApprovalStatus,
+} from "../../../core/approval.ts";
 import { isRuleId } from "../../../core/policy.ts";
 import { personBehind } from "../../../core/request.ts";
 import { clip, listed } from "../../../core/words.ts";
@@ -21,6 +27,8 @@ export const STATES: Record<ApprovalStatus, { emoji: string; label: string }> = 
 export type Mentions = ReadonlyMap<string, string>;
 
 const RESTORED = "Redis has been restored from a backup, so the call may have run since. Check the system.";
+
+const UNCONFIRMED = "An earlier approval could not be checked, so someone must press *Approve* once more.";
 
 const people = (ids: string[]): string => listed([...new Set(ids)].map((id) => `<@${id}>`));
 
@@ -48,7 +56,8 @@ export function needLines(approval: Approval, mentions: Mentions): string[] {
     (need) =>
       `*Why:* ${escape(clip(need.reason, 500))}${isRuleId(need.source) ? ` (rule ${code(need.source)})` : ""}\n${whoCanApprove(approval, need, mentions)}`,
   );
-  return approval.restored ? [`:warning: ${RESTORED}`, ...lines] : lines;
+  const warnings = [approval.restored && RESTORED, isUnconfirmed(approval) && UNCONFIRMED];
+  return [...warnings.flatMap((warning) => (warning ? `:warning: ${warning}` : [])), ...lines];
 }
 
 export function whoCanApprove(
