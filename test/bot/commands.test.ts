@@ -18,6 +18,8 @@ test("a command means the same however people and Slack have typed it", async ()
       { account: "007", amount: -1000, note: "" },
     ],
     ["— `run` *bank.refund* amount=\u22125 account=“a b”.\u200b", { account: "a b", amount: -5 }],
+    ["*run bank.refund amount=5 account=a1*", { account: "a1", amount: 5 }],
+    ["_run bank.refund amount=5 account=a_1_", { account: "a_1", amount: 5 }],
     ["`run bank.refund account=example.com/a amount=5`", { account: "example.com/a", amount: 5 }],
     [
       'run bank.refund account=a@example.com amount=5 note="<b> & &amp; https://example.com/?a=1&b=2"',
@@ -79,10 +81,12 @@ test("plain words that start like a command go to the model, which also hears of
     "help me with a refund",
     "tools are broken today",
     "pause the rollout",
+    "`run bank.balance account=a1` fails, why?",
+    "“pause bank” for 2 days would do what",
   ]) {
     expect(await team.answerTo(text)).toBe("Model here.");
   }
-  for (const text of ["`tools`.", "“Tools”", "tools *balance*, please!"])
+  for (const text of ["`tools`.", "*tools bank*", "“Tools”", "tools *balance*, please!"])
     expect(await team.answerTo(text)).toContain("bank.balance");
   const command = await team.ask("run bank.balance account=a1");
   await team.answerTo("what does that mean?", { under: command });

@@ -29,7 +29,8 @@ export function readCommand(commands: readonly Command[], text: string, agent: A
     .replace(/[?:,]+$/, "");
   const bySentence = commands.find((command) => command.takesSentence?.(text, agent));
   if (bySentence) return { word, command: bySentence, rest: text, isCommand: true };
-  const command = commands.find(({ name }) => name === word);
+  // A mark that is still open quotes a command within a sentence, as in "`run a.b c=1` fails, why?".
+  const command = /^[`*_"“'‘]/.test(first) ? undefined : commands.find(({ name }) => name === word);
   const after = line.slice(first.length).trim();
   const rest = command?.tidy?.(after) ?? plainWords(after);
   return { word, command, rest, isCommand: command !== undefined && (command.takes?.(rest) ?? rest === "") };
