@@ -1,15 +1,15 @@
 /** Undoes what people, Slack and phones add to a typed command. */
 
-const WRAPPED = /^(?:```([^]*)```|`([^`]*)`|["“]([^"“”]*)["”]|\*([^*]+)\*|_((?:[^_]|_\B)+)_)[.!]?$/;
+const WRAPPED = /^(?:```([^]*)```|`([^`]*)`|["“]([^"“”]*)["”])[.!]?$/;
 const MARKED_WORD = /^[`*_"“'‘]{1,3}([^\s`*"“”'‘’]{1,200}?)[`*_"”'’]{1,3}(?=[\s.,:!?]|$)/;
 const MARKS = /[`*"“”\p{Cf}]|(?<!\S)[_'‘]|[_'’](?![^\s.!])/gu;
 
-/** People paste commands as they see them in help and docs: as code, in quotes, in bold or in italics. */
+/** People paste commands as they see them in help and docs: as code, or in quotes. */
 export function unwrapped(message: string): string {
   return message
     .replace(/^\u200b|\u200b$/g, "")
     .trim()
-    .replace(WRAPPED, "$1$2$3$4$5")
+    .replace(WRAPPED, "$1$2$3")
     .trim();
 }
 
