@@ -22,6 +22,8 @@ export type CommitResult = { ok: true; failed?: undefined } | { ok: false; faile
 /** A value, and a guard that holds until the record changes. */
 export interface Snapshot<T> {
   value: T | undefined;
+  /** Something is stored, but it cannot be read. */
+  unreadable: boolean;
   unchanged: Guard;
 }
 
@@ -98,8 +100,10 @@ export class Store {
 
   async read<T>(record: RecordRef<T>): Promise<Snapshot<T>> {
     const [text] = await this.#backend.get([record.address]);
+    const value = this.#valueOf(record, text);
     return {
-      value: this.#valueOf(record, text),
+      value,
+      unreadable: text !== undefined && value === undefined,
       unchanged: guard({ is: "record", ...record.address, value: text }),
     };
   }

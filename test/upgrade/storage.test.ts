@@ -158,6 +158,17 @@ test("damaged records and counters cost no alert, incident or erasure, and a rem
   expect(team.thread(card)).toMatch(/config no longer has.*restart_service. had already run/s);
 });
 
+test("a pause that cannot be read holds every write, until an admin resumes", async () => {
+  const rules = [{ tools: ["bank.refund"], decision: "allow" }];
+  const team = await startTeam({ config: { admins: [BOB], rules }, damaged: true });
+  await team.redis.client.set(keys.record("paused:tools"), '{"holds":[{"patt');
+  const question = await team.ask("run bank.refund account=a amount=1");
+  await team.said(question, /paused/);
+  expect(team.bank.ledger).toEqual([]);
+  await team.ask("resume", { user: BOB });
+  await team.said(question, /refund ok/);
+});
+
 test("beside a worker of format 1, a bot takes messages in and is ready, but works only once that has gone", async () => {
   const team = await startTeam({ bots: 0, env: { PORT: "0" } });
   const { client } = team.redis;

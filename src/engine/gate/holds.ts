@@ -41,7 +41,9 @@ export class Holds {
   async read(): Promise<Hold[]> {
     const [all, some] = await Promise.all([this.#store.read(pausedBy), this.#store.read(partialHolds)]);
     this.guards = [all.unchanged, some.unchanged];
-    this.#known = [...(all.value ? [{ pattern: "*", by: all.value }] : []), ...(some.value?.holds ?? [])];
+    // A pause that cannot be read may have been of any tool, so it holds them all.
+    const by = all.value || (some.unreadable && "a pause that cannot be read");
+    this.#known = [...(by ? [{ pattern: "*", by }] : []), ...(some.value?.holds ?? [])];
     return this.#known.filter(isLive);
   }
 

@@ -32,9 +32,10 @@ export class Cipher {
     label: string,
     schema: z.ZodType<T>,
   ): Promise<Snapshot<T>> {
-    const { value, unchanged } = await store.read(record);
-    const json = this.#decrypt(label, value);
-    return { value: json === undefined ? undefined : store.parseDecrypted(record, schema, json), unchanged };
+    const { value: encrypted, unchanged } = await store.read(record);
+    const json = this.#decrypt(label, encrypted);
+    const value = json === undefined ? undefined : store.parseDecrypted(record, schema, json);
+    return { value, unreadable: encrypted !== undefined && value === undefined, unchanged };
   }
 
   #decrypt(label: string, encrypted = ""): string | undefined {

@@ -5,6 +5,7 @@ import type { ToolsetStatus } from "../../../core/tools.ts";
 import { clip, count } from "../../../core/words.ts";
 import { actions, button, context, header, localTime, section } from "../blocks.ts";
 import type { Door } from "../door.ts";
+import { isUserId } from "../ids.ts";
 import { offerButtons } from "../offers.ts";
 import { code, escape } from "../text/wire.ts";
 import { cardRows, heldRows, type Row } from "./home-rows.ts";
@@ -48,7 +49,7 @@ async function homeBlocks(door: Door, user: string, { pages }: Home): Promise<Kn
         button("revoke", "Revoke", id),
       );
   const hold = ({ pattern, by, until }: (typeof holds)[number]): string =>
-    `:double_vertical_bar: *${pattern === "*" ? "All writes" : "Some writes"} are paused*${pattern === "*" ? "" : ` (${code(pattern)})`}${until ? ` until ${localTime(until)}` : ""}, by <@${by}>. An admin can say \`resume\`.`;
+    `:double_vertical_bar: *${pattern === "*" ? "All writes" : "Some writes"} are paused*${pattern === "*" ? "" : ` (${code(pattern)})`}${until ? ` until ${localTime(until)}` : ""}, by ${isUserId(by) ? `<@${by}>` : escape(by)}. An admin can say \`resume\`.`;
   const toolset = ({ name, tools, problem }: ToolsetStatus): string =>
     problem
       ? `:red_circle: ${code(name)} is down: ${code(clip(secrets.maskSecretsAndTokens(problem), 150))}`
