@@ -5,6 +5,7 @@ import { numbersIn, scaled } from "./numbers.ts";
 export class Searchable {
   readonly text: string;
   #compact?: string;
+  #places?: Uint32Array;
   #numbers?: Set<string>;
 
   constructor(text: string) {
@@ -13,6 +14,16 @@ export class Searchable {
 
   get compact(): string {
     return (this.#compact ??= compact(this.text));
+  }
+
+  /** Where a character of `compact` stands in `text`. */
+  placeOf(index: number): number {
+    const { text, compact: joined } = this;
+    let last = -1;
+    this.#places ??= new Uint32Array(joined.length).map(
+      (_, at) => (last = text.indexOf(joined.charAt(at), last + 1)),
+    );
+    return this.#places[index] ?? 0;
   }
 
   get numbers(): Set<string> {
@@ -84,19 +95,16 @@ function standsAlone(value: string, before: string, after: string): boolean {
 
 function groupedMatcher(value: string): Matcher {
   const wanted = compact(value);
-  let pattern: RegExp | undefined;
   return (within) => {
-    if (!within.compact.includes(wanted)) return false;
-    pattern ??= new RegExp(
-      wanted.replace(/./g, "[$&][\\s()-]{0,2}").replace(/\[\\s\(\)-\]\{0,2\}$/, ""),
-      "g",
-    );
-    return [...within.text.matchAll(pattern)].some(({ index, 0: found }) => {
-      const before = within.text.slice(Math.max(0, index - 5), index);
-      const after = within.text.slice(index + found.length, index + found.length + 6);
+    const { text, compact: joined } = within;
+    for (let at = joined.indexOf(wanted); at >= 0; at = joined.indexOf(wanted, at + 1)) {
+      const [start, end] = [within.placeOf(at), within.placeOf(at + wanted.length - 1) + 1];
+      const found = text.slice(start, end);
+      const [before, after] = [text.slice(Math.max(0, start - 5), start), text.slice(end, end + 6)];
       // Some groups of a longer number are another number.
       const goesOn = found.includes(" ") && (/^ \d{4}\b/.test(after) || /\d\d \d$/.test(before + found[0]));
-      return !goesOn && standsAlone(wanted, before, after);
-    });
+      if (!goesOn && !/[\s()-]{3}/.test(found) && standsAlone(wanted, before, after)) return true;
+    }
+    return false;
   };
 }

@@ -16,18 +16,31 @@ const wordsOf = (text: string): string[] =>
     .toLowerCase()
     .split(/[^\p{L}\p{N}]+/u)
     .filter((word) => word && word !== "and");
+const lettersOf = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[^a-z\d]/g, "")
+    .replaceAll("and", "");
 const tidy = (label: string): string =>
   label
     .replace(/(\s*\((\d|[a-z])\))+$|[:*]+$/g, "")
     .replace(/^(total|less:?) (.)/i, (_, __, first: string) => first.toUpperCase());
 
+const labels = new WeakMap<Block, string[]>();
+
+/** Each row is near many facts, so it is read once. */
+function labelsIn(row: Block): string[] {
+  const own =
+    labels.get(row) ?? (row.cells ?? []).filter((cell) => cell.length < 80 && /[a-z]/i.test(cell)).map(tidy);
+  labels.set(row, own);
+  return own;
+}
+
 /** The cells of the table that a fact stands in. */
 function cellsAround({ block }: InlineFact, blocks: Block[]): string[] {
   const table = blocks[block]?.table;
   const near = table === undefined ? [] : blocks.slice(Math.max(0, block - 60), block + 1);
-  return near
-    .flatMap((each) => (each.table === table ? (each.cells ?? []) : []))
-    .filter((cell) => cell.length < 80 && /[a-z]/i.test(cell));
+  return near.filter((each) => each.table === table).flatMap(labelsIn);
 }
 
 /** A member as its filing prints it. The document has no list of labels, so they are read off its tables. */
@@ -37,18 +50,14 @@ export function memberName(member: string, fact: InlineFact, blocks: Block[], ha
   if (/^(CorporateNon|IntersegmentElimination)$/.test(bare)) return STANDARD[bare] ?? bare;
   const spaced = bare.replace(/(?<=[a-z.])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])/g, " ");
   const words = wordsOf(spaced);
-  const letters = (text: string): string =>
-    text
-      .toLowerCase()
-      .replace(/[^a-z\d]/g, "")
-      .replaceAll("and", "");
-  const cells = cellsAround(fact, blocks).map(tidy);
+  const letters = lettersOf(bare);
+  const cells = cellsAround(fact, blocks);
   const label = tidy(blocks[fact.block]?.cells?.[0] ?? "");
   const abbreviates = (cell: string): boolean =>
     wordsOf(cell).length === words.length &&
     wordsOf(cell).every((word, at) => word.startsWith(words[at] ?? ""));
   return (
-    cells.find((cell) => letters(cell) === letters(bare)) ??
+    cells.find((cell) => lettersOf(cell) === letters) ??
     (hasOwnRow && /\p{L}{2}/u.test(label) && (!MEASURE.test(label) || /^other/i.test(label))
       ? label
       : undefined) ??

@@ -1,4 +1,4 @@
-import { greatest, sum } from "d3-array";
+import { greatest, group, sum } from "d3-array";
 import { formatAmount } from "../format.ts";
 import type { Span } from "../statements/facts.ts";
 import { INCOME_STATEMENT } from "../statements/income-statement.ts";
@@ -67,6 +67,19 @@ function membersOn(axes: Axis[], facts: InlineFact[]): Members {
 const asPrinted = (fact: InlineFact): InlineFact =>
   fact.inParentheses && !fact.inLabel && fact.val > 0 ? { ...fact, val: -fact.val } : fact;
 
+const isGross = ({ dimensions }: InlineFact): boolean =>
+  Object.values(dimensions).some((member) => WHOLE_SEGMENT.test(member));
+
+/** A segment's revenue can be tagged twice: with its sales to other segments, and without. This gives each reading. */
+function grossAndNet(axes: Axis[], facts: InlineFact[]): InlineFact[][] {
+  const byMember = group(facts, (fact) => keyOn(axes, fact));
+  const isTwice = (fact: InlineFact): boolean | undefined =>
+    byMember
+      .get(keyOn(axes, fact))
+      ?.some((other) => isGross(other) !== isGross(fact) && other.val !== fact.val);
+  return [true, false].map((gross) => facts.filter((fact) => isGross(fact) === gross || !isTwice(fact)));
+}
+
 interface Breakdown {
   members: Members;
   total?: InlineFact | undefined;
@@ -80,25 +93,10 @@ function breakdown(axes: Axis[], facts: InlineFact[], concepts: string[]): Break
     (name) => facts.find((fact) => fact.name === name && Object.keys(fact.dimensions).length === 0) ?? [],
   );
   const relevant = facts.filter(({ name }) => concepts.includes(name));
-  const groups = concepts
-    .map((name) => relevant.filter((fact) => fact.name === name))
-    .filter((group) => group.length > 0);
-  // A segment's revenue can be tagged twice: with its sales to other segments, and without.
-  const isGross = ({ dimensions }: InlineFact): boolean =>
-    Object.values(dimensions).some((member) => WHOLE_SEGMENT.test(member));
-  const isTwice = (fact: InlineFact, group: InlineFact[]): boolean =>
-    group.some(
-      (other) =>
-        isGross(other) !== isGross(fact) &&
-        other.val !== fact.val &&
-        keyOn(axes, other) === keyOn(axes, fact),
-    );
-  const options = [...groups, relevant]
-    .map((group) => group.filter((fact) => keyOn(axes, fact)))
-    .flatMap((group) =>
-      [true, false].map((gross) => group.filter((fact) => isGross(fact) === gross || !isTwice(fact, group))),
-    )
-    .map((group) => membersOn(axes, group.map(asPrinted)))
+  const onAxes = relevant.filter((fact) => keyOn(axes, fact));
+  const options = [...concepts.map((name) => onAxes.filter((fact) => fact.name === name)), onAxes]
+    .flatMap((some) => grossAndNet(axes, some))
+    .map((some) => membersOn(axes, some.map(asPrinted)))
     .filter(({ size }) => size > 0);
   for (const members of options) {
     // Members that all lie within one member of another axis add up to that one.
@@ -126,11 +124,11 @@ function segmentsOn(
   const { members, total, extra } = breakdown(axes, facts, REVENUE);
   const profits = breakdown(axes, facts, PROFIT).members;
   const all = new Map([...members, ...[...profits].filter(([key]) => !members.has(key))]);
+  const byRow = group(all.values(), ({ block }) => block);
   const names = new Map(
     [...all].map(([key, fact]) => {
       const parts = key.split(" ");
-      const hasOwnRow =
-        parts.length === 1 && [...all.values()].filter(({ block }) => block === fact.block).length === 1;
+      const hasOwnRow = parts.length === 1 && byRow.get(fact.block)?.length === 1;
       const named = parts.map(
         (member) =>
           (parts.length > 1 && known.get(member)) || memberName(member, fact, report.blocks, hasOwnRow),
