@@ -15,10 +15,10 @@ export async function run(): Promise<Row[]> {
     openStage("Countersign", { config: { rules } }),
   ]);
   await perSecond(WAITING, 50, () => stages[1].ask("write"));
-  for (const stage of stages) await perSecond(2000, 20, () => stage.turn("write"));
+  for (const stage of stages) await perSecond(300, 20, () => stage.turn("write"));
 
   const [empty, loaded] = (
-    await sideBySide(stages, 400, async (stage) => (await stage.turn("write")).ms)
+    await sideBySide(stages, 150, async (stage) => (await stage.turn("write")).ms)
   ).map(median);
   await Promise.all(stages.map((stage) => stage.close()));
   return [

@@ -19,7 +19,7 @@ import { AUTHORIZATION, openDoors } from "../test/support/doors-stage.ts";
 import { GEMINI_KEY, say, startGemini } from "../test/support/gemini-stand-in.ts";
 import { median, ms, sideBySide, tenfold, timed, type Row } from "./support/measure.ts";
 
-const [WARM_UP, ROUNDS] = [100, 300];
+const [WARM_UP, ROUNDS] = [100, 200];
 
 const withToken: typeof fetch = (url, init) => {
   const headers = new Headers(init?.headers);
@@ -106,7 +106,7 @@ export async function run(): Promise<Row[]> {
         await asker(doors.url),
         await asker(bare.url),
       ]),
-      ...(await tenfold(["word ".repeat(400), "word ".repeat(4000)], 50, {
+      ...(await tenfold(["word ".repeat(400), "word ".repeat(4000)], 21, {
         "A gateway read with an argument of 2 KB": await reader(doors.url, "tools__balance"),
         "An A2A message of 2 KB": await asker(doors.url),
       })),

@@ -2,12 +2,12 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout } from "node:timers/promises";
 import { Parser } from "htmlparser2";
 import { startFinance } from "../test/support/finance-client.ts";
-import { largeAnnualReport } from "./support/annual-report.ts";
+import { annualReport } from "./support/annual-report.ts";
 import { companies, largeFiling } from "./support/filings.ts";
-import { median, timed, type Row } from "./support/measure.ts";
+import { median, tenfold, timed, type Row } from "./support/measure.ts";
 
-const ROUNDS = 25;
-const WARM_UP_ROUNDS = 8;
+const ROUNDS = 11;
+const WARM_UP_ROUNDS = 4;
 const LATENCY_MS = 500;
 
 const ms = (value: number) => `${value.toFixed(value < 10 ? 2 : 0)} ms`;
@@ -43,7 +43,7 @@ async function comparisonTimes(facts: Buffer) {
 
 /** Each round parses the document with handlers that do nothing, and then asks a new server about it. */
 async function documentRows(measure: string, tool: string, input: object): Promise<Row[]> {
-  const { company, html } = largeAnnualReport();
+  const { company, html } = annualReport();
   const rounds = [];
   for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
     await using finance = await startFinance({ filers: [company] });
@@ -76,6 +76,25 @@ async function documentRows(measure: string, tool: string, input: object): Promi
   ];
 }
 
+/** Each call is the first of a new server, so it fetches and reads the document. */
+function firstReadRows(): Promise<Row[]> {
+  const firstRead =
+    (tool: string, input: object) =>
+    async ({ company }: ReturnType<typeof annualReport>) => {
+      await using finance = await startFinance({ filers: [company] });
+      await finance.call(tool, { ticker: "BIG", ...input });
+    };
+  return tenfold(
+    [annualReport({ share: 0.4, divisions: 20 }), annualReport({ share: 4, divisions: 200 })],
+    3,
+    {
+      "`get_filing_section`, on a new 10-K of 1.6 MB": firstRead("get_filing_section", { section: "1A" }),
+      "`find_in_filings`, on the same": firstRead("find_in_filings", { query: "regulation of prices" }),
+      "`get_segments`, on the same, with 20 segments": firstRead("get_segments", {}),
+    },
+  );
+}
+
 export async function run(): Promise<Row[]> {
   const facts = largeFiling();
   const { parse, first, repeat } = await statementTimes(facts);
@@ -102,5 +121,6 @@ export async function run(): Promise<Row[]> {
     },
     ...(await documentRows("A section", "get_filing_section", { section: "1A" })),
     ...(await documentRows("The segments", "get_segments", {})),
+    ...(await firstReadRows()),
   ];
 }

@@ -26,7 +26,7 @@ async function commands(): Promise<Row[]> {
   await node([BIN, "init"]);
   const lines = ["tools", "rules explain tasks.add_task title=a", "test"];
   const programs = [["-e", "0"], ...lines.map((line) => [BIN, ...line.split(" ")])];
-  const [empty, ...times] = (await sideBySide(programs, 9, node)).map(median);
+  const [empty, ...times] = (await sideBySide(programs, 7, node)).map(median);
   rmSync(cwd, { recursive: true });
   return lines.map((line, index) => ratio(`\`${line}\``, times[index], empty, "an empty Node process", 6));
 }
@@ -42,7 +42,7 @@ export function configWith(tools: number, rules: number) {
 }
 
 async function largeConfig(): Promise<Row> {
-  const samples = await sideBySide([configWith(10, 10), configWith(3000, 1000)], 5, async (config) => {
+  const samples = await sideBySide([configWith(10, 10), configWith(3000, 1000)], 3, async (config) => {
     const stage = await openStage("Countersign", { config });
     await stage.close();
     return stage.startUpMs;

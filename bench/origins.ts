@@ -1,7 +1,7 @@
 import { median, ms, perSecond, sideBySide, type Row } from "./support/measure.ts";
 import { openStage, TOOLSET, type Stage } from "./support/stage.ts";
 
-const [TURNS, THREADS, TIMED] = [200, 5, 100];
+const [TURNS, THREADS, TIMED] = [200, 2, 60];
 const ORDER = "Order 4821 of 2027-01-02 came to €1,280.50, and went to dana@fernhill.example. ".repeat(6);
 
 /** The same tool and turn on both sides. As a plain read nothing is traced; as a write, its value is looked for in the whole thread. */
@@ -19,7 +19,7 @@ export async function run(): Promise<Row[]> {
 
   const threads = new Map<Stage, string[]>();
   for (const stage of stages) {
-    await perSecond(200, 2, () => tell(stage, "please write"));
+    await perSecond(100, 2, () => tell(stage, "please write"));
     const own: string[] = [];
     while (own.length < THREADS) {
       const { thread } = await tell(stage, "please read");

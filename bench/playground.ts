@@ -28,7 +28,7 @@ export async function run(): Promise<Row[]> {
 
   const both = [await playedIn(1), await playedIn(10)] as const;
   let sent = 0;
-  const rows = await tenfold([...both], 7, {
+  const rows = await tenfold([...both], 5, {
     async "App Home"({ page, url }) {
       await page.goto(`${url}&user=U0ALICE&channel=home`);
       await shows(page, "#home", "bench.write");

@@ -18,6 +18,7 @@ const SUITES = [
   "finance",
   "doors",
   "commands",
+  "contents",
   "cases",
   "servers",
   "playground",
@@ -31,8 +32,10 @@ if (unknown.length > 0)
 
 console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0]?.model}`);
 for (const name of chosen) {
+  const start = performance.now();
   const rows: Row[] = await (await import(`./${name}.ts`)).run();
-  console.log(`\n## ${name}\n\n| Measure | Result | Target |\n| --- | --- | --- |`);
+  const seconds = Math.round((performance.now() - start) / 1000);
+  console.log(`\n## ${name}, in ${seconds} s\n\n| Measure | Result | Target |\n| --- | --- | --- |`);
   for (const { measure, value, target, met } of rows) {
     console.log(`| ${measure} | ${value} | ${target ? `${target}: ${met ? "met" : "**missed**"}` : ""} |`);
   }

@@ -9,6 +9,7 @@ import utils from "../src/servers/utils/index.ts";
 import { listenOnLoopback } from "../test/support/edgar-stand-in.ts";
 import { startFinance } from "../test/support/finance-client.ts";
 import { openBundled } from "../test/support/open-bundled.ts";
+import { annualReport } from "./support/annual-report.ts";
 import { companies, largeFiling } from "./support/filings.ts";
 import { perSecond, range, tenfold, type Row } from "./support/measure.ts";
 
@@ -38,6 +39,9 @@ const CALLS: Record<string, (n: number) => Record<string, unknown>> = {
   "ops.active_alerts": () => ({}),
   "ops.recent_deploys": (n) => ({ service, limit: 3 * n }),
   "ops.service_logs": (n) => ({ service, lines: 50 * n }),
+  "ops.service_logs patterns": () => ({ service, patterns: true }),
+  "ops.explain_alert": () => ({ alertname: "Kind0" }),
+  "ops.find_cause": () => ({ service }),
   "ops.who_is_on_call": () => ({}),
   "ops.create_ticket": (n) => ({ title: "Slow", severity: "sev3", description: "word ".repeat(100 * n) }),
   "ops.restart_service": () => ({ service }),
@@ -51,6 +55,9 @@ const CALLS: Record<string, (n: number) => Record<string, unknown>> = {
   "finance.get_financial_metrics": (n) => ({ tickers: tickers(n), period: "quarterly", limit: 8 }),
   "finance.get_price_to_earnings": (n) => ({ tickers: tickers(n) }),
   "finance.get_sec_filings": (n) => ({ ticker: "BIG0", limit: 10 * n }),
+  "finance.get_segments": () => ({ ticker: "BIG" }),
+  "finance.get_filing_section": () => ({ ticker: "BIG", section: "1A" }),
+  "finance.find_in_filings": () => ({ ticker: "BIG", query: "regulation of prices" }),
   "finance.get_current_stock_price": () => ({ ticker: "BIG0" }),
   "finance.get_historical_stock_prices": (n) => ({
     ticker: "BIG0",
@@ -72,7 +79,7 @@ export async function run(): Promise<Row[]> {
   const facts = largeFiling();
   const both = [await openServers(1, facts), await openServers(10, facts)] as const;
   const cases = Object.keys(CALLS).map((tool) => [`\`${tool}\``, (servers) => servers.call(tool)]);
-  const rows = await tenfold([...both], 21, Object.fromEntries(cases));
+  const rows = await tenfold([...both], 11, Object.fromEntries(cases));
   await Promise.all(both.map((servers) => servers.close()));
   return rows;
 }
@@ -89,7 +96,7 @@ async function openServers(n: number, facts: Buffer) {
     finance: finance.client,
   };
   async function call(tool: string, size = n): Promise<void> {
-    const [server, name] = tool.split(".");
+    const [server, name] = tool.split(/[. ]/);
     const { isError, content } = await clients[server].callTool({ name, arguments: CALLS[tool](size) });
     if (isError) throw new Error(`${tool}: ${content[0].text}`);
   }
@@ -132,8 +139,9 @@ function startMonitoring(n: number) {
   const values = range(120, (index) => [Date.now() / 1000 - 30 * (120 - index), String(index)]);
   const replies = {
     "GET /api/v1/query_range": {
-      data: { result: range(n, (pod) => ({ metric: { pod: `${pod}` }, values })) },
+      data: { result: range(20 * n, (index) => ({ metric: { service: `service-${index}` }, values })) },
     },
+    "GET /api/v1/rules": { data: { groups: [{ rules: [{ name: "Kind0", query: "failures > 60" }] }] } },
     "GET /api/v1/alerts": { data: { alerts: [] } },
     "GET /api/v2/alerts": range(20 * n, (index) => ({
       labels: { alertname: `Kind${index}`, service: `service-${index}` },
@@ -168,7 +176,10 @@ function startMarket(n: number, facts: Buffer) {
     })),
   };
   return startFinance({
-    filers: companies(1000 * n, facts).map((company) => ({ ...company, filings })),
+    filers: [
+      ...companies(1000 * n, facts).map((company) => ({ ...company, filings })),
+      { ...annualReport({ share: 0.2 * n, divisions: 20 * n }).company, cik: 999_999 },
+    ],
     stocks: Object.fromEntries(tickers(20).map((ticker) => [ticker, stock])),
   });
 }

@@ -106,7 +106,7 @@ async function hugeResult(turn: (what: string) => Promise<number>): Promise<Row>
     while (!other.done) slowest = Math.max(slowest, await turn("1 quick"));
     return slowest;
   }
-  const [calm, beside] = (await sideBySide(["1 slow", "1 huge"], 9, slowestBeside)).map(median);
+  const [calm, beside] = (await sideBySide(["1 slow", "1 huge"], 7, slowestBeside)).map(median);
   return {
     measure: "The slowest turn while another thread reads: median",
     value: `beside a small result ${ms(calm)}; beside 5 MB ${ms(beside)}`,

@@ -52,9 +52,9 @@ export async function run(): Promise<Row[]> {
     await stage.tell(`please write key-${keys++}`, /Here is the answer/);
     return performance.now() - start;
   }
-  for (const stage of stages) await perSecond(500, 2, () => turn(stage));
+  for (const stage of stages) await perSecond(200, 2, () => turn(stage));
 
-  const [without, withTotal] = (await sideBySide(stages, 400, turn)).map(median);
+  const [without, withTotal] = (await sideBySide(stages, 200, turn)).map(median);
   const { before } = await past.read();
   await past.close();
   await Promise.all(stages.map((stage) => stage.close()));

@@ -5,21 +5,21 @@ import { range } from "./measure.ts";
 
 const SENTENCE = "Changes in demand, prices or regulation in any of our markets could harm our results. ";
 
-/** A 10-K of 4 MB. As in real ones, about a seventh is prose, and most of the rest is the markup of tables. */
-export function largeAnnualReport(): { company: Filer; html: Buffer } {
+/** A 10-K of 4 MB, or a share of that. As in real ones, about a seventh is prose, and most of the rest is the markup of tables. */
+export function annualReport({ share = 1, divisions = 8 } = {}): { company: Filer; html: Buffer } {
   const { table, page } = inlineDocument();
   const years = (concept: string, value: number, on: string[] = []): Tag[] =>
     [2024, 2023, 2022].map((each) => ({ concept, span: year(each), value, on }));
   const prose = (count: number) => paragraphs(...range(count, (index) => `${index}. ${SENTENCE.repeat(6)}`));
   const segments = table([
-    ...range(8, (index): [string, ...Tag[]] => [
+    ...range(divisions, (index): [string, ...Tag[]] => [
       `Division ${index}`,
       ...years("Revenues", 1000, [`StatementBusinessSegmentsAxis=x:Division${index}Member`]),
     ]),
-    ["Total", ...years("Revenues", 8000)],
+    ["Total", ...years("Revenues", 1000 * divisions)],
   ]);
   const notes = range(
-    100,
+    100 * share,
     (note) =>
       prose(5) +
       table(
@@ -32,9 +32,9 @@ export function largeAnnualReport(): { company: Filer; html: Buffer } {
   const html = Buffer.from(
     page(
       paragraphs("Item 1. Business"),
-      prose(250),
+      prose(250 * share),
       paragraphs("Item 1A. Risk Factors"),
-      prose(250),
+      prose(250 * share),
       paragraphs("Item 8. Financial Statements"),
       segments,
       ...notes,

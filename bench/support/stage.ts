@@ -17,6 +17,8 @@ export const TOOLSET = { command: process.execPath, args: [TOOL_SERVER], tools: 
 
 export const BIN = here("../../bin/countersign.js");
 
+const GIVE_UP_MS = 60_000;
+
 const CONTENDERS = {
   Countersign: [BIN, "start"],
   "bare loop": [here("bare-loop.js")],
@@ -41,7 +43,13 @@ function installPeers(): void {
 /** One contender in a process of its own, with an instant Slack, model and tool. */
 export async function openStage(
   name: keyof typeof CONTENDERS,
-  { config = {}, modelMs = 0, rateLimits = false, channels = [] as { id: string }[] } = {},
+  {
+    config = {},
+    modelMs = 0,
+    rateLimits = false,
+    channels = [] as { id: string }[],
+    script = instantModel,
+  } = {},
 ) {
   if (name === "ADK") installPeers();
   const folder = mkdtempSync(join(tmpdir(), "countersign-bench-"));
@@ -50,7 +58,7 @@ export async function openStage(
   const model = await startGemini(
     (request) => {
       modelCalls++;
-      return modelMs ? sleep(modelMs, instantModel(request)) : instantModel(request);
+      return modelMs ? sleep(modelMs, script(request)) : script(request);
     },
     { keep: false },
   );
@@ -75,8 +83,7 @@ export async function openStage(
     return performance.now() - launched;
   }
   async function stop(): Promise<void> {
-    child.kill();
-    await once(child, "exit");
+    if (child.kill()) await once(child, "exit");
   }
   const startUpMs = await start();
 
@@ -85,17 +92,29 @@ export async function openStage(
     const waiter = message?.bot_id && !message.stream && waiting.get(message.thread_ts);
     if (waiter && waiter.wanted.test(textOf(message))) waiter.resolve(message);
   });
-  const next = (thread: string, wanted: RegExp) =>
-    new Promise<Message>((resolve) => waiting.set(thread, { wanted, resolve })).finally(() =>
-      waiting.delete(thread),
-    );
+  function next(thread: string, wanted: RegExp): Promise<Message> {
+    let timer: NodeJS.Timeout;
+    return new Promise<Message>((resolve, reject) => {
+      waiting.set(thread, { wanted, resolve });
+      timer = setTimeout(() => {
+        const said = slack.messages("C0OPS", thread).map(textOf).at(-1);
+        child.kill();
+        reject(new Error(`No reply matched ${wanted}. The thread ends: ${said?.slice(0, 500)}`));
+      }, GIVE_UP_MS);
+    }).finally(() => {
+      clearTimeout(timer);
+      waiting.delete(thread);
+    });
+  }
 
   /** Mentions the bot, and waits for a reply that matches. */
-  async function tell(words: string, wanted: RegExp, threadTs?: string, channel = "C0OPS") {
-    const { ts } = await slack.say({ user: "U0DAN", channel, threadTs, text: `<@U0BOT> ${words}` });
-    const thread = threadTs ?? ts;
+  async function send(words: string, wanted: RegExp, post: Partial<Parameters<typeof slack.say>[0]>) {
+    const { ts } = await slack.say({ user: "U0DAN", channel: "C0OPS", text: `<@U0BOT> ${words}`, ...post });
+    const thread = post.threadTs ?? ts;
     return { thread, message: await next(thread, wanted) };
   }
+  const tell = (words: string, wanted: RegExp, threadTs?: string, channel = "C0OPS") =>
+    send(words, wanted, { threadTs, channel });
 
   let keys = 0;
   const ask = (kind: Kind, threadTs?: string, channel?: string) =>
@@ -124,6 +143,7 @@ export async function openStage(
       await redis.config("SET", "appendfsync", policy);
       redis.disconnect();
     },
+    send,
     tell,
     ask,
     /** Times one turn: from the message to the answer or, for a write, from the click to the answer. */
