@@ -147,7 +147,9 @@ export function toWholeExhibit(result: ToolResult): Exhibit | undefined {
     ...others.map(([key, value]) => `${labelFor(key)}: ${asWords(value)}`),
   ].join(" · ");
   const textIsData = dataAt > 0 || /^\s*[[{]/.test(text);
-  if (said.length > 400 || !(dataset.hints.columns || textIsData)) return exhibit;
+  // A server's own words read better than its objects, written out as JSON.
+  const isPlain = dataset.hints.columns && !others.some(([, value]) => isObject(value));
+  if (said.length > 400 || !(isPlain || textIsData)) return exhibit;
   return { ...exhibit, notes: [said, ...exhibit.notes].filter(Boolean), replacesText: true };
 }
 
