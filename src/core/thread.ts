@@ -199,9 +199,11 @@ export function isAnswer(step: Step): boolean {
   return !step.calls?.length && step.until === undefined;
 }
 
-/** Whether a follow-up was left unanswered, as words for the other people in the thread. */
-export function isRemark({ request, steps: [step] }: Run): boolean {
-  return request.followUp === true && step !== undefined && isAnswer(step) && !step.text;
+/** The memo of the step that leaves a follow-up unanswered, as words for the other people in the thread. */
+export const REMARK = "remark";
+
+export function isRemark({ steps }: Run): boolean {
+  return steps[0]?.memo === REMARK;
 }
 
 /** The memo of the `new` command's step. The model is told nothing that came before that step. */

@@ -75,6 +75,13 @@ test("alerts join if the metrics blame one service, or if they name one node", a
   expect(team.posts()).toHaveLength(2);
   expect(team.thread(team.posts()[0])).toMatch(/both point to.*db/);
 
+  // A later check looks at later metrics.
+  const under = team.posts()[1];
+  const asked = Date.now() - 1;
+  await team.answerTo("alert check", { channel: ALERTS, under });
+  const reads = (await team.audit()).filter(({ type, tool }) => type === "call" && tool === "ops.find_cause");
+  expect(Date.parse(reads.at(-1).detail.args.at)).toBeGreaterThanOrEqual(asked);
+
   await team.notify([{ alertname: "KubeNodeNotReady", node: "n1" }]);
   await team.notify([{ alertname: "KubeletDown", node: "n1" }]);
   await team.notify([{ alertname: "KubeletDown", node: "n2" }]);

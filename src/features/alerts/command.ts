@@ -34,7 +34,12 @@ export function alertCommand(deps: AlertDeps): Command {
 async function checkAgain({ engine }: AlertDeps, alert: ThreadAlert, { run }: PlanContext): Promise<Step> {
   const { at, thread, place, requester } = run.request;
   const { text, planner, agent } = alert.run.request;
-  const input = { ...Subject.parse(alert.run.request.input), title: alert.title, hasModel: false };
+  const input = {
+    ...Subject.parse(alert.run.request.input),
+    ...(!alert.ended && { checkedAt: at }),
+    title: alert.title,
+    hasModel: false,
+  };
   const id = `${run.request.id}:check`;
   await engine.submit({ id, at, thread, place, requester, text, planner, agent, input });
   return {};

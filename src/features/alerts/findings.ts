@@ -44,10 +44,10 @@ function rule({ expression: found }: Evidence): string | undefined {
   const { expression, turned_at: turned, began_at: began, value } = found;
   const words = [
     turned
-      ? `turned at ${clock(turned)}`
+      ? `became true at ${clock(turned)}`
       : began
-        ? `has held since before ${clock(began)}`
-        : "has no record of turning",
+        ? `has been true since before ${clock(began)}`
+        : "has no record of becoming true",
     turned && began && began < turned && `having begun to move at ${clock(began)}`,
     value !== null && `and now measures ${value.toLocaleString("en", { maximumSignificantDigits: 3 })}`,
   ];

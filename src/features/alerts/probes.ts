@@ -35,7 +35,13 @@ function aboutService(target: Target): Wanted {
   };
 }
 
-function aboutAlert({ labels, ownLabels = labels, target, firedAt, url = "" }: Subject): Wanted {
+/** A later check has more of the trouble to go by. Much later, the quiet time before it would leave the window. */
+function comparedAt({ firedAt, checkedAt = firedAt }: Subject): string {
+  return new Date(Math.min(checkedAt, firedAt + 30 * 60_000)).toISOString();
+}
+
+function aboutAlert(subject: Subject): Wanted {
+  const { labels, ownLabels = labels, target, firedAt, url = "" } = subject;
   const at = new Date(firedAt).toISOString();
   const expression = URL.canParse(url) && new URL(url).searchParams.get("g0.expr");
   const object = objectOf(ownLabels);
@@ -51,7 +57,7 @@ function aboutAlert({ labels, ownLabels = labels, target, firedAt, url = "" }: S
       at,
       ...(expression && { expression }),
     },
-    ...(target && { ...aboutService(target), find_cause: { ...target, at } }),
+    ...(target && { ...aboutService(target), find_cause: { ...target, at: comparedAt(subject) } }),
     ...(named && { kubernetes_status: { ...object, ...(environment && { environment }) } }),
   };
 }

@@ -13,6 +13,8 @@ export const Subject = z.object({
   ownLabels: Labels.optional(),
   target: Target.optional(),
   firedAt: z.number(),
+  /** When a person asked for it to be checked again, if it still fired then. */
+  checkedAt: z.number().optional(),
   /** When its source says that it began. */
   startedAt: z.string().optional(),
   /** The link to its source, which may hold its expression. */

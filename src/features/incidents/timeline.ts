@@ -92,7 +92,8 @@ function isMistyped({ request, steps }: Run): boolean {
 
 /** Typed commands are left out: those that worked show by their effects, and the rest are typos. */
 async function saidIn(deps: IncidentDeps, { runs }: Thread, place: Place): Promise<Entry[]> {
-  const asked = new Map([...runs.values()].map((run) => [run.request.place.message, run]));
+  // A command can start a further run for the same message, and the first is the one that counts.
+  const asked = new Map([...runs.values()].toReversed().map((run) => [run.request.place.message, run]));
   const said = (await deps.board.peoplesPosts(place)).filter(({ message, text, toBot }) => {
     const run = asked.get(message);
     if (text === "" || !run) return text !== "" && !toBot;

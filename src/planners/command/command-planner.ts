@@ -8,7 +8,7 @@ import {
 } from "../../core/planner.ts";
 import { Problem } from "../../core/errors.ts";
 import type { Request } from "../../core/request.ts";
-import type { Step } from "../../core/thread.ts";
+import { REMARK, type Step } from "../../core/thread.ts";
 import { didYouMean } from "../../core/words.ts";
 import { readCommand, withBuiltIns } from "./commands.ts";
 import { hasCommand } from "./help.ts";
@@ -57,7 +57,7 @@ export class CommandPlanner implements Planner {
         "The config no longer has the command that began this, so I stopped.",
       );
     const { followUp, text } = run.request;
-    if (followUp && (text === "" || (!command && !this.#isTypo(word, rest)))) return {};
+    if (followUp && (text === "" || (!command && !this.#isTypo(word, rest)))) return { memo: REMARK };
     if (!command) return this.#unknown(word);
     if (run.request.requester.kind === "client" && !FOR_CLIENTS.has(command.name))
       return { text: "Only a person can do this.", failed: true, unheard: true };

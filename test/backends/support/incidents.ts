@@ -18,7 +18,7 @@ export const MEASURED: Record<string, any> = {
     web: { errors: step(0.001, 0.3, 8) },
     deploys: { web: 9 },
     logs: lines(8, TYPE_ERROR),
-    says: /Likely cause:.* the deploy of .v2.*\n.*Confidence:.* high[^]*turned at[^]*TypeError.*\(new\)/,
+    says: /Likely cause:.* the deploy of .v2.*\n.*Confidence:.* high[^]*became true at[^]*TypeError.*\(new\)/,
     fix: "web",
   },
   "A release that slows a service": {

@@ -40,7 +40,7 @@ export function explainAlert(ops: Ops): Tool {
         : turned === undefined
           ? "Prometheus has no record of its turning."
           : `It turned at ${iso(turned)}, and began to move at ${iso(began)}.`;
-      const title = `${args.alertname}${turned ? `, turned at ${iso(turned)?.slice(11, 19)} UTC` : ""}`;
+      const title = `${args.alertname}${turned ? `, became true at ${iso(turned)?.slice(11, 19)} UTC` : ""}`;
       const notes =
         series.length > shown.length ? [`Only ${shown.length} of ${series.length} series are shown.`] : [];
       return {
