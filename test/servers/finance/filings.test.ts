@@ -65,7 +65,9 @@ function annualReport(): string {
     paragraphs(
       ...RISKS.slice(0, 200),
       "Item 1A",
-      ...RISKS.slice(200),
+      ...RISKS.slice(200, 300),
+      "Item 1A. Risk Factors (continued)",
+      ...RISKS.slice(300),
       "New tariffs on imported flour would raise our costs.",
     ),
     paragraphs("Item 7 — Management’s Discussion and Analysis", "Sales rose."),
@@ -101,7 +103,11 @@ const QUARTERLY = paragraphs(
     "A miller sued us.",
   ],
 );
+const INDEXED =
+  paragraphs("Who we are", "1", "Our year", "2", "Our ovens", "3", "Our outlook", "4") +
+  `<table>${row("Item 1.", "Business")}${row("Overview", "Page 1")}${row("Plant", "3")}${row("Item 7.", "Management's Discussion and Analysis", "2, 4-4")}</table>`;
 const reports = [
+  filing("10-K", "2023-02-01", INDEXED),
   filing("10-K", "2024-02-01", paragraphs("Risk Factors", "Yeast was scarce.", "Properties", "One oven.")),
   filing("10-K", "2025-02-01", annualReport(), { "annual.htm": paragraphs("We hedge the price of wheat.") }),
   filing("DEF 14A", "2025-03-20", ""),
@@ -144,7 +150,7 @@ describe("a section", () => {
     const [first, second] = [await section({ section: "1A" }), await section({ section: "1A", page: 2 })];
     expect(first.text).toContain("Ask for page 2");
     expect(`${first.body}\n\n${second.body}`.split("\n\n").slice(1, -1)).toEqual(RISKS);
-    expect((await section({ section: 2 })).body).toBe(
+    expect((await section({ section: "properties" })).body).toBe(
       "Items 1 and 2. Business and Properties\n\nWe bake.\n\nItem 1A of this report lists our risks.",
     );
     expect(await finance.refusal(SECTION, { ticker: "BAKE", section: "1A", page: 3 })).toContain("no page 3");
@@ -161,9 +167,9 @@ describe("a section", () => {
 
   test("that is incorporated by reference says so, and links to the document", async () => {
     expect((await section({ section: "market risk" })).notes[0]).toMatch(
-      /incorporated by reference to the annual report.*000002\/annual.htm$/,
+      /incorporated by reference to the annual report.*000003\/annual.htm$/,
     );
-    expect((await section({ section: "11" })).notes[0]).toMatch(/proxy statement.*000003\/report.htm$/);
+    expect((await section({ section: "11" })).notes[0]).toMatch(/proxy statement.*000004\/report.htm$/);
   });
 
   test("of a 10-Q is told apart by its part", async () => {
@@ -177,6 +183,13 @@ describe("a section", () => {
     expect((await section({ section: "1A", filing_date: "2024-12-31" })).body).toBe(
       "Risk Factors\n\nYeast was scarce.",
     );
+  });
+
+  test("of a report in an order of its own is the pages that its index lists", async () => {
+    const body = async (name: string) => (await section({ section: name, filing_date: "2023-12-31" })).body;
+    expect(await body("business")).toBe("Who we are\n\nOur ovens");
+    expect(await body("7")).toBe("Our year\n\nOur outlook");
+    expect((await section({ section: 2 })).body).toContain("We bake.");
   });
 
   test("of an 8-K brings the earnings release, and nothing from outside the filing", async () => {

@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
+import { PRETAX } from "../../../src/servers/finance/statements/revenue.ts";
 import { startFinance } from "../../support/finance-client.ts";
 import { inlineDocument } from "../../support/made-up-documents.ts";
 import { type Figures, filer, year } from "../../support/made-up-filings.ts";
 
-type Row = [label: string, concept: string, value: number];
+type Row = [label: string, concept: string, value: number, ...on: string[]];
 /** A value with no warning, or a value and words of its warning. */
 type Expected = Record<string, number | null | [number, string]>;
 
@@ -16,10 +17,12 @@ const OPERATING = "NetCashProvidedByUsedInOperatingActivities";
 /** Serves one statement, and a note's figures that are not on it. */
 async function check(tool: string, span: string, rows: Row[], expected: Expected, inNotes = {}) {
   const { table, page } = inlineDocument();
-  const document = page(table(rows.map(([label, concept, value]) => [label, { concept, span, value }])));
+  const document = page(
+    table(rows.map(([label, concept, value, ...on]) => [label, { concept, span, value, on }])),
+  );
   const figures: Figures = { NetIncomeLoss: { [FY]: 70 } };
-  for (const [concept, value] of [...rows.map(([, ...tag]) => tag), ...Object.entries<number>(inNotes)])
-    if (!concept.includes(":")) figures[concept] = { [span]: value };
+  for (const [concept, value, on] of [...rows.map(([, ...tag]) => tag), ...Object.entries<number>(inNotes)])
+    if (!on && !concept.includes(":")) figures[concept] = { [span]: value };
   const filing = { form: "10-K", filed: "2025-02-01", figures, documents: { "report.htm": document } };
   const finance = await startFinance({ filers: [filer("ACME", [filing])] });
   onTestFinished(finance.close);
@@ -56,6 +59,17 @@ test.each<Case>([
     ],
     { total_debt: 365 },
     { DebtCurrent: 20, DebtLongtermAndShorttermCombinedAmount: 320 },
+  ],
+  [
+    "notes, loans and facilities, but not a reference to the notes",
+    [
+      ["Term notes", "x:Term", 200],
+      ["Handset financing facility", "x:Handsets", 40],
+      ["Financial debts and derivative instruments", "x:Financial", 7],
+      ["Provisions (Notes 4 and 9)", "x:Provisions", 11],
+      ["Equity", "StockholdersEquity", 400],
+    ],
+    { total_debt: 247 },
   ],
   [
     "borrowings that are bonds and loans",
@@ -110,7 +124,42 @@ test.each<Case>([
   ),
 );
 
+test("a sheet that is printed by business has the cash of all of them", () =>
+  check(
+    "get_balance_sheets",
+    END,
+    [
+      ["Cash and cash equivalents", "CashAndCashEquivalentsAtCarryingValue", 70, "Axis=x:Trucks"],
+      ["Total truck assets", "Assets", 600, "Axis=x:Trucks"],
+      ["Cash and cash equivalents", "CashAndCashEquivalentsAtCarryingValue", 12, "Axis=x:Lending"],
+      ["Loans to dealers", "x:Dealers", 388, "Axis=x:Lending"],
+      ["Total assets", "Assets", 1000],
+      ["Term notes", "x:Term", 300, "Axis=x:Lending"],
+      ["Equity", "StockholdersEquity", 400],
+      ["Total", "LiabilitiesAndStockholdersEquity", 1000],
+    ],
+    { cash_and_equivalents: 82, total_debt: 300 },
+  ));
+
 test.each<Case>([
+  [
+    "one product's cost is not the cost of all sales",
+    [
+      ["Sales", "Revenues", 1000],
+      ["Food", "CostOfGoodsAndServicesSold", 200, "ProductOrServiceAxis=x:Food"],
+      ["Operating income", "OperatingIncomeLoss", 100],
+    ],
+    { gross_profit: null },
+  ],
+  [
+    "a note's operating income, far above the income before tax",
+    [
+      ["Total", "Revenues", 1000],
+      ["Income before taxes", PRETAX[0], 90],
+    ],
+    { operating_income: null },
+    { OperatingIncomeLoss: 170 },
+  ],
   [
     "a total above revenue from contracts",
     [
@@ -181,6 +230,15 @@ test.each<Case>([
     [
       ["Purchases of equipment", PLANT, 120],
       ["New sites", "PaymentsForConstructionInProcess", 80],
+    ],
+    { capital_expenditure: 200 },
+  ],
+  [
+    "net additions, and a row that names only the asset",
+    [
+      ["Net additions to property, net of proceeds from sales", "x:Additions", 170],
+      ["Other flight equipment", "x:PaymentsForOtherFlightEquipment", 30],
+      ["Proceeds from sales of equipment", "x:Sold", 5],
     ],
     { capital_expenditure: 200 },
   ],

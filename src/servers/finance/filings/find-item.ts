@@ -69,8 +69,10 @@ export function findItems(items: Item[], typed: string): Item[] {
   const inPart = items.filter((item) => !part || !item.part || item.part === part);
   const kind = KINDS.find(({ asked }) => asked.test(name));
   const words = name.split(" ");
-  const named = inPart.filter(({ title }) =>
-    kind ? kind.begins.test(plain(title)) : name && words.every((word) => plain(title).includes(word)),
+  const named = inPart.filter(({ title, numbers }) =>
+    kind
+      ? kind.begins.test(plain(title)) || (numbers.length > 1 && numbers.includes(kind.number))
+      : name && words.every((word) => plain(title).includes(word)),
   );
   const numbered = inPart.filter(({ numbers }) => number && numbers.includes(number));
   if (!number) return named;

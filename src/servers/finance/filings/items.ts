@@ -30,8 +30,10 @@ const PART = /^part\s+[IV]+\b.{0,40}$/i;
 /** What follows a title on its line: another cell, a new sentence, or small letters after capitals. */
 const RUN_IN_TEXT = / \| .*|(?<=[a-z]{3})\. .*|(?<=^[^a-z]{8,}) [A-Z]?[a-z].*/;
 const MAX_TITLE = 200;
+/** How an entry of the contents or of an index ends. */
+export const LISTED_PAGES = /(?:\| |\.{3} ?)(?:pages? )?((?:[A-Z]-)?\d{1,3}(?:[-–, ]+\d{1,3})*)$/i;
 
-function headingAt(blocks: Block[], at: number, isQuarterly: boolean): Heading | undefined {
+export function headingAt(blocks: Block[], at: number, isQuarterly: boolean): Heading | undefined {
   const [, listed, mark = "", rest = ""] = HEADING.exec(blocks[at]?.text ?? "") ?? [];
   // A sentence can begin with a reference, as in "Item 7 of this report explains".
   if (!listed || /^[a-z“"]/.test(rest) || (rest.length > MAX_TITLE && !mark.trim())) return undefined;
@@ -48,9 +50,7 @@ const lengthOf = (blocks: Block[]): number => sum(blocks, ({ text }) => text.len
 
 /** Entries of the contents end in a page number. Failing that, they are a run with no text between them that starts again. */
 function withoutContents(all: Heading[], blocks: Block[]): Heading[] {
-  const headings = all.filter(
-    ({ at }) => !/(\| |\.{3} ?)(pages? )?([A-Z]-)?\d{1,3}([-–, ]+\d{1,3})*$/i.test(blocks[at]?.text ?? ""),
-  );
+  const headings = all.filter(({ at }) => !LISTED_PAGES.test(blocks[at]?.text ?? ""));
   const ids = headings.map(idOf);
   const again = ids.findIndex((id, index) => id !== ids[index - 1] && ids.indexOf(id) < index);
   const isBare = ({ at }: Heading, index: number): boolean =>
@@ -67,14 +67,18 @@ export function itemsOf(all: Block[], form: string): Item[] {
   const blocks = withoutPageFurniture(all);
   const found = blocks.flatMap((_, at) => headingAt(blocks, at, form.startsWith("10-Q")) ?? []);
   const real = withoutContents(found, blocks);
-  // Some filers repeat the item's number at the top of each page.
+  // Some filers repeat the item's number or its whole heading at the top of each page.
   const titled = new Set(real.filter((heading) => heading.titled).map(({ numbers }) => numbers[0]));
   const headings = real
     .filter((heading) => heading.titled || !titled.has(heading.numbers[0]))
     .filter((heading, index, kept) => index === 0 || idOf(heading) !== idOf(kept[index - 1] ?? heading));
-  const repeats = new Set(
-    real.filter((each) => !each.titled && !headings.includes(each)).map(({ at }) => blocks[at]),
-  );
+  const isRepeat = (each: Heading): boolean =>
+    !headings.includes(each) &&
+    (!each.titled ||
+      headings.some((first) => idOf(first) === idOf(each) && wording(first) === wording(each)));
+  const wording = ({ at }: Heading): string =>
+    (blocks[at]?.text ?? "").toLowerCase().replace(/^part\s+[iv]+|\bcont(inued|['’]d)|\W/g, "");
+  const repeats = new Set(real.filter(isRepeat).map(({ at }) => blocks[at]));
   const items = new Map<string, Item>();
   headings.forEach((heading, index) => {
     const body = blocks.slice(heading.at, headings[index + 1]?.at);

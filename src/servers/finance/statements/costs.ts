@@ -53,26 +53,56 @@ function unexplained(same: Reported, sales: number, cost: number): { amount: num
   return { amount: all - cost - overheads, hasOverheads: overheads > 0 };
 }
 
-/** A row that names itself the cost of all sales, or else each row of a cost that is only printed in parts. */
-function printedCost(rows: PrintedRow[]): PrintedRow[] {
+/** A cost that no total proves stands only if it leaves no large cost unexplained. */
+function againstOtherCosts(cost: Reading, same: Reported, sales: number): Reading {
+  const { amount, hasOverheads } = unexplained(same, sales, amountOf(cost));
+  const direct = DIRECT.some((name) => amountOf(same([name])) > sales * 0.05);
+  if (direct || (amount > sales * 0.1 && amount > amountOf(cost) * (hasOverheads ? 1 : 3)))
+    return gap("the tagged cost of revenue is only a part of the filing's costs of sales");
+  const share = Math.round((100 * amount) / sales);
+  return share >= 5
+    ? withNote(
+        cost,
+        `other costs, of ${share}% of revenue, are not classed as costs of sales or as overheads`,
+      )
+    : cost;
+}
+
+/** The row that names itself the cost of all sales. */
+function wholeCost(rows: PrintedRow[]): PrintedRow[] {
   const whole = labelled(/^costs? of (net |total )?(revenues?|sales)\b(?!\s*[-–—:]| of)/i)(rows).filter(
     ({ members }) => !members,
   );
-  if (whole.length === 1) return whole;
+  return whole.length === 1 ? whole : [];
+}
+
+/** Each row of a cost that is printed only by product or by business. */
+function costParts(rows: PrintedRow[]): PrintedRow[] {
   const parts = rows.filter(({ name }) => COST_TOTALS.includes(name));
   const isFlat = parts.every((row) => row.members && !isTotal(row));
   return isFlat && !rows.some(({ name }) => DIRECT.includes(name)) ? parts : [];
+}
+
+function printedCost({ line, beside, printed }: Context): Reading | undefined {
+  const [whole, parts] = [wholeCost, costParts].map((pick) => printed("income", pick));
+  if (isFigure(whole) || !isFigure(parts)) return whole;
+  const revenue = line("revenue");
+  const [same, sales] = [beside(revenue), amountOf(revenue)];
+  return agree(sales - amountOf(parts), amountOf(same(["GrossProfit"])))
+    ? parts
+    : againstOtherCosts(parts, same, sales);
 }
 
 /** Whether revenue is now none of the amounts that an earlier filing gave for it. */
 const isRecast = (revenue: Reading, earlier: number[]): boolean =>
   earlier.length > 0 && !earlier.some((each) => near(each, amountOf(revenue), 0.001));
 
-export function costOfRevenue({ line, reported, beside, printed }: Context): Reading {
+export function costOfRevenue(context: Context): Reading {
+  const { line, reported, beside } = context;
   const revenue = line("revenue");
   const first = reported([...COST_TOTALS, ...COST_KINDS.flat()]);
-  const orPrinted = (reading: Reading): Reading => figureOr(printed("income", printedCost), reading);
-  if (!isFigure(first)) return isFigure(revenue) ? orPrinted(first) : first;
+  const orPrinted = (reading: Reading): Reading => figureOr(printedCost(context), reading);
+  if (!isFigure(first)) return (isFigure(revenue) && printedCost(context)) || first;
   const same = beside(first);
   const parts = addDistinct(COST_KINDS.map((names) => same(names)));
   const options = [first, ...COST_TOTALS.map((name) => same([name])), parts].filter(isFigure);
@@ -93,21 +123,8 @@ export function costOfRevenue({ line, reported, beside, printed }: Context): Rea
   if (!isFigure(revenue)) return cost;
   if (Number.isFinite(gross))
     return orPrinted(withNote(cost, "does not equal revenue less the reported gross profit"));
-
-  const { amount, hasOverheads } = unexplained(same, sales, amountOf(cost));
-  const direct = DIRECT.some((name) => amountOf(same([name])) > sales * 0.05);
-  if (direct || (amount > sales * 0.1 && amount > amountOf(cost) * (hasOverheads ? 1 : 3))) {
-    return orPrinted(gap("the tagged cost of revenue is only a part of the filing's costs of sales"));
-  }
-  const share = Math.round((100 * amount) / sales);
-  return share >= 5
-    ? orPrinted(
-        withNote(
-          cost,
-          `other costs, of ${share}% of revenue, are not classed as costs of sales or as overheads`,
-        ),
-      )
-    : cost;
+  const checked = againstOtherCosts(cost, same, sales);
+  return checked === cost ? cost : orPrinted(checked);
 }
 
 export function grossProfit({ line, reported, beside }: Context): Reading {

@@ -7,9 +7,9 @@ import { belowAssets, isTotal, type PrintedRow } from "./printed.ts";
 import { type Debt, taggedDebt } from "./tagged-debt.ts";
 
 const DEBT_LABEL =
-  /\b(debt|borrowings?|borrowed|bonds?|debentures|commercial paper|(notes?|loans?|mortgages?)( and \w+)? payable|(senior|convertible|secured|unsecured|subordinated|exchangeable)\b.* notes|term loans?|bank loans?|credit facilit(y|ies)|lines? of credit|current maturities|bank advances|non-?recourse|securiti[sz]ed|warehouse facilit(y|ies)|revolver|revolving (loans?|credit)|floor ?plan|(?<!other )long-term obligations)\b/i;
+  /\b(debts?|borrowings?|borrowed|bonds?|debentures|commercial paper|(note|loan|mortgages?)( and \w+)? payable|(?<!\(|see )notes(?! \d)|loans|(term|bank) loan|(credit|financing|funding|loan|warehouse) facilit(y|ies)|lines? of credit|current maturities|bank advances|non-?recourse|securiti[sz]ed|revolver|revolving (loan|credit)|floor ?plan|(?<!other )long-term obligations)\b/i;
 const NOT_DEBT =
-  /receivable|^accrued|^interest (payable|on)|reserve|derivative|warrant|sold|repurchase|equity|stock|capitali[sz]ation|trading|^accounts payable/i;
+  /receivable|allowance|^accrued|^interest (payable|on)|reserve|derivative|warrant|sold|repurchase|equity|stock|capitali[sz]ation|trading|^accounts payable/i;
 const NOT_DEBT_CONCEPT =
   /^(OperatingLease|FinanceLease|LeaseLiab|CurrentLeaseLiab|NoncurrentLeaseLiab|AccountsPayable|InterestPayable|Deposits|Liabilities|OtherLiabilities|Capitalization)/;
 
@@ -22,7 +22,7 @@ const isDebt = ({ name, label }: PrintedRow): boolean =>
   !NOT_DEBT_CONCEPT.test(name) &&
   (DEBT_CONCEPTS.includes(name) ||
     ((DEBT_LABEL.test(label) || /Debt(?!Securit)|Borrowing/.test(name)) &&
-      !NOT_DEBT.test(label.replace(/[,(].*/, ""))));
+      !NOT_DEBT.test(label.replace(/([,(]| and derivative).*/i, ""))));
 
 const firstAmount = ({ facts }: PrintedRow): number => facts[0]?.val ?? NaN;
 

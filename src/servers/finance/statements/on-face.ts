@@ -1,14 +1,14 @@
 import { amountOf, amountsOf } from "./checks.ts";
 import { figureOr, isFigure, type Reading } from "./figure.ts";
 import type { Context } from "./line.ts";
-import { labelled, type StatementName } from "./printed.ts";
+import { indexOfTotal, labelled, type StatementName } from "./printed.ts";
 
 /** The row of a printed statement that has a line's label, or else one of its concepts. */
 export const faceRow =
   (statement: StatementName, label: RegExp, before?: RegExp) =>
   ({ concepts, printed }: Context): Reading | undefined =>
     printed(statement, (all) => {
-      const above = before ? all.slice(0, all.findIndex(({ name }) => before.test(name)) + 1) : all;
+      const above = before ? all.slice(0, indexOfTotal(all, before) + 1) : all;
       // IFRS lists non-current assets first, under the same labels.
       const rows = before?.test("CurrentAssets")
         ? above.slice(above.findIndex(({ name }) => name === "NoncurrentAssets") + 1)

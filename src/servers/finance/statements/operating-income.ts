@@ -1,8 +1,10 @@
-import { agree, amountOf } from "./checks.ts";
-import { figureOr, isFigure, type Reading, withNote } from "./figure.ts";
+import { agree, amountOf, orZero } from "./checks.ts";
+import { figureOr, gap, isFigure, type Reading, withNote } from "./figure.ts";
 import type { Context, PickRows } from "./line.ts";
 import { correctedBy, faceRow } from "./on-face.ts";
 import { ALL_COSTS, PRETAX, printedRevenue, REVENUE_TOTALS } from "./revenue.ts";
+
+const FROM_A_NOTE = "seems to be a note's figure, such as the segments' total before corporate costs";
 
 const printedRow = faceRow(
   "income",
@@ -24,9 +26,11 @@ export function operatingIncome(context: Context): Reading {
   if (implied.some((each) => agree(each, amountOf(tagged)))) return tagged;
   const row = printedRow(context);
   if (isFigure(row)) return correctedBy(row, tagged);
+  const beforeInterest = of(PRETAX) + orZero(line("interest_expense"));
   // Unread, a statement that goes from all costs straight to income before tax has no such row either.
   const isElsewhere = row ? isFigure(printed("income", topLine)) : agree(sales - of(ALL_COSTS), of(PRETAX));
-  return isElsewhere
-    ? withNote(tagged, "seems to be a note's figure, such as the segments' total before corporate costs")
-    : tagged;
+  if (!isElsewhere) return tagged;
+  return row && amountOf(tagged) - beforeInterest > Math.abs(beforeInterest) * 0.1
+    ? gap(`the statement prints none, and the tagged amount ${FROM_A_NOTE}`)
+    : withNote(tagged, FROM_A_NOTE);
 }

@@ -79,9 +79,15 @@ export function printedStatements(report: TaggedReport): Printed {
 
 export const isTotal = ({ label }: PrintedRow): boolean => /^total/i.test(label);
 
+/** Where a total stands. A company with a finance arm prints each arm's own total above it. */
+export function indexOfTotal(rows: PrintedRow[], concept: RegExp): number {
+  const whole = rows.findIndex(({ name, members }) => !members && concept.test(name));
+  return whole >= 0 ? whole : rows.findIndex(({ name }) => concept.test(name));
+}
+
 /** The liabilities and equity of a balance sheet. */
 export const belowAssets = (rows: PrintedRow[]): PrintedRow[] =>
-  rows.slice(rows.findIndex(({ name }) => name === "Assets") + 1);
+  rows.slice(indexOfTotal(rows, /^Assets$/) + 1);
 
 /** Picks the row with one of these labels: the total among several, or else all of them. */
 export const labelled =

@@ -35,7 +35,11 @@ const DEPRECIATION_PARTS = [
 export const SPENDING_CONCEPTS = [...CAPEX_KINDS.flat(), ...DEPRECIATION_PARTS.flat()];
 
 const CAPEX_LABEL =
-  /^(cash )?(capital (expenditures?|spending|additions)|(construction|(\w+ )?plant|property) (expenditures|additions)|drilling\b|(purchases?|additions?|acquisitions?|payments?|expenditures?|investments?)\b.{0,25}\b(capital expenditures|property|properties|plant|equipment|fixed assets))/i;
+  /^(cash |net )?(capital (expenditures?|spending|additions)|(construction|(\w+ )?plant|property) (expenditures|additions)|drilling\b|(purchases?|additions?|acquisitions?|payments?|expenditures?|investments?)\b.{0,40}\b(capital expenditures|property|properties|plant|equipment|fixed assets))/i;
+/** Under a heading such as "Additions:", a row's label names only the asset, and its concept says that it was paid for. */
+const CAPEX_CONCEPT = /^Payments(?!.*(Proceeds|Business|Intellectual)).*(Property|Plant|Equipment)/;
+
+const isOwn = (concept: string): boolean => !/^(us-gaap|ifrs-full):/.test(concept);
 
 /** The rows with the words or the concepts of capital spending. Those below the total of investing are not cash. */
 const printedCapex =
@@ -45,12 +49,14 @@ const printedCapex =
       rows.findIndex(({ name }) => name.includes(`UsedIn${kind}Activities`)),
     );
     const isPayment = ({ label, facts }: PrintedRow): boolean =>
-      !/business|proceeds|sale|subsidiar|intellectual/i.test(label) && facts.every(({ val }) => val >= 0);
+      !/business|proceeds|sale|subsidiar|intellectual/i.test(label.replace(/\bnet of .*/i, "")) &&
+      facts.every(({ val }) => val >= 0);
     const investing = rows.slice(from, to);
     const named = labelled(CAPEX_LABEL)(investing.filter(isPayment));
     const concepts = new Set(tagged.flatMap(({ facts }) => facts.map(({ concept }) => concept)));
-    const isTagged = ({ members, facts }: PrintedRow): boolean =>
-      !members && facts.some(({ concept }) => concepts.has(concept));
+    const isTagged = ({ name, members, facts }: PrintedRow): boolean =>
+      !members &&
+      facts.some(({ concept }) => concepts.has(concept) || (isOwn(concept) && CAPEX_CONCEPT.test(name)));
     return named.some(isTotal) ? named : investing.filter((row) => named.includes(row) || isTagged(row));
   };
 

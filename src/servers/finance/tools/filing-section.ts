@@ -8,6 +8,7 @@ import { exhibitsOf, PRESS_RELEASE } from "../filings/archive.ts";
 import { type Block, withoutPageFurniture } from "../filings/blocks.ts";
 import type { FilingDocument } from "../filings/document.ts";
 import { eventNumber, findByTitle, findItems } from "../filings/find-item.ts";
+import { findByIndex } from "../filings/indexed-item.ts";
 import { type Item, itemsOf, nameOf } from "../filings/items.ts";
 import { paginate } from "../filings/pages.ts";
 import { ANNUAL_FORMS, filingFields, orNote, requireFilings } from "./filings.ts";
@@ -34,11 +35,11 @@ function chooseItem(
   if (others.length > 0) notes.push(`"${typed}" could also mean: ${others.map(nameOf).join("; ")}.`);
   if (item) return item;
   const titled = typed && findByTitle(blocks, typed, filing.form);
-  if (titled) {
-    notes.push(
-      "This section has no numbered heading, so it was found by its title, and may end early or late.",
-    );
-    return titled;
+  const unnumbered = titled || (typed && findByIndex(blocks, typed, filing.form));
+  if (unnumbered) {
+    const by = titled ? "its title" : "the pages that the report's index lists";
+    notes.push(`This section has no numbered heading, so it was found by ${by}, and may end early or late.`);
+    return unnumbered;
   }
   const choices =
     items.length > 0
