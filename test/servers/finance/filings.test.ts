@@ -272,17 +272,12 @@ test("a document past the limits is refused, and one past the cache's size is st
 
 test("statements in an annual report that is an exhibit use the primary document's periods", async () => {
   const { table, page } = inlineDocument();
+  const lending = { concept: "RevenuesNetOfInterestExpense", span: year(2024), value: 70 };
+  const on = ["StatementBusinessSegmentsAxis=x:LendingMember"];
   const annual = table([
     ["Assets", { concept: "Assets", span: "2024-12-31", value: 900 }],
-    [
-      "Lending",
-      {
-        concept: "RevenuesNetOfInterestExpense",
-        span: year(2024),
-        value: 70,
-        on: ["StatementBusinessSegmentsAxis=x:LendingMember"],
-      },
-    ],
+    ["Lending", { ...lending, on }],
+    ["France", { ...lending, on: [...on, "StatementGeographicalAxis=country:FR"] }],
   ]);
   const report = filing("10-K", "2025-02-01", page(exhibit("Exhibit 13", "annual.htm")), {
     "annual.htm": annual,
@@ -290,5 +285,6 @@ test("statements in an annual report that is an exhibit use the primary document
   await using bank = await startFinance({ filers: [filer("BANK", [report])] });
   expect((await bank.call(SEGMENTS, { ticker: "BANK" })).rows).toMatchObject([
     { segment: "Lending", revenue: 70 },
+    { axis: "geography", segment: "Lending: France", revenue: 70 },
   ]);
 });

@@ -1,5 +1,4 @@
 import { expect, onTestFinished, test } from "vitest";
-import { PRETAX } from "../../../src/servers/finance/statements/revenue.ts";
 import { startFinance } from "../../support/finance-client.ts";
 import { inlineDocument } from "../../support/made-up-documents.ts";
 import { type Figures, filer, year } from "../../support/made-up-filings.ts";
@@ -11,6 +10,7 @@ type Expected = Record<string, number | null | [number, string]>;
 const [FY, END] = [year(2024), "2024-12-31"];
 const CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax";
 const ALL_EQUITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest";
+const PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest";
 const PLANT = "PaymentsToAcquirePropertyPlantAndEquipment";
 const OPERATING = "NetCashProvidedByUsedInOperatingActivities";
 
@@ -155,7 +155,7 @@ test.each<Case>([
     "a note's operating income, far above the income before tax",
     [
       ["Total", "Revenues", 1000],
-      ["Income before taxes", PRETAX[0], 90],
+      ["Income before taxes", PRETAX, 90],
     ],
     { operating_income: null },
     { OperatingIncomeLoss: 170 },

@@ -18,7 +18,7 @@ type Axis = keyof typeof AXES;
 const WITHIN: Record<Axis, Axis[]> = {
   business: ["geography", "product"],
   product: ["business"],
-  geography: ["product"],
+  geography: ["product", "business"],
 };
 const CONSOLIDATION = /ConsolidationItemsAxis$/;
 const WHOLE_SEGMENT = /:(Operating|Reportable)Segments(ExcludingIntersegmentElimination)?Member$/;
