@@ -56,16 +56,22 @@ export function findByIndex(blocks: Block[], typed: string, form: string): Item 
   const entry = findItems(entries, typed).find((each) => each.blocks.flatMap(rangesIn).length > 0);
   if (!entry) return undefined;
   const listed = entries.flatMap((each) => each.blocks.flatMap(rangesIn));
-  // Where only first pages are listed, an item ends on the page that the next one begins on.
+  // Where only first pages are listed, an item runs into the next one's page, as far as its title.
   const starts = listed.some(([, last]) => last) ? [] : listed.map(([first]) => first);
   const ranges = entry.blocks.flatMap(rangesIn).map(([first, last]) => ({
     first,
     last: last ?? min(starts.filter((start) => start > first)) ?? first,
   }));
   const pages = pageNumbers(blocks);
-  const body = blocks.filter((_, at) => {
-    const page = pages[at] ?? NaN;
-    return ranges.some(({ first, last }) => page >= first && page <= last);
-  });
-  return body.length > 0 ? { ...entry, blocks: withoutPageFurniture(body) } : undefined;
+  const isListed = (page = NaN): boolean => ranges.some(({ first, last }) => page >= first && page <= last);
+  const body = withoutPageFurniture(blocks.filter((_, at) => isListed(pages[at])));
+  const lastPage = ranges.at(-1)?.last;
+  const following = entries.filter(
+    (each) => each !== entry && each.blocks.flatMap(rangesIn)[0]?.[0] === lastPage,
+  );
+  const onLastPage = new Set(starts.length > 0 ? blocks.filter((_, at) => pages[at] === lastPage) : []);
+  const end = body.findIndex(
+    (block, at) => at > 0 && onLastPage.has(block) && findItems(following, block.text).length > 0,
+  );
+  return body.length > 0 ? { ...entry, blocks: end > 0 ? body.slice(0, end) : body } : undefined;
 }
