@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" />
 import finance from "../../src/servers/finance/index.ts";
 import { type Filer, startEdgar } from "./edgar-stand-in.ts";
 import { startFinancialDatasets, type Stock } from "./financial-datasets-stand-in.ts";
