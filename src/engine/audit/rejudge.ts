@@ -47,7 +47,10 @@ export function rejudger(
 
   function judge(facts: Facts, recorded: Authority): Rejudged {
     const { rules } = policyFor(policy, facts.tool);
-    const gaps = rules.map((rule) => missingFacts(rule, facts, recorded, isGroup));
+    const hasMask = isMasked(facts.args);
+    const masked = (paths: string[]): string[] =>
+      hasMask ? paths.filter((path) => isMasked(valuesAt(facts.args, path) as Json)) : [];
+    const gaps = rules.map((rule) => missingFacts(rule, facts, recorded, { isGroup, masked }));
     const uncertain = rules.filter((_, index) => gaps[index]?.length);
     if (uncertain.length === 0) return { now: decidedBy(decide(policy, facts)) };
     const reasons = gaps.map((each) => each.map(({ why }) => why));
@@ -80,14 +83,12 @@ function missingFacts(
   rule: Rule,
   facts: Facts,
   recorded: Authority,
-  isGroup: (entry: string) => boolean,
+  { isGroup, masked }: { isGroup: (entry: string) => boolean; masked: (paths: string[]) => string[] },
 ): MissingFact[] {
   const gaps: MissingFact[] = [];
   function gap(names: string[], why: string, rest: Partial<Rule>): void {
     if (names.length > 0) gaps.push({ why: why.replace("%", () => names.join(", ")), rest });
   }
-  const masked = (paths: string[]): string[] =>
-    paths.filter((path) => isMasked(valuesAt(facts.args, path) as Json));
 
   const hidden = masked(Object.keys(rule.when));
   const when = Object.fromEntries(Object.entries(rule.when).filter(([path]) => !hidden.includes(path)));
