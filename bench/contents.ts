@@ -52,7 +52,11 @@ export async function run(): Promise<Row[]> {
   const stage = await openStage("Countersign", { config: { toolsets: { bench }, agents }, script: model });
   const { tell, send } = stage;
   const sales = (n: number, chart: boolean) => `run bench.sales days=${USUAL.days * n} chart=${chart}`;
-  const chart = (n: number) => tell(sales(n, true), /chart\.png/);
+  async function chart(n: number): Promise<void> {
+    const { message } = await tell(sales(n, true), /chart\.png/);
+    const png = stage.slack.fileData(message.files[0].id);
+    if (png.toString("latin1", 1, 4) !== "PNG") throw new Error("The chart is not an image.");
+  }
   try {
     const first = await timed(() => chart(1));
     const rows = await tenfold([inputsOf(1), inputsOf(10)], 5, {

@@ -9,6 +9,17 @@ const DAILY: Record<string, number> = {
   RevenuesNetOfInterestExpense: 100,
   CostOfRevenue: 60,
   GrossProfit: 40,
+  ResearchAndDevelopmentExpense: 8,
+  SellingGeneralAndAdministrativeExpense: 12,
+  OperatingExpenses: 20,
+  OperatingIncomeLoss: 20,
+  InterestExpense: 2,
+  [INCOME_STATEMENT.income_before_tax.concepts[0]]: 18,
+  IncomeTaxExpenseBenefit: 4,
+  ProfitLoss: 14,
+  NetIncomeLossAttributableToNoncontrollingInterest: 1,
+  NetIncomeLoss: 13,
+  NetIncomeLossAvailableToCommonStockholdersBasic: 13,
 };
 const QUARTERS = [
   ["01-01", "03-31"],

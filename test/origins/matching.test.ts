@@ -42,6 +42,7 @@ test("a value is found whatever its spacing, case and number format", () => {
     ["`/var/log/app.log`", "/var/log/app.log"],
     ["to Acme\n  Ltd", "acme ltd"],
     ["refund ac 1041", "AC-1041"],
+    ["🧾 not 9201555 (a), but 20 15 55", "201555"],
   ];
   expect(found.filter(([text, value]) => !holds(text, value))).toEqual([]);
   expect(holds("€999.00", 99_900, true)).toBe(true);
@@ -56,6 +57,7 @@ test("part of another value, or one that only looks like it, is not that value",
     ["50", -50],
     ["1,280", 1.28],
     ["acct-123", "acct-12"],
+    ["ab 20 - 15 - 55", "AB201555"],
     ["jordan@acme.co", "dan@acme.co"],
     ["dan@acme.co.uk", "dan@acme.co"],
     ["dan@acme.co", "dаn@acme.co"],
