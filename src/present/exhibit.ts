@@ -2,8 +2,17 @@ import { z } from "zod";
 import type { Call, Offer, Run, Step } from "../core/thread.ts";
 import { clip, count } from "../core/words.ts";
 import { Chart, toChart } from "./chart.ts";
-import { dataOf, isObject, labelFor, numberOf, readDataset, type ToolResult } from "./dataset.ts";
-import { type Cell, toTable } from "./table.ts";
+import {
+  dataOf,
+  formulaOf,
+  isObject,
+  labelFor,
+  numberOf,
+  provenanceOf,
+  readDataset,
+  type ToolResult,
+} from "./dataset.ts";
+import { type Cell, documentsOf, toTable } from "./table.ts";
 
 const ShownCell = z.object({ text: z.string(), url: z.string().optional() });
 export type ShownCell = z.infer<typeof ShownCell>;
@@ -168,8 +177,14 @@ export function offerOf({ request }: Run, label: string, command: string, id: st
 }
 
 export function hasSources(call: Call): boolean {
-  const { sources = [], notes = [], rows = [] } = toTable(resultOf(call)) ?? {};
-  return sources.length > 0 || notes.length > MOST.notes || rows.flat().some(({ formula }) => formula);
+  const dataset = readDataset(resultOf(call));
+  if (!dataset) return false;
+  const { rows, fields, notes } = dataset;
+  return (
+    notes.length > MOST.notes ||
+    rows.some((_, index) => fields.some(({ key }) => formulaOf(provenanceOf(dataset, index, key)))) ||
+    documentsOf(dataset).length > 0
+  );
 }
 
 /** The buttons under a result that is shown alone. */

@@ -2,6 +2,7 @@ export { annotateAnswer } from "./answer.ts";
 export { renderChart } from "./chart-png.ts";
 export { type Chart, toChart } from "./chart.ts";
 export { toCsv } from "./csv.ts";
+export { readDataset } from "./dataset.ts";
 export {
   type Exhibit,
   exhibitsIn,

@@ -55,7 +55,7 @@ function toCell(row: Json, field: Field, source: Json): Cell {
   return { text: text.trim() || MISSING, raw, ...(url && { url }), ...(formula && { formula }) };
 }
 
-function sourcesOf(dataset: Dataset): Table["sources"] {
+export function documentsOf(dataset: Dataset): Table["sources"] {
   const { rows, fields, hints } = dataset;
   const labels = new Map<string, string>();
   rows.forEach((row, index) => {
@@ -128,6 +128,6 @@ export function toTable(result: ToolResult, { exact = false } = {}): Table | und
           rows,
         )),
     notes,
-    sources: sourcesOf(dataset),
+    sources: documentsOf(dataset),
   };
 }

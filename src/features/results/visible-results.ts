@@ -3,7 +3,7 @@ import { ownsResults } from "../../core/ownership.ts";
 import type { PlanContext } from "../../core/planner.ts";
 import { allCalls, type Call, type Run, type Step, type Thread } from "../../core/thread.ts";
 import type { Engine } from "../../engine/index.ts";
-import { resultOf, shownPart, toTable } from "../../present/index.ts";
+import { readDataset, resultOf, shownPart } from "../../present/index.ts";
 
 /** Finds the results that a command is about. A person gets the whole of their own, and of others' what was shown. */
 
@@ -26,7 +26,7 @@ export function everythingHere({ thread, run: { request } }: PlanContext): Found
   return { thread, runs: runs.reverse() };
 }
 
-const isTabular = (call: Call): boolean => toTable(resultOf(call)) !== undefined;
+const isTabular = (call: Call): boolean => readDataset(resultOf(call)) !== undefined;
 
 /** The calls whose tables stand under an answer, which are those with a CSV button there. */
 export function shownUnder({ offers = [] }: Step, thread: Thread): Call[] {
