@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { unitOf } from "../../../src/servers/ops/cause/units.ts";
 import { startStandIn } from "../../support/stand-in.ts";
 import { connectOps } from "./connect-ops.ts";
 
@@ -19,7 +20,7 @@ async function findCause(calls: Record<string, string[]>, series: Series[]) {
     const [start, end, every] = ["start", "end", "step"].map((key) => Number(query.get(key)));
     if (query.get("query") === "broken") return [400, { status: "error", error: "parse error" }];
     const result = series
-      .filter(([signal]) => signal === query.get("query"))
+      .filter(([signal]) => signal === query.get("query").replace("_seconds", ""))
       .map(([, service, curve, labels]) => ({
         metric: { service, ...labels },
         values: Array.from(
@@ -35,7 +36,7 @@ async function findCause(calls: Record<string, string[]>, series: Series[]) {
   const names = ["latency", "errors", "traffic", "cpu", "memory", ...series.map(([signal]) => signal)];
   const { data } = await connectOps({
     prometheus: { url: prometheus.url },
-    signals: Object.fromEntries(names.map((name) => [name, name])),
+    signals: Object.fromEntries(names.map((name) => [name, name.replace("latency", "latency_seconds")])),
     environments: { production: {}, staging: {} },
     services: Object.fromEntries(Object.entries(calls).map(([name, depends_on]) => [name, { depends_on }])),
   });
@@ -62,11 +63,11 @@ test("it follows a slowdown to its source, and says what that rests on", async (
     queries: 6,
     normal: [{ service: "cart", signals: ["latency"] }],
     no_data: { services: ["redis"], signals: expect.arrayContaining(["cpu"]) },
-    chart: { title: "latency of db" },
+    chart: { title: "latency of db (s)" },
     notes: [expect.stringContaining("Could not read broken")],
   });
   expect(found.rows[0]).toMatchObject({ onset: "2024-06-24T11:54:00.000Z", path: ["web", "search", "db"] });
-  expect(found.rows[0].evidence).toMatch(/^latency rose from 0\.0\d+ to 0\.[67]/);
+  expect(found.rows[0].evidence).toMatch(/^latency rose from 0\.0\d+ s to 0\.[67]\d* s/);
   expect(found.rows.find(({ service }) => service === "search").explained_by).toBe("db");
 });
 
@@ -181,4 +182,12 @@ test.each<[string, string | null, Series[], Record<string, string[]>?]>([
 ])("%s: %s", async (_, cause, series, calls = SHOP) => {
   const found = await findCause(calls, series);
   expect(found.cause, JSON.stringify(found.rows)).toBe(cause);
+});
+
+test("a signal has a unit only where its query shows one", () => {
+  expect(["latency", "cpu", "memory"].map((name) => unitOf(name, "", true))).toEqual(["s", "cores", "bytes"]);
+  expect(unitOf("latency", 'max(rpc_milliseconds{path="/a"})', false)).toBe("ms");
+  for (const query of ["rpc_seconds * 1000", "rpc_time", "a_seconds or b_milliseconds"])
+    expect(unitOf("latency", query, false)).toBeUndefined();
+  expect(unitOf("memory", "used_bytes / limit_bytes", false)).toBeUndefined();
 });

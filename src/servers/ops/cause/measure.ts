@@ -5,12 +5,15 @@ import type { TargetContext } from "../operations.ts";
 import type { Range } from "../series.ts";
 import { Scope } from "./scope.ts";
 import { defaultQueries } from "./signals.ts";
+import { unitOf } from "./units.ts";
 
 /** Every 30 seconds over two hours: about as often as metrics are scraped. */
 const STEPS = 240;
 
 export interface Measurement {
   signal: string;
+  /** Left out if it is not known. */
+  unit?: string;
   service: string;
   /** Set if this is what one caller saw of the service. */
   caller?: string;
@@ -61,16 +64,15 @@ async function read(context: TargetContext, range: Range): Promise<Measured> {
     const query = template
       .replaceAll("$window", `${Math.ceil(settings.error_rate_window / 1000)}s`)
       .replaceAll("{environment}", target.environment);
+    const isDefault = template === defaults.signals[signal];
+    const unit = unitOf(signal, template, isDefault);
     try {
       const found = await readRange(context, query, range);
-      if (
-        found.length > 0 &&
-        !found.some(({ labels }) => labels.service) &&
-        template !== defaults.signals[signal]
-      )
+      if (found.length > 0 && !found.some(({ labels }) => labels.service) && !isDefault)
         throw new Error("None of its series has a service label.");
       return scope.select(found).map(({ labels: { __name__, service = "", caller, ...labels }, values }) => ({
         signal,
+        unit,
         service: scope.name(service),
         ...(caller && { caller: scope.name(caller) }),
         variant: formatLabels(labels),

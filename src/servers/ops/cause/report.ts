@@ -111,6 +111,7 @@ function toRow(suspect: Ranked, path: string[] | undefined, timeOf: (index: numb
       signal: change.series.signal,
       caller: change.series.caller ?? null,
       direction: change.direction,
+      unit: change.series.unit ?? null,
       before: round(change.before),
       after: change.direction === "stopped" ? null : round(change.after),
       onset: timeOf(change.onset),
@@ -120,10 +121,11 @@ function toRow(suspect: Ranked, path: string[] | undefined, timeOf: (index: numb
 
 function describe(change: Change): string {
   if (change.direction === "stopped") return `${nameOf(change)} stopped being reported`;
+  const { signal, unit } = change.series;
   const show = (value: number) =>
-    change.series.signal === "errors"
+    signal === "errors"
       ? `${round(value * 100)}%`
-      : round(value).toLocaleString("en", { maximumSignificantDigits: 3 });
+      : value.toLocaleString("en", { maximumSignificantDigits: 3 }) + (unit ? ` ${unit}` : "");
   return `${nameOf(change)} ${change.direction === "up" ? "rose" : "fell"} from ${show(change.before)} to ${show(change.after)}`;
 }
 
@@ -132,14 +134,18 @@ function nameOf({ series: { signal, caller, service } }: Change): string {
 }
 
 function chartOf(change: Change, timeOf: (index: number) => string) {
-  const { values, service, caller } = change.series;
+  const { values, service, caller, unit } = change.series;
   const series = caller ? nameOf(change) : `${nameOf(change)} of ${service}`;
   const rows = Array.from(values, (value, index) => ({
     series,
     time: timeOf(index),
     value: Number.isNaN(value) ? null : value,
   }));
-  return { title: series, onset: timeOf(change.onset), rows: rows.slice(values.findIndex(Number.isFinite)) };
+  return {
+    title: unit ? `${series} (${unit})` : series,
+    onset: timeOf(change.onset),
+    rows: rows.slice(values.findIndex(Number.isFinite)),
+  };
 }
 
 function listed(title: string, names: string[]): string[] {
