@@ -127,6 +127,12 @@ test("a run whose approval cannot be read ends and says so, after a click or wit
   await team.said(cards[0], /stored approval cannot be read, so it did not run/);
   await team.restart();
   await team.said(cards[1], /stored approval cannot be read/);
+  await team.settled();
+  for (const index of ["pending*", "waiting-for:*", "asked-by:*"])
+    expect(await client.keys(`*:${index}`)).toEqual([]);
+  const copies = await client.keys("*slack:copies:*");
+  expect(copies).toHaveLength(2);
+  for (const key of copies) await until(async () => (await client.ttl(key)) > 0);
   expect(team.bank.ledger).toEqual([]);
 });
 

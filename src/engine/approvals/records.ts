@@ -1,3 +1,4 @@
+import { z } from "zod";
 import {
   approvalsOn,
   approversOf,
@@ -41,8 +42,15 @@ export const indexes = {
   askedBy: defineIndex({ key: (user: string) => `asked-by:${user}`, ttl: "forever" }),
 };
 
-/** The thread of each pending approval, kept apart so that it can be told if the approval's record cannot be read. */
-const waitingThread = defineCollection({ key: "pending-threads", ttl: "forever" });
+const indexAt = defineIndex({ key: (key: string) => key, ttl: "forever" });
+
+/** The thread and the indexes that point to each pending approval, kept apart in case its record cannot be read. */
+const references = defineCollection({
+  key: "pending-references",
+  schema: z.object({ thread: z.string(), indexKeys: z.array(z.string()) }),
+  version: 1,
+  ttl: "forever",
+});
 
 /** The changes that end the calls of a card whose approvals were pending, and are not among those that could be `read`. */
 export async function endUnreadable(
@@ -51,14 +59,14 @@ export async function endUnreadable(
   read: readonly Approval[],
 ): Promise<Change[]> {
   const missing = approvalsOn(card).filter((id) => !read.some((approval) => approval.id === id));
-  const threads = missing.length > 0 ? await store.getMany(missing.map((id) => waitingThread(id))) : [];
+  const found = missing.length > 0 ? await store.getMany(missing.map((id) => references(id))) : [];
   return missing.flatMap((id, at) =>
-    threads[at]
+    found[at]
       ? [
-          threadMailbox.send(threads[at], { kind: "settled", approval: id }),
+          threadMailbox.send(found[at].thread, { kind: "settled", approval: id }),
           approvalRecord(id).expire("retention"),
-          waitingThread(id).delete(),
-          indexes.pending().remove(id),
+          references(id).delete(),
+          ...found[at].indexKeys.map((key) => indexAt(key).remove(id)),
           toOutbox(`card:${card}`, { kind: "redraw", card }),
         ]
       : [],
@@ -102,8 +110,10 @@ export function revise(
     guards: before ? [record.is(before)] : [],
     changes: [
       record.put(after),
-      ...(after.status === "pending" ? [waitingThread(id).put(thread)] : []),
-      ...(after.status !== "pending" && before?.status === "pending" ? [waitingThread(id).delete()] : []),
+      ...(after.status === "pending"
+        ? [references(id).put({ thread, indexKeys: is.map(({ key }) => key) })]
+        : []),
+      ...(after.status !== "pending" && before?.status === "pending" ? [references(id).delete()] : []),
       ...without(was, is).map((index) => index.remove(id)),
       ...without(is, was).map((index) => index.add(id, after.createdAt)),
       ...factsOf(before, after).map((facts) =>

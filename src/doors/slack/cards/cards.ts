@@ -56,12 +56,14 @@ export class Cards {
     ifTakenOver?.({ kind: "redraw", card, anew: true });
     const { api, engine, store, logger } = this.#door;
     const failures: unknown[] = [];
-    let approvals: Approval[] = [];
+    let isSettled = false;
     for (const copy of await loadCopies(this.#door, card)) {
       const { channel, ts } = copy;
       let drawing = "";
       const args = async (): Promise<Record<string, unknown> | undefined> => {
-        approvals = await engine.card(card);
+        const approvals = await engine.card(card);
+        // A card with no approval that can be read is settled too.
+        isSettled = !approvals.some(isOpen);
         const content = await this.#draw(approvals, copy);
         drawing = digest([content, approvals.map(({ reviewedAt }) => reviewedAt)]);
         await confirm?.();
@@ -77,7 +79,7 @@ export class Cards {
       }
     }
     if (failures.length > 0) throw failures.find((error) => !isPermanent(error)) ?? failures[0];
-    if (approvals.length > 0 && !approvals.some(isOpen)) await store.write(copiesOf(card).expire());
+    if (isSettled) await store.write(copiesOf(card).expire());
   }
 
   /** An edit notifies nobody, so a reminder or an escalation is a message of its own under each copy. */
