@@ -44,6 +44,8 @@ test("from a triage's button to a timeline of the alert, the evidence, the appro
   await team.settled();
   expect(timeline).not.toContain("erors");
   expect(JSON.stringify(team.replies(card))).toContain("incident-1-postmortem.md");
+  await team.slack.say({ user: BOB, channel: ALERTS, threadTs: alert.ts, text: "incident timeline" });
+  expect(textOf(await team.said(alert, /Timeline of incident 1/))).not.toMatch(/said.*incident timeline/);
   expect(textOf(team.current(card))).toMatch(/^Resolved incident 1[^[]*\[Reopen\]$/);
   expect(await team.answerTo("incident take 1")).toContain("already resolved");
   expect(await team.answerTo("incident list")).toContain("No incident is open");

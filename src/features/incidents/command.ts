@@ -183,7 +183,7 @@ async function showTimeline(
   const isOwn = run.request.place.channel === incident.place.channel || thread.id === incident.origin?.thread;
   if (!isOwn || !(await mayShow(deps.directory, incident, run.request)))
     return { text: `Ask for the timeline under the card of ${await linkTo(deps, incident)}.`, private: true };
-  const timeline = await timelineOf(deps, incident, run.request);
+  const timeline = await timelineOf(deps, incident, { run, thread });
   const owner = incident.owner && (await deps.directory.person(incident.owner)).name;
   const { file, change } = storeFile(`file:${run.id}:postmortem`, {
     name: `incident-${incident.number}-postmortem.md`,

@@ -1,7 +1,8 @@
 import { cardOf } from "../../core/approval.ts";
+import type { PlanContext } from "../../core/planner.ts";
 import type { Place } from "../../core/request.ts";
 import { isRemark, type Run, type Thread, type ThreadEvent } from "../../core/thread.ts";
-import { showable, type Placed } from "../../core/visibility.ts";
+import { showable } from "../../core/visibility.ts";
 import { clip, quoted } from "../../core/words.ts";
 import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { describeCall, ENDINGS } from "../alerts/fixes.ts";
@@ -23,11 +24,16 @@ export interface Timeline {
 }
 
 /** What happened, in order, from the incident's threads. No model writes it, so every line has a source. */
-export async function timelineOf(deps: IncidentDeps, incident: Incident, asked: Placed): Promise<Timeline> {
+export async function timelineOf(
+  deps: IncidentDeps,
+  incident: Incident,
+  { run: { request: asked }, thread: own }: Pick<PlanContext, "run" | "thread">,
+): Promise<Timeline> {
   const { origin, place, history } = incident;
   const card = deps.board.threadAt(place);
+  // The stored log of the asking thread may not have the latest requests yet, such as this one.
   const logs = await Promise.all(
-    [...new Set([origin?.thread ?? card, card])].map((id) => deps.engine.thread(id)),
+    [...new Set([origin?.thread ?? card, card])].map((id) => (id === own.id ? own : deps.engine.thread(id))),
   );
   const placed = logs.flatMap((thread) => {
     const [first] = thread.runs.values();
