@@ -61,6 +61,8 @@ export interface Command {
   guidance?: string;
   /** Whether an agent has it. Left out, all do. */
   isFor?(agent: Agent): boolean;
+  /** Whether `help` and the model name it to an agent's users. Unlike `isFor`, it still runs anywhere, as a button in App Home needs. */
+  isListedFor?(agent: Agent): boolean;
   /** Tidies the words after the name, for a command that takes values or patterns. Left out, they lose all formatting and a full stop. */
   tidy?(typed: string): string;
   /** Whether the words after the name are for this command. If not, they are plain words for the model. Left out, it takes none. */

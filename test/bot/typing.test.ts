@@ -116,7 +116,7 @@ test("another agent's tool or command is located, if those who read the answer m
   });
   for (const line of ["run finance.get_income_statements ticker=PEAR", "tools income", "watch PEAR falls 5%"])
     expect(await team.answerTo(line)).toContain("Another agent has it: ask in **#finance**.");
-  expect(await team.answerTo("help")).not.toContain("`watch TICKER");
+  expect(await team.answerTo("help")).not.toMatch(/`(?:un)?watch/);
   expect(await team.answerTo("tools vault", { channel: team.slack.dm(DAN) })).toContain("**#private**");
   for (const where of [{}, { user: CAROL, channel: team.slack.dm(CAROL) }])
     expect(await team.answerTo("tools vault", where)).toBe("No tool here has `vault` in its name.");

@@ -24,6 +24,7 @@ export function accountCommands(vaults: Vaults): Command[] {
       const toolset = agent.toolsets.find((name) => vaults.has(name));
       return toolset && `${verb} ${toolset}`;
     };
+  const isListedFor = ({ toolsets }: Agent): boolean => toolsets.some((name) => vaults.has(name));
   const names = [...vaults.keys()].map((name) => `\`${name}\``);
   const which = privateError(`Name the account: ${listed(names, "or")}.`);
   return [
@@ -33,6 +34,7 @@ export function accountCommands(vaults: Vaults): Command[] {
       example: example("connect"),
       group: "Permissions",
       summary: "connects your own account",
+      isListedFor,
       takes,
       async next(rest, { run, agent, whereElse }) {
         const toolset = named(rest)?.toolset;
@@ -51,6 +53,7 @@ export function accountCommands(vaults: Vaults): Command[] {
       example: example("disconnect"),
       group: "Permissions",
       summary: "erases your tokens for it",
+      isListedFor,
       takes,
       async next(rest, { run }) {
         const vault = named(rest);

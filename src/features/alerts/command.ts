@@ -18,6 +18,7 @@ export function alertCommand(deps: AlertDeps): Command {
     group: "On call",
     summary:
       "in an alert's thread, gathers the evidence again, or lists the outage's alerts with their checks",
+    isListedFor: ({ name }) => [...deps.channels.values()].some(({ agent }) => agent.name === name),
     takes: (rest) => VERB.test(rest),
     next(rest, context) {
       const verb = VERB.exec(rest)?.[1]?.toLowerCase();

@@ -11,7 +11,9 @@ import { usageOf } from "../../planners/command/usage.ts";
 import type { Uses } from "../dependencies.ts";
 import type { Feature } from "../feature.ts";
 
-type Deps = Uses<"catalogue" | "engine" | "models">;
+type Deps = Uses<"catalogue" | "engine" | "models"> & {
+  settings: { toolsets: Record<string, { prompts: readonly string[] }> };
+};
 
 /** A prompt, described like a tool. Its name is `toolset.prompt`. */
 type Offered = Pick<Tool, "name" | "toolset" | "description" | "schema">;
@@ -24,12 +26,15 @@ export function promptsFeature(deps: Deps): Feature {
     );
     return { text: lines.join("\n") || "There are no prompts here.", private: true };
   };
+  const isListedFor = ({ toolsets }: Agent): boolean =>
+    toolsets.some((name) => deps.settings.toolsets[name]?.prompts.length);
   const commands: Command[] = [
     {
       name: "prompts",
       usage: "prompts",
       group: "Tools",
       summary: "lists the prompts that the toolsets offer",
+      isListedFor,
       next: (_rest, context) => list(context),
     },
     {
@@ -41,6 +46,7 @@ export function promptsFeature(deps: Deps): Feature {
       },
       group: "Tools",
       summary: "asks the agent with one of them; alone, it lists them",
+      isListedFor,
       tidy: withFirstWordPlain,
       takes: (rest) => /^(?:$|`?[\w-]+\.\S)/.test(rest),
       async next(rest, context) {

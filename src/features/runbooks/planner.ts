@@ -41,6 +41,7 @@ export function runbookCommand(runbooks: Runbook[]): Command {
     example: "runbook",
     group: "On call",
     summary: "starts a runbook; alone, it lists them",
+    isListedFor: (agent) => runbooksFor(agent, runbooks).length > 0,
     tidy: withFirstWordPlain,
     takes: (rest) => /^(?:\S*$|\S+\s+[^\s=]+\s*=)/.test(rest),
     async next(rest, context) {

@@ -2,7 +2,7 @@ import type { Agent, Command, PlanContext } from "../../core/planner.ts";
 import type { Offer, Thread } from "../../core/thread.ts";
 import { typedIn } from "../typed-words.ts";
 import { readCommand } from "./commands.ts";
-import { hasCommand } from "./help.ts";
+import { hasCommand, listsCommand } from "./help.ts";
 
 /** A model cannot run a command. It writes one as inline code, and that gets a button for a person to press. */
 
@@ -15,7 +15,7 @@ const LONGEST = 75;
 /** For the system prompt. It depends on the agent alone, so that the provider can cache it. */
 export function commandsInstruction(commands: readonly Command[], agent: Agent): string {
   const lines = commands
-    .filter((command) => hasCommand(agent, command))
+    .filter((command) => listsCommand(agent, command))
     .map(({ usage, summary, guidance = "" }) => `- \`${usage}\` ${summary}. ${guidance}`.trim());
   return [
     `People can type the commands below. You cannot run them. If one does what is asked and no tool of yours does, write it whole as inline code, with real values and in at most ${LONGEST} characters. It then gets a button: say that nothing happens until they press it.`,
