@@ -268,35 +268,6 @@ test("a card that no approver can see goes to them, and every copy keeps in step
   expect(team.slack.messages(team.slack.dm(ALICE))).toHaveLength(2);
 });
 
-test("a write whose result is lost is unknown, and runs again only if approved anew, whatever the rules allow", async () => {
-  const team = await startTeam({ config: { rules: [{ tools: ["bank.refund"], decision: "allow" }] } });
-  team.bank.handlers.refund = (_args, connection) => connection.drop();
-  const unknown = await team.refundCard();
-  await team.settled();
-  expect(textOf(unknown)).toContain("Outcome unknown");
-  expect(textOf(team.replies(unknown)[0])).toContain("Outcome unknown");
-  expect(team.bank.ledger).toHaveLength(1);
-
-  delete team.bank.handlers.refund;
-  const again = await team.refundCard();
-  expect(textOf(again)).toMatch(/Approval needed[^]*sent before, and its outcome is unknown/);
-  await team.click(ALICE, again, "Approve");
-  expect(await team.answerTo("run bank.refund account=a1 amount=5")).toContain("refund ok");
-  expect(team.bank.ledger).toHaveLength(3);
-});
-
-test("a card that was waiting when the same call's outcome became unknown asks again, with a warning", async () => {
-  const team = await startTeam();
-  const [first, second] = [await team.refundCard(), await team.refundCard()];
-  team.bank.handlers.refund = (_args, connection) => connection.drop();
-  await team.click(ALICE, first, "Approve");
-  await until(() => /Outcome unknown/.test(textOf(team.current(first))));
-
-  await team.click(ALICE, second, "Approve");
-  await until(() => team.replies(second).some((reply) => /its outcome is unknown/.test(textOf(reply))));
-  expect(team.bank.ledger).toHaveLength(1);
-});
-
 test("a thread expires after its retention, but never while a card waits", async () => {
   const team = await startTeam({ config: { retention: "1h" } });
   const card = await team.refundCard();

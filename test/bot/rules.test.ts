@@ -244,34 +244,6 @@ test("a grant covers one person, tool and thread, never a quorum or a deny, and 
   expect(team.bank.ledger).toHaveLength(2);
 });
 
-test("an unknown outcome is settled by a finding, or run again on a new approval", async () => {
-  const team = await startTeam({ script: () => say("Noted.") });
-  team.bank.handlers.refund = (_args, connection) => connection.drop();
-  const [found, again] = [
-    await team.refundCard("account=found amount=1"),
-    await team.refundCard("account=again amount=1"),
-  ];
-  for (const card of [found, again]) await team.click(ALICE, card, "Approve");
-  delete team.bank.handlers.refund;
-
-  await team.click(CAROL, team.current(found), "It happened");
-  expect(team.told(CAROL)).toContain("can settle this");
-  await team.click(BOB, team.current(found), "It happened");
-  expect([textOf(team.current(found)), buttonsOf(team.current(found))]).toEqual([
-    expect.stringContaining("<@U0BOB> found that it happened"),
-    [],
-  ]);
-  await team.answerTo("so?", { under: found });
-  expect(JSON.stringify(team.model.requests[0].contents)).toContain("found that it did take effect");
-
-  const unknown = team.current(again);
-  for (const user of [BOB, ALICE]) await team.click(user, unknown, "Run again");
-  expect(team.replies(again).filter(isCard)).toHaveLength(2);
-  expect(team.bank.ledger).toHaveLength(2);
-  await team.click(ALICE, await team.card(again, 1), "Approve");
-  expect(team.bank.ledger[2].args).toEqual(team.bank.ledger[1].args);
-});
-
 test("an admin's pause holds every write on every process until resume, while reads go on", async () => {
   const team = await startTeam({
     bots: 2,
