@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { call, lastHeard, say, use } from "../support/gemini-stand-in.ts";
-import { ALICE, BOB, buttonsOf, CAROL, DAN, isCard, OPS, startTeam, textOf, until } from "../support/team.ts";
+import { ALICE, BOB, CAROL, DAN, isCard, OPS, startTeam, textOf, until } from "../support/team.ts";
 
 const refunds = (rule) => ({ tools: ["bank.refund"], ...rule });
 

@@ -33,7 +33,9 @@ export async function timelineOf(
   const card = deps.board.threadAt(place);
   // The stored log of the asking thread may not have the latest requests yet, such as this one.
   const logs = await Promise.all(
-    [...new Set([origin?.thread ?? card, card])].map((id) => (id === own.id ? own : deps.engine.thread(id))),
+    [...new Set([origin?.thread ?? card, card])].map(async (id) =>
+      id === own.id ? own : deps.engine.thread(id),
+    ),
   );
   const placed = logs.flatMap((thread) => {
     const [first] = thread.runs.values();
