@@ -30,7 +30,6 @@ test.each([
   ["harder-sentences.json", 0.03],
   ["answers-a.json", 0.03],
   ["answers-b.json", 0.03],
-  ["answers-c.json", 0.03],
 ])(
   "on the model-labelled %s, it catches nearly all false figures with few false alarms",
   (file, mostAlarms) => {

@@ -1,15 +1,17 @@
 import type { ToolResult } from "../dataset.ts";
-import { type Claim, ClaimReader } from "./claims.ts";
+import { claimOf } from "./claims.ts";
 import type { Match } from "./evidence.ts";
 import { gatherEvidence, subjectsIn } from "./gather.ts";
-import { Judge, passes } from "./judge.ts";
+import { judge } from "./judge.ts";
 import { codeIn, passagesOf, type Span } from "./layout.ts";
 import { describe } from "./describe.ts";
 import { Names } from "./names.ts";
-import { periodsIn } from "./periods.ts";
+import { Outline } from "./place.ts";
+import { periodsIn } from "./relative-periods.ts";
 import { quotationsIn } from "./quotations.ts";
 import { scan, unreadableIn, type Written } from "./scan.ts";
-import { hasUnknownSubject, isUnclear } from "./unknown-names.ts";
+import { Facts } from "./series.ts";
+import { isUnclear } from "./unknown-names.ts";
 
 /** An amount, percentage or quotation in an answer. `answer.slice(start, end)` is its `text`. */
 export interface CheckedFigure extends Span {
@@ -23,8 +25,9 @@ export interface CheckedFigure extends Span {
   isQuotation?: true;
 }
 
-/** Figures past this many are not checked, so that no answer can hold up the process. */
+/** Figures past this many, or past so much arithmetic, are not checked, so that no answer can hold up the process. */
 const MAX_FIGURES = { inAnswer: 500, inSentence: 40 };
+const MAX_WORK = 200_000;
 
 const contains = (outer: Span, { start }: Span): boolean => outer.start <= start && start < outer.end;
 
@@ -84,37 +87,25 @@ export function checkFigures(
 
   const evidence = gatherEvidence(results, userTexts);
   const names = new Names(evidence, subjectsIn(results));
-  const reader = new ClaimReader(answer, figures, names);
   const asked = periodsIn(userTexts.at(-1) ?? "").map(({ period }) => period);
-  const judge = new Judge(evidence, names, asked);
-  const hasSeveral = new Set(evidence.flatMap(({ subjects }) => subjects[0] ?? [])).size > 1;
-  const sentences = new Map<number, Claim[]>();
-  for (const claim of figures.map((figure) => reader.claimOf(figure)))
-    sentences.set(claim.passage.start, [...(sentences.get(claim.passage.start) ?? []), claim]);
-
-  const checked = [...sentences.values()].flatMap((claims) => {
-    const verdicts = judge.sentence(claims);
-    return claims.map((claim, index): CheckedFigure => {
-      const { text, start, end } = claim.figure;
-      const verdict = verdicts[index];
-      const evidence = passes(verdict);
-      if (verdict?.isUndated) return { text, start, end, unread: true };
-      const mayBeRight = verdict?.evidence && verdict.faults.every((fault) => fault === "subject");
-      if (mayBeRight && hasSeveral && hasUnknownSubject(claim)) return { text, start, end, unread: true };
-      if (evidence)
-        return isUnclear(claim, evidence)
-          ? { text, start, end, unread: true }
-          : { text, start, end, match: evidence.match };
-      return {
-        text,
-        start,
-        end,
-        ...(verdict?.evidence && { fault: describe(verdict.evidence, verdict.faults, answer) }),
-      };
-    });
+  const outline = new Outline(answer, figures, names, asked);
+  const facts = new Facts(evidence);
+  const checked = figures.map((figure): CheckedFigure => {
+    const { text, start, end } = figure;
+    const place = outline.placeOf(figure);
+    if (!place || facts.work > MAX_WORK) return { text, start, end, unread: true };
+    const claim = claimOf(place, figure);
+    const verdict = judge(facts, names, claim);
+    if (!verdict) return { text, start, end };
+    const { evidence, faults } = verdict;
+    if (isUnclear(claim, evidence, faults)) return { text, start, end, unread: true };
+    if (faults.length > 0) return { text, start, end, fault: describe(evidence, faults, answer) };
+    claim.phrase.matched = evidence;
+    return { text, start, end, match: evidence.match };
   });
   const quoted = quotations.map(({ matches, ...quotation }): CheckedFigure => {
-    const said = reader.speakersOf(quotation);
+    const named = outline.placeOf(quotation)?.find("subject", (each) => !contains(quotation, each));
+    const said = named?.ids ?? [];
     const match = matches.find(({ subject }) => !subject || said.length === 0 || said.includes(subject));
     return {
       ...quotation,

@@ -1,6 +1,6 @@
 import { clip } from "../../core/words.ts";
 import type { Evidence } from "./evidence.ts";
-import type { Fault } from "./facts.ts";
+import type { Fault } from "./judge.ts";
 
 /** What a number really is, in the respects in which the answer has it wrong. */
 export function describe(

@@ -52,7 +52,7 @@ export interface Evidence {
   line?: string | undefined;
   lineNames: string[];
   /** It is its line's change, and not its level. */
-  change?: "yearly" | "compound" | undefined;
+  change?: "yearly" | "compound" | "gap" | undefined;
   when: When;
   /** For a number in prose, where it stands: the words around it say what it is. */
   prose?: { text: string; start: number };
@@ -110,28 +110,13 @@ export function inText(text: string, origin: Origin): Evidence[] {
 
 /** The ways to read a value. Without a hint, only the field's name says whether 0.46 may be 46%. */
 function readings(value: number, { key, format }: Field): [Evidence["kind"], number][] {
-  if (format === "fraction")
-    return [
-      ["percent", value * 100],
-      ["count", value],
-    ];
+  const asPercent: [Evidence["kind"], number] = ["percent", value * 100];
+  if (format === "fraction") return [asPercent, ["count", value]];
   if (format === "percent" || (!format && IN_PERCENT.test(key))) return [["percent", value]];
   if (format === "money" || format === "price") return [["money", value]];
-  if (format === "number")
-    return /ratio|_to_/.test(key)
-      ? [
-          ["count", value],
-          ["percent", value * 100],
-        ]
-      : [["count", value]];
+  if (format === "number") return [["count", value], ...(/ratio|_to_/.test(key) ? [asPercent] : [])];
   if (NOT_AN_AMOUNT.test(key)) return [];
-  return MAYBE_A_RATE.test(key)
-    ? [
-        ["any", value],
-        ["percent", value],
-        ["percent", value * 100],
-      ]
-    : [["any", value]];
+  return MAYBE_A_RATE.test(key) ? [["any", value], ["percent", value], asPercent] : [["any", value]];
 }
 
 function inField(value: unknown, field: Field, row: Origin, source?: Json): Evidence[] {
@@ -146,17 +131,8 @@ function inField(value: unknown, field: Field, row: Origin, source?: Json): Evid
   const { line, change } = lineOf(field.label);
   const lineNames = [field.label, ...(field.aliases ?? [])];
   // This runs for every cell, and spreading `row` would take most of the check's time.
-  return readings(number, field).map(([kind, size]) => ({
-    subjects,
-    segment,
-    axis,
-    when,
-    currency,
-    line,
-    change,
-    lineNames,
-    kind,
-    match: {
+  return readings(number, field).map(([kind, value]) => {
+    const match = {
       from,
       subject,
       segment: row.match.segment,
@@ -164,9 +140,10 @@ function inField(value: unknown, field: Field, row: Origin, source?: Json): Evid
       line: field.label,
       url,
       formula,
-      value: size,
-    },
-  }));
+      value,
+    };
+    return { subjects, segment, axis, when, currency, line, change, lineNames, kind, match };
+  });
 }
 
 /** What a row says about itself. Where it says nothing, what holds it may. */
@@ -186,7 +163,8 @@ function describe(row: Json, outer: Origin, hints: Dataset["hints"] = {}): Origi
   return {
     subjects,
     segment: /^(?:total|consolidated)$/i.test(segment ?? "") ? undefined : segment,
-    axis: textsOf(row, ["axis"])[0],
+    // A segment that overlaps others is no part of their sum.
+    axis: row.overlap ? undefined : textsOf(row, ["axis"])[0],
     when: periods.length > 0 ? whenOf(periods, calendar, kind) : outer.when,
     lineNames: [],
     currency: currencyOf(row) ?? outer.currency,
@@ -239,7 +217,10 @@ function inDataset(dataset: Dataset): Evidence[] {
       const field = fields.get(key) ?? fieldOf(dataset, key);
       fields.set(key, field);
       const source = provenanceOf(dataset, index, key);
-      return inField(value, field, origin, source).concat(inInputs(source, field, origin));
+      // A price beside a period's figures has a time of its own.
+      const times = key === "price" ? textsOf(row, ["price_time"]) : [];
+      const own = times.length > 0 ? { ...origin, when: whenOf(times) } : origin;
+      return inField(value, field, own, source).concat(inInputs(source, field, origin));
     });
   });
   const { title } = dataset.hints;

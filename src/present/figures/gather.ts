@@ -49,7 +49,7 @@ function inCalculation(expression: string, value: number, known: Evidence[]): Ev
 function evidenceOf(result: ToolResult, known: Evidence[]): Evidence[] {
   if (result.isError) return [];
   const [data, args] = [dataOf(result), isObject(result.args) ? result.args : {}];
-  const [, echoed, answer] = /^([^=≈\n]*\d[^=≈\n]*) [=≈] (-?[\d.]+)$/.exec(textOf(result)) ?? [];
+  const [, echoed, answer] = /^([^=≈\n\d]*\d[^=≈\n]*) [=≈] (-?[\d.]+)$/.exec(textOf(result)) ?? [];
   const expression = typeof args.expression === "string" ? args.expression : echoed;
   if (expression !== undefined)
     return inCalculation(
@@ -74,7 +74,7 @@ function evidenceOf(result: ToolResult, known: Evidence[]): Evidence[] {
   );
 }
 
-/** Every number that may be quoted, once: a thread often fetches the same figures again. */
+/** Every number that may be quoted. */
 export function gatherEvidence(results: readonly ToolResult[], userTexts: readonly string[]): Evidence[] {
   const all = userTexts.flatMap((text) => inText(text, bare("user")));
   for (const [result, each] of results.entries())
@@ -82,26 +82,7 @@ export function gatherEvidence(results: readonly ToolResult[], userTexts: readon
       evidence.match.result = result;
       all.push(evidence);
     }
-  // Few numbers occur twice, so the rest need no closer look.
-  const counts = new Map<number, number>();
-  for (const { match } of all) counts.set(match.value, (counts.get(match.value) ?? 0) + 1);
-  const identity = ({ kind, currency, prose, match }: Evidence): string | number =>
-    counts.get(match.value) === 1
-      ? match.value
-      : [
-          kind,
-          currency,
-          prose?.start,
-          match.from,
-          match.value,
-          match.subject,
-          match.segment,
-          match.line,
-          match.period,
-        ].join("\n");
-  const distinct = new Map<string | number, Evidence>();
-  for (const each of all) distinct.set(identity(each), each);
-  return [...distinct.values()];
+  return all;
 }
 
 /** The names of each company in the results, including those of which they hold only text. */

@@ -6,24 +6,24 @@ import { LRUCache } from "lru-cache";
  */
 const NAMES: Record<string, string> = {
   revenue:
-    "(?:net |operating )?(?:revenues?|sales)(?: dollar)?|top.line|turnover|umsatz\\p{L}*|ingresos|ventas|chiffre d.affaires|receitas?(?: líquida)?|ricavi|fatturato|omzet|売上高?|营收|收入|매출액?|выручка",
+    "(?:net |operating )?(?<!dollar (?:of|in) (?:\\S+ )?)(?:revenues?|sales)(?! dollar)|top.line|turnover|umsatz\\p{L}*|ingresos|ventas|chiffre d.affaires|receitas?(?: líquida)?|ricavi|fatturato|omzet|売上高?|营收|收入|매출액?|выручка",
   cost_of_revenue: "costs? of (?:revenues?|sales|goods(?: sold)?)|cogs",
   gross_profit: "gross (?:profits?|income)|bruttogewinn|beneficio bruto|lucro bruto",
-  research: "research(?: (?:and|&) development)?|r&d",
+  research: "research(?: (?:and|&) development)?|r&d|研究開発費|研发费用|forschung\\p{L}*|i\\+d|p&d",
   selling: "selling,? general,? (?:and|&) administrative|sg&a|overheads?",
   operating_expenses: "operating (?:expenses?|costs?)|opex|non-?interest expenses?",
   operating_income:
-    "operating (?:income|profits?|loss(?:es)?|earnings|results?)|(?:income|profit|loss|earnings) from operations|ebit|segment (?:profit|income)|betriebsergebnis|résultat opérationnel|(?:beneficio|resultado) operativo|営業利益",
+    "op(?:erating|\\.)? (?:income|inc\\.?|profits?|loss(?:es)?|earnings|results?)|(?:income|profit|loss|earnings) from operations|ebit|segment (?:profit|income)|betriebsergebnis|résultat opérationnel|(?:beneficio|resultado) operativo|営業利益",
   ebitda: "ebitda",
   pretax_income:
-    "pre-?tax (?:income|profit|earnings|loss)|(?:income|profit|earnings) before (?:income )?tax(?:es)?",
+    "pre-?tax (?:income|profit|earnings|loss)|(?:(?:income|profit|earnings) )?before (?:income )?tax(?:es)?|pre-?tax",
   interest_expense: "interest (?:expenses?|costs?|bill|payments?)",
   net_interest_income: "net interest income",
-  tax: "(?:income )?tax(?:es)?(?: expenses?| charges?| bill| provision)?",
+  tax: "(?:income )?tax(?:es)?(?: expenses?| charges?| bill| provision)?|provision for (?:income )?taxes",
   net_income:
-    "net (?:income|profits?|earnings|loss(?:es)?)|bottom.line|after-tax profit|profit after tax|(?:netto)?gewinn|jahresüberschuss|(?:beneficio|ingreso|utilidad) net[oa]|(?:bénéfice|résultat) net|lucro líquido|utile netto|純利益|净利润|순이익",
+    "net (?:income|profits?|earnings|loss(?:es)?)|bottom.line|(?:profit )?after tax(?:es)?|(?:netto)?gewinn|jahresüberschuss|(?:beneficio|ingreso|utilidad) net[oa]|(?:bénéfice|résultat) net|perte nette|pérdida neta|netto(?:verlust|ergebnis)|(?:lucro|prejuízo) líquido|utile netto|perdita netta|純損失|純利益|净利润|순이익",
   consolidated_income:
-    "net (?:income|loss) (?:with|including) (?:minority|non-?controlling) interests?|consolidated (?:net )?(?:income|loss)",
+    "net (?:income|loss) (?:with|including) (?:minority|non-?controlling) interests?|consolidated (?:net )?(?:income|profit|loss)",
   minority_income: "income of minority interests",
   common_income: "net income (?:available |attributable )?to common(?: stock| shareholders| stockholders)?",
   basic_eps: "basic (?:eps|(?:earnings|loss) per share)|(?:per|a) basic share|basic(?! shares)",
@@ -33,7 +33,7 @@ const NAMES: Record<string, string> = {
   basic_shares: "basic shares?(?: count)?|weighted average shares",
   diluted_shares: "diluted shares?(?: count| outstanding)?|weighted average shares diluted",
   shares_outstanding: "shares outstanding|outstanding shares",
-  cash: "cash(?: (?:and|&) (?:cash )?equivalents| balance| on hand| pile| position)?",
+  cash: "cash(?: (?:and|&) (?:cash )?equivalents| balance| on hand| pile| position)?|war chest",
   investments: "(?:short-term|current) investments|marketable securities",
   receivables: "(?:accounts |trade )?receivables?",
   inventory: "inventory|inventories",
@@ -44,7 +44,7 @@ const NAMES: Record<string, string> = {
   deposits: "deposits",
   current_liabilities: "current liabilities",
   current_debt:
-    "(?:current|short.term) (?:debt|borrowings)|debt due within|(?:(?:is|are|was|falls?) )?(?:due|matur\\w+) (?:with)?in (?:a|one|the next|12|twelve) (?:year|months)",
+    "(?:current|short.term) (?:debt|borrowings)|debt (?:is |falls? |comes? )?(?:due|matur\\w+)|(?:(?:is|are|was|falls?) )?(?:due|matur\\w+) (?:with)?in (?:a|one|the next|12|twelve) (?:year|months)",
   long_term_debt: "(?:non-?current|long.term) (?:debt|borrowings)",
   debt: "(?:gross )?debt(?: load)?|borrowings|ow(?:e[sd]|ing)(?: its| to)* (?:lenders|banks|bondholders)|schulden|deuda|dette",
   net_debt: "net debt|(?:debt,? )?net of cash",
@@ -56,10 +56,11 @@ const NAMES: Record<string, string> = {
   depreciation: "depreciation(?: (?:and|&) amorti[sz]ation)?|d&a",
   share_compensation: "(?:share|stock)(?:.based)? comp(?:ensation)?|sbc",
   operating_cash_flow:
-    "operating cash(?: ?flows?)?|(?:net )?cash(?: flows?)? (?:generated |provided |used )?(?:from|by|in) operat(?:ions|ing activities)|operating activities|operations (?:generated|produced|provided|brought in|used|consumed)|operations(?<=(?:burn|used)\\w* [^,;]{0,30}(?:in|on) operations)|ocf",
+    "operating cash(?: ?flows?)?|(?:net )?cash(?: flows?)? (?:generated |provided |used )?(?:from|by|in) operat(?:ions|ing activities)|operating activities|operations (?:generated|produced|provided|brought in|used|consumed)|operations(?<=(?:burn|used)\\w* [^,;]{0,30}(?:in|on) operations)|ocf|op(?:erating|\\.)? cf|operativen? cashflow|flujo de caja operativo|fluxo de caixa operacional",
   capex:
     "capital (?:expenditures?|spending|investments?)|capex|(?:plant|equipment|factories)(?<=spen[dt]\\w* [^,;]{0,30}on \\w+)",
-  free_cash_flow: "free cash(?:.?flows?)?|fcf",
+  free_cash_flow:
+    "free cash(?:.?flows?)?|fcf|freien? cashflow|flujo de caja libre|fluxo de caixa livre|flux de trésorerie disponible",
   investing_cash_flow:
     "investing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from investing",
   financing_cash_flow:
@@ -67,7 +68,8 @@ const NAMES: Record<string, string> = {
   dividends_paid: "dividends paid|dividend payments",
   buybacks: "(?:share |stock )?(?:repurchases?|buy-?backs?)|repurchas(?:ed|ing)|b(?:ought|uying) back",
   change_in_cash: "change in cash",
-  price: "(?:share |stock )?price|trade[sd] at|trading at|stock is at|close(?! to| of)|closed at",
+  price:
+    "(?:share |stock )?prices?|stock is at|(?<!(?:is|are|was|were|ly|very|so) )clos(?:es?|ing prices?)(?! to| of)",
   market_value: "market (?:values?|cap(?:itali[sz]ation)?)",
   enterprise_value: "enterprise value",
   headcount: "headcount|employees",
@@ -85,27 +87,31 @@ const NAMES: Record<string, string> = {
     "(?:operating(?: profit)?|ebit|op\\.?) margins?|operating(?=,? and (?:gross|net) margins)|operative marge|margen operativo|marge opérationnelle",
   net_margin:
     "(?:net(?: profit| income)?|profit) margins?|net(?= and (?:gross|operating) margins)|nettomarge|margen neto|marge nette",
+  pretax_margin: "pre-?tax margins?",
   ebitda_margin: "ebitda margins?",
   free_cash_flow_margin: "(?:free cash.flow|fcf) margins?",
   tax_rate: "(?:effective )?tax rate|effective rate",
-  return_on_equity: "returns? on (?:shareholders['’]? )?equity|roe",
-  return_on_assets: "returns? on assets|roa",
+  return_on_equity: "returns? on (?:\\S+ )?equity|roe|(?<=% )on equity",
+  return_on_assets: "returns? on (?:\\S+ )?assets|roa",
   return_on_capital: "returns? on (?:invested )?capital|roic",
   debt_to_equity: "debt(?:.to.|/)equity(?: ratio)?|d/e",
   liabilities_to_equity: "liabilities.to.equity(?: ratio)?",
   current_ratio: "current ratio|current(?= and quick ratios)",
   quick_ratio: "quick ratios?|acid.test",
   interest_cover: "interest cover(?:age)?(?: ratio)?|cover(?:s|ed) (?:its )?interest",
-  price_to_earnings: "p/e(?: ratio| multiple)?|pe ratio|price.to.earnings(?: ratio)?|earnings multiple",
+  price_to_earnings:
+    "p/e(?: ratio| multiple)?|pe ratio|price.to.earnings(?: ratio)?|earnings multiple|(?<=(?:\\dx|×|times) )(?:trailing )?earnings",
+  earnings_yield: "earnings yield",
   dividend_yield: "(?:dividend )?yield(?:s|ed|ing)?",
   payout_ratio: "payout ratio",
 };
 
 const EPS = ["diluted_eps", "basic_eps"];
-export const MARGINS: Record<string, string> = {
+const MARGINS: Record<string, string> = {
   gross_profit: "gross_margin",
   operating_income: "operating_margin",
   net_income: "net_margin",
+  pretax_income: "pretax_margin",
   ebitda: "ebitda_margin",
   free_cash_flow: "free_cash_flow_margin",
 };
@@ -113,8 +119,12 @@ export const MARGINS: Record<string, string> = {
 /** Words that may mean any of several lines. `growth` and `per_share` take their line from the words before them. */
 const LOOSE_NAMES: [string, string[]][] = [
   ["eps|(?:earnings|loss|profit) per share|per.share (?:earnings|loss)|gewinn je aktie", EPS],
-  ["per share|a share|/share", ["per_share"]],
-  ["profits?|loss(?:es)?|lost|earn(?:ed|s|ing)|kept(?= only| \\$)", ["net_income", "segment_profit"]],
+  [
+    "per.share|a share(?! of| price)|/share|each share|je aktie|por acción|par action|por ação|per azione",
+    [...EPS, "dividends_per_share", "price"],
+  ],
+  ["profits?|loss(?:es)?", ["net_income", "segment_profit", "gain", ...EPS]],
+  ["income(?! statement)", ["net_income", "segment_profit", "operating_income", "dividend_yield"]],
   ["earnings", ["net_income", "segment_profit", ...EPS]],
   ["margins?", Object.values(MARGINS)],
   ["cash flows?|cash generation|cash burn", ["operating_cash_flow", "free_cash_flow"]],
@@ -127,50 +137,97 @@ const LOOSE_NAMES: [string, string[]][] = [
   ["share count", ["shares_outstanding", "basic_shares", "diluted_shares"]],
   ["leverage", ["debt_to_equity", "liabilities_to_equity"]],
   ["minority interests?|non-?controlling interests?", ["minority_interests", "minority_income"]],
-  ["owe[sd]|owing", ["debt", "liabilities", "receivables"]],
-  ["valued at|worth(?= \\W*\\d)", ["value", "market_value"]],
   ["day(?:['’]s)? change|on the day", ["price"]],
-  ["growth", ["growth"]],
+  [
+    "shareholder returns|capital returns?|payouts?",
+    ["shareholder_returns", "dividends_paid", "dividends_per_share", "payout_ratio"],
+  ],
 ];
 
-export const GLOSSARY: [pattern: string, lines: string[]][] = [
+/** Words that only hint at a line. `growth` is that of the amount before it, or else of revenue. */
+const VERBS: [string, string[]][] = [
+  [
+    "lost|los(?:es|ing)|(?<!out-)earn(?:ed|s|ing)?|ke(?:pt|eps)(?= (?:\\w+ )?\\W?\\d)|netted|cleared(?= \\$)|ganó|gana|perdió|verdiente|verlor|gagné|perdu|lucrou|perdeu",
+    ["net_income", "segment_profit", "gain", "price", ...EPS],
+  ],
+  ["sold|sell(?:s|ing)?|factur\\p{L}+|vend(?:e|ió)|faturou|setzte", ["revenue"]],
+  ["ma(?:de|kes|king)(?! up| it)", ["net_income", "segment_profit", "revenue", ...EPS]],
+  [
+    "operations|(?<!non-?)operating",
+    ["operating_cash_flow", "operating_income", "operating_margin", "operating_expenses"],
+  ],
+  ["gross", ["gross_profit", "gross_margin"]],
+  ["net(?! (?:of|it|out|increase|decrease|change|(?:in|out)flow))", ["net_income", "net_margin", "net_debt"]],
+  ["financing", ["financing_cash_flow"]],
+  ["investing", ["investing_cash_flow"]],
+  ["minority|non-?controlling", ["minority_interests", "minority_income"]],
+  ["returns?", ["return", "return_on_equity", "return_on_assets"]],
+  ["burn(?:ed|t|s|ing)?|consumed", ["operating_cash_flow", "free_cash_flow"]],
+  ["owe[sd]|owing", ["debt", "liabilities", "receivables"]],
+  [
+    "valued at|worth(?= (?:\\w+ )?\\W*\\d)|capitali[sz]ed at|values|valuation|balance(?= (?:is|of|stands))",
+    ["value", "end_value", "market_value", "price_to_earnings"],
+  ],
+  ["pays|paying|paid out", ["dividend_yield", "dividends_paid", "dividends_per_share"]],
+  [
+    "returned|returning|shareholders|to (?:its )?(?:investors|owners)",
+    ["shareholder_returns", "return", "dividends_paid", "net_income"],
+  ],
+  [
+    "trad(?:e[sd]|ing)|chang(?:es|ed|ing) hands|clos(?:ed|ing) (?:at|as)|notiert|kostet|cotiza|cote|noteert|negociad[ao]|株価|股价",
+    ["price"],
+  ],
+  ["growth|grow(?:s|ing|er)|cagr", ["growth"]],
+  ["expenses|costs|cost base", ["operating_expenses", "cost_of_revenue"]],
+];
+
+export const GLOSSARY: [pattern: string, lines: string[], isVerb?: boolean][] = [
   ...Object.entries(NAMES).map(([line, names]): [string, string[]] => [names, [line]]),
   ...LOOSE_NAMES,
+  ...VERBS.map(([names, lines]): [string, string[], boolean] => [names, lines, true]),
 ];
 
 /** Lines that follow from two others. */
-export const FORMULAS: Record<string, [string, "/" | "−", string]> = {
-  ...Object.fromEntries(
-    Object.entries(MARGINS).map(([profit, margin]) => [margin, [profit, "/", "revenue"]]),
-  ),
-  gross_profit: ["revenue", "−", "cost_of_revenue"],
-  free_cash_flow: ["operating_cash_flow", "−", "capex"],
-  net_debt: ["debt", "−", "cash"],
-  net_cash: ["cash", "−", "debt"],
-  working_capital: ["current_assets", "−", "current_liabilities"],
-  tax_rate: ["tax", "/", "pretax_income"],
-  current_ratio: ["current_assets", "/", "current_liabilities"],
-  debt_to_equity: ["debt", "/", "equity"],
-  interest_cover: ["operating_income", "/", "interest_expense"],
-  payout_ratio: ["dividends_paid", "/", "net_income"],
-};
+export const FORMULAS: [line: string, string, "/" | "−" | "+", string][] = [
+  ...Object.entries(MARGINS).map(([profit, margin]): (typeof FORMULAS)[number] => [
+    margin,
+    profit,
+    "/",
+    "revenue",
+  ]),
+  ["gross_profit", "revenue", "−", "cost_of_revenue"],
+  ["cost_of_revenue", "revenue", "−", "gross_profit"],
+  ["operating_expenses", "gross_profit", "−", "operating_income"],
+  ["ebitda", "operating_income", "+", "depreciation"],
+  ["free_cash_flow", "operating_cash_flow", "−", "capex"],
+  ["shareholder_returns", "dividends_paid", "+", "buybacks"],
+  ["net_debt", "debt", "−", "cash"],
+  ["net_cash", "cash", "−", "debt"],
+  ["working_capital", "current_assets", "−", "current_liabilities"],
+  ["enterprise_value", "market_value", "+", "net_debt"],
+  ["tax_rate", "tax", "/", "pretax_income"],
+  ["current_ratio", "current_assets", "/", "current_liabilities"],
+  ["debt_to_equity", "debt", "/", "equity"],
+  ["liabilities_to_equity", "liabilities", "/", "equity"],
+  ["interest_cover", "operating_income", "/", "interest_expense"],
+  ["payout_ratio", "dividends_paid", "/", "net_income"],
+  ["payout_ratio", "dividends_per_share", "/", "diluted_eps"],
+  ["return_on_equity", "net_income", "/", "equity"],
+  ["return_on_assets", "net_income", "/", "assets"],
+  ["price_to_earnings", "price", "/", "diluted_eps"],
+  ["earnings_yield", "diluted_eps", "/", "price"],
+];
 
 export const isKnownLine = (line: string): boolean => Object.hasOwn(NAMES, line);
 
 export const isRate = (line: string): boolean =>
   /_margin$|_rate$|^return_on|_yield$|_ratio$|_to_|_cover$/.test(line);
 
-/** "Growth" and "per share" name a line only together with the line before them. */
-export function completeLines(lines: string[], before: string[]): string[] {
-  if (lines.includes("growth")) {
-    const amounts = before.filter((line) => isKnownLine(line) && !isRate(line));
-    return amounts.length > 0 ? amounts : ["revenue", "growth"];
-  }
-  if (!lines.includes("per_share")) return lines;
-  if (before.some((line) => line.startsWith("dividend"))) return ["dividends_per_share"];
-  const kept = before.filter((line) => line === "price" || EPS.includes(line));
-  return kept.length > 0 ? kept : before.includes("net_income") ? EPS : [...EPS, "price"];
-}
+/** The lines that a loose name may mean after this one: "margin" after operating income, "per share" after a profit. */
+export const relatedTo = (line: string): string[] => [
+  ...(MARGINS[line] ? [MARGINS[line]] : []),
+  ...(line === "net_income" ? EPS : line.startsWith("dividend") ? ["dividends_per_share"] : []),
+];
 
 /** Whether a line adds up over time, so that a quarter's is not the year's. A balance is the same for both. */
 export const isFlow = (line: string): boolean =>

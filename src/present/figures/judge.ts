@@ -1,231 +1,153 @@
-import { type Claim, ClaimReader } from "./claims.ts";
-import { gaps } from "./arithmetic.ts";
-import { Deriver } from "./derive.ts";
+import { atTime, candidatesFor, differences } from "./candidates.ts";
+import { type Claim, claimOf, otherReadings } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
-import { agrees, Facts, type Fault, subjectOf } from "./facts.ts";
-import { MARGINS } from "./glossary.ts";
+import { linesMeant } from "./lines.ts";
 import type { Names } from "./names.ts";
-import type { Period } from "./periods.ts";
+import { agrees, MOST_SERIES } from "./operands.ts";
+import { Outline } from "./place.ts";
 import { scan } from "./scan.ts";
-import { pointsElsewhere, Timing } from "./timing.ts";
-import { isComparable, roundsTo, signAgrees } from "./value.ts";
-import { isAttributed, ownPartOf } from "./wording.ts";
+import { calculate, type Facts, subjectOf, total } from "./series.ts";
+import { directionAgrees, signAgrees } from "./signs.ts";
+import { isComparable, roundsTo } from "./value.ts";
+import { isAttributed, signOf } from "./wording.ts";
+
+/** What can be wrong with a number that is in the results. */
+export type Fault = "subject" | "segment" | "line" | "period" | "sign" | "direction";
 
 /** The evidence that a figure is, or with `faults` the evidence that it was mistaken for. */
-export interface Verdict {
-  evidence?: Evidence | undefined;
-  faults: Fault[];
-  /** All else agrees, but the answer does not establish which period it means. */
-  isUndated?: boolean;
-}
+type Verdict = { evidence: Evidence; faults: Fault[] };
 
 /** How much text around a number in prose is read for its names. */
-const PROSE = { before: 1500, after: 300, mostHits: 20 };
+const PROSE = { before: 600, after: 200 };
+const MOST = { named: 200, unnamed: 20, neighbours: 4, alike: 10, chance: 0.1 };
+/** "Your gain" is no estimate where a result worked it out from the asker's own numbers. */
+const YOURS = /\byour?\b(?! (?:said|gave|mention|quot|figure|number))/gi;
 
-export const passes = (verdict?: Verdict): Evidence | undefined =>
-  verdict?.faults.length === 0 ? verdict.evidence : undefined;
+const passes = ({ faults }: Verdict): boolean => faults.length === 0;
+const overlap = (a: string[], b: string[] = []): boolean =>
+  b.length === 0 || b.some((each) => agrees(a, each));
+/** A figure of one or two digits would be found in any arithmetic. */
+const isPrecise = ({ figure }: Claim): boolean => figure.size / figure.coarseStep >= 20;
+const keyOf = ({ subjects, segment, line, change, kind, when, operands }: Evidence): string =>
+  [subjects[0], segment, line, change, kind === "percent", when.order, when.span, operands?.[1]?.line].join();
 
-const overlap = (a: string[], b: string[]): boolean =>
-  a.length === 0 || b.length === 0 || a.some((each) => b.includes(each));
+function verdict(evidence: Evidence, checks: Partial<Record<Fault, boolean>> = {}): Verdict {
+  return { evidence, faults: (Object.keys(checks) as Fault[]).filter((fault) => !checks[fault]) };
+}
 
-/** Holds claims against the evidence. */
-export class Judge {
-  readonly #evidence: Evidence[];
-  readonly #facts: Facts;
-  readonly #names: Names;
+/** Of the values that a claim could be, those that round to it, the simplest first. */
+function matching(facts: Facts, claim: Claim, candidates: Evidence[]): Verdict[] {
+  // Among many values of about the same size, some would round to any figure.
+  const { size, step } = claim.figure;
+  const alike = new Set(
+    candidates.map(({ match }) => Math.abs(match.value)).filter((each) => Math.abs(each - size) < size / 4),
+  );
+  const isChance = alike.size > MOST.alike && (alike.size * step) / (size / 2) > MOST.chance;
+  const found = candidates
+    .filter(({ operands }) => !isChance || !operands)
+    .filter(roundsTo(claim))
+    .sort((a, b) => Number(!!a.operands) - Number(!!b.operands));
+  return found.map((each) => {
+    const sign = signAgrees(claim, each);
+    return verdict(each, { sign, direction: !sign || directionAgrees(claim, each, facts.seriesOf(each)[0]) });
+  });
+}
 
-  constructor(evidence: Evidence[], names: Names, asked: Period[]) {
-    this.#evidence = evidence;
-    this.#facts = new Facts(evidence, asked);
-    this.#names = names;
-  }
+/** A reading that gives nothing, or what an earlier figure was said to be, may have carried over the wrong name. */
+function reread(facts: Facts, claim: Claim, expected: Evidence[], hits: Evidence[]): Verdict[] {
+  const isTaken = (each: Evidence): boolean =>
+    claim.place.recent.some(({ claimed }) => claimed?.has(keyOf(each)));
+  const isRepeat = expected.some(isTaken);
+  if (!isPrecise(claim) || (expected.length > 0 && !isRepeat)) return [];
+  return otherReadings(claim)
+    .flatMap((other) => matching(facts, other, candidatesFor(facts, other, hits)))
+    .filter(({ evidence }) => !isTaken(evidence) && (isRepeat || evidence.operands));
+}
 
-  /** The figures of one sentence, which explain each other: "$5B, up 25% from $4B". */
-  sentence(claims: Claim[]): Verdict[] {
-    const verdicts = new Map<Claim, Verdict>();
-    const isMain = ({ isReference, isChange }: Claim): boolean => !isReference && !isChange;
-    const nearest = (
-      claim: Claim,
-      accept: (other: Claim) => boolean,
-      forwards: boolean,
-    ): Evidence | undefined => {
-      const at = claims.indexOf(claim);
-      const [before, after] = [claims.slice(0, at).reverse(), claims.slice(at + 1)];
-      const isAlike = (other: Claim): boolean =>
-        accept(other) &&
-        (claim.isChange || (other.figure.kind === "percent") === (claim.figure.kind === "percent"));
-      const found = (forwards ? [...after.slice(0, 1), ...before] : [...before, ...after]).find(isAlike);
-      return found && passes(verdicts.get(found));
-    };
-    const anchorOf = (claim: Claim): Evidence | undefined =>
-      isMain(claim) ? undefined : nearest(claim, isMain, /^[^,;]*\bto\s*$/.test(claim.tail));
-    for (const claim of [
-      ...claims.filter(isMain),
-      ...claims.filter((each) => !isMain(each) && !each.isChange),
-      ...claims.filter((each) => each.isChange),
-    ])
-      verdicts.set(claim, this.#dated(claim, anchorOf(claim), [...verdicts.values()]));
+/** Arithmetic on the figures just before a precise one, and on numbers that someone gave. */
+function fromNeighbours(claim: Claim, said: Evidence[]): Evidence[] {
+  const near = claim.place.recent.flatMap(({ matched }) => matched ?? []).slice(-MOST.neighbours);
+  const alike = near.filter(({ kind }) => (kind === "percent") === (claim.figure.kind === "percent"));
+  const between = (a: Evidence, b: Evidence): Evidence[] =>
+    a === b ? [] : [...calculate(a, "+", b), ...calculate(a, "%", b), ...differences(claim, a, b, true)];
+  const pairs = near.flatMap((a) => [...near, ...said.slice(-MOST_SERIES)].flatMap((b) => between(a, b)));
+  return isPrecise(claim) ? [...pairs, ...alike.flatMap((_, index) => total(alike.slice(index)))] : [];
+}
 
-    return claims.map((claim) => {
-      const verdict = verdicts.get(claim) ?? { faults: [] };
-      const evidence = passes(verdict);
-      const reference = claims
-        .filter(({ isReference }) => isReference)
-        // "From" a later value is no less a wrong direction for having failed itself.
-        .flatMap(
-          (each) =>
-            (each.periods.length === 0 ? verdicts.get(each)?.evidence : passes(verdicts.get(each))) ?? [],
-        )
-        .find(
-          (each) =>
-            evidence &&
-            each.line === evidence.line &&
-            this.#facts.seriesOf(each) === this.#facts.seriesOf(evidence),
-        );
-      return !evidence || this.#facts.directionAgrees(claim, evidence, anchorOf(claim), reference)
-        ? verdict
-        : { evidence, faults: ["direction"] };
-    });
-  }
+/** In which respects a reported value is not what a claim says. */
+function misnamed(facts: Facts, claim: Claim, evidence: Evidence): Verdict {
+  const times = facts.seriesOf(evidence).flatMap((series) => atTime(claim, series).map(keyOf));
+  const found = verdict(evidence, {
+    subject: agrees(claim.subjects, subjectOf(evidence)),
+    segment: agrees(claim.segments, evidence.segment ?? ""),
+    line: claim.lines.length === 0 || agrees(linesMeant(claim), evidence.line),
+    period: times.includes(keyOf(evidence)),
+    sign: signAgrees(claim, evidence),
+  });
+  // If all its names agree, it is a level that was given as a change, or the reverse.
+  return passes(found) ? verdict(evidence, { line: false }) : found;
+}
 
-  #dated(claim: Claim, anchor: Evidence | undefined, others: Verdict[]): Verdict {
-    const timing = new Timing(this.#facts, claim, anchor);
-    const verdict = this.#judge(
-      claim,
-      anchor,
-      others.flatMap((each) => passes(each) ?? []),
-      timing,
+/** What a comparison gives without a period of its own is of the year before. */
+function yearsOf({ place, phrase }: Claim): string[] {
+  const shift = Number(phrase.role === "comparison" && !phrase.shape.includes("¤"));
+  return place.find("period")?.periods.flatMap(({ year }) => (year ? String(year - shift) : [])) ?? [];
+}
+
+/** A number in a document is read as the answer's are, and the two readings must agree. */
+function inProse(facts: Facts, names: Names, claim: Claim, evidence: Evidence): Verdict {
+  const { text: whole = "", start: at = 0 } = evidence.prose ?? {};
+  const from = Math.max(0, at - PROSE.before);
+  const text = whole.slice(from, at + PROSE.after);
+  facts.work += text.length / 2;
+  const figures = scan(text).filter(({ isFigure, start }) => isFigure || start === at - from);
+  const figure = figures.find(({ start }) => start === at - from);
+  const place = figure && new Outline(text, figures, names).placeOf(figure);
+  const source = place && claimOf(place, figure);
+  return verdict(evidence, {
+    subject: overlap(claim.subjects, subjectOf(evidence) ? evidence.subjects : source?.subjects),
+    segment: overlap(claim.segments, source?.segments),
+    line: overlap(claim.lines, source?.lines),
+    period: overlap(yearsOf(claim), source && yearsOf(source)),
+    sign: signAgrees(claim, evidence),
+    direction: (claim.figure.sign || signOf(claim.way)) * signOf(source?.way ?? "") >= 0,
+  });
+}
+
+/** Holds a claim against the evidence. Undefined if nothing gives its number. */
+export function judge(facts: Facts, names: Names, claim: Claim): Verdict | undefined {
+  const { place, phrase, form } = claim;
+  const hits = facts.all.filter(roundsTo(claim));
+  const expected = candidatesFor(facts, claim, hits).filter((each) => isComparable(claim, each));
+  const asked = matching(facts, claim, expected);
+  phrase.claimed = new Set((asked[0] ? [asked[0].evidence] : expected).map(keyOf));
+  const right = asked.find(passes) ?? reread(facts, claim, expected, hits).find(passes);
+  if (right) return right;
+
+  const named = hits.filter(({ line }) => line).slice(0, MOST.named);
+  const verdicts = [...asked, ...named.map((each) => misnamed(facts, claim, each))];
+  const isMistaken = verdicts.some(({ faults }) => faults.length < 2 || !faults.includes("period"));
+  const isEstimate = isAttributed(expected.every(subjectOf) ? place.words : place.words.replace(YOURS, ""));
+  // Where the results give the very thing that is named, nothing vaguer can overrule them.
+  const isGiven = place.names("line") && expected.length > 0;
+  for (const each of hits.filter(({ line }) => !line).slice(-MOST.unnamed)) {
+    const subject = overlap(
+      claim.subjects,
+      (each.operands ?? [each]).flatMap((one) => subjectOf(one) ?? []),
     );
-    const evidence = passes(verdict);
-    const leansOnUndated =
-      claim.periods.every(({ relative }) => relative === "before") &&
-      others.some((each) => each.isUndated && each.evidence === anchor);
-    const isUndated = evidence
-      ? evidence.match.from === "tool" && (leansOnUndated || !timing.isEstablished(evidence))
-      : String(verdict.faults) === "period" && pointsElsewhere(claim);
-    return { ...verdict, isUndated };
+    const line = !isGiven || isEstimate || form !== "level";
+    if (each.match.from === "user") verdicts.push(...(!isGiven || isEstimate ? [verdict(each)] : []));
+    else if (!each.prose) verdicts.unshift(verdict(each, { subject, line, sign: signAgrees(claim, each) }));
+    else if (!verdicts.some(passes) && !(named[0] && expected[0]))
+      verdicts.unshift(inProse(facts, names, claim, each));
   }
-
-  #judge(claim: Claim, anchor: Evidence | undefined, neighbours: Evidence[], timing: Timing): Verdict {
-    const rounds = roundsTo(claim);
-    const hits = this.#evidence.filter(rounds);
-    const signed = (evidence: Evidence, faults: Fault[] = []): Verdict => ({
-      evidence,
-      faults: signAgrees(claim, evidence) ? faults : [...faults, "sign"],
-    });
-    const isNamed = ({ line }: Evidence): boolean => line !== undefined;
-    // A reported growth is on the year before, and so not one that is said to be since another time.
-    const isOtherBase = (each: Evidence): boolean =>
-      each.change === "yearly" &&
-      each.line !== "price" &&
-      (/sequential|q\/?o?q\b|quarter.o(?:ver|n).quarter/i.test(claim.lead + ownPartOf(claim.tail)) ||
-        (claim.isChange && claim.since?.months === 3));
-    const named = hits
-      .filter(isNamed)
-      .map((each) =>
-        signed(each, [
-          ...this.#facts.faultsOf(claim, each, anchor),
-          ...(isOtherBase(each) ? ["period" as const] : []),
-        ]),
-      );
-    const byFit = (a: Verdict, b: Verdict): number =>
-      a.faults.length - b.faults.length || (b.evidence?.when.order ?? 0) - (a.evidence?.when.order ?? 0);
-    const [best] = named.sort(byFit);
-    const isDated = (each: Verdict): boolean =>
-      each.evidence !== undefined && each.faults.length === 0 && timing.isEstablished(each.evidence);
-    if (best && passes(best)) return named.find(isDated) ?? best;
-
-    const derived = new Deriver(this.#facts, claim, anchor)
-      .all()
-      .filter(rounds)
-      .map((each) => signed(each));
-    // Where the results give this very line, a passing mention or a calculation cannot overrule them.
-    const isGiven = claim.lines
-      .flatMap((line) => [line, MARGINS[line] ?? ""])
-      .flatMap((line) => this.#facts.ofLine(line))
-      .some(
-        (each) =>
-          agrees(claim.subjects, subjectOf(each)) &&
-          isComparable(claim, each) &&
-          this.#facts.faultsOf(claim, each, anchor).length === 0 &&
-          (claim.periods.length > 0 || best?.faults.includes("line") !== false),
-      );
-    const loose = hits
-      .filter((each) => !isNamed(each) && each.match.from === "tool")
-      .slice(0, PROSE.mostHits)
-      .map((each) => signed(each, this.#looseFaults(claim, each, isGiven, best)));
-    // "Your gain" is no estimate where a result worked it out from the asker's own numbers.
-    const isWorkedOut = claim.lines.some((line) => this.#facts.ofLine(line).some((each) => !subjectOf(each)));
-    const isEstimate = isAttributed(
-      isWorkedOut
-        ? claim.sentence.replace(/\byour?\b(?! (?:said|gave|mention|quot|figure|number))/gi, "")
-        : claim.sentence,
-    );
-    const said = hits
-      .filter((each) => each.match.from === "user" && (!isGiven || isEstimate))
-      .map((evidence) => ({ evidence, faults: [] }));
-    const beats =
-      claim.isChange || /\b(?:beat|miss|headroom|cushion|short)/i.test(claim.sentence)
-        ? this.#gapsToSaid(claim, neighbours)
-            .filter(rounds)
-            .map((evidence) => ({ evidence, faults: [] }))
-        : [];
-    const all = [...derived, ...loose, ...said, ...beats];
-    return (
-      derived.find(isDated) ??
-      all.find(passes) ??
-      [...derived, ...named, ...loose].sort((a, b) => a.faults.length - b.faults.length)[0] ?? { faults: [] }
+  if (!isMistaken && (!isGiven || (isEstimate && form !== "level"))) {
+    const said = facts.all.filter(({ match }) => isEstimate && match.from === "user");
+    verdicts.push(
+      ...fromNeighbours(claim, said)
+        .filter(roundsTo(claim))
+        .map((each) => verdict(each)),
     );
   }
-
-  /** How far a result is from a number that someone gave, such as an estimate. */
-  #gapsToSaid(claim: Claim, neighbours: Evidence[]): Evidence[] {
-    if (!isAttributed(claim.sentence)) return [];
-    const own = neighbours.filter(({ match }) => match.from === "tool");
-    const said = this.#evidence.filter(({ match }) => match.from === "user");
-    return own.flatMap((a) => said.flatMap((b) => gaps(claim, a, b)));
-  }
-
-  #looseFaults(claim: Claim, evidence: Evidence, isGiven: boolean, named?: Verdict): Fault[] {
-    const { operands, prose } = evidence;
-    const subjects = operands
-      ? operands.flatMap((each) => subjectOf(each) ?? [])
-      : evidence.subjects.slice(0, 1);
-    if (!overlap(claim.subjects, subjects)) return ["subject"];
-    if (!prose) return isGiven && !claim.isChange && !isAttributed(claim.sentence) ? ["line"] : [];
-    if (isGiven && named?.evidence && agrees(claim.subjects, subjectOf(named.evidence))) return named.faults;
-
-    const from = Math.max(0, prose.start - PROSE.before);
-    const text = prose.text.slice(from, prose.start + PROSE.after);
-    const figures = scan(text).filter(({ isFigure, start }) => isFigure || start === prose.start - from);
-    const figure = figures.find(({ start }) => start === prose.start - from);
-    if (!figure) return [];
-    const source = new ClaimReader(text, figures, this.#names).claimOf(figure);
-    const isSamePeriod =
-      claim.periods.every(({ year }) => !year) ||
-      source.periods.every(({ year }) => !year) ||
-      claim.periods.some((a) =>
-        source.periods.some(
-          (b) => a.year === b.year && (!a.quarter || !b.quarter || a.quarter === b.quarter),
-        ),
-      );
-    const [way, sourceWay] = [claim.sign || claim.direction, source.sign || source.direction];
-    const checks: [Fault, boolean][] = [
-      ["subject", subjects.length > 0 || overlap(claim.subjects, source.subjects)],
-      ["segment", overlap(claim.segments, source.segments)],
-      ["line", overlap(claim.lines, source.lines)],
-      [
-        "period",
-        isSamePeriod &&
-          !(
-            source.isReference &&
-            source.periods.length === 0 &&
-            !claim.isReference &&
-            claim.periods.some(({ year }) => year && source.topic.some((each) => each.year === year))
-          ),
-      ],
-      ["direction", way * sourceWay >= 0],
-    ];
-    return checks.flatMap(([fault, isRight]) => (isRight ? [] : [fault]));
-  }
+  return verdicts.sort((a, b) => a.faults.length - b.faults.length)[0];
 }

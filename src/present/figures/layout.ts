@@ -77,7 +77,6 @@ export function passagesOf(text: string): Passage[] {
       const labels = cells.filter((cell) => /[\p{L}\p{N}]/u.test(words(cell)) && !AMOUNT.test(words(cell)));
       // Aligned columns may have no heading over the first.
       const shift = isAligned && header ? header.length - cells.length : 0;
-      const corner = header?.find((cell) => /\S/.test(words(cell)));
       const isFirst = (cell: Span): boolean => cell === cells.find((each) => each.end > each.start);
       const carried = cells.some((cell) => isFirst(cell) && !/\S/.test(words(cell))) ? rowLabels : [];
       for (const [index, cell] of cells.entries()) {
@@ -85,11 +84,15 @@ export function passagesOf(text: string): Passage[] {
           ...[header?.[index + shift] ?? []].flat(),
           ...labels.filter((label) => label.start < cell.start),
         ];
+        // A column or row headed only "Change" is about those before it.
+        const beside = header?.[0]
+          ? [{ start: header[0].start, end: header[index + shift]?.start ?? header[0].end }, ...rowLabels]
+          : [];
         passages.push({
           ...cell,
           headings,
           isUnheaded: !header,
-          context: [...carried, ...(corner && shift >= 0 ? [corner] : []), ...context],
+          context: [...carried, ...beside, ...context],
         });
       }
       if (carried.length === 0) rowLabels = labels;

@@ -1,6 +1,8 @@
+import { COMMON_WORDS, companyPatterns, loosely, segmentPatterns, whole } from "./aliases.ts";
 import type { Evidence } from "./evidence.ts";
 import { GLOSSARY, isKnownLine } from "./glossary.ts";
-import { type Period, periodsIn } from "./periods.ts";
+import type { Period } from "./periods.ts";
+import { periodsIn } from "./relative-periods.ts";
 
 export type Dimension = "subject" | "segment" | "line" | "period";
 
@@ -12,33 +14,19 @@ export interface Mention {
   /** What they may stand for. The segment "" is the whole company. */
   ids: string[];
   period?: Period;
+  /** It only hints at a line, as "earned" does, and gives way to a noun. */
+  isVerb?: boolean | undefined;
+  /** It is taken for a company, though the results know no such name. */
+  isGuess?: boolean;
 }
 
-type Entry = { dimension: Dimension; pattern: RegExp; ids: string[] };
+type Entry = [RegExp, Omit<Mention, "start" | "end">];
 
-const LEGAL =
-  /\(.*\)|\/\w+\/?$|\.com\b|^the |[,&]? \b(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|group|s\.?a|n\.?v|ag|se)\b\.?/gi;
-const COMMON_WORDS =
-  /^(?:the|a|an|it|its|that|this|there|here|what|who|let|they|we|you|he|she|which|both|each|one|today|yesterday|tomorrow|\w+day|year|quarter|company|group|management|street|wall|analysts?|moody|poor|sec|ceo|cfo|board|and|of|for|general|american|united|first|bank|new|international|global|national|other|all|total|net|also|then|still|growth|business|firm|segment|operations|portfolio)$/i;
 /** A capitalised word that owns or reports something is taken for a company. */
 const STRANGER =
   /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b| (?:reported|posted|earned|generated|booked|had|spent|holds)\b)/gu;
-const SEGMENT_NAMES: [RegExp, string][] = [
-  [/^(?:the )?(?:united states|u\.?s\.?a?)$/i, "united states|u\\.s\\.?|domestic(?:ally)?"],
-  [/^(?:greater )?china$/i, "china|chinese"],
-  [/^europe$/i, "european"],
-  [/^japan$/i, "japanese"],
-];
-
-const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-const loosely = (name: string): string =>
-  escape(name.trim())
-    .replace(/,? (?:and|&) /g, ",? (?:and|&) ")
-    .replace(/(?<=\w)[ -](?=\w)/g, "[ -]?")
-    .replace(/s?$/, "s?");
-// Chinese and Japanese have no spaces, so only Latin letters end a word.
-const whole = (pattern: string, flags = "giu"): RegExp =>
-  new RegExp(`(?<![\\p{sc=Latin}\\d])(?:${pattern})(?![\\p{sc=Latin}\\d])`, flags);
+/** "EBITDA loss" and "research costs" name one line. */
+const ENDING = /^ (?:loss|profit|cost|expense|growth|cagr)(?:e?s)?$/i;
 
 // An alternation takes its first fit, so each name is matched alone and the longest is kept.
 const alternatives = (pattern: string): string[] => {
@@ -58,105 +46,74 @@ const abbreviates = (ticker: string, word: string): boolean =>
   /^[A-Z]{3,5}$/.test(ticker) &&
   new RegExp(`^${ticker.replace(/(.)\1/g, "$1").split("").join(".*")}`, "i").test(word);
 
+/** Of names that overlap, keeps the first and longest. */
+function withoutOverlaps(mentions: Mention[], text: string): Mention[] {
+  const kept: Mention[] = [];
+  for (const each of mentions.sort((a, b) => a.start - b.start || b.end - a.end)) {
+    const last = kept.at(-1);
+    const isAlike = last?.dimension === each.dimension;
+    if (isAlike && !last.isVerb && ENDING.test(text.slice(last.end, each.end))) last.end = each.end;
+    else if (!last || each.start >= last.end) kept.push(each);
+    else if (isAlike && last.start === each.start && last.end === each.end)
+      last.ids = [...new Set([...last.ids, ...each.ids])];
+  }
+  return kept;
+}
+
 /** Finds where a text names what the results are about. */
 export class Names {
-  readonly #entries: Entry[];
+  readonly #lines: Entry[];
+  readonly #segments: string[];
   /** Every name of each subject, by its first. */
   readonly #subjects = new Map<string, Set<string>>();
 
   constructor(evidence: Evidence[], companies: string[][]) {
-    const segments = new Set<string>();
-    const [lines, known] = [new Map<string, string[]>(), new Map<string, string[]>()];
-    for (const names of [...companies, ...new Set(evidence.map(({ subjects }) => subjects))])
-      if (names[0])
-        this.#subjects.set(names[0], new Set([...(this.#subjects.get(names[0]) ?? []), ...names]));
-    for (const { segment, line, lineNames } of evidence) {
-      if (segment) segments.add(segment);
-      if (line && !isKnownLine(line)) lines.set(line, lineNames);
-      else if (line && lineNames.length > (known.get(line)?.length ?? 1)) known.set(line, lineNames);
-    }
-    // The glossary names its own lines, but an alias such as "shares" must not go to the volume alone.
-    const taken = new Set([...lines.values()].flat());
-    for (const [line, names] of known)
-      lines.set(
-        line,
-        names.filter((name) => taken.has(name)),
-      );
-    glossary ??= GLOSSARY.flatMap(([pattern, ids]) =>
-      alternatives(pattern).map((name): Entry => ({ dimension: "line", pattern: whole(name), ids })),
+    for (const [id, ...names] of [...companies, ...new Set(evidence.map(({ subjects }) => subjects))])
+      if (id) this.#subjects.set(id, new Set([id, ...(this.#subjects.get(id) ?? []), ...names]));
+    this.#segments = [...new Set(evidence.flatMap(({ segment }) => segment ?? []))];
+    glossary ??= GLOSSARY.flatMap(([pattern, ids, isVerb]) =>
+      alternatives(pattern.replace(/(?<=[a-z)]) (?=[a-z(])/g, "[ -]")).map((name): Entry => [
+        whole(name),
+        { dimension: "line", ids, isVerb },
+      ]),
     );
-    const entry = (dimension: Dimension, id: string, names: string[]): Entry[] =>
-      names.filter((name) => name.length > 3).map((name) => ({ dimension, pattern: whole(name), ids: [id] }));
-    const segmentNames = (name: string): string[] => [
-      loosely(name),
-      loosely(name.replace(/,.*| (?:segment|revenues?|products|business)$/i, "")),
-      `${escape(name.split(" ")[0] ?? "")}(?= (?:business|segment|unit|division|arm|revenues?|sales))`,
-      // A label is often cut to its first word.
-      ...(/^\S+(?= )/.exec(name) ?? []).flatMap((word) =>
-        COMMON_WORDS.test(word) ? [] : `${escape(word)}(?= *[|:])`,
-      ),
-      ...SEGMENT_NAMES.flatMap(([form, other]) => (form.test(name) ? [other] : [])),
-    ];
-    this.#entries = [
-      ...[...segments].flatMap((name) => entry("segment", name, segmentNames(name))),
-      ...(segments.size > 0
-        ? entry("segment", "", [
-            "overall|company-?wide|consolidated|total(?= (?:net |company )?(?:revenue|sales|operating))|^total",
-          ])
-        : []),
-      ...glossary,
-      ...[...lines].flatMap(([line, names]) => entry("line", line, names.filter(Boolean).map(loosely))),
-    ];
+    const lines = new Map<string, string[]>();
+    for (const { line, lineNames } of evidence)
+      if (line && lineNames.length >= (lines.get(line)?.length ?? 0)) lines.set(line, lineNames);
+    // The glossary names its own lines, but an alias such as "shares" must not go to the volume alone.
+    const own = new Set([...lines].flatMap(([line, names]) => (isKnownLine(line) ? [] : names)));
+    // "High", "low" and "open" more often say something else, and a "gain" may be any line's.
+    const entries = [...lines].flatMap(([line, names]) =>
+      names
+        .filter((name) => own.has(name) && name.length > 1 && !/^(?:high|low|open)$/.test(line))
+        .map((name): Entry => [
+          whole(loosely(name)),
+          { dimension: "line", ids: [line], isVerb: /^(?:gain|cost|value)$/i.test(name) },
+        ]),
+    );
+    this.#lines = [...glossary, ...entries];
   }
 
   in(text: string): Mention[] {
-    const found = [...this.#subjectEntries(text), ...this.#entries].flatMap(({ dimension, pattern, ids }) =>
-      [...text.matchAll(pattern)].map(({ index, 0: name }): Mention => ({
-        dimension,
-        ids,
+    const lower = text.toLowerCase();
+    const subjects = [...this.#subjects].flatMap(([id, names]) =>
+      [...names]
+        .flatMap((name) => companyPatterns(name, text, lower))
+        .map((pattern): Entry => [pattern, { dimension: "subject", ids: [id] }]),
+    );
+    const segments = segmentPatterns(this.#segments, lower).map(([id, pattern]): Entry => [
+      whole(pattern),
+      { dimension: "segment", ids: [id] },
+    ]);
+    const found = [...subjects, ...segments, ...this.#lines].flatMap(([pattern, mention]) =>
+      [...text.matchAll(pattern)].map(({ index, 0: name }) => ({
+        ...mention,
         start: index,
         end: index + name.length,
       })),
     );
     const periods = periodsIn(text).map((each): Mention => ({ ...each, dimension: "period", ids: [] }));
-    const longestFirst = [...found, ...periods, ...this.#strangersIn(text)].sort(
-      (a, b) => a.start - b.start || b.end - a.end,
-    );
-    const kept: Mention[] = [];
-    for (const mention of longestFirst) {
-      const last = kept.at(-1);
-      if (!last || mention.start >= last.end) kept.push({ ...mention });
-      else if (
-        last.dimension === mention.dimension &&
-        last.start === mention.start &&
-        last.end === mention.end
-      )
-        last.ids = [...new Set([...last.ids, ...mention.ids])];
-    }
-    return kept;
-  }
-
-  /** A ticker counts only in capitals, since many are words. A name counts by its first words too. */
-  #subjectEntries(text: string): Entry[] {
-    const lower = text.toLowerCase();
-    return [...this.#subjects].flatMap(([id, names]) =>
-      [...names].flatMap((name) => {
-        const short = name.replace(LEGAL, "").trim();
-        const words = short.split(/\s+/);
-        const isTicker = /^[A-Z][A-Z.-]{0,5}$/.test(name);
-        const nicknames = words.slice(0, 2).filter((word) => word.length > 2 && !COMMON_WORDS.test(word));
-        const entry = (pattern: RegExp): Entry => ({ dimension: "subject", pattern, ids: [id] });
-        const present = (each: string): boolean => each.length > 1 && lower.includes(each.toLowerCase());
-        if (isTicker) return text.includes(name) ? [entry(whole(escape(name), "gu"))] : [];
-        return [
-          ...[name, short, nicknames[0] ?? ""].filter(present).map((each) => entry(whole(escape(each)))),
-          ...nicknames
-            .slice(1)
-            .filter(present)
-            .map((each) => entry(whole(`(?<!\\p{Lu}\\p{L}* )${escape(each)}(?=['’]s)`, "gu"))),
-        ];
-      }),
-    );
+    return withoutOverlaps([...found, ...periods, ...this.#strangersIn(text)], text);
   }
 
   /** Names that the results do not give: one that a ticker abbreviates, or else another company's. */
@@ -164,13 +121,13 @@ export class Names {
     const subjects = [...this.#subjects];
     const allNamed = subjects.length > 0 && subjects.every(([, names]) => names.size > 1);
     const owners = new Set([...text.matchAll(STRANGER)].map(([word]) => word));
-    return [...text.matchAll(/(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+/gu)].flatMap(
-      ({ index, 0: word }): Mention[] => {
-        if (COMMON_WORDS.test(word) || (allNamed && !owners.has(word))) return [];
-        const known = subjects.filter(([id]) => abbreviates(id, word)).map(([id]) => id);
-        const ids = known.length > 0 ? known : allNamed ? [word] : [];
-        return ids.length > 0 ? [{ dimension: "subject", ids, start: index, end: index + word.length }] : [];
-      },
-    );
+    return [...text.matchAll(/(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+/gu)].flatMap(({ index: start, 0: word }) => {
+      if (COMMON_WORDS.test(word) || (allNamed && !owners.has(word))) return [];
+      const known = subjects.filter(([id]) => abbreviates(id, word)).map(([id]) => id);
+      const [isGuess, end] = [known.length === 0, start + word.length];
+      return isGuess && !allNamed
+        ? []
+        : { dimension: "subject", ids: isGuess ? [word] : known, isGuess, start, end };
+    });
   }
 }

@@ -5,13 +5,20 @@ export interface Period {
   month?: number | undefined;
   day?: number | undefined;
   calendar?: "fiscal" | "calendar" | undefined;
-  span?: "year" | "quarter" | "ttm" | undefined;
-  /** The first and last quarter of a part of a year, such as its first half. */
-  quarters?: [number, number] | undefined;
-  /** `last` is "last year", which is the latest or the one before it. */
-  relative?: "latest" | "last" | "before" | undefined;
+  /** 0 is Sunday. */
+  weekday?: number | undefined;
+  /** Half a year or nine months end with their `quarter`. */
+  span?: "year" | "quarter" | "ttm" | "half" | "nine" | undefined;
+  /** `last` is "last year", which is the latest or the one before it, and `same` is "that year". */
+  relative?: "latest" | "last" | "before" | "same" | "week" | "unknown" | undefined;
   /** How many months lie between a period `before` and the one that it is compared with. Negative if it is later. */
   months?: number | undefined;
+  /** The same in values of a series, such as trading days. */
+  steps?: number | undefined;
+  /** The three of "over three years". */
+  count?: number | undefined;
+  /** It says only what a change is measured from, as "year over year" does. */
+  isBase?: boolean | undefined;
 }
 
 /** A period as a result's row gives it. */
@@ -22,60 +29,41 @@ export interface When {
   span: Period["span"];
   /** Its end, in months since the year 0. */
   order: number | undefined;
+  /** It was added up from quarters. */
+  isTotal?: boolean;
 }
+
+export const MONTHS_IN = { year: 12, ttm: 12, nine: 9, half: 6, quarter: 3 };
 
 const DAY_MS = 86_400_000;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MONTH = String.raw`(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?= \d| quarter)|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?`;
 const MONTH_START = new RegExp(`\\b(?:${MONTHS.join("|")})`);
 const ORDINALS = ["first", "second", "third", "fourth"];
+const FOREIGN_ORDINALS = [
+  "premier|prim(?:er|eiro|o)|erste[ns]?",
+  "deuxième|segundo|secondo|zweite[ns]?",
+  "troisième|terce(?:r|iro)|terzo|dritte[ns]?",
+  "quatrième|[cq]uarto|vierte[ns]?",
+];
 const FULL_YEAR = String.raw`(?:19|20)\d\d(?!\d|[.,]\d| ?%)`;
 const YEAR = String.raw`(?:(?:[FC]Y|(?:fiscal|calendar|full)(?:[- ]year)?) ?['’]?(?:${FULL_YEAR}|\d\d\b)|${FULL_YEAR}(?: (?:fiscal|calendar) year)?|['’]\d\d\b)`;
-const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:first|second|third|fourth|final)[- ](?:fiscal |calendar )?(?:quarter|half)|(?:first|second|third|fourth)(?=[,.;]| to | and )(?<=quarter.{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
+const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:first|second|third|fourth|final|back)[- ](?:fiscal |calendar )?(?:quarter|half)|${FOREIGN_ORDINALS.map(
+  (each) => `(?:${each})`,
+)
+  .join("|")
+  .replace(
+    /.+/,
+    "(?:$&)",
+  )} (?:trimestre|quartal)|第[1-4]四半期|(?:first|second|third|fourth)(?=[,.;]| to | and |$)(?<=(?:quarter|Q\d).{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
 const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? )?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?)`;
 const ENDED = String.raw`(?:(?:fiscal )?(?:year|quarter|(?:three|twelve|12) months) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
 const TTM = String.raw`(?:[TL]TM|(?:trailing|last|past)[- ](?:twelve|12|four)[- ](?:months?|quarters))`;
 const NAMED = new RegExp(
-  String.raw`(?<![\p{L}\p{N}$€£]|\d[.,])(?:${TTM}(?: (?:to |through |ended )?(?:${PART} )?(?:${DATE}|${YEAR}))?|${ENDED}${DATE}|` +
-    String.raw`${YEAR}(?:['’]s)?[ -]?${PART}(?! ?${YEAR})|${PART}(?:(?:,| of| in)?[ -]?${YEAR}|\d\d\b)?|${YEAR})(?![a-z\d])`,
+  String.raw`(?<![\p{sc=Latin}\p{N}$€£]|\d[.,])(?:${TTM}(?: (?:to |through |ended )?(?:${PART} )?(?:${DATE}|${YEAR}))?|${ENDED}${DATE}|` +
+    String.raw`${YEAR}(?:['’]s)?[ -]?${PART}(?! ?${YEAR})|${PART}(?:(?:,| of| in| d[eo]l?(?: l.exercice| ejercicio| ano)?| des geschäftsjahre?s)?[ -]?${YEAR}|\d\d\b)?|${YEAR})(?![a-z\d])`,
   "giu",
 );
-const RELATIVE: [string, Period][] = [
-  ["two years (?:earlier|ago|before|prior)", { relative: "before", months: 24 }],
-  [
-    "(?:(?:a|one|the) year|(?:12|twelve) months) (?:earlier|ago|before|prior)|year.(?:ago|earlier)(?: quarter| period)?|(?:prior|previous|preceding)(?: fiscal)?.year(?: quarter| period)?|(?:same|comparable) (?:quarter|period)(?: of| in)? (?:last year|a year (?:ago|earlier))|last year['’]s (?:quarter|period)|vorjahr\\p{L}*|año anterior",
-    { relative: "before", months: 12 },
-  ],
-  [
-    "(?:prior|previous|preceding).quarter|(?:a|one|the) quarter (?:earlier|ago|before)|three months (?:earlier|ago)",
-    { relative: "before", months: 3 },
-  ],
-  [
-    "(?:a|one) year later|the (?:following|next) (?:fiscal )?year|the year after",
-    { relative: "before", months: -12 },
-  ],
-  ["two years later", { relative: "before", months: -24 }],
-  [
-    "(?:a|one) quarter later|the (?:following|next) quarter|the quarter after",
-    { relative: "before", months: -3 },
-  ],
-  ["last (?:fiscal )?year", { relative: "last", months: 12 }],
-  ["last quarter", { relative: "last", months: 3, span: "quarter" }],
-  [
-    "(?:latest|most recent|this|current)(?: reported)?(?: full| fiscal)* year",
-    { relative: "latest", span: "year" },
-  ],
-  [
-    "(?:latest|most recent|this|current)(?: reported| fiscal)? quarter",
-    { relative: "latest", span: "quarter" },
-  ],
-  [
-    "latest|most recent(?:ly)?|now|currently|current(?= (?:revenue|gross|operating|net|margin|price|p/e|market))",
-    { relative: "latest" },
-  ],
-];
-const RELATIVE_NAMES = new RegExp(`\\b(?:${RELATIVE.map(([names]) => `(${names})`).join("|")})\\b`, "giu");
-
 function read(name: string): Period {
   const text = name.toLowerCase();
   const [, isoYear, isoMonth, isoDay] = /(\d{4})-(\d\d)-(\d\d)/.exec(text) ?? [];
@@ -83,51 +71,48 @@ function read(name: string): Period {
   const short = month ? undefined : /(?:[yqh'’]|\dt|q\d|fiscal|year) ?(\d\d)$/.exec(text)?.[1];
   const year =
     Number(isoYear ?? /(?:19|20)\d\d(?!\d)/.exec(text)?.[0] ?? (short && `20${short}`)) || undefined;
-  const ordinal = text.includes("final") ? 4 : ORDINALS.findIndex((each) => text.includes(each)) + 1;
+  const ordinal = text.includes("final")
+    ? 4
+    : text.includes("back")
+      ? 2
+      : ORDINALS.findIndex((each, at) => text.match(`${each}|${FOREIGN_ORDINALS[at]}`)) + 1;
   const digit = (pattern: RegExp): number => Number(pattern.exec(text)?.slice(1).join("") ?? 0);
   const half = /first.*six|^six/.test(text)
     ? 1
     : text.includes("half")
       ? ordinal
       : digit(/\b([1-4])h|h([1-4])/);
-  const quarters: Period["quarters"] = half
-    ? [half * 2 - 1, half * 2]
-    : /nine|9m/.test(text)
-      ? [1, 3]
-      : undefined;
-  const quarter = quarters ? undefined : digit(/\b([1-4])(?:q|t\d)|(?:q|\bt)([1-4])/) || ordinal || undefined;
+  const isNine = /nine|9m/.test(text);
+  const quarter =
+    half * 2 || (isNine ? 3 : digit(/\b([1-4])(?:q|t\d)|(?:q|\bt|第)([1-4])/) || ordinal || undefined);
   const isTtm = /[tl]tm|trailing|last|past/.test(text);
   const isQuarter = quarter ?? /quarter|three/.test(text);
   return {
     year,
     quarter,
-    quarters,
     month,
     day: month && (Number(isoDay ?? /\b\d\d?(?!\d| months)/.exec(text)?.[0]) || undefined),
     calendar: /fy|fq|fiscal/.test(text) ? "fiscal" : /cy|calendar/.test(text) ? "calendar" : undefined,
     span: isTtm
       ? "ttm"
-      : isQuarter
-        ? "quarter"
-        : (month && !/year|twelve/.test(text)) || quarters
-          ? undefined
-          : "year",
+      : half
+        ? "half"
+        : isNine
+          ? "nine"
+          : isQuarter
+            ? "quarter"
+            : month && !/year|twelve/.test(text)
+              ? undefined
+              : "year",
   };
 }
 
-export function periodsIn(text: string): { start: number; end: number; period: Period }[] {
-  const at = ({ index, 0: name }: RegExpExecArray, period: Period) => ({
+export const namedPeriodsIn = (text: string): { start: number; end: number; period: Period }[] =>
+  [...text.matchAll(NAMED)].map(({ index, 0: name }) => ({
     start: index,
     end: index + name.length,
-    period,
-  });
-  return [
-    ...[...text.matchAll(NAMED)].map((match) => at(match, read(match[0]))),
-    ...[...text.matchAll(RELATIVE_NAMES)].map((match) =>
-      at(match, RELATIVE[match.slice(1).findIndex(Boolean)]?.[1] ?? {}),
-    ),
-  ];
-}
+    period: read(name),
+  }));
 
 /** From the fields that say when, and those that name the calendar period and the kind of period, if a row has them. */
 export function whenOf(names: string[], calendarName = "", kind = ""): When {
@@ -171,7 +156,9 @@ export function fitsWhen(period: Period, when: When, isFlow: boolean): boolean {
     period.span === when.span ||
     (period.span === "year" && isWholeYear) ||
     (period.span === "ttm" && when.span === "year");
-  if (isFlow && (!sameLength || period.quarters)) return false;
+  if ((isFlow || when.isTotal) && !sameLength) return false;
+  if (period.weekday !== undefined) return !when.span && when.dates[0]?.getUTCDay() === period.weekday;
+  if (period.day && !period.month) return when.dates[0]?.getUTCDate() === period.day;
   if (period.month) return fitsDate(period, when);
   const fiscal = when.fiscal.year || when.fiscal.quarter ? when.fiscal : undefined;
   // "Q3 2025" may be either, but "Q3" alone is the company's own.
@@ -182,7 +169,7 @@ export function fitsWhen(period: Period, when: When, isFlow: boolean): boolean {
       ? [fiscal, when.calendar.year ? when.calendar : undefined]
       : [fiscal];
   const named = period.calendar === "calendar" || !fiscal ? [when.calendar] : either;
-  const quarter = period.quarter ?? period.quarters?.[1];
+  const { quarter } = period;
   return named.some(
     (own) =>
       own &&
@@ -210,13 +197,8 @@ export function shifted(row: When, end: string, months: number): When {
   };
 }
 
-const COUNTS = ["two", "three", "four", "five", "six", "seven", "eight"];
-const LENGTH = new RegExp(
-  `\\b(\\d\\d?|${COUNTS.join("|")})[- ](?:fiscal )?(year|quarter)s?\\b(?! (?:ago|earlier))`,
-);
-
-/** How many periods "three-year" or "4 quarters" counts, or 0, and how many months each has. */
-export function lengthIn(text: string): [count: number, months: number] {
-  const [, count, unit] = LENGTH.exec(text.toLowerCase()) ?? [];
-  return [count === undefined ? 0 : Number(count) || COUNTS.indexOf(count) + 2, unit === "year" ? 12 : 3];
+/** The trading day before. */
+export function dayBefore({ dates: [date] }: When): When {
+  const days = date?.getUTCDay() === 1 ? 3 : 1;
+  return whenOf(date ? [new Date(date.getTime() - days * DAY_MS).toISOString()] : []);
 }

@@ -27,36 +27,15 @@ export interface Written {
 }
 
 const CODES = Intl.supportedValuesOf("currency");
-const DOLLARS = ["USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN", "ARS", "CLP", "COP"];
-const SIGNS: Record<string, string[]> = {
-  $: DOLLARS,
-  dollar: DOLLARS,
-  cent: DOLLARS,
-  "¢": DOLLARS,
-  us$: ["USD"],
-  c$: ["CAD"],
-  ca$: ["CAD"],
-  a$: ["AUD"],
-  hk$: ["HKD"],
-  nt$: ["TWD"],
-  r$: ["BRL"],
-  "€": ["EUR"],
-  euro: ["EUR"],
-  dólare: DOLLARS,
-  "us-dollar": ["USD"],
-  ドル: DOLLARS,
-  美元: ["USD"],
-  円: ["JPY"],
-  "£": ["GBP"],
-  pound: ["GBP"],
-  "¥": ["JPY", "CNY"],
-  yen: ["JPY"],
-  yuan: ["CNY"],
-  rmb: ["CNY"],
-  "₹": ["INR"],
-  rupee: ["INR"],
-  "₩": ["KRW"],
-};
+/** The signs and words for money, and the currencies that each may stand for. */
+const SIGNS = new Map(
+  Object.entries({
+    "$ dollar cent ¢ dólare ドル": "USD CAD AUD NZD HKD SGD TWD MXN ARS CLP COP",
+    ...{ "us$ us-dollar 美元": "USD", "c$ ca$": "CAD", a$: "AUD", hk$: "HKD", nt$: "TWD", r$: "BRL" },
+    ...{ "€ euro": "EUR", "£ pound": "GBP", "¥": "JPY CNY", "yen 円": "JPY", "yuan rmb": "CNY" },
+    ...{ "₹ rupee": "INR", "₩": "KRW" },
+  }).flatMap(([signs, codes]) => signs.split(" ").map((sign) => [sign, codes.split(" ")])),
+);
 
 const SPACE = String.raw`[ \u00a0\u202f]?`;
 const CODE = `(?:${CODES.join("|")}|RMB)`;
@@ -84,26 +63,18 @@ function numberPattern(isForeign: boolean, hasComma: boolean): RegExp {
   );
 }
 const patterns = new Map<string, RegExp>();
+/** Near these words, "20 times" is a multiple and not a count. */
+const MULTIPLE_OF = /cover|earnings|sales|revenue|ebitda|book|profit|income|size|larger|bigger|times as/i;
 const RANGE = /^\s?(?:[-–—]|to|and)?\s?$/;
 
 function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComma: boolean): Written {
-  const {
-    before,
-    prefix,
-    after,
-    digits = "",
-    closed,
-    foreign,
-    word,
-    letter,
-    small,
-    euro,
-  } = match.groups ?? {};
+  const { before, prefix, after, digits = "", closed } = match.groups ?? {};
+  const { foreign, word, letter, small, euro } = match.groups ?? {};
   const unit = (match.groups?.unit ?? euro)?.trim().toLowerCase() ?? "";
   const end = match.index + match[0].length;
   const mark = (prefix?.replace(/(?<=^[A-Z]{3}) ?\$/, "") ?? unit).toLowerCase();
   const code = mark.toUpperCase();
-  const currencies = SIGNS[mark.replace(/s$/, "")] ?? (CODES.includes(code) ? [code] : undefined);
+  const currencies = SIGNS.get(mark.replace(/s$/, "")) ?? (CODES.includes(code) ? [code] : undefined);
   const isPoints = /point|punkt|^(?:pp|pt|bp)/.test(unit);
   const isPercent = isPoints || /^(%|％|per ?cent|pct$|prozent|por )/.test(unit);
   const scale = foreign
@@ -125,7 +96,8 @@ function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComm
       !word &&
       !letter &&
       !fraction &&
-      !/^[x×]$/.test(unit)) ||
+      !/^[x×]$/.test(unit) &&
+      !(unit === "times" && MULTIPLE_OF.test(whole.slice(Math.max(0, end - 80), end + 30)))) ||
     (kind === "plain" &&
       /^(\p{L}| ?(?:second|minute|hour|day|week|month|quarter|year)s?\b)/u.test(whole.slice(end, end + 10)));
   const sign = closed ?? after ?? before;
@@ -155,16 +127,10 @@ function borrowUnits(first: Written, second: Written, between: string): Written 
     (/^(19|20)\d\d$/.test(first.text) ||
       (!first.isFigure && /to|and/.test(between) && second.kind === "money"));
   if (!joined || first.scaled || isYear || first.kind === "percent") return first;
-  if (second.kind === "percent")
-    return first.kind === "plain"
-      ? {
-          ...first,
-          kind: "percent",
-          isPoints: second.isPoints,
-          size: first.size * (/b/.test(second.text) ? 0.01 : 1),
-          isFigure: true,
-        }
-      : first;
+  const size = first.size * (/b/.test(second.text) ? 0.01 : 1);
+  if (second.kind === "percent" && first.kind === "plain")
+    return { ...first, kind: "percent", isPoints: second.isPoints, size, isFigure: true };
+  if (second.kind === "percent") return first;
   if (!second.scaled || (first.kind === "plain" && second.kind === "money" && /^\D/.test(second.text)))
     return first;
   const scale = 1000 ** Math.floor(Math.log10(second.size) / 3);
@@ -202,9 +168,7 @@ export function scan(text: string): Written[] {
   const found = [...clean.matchAll(pattern)].map((match) => read(match, clean, isForeign, hasComma));
   return found.map((written, index) => {
     const next = found[index + 1];
-    if (!next) return written;
-    const between = clean.slice(written.end, next.start);
-    return borrowUnits(written, next, between);
+    return next ? borrowUnits(written, next, clean.slice(written.end, next.start)) : written;
   });
 }
 

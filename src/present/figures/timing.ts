@@ -1,195 +1,122 @@
-import type { Claim } from "./claims.ts";
-import type { Evidence } from "./evidence.ts";
-import type { Facts } from "./facts.ts";
-import { type Span, within } from "./layout.ts";
-import { fitsWhen, lengthIn, monthsBetween, type Period } from "./periods.ts";
-import { ownPartOf, STRETCH } from "./wording.ts";
+import { startOf, statedTime, timeOfPhrase } from "./dating.ts";
+import { isFlow } from "./glossary.ts";
+import type { Place } from "./place.ts";
+import * as times from "./time.ts";
+import { changeIn } from "./wording.ts";
 
-/** Words that point to a period without naming it. */
-const POINTERS = {
-  elsewhere:
-    /\b(?:later|afterwards?|thereafter|subsequent\w*|(?:following|next|previous|prior|preceding) (?:day|week|month|session|period)|last time|(?:mon|tues|wednes|thurs|fri)day|yesterday|mid-?(?:week|year)|at one point)\b/i,
-  back: /\b(?:earlier|before|previously|formerly|originally|once|ago|used to)\b/i,
-  same: /\b(?:(?<!since )then|at th(?:e|at) (?:time|point)|(?:that|same) (?:fiscal )?(?:year|quarter|day))\b/i,
-  stretch: STRETCH,
-  start: /\b(?:began|started|entered|opened the|(?:start|beginning) of)\b/i,
-  end: /\b(?:ended|finished|exited|closed (?:out|the)|end of)\b/i,
-  high: /\b(?:peak\w*|high(?:est)?|best|record|strongest)\b/i,
-  low: /\b(?:trough\w*|bottom(?:ed)?|low(?:est)?|worst|weakest)\b/i,
-};
-/** Where the words after a figure turn to something else. */
-const TURN = /\(|\b(?:before(?= \w)|then|from|to|against|versus|vs|compared|than|after|as|with)\b/i;
+/** Works out when a figure is from how it stands in its sentence: in a comparison, a list or a range. */
 
-const periodsWithin = ({ words }: Claim, span: Span): Period[] =>
-  within(span, words.mentions).flatMap(({ period }) => period ?? []);
+type Time = times.Time;
+const { earlier, either, highest, lowest, named, newest, oldest, orElse, partsOf, reported, stretch } = times;
 
-/** The words that may say when a figure is: those since the last period that is named, without known names. */
-function wordsOfTime(claim: Claim): string {
-  const { figure, passage, lead, tail, words, periods } = claim;
-  const after = { start: figure.end, end: figure.end + (ownPartOf(tail).split(TURN)[0] ?? "").length };
-  if (periodsWithin(claim, after).length > 0 && periods.length > 0) return "";
-  const mentions = within(passage, words.mentions);
-  const named = mentions.findLast(({ period, end }) => period && end <= figure.start)?.end ?? passage.start;
-  const leadStart = figure.start - lead.length;
-  // What directly follows the figure before is that figure's.
-  const skipped = leadStart > passage.start && ownPartOf(lead) !== lead ? ownPartOf(lead).length : 0;
-  const opening = /^[^,\d]*,|^\W*\w+/.exec(words.text.slice(passage.start, leadStart))?.[0] ?? "";
-  return [
-    { start: named, end: passage.start + opening.length },
-    { start: Math.max(named, leadStart + skipped), end: figure.start },
-    after,
-  ]
-    .map((span) => {
-      const names = within(span, mentions);
-      return [span.start, ...names.map(({ end }) => end)]
-        .map((start, at) => words.text.slice(start, names[at]?.start ?? span.end))
-        .join(" ¤ ");
-    })
-    .join(" ¤ ");
+/** Words that pick a period out of several. */
+const POINTERS: [RegExp, (scope: Time) => Time][] = [
+  [/\b(?:peak\w*|high(?:est)?|best|record|strongest|biggest|largest|topp(?:ed|ing) out|max\w*)\b/i, highest],
+  [/\b(?:trough\w*|bottom(?:ed|ing)?|low(?:est)?|worst|weakest|s(?:low|mall|oft)est|minimum)\b/i, lowest],
+  [/\b(?:beg[aiu]n|start(?:ed|ing)?\b(?! from)|enter(?:ed|ing)|open(?:ed|ing) (?:the|¤)|first ¶)/i, oldest],
+  [/\b(?:end(?:ed|ing)?\b|finish|exit|clos(?:ed|ing) (?:out|the|¤)|last ¶)/i, newest],
+];
+const EXTREME = /peak|trough|bottom|\b(?:high|low)\b(?! ¶|,)|st quarter/i;
+const QUARTERLY = /\bquarter(?:s|ly)\b|\b(?:each|every|by|per|a|\w+st) quarter\b/i;
+const PRESENT = /\b(?:is|are|has|have|stands?|sits?|remains?|holds?|carries|(?:it|that)['’]s)\b|['’][rv]e\b/i;
+
+/** The periods within which words such as "peaked" or "in total" are meant. */
+export function scopeOf(place: Place): Time {
+  const source = place.find("period", ({ period }) => !period?.day && period?.weekday === undefined);
+  const base = place.find("base", ({ period }) => period?.relative !== "before");
+  const [stated, isCarried] = [statedTime(place), !source || source.reach === "context"];
+  if (base && (base.reach !== "context" || isCarried)) {
+    const [{ count = 0, span } = {}] = base.periods;
+    if (count < 2)
+      return stretch(either(...base.members.map((each) => startOf(place, each, stated))), stated);
+    const last = newest(span === "quarter" ? partsOf(stated) : either(stated, !source && named({ span })));
+    return stretch(orElse(earlier(last, { steps: count - 1 }), oldest(reported)), last);
+  }
+  const [period = {}] = source?.periods ?? [];
+  if (period.relative === "week") return named(period);
+  if (!source || period.span === "quarter" || (period.relative && !period.span)) return reported;
+  const within = partsOf(stated);
+  return (series) => (isCarried && within(series).length < 2 ? reported : within)(series);
 }
 
-/** Whether a figure's words point to a period that cannot be worked out. */
-export function pointsElsewhere(claim: Claim): boolean {
-  const words = wordsOfTime(claim);
-  const isOwn = claim.periods.some((period) => claim.named.period.includes(period));
-  const isFirst = claim.figure.start - claim.lead.length <= claim.passage.start;
-  if (isOwn && isFirst) return false;
-  if (
-    claim.periods.length === 0 &&
-    claim.list.length < 2 &&
-    /\b(?:in|for) (?:each|every) (?:year|quarter)\b/i.test(claim.sentence)
-  )
-    return true;
-  return (
-    POINTERS.elsewhere.test(words) || (POINTERS.back.test(words) && !claim.isReference && !claim.isChange)
+/** What a change that ends at some time is measured from. */
+export function baseOf(place: Place, end: Time): Time {
+  const { phrase, sentence, recent } = place;
+  const source = place.find("base");
+  const stated = source && either(...source.members.map((each) => startOf(place, each, end)));
+  // A stretch of time that opens a sentence or heads a list holds for every "from" in it.
+  const isLevel = phrase.role === "comparison" || phrase.list.length > 1;
+  const isHeading = isLevel && source?.isSpent === false && source.periods.every(({ year }) => year);
+  if (stated && (place.names("base") || source.reach === "clause" || isHeading)) return stated;
+  // Otherwise a change may be between any periods that are spoken of, but "up from $4B" is the one before.
+  const isFromTo = phrase.list[1]?.opener === "to" && place.named("period").length === 0;
+  const others = phrase.role !== "comparison" || isFromTo ? [...recent, ...sentence] : [];
+  return either(
+    stated,
+    times.previous(end),
+    ...others.map((each) => each !== phrase && timeOfPhrase(place, each)),
   );
 }
 
-/** Decides whether an answer says which period a number is of. That it does not contradict the number is not enough. */
-export class Timing {
-  readonly #facts: Facts;
-  readonly #claim: Claim;
-  readonly #anchor: Evidence | undefined;
-  readonly #words: string;
-  /** The periods that are named outright in its sentence, or else in the nearest one that has any. */
-  readonly #nearest: Period[];
+export function pointerIn({ phrase, before }: Place): ((scope: Time) => Time) | undefined {
+  const opening = phrase.opener === "with" && !before.at(-1)?.figure ? before.at(-1)?.shape : "";
+  return POINTERS.find(([pointer]) => pointer.test(`${opening} ${phrase.shape}`))?.[1];
+}
 
-  constructor(facts: Facts, claim: Claim, anchor?: Evidence) {
-    this.#facts = facts;
-    this.#claim = claim;
-    this.#anchor = anchor;
-    this.#words = wordsOfTime(claim);
-    this.#nearest =
-      [claim.passage, ...claim.passage.headings, ...claim.passage.context]
-        .map((span) => periodsWithin(claim, span).filter(({ relative }) => !relative))
-        .find(({ length }) => length > 0) ?? [];
+/** "Peaked at" or "began the year with". */
+function pointedTime(place: Place, stated: Time): Time | undefined {
+  const [{ phrase }, source, pick] = [place, place.find("period"), pointerIn(place)];
+  const isExact = source?.periods.every((each) => each.quarter ?? each.day ?? each.weekday ?? each.months);
+  if (
+    !pick ||
+    (isExact && source?.reach !== "context" && !source?.isSpent && source?.periods[0]?.relative !== "last")
+  )
+    return undefined;
+  const picked = either(pick(scopeOf(place)), QUARTERLY.test(place.words) && pick(partsOf(scopeOf(place))));
+  // "The highest margin" may be among companies, and "ended 2024 with" may go on to the whole year's figure.
+  const isOfTime = (pick === oldest || EXTREME.test(phrase.shape)) && source?.reach !== "phrase";
+  const isSure = isOfTime || (pick !== newest && QUARTERLY.test(phrase.lead));
+  return (series) => {
+    const [{ when, line = "" } = {}] = series;
+    // A year begins with the balance that the one before ended with.
+    const opening = pick === oldest && !isFlow(line) && earlier(stated);
+    return (when?.span ? either(picked, opening, !isSure && stated) : picked)(series);
+  };
+}
+
+/** Figures that are listed with nothing to tell them apart are in the order of time. */
+function listedTime(place: Place, stated: Time): Time | undefined {
+  const { list } = place.phrase;
+  const [first, second] = list.slice(0, 2).map((each) => place.outline.placeOf(each));
+  const differ = (dimension: "subject" | "segment" | "line" | "period"): boolean =>
+    first?.find(dimension)?.members[0] !== second?.find(dimension)?.members[0];
+  const isDated = differ("period") && (list.length === 2 || second?.names("period"));
+  const isCompared = list.some(({ role, opener }) => role === "comparison" && opener !== "from");
+  if (!second || isDated || isCompared || differ("subject") || differ("segment") || differ("line"))
+    return undefined;
+  const index = list.indexOf(place.phrase);
+  const ends = [stated, partsOf(stated), scopeOf(place)].map((end) =>
+    earlier(newest(end), { steps: list.length - 1 - index }),
+  );
+  const fromStart = earlier(oldest(partsOf(stated)), { steps: -index });
+  return either(fromStart, ...(list.length === 2 && index === 0 ? [baseOf(place, stated)] : ends));
+}
+
+/** The period of a level, or the one in which a change ends. */
+export function timeOf(place: Place): Time {
+  const [{ phrase }, source, stated] = [place, place.find("period"), statedTime(place)];
+  if (place.passage.isUnheaded && !source) return (series) => series;
+  if (phrase.isRange) {
+    const scopes = [scopeOf(place), partsOf(scopeOf(place))];
+    return either(...scopes.map(highest), ...scopes.map(lowest), !source && times.latest);
   }
-
-  #says = (pointer: keyof typeof POINTERS): boolean => POINTERS[pointer].test(this.#words);
-
-  isEstablished(evidence: Evidence): boolean {
-    const claim = this.#claim;
-    const { when, line = "", operands = [] } = evidence;
-    // A dated record, such as a payment, is of no period.
-    if (when.order === undefined || (!when.span && !/^(?:price|open|high|low)$/.test(line))) return true;
-    if (pointsElsewhere(claim)) return false;
-    const series = this.#facts.seriesOf(evidence);
-    if (claim.isChange || evidence.change) return this.#isChangeEstablished(evidence, series);
-    // A sum or a growth over several periods was formed only because the sentence names them.
-    if (operands.some((each) => each.when.order !== when.order) || series.length < 2) return true;
-
-    const is = (each?: Evidence): boolean => each?.when.order === when.order;
-    const named = series.filter((each) =>
-      claim.periods.some((period) => this.#facts.isOf(period, each, claim, this.#anchor)),
-    );
-    // "Q2 2025" is established even where it fits both a fiscal and a calendar quarter.
-    if (claim.periods.length === 1 && claim.periods[0]?.quarter && claim.periods[0].year) return true;
-    if (claim.periods.length > 0 && named.length < 2 && !this.#says("start")) return true;
-    // The latest price may be in one series with the closes of a week that another result gives.
-    const open =
-      named.length > 0
-        ? named
-        : series.filter(({ match }) => match.result === (operands[0] ?? evidence).match.result);
-    if (claim.rangeEnd || this.#says("high") || this.#says("low")) {
-      const values = open.map(({ match }) => match.value);
-      const [isHigh, isLow] = [Math.max, Math.min].map((pick) => pick(...values) === evidence.match.value);
-      if (claim.rangeEnd) return Boolean(isHigh || isLow) || operands.length > 0 || named.length > 0;
-      if (this.#says("high") ? isHigh : isLow) return true;
-    }
-    if (this.#says("start")) return is(open.at(-1)) && (named.length > 1 || !when.span);
-    if (this.#says("end")) return is(open[0]);
-    // As many figures as periods are in the order of time.
-    if (claim.list.length > 1 && claim.list.length === named.length)
-      return is(named.at(-1 - claim.list.indexOf(claim.figure)));
-    if (named.length > 0 && !claim.isReference) return is(named[0]);
-    if (named.length > 0) {
-      const earlier = named.filter(
-        (each) => !this.#anchor || monthsBetween(each.when, this.#anchor.when) >= 0,
-      );
-      return is(claim.periods.length > 1 ? earlier.at(-1) : earlier[0]);
-    }
-    if (claim.isReference) return this.#isBase(evidence, series);
-    if (this.#says("same")) return is(this.#ofNearest(series)[0]);
-    return (
-      this.#facts.isDefault(claim, evidence) ||
-      (this.#anchor !== undefined && is(this.#anchor)) ||
-      claim.topic.some((period) => this.#facts.isOf(period, evidence, claim))
-    );
-  }
-
-  #ofNearest(series: Evidence[]): Evidence[] {
-    return series.filter(({ when }) => this.#nearest.some((period) => fitsWhen(period, when, false)));
-  }
-
-  /** Where a stretch of time begins, if the text speaks of one. Null if it does not say where. */
-  #startOfStretch(series: Evidence[]): Evidence | null | undefined {
-    const { passage, words, sentence } = this.#claim;
-    const before = passage.context[0];
-    const goesOn =
-      before &&
-      periodsWithin(this.#claim, passage).length === 0 &&
-      /^\W*(?:since|between|from)\b/i.test(words.text.slice(before.start, before.end)) &&
-      periodsWithin(this.#claim, before).length > 0;
-    if (!POINTERS.stretch.test(sentence) && !goesOn) return undefined;
-    return this.#nearest.length > 0 ? (this.#ofNearest(series).at(-1) ?? null) : series.at(-1);
-  }
-
-  /** "Up from $5B" is the period before, the year before, or the start of the stretch that is spoken of. */
-  #isBase(evidence: Evidence, series: Evidence[]): boolean {
-    const { when } = evidence;
-    const anchor = this.#anchor;
-    if (anchor && this.#facts.seriesOf(anchor) !== series) return true;
-    const [length, unit] = lengthIn(this.#claim.sentence);
-    if (length > 0 && monthsBetween(when, (anchor ?? series[0] ?? evidence).when) === length * unit)
-      return true;
-    const start = this.#startOfStretch(series);
-    if (start !== undefined) return start?.when.order === when.order;
-    const named = this.#ofNearest(series);
-    if (named.length > 1 && named.at(-1)?.when.order === when.order) return true;
-    return (anchor ? [anchor] : [...named.slice(0, 1), ...series.slice(0, 1)]).some(
-      (now) =>
-        (!anchor && now.when.order === when.order) ||
-        monthsBetween(when, now.when) === 12 ||
-        series.find((each) => (each.when.order ?? 0) < (now.when.order ?? 0))?.when.order === when.order,
-    );
-  }
-
-  #isChangeEstablished(evidence: Evidence, series: Evidence[]): boolean {
-    const claim = this.#claim;
-    const [now, base] = evidence.operands ?? [];
-    const isOverTime = now && base && this.#facts.seriesOf(base) === series;
-    if (isOverTime && !claim.since && this.#says("stretch")) {
-      const start = this.#startOfStretch(series);
-      return start?.when.order === base.when.order;
-    }
-    return (
-      claim.periods.length > 0 ||
-      now !== undefined ||
-      claim.isReference ||
-      series.length < 2 ||
-      this.#anchor?.when.order === evidence.when.order ||
-      this.#facts.isDefault(claim, evidence) ||
-      claim.topic.some((period) => this.#facts.isOf(period, evidence, claim))
-    );
-  }
+  const worked = pointedTime(place, stated) ?? listedTime(place, stated);
+  if (worked || source?.reach === "phrase") return worked ?? stated;
+  // "After a 2% rise" is of the same time as the rest of its sentence.
+  const isAlongside = phrase.opener === "after" || changeIn(phrase.lead, phrase.tail) !== "";
+  if (phrase.role === "comparison") return either(baseOf(place, stated), isAlongside && stated);
+  return either(
+    stated,
+    source?.reach === "context" && source.isSpent && PRESENT.test(phrase.lead) && times.latest,
+  );
 }

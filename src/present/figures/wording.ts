@@ -1,79 +1,90 @@
+import type { Written } from "./scan.ts";
+
 const RISE =
-  "up|rose|rises?|risen|rising|grew|grows?|grown|growing|gain(?:s|ed)?|increas\\w+|climb\\w*|rall(?:ied|ies)|rebound\\w*|recover(?:ed|y)|swell\\w*|jump\\w*|surg\\w+|soar\\w*|expan[ds]\\w*|widen\\w*|improv\\w+|advanc\\w+|added|accelerat\\w+|stieg\\w*|wuchs|creci\\S+|subi\\S+|aument\\S+|hausse";
+  "up|rose|rises?|risen|rising|grew|grows?|grown|growing|growth|gain(?:s|ed|ing)?|increas\\w+|climb\\w*|rall(?:y|ied|ies|ying)|rebound\\w*|recover\\w*|swell\\w*|balloon\\w*|jump\\w*|leap\\w*|surg\\w+|soar\\w*|spik\\w+|pop(?:ped|s)?|bounc\\w+|expan[ds]\\w*|widen\\w*|deepen\\w*|improv\\w+|strengthen\\w*|firmed|advanc\\w+|add(?:s|ed|ing)|accelerat\\w+|rais(?:e[sd]?|ing)|lift(?:s|ed)?|boost\\w*|hike[sd]?|uptick|extra|additional|incremental|" +
+  "higher|more|above|larger|bigger|greater|ahead|better|wider|faster|exceed\\w*|beat\\w*|top(?:s|ped)|surpass\\w*|outpac\\w+|" +
+  "(?:ge|an)?stieg\\w*|wuchs\\w*|plus(?= von)|creci\\S+|cresc\\S+|subi\\S+|aument\\S+|augment\\S+|progress[éi]\\S*|hausse|alta|más|mais|mehr|höher|hoger|de plus|steeg|zuwachs|増|▲|↑";
 const FALL =
-  "down|(?:is|are|was|were) off|retreat\\w*|sagg\\w+|slump\\w*|fell|falls?|fallen|falling|drop\\w*|declin\\w+|decreas\\w+|shr[aiu]nk\\w*|slip\\w*|slid|dip\\w*|plung\\w+|contract(?:ed|ion|ing)|narrow\\w+|compress\\w+|ero(?:ded|sion)|eased|sank|tumbl\\w+|shed|slow(?:ed|ing)|cut|reduc\\w+|fiel|cay\\S+|baisse";
-const MORE = "higher|more|above|larger|bigger|greater|ahead of|better|wider";
-const LESS = "lower|less|below|smaller|behind|worse|narrower|fewer|short of";
-const ROUGHLY = "about|around|roughly|approximately|approx\\.?|some|circa|close to|near|~|≈";
+  "down|off|retreat\\w*|sagg\\w+|slump\\w*|fell|falls?|fallen|falling|drop\\w*|declin\\w+|decreas\\w+|shr[aiu]nk\\w*|slip\\w*|slid\\w*|dip(?:s|ped|ping)?|plung\\w+|plummet\\w*|collaps\\w+|contract(?:ed|ion|ing)|narrow\\w+|compress\\w+|ero(?:ded|sion)|eas(?:ed|ing)|soften\\w*|weaken\\w*|worsen\\w*|deteriorat\\w+|s[au]nk|tumbl\\w+|shed(?:s|ding)?|slow(?:ed|ing)|decelerat\\w+|cut(?:s|ting)?|trimm\\w+|reduc\\w+|lower(?:ed|ing)|g[ai]v(?:e|en|ing) (?:up|back)|pull(?:ed )?back|backwards?|" +
+  "lower|less|below|under|smaller|behind|worse|fewer|slower|short|trail(?:s|ed)|lag(?:s|ged)|" +
+  "fiel\\w*|(?:ge)?s[au]nken|rückgang|minus(?= von)|cay\\S+|ca[ií]da|caiu|queda|baj[óa]|disminu\\S+|baiss\\S+|recul\\S*|calo|menos|weniger|niedriger|lager|de moins|daalde|減|▼|↓";
+const ROUGHLY =
+  "about|around|roughly|approximately|approx\\.?|some|circa|close to|near|~|≈|rund|etwa|environ|unos|cerca de";
 const AT_LEAST =
   "over|above|more than|at least|exceed\\w*|top(?:s|ped|ping)|surpass\\w*|north of|past|upwards of|>|≥";
 const AT_MOST = "under|below|less than|nearly|almost|shy of|short of|at most|approaching|<|≤";
 
-const endsWith = (words: string, tail = ""): RegExp =>
-  new RegExp(`(?<!\\p{L})(?:${words})${tail}\\s*$`, "iu");
-const HEDGE = `(?:\\s*(?:just|only|a further|another|a|an|${ROUGHLY}|${AT_LEAST}|${AT_MOST}))*`;
-const HEDGES = { atLeast: endsWith(AT_LEAST), atMost: endsWith(AT_MOST), roughly: endsWith(ROUGHLY) };
-const MOVED = `(${RISE}|▲|↑)|(${FALL}|▼|↓)`;
-const MOVED_BY = endsWith(MOVED, `(?:\\s+(?:\\w+ly|again))?(?:\\s+(?:by|of|um|un|de))?${HEDGE}\\s*\\(?`);
-const CHANGE_AFTER = new RegExp(
-  `^\\s*(?:(?:year.o(?:ver|n).year|yoy|annual|sequential)\\s+)?(?:(${MORE}|increase|rise|jump|gain|improvement|expansion)|(${LESS}|decrease|decline|drop|fall|dip|contraction|reduction))\\b`,
-  "i",
-);
-const MOVES = new RegExp(`\\b(?:${MOVED})\\b`, "gi");
-const COMPARES = new RegExp(
-  `\\b(?:(${MORE}|exceed\\w*|beat\\w*|top(?:s|ped)|outpac\\w+)|(${LESS}|trail(?:s|ed)|lag(?:s|ged)))\\b`,
-  "gi",
-);
-const POLARITY =
-  /\b(?:(profits?|gains?|earned|generated|positive|inflows?|surplus)|(?<!(?:income|profit|earnings|gain|by|from)s? ?[(/])(los[st]\w*|negative|minus|deficit|outflows?|used|burn\w*|consumed|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust|pérdida|perte))\b/gi;
-const SPENT = new RegExp(
-  `\\b(?:${FALL}|${LESS}|us(?:es?|ing)|spen\\w+|paid|repaid|returned|under\\w*|off|weak\\w*)\\b`,
-  "i",
-);
+/** The words that may stand just before a figure without saying what it is. */
+export const HEDGE = `(?:\\s*(?:just|only|a further|a mere|a modest|a full|another|an?|${ROUGHLY}|${AT_LEAST}|${AT_MOST})){0,4}`;
 
-/** These words begin what something is compared with, as in "up from $5B in 2023". */
-export const COMPARED_WITH =
-  /\b(?:from|versus|vs|against|compared (?:with|to)|than|unlike|after|(?<!ha(?:s|ve) )since|ahead of|behind|trail(?:s|ed|ing)|lag(?:s|ged)|beat(?:s|ing)?|outpac\w+|relative to|(?<=(?:crease|improvement|decline|drop) )on|(?<=% )on(?= (?:the (?:prior|previous|preceding)|last|a year) )|gegenüber|frente a|contre|(?:above|below|over|exceed\w*)(?! ?(?:the )?(?:[$€£]|\d+(?:\.\d+)?%|\d+\.\d)))\b|(?<=\()was\b/gi;
+const word = (words: string, tail = "", flags = "iu"): RegExp =>
+  new RegExp(`(?<!\\p{L})(${words})(?!\\p{L})${tail}`, flags);
+const HEDGES = {
+  atLeast: word(AT_LEAST, "\\s*$"),
+  atMost: word(AT_MOST, "\\s*$"),
+  roughly: word(ROUGHLY, "\\s*$"),
+};
+const TRAILING_HEDGE = new RegExp(`(?<!\\p{L})${HEDGE}\\s*\\(?$`, "iu");
+const RISES = new RegExp(`^(?:${RISE})$`, "iu");
+const MOVES = word(`${FALL}|${RISE}`, "", "giu");
+const MOVED_BY = word(
+  `(?!(?:less|more|más|mais|mehr|menos|above|below|under|over|\\w+er)\\s*$)(?:${FALL}|${RISE})`,
+  `(?:\\s+(?:\\w+ly|again))?(?:\\s+(?:by|of|um|un|de|del|von))?\\s*$`,
+);
+export const MOVED_AFTER = new RegExp(
+  `^\\s*(?:(?:year.o(?:ver|n).year|yoy|annual|sequential|revenue|sales)\\s+)?(higher|more|above|larger|bigger|greater|ahead|better|wider|increase|rise|jump|gain|improvement|expansion|más|mais|mehr|höher|hoger|de plus|menos|weniger|niedriger|lager|de moins|lower|less(?! *[$€£\\d])|below|under|smaller|behind|worse|narrower|short|decrease|decline|drop|fall|dip|slide|contraction|reduction|cut)\\b`,
+  "i",
+);
+/** These hold a word of movement, and say nothing of any. */
+const IDIOM =
+  /\b(?:ma[dk]\w+|add\w*|ate|eats?|t[ao]\w+|rack\w+|end\w+|sum\w*|ti\w+|set|swallow\w*|soak\w*|chew\w*|us\w+|burn\w*) up\b|\b(?:thr[eo]w\w*|wr[oi]t\w+|paid|pay\w*) (?:off|down)\b|\bshort.term|(?:more|less) than/gi;
+const POLARITY =
+  /\b(?:(profits?|gains?|earned|generated|positive|inflows?|surplus)|(?<!(?:income|profit|earnings|gain|by|from)s? ?[(/])(los[esti]\w*|negative|minus|deficit|shortfall|outflows?|used|burn\w*|consum\w+|drain\w*|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust\w*|\w*fehlbetrag|pérdidas?|pertes?|prejuízo|perdita))\b|(損失|赤字|亏损)/gi;
+
+export const AND = "and|en(?= @_* [a-z]+ #)|und|et|y|e|plus";
+export const MEAN = /\b(?:averag\w+|mean|typical\w*)\b/i;
+export const SUM =
+  /\b(?:combin\w+|together|total\w*|sum\w*|add(?:s|ed|ing)? up|cumulative\w*|between them|plus|across|both|aggregate|collective\w*|all (?:three|four|told|in)|ytd|year.to.date)\b/i;
 
 /** The figure is said to be someone's estimate or wish, and not the company's result. */
 export const isAttributed = (text: string): boolean =>
-  /\b(?:you|your|our|consensus|street|estimat\w+|expect\w+|forecast\w*|target|model\w*|assum\w+|limit|cap|minimum|threshold|screen|covenant|hurdle|if|would|not)\b/i.test(
+  /\b(?:you|your|our|colleague|consensus|street|estimat\w+|expect\w+|forecast\w*|target|model\w*|assum\w+|limit|cap|minimum|threshold|screen|covenant|hurdle|if|would|not)\b/i.test(
     text,
   );
 
-/** These words take up a stretch of time that was named before. */
-export const STRETCH =
-  /\b(?:since|(?:over|across|during|in) (?:the same|that|this|those|these|the) (?:\w+ )?(?:stretch|span|period|time|window|years|quarters))\b/i;
-
-/** The sentence returns to the present, from whatever period went before. */
-export const isPresent = (text: string): boolean =>
-  /\b(?:ha(?:s|ve) since|since then|(?:is|are) still)\b/i.test(text);
-
-/** The words after a figure that are still about it. */
-export const ownPartOf = (tail: string): string => tail.split(/[,;]|\b(?:and|but|while|whereas)\b/)[0] ?? "";
+export const isMultiple = ({ text }: Written): boolean => /x|×|times/.test(text);
 
 export type Hedge = keyof typeof HEDGES;
 
 export const hedgeIn = (lead: string): Hedge | undefined =>
   (Object.keys(HEDGES) as Hedge[]).find((hedge) => HEDGES[hedge].test(lead));
 
-const signOf = (match?: RegExpMatchArray | null): number => (match ? (match[1] ? 1 : -1) : 0);
+const plain = (text: string): string => text.replace(IDIOM, "");
 
-/** "Made up 9% of revenue" is a share, and no rise. */
-export const isPartOf = (tail: string): boolean => /^\s*of (?!which)/.test(tail);
+/** The word that makes a figure a change: "rose" in "rose by 5%", "lower" in "5% lower", and none in "rose to 5%". */
+export const changeIn = (lead: string, tail: string): string =>
+  MOVED_AFTER.exec(tail)?.[1] ??
+  (/^\s*of (?!which)/.test(tail) && /\bup\b/.test(lead)
+    ? ""
+    : (MOVED_BY.exec(plain(lead.replace(TRAILING_HEDGE, "")))?.[1] ?? ""));
 
-/** 1 for "rose by 5%" or "5% higher", -1 for "fell 5%", and 0 for "fell to 5%" or anything else. */
-export const changeIn = (lead: string, tail: string): number =>
-  (isPartOf(tail) && /\bup\b[^,]*$/.test(lead) ? 0 : signOf(MOVED_BY.exec(lead))) ||
-  signOf(CHANGE_AFTER.exec(tail));
+/** The last word of movement or comparison. */
+export const movementIn = (text: string): string =>
+  [...plain(text.replace(TRAILING_HEDGE, "")).matchAll(MOVES)].at(-1)?.[1] ?? "";
 
-/** The way of the last verb of movement. */
-export const movementIn = (text: string): number => signOf([...text.matchAll(MOVES)].at(-1));
+/** 1 for a word such as "rose", and -1 for one such as "fell". */
+export const signOf = (way: string): number => (way ? (RISES.test(way) ? 1 : -1) : 0);
 
-/** 1 if the last comparison says "higher", and -1 if "lower". */
-export const comparisonIn = (text: string): number => signOf([...text.matchAll(COMPARES)].at(-1));
+export const suggestsChange = (text: string): boolean =>
+  movementIn(text) !== "" ||
+  /\b(?:chang|mov(?:e|ing)|swing|swung|shift|gap|differen|spread|lead|step|delta|lost|los(?:es|ing))/i.test(
+    text,
+  );
 
-/** -1 if the last word that says so makes a figure a loss, and 1 if a profit. */
-export const polarityIn = (text: string): number => signOf([...text.matchAll(POLARITY)].at(-1));
+export const suggestsFall = (text: string): boolean =>
+  [...text.matchAll(MOVES)].some(([way]) => signOf(way) < 0) ||
+  /\b(?:us(?:es?|ed|ing)|spen\w+|paid|repaid|returned|los[sti]\w*|negative|weak\w*)\b/i.test(text);
 
-export const suggestsFall = (text: string): boolean => SPENT.test(text);
+/** -1 for each word that makes a figure a loss, and 1 for each that makes it a profit. */
+export const polaritiesIn = (text: string): number[] =>
+  [...text.matchAll(POLARITY)].map((match) => (match[1] ? 1 : -1));

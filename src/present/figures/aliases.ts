@@ -1,0 +1,97 @@
+import { outside } from "./series.ts";
+
+/** Builds the patterns by which a text may name a company or a segment of the results. */
+
+const LEGAL =
+  /\(.*\)|\/\w+\/?$|\.com\b|^the |[,&]? \b(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|group|s\.?a|n\.?v|ag|se)\b\.?/gi;
+export const COMMON_WORDS =
+  /^(?:the|a|an|it|its|that|this|there|here|what|who|let|they|we|you|he|she|which|both|each|one|today|yesterday|tomorrow|\w+day|year|quarter|company|group|management|street|wall|analysts?|moody|poor|sec|ceo|cfo|board|and|&|of|for|from|general|american|united|states|north|south|rest|first|bank|new|international|global|national|other|all|total|net|also|then|still|growth|business|firm|segment|products|sales|revenues?|operations|portfolio)$/i;
+const UNITED_STATES = /^(?:the )?(?:united states|u\.?s\.?a?)$/i;
+/** Other names for a company or a segment, by what the results call it. */
+const NICKNAMES: [RegExp, string][] = [
+  [UNITED_STATES, "united states|u\\.s\\.?|(?<!(?:tell|give|let)s? )usa?|domestic(?:ally)?|at home|[美米]国"],
+  [/^(?:greater )?china$/i, "chin[ae]|chinese|中国"],
+  [/^europe$/i, "european|europa|欧[州洲]"],
+  [/^japan$/i, "japanese|日本"],
+  [/^americas$/i, "am[eé]ri[ckq]u?[ae]s?|米州|美洲"],
+  [/asia.pacific$/i, "apac|[áa]si(?:en|e|a).pa[cz][ií]fi\\p{L}+|アジア太平洋|亚太"],
+  [/^(?:other (?:int|countr)|rest of (?:the )?world)/i, "rest of (?:the )?world|elsewhere|everywhere else"],
+  [/^other /i, "other(?= *[|:]| markets| countries| regions)"],
+  [/^automotive(?: sales| revenues)?$/i, "autos?|cars?|vehicles?"],
+  [/^coca.cola/i, "coke"],
+  [/^alphabet/i, "google"],
+  [/^meta platforms/i, "facebook"],
+  [/^american express/i, "amex"],
+];
+const OUTSIDE = "outside(?: of)?|excluding|ex|non|other than|apart from|without|(?:strip|tak|back)\\w* out";
+const COMPANY = "overall|company-?wide|consolidated|total(?= (?:net |company )?(?:revenue|sales|operating))";
+
+const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const nicknamesOf = (name: string): string[] =>
+  NICKNAMES.flatMap(([of, each]) => (of.test(name) ? each : []));
+
+/** A name with or without its hyphens, its last "s" and the apostrophe before that. */
+export const loosely = (name: string): string =>
+  escape(name.trim())
+    .replace(/,? (?:and|&) /g, ",? (?:and|&) ")
+    .replace(/(?<=\w)[ -](?=\w)/g, "[ -]?")
+    .replace(/(['’]?s)?$/i, (ending) => (ending ? "(?:['’]?s)?" : "s?"));
+
+// Chinese and Japanese have no spaces, so only Latin letters end a word.
+export const whole = (pattern: string, flags = "giu"): RegExp =>
+  new RegExp(`(?<![\\p{sc=Latin}\\d])(?:${pattern})(?![\\p{sc=Latin}\\d])`, flags);
+
+/** A ticker or initials count only in capitals, since many are words. A name counts by its first words too. */
+export function companyPatterns(name: string, text: string, lower: string): RegExp[] {
+  const exactly = (each: string, pattern = escape(each)): RegExp[] =>
+    each.length > 0 && text.includes(each) ? [whole(pattern, "gu")] : [];
+  if (/^[A-Z][A-Z.-]{0,5}$/.test(name)) return exactly(name);
+  const short = name.replace(LEGAL, "").trim();
+  const words = short.split(/\s+/);
+  const [first = "", second = ""] = words.slice(0, 2).filter((word) => word[2] && !COMMON_WORDS.test(word));
+  const initials = words.map((word) => (/^(?:of|and)$/i.test(word) ? "" : word[0])).join("");
+  // There may be thousands of subjects, so patterns are made only for those that the text may name.
+  const present = [name, short, first].filter(
+    (each) => each[1] && lower.includes(each.toLowerCase().slice(0, 4)),
+  );
+  return [
+    ...[...present.map(loosely), ...nicknamesOf(name)].map((each) => whole(each)),
+    ...exactly(initials[1] ? initials.toUpperCase() : ""),
+    ...exactly(second, `(?<!\\p{Lu}\\p{L}* )${escape(second)}(?=['’]s)`),
+  ];
+}
+
+/** A segment goes by any run of its words, as in "credits", unless that is the whole name of another. */
+function shortNamesOf(name: string, all: string[]): string[] {
+  const words = name.split(/[ ,]+/).slice(0, 8);
+  const ends = [...words.keys()].filter((at) => !COMMON_WORDS.test(words[at] ?? ""));
+  const runs = ends.flatMap((from) =>
+    ends.flatMap((to) => (to < from ? [] : words.slice(from, to + 1).join(" "))),
+  );
+  const parents = all.filter((each) => name.startsWith(`${each} `));
+  const plain = name.replace(/ (?:segment|revenues?|business)$/, "");
+  const own = [name, plain, ...(all.includes(`${name} revenues`) ? [`${name} revenue`] : [])];
+  // "Energy" is the whole of that business, and the leasing within it only where the sentence says so.
+  const within = `(?=[^.|]{0,60} ${escape(words.at(-1) ?? "")})`;
+  const shorts = runs.filter((run) => !all.includes(run));
+  return [
+    ...own.map(loosely),
+    ...shorts.map((run) => loosely(run) + (String(parents).includes(run) ? within : "")),
+  ];
+}
+
+/** The patterns for each segment, for the rest of the company outside it, and for the whole company, which is "". */
+export function segmentPatterns(segments: string[], lower: string): [id: string, pattern: string][] {
+  const all = segments.map((name) => name.toLowerCase());
+  const named = segments.flatMap((name): [string, string][] => {
+    const isPresent = name.split(" ").some((word) => lower.includes(word.toLowerCase().slice(0, 4)));
+    const own = [...(isPresent ? shortNamesOf(name.toLowerCase(), all) : []), ...nicknamesOf(name)];
+    const rest = own.map((each) => `(?:${OUTSIDE})[ -](?:the )?(?:${each})`);
+    if (UNITED_STATES.test(name) || name === "Americas") rest.push("international(?:ly)?|abroad|overseas");
+    return [...own.map((each) => [name, each]), ...rest.map((each) => [outside(name), each])] as [
+      string,
+      string,
+    ][];
+  });
+  return segments.length > 0 ? [...named, ["", `${COMPANY}|^total`]] : [];
+}

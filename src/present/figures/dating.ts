@@ -1,0 +1,132 @@
+import type { Mention } from "./names.ts";
+import { MONTHS_IN, type Period } from "./periods.ts";
+import type { Phrase } from "./phrases.ts";
+import type { Place, Source } from "./place.ts";
+import type { Time } from "./time.ts";
+import { earlier, either, latest, named, newest, oldest, orElse, previous, sameAs } from "./time.ts";
+
+/** Works out which periods a text's words of time name. Many count from another, as "a year earlier" does. */
+
+const known = new WeakMap<Mention, Time>();
+
+const isPartOfYear = ({ quarter, month, span }: Period = {}): boolean =>
+  !!(quarter ?? month) && span !== "year";
+
+/** With no period named, a reader takes a figure for that of the question, or else the latest. */
+function assumed({ outline }: Place): Time {
+  const asked = outline.asked.filter(({ relative = "latest", isBase }) => !isBase && /^la/.test(relative));
+  return orElse(either(...asked.map(named)), latest);
+}
+
+function timeOfSource(place: Place, source: Source | undefined): Time {
+  if (!source) return assumed(place);
+  const times = source.members.map((mention) => {
+    if (source.reach === "heading") return resolve(place, mention);
+    const from = place.outline.placeOf(mention) ?? place;
+    known.set(mention, known.get(mention) ?? resolve(from, mention));
+    // After "peaked in 2024 at $5B", the text is about that quarter too.
+    const { matched } = from.phrase;
+    return either(known.get(mention), matched?.when.span === "quarter" && !matched.change && sameAs(matched));
+  });
+  if (source.reach !== "context") return either(...times);
+  // After several periods, a text goes on with the last that it named, or with the latest.
+  const isAfresh = source.periods.at(-1)?.relative === "before" && place.named("subject").length > 0;
+  return either(!place.headings && times.at(-1), newest(either(...times)), isAfresh && assumed(place));
+}
+
+/** The period of the words around a phrase. One that counts from another must come first, or it might count from itself. */
+export function timeAround(place: Place): Time {
+  const source = place.around(
+    "period",
+    ({ start, period }) => start < place.phrase.start || !period?.relative,
+  );
+  return timeOfSource(place, source);
+}
+
+/** The period that is named for a phrase. */
+export function statedTime(place: Place): Time {
+  const [source, base] = [place.find("period"), place.find("base")];
+  // "Since 2022" runs to the present, whatever period went before.
+  const isSince =
+    base && base.reach !== "context" && base.reach !== source?.reach && /\bsince\b/i.test(place.words);
+  if (isSince && (source?.reach === "context" || source?.reach === "sentence")) return latest;
+  // A cell may have its quarter in one heading and its year in another.
+  const part = place.named("period", place.passage.headings).find(({ period }) => isPartOfYear(period));
+  return part && source?.reach === "heading" ? resolve(place, part) : timeOfSource(place, source);
+}
+
+/** The period that another phrase matched or names, if any. */
+export function timeOfPhrase({ outline }: Place, phrase: Phrase | undefined): Time | undefined {
+  if (phrase?.matched?.when.order) return sameAs(phrase.matched);
+  const place = phrase?.shape.includes("¤") ? outline.placeOf(phrase) : undefined;
+  return place?.find("period")?.reach === "phrase" ? timeOfSource(place, place.find("period")) : undefined;
+}
+
+/** A period such as "Q3" in the year that is named nearest to it, before it or further on. */
+function inYearNear(place: Place, period: Period): Time {
+  const { end, list, role } = place.phrase;
+  const holdsBack = (each?: Period): boolean => each?.span === "year" || (list.length > 1 && role === "main");
+  const before = place.find("period", (each) => !!each.period?.year && each.start < end);
+  const nearest = place.find(
+    "period",
+    (each) => !!each.period?.year && (each.start < end || holdsBack(each.period)),
+  );
+  const inYearOf = (source?: Source): Time => {
+    const [{ year, calendar } = {}] = source?.periods.toSorted((a, b) => (b.year ?? 0) - (a.year ?? 0)) ?? [];
+    return named({ ...period, year, calendar: period.calendar ?? calendar });
+  };
+  return either(inYearOf(nearest), before && inYearOf(before));
+}
+
+function resolveNamed(place: Place, period: Period): Time {
+  const isCompared = place.phrase.role !== "main";
+  if (period.year) {
+    // "$5B in Q3, against $4B in 2023" compares like with like.
+    const [main] = place.around("period")?.periods ?? [];
+    const isLike = period.span === "year" && isPartOfYear(main) && (isCompared || !main?.year);
+    return either(named(period), isLike && named({ ...main, year: period.year }));
+  }
+  const time = period.day || period.weekday !== undefined ? named(period) : inYearNear(place, period);
+  // "Up from Q4" is the last one before.
+  return either(time, isCompared && earlier(time, { months: 12 }));
+}
+
+function resolve(place: Place, { period = {} }: Mention): Time {
+  const { relative, months = 0, span } = period;
+  if (!relative) return resolveNamed(place, period);
+  if (relative === "latest" || relative === "week") return named(period);
+  const [around, words, isCompared] = [timeAround(place), place.ownWords, place.phrase.role !== "main"];
+  const dated = place.recent.findLast(({ matched, shape }) => matched ?? shape.includes("¤"));
+  const last = timeOfPhrase(place, dated) ?? around;
+  if (relative === "unknown") return isCompared ? previous(around) : (series) => series;
+  if (relative === "same")
+    return either(around, /that|same|then|time/i.test(words) && last, span && inYearNear(place, { span }));
+  // "Last year" is the latest, unless it is set against this year.
+  if (relative === "last" && !isCompared && !/\bthis (?:year|quarter)/i.test(place.words))
+    return either(named(period), span === "quarter" && earlier(latest));
+  if (/before that/i.test(words)) return earlier(last, period);
+  if (months < 0 || place.phrase.opener === "and") return earlier(either(last, around), period);
+  return earlier(/\bago\b/i.test(words) && !isCompared ? latest : around, period);
+}
+
+/** Where a change or a stretch of time begins, given the words that say so and where it ends. */
+export function startOf(place: Place, mention: Mention, end: Time): Time {
+  const { relative, count, span = "year" } = mention.period ?? {};
+  // "Over three years" may count the years or the steps between them.
+  const back = (steps: number): Time => earlier(end, { months: steps * MONTHS_IN[span] });
+  if (count) return either(back(count), count > 1 && back(count - 1));
+  if (relative === "before" || relative === "last") return earlier(end, mention.period);
+  if (relative === "week") return oldest(named({ relative }));
+  if (!relative) return resolve(place.outline.placeOf(mention) ?? place, mention);
+  // "Over the same stretch" takes up one that was named before.
+  const other = place.find("base", (each) => !/same|unknown|latest/.test(each.period?.relative ?? ""));
+  if (other?.members[0]) return startOf(place, other.members[0], end);
+  const before = place
+    .named("period", place.near(1).slice(1))
+    .flatMap(({ period }) => (period?.year ? named(period) : []));
+  return either(
+    oldest((series) => series),
+    oldest(either(...before)),
+    before.length < 2 && previous(end),
+  );
+}

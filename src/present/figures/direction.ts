@@ -1,0 +1,60 @@
+import type { Place } from "./place.ts";
+import { changeIn, movementIn, suggestsChange } from "./wording.ts";
+
+export interface Movement {
+  /** Whether a figure's words make it a level, a difference, or allow both. */
+  form: "level" | "change" | "either";
+  /** The word that says which way it went, such as "fell". */
+  way: string;
+}
+
+const CHANGE_HEADING =
+  /\b(?:change|chg|growth|yoy|y\/y|qoq|q\/q|diff\w*|delta|gap|move|increase|decrease)\b|Δ|^\W*vs\b/i;
+const BY = /\bby(?: [^\s¶@§]+){0,2}\s*#/;
+const TO =
+  /\b(?:to|from|(?:up|down|\w+ly) at)(?: (?:about|roughly|around|just|nearly|almost|over|an?|\S+['’]s))*\s*$/i;
+
+/** Reads whether a figure is a level or a change, and which way its words say that it went. */
+export function movementOf({ phrase, before, headings, outline, near }: Place): Movement {
+  const { lead, tail, figure, opener, shape } = phrase;
+  const last = before.at(-1);
+  const [worded, own, isBy] = [changeIn(lead, tail), movementIn(lead), BY.test(shape)];
+  const carried =
+    before
+      .map((each) => changeIn(each.lead, each.tail) || movementIn(each.lead + each.tail))
+      .findLast(Boolean) ?? "";
+  if (worded || figure?.isPoints || isBy || CHANGE_HEADING.test(headings)) {
+    // "Licensing adds $5B", "a gain of $5B" and "backed by $5B" may be levels.
+    const isSure = isBy
+      ? Boolean(own) || opener === "by"
+      : !/^(?:add|gain|ahead)/i.test(worded) && !/grow/i.test(headings);
+    return {
+      form: isSure ? "change" : "either",
+      way: worded || own || movementIn(headings) || ((isBy ? isSure : !shape.includes("¶")) ? carried : ""),
+    };
+  }
+  if (TO.test(lead) && !phrase.isRange) {
+    // In "rose from $4B to $5B" the verb stands two phrases back.
+    const verb =
+      last?.opener === "from" && opener === "to" ? before.at(-2) : opener === "from" ? last : undefined;
+    return { form: "level", way: own || (verb && !verb.figure ? movementIn(verb.lead) : "") };
+  }
+  if (phrase.role === "comparison" && !suggestsChange(lead + tail)) {
+    // "Grew 5%, against 4% for Plum" compares two changes.
+    const isOfChange = before.some(
+      (each) =>
+        each.clause === phrase.clause && each.figure?.kind === figure?.kind && changeIn(each.lead, each.tail),
+    );
+    if (isOfChange) return { form: "either", way: "" };
+    return {
+      form: "level",
+      way: opener === "than" && last ? movementIn(last.figure ? last.tail : last.lead) : movementIn(opener),
+    };
+  }
+  const isPlainLevel = /¶.*\b(?:was|were|is|are|of|at)\s*#/.test(shape) && !suggestsChange(lead + tail);
+  const mayBeChange = figure?.sign || near(1).map(outline.wordsIn).some(suggestsChange);
+  if (isPlainLevel || !mayBeChange) return { form: "level", way: "" };
+  // In "rose $5B, or 6%", the second figure is the same change.
+  const restates = last?.figure && /^\W*(?:or|and)?\W*(?:[a-z]+ )?#/.test(shape);
+  return { form: "either", way: own || movementIn(tail) || (restates ? carried : "") };
+}

@@ -1,0 +1,78 @@
+import type { Claim } from "./claims.ts";
+import { FORMULAS, isKnownLine, isRate, relatedTo } from "./glossary.ts";
+import type { Mention } from "./names.ts";
+import type { Place } from "./place.ts";
+import type { Written } from "./scan.ts";
+import { isMultiple } from "./wording.ts";
+
+export const PRICES = { high: /high|peak/i, low: /low|bottom/i, open: /open/i };
+const PROFITS = /income|profit|eps|ebitda|margin|return/;
+
+export const isPerShare = (line = ""): boolean => /eps|price|share(?!_c|holder)/.test(line);
+
+/** The lines that are named for a figure. A loose name, such as "margin" or "earned", takes after the one before it. */
+export function linesNamed(place: Place, figure: Written): string[] {
+  const { phrase } = place;
+  // A margin or a price that was named for another figure says nothing of an amount in millions.
+  const isUnfit = (id: string): boolean =>
+    figure.kind === "money" && (isRate(id) || (figure.size > 1e5 && isPerShare(id)));
+  const fits = ({ ids, start }: Mention): boolean =>
+    (start >= phrase.start && start < phrase.end) || !ids.every(isUnfit);
+  const { ids = [], members = [] } = place.find("line", fits) ?? {};
+  const isVerb = members[0]?.isVerb;
+  if (members.length !== 1 || (ids.length === 1 && !isVerb))
+    return ids.map((id) => id.replace(/^growth$/, "revenue"));
+
+  const last = place.find(
+    "line",
+    (each) => fits(each) && each.start < phrase.end && !each.isVerb && String(each.ids) !== String(ids),
+  );
+  const [before, isNear] = [last?.ids ?? [], last?.reach !== "context"];
+  const amounts = before.filter((line) => !isRate(line));
+  if (ids.includes("growth")) return amounts.length > 0 && isNear ? amounts : ["revenue", ...amounts];
+  if (isVerb && ids.includes("net_income")) {
+    const kept = isNear || !last?.isSpent ? before.filter((line) => PROFITS.test(line)) : [];
+    return kept.some(isPerShare) && !figure.scaled ? kept : [...ids, ...kept];
+  }
+  const narrowed = ids.filter(
+    (id) => isKnownLine(id) && [...before, ...before.flatMap(relatedTo)].includes(id),
+  );
+  if (narrowed.length > 0 && (isNear || isVerb || /\b(?:the|that|this) ¶/i.test(phrase.shape)))
+    return narrowed;
+  // "Equity per share" is an amount divided by the shares.
+  if (!isVerb) return ids.includes("price") && last?.reach === "phrase" ? before : ids;
+  return isNear || !last?.isSpent || !ids.some(isKnownLine) ? [...ids, ...before] : ids;
+}
+
+/** These go without saying: "Services brought in $5B", "Pear grew 5%", "PEAR is at $130", "47% of revenue". */
+function linesImplied({ lines, figure, place, segments, wholes }: Claim): string[] {
+  if (place.names("line")) return [];
+  const isAfresh = place.find("line")?.reach === "context" || /sales|revenue/i.test(String(segments));
+  const implied = {
+    revenue: lines.length === 0 || (place.phrase.shape.includes("§") && isAfresh),
+    net_income: figure.kind === "money" && (lines.length === 0 || /out-?earn/.test(place.words)),
+    price: lines.length === 0 || (figure.kind === "money" && !figure.scaled),
+  };
+  const parts = lines.length === 0 || segments.some(Boolean) || wholes.length > 1 ? wholes : [];
+  return [...Object.entries(implied).flatMap(([line, applies]) => (applies ? line : [])), ...parts];
+}
+
+/** The lines that a figure's names stand for: "kept 24% as profit" is a margin, and "27x earnings" a ratio. */
+export function linesMeant(claim: Claim): string[] {
+  const { figure, form, wholes, segments, phrase, place } = claim;
+  // "Profit covers interest 9 times" names both sides of a multiple.
+  const sides = isMultiple(figure) && /cover/.test(place.words) ? place.ids("line") : [];
+  const lines = [...claim.lines, ...linesImplied(claim), ...sides];
+  const isRatio = isMultiple(figure) || (figure.kind === "percent" && (form !== "change" || figure.isPoints));
+  for (const [rate, top, operator, bottom] of FORMULAS) {
+    const isAsked = wholes.length > 0 ? wholes.includes(bottom) : /_margin|tax_rate|to_earnings/.test(rate);
+    if (isRatio && isAsked && operator === "/" && lines.includes(top)) lines.push(rate);
+  }
+  for (const [price, name] of Object.entries(PRICES))
+    if (lines.includes("price") && (phrase.isRange || name.test(place.ownWords))) lines.push(price);
+  // Apple prints its gross profit as "gross margin".
+  if (figure.kind !== "percent" && String(claim.lines) === "gross_margin") lines.push("gross_profit");
+  if (isMultiple(figure) && lines.includes("diluted_eps")) lines.push("price_to_earnings");
+  if (segments.some(Boolean) && lines.includes("segment_profit")) lines.push("operating_income");
+  return lines;
+}

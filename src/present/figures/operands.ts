@@ -1,0 +1,119 @@
+import type { Claim } from "./claims.ts";
+import type { Evidence } from "./evidence.ts";
+import { isKnownLine, isRate } from "./glossary.ts";
+import { isPerShare, linesMeant, PRICES } from "./lines.ts";
+import { calculate, combine, type Facts, outside, type Series, subjectOf, sum } from "./series.ts";
+import { MEAN, SUM } from "./wording.ts";
+
+/** Finds the series that a claim's names stand for, and those that they may be compared with, added to or divided by. */
+
+/** This bounds the work for one figure, however large the results. */
+export const MOST_SERIES = 24;
+const DIMENSIONS = ["subject", "segment", "line"] as const;
+const SHARES = ["shares_outstanding", "diluted_shares"];
+const OF_REVENUE = /(?:of|to) (?:total |net )?(?:revenue|sales)|intensity|margin/i;
+const REST = /\b(?:other|rest|remain(?:ing|der)|else\w*)\b/i;
+
+export const agrees = (named: string[], own: string | undefined): boolean =>
+  named.length === 0 || own === undefined || named.includes(own);
+
+/** The series that a claim names. `hits` are the reported values that round to its figure. */
+export function ownSeries(facts: Facts, claim: Claim, hits: Evidence[]): Series[] {
+  const { place, subjects, segments } = claim;
+  const lines = [...new Set(linesMeant(claim))];
+  // A line that is only carried over rules out the glossary's other lines, unless the figure is a what-if.
+  const isOpen = claim.lines.length === 0 || /\bwould (?:have|need)\b/.test(place.words);
+  const mayBe = (line = ""): boolean =>
+    lines.includes(line) || (!place.names("line") && !(line in PRICES) && (isOpen || !isKnownLine(line)));
+  const found = hits.filter(({ line }) => mayBe(line)).flatMap(facts.seriesOf);
+  return [...new Set([...found, ...lines.flatMap(facts.ofLine)])]
+    .filter(([first]) => agrees(subjects, subjectOf(first)) && agrees(segments, first.segment ?? ""))
+    .slice(0, MOST_SERIES);
+}
+
+/** Whether a figure in a comparison is the same thing at another time, and not another company's, segment's or line's. */
+export function isComparedOverTime({ place, phrase }: Claim, evidence: Evidence): boolean {
+  const own = { subject: subjectOf(evidence), segment: evidence.segment, line: evidence.line };
+  return DIMENSIONS.every((dimension) => {
+    const [id, around] = [own[dimension], place.around(dimension)?.ids ?? []];
+    if (id === undefined || around.includes(id)) return true;
+    return dimension === "line"
+      ? phrase.opener === "from" || !place.names("line")
+      : !place.names(dimension) && around.length === 0;
+  });
+}
+
+/** The other companies, segments and lines that are named near a figure. With no company named, any may be meant. */
+export function rivalsOf(facts: Facts, { place }: Claim, series: Series): Series[] {
+  const [first] = series;
+  const rivals = DIMENSIONS.flatMap((dimension) => {
+    const [own = [], near = []] = [[place.passage, ...place.passage.headings], place.near(2)].map((spans) =>
+      facts.variantsOf(series, dimension, [...place.ids(dimension, spans), ...place.ids("whole", spans)]),
+    );
+    if (dimension === "line") return place.names("line") ? own : near;
+    return own.length > 0 ? own : dimension === "subject" ? facts.peersOf(first) : near;
+  });
+  facts.work += Math.min(rivals.length, MOST_SERIES) * series.length;
+  return rivals
+    .filter((each) => each !== series && isPerShare(each[0].line) === isPerShare(first.line))
+    .slice(0, MOST_SERIES);
+}
+
+/** An amount as a share or a multiple of another: the one that is named, or else the company's or its revenue. */
+export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, series: Series): Series[] {
+  const [{ line = "", segment, change, kind }] = series;
+  if (change || kind === "percent" || isRate(line) || (form === "change" && !figure.isPoints)) return [];
+  const divide = (divisors: Series[], operator: "/" | "%", own = {}): Series[] =>
+    divisors.flatMap((whole) => combine(series, whole, (a, b) => calculate(a, operator, b, own)));
+  if (figure.kind === "money") {
+    const isByShares = /\b(?:per|a) share\b/i.test(place.words) && !/eps|price|share|income|divid/.test(line);
+    return divide(facts.variantsOf(series, "line", isByShares ? SHARES : []), "/", { kind: "money" });
+  }
+  const isOfAny = figure.kind !== "percent" || /ratio|conver|cover|payout/i.test(place.context);
+  const implied = isOfAny ? [...place.ids("line", place.near(1)), ...place.ids("whole", place.near(1))] : [];
+  if (!segment && OF_REVENUE.test(place.context)) implied.push("revenue");
+  const isOfCompany = wholes.includes(line) || !wholes.some(isKnownLine);
+  const divisors = [
+    ...facts.variantsOf(series, "line", wholes.length > 0 ? wholes : implied),
+    ...facts.variantsOf(series, "segment", isOfCompany ? [...wholes, ""] : wholes),
+    ...facts.variantsOf(series, "subject", wholes),
+  ];
+  facts.work += divisors.length * series.length;
+  return divide(divisors, figure.kind === "percent" ? "%" : "/");
+}
+
+/** A series added to those of the companies, segments or lines that are named with it. */
+export function sumsOf(facts: Facts, { place }: Claim, series: Series): Series[] {
+  const [[first], isMean] = [series, MEAN.test(place.words)];
+  if (first.change || (isRate(first.line ?? "") && !isMean)) return [];
+  const isAsked = isMean || SUM.test(place.words);
+  const lists = [...place.recent, ...place.sentence].flatMap(({ groups }) =>
+    groups.map(({ members }) => members),
+  );
+  for (const spans of isAsked ? [place.near(0), place.near(1)] : [])
+    lists.push(...DIMENSIONS.map((each) => place.named(each, spans)));
+  // A name may stand for several series, so each choice of one for every name is tried.
+  const groups = lists.flatMap((names) => {
+    let choices: Series[][] = [[]];
+    for (const { dimension, ids, isVerb } of names) {
+      const others = isVerb ? [] : facts.variantsOf(series, dimension, ids);
+      const variants = ids.some((id) => [subjectOf(first), first.segment, first.line].includes(id))
+        ? [series]
+        : others;
+      if (variants.length > 0)
+        choices = choices.flatMap((some) => variants.map((each) => [...some, each])).slice(0, MOST_SERIES);
+    }
+    return choices;
+  });
+  if (isAsked && place.ids("subject").length < 2 && !place.names("subject"))
+    groups.push(facts.peersOf(first));
+  const rest = first.segment && REST.test(place.words) ? [outside(first.segment)] : [];
+  const sums = groups
+    .filter((group) => group.includes(series) && new Set(group).size > 1)
+    .slice(0, MOST_SERIES);
+  facts.work += sums.flat().length * series.length;
+  return [
+    ...sums.flatMap((group) => sum([...new Set([series, ...group])], isMean)),
+    ...facts.variantsOf(series, "segment", rest),
+  ];
+}

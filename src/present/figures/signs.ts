@@ -1,0 +1,91 @@
+import type { Claim } from "./claims.ts";
+import { timeAround } from "./dating.ts";
+import type { Evidence } from "./evidence.ts";
+import { isComparedOverTime } from "./operands.ts";
+import { valueOf } from "./series.ts";
+import { baseOf } from "./timing.ts";
+import { polaritiesIn, signOf, suggestsFall } from "./wording.ts";
+
+const COSTS = /^(?:capex|dividends_paid|buybacks|cost_of_revenue|research|selling|depreciation|tax)$|expense/;
+const PROFITS = /income|eps|margin|profit|equity|ebitda|^(?:free|operating)_cash/;
+const MERIT = /improv|better|wors|deteriorat|recover|rebound|strength|weak/i;
+const SIZE = /wide|narrow|deep|balloon|swell|shr[aiu]nk|bigger|larger|smaller|gr[eo]w/i;
+
+const speaksOfLoss = (text: string): boolean => polaritiesIn(text).includes(-1);
+const isBracketed = ({ phrase, figure }: Claim): boolean =>
+  /\(\s*$/.test(phrase.lead) || figure.text.startsWith("–");
+
+/** Whether a move from one value to another goes the way that a claim's words say. */
+function goes({ way, place }: Claim, from: Evidence, to: Evidence): boolean {
+  const [a, b, line] = [valueOf(from), valueOf(to), to.line ?? ""];
+  // Less debt is an improvement, and a loss that grows is a figure that falls.
+  if (MERIT.test(way))
+    return Math.sign(b - a) === signOf(way) || COSTS.test(line) || /debt|liabil/.test(line);
+  const isOfSize = a < 0 && b < 0 && (SIZE.test(way) || speaksOfLoss(place.words) || to.change !== undefined);
+  return Math.sign(isOfSize ? a - b : b - a) === signOf(way);
+}
+
+function changeAgrees(claim: Claim, evidence: Evidence): boolean {
+  const { figure, phrase, place } = claim;
+  const [[to, from] = [], value, isGap] = [evidence.operands, valueOf(evidence), evidence.change === "gap"];
+  const sign = figure.sign || (place.headings && isBracketed(claim) ? -1 : 0);
+  // A loss that grows by 5% is written with either sign.
+  if (sign) return Math.sign(value) === sign || (!!to && !!from && valueOf(to) < 0 && valueOf(from) < 0);
+  if (isGap && (/\b(?:gap|difference|spread)\b/i.test(place.words) || claim.subjects.length !== 1))
+    return true;
+  // In "growth slowed to 5%" the verb is about the rate, and not about its sign.
+  const way =
+    claim.form === "level" || (claim.way === "growth" && isBracketed(claim)) ? 0 : signOf(claim.way);
+  if (way) return to && from ? goes(claim, from, to) : Math.sign(value) === way;
+  // With no word for its way, a change is read as a rise.
+  const isNeutral = /\b(?:mov|chang|swing|shift)/i.test(phrase.lead + phrase.tail);
+  return value >= 0 || isGap || isNeutral || isBracketed(claim) || suggestsFall(place.context);
+}
+
+/** A sign is often put in words, as in "a loss of $5M". Prose in a result may have done the same. */
+export function signAgrees(claim: Claim, evidence: Evidence): boolean {
+  const { figure, phrase, form, way, place } = claim;
+  const { line = "", change, prose, operands } = evidence;
+  if (change) return changeAgrees(claim, evidence);
+  const isAccounting =
+    /(?:\b(?:was|were|of|to|from|is|at)|:)\s*\(\s*$/.test(phrase.lead) ||
+    (phrase.lead.trim() === "(" && place.before.length === 0);
+  const named = /^\s*(?:in |of )?(?:net |operating |cash |unrealized )?\w+/.exec(phrase.tail)?.[0] ?? "";
+  const worded = polaritiesIn(`${phrase.lead} ${named}`).at(-1) ?? 0;
+  const sign =
+    figure.sign ||
+    (form === "change" && signOf(way)) ||
+    (isAccounting ? -1 : figure.kind === "percent" ? Math.min(worded, 0) : worded);
+  const isUnsigned =
+    prose ||
+    (operands && !line) ||
+    COSTS.test(line) ||
+    (!figure.sign && /^(?:cash|price|revenue|debt|assets)$/.test(line));
+  if (valueOf(evidence) >= 0) return sign >= 0 || Boolean(isUnsigned);
+  if (sign) return sign < 0;
+  return (
+    isBracketed(claim) ||
+    speaksOfLoss(place.names("line") ? place.words : place.context) ||
+    (!PROFITS.test(line) && suggestsFall(place.words))
+  );
+}
+
+/** Whether "rose to", "down from" or "higher than" is so of a level. */
+export function directionAgrees(claim: Claim, evidence: Evidence, series: Evidence[] = []): boolean {
+  const { way, form, phrase, place } = claim;
+  if (form !== "level" || !way || !series.includes(evidence)) return true;
+  const isOther = ({ when }: Evidence): boolean =>
+    when.span === evidence.when.span && when.order !== evidence.when.order;
+  const anyOf = (others: Evidence[], test: (each: Evidence) => boolean): boolean =>
+    others.length === 0 || others.some(test);
+  if (phrase.role !== "comparison")
+    return anyOf(baseOf(place, () => [evidence])(series).filter(isOther), (from) =>
+      goes(claim, from, evidence),
+    );
+  const rival = place.before.findLast(({ figure }) => figure)?.matched;
+  const rivals = rival?.kind === evidence.kind && rival.change === evidence.change ? [rival] : [];
+  return anyOf(
+    isComparedOverTime(claim, evidence) ? timeAround(place)(series).filter(isOther) : rivals,
+    (to) => goes(claim, evidence, to),
+  );
+}
