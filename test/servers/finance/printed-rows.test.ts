@@ -1,38 +1,11 @@
-import { expect, onTestFinished, test } from "vitest";
-import { startFinance } from "../../support/finance-client.ts";
-import { inlineDocument } from "../../support/made-up-documents.ts";
-import { type Figures, filer, year } from "../../support/made-up-filings.ts";
+import { test } from "vitest";
+import { END, FY, OPERATING } from "./one-filing.ts";
+import { check, type Expected, type Row } from "./one-statement.ts";
 
-type Row = [label: string, concept: string, value: number, ...on: string[]];
-/** A value with no warning, or a value and words of its warning. */
-type Expected = Record<string, number | null | [number, string]>;
-
-const [FY, END] = [year(2024), "2024-12-31"];
 const CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax";
 const ALL_EQUITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest";
 const PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest";
 const PLANT = "PaymentsToAcquirePropertyPlantAndEquipment";
-const OPERATING = "NetCashProvidedByUsedInOperatingActivities";
-
-/** Serves one statement, and a note's figures that are not on it. */
-async function check(tool: string, span: string, rows: Row[], expected: Expected, inNotes = {}) {
-  const { table, page } = inlineDocument();
-  const document = page(
-    table(rows.map(([label, concept, value, ...on]) => [label, { concept, span, value, on }])),
-  );
-  const figures: Figures = { NetIncomeLoss: { [FY]: 70 } };
-  for (const [concept, value, on] of [...rows.map(([, ...tag]) => tag), ...Object.entries<number>(inNotes)])
-    if (!on && !concept.includes(":")) figures[concept] = { [span]: value };
-  const filing = { form: "10-K", filed: "2025-02-01", figures, documents: { "report.htm": document } };
-  const finance = await startFinance({ filers: [filer("ACME", [filing])] });
-  onTestFinished(finance.close);
-  const { rows: found, provenance } = await finance.call(tool, { ticker: "ACME" });
-  for (const [key, wanted] of Object.entries(expected)) {
-    const [value, warning] = Array.isArray(wanted) ? wanted : [wanted];
-    expect(found[0][key], key).toBe(value);
-    expect(provenance[0][key].notes?.join() ?? "", key).toMatch(warning ?? /^$/);
-  }
-}
 
 type Case = [name: string, rows: Row[], expected: Expected, inNotes?: Record<string, number>];
 
@@ -77,7 +50,7 @@ test.each<Case>([
       ["Financial liabilities", "x:Financial", 450],
       ["Equity", "StockholdersEquity", 400],
     ],
-    { total_debt: 400 },
+    { total_debt: [400, "from the notes"] },
     { Borrowings: 400, BondsIssued: 300, LoansReceived: 100 },
   ],
   [

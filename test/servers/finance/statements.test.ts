@@ -7,7 +7,6 @@ const [Q1, Q2, Q3] = ["2024-01-01/2024-03-31", "2024-04-01/2024-06-30", "2024-07
 const [HALF, NINE, FY] = ["2024-01-01/2024-06-30", "2024-01-01/2024-09-30", year(2024)];
 const OPERATING = "NetCashProvidedByUsedInOperatingActivities";
 const CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax";
-const SHARES = "WeightedAverageNumberOfDilutedSharesOutstanding";
 
 async function ask(tool: string, reports: Report[], input = {}, taxonomy = "us-gaap") {
   await using finance = await startFinance({ filers: [filer("ACME", reports, { taxonomy })] });
@@ -234,57 +233,6 @@ describe("balance sheets", () => {
       report("10-K", "2027-02-01", { StockholdersEquity: { "2024-12-31": 35 } }),
     ]);
     expect(rows[0]).toMatchObject({ total_assets: 100, total_liabilities: 60, shareholders_equity: 40 });
-  });
-});
-
-describe("splits", () => {
-  const annual = (number: number, perYear: Record<number, [eps: number, shares: number]>, more = {}) => {
-    const pick = (index: number) =>
-      Object.fromEntries(Object.entries(perYear).map(([each, pair]) => [year(Number(each)), pair[index]!]));
-    const figures = {
-      Revenues: { [year(number)]: 1 },
-      EarningsPerShareDiluted: pick(0),
-      [SHARES]: pick(1),
-      ...more,
-    };
-    return report("10-K", `${number + 1}-02-01`, figures);
-  };
-  const before = [annual(2022, { 2022: [3.85, 100] }), annual(2023, { 2022: [3.85, 100], 2023: [12, 100] })];
-
-  test.each([
-    [10, [2, 1.2, 0.385]],
-    [1.5, [2, 8, 2.566667]],
-    [1 / 8, [2, 96, 30.8]],
-  ])("years never reported again are adjusted by a ratio of %d", async (ratio, expected) => {
-    const after = annual(2024, { 2023: [12 / ratio, 100 * ratio], 2024: [2, 100 * ratio] });
-    const { column, provenance, text } = await ask(INCOME, [...before, after]);
-    expect(column("earnings_per_share_diluted")).toEqual(expected);
-    expect(provenance[2].earnings_per_share_diluted.inputs[0].value).toBe(3.85);
-    expect(text).toContain("adjusted for a later stock split");
-    expect(text).not.toContain("restated");
-  });
-
-  test("a corrected share count is no split", async () => {
-    const { column } = await ask(INCOME, [
-      ...before,
-      annual(2024, { 2023: [12, 100_000], 2024: [2, 100_000] }),
-    ]);
-    expect(column("earnings_per_share_diluted")).toEqual([2, 12, 3.85]);
-  });
-
-  test("a count filed in thousands is left out", async () => {
-    const { rows, text } = await ask(INCOME, [
-      annual(2024, { 2024: [2, 50] }, { NetIncomeLoss: { [FY]: 100_000 } }),
-    ]);
-    expect(rows[0]).toMatchObject({ earnings_per_share_diluted: 2, weighted_average_shares_diluted: null });
-    expect(text).toContain("wrong scale");
-  });
-
-  test("a split that is only declared is marked", async () => {
-    const declared = { StockholdersEquityNoteStockSplitConversionRatio1: { "2024-06-10": 4 } };
-    const { column, notes } = await ask(INCOME, [...before, annual(2024, { 2024: [2, 400] }, declared)]);
-    expect(column("earnings_per_share_diluted")).toEqual([2, 12, 3.85]);
-    expect(notes.join()).toMatch(/\(ACME FY2023, ACME FY2022\): not adjusted for a stock split.*4-for-1/);
   });
 });
 

@@ -1,4 +1,4 @@
-import { amountOf, orZero } from "./checks.ts";
+import { agree, amountOf, orZero } from "./checks.ts";
 import { DEBT_CONCEPTS } from "./debt-concepts.ts";
 import { debtOf } from "./debt.ts";
 import {
@@ -15,21 +15,41 @@ import {
 import { isFigure, type Reading, withNote } from "./figure.ts";
 import type { Context, Line } from "./line.ts";
 import { correctedBy, faceRow, onFace } from "./on-face.ts";
+import { accountedFor, type Section } from "./placing.ts";
+import { indexOfTotal } from "./printed.ts";
 
 const WITH_RESTRICTED_CASH = ["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"];
 const CASH_ALONE = ["Cash", "CashAndDueFromBanks"];
 const CURRENT_ASSETS = /^(AssetsCurrent|CurrentAssets)$/;
 
-/** Cash that is well below the total with restricted cash may be a note's, such as what is held abroad. */
+const CASH: Section = {
+  statement: "balance",
+  rows: (all) =>
+    all
+      .slice(0, indexOfTotal(all, /^Assets$/))
+      .filter(
+        ({ label }) => !/^restricted|\Wrestricted\)?$|segregated|surrender|^total.*investments/i.test(label),
+      ),
+  concept:
+    /^(Cash|CashAndDueFromBanks|CashAndCashEquivalents(AtCarryingValue)?|CashCashEquivalentsRestricted.*)$/,
+  doubt: /^(?!restricted).*(\bcash\b|money market|deposits (in|with) banks|due from banks|funds sold)/i,
+};
+
+/** The sheet's row decides, since the tag is also put on a note's figure, such as what is held abroad. */
 function cash(context: Context): Reading {
   const [tagged, all] = [context.reported(), context.reported(WITH_RESTRICTED_CASH)];
-  if (isFigure(tagged) && amountOf(tagged) >= orZero(all) * 0.9) return tagged;
-  const row = faceRow("balance", /^cash( and (cash )?equivalents)?$/i, /^Assets$/)(context);
-  const others = [
+  if (agree(amountOf(tagged), amountOf(all))) return tagged;
+  const row = faceRow("balance", /^cash( (and |and cash )?equivalents)?$/i, /^Assets$/)(context);
+  const isNearAll = amountOf(tagged) >= orZero(all) * 0.9;
+  const options = [
+    isFigure(row) || isNearAll
+      ? correctedBy(row, tagged)
+      : withNote(tagged, "well below the total with restricted cash, so it may be only a part"),
     withNote(all, "includes any restricted cash"),
     withNote(context.reported(CASH_ALONE), "cash alone, as no equivalents are tagged with it"),
   ];
-  return [correctedBy(row, tagged), ...others].find(isFigure) ?? tagged;
+  const chosen = options.find(isFigure) ?? tagged;
+  return accountedFor(context, CASH, chosen) ?? chosen;
 }
 
 export const BALANCE_SHEET = {

@@ -2,8 +2,10 @@ import { sum as addUp } from "d3-array";
 import { addDistinct, agree, amountOf, amountsOf, near, orZero } from "./checks.ts";
 import { figureOr, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
+import { correctedBy } from "./on-face.ts";
+import { accountedFor, type Section } from "./placing.ts";
 import { isTotal, labelled, type PrintedRow } from "./printed.ts";
-import { ALL_COSTS, COST_TOTALS, OPERATING_INCOME, PRETAX, REVENUE_TOTALS } from "./revenue.ts";
+import { ALL_COSTS, belowRevenue, COST_TOTALS, OPERATING_INCOME, PRETAX, REVENUE_TOTALS } from "./revenue.ts";
 
 /** Each list is one kind of cost, under its several names. */
 const COST_KINDS = [
@@ -41,6 +43,25 @@ export const COST_CONCEPTS = [
   ...OTHER_OVERHEADS.flat(),
 ];
 
+const UNCLASSED = "are not classed as costs of sales or as overheads";
+const OVERHEAD =
+  "selling|sales and|general|administrative|corporate|marketing|advertising|distribution costs|fulfil|research|development|technology|depreciation|amorti[sz]ation|impairment|restructuring|severance|merger|acquisition|integration|transaction|opening|litigation|settlement|pension|interest|finance (costs|income)|gain|income|profit|equity|^other";
+
+const COSTS_OF_SALES: Section = {
+  statement: "income",
+  rows: (all) => {
+    const rows = belowRevenue(all);
+    const end = rows.findIndex(({ name }) =>
+      [...OPERATING_INCOME, ...PRETAX, ...ALL_COSTS, "IncomeTaxExpenseBenefit"].includes(name),
+    );
+    return rows.slice(0, end).filter(({ name }) => name !== "OperatingExpenses");
+  },
+  concept: new RegExp(`^(${[...COST_TOTALS, ...COST_KINDS.flat()].join("|")})$`),
+  // Standard concepts name too many kinds of direct cost to list, so any that is no overhead is in doubt.
+  doubt: new RegExp(`^(?!.*(${OVERHEAD}))|costs? of|direct|financing interest`, "i"),
+  other: new RegExp(`${OVERHEAD}|other|operating|goodwill|intangible|asset|loss|sale|disposal`),
+};
+
 /** The costs between revenue and profit that are neither `cost` nor a known overhead. */
 function unexplained(same: Reported, sales: number, cost: number): { amount: number; hasOverheads: boolean } {
   const of = (names: string[]): number => orZero(same(names));
@@ -60,12 +81,7 @@ function againstOtherCosts(cost: Reading, same: Reported, sales: number): Readin
   if (direct || (amount > sales * 0.1 && amount > amountOf(cost) * (hasOverheads ? 1 : 3)))
     return gap("the tagged cost of revenue is only a part of the filing's costs of sales");
   const share = Math.round((100 * amount) / sales);
-  return share >= 5
-    ? withNote(
-        cost,
-        `other costs, of ${share}% of revenue, are not classed as costs of sales or as overheads`,
-      )
-    : cost;
+  return share >= 5 ? withNote(cost, `other costs, of ${share}% of revenue, ${UNCLASSED}`) : cost;
 }
 
 /** The row that names itself the cost of all sales. */
@@ -93,6 +109,19 @@ function printedCost({ line, beside, printed }: Context): Reading | undefined {
     : againstOtherCosts(parts, same, sales);
 }
 
+/** A cost that no gross profit proves is set against the statement's other costs. */
+function withOtherRows(context: Context, cost: Reading): Reading {
+  const gross = amountOf(context.line("revenue")) - amountOf(cost);
+  if (!isFigure(cost) || agree(gross, amountOf(context.reported(["GrossProfit"])))) return cost;
+  const named = accountedFor(
+    context,
+    COSTS_OF_SALES,
+    { ...cost, notes: cost.notes.filter((note) => !note.endsWith(UNCLASSED)) },
+    gross,
+  );
+  return isFigure(named) && named.notes.some((note) => !cost.notes.includes(note)) ? named : cost;
+}
+
 /** Whether revenue is now none of the amounts that an earlier filing gave for it. */
 const isRecast = (revenue: Reading, earlier: number[]): boolean =>
   earlier.length > 0 && !earlier.some((each) => near(each, amountOf(revenue), 0.001));
@@ -102,7 +131,7 @@ export function costOfRevenue(context: Context): Reading {
   const revenue = line("revenue");
   const first = reported([...COST_TOTALS, ...COST_KINDS.flat()]);
   const orPrinted = (reading: Reading): Reading => figureOr(printedCost(context), reading);
-  if (!isFigure(first)) return (isFigure(revenue) && printedCost(context)) || first;
+  if (!isFigure(first)) return withOtherRows(context, (isFigure(revenue) && printedCost(context)) || first);
   const same = beside(first);
   const parts = addDistinct(COST_KINDS.map((names) => same(names)));
   const options = [first, ...COST_TOTALS.map((name) => same([name])), parts].filter(isFigure);
@@ -123,19 +152,22 @@ export function costOfRevenue(context: Context): Reading {
   if (!isFigure(revenue)) return cost;
   if (Number.isFinite(gross))
     return orPrinted(withNote(cost, "does not equal revenue less the reported gross profit"));
-  const checked = againstOtherCosts(cost, same, sales);
-  return checked === cost ? cost : orPrinted(checked);
+  return withOtherRows(context, correctedBy(printedCost(context), againstOtherCosts(cost, same, sales)));
 }
 
-export function grossProfit({ line, reported, beside }: Context): Reading {
+export function grossProfit({ line, reported, beside, printed }: Context): Reading {
   const [revenue, stated] = [line("revenue"), reported()];
   const derived = (): Reading => sum("revenue − cost of revenue", [revenue], [line("cost_of_revenue")]);
   if (!isFigure(stated)) return derived();
   const isFromLater =
     isFigure(revenue) && !revenue.derived && revenue.facts[0]?.accn !== stated.facts[0]?.accn;
-  if (!isFromLater || !isRecast(revenue, amountsOf(beside(stated), REVENUE_TOTALS))) return stated;
-  return orElse(
-    gap("revenue was recast in a later filing, which gives no gross profit on the same basis"),
-    derived,
-  );
+  if (isFromLater && isRecast(revenue, amountsOf(beside(stated), REVENUE_TOTALS))) {
+    const reason = "revenue was recast in a later filing, which gives no gross profit on the same basis";
+    return orElse(gap(reason), derived);
+  }
+  if (agree(amountOf(derived()), amountOf(stated))) return stated;
+  const row = printed("income", (rows) => rows.filter(({ name }) => name === "GrossProfit"));
+  return isFigure(row) || (!row && !isFigure(derived()))
+    ? stated
+    : withNote(stated, "is not revenue less the cost of revenue, and may be a note's figure");
 }

@@ -78,7 +78,7 @@ const REDEEMABLE_LABEL =
   /^(total )?((series|class) \S+ )?(redeemable|mezzanine|temporary equity)|(?<!not )subject to (put|(possible )?redemption)/i;
 const MINORITY_LABEL = /^(equity attributable to )?(non-?controlling|minority) interests?/i;
 
-const isRedeemable = ({ name, label }: PrintedRow): boolean =>
+export const isRedeemable = ({ name, label }: PrintedRow): boolean =>
   /^(TemporaryEquity|RedeemableNoncontrolling)/.test(name) ||
   (name !== "PreferredStockValue" && REDEEMABLE_LABEL.test(label));
 

@@ -21,8 +21,9 @@ import { COVER_SHARES, type Filer, IN_EVERY_REPORT, type LineKey, LINES } from "
 import { readFlow } from "./flows.ts";
 import type { Context, PickRows } from "./line.ts";
 import { incomeToCommon } from "./net-income.ts";
-import type { StatementName } from "./printed.ts";
+import type { PrintedRow, StatementName } from "./printed.ts";
 import { best, withHistory } from "./reported.ts";
+import { eachRow, sumOfRows } from "./row-amounts.ts";
 import { BY_CLASS, ofListedClass } from "./share-class.ts";
 import { adjustForSplits } from "./splits.ts";
 
@@ -107,7 +108,14 @@ export class Financials {
       },
       inAnyFiling: (concepts = line.concepts) =>
         best(this.#facts.versions(concepts, { end: period.end }, unit, period.endsYear)),
-      printed: (statement, pick) => this.#printed(statement, pick, period, from),
+      printed: (statement, pick) => {
+        const picked = this.#pick(statement, pick, period);
+        return picked && sumOfRows(picked, from);
+      },
+      printedRows: (statement, pick) => {
+        const picked = this.#pick(statement, pick, period);
+        return picked && eachRow(picked, from);
+      },
     };
     let reading = line.rule ? line.rule(context) : context.reported();
     if (!line.kind) return reading;
@@ -136,13 +144,8 @@ export class Financials {
     );
   }
 
-  /** Reads rows of the statements in the filings that the period's other figures are from. */
-  #printed(
-    statement: StatementName,
-    pick: PickRows,
-    period: Period,
-    from: (facts: Facts, names: string[]) => Reading,
-  ): Reading | undefined {
+  /** Picks rows from the statement in each filing that the period's other figures are from. */
+  #pick(statement: StatementName, pick: PickRows, period: Period): PrintedRow[][] | undefined {
     const anchors = statement === "cash" ? LINES.net_cash_flow_from_operations.concepts : IN_EVERY_REPORT;
     const anchor =
       statement === "balance" ? this.#sheet(period) : readFlow(this.#facts, this.calendar, anchors, period);
@@ -152,20 +155,7 @@ export class Financials {
     const printed = filings.flatMap(({ accn }) => this.filer.printed.get(accn) ?? []);
     if (printed.length < filings.length || printed.some((each) => each[statement].length === 0))
       return undefined;
-    const picked = printed.map((each) => pick(each[statement], each));
-    const rows = picked[0] ?? [];
-    if (picked.some(({ length }) => length !== rows.length)) return NOT_REPORTED;
-    const parts = rows
-      .map(({ label }, index) => {
-        const facts = picked.flatMap((each) => each[index]?.facts ?? []);
-        return { label, reading: from(Facts.named(label, facts), [label]) };
-      })
-      // A row can be blank in one column, but a difference of two filings needs the row in both.
-      .filter(({ reading }) => filings.length > 1 || isFigure(reading));
-    return sum(
-      parts.map(({ label }) => label).join(" + "),
-      parts.map(({ reading }) => reading),
-    );
+    return printed.map((each) => pick(each[statement], each));
   }
 
   /** Some filers tag a count in thousands as if it were in shares, which their earnings per share reveal. */

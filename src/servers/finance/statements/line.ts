@@ -7,6 +7,12 @@ export type Reported = (concepts?: readonly string[]) => Reading;
 /** Chooses the rows of a printed statement that make up a line. */
 export type PickRows = (rows: PrintedRow[], printed: Printed) => PrintedRow[];
 
+export interface RowAmount {
+  row: PrintedRow;
+  /** Unknown for a quarter if only one of its two filings has the row. */
+  amount?: number;
+}
+
 /** What a line's rule can ask about the period that it is worked out for. */
 export interface Context {
   isBank: boolean;
@@ -23,6 +29,8 @@ export interface Context {
   inAnyFiling: Reported;
   /** The sum of some rows of the filing's own statement, or undefined if that has not been read. */
   printed: (statement: StatementName, pick: PickRows) => Reading | undefined;
+  /** The same rows, one by one. */
+  printedRows: (statement: StatementName, pick: PickRows) => RowAmount[] | undefined;
 }
 
 /** One line of a statement, under the name that Financial Datasets gives it. */

@@ -3,7 +3,7 @@ import { figureOr, isFigure, type Reading } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { indexOfTotal, labelled, type StatementName } from "./printed.ts";
 
-/** The row of a printed statement that has a line's label, or else one of its concepts. */
+/** The row of a printed statement that has one of a line's concepts, or else its label. */
 export const faceRow =
   (statement: StatementName, label: RegExp, before?: RegExp) =>
   ({ concepts, printed }: Context): Reading | undefined =>
@@ -13,13 +13,15 @@ export const faceRow =
       const rows = before?.test("CurrentAssets")
         ? above.slice(above.findIndex(({ name }) => name === "NoncurrentAssets") + 1)
         : above;
-      const matches = labelled(label)(rows);
+      const found = labelled(label)(rows);
+      const tagged = rows.filter(({ name, members }) => !members && concepts.includes(name));
+      if (tagged.length === 1 && !found.some((row) => tagged.includes(row))) return tagged;
+      const whole = found.filter(({ members }) => !members);
+      const matches = whole.length > 0 ? whole : found;
       // A sheet may print an amount both before and after its allowance.
       const net = matches.filter((row) => statement === "balance" && /\bnet\b/i.test(row.label));
       const named = net.length > 0 ? net : matches;
-      return named.length > 0
-        ? named
-        : rows.filter(({ name, members }) => !members && concepts.includes(name)).slice(0, 1);
+      return named.length > 0 ? named : tagged.slice(0, 1);
     });
 
 /** The printed figure, unless it only confirms the tagged one, which knows of its restatements. */

@@ -1,8 +1,8 @@
 import { agree, amountOf, orZero } from "./checks.ts";
 import { figureOr, gap, isFigure, type Reading, withNote } from "./figure.ts";
-import type { Context, PickRows } from "./line.ts";
+import type { Context } from "./line.ts";
 import { correctedBy, faceRow } from "./on-face.ts";
-import { ALL_COSTS, PRETAX, printedRevenue, REVENUE_TOTALS } from "./revenue.ts";
+import { ALL_COSTS, PRETAX, printedRevenue } from "./revenue.ts";
 
 const FROM_A_NOTE = "seems to be a note's figure, such as the segments' total before corporate costs";
 
@@ -10,10 +10,6 @@ const printedRow = faceRow(
   "income",
   /^(operating (income|profit|earnings|loss)( \(loss\))?|(income|earnings|loss)( \(loss\))? from operations)$/i,
 );
-
-/** A statement that shows the period's revenue is read from its top, and has a column for the period. */
-const topLine: PickRows = (rows) =>
-  [...printedRevenue(rows), ...rows.filter(({ name }) => REVENUE_TOTALS.includes(name))].slice(0, 1);
 
 /** A company that prints no operating income may put the tag on the total of its segments' profits. */
 export function operatingIncome(context: Context): Reading {
@@ -27,10 +23,20 @@ export function operatingIncome(context: Context): Reading {
   const row = printedRow(context);
   if (isFigure(row)) return correctedBy(row, tagged);
   const beforeInterest = of(PRETAX) + orZero(line("interest_expense"));
+  const excess = (amountOf(tagged) - beforeInterest) / Math.abs(beforeInterest);
+  // A statement that shows the period's revenue is read from its top, and has a column for the period.
+  if (row && isFigure(printed("income", printedRevenue))) {
+    return excess > 0.1
+      ? gap(`the statement prints none, and the tagged amount ${FROM_A_NOTE}`)
+      : withNote(tagged, FROM_A_NOTE);
+  }
   // Unread, a statement that goes from all costs straight to income before tax has no such row either.
-  const isElsewhere = row ? isFigure(printed("income", topLine)) : agree(sales - of(ALL_COSTS), of(PRETAX));
-  if (!isElsewhere) return tagged;
-  return row && amountOf(tagged) - beforeInterest > Math.abs(beforeInterest) * 0.1
-    ? gap(`the statement prints none, and the tagged amount ${FROM_A_NOTE}`)
-    : withNote(tagged, FROM_A_NOTE);
+  if (agree(sales - of(ALL_COSTS), of(PRETAX))) return withNote(tagged, FROM_A_NOTE);
+  const overheads = of(["SellingGeneralAndAdministrativeExpense"]) + orZero(line("research_and_development"));
+  return excess > 0.1 && !agree(amountOf(line("gross_profit")) - overheads, amountOf(tagged))
+    ? withNote(
+        tagged,
+        "not checked against a printed statement, and well above income before interest and tax",
+      )
+    : tagged;
 }

@@ -79,6 +79,9 @@ export function printedStatements(report: TaggedReport): Printed {
 
 export const isTotal = ({ label }: PrintedRow): boolean => /^total/i.test(label);
 
+/** A row's number in its first column, which is enough to tell a subtotal from its parts. */
+export const firstAmount = ({ facts }: PrintedRow): number => facts[0]?.val ?? NaN;
+
 /** Where a total stands. A company with a finance arm prints each arm's own total above it. */
 export function indexOfTotal(rows: PrintedRow[], concept: RegExp): number {
   const whole = rows.findIndex(({ name, members }) => !members && concept.test(name));

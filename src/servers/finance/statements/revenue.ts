@@ -1,8 +1,10 @@
-import { addDistinct, agree, amountOf, describe } from "./checks.ts";
-import { figureOr, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
+import { sum as addUp } from "d3-array";
+import { addDistinct, agree, amountOf, describe, orZero } from "./checks.ts";
+import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
 import { correctedBy } from "./on-face.ts";
-import { labelled, type PrintedRow } from "./printed.ts";
+import { accountedFor, partsOf, type Section } from "./placing.ts";
+import { isTotal, labelled, type PrintedRow } from "./printed.ts";
 
 const NET_OF_INTEREST = "RevenuesNetOfInterestExpense";
 const WITH_SALES_TAX = "RevenueFromContractWithCustomerIncludingAssessedTax";
@@ -63,6 +65,7 @@ export const PRETAX = [
   "ProfitLossBeforeTax",
 ];
 export const ALL_COSTS = ["CostsAndExpenses", "BenefitsLossesAndExpenses"];
+const OVERHEADS = [["SellingGeneralAndAdministrativeExpense"], ["ResearchAndDevelopmentExpense"]];
 export const REVENUE_CONCEPTS = [
   ...REVENUE_KINDS,
   ...GROSS_SALES,
@@ -91,13 +94,60 @@ function impliedRevenues(reported: Reported): number[] {
 const REVENUE_LABEL =
   /^((net|operating) )*(revenues?|sales)(,? net|( and| &) other( operating)? (income|revenues?))?$/i;
 
-/** A second row of the same name is a cost, under the heading of costs. */
-export function printedRevenue(rows: PrintedRow[]): PrintedRow[] {
-  const candidates = rows.filter(({ name, members }) => !members && !/Cost|Expense$/.test(name));
-  return labelled(REVENUE_LABEL)(candidates).slice(0, 1);
+const isCost = ({ name, label }: PrintedRow): boolean =>
+  !REVENUE_TOTALS.includes(name) &&
+  (/Cost|Expense(Benefit)?$|IncomeLoss$|Profit/.test(name) ||
+    /purchase|\bcosts?\b|expense|compensation|salaries|labor/i.test(label));
+
+/** The rows down to the first cost after `from`. */
+function aboveCosts(rows: PrintedRow[], from = 0): PrintedRow[] {
+  const end = rows.findIndex((row, index) => index > from && isCost(row));
+  return rows.slice(0, end < 0 ? from + 1 : end);
 }
 
-export function revenue({ isBank, reported, beside, printed }: Context): Reading {
+/** The row with a concept of all revenue, or else the subtotal above the costs, or else a row that is named so. */
+export function printedRevenue(all: PrintedRow[]): PrintedRow[] {
+  const tagged = REVENUE_TOTALS.flatMap((concept) =>
+    all.filter(({ name, members }) => !members && name === concept),
+  );
+  const totals = aboveCosts(all).filter(
+    (row, index, top) =>
+      !row.members && /^total|revenue|sales/i.test(row.label) && partsOf(row, top.slice(0, index)) > 1,
+  );
+  // A second row of the same name is a cost, under the heading of costs.
+  const named = labelled(REVENUE_LABEL)(
+    all.filter(({ name, members }) => !members && !/Cost|Expense$/.test(name)),
+  );
+  const whole = tagged.filter(({ name }) => !name.includes("FromContract"));
+  return [...whole, ...named.filter(isTotal), ...totals.slice(-1), ...named, ...tagged].slice(0, 1);
+}
+
+const revenueIndex = (rows: PrintedRow[]): number =>
+  Math.max(0, ...printedRevenue(rows).map((row) => rows.indexOf(row)));
+
+export const belowRevenue = (rows: PrintedRow[]): PrintedRow[] =>
+  rows.slice(revenueIndex(rows) + 1).filter(({ name }) => !REVENUE_TOTALS.includes(name));
+
+const REVENUES: Section = {
+  statement: "income",
+  rows: (all) => {
+    const totals = printedRevenue(all).filter(isTotal);
+    return totals.length > 0 ? totals : aboveCosts(all, revenueIndex(all));
+  },
+  concept: new RegExp(`^(${REVENUE_TOTALS.join("|")})$`),
+  label: REVENUE_LABEL,
+  doubt: /revenue|sales(?! and marketing)|premiums|fees|\brent|income/i,
+  other: /selling|general|administrative|marketing|research|development|depreciation|amorti[sz]ation/,
+};
+
+/** A total that no identity proves must be the printed one, with no other revenue beside it. */
+function asPrinted(context: Context, tagged: Reading): Reading {
+  const row = correctedBy(context.printed("income", printedRevenue), tagged);
+  return accountedFor(context, REVENUES, row) ?? row;
+}
+
+export function revenue(context: Context): Reading {
+  const { isBank, reported, beside, printed } = context;
   if (isBank) {
     const parts = BANK_PARTS.map((name) => reported([name]));
     const net = orElse(reported([NET_OF_INTEREST]), () =>
@@ -105,7 +155,8 @@ export function revenue({ isBank, reported, beside, printed }: Context): Reading
     );
     return orElse(net, () => reported(["Revenues", "Revenue"]));
   }
-  const orPrinted = (reading: Reading): Reading => figureOr(printed("income", printedRevenue), reading);
+  const orPrinted = (reading: Reading): Reading =>
+    isFigure(printed("income", printedRevenue)) ? asPrinted(context, NOT_REPORTED) : reading;
   const first = orElse(reported([...REVENUE_TOTALS, ...REVENUE_KINDS.slice(0, 2)]), () =>
     reported(REVENUE_KINDS),
   );
@@ -122,7 +173,8 @@ export function revenue({ isBank, reported, beside, printed }: Context): Reading
   const kinds = REVENUE_KINDS.map((name) => same([name])).filter(isFigure);
   const implied = impliedRevenues(same);
   const fits = (reading: Reading): boolean => implied.some((each) => agree(each, amountOf(reading)));
-  if (fits(first)) return first;
+  const itemised = [OPERATING_INCOME, COST_TOTALS, ...OVERHEADS].map((names) => orZero(same(names)));
+  if (fits(first) || agree(addUp(itemised), amountOf(first))) return first;
 
   if (totals.length === 0) {
     const all = addDistinct(kinds);
@@ -149,12 +201,12 @@ export function revenue({ isBank, reported, beside, printed }: Context): Reading
   const isFromContracts = /FromContract/.test(first.facts[0]?.concept ?? "");
   if (shortfall > 1.02 && (shortfall <= 1.25 || !isFromContracts))
     return orPrinted(withNote(first, "less than the filing's costs and operating income add up to"));
-  if (!isFromContracts) return first;
+  if (!isFromContracts) return asPrinted(context, first);
   const hasOther = NOT_FROM_CONTRACTS.some((name) => amountOf(same([name])) > amountOf(first) * 0.02);
   if (implied.length > 0 && implied.every((each) => each > amountOf(first) * 1.25)) {
     return orPrinted(gap(MUCH_MORE));
   }
   return hasOther
     ? orPrinted(withNote(first, "from contracts only, so it may leave out rent, premiums or interest"))
-    : correctedBy(printed("income", printedRevenue), first);
+    : asPrinted(context, first);
 }

@@ -1,8 +1,9 @@
-import { addDistinct, agree, amountOf, near, orZero } from "./checks.ts";
-import { type Figure, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
-import type { Context, PickRows } from "./line.ts";
+import { sum as addUp } from "d3-array";
+import { addDistinct, agree, amountOf, amountsOf, near, orZero } from "./checks.ts";
+import { gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
+import type { Context, Reported } from "./line.ts";
 import { correctedBy, onFace } from "./on-face.ts";
-import { isTotal, labelled, type PrintedRow } from "./printed.ts";
+import { accountedFor, rowsWithin, type Section } from "./placing.ts";
 
 export const CAPEX_TOTALS = [
   "PaymentsToAcquirePropertyPlantAndEquipment",
@@ -32,59 +33,69 @@ const DEPRECIATION_PARTS = [
   ["Depreciation", "DepreciationExpense"],
   ["AmortizationOfIntangibleAssets", "AmortisationExpense"],
 ];
-export const SPENDING_CONCEPTS = [...CAPEX_KINDS.flat(), ...DEPRECIATION_PARTS.flat()];
+const OTHER_INVESTING = [
+  "PaymentsToAcquireBusinessesNetOfCashAcquired",
+  "PaymentsToAcquireIntangibleAssets",
+  "PaymentsToDevelopSoftware",
+  "PaymentsToAcquireInvestments",
+  "PaymentsToAcquireShortTermInvestments",
+  "PaymentsToAcquireMarketableSecurities",
+  "PaymentsToAcquireAvailableForSaleSecurities",
+  "PaymentsToAcquireAvailableForSaleSecuritiesDebt",
+  "PaymentsForProceedsFromOtherInvestingActivities",
+];
+export const SPENDING_CONCEPTS = [...CAPEX_KINDS.flat(), ...DEPRECIATION_PARTS.flat(), ...OTHER_INVESTING];
 
-const CAPEX_LABEL =
-  /^(cash |net )?(capital (expenditures?|spending|additions)|(construction|(\w+ )?plant|property) (expenditures|additions)|drilling\b|(purchases?|additions?|acquisitions?|payments?|expenditures?|investments?)\b.{0,40}\b(capital expenditures|property|properties|plant|equipment|fixed assets))/i;
-/** Under a heading such as "Additions:", a row's label names only the asset, and its concept says that it was paid for. */
-const CAPEX_CONCEPT = /^Payments(?!.*(Proceeds|Business|Intellectual)).*(Property|Plant|Equipment)/;
+const INFLOW = /^(net |cash )?(proceeds|sales?|dispos|maturit|collection|receipt|received|repayment|return)/i;
 
-const isOwn = (concept: string): boolean => !/^(us-gaap|ifrs-full):/.test(concept);
+const CAPITAL_SPENDING: Section = {
+  statement: "cash",
+  rows: (all) => {
+    const end = all.findLastIndex(({ name }) => name.includes("UsedInInvestingActivities"));
+    const start = all.slice(0, end).findLastIndex(({ name }) => name.includes("UsedInOperatingActivities"));
+    return all.slice(start + 1, end).filter(({ name, label }) => !INFLOW.test(name) && !INFLOW.test(label));
+  },
+  concept: new RegExp(
+    `^(${[...CAPEX_TOTALS, ...CAPEX_KINDS.flat()].join("|")})$|^Payments(?!.*(Proceeds|Business|Intellectual|Lease)).*(Property|Plant|Equipment)`,
+  ),
+  label:
+    /^(cash |net )?(capital (expenditures?|spending|additions)|(construction|(\w+ )?plant|property) (expenditures|additions)|drilling\b|(purchases?|additions?|acquisitions?|payments?|expenditures?|investments?)\b.{0,40}\b(capital expenditures|property|properties|plant|equipment|fixed assets))/i,
+  unless: /business|proceeds|sale|subsidiar|intellectual/i,
+  doubt:
+    /propert|plant|equipment|productive|real estate|construct|improvement|capital exp|\bland\b|building|timber|min(ing|eral)|\boil\b|fuel|explor|biological|leas(e|ing)\b|(long ?term|non-?current|other) assets|project|develop(?! software)/i,
+  other:
+    /other|(non-?)?marketable|securities|invest|activities|business|combination|subsidiar|unconsolidated|affiliate|joint venture|equity( method)?|strategic|acqui|contribution|advances|loans|notes|receivable|intangible( assets)?|(capitalized |internal[- ]use )*software( development)?|licen[sc]e|derivative|settlement|hedg|collateral|restricted|(time|term) deposits/i,
+};
 
-/** The rows with the words or the concepts of capital spending. Those below the total of investing are not cash. */
-const printedCapex =
-  (tagged: Figure[]): PickRows =>
-  (rows) => {
-    const [from, to] = ["Operating", "Investing"].map((kind) =>
-      rows.findIndex(({ name }) => name.includes(`UsedIn${kind}Activities`)),
-    );
-    const isPayment = ({ label, facts }: PrintedRow): boolean =>
-      !/business|proceeds|sale|subsidiar|intellectual/i.test(label.replace(/\bnet of .*/i, "")) &&
-      facts.every(({ val }) => val >= 0);
-    const investing = rows.slice(from, to);
-    const named = labelled(CAPEX_LABEL)(investing.filter(isPayment));
-    const concepts = new Set(tagged.flatMap(({ facts }) => facts.map(({ concept }) => concept)));
-    const isTagged = ({ name, members, facts }: PrintedRow): boolean =>
-      !members &&
-      facts.some(({ concept }) => concepts.has(concept) || (isOwn(concept) && CAPEX_CONCEPT.test(name)));
-    return named.some(isTotal) ? named : investing.filter((row) => named.includes(row) || isTagged(row));
-  };
+/** Where the statement cannot be read, the cash used in investing shows whether there is room for more. */
+function againstInvesting(spent: Reading, same: Reported): Reading {
+  const investing = -amountOf(same(["NetCashProvidedByUsedInInvestingActivities"]));
+  return investing - addUp(amountsOf(same, OTHER_INVESTING)) > amountOf(spent) * 1.1
+    ? withNote(
+        spent,
+        "not checked against a printed statement, and other cash used in investing may belong in it",
+      )
+    : spent;
+}
 
-export function capitalExpenditure({ reported, beside, printed }: Context): Reading {
+export function capitalExpenditure(context: Context): Reading {
+  const { reported, beside, printed } = context;
   const total = reported();
   if (amountOf(total) < 0) return gap("comes out negative, so the filings' signs or bases disagree");
   const same = beside(orElse(total, () => reported(CAPEX_KINDS.flat())));
   const kinds = CAPEX_KINDS.map((names) => same(names)).filter(isFigure);
-  const all = addDistinct([total, ...kinds]);
-  const investing = -amountOf(same(["NetCashProvidedByUsedInInvestingActivities"]));
-  // The tag of the total is also put on offices alone, beside wells or plants under the company's own concept.
-  if (isFigure(total) && kinds.length === 0 && !(amountOf(total) < investing / 4)) return total;
-  const rows = printed("cash", printedCapex([total, ...kinds].filter(isFigure)));
+  const rows = printed("cash", (all) =>
+    rowsWithin(CAPITAL_SPENDING)(all).filter(({ facts }) => facts.every(({ val }) => val >= 0)),
+  );
+  let spent = isFigure(total) ? total : addDistinct(kinds);
   if (isFigure(rows)) {
-    const rest = amountOf(rows) - amountOf(total);
-    // The other rows are the total's own parts, or smaller spending that the company keeps apart from it.
-    const stands = agree(rest, amountOf(total)) || (kinds.length === 0 && rest < amountOf(total));
-    return stands ? total : correctedBy(rows, total);
+    // A total that is printed above its parts would count twice.
+    if (!agree(amountOf(rows), amountOf(total) * 2)) spent = correctedBy(rows, total);
+  } else if (kinds.some((kind) => amountOf(kind) > amountOf(total))) {
+    // A kind that is larger than the supposed total is a line beside it.
+    spent = withNote(addDistinct([total, ...kinds]), "added up from the kinds of spending that are tagged");
   }
-  if (!isFigure(total)) {
-    return amountOf(all) < investing / 10
-      ? withNote(all, "no total is tagged, so other capital spending may be left out")
-      : all;
-  }
-  // A kind that is larger than the supposed total is a line beside it.
-  return kinds.some(({ value }) => value.gt(total.value))
-    ? withNote(all, "added up from the kinds of spending that are tagged")
-    : total;
+  return accountedFor(context, CAPITAL_SPENDING, spent) ?? againstInvesting(spent, same);
 }
 
 export function depreciation(context: Context): Reading {

@@ -24,7 +24,11 @@ const whole = (current: Reading, later: Reading): Debt => ({
     ? sum("current debt + non-current debt", [current, later])
     : withNote(later, "no current debt is reported"),
 });
-const unknown = (reason: string): Debt => ({ current: gap(reason), later: gap(reason), total: gap(reason) });
+export const unknown = (reason: string): Debt => ({
+  current: gap(reason),
+  later: gap(reason),
+  total: gap(reason),
+});
 const doubted = (debt: Debt, note: string): Debt => ({ ...debt, total: withNote(debt.total, note) });
 
 function shortTerm(context: Context): Reading {
@@ -114,20 +118,7 @@ function fromParts(context: Context): Debt {
   // Debt that is due soon may be tagged only as the difference.
   if (!isFigure(current) && amountOf(longTerm) > amountOf(later) * 1.02)
     return { current, later, total: withNote(longTerm, "the current part is not tagged") };
-  const rivals = [
-    longTerm,
-    reported(names.PRINCIPAL),
-    ...[...names.UNDIVIDED, ...names.DUE_LATER.kinds].map((kind) => reported(kind)),
-  ];
-  const larger = rivals.filter(isFigure).find((each) => amountOf(each) > amountOf(debt.total) * 1.06);
-  if (larger) return doubted(debt, `may leave some out: the filing also reports ${describe(larger)}`);
-  const apart = [["ConvertibleDebtNoncurrent", "ConvertibleLongTermNotesPayable"], ["LongTermLineOfCredit"]]
-    .map((kind) => reported(kind))
-    .filter(isFigure)
-    .find((each) => isStated && !addsUp && amountOf(each) > 0 && amountOf(each) !== amountOf(later));
-  return apart
-    ? doubted(debt, `the filing's tags do not say whether this includes ${describe(apart)}`)
-    : debt;
+  return debt;
 }
 
 function withBonds({ reported }: Context, debt: Debt): Debt {

@@ -120,7 +120,7 @@ export const metricsTool = financeTool({
       const { company } = financials;
       const price = needsPrice ? await priceOrGap(market, company, input.price) : undefined;
       const { result, notes } = await withPrinted(edgar, financials, () => {
-        const chosen = selectPeriods(financials, input, ["revenue", "net_income"]);
+        const chosen = selectPeriods(financials, input, ["net_income", "revenue"]);
         const rows = chosen.map((period) => {
           const figures = metrics.map(
             ({ key, compute }) => [key, compute(financials, period, price)] as const,

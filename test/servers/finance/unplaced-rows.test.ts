@@ -1,0 +1,86 @@
+import { test } from "vitest";
+import { BALANCE, BOTH, CASH, END, FY, INCOME, OPERATING } from "./one-filing.ts";
+import { check, type Expected, type Row } from "./one-statement.ts";
+
+const PLANT = "PaymentsToAcquirePropertyPlantAndEquipment";
+type Case = [...row: [label: string, concept: string, value: number], expected: Expected[string]];
+
+test.each<Case>([
+  ["Sukuk", "x:Sukuk", 80, [300, 'does not count "Sukuk" (80)']],
+  ["Lease fleet facility", "x:Fleet", 80, [300, "fleet"]],
+  ["Equipment financing", "OtherLiabilitiesCurrent", 80, [300, "Equipment"]],
+  ["Sukuk", "x:Sukuk", 2, 300],
+  ["Accrued client incentives", "x:Incentives", 80, 300],
+  ["Tickets sold in advance", "ContractWithCustomerLiability", 80, 300],
+  ["Our word for it", "JuniorSubordinatedNotes", 80, 380],
+])("debt beside %s (%s) of %d", (label, concept, value, expected) =>
+  check(
+    BALANCE,
+    END,
+    [
+      ["Total assets", "Assets", 1000],
+      ["Long-term debt", "LongTermDebtNoncurrent", 300],
+      [label, concept, value],
+      ["Total liabilities", "Liabilities", 600],
+      ["Total", BOTH, 1000],
+    ],
+    { total_debt: expected },
+  ),
+);
+
+test("cash names the deposits that may be equivalents", () =>
+  check(
+    BALANCE,
+    END,
+    [
+      ["Cash and due from banks", "CashAndCashEquivalentsAtCarryingValue", 12],
+      ["Interest-bearing deposits", "InterestBearingDepositsInBanks", 70],
+      ["Total assets", "Assets", 1000],
+      ["Total liabilities", "Liabilities", 600],
+      ["Total", BOTH, 1000],
+    ],
+    { cash_and_equivalents: [12, "Interest-bearing"] },
+  ));
+
+const flows = (...rows: Row[]): Row[] => [
+  ["Operating activities", OPERATING, 300],
+  ...rows,
+  ["Investing activities", "NetCashProvidedByUsedInInvestingActivities", -200],
+  ["Financing activities", "NetCashProvidedByUsedInFinancingActivities", 1],
+];
+
+test.each<Case>([
+  ["Satellites", "x:Satellites", 50, [150, "Satellites"]],
+  ["Land", "PaymentsToAcquireLandHeldForUse", 50, [150, "Land"]],
+  ["Purchases of strategic investments", "x:Stakes", 50, 150],
+  ["Purchases of rental equipment", "x:Rental", 50, 200],
+])("capital expenditure beside %s", (label, concept, value, expected) =>
+  check(CASH, FY, flows(["Plant", PLANT, 150], [label, concept, value]), { capital_expenditure: expected }),
+);
+
+test("a figure that the statement does not print says so", () =>
+  check(
+    CASH,
+    FY,
+    flows(["Network", "x:Network", 200]),
+    { capital_expenditure: [230, "from the notes"] },
+    { [PLANT]: 230 },
+  ));
+
+test("with no statement, other cash used in investing is a doubt", () =>
+  check(CASH, FY, flows(["Plant", PLANT, 150]).slice(0, -1), { capital_expenditure: [150, "not checked"] }));
+
+test("revenue and gross profit name the rows beside them", () =>
+  check(
+    INCOME,
+    FY,
+    [
+      ["Net sales", "Revenues", 1000],
+      ["Membership", "x:Membership", 30],
+      ["Cost of sales", "CostOfRevenue", 600],
+      ["Delivery", "x:Delivery", 20],
+      ["Taxes", "IncomeTaxExpenseBenefit", 20],
+      ["Net income", "NetIncomeLoss", 70],
+    ],
+    { revenue: [1000, "Membership"], gross_profit: [400, "Delivery"] },
+  ));
