@@ -53,6 +53,9 @@ test.each<Case>([
   ["Satellites", "x:Satellites", 50, [150, "Satellites"]],
   ["Land", "PaymentsToAcquireLandHeldForUse", 50, [150, "Land"]],
   ["Purchases of strategic investments", "x:Stakes", 50, 150],
+  ["Property acquisitions", "PaymentsToAcquireOilAndGasProperty", 50, [150, "Property acquisitions"]],
+  ["Acquisitions of oil and gas properties", "PaymentsToAcquireOilAndGasProperty", 50, [150, "Acquisitions"]],
+  ["Additions to oil and gas properties", "PaymentsToAcquireOilAndGasProperty", 50, 200],
   ["Purchases of rental equipment", "x:Rental", 50, 200],
 ])("capital expenditure beside %s", (label, concept, value, expected) =>
   check(CASH, FY, flows(["Plant", PLANT, 150], [label, concept, value]), { capital_expenditure: expected }),

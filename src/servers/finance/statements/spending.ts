@@ -55,12 +55,13 @@ const CAPITAL_SPENDING: Section = {
     const start = all.slice(0, end).findLastIndex(({ name }) => name.includes("UsedInOperatingActivities"));
     return all.slice(start + 1, end).filter(({ name, label }) => !INFLOW.test(name) && !INFLOW.test(label));
   },
+  // Filers tag both their drilling and the fields that they buy as oil and gas property, so there the label decides.
   concept: new RegExp(
-    `^(${[...CAPEX_TOTALS, ...CAPEX_KINDS.flat()].join("|")})$|^Payments(?!.*(Proceeds|Business|Intellectual|Lease)).*(Property|Plant|Equipment)`,
+    `^(?!PaymentsToAcquireOilAndGasProperty$)((${[...CAPEX_TOTALS, ...CAPEX_KINDS.flat()].join("|")})$|Payments(?!.*(Proceeds|Business|Intellectual|Lease)).*(Property|Plant|Equipment))`,
   ),
   label:
     /^(cash |net )?(capital (expenditures?|spending|additions)|(construction|(\w+ )?plant|property) (expenditures|additions)|drilling\b|(purchases?|additions?|acquisitions?|payments?|expenditures?|investments?)\b.{0,40}\b(capital expenditures|property|properties|plant|equipment|fixed assets))/i,
-  unless: /business|proceeds|sale|subsidiar|intellectual/i,
+  unless: /business|proceeds|sale|subsidiar|intellectual|acquisitions? of (oil|(un)?proved|mineral)/i,
   doubt:
     /propert|plant|equipment|productive|real estate|construct|improvement|capital exp|\bland\b|building|timber|min(ing|eral)|\boil\b|fuel|explor|biological|leas(e|ing)\b|(long ?term|non-?current|other) assets|project|develop(?! software)/i,
   other:
