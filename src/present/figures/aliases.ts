@@ -76,7 +76,9 @@ function shortNamesOf(name: string, all: string[]): string[] {
   const shorts = runs.filter((run) => !all.includes(run));
   return [
     ...own.map(loosely),
-    ...shorts.map((run) => loosely(run) + (String(parents).includes(run) ? within : "")),
+    ...shorts.map(
+      (run) => loosely(run).replace(/ings\?$/, "(?:ing|es?)") + (String(parents).includes(run) ? within : ""),
+    ),
   ];
 }
 

@@ -91,6 +91,9 @@ function totalsOf({ place, time }: Claim, series: Series): Evidence[] {
     place.named("base").some(({ period }) => period?.relative !== "before") ||
     (place.find("period")?.members.length ?? 0) > 1;
   const isSum = (SUM.test(place.context) || isStretch) && series[0].kind !== "percent" && !series[0].change;
+  const scaled = (factor: number): Evidence[] =>
+    time(series).flatMap((each) => derived([each], `${shown(each)} × ${factor}`, valueOf(each) * factor));
+  if (/run.rate/i.test(place.ownWords)) return scaled(4);
   if (!isSum && !isMean) return [];
   const scopes = [time, scopeOf(place), ...(place.named("period").length === 0 ? [reported] : [])];
   return [...scopes, ...scopes.map(partsOf)].flatMap((covered) =>

@@ -6,6 +6,7 @@ import type { Place } from "./place.ts";
 import { announcedScales, type Written } from "./scan.ts";
 import { earlier, either, latest, type Time } from "./time.ts";
 import { pointerIn, timeOf } from "./timing.ts";
+import { isWhatIf } from "./wording.ts";
 
 /** What an answer's words allow a figure to be. An empty list names nothing, and so agrees with anything. */
 export interface Claim extends Movement {
@@ -94,7 +95,9 @@ export function otherReadings(claim: Claim): Claim[] {
     !place.names("subject") && { subjects: place.ids("subject", near) },
     !place.names("segment") && { segments: [...place.ids("segment", near), ""] },
     !place.names("line") && { lines: [...place.ids("line", near), "revenue", "net_income"] },
-    isTimeOpen && { time: either(...times, latest, earlier(claim.time, { steps: -1 })) },
+    isTimeOpen && {
+      time: either(...times, latest, earlier(claim.time, { steps: isWhatIf(claim.phrase.lead) ? 1 : -1 })),
+    },
     claim.form === "level" && !claim.way && { form: "either" },
   ];
   return others.flatMap((other) => (other ? { ...claim, ...other } : []));

@@ -12,7 +12,7 @@ const CHANGE_HEADING =
   /\b(?:change|chg|growth|yoy|y\/y|qoq|q\/q|diff\w*|delta|gap|move|increase|decrease)\b|Δ|^\W*vs\b/i;
 const BY = /\bby(?: [^\s¶@§]+){0,2}\s*#/;
 const TO =
-  /\b(?:to|from|(?:up|down|\w+ly) at)(?: (?:about|roughly|around|just|nearly|almost|over|an?|\S+['’]s))*\s*$/i;
+  /\b(?:to|from|auf|(?:up|down|\w+ly) at)(?: (?:about|roughly|around|just|nearly|almost|over|an?|\S+['’]s))*\s*$/i;
 
 /** Reads whether a figure is a level or a change, and which way its words say that it went. */
 export function movementOf({ phrase, before, headings, outline, near }: Place): Movement {
@@ -26,7 +26,8 @@ export function movementOf({ phrase, before, headings, outline, near }: Place): 
   if (worded || figure?.isPoints || isBy || CHANGE_HEADING.test(headings)) {
     // "Licensing adds $5B", "a gain of $5B" and "backed by $5B" may be levels.
     const isSure = isBy
-      ? Boolean(own) || opener === "by"
+      ? Boolean(own) ||
+        (opener === "by" && !/(?:fund|back|support|offset|cover|follow)\w* *$/.test(last?.tail ?? ""))
       : !/^(?:add|gain|ahead)/i.test(worded) && !/grow/i.test(headings);
     return {
       form: isSure ? "change" : "either",

@@ -6,14 +6,15 @@ import { LRUCache } from "lru-cache";
  */
 const NAMES: Record<string, string> = {
   revenue:
-    "(?:net |operating )?(?<!dollar (?:of|in) (?:\\S+ )?)(?:revenues?|sales)(?! dollar)|top.line|turnover|umsatz\\p{L}*|ingresos|ventas|chiffre d.affaires|receitas?(?: líquida)?|ricavi|fatturato|omzet|売上高?|营收|收入|매출액?|выручка",
+    "revs?\\b|erlöse|umsätze|facturación|faturamento|vendas|ventes|revenus|营业收入|(?:net |operating )?(?<!dollar (?:of|in) (?:\\S+ )?)(?:revenues?|sales)(?! dollar)|top.line|turnover|umsatz\\p{L}*|ingresos|ventas|chiffre d.affaires|receitas?(?: líquida)?|ricavi|fatturato|omzet|売上高?|营收|收入|매출액?|выручка",
   cost_of_revenue: "costs? of (?:revenues?|sales|goods(?: sold)?)|cogs",
-  gross_profit: "gross (?:profits?|income)|bruttogewinn|beneficio bruto|lucro bruto",
+  gross_profit:
+    "bruttoergebnis|rohertrag|(?:utile|margine) lordo|(?:bénéfice|profit) brut|(?:utilidad|ganancia) bruta|売上総利益|毛利润?|gross (?:profits?|income)|bruttogewinn|beneficio bruto|lucro bruto",
   research: "research(?: (?:and|&) development)?|r&d|研究開発費|研发费用|forschung\\p{L}*|i\\+d|p&d",
   selling: "selling,? general,? (?:and|&) administrative|sg&a|overheads?",
   operating_expenses: "operating (?:expenses?|costs?)|opex|non-?interest expenses?",
   operating_income:
-    "op(?:erating|\\.)? (?:income|inc\\.?|profits?|loss(?:es)?|earnings|results?)|(?:income|profit|loss|earnings) from operations|ebit|segment (?:profit|income)|betriebsergebnis|résultat opérationnel|(?:beneficio|resultado) operativo|営業利益",
+    "operativen? (?:ergebnis|gewinn|verlust)|betriebs(?:gewinn|verlust)|résultat d.exploitation|(?:beneficio|resultado) de explotación|(?:utile|risultato) operativo|(?:lucro|resultado|prejuízo) operacional|(?:utilidad|pérdida) operativa|营业利润|op(?:erating|\\.)? (?:income|inc\\.?|profits?|loss(?:es)?|earnings|results?)|(?:income|profit|loss|earnings) from operations|ebit|segment (?:profit|income)|betriebsergebnis|résultat opérationnel|(?:beneficio|resultado) operativo|営業利益",
   ebitda: "ebitda",
   pretax_income:
     "pre-?tax (?:income|profit|earnings|loss)|(?:(?:income|profit|earnings) )?before (?:income )?tax(?:es)?|pre-?tax",
@@ -21,44 +22,48 @@ const NAMES: Record<string, string> = {
   net_interest_income: "net interest income",
   tax: "(?:income )?tax(?:es)?(?: expenses?| charges?| bill| provision)?|provision for (?:income )?taxes",
   net_income:
-    "net (?:income|profits?|earnings|loss(?:es)?)|bottom.line|(?:profit )?after tax(?:es)?|(?:netto)?gewinn|jahresüberschuss|(?:beneficio|ingreso|utilidad) net[oa]|(?:bénéfice|résultat) net|perte nette|pérdida neta|netto(?:verlust|ergebnis)|(?:lucro|prejuízo) líquido|utile netto|perdita netta|純損失|純利益|净利润|순이익",
+    "ni(?= *[:|$])|bénéfices?|beneficios?|ganancias?(?: netas?)?|lucros?|(?:netto)?winst|verlust|konzern(?:gewinn|ergebnis)|net (?:income|profits?|earnings|loss(?:es)?)|bottom.line|(?:profit )?after tax(?:es)?|(?:netto)?gewinn|jahresüberschuss|(?:beneficio|ingreso|utilidad) net[oa]|(?:bénéfice|résultat) net|perte nette|pérdida neta|netto(?:verlust|ergebnis)|(?:lucro|prejuízo) líquido|utile netto|perdita netta|純損失|純利益|净利润|순이익",
   consolidated_income:
     "net (?:income|loss) (?:with|including) (?:minority|non-?controlling) interests?|consolidated (?:net )?(?:income|profit|loss)",
   minority_income: "income of minority interests",
-  common_income: "net income (?:available |attributable )?to common(?: stock| shareholders| stockholders)?",
+  common_income:
+    "common (?:share|stock)holders|net income (?:available |attributable )?to common(?: stock| shareholders| stockholders)?",
   basic_eps: "basic (?:eps|(?:earnings|loss) per share)|(?:per|a) basic share|basic(?! shares)",
   diluted_eps:
-    "diluted (?:eps|(?:earnings|loss) per share)|earnings per share diluted|(?:per|a) diluted share|after dilution|diluted(?! shares)",
+    "bpa(?: dilué| diluido)?|(?:beneficio|ganancia|lucro) por a(?:cción|ção)|bénéfice par action|utile per azione|ergebnis je aktie|1株当たり\\p{L}{0,4}利益|每股收益|diluted (?:eps|(?:earnings|loss) per share)|earnings per share diluted|(?:per|a) diluted share|after dilution|diluted(?! shares)",
   dividends_per_share: "dividends? per (?:common )?share|dps",
   basic_shares: "basic shares?(?: count)?|weighted average shares",
   diluted_shares: "diluted shares?(?: count| outstanding)?|weighted average shares diluted",
   shares_outstanding: "shares outstanding|outstanding shares",
-  cash: "cash(?: (?:and|&) (?:cash )?equivalents| balance| on hand| pile| position)?|war chest",
+  cash: "trésorerie|efectivo|liquide mittel|barmittel|cash(?: (?:and|&) (?:cash )?equivalents| balance| on hand| pile| position)?|war chest",
   investments: "(?:short-term|current) investments|marketable securities",
   receivables: "(?:accounts |trade )?receivables?",
   inventory: "inventory|inventories",
   current_assets: "current assets",
   property: "property(?:, plant,? (?:and|&) equipment)?|pp&e|fixed assets",
-  assets: "assets|asset base|balance sheet(?= (?:grew|shrank|expanded))|bilanzsumme",
+  assets:
+    "activos? totale?s?|total (?:du bilan|des actifs)|ativos? tota(?:l|is)|総資産|总资产|assets|asset base|balance sheet(?= (?:grew|shrank|expanded))|bilanzsumme",
   payables: "(?:accounts |trade )?payables?",
-  deposits: "deposits",
+  deposits: "einlagen|dépôts|depósitos|deposits",
   current_liabilities: "current liabilities",
   current_debt:
     "(?:current|short.term) (?:debt|borrowings)|debt (?:is |falls? |comes? )?(?:due|matur\\w+)|(?:(?:is|are|was|falls?) )?(?:due|matur\\w+) (?:with)?in (?:a|one|the next|12|twelve) (?:year|months)",
   long_term_debt: "(?:non-?current|long.term) (?:debt|borrowings)",
   debt: "(?:gross )?debt(?: load)?|borrowings|ow(?:e[sd]|ing)(?: its| to)* (?:lenders|banks|bondholders)|schulden|deuda|dette",
-  net_debt: "net debt|(?:debt,? )?net of cash",
+  net_debt:
+    "netto(?:verschuldung|schulden)|dette nette|deuda neta|dívida líquida|net debt|(?:debt,? )?net of cash",
   net_cash: "net cash(?: position)?",
   liabilities: "liabilities",
   retained_earnings: "retained earnings|accumulated deficit",
-  equity: "(?:(?:share|stock)holders['’]? )?equity|book value|net assets|eigenkapital",
+  equity:
+    "capitaux propres|patrim[oô]nio (?:neto|netto|líquido)|純資産|(?:(?:share|stock)holders['’]? )?equity|book value|net assets|eigenkapital",
   working_capital: "working capital",
   depreciation: "depreciation(?: (?:and|&) amorti[sz]ation)?|d&a",
   share_compensation: "(?:share|stock)(?:.based)? comp(?:ensation)?|sbc",
   operating_cash_flow:
-    "operating cash(?: ?flows?)?|(?:net )?cash(?: flows?)? (?:generated |provided |used )?(?:from|by|in) operat(?:ions|ing activities)|operating activities|operations (?:generated|produced|provided|brought in|used|consumed)|operations(?<=(?:burn|used)\\w* [^,;]{0,30}(?:in|on) operations)|ocf|op(?:erating|\\.)? cf|operativen? cashflow|flujo de caja operativo|fluxo de caixa operacional",
+    "(?<=[\\d.]+ ?\\w* )that the business generated|cashflow aus \\p{L}+|flux de trésorerie (?:opérationnel|d.exploitation)|営業キャッシュ・?フロー|经营\\p{L}{0,2}现金流|operating cash(?: ?flows?)?|(?:net )?cash(?: flows?)? (?:generated |provided |used )?(?:from|by|in) operat(?:ions|ing activities)|operating activities|operations (?:generated|produced|provided|brought in|used|consumed)|operations(?<=(?:burn|used)\\w* [^,;]{0,30}(?:in|on) operations)|ocf|op(?:erating|\\.)? cf|operativen? cashflow|flujo de caja operativo|fluxo de caixa operacional",
   capex:
-    "capital (?:expenditures?|spending|investments?)|capex|(?:plant|equipment|factories)(?<=spen[dt]\\w* [^,;]{0,30}on \\w+)",
+    "(?<=(?:on|in|into) (?:new )?)(?:plants?|equipment|factories)|investitionen|investissements|inversiones|investimentos|設備投資|capital (?:expenditures?|spending|investments?)|capex",
   free_cash_flow:
     "free cash(?:.?flows?)?|fcf|freien? cashflow|flujo de caja libre|fluxo de caixa livre|flux de trésorerie disponible",
   investing_cash_flow:
@@ -66,7 +71,8 @@ const NAMES: Record<string, string> = {
   financing_cash_flow:
     "financing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from financing",
   dividends_paid: "dividends paid|dividend payments",
-  buybacks: "(?:share |stock )?(?:repurchases?|buy-?backs?)|repurchas(?:ed|ing)|b(?:ought|uying) back",
+  buybacks:
+    "(?:its )?own (?:stock|shares)|aktienrückk\\p{L}+|rachats? d.actions|recompras?|自社株買い|(?:share |stock )?(?:repurchases?|buy-?backs?)|repurchas(?:ed|ing)|b(?:ought|uying) back",
   change_in_cash: "change in cash",
   price:
     "(?:share |stock )?prices?|stock is at|(?<!(?:is|are|was|were|ly|very|so) )clos(?:es?|ing prices?)(?! to| of)",
@@ -82,7 +88,7 @@ const NAMES: Record<string, string> = {
   impairment: "impairments?|write-?(?:down|off)s?",
   restructuring: "restructuring",
   adjusted: "(?:adjusted|non-gaap) (?:ebitda|eps|earnings|net income|(?:operating|gross) (?:income|margin))",
-  gross_margin: `gross (?:profit )?margins?|gross(?=(?:,| and) (?:operating|net)[a-z, ]{0,12} margins)|bruttomarge|margen bruto|marge brute|margem bruta|粗利率|毛利率`,
+  gross_margin: `gm(?= *[:|\\d])|gross (?:profit )?margins?|gross(?=(?:,| and) (?:operating|net)[a-z, ]{0,12} margins)|bruttomarge|margen bruto|marge brute|margem bruta|粗利率|毛利率`,
   operating_margin:
     "(?:operating(?: profit)?|ebit|op\\.?) margins?|operating(?=,? and (?:gross|net) margins)|operative marge|margen operativo|marge opérationnelle",
   net_margin:
@@ -132,9 +138,12 @@ const LOOSE_NAMES: [string, string[]][] = [
     "cash(?<=\\b(?:generat\\w+|thr[eo]ws? off|produc\\w+|brought in|burn\\w+|consumed) [^,;]{0,30})",
     ["operating_cash_flow", "free_cash_flow"],
   ],
-  ["dividends?", ["dividends_paid", "dividends_per_share", "dividend_yield"]],
+  ["dividend(?:s|e[ns]?|os?|i)?|配当金?", ["dividends_paid", "dividends_per_share", "dividend_yield"]],
   ["interest(?! rates?| in)", ["interest_expense", "interest_income", "net_interest_income"]],
-  ["share count", ["shares_outstanding", "basic_shares", "diluted_shares"]],
+  [
+    "share count|(?<=(?:[mb]illion|\\d[MB]|fewer) )shares",
+    ["shares_outstanding", "basic_shares", "diluted_shares"],
+  ],
   ["leverage", ["debt_to_equity", "liabilities_to_equity"]],
   ["minority interests?|non-?controlling interests?", ["minority_interests", "minority_income"]],
   ["day(?:['’]s)? change|on the day", ["price"]],
@@ -163,7 +172,7 @@ const VERBS: [string, string[]][] = [
   ["minority|non-?controlling", ["minority_interests", "minority_income"]],
   ["returns?", ["return", "return_on_equity", "return_on_assets"]],
   ["burn(?:ed|t|s|ing)?|consumed", ["operating_cash_flow", "free_cash_flow"]],
-  ["owe[sd]|owing", ["debt", "liabilities", "receivables"]],
+  ["owe[sd]|owing", ["debt", "net_debt", "liabilities", "receivables"]],
   [
     "valued at|worth(?= (?:\\w+ )?\\W*\\d)|capitali[sz]ed at|values|valuation|balance(?= (?:is|of|stands))",
     ["value", "end_value", "market_value", "price_to_earnings"],

@@ -38,7 +38,7 @@ const LINK = new RegExp(
 );
 const LEADS_FIGURE = new RegExp(`^(?:['’]s)? *(?:of|was|were|is|:)?${HEDGE} *#`);
 const JOIN = new RegExp(
-  `^(?:['’]s)?\\s*(?:(,)|,?\\s*(?:${AND}|&|or)|\\+)\\s*(?:(?:in|for|the|its)\\s+)?$`,
+  `^(?:['’]s)?\\s*(?:(,)|,?\\s*(?:${AND}|&|or)|\\+| / )\\s*(?:(?:in|for|the|its)\\s+)?$`,
   "i",
 );
 const RANGE = /(?:¤\s*(?:to|through|until|[→–-]|->)|between (?:the )?¤ and)\s*(?:the (?:end of )?)?$/i;
@@ -75,6 +75,8 @@ function dimensionOf({ mention, before, after, figure, link }: Setting): Group["
     const isDay = (period.day ?? period.weekday) !== undefined;
     return period.isBase || BASE.test(before) || (!isDay && BASE_UNLESS_DAY.test(before)) ? "base" : "period";
   }
+  // In "twice Plum's $5B" the name is the next figure's.
+  if (dimension !== "line" && /^['’]s #/.test(after)) return dimension;
   const isShare = figure?.kind === "percent" && !figure.isPoints && OF.test(link);
   const isTimes =
     figure &&

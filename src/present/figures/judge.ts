@@ -9,7 +9,7 @@ import { scan } from "./scan.ts";
 import { calculate, type Facts, subjectOf, total } from "./series.ts";
 import { directionAgrees, signAgrees } from "./signs.ts";
 import { isComparable, roundsTo } from "./value.ts";
-import { isAttributed, signOf } from "./wording.ts";
+import { isAttributed, isWhatIf, signOf } from "./wording.ts";
 
 /** What can be wrong with a number that is in the results. */
 export type Fault = "subject" | "segment" | "line" | "period" | "sign" | "direction";
@@ -57,7 +57,7 @@ function matching(facts: Facts, claim: Claim, candidates: Evidence[]): Verdict[]
 function reread(facts: Facts, claim: Claim, expected: Evidence[], hits: Evidence[]): Verdict[] {
   const isTaken = (each: Evidence): boolean =>
     claim.place.recent.some(({ claimed }) => claimed?.has(keyOf(each)));
-  const isRepeat = expected.some(isTaken);
+  const isRepeat = expected.some(isTaken) || isWhatIf(claim.phrase.lead);
   if (!isPrecise(claim) || (expected.length > 0 && !isRepeat)) return [];
   return otherReadings(claim)
     .flatMap((other) => matching(facts, other, candidatesFor(facts, other, hits)))

@@ -72,6 +72,7 @@ export function linesMeant(claim: Claim): string[] {
     if (lines.includes("price") && (phrase.isRange || name.test(place.ownWords))) lines.push(price);
   // Apple prints its gross profit as "gross margin".
   if (figure.kind !== "percent" && String(claim.lines) === "gross_margin") lines.push("gross_profit");
+  if (form !== "level" && lines.includes("cash")) lines.push("change_in_cash");
   if (isMultiple(figure) && lines.includes("diluted_eps")) lines.push("price_to_earnings");
   if (segments.some(Boolean) && lines.includes("segment_profit")) lines.push("operating_income");
   return lines;

@@ -76,7 +76,9 @@ export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, s
   const divisors = [
     ...facts.variantsOf(series, "line", wholes.length > 0 ? wholes : implied),
     ...facts.variantsOf(series, "segment", isOfCompany ? [...wholes, ""] : wholes),
-    ...facts.variantsOf(series, "subject", wholes),
+    ...(figure.size === 100 && wholes.includes(line)
+      ? [series]
+      : facts.variantsOf(series, "subject", wholes)),
   ];
   facts.work += divisors.length * series.length;
   return divide(divisors, figure.kind === "percent" ? "%" : "/");
@@ -85,7 +87,7 @@ export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, s
 /** A series added to those of the companies, segments or lines that are named with it. */
 export function sumsOf(facts: Facts, { place }: Claim, series: Series): Series[] {
   const [[first], isMean] = [series, MEAN.test(place.words)];
-  if (first.change || (isRate(first.line ?? "") && !isMean)) return [];
+  if ((first.change || isRate(first.line ?? "")) && !isMean) return [];
   const isAsked = isMean || SUM.test(place.words);
   const lists = [...place.recent, ...place.sentence].flatMap(({ groups }) =>
     groups.map(({ members }) => members),

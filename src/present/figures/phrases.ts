@@ -33,9 +33,9 @@ export interface Phrase extends Span {
 const COMPARISON = [
   String.raw`(?<!(?:starting|apart|aside|c[ao]m(?:e|es|ing)) )from(?! +(?:(?:the |its )?§|¶|(?:the )?¤_* *(?:to|through|until) +(?:the )?¤))`,
   String.raw`versus|vs\b\.?|against|compar(?:ed|es?|ing)(?: \w+ly)? (?:with|to)|unlike|after|relative to|(?<=\()was`,
-  String.raw`(?:than|ahead of|short of|behind|above|below|under|exceed\w*|top(?:s|ped|ping)|surpass\w*|trail(?:s|ed)|lag(?:s|ged|ging)|beat(?:s|ing)?|out-?(?:pac|gr[eo]w|earn|strip)\w*)(?! +(?:an? )?#| +(?:by|at|with|half|a third|a quarter|doubl\w+|tripl\w+|offset)\b| *[,.;])`,
+  String.raw`(?:than|ahead of|short of|behind|above|below|under|exceed\w*|top(?:s|ped|ping)|surpass\w*|trail(?:s|ed)|lag(?:s|ged|ging)|beat(?:s|ing)?|out-?(?:pac|gr[eo]w|earn|strip)\w*)(?! +(?:an? )?[#\d]| +(?:by|at|with|half|a third|a quarter|doubl\w+|tripl\w+|offset)\b| *[,.;])`,
   "(?<=(?:menos|más|mais|plus|moins) )(?:do )?que|(?<=(?:mehr|weniger|höher|niedriger) )als",
-  "gegenüber|nach|frente al?|contre|contra|ante|rispetto a[il]?|desde",
+  "(?:von|de|da|van)(?= #_*[^#,]{0,30} (?:auf|a|à|para|naar) #)|gegenüber|nach|frente al?|contre|contra|ante|rispetto a[il]?|desde",
 ].join("|");
 const CAUSE =
   "(?:driven|led|helped|lifted|hurt|boosted|offset) by|thanks to|despite|due to|because of|including";
@@ -43,7 +43,7 @@ const CONJUNCTION = String.raw`while|whereas|but|yet|so|(?:al)?though|because|wh
 /** A word or two in brackets, as in "$5B (Q3)", stay in their phrase. */
 const REMARK = "[^()#, ]{1,60}(?: [^()#, ]{1,60})?";
 const CUT = new RegExp(
-  String.raw`(?<![\p{L}_-])(?:(?<comparison>${COMPARISON})|(?<cause>${CAUSE})|(?<clause>${CONJUNCTION})|${AND}|or|(?:to|by)(?=${HEDGE} *\(?#))(?![\p{L}-])` +
+  String.raw`(?<![\p{L}_-])(?:(?<comparison>${COMPARISON})|(?<cause>${CAUSE})|(?<clause>${CONJUNCTION})|${AND}|or|(?:to|by|auf|naar|à)(?=${HEDGE} *\(?#))(?![\p{L}-])` +
     String.raw`|(?<stop>[;—·•；]| [–-] )|[,:、，→]|->|\((?!${REMARK}\))|(?<!\(${REMARK})\)`,
   "giu",
 );
@@ -60,7 +60,15 @@ function cutsOf(mask: string, span: Span, figures: Written[], groups: Group[]): 
   const cuts = [...mask.slice(span.start, span.end).matchAll(CUT)]
     .map(({ index, 0: word, groups: kinds = {} }): Cut => {
       const [start, kind] = [span.start + index, Object.keys(kinds).find((name) => kinds[name])];
-      return { start, end: start + word.length, opener: word.trim().toLowerCase(), kind };
+      return {
+        start,
+        end: start + word.length,
+        opener: word
+          .trim()
+          .toLowerCase()
+          .replace(/^(?:von|de|da|van)$/, "from"),
+        kind,
+      };
     })
     .filter((cut) => !groups.some(({ start, end }) => start <= cut.start && cut.start < end));
   // Where nothing parts two figures, the first keeps the words that are attached to it.
@@ -149,8 +157,8 @@ export function phrasesOf(
     phrases.push(phrase);
   }
   linkLists(phrases, mask);
-  for (const group of phrases.flatMap((each) =>
-    each.role === "comparison" && !each.figure ? each.groups : [],
+  for (const group of phrases.flatMap((each, at) =>
+    each.role === "comparison" && !each.figure && phrases[at + 1]?.opener !== "when" ? each.groups : [],
   ))
     if (group.dimension === "period") group.dimension = "base";
   return phrases;

@@ -188,6 +188,23 @@ export class Place {
     const parallel = sentence
       .flatMap(groupsIn)
       .filter(({ members: { length } }) => length > 1 && length === phrase.list.length);
+    // "Buybacks dwarf dividends, $9B to $2B" names them in turn too.
+    const [head, other] = phrase.list;
+    const pair = sentence
+      .slice(0, head ? sentence.indexOf(head) + 1 : 0)
+      .filter((each) => each === head || !each.figure)
+      .flatMap(groupsIn);
+    if (
+      pair.length === 2 &&
+      phrase.list.length === 2 &&
+      head?.opener !== "from" &&
+      /^(?:to|vs|versus|against)/.test(other?.opener ?? "") &&
+      dimension !== "period" &&
+      dimension !== "base" &&
+      !pair[1]?.isAttached &&
+      !pair.some(({ members }) => members[0]?.isVerb)
+    )
+      return source("phrase", [], pair);
     const back = before.findLast(({ clause }) => clause === phrase.clause);
     // A name further on holds for this figure too, unless it leads to the next.
     const trails = (each: Phrase): boolean =>

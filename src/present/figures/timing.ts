@@ -115,8 +115,7 @@ export function timeOf(place: Place): Time {
   // "After a 2% rise" is of the same time as the rest of its sentence.
   const isAlongside = phrase.opener === "after" || changeIn(phrase.lead, phrase.tail) !== "";
   if (phrase.role === "comparison") return either(baseOf(place, stated), isAlongside && stated);
-  return either(
-    stated,
-    source?.reach === "context" && source.isSpent && PRESENT.test(phrase.lead) && times.latest,
-  );
+  const isPresent = source?.reach === "context" && source.isSpent && PRESENT.test(phrase.lead);
+  const isNext = source?.isSpent && /\bthen \w+/.test(phrase.lead);
+  return either(stated, isPresent && times.latest, isNext && earlier(stated, { steps: -1 }));
 }

@@ -57,7 +57,10 @@ function hasUnknownLine({ figure, phrase, place, lines, form }: Claim, evidence:
 export function isUnclear(claim: Claim, evidence: Evidence, faults: Fault[]): boolean {
   const { place, phrase } = claim;
   const isDescribed = DESCRIBED.test(phrase.shape);
-  if (faults.length > 0) return isDescribed && String(faults) === "subject";
+  if (faults.length > 0)
+    return (
+      String(faults) === (isDescribed ? "subject" : claim.figure.isForeign && !place.names("line") && "line")
+    );
   const { reach, periods = [] } = place.find("period") ?? {};
   const isUndated = reach !== "context" && phrase.role !== "comparison" && periods[0]?.relative === "unknown";
   const isUnknown =

@@ -11,7 +11,7 @@ const EPSILON = 1e-12;
 function rangeOf({ figure: { size, step, coarseStep, scaled }, phrase }: Claim): [number, number] {
   const hedge = hedgeIn(phrase.lead.slice(-40));
   const rough = Math.max(step, Math.min(coarseStep, size * ROUGH_SHARE * 2));
-  if (hedge === "atLeast") return [size, size + rough];
+  if (hedge === "atLeast") return [size, size + Math.max(rough, Math.min(coarseStep, size / 5))];
   if (hedge === "atMost") return [size - rough, size];
   // The trailing zeros of "$94,900,000,000" and "270 basis points" are rounding, not exact digits.
   const padded =

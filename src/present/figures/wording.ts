@@ -32,7 +32,7 @@ const MOVED_BY = word(
   `(?:\\s+(?:\\w+ly|again))?(?:\\s+(?:by|of|um|un|de|del|von))?\\s*$`,
 );
 export const MOVED_AFTER = new RegExp(
-  `^\\s*(?:(?:year.o(?:ver|n).year|yoy|annual|sequential|revenue|sales)\\s+)?(higher|more|above|larger|bigger|greater|ahead|better|wider|increase|rise|jump|gain|improvement|expansion|más|mais|mehr|höher|hoger|de plus|menos|weniger|niedriger|lager|de moins|lower|less(?! *[$€£\\d])|below|under|smaller|behind|worse|narrower|short|decrease|decline|drop|fall|dip|slide|contraction|reduction|cut)\\b`,
+  `^\\s*(?:(?:year.o(?:ver|n).year|yoy|annual|sequential|revenue|sales)\\s+)?(higher|more|above|larger|bigger|greater|ahead|better|wider|increase|rise|jump|gain|improvement|expansion|más|mais|mehr|höher|hoger|de plus|menos|weniger|niedriger|lager|de moins|lower|less(?! *[$€£\\d])|below|under|smaller|behind|worse|narrower|fewer|short|decrease|decline|drop|fall|dip|slide|contraction|reduction|cut|増|減)(?![a-z])`,
   "i",
 );
 /** These hold a word of movement, and say nothing of any. */
@@ -51,6 +51,8 @@ export const isAttributed = (text: string): boolean =>
   /\b(?:you|your|our|colleague|consensus|street|estimat\w+|expect\w+|forecast\w*|target|model\w*|assum\w+|limit|cap|minimum|threshold|screen|covenant|hurdle|if|would|not)\b/i.test(
     text,
   );
+
+export const isWhatIf = (text: string): boolean => /^\W*(?:had|if)\b|\bwould (?:have|need)\b/i.test(text);
 
 export const isMultiple = ({ text }: Written): boolean => /x|×|times/.test(text);
 
