@@ -5,8 +5,8 @@ import { outside } from "./series.ts";
 const LEGAL =
   /\(.*\)|\/\w+\/?$|\.com\b|^the |[,&]? \b(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|group|s\.?a|n\.?v|ag|se)\b\.?/gi;
 export const COMMON_WORDS =
-  /^(?:the|a|an|it|its|that|this|there|here|what|who|let|they|we|you|he|she|which|both|each|one|today|yesterday|tomorrow|\w+day|year|quarter|company|group|management|street|wall|analysts?|moody|poor|sec|ceo|cfo|board|and|&|of|for|from|general|american|united|states|north|south|rest|first|bank|new|international|global|national|other|all|total|net|also|then|still|growth|business|firm|segment|products|sales|revenues?|operations|portfolio)$/i;
-const UNITED_STATES = /^(?:the )?(?:united states|u\.?s\.?a?)$/i;
+  /^(?:the|a|an|it|its|that|this|there|here|what|who|let|they|we|you|he|she|which|both|each|one|today|yesterday|tomorrow|\w+day|year|quarter|company|group|management|street|wall|analysts?|moody|poor|sec|ceo|cfo|board|and|&|of|for|from|general|american|united|states|north|south|rest|more|data|home|first|bank|new|international|global|national|other|all|total|net|also|then|still|growth|business|firm|segment|products|sales|revenues?|operations|portfolio)$/i;
+const UNITED_STATES = /(?<!non.|outside (?:the )?)\b(?:united states|u\.?s\.?a?)$/i;
 /** Other names for a company or a segment, by what the results call it. */
 const NICKNAMES: [RegExp, string][] = [
   [UNITED_STATES, "united states|u\\.s\\.?|(?<!(?:tell|give|let)s? )usa?|domestic(?:ally)?|at home|[美米]国"],
@@ -16,6 +16,7 @@ const NICKNAMES: [RegExp, string][] = [
   [/^americas$/i, "am[eé]ri[ckq]u?[ae]s?|米州|美洲"],
   [/asia.pacific$/i, "apac|[áa]si(?:en|e|a).pa[cz][ií]fi\\p{L}+|アジア太平洋|亚太"],
   [/^(?:other (?:int|countr)|rest of (?:the )?world)/i, "rest of (?:the )?world|elsewhere|everywhere else"],
+  [/international$/i, "international(?:ly)?|abroad|overseas"],
   [/^other /i, "other(?= *[|:]| markets| countries| regions)"],
   [/^automotive(?: sales| revenues)?$/i, "autos?|cars?|vehicles?"],
   [/^coca.cola/i, "coke"],
@@ -29,6 +30,11 @@ const COMPANY = "overall|company-?wide|consolidated|total(?= (?:net |company )?(
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const nicknamesOf = (name: string): string[] =>
   NICKNAMES.flatMap(([of, each]) => (of.test(name) ? each : []));
+
+function initialsOf(words: string[], least: number): string {
+  const letters = words.flatMap((word) => (/^(?:of|and|&)$/i.test(word) ? [] : word.charAt(0).toUpperCase()));
+  return letters.length >= least ? letters.join("") : "";
+}
 
 /** A name with or without its hyphens, its last "s" and the apostrophe before that. */
 export const loosely = (name: string): string =>
@@ -49,14 +55,13 @@ export function companyPatterns(name: string, text: string, lower: string): RegE
   const short = name.replace(LEGAL, "").trim();
   const words = short.split(/\s+/);
   const [first = "", second = ""] = words.slice(0, 2).filter((word) => word[2] && !COMMON_WORDS.test(word));
-  const initials = words.map((word) => (/^(?:of|and)$/i.test(word) ? "" : word[0])).join("");
   // There may be thousands of subjects, so patterns are made only for those that the text may name.
   const present = [name, short, first].filter(
     (each) => each[1] && lower.includes(each.toLowerCase().slice(0, 4)),
   );
   return [
     ...[...present.map(loosely), ...nicknamesOf(name)].map((each) => whole(each)),
-    ...exactly(initials[1] ? initials.toUpperCase() : ""),
+    ...exactly(initialsOf(words, 2)),
     ...exactly(second, `(?<!\\p{Lu}\\p{L}* )${escape(second)}(?=['’]s)`),
   ];
 }
@@ -73,7 +78,7 @@ function shortNamesOf(name: string, all: string[]): string[] {
   const own = [name, plain, ...(all.includes(`${name} revenues`) ? [`${name} revenue`] : [])];
   // "Energy" is the whole of that business, and the leasing within it only where the sentence says so.
   const within = `(?=[^.|]{0,60} ${escape(words.at(-1) ?? "")})`;
-  const shorts = runs.filter((run) => !all.includes(run));
+  const shorts = [...runs, initialsOf(words, 3)].filter((run) => run && !all.includes(run));
   return [
     ...own.map(loosely),
     ...shorts.map(
@@ -86,7 +91,10 @@ function shortNamesOf(name: string, all: string[]): string[] {
 export function segmentPatterns(segments: string[], lower: string): [id: string, pattern: string][] {
   const all = segments.map((name) => name.toLowerCase());
   const named = segments.flatMap((name): [string, string][] => {
-    const isPresent = name.split(" ").some((word) => lower.includes(word.toLowerCase().slice(0, 4)));
+    const words = name.toLowerCase().split(" ");
+    const isPresent = [...words, initialsOf(words, 1).toLowerCase()].some((word) =>
+      lower.includes(word.slice(0, 4)),
+    );
     const own = [...(isPresent ? shortNamesOf(name.toLowerCase(), all) : []), ...nicknamesOf(name)];
     const rest = own.map((each) => `(?:${OUTSIDE})[ -](?:the )?(?:${each})`);
     if (UNITED_STATES.test(name) || name === "Americas") rest.push("international(?:ly)?|abroad|overseas");

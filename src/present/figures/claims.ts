@@ -1,5 +1,5 @@
 import { timeOfPhrase } from "./dating.ts";
-import { type Movement, movementOf } from "./direction.ts";
+import { type Movement, movementOf } from "./movement.ts";
 import { linesNamed } from "./lines.ts";
 import type { Phrase } from "./phrases.ts";
 import type { Place } from "./place.ts";
@@ -26,6 +26,7 @@ export interface Claim extends Movement {
 
 const PER_DOLLAR = /\b(?:every|each|per|on the) (?:sales |revenue )?(?:dollar|\$1\b)/i;
 const COMPANY = /^[^#]*(?:@|\b(?:company|group|total|together|combined|segments|regions)\b)/i;
+const SAME_LINE = /^\W*(?:it|that) (?:is|was) #/i;
 const THE_SEGMENT = /^\W*(?:its?|that|the (?:segment|unit|region|division))\b/i;
 
 function subjectsOf(place: Place, segments: string[]): string[] {
@@ -94,7 +95,8 @@ export function otherReadings(claim: Claim): Claim[] {
   const others: (Partial<Claim> | false)[] = [
     !place.names("subject") && { subjects: place.ids("subject", near) },
     !place.names("segment") && { segments: [...place.ids("segment", near), ""] },
-    !place.names("line") && { lines: [...place.ids("line", near), "revenue", "net_income"] },
+    !place.names("line") &&
+      !SAME_LINE.test(place.phrase.shape) && { lines: [...place.ids("line", near), "revenue", "net_income"] },
     isTimeOpen && {
       time: either(...times, latest, earlier(claim.time, { steps: isWhatIf(claim.phrase.lead) ? 1 : -1 })),
     },

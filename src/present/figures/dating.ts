@@ -1,7 +1,8 @@
 import type { Mention } from "./names.ts";
 import { MONTHS_IN, type Period } from "./periods.ts";
 import type { Phrase } from "./phrases.ts";
-import type { Place, Source } from "./place.ts";
+import type { Place } from "./place.ts";
+import type { Source } from "./search.ts";
 import type { Time } from "./time.ts";
 import { earlier, either, latest, named, newest, oldest, orElse, previous, sameAs } from "./time.ts";
 

@@ -75,7 +75,7 @@ const NAMES: Record<string, string> = {
     "(?:its )?own (?:stock|shares)|aktienrückk\\p{L}+|rachats? d.actions|recompras?|自社株買い|(?:share |stock )?(?:repurchases?|buy-?backs?)|repurchas(?:ed|ing)|b(?:ought|uying) back",
   change_in_cash: "change in cash",
   price:
-    "(?:share |stock )?prices?|stock is at|(?<!(?:is|are|was|were|ly|very|so) )clos(?:es?|ing prices?)(?! to| of)",
+    "(?:share |stock )?prices?|stock is at|(?<!(?:is|are|was|were|ly|very|so) )clos(?:es?|ing prices?)(?! to| of| behind| enough| second)",
   market_value: "market (?:values?|cap(?:itali[sz]ation)?)",
   enterprise_value: "enterprise value",
   headcount: "headcount|employees",
@@ -122,79 +122,62 @@ const MARGINS: Record<string, string> = {
   free_cash_flow: "free_cash_flow_margin",
 };
 
-/** Words that may mean any of several lines. `growth` and `per_share` take their line from the words before them. */
-const LOOSE_NAMES: [string, string[]][] = [
-  ["eps|(?:earnings|loss|profit) per share|per.share (?:earnings|loss)|gewinn je aktie", EPS],
-  [
+/** Words that may mean any of several lines, by those lines. `eps` and `margin` stand for every kind. */
+const LOOSE_NAMES = {
+  eps: "eps|(?:earnings|loss|profit) per share|per.share (?:earnings|loss)|gewinn je aktie",
+  "eps dividends_per_share price":
     "per.share|a share(?! of| price)|/share|each share|je aktie|por acción|par action|por ação|per azione",
-    [...EPS, "dividends_per_share", "price"],
-  ],
-  ["profits?|loss(?:es)?", ["net_income", "segment_profit", "gain", ...EPS]],
-  ["income(?! statement)", ["net_income", "segment_profit", "operating_income", "dividend_yield"]],
-  ["earnings", ["net_income", "segment_profit", ...EPS]],
-  ["margins?", Object.values(MARGINS)],
-  ["cash flows?|cash generation|cash burn", ["operating_cash_flow", "free_cash_flow"]],
-  [
-    "cash(?<=\\b(?:generat\\w+|thr[eo]ws? off|produc\\w+|brought in|burn\\w+|consumed) [^,;]{0,30})",
-    ["operating_cash_flow", "free_cash_flow"],
-  ],
-  ["dividend(?:s|e[ns]?|os?|i)?|配当金?", ["dividends_paid", "dividends_per_share", "dividend_yield"]],
-  ["interest(?! rates?| in)", ["interest_expense", "interest_income", "net_interest_income"]],
-  [
-    "share count|(?<=(?:[mb]illion|\\d[MB]|fewer) )shares",
-    ["shares_outstanding", "basic_shares", "diluted_shares"],
-  ],
-  ["leverage", ["debt_to_equity", "liabilities_to_equity"]],
-  ["minority interests?|non-?controlling interests?", ["minority_interests", "minority_income"]],
-  ["day(?:['’]s)? change|on the day", ["price"]],
-  [
+  "net_income segment_profit gain eps": "profits?|loss(?:es)?",
+  "net_income segment_profit operating_income dividend_yield": "income(?! statement)",
+  "net_income segment_profit eps": "earnings",
+  margin: "margins?",
+  "operating_cash_flow free_cash_flow":
+    "cash flows?|cash generation|cash burn|cash(?<=\\b(?:generat\\w+|thr[eo]ws? off|produc\\w+|brought in|burn\\w+|consumed) [^,;]{0,30})",
+  "dividends_paid dividends_per_share dividend_yield": "dividend(?:s|e[ns]?|os?|i)?|配当金?",
+  "interest_expense interest_income net_interest_income": "interest(?! rates?| in)",
+  "shares_outstanding basic_shares diluted_shares": "share count|(?<=(?:[mb]illion|\\d[MB]|fewer) )shares",
+  "debt_to_equity liabilities_to_equity": "leverage",
+  "minority_interests minority_income": "minority interests?|non-?controlling interests?",
+  price: "day(?:['’]s)? change|on the day",
+  "shareholder_returns dividends_paid dividends_per_share payout_ratio":
     "shareholder returns|capital returns?|payouts?",
-    ["shareholder_returns", "dividends_paid", "dividends_per_share", "payout_ratio"],
-  ],
-];
+};
 
 /** Words that only hint at a line. `growth` is that of the amount before it, or else of revenue. */
-const VERBS: [string, string[]][] = [
-  [
+const HINTS = {
+  "net_income segment_profit gain price eps":
     "lost|los(?:es|ing)|(?<!out-)earn(?:ed|s|ing)?|ke(?:pt|eps)(?= (?:\\w+ )?\\W?\\d)|netted|cleared(?= \\$)|ganó|gana|perdió|verdiente|verlor|gagné|perdu|lucrou|perdeu",
-    ["net_income", "segment_profit", "gain", "price", ...EPS],
-  ],
-  ["sold|sell(?:s|ing)?|factur\\p{L}+|vend(?:e|ió)|faturou|setzte", ["revenue"]],
-  ["ma(?:de|kes|king)(?! up| it)", ["net_income", "segment_profit", "revenue", ...EPS]],
-  [
+  revenue: "sold|sell(?:s|ing)?|factur\\p{L}+|vend(?:e|ió)|faturou|setzte",
+  "net_income segment_profit revenue eps": "ma(?:de|kes|king)(?! up| it)",
+  "operating_cash_flow operating_income operating_margin operating_expenses":
     "operations|(?<!non-?)operating",
-    ["operating_cash_flow", "operating_income", "operating_margin", "operating_expenses"],
-  ],
-  ["gross", ["gross_profit", "gross_margin"]],
-  ["net(?! (?:of|it|out|increase|decrease|change|(?:in|out)flow))", ["net_income", "net_margin", "net_debt"]],
-  ["financing", ["financing_cash_flow"]],
-  ["investing", ["investing_cash_flow"]],
-  ["minority|non-?controlling", ["minority_interests", "minority_income"]],
-  ["returns?", ["return", "return_on_equity", "return_on_assets"]],
-  ["burn(?:ed|t|s|ing)?|consumed", ["operating_cash_flow", "free_cash_flow"]],
-  ["owe[sd]|owing", ["debt", "net_debt", "liabilities", "receivables"]],
-  [
+  "gross_profit gross_margin": "gross",
+  "net_income net_margin net_debt": "net(?! (?:of|it|out|increase|decrease|change|(?:in|out)flow))",
+  financing_cash_flow: "financing",
+  investing_cash_flow: "investing",
+  "minority_interests minority_income": "minority|non-?controlling",
+  "return return_on_equity return_on_assets": "returns?",
+  "operating_cash_flow free_cash_flow": "burn(?:ed|t|s|ing)?|consumed",
+  "debt net_debt liabilities receivables": "owe[sd]|owing",
+  "value end_value market_value price_to_earnings":
     "valued at|worth(?= (?:\\w+ )?\\W*\\d)|capitali[sz]ed at|values|valuation|balance(?= (?:is|of|stands))",
-    ["value", "end_value", "market_value", "price_to_earnings"],
-  ],
-  ["pays|paying|paid out", ["dividend_yield", "dividends_paid", "dividends_per_share"]],
-  [
+  "dividend_yield dividends_paid dividends_per_share": "pays|paying|paid out",
+  "shareholder_returns return dividends_paid net_income":
     "returned|returning|shareholders|to (?:its )?(?:investors|owners)",
-    ["shareholder_returns", "return", "dividends_paid", "net_income"],
-  ],
-  [
+  price:
     "trad(?:e[sd]|ing)|chang(?:es|ed|ing) hands|clos(?:ed|ing) (?:at|as)|notiert|kostet|cotiza|cote|noteert|negociad[ao]|株価|股价",
-    ["price"],
-  ],
-  ["growth|grow(?:s|ing|er)|cagr", ["growth"]],
-  ["expenses|costs|cost base", ["operating_expenses", "cost_of_revenue"]],
-];
+  growth: "growth|grow(?:s|ing|er)|cagr",
+  "operating_expenses cost_of_revenue": "expenses|costs|cost base",
+};
 
-export const GLOSSARY: [pattern: string, lines: string[], isVerb?: boolean][] = [
-  ...Object.entries(NAMES).map(([line, names]): [string, string[]] => [names, [line]]),
-  ...LOOSE_NAMES,
-  ...VERBS.map(([names, lines]): [string, string[], boolean] => [names, lines, true]),
-];
+const KINDS: Record<string, string[]> = { eps: EPS, margin: Object.values(MARGINS) };
+
+export const GLOSSARY = [NAMES, LOOSE_NAMES, HINTS].flatMap((table) =>
+  Object.entries<string>(table).map(([lines, pattern]) => {
+    const ids = lines.split(" ").flatMap((line) => KINDS[line] ?? line);
+    return { pattern, ids, isHint: table === HINTS };
+  }),
+);
 
 /** Lines that follow from two others. */
 export const FORMULAS: [line: string, string, "/" | "−" | "+", string][] = [

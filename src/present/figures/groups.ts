@@ -14,14 +14,19 @@ export interface Group extends Span {
 
 const SIGNS = { subject: "@", segment: "§", line: "¶", period: "¤", figure: "#" };
 
-/** A text with a sign for each name and figure, padded with `_` so that everything keeps its place. */
-export function masked(text: string, figures: Written[], mentions: Mention[]): string {
+/** In `mask` each name and figure of a text is a sign, padded with `_` so that everything keeps its place. */
+export type Masked = { text: string; mask: string; figures: Written[]; mentions: Mention[] };
+
+export function masked(text: string, figures: Written[], names: Mention[]): Masked {
+  const mentions = names.filter(
+    (each) => !figures.some(({ start, end }) => each.start < end && each.end > start),
+  );
   const letters = text.replace(/[@§¶¤#]/g, " ").split("");
   for (const each of [...mentions, ...figures]) {
     letters.fill("_", each.start, each.end);
     letters[each.start] = SIGNS["dimension" in each ? each.dimension : "figure"];
   }
-  return letters.join("");
+  return { text, mask: letters.join(""), figures, mentions };
 }
 
 /** A stretch of a masked text without the padding, as in "@'s ¤ ¶ was #". */
@@ -50,12 +55,9 @@ const OF = new RegExp(`^ *of (?:${OWNER} |[a-z]+ (?<! (?:as|in|on|into|and) )){0
 const TIMES = new RegExp(`^ *(?:(?:${OWNER}|(?:that|size|value) of|as \\w+ as) )*$`, "i");
 
 /** A name with the shapes of the words around it. `link` runs from the figure before it, if there is one. */
-type Setting = {
+type Setting = Record<"before" | "after" | "link", string> & {
   mention: Mention;
-  before: string;
-  after: string;
-  figure?: Written | undefined;
-  link: string;
+  figure: Written | undefined;
 };
 
 function attaches({ mention, before, after, link }: Setting): boolean {
@@ -78,12 +80,8 @@ function dimensionOf({ mention, before, after, figure, link }: Setting): Group["
   // In "twice Plum's $5B" the name is the next figure's.
   if (dimension !== "line" && /^['’]s #/.test(after)) return dimension;
   const isShare = figure?.kind === "percent" && !figure.isPoints && OF.test(link);
-  const isTimes =
-    figure &&
-    isMultiple(figure) &&
-    TIMES.test(link) &&
-    !/^ ?\/|^.to.¶/.test(after) &&
-    !ids.includes("price_to_earnings");
+  const isRatioName = /^ ?\/|^.to.¶/.test(after) || ids.includes("price_to_earnings");
+  const isTimes = figure && isMultiple(figure) && TIMES.test(link) && !isRatioName;
   const isDivisor = dimension === "line" && /¶(?: ?\/ ?|-to-| to )$/.test(before);
   return isShare || isTimes || isDivisor || SHARE_OF.test(before) ? "whole" : dimension;
 }
@@ -110,23 +108,14 @@ export function groupsOf(mask: string, span: Span, figures: Written[], mentions:
     const joint = peer ? mask.slice(peer.end, start) : "#";
     const [isJoined, isComma] = JOIN.exec(joint) ?? [];
     const goesOn = next?.dimension === mention.dimension && JOIN.test(mask.slice(end, next.start));
+    const isListed = isJoined && (!isComma || goesOn || !!peer?.members[1]) && !mention.isHint;
+    // "Pear (PEAR)" is one name.
+    const repeats = !mention.period && /^\s*\(?$/.test(joint) && peer?.members[0]?.ids[0] === mention.ids[0];
     if (peer && mention.period && RANGE.test(before)) {
       Object.assign(peer, { dimension: "base", end: start });
       groups.push({ ...group, isAttached: peer.isAttached });
-    } else if (
-      peer &&
-      !mention.period &&
-      /^\s*\(?$/.test(joint) &&
-      String(peer.members[0]?.ids) === String(mention.ids)
-    )
-      peer.end = end + Number(mask[end] === ")");
-    else if (
-      peer &&
-      isJoined &&
-      (!isComma || goesOn || peer.members.length > 1) &&
-      !mention.isVerb &&
-      ![peer, group].some((each) => each.dimension === "base")
-    )
+    } else if (peer && repeats) peer.end = end + Number(mask[end] === ")");
+    else if (peer && isListed && peer.dimension !== "base" && group.dimension !== "base")
       Object.assign(peer, { end, members: [...peer.members, mention] });
     else groups.push({ ...group, isAttached: isChained && attaches(setting) });
   }

@@ -19,28 +19,28 @@ export function linesNamed(place: Place, figure: Written): string[] {
   const fits = ({ ids, start }: Mention): boolean =>
     (start >= phrase.start && start < phrase.end) || !ids.every(isUnfit);
   const { ids = [], members = [] } = place.find("line", fits) ?? {};
-  const isVerb = members[0]?.isVerb;
-  if (members.length !== 1 || (ids.length === 1 && !isVerb))
+  const isHint = members[0]?.isHint;
+  if (members.length !== 1 || (ids.length === 1 && !isHint))
     return ids.map((id) => id.replace(/^growth$/, "revenue"));
 
   const last = place.find(
     "line",
-    (each) => fits(each) && each.start < phrase.end && !each.isVerb && String(each.ids) !== String(ids),
+    (each) => fits(each) && each.start < phrase.end && !each.isHint && String(each.ids) !== String(ids),
   );
   const [before, isNear] = [last?.ids ?? [], last?.reach !== "context"];
   const amounts = before.filter((line) => !isRate(line));
   if (ids.includes("growth")) return amounts.length > 0 && isNear ? amounts : ["revenue", ...amounts];
-  if (isVerb && ids.includes("net_income")) {
+  if (isHint && ids.includes("net_income")) {
     const kept = isNear || !last?.isSpent ? before.filter((line) => PROFITS.test(line)) : [];
     return kept.some(isPerShare) && !figure.scaled ? kept : [...ids, ...kept];
   }
   const narrowed = ids.filter(
     (id) => isKnownLine(id) && [...before, ...before.flatMap(relatedTo)].includes(id),
   );
-  if (narrowed.length > 0 && (isNear || isVerb || /\b(?:the|that|this) ¶/i.test(phrase.shape)))
+  if (narrowed.length > 0 && (isNear || isHint || /\b(?:the|that|this) ¶/i.test(phrase.shape)))
     return narrowed;
   // "Equity per share" is an amount divided by the shares.
-  if (!isVerb) return ids.includes("price") && last?.reach === "phrase" ? before : ids;
+  if (!isHint) return ids.includes("price") && last?.reach === "phrase" ? before : ids;
   return isNear || !last?.isSpent || !ids.some(isKnownLine) ? [...ids, ...before] : ids;
 }
 

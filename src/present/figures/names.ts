@@ -15,7 +15,7 @@ export interface Mention {
   ids: string[];
   period?: Period;
   /** It only hints at a line, as "earned" does, and gives way to a noun. */
-  isVerb?: boolean | undefined;
+  isHint?: boolean | undefined;
   /** It is taken for a company, though the results know no such name. */
   isGuess?: boolean;
 }
@@ -24,7 +24,7 @@ type Entry = [RegExp, Omit<Mention, "start" | "end">];
 
 /** A capitalised word that owns or reports something is taken for a company. */
 const STRANGER =
-  /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b| (?:reported|posted|earned|generated|booked|had|spent|holds)\b)/gu;
+  /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b| (?:reported|posted|earned|generated|booked|had|spent|holds|has an?|carries|trades|sold|owes|earns)\b)/gu;
 /** "EBITDA loss" and "research costs" name one line. */
 const ENDING = /^ (?:loss|profit|cost|expense|growth|cagr)(?:e?s)?$/i;
 
@@ -52,7 +52,7 @@ function withoutOverlaps(mentions: Mention[], text: string): Mention[] {
   for (const each of mentions.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = kept.at(-1);
     const isAlike = last?.dimension === each.dimension;
-    if (isAlike && !last.isVerb && ENDING.test(text.slice(last.end, each.end))) last.end = each.end;
+    if (isAlike && !last.isHint && ENDING.test(text.slice(last.end, each.end))) last.end = each.end;
     else if (!last || each.start >= last.end) kept.push(each);
     else if (isAlike && last.start === each.start && last.end === each.end)
       last.ids = [...new Set([...last.ids, ...each.ids])];
@@ -71,10 +71,10 @@ export class Names {
     for (const [id, ...names] of [...companies, ...new Set(evidence.map(({ subjects }) => subjects))])
       if (id) this.#subjects.set(id, new Set([id, ...(this.#subjects.get(id) ?? []), ...names]));
     this.#segments = [...new Set(evidence.flatMap(({ segment }) => segment ?? []))];
-    glossary ??= GLOSSARY.flatMap(([pattern, ids, isVerb]) =>
+    glossary ??= GLOSSARY.flatMap(({ pattern, ids, isHint }) =>
       alternatives(pattern.replace(/(?<=[a-z)]) (?=[a-z(])/g, "[ -]")).map((name): Entry => [
         whole(name),
-        { dimension: "line", ids, isVerb },
+        { dimension: "line", ids, isHint },
       ]),
     );
     const lines = new Map<string, string[]>();
@@ -88,7 +88,7 @@ export class Names {
         .filter((name) => own.has(name) && name.length > 1 && !/^(?:high|low|open)$/.test(line))
         .map((name): Entry => [
           whole(loosely(name)),
-          { dimension: "line", ids: [line], isVerb: /^(?:gain|cost|value)$/i.test(name) },
+          { dimension: "line", ids: [line], isHint: /^(?:gain|cost|value)$/i.test(name) },
         ]),
     );
     this.#lines = [...glossary, ...entries];

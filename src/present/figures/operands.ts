@@ -97,8 +97,8 @@ export function sumsOf(facts: Facts, { place }: Claim, series: Series): Series[]
   // A name may stand for several series, so each choice of one for every name is tried.
   const groups = lists.flatMap((names) => {
     let choices: Series[][] = [[]];
-    for (const { dimension, ids, isVerb } of names) {
-      const others = isVerb ? [] : facts.variantsOf(series, dimension, ids);
+    for (const { dimension, ids, isHint } of names) {
+      const others = isHint ? [] : facts.variantsOf(series, dimension, ids);
       const variants = ids.some((id) => [subjectOf(first), first.segment, first.line].includes(id))
         ? [series]
         : others;

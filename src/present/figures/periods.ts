@@ -39,23 +39,15 @@ const DAY_MS = 86_400_000;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MONTH = String.raw`(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?= \d| quarter)|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?`;
 const MONTH_START = new RegExp(`\\b(?:${MONTHS.join("|")})`);
-const ORDINALS = ["first", "second", "third", "fourth"];
-const FOREIGN_ORDINALS = [
-  "premier|prim(?:er|eiro|o)|erste[ns]?",
-  "deuxième|segundo|secondo|zweite[ns]?",
-  "troisième|terce(?:r|iro)|terzo|dritte[ns]?",
-  "quatrième|[cq]uarto|vierte[ns]?",
+const ORDINALS = [
+  "first|premier|prim(?:er|eiro|o)|erste[ns]?",
+  "second|back|deuxième|segundo|secondo|zweite[ns]?",
+  "third|troisième|terce(?:r|iro)|terzo|dritte[ns]?",
+  "fourth|final|quatrième|[cq]uarto|vierte[ns]?",
 ];
 const FULL_YEAR = String.raw`(?:19|20)\d\d(?!\d|[.,]\d| ?%)`;
 const YEAR = String.raw`(?:(?:[FC]Y|(?:fiscal|calendar|full)(?:[- ]year)?) ?['’]?(?:${FULL_YEAR}|\d\d\b)|${FULL_YEAR}(?: (?:fiscal|calendar) year)?|['’]\d\d\b)`;
-const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:first|second|third|fourth|final|back)[- ](?:fiscal |calendar )?(?:quarter|half)|${FOREIGN_ORDINALS.map(
-  (each) => `(?:${each})`,
-)
-  .join("|")
-  .replace(
-    /.+/,
-    "(?:$&)",
-  )} (?:trimestre|quartal)|第[1-4]四半期|(?:first|second|third|fourth)(?=[,.;]| to | and |$)(?<=(?:quarter|Q\d).{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
+const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:${ORDINALS.join("|")})[- ](?:fiscal |calendar )?(?:quarter|half|trimestre|quartal)|第[1-4]四半期|(?:first|second|third|fourth)(?=[,.;]| to | and |$)(?<=(?:quarter|Q\d).{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
 const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? )?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?)`;
 const ENDED = String.raw`(?:(?:fiscal )?(?:year|quarter|(?:three|twelve|12) months) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
 const TTM = String.raw`(?:[TL]TM|(?:trailing|last|past)[- ](?:twelve|12|four)[- ](?:months?|quarters))`;
@@ -71,39 +63,24 @@ function read(name: string): Period {
   const short = month ? undefined : /(?:[yqh'’]|\dt|q\d|fiscal|year) ?(\d\d)$/.exec(text)?.[1];
   const year =
     Number(isoYear ?? /(?:19|20)\d\d(?!\d)/.exec(text)?.[0] ?? (short && `20${short}`)) || undefined;
-  const ordinal = text.includes("final")
-    ? 4
-    : text.includes("back")
-      ? 2
-      : ORDINALS.findIndex((each, at) => text.match(`${each}|${FOREIGN_ORDINALS[at]}`)) + 1;
+  const ordinal = ORDINALS.findIndex((each) => text.match(each)) + 1;
   const digit = (pattern: RegExp): number => Number(pattern.exec(text)?.slice(1).join("") ?? 0);
-  const half = /first.*six|^six/.test(text)
-    ? 1
-    : text.includes("half")
-      ? ordinal
-      : digit(/\b([1-4])h|h([1-4])/);
+  const spelt = /first.*six|^six/.test(text) ? 1 : text.includes("half") && ordinal;
+  const half = spelt || digit(/\b([1-4])h|h([1-4])/);
   const isNine = /nine|9m/.test(text);
   const quarter =
     half * 2 || (isNine ? 3 : digit(/\b([1-4])(?:q|t\d)|(?:q|\bt|第)([1-4])/) || ordinal || undefined);
-  const isTtm = /[tl]tm|trailing|last|past/.test(text);
-  const isQuarter = quarter ?? /quarter|three/.test(text);
+  const spans = {
+    ...{ ttm: /[tl]tm|trailing|last|past/.test(text), half, nine: isNine },
+    ...{ quarter: quarter ?? /quarter|three/.test(text), year: !month || /year|twelve/.test(text) },
+  };
   return {
     year,
     quarter,
     month,
     day: month && (Number(isoDay ?? /\b\d\d?(?!\d| months)/.exec(text)?.[0]) || undefined),
     calendar: /fy|fq|fiscal/.test(text) ? "fiscal" : /cy|calendar/.test(text) ? "calendar" : undefined,
-    span: isTtm
-      ? "ttm"
-      : half
-        ? "half"
-        : isNine
-          ? "nine"
-          : isQuarter
-            ? "quarter"
-            : month && !/year|twelve/.test(text)
-              ? undefined
-              : "year",
+    span: (Object.keys(spans) as (keyof typeof spans)[]).find((span) => spans[span]),
   };
 }
 

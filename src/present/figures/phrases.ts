@@ -1,7 +1,6 @@
 import type { Evidence } from "./evidence.ts";
-import { type Group, groupsOf, shapeOf } from "./groups.ts";
+import { type Group, groupsOf, type Masked, shapeOf } from "./groups.ts";
 import { type Span, within } from "./layout.ts";
-import type { Mention } from "./names.ts";
 import type { Written } from "./scan.ts";
 import { AND, HEDGE, MOVED_AFTER } from "./wording.ts";
 
@@ -18,7 +17,7 @@ export interface Phrase extends Span {
   /** Its words before and after the figure. */
   lead: string;
   tail: string;
-  /** Its words with a sign for each name and figure: see `masked`. */
+  /** Its words with a sign for each name and figure: see `Masked`. */
   shape: string;
   /** The phrases whose figures are listed with its own, itself included. */
   list: Phrase[];
@@ -60,15 +59,8 @@ function cutsOf(mask: string, span: Span, figures: Written[], groups: Group[]): 
   const cuts = [...mask.slice(span.start, span.end).matchAll(CUT)]
     .map(({ index, 0: word, groups: kinds = {} }): Cut => {
       const [start, kind] = [span.start + index, Object.keys(kinds).find((name) => kinds[name])];
-      return {
-        start,
-        end: start + word.length,
-        opener: word
-          .trim()
-          .toLowerCase()
-          .replace(/^(?:von|de|da|van)$/, "from"),
-        kind,
-      };
+      const opener = /^(?:von|de|da|van)$/.test(word) ? "from" : word.trim().toLowerCase();
+      return { start, end: start + word.length, opener, kind };
     })
     .filter((cut) => !groups.some(({ start, end }) => start <= cut.start && cut.start < end));
   // Where nothing parts two figures, the first keeps the words that are attached to it.
@@ -98,15 +90,23 @@ function linkLists(phrases: Phrase[], mask: string): void {
   }
 }
 
+function isCompared({ kind, opener }: Cut, words: string, hasFigure: boolean, last?: Phrase): boolean {
+  // "Ahead of its trend at 9%" gives the subject's own figure.
+  if (kind === "comparison") return !hasFigure || !/^[^@§¤¶]* at *$|\b(?:is|are|was|were|came)\b/.test(words);
+  // "Against $4B and Plum's $3B" compares it with two.
+  const isBare = BARE.test(words.replace(/[@§¤](?:['’]s)?/, ""));
+  return last?.role === "comparison" && last.figure !== undefined && opener === "and" && isBare;
+}
+
+function beginsClause({ kind, opener }: Cut, words: string, hasFigure: boolean): boolean {
+  if (kind) return kind === "cause" ? hasFigure : kind !== "comparison";
+  return SEPARATOR.test(opener) && (hasFigure ? !GOES_ON.test(words) : opener !== ",");
+}
+
 /** Splits a sentence into phrases, so that each figure stands with the names that are its own. */
-export function phrasesOf(
-  text: string,
-  mask: string,
-  span: Span,
-  figures: Written[],
-  mentions: Mention[],
-): Phrase[] {
-  const groups = groupsOf(mask, span, figures, mentions);
+export function phrasesOf({ text, mask, ...all }: Masked, span: Span): Phrase[] {
+  const figures = within(span, all.figures);
+  const groups = groupsOf(mask, span, figures, within(span, all.mentions));
   const cuts = cutsOf(mask, span, figures, groups);
   const phrases: Phrase[] = [];
   let [clause, isInBrackets] = [0, false];
@@ -124,32 +124,16 @@ export function phrasesOf(
     const last = phrases.at(-1);
     // A figure that stands alone, as in "Sales: $5B" or "rose to $5B", is one phrase with the words before it.
     const isAlone = figure && BARE.test(words) && (!cut.kind || /^(?:with|[—–-])$/.test(cut.opener));
+    const isLabelled = cut.opener === ":" || (isInBrackets && !/^v/.test(cuts[index + 1]?.opener ?? ""));
     const head =
-      isAlone && last && !last.figure && (last.role === "main" || isInBrackets || cut.opener === ":")
-        ? phrases.pop()
-        : undefined;
-    const isNewStatement = SEPARATOR.test(cut.opener) && (figure ? !GOES_ON.test(words) : cut.opener !== ",");
-    if (
-      !head &&
-      !isInBrackets &&
-      (cut.kind === "clause" || cut.kind === "stop" || (cut.kind === "cause" && figure) || isNewStatement)
-    )
-      clause++;
-
-    // "Ahead of its trend at 9%" gives the subject's own figure, and "against $4B and $3B" two that are compared.
-    const isCompared =
-      cut.kind === "comparison"
-        ? !(figure && /^[^@§¤¶]* at *$|\b(?:is|are|was|were|came)\b/.test(words))
-        : last?.role === "comparison" &&
-          last.figure &&
-          cut.opener === "and" &&
-          BARE.test(words.replace(/[@§¤](?:['’]s)?/, ""));
-    const isAside = isInBrackets || (cut.kind === "cause" && !figure);
+      isAlone && !last?.figure && (last?.role === "main" || isLabelled) ? phrases.pop() : undefined;
+    if (!head && !isInBrackets && beginsClause(cut, words, !!figure)) clause++;
+    const role = isInBrackets || (cut.kind === "cause" && !figure) ? "aside" : "main";
     const { start, opener } = head ?? cut;
     const phrase: Phrase = {
       ...{ start, end, opener, figure, clause, list: [], shape: shapeOf(mask, start, end) },
       groups: within({ start, end }, groups),
-      role: head?.role ?? (isCompared ? "comparison" : isAside ? "aside" : "main"),
+      role: head?.role ?? (isCompared(cut, words, !!figure, last) ? "comparison" : role),
       lead: text.slice(start, figure?.start ?? end),
       tail: figure ? text.slice(figure.end, end) : "",
     };
@@ -157,9 +141,9 @@ export function phrasesOf(
     phrases.push(phrase);
   }
   linkLists(phrases, mask);
-  for (const group of phrases.flatMap((each, at) =>
-    each.role === "comparison" && !each.figure && phrases[at + 1]?.opener !== "when" ? each.groups : [],
-  ))
-    if (group.dimension === "period") group.dimension = "base";
+  // The period in "up from 2023" is a base.
+  for (const [at, { role, figure, groups: own }] of phrases.entries())
+    if (role === "comparison" && !figure && phrases[at + 1]?.opener !== "when")
+      for (const group of own) if (group.dimension === "period") group.dimension = "base";
   return phrases;
 }

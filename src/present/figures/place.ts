@@ -1,19 +1,10 @@
-import { type Group, masked } from "./groups.ts";
-import { type Passage, passagesOf, type Span, within } from "./layout.ts";
+import { type Group, type Masked, masked } from "./groups.ts";
+import { type Passage, passagesOf, type Span } from "./layout.ts";
 import type { Mention, Names } from "./names.ts";
 import type { Period } from "./periods.ts";
 import { type Phrase, phrasesOf } from "./phrases.ts";
 import { announcedScales, type Written } from "./scan.ts";
-
-/** Names that may hold for a figure, and how far from it they stand. */
-export interface Source {
-  reach: "phrase" | "clause" | "sentence" | "heading" | "context";
-  members: Mention[];
-  ids: string[];
-  periods: Period[];
-  /** They have a figure of their own, and so may be meant for that one alone. */
-  isSpent: boolean;
-}
+import { idsOf, search, type Source } from "./search.ts";
 
 const LONGEST_SENTENCE = 2000;
 
@@ -23,9 +14,7 @@ export class Outline {
   /** The periods in the question that the text answers. */
   readonly asked: Period[];
   readonly scales: number[];
-  readonly #mask: string;
-  readonly #figures: Written[];
-  readonly #mentions: Mention[];
+  readonly #masked: Masked;
   readonly #passages: Passage[];
   readonly #places = new Map<Phrase, Place>();
   readonly #phrases = new Map<string, Phrase[]>();
@@ -33,12 +22,8 @@ export class Outline {
   constructor(text: string, figures: Written[], names: Names, asked: Period[] = []) {
     // Emphasis and the addresses of links would come between a figure and its names.
     this.text = text.replace(/[*_`[]|\]\([^)\s]*\)|https?:\/\/\S+/g, (markup) => " ".repeat(markup.length));
-    [this.asked, this.scales, this.#figures] = [asked, announcedScales(text), figures];
-    this.#mentions = names
-      .in(this.text)
-      .filter((mention) => !figures.some(({ start, end }) => mention.start < end && mention.end > start));
-    this.#mask = masked(this.text, figures, this.#mentions);
-    this.#passages = passagesOf(text);
+    this.#masked = masked(this.text, figures, names.in(this.text));
+    [this.asked, this.scales, this.#passages] = [asked, announcedScales(text), passagesOf(text)];
   }
 
   wordsIn = ({ start, end }: Span): string => this.text.slice(start, end);
@@ -46,9 +31,7 @@ export class Outline {
   phrasesIn = (span: Span): Phrase[] => {
     if (span.end - span.start > LONGEST_SENTENCE) return [];
     const key = `${span.start} ${span.end}`;
-    const phrases =
-      this.#phrases.get(key) ??
-      phrasesOf(this.text, this.#mask, span, within(span, this.#figures), within(span, this.#mentions));
+    const phrases = this.#phrases.get(key) ?? phrasesOf(this.#masked, span);
     this.#phrases.set(key, phrases);
     return phrases;
   };
@@ -63,24 +46,7 @@ export class Outline {
   }
 }
 
-const idsOf = (mentions: Mention[]): string[] => [...new Set(mentions.flatMap(({ ids }) => ids))];
-const clausesOf = (phrases: Phrase[]): Phrase[][] =>
-  [...new Set(phrases.map(({ clause }) => clause))].map((at) =>
-    phrases.filter(({ clause }) => clause === at),
-  );
-
-/** Of the names in a figure's own phrase: the one attached to it, or else the nearest, and a vague one last. */
-function ownGroup({ figure, end }: Phrase, groups: Group[]): Group | undefined {
-  const before = groups.filter(({ start }) => start < (figure?.start ?? end)).reverse();
-  const ranked = [...groups.filter((each) => each.isAttached && !before.includes(each)), ...before];
-  const isVague = ({ members: [first], isAttached }: Group): boolean =>
-    first?.period
-      ? first.period.relative === "same" || (first.period.relative === "latest" && !first.period.span)
-      : !!first?.isVerb && !isAttached;
-  return ranked.find((each) => !isVague(each)) ?? ranked[0] ?? groups[0];
-}
-
-/** A phrase in its sentence or cell. One search finds its company, segment, line and period alike. */
+/** A phrase in its sentence or cell, and the names that hold for it. */
 export class Place {
   readonly outline: Outline;
   readonly passage: Passage;
@@ -128,111 +94,9 @@ export class Place {
     return this.find(dimension, (each) => isOutside(each) && accept?.(each) !== false);
   }
 
-  /** The likeliest names: in its phrase, its clause, earlier clauses, its headings, then the sentences before. */
   find(dimension: Group["dimension"], accept?: (mention: Mention) => boolean): Source | undefined {
-    if (accept) return this.#search(dimension, accept);
-    if (!this.#found.has(dimension))
-      this.#found.set(
-        dimension,
-        this.#search(dimension, () => true),
-      );
-    return this.#found.get(dimension);
-  }
-
-  #search(dimension: Group["dimension"], accept: (mention: Mention) => boolean): Source | undefined {
-    const { phrase, sentence, passage } = this;
-    const groupsIn = (each: Phrase): Group[] =>
-      each.groups.filter((group) => group.dimension === dimension && group.members.some(accept));
-    const source = (
-      reach: Source["reach"],
-      phrases: Phrase[],
-      groups: (Group | undefined)[],
-    ): Source | undefined => {
-      const all = groups.flatMap((group) => group?.members ?? []);
-      // "A and B had $5B and $4B" names each figure in turn.
-      const isParallel =
-        all.length === phrase.list.length &&
-        (reach === "phrase" ||
-          dimension === "subject" ||
-          phrase.list.every(({ role }) => role !== "comparison"));
-      const members = all.filter((_, at) => !isParallel || phrase.list[at] === phrase);
-      const [ids, periods] = [idsOf(members), members.flatMap(({ period }) => period ?? [])];
-      return members[0] && { reach, members, ids, periods, isSpent: phrases.some(({ figure }) => figure) };
-    };
-    // What a comparison names holds outside it only as a base, or for a "when" or "which" that follows it.
-    const relative = sentence.findIndex(
-      ({ clause, opener }) => clause === phrase.clause && /^wh(?:en|ere|ich)$/.test(opener),
-    );
-    const isOpen = (each: Phrase): boolean =>
-      (each.role === "main" || dimension === "base" || each === sentence[relative - 1]) &&
-      groupsIn(each).length > 0;
-    /** A clause is about the company that it begins with, and the last of any other name. */
-    const topicOf = (clause: Phrase[]): Group | undefined =>
-      clause.flatMap(groupsIn).at(dimension === "subject" ? 0 : -1);
-    const inSpan = (reach: Source["reach"], span: Span): Source | undefined => {
-      const all = this.outline.phrasesIn(span);
-      const isTitle =
-        all.every(({ figure }) => !figure) && all.some(({ opener }) => /^(?:vs|versus)/.test(opener));
-      const open = isTitle ? all : all.filter(isOpen);
-      return source(
-        reach,
-        open,
-        dimension === "subject" && !isTitle ? clausesOf(open).map(topicOf) : open.flatMap(groupsIn),
-      );
-    };
-
-    const [before, after] = [
-      this.before.filter(isOpen),
-      sentence.slice(this.before.length + 1).filter(isOpen),
-    ];
-    const parallel = sentence
-      .flatMap(groupsIn)
-      .filter(({ members: { length } }) => length > 1 && length === phrase.list.length);
-    // "Buybacks dwarf dividends, $9B to $2B" names them in turn too.
-    const [head, other] = phrase.list;
-    const pair = sentence
-      .slice(0, head ? sentence.indexOf(head) + 1 : 0)
-      .filter((each) => each === head || !each.figure)
-      .flatMap(groupsIn);
-    if (
-      pair.length === 2 &&
-      phrase.list.length === 2 &&
-      head?.opener !== "from" &&
-      /^(?:to|vs|versus|against)/.test(other?.opener ?? "") &&
-      dimension !== "period" &&
-      dimension !== "base" &&
-      !pair[1]?.isAttached &&
-      !pair.some(({ members }) => members[0]?.isVerb)
-    )
-      return source("phrase", [], pair);
-    const back = before.findLast(({ clause }) => clause === phrase.clause);
-    // A name further on holds for this figure too, unless it leads to the next.
-    const trails = (each: Phrase): boolean =>
-      groupsIn(each)[0]?.isAttached ||
-      (!each.figure && (each === sentence.at(-1) || /period|base/.test(dimension)));
-    const pointsBack = dimension === "subject" && /^\W*its?\b/i.test(phrase.lead);
-    const next = after.find(
-      (each) => each.clause === phrase.clause && (before.length === 0 || trails(each)) && !pointsBack,
-    );
-    const nearby = [back && groupsIn(back).at(-1), next && groupsIn(next)[0]].filter(
-      (each) => each !== undefined,
-    );
-    const clause = clausesOf(before).at(-1) ?? [];
-    let found =
-      source(
-        "phrase",
-        [],
-        [
-          parallel.findLast(({ start }) => start < phrase.end) ??
-            parallel[0] ??
-            ownGroup(phrase, groupsIn(phrase)),
-        ],
-      ) ??
-      source("clause", [back ?? next ?? phrase], nearby[0]?.isAttached ? nearby : nearby.slice(0, 1)) ??
-      source("sentence", clause.slice(-1), [topicOf(clause)]);
-    for (const span of passage.headings) found ??= inSpan("heading", span);
-    for (const span of passage.context) found ??= inSpan("context", span);
-    const last = dimension === "period" ? after.filter(trails).slice(0, 1) : [];
-    return found ?? source("context", last, last.flatMap(groupsIn));
+    const found = (!accept && this.#found.get(dimension)) || search(this, dimension, accept ?? (() => true));
+    if (!accept) this.#found.set(dimension, found);
+    return found;
   }
 }

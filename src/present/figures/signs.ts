@@ -7,8 +7,9 @@ import { baseOf } from "./timing.ts";
 import { polaritiesIn, signOf, suggestsFall } from "./wording.ts";
 
 const COSTS = /^(?:capex|dividends_paid|buybacks|cost_of_revenue|research|selling|depreciation|tax)$|expense/;
+const POSITIVE = /^(?:cash|price|revenue|debt|assets)$/;
 const PROFITS = /income|eps|margin|profit|equity|ebitda|^(?:free|operating)_cash/;
-const MERIT = /improv|better|wors|deteriorat|recover|rebound|strength|weak/i;
+const MERIT = /improv|better|wors|deteriorat/i;
 const SIZE = /wide|narrow|deep|balloon|swell|shr[aiu]nk|bigger|larger|smaller|gr[eo]w/i;
 
 const speaksOfLoss = (text: string): boolean => polaritiesIn(text).includes(-1);
@@ -20,8 +21,12 @@ function goes({ way, place }: Claim, from: Evidence, to: Evidence): boolean {
   const [a, b, line] = [valueOf(from), valueOf(to), to.line ?? ""];
   // Less debt is an improvement, and a loss that grows is a figure that falls.
   if (MERIT.test(way))
-    return Math.sign(b - a) === signOf(way) || COSTS.test(line) || /debt|liabil/.test(line);
-  const isOfSize = a < 0 && b < 0 && (SIZE.test(way) || speaksOfLoss(place.words) || to.change !== undefined);
+    return Math.sign(/debt|liabil|expense|cost/.test(line) ? a - b : b - a) === signOf(way);
+  const isOfSize =
+    a < 0 &&
+    b < 0 &&
+    !/recover|rebound/i.test(way) &&
+    (SIZE.test(way) || speaksOfLoss(place.words) || !!to.change);
   return Math.sign(isOfSize ? a - b : b - a) === signOf(way);
 }
 
@@ -31,8 +36,9 @@ function changeAgrees(claim: Claim, evidence: Evidence): boolean {
   const sign = figure.sign || (place.headings && isBracketed(claim) ? -1 : 0);
   // A loss that grows by 5% is written with either sign.
   if (sign) return Math.sign(value) === sign || (!!to && !!from && valueOf(to) < 0 && valueOf(from) < 0);
-  if (isGap && (/\b(?:gap|difference|spread)\b/i.test(place.words) || claim.subjects.length !== 1))
-    return true;
+  // A gap has no way if the words do not say whose lead it is.
+  const isEithers = claim.subjects.length !== 1 && to?.subjects[0] !== from?.subjects[0];
+  if (isGap && (isEithers || /\b(?:gap|difference|spread)\b/i.test(place.words))) return true;
   // In "growth slowed to 5%" the verb is about the rate, and not about its sign.
   const way =
     claim.form === "level" || (claim.way === "growth" && isBracketed(claim)) ? 0 : signOf(claim.way);
@@ -52,16 +58,11 @@ export function signAgrees(claim: Claim, evidence: Evidence): boolean {
     (phrase.lead.trim() === "(" && place.before.length === 0);
   const named = /^\s*(?:in |of )?(?:net |operating |cash |unrealized )?\w+/.exec(phrase.tail)?.[0] ?? "";
   const worded = polaritiesIn(`${phrase.lead} ${named}`).at(-1) ?? 0;
-  const sign =
-    figure.sign ||
-    (form === "change" && signOf(way)) ||
-    (isAccounting ? -1 : figure.kind === "percent" ? Math.min(worded, 0) : worded);
+  const implied = isAccounting ? -1 : figure.kind === "percent" ? Math.min(worded, 0) : worded;
+  const sign = figure.sign || (form === "change" && signOf(way)) || implied;
   const isUnsigned =
-    prose ||
-    (operands && !line) ||
-    COSTS.test(line) ||
-    (!figure.sign && /^(?:cash|price|revenue|debt|assets)$/.test(line));
-  if (valueOf(evidence) >= 0) return sign >= 0 || Boolean(isUnsigned);
+    !!prose || (!!operands && !line) || COSTS.test(line) || (!figure.sign && POSITIVE.test(line));
+  if (valueOf(evidence) >= 0) return sign >= 0 || isUnsigned;
   if (sign) return sign < 0;
   return (
     isBracketed(claim) ||
@@ -76,16 +77,13 @@ export function directionAgrees(claim: Claim, evidence: Evidence, series: Eviden
   if (form !== "level" || !way || !series.includes(evidence)) return true;
   const isOther = ({ when }: Evidence): boolean =>
     when.span === evidence.when.span && when.order !== evidence.when.order;
-  const anyOf = (others: Evidence[], test: (each: Evidence) => boolean): boolean =>
-    others.length === 0 || others.some(test);
-  if (phrase.role !== "comparison")
-    return anyOf(baseOf(place, () => [evidence])(series).filter(isOther), (from) =>
-      goes(claim, from, evidence),
-    );
   const rival = place.before.findLast(({ figure }) => figure)?.matched;
+  const isCompared = phrase.role === "comparison";
   const rivals = rival?.kind === evidence.kind && rival.change === evidence.change ? [rival] : [];
-  return anyOf(
-    isComparedOverTime(claim, evidence) ? timeAround(place)(series).filter(isOther) : rivals,
-    (to) => goes(claim, evidence, to),
+  const time = isCompared ? timeAround(place) : baseOf(place, () => [evidence]);
+  const others = isCompared && !isComparedOverTime(claim, evidence) ? rivals : time(series).filter(isOther);
+  const agree = others.map((each) =>
+    isCompared ? goes(claim, evidence, each) : goes(claim, each, evidence),
   );
+  return agree.length === 0 || agree.includes(true);
 }

@@ -15,7 +15,7 @@ const WORD = `(?<![a-z'’-])(?!${PLAIN})[a-z][a-z-]+`;
 const ANY_WORD = new RegExp(WORD, "i");
 const IS =
   "(?:was|were|is|are|cost @|totall?ed|came (?:to|in at)|stood at|reached|hit|of|(?:rose|fell|grew|climbed) to|amounted to)";
-/** "Royalties were $5B", "a war chest of $5B" or "$5B in royalties". */
+/** "Royalties were $5B", "an order book of $5B" or "$5B in royalties". */
 const CALLED = new RegExp(
   `${WORD}\\s*(?: ${IS}|:)(?: (?:about|roughly|just|only))?\\s*#|#\\s+(?:in|of|on)\\s+${WORD}`,
   "i",
@@ -57,10 +57,8 @@ function hasUnknownLine({ figure, phrase, place, lines, form }: Claim, evidence:
 export function isUnclear(claim: Claim, evidence: Evidence, faults: Fault[]): boolean {
   const { place, phrase } = claim;
   const isDescribed = DESCRIBED.test(phrase.shape);
-  if (faults.length > 0)
-    return (
-      String(faults) === (isDescribed ? "subject" : claim.figure.isForeign && !place.names("line") && "line")
-    );
+  const isForeignLine = claim.figure.isForeign && !place.names("line") && String(faults) === "line";
+  if (faults.length > 0) return isForeignLine || (isDescribed && String(faults) === "subject");
   const { reach, periods = [] } = place.find("period") ?? {};
   const isUndated = reach !== "context" && phrase.role !== "comparison" && periods[0]?.relative === "unknown";
   const isUnknown =

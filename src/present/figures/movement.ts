@@ -11,6 +11,7 @@ export interface Movement {
 const CHANGE_HEADING =
   /\b(?:change|chg|growth|yoy|y\/y|qoq|q\/q|diff\w*|delta|gap|move|increase|decrease)\b|Δ|^\W*vs\b/i;
 const BY = /\bby(?: [^\s¶@§]+){0,2}\s*#/;
+const PASSIVE = /(?:fund|back|support|offset|cover|follow)\w* *$/;
 const TO =
   /\b(?:to|from|auf|(?:up|down|\w+ly) at)(?: (?:about|roughly|around|just|nearly|almost|over|an?|\S+['’]s))*\s*$/i;
 
@@ -19,20 +20,15 @@ export function movementOf({ phrase, before, headings, outline, near }: Place): 
   const { lead, tail, figure, opener, shape } = phrase;
   const last = before.at(-1);
   const [worded, own, isBy] = [changeIn(lead, tail), movementIn(lead), BY.test(shape)];
-  const carried =
-    before
-      .map((each) => changeIn(each.lead, each.tail) || movementIn(each.lead + each.tail))
-      .findLast(Boolean) ?? "";
+  const ways = before.map((each) => changeIn(each.lead, each.tail) || movementIn(each.lead + each.tail));
+  const carried = ways.findLast(Boolean) ?? "";
   if (worded || figure?.isPoints || isBy || CHANGE_HEADING.test(headings)) {
     // "Licensing adds $5B", "a gain of $5B" and "backed by $5B" may be levels.
-    const isSure = isBy
-      ? Boolean(own) ||
-        (opener === "by" && !/(?:fund|back|support|offset|cover|follow)\w* *$/.test(last?.tail ?? ""))
-      : !/^(?:add|gain|ahead)/i.test(worded) && !/grow/i.test(headings);
-    return {
-      form: isSure ? "change" : "either",
-      way: worded || own || movementIn(headings) || ((isBy ? isSure : !shape.includes("¶")) ? carried : ""),
-    };
+    const isAmountBy = own !== "" || (opener === "by" && !PASSIVE.test(last?.tail ?? ""));
+    const isSure = isBy ? isAmountBy : !/^(?:add|gain|ahead)/i.test(worded) && !/grow/i.test(headings);
+    const carries = isBy ? isSure : !shape.includes("¶");
+    const way = worded || own || movementIn(headings) || (carries ? carried : "");
+    return { form: isSure ? "change" : "either", way };
   }
   if (TO.test(lead) && !phrase.isRange) {
     // In "rose from $4B to $5B" the verb stands two phrases back.
@@ -42,15 +38,11 @@ export function movementOf({ phrase, before, headings, outline, near }: Place): 
   }
   if (phrase.role === "comparison" && !suggestsChange(lead + tail)) {
     // "Grew 5%, against 4% for Plum" compares two changes.
-    const isOfChange = before.some(
-      (each) =>
-        each.clause === phrase.clause && each.figure?.kind === figure?.kind && changeIn(each.lead, each.tail),
+    const alike = before.filter(
+      (each) => each.clause === phrase.clause && each.figure?.kind === figure?.kind,
     );
-    if (isOfChange) return { form: "either", way: "" };
-    return {
-      form: "level",
-      way: opener === "than" && last ? movementIn(last.figure ? last.tail : last.lead) : movementIn(opener),
-    };
+    if (alike.some((each) => changeIn(each.lead, each.tail))) return { form: "either", way: "" };
+    return { form: "level", way: movementIn(opener === "than" && last ? last.tail || last.lead : opener) };
   }
   const isPlainLevel = /¶.*\b(?:was|were|is|are|of|at)\s*#/.test(shape) && !suggestsChange(lead + tail);
   const mayBeChange = figure?.sign || near(1).map(outline.wordsIn).some(suggestsChange);
