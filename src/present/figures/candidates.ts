@@ -5,7 +5,7 @@ import { isKnownLine, isRate } from "./glossary.ts";
 import { isComparedOverTime, MOST_SERIES, ownSeries, ratiosOf, rivalsOf, sumsOf } from "./operands.ts";
 import { monthsBetween } from "./periods.ts";
 import { calculate, combine, derived, type Facts, type Series, shown, total, valueOf } from "./series.ts";
-import { either, latest, oldest, orderOf, partsOf, reported } from "./time.ts";
+import { either, latest, named, oldest, orderOf, partsOf, reported } from "./time.ts";
 import { baseOf, scopeOf } from "./timing.ts";
 import { isMultiple, MEAN, SUM, suggestsChange } from "./wording.ts";
 
@@ -15,6 +15,12 @@ const MOST_PERIODS = 12;
 const MOST_OPERANDS = 8;
 const CAGR = /cagr|compound/i;
 const PER_PERIOD = /\b(?:a|per) (?:year|quarter)\b(?! (?:earlier|ago|before|later))/i;
+/** Words that turn a quarter's amount into a year's, or a year's into a shorter time's. */
+const RATES = [
+  [/run.rate/i, "quarter", 4],
+  [/\b(?:a|per) month\b/i, "year", 1 / 12],
+  [/\b(?:a|per) quarter\b(?! (?:earlier|ago|before|later))/i, "year", 1 / 4],
+] as const;
 const GAP = /\b(?:gap|difference|spread|lead|advantage|edge)\b/i;
 const COMPARES =
   /\b(?:differ|apart|than|ahead|behind|above|below|lead|trail|lag|beat|exceed|out|short|premium|discount|more|less|higher|lower|separat|minus|subtract|deduct|left|leav)/i;
@@ -91,10 +97,16 @@ function totalsOf({ place, time }: Claim, series: Series): Evidence[] {
     place.named("base").some(({ period }) => period?.relative !== "before") ||
     (place.find("period")?.members.length ?? 0) > 1;
   const isSum = (SUM.test(place.context) || isStretch) && series[0].kind !== "percent" && !series[0].change;
-  const scaled = (factor: number): Evidence[] =>
-    time(series).flatMap((each) => derived([each], `${shown(each)} × ${factor}`, valueOf(each) * factor));
-  if (/run.rate/i.test(place.ownWords)) return scaled(4);
-  if (!isSum && !isMean) return [];
+  const [, from, factor = 1] = RATES.find(([name]) => name.test(place.ownWords)) ?? [];
+  const rates = time(series).filter(({ when }) => from && when.span === from);
+  const scaled = rates.flatMap((each) =>
+    derived(
+      [each],
+      `${shown(each)} ${factor > 1 ? "×" : "/"} ${Math.max(factor, 1 / factor)}`,
+      valueOf(each) * factor,
+    ),
+  );
+  if (scaled.length > 0 || (!isSum && !isMean)) return scaled;
   const scopes = [time, scopeOf(place), ...(place.named("period").length === 0 ? [reported] : [])];
   return [...scopes, ...scopes.map(partsOf)].flatMap((covered) =>
     ["year", "quarter", undefined].flatMap((span) => {
@@ -102,6 +114,29 @@ function totalsOf({ place, time }: Claim, series: Series): Evidence[] {
       const distinct = [...new Map(items.map((each) => [orderOf(each), each])).values()];
       return [...(isSum ? total(distinct) : []), ...(isMean ? total(distinct, {}, true) : [])];
     }),
+  );
+}
+
+/** A quarter's share of its year, or a segment's share of the company's growth. */
+function contributionsOf(facts: Facts, claim: Claim, series: Series): Evidence[] {
+  const { place, phrase } = claim;
+  const inMoney = { ...claim, figure: { ...claim.figure, kind: "money" as const } };
+  if (/\bof (?:\S+ ){0,3}(?:growth|increase|rise|gain|decline|drop|change)/i.test(place.words)) {
+    const wholes = facts.variantsOf(series, "segment", [""]).flatMap((each) => changesOf(inMoney, each));
+    return changesOf(inMoney, series).flatMap((part) =>
+      wholes.flatMap((each) => calculate(part, "%", each, { change: undefined })),
+    );
+  }
+  const quarters = place
+    .named("period")
+    .flatMap(({ period }) => (period?.span === "quarter" ? named(period)(series) : []));
+  const years = /# of\b/.test(phrase.shape)
+    ? series.filter(({ when }) => when.span === "year" || when.span === "ttm")
+    : [];
+  return quarters.flatMap((part) =>
+    years
+      .filter((year) => partsOf(() => [year])(series).includes(part))
+      .flatMap((year) => calculate(part, "%", year)),
   );
 }
 
@@ -147,5 +182,6 @@ export function candidatesFor(facts: Facts, claim: Claim, hits: Evidence[]): Evi
       ? [...levels, ...changes]
       : changes;
   });
-  return [...values, ...operands.flatMap((series) => gapsOf(facts, claim, series))];
+  const shares = isShare ? operands.flatMap((series) => contributionsOf(facts, claim, series)) : [];
+  return [...values, ...shares, ...operands.flatMap((series) => gapsOf(facts, claim, series))];
 }

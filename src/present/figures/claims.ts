@@ -49,10 +49,11 @@ function subjectsOf(place: Place, segments: string[]): string[] {
 
 function segmentsOf(place: Place): string[] {
   const { ids = [""], reach, isSpent } = place.find("segment") ?? {};
-  const { shape } = place.phrase;
+  const { shape, opener } = place.phrase;
   if (place.names("segment")) return ids;
   // A segment that went with an earlier figure may have been left for the whole company.
   if (COMPANY.test(shape)) return reach === "context" && isSpent ? [""] : [...ids, ""];
+  if (/^(?:vs|versus|against)/.test(opener) && reach) return [...ids, ...place.ids("segment")];
   const mayHaveLeft = reach === "context" ? !THE_SEGMENT.test(place.words) : isSpent && shape.includes("¶");
   return mayHaveLeft ? [...ids, ""] : ids;
 }
@@ -70,7 +71,13 @@ function inPercent(place: Place, figure: Written): Written | undefined {
 /** Reads what a figure is said to be. */
 export function claimOf(place: Place, written: Written): Claim {
   const [figure, segments] = [inPercent(place, written) ?? written, segmentsOf(place)];
-  const wholes = place.names("whole") ? place.find("whole")?.ids : undefined;
+  const wholes = place.names("whole")
+    ? place
+        .find("whole")
+        ?.ids.map((id) =>
+          id === "segment_profit" && segments[0] ? "operating_income" : id.replace(/^growth$/, "revenue"),
+        )
+    : undefined;
   const around = [place.headings, ...place.near(2).slice(1).map(place.outline.wordsIn)];
   return {
     ...{ figure, place, phrase: place.phrase, segments, ...movementOf(place) },

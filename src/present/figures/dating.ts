@@ -4,7 +4,7 @@ import type { Phrase } from "./phrases.ts";
 import type { Place } from "./place.ts";
 import type { Source } from "./search.ts";
 import type { Time } from "./time.ts";
-import { earlier, either, latest, named, newest, oldest, orElse, previous, sameAs } from "./time.ts";
+import { earlier, either, latest, named, newest, oldest, orElse, partsOf, previous, sameAs } from "./time.ts";
 
 /** Works out which periods a text's words of time name. Many count from another, as "a year earlier" does. */
 
@@ -24,7 +24,8 @@ function timeOfSource(place: Place, source: Source | undefined): Time {
   const times = source.members.map((mention) => {
     if (source.reach === "heading") return resolve(place, mention);
     const from = place.outline.placeOf(mention) ?? place;
-    known.set(mention, known.get(mention) ?? resolve(from, mention));
+    // It stands for the assumed period while it is worked out, in case another that it counts from counts from it.
+    if (!known.has(mention)) known.set(mention, assumed(place)).set(mention, resolve(from, mention));
     // After "peaked in 2024 at $5B", the text is about that quarter too.
     const { matched } = from.phrase;
     return either(known.get(mention), matched?.when.span === "quarter" && !matched.change && sameAs(matched));
@@ -36,12 +37,9 @@ function timeOfSource(place: Place, source: Source | undefined): Time {
 }
 
 /** The period of the words around a phrase. One that counts from another must come first, or it might count from itself. */
-export function timeAround(place: Place): Time {
-  const source = place.around(
-    "period",
-    ({ start, period }) => start < place.phrase.start || !period?.relative,
-  );
-  return timeOfSource(place, source);
+export function timeAround(place: Place, limit = place.phrase.start): Time {
+  const accept = ({ start, period }: Mention): boolean => start < limit || !period?.relative;
+  return timeOfSource(place, place.around("period", accept));
 }
 
 /** The period that is named for a phrase. */
@@ -83,7 +81,9 @@ function resolveNamed(place: Place, period: Period): Time {
   const isCompared = place.phrase.role !== "main";
   if (period.year) {
     // "$5B in Q3, against $4B in 2023" compares like with like.
-    const [main] = place.around("period")?.periods ?? [];
+    const [main] =
+      place.around("period", (each) => isPartOfYear(each.period) || each.start < place.passage.start)
+        ?.periods ?? [];
     const isLike = period.span === "year" && isPartOfYear(main) && (isCompared || !main?.year);
     return either(named(period), isLike && named({ ...main, year: period.year }));
   }
@@ -92,18 +92,21 @@ function resolveNamed(place: Place, period: Period): Time {
   return either(time, isCompared && earlier(time, { months: 12 }));
 }
 
-function resolve(place: Place, { period = {} }: Mention): Time {
+function resolve(place: Place, { period = {}, start }: Mention): Time {
   const { relative, months = 0, span } = period;
   if (!relative) return resolveNamed(place, period);
   if (relative === "latest" || relative === "week") return named(period);
-  const [around, words, isCompared] = [timeAround(place), place.ownWords, place.phrase.role !== "main"];
-  const dated = place.recent.findLast(({ matched, shape }) => matched ?? shape.includes("¤"));
+  const around = timeAround(place, start);
+  const [words, isCompared] = [place.ownWords, place.phrase.role !== "main"];
+  const dated = place.recent.findLast(
+    (each) => each.end <= start && (each.matched ?? each.shape.includes("¤")),
+  );
   const last = timeOfPhrase(place, dated) ?? around;
   if (relative === "unknown") return isCompared ? previous(around) : (series) => series;
   if (relative === "same")
     return either(around, /that|same|then|time/i.test(words) && last, span && inYearNear(place, { span }));
   // "Last year" is the latest, unless it is set against this year.
-  if (relative === "last" && !isCompared && !/\bthis (?:year|quarter)/i.test(place.words))
+  if (relative === "last" && !isCompared && !/\bthis (?:year|quarter)/i.test(place.context))
     return either(named(period), span === "quarter" && earlier(latest));
   if (/before that/i.test(words)) return earlier(last, period);
   if (months < 0 || place.phrase.opener === "and") return earlier(either(last, around), period);
@@ -118,7 +121,11 @@ export function startOf(place: Place, mention: Mention, end: Time): Time {
   if (count) return either(back(count), count > 1 && back(count - 1));
   if (relative === "before" || relative === "last") return earlier(end, mention.period);
   if (relative === "week") return oldest(named({ relative }));
-  if (!relative) return resolve(place.outline.placeOf(mention) ?? place, mention);
+  if (!relative) {
+    // A quarter is compared with the same one of a year that is named.
+    const time = resolve(place.outline.placeOf(mention) ?? place, mention);
+    return either(time, (series) => back(1)(series).filter((each) => partsOf(time)(series).includes(each)));
+  }
   // "Over the same stretch" takes up one that was named before.
   const other = place.find("base", (each) => !/same|unknown|latest/.test(each.period?.relative ?? ""));
   if (other?.members[0]) return startOf(place, other.members[0], end);

@@ -17,7 +17,9 @@ export function describe(
   const owners = [
     // A mark is read by the whole channel, so it names only a subject that the answer or a public document does.
     has("subject") &&
-      (match.url || answer.includes(match.subject ?? "") || /^[A-Z.-]{1,6}$/.test(subjects[0] ?? "")
+      (match.url ||
+      answer.toLowerCase().includes(match.subject?.toLowerCase() ?? "") ||
+      /^[A-Z.-]{1,6}$/.test(subjects[0] ?? "")
         ? match.subject
         : "someone else"),
     has("segment") && (match.segment ?? "the whole company"),

@@ -86,12 +86,9 @@ const CONCEPTS: [RegExp, string][] = [
   [/^long term debt/i, "long_term_debt"],
 ];
 
-export const bare = (from: Match["from"]): Origin => ({
-  match: { from },
-  subjects: [],
-  lineNames: [],
-  when: whenOf([]),
-});
+export function bare(from: Match["from"]): Origin {
+  return { match: { from }, subjects: [], lineNames: [], when: whenOf([]) };
+}
 
 export function inText(text: string, origin: Origin): Evidence[] {
   const scales = announcedScales(text);
@@ -158,6 +155,7 @@ function describe(row: Json, outer: Origin, hints: Dataset["hints"] = {}): Origi
     own(["ticker", "company"], outer.subjects),
   );
   const periods = textsOf(row, hints.period ?? PERIOD_KEYS);
+  const period = periods.join(", ") || outer.match.period;
   const [[calendar], [kind]] = [textsOf(row, ["calendar_period"]), textsOf(row, ["period"])];
   const url = linkOf(textsOf(row, hints.link ? [hints.link] : LINK_KEYS)[0]) ?? outer.match.url;
   return {
@@ -168,13 +166,7 @@ function describe(row: Json, outer: Origin, hints: Dataset["hints"] = {}): Origi
     when: periods.length > 0 ? whenOf(periods, calendar, kind) : outer.when,
     lineNames: [],
     currency: currencyOf(row) ?? outer.currency,
-    match: {
-      from: "tool",
-      subject: subjects[0],
-      segment,
-      period: periods.join(", ") || outer.match.period,
-      url,
-    },
+    match: { from: "tool", subject: subjects[0], segment, period, url },
   };
 }
 
@@ -223,13 +215,8 @@ function inDataset(dataset: Dataset): Evidence[] {
       return inField(value, field, own, source).concat(inInputs(source, field, origin));
     });
   });
-  const { title } = dataset.hints;
-  return [
-    ...cells,
-    ...dataset.notes.flatMap((note) =>
-      inText(note, { ...bare("tool"), match: { from: "tool", line: title } }),
-    ),
-  ];
+  const origin: Origin = { ...bare("tool"), match: { from: "tool", line: dataset.hints.title } };
+  return [...cells, ...dataset.notes.flatMap((note) => inText(note, origin))];
 }
 
 export function inResult(result: ToolResult): Evidence[] {

@@ -77,7 +77,7 @@ const NAMES: Record<string, string> = {
   price:
     "(?:share |stock )?prices?|stock is at|(?<!(?:is|are|was|were|ly|very|so) )clos(?:es?|ing prices?)(?! to| of| behind| enough| second)",
   market_value: "market (?:values?|cap(?:itali[sz]ation)?)",
-  enterprise_value: "enterprise value",
+  enterprise_value: "enterprise value|ev(?= ?/| of|:)",
   headcount: "headcount|employees",
   marketing: "(?:sales and )?marketing|advertising",
   interest_income: "interest income",
@@ -154,6 +154,9 @@ const HINTS = {
   "gross_profit gross_margin": "gross",
   "net_income net_margin net_debt": "net(?! (?:of|it|out|increase|decrease|change|(?:in|out)flow))",
   financing_cash_flow: "financing",
+  current_debt: "short.term",
+  long_term_debt: "long.term",
+  "current_assets current_liabilities current_debt": "(?<=\\d\\w* (?:is |are )?)current",
   investing_cash_flow: "investing",
   "minority_interests minority_income": "minority|non-?controlling",
   "return return_on_equity return_on_assets": "returns?",

@@ -46,7 +46,8 @@ export function linesNamed(place: Place, figure: Written): string[] {
 
 /** These go without saying: "Services brought in $5B", "Pear grew 5%", "PEAR is at $130", "47% of revenue". */
 function linesImplied({ lines, figure, place, segments, wholes }: Claim): string[] {
-  if (place.names("line")) return [];
+  if (place.names("line"))
+    return lines.includes("gain") && place.find("line")?.members[0]?.isHint ? ["price"] : [];
   const isAfresh = place.find("line")?.reach === "context" || /sales|revenue/i.test(String(segments));
   const implied = {
     revenue: lines.length === 0 || (place.phrase.shape.includes("§") && isAfresh),

@@ -34,8 +34,12 @@ export function ownSeries(facts: Facts, claim: Claim, hits: Evidence[]): Series[
 /** Whether a figure in a comparison is the same thing at another time, and not another company's, segment's or line's. */
 export function isComparedOverTime({ place, phrase }: Claim, evidence: Evidence): boolean {
   const own = { subject: subjectOf(evidence), segment: evidence.segment, line: evidence.line };
+  const other = phrase.list[0] && phrase.list[0] !== phrase && place.outline.placeOf(phrase.list[0]);
   return DIMENSIONS.every((dimension) => {
-    const [id, around] = [own[dimension], place.around(dimension)?.ids ?? []];
+    const [id, around] = [
+      own[dimension],
+      (other ? other.find(dimension) : place.around(dimension))?.ids ?? [],
+    ];
     if (id === undefined || around.includes(id)) return true;
     return dimension === "line"
       ? phrase.opener === "from" || !place.names("line")

@@ -32,7 +32,7 @@ export interface Phrase extends Span {
 const COMPARISON = [
   String.raw`(?<!(?:starting|apart|aside|c[ao]m(?:e|es|ing)) )from(?! +(?:(?:the |its )?§|¶|(?:the )?¤_* *(?:to|through|until) +(?:the )?¤))`,
   String.raw`versus|vs\b\.?|against|compar(?:ed|es?|ing)(?: \w+ly)? (?:with|to)|unlike|after|relative to|(?<=\()was`,
-  String.raw`(?:than|ahead of|short of|behind|above|below|under|exceed\w*|top(?:s|ped|ping)|surpass\w*|trail(?:s|ed)|lag(?:s|ged|ging)|beat(?:s|ing)?|out-?(?:pac|gr[eo]w|earn|strip)\w*)(?! +(?:an? )?[#\d]| +(?:by|at|with|half|a third|a quarter|doubl\w+|tripl\w+|offset)\b| *[,.;])`,
+  String.raw`(?:than|ahead of|short of|behind|above|below|under|exceed\w*|top(?:s|ped|ping)|surpass\w*|trail(?:s|ed)|lag(?:s|ged|ging)|beat(?:s|ing)?|out-?(?:pac|gr[eo]w|earn|strip)\w*)(?! +(?:an? )?[#\d]| +(?:by|at|with|half|twice|a third|a quarter|doubl\w+|tripl\w+|offset)\b| *[,.;])`,
   "(?<=(?:menos|más|mais|plus|moins) )(?:do )?que|(?<=(?:mehr|weniger|höher|niedriger) )als",
   "(?:von|de|da|van)(?= #_*[^#,]{0,30} (?:auf|a|à|para|naar) #)|gegenüber|nach|frente al?|contre|contra|ante|rispetto a[il]?|desde",
 ].join("|");
@@ -66,8 +66,8 @@ function cutsOf(mask: string, span: Span, figures: Written[], groups: Group[]): 
   // Where nothing parts two figures, the first keeps the words that are attached to it.
   for (const [index, figure] of figures.slice(0, -1).entries()) {
     const gap = { start: figure.end, end: figures[index + 1]?.start ?? span.end };
-    const worded = gap.start + (MOVED_AFTER.exec(mask.slice(gap.start, gap.end))?.[0].length ?? 0);
-    const end = within(gap, groups).findLast(({ isAttached }) => isAttached)?.end ?? worded;
+    const [after = ""] = MOVED_AFTER.exec(mask.slice(gap.start, gap.end).replace(/^ less /, "")) ?? [];
+    const end = within(gap, groups).findLast(({ isAttached }) => isAttached)?.end ?? gap.start + after.length;
     if (within(gap, cuts).length === 0) cuts.push({ start: end, end, opener: "" });
   }
   return [{ start: span.start, end: span.start, opener: "" }, ...cuts.sort((a, b) => a.start - b.start)];

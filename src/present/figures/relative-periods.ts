@@ -38,7 +38,7 @@ const NAMES: [string, Period | ((words: string) => Period)][] = [
   ],
   ["q/?o?q|quarter.o(?:ver|n).quarter|sequential(?:ly)?", { relative: "before", months: 3, isBase: true }],
   [
-    `(?:(?:last|past) )?${COUNT}[- ]${FISCAL}(?:year|yr|quarter)s?(?! (?:running|in a row))`,
+    `(?:(?:last|past) )?${COUNT}[- ](?:most recent |latest )?${FISCAL}(?:year|yr|quarter)s?(?! (?:running|in a row))`,
     (words) => ({
       count: countIn(words),
       span: words.includes("quarter") ? "quarter" : "year",

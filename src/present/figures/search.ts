@@ -68,7 +68,7 @@ export function search(
     const all = groups.flatMap((group) => group.members);
     // "A and B had $5B and $4B" names each figure in turn.
     const isParallel = all.length === phrase.list.length && (reach === "phrase" || isPlainList);
-    const members = all.filter((_, at) => !isParallel || phrase.list[at] === phrase);
+    const members = all.filter((each, at) => accept(each) && (!isParallel || phrase.list[at] === phrase));
     const [ids, periods] = [idsOf(members), members.flatMap(({ period }) => period ?? [])];
     return members[0] && { reach, members, ids, periods, isSpent: phrases.some(({ figure }) => figure) };
   };

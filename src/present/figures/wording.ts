@@ -32,14 +32,14 @@ const MOVED_BY = word(
   `(?:\\s+(?:\\w+ly|again))?(?:\\s+(?:by|of|um|un|de|del|von))?\\s*$`,
 );
 export const MOVED_AFTER = new RegExp(
-  `^\\s*(?:(?:year.o(?:ver|n).year|yoy|annual|sequential|revenue|sales)\\s+)?(higher|more|above|larger|bigger|greater|ahead|better|wider|increase|rise|jump|gain|improvement|expansion|más|mais|mehr|höher|hoger|de plus|menos|weniger|niedriger|lager|de moins|lower|less(?! *[$€£\\d])|below|under|smaller|behind|worse|narrower|fewer|short|decrease|decline|drop|fall|dip|slide|contraction|reduction|cut|増|減)(?![a-z])`,
+  `^\\s*(?:(?:year.o(?:ver|n).year|yoy|annual|sequential|revenue|sales)\\s+)?(higher|more|above|larger|bigger|greater|ahead|better|wider|increase|rise|jump|gain|improvement|expansion|más|mais|mehr|höher|hoger|de plus|menos|weniger|niedriger|lager|de moins|lower|less(?! *[$€£\\d])|below|under|smaller|behind|worse|narrower|fewer|short(?!.term)|decrease|decline|drop|fall|dip|slide|contraction|reduction|cut|増|減)(?![a-z])`,
   "i",
 );
 /** These hold a word of movement, and say nothing of any. */
 const IDIOM =
   /\b(?:ma[dk]\w+|add\w*|ate|eats?|t[ao]\w+|rack\w+|end\w+|sum\w*|ti\w+|set|swallow\w*|soak\w*|chew\w*|us\w+|burn\w*) up\b|\b(?:thr[eo]w\w*|wr[oi]t\w+|paid|pay\w*) (?:off|down)\b|\bshort.term|(?:more|less) than/gi;
 const POLARITY =
-  /\b(?:(profits?|gains?|earned|generated|positive|inflows?|surplus)|(?<!(?:income|profit|earnings|gain|by|from)s? ?[(/])(los[esti]\w*|negative|minus|deficit|shortfall|outflows?|used|burn\w*|consum\w+|drain\w*|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust\w*|\w*fehlbetrag|pérdidas?|pertes?|prejuízo|perdita))\b|(損失|赤字|亏损)/gi;
+  /\b(?:(profits?|gains?|earned|generated|positive|inflows?|surplus)|(?<!(?:income|profit|earnings|gain|by|from)s? ?[(/])(los[esti]\w*|negative|minus(?=\s*$)|deficit|shortfall|outflows?|used|burn\w*|consum\w+|drain\w*|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust\w*|\w*fehlbetrag|pérdidas?|pertes?|prejuízo|perdita))\b|(損失|赤字|亏损)/gi;
 
 export const AND = "and|en(?= @_* [a-z]+ #)|und|et|y|e|plus";
 export const MEAN = /\b(?:averag\w+|mean|typical\w*)\b/i;
