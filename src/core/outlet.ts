@@ -14,7 +14,15 @@ const Reply = Step.pick({ files: true, exhibits: true, offers: true, private: tr
   used: z.array(z.string()).optional(),
   /** The writes that ran without asking, and the rules or the grant that let them. */
   unasked: z
-    .array(z.object({ tool: z.string(), allowedBy: z.string(), calls: z.number(), failed: z.number() }))
+    .array(
+      z.object({
+        tool: z.string(),
+        allowedBy: z.string(),
+        calls: z.number(),
+        failed: z.number(),
+        unknown: z.number(),
+      }),
+    )
     .optional(),
   /** From `Progress.end`: what the reply takes the place of. */
   replaces: Json.optional(),

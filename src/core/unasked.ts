@@ -19,9 +19,10 @@ export function unaskedWrites(run: Run): Writes | undefined {
       allowedBy,
       calls: 0,
       failed: 0,
+      unknown: 0,
     }));
     group.calls++;
-    if (outcome?.status === "failed") group.failed++;
+    if (outcome?.status === "failed" || outcome?.status === "unknown") group[outcome.status]++;
   }
   return groups.size > 0 ? [...groups.values()] : undefined;
 }
@@ -32,12 +33,15 @@ export function ranUnasked({ allowedBy, outcome }: Call): boolean {
 
 /** Such as "Ran without asking: `billing.refund` 3 times, under rule `small-refunds`". */
 export function describeUnasked(writes: Writes, { code, escape } = MARKDOWN): string {
-  const lines = writes.slice(0, LISTED).map(({ tool, calls, failed, allowedBy }) => {
+  const lines = writes.slice(0, LISTED).map(({ tool, calls, failed, unknown, allowedBy }) => {
     const sources = allowedBy
       .split(", ")
       .map((source) => (isRuleId(source) ? `rule ${code(source)}` : escape(source)));
     const times = calls === 1 ? "once" : count(calls, "time");
-    return `${code(tool)} ${times}${failed > 0 ? ` (${failed} failed)` : ""}, under ${sources.join(" and ")}`;
+    const troubles = [failed && `${failed} failed`, unknown && `${unknown} with an unknown outcome`]
+      .filter(Boolean)
+      .join(", ");
+    return `${code(tool)} ${times}${troubles && ` (${troubles})`}, under ${sources.join(" and ")}`;
   });
   const rest = writes.slice(LISTED).reduce((sum, { calls }) => sum + calls, 0);
   return `Ran without asking: ${[...lines, ...(rest > 0 ? [count(rest, "more write")] : [])].join("; ")}`;

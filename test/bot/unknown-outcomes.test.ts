@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { say } from "../support/gemini-stand-in.ts";
+import { call, say } from "../support/gemini-stand-in.ts";
 import { ALICE, BOB, buttonsOf, CAROL, isCard, startTeam, textOf, until } from "../support/team.ts";
 
 test("a write whose result is lost is unknown, and runs again only if approved anew, whatever the rules allow", async () => {
@@ -9,6 +9,7 @@ test("a write whose result is lost is unknown, and runs again only if approved a
   await team.settled();
   expect(textOf(unknown)).toContain("Outcome unknown");
   expect(textOf(team.replies(unknown)[0])).toContain("Outcome unknown");
+  expect(team.thread(unknown)).not.toMatch(/Finished|Ran without asking/);
   expect(team.bank.ledger).toHaveLength(1);
 
   delete team.bank.handlers.refund;
@@ -17,6 +18,16 @@ test("a write whose result is lost is unknown, and runs again only if approved a
   await team.click(ALICE, again, "Approve");
   expect(await team.answerTo("run bank.refund account=a1 amount=5")).toContain("refund ok");
   expect(team.bank.ledger).toHaveLength(3);
+});
+
+test("the list of unasked writes says whose outcome is unknown", async () => {
+  const script = [call("bank.refund", { account: "a1", amount: 5 }), say("I sent it.")];
+  const team = await startTeam({
+    config: { rules: [{ tools: ["bank.refund"], decision: "allow" }] },
+    script,
+  });
+  team.bank.handlers.refund = (_args, connection) => connection.drop();
+  await team.said(await team.ask("refund 5 to a1"), /`bank.refund` once \(1 with an unknown outcome\)/);
 });
 
 test("a card that was waiting when the same call's outcome became unknown asks again, with a warning", async () => {

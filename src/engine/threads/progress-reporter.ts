@@ -38,7 +38,9 @@ export class ProgressReporter {
     const { thread, place, requester, quiet, background } = run.request;
     const unasked = used && unaskedWrites(run);
     const isEmpty = text.trim() === "" && !files?.length && !exhibits?.length;
-    if (quiet || (isEmpty && !unasked)) return this.#dismiss(run);
+    // A write whose outcome is unknown has a card of its own, and must not be called finished.
+    const isOwed = unasked?.some(({ calls, unknown }) => calls > unknown);
+    if (quiet || (isEmpty && !isOwed)) return this.#dismiss(run);
     const replaces = await this.#end(run);
     return [
       toOutbox(thread, {
