@@ -9,7 +9,7 @@ test("a write whose result is lost is unknown, and runs again only if approved a
   await team.settled();
   expect(textOf(unknown)).toContain("Outcome unknown");
   expect(textOf(team.replies(unknown)[0])).toContain("Outcome unknown");
-  expect(team.thread(unknown)).not.toMatch(/Finished|Ran without asking/);
+  expect(team.replies(unknown).map(textOf).join()).not.toMatch(/Finished|Ran without asking/);
   expect(team.bank.ledger).toHaveLength(1);
 
   delete team.bank.handlers.refund;
