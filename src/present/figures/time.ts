@@ -96,7 +96,7 @@ export function stretch(from: Time, to: Time): Time {
 }
 
 /** The latest week of which a series has several days. */
-export const week: Time = (series) => {
+const week: Time = (series) => {
   const weeks = series.map(({ when }) => Math.floor((Number(when.dates[0]) - MONDAY_MS) / WEEK_MS));
   const last = series.findIndex(
     (each, at) => weeks[at] === weeks[at + 1] && orderOf(each) !== series[at + 1]?.when.order,
