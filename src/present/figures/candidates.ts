@@ -172,8 +172,8 @@ export function candidatesFor(facts: Facts, claim: Claim, hits: Evidence[]): Evi
   const isRelative = (figure.kind === "percent" || isMultiple(figure)) && !isShare;
   const values = [...amounts, ...ratios].flatMap((series) => {
     const [{ change, kind, line = "" }] = series;
-    facts.work += series.length / 10;
     const levels = [...atTime(claim, series), ...totalsOf(claim, series)];
+    facts.work += levels.reduce((work, { operands = [] }) => work + operands.length / 4, series.length / 10);
     // A percentage said of an amount can only be its growth, and a gain or a return is a change in itself.
     const isGrowth = isRelative && kind !== "percent" && !isRate(line) && !ratios.includes(series);
     const changes = (change ? figure.isPoints : form !== "level" || isGrowth) ? changesOf(claim, series) : [];
