@@ -270,7 +270,7 @@ test("triage and doctor name the permissions that an older Role lacks, and the m
 });
 
 test("the manual's table has these incidents, and no other", () => {
-  const table = /## Kinds of incident[^]*?\n\| -.*\n([^]*?)\n\n/.exec(
+  const table = /## Kinds of incident[^]*?\n\| -.*\n([^]*?)\n(?!\|)/.exec(
     readFileSync("docs/triage.md", "utf8"),
   )![1];
   const names = [...measured, ...inKubernetes].map(({ name }) => name);
