@@ -33,7 +33,7 @@ const ListedFigure = z.object({
       formula: z.string(),
     })
     .partial()
-    .extend({ from: z.enum(["tool", "user"]) })
+    .extend({ from: z.enum(["tool", "user", "unsure"]) })
     .optional(),
 });
 export type ListedFigure = z.infer<typeof ListedFigure>;

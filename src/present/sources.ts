@@ -45,10 +45,11 @@ function figureRow(figure: ListedFigure): ShownCell[] {
   const { text, match } = figure;
   if (!match) return [text, "", "", "", markOf(figure)].map((each) => cell(each));
   const { from, subject, segment, line, period, url, formula } = match;
-  const source =
-    from === "user"
-      ? "Said in this thread, and not checked"
-      : (formula ?? (url ? "Document" : "A tool's result"));
+  const source = {
+    tool: formula ?? (url ? "Document" : "A tool's result"),
+    user: "Said in this thread, and not checked",
+    unsure: "Not checked: the answer may mean something else",
+  }[from];
   return [
     cell(text),
     cell([subject, segment].filter(Boolean).join(" ")),

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { summarise } from "../../src/present/figures/marks.ts";
 import { checkFigures, markUnverified, withholdFigures } from "../../src/present/index.ts";
 
 const money = (key, label?) => ({ key, label, format: "money" });
@@ -188,6 +189,12 @@ test.each([
   "| Pear | FY2024 | Prior year |\n|-|-|-|\n| Revenue | $391.0B | $383.3B |\n| Net income | $93.7B | {$112.0B} |",
   "Services made up 52% of Pear's growth, and Phones {52%}.",
   "Pear outsells Plumtree, {$130.5B} to {$416.2B}.",
+  "Pear's revenue was $416.2B (prior: $391.0B) and its net income $112.0B (PY {$97.0B}).",
+  "Pear's Q3 FY2025 sales were $1.3B shy of Q2's. In Q2 they cratered 23% from Q1.",
+  "Pear's earnings grew slower than sales in FY2024: revenue was up 2.0%.",
+  "Pear's sales rose from $383.3B in FY2023 to $416.2B in FY2025, while EPS went from $6.13 to $7.46.",
+  "Pear's FY2024 revenue was restated, and now stands at $391.0B.",
+  "Pear's revenue of $416.2B comes from Phones ($307.0B) and Services ($109.2B).",
   "Der Umsatz von Pear lag 2025 bei 416,2 Mrd. $, der Gewinn bei {93,7 Milliarden Dollar}.",
   "Los ingresos de Pear fueron de 416.161 millones de dólares en 2025.",
   "Le chiffre d'affaires de Pear est de 416,2 milliards de dollars, et la marge brute de 46,9 %.",
@@ -214,6 +221,22 @@ test("a figure with no period is of the period that was asked about", () => {
 test("a figure whose period cannot be worked out is not checked, whether it is right or wrong", () => {
   for (const figure of ["$416.2B", "$391.0B"])
     expect(check(`Pear's revenue was later ${figure}.`)).toMatchObject([{ unread: true }]);
+});
+
+test.each([
+  ["Hardware as a whole brought in $307.0B.", ["unsure"]],
+  ["Pear's net income dipped to $93.7B before recovering to $112.0B.", ["unsure", "tool"]],
+  ["Pear's net income was $112.0B. Its intake rose 6.4%.", ["tool", "unsure"]],
+  ["Pear's net income was $112.0B. Its intake rose 7.4%.", ["tool", undefined]],
+])("a figure that fits an unsure reading is neither marked nor matched: %s", (answer, expected) => {
+  expect(check(answer).map(({ match }) => match?.from)).toEqual(expected);
+});
+
+test("the note names a figure of which the check is unsure", () => {
+  expect(summarise(check("Hardware as a whole brought in $307.0B."))).toEqual({
+    warning: "",
+    note: "Not checked: 1 figure found in the results, but worded too loosely to confirm ($307.0B).",
+  });
 });
 
 test("a mark says what the number really is, and code is never edited", () => {

@@ -9,13 +9,19 @@ export const COMMON_WORDS =
 const UNITED_STATES = /(?<!non.|outside (?:the )?)\b(?:united states|u\.?s\.?a?)$/i;
 /** Other names for a company or a segment, by what the results call it. */
 const NICKNAMES: [RegExp, string][] = [
-  [UNITED_STATES, "united states|u\\.s\\.?|(?<!(?:tell|give|let)s? )usa?|domestic(?:ally)?|at home|[美米]国"],
-  [/^(?:greater )?china$/i, "chin[ae]|chinese|中国"],
+  [
+    UNITED_STATES,
+    "united states|u\\.s\\.?|(?<!(?:tell|give|let)s? )usa?|domestic(?:ally)?|at home|estados unidos|ee\\.? ?uu|eua|[ée]tats.unis|stati uniti|vereinigten? staaten|[美米]国",
+  ],
+  [/^(?:greater )?china$/i, "chin[ae]|chinese|中国|大?中[华華][区圏]"],
   [/^europe$/i, "european|europa|欧[州洲]"],
-  [/^japan$/i, "japanese|日本"],
+  [/^japan$/i, "japanese|jap[oóã][no]|giappone|日本"],
   [/^americas$/i, "am[eé]ri[ckq]u?[ae]s?|米州|美洲"],
   [/asia.pacific$/i, "apac|[áa]si(?:en|e|a).pa[cz][ií]fi\\p{L}+|アジア太平洋|亚太"],
-  [/^(?:other (?:int|countr)|rest of (?:the )?world)/i, "rest of (?:the )?world|elsewhere|everywhere else"],
+  [
+    /^(?:(?:all )?other(?: int| countr|$)|rest of (?:the )?world)/i,
+    "rest of (?:the )?world|elsewhere|everywhere else",
+  ],
   [/international$/i, "international(?:ly)?|abroad|overseas"],
   [/^other /i, "other(?= *[|:]| markets| countries| regions)"],
   [/^automotive(?: sales| revenues)?$/i, "autos?|cars?|vehicles?"],
@@ -24,7 +30,8 @@ const NICKNAMES: [RegExp, string][] = [
   [/^meta platforms/i, "facebook"],
   [/^american express/i, "amex"],
 ];
-const OUTSIDE = "outside(?: of)?|excluding|ex|non|other than|apart from|without|(?:strip|tak|back)\\w* out";
+const OUTSIDE =
+  "outside(?: of)?|excluding|ex|non|other than|apart from|without|before|(?:strip|tak|back)\\w* out";
 const COMPANY = "overall|company-?wide|consolidated|total(?= (?:net |company )?(?:revenue|sales|operating))";
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

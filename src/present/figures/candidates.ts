@@ -13,17 +13,21 @@ import { isMultiple, MEAN, SUM, suggestsChange } from "./wording.ts";
 
 const MOST_PERIODS = 12;
 const MOST_OPERANDS = 8;
+/** The work of reading a figure's words of time for one series. */
+const READING = 20;
 const CAGR = /cagr|compound/i;
 const PER_PERIOD = /\b(?:a|per) (?:year|quarter)\b(?! (?:earlier|ago|before|later))/i;
 /** Words that turn a quarter's amount into a year's, or a year's into a shorter time's. */
 const RATES = [
   [/run.rate/i, "quarter", 4],
+  [/\b(?:a|per|each|every) day\b(?! (?:earlier|ago|before|later))/i, "year", 1 / 365],
+  [/\b(?:a|per|each|every) week\b(?! (?:earlier|ago|before|later))/i, "year", 1 / 52],
   [/\b(?:a|per) month\b/i, "year", 1 / 12],
   [/\b(?:a|per) quarter\b(?! (?:earlier|ago|before|later))/i, "year", 1 / 4],
 ] as const;
 const GAP = /\b(?:gap|difference|spread|lead|advantage|edge)\b/i;
 const COMPARES =
-  /\b(?:differ|apart|than|ahead|behind|above|below|lead|trail|lag|beat|exceed|out|short|premium|discount|more|less|higher|lower|separat|minus|subtract|deduct|left|leav)/i;
+  /\b(?:differ|apart|than|ahead|behind|above|below|lead|trail|lag|beat|exceed|out|overs|short|shy|north|south|eclips|surpass|premium|discount|more|less|higher|lower|separat|minus|subtract|deduct|left|leav)/i;
 
 const isYearly = (text: string): boolean =>
   CAGR.test(text) || PER_PERIOD.test(text) || /annual(?:ly|i[sz]ed| growth| rate)/i.test(text);
@@ -91,7 +95,7 @@ function fitsGrowth({ place, figure, form }: Claim, { change, line, lineNames, w
 }
 
 /** A series added up or averaged over the periods that are spoken of. */
-function totalsOf({ place, time }: Claim, series: Series): Evidence[] {
+function totalsOf(facts: Facts, { place, time }: Claim, series: Series): Evidence[] {
   const isMean = MEAN.test(place.words) || PER_PERIOD.test(place.words);
   const isStretch =
     place.named("base").some(({ period }) => period?.relative !== "before") ||
@@ -107,6 +111,7 @@ function totalsOf({ place, time }: Claim, series: Series): Evidence[] {
     ),
   );
   if (scaled.length > 0 || (!isSum && !isMean)) return scaled;
+  facts.spend(3 * READING + series.length);
   const scopes = [time, scopeOf(place), ...(place.named("period").length === 0 ? [reported] : [])];
   return [...scopes, ...scopes.map(partsOf)].flatMap((covered) =>
     ["year", "quarter", undefined].flatMap((span) => {
@@ -172,11 +177,18 @@ export function candidatesFor(facts: Facts, claim: Claim, hits: Evidence[]): Evi
   const isRelative = (figure.kind === "percent" || isMultiple(figure)) && !isShare;
   const values = [...amounts, ...ratios].flatMap((series) => {
     const [{ change, kind, line = "" }] = series;
-    const levels = [...atTime(claim, series), ...totalsOf(claim, series)];
-    facts.work += levels.reduce((work, { operands = [] }) => work + operands.length / 4, series.length / 10);
+    const levels = [...atTime(claim, series), ...totalsOf(facts, claim, series)];
     // A percentage said of an amount can only be its growth, and a gain or a return is a change in itself.
     const isGrowth = isRelative && kind !== "percent" && !isRate(line) && !ratios.includes(series);
-    const changes = (change ? figure.isPoints : form !== "level" || isGrowth) ? changesOf(claim, series) : [];
+    const isMoved = change ? figure.isPoints : line !== "change_in_cash" && (form !== "level" || isGrowth);
+    const changes = isMoved ? changesOf(claim, series) : [];
+    const passes = 1 + Math.min(changes.length, MOST_PERIODS);
+    facts.spend(
+      levels.reduce(
+        (work, { operands = [] }) => work + 1 + operands.length,
+        passes * (READING / 4 + series.length / 10),
+      ),
+    );
     if (change) return [...levels.filter((each) => !isShare && fitsGrowth(claim, each)), ...changes];
     return form !== "change" || !isKnownLine(line) || line === "change_in_cash"
       ? [...levels, ...changes]

@@ -1,5 +1,5 @@
 import type { ToolResult } from "../dataset.ts";
-import { claimOf } from "./claims.ts";
+import { type Claim, claimOf } from "./claims.ts";
 import type { Match } from "./evidence.ts";
 import { gatherEvidence, subjectsIn } from "./gather.ts";
 import { judge } from "./judge.ts";
@@ -10,13 +10,13 @@ import { Outline } from "./place.ts";
 import { periodsIn } from "./relative-periods.ts";
 import { quotationsIn } from "./quotations.ts";
 import { scan, unreadableIn, type Written } from "./scan.ts";
-import { Facts } from "./series.ts";
+import { Facts, TooMuchWork } from "./series.ts";
 import { isUnclear } from "./unknown-names.ts";
 
 /** An amount, percentage or quotation in an answer. `answer.slice(start, end)` is its `text`. */
 export interface CheckedFigure extends Span {
   text: string;
-  /** Absent unless it passed. One `from` the user only repeats what was said, and is not checked. */
+  /** Absent unless it passed. See `from` for whether it was checked. */
   match?: Match;
   /** What is wrong with it, if the results hold it under other names. */
   fault?: string;
@@ -25,9 +25,8 @@ export interface CheckedFigure extends Span {
   isQuotation?: true;
 }
 
-/** Figures past this many, or past so much arithmetic, are not checked, so that no answer can hold up the process. */
+/** Figures past this many are not checked, so that no answer can hold up the process. */
 const MAX_FIGURES = { inAnswer: 500, inSentence: 40 };
-const MAX_WORK = 200_000;
 
 const contains = (outer: Span, { start }: Span): boolean => outer.start <= start && start < outer.end;
 
@@ -67,6 +66,21 @@ function withinLimits(answer: string, figures: Written[]): Written[] {
   );
 }
 
+function outcomeOf(
+  facts: Facts,
+  names: Names,
+  claim: Claim,
+  answer: string,
+): Pick<CheckedFigure, "match" | "fault" | "unread"> {
+  const verdict = judge(facts, names, claim);
+  if (!verdict) return {};
+  const { evidence, faults } = verdict;
+  if (isUnclear(claim, evidence, faults)) return { unread: true };
+  if (faults.length > 0) return { fault: describe(evidence, faults, answer) };
+  if (evidence.match.from !== "unsure") claim.phrase.matched = evidence;
+  return { match: evidence.match };
+}
+
 /**
  * Holds each amount, percentage and quotation of an answer against the tool results. A figure passes only if a
  * result rounds to it and has the subject, segment, line, period, sign and direction that the answer gives it.
@@ -92,16 +106,19 @@ export function checkFigures(
   const facts = new Facts(evidence);
   const checked = figures.map((figure): CheckedFigure => {
     const { text, start, end } = figure;
-    const place = outline.placeOf(figure);
-    if (!place || facts.work > MAX_WORK) return { text, start, end, unread: true };
-    const claim = claimOf(place, figure);
-    const verdict = judge(facts, names, claim);
-    if (!verdict) return { text, start, end };
-    const { evidence, faults } = verdict;
-    if (isUnclear(claim, evidence, faults)) return { text, start, end, unread: true };
-    if (faults.length > 0) return { text, start, end, fault: describe(evidence, faults, answer) };
-    claim.phrase.matched = evidence;
-    return { text, start, end, match: evidence.match };
+    try {
+      facts.spend(evidence.length / 100);
+      const place = outline.placeOf(figure);
+      return {
+        text,
+        start,
+        end,
+        ...(place ? outcomeOf(facts, names, claimOf(place, figure), answer) : { unread: true }),
+      };
+    } catch (error) {
+      if (error instanceof TooMuchWork) return { text, start, end, unread: true };
+      throw error;
+    }
   });
   const quoted = quotations.map(({ matches, ...quotation }): CheckedFigure => {
     const named = outline.placeOf(quotation)?.find("subject", (each) => !contains(quotation, each));

@@ -26,7 +26,9 @@ export interface Claim extends Movement {
 
 const PER_DOLLAR = /\b(?:every|each|per|on the) (?:sales |revenue )?(?:dollar|\$1\b)/i;
 const COMPANY = /^[^#]*(?:@|\b(?:company|group|total|together|combined|segments|regions)\b)/i;
+const OF_FIGURE = /^\s*of (?:\S+ ){0,2}#.*¶/;
 const SAME_LINE = /^\W*(?:it|that) (?:is|was) #/i;
+const ALL_SEGMENTS = /\b(?:segments|regions|divisions|all in|all told)\b/i;
 const THE_SEGMENT = /^\W*(?:its?|that|the (?:segment|unit|region|division))\b/i;
 
 function subjectsOf(place: Place, segments: string[]): string[] {
@@ -47,12 +49,24 @@ function subjectsOf(place: Place, segments: string[]): string[] {
   return [...(source?.ids ?? []), ...(isRival ? all : inTurn)];
 }
 
+/** In "14% of its $123B of assets", the whole is the next figure's line. */
+function wholesOf(place: Place, segments: string[]): string[] | undefined {
+  const next = place.sentence[place.before.length + 1];
+  const isOfNext =
+    place.phrase.figure?.kind === "percent" && next?.opener === "" && OF_FIGURE.test(next.shape);
+  const ids = place.names("whole") ? place.find("whole")?.ids : undefined;
+  return (ids ?? (isOfNext ? place.outline.placeOf(next)?.find("line")?.ids : undefined))?.map((id) =>
+    id === "segment_profit" && segments[0] ? "operating_income" : id.replace(/^growth$/, "revenue"),
+  );
+}
+
 function segmentsOf(place: Place): string[] {
   const { ids = [""], reach, isSpent } = place.find("segment") ?? {};
   const { shape, opener } = place.phrase;
   if (place.names("segment")) return ids;
   // A segment that went with an earlier figure may have been left for the whole company.
-  if (COMPANY.test(shape)) return reach === "context" && isSpent ? [""] : [...ids, ""];
+  if (COMPANY.test(shape) || (!isSpent && ALL_SEGMENTS.test(place.words)))
+    return reach === "context" && isSpent ? [""] : [...ids, ""];
   if (/^(?:vs|versus|against)/.test(opener) && reach) return [...ids, ...place.ids("segment")];
   const mayHaveLeft = reach === "context" ? !THE_SEGMENT.test(place.words) : isSpent && shape.includes("¶");
   return mayHaveLeft ? [...ids, ""] : ids;
@@ -71,13 +85,7 @@ function inPercent(place: Place, figure: Written): Written | undefined {
 /** Reads what a figure is said to be. */
 export function claimOf(place: Place, written: Written): Claim {
   const [figure, segments] = [inPercent(place, written) ?? written, segmentsOf(place)];
-  const wholes = place.names("whole")
-    ? place
-        .find("whole")
-        ?.ids.map((id) =>
-          id === "segment_profit" && segments[0] ? "operating_income" : id.replace(/^growth$/, "revenue"),
-        )
-    : undefined;
+  const wholes = wholesOf(place, segments);
   const around = [place.headings, ...place.near(2).slice(1).map(place.outline.wordsIn)];
   return {
     ...{ figure, place, phrase: place.phrase, segments, ...movementOf(place) },

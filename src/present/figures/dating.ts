@@ -5,6 +5,7 @@ import type { Place } from "./place.ts";
 import type { Source } from "./search.ts";
 import type { Time } from "./time.ts";
 import { earlier, either, latest, named, newest, oldest, orElse, partsOf, previous, sameAs } from "./time.ts";
+import { isRestated } from "./wording.ts";
 
 /** Works out which periods a text's words of time name. Many count from another, as "a year earlier" does. */
 
@@ -74,7 +75,11 @@ function inYearNear(place: Place, period: Period): Time {
     const [{ year, calendar } = {}] = source?.periods.toSorted((a, b) => (b.year ?? 0) - (a.year ?? 0)) ?? [];
     return named({ ...period, year, calendar: period.calendar ?? calendar });
   };
-  return either(inYearOf(nearest), before && inYearOf(before));
+  // Another company's quarter of that name may lie in another year.
+  return orElse(
+    either(inYearOf(nearest), before && inYearOf(before)),
+    place.names("subject") ? named(period) : () => [],
+  );
 }
 
 function resolveNamed(place: Place, period: Period): Time {
@@ -95,6 +100,12 @@ function resolveNamed(place: Place, period: Period): Time {
 function resolve(place: Place, { period = {}, start }: Mention): Time {
   const { relative, months = 0, span } = period;
   if (!relative) return resolveNamed(place, period);
+  // "Its 2023 revenue was restated, and now stands at $4B".
+  if (/latest|unknown/.test(relative) && !span && isRestated(place.words))
+    return timeOfSource(
+      place,
+      place.find("period", (each) => !each.period?.relative),
+    );
   if (relative === "latest" || relative === "week") return named(period);
   const around = timeAround(place, start);
   const [words, isCompared] = [place.ownWords, place.phrase.role !== "main"];

@@ -22,7 +22,8 @@ import { announcedScales, scan } from "./scan.ts";
 
 /** What a figure was matched to. */
 export interface Match {
-  from: "tool" | "user";
+  /** Only `tool` is checked. `user` repeats what was said, and `unsure` fits one of several ways to read its words. */
+  from: "tool" | "user" | "unsure";
   /** A percentage is in percent. */
   value: number;
   /** Who or what the figure is about, such as a company. */

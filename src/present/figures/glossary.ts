@@ -6,25 +6,28 @@ import { LRUCache } from "lru-cache";
  */
 const NAMES: Record<string, string> = {
   revenue:
-    "revs?\\b|erlöse|umsätze|facturación|faturamento|vendas|ventes|revenus|营业收入|(?:net |operating )?(?<!dollar (?:of|in) (?:\\S+ )?)(?:revenues?|sales)(?! dollar)|top.line|turnover|umsatz\\p{L}*|ingresos|ventas|chiffre d.affaires|receitas?(?: líquida)?|ricavi|fatturato|omzet|売上高?|营收|收入|매출액?|выручка",
-  cost_of_revenue: "costs? of (?:revenues?|sales|goods(?: sold)?)|cogs",
+    "revs?\\b|erlöse|umsätze|facturación|faturamento|vendas|ventes|revenus|营业收入|(?:net |operating )?(?<!dollar (?:of|in) (?:\\S+ )?)(?:revenues?|sales)(?! dollar)|top.?line|takings|turnover|umsatz\\p{L}*|ingresos|ventas|chiffre d.affaires|receitas?(?: líquida)?|ricavi|fatturato|omzet|売上高?|营收|收入|매출액?|выручка",
+  cost_of_revenue:
+    "costs? of (?:revenues?|sales|goods(?: sold)?)|cogs|(?:direct|production|product|merchandise) costs",
   gross_profit:
     "bruttoergebnis|rohertrag|(?:utile|margine) lordo|(?:bénéfice|profit) brut|(?:utilidad|ganancia) bruta|売上総利益|毛利润?|gross (?:profits?|income)|bruttogewinn|beneficio bruto|lucro bruto",
   research: "research(?: (?:and|&) development)?|r&d|研究開発費|研发费用|forschung\\p{L}*|i\\+d|p&d",
-  selling: "selling,? general,? (?:and|&) administrative|sg&a|overheads?",
+  selling:
+    "(?:(?:selling|marketing|general),? ){1,3}(?:and|&) admin(?:istrati(?:ve|on))?|selling (?:costs|expenses)|g&a|sg&a|overheads?",
   operating_expenses: "operating (?:expenses?|costs?)|opex|non-?interest expenses?",
   operating_income:
-    "operativen? (?:ergebnis|gewinn|verlust)|betriebs(?:gewinn|verlust)|résultat d.exploitation|(?:beneficio|resultado) de explotación|(?:utile|risultato) operativo|(?:lucro|resultado|prejuízo) operacional|(?:utilidad|pérdida) operativa|营业利润|op(?:erating|\\.)? (?:income|inc\\.?|profits?|loss(?:es)?|earnings|results?)|(?:income|profit|loss|earnings) from operations|ebit|segment (?:profit|income)|betriebsergebnis|résultat opérationnel|(?:beneficio|resultado) operativo|営業利益",
+    "operative[nrs]? (?:ergebnis|gewinn|verlust)|betriebs(?:gewinn|verlust)|résultat d.exploitation|(?:beneficio|resultado) de explotación|(?:utile|risultato) operativo|(?:lucro|resultado|prejuízo) operacional|(?:utilidad|pérdida) operativa|营业利润|op(?:erating|\\.)? (?:income|inc\\.?|profits?|loss(?:es)?|earnings|results?)|(?:income|profit|loss|earnings) from operations|ebit|segment (?:profit|income)|betriebsergebnis|résultat opérationnel|(?:beneficio|resultado) operativo|営業利益",
   ebitda: "ebitda",
   pretax_income:
-    "pre-?tax (?:income|profit|earnings|loss)|(?:(?:income|profit|earnings) )?before (?:income )?tax(?:es)?|pre-?tax",
-  interest_expense: "interest (?:expenses?|costs?|bill|payments?)",
+    "vorsteuer\\p{L}+|ebt|pbt|pre-?tax (?:income|profit|earnings|loss)|(?:(?:income|profit|earnings) )?before (?:income )?tax(?:es)?|pre-?tax",
+  interest_expense:
+    "interest (?:expenses?|costs?|bill|payments?|charges?)|finance costs|zinsaufw\\p{L}+|gastos (?:financieros|por intereses)",
   net_interest_income: "net interest income",
-  tax: "(?:income )?tax(?:es)?(?: expenses?| charges?| bill| provision)?|provision for (?:income )?taxes",
+  tax: "(?:income )?tax(?:es)?(?: expenses?| charges?| bill| provision)?|provision for (?:income )?taxes|(?<=the )provision(?! for)|steuern|impuestos|impôts|impostos",
   net_income:
-    "ni(?= *[:|$])|bénéfices?|beneficios?|ganancias?(?: netas?)?|lucros?|(?:netto)?winst|verlust|konzern(?:gewinn|ergebnis)|net (?:income|profits?|earnings|loss(?:es)?)|bottom.line|(?:profit )?after tax(?:es)?|(?:netto)?gewinn|jahresüberschuss|(?:beneficio|ingreso|utilidad) net[oa]|(?:bénéfice|résultat) net|perte nette|pérdida neta|netto(?:verlust|ergebnis)|(?:lucro|prejuízo) líquido|utile netto|perdita netta|純損失|純利益|净利润|순이익",
+    "ni(?= *[:|$])|bénéfices?|beneficios?|ganancias?(?: netas?)?|lucros?|(?:netto)?winst|verlust|konzern(?:gewinn|ergebnis)|net (?:income|profits?|earnings|loss(?:es)?)|bottom.?line|after.tax (?:profits?|income|earnings)|prejuízo|(?:profit )?after tax(?:es)?|(?:netto)?gewinn|jahresüberschuss|(?:beneficio|ingreso|utilidad) net[oa]|(?:bénéfice|résultat) net|perte nette|pérdida neta|netto(?:verlust|ergebnis)|(?:lucro|prejuízo) líquido|utile netto|perdita netta|純損失|純利益|净利润|순이익",
   consolidated_income:
-    "net (?:income|loss) (?:with|including) (?:minority|non-?controlling) interests?|consolidated (?:net )?(?:income|profit|loss)",
+    "net (?:income|loss) (?:with|including) (?:minority|non-?controlling) interests?|consolidated (?:net )?(?:income|profit|loss)|(?:loss|profit|income)(?<=(?:including|before) (?:minority|non-?controlling) interests?,? [^.,;]{0,30})",
   minority_income: "income of minority interests",
   common_income:
     "common (?:share|stock)holders|net income (?:available |attributable )?to common(?: stock| shareholders| stockholders)?",
@@ -33,43 +36,46 @@ const NAMES: Record<string, string> = {
     "bpa(?: dilué| diluido)?|(?:beneficio|ganancia|lucro) por a(?:cción|ção)|bénéfice par action|utile per azione|ergebnis je aktie|1株当たり\\p{L}{0,4}利益|每股收益|diluted (?:eps|(?:earnings|loss) per share)|earnings per share diluted|(?:per|a) diluted share|after dilution|diluted(?! shares)",
   dividends_per_share: "dividends? per (?:common )?share|dps",
   basic_shares: "basic shares?(?: count)?|weighted average shares",
-  diluted_shares: "diluted shares?(?: count| outstanding)?|weighted average shares diluted",
+  diluted_shares: "diluted (?:count|shares?(?: count| outstanding)?)|weighted average shares diluted",
   shares_outstanding: "shares outstanding|outstanding shares",
-  cash: "trésorerie|efectivo|liquide mittel|barmittel|cash(?: (?:and|&) (?:cash )?equivalents| balance| on hand| pile| position)?|war chest",
+  cash: "trésorerie|efectivo|caixa|caja|cassa|liquidità|現金|现金|liquide mittel|barmittel|cash(?: (?:and|&) (?:cash )?equivalents| balance| on hand| pile| position| reserves?)?(?! terms| basis| dividend| cow)|war chest|(?<=in )the bank(?!['’]s)",
   investments: "(?:short-term|current) investments|marketable securities",
   receivables: "(?:accounts |trade )?receivables?",
-  inventory: "inventory|inventories",
+  inventory: "inventory|inventories|vorräte|inventarios|estoques|存货",
   current_assets: "current assets",
   property: "property(?:, plant,? (?:and|&) equipment)?|pp&e|fixed assets",
   assets:
-    "activos? totale?s?|total (?:du bilan|des actifs)|ativos? tota(?:l|is)|総資産|总资产|assets|asset base|balance sheet(?= (?:grew|shrank|expanded))|bilanzsumme",
+    "activos? totale?s?|total (?:du bilan|des actifs)|ativos? tota(?:l|is)|総資産|总资产|assets|asset base|balance sheet(?= (?:grew|shrank|expanded|of|total))|(?<=(?:illion|\\d[MBT]) )balance sheet|bilanzsumme",
   payables: "(?:accounts |trade )?payables?",
   deposits: "einlagen|dépôts|depósitos|deposits",
   current_liabilities: "current liabilities",
   current_debt:
-    "(?:current|short.term) (?:debt|borrowings)|debt (?:is |falls? |comes? )?(?:due|matur\\w+)|(?:(?:is|are|was|falls?) )?(?:due|matur\\w+) (?:with)?in (?:a|one|the next|12|twelve) (?:year|months)",
-  long_term_debt: "(?:non-?current|long.term) (?:debt|borrowings)",
-  debt: "(?:gross )?debt(?: load)?|borrowings|ow(?:e[sd]|ing)(?: its| to)* (?:lenders|banks|bondholders)|schulden|deuda|dette",
+    "(?:current|short.term) (?:debt|borrowings)|(?:debt|borrowings) (?:is |are |falls? |comes? )?(?:due|matur\\w+|current|short.term)|current (?:portion|maturities)|(?:(?:is|are|was|falls?) )?(?:due|matur\\w+) (?:with)?in (?:a|one|the next|12|twelve) (?:year|months)",
+  long_term_debt:
+    "(?:non-?current|long.term) (?:debt|borrowings)|(?:debt|borrowings) (?:is|are) (?:non-?current|long.term)",
+  debt: "(?:gross )?debt(?: load)?|borrowings|ow(?:e[sd]|ing)(?: its| to)* (?:lenders|banks|bondholders)|schulden|deuda|dette|dívida|debito|有利子負債|债务",
   net_debt:
     "netto(?:verschuldung|schulden)|dette nette|deuda neta|dívida líquida|net debt|(?:debt,? )?net of cash",
   net_cash: "net cash(?: position)?",
-  liabilities: "liabilities",
+  liabilities: "liabilities|verbindlichkeiten|pasivos?|passivos?|passif|负债",
   retained_earnings: "retained earnings|accumulated deficit",
   equity:
     "capitaux propres|patrim[oô]nio (?:neto|netto|líquido)|純資産|(?:(?:share|stock)holders['’]? )?equity|book value|net assets|eigenkapital",
   working_capital: "working capital",
-  depreciation: "depreciation(?: (?:and|&) amorti[sz]ation)?|d&a",
-  share_compensation: "(?:share|stock)(?:.based)? comp(?:ensation)?|sbc",
+  depreciation:
+    "depreciation(?: (?:and|&) amorti[sz]ation)?|d&a|abschreibungen|amortissements|amortizaci\\p{L}+|depreciaç\\p{L}+|ammortamenti",
+  share_compensation:
+    "(?:share|stock)(?:.based)? comp(?:ensation)?|sbc|(?:stock|equity|share).(?:based )?(?:pay|awards)|equity comp(?:ensation)?",
   operating_cash_flow:
-    "(?<=[\\d.]+ ?\\w* )that the business generated|cashflow aus \\p{L}+|flux de trésorerie (?:opérationnel|d.exploitation)|営業キャッシュ・?フロー|经营\\p{L}{0,2}现金流|operating cash(?: ?flows?)?|(?:net )?cash(?: flows?)? (?:generated |provided |used )?(?:from|by|in) operat(?:ions|ing activities)|operating activities|operations (?:generated|produced|provided|brought in|used|consumed)|operations(?<=(?:burn|used)\\w* [^,;]{0,30}(?:in|on) operations)|ocf|op(?:erating|\\.)? cf|operativen? cashflow|flujo de caja operativo|fluxo de caixa operacional",
+    "(?<=[\\d.]+ ?\\w* )that the business generated|cashflow aus \\p{L}+|flux de trésorerie (?:opérationnel|d.exploitation)|営業キャッシュ・?フロー|经营\\p{L}{0,2}现金流|operating cash(?: ?flows?)?|(?:net )?cash(?: flows?)? (?:generated |provided |used )?(?:from|by|in) operat(?:ions|ing activities)|operating activities|operations (?:generated|produced|provided|brought in|used|consumed)|operations(?<=(?:burn|used)\\w* [^,;]{0,30}(?:in|on) operations)|ocf|op(?:erating|\\.)? cf|operative[nr]? cashflow|flujo de caja operativo|fluxo de caixa operacional",
   capex:
-    "(?<=(?:on|in|into) (?:new )?)(?:plants?|equipment|factories)|investitionen|investissements|inversiones|investimentos|設備投資|capital (?:expenditures?|spending|investments?)|capex",
+    "(?<=(?:on|in|into) (?:new )?)(?:plants?|equipment|factories)|investitionen|investissements|inversiones|investimentos|設備投資|资本支出|capital (?:expenditures?|spend(?:ing)?|investments?|outlays?)|capex",
   free_cash_flow:
-    "free cash(?:.?flows?)?|fcf|freien? cashflow|flujo de caja libre|fluxo de caixa livre|flux de trésorerie disponible",
+    "free cash(?:.?flows?)?|fcf|自由现金流|フリー・?キャッシュ・?フロー|freie[nr]? cashflow|flujo de caja libre|fluxo de caixa livre|flux de trésorerie disponible",
   investing_cash_flow:
-    "investing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from investing",
+    "investing(?: cash flows?| activities| outflows?|(?= [a-z]+(?:ed|ght|ook)\\b))|net cash flow from investing",
   financing_cash_flow:
-    "financing(?: cash flows?| activities| outflows?|(?= (?:used|brought|provided)))|net cash flow from financing",
+    "financing(?: cash flows?| activities| outflows?|(?= [a-z]+(?:ed|ght|ook)\\b))|net cash flow from financing",
   dividends_paid: "dividends paid|dividend payments",
   buybacks:
     "(?:its )?own (?:stock|shares)|aktienrückk\\p{L}+|rachats? d.actions|recompras?|自社株買い|(?:share |stock )?(?:repurchases?|buy-?backs?)|repurchas(?:ed|ing)|b(?:ought|uying) back",
@@ -81,6 +87,8 @@ const NAMES: Record<string, string> = {
   headcount: "headcount|employees",
   marketing: "(?:sales and )?marketing|advertising",
   interest_income: "interest income",
+  other_income: "non-?operating (?:income|items|gains?)|other income",
+  total_costs: "total (?:costs|expenses)(?: and expenses)?",
   leases: "lease (?:liabilities|obligations)",
   goodwill: "goodwill",
   backlog: "backlog|bookings",
@@ -90,9 +98,9 @@ const NAMES: Record<string, string> = {
   adjusted: "(?:adjusted|non-gaap) (?:ebitda|eps|earnings|net income|(?:operating|gross) (?:income|margin))",
   gross_margin: `gm(?= *[:|\\d])|gross (?:profit )?margins?|gross(?=(?:,| and) (?:operating|net)[a-z, ]{0,12} margins)|bruttomarge|margen bruto|marge brute|margem bruta|粗利率|毛利率`,
   operating_margin:
-    "(?:operating(?: profit)?|ebit|op\\.?) margins?|operating(?=,? and (?:gross|net) margins)|operative marge|margen operativo|marge opérationnelle",
+    "(?:operating(?: profit)?|ebit|op\\.?) margins?|operating(?=,? and (?:gross|net) margins)|operative marge|margen operativo|marge (?:opérationnelle|d.exploitation)|margem operacional|margine operativo|営業利益率|营业利润率",
   net_margin:
-    "(?:net(?: profit| income)?|profit) margins?|net(?= and (?:gross|operating) margins)|nettomarge|margen neto|marge nette",
+    "(?:net(?: profit| income)?|profit) margins?|net(?= and (?:gross|operating) margins)|nettomarge|margen neto|marge nette|margem líquida|margine netto|純利益率|净利率",
   pretax_margin: "pre-?tax margins?",
   ebitda_margin: "ebitda margins?",
   free_cash_flow_margin: "(?:free cash.flow|fcf) margins?",
@@ -107,6 +115,12 @@ const NAMES: Record<string, string> = {
   interest_cover: "interest cover(?:age)?(?: ratio)?|cover(?:s|ed) (?:its )?interest",
   price_to_earnings:
     "p/e(?: ratio| multiple)?|pe ratio|price.to.earnings(?: ratio)?|earnings multiple|(?<=(?:\\dx|×|times) )(?:trailing )?earnings",
+  price_to_sales: "p/s(?: ratio)?|price.to.sales(?: ratio)?",
+  price_to_book: "p/b(?: ratio)?|price.to.book(?: ratio)?",
+  assets_turnover_ratio: "asset turn(?:over|s)",
+  cash_ratio: "cash ratio",
+  equity_ratio: "equity ratio|eigenkapitalquote|自己資本比率",
+  free_cash_flow_yield: "(?:free cash.flow|fcf) yield",
   earnings_yield: "earnings yield",
   dividend_yield: "(?:dividend )?yield(?:s|ed|ing)?",
   payout_ratio: "payout ratio",
@@ -137,10 +151,11 @@ const LOOSE_NAMES = {
   "interest_expense interest_income net_interest_income": "interest(?! rates?| in)",
   "shares_outstanding basic_shares diluted_shares": "share count|(?<=(?:[mb]illion|\\d[MB]|fewer) )shares",
   "debt_to_equity liabilities_to_equity": "leverage",
-  "minority_interests minority_income": "minority interests?|non-?controlling interests?",
+  "minority_interests minority_income":
+    "minority (?:interests?|(?:share)?holders)|non-?controlling interests?",
   price: "day(?:['’]s)? change|on the day",
   "shareholder_returns dividends_paid dividends_per_share payout_ratio":
-    "shareholder returns|capital returns?|payouts?",
+    "shareholder returns|capital returns?|payouts?|distributions",
 };
 
 /** Words that only hint at a line. `growth` is that of the amount before it, or else of revenue. */
@@ -152,8 +167,9 @@ const HINTS = {
   "operating_cash_flow operating_income operating_margin operating_expenses":
     "operations|(?<!non-?)operating",
   "gross_profit gross_margin": "gross",
-  "net_income net_margin net_debt": "net(?! (?:of|it|out|increase|decrease|change|(?:in|out)flow))",
+  "net_income net_margin net_debt": "net(?! (?:of|it|out|total|increase|decrease|change|(?:in|out)flow))",
   financing_cash_flow: "financing",
+  free_cash_flow: "(?<=(?:illion|\\d[MB]) )(?:free|left)",
   current_debt: "short.term",
   long_term_debt: "long.term",
   "current_assets current_liabilities current_debt": "(?<=\\d\\w* (?:is |are )?)current",
@@ -170,7 +186,7 @@ const HINTS = {
   price:
     "trad(?:e[sd]|ing)|chang(?:es|ed|ing) hands|clos(?:ed|ing) (?:at|as)|notiert|kostet|cotiza|cote|noteert|negociad[ao]|株価|股价",
   growth: "growth|grow(?:s|ing|er)|cagr",
-  "operating_expenses cost_of_revenue": "expenses|costs|cost base",
+  "operating_expenses cost_of_revenue total_costs": "expenses|costs|cost base",
 };
 
 const KINDS: Record<string, string[]> = { eps: EPS, margin: Object.values(MARGINS) };
@@ -193,6 +209,17 @@ export const FORMULAS: [line: string, string, "/" | "−" | "+", string][] = [
   ["gross_profit", "revenue", "−", "cost_of_revenue"],
   ["cost_of_revenue", "revenue", "−", "gross_profit"],
   ["operating_expenses", "gross_profit", "−", "operating_income"],
+  ["total_costs", "revenue", "−", "operating_income"],
+  ["other_income", "pretax_income", "−", "operating_income"],
+  ["liabilities", "assets", "−", "equity"],
+  ["quick_assets", "current_assets", "−", "inventory"],
+  ["quick_ratio", "quick_assets", "/", "current_liabilities"],
+  ["cash_ratio", "cash", "/", "current_liabilities"],
+  ["equity_ratio", "equity", "/", "assets"],
+  ["assets_turnover_ratio", "revenue", "/", "assets"],
+  ["price_to_sales", "market_value", "/", "revenue"],
+  ["price_to_book", "market_value", "/", "equity"],
+  ["free_cash_flow_yield", "free_cash_flow", "/", "market_value"],
   ["ebitda", "operating_income", "+", "depreciation"],
   ["free_cash_flow", "operating_cash_flow", "−", "capex"],
   ["shareholder_returns", "dividends_paid", "+", "buybacks"],

@@ -41,7 +41,7 @@ const LINK = new RegExp(
   String.raw`^(?:['’]s)?[\s)]*(?:(?:(?!${AND}|but|or|than|while|top)[a-z]+ ){0,2}?(?:${PREPOSITION})\s+|\(\s*)?(?:(?:${FILLER})\s+)*$`,
   "i",
 );
-const LEADS_FIGURE = new RegExp(`^(?:['’]s)? *(?:of|was|were|is|:)?${HEDGE} *#`);
+const LEADS_FIGURE = new RegExp(`^(?:['’]s)? *(?:of|was|were|is|:|\\()?${HEDGE} *#`);
 const JOIN = new RegExp(
   `^(?:['’]s)?\\s*(?:(,)|,?\\s*(?:${AND}|&|or)|\\+| / )\\s*(?:(?:in|for|the|its)\\s+)?$`,
   "i",
@@ -68,7 +68,7 @@ function attaches({ mention, before, after, link }: Setting): boolean {
   if (mention.dimension !== "line") return true;
   // "Profit rose 5% on higher sales" is about the profit, but "spent $5B on research" is about the research.
   const isCause = /\b(?:on|from|for|to)\b/.test(own) && /¶[^#,;]*#[^#]*$/.test(before);
-  return !isCause && !/\b(?:at|by|over|during|since) (?:(?:the|its|¤) )*$/.test(link);
+  return !isCause && !/\b(?:at|by|over|during|since|out of) (?:(?:the|its|¤) )*$/.test(link);
 }
 
 function dimensionOf({ mention, before, after, figure, link }: Setting): Group["dimension"] {
@@ -108,7 +108,8 @@ export function groupsOf(mask: string, span: Span, figures: Written[], mentions:
     const joint = peer ? mask.slice(peer.end, start) : "#";
     const [isJoined, isComma] = JOIN.exec(joint) ?? [];
     const goesOn = next?.dimension === mention.dimension && JOIN.test(mask.slice(end, next.start));
-    const isListed = isJoined && (!isComma || goesOn || !!peer?.members[1]) && !mention.isHint;
+    const isRatio = group.dimension === "whole" && joint.includes("/") && !/# ?\/ ?#/.test(after);
+    const isListed = isJoined && !isRatio && (!isComma || goesOn || !!peer?.members[1]) && !mention.isHint;
     // "Pear (PEAR)" is one name.
     const repeats = !mention.period && /^\s*\(?$/.test(joint) && peer?.members[0]?.ids[0] === mention.ids[0];
     if (peer && mention.period && RANGE.test(before)) {

@@ -1,5 +1,6 @@
 import { atTime, candidatesFor, differences } from "./candidates.ts";
 import { type Claim, claimOf, otherReadings } from "./claims.ts";
+import { doubtfulReadings } from "./doubts.ts";
 import type { Evidence } from "./evidence.ts";
 import { linesMeant } from "./lines.ts";
 import type { Names } from "./names.ts";
@@ -9,7 +10,7 @@ import { scan } from "./scan.ts";
 import { calculate, type Facts, subjectOf, total } from "./series.ts";
 import { directionAgrees, signAgrees } from "./signs.ts";
 import { isComparable, roundsTo } from "./value.ts";
-import { isAttributed, isWhatIf, signOf } from "./wording.ts";
+import { isAttributed, isRestated, isWhatIf, signOf } from "./wording.ts";
 
 /** What can be wrong with a number that is in the results. */
 export type Fault = "subject" | "segment" | "line" | "period" | "sign" | "direction";
@@ -19,17 +20,20 @@ type Verdict = { evidence: Evidence; faults: Fault[] };
 
 /** How much text around a number in prose is read for its names. */
 const PROSE = { before: 600, after: 200 };
-const MOST = { named: 200, unnamed: 20, neighbours: 4, alike: 10, chance: 0.1 };
+const MOST = { named: 6, unnamed: 20, neighbours: 4, alike: 10, chance: 0.1 };
 /** "Your gain" is no estimate where a result worked it out from the asker's own numbers. */
 const YOURS = /\byour?\b(?! (?:said|gave|mention|quot|figure|number))/gi;
 
 const passes = ({ faults }: Verdict): boolean => faults.length === 0;
+const byFaults = (a: Verdict, b: Verdict): number => a.faults.length - b.faults.length;
 const overlap = (a: string[], b: string[] = []): boolean =>
   b.length === 0 || b.some((each) => agrees(a, each));
 /** A figure of one or two digits would be found in any arithmetic. */
 const isPrecise = ({ figure }: Claim): boolean => figure.size / figure.coarseStep >= 20;
 const keyOf = ({ subjects, segment, line, change, kind, when, operands }: Evidence): string =>
   [subjects[0], segment, line, change, kind === "percent", when.order, when.span, operands?.[1]?.line].join();
+const isTaken = ({ place }: Claim, evidence: Evidence): boolean =>
+  place.recent.some(({ claimed }) => claimed?.has(keyOf(evidence)));
 
 function verdict(evidence: Evidence, checks: Partial<Record<Fault, boolean>> = {}): Verdict {
   return { evidence, faults: (Object.keys(checks) as Fault[]).filter((fault) => !checks[fault]) };
@@ -55,13 +59,22 @@ function matching(facts: Facts, claim: Claim, candidates: Evidence[]): Verdict[]
 
 /** A reading that gives nothing, or what an earlier figure was said to be, may have carried over the wrong name. */
 function reread(facts: Facts, claim: Claim, expected: Evidence[], hits: Evidence[]): Verdict[] {
-  const isTaken = (each: Evidence): boolean =>
-    claim.place.recent.some(({ claimed }) => claimed?.has(keyOf(each)));
-  const isRepeat = expected.some(isTaken) || isWhatIf(claim.phrase.lead);
+  const isRepeat = expected.some((each) => isTaken(claim, each)) || isWhatIf(claim.phrase.lead);
   if (!isPrecise(claim) || (expected.length > 0 && !isRepeat)) return [];
   return otherReadings(claim)
     .flatMap((other) => matching(facts, other, candidatesFor(facts, other, hits)))
-    .filter(({ evidence }) => !isTaken(evidence) && (isRepeat || evidence.operands));
+    .filter(({ evidence }) => !isTaken(claim, evidence) && (isRepeat || evidence.operands));
+}
+
+/** What a figure is if an unsure reading was wrong. It cannot be what an earlier figure was said to be. */
+function doubted(facts: Facts, claim: Claim, expected: Evidence[], hits: Evidence[]): Verdict | undefined {
+  const found = doubtfulReadings(facts, claim, expected.length === 0)
+    // These must leave work over for the figures to come.
+    .flatMap((other) => (facts.isHalfSpent ? [] : matching(facts, other, candidatesFor(facts, other, hits))))
+    .filter(({ evidence }) => evidence.change !== "gap" && !isTaken(claim, evidence));
+  const worked = hits.some(({ line }) => line) ? [] : matching(facts, claim, fromNeighbours(claim, []));
+  const { evidence } = [...found, ...worked].find(passes) ?? {};
+  return evidence && verdict({ ...evidence, match: { ...evidence.match, from: "unsure" } });
 }
 
 /** Arithmetic on the figures just before a precise one, and on numbers that someone gave. */
@@ -74,23 +87,35 @@ function fromNeighbours(claim: Claim, said: Evidence[]): Evidence[] {
   return isPrecise(claim) ? [...pairs, ...alike.flatMap((_, index) => total(alike.slice(index)))] : [];
 }
 
-/** In which respects a reported value is not what a claim says. */
-function misnamed(facts: Facts, claim: Claim, evidence: Evidence): Verdict {
-  const times = facts.seriesOf(evidence).flatMap((series) => atTime(claim, series).map(keyOf));
-  const found = verdict(evidence, {
-    subject: agrees(claim.subjects, subjectOf(evidence)),
-    segment: agrees(claim.segments, evidence.segment ?? ""),
-    line: claim.lines.length === 0 || agrees(linesMeant(claim), evidence.line),
-    period: times.includes(keyOf(evidence)),
-    sign: signAgrees(claim, evidence),
-  });
-  // If all its names agree, it is a level that was given as a change, or the reverse.
-  return passes(found) ? verdict(evidence, { line: false }) : found;
+/** In which respects the reported values that are nearest to a claim are not what it says. */
+function misnamed(facts: Facts, claim: Claim, hits: Evidence[]): Verdict[] {
+  const lines = claim.lines.length > 0 ? linesMeant(claim) : [];
+  const byName = hits.map((each) =>
+    verdict(each, {
+      subject: agrees(claim.subjects, subjectOf(each)),
+      segment: agrees(claim.segments, each.segment ?? ""),
+      line: agrees(lines, each.line),
+    }),
+  );
+  facts.spend(hits.length / 10);
+  return byName
+    .sort(byFaults)
+    .slice(0, MOST.named)
+    .map(({ evidence, faults }) => {
+      const period = atTime(claim, facts.reportedWith(evidence)).some(
+        (each) => keyOf(each) === keyOf(evidence),
+      );
+      const all = [...faults, ...verdict(evidence, { period, sign: signAgrees(claim, evidence) }).faults];
+      // If all its names agree, it is a level that was given as a change, or the reverse.
+      return { evidence, faults: all.length > 0 ? all : ["line"] };
+    });
 }
 
 /** What a comparison gives without a period of its own is of the year before. */
 function yearsOf({ place, phrase }: Claim): string[] {
-  const shift = Number(phrase.role === "comparison" && !phrase.shape.includes("¤"));
+  const shift = Number(
+    phrase.role === "comparison" && !phrase.shape.includes("¤") && !isRestated(place.words),
+  );
   return place.find("period")?.periods.flatMap(({ year }) => (year ? String(year - shift) : [])) ?? [];
 }
 
@@ -99,7 +124,7 @@ function inProse(facts: Facts, names: Names, claim: Claim, evidence: Evidence): 
   const { text: whole = "", start: at = 0 } = evidence.prose ?? {};
   const from = Math.max(0, at - PROSE.before);
   const text = whole.slice(from, at + PROSE.after);
-  facts.work += text.length / 2;
+  facts.spend(text.length / 2);
   const figures = scan(text).filter(({ isFigure, start }) => isFigure || start === at - from);
   const figure = figures.find(({ start }) => start === at - from);
   const place = figure && new Outline(text, figures, names).placeOf(figure);
@@ -120,12 +145,14 @@ export function judge(facts: Facts, names: Names, claim: Claim): Verdict | undef
   const hits = facts.all.filter(roundsTo(claim));
   const expected = candidatesFor(facts, claim, hits).filter((each) => isComparable(claim, each));
   const asked = matching(facts, claim, expected);
-  phrase.claimed = new Set((asked[0] ? [asked[0].evidence] : expected).map(keyOf));
+  const isVague =
+    place.find("line")?.members[0]?.isHint && new Set(expected.map(({ line }) => line)).size > 2;
+  phrase.claimed = new Set((asked[0] ? [asked[0].evidence] : isVague ? [] : expected).map(keyOf));
   const right = asked.find(passes) ?? reread(facts, claim, expected, hits).find(passes);
   if (right) return right;
 
-  const named = hits.filter(({ line }) => line).slice(0, MOST.named);
-  const verdicts = [...asked, ...named.map((each) => misnamed(facts, claim, each))];
+  const named = hits.filter(({ line }) => line);
+  const verdicts = [...asked, ...misnamed(facts, claim, named)];
   const isMistaken = verdicts.some(({ faults }) => faults.length < 2 || !faults.includes("period"));
   const isEstimate = isAttributed(expected.every(subjectOf) ? place.words : place.words.replace(YOURS, ""));
   // Where the results give the very thing that is named, nothing vaguer can overrule them.
@@ -149,5 +176,6 @@ export function judge(facts: Facts, names: Names, claim: Claim): Verdict | undef
         .map((each) => verdict(each)),
     );
   }
-  return verdicts.sort((a, b) => a.faults.length - b.faults.length)[0];
+  const [best] = verdicts.sort(byFaults);
+  return best && passes(best) ? best : (doubted(facts, claim, expected, hits) ?? best);
 }

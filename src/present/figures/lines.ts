@@ -7,6 +7,7 @@ import { isMultiple } from "./wording.ts";
 
 export const PRICES = { high: /high|peak/i, low: /low|bottom/i, open: /open/i };
 const PROFITS = /income|profit|eps|ebitda|margin|return/;
+const GREW = /(?:@|\b(?:it|they|company|business)) (?:\w+ )?(?:gr[eo]w|shr[aiu]nk)/i;
 
 export const isPerShare = (line = ""): boolean => /eps|price|share(?!_c|holder)/.test(line);
 
@@ -50,7 +51,8 @@ function linesImplied({ lines, figure, place, segments, wholes }: Claim): string
     return lines.includes("gain") && place.find("line")?.members[0]?.isHint ? ["price"] : [];
   const isAfresh = place.find("line")?.reach === "context" || /sales|revenue/i.test(String(segments));
   const implied = {
-    revenue: lines.length === 0 || (place.phrase.shape.includes("§") && isAfresh),
+    revenue:
+      lines.length === 0 || GREW.test(place.phrase.shape) || (place.phrase.shape.includes("§") && isAfresh),
     net_income: figure.kind === "money" && (lines.length === 0 || /out-?earn/.test(place.words)),
     price: lines.length === 0 || (figure.kind === "money" && !figure.scaled),
   };

@@ -1,9 +1,10 @@
-import { count } from "../../core/words.ts";
+import { clip, count } from "../../core/words.ts";
 import type { ListedFigure } from "../exhibit.ts";
 import type { CheckedFigure } from "./check.ts";
 import { codeIn } from "./layout.ts";
 
 const MOST_FROM_CODE = 10;
+const MOST_LISTED = 200;
 
 const failed = ({ match, unread }: CheckedFigure): boolean => !match && !unread;
 
@@ -46,10 +47,13 @@ export function summarise(figures: readonly CheckedFigure[]): { warning: string;
   const wrong = figures.filter(failed);
   const matched = figures.filter(({ match }) => match?.from === "tool");
   const repeated = figures.filter(({ match }) => match?.from === "user");
+  const unsure = figures.filter(({ match }) => match?.from === "unsure");
   const unread = figures.filter((figure) => figure.unread);
   const notes = [
     matched.length > 0 && `${counted(matched)} checked and matched.`,
     repeated.length > 0 && `Not checked: ${counted(repeated)} taken from what was said in this thread.`,
+    unsure.length > 0 &&
+      `Not checked: ${counted(unsure)} found in the results, but worded too loosely to confirm (${clip(unsure.map(({ text }) => text).join(", "), MOST_LISTED)}).`,
     unread.length > 0 && `Not checked: ${counted(unread)} that could not be read.`,
   ];
   return {

@@ -16,10 +16,14 @@ const TO =
   /\b(?:to|from|auf|(?:up|down|\w+ly) at)(?: (?:about|roughly|around|just|nearly|almost|over|an?|\S+['’]s))*\s*$/i;
 
 /** Reads whether a figure is a level or a change, and which way its words say that it went. */
-export function movementOf({ phrase, before, headings, outline, near }: Place): Movement {
+export function movementOf({ phrase, before, sentence, headings, outline, near }: Place): Movement {
   const { lead, tail, figure, opener, shape } = phrase;
   const last = before.at(-1);
-  const [worded, own, isBy] = [changeIn(lead, tail), movementIn(lead), BY.test(shape)];
+  // In "$5B below last year's" the word begins the next phrase.
+  const next = sentence[before.length + 1];
+  const isAdjacent = next?.role === "comparison" && next.start === phrase.end && !next.figure && !tail.trim();
+  const worded = changeIn(lead, isAdjacent ? next.opener : tail);
+  const [own, isBy] = [movementIn(lead), BY.test(shape)];
   const ways = before.map((each) => changeIn(each.lead, each.tail) || movementIn(each.lead + each.tail));
   const carried = ways.findLast(Boolean) ?? "";
   if (worded || figure?.isPoints || isBy || CHANGE_HEADING.test(headings)) {

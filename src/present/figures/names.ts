@@ -43,6 +43,7 @@ let glossary: Entry[] | undefined;
 
 /** Whether a ticker abbreviates a word, as MSFT does "Microsoft". */
 const abbreviates = (ticker: string, word: string): boolean =>
+  ticker[0] === word[0] &&
   /^[A-Z]{3,5}$/.test(ticker) &&
   new RegExp(`^${ticker.replace(/(.)\1/g, "$1").split("").join(".*")}`, "i").test(word);
 
@@ -121,9 +122,11 @@ export class Names {
     const subjects = [...this.#subjects];
     const allNamed = subjects.length > 0 && subjects.every(([, names]) => names.size > 1);
     const owners = new Set([...text.matchAll(STRANGER)].map(([word]) => word));
+    const tickers = new Map<string, string[]>();
     return [...text.matchAll(/(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+/gu)].flatMap(({ index: start, 0: word }) => {
       if (COMMON_WORDS.test(word) || (allNamed && !owners.has(word))) return [];
-      const known = subjects.filter(([id]) => abbreviates(id, word)).map(([id]) => id);
+      const known = tickers.get(word) ?? subjects.flatMap(([id]) => (abbreviates(id, word) ? id : []));
+      tickers.set(word, known);
       const [isGuess, end] = [known.length === 0, start + word.length];
       return isGuess && !allNamed
         ? []

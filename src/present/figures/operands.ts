@@ -26,7 +26,9 @@ export function ownSeries(facts: Facts, claim: Claim, hits: Evidence[]): Series[
   const mayBe = (line = ""): boolean =>
     lines.includes(line) || (!place.names("line") && !(line in PRICES) && (isOpen || !isKnownLine(line)));
   const found = hits.filter(({ line }) => mayBe(line)).flatMap(facts.seriesOf);
-  return [...new Set([...found, ...lines.flatMap(facts.ofLine)])]
+  const all = [...new Set([...found, ...lines.flatMap(facts.ofLine)])];
+  facts.spend(5 + (hits.length + all.length) / 4);
+  return all
     .filter(([first]) => agrees(subjects, subjectOf(first)) && agrees(segments, first.segment ?? ""))
     .slice(0, MOST_SERIES);
 }
@@ -40,7 +42,9 @@ export function isComparedOverTime({ place, phrase }: Claim, evidence: Evidence)
       own[dimension],
       (other ? other.find(dimension) : place.around(dimension))?.ids ?? [],
     ];
-    if (id === undefined || around.includes(id)) return true;
+    // A loose name before it, such as "per share", does not show that a line named outright is the same.
+    const isLoose = dimension === "line" && around.length > 2 && place.names("line");
+    if (id === undefined || (around.includes(id) && !isLoose)) return true;
     return dimension === "line"
       ? phrase.opener === "from" || !place.names("line")
       : !place.names(dimension) && around.length === 0;
@@ -57,7 +61,7 @@ export function rivalsOf(facts: Facts, { place }: Claim, series: Series): Series
     if (dimension === "line") return place.names("line") ? own : near;
     return own.length > 0 ? own : dimension === "subject" ? facts.peersOf(first) : near;
   });
-  facts.work += Math.min(rivals.length, MOST_SERIES) * series.length;
+  facts.spend(Math.min(rivals.length, MOST_SERIES) * series.length);
   return rivals
     .filter((each) => each !== series && isPerShare(each[0].line) === isPerShare(first.line))
     .slice(0, MOST_SERIES);
@@ -75,6 +79,8 @@ export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, s
   }
   const isOfAny = figure.kind !== "percent" || /ratio|conver|cover|payout/i.test(place.context);
   const implied = isOfAny ? [...place.ids("line", place.near(1)), ...place.ids("whole", place.near(1))] : [];
+  // A share that names no line of its own is of the same whole as the one before.
+  if (!place.names("line") && form !== "change") implied.push(...place.ids("whole", place.near(1)));
   if (!segment && OF_REVENUE.test(place.context)) implied.push("revenue");
   const isOfCompany = wholes.includes(line) || !wholes.some(isKnownLine);
   const divisors = [
@@ -84,7 +90,7 @@ export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, s
       ? [series]
       : facts.variantsOf(series, "subject", wholes)),
   ];
-  facts.work += divisors.length * series.length;
+  facts.spend(divisors.length * series.length);
   return divide(divisors, figure.kind === "percent" ? "%" : "/");
 }
 
@@ -117,7 +123,7 @@ export function sumsOf(facts: Facts, { place }: Claim, series: Series): Series[]
   const sums = groups
     .filter((group) => group.includes(series) && new Set(group).size > 1)
     .slice(0, MOST_SERIES);
-  facts.work += sums.flat().length * series.length;
+  facts.spend(lists.length + sums.flat().length * series.length);
   return [
     ...sums.flatMap((group) => sum([...new Set([series, ...group])], isMean)),
     ...facts.variantsOf(series, "segment", rest),

@@ -48,7 +48,7 @@ const ORDINALS = [
 const FULL_YEAR = String.raw`(?:19|20)\d\d(?!\d|[.,]\d| ?%)`;
 const YEAR = String.raw`(?:(?:[FC]Y|(?:fiscal|calendar|full)(?:[- ]year)?) ?['’]?(?:${FULL_YEAR}|\d\d\b)|${FULL_YEAR}(?: (?:fiscal|calendar) year)?|['’]\d\d\b)`;
 const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:${ORDINALS.join("|")})[- ](?:fiscal |calendar )?(?:quarter|half|trimestre|quartal)|第[1-4]四半期|(?:first|second|third|fourth)(?=[,.;]| to | and |$)(?<=(?:quarter|Q\d).{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
-const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? )?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?)`;
+const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? )?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?|(?:märz|juni|september|dezember)-?quartal(?: ${FULL_YEAR})?)`;
 const ENDED = String.raw`(?:(?:fiscal )?(?:year|quarter|(?:three|twelve|12) months) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
 const TTM = String.raw`(?:[TL]TM|(?:trailing|last|past)[- ](?:twelve|12|four)[- ](?:months?|quarters))`;
 const NAMED = new RegExp(
@@ -57,7 +57,7 @@ const NAMED = new RegExp(
   "giu",
 );
 function read(name: string): Period {
-  const text = name.toLowerCase();
+  const text = name.toLowerCase().replace("märz", "mar").replace("dez", "dec");
   const [, isoYear, isoMonth, isoDay] = /(\d{4})-(\d\d)-(\d\d)/.exec(text) ?? [];
   const month = Number(isoMonth ?? MONTHS.indexOf(MONTH_START.exec(text)?.[0] ?? "") + 1) || undefined;
   const short = month ? undefined : /(?:[yqh'’]|\dt|q\d|fiscal|year) ?(\d\d)$/.exec(text)?.[1];
@@ -72,7 +72,7 @@ function read(name: string): Period {
     half * 2 || (isNine ? 3 : digit(/\b([1-4])(?:q|t\d)|(?:q|\bt|第)([1-4])/) || ordinal || undefined);
   const spans = {
     ...{ ttm: /[tl]tm|trailing|last|past/.test(text), half, nine: isNine },
-    ...{ quarter: quarter ?? /quarter|three/.test(text), year: !month || /year|twelve/.test(text) },
+    ...{ quarter: quarter ?? /quart|three/.test(text), year: !month || /year|twelve/.test(text) },
   };
   return {
     year,

@@ -2,7 +2,7 @@ import type { Evidence } from "./evidence.ts";
 import { type Group, groupsOf, type Masked, shapeOf } from "./groups.ts";
 import { type Span, within } from "./layout.ts";
 import type { Written } from "./scan.ts";
-import { AND, HEDGE, MOVED_AFTER } from "./wording.ts";
+import { AND, HEDGE, MOVED_AFTER, suggestsChange } from "./wording.ts";
 
 /** A part of a sentence with at most one figure. */
 export interface Phrase extends Span {
@@ -31,18 +31,18 @@ export interface Phrase extends Span {
 
 const COMPARISON = [
   String.raw`(?<!(?:starting|apart|aside|c[ao]m(?:e|es|ing)) )from(?! +(?:(?:the |its )?§|¶|(?:the )?¤_* *(?:to|through|until) +(?:the )?¤))`,
-  String.raw`versus|vs\b\.?|against|compar(?:ed|es?|ing)(?: \w+ly)? (?:with|to)|unlike|after|relative to|(?<=\()was`,
-  String.raw`(?:than|ahead of|short of|behind|above|below|under|exceed\w*|top(?:s|ped|ping)|surpass\w*|trail(?:s|ed)|lag(?:s|ged|ging)|beat(?:s|ing)?|out-?(?:pac|gr[eo]w|earn|strip)\w*)(?! +(?:an? )?[#\d]| +(?:by|at|with|half|twice|a third|a quarter|doubl\w+|tripl\w+|offset)\b| *[,.;])`,
+  String.raw`versus|vs\b\.?|against|compar(?:ed|es?|ing)(?: \w+ly)? (?:with|to)|unlike|after|following(?= +(?:an? )?#)|instead of|as opposed to|relative to|(?<=\()was|(?<=(?:flat|level|unchanged|up|down|improvement|in line) )(?:on|with)(?= +(?:the )?#)`,
+  String.raw`(?:than|ahead of|(?:short|shy|north|south) of|eclips\w+|dwarf\w*|behind|above|below|under|exceed\w*|top(?:s|ped|ping)|surpass\w*|trail(?:s|ed)|lag(?:s|ged|ging)|beat(?:s|ing)?|out-?(?:pac|gr[eo]w|earn|strip)\w*)(?! +(?:an? )?[#\d]| +(?:by|at|with|half|twice|a third|a quarter|doubl\w+|tripl\w+|offset)\b| *[,.;])`,
   "(?<=(?:menos|más|mais|plus|moins) )(?:do )?que|(?<=(?:mehr|weniger|höher|niedriger) )als",
   "(?:von|de|da|van)(?= #_*[^#,]{0,30} (?:auf|a|à|para|naar) #)|gegenüber|nach|frente al?|contre|contra|ante|rispetto a[il]?|desde",
 ].join("|");
 const CAUSE =
   "(?:driven|led|helped|lifted|hurt|boosted|offset) by|thanks to|despite|due to|because of|including";
-const CONJUNCTION = String.raw`while|whereas|but|yet|so|(?:al)?though|because|when|where|which|with|before(?= +\w+ing)|as(?= +(?:the |its )?[@§¶][^#,]{0,80}#)|während|mientras|pero|aber|mais que|tandis|mentre`;
+const CONJUNCTION = String.raw`while|whereas|but|yet|so|(?:al)?though|because|when|where|which|with|before(?= +\w+ing)|(?<!#_* of [^#,]{1,40})as(?= +(?:the |its )?[@§¶][^#,]{0,80}#)|während|mientras|pero|aber|mais que|tandis|mentre`;
 /** A word or two in brackets, as in "$5B (Q3)", stay in their phrase. */
 const REMARK = "[^()#, ]{1,60}(?: [^()#, ]{1,60})?";
 const CUT = new RegExp(
-  String.raw`(?<![\p{L}_-])(?:(?<comparison>${COMPARISON})|(?<cause>${CAUSE})|(?<clause>${CONJUNCTION})|${AND}|or|(?:to|by|auf|naar|à)(?=${HEDGE} *\(?#))(?![\p{L}-])` +
+  String.raw`(?<![\p{L}_-])(?:(?<comparison>${COMPARISON})|(?<cause>${CAUSE})|(?<clause>${CONJUNCTION})|${AND}|or|(?<=#[^#]{0,40})(?:from|between|across)(?= +[@§¶]_* \(#)|(?:to|by|auf|naar|à)(?=${HEDGE} *\(?#))(?![\p{L}-])` +
     String.raw`|(?<stop>[;—·•；]| [–-] )|[,:、，→]|->|\((?!${REMARK}\))|(?<!\(${REMARK})\)`,
   "giu",
 );
@@ -141,9 +141,12 @@ export function phrasesOf({ text, mask, ...all }: Masked, span: Span): Phrase[] 
     phrases.push(phrase);
   }
   linkLists(phrases, mask);
-  // The period in "up from 2023" is a base.
-  for (const [at, { role, figure, groups: own }] of phrases.entries())
-    if (role === "comparison" && !figure && phrases[at + 1]?.opener !== "when")
+  // The period in "up from 2023" is a base, but not that in "highlights from 2023" or "faster than sales in 2023".
+  const isChange = figures.length > 0 || suggestsChange(text.slice(span.start, span.end));
+  for (const [at, { role, figure, opener, shape, groups: own }] of phrases.entries()) {
+    const isBase = opener === "from" ? isChange : !/[@§¶] (?:in|for|during) ¤/.test(shape);
+    if (role === "comparison" && !figure && isBase && phrases[at + 1]?.opener !== "when")
       for (const group of own) if (group.dimension === "period") group.dimension = "base";
+  }
   return phrases;
 }

@@ -95,8 +95,12 @@ export class Place {
   }
 
   find(dimension: Group["dimension"], accept?: (mention: Mention) => boolean): Source | undefined {
-    const found = (!accept && this.#found.get(dimension)) || search(this, dimension, accept ?? (() => true));
-    if (!accept) this.#found.set(dimension, found);
-    return found;
+    if (accept) return search(this, dimension, accept);
+    if (!this.#found.has(dimension))
+      this.#found.set(
+        dimension,
+        search(this, dimension, () => true),
+      );
+    return this.#found.get(dimension);
   }
 }

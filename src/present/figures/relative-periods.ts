@@ -15,7 +15,7 @@ const monthsIn = (words: string): number =>
 const NAMES: [string, Period | ((words: string) => Period)][] = [
   [
     "(?:same|comparable|corresponding) (?:quarter|period|stretch)(?: of| in)? (?:last year|a year (?:ago|earlier)|the (?:prior|previous) year)|last year['’]s (?:quarter|period)|" +
-      `(?:prior|previous|preceding)[- ]${FISCAL}year(?: quarter| period)?|year.(?:ago|earlier)(?: quarter| period)?|vorjahr\\p{L}*|a[ñn]o anterior|un a[ñn]o antes|anno precedente|ein jahr zuvor|année précédente|un an plus tôt|前年\\p{L}{0,2}`,
+      `(?:prior|previous|preceding)[- ]${FISCAL}year(?: quarter| period)?|year.(?:ago|earlier)(?: quarter| period)?|[pl]y(?=:? [$€£\\d-])|vorjahr\\p{L}*|a[ñn]o anterior|un a[ñn]o antes|anno precedente|ein jahr zuvor|année précédente|un an plus tôt|前年\\p{L}{0,2}`,
     { relative: "before", months: 12 },
   ],
   ["(?:prior|previous|preceding).quarter", { relative: "before", months: 3 }],
@@ -28,7 +28,7 @@ const NAMES: [string, Period | ((words: string) => Period)][] = [
     (words) => ({ relative: "before", months: -monthsIn(words) }),
   ],
   [
-    "yesterday|(?:prior|previous)(?= close)|(?:prior|previous) (?:day|session)|the day before|last time",
+    "yesterday|(?:prior|previous)(?= close|:? [$€£]?\\d+[.,%])|(?<=\\()previously(?= [$€£\\d])|(?:prior|previous) (?:day|session)|the day before|last time",
     { relative: "before", steps: 1 },
   ],
   ["(?:next|following) (?:day|session)|a day later", { relative: "before", steps: -1 }],
@@ -55,7 +55,7 @@ const NAMES: [string, Period | ((words: string) => Period)][] = [
   [`(?:latest|most recent|this|current) ${FISCAL}year`, { relative: "latest", span: "year" }],
   [`(?:latest|most recent|this|current) ${FISCAL}quarter`, { relative: "latest", span: "quarter" }],
   [
-    "latest|most recent(?:ly)?|now|(?<=(?:is|are) )still|today|this (?:session|morning)|currently|aktuell|current(?= (?:revenue|gross|operating|net|margin|(?:share |stock )?price|p/e|market))",
+    "latest|most recent(?:ly)?|now|(?<=(?:is|are) )still|today|this (?:session|morning)|currently|aktuell|current(?= (?:[$€£]|dividend|revenue|gross|operating|net|margin|(?:share |stock )?price|p/e|market))",
     { relative: "latest" },
   ],
   [

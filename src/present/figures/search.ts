@@ -77,7 +77,14 @@ export function search(
     ({ clause, opener }) => clause === phrase.clause && /^wh(?:en|ere|ich)$/.test(opener),
   );
   const isOpen = (each: Phrase): boolean =>
-    (each.role === "main" || dimension === "base" || each === sentence[relative - 1]) && !!groupsIn(each)[0];
+    !!groupsIn(each)[0] &&
+    (each.role === "main" ||
+      dimension === "base" ||
+      each === sentence[relative - 1] ||
+      (dimension === "period" &&
+        each.role === "comparison" &&
+        !each.figure &&
+        !sentence.some(({ opener }) => opener === "when")));
   /** A clause is about the company that it begins with, and the last of any other name. */
   const topicOf = (clause: Phrase[]): Group[] =>
     [clause.flatMap(groupsIn).at(dimension === "subject" ? 0 : -1) ?? []].flat();
@@ -101,7 +108,16 @@ export function search(
   const after = sentence.slice(place.before.length + 1).filter((each) => isOpen(each) && !pointsBack);
   const back = before.findLast(({ clause }) => clause === phrase.clause);
   const next = after.find((each) => each.clause === phrase.clause && (before.length === 0 || trails(each)));
-  const nearby = [...(back ? groupsIn(back).slice(-1) : []), ...(next ? groupsIn(next).slice(0, 1) : [])];
+  // In "5% more than a year ago" the base comes straight after.
+  const isNext =
+    dimension === "base" &&
+    next === sentence[place.before.length + 1] &&
+    next?.role === "comparison" &&
+    !next.figure;
+  const nearby = [
+    ...(back && !isNext ? groupsIn(back).slice(-1) : []),
+    ...(next ? groupsIn(next).slice(0, 1) : []),
+  ];
   const clause = clausesOf(before).at(-1) ?? [];
   let found =
     source("phrase", [], ownNames(place, groupsIn)) ??

@@ -9,6 +9,10 @@ export type Series = [Evidence, ...Evidence[]];
 type Own = Partial<Omit<Evidence, "match">> & { match?: Partial<Evidence["match"]> };
 
 const MOST_SHOWN = 12;
+/** No answer may hold up the process. */
+const MAX_WORK = 100_000;
+
+export class TooMuchWork extends Error {}
 
 export const subjectOf = ({ subjects }: Evidence): string | undefined => subjects[0];
 export const valueOf = ({ match }: Evidence): number => match.value;
@@ -137,13 +141,26 @@ function companyTotals(amounts: Evidence[]): Evidence[] {
 /** The results' named numbers as series, with what follows from them whatever is asked. */
 export class Facts {
   readonly all: Evidence[];
-  /** Roughly how many values have been worked out from them so far. */
-  work = 0;
+  #work = 0;
   readonly #reported: Map<string, Series>;
   readonly #lines = new Map<string, Map<string, Series>>();
 
   constructor(all: Evidence[]) {
     [this.all, this.#reported] = [all, groupBy(all, ({ line = "" }) => line)];
+  }
+
+  /** Counts work, in about the time that it takes to work out one value, and throws once there has been too much. */
+  spend(work: number): void {
+    this.#work += work;
+    if (this.#work > MAX_WORK) throw new TooMuchWork();
+  }
+
+  get isHalfSpent(): boolean {
+    return this.#work > MAX_WORK / 2;
+  }
+
+  get lines(): string[] {
+    return [...this.#reported.keys(), ...FORMULAS.map(([line]) => line)];
   }
 
   /** A line's series, for every company and segment. */
@@ -152,6 +169,15 @@ export class Facts {
   /** The one series that some evidence belongs to, or none. */
   seriesOf = (evidence: Evidence): Series[] =>
     unlessEmpty((evidence.line && this.#byOwner(evidence.line).get(keyOf(evidence))) || []);
+
+  /** The reported values of that series, for which nothing need be worked out. */
+  reportedWith(own: Evidence): Series {
+    const all = this.#reported.get(own.line ?? "") ?? [own];
+    this.spend(all.length / 50);
+    const isAlike = (each: Evidence): boolean =>
+      each.subjects[0] === own.subjects[0] && each.segment === own.segment && keyOf(each) === keyOf(own);
+    return all.filter(isAlike).sort((a, b) => orderOf(b) - orderOf(a)) as Series;
+  }
 
   /** The same series of every company. */
   peersOf = (evidence: Evidence): Series[] =>
@@ -174,6 +200,7 @@ export class Facts {
     this.#lines.set(line, all);
     /** Adds values, but for periods that have one already. */
     const fill = (items: Evidence[]): void => {
+      this.spend(items.length);
       for (const [key, more] of groupBy(items, keyOf)) {
         const own: Evidence[] = all.get(key) ?? [];
         const taken = new Set(own.flatMap((each) => [timeOf(each), String(each.when.dates[0])]));

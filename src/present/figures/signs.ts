@@ -16,6 +16,10 @@ const speaksOfLoss = (text: string): boolean => polaritiesIn(text).includes(-1);
 const isBracketed = ({ phrase, figure }: Claim): boolean =>
   /\(\s*$/.test(phrase.lead) || figure.text.startsWith("–");
 
+/** Revenue below zero is a deduction, such as rebates, and is spoken of by its size. */
+const isDeduction = (each?: Evidence): boolean =>
+  each?.line === "revenue" && !each.change && valueOf(each) < 0;
+
 /** Whether a move from one value to another goes the way that a claim's words say. */
 function goes({ way, place }: Claim, from: Evidence, to: Evidence): boolean {
   const [a, b, line] = [valueOf(from), valueOf(to), to.line ?? ""];
@@ -26,7 +30,7 @@ function goes({ way, place }: Claim, from: Evidence, to: Evidence): boolean {
     a < 0 &&
     b < 0 &&
     !/recover|rebound/i.test(way) &&
-    (SIZE.test(way) || speaksOfLoss(place.words) || !!to.change);
+    (SIZE.test(way) || speaksOfLoss(place.words) || !!to.change || isDeduction(to));
   return Math.sign(isOfSize ? a - b : b - a) === signOf(way);
 }
 
@@ -45,7 +49,9 @@ function changeAgrees(claim: Claim, evidence: Evidence): boolean {
   if (way) return to && from ? goes(claim, from, to) : Math.sign(value) === way;
   // With no word for its way, a change is read as a rise.
   const isNeutral = /\b(?:mov|chang|swing|shift)/i.test(phrase.lead + phrase.tail);
-  return value >= 0 || isGap || isNeutral || isBracketed(claim) || suggestsFall(place.context);
+  return (
+    value >= 0 || isGap || isDeduction(to) || isNeutral || isBracketed(claim) || suggestsFall(place.context)
+  );
 }
 
 /** A sign is often put in words, as in "a loss of $5M". Prose in a result may have done the same. */
@@ -63,10 +69,15 @@ export function signAgrees(claim: Claim, evidence: Evidence): boolean {
   const isUnsigned =
     !!prose || (!!operands && !line) || COSTS.test(line) || (!figure.sign && POSITIVE.test(line));
   if (valueOf(evidence) >= 0) return sign >= 0 || isUnsigned;
+  if (isDeduction(evidence)) return true;
   if (sign) return sign < 0;
+  // A loss that comes with a later figure is that one's.
+  const upTo = place.sentence
+    .filter((each) => each.start <= phrase.start || !each.figure)
+    .map(place.outline.wordsIn);
   return (
     isBracketed(claim) ||
-    speaksOfLoss(place.names("line") ? place.words : place.context) ||
+    speaksOfLoss(place.names("line") ? `${place.headings} ${upTo.join(" ")}` : place.context) ||
     (!PROFITS.test(line) && suggestsFall(place.words))
   );
 }

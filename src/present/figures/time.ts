@@ -5,6 +5,8 @@ import { fitsWhen, MONTHS_IN, monthsBetween, type Period, type When } from "./pe
 /** Picks from a series, which is newest first, the values that some words of time can mean. */
 export type Time = (series: Evidence[]) => Evidence[];
 
+/** Counting back from more periods than this would take long, and say nothing. */
+const MOST_ENDS = 24;
 const WEEK_MS = 604_800_000;
 /** The first Monday of 1970. */
 const MONDAY_MS = 345_600_000;
@@ -51,13 +53,15 @@ export function sameAs({ when: { order, span, fiscal } }: Evidence): Time {
 /** Some months earlier, or some steps along the series. Later if negative. */
 export function earlier(time: Time, { months, steps = 1 }: Pick<Period, "months" | "steps"> = {}): Time {
   return either((series) =>
-    time(series).flatMap((from) => {
-      const alike = series.filter(({ when }) => when.span === from.when.span);
-      if (months) return alike.filter(({ when }) => monthsBetween(when, from.when) === months);
-      const orders = [...new Set(alike.map(orderOf))];
-      const order = orders[orders.indexOf(orderOf(from)) + steps];
-      return alike.filter((each) => orderOf(each) === order);
-    }),
+    time(series)
+      .slice(0, MOST_ENDS)
+      .flatMap((from) => {
+        const alike = series.filter(({ when }) => when.span === from.when.span);
+        if (months) return alike.filter(({ when }) => monthsBetween(when, from.when) === months);
+        const orders = [...new Set(alike.map(orderOf))];
+        const order = orders[orders.indexOf(orderOf(from)) + steps];
+        return alike.filter((each) => orderOf(each) === order);
+      }),
   );
 }
 
@@ -75,9 +79,11 @@ export function partsOf(time: Time): Time {
       return { ...each, when: { ...each.when, fiscal: { year }, span: "year", order } };
     });
     const wholes = orElse(time, () => time(years))(series);
-    const isPart = (part: When, whole: When): boolean =>
-      monthsBetween(part, whole) >= 0 && monthsBetween(part, whole) < MONTHS_IN[whole.span ?? "quarter"];
-    const parts = quarters.filter((each) => wholes.some(({ when }) => isPart(each.when, when)));
+    const months = new Set<number>();
+    for (const { when } of wholes)
+      for (let back = 0; back < MONTHS_IN[when.span ?? "quarter"]; back++)
+        months.add(Math.round(when.order ?? NaN) - back);
+    const parts = quarters.filter((each) => months.has(orderOf(each)));
     return parts.length > 0 ? parts : time(series);
   });
 }

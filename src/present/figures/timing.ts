@@ -2,7 +2,7 @@ import { startOf, statedTime, timeOfPhrase } from "./dating.ts";
 import { isFlow } from "./glossary.ts";
 import type { Place } from "./place.ts";
 import * as times from "./time.ts";
-import { changeIn } from "./wording.ts";
+import { changeIn, isRestated } from "./wording.ts";
 
 /** Works out when a figure is from how it stands in its sentence: in a comparison, a list or a range. */
 
@@ -50,7 +50,10 @@ export function baseOf(place: Place, end: Time): Time {
   if (stated && (place.names("base") || source.reach === "clause" || isHeading)) return stated;
   // Otherwise a change may be between any periods that are spoken of, but "up from $4B" is the one before.
   const isFromTo = phrase.list[1]?.opener === "to" && place.named("period").length === 0;
-  const others = phrase.role !== "comparison" || isFromTo ? [...recent, ...sentence] : [];
+  const isChange = changeIn(phrase.lead, phrase.tail) !== "";
+  const others = phrase.role !== "comparison" || isFromTo || isChange ? [...recent, ...sentence] : [];
+  // A second "from" may go back as far as the first.
+  if (phrase.opener === "from") others.push(...place.before.filter(({ opener }) => opener === "from"));
   return either(
     stated,
     times.previous(end),
@@ -110,8 +113,14 @@ export function timeOf(place: Place): Time {
     const scopes = [scopeOf(place), partsOf(scopeOf(place))];
     return either(...scopes.map(highest), ...scopes.map(lowest), !source && times.latest);
   }
+  // "Since 2023, when it was $4B".
+  const last = place.before.at(-1);
+  const since = phrase.opener === "when" && !place.names("period") ? last?.groups.at(-1) : undefined;
+  if (since?.dimension === "base")
+    return either(...since.members.map((each) => startOf(place, each, stated)));
   const worked = pointedTime(place, stated) ?? listedTime(place, stated);
   if (worked || source?.reach === "phrase") return worked ?? stated;
+  if (isRestated(place.words)) return stated;
   // "After a 2% rise" is of the same time as the rest of its sentence.
   const isAlongside = phrase.opener === "after" || changeIn(phrase.lead, phrase.tail) !== "";
   if (phrase.role === "comparison") return either(baseOf(place, stated), isAlongside && stated);

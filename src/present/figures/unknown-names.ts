@@ -2,11 +2,14 @@ import type { Claim } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { isKnownLine } from "./glossary.ts";
 import type { Fault } from "./judge.ts";
+import type { Phrase } from "./phrases.ts";
+import type { Place } from "./place.ts";
+import { HEDGE, isRestated } from "./wording.ts";
 
 /** Words that name nothing of their own. */
 const PLAIN =
   "(?:an?|the|its|their|that|this|these|those|it|they|which|both|each|and|but|so|then|while|with|in|on|of|for|by|to|as|at|from|there|what|one|" +
-  "figures?|totals?|numbers?|amounts?|results?|levels?|base|readings?|net|(?:in|out)flow|years?|quarters?|company|firm|group|business|segment|unit|region|stock|shares?|latter|former|average|peak|high|low|" +
+  "figures?|totals?|numbers?|amounts?|results?|levels?|base|readings?|net|(?:in|out)flow|years?|quarters?|company|firm|group|business|segment|unit|region|stock|shares?|latter|former|first|second|third|last|oldest|newest|order|respectively|average|peak|high|low|" +
   "annual|full|fiscal|half|trailing|record|healthy|robust|flat|steady|modest|strong|weak|solid|higher|lower|(?:high|low|larg|bigg|small|strong|weak|lat)est|best|worst|top|overall|global|worldwide|cumulative|extra|additional|new|" +
   "more|less|much|had|has|have|saw|grew|brought|took|made|drove|shows?|puts?|when|where|whose|than|over|since|after|despite|though|because|only|all|alone|still|" +
   "\\w+-(?:year|quarter|month|half)|is|are|was|were|about|around|between|nearly|almost|just|under|above|below|up|down|or|[mb]illions?|" +
@@ -18,6 +21,11 @@ const IS =
 /** "Royalties were $5B", "an order book of $5B" or "$5B in royalties". */
 const CALLED = new RegExp(
   `${WORD}\\s*(?: ${IS}|:)(?: (?:about|roughly|just|only))?\\s*#|#\\s+(?:in|of|on)\\s+${WORD}`,
+  "i",
+);
+/** "Royalties rose 5%". */
+const MOVED = new RegExp(
+  `${WORD} (?:(?:was|were|is|are) )?(?:up|down|rose|fell|grew|[a-z]+ed)(?: by| to)?${HEDGE} *#`,
   "i",
 );
 /** "Borrowed $5B" names a line of its own, while "reached $5B" or "fell to $5B" names none. */
@@ -36,6 +44,15 @@ const PART = [
 /** "The chipmaker's" and "its smaller rival" do not say which company they mean. */
 const DESCRIBED =
   /\b(?:the|its) (?:(?:[a-z-]+ ){1,2}(?:company|firm|group|giant)|(?:[a-z-]+ ){0,2}(?:[a-z]*maker|retailer|biotech|rival|peer|competitor))\b[^@]*#/i;
+
+/** Whether a figure stands beside words that may name something, and were not understood. */
+export const hasUnknownWords = ({ shape }: Phrase): boolean => ANY_WORD.test(shape);
+
+/** Whether such words stand where a line's name would. */
+export const hasUnknownName = ({ phrase: { shape } }: Place): boolean =>
+  CALLED.test(shape) || MOVED.test(shape) || DONE.test(shape);
+
+export const hasUnknownVerb = ({ shape }: Phrase): boolean => DONE.test(shape);
 
 function hasUnknownLine({ figure, phrase, place, lines, form }: Claim, evidence: Evidence): boolean {
   const { line = "", change, operands, segment } = evidence;
@@ -57,11 +74,12 @@ function hasUnknownLine({ figure, phrase, place, lines, form }: Claim, evidence:
 export function isUnclear(claim: Claim, evidence: Evidence, faults: Fault[]): boolean {
   const { place, phrase } = claim;
   const isDescribed = DESCRIBED.test(phrase.shape);
-  const isForeignLine = claim.figure.isForeign && !place.names("line") && String(faults) === "line";
-  if (faults.length > 0) return isForeignLine || (isDescribed && String(faults) === "subject");
+  if (faults.length > 0) return isDescribed && String(faults) === "subject";
   const { reach, periods = [] } = place.find("period") ?? {};
   const isUndated = reach !== "context" && phrase.role !== "comparison" && periods[0]?.relative === "unknown";
   const isUnknown =
-    isUndated || (isDescribed && place.named("subject").length > 0) || hasUnknownLine(claim, evidence);
+    (isUndated && !isRestated(place.words)) ||
+    (isDescribed && place.named("subject").length > 0) ||
+    hasUnknownLine(claim, evidence);
   return isUnknown && evidence.match.from === "tool";
 }
