@@ -36,8 +36,11 @@ export function valuesAt(value: Json | undefined, path: string): (Json | undefin
   if (path === "") return [value ?? undefined];
   if (!isObject(value)) return [undefined];
   // A key may contain a dot, and some servers ignore its case. So every key that could mean this path is checked.
+  const keys = Object.keys(value).filter(
+    (key) => key === path || isPrefixOf(normalize(key), normalize(path)),
+  );
+  if (keys.length === 1 && keys[0] === path) return valuesAt(value[path], "");
   const steps = path.split(".");
-  const keys = Object.keys(value).filter((key) => isPrefixOf(normalize(key), normalize(path)));
   const values = keys.flatMap((key) => valuesAt(value[key], steps.slice(key.split(".").length).join(".")));
   return keys.some((key) => isPrefixOf(key, path)) ? values : [...values, undefined];
 }
@@ -100,7 +103,8 @@ type Matched = Map<string, boolean>;
 function matchEach(pattern: string, values: (Json | undefined)[], exact: boolean): Matched {
   const regExp = exact ? anchored(pattern) : unanchored(pattern);
   const texts = values
-    .flatMap((value) => (value === undefined || typeof value === "object" ? [] : String(value)))
+    .filter((value) => value !== undefined && typeof value !== "object")
+    .map(String)
     // Shortest first, so that one slow value does not hide a plain match beside it.
     .sort((a, b) => a.length - b.length)
     .map((text) => ({ text, spellings: exact ? [text] : spellingsOf(text) }));

@@ -187,17 +187,19 @@ function applies(rule: Rule, names: string[], facts: Facts): Truth {
     selects(rule.channels, [facts.channel]) &&
     selects(rule.requesters, names) &&
     (!rule.during || isDuring(rule.during, facts.at));
-  if (!selected) return false;
-  const meets = (when: Record<string, Condition>, values: Json | undefined): Truth =>
-    values === undefined
-      ? undefined
-      : allOf(Object.entries(when).map(([path, condition]) => holds(condition, values, path, allows)));
+  const byArguments = selected && meets(rule.when, facts.args, allows);
+  if (byArguments === false) return false;
   return allOf([
-    meets(rule.when, facts.args),
+    byArguments,
     appliesByOrigins(rule, facts),
-    !rule.previewWhen || meets(rule.previewWhen, previewResult(rule, facts)),
+    !rule.previewWhen || meets(rule.previewWhen, previewResult(rule, facts), allows),
     ...rule.totals.map(({ total, bounds }) => isWithin(totalWith(total, facts), bounds)),
   ]);
+}
+
+function meets(when: Record<string, Condition>, values: Json | undefined, exact: boolean): Truth {
+  if (values === undefined) return undefined;
+  return allOf(Object.entries(when).map(([path, condition]) => holds(condition, values, path, exact)));
 }
 
 function selects({ only, except }: Selector, names: string[]): boolean {
