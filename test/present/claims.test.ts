@@ -166,7 +166,12 @@ test.each([
   "Pear's gross margin rose in FY2024. The margin was {24.0%}.",
   "A year earlier Plumtree had lost $870M. Pear's revenue is $416.2B.",
   "Pear's FY2025 EPS fell each quarter, to $1.65 in the second and {$1.65} in the third.",
-  "Plumtree is smaller than Pear, and the chipmaker's revenue was {$416.2B}.",
+  "Pear's FY2025 (FY2024 in brackets)\n- Revenue: $416.2B ($391.0B)\n- Net income: $112.0B ({$97.0B})",
+  "Pear, last year (FY2024):\n- Revenue: {$416.2B}\n- Net income: $93.7B",
+  "Pear's Q3 FY2025 vs. a year ago\n- Revenue up 9.6%\n- Net income down {5.4%}",
+  "Pear's revenue was $416.2B this year and $391.0B last.",
+  "Pear's revenue was $95.4B in the March 2025 quarter, down from $124.3B in the December quarter.",
+  "Plumtree's gross margin is 1.6x Pear's.",
   "Pear and Plumtree reported for FY2025. Their gross margins were 46.9% and {46.9%}.",
   "Pear earned $112.0B in FY2025 and $97.0B in FY2023. Its EPS is up 22.7% to $7.46.",
   "Pear's revenue was $416.2B in FY2025. Earlier, it was {$416.2B}.",
@@ -218,6 +223,11 @@ test("a figure with no period is of the period that was asked about", () => {
   expect(["Revenue was $383.3B.", "Revenue was $391.0B."].map(passes)).toEqual([true, false]);
 });
 
+test("a figure with no company counts as matched only for the one that was asked about", () => {
+  const from = (answer) => check(answer, [], ["What did Pear sell?"])[0]!.match?.from;
+  expect(["Revenue was $416.2B.", "Revenue was $130.5B."].map(from)).toEqual(["tool", "unsure"]);
+});
+
 test("a figure whose period cannot be worked out is not checked, whether it is right or wrong", () => {
   for (const figure of ["$416.2B", "$391.0B"])
     expect(check(`Pear's revenue was later ${figure}.`)).toMatchObject([{ unread: true }]);
@@ -225,11 +235,36 @@ test("a figure whose period cannot be worked out is not checked, whether it is r
 
 test.each([
   ["Hardware as a whole brought in $307.0B.", ["unsure"]],
+  ["Plumtree is smaller than Pear, and the chipmaker's revenue was $416.2B.", ["unsure"]],
+  ["Revenue was $416.2B.", ["unsure"]],
+  ["Pear's revenue was $95.4B last quarter.", ["unsure"]],
+  ["Pear's profit rose 22.7%.", ["unsure"]],
   ["Pear's net income dipped to $93.7B before recovering to $112.0B.", ["unsure", "tool"]],
   ["Pear's net income was $112.0B. Its intake rose 6.4%.", ["tool", "unsure"]],
   ["Pear's net income was $112.0B. Its intake rose 7.4%.", ["tool", undefined]],
 ])("a figure that fits an unsure reading is neither marked nor matched: %s", (answer, expected) => {
   expect(check(answer).map(({ match }) => match?.from)).toEqual(expected);
+});
+
+test("a product is of the segment that is named with it, and a company goes by its second word too", () => {
+  const shop = { ticker: "EFG", company: "ELI FIGG & Co" };
+  const rows = Object.entries({
+    "Stores U.S.: Grocery": 276,
+    "Clubs U.S.: Grocery": 60,
+    "Stores U.S.": 462,
+    "United States": 557,
+  });
+  const more = table(
+    rows.map(([name, billions]) => ({ ...segment(name, "2025-01-31", billions * 1000, 0), ...shop })),
+    { ...hints, columns: [money("revenue")] },
+  );
+  const from = (words) => check(`Figg reported. ${words}`, [more]).map(({ match }) => match?.from);
+  expect(from("Grocery at Clubs sold $60B.")).toEqual(["tool"]);
+  expect(from("Clubs:\n- Grocery: $276B")).toEqual([undefined]);
+  expect(from("Grocery sold $276B.")).toEqual(["unsure"]);
+  expect(from("Stores U.S.: $462B")).toEqual(["tool"]);
+  expect(from("The United States brought in $462B.")).toEqual([undefined]);
+  expect(from("Its revenue was $416.2B.")).toEqual([undefined]);
 });
 
 test("the note names a figure of which the check is unsure", () => {
@@ -263,7 +298,7 @@ test("neither the question nor the calculator vouches for a figure", () => {
   expect(from("Your gain is $15,300.", [fund], ["My fund is at $15,300."])).toEqual([undefined]);
   expect(from("That is $57.3B.", [calculated("57.3 * 1000000000", "57300000000")])).toEqual([undefined]);
   expect(from("That is $457.8B.", [calculated("416161 * 1.1", "457777.1")])).toEqual([undefined]);
-  expect(from("That is $34.7B a month.", [calculated("416161 / 12", "34680.08")])).toEqual(["tool"]);
+  expect(from("That is $59.5B each.", [calculated("416161 / 7", "59451.57")])).toEqual(["tool"]);
 });
 
 test("a draft shows no figure, and only ever grows", () => {

@@ -46,7 +46,7 @@ const unverified = (...input: Parameters<typeof check>) =>
     .map(({ text }) => text);
 
 test("a figure has its position, and the subject, line, period and link that it matched", () => {
-  expect(check("Sales were **$94.9B**.")).toEqual([
+  expect(check("Sales were **$94.9B** at Pear.")).toEqual([
     {
       text: "$94.9B",
       start: 13,

@@ -62,6 +62,7 @@ export function companyPatterns(name: string, text: string, lower: string): RegE
   const short = name.replace(LEGAL, "").trim();
   const words = short.split(/\s+/);
   const [first = "", second = ""] = words.slice(0, 2).filter((word) => word[2] && !COMMON_WORDS.test(word));
+  const surname = second.charAt(0) + second.slice(1).toLowerCase();
   // There may be thousands of subjects, so patterns are made only for those that the text may name.
   const present = [name, short, first].filter(
     (each) => each[1] && lower.includes(each.toLowerCase().slice(0, 4)),
@@ -69,9 +70,16 @@ export function companyPatterns(name: string, text: string, lower: string): RegE
   return [
     ...[...present.map(loosely), ...nicknamesOf(name)].map((each) => whole(each)),
     ...exactly(initialsOf(words, 2)),
-    ...exactly(second, `(?<!\\p{Lu}\\p{L}* )${escape(second)}(?=['’]s)`),
+    // "Lilly" is Eli Lilly, but "Motors" in "Acme Motors" is not Ford's.
+    ...exactly(surname, `(?<!\\p{Lu}\\p{L}* )${escape(surname)}(?! \\p{Lu}\\p{Ll})`),
   ];
 }
+
+/** "Stores: Grocery" is a product within the segment "Stores". */
+export const parentOf = (segment: string): string | undefined => /^(.+): /.exec(segment)?.[1];
+const productOf = (segment: string): string => segment.replace(/^.+: /, "");
+/** Whether two are the same product in different segments. */
+export const areTwins = (a: string, b = ""): boolean => a !== b && productOf(a) === productOf(b);
 
 /** A segment goes by any run of its words, as in "credits", unless that is the whole name of another. */
 function shortNamesOf(name: string, all: string[]): string[] {
@@ -96,16 +104,21 @@ function shortNamesOf(name: string, all: string[]): string[] {
 
 /** The patterns for each segment, for the rest of the company outside it, and for the whole company, which is "". */
 export function segmentPatterns(segments: string[], lower: string): [id: string, pattern: string][] {
-  const all = segments.map((name) => name.toLowerCase());
-  const named = segments.flatMap((name): [string, string][] => {
+  const all = segments.map((name) => productOf(name).toLowerCase());
+  const named = segments.flatMap((id): [string, string][] => {
+    const name = productOf(id);
     const words = name.toLowerCase().split(" ");
     const isPresent = [...words, initialsOf(words, 1).toLowerCase()].some((word) =>
       lower.includes(word.slice(0, 4)),
     );
-    const own = [...(isPresent ? shortNamesOf(name.toLowerCase(), all) : []), ...nicknamesOf(name)];
+    // A nickname, like a short name, gives way to a segment that is called just that.
+    const isFree = (each: string): boolean => !all.includes(each);
+    const nicknames = nicknamesOf(name).map((each) => each.split("|").filter(isFree).join("|"));
+    const own = [...(isPresent ? shortNamesOf(name.toLowerCase(), all) : []), ...nicknames];
     const rest = own.map((each) => `(?:${OUTSIDE})[ -](?:the )?(?:${each})`);
     if (UNITED_STATES.test(name) || name === "Americas") rest.push("international(?:ly)?|abroad|overseas");
-    return [...own.map((each) => [name, each]), ...rest.map((each) => [outside(name), each])] as [
+    if (/^corporate/i.test(name)) rest.push("(?:operating|reportable) segments");
+    return [...own.map((each) => [id, each]), ...rest.map((each) => [outside(id), each])] as [
       string,
       string,
     ][];

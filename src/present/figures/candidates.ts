@@ -7,7 +7,7 @@ import { monthsBetween } from "./periods.ts";
 import { calculate, combine, derived, type Facts, type Series, shown, total, valueOf } from "./series.ts";
 import { either, latest, named, oldest, orderOf, partsOf, reported } from "./time.ts";
 import { baseOf, scopeOf } from "./timing.ts";
-import { isMultiple, MEAN, SUM, suggestsChange } from "./wording.ts";
+import { GAP, isMultiple, MEAN, SUM, suggestsChange } from "./wording.ts";
 
 /** Only arithmetic that a sentence's words allow is tried: among all sums and gaps, some would match any figure. */
 
@@ -25,9 +25,8 @@ const RATES = [
   [/\b(?:a|per) month\b/i, "year", 1 / 12],
   [/\b(?:a|per) quarter\b(?! (?:earlier|ago|before|later))/i, "year", 1 / 4],
 ] as const;
-const GAP = /\b(?:gap|difference|spread|lead|advantage|edge)\b/i;
 const COMPARES =
-  /\b(?:differ|apart|than|ahead|behind|above|below|lead|trail|lag|beat|exceed|out|overs|short|shy|north|south|eclips|surpass|premium|discount|more|less|higher|lower|separat|minus|subtract|deduct|left|leav)/i;
+  /\b(?:differ|apart|than|ahead|behind|above|below|lead|trail|lag|beat|exceed|out(?!\b|flow|side|standing|lay|look)|out-|overs|short|shy|north|south|eclips|surpass|premium|discount|more|less|higher|lower|separat|minus|subtract|deduct|left|leav)/i;
 
 const isYearly = (text: string): boolean =>
   CAGR.test(text) || PER_PERIOD.test(text) || /annual(?:ly|i[sz]ed| growth| rate)/i.test(text);
@@ -52,7 +51,7 @@ export function atTime(claim: Claim, series: Series): Evidence[] {
 /** How far one value is from another: as an amount or in points, in percent, or as a multiple. */
 export function differences({ figure, place }: Claim, a: Evidence, b: Evidence, isGap: boolean): Evidence[] {
   const change = isGap ? "gap" : "yearly";
-  if (isMultiple(figure) && !isRate(a.line ?? "")) return calculate(a, "/", b);
+  if (isMultiple(figure) && (a.kind === "percent" || !isRate(a.line ?? ""))) return calculate(a, "/", b);
   if (figure.kind !== "percent" || a.kind === "percent") return calculate(a, "−", b, { change });
   const [ratio, years] = [valueOf(a) / valueOf(b), monthsBetween(b.when, a.when) / 12];
   if (figure.isPoints || ratio <= 0 || b.kind === "percent") return [];
@@ -152,7 +151,8 @@ function gapsOf(facts: Facts, claim: Claim, series: Series): Evidence[] {
   // Two percentages are apart by points.
   const isCompared =
     kind === "percent"
-      ? form === "change" && !change && COMPARES.test(place.words)
+      ? (form === "change" && !change && COMPARES.test(place.words)) ||
+        (isMultiple(figure) && place.names("whole"))
       : COMPARES.test(place.words) || isMultiple(figure);
   if (!isNamed && !isCompared && !figure.isPoints) return [];
   return rivalsOf(facts, claim, series)

@@ -7,7 +7,6 @@ import { codeIn, passagesOf, type Span } from "./layout.ts";
 import { describe } from "./describe.ts";
 import { Names } from "./names.ts";
 import { Outline } from "./place.ts";
-import { periodsIn } from "./relative-periods.ts";
 import { quotationsIn } from "./quotations.ts";
 import { scan, unreadableIn, type Written } from "./scan.ts";
 import { Facts, TooMuchWork } from "./series.ts";
@@ -77,8 +76,9 @@ function outcomeOf(
   const { evidence, faults } = verdict;
   if (isUnclear(claim, evidence, faults)) return { unread: true };
   if (faults.length > 0) return { fault: describe(evidence, faults, answer) };
-  if (evidence.match.from !== "unsure") claim.phrase.matched = evidence;
-  return { match: evidence.match };
+  const { match } = evidence;
+  if (match.from !== "unsure") claim.phrase.matched = evidence;
+  return { match: verdict.isGuess && match.from === "tool" ? { ...match, from: "unsure" } : match };
 }
 
 /**
@@ -101,8 +101,7 @@ export function checkFigures(
 
   const evidence = gatherEvidence(results, userTexts);
   const names = new Names(evidence, subjectsIn(results));
-  const asked = periodsIn(userTexts.at(-1) ?? "").map(({ period }) => period);
-  const outline = new Outline(answer, figures, names, asked);
+  const outline = new Outline(answer, figures, names, userTexts.at(-1));
   const facts = new Facts(evidence);
   const checked = figures.map((figure): CheckedFigure => {
     const { text, start, end } = figure;

@@ -1,6 +1,8 @@
+import { parentOf } from "./aliases.ts";
 import { timeOfPhrase } from "./dating.ts";
 import { type Movement, movementOf } from "./movement.ts";
 import { linesNamed } from "./lines.ts";
+import type { Mention } from "./names.ts";
 import type { Phrase } from "./phrases.ts";
 import type { Place } from "./place.ts";
 import { announcedScales, type Written } from "./scan.ts";
@@ -29,6 +31,7 @@ const COMPANY = /^[^#]*(?:@|\b(?:company|group|total|together|combined|segments|
 const OF_FIGURE = /^\s*of (?:\S+ ){0,2}#.*¶/;
 const SAME_LINE = /^\W*(?:it|that) (?:is|was) #/i;
 const ALL_SEGMENTS = /\b(?:segments|regions|divisions|all in|all told)\b/i;
+const SAME_PRODUCT = /\b(?:same|that|this) (?:category|product|line)\b/i;
 const THE_SEGMENT = /^\W*(?:its?|that|the (?:segment|unit|region|division))\b/i;
 
 function subjectsOf(place: Place, segments: string[]): string[] {
@@ -60,8 +63,23 @@ function wholesOf(place: Place, segments: string[]): string[] | undefined {
   );
 }
 
+/** A product is of the segment that is named nearest to it, as in "grocery at Stores" or under a heading "Stores". */
+function inParent(place: Place, ids: string[]): string[] {
+  const isProduct = (mention: Mention): boolean => mention.ids.some(parentOf);
+  const product = place.find("segment", isProduct);
+  if (!product || !ids.some(Boolean)) return ids;
+  const parents = place.find("segment", (each) => !isProduct(each))?.ids ?? [];
+  const narrowed = product.ids.filter((id) => parents.includes(parentOf(id) ?? ""));
+  if (narrowed.length === 0) return ids;
+  if (ids.some(parentOf) || SAME_PRODUCT.test(place.words)) return narrowed;
+  if (product.reach === "context") return ids;
+  // After a product's own figure, or in a share, the segment may be meant as a whole.
+  return product.isSpent || /# of/.test(place.phrase.shape) ? [...ids, ...narrowed] : narrowed;
+}
+
 function segmentsOf(place: Place): string[] {
-  const { ids = [""], reach, isSpent } = place.find("segment") ?? {};
+  const { ids: found = [""], reach, isSpent } = place.find("segment") ?? {};
+  const ids = inParent(place, found);
   const { shape, opener } = place.phrase;
   if (place.names("segment")) return ids;
   // A segment that went with an earlier figure may have been left for the whole company.

@@ -22,7 +22,10 @@ function assumed({ outline }: Place): Time {
 
 function timeOfSource(place: Place, source: Source | undefined): Time {
   if (!source) return assumed(place);
-  const times = source.members.map((mention) => {
+  // "Last year (FY2024)" says which year it means.
+  const isDated = source.periods.some(({ year }) => year) && source.reach === "context";
+  const members = source.members.filter(({ period }) => !isDated || period?.relative !== "last");
+  const times = members.map((mention) => {
     if (source.reach === "heading") return resolve(place, mention);
     const from = place.outline.placeOf(mention) ?? place;
     // It stands for the assumed period while it is worked out, in case another that it counts from counts from it.
@@ -94,7 +97,7 @@ function resolveNamed(place: Place, period: Period): Time {
   }
   const time = period.day || period.weekday !== undefined ? named(period) : inYearNear(place, period);
   // "Up from Q4" is the last one before.
-  return either(time, isCompared && earlier(time, { months: 12 }));
+  return isCompared ? orElse(either(time, earlier(time, { months: 12 })), named(period)) : time;
 }
 
 function resolve(place: Place, { period = {}, start }: Mention): Time {

@@ -1,10 +1,12 @@
 import type { Claim } from "./claims.ts";
 import { timeOfPhrase } from "./dating.ts";
 import { FORMULAS } from "./glossary.ts";
+import { isScore } from "./phrases.ts";
 import { idsOf } from "./search.ts";
 import type { Facts } from "./series.ts";
-import { earlier, either, latest, type Time } from "./time.ts";
-import { hasUnknownName, hasUnknownVerb, hasUnknownWords } from "./unknown-names.ts";
+import { earlier, either, latest, previous, type Time } from "./time.ts";
+import { isBracketedPeer } from "./timing.ts";
+import { hasUnknownName, hasUnknownVerb, hasUnknownWords, isDescribed } from "./unknown-names.ts";
 
 const MOVES_ON = /\b(?:then|before|after|again|until|subsequent\w*|eventually|next)\b/i;
 
@@ -53,6 +55,9 @@ function otherTime({ place, phrase, time }: Claim, isEmpty: boolean): Time | und
   const next = place.sentence.slice(place.before.length + 1).find(({ figure }) => figure);
   if (next && !place.names("period") && /^\W*(?:and )?(?:before|then)\b|\binto #/.test(next.shape))
     return earlier(time);
+  // A "which" may be about the whole statement before it, and not its last words.
+  if (phrase.opener === "which" && source?.reach === "sentence")
+    return either(...place.before.map((each) => timeOfPhrase(place, each)));
   if (source && (source.reach !== "context" || !isEmpty)) return undefined;
   const phrases = place
     .near(3)
@@ -77,17 +82,18 @@ export function doubtfulReadings(facts: Facts, claim: Claim, isEmpty: boolean): 
   const [{ place, phrase, figure, form }, time] = [claim, otherTime(claim, isEmpty)];
   const lines = place.names("line") ? linesBeside(claim) : linesAround(facts, claim);
   const isShare = figure.kind === "percent" && form !== "change" && !place.names("whole");
+  // In "75% to 47%" the second may be that of a company that is not named.
+  const isRival =
+    /^(?:to|vs|versus|against)/.test(phrase.opener) &&
+    (phrase.opener === "to" ? isScore(phrase) : !place.names("period"));
   const others: (Partial<Claim> | false | undefined)[] = [
     ...[...new Set(lines)].map((line) => ({ lines: [line] })),
     time && { time },
+    isBracketedPeer(place) && !place.find("base") && { time: previous(claim.time) },
     isShare && { wholes: [...place.ids("line", place.near(1)), "revenue"] },
     maySegment(claim) && { segments: [] },
     (form === "change" ? isEmpty || !claim.way : hasUnknownVerb(phrase)) && { form: "either" },
-    // In "75% to 47%" the second may be that of a company that is not named.
-    phrase.opener === "to" &&
-      phrase.list[0]?.opener !== "from" &&
-      phrase.list.length === 2 &&
-      !place.names("subject") && { subjects: [] },
+    (isRival || isDescribed(place)) && !place.names("subject") && { subjects: [] },
   ];
   return others.flatMap((other) => (other ? { ...claim, ...other } : []));
 }

@@ -50,6 +50,7 @@ const RANGE = /(?:¤\s*(?:to|through|until|[→–-]|->)|between (?:the )?¤ and
 const BASE = /\b(?:since|between|seit|depuis)(?: the)?(?: (?:end|start) of)? +$/i;
 /** "Up 5% on 2023" names a base, and "up 5% on Monday" does not. */
 const BASE_UNLESS_DAY = /#\)? (?:\w+ )?(?:on|over)(?: the)? $/i;
+const IN_BRACKETS = /^(?: [a-z]+){0,3} in (?:brackets|paren)/i;
 const SHARE_OF = new RegExp(`(?:%|\\b(?:percent(?:age)?|share|proportion|portion)) of (?:${OWNER} )*$`, "i");
 const OF = new RegExp(`^ *of (?:${OWNER} |[a-z]+ (?<! (?:as|in|on|into|and) )){0,3}$`, "i");
 const TIMES = new RegExp(`^ *(?:(?:${OWNER}|(?:that|size|value) of|as \\w+ as) )*$`, "i");
@@ -75,7 +76,12 @@ function dimensionOf({ mention, before, after, figure, link }: Setting): Group["
   const { period, dimension, ids } = mention;
   if (period) {
     const isDay = (period.day ?? period.weekday) !== undefined;
-    return period.isBase || BASE.test(before) || (!isDay && BASE_UNLESS_DAY.test(before)) ? "base" : "period";
+    return period.isBase ||
+      IN_BRACKETS.test(after) ||
+      BASE.test(before) ||
+      (!isDay && BASE_UNLESS_DAY.test(before))
+      ? "base"
+      : "period";
   }
   // In "twice Plum's $5B" the name is the next figure's.
   if (dimension !== "line" && /^['’]s #/.test(after)) return dimension;

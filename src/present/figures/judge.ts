@@ -1,4 +1,5 @@
 import { atTime, candidatesFor, differences } from "./candidates.ts";
+import { isCertain } from "./certainty.ts";
 import { type Claim, claimOf, otherReadings } from "./claims.ts";
 import { doubtfulReadings } from "./doubts.ts";
 import type { Evidence } from "./evidence.ts";
@@ -15,8 +16,8 @@ import { isAttributed, isRestated, isWhatIf, signOf } from "./wording.ts";
 /** What can be wrong with a number that is in the results. */
 export type Fault = "subject" | "segment" | "line" | "period" | "sign" | "direction";
 
-/** The evidence that a figure is, or with `faults` the evidence that it was mistaken for. */
-type Verdict = { evidence: Evidence; faults: Fault[] };
+/** The evidence that a figure is, or with `faults` the evidence that it was mistaken for. A guess is one of several readings. */
+type Verdict = { evidence: Evidence; faults: Fault[]; isGuess?: boolean };
 
 /** How much text around a number in prose is read for its names. */
 const PROSE = { before: 600, after: 200 };
@@ -148,8 +149,10 @@ export function judge(facts: Facts, names: Names, claim: Claim): Verdict | undef
   const isVague =
     place.find("line")?.members[0]?.isHint && new Set(expected.map(({ line }) => line)).size > 2;
   phrase.claimed = new Set((asked[0] ? [asked[0].evidence] : isVague ? [] : expected).map(keyOf));
-  const right = asked.find(passes) ?? reread(facts, claim, expected, hits).find(passes);
-  if (right) return right;
+  const right = asked.find(passes);
+  if (right) return { ...right, isGuess: !isCertain(facts, claim, right.evidence, expected) };
+  const other = reread(facts, claim, expected, hits).find(passes);
+  if (other) return { ...other, isGuess: true };
 
   const named = hits.filter(({ line }) => line);
   const verdicts = [...asked, ...misnamed(facts, claim, named)];
@@ -173,7 +176,7 @@ export function judge(facts: Facts, names: Names, claim: Claim): Verdict | undef
     verdicts.push(
       ...fromNeighbours(claim, said)
         .filter(roundsTo(claim))
-        .map((each) => verdict(each)),
+        .map((each) => ({ ...verdict(each), isGuess: true })),
     );
   }
   const [best] = verdicts.sort(byFaults);

@@ -1,4 +1,4 @@
-import { COMMON_WORDS, companyPatterns, loosely, segmentPatterns, whole } from "./aliases.ts";
+import { COMMON_WORDS, companyPatterns, loosely, parentOf, segmentPatterns, whole } from "./aliases.ts";
 import type { Evidence } from "./evidence.ts";
 import { GLOSSARY, isKnownLine } from "./glossary.ts";
 import type { Period } from "./periods.ts";
@@ -71,7 +71,8 @@ export class Names {
   constructor(evidence: Evidence[], companies: string[][]) {
     for (const [id, ...names] of [...companies, ...new Set(evidence.map(({ subjects }) => subjects))])
       if (id) this.#subjects.set(id, new Set([id, ...(this.#subjects.get(id) ?? []), ...names]));
-    this.#segments = [...new Set(evidence.flatMap(({ segment }) => segment ?? []))];
+    const segments = [...new Set(evidence.flatMap(({ segment }) => segment ?? []))];
+    this.#segments = [...new Set([...segments, ...segments.flatMap((each) => parentOf(each) ?? [])])];
     glossary ??= GLOSSARY.flatMap(({ pattern, ids, isHint }) =>
       alternatives(pattern.replace(/(?<=[a-z)]) (?=[a-z(])/g, "[ -]")).map((name): Entry => [
         whole(name),

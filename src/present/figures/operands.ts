@@ -1,8 +1,10 @@
+import { areTwins, parentOf } from "./aliases.ts";
 import type { Claim } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { isKnownLine, isRate } from "./glossary.ts";
 import { isPerShare, linesMeant, PRICES } from "./lines.ts";
 import { calculate, combine, type Facts, outside, type Series, subjectOf, sum } from "./series.ts";
+import { isDescribed } from "./unknown-names.ts";
 import { MEAN, SUM } from "./wording.ts";
 
 /** Finds the series that a claim's names stand for, and those that they may be compared with, added to or divided by. */
@@ -44,7 +46,12 @@ export function isComparedOverTime({ place, phrase }: Claim, evidence: Evidence)
     ];
     // A loose name before it, such as "per share", does not show that a line named outright is the same.
     const isLoose = dimension === "line" && around.length > 2 && place.names("line");
-    if (id === undefined || (around.includes(id) && !isLoose)) return true;
+    if (
+      id === undefined ||
+      (dimension === "subject" && isDescribed(place)) ||
+      (around.includes(id) && !isLoose)
+    )
+      return true;
     return dimension === "line"
       ? phrase.opener === "from" || !place.names("line")
       : !place.names(dimension) && around.length === 0;
@@ -59,6 +66,7 @@ export function rivalsOf(facts: Facts, { place }: Claim, series: Series): Series
       facts.variantsOf(series, dimension, [...place.ids(dimension, spans), ...place.ids("whole", spans)]),
     );
     if (dimension === "line") return place.names("line") ? own : near;
+    if (dimension === "segment" && parentOf(first.segment ?? "")) return [...new Set([...own, ...near])];
     return own.length > 0 ? own : dimension === "subject" ? facts.peersOf(first) : near;
   });
   facts.spend(Math.min(rivals.length, MOST_SERIES) * series.length);
@@ -95,7 +103,7 @@ export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, s
 }
 
 /** A series added to those of the companies, segments or lines that are named with it. */
-export function sumsOf(facts: Facts, { place }: Claim, series: Series): Series[] {
+export function sumsOf(facts: Facts, { place, segments }: Claim, series: Series): Series[] {
   const [[first], isMean] = [series, MEAN.test(place.words)];
   if ((first.change || isRate(first.line ?? "")) && !isMean) return [];
   const isAsked = isMean || SUM.test(place.words);
@@ -119,6 +127,8 @@ export function sumsOf(facts: Facts, { place }: Claim, series: Series): Series[]
   });
   if (isAsked && place.ids("subject").length < 2 && !place.names("subject"))
     groups.push(facts.peersOf(first));
+  const twins = segments.filter((each) => isAsked && areTwins(each, first.segment));
+  groups.unshift([series, ...facts.variantsOf(series, "segment", twins)]);
   const rest = first.segment && REST.test(place.words) ? [outside(first.segment)] : [];
   const sums = groups
     .filter((group) => group.includes(series) && new Set(group).size > 1)

@@ -52,7 +52,7 @@ const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? )?${MONTH}(?: \d\d?(?:st|nd|
 const ENDED = String.raw`(?:(?:fiscal )?(?:year|quarter|(?:three|twelve|12) months) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
 const TTM = String.raw`(?:[TL]TM|(?:trailing|last|past)[- ](?:twelve|12|four)[- ](?:months?|quarters))`;
 const NAMED = new RegExp(
-  String.raw`(?<![\p{sc=Latin}\p{N}$€£]|\d[.,])(?:${TTM}(?: (?:to |through |ended )?(?:${PART} )?(?:${DATE}|${YEAR}))?|${ENDED}${DATE}|` +
+  String.raw`(?<![\p{sc=Latin}\p{N}$€£]|\d[.,])(?:${TTM}(?: (?:\(?(?:to|through|end(?:ed|ing)|as of) )?(?:${PART} )?(?:${DATE}|${YEAR}))?|${ENDED}${DATE}|` +
     String.raw`${YEAR}(?:['’]s)?[ -]?${PART}(?! ?${YEAR})|${PART}(?:(?:,| of| in| d[eo]l?(?: l.exercice| ejercicio| ano)?| des geschäftsjahre?s)?[ -]?${YEAR}|\d\d\b)?|${YEAR})(?![a-z\d])`,
   "giu",
 );

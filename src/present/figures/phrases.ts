@@ -53,6 +53,10 @@ const BEFORE_RANGE = new RegExp(`\\b(?:between|rang\\w+(?: from| of)?|varied fro
 const BARE = new RegExp(`^(?:\\s*(?:then|at|finally|now|[/–-]))*${HEDGE}\\s*$`, "i");
 const GOES_ON = new RegExp(`^(?:\\s*(?:up|down|for|at))*${HEDGE}\\s*$`, "i");
 
+/** Whether a figure is one of two that are set against each other, as in "$9B to $2B". */
+export const isScore = ({ list: [first, second, third], isRange }: Phrase): boolean =>
+  !third && !isRange && first?.opener !== "from" && /^(?:to|v|against)/.test(second?.opener ?? "");
+
 type Cut = Span & { opener: string; kind?: string | undefined };
 
 function cutsOf(mask: string, span: Span, figures: Written[], groups: Group[]): Cut[] {

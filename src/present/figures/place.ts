@@ -3,6 +3,7 @@ import { type Passage, passagesOf, type Span } from "./layout.ts";
 import type { Mention, Names } from "./names.ts";
 import type { Period } from "./periods.ts";
 import { type Phrase, phrasesOf } from "./phrases.ts";
+import { periodsIn } from "./relative-periods.ts";
 import { announcedScales, type Written } from "./scan.ts";
 import { idsOf, search, type Source } from "./search.ts";
 
@@ -13,17 +14,23 @@ export class Outline {
   readonly text: string;
   /** The periods in the question that the text answers. */
   readonly asked: Period[];
+  /** The companies in that question. */
+  readonly askedOf: () => string[];
   readonly scales: number[];
   readonly #masked: Masked;
   readonly #passages: Passage[];
   readonly #places = new Map<Phrase, Place>();
   readonly #phrases = new Map<string, Phrase[]>();
 
-  constructor(text: string, figures: Written[], names: Names, asked: Period[] = []) {
+  constructor(text: string, figures: Written[], names: Names, question = "") {
     // Emphasis and the addresses of links would come between a figure and its names.
     this.text = text.replace(/[*_`[]|\]\([^)\s]*\)|https?:\/\/\S+/g, (markup) => " ".repeat(markup.length));
     this.#masked = masked(this.text, figures, names.in(this.text));
-    [this.asked, this.scales, this.#passages] = [asked, announcedScales(text), passagesOf(text)];
+    [this.scales, this.#passages] = [announcedScales(text), passagesOf(text)];
+    this.asked = periodsIn(question).map(({ period }) => period);
+    let subjects: string[] | undefined;
+    this.askedOf = () =>
+      (subjects ??= idsOf(names.in(question).filter(({ dimension }) => dimension === "subject")));
   }
 
   wordsIn = ({ start, end }: Span): string => this.text.slice(start, end);

@@ -51,6 +51,7 @@ const NAMES: [string, Period | ((words: string) => Period)][] = [
     { relative: "same", isBase: true },
   ],
   [`last ${FISCAL}year|último a[ñn]o`, { relative: "last", months: 12, span: "year" }],
+  ["last(?=[.,;)])(?<=this year.{0,60}\\d.{0,20})", { relative: "last", months: 12, span: "year" }],
   ["last quarter", { relative: "last", months: 3, span: "quarter" }],
   [`(?:latest|most recent|this|current) ${FISCAL}year`, { relative: "latest", span: "year" }],
   [`(?:latest|most recent|this|current) ${FISCAL}quarter`, { relative: "latest", span: "quarter" }],

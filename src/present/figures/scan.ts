@@ -56,7 +56,7 @@ function numberPattern(isForeign: boolean, hasComma: boolean): RegExp {
       String.raw`(?<after>[-−+]|(?<=[$€£] ?)\()?` +
       String.raw`(?<digits>${hasComma ? COMMA_DIGITS : POINT_DIGITS})(?!\d|[.:]\d)` +
       String.raw`(?:(?<=\([\d.,]+)(?<closed>\))(?=${SPACE}(?:%|${SCALE_WORDS}|[KMBT]\b)))?` +
-      String.raw`(?:${inForeign}(?:[-\u00a0\u202f ]?(?<word>${SCALE_WORDS})s?|${SPACE}(?<letter>[KMBT])(?![&\d]|-(?!a-|plus))|(?<small>mm|[kmbt]))(?!\p{L}))?` +
+      String.raw`(?:${inForeign}(?:[-\u00a0\u202f ]?(?<word>${SCALE_WORDS})s?|${SPACE}(?<letter>[KMBT])(?![&\d]|-(?!a-|plus))|(?<small>mm|[kmbt]))(?!\p{sc=Latin}))?` +
       String.raw`(?:[-\u00a0\u202f ]?(?<unit>%|％|¢|×|ドル|美元|円|(?:[Pp]er ?cent(?:age[- ]points?)?|Prozent(?:punkte)?|por ciento|pct|pp|ppts?|pts?|points?|bps?|basis[- ]points?|x|times|` +
       String.raw`(?:US-)?[Dd]ollars?|dólares|cents?|[Ee]uros?|pounds?|yen|yuan|rupees?|${CODE})(?![\p{L}\p{N}]))|(?<euro>${SPACE}[€$](?!${SPACE}\d)))?`,
     "gu",

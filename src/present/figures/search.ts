@@ -1,7 +1,7 @@
 import type { Group } from "./groups.ts";
 import type { Mention } from "./names.ts";
 import type { Period } from "./periods.ts";
-import type { Phrase } from "./phrases.ts";
+import { isScore, type Phrase } from "./phrases.ts";
 import type { Place } from "./place.ts";
 
 /** One search finds a figure's company, segment, line and period alike. */
@@ -33,16 +33,14 @@ function isVague({ members: [first], isAttached }: Group): boolean {
 
 /** The names that a figure has in its own right: by its place in a list, or by standing in its phrase. */
 function ownNames({ phrase, sentence }: Place, groupsIn: Finder): Group[] {
-  const [first = phrase, second, third] = phrase.list;
+  const [first = phrase, second] = phrase.list;
   // "Buybacks dwarf dividends, $9B to $2B".
-  const isScore =
-    !third && !phrase.isRange && first.opener !== "from" && /^(?:to|v|against)/.test(second?.opener ?? "");
   const pair = sentence
     .filter((each) => each === first || (each.end <= first.start && !each.figure))
     .flatMap(groupsIn);
   const isPlain = ({ isAttached, members }: Group): boolean =>
     !isAttached && !members[0]?.isHint && !members[0]?.period;
-  if (isScore && pair.length === 2 && pair.every(isPlain)) return pair;
+  if (isScore(phrase) && pair.length === 2 && pair.every(isPlain)) return pair;
 
   const lists = sentence
     .flatMap(groupsIn)

@@ -45,8 +45,10 @@ export function baseOf(place: Place, end: Time): Time {
   const source = place.find("base");
   const stated = source && either(...source.members.map((each) => startOf(place, each, end)));
   // A stretch of time that opens a sentence or heads a list holds for every "from" in it.
-  const isLevel = phrase.role === "comparison" || phrase.list.length > 1;
-  const isHeading = isLevel && source?.isSpent === false && source.periods.every(({ year }) => year);
+  const isLevel = phrase.role === "comparison" || isBracketedPeer(place) || phrase.list.length > 1;
+  const isHeading =
+    source?.isSpent === false &&
+    (isLevel ? source.periods.every(({ year }) => year) : source.periods.every(({ months }) => months));
   if (stated && (place.names("base") || source.reach === "clause" || isHeading)) return stated;
   // Otherwise a change may be between any periods that are spoken of, but "up from $4B" is the one before.
   const isFromTo = phrase.list[1]?.opener === "to" && place.named("period").length === 0;
@@ -105,6 +107,12 @@ function listedTime(place: Place, stated: Time): Time | undefined {
   return either(fromStart, ...(list.length === 2 && index === 0 ? [baseOf(place, stated)] : ends));
 }
 
+/** "$5B ($4B)": a figure stands alone in brackets after another of its kind. */
+export function isBracketedPeer({ phrase, before }: Place): boolean {
+  const { figure, shape } = phrase;
+  return /^\(\s*#\s*$/.test(shape) && !figure?.sign && before.at(-1)?.figure?.kind === figure?.kind;
+}
+
 /** The period of a level, or the one in which a change ends. */
 export function timeOf(place: Place): Time {
   const [{ phrase }, source, stated] = [place, place.find("period"), statedTime(place)];
@@ -121,6 +129,8 @@ export function timeOf(place: Place): Time {
   const worked = pointedTime(place, stated) ?? listedTime(place, stated);
   if (worked || source?.reach === "phrase") return worked ?? stated;
   if (isRestated(place.words)) return stated;
+  // A heading such as "FY2025 (FY2024 in brackets)" dates the figures in brackets.
+  if (isBracketedPeer(place) && place.find("base")) return baseOf(place, stated);
   // "After a 2% rise" is of the same time as the rest of its sentence.
   const isAlongside = phrase.opener === "after" || changeIn(phrase.lead, phrase.tail) !== "";
   if (phrase.role === "comparison") return either(baseOf(place, stated), isAlongside && stated);

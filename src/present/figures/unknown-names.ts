@@ -43,7 +43,7 @@ const PART = [
 ];
 /** "The chipmaker's" and "its smaller rival" do not say which company they mean. */
 const DESCRIBED =
-  /\b(?:the|its) (?:(?:[a-z-]+ ){1,2}(?:company|firm|group|giant)|(?:[a-z-]+ ){0,2}(?:[a-z]*maker|retailer|biotech|rival|peer|competitor))\b[^@]*#/i;
+  /\b(?:the|its) (?:(?:[a-z-]+ ){1,2}(?:company|firm|group|giant)|(?:[a-z-]+ ){0,2}(?:[a-z]*maker|retailer|biotech|chain|rival|peer|competitor))\b/i;
 
 /** Whether a figure stands beside words that may name something, and were not understood. */
 export const hasUnknownWords = ({ shape }: Phrase): boolean => ANY_WORD.test(shape);
@@ -51,6 +51,10 @@ export const hasUnknownWords = ({ shape }: Phrase): boolean => ANY_WORD.test(sha
 /** Whether such words stand where a line's name would. */
 export const hasUnknownName = ({ phrase: { shape } }: Place): boolean =>
   CALLED.test(shape) || MOVED.test(shape) || DONE.test(shape);
+
+/** Whether a figure's clause describes a company instead of naming it. */
+export const isDescribed = ({ sentence, phrase }: Place): boolean =>
+  DESCRIBED.test(sentence.flatMap(({ clause, shape }) => (clause === phrase.clause ? shape : [])).join(""));
 
 export const hasUnknownVerb = ({ shape }: Phrase): boolean => DONE.test(shape);
 
@@ -73,13 +77,9 @@ function hasUnknownLine({ figure, phrase, place, lines, form }: Claim, evidence:
 /** Whether a number agrees with all that could be read, while what could not be read may call it something else. */
 export function isUnclear(claim: Claim, evidence: Evidence, faults: Fault[]): boolean {
   const { place, phrase } = claim;
-  const isDescribed = DESCRIBED.test(phrase.shape);
-  if (faults.length > 0) return isDescribed && String(faults) === "subject";
+  if (faults.length > 0) return false;
   const { reach, periods = [] } = place.find("period") ?? {};
   const isUndated = reach !== "context" && phrase.role !== "comparison" && periods[0]?.relative === "unknown";
-  const isUnknown =
-    (isUndated && !isRestated(place.words)) ||
-    (isDescribed && place.named("subject").length > 0) ||
-    hasUnknownLine(claim, evidence);
+  const isUnknown = (isUndated && !isRestated(place.words)) || hasUnknownLine(claim, evidence);
   return isUnknown && evidence.match.from === "tool";
 }

@@ -39,9 +39,10 @@ export const MOVED_AFTER = new RegExp(
 const IDIOM =
   /\b(?:ma[dk]\w+|add\w*|ate|eats?|t[ao]\w+|rack\w+|end\w+|sum\w*|ti\w+|set|swallow\w*|soak\w*|chew\w*|us\w+|burn\w*) up\b|\b(?:thr[eo]w\w*|wr[oi]t\w+|paid|pay\w*) (?:off|down)\b|\bshort.term|(?:more|less) than/gi;
 const POLARITY =
-  /\b(?:(profits?|gains?|earned|generated|brought in|provided|positive|inflows?|surplus)|(?<!(?:income|profit|earnings|gain|by|from)s? ?[(/])(los[esti]\w*|negative|minus(?=\s*$)|deficit|shortfall|outflows?|used|burn\w*|consum\w+|drain\w*|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust\w*|\w*fehlbetrag|pérdidas?|pertes?|prejuízo|perdita))\b|(損失|赤字|亏损)/gi;
+  /\b(?:(profits?|gains?|earned|generated|brought in|provided|positive|inflows?|surplus)|(?<!(?:income|profit|earnings|gain|by|from)s? ?[(/])(los[esti]\w*|negative|minus(?=\s*$)|deficit|shortfall|outflows?|used|burn\w*|consum\w+|drain\w*|drag|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust\w*|\w*fehlbetrag|pérdidas?|pertes?|prejuízo|perdita))\b|(損失|赤字|亏损)/gi;
 
 export const AND = "and|en(?= @_* [a-z]+ #)|und|et|y|e|plus";
+export const GAP = /\b(?:gap|difference|spread|lead|advantage|edge)\b/i;
 export const MEAN = /\b(?:averag\w+|mean|typical\w*)\b/i;
 export const SUM =
   /\b(?:combin\w+|together|total\w*|sum\w*|add(?:s|ed|ing)? up|cumulative\w*|between them|plus|across|both|aggregate|collective\w*|all (?:three|four|told|in)|ytd|year.to.date|so far)\b/i;
