@@ -61,13 +61,19 @@ async function wire(
   const { retention, takeover_after: leaseMs } = settings;
   const credentials = role === "worker" ? undefined : slackCredentials(env);
   const { api, workspace } = await openSlack(env, logger);
-  const redis = await openRedis(env, data, logger, { retention, connect: connectWithRetries });
-  onStop(() => redis.close());
+  // Tool servers are the slowest to start, so the rest is opened and loaded meanwhile.
+  const openingRedis = closedOnStop(
+    openRedis(env, data, logger, { retention, connect: connectWithRetries }),
+    onStop,
+  );
+  const openingTools = closedOnStop(
+    openToolbox(config, logger, async () => (await openingRedis).store),
+    onStop,
+  );
+  const redis = await openingRedis;
   const { store } = redis;
-  const toolbox = await openToolbox(config, logger, async () => store);
-  onStop(() => toolbox.close());
-
-  const [idOf, models, dispatcher] = await Promise.all([
+  const [toolbox, idOf, models, dispatcher] = await Promise.all([
+    openingTools,
     channelIds(settings, workspace),
     openModels(config),
     redis.openDispatcher(leaseMs),
@@ -146,6 +152,16 @@ async function wire(
   if (models.size === 0) logger.warn({}, NO_MODEL);
   logger.info({ team: workspace.self.team, role, url: http?.url }, "Countersign is ready");
   return { url: http?.url, idle: () => redis.idle() };
+}
+
+/** Has something closed at the stop, even if the start fails while it is still opening. */
+function closedOnStop<T extends { close(): Promise<void> }>(
+  opening: Promise<T>,
+  onStop: (close: Stop) => void,
+): Promise<T> {
+  const opened = opening.catch(() => undefined);
+  onStop(async () => (await opened)?.close());
+  return opening;
 }
 
 /** Adds groups that are not Slack's own to the workspace. */
