@@ -1,8 +1,7 @@
 import { allCalls, type Call, type Run, type Step, type Thread } from "../core/thread.ts";
 import { clip } from "../core/words.ts";
 import { chooseShown, hasRows, readMarkers } from "./choose.ts";
-import { readDataset } from "./dataset.ts";
-import { hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
+import { datasetOf, hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
 import { checkFigures } from "./figures/check.ts";
 import { markUnverified, summarise } from "./figures/marks.ts";
 
@@ -41,7 +40,7 @@ export function annotateAnswer(
   const shown = chooseShown(run, tables, marked, quoted);
   const offered = tables.filter((call) => !shown.includes(call)).slice(-MOST_OFFERED);
   const named = (prefix: string, call: Call): string =>
-    clip(`${prefix}: ${readDataset(resultOf(call))?.hints.title ?? call.tool}`, 40);
+    clip(`${prefix}: ${datasetOf(call)?.hints.title ?? call.tool}`, 40);
   const cited = figures.length > 0 || shown.some(hasSources);
   const { warning, note } = summarise(figures);
   return {

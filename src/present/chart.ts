@@ -1,5 +1,7 @@
 import { Decimal } from "decimal.js";
 import { z } from "zod";
+import type { JsonObject } from "../core/json.ts";
+import { getOrInsert } from "../core/maps.ts";
 import { currencyOf, fieldOf, numberOf, readDataset, textsOf, type ToolResult } from "./dataset.ts";
 import { whenOf } from "./figures/periods.ts";
 import { NumberStyle } from "./format.ts";
@@ -46,19 +48,20 @@ export function toChart(result: ToolResult): Chart | undefined {
   const hint = dataset?.hints.chart;
   if (!dataset || !hint) return undefined;
   const fields = hint.y.map((key) => fieldOf(dataset, key));
+  const groupOf = (row: JsonObject): string[] => textsOf(row, hint.series ? [hint.series] : []);
   const drawn = new Map<string, Map<string, number>>();
   const xs = new Set<string>();
   for (const row of dataset.rows) {
     const [x] = textsOf(row, [hint.x]);
     if (x === undefined) continue;
     xs.add(x);
-    const group = textsOf(row, hint.series ? [hint.series] : []);
+    const group = groupOf(row);
     for (const { key, label, format } of fields) {
       const value = numberOf(row[key]);
       if (value === undefined) continue;
       const name = [...group, ...(fields.length > 1 || group.length === 0 ? [label] : [])].join(": ");
-      const values = drawn.get(name) ?? new Map<string, number>();
-      drawn.set(name, values.set(x, format === "fraction" ? Decimal.mul(value, 100).toNumber() : value));
+      const values = getOrInsert(drawn, name, () => new Map());
+      values.set(x, format === "fraction" ? Decimal.mul(value, 100).toNumber() : value);
     }
   }
   // One point for each series, as when companies are compared in their latest year, is a bar for each.
@@ -76,7 +79,7 @@ export function toChart(result: ToolResult): Chart | undefined {
   if (isMoney && currencies.length > 1) return undefined;
   const { points, labels, suffix } = axis([...xs]);
   const measure = fields.map(({ label }) => label).join(", ");
-  const groups = new Set(dataset.rows.flatMap((row) => textsOf(row, hint.series ? [hint.series] : [])));
+  const groups = new Set(dataset.rows.flatMap(groupOf));
   const absent = fields.length === 1 ? [...groups].filter((name) => !drawn.has(name)) : [];
   const title = hint.title ?? dataset.hints.title ?? measure;
   const bars = [...drawn].flatMap(([name, values]) =>

@@ -1,7 +1,6 @@
 import { ownsResults } from "../core/ownership.ts";
 import { allCalls, type Call, type Run, type Thread } from "../core/thread.ts";
-import { readDataset } from "./dataset.ts";
-import { resultOf } from "./exhibit.ts";
+import { datasetOf } from "./exhibit.ts";
 
 /** Which tables stand under a model's answer. A look-up may hold far more than was asked, so none does by default. */
 
@@ -12,7 +11,7 @@ const MARKER = /^[ \t]*`?\[table:([^\]\n]{1,200})\]`?[ \t\r]*$\n?/gim;
 const ASKS_FOR_CHART = /\b(?:chart|graph|plot)\b/i;
 
 /** A table of one row is not shown, because the answer can simply quote it. */
-export const hasRows = (call: Call): boolean => (readDataset(resultOf(call))?.rows.length ?? 0) > 1;
+export const hasRows = (call: Call): boolean => (datasetOf(call)?.rows.length ?? 0) > 1;
 
 /** A model knows `bank.list` as `bank__list`. */
 const plain = (tool: string): string => tool.toLowerCase().replace(/[^a-z\d]/g, "");
@@ -28,7 +27,7 @@ export function readMarkers(answer: string, thread: Thread, run: Run): { text: s
   const marked: Call[] = [];
   for (const name of names.slice(0, MOST_SHOWN)) {
     const call = calls.findLast((each) => plain(each.tool) === name && !marked.includes(each));
-    if (call && readDataset(resultOf(call))) marked.push(call);
+    if (call && datasetOf(call)) marked.push(call);
   }
   return { text: answer.replace(MARKER, "").trim(), marked };
 }
@@ -46,7 +45,7 @@ export function chooseShown(run: Run, tables: Call[], marked: Call[], quoted: (C
   const fresh = requester.kind !== "person" || ASKS_FOR_CHART.test(text) ? run.steps.at(-1)?.calls : [];
   const quotes = (call: Call): number => quoted.filter((each) => each === call).length;
   const isUsed = (call: Call): boolean => {
-    const { period, chart } = readDataset(resultOf(call))?.hints ?? {};
+    const { period, chart } = datasetOf(call)?.hints ?? {};
     if (chart && fresh?.includes(call)) return true;
     return quotes(call) > 0 && (period !== undefined || chart?.type === "line");
   };

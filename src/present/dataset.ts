@@ -1,4 +1,5 @@
 import { parseExact } from "../core/exact-json.ts";
+import { isObject, type JsonObject, tryParseJson } from "../core/json.ts";
 import { type DisplayHints, displayHints, type Field } from "./hints.ts";
 
 /** The parts of an MCP tool result that are read here. */
@@ -11,33 +12,20 @@ export interface ToolResult {
   args?: unknown;
 }
 
-export type Json = Record<string, unknown>;
-
 /** A tabular result, with its hints checked. */
 export interface Dataset {
-  rows: Json[];
+  rows: JsonObject[];
   fields: Field[];
   hints: DisplayHints;
   provenance: unknown[];
   notes: string[];
 }
 
-export const isObject = (value: unknown): value is Json =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-const isRows = (value: unknown): value is Json[] =>
+const isRows = (value: unknown): value is JsonObject[] =>
   Array.isArray(value) && value.length > 0 && value.every(isObject);
 
 export const textOf = ({ content = [] }: ToolResult): string =>
   content.flatMap(({ type, text }) => (type === "text" && text ? [text] : [])).join("\n");
-
-function parseJson(text: string): unknown {
-  try {
-    return parseExact(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** A result's data: its structured content, or its text if that is JSON. */
 export function dataOf(result: ToolResult): unknown {
@@ -47,7 +35,7 @@ export function dataOf(result: ToolResult): unknown {
   if (typeof only !== "string" || others.length > 0 || !/^\s*[[{]/.test(only)) {
     return result.structuredContent;
   }
-  return parseJson(only) ?? result.structuredContent;
+  return tryParseJson(only, parseExact) ?? result.structuredContent;
 }
 
 /** `net_income` and `netIncome` are both "Net income". */
@@ -62,7 +50,7 @@ export function labelFor(key: string): string {
     .replace(/^./, (first) => first.toUpperCase());
 }
 
-function rowsOf(data: unknown): Json[] | undefined {
+function rowsOf(data: unknown): JsonObject[] | undefined {
   if (!isObject(data)) return isRows(data) ? data : undefined;
   if (Array.isArray(data.rows)) return isRows(data.rows) ? data.rows : undefined;
   const lists = Object.values(data).filter(isRows);
@@ -73,7 +61,7 @@ export function readDataset(result: ToolResult): Dataset | undefined {
   const data = result.isError ? undefined : dataOf(result);
   const rows = rowsOf(data);
   if (!rows) return undefined;
-  const { display, provenance, notes } = isObject(data) ? data : ({} as Json);
+  const { display, provenance, notes } = isObject(data) ? data : {};
   const hints = displayHints.parse(display);
   const columns =
     hints.columns ?? [...new Set(rows.flatMap(Object.keys))].map((key) => ({ key, label: undefined }));
@@ -91,7 +79,7 @@ export const fieldOf = ({ fields }: Dataset, key: string): Field =>
   fields.find((field) => field.key === key) ?? { key, label: labelFor(key) };
 
 /** The values of those of a row's fields that hold text or a number. */
-export const textsOf = (row: Json, keys: readonly string[] = []): string[] =>
+export const textsOf = (row: JsonObject, keys: readonly string[] = []): string[] =>
   keys
     .map((key) => row[key])
     .flatMap((value) => (typeof value === "string" || typeof value === "number" ? [String(value)] : []));
@@ -103,7 +91,7 @@ export function numberOf(value: unknown): number | undefined {
   return typeof number === "number" && Number.isFinite(number) ? number : undefined;
 }
 
-export const currencyOf = ({ currency }: Json): string | undefined =>
+export const currencyOf = ({ currency }: JsonObject): string | undefined =>
   typeof currency === "string" && /^[a-z]{3}$/i.test(currency) ? currency.toUpperCase() : undefined;
 
 /** A link that is safe to show: `http` or `https`, with nothing in it that could end a link's markup. */
@@ -113,10 +101,14 @@ export function linkOf(value: unknown): string | undefined {
 }
 
 /** What the result says about where one value came from. */
-export function provenanceOf({ provenance }: Dataset, index: number, key: string): Json {
+export function provenanceOf({ provenance }: Dataset, index: number, key: string): JsonObject {
   const row = provenance[index];
   return isObject(row) && isObject(row[key]) ? row[key] : {};
 }
 
-export const formulaOf = (source: Json): string | undefined =>
+/** The reported values that a derived one was worked out from, if its source lists them. */
+export const inputsOf = ({ inputs }: JsonObject): JsonObject[] | undefined =>
+  Array.isArray(inputs) ? inputs.filter(isObject) : undefined;
+
+export const formulaOf = (source: JsonObject): string | undefined =>
   textsOf(source, ["formula", "arithmetic"]).join(" = ") || undefined;

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { asText, isObject } from "../core/json.ts";
 import type { Call, Offer, Run, Step } from "../core/thread.ts";
 import { clip, count } from "../core/words.ts";
 import { Chart, toChart } from "./chart.ts";
 import {
   dataOf,
+  type Dataset,
   formulaOf,
-  isObject,
   labelFor,
   numberOf,
   provenanceOf,
@@ -77,6 +78,8 @@ export function resultOf({ tool, args, outcome }: Call): ToolResult {
   };
 }
 
+export const datasetOf = (call: Call): Dataset | undefined => readDataset(resultOf(call));
+
 /** As many of the first rows as one table holds, and at least one. */
 export function firstRows(rows: ShownCell[][], most = MOST.rows): ShownCell[][] {
   let room = MOST.characters;
@@ -93,10 +96,10 @@ export function toExhibit(result: ToolResult): Exhibit | undefined {
   const table = toTable(result);
   if (!table) return undefined;
   const chart = toChart(result);
-  const transposed = readDataset(result)?.hints.transpose === true;
+  const { transpose: transposed = false, keep: wanted = "first" } = readDataset(result)?.hints ?? {};
   const isLongSeries = !transposed && (chart?.labels.length ?? 0) > LONG_SERIES;
   const marked = withDerivedMarked(table.rows, transposed);
-  const keep = (!transposed && readDataset(result)?.hints.keep) || "first";
+  const keep = transposed ? "first" : wanted;
   const most = isLongSeries ? SAMPLE_ROWS : MOST.rows;
   const rows = keep === "last" ? firstRows(marked.toReversed(), most).reverse() : firstRows(marked, most);
   const skipped = keep === "last" ? marked.length - rows.length : 0;
@@ -153,7 +156,7 @@ export function toWholeExhibit(result: ToolResult): Exhibit | undefined {
   const dataAt = text.indexOf(`\n${JSON.stringify(data).slice(0, 200)}`);
   const said = [
     ...(dataAt > 0 ? [text.slice(0, dataAt)] : []),
-    ...others.map(([key, value]) => `${labelFor(key)}: ${asWords(value)}`),
+    ...others.map(([key, value]) => `${labelFor(key)}: ${asText(value)}`),
   ].join(" · ");
   const textIsData = dataAt > 0 || /^\s*[[{]/.test(text);
   // A server's own words read better than its objects, written out as JSON.
@@ -166,8 +169,6 @@ export function toWholeExhibit(result: ToolResult): Exhibit | undefined {
 const isRowsOf = (value: unknown, length: number): boolean =>
   Array.isArray(value) && value.length === length && value.every(isObject);
 
-const asWords = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
-
 /**
  * A button for one of the commands on results. An answer outside any thread starts a new one, whose
  * commands must be told where the result is.
@@ -177,7 +178,7 @@ export function offerOf({ request }: Run, label: string, command: string, id: st
 }
 
 export function hasSources(call: Call): boolean {
-  const dataset = readDataset(resultOf(call));
+  const dataset = datasetOf(call);
   if (!dataset) return false;
   const { rows, fields, notes } = dataset;
   return (

@@ -1,12 +1,11 @@
 import { asText, type Json, type JsonObject } from "../core/json.ts";
 import type { Call } from "../core/thread.ts";
 import { clip } from "../core/words.ts";
-import { readDataset } from "./dataset.ts";
-import { MOST, resultOf, toExhibit } from "./exhibit.ts";
+import { datasetOf, MOST, resultOf, toExhibit } from "./exhibit.ts";
 
 /** A call whose result holds only the rows, columns and text that its table shows. `cut` says if that is less. */
 export function shownPart(call: Call): { call: Call; cut: boolean } | undefined {
-  const [dataset, table] = [readDataset(resultOf(call)), toExhibit(resultOf(call))?.table];
+  const [dataset, table] = [datasetOf(call), toExhibit(resultOf(call))?.table];
   if (!dataset || !table) return undefined;
   const { hints, provenance, notes } = dataset;
   const [down, across] = [table.rows.length, table.columns.length];
@@ -17,7 +16,7 @@ export function shownPart(call: Call): { call: Call; cut: boolean } | undefined 
   const start = hints.keep === "last" && !hints.transpose ? dataset.rows.length - down : 0;
   const rows = dataset.rows.slice(start, start + (isTransposed ? across - 1 : down)).map((row) => {
     const cells = fields.map(({ key }) => {
-      const text = asText(row[key] as Json);
+      const text = asText(row[key]);
       if (text.length <= MOST.cell) return [key, row[key]];
       cut = true;
       return [key, clip(text, MOST.cell)];

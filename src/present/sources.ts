@@ -2,15 +2,15 @@ import type { Call, Step } from "../core/thread.ts";
 import {
   type Dataset,
   formulaOf,
-  isObject,
+  inputsOf,
   linkOf,
   numberOf,
   provenanceOf,
   currencyOf,
-  readDataset,
   textsOf,
 } from "./dataset.ts";
 import {
+  datasetOf,
   type Exhibit,
   exhibitsIn,
   firstRows,
@@ -20,11 +20,11 @@ import {
 } from "./exhibit.ts";
 import { markOf } from "./figures/marks.ts";
 import { formatNumber } from "./format.ts";
-import { type Table, toTable } from "./table.ts";
+import { MISSING, type Table, toTable } from "./table.ts";
 
 const MOST = { rows: 80, tables: 6 };
 
-const cell = (text = "", url?: string): ShownCell => ({ text: text || "–", url });
+const cell = (text = "", url?: string): ShownCell => ({ text: text || MISSING, url });
 
 /** One list, in as many tables as it takes. */
 function listing(title: string, labels: string[], all: ShownCell[][]): Exhibit[] {
@@ -67,17 +67,14 @@ function valueRows(dataset: Dataset): ShownCell[][] {
       const [value, source] = [numberOf(row[field.key]), provenanceOf(dataset, index, field.key)];
       const [url, formula] = [linkOf(source.url), formulaOf(source)];
       if (value === undefined || !(url ?? formula)) return [];
-      const inputs = Array.isArray(source.inputs) ? source.inputs.filter(isObject) : [source];
+      const inputs = inputsOf(source) ?? [source];
+      const owners = new Set([...textsOf(row, hints.subject).slice(0, 1), ...textsOf(row, ["segment"])]);
       const distinct = (...keys: string[]): string =>
         [...new Set(inputs.map((input) => textsOf(input, keys).join(" filed ")))].filter(Boolean).join(", ");
       return [
         [
           cell(formatNumber(value, { ...field, currency: currencyOf(row) })),
-          cell(
-            [...new Set([...textsOf(row, hints.subject).slice(0, 1), ...textsOf(row, ["segment"])])].join(
-              " ",
-            ),
-          ),
+          cell([...owners].join(" ")),
           cell(field.label),
           cell(textsOf(row, hints.period).join(", ")),
           cell([distinct("concept"), formula].filter(Boolean).join(": ")),
@@ -120,7 +117,7 @@ export function sourcesOf(answer: Pick<Step, "text" | "exhibits">, calls: Call[]
     ...listing(
       "Where each value in the table comes from",
       ["Figure", "Of", "Line", "Period", "Concept or arithmetic", "Filing"],
-      calls.flatMap((call) => readDataset(resultOf(call)) ?? []).flatMap(valueRows),
+      calls.flatMap((call) => datasetOf(call) ?? []).flatMap(valueRows),
     ),
     ...listing("Behind the table", ["What", "Source"], tables.flatMap(tableRows)),
   ];

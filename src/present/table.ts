@@ -1,10 +1,10 @@
 import { isLongInteger } from "../core/exact-json.ts";
+import type { JsonObject } from "../core/json.ts";
 import {
   currencyOf,
   type Dataset,
   formulaOf,
-  isObject,
-  type Json,
+  inputsOf,
   linkOf,
   numberOf,
   provenanceOf,
@@ -36,14 +36,14 @@ export interface Table {
   sources: { label: string; url: string }[];
 }
 
-const MISSING = "–";
+export const MISSING = "–";
 
 function rawOf(value: unknown): Cell["raw"] {
   if (typeof value === "string" || typeof value === "number" || typeof value === "boolean") return value;
   return value === null || value === undefined ? null : JSON.stringify(value);
 }
 
-function toCell(row: Json, field: Field, source: Json): Cell {
+function toCell(row: JsonObject, field: Field, source: JsonObject): Cell {
   const raw = rawOf(Object.hasOwn(row, field.key) ? row[field.key] : null);
   // Without a hint a number may be a year or an id, so it is left as it is. So is one that formatting would change.
   const isFormatted = (field.format ?? field.unit) && field.format !== "text" && !isLongInteger(String(raw));
@@ -58,26 +58,20 @@ function toCell(row: Json, field: Field, source: Json): Cell {
 export function documentsOf(dataset: Dataset): Table["sources"] {
   const { rows, fields, hints } = dataset;
   const labels = new Map<string, string>();
+  const firstKeys = fields.slice(0, 2).map(({ key }) => key);
   rows.forEach((row, index) => {
-    const about = [textsOf(row, hints.subject)[0], textsOf(row, hints.period)[0]].filter(Boolean);
-    const name =
-      about.join(" ") ||
-      textsOf(
-        row,
-        fields.slice(0, 2).map(({ key }) => key),
-      ).join(" ");
+    const subject = textsOf(row, hints.subject).slice(0, 1);
+    const about = [...subject, textsOf(row, hints.period)[0]].filter(Boolean);
+    const name = about.join(" ") || textsOf(row, firstKeys).join(" ");
     const cited = fields
       .map(({ key }) => provenanceOf(dataset, index, key))
-      .flatMap((source) => [source, ...(Array.isArray(source.inputs) ? source.inputs.filter(isObject) : [])]);
+      .flatMap((source) => [source, ...(inputsOf(source) ?? [])]);
     for (const source of [...cited, { url: row[hints.link ?? ""] }]) {
       const url = linkOf(source.url);
       if (!url || labels.has(url)) continue;
       // One document can serve several rows, so it goes by its own name where it has one.
       const document = textsOf(source, ["form", "filed"]).join(" filed ");
-      labels.set(
-        url,
-        document ? [...textsOf(row, hints.subject).slice(0, 1), document].join(" ") : name || url,
-      );
+      labels.set(url, document ? [...subject, document].join(" ") : name || url);
     }
   });
   return [...labels].map(([url, label]) => ({ label, url }));
@@ -93,8 +87,8 @@ function layOut(labels: string[], rows: Cell[][]): Pick<Table, "columns" | "rows
 }
 
 /** The first field becomes the heading of each column. */
-function transposed(fields: Field[], rows: Cell[][]): Pick<Table, "columns" | "rows"> {
-  const [heading = [], ...lines] = fields.map(({ label }, index) => [
+function transposed(labels: string[], rows: Cell[][]): Pick<Table, "columns" | "rows"> {
+  const [heading = [], ...lines] = labels.map((label, index) => [
     { text: label, raw: label },
     ...rows.flatMap((row) => row[index] ?? []),
   ]);
@@ -119,14 +113,10 @@ export function toTable(result: ToolResult, { exact = false } = {}): Table | und
   const rows = dataset.rows.map((row, index) =>
     fields.map((field) => toCell(row, field, provenanceOf(dataset, index, field.key))),
   );
+  const labels = fields.map(({ label }) => label);
   return {
     ...(hints.title && { title: hints.title }),
-    ...(hints.transpose && fields.length > 1
-      ? transposed(fields, rows)
-      : layOut(
-          fields.map(({ label }) => label),
-          rows,
-        )),
+    ...(hints.transpose && fields.length > 1 ? transposed(labels, rows) : layOut(labels, rows)),
     notes,
     sources: documentsOf(dataset),
   };

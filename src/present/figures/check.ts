@@ -3,7 +3,7 @@ import { type Claim, claimOf } from "./claims.ts";
 import type { Match } from "./evidence.ts";
 import { gatherEvidence, subjectsIn } from "./gather.ts";
 import { judge } from "./judge.ts";
-import { codeIn, passagesOf, type Span } from "./layout.ts";
+import { codeIn, contains, passagesOf, type Span, within } from "./layout.ts";
 import { describe } from "./describe.ts";
 import { Names } from "./names.ts";
 import { Outline } from "./place.ts";
@@ -26,8 +26,6 @@ export interface CheckedFigure extends Span {
 
 /** Figures past this many are not checked, so that no answer can hold up the process. */
 const MAX_FIGURES = { inAnswer: 500, inSentence: 40 };
-
-const contains = (outer: Span, { start }: Span): boolean => outer.start <= start && start < outer.end;
 
 /** A whole number is a figure where it fills a table's cell, or follows the name of a ratio. */
 function figuresIn(answer: string): Written[] {
@@ -60,9 +58,7 @@ function figuresIn(answer: string): Written[] {
 
 function withinLimits(answer: string, figures: Written[]): Written[] {
   const first = figures.slice(0, MAX_FIGURES.inAnswer);
-  return passagesOf(answer).flatMap((passage) =>
-    first.filter((each) => contains(passage, each)).slice(0, MAX_FIGURES.inSentence),
-  );
+  return passagesOf(answer).flatMap((passage) => within(passage, first).slice(0, MAX_FIGURES.inSentence));
 }
 
 function outcomeOf(

@@ -1,11 +1,12 @@
+import { isObject, type JsonObject } from "../../core/json.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import {
   currencyOf,
   dataOf,
   type Dataset,
   fieldOf,
   formulaOf,
-  isObject,
-  type Json,
+  inputsOf,
   labelFor,
   linkOf,
   numberOf,
@@ -117,7 +118,7 @@ function readings(value: number, { key, format }: Field): [Evidence["kind"], num
   return MAYBE_A_RATE.test(key) ? [["any", value], ["percent", value], asPercent] : [["any", value]];
 }
 
-function inField(value: unknown, field: Field, row: Origin, source?: Json): Evidence[] {
+function inField(value: unknown, field: Field, row: Origin, source?: JsonObject): Evidence[] {
   const number = numberOf(value);
   if (typeof value === "string" ? !/\d/.test(value) || LABEL_KEY.test(field.key) : number === undefined)
     return [];
@@ -145,7 +146,7 @@ function inField(value: unknown, field: Field, row: Origin, source?: Json): Evid
 }
 
 /** What a row says about itself. Where it says nothing, what holds it may. */
-function describe(row: Json, outer: Origin, hints: Dataset["hints"] = {}): Origin {
+function describe(row: JsonObject, outer: Origin, hints: Dataset["hints"] = {}): Origin {
   const own = (keys: string[], inherited: string[]): string[] => {
     const texts = textsOf(row, keys);
     return texts.length > 0 ? texts : inherited;
@@ -180,9 +181,8 @@ function inJson(data: unknown, origin: Origin, key = "", depth = 0): Evidence[] 
 }
 
 /** The reported numbers that a derived value was worked out from, which an answer may show. */
-function inInputs(source: Json, field: Field, row: Origin): Evidence[] {
-  const inputs = Array.isArray(source.inputs) ? source.inputs.filter(isObject) : [];
-  return inputs.flatMap((input): Evidence[] => {
+function inInputs(source: JsonObject, field: Field, row: Origin): Evidence[] {
+  return (inputsOf(source) ?? []).flatMap((input): Evidence[] => {
     const value = numberOf(input.value);
     if (value === undefined) return [];
     const periods = textsOf(input, ["start", "end"]);
@@ -207,8 +207,7 @@ function inDataset(dataset: Dataset): Evidence[] {
     const origin = describe(row, bare("tool"), dataset.hints);
     return Object.entries(row).flatMap(([key, value]) => {
       if (typeof value === "object") return value ? inJson(value, origin, key) : [];
-      const field = fields.get(key) ?? fieldOf(dataset, key);
-      fields.set(key, field);
+      const field = getOrInsert(fields, key, () => fieldOf(dataset, key));
       const source = provenanceOf(dataset, index, key);
       // A price beside a period's figures has a time of its own.
       const times = key === "price" ? textsOf(row, ["price_time"]) : [];

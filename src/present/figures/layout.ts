@@ -9,8 +9,11 @@ export interface Passage extends Span {
   isUnheaded?: boolean;
 }
 
+export const contains = (outer: Span, { start }: Pick<Span, "start">): boolean =>
+  outer.start <= start && start < outer.end;
+
 export const within = <Item extends Span>(span: Span, items: Item[]): Item[] =>
-  items.filter(({ start }) => start >= span.start && start < span.end);
+  items.filter((item) => contains(span, item));
 
 const MOST_CONTEXT = 12;
 // A full stop ends a sentence unless it ends an abbreviation.

@@ -1,5 +1,6 @@
+import { getOrInsert } from "../../core/maps.ts";
 import { type Group, type Masked, masked } from "./groups.ts";
-import { type Passage, passagesOf, type Span } from "./layout.ts";
+import { contains, type Passage, passagesOf, type Span } from "./layout.ts";
 import type { Mention, Names } from "./names.ts";
 import type { Period } from "./periods.ts";
 import { type Phrase, phrasesOf } from "./phrases.ts";
@@ -37,19 +38,14 @@ export class Outline {
 
   phrasesIn = (span: Span): Phrase[] => {
     if (span.end - span.start > LONGEST_SENTENCE) return [];
-    const key = `${span.start} ${span.end}`;
-    const phrases = this.#phrases.get(key) ?? phrasesOf(this.#masked, span);
-    this.#phrases.set(key, phrases);
-    return phrases;
+    return getOrInsert(this.#phrases, `${span.start} ${span.end}`, () => phrasesOf(this.#masked, span));
   };
 
   placeOf({ start }: Span): Place | undefined {
     const passage = this.#passages.findLast((each) => each.start <= start);
     const sentence = passage ? this.phrasesIn(passage) : [];
     const phrase = sentence.findLast((each) => each.start <= start) ?? sentence[0];
-    if (passage && phrase && !this.#places.has(phrase))
-      this.#places.set(phrase, new Place(this, passage, phrase));
-    return phrase && this.#places.get(phrase);
+    return passage && phrase && getOrInsert(this.#places, phrase, () => new Place(this, passage, phrase));
   }
 }
 
@@ -97,8 +93,7 @@ export class Place {
 
   /** The likeliest names that are not in its own phrase. */
   around(dimension: Group["dimension"], accept?: (mention: Mention) => boolean): Source | undefined {
-    const isOutside = ({ start }: Mention): boolean => start < this.phrase.start || start >= this.phrase.end;
-    return this.find(dimension, (each) => isOutside(each) && accept?.(each) !== false);
+    return this.find(dimension, (each) => !contains(this.phrase, each) && accept?.(each) !== false);
   }
 
   find(dimension: Group["dimension"], accept?: (mention: Mention) => boolean): Source | undefined {

@@ -1,6 +1,7 @@
-import { dataOf, isObject, linkOf, textOf, textsOf, type ToolResult } from "../dataset.ts";
+import { isObject } from "../../core/json.ts";
+import { dataOf, linkOf, textOf, textsOf, type ToolResult } from "../dataset.ts";
 import type { Match } from "./evidence.ts";
-import { codeIn, type Span } from "./layout.ts";
+import { codeIn, contains, type Span } from "./layout.ts";
 
 const QUOTED = /["“„«]([^"“”«»\n]{8,2000})["”“»]|^(?:> ?.+\n?)+/gm;
 const ATTRIBUTES =
@@ -55,8 +56,7 @@ export function quotationsIn(
   const quoted = [...answer.matchAll(QUOTED)].flatMap(({ index: start, 0: all, 1: inner }) => {
     const words = inner ?? /["“]([^]+)["”]/.exec(all)?.[1] ?? all.replace(/^> ?[—–].*/gm, "");
     const isQuotation =
-      wordsOf(words).trim().split(" ").length >= 3 &&
-      !code.some((each) => each.start <= start && start < each.end);
+      wordsOf(words).trim().split(" ").length >= 3 && !code.some((each) => contains(each, { start }));
     return isQuotation ? [{ start, end: start + all.trimEnd().length, text: all.trimEnd(), words }] : [];
   });
   if (quoted.length === 0) return [];

@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/maps.ts";
 import type { Group } from "./groups.ts";
 import type { Mention } from "./names.ts";
 import type { Period } from "./periods.ts";
@@ -21,8 +22,7 @@ type Finder = (phrase: Phrase) => Group[];
 export const idsOf = (mentions: Mention[]): string[] => [...new Set(mentions.flatMap(({ ids }) => ids))];
 
 function clausesOf(phrases: Phrase[]): Phrase[][] {
-  const clauses = [...new Set(phrases.map(({ clause }) => clause))];
-  return clauses.map((at) => phrases.filter(({ clause }) => clause === at));
+  return [...groupBy(phrases, ({ clause }) => clause).values()];
 }
 
 /** Beside another name, "now", "that year" or a verb counts for less. */

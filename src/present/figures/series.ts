@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/maps.ts";
 import type { Evidence } from "./evidence.ts";
 import { FORMULAS, isFlow, isRate } from "./glossary.ts";
 import { dayBefore, MONTHS_IN, monthsBetween } from "./periods.ts";
@@ -25,12 +26,6 @@ const keyOf = (each: Evidence): string =>
 const timeOf = ({ when }: Evidence): string => `${when.span} ${when.order}`;
 
 const unlessEmpty = (items: Evidence[]): Series[] => (items.length > 0 ? [items as Series] : []);
-
-function groupBy(items: Evidence[], key: (item: Evidence) => string): Map<string, Series> {
-  const groups = new Map<string, Series>();
-  for (const item of items) if (!groups.get(key(item))?.push(item)) groups.set(key(item), [item]);
-  return groups;
-}
 
 export function derived(operands: Evidence[], formula: string, value: number, own: Own = {}): Evidence[] {
   const [first] = operands;
@@ -142,7 +137,7 @@ function companyTotals(amounts: Evidence[]): Evidence[] {
 export class Facts {
   readonly all: Evidence[];
   #work = 0;
-  readonly #reported: Map<string, Series>;
+  readonly #reported: Map<string, Evidence[]>;
   readonly #lines = new Map<string, Map<string, Series>>();
 
   constructor(all: Evidence[]) {
