@@ -20,10 +20,8 @@ export type AuditRecord = z.infer<typeof AuditRecord>;
 export type AuditFacts = Omit<AuditRecord, "at">;
 
 /** A position in the hash chain. Its link depends on every record up to it. */
-export interface ChainHead {
-  seq: number;
-  link: string;
-}
+export const ChainHead = z.object({ seq: z.number(), link: z.string() });
+export type ChainHead = z.infer<typeof ChainHead>;
 
 export interface AuditEntry extends ChainHead {
   /** An `AuditRecord`, exactly as it was hashed. */

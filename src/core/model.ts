@@ -1,20 +1,23 @@
+import { z } from "zod";
 import { Problem } from "./errors.ts";
-import type { Json, JsonObject } from "./json.ts";
+import { Json, JsonObject } from "./json.ts";
 
-export type ModelCall = {
+const ModelCall = z.object({
   /** The model's own id, if it gave one. */
-  id?: string;
-  name: string;
-  args: JsonObject;
-};
+  id: z.string().optional(),
+  name: z.string(),
+  args: JsonObject,
+});
+export type ModelCall = z.infer<typeof ModelCall>;
 
-export type ModelTurn = {
-  role: "model";
-  text: string;
-  calls: ModelCall[];
+export const ModelTurn = z.object({
+  role: z.literal("model"),
+  text: z.string(),
+  calls: z.array(ModelCall),
   /** The reply in the provider's own form, which that model must be given back unchanged. */
-  native?: { model: string; content: Json };
-};
+  native: z.object({ model: z.string(), content: Json }).optional(),
+});
+export type ModelTurn = z.infer<typeof ModelTurn>;
 
 /** The kinds of file, other than text, that a model is shown. */
 export const MEDIA_TYPES = ["image/png", "image/jpeg", "image/webp", "application/pdf"];
@@ -50,12 +53,17 @@ export interface Prompt {
 }
 
 /** In tokens. `input` includes `cached`, and `output` includes thinking. */
-export type Usage = { input: number; cached: number; output: number };
+export const Usage = z.object({ input: z.number(), cached: z.number(), output: z.number() });
+export type Usage = z.infer<typeof Usage>;
 
 export const NO_USAGE: Usage = { input: 0, cached: 0, output: 0 };
 
 export function addUsage(a: Usage, b: Usage): Usage {
   return { input: a.input + b.input, cached: a.cached + b.cached, output: a.output + b.output };
+}
+
+export function totalOf({ input, output }: Usage): number {
+  return input + output;
 }
 
 /** A rough count, for where no provider has made one. */

@@ -16,6 +16,11 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** Like `clip`, with each run of spaces and line breaks as one space. */
+export function clipLine(text: string, length: number): string {
+  return clip(text.replace(/\s+/g, " "), length);
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }

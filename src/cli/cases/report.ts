@@ -1,5 +1,5 @@
 import type { Policy } from "../../core/policy.ts";
-import { clip, count } from "../../core/words.ts";
+import { clip, clipLine, count } from "../../core/words.ts";
 import type { Written } from "./read.ts";
 import type { Trial } from "./subject.ts";
 
@@ -20,7 +20,7 @@ export function statusOf({ trials }: CaseResult): "passed" | "failed" | "skipped
 export function titleOf({ given }: Written): string {
   if (given.name) return given.name;
   if ("call" in given) return clip(`${given.call} ${JSON.stringify(given.with)}`, 100);
-  return "say" in given ? clip(given.say.join(" / ").replace(/\s+/g, " "), 100) : `alert ${given.alert}`;
+  return "say" in given ? clipLine(given.say.join(" / "), 100) : `alert ${given.alert}`;
 }
 
 /** Each different way in which a case failed, with the line of the expectation. */

@@ -1,4 +1,5 @@
 import { newId } from "../../core/ids.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import type { Attempt, Delivery } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import type { Door } from "./door.ts";
@@ -38,8 +39,9 @@ export class Poster {
     const { repeat, since, signal } = this.#attempt;
     if (!repeat) return [];
     const key = `${place.channel} ${place.thread}`;
-    const messages = this.#seen.get(key) ?? messagesIn(this.#door, place, signal, since - CLOCK_SKEW_MS);
-    this.#seen.set(key, messages);
+    const messages = getOrInsert(this.#seen, key, () =>
+      messagesIn(this.#door, place, signal, since - CLOCK_SKEW_MS),
+    );
     return (await messages).filter((message) => this.#door.workspace.isOwn(message));
   }
 

@@ -1,7 +1,6 @@
-import { addUsage, NO_USAGE, type Usage } from "../../core/model.ts";
+import { addUsage, NO_USAGE, totalOf, type Usage } from "../../core/model.ts";
 import type { Command } from "../../core/planner.ts";
 import { count } from "../../core/words.ts";
-import { totalOf } from "../../planners/agent/budget.ts";
 import { budgetOf } from "./config.ts";
 import { breakdown, type UsageDeps } from "./usage-breakdown.ts";
 import { DAYS_KEPT } from "../../planners/agent/usage-tracker.ts";

@@ -1,12 +1,12 @@
 import { Exact } from "../../core/decimal.ts";
 import { isAmong } from "../../core/directory.ts";
 import { groupBy } from "../../core/maps.ts";
+import { totalOf } from "../../core/model.ts";
 import { formatMoney } from "../../core/money.ts";
 import type { PlanContext } from "../../core/planner.ts";
 import { nameOf } from "../../core/request.ts";
 import { showable } from "../../core/visibility.ts";
 import { count } from "../../core/words.ts";
-import { totalOf } from "../../planners/agent/budget.ts";
 import { DAYS_KEPT, type Share, type UsageTracker } from "../../planners/agent/usage-tracker.ts";
 import type { Uses } from "../dependencies.ts";
 import type { AgentSettings } from "./config.ts";

@@ -1,4 +1,5 @@
 import { messageOf } from "../../core/errors.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import type { Panel } from "../../core/outlet.ts";
 import { clip, count, elapsed } from "../../core/words.ts";
 import { toOutbox } from "../../engine/index.ts";
@@ -124,7 +125,8 @@ function namesOf(members: Member[]): string {
   const places = new Map<string, string[]>();
   for (const { title } of members) {
     const [name = "", place] = title.split(/ on (.*)/s);
-    places.set(name, [...(places.get(name) ?? []), ...(place ? [place] : [])]);
+    const known = getOrInsert(places, name, () => []);
+    if (place) known.push(place);
   }
   return [...places]
     .map(([name, some]) => `• ${name}${some.length > 0 ? ` on ${some.join("; ")}` : ""}`)

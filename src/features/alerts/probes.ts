@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import type { Call, PlannedCall } from "../../core/thread.ts";
 import type { Tool } from "../../core/tools.ts";
 import { listed, quoted } from "../../core/words.ts";
@@ -109,7 +110,7 @@ export function gapsIn(calls: Call[], tools: readonly Tool[], subject: Subject):
           ? `add \`${name}\` to \`read_only\``
           : "not set up";
     const heading = name === "kubernetes_status" ? PROBES[name] : PROBES[name].toLowerCase();
-    byReason.set(reason, [...(byReason.get(reason) ?? []), heading]);
+    getOrInsert(byReason, reason, () => []).push(heading);
   }
   return [...byReason].map(([reason, headings]) => `${listed(headings)} (${reason})`);
 }

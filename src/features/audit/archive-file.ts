@@ -1,19 +1,17 @@
 import { open, rm, stat } from "node:fs/promises";
 import { z } from "zod";
-import type { AuditEntry, Chain, ChainHead } from "../../core/audit.ts";
+import { ChainHead, type AuditEntry, type Chain } from "../../core/audit.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { JsonObject } from "../../core/json.ts";
 
 const PAGE = 200;
 const END_BYTES = 4096;
 
-const Head = z.object({ seq: z.number(), link: z.string() });
-
 /** An archive is JSON Lines: the checkpoint that it starts from, its records, and the head that it ends at. */
 const Line = z.union([
-  Head.extend({ record: JsonObject }),
-  z.object({ checkpoint: Head }),
-  z.object({ head: Head }),
+  ChainHead.extend({ record: JsonObject }),
+  z.object({ checkpoint: ChainHead }),
+  z.object({ head: ChainHead }),
 ]);
 type Line = z.infer<typeof Line>;
 

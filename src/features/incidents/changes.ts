@@ -1,6 +1,6 @@
 import { Problem } from "../../core/errors.ts";
 import { plainWords } from "../../core/typed-text.ts";
-import { clip } from "../../core/words.ts";
+import { clipLine } from "../../core/words.ts";
 import { SEVERITIES, type Incident, type Severity } from "./incidents.ts";
 
 export const SEVERITY = /^sev(?:erity)?[\s‐-―-]?(\d+)\b[:,.]?\s*(?:[-–—]+\s+)?/i;
@@ -21,7 +21,7 @@ export function changeFor(
   detail: string,
   by: string,
 ): { did: string; patch: Partial<Incident> } {
-  const text = clip(detail.replace(/\s+/g, " "), 500);
+  const text = clipLine(detail, 500);
   const [said, noted] = text ? [`: ${text}`, { note: { by, text } }] : ["", {}];
   if (verb === "take") return { did: "took the incident", patch: { owner: by } };
   if (verb === "resolve")

@@ -4,7 +4,7 @@ import type { PlanContext } from "../../core/planner.ts";
 import type { Place } from "../../core/request.ts";
 import type { Step } from "../../core/thread.ts";
 import { isPublic } from "../../core/visibility.ts";
-import { clip } from "../../core/words.ts";
+import { clipLine } from "../../core/words.ts";
 import { alertsIn } from "../alerts/alerts-in-thread.ts";
 import { askerOf } from "../asker-of.ts";
 import { askerIn, dataOf } from "../oncall/ops.ts";
@@ -60,7 +60,7 @@ async function draft(
   const service = services.size === 1 ? alerts[0]?.target?.service : undefined;
   const at = Date.now();
   return {
-    title: clip(title.replace(/\s+/g, " "), 120),
+    title: clipLine(title, 120),
     severity,
     service,
     pagerduty: alerts[0]?.pagerduty ?? (service && (await onlyPagerDutyIncident(deps, context, service))),

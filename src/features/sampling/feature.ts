@@ -1,7 +1,7 @@
 import type { Sampler } from "../../adapters/mcp/spec.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import { mapText } from "../../core/json.ts";
-import { addUsage, NO_USAGE, tokensIn, type Usage } from "../../core/model.ts";
+import { addUsage, NO_USAGE, tokensIn, totalOf, type Usage } from "../../core/model.ts";
 import { checkDay } from "../../planners/agent/budget.ts";
 import { generate } from "../../planners/agent/generate.ts";
 import { UsageTracker } from "../../planners/agent/usage-tracker.ts";
@@ -61,7 +61,7 @@ function samplerFor(
     await spend(reserved, budget);
     const settle = async (used: Usage): Promise<void> => {
       usageTracker.add(agent, used, { model: model.name });
-      await Promise.all([usageTracker.save(), spend(used.input + used.output - reserved)]);
+      await Promise.all([usageTracker.save(), spend(totalOf(used) - reserved)]);
     };
 
     const tooLong = new AbortController();

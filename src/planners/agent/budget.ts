@@ -1,5 +1,5 @@
 import { Problem } from "../../core/errors.ts";
-import type { Usage } from "../../core/model.ts";
+import { totalOf } from "../../core/model.ts";
 import type { Run } from "../../core/thread.ts";
 import { count } from "../../core/words.ts";
 import type { UsageTracker } from "./usage-tracker.ts";
@@ -9,10 +9,6 @@ import { memosOf } from "./memo.ts";
 export interface Budget {
   perRun: number;
   perDay?: number;
-}
-
-export function totalOf({ input, output }: Usage): number {
-  return input + output;
 }
 
 /** Throws if an agent's budget for the day is spent. */

@@ -1,4 +1,5 @@
 import { isText, type StoredFile } from "../../core/files.ts";
+import { getOrInsert } from "../../core/maps.ts";
 import { MEDIA_TYPES, type Content, type Media, type Turn } from "../../core/model.ts";
 import type { Remark } from "../../core/request.ts";
 import type { Entry } from "./entries.ts";
@@ -74,7 +75,7 @@ async function recall(entries: readonly Entry[], { blobs, mask }: Sources): Prom
     const text = remark.trusted
       ? memoryTag(remark.text, record)
       : dataTag(`memories of ${remark.text}`, record);
-    memories.set(index, [...(memories.get(index) ?? []), mask(text)]);
+    getOrInsert(memories, index, () => []).push(mask(text));
   }
   return memories;
 }

@@ -1,23 +1,9 @@
 import { z } from "zod";
-import { Json, JsonObject } from "../../core/json.ts";
-import type { ModelTurn, Usage } from "../../core/model.ts";
+import { ModelTurn, Usage } from "../../core/model.ts";
 import type { Run } from "../../core/thread.ts";
 import { memoReader } from "../memo-reader.ts";
 
 export const AGENT = "agent";
-
-export const StoredUsage: z.ZodType<Usage> = z.object({
-  input: z.number(),
-  cached: z.number(),
-  output: z.number(),
-});
-
-const StoredTurn: z.ZodType<ModelTurn> = z.object({
-  role: z.literal("model"),
-  text: z.string(),
-  calls: z.array(z.object({ id: z.string().optional(), name: z.string(), args: JsonObject })),
-  native: z.object({ model: z.string(), content: Json }).optional(),
-});
 
 /** Replaces the first `turns` turns of a conversation. */
 const Summary = z.object({ text: z.string(), turns: z.number() });
@@ -25,11 +11,11 @@ export type Summary = z.infer<typeof Summary>;
 
 /** What the agent stores with each step. */
 const Memo = z.object({
-  turn: StoredTurn,
+  turn: ModelTurn,
   /** The model that answered. */
   model: z.string(),
   /** The total for all model calls in this step. */
-  usage: StoredUsage,
+  usage: Usage,
   /** How many replies the step took, if over one: a summary counts, and so does a reply that could not be used. */
   replies: z.number().optional(),
   /** An instruction that the model got for this step only. */

@@ -1,7 +1,7 @@
 import MiniSearch from "minisearch";
 import { getOrInsert, groupBy } from "../../core/maps.ts";
 import type { Declaration } from "../../core/model.ts";
-import { clip, count } from "../../core/words.ts";
+import { clipLine, count } from "../../core/words.ts";
 import type { Declarations } from "./declarations.ts";
 
 export const SEARCH_TOOLS = "search_tools";
@@ -38,7 +38,7 @@ export function findTools(declarations: Declarations, query: string): { names: s
   const best = declarations.has(exact) ? [exact, ...matches] : matches;
   const names = [...new Set(best)].slice(0, MOST_FOUND);
   const lines = names.map(
-    (name) => `${name}: ${clip(declarations.get(name)?.tool.description.replace(/\s+/g, " ") ?? "", 150)}`,
+    (name) => `${name}: ${clipLine(declarations.get(name)?.tool.description ?? "", 150)}`,
   );
   return { names, text: lines.join("\n") || "No tool matches. Try other words, or a toolset's name." };
 }

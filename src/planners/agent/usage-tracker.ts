@@ -2,10 +2,9 @@ import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
 import { digest, newId } from "../../core/ids.ts";
 import type { Logger } from "../../core/logger.ts";
-import { addUsage, NO_USAGE, type Usage } from "../../core/model.ts";
+import { addUsage, NO_USAGE, totalOf, Usage } from "../../core/model.ts";
 import { Place, Requester } from "../../core/request.ts";
 import { defineIndex, defineRecord, type Change, type IndexRef, type Store } from "../../storage/index.ts";
-import { StoredUsage } from "./memo.ts";
 
 const DAY_MS = 86_400_000;
 export const DAYS_KEPT = 30;
@@ -17,7 +16,7 @@ const ttl = (DAYS_KEPT + 1) * DAY_MS;
 const usageIndex = defineIndex({ key: (day: string, agent: string) => `usage:${day}:${agent}`, ttl });
 
 /** One process's total. Its key is that of the index, a colon and the process's id. */
-const usageRecord = defineRecord({ key: (key: string) => key, schema: StoredUsage, version: 1, ttl });
+const usageRecord = defineRecord({ key: (key: string) => key, schema: Usage, version: 1, ttl });
 
 /** What one requester used of one model. Only an alert's has a `place`, which decides who may see its name. */
 const Share = z.object({
@@ -25,7 +24,7 @@ const Share = z.object({
   model: z.string().optional(),
   requester: Requester.optional(),
   place: Place.optional(),
-  usage: StoredUsage,
+  usage: Usage,
 });
 export type Share = z.infer<typeof Share>;
 
@@ -116,6 +115,6 @@ export class UsageTracker {
       const rest = (kind: keyof Usage): number => Math.max(0, usage[kind] - known[kind]);
       return { agent, usage: { input: rest("input"), cached: rest("cached"), output: rest("output") } };
     });
-    return [...shares, ...rests.filter(({ usage }) => usage.input + usage.output > 0)];
+    return [...shares, ...rests.filter(({ usage }) => totalOf(usage) > 0)];
   }
 }

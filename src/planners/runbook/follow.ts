@@ -5,7 +5,7 @@ import type { PlanContext } from "../../core/planner.ts";
 import { allCalls, type Call, type PlannedCall, type Run, type Step } from "../../core/thread.ts";
 import { parametersOf, type Outcome } from "../../core/tools.ts";
 import { typedValue } from "../../core/typed-value.ts";
-import { clip, codeBlock, duration } from "../../core/words.ts";
+import { clip, clipLine, codeBlock, duration } from "../../core/words.ts";
 import { memoReader } from "../memo-reader.ts";
 import { fillText, fillValue, holds } from "./expressions.ts";
 import { furtherDeploy, readDeploys } from "./further-deploy.ts";
@@ -58,7 +58,7 @@ const ENDINGS = { refused: "did not run", failed: "failed", unknown: "may or may
 
 const SAME_ENVIRONMENT = { environment: "{{ labels.environment }}" };
 
-const oneLine = (text: string): string => clip(text.replace(/\s+/g, " "), 300);
+const oneLine = (text: string): string => clipLine(text, 300);
 
 /** The runbook that a run followed to its answer, and whether a wait after a write ran out on the way. */
 export function followed({ steps }: Run, answer: Step): (Start & { waitRanOut: boolean }) | undefined {

@@ -2,7 +2,7 @@ import type { KnownBlock, RichTextElement } from "@slack/types";
 import type { Approval } from "../../../core/approval.ts";
 import { mapText } from "../../../core/json.ts";
 import { isOdd, type Origin, type Source } from "../../../core/origins.ts";
-import { clip, count, listed } from "../../../core/words.ts";
+import { clipLine, count, listed } from "../../../core/words.ts";
 import { context, plainContext } from "../blocks.ts";
 import { quotation, span } from "../rich-blocks.ts";
 import { reveal } from "../text/wire.ts";
@@ -13,7 +13,7 @@ const MOST_NAMED = { list: 2, card: 3, details: 30 };
 const LONGEST = { value: 80, name: 60 };
 
 const shown = (text: string, mask: Mask, length: number): string =>
-  clip(reveal(spellLookAlikes(mask(text))).replace(/\s+/g, " "), length);
+  clipLine(reveal(spellLookAlikes(mask(text))), length);
 
 function nameOf({ kind, name = "" }: Source, mask: Mask): string {
   const own = shown(name, mask, LONGEST.name);

@@ -3,7 +3,7 @@ import { grantOffered, type Approval, type ShownTotal } from "../../../core/appr
 import { Exact, formatDecimal } from "../../../core/decimal.ts";
 import { describeScope } from "../../../core/grant-scope.ts";
 import { formatMoney } from "../../../core/money.ts";
-import { count, duration, listed } from "../../../core/words.ts";
+import { atMost, count, duration, listed } from "../../../core/words.ts";
 import { context, header, section } from "../blocks.ts";
 import { paragraph, richText, span } from "../rich-blocks.ts";
 import { code, escape, reveal } from "../text/wire.ts";
@@ -40,11 +40,8 @@ export function totalBlocks(waiting: Approval[]): KnownBlock[] {
     const isSplit = totals.length < waiting.length && first;
     return totalLine(totals, isSplit ? ` as call ${numberOf(first)}` : "");
   });
-  const rest =
-    lines.length > MOST_LINES
-      ? [`…and ${count(lines.length - MOST_LINES, "more total")}, under *Details*.`]
-      : [];
-  return lines.length > 0 ? [section([...lines.slice(0, MOST_LINES), ...rest].join("\n"))] : [];
+  const shown = atMost(lines, MOST_LINES, (rest) => `…and ${count(rest, "more total")}, under *Details*.`);
+  return lines.length > 0 ? [section(shown.join("\n"))] : [];
 }
 
 function totalLine(totals: [ShownTotal, ...ShownTotal[]], sameAs: string): string {
