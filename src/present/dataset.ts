@@ -68,7 +68,8 @@ export function readDataset(result: ToolResult): Dataset | undefined {
   if (columns.length === 0) return undefined;
   return {
     rows,
-    hints,
+    // The first field becomes the heading, so with no other there would be no rows.
+    hints: columns.length > 1 ? hints : { ...hints, transpose: undefined },
     fields: columns.map((column) => ({ ...column, label: column.label ?? labelFor(column.key) })),
     provenance: Array.isArray(provenance) ? provenance : [],
     notes: Array.isArray(notes) ? notes.filter((note) => typeof note === "string") : [],

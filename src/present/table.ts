@@ -116,7 +116,7 @@ export function toTable(result: ToolResult, { exact = false } = {}): Table | und
   const labels = fields.map(({ label }) => label);
   return {
     ...(hints.title && { title: hints.title }),
-    ...(hints.transpose && fields.length > 1 ? transposed(labels, rows) : layOut(labels, rows)),
+    ...(hints.transpose ? transposed(labels, rows) : layOut(labels, rows)),
     notes,
     sources: documentsOf(dataset),
   };

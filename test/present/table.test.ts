@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { toCsv, toTable } from "../../src/present/index.ts";
+import { shownPart, toCsv, toTable } from "../../src/present/index.ts";
 
 const structured = (structuredContent: unknown) => ({ structuredContent });
 const text = (body: string) => ({ content: [{ type: "text", text: body }] });
@@ -156,4 +156,14 @@ test("CSV has exact values, and nothing that a spreadsheet would run", () => {
     `"x;=2",'-1+2,false`,
     "",
   ]);
+});
+
+test("the shown part of a table has the sources of its own rows, and no others", () => {
+  const rows = Array.from({ length: 500 }, (_, value) => ({ value }));
+  const provenance = rows.map(({ value }) => ({ value: { url: `https://example.com/${value}` } }));
+  const data = { rows, provenance, display: { keep: "last" } };
+  const call: any = { tool: "t.read", args: {}, outcome: { status: "done", text: "", data } };
+  const shown: any = shownPart(call).call.outcome.data;
+  expect(shown.rows[0].value).toBeGreaterThan(0);
+  expect(shown.provenance).toEqual(shown.rows.map(({ value }) => provenance[value]));
 });
