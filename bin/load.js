@@ -1,6 +1,6 @@
 // Finding, reading and compiling over a thousand files would take most of a command's time. So the first run joins them into
 // one script, and later runs use that script, with what V8 compiled of it, for as long as none of the files changes.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { deserialize } from "node:v8";
@@ -11,7 +11,7 @@ import { SCRIPT, showSourcesInStacks } from "./stacks.js";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const START_UP_MS = 5000;
 
-const keyOf = (...parts) => createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+const keyOf = (...parts) => hash("sha256", JSON.stringify(parts));
 
 /** Gives a function for each program, which imports it. */
 export async function load() {

@@ -85,41 +85,25 @@ async function wire(
   // So the directory finds those groups through this variable, which is set once the features are loaded.
   let groups: ReadonlyMap<string, Group> = new Map();
   const directory = withGroups(workspace, (name) => groups.get(name) ?? groups.get(name.replace(/:.*/, "")));
-  const engine = new Engine({
-    store,
-    dispatcher,
-    toolbox,
-    directory,
-    agents,
-    policy,
-    secrets,
-    logger,
-    leaseMs,
-  });
-
+  const shared = { store, toolbox, directory, agents, policy, secrets, logger };
+  const engine = new Engine({ ...shared, dispatcher, leaseMs });
   const slack = {
+    ...shared,
     api,
     workspace,
-    directory,
     engine,
-    store,
-    secrets,
-    logger,
     catalogue: toolbox,
     storeIsUp: () => redis.ready(),
     approvalChannel: settings.approval_channel && idOf(settings.approval_channel),
   };
+
   const added = await loadFeatures(config, {
+    ...shared,
     engine,
     redis,
-    toolbox,
     models,
-    agents,
-    policy,
-    directory,
     slack: { api, scopes: workspace.self.scopes },
     idOf,
-    logger,
     playground,
     onStop,
     // A board only posts and updates messages, so it needs nothing from the features.

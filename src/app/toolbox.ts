@@ -6,7 +6,7 @@ import { digest } from "../core/ids.ts";
 import { isObject, mapText, type JsonObject } from "../core/json.ts";
 import type { Logger } from "../core/logger.ts";
 import { SLACK_IDS } from "../doors/slack/ids.ts";
-import { checkPolicy, type Flaw } from "../engine/index.ts";
+import { checkPolicy, under, type Flaw } from "../engine/index.ts";
 import { proxyVariables } from "../network/proxies.ts";
 import type { Host } from "../servers/bundled.ts";
 import { foldName } from "../servers/choice.ts";
@@ -114,10 +114,7 @@ async function sourceOf(
     };
   if (url) return { kind: "http", url };
 
-  const reject = (flaws: Flaw[]): void =>
-    config.reject(
-      flaws.map(({ path, message }) => ({ path: ["toolsets", name, "settings", ...path], message })),
-    );
+  const reject = (flaws: Flaw[]): void => config.reject(under(["toolsets", name, "settings"], flaws));
   if (a2a) {
     const create = async (fetch?: Host["fetch"]) =>
       (await loadServer("a2a", { url: a2a }, { ...host, fetch }, reject))();

@@ -8,6 +8,14 @@ export class Problem extends Error {
   }
 }
 
+/** What `work` gives, or the problem that it ran into. Any other error is thrown. */
+export function orProblem<T>(work: Promise<T>): Promise<T | Problem> {
+  return work.catch((error: unknown) => {
+    if (error instanceof Problem) return error;
+    throw error;
+  });
+}
+
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof Problem || !(error.cause instanceof Error)) return error.message;

@@ -2,7 +2,6 @@ type Log = (fields: object, message: string) => void;
 
 /** Logs hold ids and causes, never what people wrote. */
 export interface Logger {
-  debug: Log;
   info: Log;
   warn: Log;
   error: Log;
@@ -11,4 +10,4 @@ export interface Logger {
 const ignore: Log = () => {};
 
 /** For a command, which reports what goes wrong in its own output. */
-export const SILENT: Logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
+export const SILENT: Logger = { info: ignore, warn: ignore, error: ignore };

@@ -149,13 +149,10 @@ export interface AppPost {
   edited: boolean;
   botId: string;
   appId?: string;
-  appName?: string;
   /** All that a reader would see. */
   text: string;
   /** Its coloured bar is green. */
   green: boolean;
-  /** The message as the door got it. */
-  raw: Json;
 }
 
 /** A part of a person's home page. */

@@ -13,4 +13,6 @@ export interface Scheduler {
   replaceAll(schedules: readonly Schedule[]): Promise<string[]>;
   /** A run can be repeated after a crash, so `handle` should name its work by `plannedAt`. */
   work(handle: (id: string, data: Json, plannedAt: number) => Promise<void>): void;
+  /** Takes no more, and waits for the runs that are being started. */
+  drain(): Promise<void>;
 }

@@ -25,7 +25,7 @@ export interface EngineDeps {
 
 /** Tells a run what it should know besides its request, such as what has been remembered. */
 export interface ContextProvider {
-  (request: Request, context: { agent: Agent; thread: Thread; preloaded?: Preloaded }): Promise<Remark[]>;
+  (request: Request, context: { thread: Thread; preloaded?: Preloaded }): Promise<Remark[]>;
   /** The records that it will read. They may then come in `preloaded`, which saves a trip to Redis. */
   reads?: (request: Request) => Pick<RecordRef<unknown>, "address">[];
 }

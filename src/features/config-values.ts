@@ -22,6 +22,9 @@ export const wholeNumber = z.coerce
   .int("Write a whole number.")
   .min(1, "Write 1 or more.");
 
+/** The keys of a rate limit. */
+export const rate = { max: wholeNumber, per: duration };
+
 export const text = z.union([z.string(), z.number(), z.boolean()], "Write text.").transform(String);
 
 /** One of some words, in any letter case. */
@@ -39,6 +42,14 @@ export function listOf<Item extends z.ZodType>(
     (value) => (Array.isArray(value) || value === undefined ? value : [value]),
     z.array(item, whenMissing),
   );
+}
+
+/** The same for a list that must not be empty. */
+export function oneOrMore<Item extends z.ZodType>(
+  item: Item,
+  whenEmpty = "An empty list can never be met.",
+): z.ZodType<z.output<Item>[]> {
+  return listOf(item).refine((list) => list.length > 0, whenEmpty);
 }
 
 /** Text that must have some shape once it is tidied. */

@@ -154,7 +154,7 @@ export class Store {
   /** What could not be read within the retention, newest first. */
   async setAside(limit: number): Promise<(SetAside & { key: string })[]> {
     const ids = await this.members(setAsideIndex(), { limit });
-    const items = await this.getExisting(ids.map((id) => setAsideRecord(id)));
+    const items = await this.getExisting(ids.map(setAsideRecord));
     return items.map((item) => ({ ...item, key: setAsideRecord(setAsideId(item)).address.key }));
   }
 

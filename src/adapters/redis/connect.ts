@@ -22,7 +22,7 @@ export interface RedisConnection {
   /** Whether this process may start work. It may not while a worker of an earlier format is running. */
   takeOverFormat(): Promise<boolean>;
   hasSchedules(): Promise<boolean>;
-  openScheduler(): Promise<Scheduler & { drain(): Promise<void> }>;
+  openScheduler(): Promise<Scheduler>;
   topology: Topology;
   /** As it was at the start. */
   info: Info;
@@ -81,7 +81,7 @@ export async function connectRedis(
       info,
       setting: (name) =>
         redis.config("GET", name).then(
-          (pair) => (pair as string[])[1],
+          (pair) => pair[1],
           () => undefined,
         ),
       takeOverFormat: () => takeOverFormat(redis),

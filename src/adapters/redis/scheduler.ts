@@ -16,7 +16,7 @@ export function bullScheduler(
   connection: Redis,
   onError: (error: Error) => void,
   logger: Logger,
-): Scheduler & { drain(): Promise<void>; close(): Promise<void> } {
+): Scheduler & { close(): Promise<void> } {
   const options = { connection, prefix: PREFIX, skipVersionCheck: true };
   const queue = new Queue<Schedule>(SCHEDULE_QUEUE, options).on("error", onError);
   let worker: Worker<Schedule> | undefined;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isObject } from "../../core/json.ts";
 import type { During, Period } from "../../core/policy.ts";
-import { either, listOf, section } from "../../features/config-values.ts";
+import { either, oneOrMore, section } from "../../features/config-values.ts";
 import { timeZoneSchema } from "../../servers/time-zone.ts";
 
 const DAY_MS = 86_400_000;
@@ -56,23 +56,19 @@ const hours = readAs("Write hours on the 24-hour clock, such as 09:00-17:30.", (
   return { from, to: to > from ? to : to + 1440 };
 });
 
-const EMPTY = "An empty list can never be met.";
-const isFilled = (list: unknown[]): boolean => list.length > 0;
-
 const period: z.ZodType<Period> = section({
   from: moment(0).optional(),
   to: moment(DAY_MS).optional(),
-  days: listOf(days)
-    .refine(isFilled, EMPTY)
+  days: oneOrMore(days)
     .transform((spans) => spans.flat())
     .optional(),
-  hours: listOf(hours).refine(isFilled, EMPTY).optional(),
+  hours: oneOrMore(hours).optional(),
   zone: timeZoneSchema.default("UTC"),
 })
   .refine((given) => Object.keys(given).length > 1, "Write from, to, days or hours.")
   .refine(({ from = -Infinity, to = Infinity }) => from < to, "This ends before it begins.");
 
-const periods = listOf(period).refine(isFilled, EMPTY);
+const periods = oneOrMore(period);
 
 export const during: z.ZodType<During> = either(
   (value) => isObject(value) && "not" in value,

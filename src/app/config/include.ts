@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { isMap, type Document } from "yaml";
+import { isMap, type Document, type Pair } from "yaml";
 import { z } from "zod";
 import type { Environment } from "../../core/environment.ts";
 import { isObject } from "../../core/json.ts";
@@ -35,13 +35,12 @@ interface Options {
   amend?: (document: Document) => void;
 }
 
-/** The name of the first toolset that is the bundled ops server. */
-export function opsToolsetIn(document: Document): string | undefined {
+/** The first toolset that is some bundled server, with its name as the key. */
+export function builtinIn(document: Document, server: string): Pair | undefined {
   const toolsets = document.get("toolsets");
-  const pair = (isMap(toolsets) ? toolsets.items : []).find(
-    ({ value }) => isMap(value) && String(value.get("builtin")).trim().toLowerCase() === "ops",
+  return (isMap(toolsets) ? toolsets.items : []).find(
+    ({ value }) => isMap(value) && String(value.get("builtin")).trim().toLowerCase() === server,
   );
-  return pair && String(pair.key);
 }
 
 /** The main file's values with those of the files that it includes. It knows which file each came from. */

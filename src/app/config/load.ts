@@ -6,7 +6,7 @@ import { flawsOf, type Reject } from "../../features/feature-config.ts";
 import { useProxies } from "../../network/http-client.ts";
 import { readEnvironment } from "../environment.ts";
 import { ConfigFile } from "./config-file.ts";
-import { Includes, opsToolsetIn } from "./include.ts";
+import { builtinIn, Includes } from "./include.ts";
 import { schema, type Settings } from "./schema.ts";
 import { teamFlaws } from "./teams.ts";
 import { learnSecret } from "./variables.ts";
@@ -52,7 +52,7 @@ export function loadConfig(
 ): Config {
   const secrets = new Secrets();
   const main = new ConfigFile(file, secrets);
-  const ops = opsToolsetIn(main.document);
+  const ops = builtinIn(main.document, "ops")?.key?.toString();
   narrow?.(main.document);
   amend?.(main.document);
   for (const name of OWN_SECRETS) learnSecret(secrets, name, env[name] ?? "");

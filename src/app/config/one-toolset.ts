@@ -1,4 +1,5 @@
 import { isMap, isScalar, YAMLMap, type Document } from "yaml";
+import { builtinIn } from "./include.ts";
 import { loadConfig, type Config } from "./load.ts";
 
 /**
@@ -12,9 +13,7 @@ export function loadOneToolset(file: string, name: string): Config {
 function narrow(document: Document, name: string): void {
   const toolsets = document.get("toolsets");
   const pairs = isMap(toolsets) ? toolsets.items : [];
-  const chosen =
-    pairs.find(({ key }) => isScalar(key) && key.value === name) ??
-    pairs.find(({ value }) => isMap(value) && String(value.get("builtin")).trim().toLowerCase() === name);
+  const chosen = pairs.find(({ key }) => isScalar(key) && key.value === name) ?? builtinIn(document, name);
   const kept = new YAMLMap();
   if (chosen) kept.items.push(chosen);
   // The least that makes it a valid config. No bot runs on it.

@@ -1,17 +1,19 @@
 import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { isObject } from "../../core/json.ts";
 import type { Condition, Selector } from "../../core/policy.ts";
 import { isWellFormed } from "../../engine/rules/templates.ts";
 import { during } from "./during.ts";
 import {
-  name,
+  approver,
   channel,
   duration,
   either,
   flag,
   listOf,
-  approver,
+  name,
+  oneOrMore,
+  rate,
   requester,
   section,
   text,
@@ -19,8 +21,9 @@ import {
   word,
 } from "../../features/config-values.ts";
 
-const scalars = listOf(
-  z.union([z.string(), z.number(), z.boolean()], "Write a value, a list, or tests such as { gt: 100 }."),
+const scalar = z.union(
+  [z.string(), z.number(), z.boolean()],
+  "Write a value, a list, or tests such as { gt: 100 }.",
 );
 const bound = z.number("Write a number, without quotes or separators.").optional();
 
@@ -38,12 +41,10 @@ const pattern = z.string().superRefine((source, context) => {
 
 const condition: z.ZodType<Condition> = either(
   isObject,
-  scalars
-    .refine((values) => values.length > 0, "An empty list can never be met.")
-    .transform((oneOf) => ({ oneOf })),
+  oneOrMore(scalar).transform((oneOf) => ({ oneOf })),
   section({
     ...bounds,
-    not: scalars.optional(),
+    not: listOf(scalar).optional(),
     present: flag.optional(),
     matches: pattern.optional(),
   } satisfies Record<Exclude<keyof Condition, "oneOf">, z.ZodType>).refine(
@@ -52,8 +53,10 @@ const condition: z.ZodType<Condition> = either(
   ),
 );
 
+const conditions = z.record(z.string(), condition);
+
 function selector(entry: z.ZodType<string>): z.ZodType<Selector> {
-  const list = listOf(entry).refine((entries) => entries.length > 0, "An empty list can never be met.");
+  const list = oneOrMore(entry);
   return either(
     isObject,
     list.transform((only) => ({ only })),
@@ -81,7 +84,7 @@ const approverTable = section({
   table: z
     .record(
       z.string(),
-      listOf(approver).refine((list) => list.length > 0, "Name at least one approver."),
+      oneOrMore(approver, "Name at least one approver."),
       "Write each value with its approvers.",
     )
     .refine(hasTest, "Write each value with its approvers."),
@@ -126,20 +129,17 @@ export const rule = section({
     .refine((id) => id !== "approval" && id !== "read_only", "The audit uses this word. Choose another id.")
     .optional(),
   tools: toolList("Name the tools that this rule is about, such as [files.move_file]."),
-  when: z.record(z.string(), condition).default({}),
+  when: conditions.default({}),
   totals: z.record(z.string(), section(bounds).refine(hasTest, "Write at least one test.")).default({}),
   origins: z
-    .record(
-      z.string(),
-      listOf(z.string()).refine((list) => list.length > 0, "Name `requester`, or a tool."),
-    )
+    .record(z.string(), oneOrMore(z.string(), "Name `requester`, or a tool."))
     .refine(hasTest, "Write each argument with who may supply it, such as { iban: [requester] }.")
     .optional(),
   during: during.optional(),
   preview: section({
     tool: z.string("Name a read-only tool."),
-    args: z.record(z.string(), z.json()).default({}) as z.ZodType<JsonObject>,
-    when: z.record(z.string(), condition).refine(hasTest, "Write at least one test.").optional(),
+    args: z.record(z.string(), z.json()).default({}),
+    when: conditions.refine(hasTest, "Write at least one test.").optional(),
   }).optional(),
   agents: selector(z.string()),
   channels: selector(channel),
@@ -175,8 +175,6 @@ export const rule = section({
   if (given.grant && (given.quorum ?? 1) > 1)
     refuse("grant", "A grant never satisfies a quorum. Remove one of the two.");
 });
-
-const rate = { max: wholeNumber, per: duration };
 
 export const limits = section({
   person: section(rate).optional(),

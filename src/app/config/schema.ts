@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { entriesOf } from "../../core/policy.ts";
 import { didYouMean } from "../../core/words.ts";
+import type { Path } from "../../core/yaml-file.ts";
 import { agentConfig } from "../../features/agent/config.ts";
 import { FEATURE_CONFIGS, featureKeys } from "./features.ts";
 import { defaults, limits, rule, total } from "./rules.ts";
@@ -88,9 +89,9 @@ export const schema = keys.superRefine(checkReferences, { when: ({ issues }) => 
 
 function checkReferences(settings: z.output<typeof keys>, context: z.RefinementCtx): void {
   const { agents, toolsets, rules } = settings;
-  const refuse = (path: (string | number)[], message: string, also?: (string | number)[]): void =>
+  const refuse = (path: Path, message: string, also?: Path): void =>
     context.addIssue({ code: "custom", path, message, params: { also } });
-  function mustExist(names: string[], kind: string, among: object, path: (string | number)[]): void {
+  function mustExist(names: string[], kind: string, among: object, path: Path): void {
     const known = Object.keys(among);
     for (const each of names)
       if (!known.includes(each)) refuse(path, `There is no ${kind} "${each}".${didYouMean(each, known)}`);

@@ -1,5 +1,4 @@
 import { digest } from "../../core/ids.ts";
-import type { Json } from "../../core/json.ts";
 import type { AppPost } from "../../core/outlet.ts";
 import type { Place } from "../../core/request.ts";
 import { messageId, type Door } from "./door.ts";
@@ -24,10 +23,8 @@ export function toAppPost(channel: string, message: SlackMessage, editedAt?: num
     edited: editedAt !== undefined,
     botId: message.bot_id ?? "",
     appId: message.app_id,
-    appName: message.bot_profile?.name ?? message.username,
     text,
     green: isGreen(message),
-    raw: message as unknown as Json,
   };
 }
 

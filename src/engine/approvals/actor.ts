@@ -57,15 +57,15 @@ export async function rightsOf(
   const present = await Promise.all(
     approvals.map(async (approval) => {
       const now = await withPresentNeeds(deps, approval);
-      return { now, actor: await actorFor(fresh, user, now.needs) };
+      return [approval.id, { now, actor: await actorFor(fresh, user, now.needs) }] as const;
     }),
   );
-  const find = ({ id }: Approval): (typeof present)[number] | undefined =>
-    present.find(({ now }) => now.id === id);
+  const byId = new Map(present);
   return {
-    approves: (approval) => find(approval)?.actor.approves.includes(true) ?? false,
+    approves: ({ id }) => byId.get(id)?.actor.approves.includes(true) ?? false,
     attempt(approval, act) {
-      const { now = approval, actor = { id: user, approves: [], unchecked: [] } } = find(approval) ?? {};
+      const { now = approval, actor = { id: user, approves: [], unchecked: [] } } =
+        byId.get(approval.id) ?? {};
       return applyAct(now, act, actor, Date.now());
     },
   };

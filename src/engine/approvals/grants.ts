@@ -154,7 +154,7 @@ export async function validGrants(deps: EngineDeps, grants: Grant[]): Promise<Gr
 
 export async function liveGrants(store: Store): Promise<Grant[]> {
   const ids = await store.members(grantIndex, { since: Date.now() });
-  return store.getExisting(ids.map((id) => grantRecord(id)));
+  return store.getExisting(ids.map(grantRecord));
 }
 
 export function revocation(secrets: Secrets, { id, thread, tool, to }: Grant, by: string): Change[] {

@@ -59,7 +59,7 @@ export async function endUnreadable(
   read: readonly Approval[],
 ): Promise<Change[]> {
   const missing = approvalsOn(card).filter((id) => !read.some((approval) => approval.id === id));
-  const found = missing.length > 0 ? await store.getMany(missing.map((id) => references(id))) : [];
+  const found = await store.getMany(missing.map(references));
   return missing.flatMap((id, at) =>
     found[at]
       ? [
@@ -82,10 +82,7 @@ export function loadApprovals(
   ids: readonly string[],
   preloaded?: Preloaded,
 ): Promise<Approval[]> {
-  return store.getExisting(
-    ids.map((id) => approvalRecord(id)),
-    preloaded,
-  );
+  return store.getExisting(ids.map(approvalRecord), preloaded);
 }
 
 export function loadCard(store: Store, card: string, preloaded?: Preloaded): Promise<Approval[]> {

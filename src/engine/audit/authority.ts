@@ -77,7 +77,7 @@ export function judgedDetail(
     untrusted: digestOf(policy.untrusted),
     verdict: decidedBy(judged.verdict),
   };
-  return { args, write: !facts.readOnly, judged: authority as JsonObject, ...run?.steps.at(-1)?.madeBy };
+  return { args, write: !facts.readOnly, judged: authority, ...run?.steps.at(-1)?.madeBy };
 }
 
 /** Audits the whole policy, unless it is the one that last came into force. */

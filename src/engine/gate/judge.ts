@@ -1,4 +1,4 @@
-import { Problem } from "../../core/errors.ts";
+import { orProblem, Problem } from "../../core/errors.ts";
 import type { Circumstances, Facts, PreviewFact } from "../../core/facts.ts";
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -105,13 +105,11 @@ export async function judgementOn(
   const { tool, args, agent, channel, circumstances, assume } = proposal;
   const { rules, totals: counting } = policyFor(policy, tool);
   const editors = proposal.editors.map((id): Requester => ({ kind: "person", id }));
-  let everyone: string[][];
-  try {
-    everyone = await Promise.all([proposal.requester, ...editors].map((who) => namesOf(deps, who, rules)));
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    return { refusal: `The rules for \`${proposal.tool}\` cannot be judged. ${error.message}` };
-  }
+  const everyone = await orProblem(
+    Promise.all([proposal.requester, ...editors].map((who) => namesOf(deps, who, rules))),
+  );
+  if (everyone instanceof Problem)
+    return { refusal: `The rules for \`${tool}\` cannot be judged. ${everyone.message}` };
   const [requester = [], ...others] = everyone;
   const facts: Facts = {
     ...circumstances,

@@ -38,9 +38,7 @@ export async function unknownOutcomeOf(
 ): Promise<UnknownOutcome> {
   if (tool.readOnly) return { unchanged: [], clear: [] };
   // In format 1, the fingerprint of a personal account's write does not say whose it was.
-  const records = (tool.owner ? [fingerprint, digest([tool.name, args])] : [fingerprint]).map((each) =>
-    unknownSince(each),
-  );
+  const records = (tool.owner ? [fingerprint, digest([tool.name, args])] : [fingerprint]).map(unknownSince);
   const times = assumeNone ? [] : await store.getMany(records);
   const found = records.filter((_, at) => times[at] !== undefined);
   return {

@@ -44,7 +44,7 @@ export class Conversation {
   async load(store: Store, passages: readonly Passage[]): Promise<void> {
     const stored = new Map(passages.flatMap((passage) => (passage.key ? [[passage.key, passage]] : [])));
     if (stored.size === 0) return;
-    const texts = await store.getMany([...stored.keys()].map((key) => blob(key)));
+    const texts = await store.getMany([...stored.keys()].map(blob));
     for (const [index, passage] of [...stored.values()].entries()) {
       this.#texts.set(passage, new Searchable(texts[index] ?? ""));
       if (passage.source.kind !== "memory") passage.key = undefined;

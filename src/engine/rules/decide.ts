@@ -157,10 +157,12 @@ function withSafeguards(verdict: Verdict, policy: Policy, facts: Facts): Verdict
     !facts.readOnly &&
     steeredSince(facts.origins) !== undefined &&
     !verdict.matched.some(({ rule }) => rule.origins);
-  const uncounted = policyFor(policy, facts.tool).totals.find((total) => lackedBy(total, facts));
+  const uncounted = policyFor(policy, facts.tool).totals.map((total) => {
+    const lacked = lackedBy(total, facts);
+    return lacked && `The total \`${total.name}\` cannot count this call, which does not give ${lacked}.`;
+  });
   const why = [
-    uncounted &&
-      `The total \`${uncounted.name}\` cannot count this call, which does not give ${lackedBy(uncounted, facts)}.`,
+    ...uncounted,
     facts.denied &&
       !(allows && facts.readOnly) &&
       "A call of this tool was turned down earlier in this request, so the rest need approval.",

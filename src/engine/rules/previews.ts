@@ -5,13 +5,8 @@ import type { Need, Rule } from "../../core/policy.ts";
 import { valuesAt } from "./conditions.ts";
 import { fillArguments } from "./templates.ts";
 
-export interface PreviewCall {
-  tool: string;
-  args: JsonObject;
-}
-
 /** The read that a rule's preview makes for a call. */
-export function previewCall({ preview }: Need, args: JsonObject): PreviewCall | undefined {
+export function previewCall({ preview }: Need, args: JsonObject): Need["preview"] {
   return preview && { tool: preview.tool, args: fillArguments(preview.args, args) };
 }
 

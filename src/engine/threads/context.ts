@@ -1,6 +1,5 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Earlier } from "../../core/outlet.ts";
-import type { Agent } from "../../core/planner.ts";
 import type { Remark, Request } from "../../core/request.ts";
 import type { Thread } from "../../core/thread.ts";
 import { fetchFiles, type Fetched } from "../attachments/fetch-files.ts";
@@ -19,16 +18,13 @@ export async function gatherContext(
   deps: WorkerDeps,
   { thread, lease }: ThreadWriter,
   request: Request,
-  agent: Agent,
 ): Promise<Fetched> {
   const earlier = request.catchUp ? catchUp(deps, thread, request) : Promise.resolve([]);
   const [attached, ...remarks] = await Promise.all([
     earlier.then((messages) => fetchFiles(deps.outlet, thread, request, [request, ...messages.toReversed()])),
     earlier.then((messages) => messages.map(({ attached: _attached, ...remark }) => remark)),
     namesIn(deps, request),
-    ...deps.contextProviders.map((provide) =>
-      provide(request, { agent, thread, preloaded: lease.preloaded }),
-    ),
+    ...deps.contextProviders.map((provide) => provide(request, { thread, preloaded: lease.preloaded })),
   ]);
   return { ...attached, remarks: [...remarks.flat(), ...(request.quoted ?? []), ...attached.remarks] };
 }

@@ -34,7 +34,7 @@ export async function beginRun(
     return rejectRequest(deps, writer, message, admission.refusal, { privately: true });
   reporter.progress({ id, request });
   const { agent, planner, author, timeZone } = admission;
-  const { remarks: earlier, files, changes } = await gatherContext(deps, writer, request, agent);
+  const { remarks: earlier, files, changes } = await gatherContext(deps, writer, request);
   lease.take(message);
   lease.stage(...changes);
   const kept = { ...request, quoted: undefined, attached: undefined };

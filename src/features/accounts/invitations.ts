@@ -141,6 +141,6 @@ export class Invitations {
   /** Nothing, if the call has ended, or waits for something that a sign-in does not answer. */
   async #questionOf(thread: string, call: string): Promise<string | undefined> {
     const { state, pause } = (await this.#options.engine.thread(thread)).calls.get(call) ?? {};
-    return state === "paused" && isSigningIn(pause?.state) ? pause?.questionId : undefined;
+    return state === "paused" && isSigningIn(pause?.state) ? pause.questionId : undefined;
   }
 }

@@ -7,6 +7,7 @@ import type { PlanContext } from "../../core/planner.ts";
 import { nameOf } from "../../core/request.ts";
 import { showable } from "../../core/visibility.ts";
 import { count } from "../../core/words.ts";
+import type { Wait } from "../../engine/index.ts";
 import { DAYS_KEPT, type Share, type UsageTracker } from "../../planners/agent/usage-tracker.ts";
 import type { Uses } from "../dependencies.ts";
 import type { AgentSettings } from "./config.ts";
@@ -101,7 +102,7 @@ function inWords({ prices, currency }: AgentSettings, shares: Share[]): string {
   return `${tokens}, ${money}${unpriced > 0 ? ` without ${count(unpriced, "token")} that have no price` : ""}`;
 }
 
-function waitsInWords(waits: Awaited<ReturnType<UsageDeps["engine"]["waits"]>>): string {
+function waitsInWords(waits: Wait[]): string {
   const lines = [...groupBy(waits, ({ agent }) => agent)].map(([agent, own]) => {
     const times = own.flatMap(({ expired, ms }) => (expired ? [] : ms)).sort((a, b) => a - b);
     const within = (share: number): string => roughly(times[Math.ceil(times.length * share) - 1] ?? 0);

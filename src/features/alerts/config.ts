@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { channel, duration, listOf, name, section, wholeNumber } from "../config-values.ts";
+import { channel, duration, listOf, name, rate, section } from "../config-values.ts";
 import { defineConfig, type SettingsOf } from "../feature-config.ts";
 
 const APP = "Write a bot id such as B0ALERTS, or an app id such as A0ALERTS. Any app can take any name.";
@@ -20,7 +20,7 @@ const triage = section({
   recover_within: duration.prefault("10m"),
   // How many investigations the agent starts.
   // An alert makes about three posts, and Slack takes about one a second in a channel.
-  limit: section({ max: wholeNumber, per: duration }).prefault({ max: 2, per: "6s" }),
+  limit: section(rate).prefault({ max: 2, per: "6s" }),
 });
 
 export type TriageSettings = z.output<typeof triage>;

@@ -95,7 +95,7 @@ export const outageMailbox = defineMailbox({
 export async function firingIn(store: Store, thread: Thread): Promise<string[]> {
   const alerts = alertsIn(thread);
   const ids = new Set(alerts.flatMap(({ outage }) => outage ?? []));
-  const outages = await store.getExisting([...ids].map((id) => outageRecord(id)));
+  const outages = await store.getExisting([...ids].map(outageRecord));
   const others = outages.flatMap(({ members }) => members).filter((member) => member.thread !== thread.id);
   return [...new Set([...alerts, ...others].filter(({ ended }) => !ended).map(({ title }) => title))];
 }

@@ -78,7 +78,6 @@ export const Expression = z.object({
   value: z.number().nullable(),
   turned_at: time,
   began_at: time,
-  held_throughout: z.boolean(),
 });
 export type Expression = z.output<typeof Expression>;
 

@@ -2,17 +2,7 @@ import { z } from "zod";
 import { entriesOf, type Selector } from "../../core/policy.ts";
 import { didYouMean } from "../../core/words.ts";
 import type { Flaw } from "../../engine/index.ts";
-import {
-  channel,
-  duration,
-  listOf,
-  name,
-  section,
-  text,
-  userId,
-  wholeNumber,
-  word,
-} from "../config-values.ts";
+import { channel, duration, listOf, name, rate, section, text, userId, word } from "../config-values.ts";
 import { defineConfig, type SettingsOf } from "../feature-config.ts";
 
 export const TOKEN_SHAPE = /^[\x21-\x7e]{8,}$/;
@@ -25,7 +15,7 @@ const client = section({
   channel,
   owner: userId,
   doors: listOf(word("mcp", "a2a")).default(["mcp", "a2a"]),
-  limit: section({ max: wholeNumber, per: duration }).prefault({ max: 120, per: "1m" }),
+  limit: section(rate).prefault({ max: 120, per: "1m" }),
   wait: duration.prefault("45s").refine((ms) => ms <= 3_600_000, "Write 1h or less."),
 });
 

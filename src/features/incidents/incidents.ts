@@ -58,7 +58,7 @@ export async function incidentIn(store: Store, thread: string): Promise<Incident
 /** The most severe first, then the oldest. */
 export async function openIncidents(store: Store): Promise<Incident[]> {
   const numbers = await store.members(openNumbers, { limit: 100 });
-  const incidents = await store.getExisting(numbers.map((number) => incidentRecord(number)));
+  const incidents = await store.getExisting(numbers.map(incidentRecord));
   return incidents.sort((a, b) => a.severity.localeCompare(b.severity) || a.number - b.number);
 }
 

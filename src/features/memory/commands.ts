@@ -1,6 +1,6 @@
-import { Problem } from "../../core/errors.ts";
+import { orProblem, Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
-import type { Command, PlanContext } from "../../core/planner.ts";
+import { privateError, type Command, type PlanContext } from "../../core/planner.ts";
 import type { Step } from "../../core/thread.ts";
 import { isPublic } from "../../core/visibility.ts";
 import type { Uses } from "../dependencies.ts";
@@ -24,14 +24,12 @@ export function memoryCommands(deps: MemoryDeps): Command[] {
     (handle: Handler) =>
     async (_rest: string, context: PlanContext): Promise<Step> => {
       const { requester, quiet } = context.run.request;
-      try {
-        if (requester.kind !== "person" || quiet)
-          throw new Problem("not_a_person", "Only a person in Slack can use memory.");
-        return { ...(await handle(deps, requester.id, context)), private: true, unheard: true };
-      } catch (error) {
-        if (!(error instanceof Problem)) throw error;
-        return { text: error.message, failed: true, private: true, unheard: true };
-      }
+      const result =
+        requester.kind === "person" && !quiet
+          ? await orProblem(handle(deps, requester.id, context))
+          : new Problem("not_a_person", "Only a person in Slack can use memory.");
+      const step = result instanceof Problem ? privateError(result.message) : result;
+      return { ...step, private: true, unheard: true };
     };
   return [
     {

@@ -26,7 +26,7 @@ export function memoryContext(deps: Uses<"store" | "directory">): ContextProvide
     }));
     return Promise.all(remarks);
   };
-  provide.reads = (request) => scopesAt(request.place, userOf(request)).map((scope) => memoryList(scope));
+  provide.reads = (request) => scopesAt(request.place, userOf(request)).map(memoryList);
   return provide;
 }
 

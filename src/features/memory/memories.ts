@@ -42,10 +42,7 @@ export const memoryText = defineText({ key: (scope: string) => `memory:${scope}:
 const scopesBy = defineIndex({ key: (user: string) => `memory:by:${user}`, ttl: "forever" });
 
 export async function memoriesIn(store: Store, scopes: string[], preloaded?: Preloaded): Promise<Scoped[]> {
-  const records = await store.getMany(
-    scopes.map((scope) => memoryList(scope)),
-    preloaded,
-  );
+  const records = await store.getMany(scopes.map(memoryList), preloaded);
   return scopes.flatMap((scope, index) =>
     (records[index]?.memories ?? []).map((memory) => ({ ...memory, scope })),
   );

@@ -1,7 +1,6 @@
 import { CronExpressionParser } from "cron-parser";
 import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
-import type { Schedule } from "../../core/scheduler.ts";
 import { timeZoneSchema } from "../../servers/time-zone.ts";
 import { channel, duration, name, section, text, userId } from "../config-values.ts";
 import { defineConfig, type SettingsOf } from "../feature-config.ts";
@@ -21,31 +20,10 @@ const cron = z
     }
   });
 
-/** The keys that say when something recurs. */
-const timeKeys = {
+const schedule = section({
   cron: cron.optional(),
   zone: timeZoneSchema.optional(),
   every: duration.refine((ms) => ms >= 100, "Write 100ms or more.").optional(),
-};
-
-type TimeKeys = z.output<z.ZodObject<typeof timeKeys>>;
-
-/** Replaces `cron` and `zone`, or `every`, with the `time` that a scheduler takes. */
-function withTime<Given extends TimeKeys>(
-  { cron: pattern, zone, every, ...rest }: Given,
-  context: z.RefinementCtx,
-): Omit<Given, keyof TimeKeys> & { time: Schedule["when"] } {
-  if (pattern && !every) {
-    // The library that fires schedules spells an offset with UTC before it.
-    return { ...rest, time: { cron: pattern, zone: (zone ?? "UTC").replace(/^[+-]/, "UTC$&") } };
-  }
-  if (every && !pattern && !zone) return { ...rest, time: { every } };
-  context.addIssue("Give either `cron`, with a `zone` if it is not UTC, or `every`.");
-  return z.NEVER;
-}
-
-const schedule = section({
-  ...timeKeys,
   channel,
   agent: z.string().optional(),
   owner: userId.optional(),
@@ -58,7 +36,14 @@ const schedule = section({
     path: ["labels"],
     error: "This goes only with `runbook`.",
   })
-  .transform(withTime);
+  .transform(({ cron: pattern, zone, every, ...rest }, context) => {
+    // The library that fires schedules spells an offset with UTC before it.
+    if (pattern && !every)
+      return { ...rest, time: { cron: pattern, zone: (zone ?? "UTC").replace(/^[+-]/, "UTC$&") } };
+    if (every && !pattern && !zone) return { ...rest, time: { every } };
+    context.addIssue("Give either `cron`, with a `zone` if it is not UTC, or `every`.");
+    return z.NEVER;
+  });
 
 export const schedulesConfig = defineConfig({
   top: { schedules: z.record(name, schedule).default({}) },

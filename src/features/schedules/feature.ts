@@ -9,7 +9,7 @@ import { lastRun, ScheduledRequest, startRun } from "./start-run.ts";
 
 interface Deps extends Uses<"reject" | "idOf" | "agents" | "runbooks" | "engine" | "store"> {
   settings: ScheduleSettings;
-  openScheduler: () => Promise<Scheduler & { drain(): Promise<void> }>;
+  openScheduler: () => Promise<Scheduler>;
   /** In the playground the tools are real, so a schedule runs only when someone asks for it. */
   playground: boolean;
 }

@@ -81,6 +81,5 @@ async function sendTraces({ env, logger }: Deps): Promise<Exporter> {
   const protocol =
     env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ?? env.OTEL_EXPORTER_OTLP_PROTOCOL ?? "http/protobuf";
   const { openTraces } = await import("../../adapters/telemetry/traces.ts");
-  const traces = await openTraces(protocol.trim().toLowerCase(), logger);
-  return { record: (activity) => traces.record(activity), close: () => traces.close() };
+  return openTraces(protocol.trim().toLowerCase(), logger);
 }

@@ -1,5 +1,5 @@
-import { Problem } from "../../core/errors.ts";
-import { attempt, type Filing, type MarketData } from "./market-data.ts";
+import { orProblem, Problem } from "../../core/errors.ts";
+import type { Filing, MarketData } from "./market-data.ts";
 import { checkMove } from "./moves.ts";
 import { describeQuote } from "./price-words.ts";
 import type { Checked, Reported, Trigger } from "./watch.ts";
@@ -48,8 +48,8 @@ async function checkDigest(
   const lines = await Promise.all(
     tickers.map(async (ticker) => {
       const [quote, found] = await Promise.all([
-        attempt(market.quote(ticker)),
-        attempt(market.filings(ticker, DIGEST_FORMS, filed[ticker])),
+        orProblem(market.quote(ticker)),
+        orProblem(market.filings(ticker, DIGEST_FORMS, filed[ticker])),
       ]);
       const price = quote instanceof Problem ? failed(quote, "no price") : describeQuote(quote);
       if (found instanceof Problem)

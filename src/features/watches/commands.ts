@@ -1,5 +1,5 @@
 import { isAmong } from "../../core/directory.ts";
-import { Problem } from "../../core/errors.ts";
+import { orProblem, Problem } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import type { HomeSection } from "../../core/outlet.ts";
 import { privateError, type Agent, type Command, type PlanContext } from "../../core/planner.ts";
@@ -8,7 +8,7 @@ import { mayShow } from "../../core/visibility.ts";
 import { clip, count } from "../../core/words.ts";
 import { askerOf } from "../asker-of.ts";
 import { begin } from "./checks.ts";
-import { attempt, MarketData } from "./market-data.ts";
+import { MarketData } from "./market-data.ts";
 import { triggersInSentence, parseTriggers } from "./parse-triggers.ts";
 import { describe, nextCheck } from "./timing.ts";
 import {
@@ -90,7 +90,7 @@ async function watch(deps: WatchDeps, text: string, context: PlanContext): Promi
   const added: Watch[] = [];
   const failures = new Set<string>();
   for (const trigger of triggers) {
-    const result = await attempt(add(deps, trigger, context));
+    const result = await orProblem(add(deps, trigger, context));
     if (result instanceof Problem)
       failures.add(`**Not watching** ${describe(trigger, deps.settings)}. ${result.message}`);
     else if (!added.some(({ id }) => id === result.id)) added.push(result);
@@ -146,7 +146,7 @@ async function ownWatchesOf(
   if (word === "all") return own;
   if (!own[0] || word === "" || of(word).length > 0) return of(word);
   const market = new MarketData(deps, own[0], context.thread.id);
-  const ticker = await attempt(market.tickerOf(typed));
+  const ticker = await orProblem(market.tickerOf(typed));
   if (ticker instanceof Problem)
     throw new Problem("no_watch", `I found no such watch. ${ticker.message} Say \`watches\` to list them.`);
   return of(ticker);

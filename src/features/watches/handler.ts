@@ -1,10 +1,10 @@
 import { whyRefused } from "../../core/directory.ts";
-import { Problem } from "../../core/errors.ts";
+import { orProblem, Problem } from "../../core/errors.ts";
 import type { Change, Consumer } from "../../storage/index.ts";
 import type { Offer } from "../../core/thread.ts";
 import { toOutbox } from "../../engine/index.ts";
 import { check } from "./checks.ts";
-import { attempt, DAY_MS, MarketData } from "./market-data.ts";
+import { DAY_MS, MarketData } from "./market-data.ts";
 import { describe, nextCheck } from "./timing.ts";
 import { removing, saving, watchMailbox, watchRecord, type Watch, type WatchDeps } from "./watch.ts";
 
@@ -40,7 +40,7 @@ async function isWelcome({ directory, policy, agents }: WatchDeps, user: string)
 
 async function runCheck(deps: WatchDeps, watch: Watch): Promise<Change[]> {
   if (!(await isWelcome(deps, watch.owner))) return removing(watch);
-  const checked = await attempt(
+  const checked = await orProblem(
     check(watch.wish, watch.memory, new MarketData(deps, watch, `watch:${watch.id}`)),
   );
   if (checked instanceof Problem) return afterFailure(deps, watch, checked);

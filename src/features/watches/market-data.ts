@@ -108,11 +108,3 @@ export class MarketData {
     return (data as { rows: Row[] }).rows;
   }
 }
-
-/** What `work` gives, or the problem that it ran into. */
-export function attempt<T>(work: Promise<T>): Promise<T | Problem> {
-  return work.catch((error: unknown) => {
-    if (error instanceof Problem) return error;
-    throw error;
-  });
-}

@@ -1,5 +1,5 @@
-import { Problem } from "../../core/errors.ts";
-import { attempt, type Bar, type MarketData } from "./market-data.ts";
+import { orProblem, Problem } from "../../core/errors.ts";
+import type { Bar, MarketData } from "./market-data.ts";
 import { dayMove, dollars, describeQuote } from "./price-words.ts";
 import { daysAfter, marketDay } from "./timing.ts";
 import type { Checked, Reported, Trigger } from "./watch.ts";
@@ -33,7 +33,7 @@ export async function checkMove(move: Move, reported: Reported, market: MarketDa
 
   // A quote has no high or low. The vendor has those only for a day that has ended.
   const [from, to] = [daysAfter(days.unread, -DAYS_TO_LAST_CLOSE), daysAfter(day, -1)];
-  const read = day > days.latest ? await attempt(market.bars(ticker, from, to)) : [];
+  const read = day > days.latest ? await orProblem(market.bars(ticker, from, to)) : [];
   const bars = read instanceof Problem ? [] : read;
   const found = [
     ...bars.flatMap((bar, index) =>

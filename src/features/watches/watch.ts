@@ -87,7 +87,7 @@ export function removing({ id }: Watch): Change[] {
 /** Oldest first. */
 export async function allWatches(store: Store): Promise<Watch[]> {
   const ids = await store.members(watchIndex);
-  return store.getExisting(ids.reverse().map((id) => watchRecord(id)));
+  return store.getExisting(ids.reverse().map(watchRecord));
 }
 
 /** For a worker's start. A mailbox loses its timer while no process has watches in its config, so this sets each again. */

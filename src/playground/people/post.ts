@@ -11,8 +11,6 @@ export interface UserPost {
   channel: string;
   text: string;
   threadTs?: string;
-  /** Also sends a reply to the channel. */
-  broadcast?: boolean;
   files?: Upload[];
   /** Of a mention's two events, the only one that lists the files. */
   filesOnlyOn?: Message["filesOnlyOn"];
@@ -76,7 +74,6 @@ export function say(workspace: Workspace, post: UserPost): Message {
       filesOnlyOn: post.filesOnlyOn,
       files: files.map((file) => workspace.files.add(user, file)),
     }),
-    ...(post.broadcast && threadTs && { subtype: "thread_broadcast" }),
   };
   return workspace.timeline.post(draft, post.deliveries);
 }
