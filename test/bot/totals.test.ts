@@ -62,6 +62,15 @@ test("threads that race on two processes stop at the limit, and the losers ask",
   expect(asked.flatMap(team.replies).filter(isCard)).toHaveLength(8);
 });
 
+test("the previews of a shared card race on one total, and all are read", async () => {
+  const calls = Array.from({ length: 20 }, (_, n) => use("bank.refund", { account: `a${n}`, amount: 1 }));
+  const totals = { reads: { tools: "bank.balance", per: "1h" } };
+  const rules = [{ tools, preview: { tool: "bank.balance", args: { account: "{{account}}" } } }];
+  const team = await startTeam({ config: { totals, rules }, script: [say(...calls)] });
+  expect(await team.answerTo("refund them all")).toContain("[Approve all]");
+  expect(team.bank.calls("balance")).toHaveLength(20);
+});
+
 test("a shared card shows its sum, and the calls that pass a total ask again for its quorum", async () => {
   const calls = [1, 2, 3, 4, 5, 6].map((note) =>
     use("bank.refund", { account: "a", amount: 100, note: `n${note}` }),

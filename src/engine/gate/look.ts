@@ -2,7 +2,7 @@ import type { AuditFacts } from "../../core/audit.ts";
 import { digest, newId } from "../../core/ids.ts";
 import { nameOf } from "../../core/request.ts";
 import type { Outcome } from "../../core/tools.ts";
-import { combine, type Change } from "../../storage/index.ts";
+import { combine, Conflict, retryOnConflict, type Change } from "../../storage/index.ts";
 import { judgedDetail } from "../audit/authority.ts";
 import { audit, refusalFacts } from "../audit/record.ts";
 import type { EngineDeps } from "../deps.ts";
@@ -10,6 +10,9 @@ import { toolUses } from "./limits.ts";
 import { execute } from "./execute.ts";
 import { judge, type Proposal, type Tracer } from "./judge.ts";
 import { countCall, uncount } from "./totals.ts";
+
+/** The previews of a hundred calls may race on one total, and each round counts only one of them. */
+const PATIENCE = { retries: 1000, minTimeout: 0 };
 
 export interface Look extends Proposal {
   /** Why it is made, for the audit, such as `preview`. */
@@ -21,7 +24,12 @@ export interface Look extends Proposal {
 }
 
 /** Makes a read that is no step of a run, such as a preview. It is judged, limited and audited like any other call. */
-export async function look(deps: EngineDeps, read: Look, { audited = true } = {}): Promise<Outcome> {
+export function look(deps: EngineDeps, read: Look, { audited = true } = {}): Promise<Outcome> {
+  return retryOnConflict(() => attemptLook(deps, read, audited), PATIENCE);
+}
+
+/** Throws a `Conflict`, having sent nothing, if another call has changed a total since it was judged. */
+async function attemptLook(deps: EngineDeps, read: Look, audited: boolean): Promise<Outcome> {
   const { basis, thread, run, timeout, tracer, ...proposal } = read;
   const { tool, requester, agent } = proposal;
   const id = newId();
@@ -46,7 +54,7 @@ export async function look(deps: EngineDeps, read: Look, { audited = true } = {}
     changes: record({ type: "call", actor: nameOf(requester), detail: { ...authority, basis } }),
   });
   const { failed } = await deps.store.commit(guards, changes);
-  if (failed && totals.guards.includes(failed)) return look(deps, read, { audited });
+  if (failed && totals.guards.includes(failed)) throw new Conflict();
   if (failed) return refused(`\`${tool}\` has reached its rate limit.`);
 
   started = true;
