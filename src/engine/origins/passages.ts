@@ -75,7 +75,9 @@ function fromRemark(
     const source: Source = isAlert ? { kind: "alert" } : { kind: "quote", name: author, untrusted: true };
     return [{ source, at, text, message: id }];
   }
-  const [, name = author, by] = /^(?:(.*) \()?([A-Z\d]+)\)?$/s.exec(author) ?? [];
+  // A person is written as "Name (id)" or, on an edit of their request, as the id alone. Other remarks are the bot's own.
+  const [, name = author, named] = /^(.*) \(([^()]+)\)$/s.exec(author) ?? [];
+  const by = author === thread.runs.get(event.run)?.request.requester.id ? author : named;
   if (!by) return [];
   const revised = event.type === "note" ? event.revises?.message : undefined;
   const words = revised ? /(?:^|\n)It now reads: (.*)$/s.exec(text)?.[1] : text;
