@@ -5,7 +5,7 @@ import { slackOutlet } from "../doors/slack/outlet.ts";
 import { slackBoard } from "../doors/slack/panels.ts";
 import { Engine } from "../engine/index.ts";
 import { CommandPlanner } from "../planners/command/command-planner.ts";
-import type { Group, Routes, Stop } from "../features/feature.ts";
+import type { Cleanup, Group, Routes } from "../features/feature.ts";
 import type { Config } from "./config/load.ts";
 import { placeFlaws } from "./config/teams.ts";
 import { loadFeatures } from "./features.ts";
@@ -40,7 +40,7 @@ export interface BotOptions {
 
 /** Wires the parts together and starts them. */
 export async function startBot(config: Config, options: BotOptions): Promise<Bot> {
-  const closers: Stop[] = [];
+  const closers: Cleanup[] = [];
   async function stop(): Promise<void> {
     for (const close of closers.splice(0).reverse()) await close();
   }
@@ -55,7 +55,7 @@ export async function startBot(config: Config, options: BotOptions): Promise<Bot
 async function wire(
   config: Config,
   { data, logger, role, usualPort = 3000, playground = false }: BotOptions,
-  onStop: (close: Stop) => void,
+  onStop: (close: Cleanup) => void,
 ): Promise<Omit<Bot, "stop">> {
   const { settings, env, secrets } = config;
   const { retention, takeover_after: leaseMs } = settings;
@@ -114,7 +114,7 @@ async function wire(
 
   if (role !== "ingress") {
     const planners = [new CommandPlanner(added.commands, ({ name }) => models.has(name)), ...added.planners];
-    const startEngine = async (): Promise<Stop> => {
+    const startEngine = async (): Promise<Cleanup> => {
       await engine.start({ ...added, planners, outlet: slackOutlet(door) });
       return () => engine.close();
     };
@@ -141,7 +141,7 @@ async function wire(
 /** Has something closed at the stop, even if the start fails while it is still opening. */
 function closedOnStop<T extends { close(): Promise<void> }>(
   opening: Promise<T>,
-  onStop: (close: Stop) => void,
+  onStop: (close: Cleanup) => void,
 ): Promise<T> {
   const opened = opening.catch(() => undefined);
   onStop(async () => (await opened)?.close());

@@ -6,7 +6,7 @@ import { judge } from "../engine/index.ts";
 import { agentFeature } from "../features/agent/feature.ts";
 import { controlsFeature } from "../features/controls/feature.ts";
 import type { Uses } from "../features/dependencies.ts";
-import type { Feature, Stop } from "../features/feature.ts";
+import type { Cleanup, Feature } from "../features/feature.ts";
 import { memoryFeature } from "../features/memory/feature.ts";
 import { opsLookUp } from "../features/oncall/ops.ts";
 import { resultsFeature } from "../features/results/feature.ts";
@@ -25,7 +25,7 @@ interface Given extends Uses<
   /** A test case has no Slack, and so none of the features that call it themselves. `scopes` are the bot token's. */
   slack?: { api: SlackApi; scopes: readonly string[] };
   playground: boolean;
-  onStop: (close: Stop) => void;
+  onStop: (close: Cleanup) => void;
 }
 
 const hasAny = (entries: object): boolean => Object.keys(entries).length > 0;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RedisConnection } from "../adapters/redis/connect.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
-import type { Stop } from "../features/feature.ts";
+import type { Cleanup } from "../features/feature.ts";
 
 const ASK_EVERY_MS = 500;
 
@@ -12,10 +12,10 @@ const ASK_EVERY_MS = 500;
  * is ready.
  */
 export async function startWorkers(
-  workers: readonly (() => Promise<Stop | void>)[],
-  { redis, logger, onStop }: { redis: RedisConnection; logger: Logger; onStop: (stop: Stop) => void },
+  workers: readonly (() => Promise<Cleanup | void>)[],
+  { redis, logger, onStop }: { redis: RedisConnection; logger: Logger; onStop: (stop: Cleanup) => void },
 ): Promise<void> {
-  const stops: (Stop | void)[] = [];
+  const stops: (Cleanup | void)[] = [];
   const stopping = new AbortController();
   let starting: Promise<void> = Promise.resolve();
   onStop(async () => {

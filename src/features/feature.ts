@@ -16,7 +16,7 @@ export type Group = (options: { fresh: boolean }, name: string) => Promise<strin
 /** Turns a channel's `#name` into its id. */
 export type ChannelIds = (entry: string) => string;
 
-export type Stop = () => Promise<void>;
+export type Cleanup = () => Promise<void>;
 
 /** What a feature adds to the bot. Each folder's `feature.ts` has a function that returns one. */
 export interface Feature {
@@ -36,7 +36,7 @@ export interface Feature {
   /** By toolset: what its connection needs from the bot, such as people's tokens. */
   readonly toolsetServices?: ReadonlyMap<string, Services>;
   /** Starts background work, and returns what stops it. It is called only in a process that does work, after the engine has started. */
-  readonly start?: () => Promise<Stop | void>;
+  readonly start?: () => Promise<Cleanup | void>;
   /** Called at shutdown in every process, after the work has been handed over. */
-  readonly close?: Stop;
+  readonly close?: Cleanup;
 }

@@ -12,7 +12,7 @@ import type { Board, Delivery, Outlet } from "../../core/outlet.ts";
 import type { Planner } from "../../core/planner.ts";
 import { threadOf } from "../../doors/slack/door.ts";
 import { Engine } from "../../engine/index.ts";
-import type { Stop } from "../../features/feature.ts";
+import type { Cleanup } from "../../features/feature.ts";
 import { CommandPlanner } from "../../planners/command/command-planner.ts";
 import type { CaseToolbox } from "./case-toolbox.ts";
 import type { Subject } from "./subject.ts";
@@ -43,8 +43,8 @@ export async function withCaseBot<T>(
 ): Promise<T> {
   const { secrets } = config;
   const data = await mkdtemp(join(tmpdir(), "countersign-test-"));
-  const closers: Stop[] = [() => rm(data, { recursive: true, force: true })];
-  const onStop = (close: Stop): void => void closers.push(close);
+  const closers: Cleanup[] = [() => rm(data, { recursive: true, force: true })];
+  const onStop = (close: Cleanup): void => void closers.push(close);
   try {
     // No other variable is passed on, so neither REDIS_URL nor a telemetry endpoint is reached.
     const env = { PATH: config.env.PATH };

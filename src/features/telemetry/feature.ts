@@ -2,17 +2,17 @@ import { activitiesIn, type Activity } from "../../adapters/telemetry/activities
 import type { Environment } from "../../core/environment.ts";
 import { messageOf, Problem } from "../../core/errors.ts";
 import type { Uses } from "../dependencies.ts";
-import type { Feature, Routes, Stop } from "../feature.ts";
+import type { Cleanup, Feature, Routes } from "../feature.ts";
 
 interface Deps extends Uses<"env" | "engine" | "catalogue" | "logger"> {
   storeIsUp: () => boolean;
   /** Serves routes on a port of their own. */
-  serve: (routes: Routes, port: number, host?: string) => Promise<{ url: string; close: Stop }>;
+  serve: (routes: Routes, port: number, host?: string) => Promise<{ url: string; close: Cleanup }>;
 }
 
 interface Exporter {
   record: (activity: Activity) => void;
-  close: Stop;
+  close: Cleanup;
 }
 
 /** Prometheus metrics and OpenTelemetry traces. Environment variables switch them on. */

@@ -1,3 +1,5 @@
+import { z } from "zod";
+
 export interface Envelope {
   type: "events_api" | "interactive" | "slash_commands";
   payload: Record<string, unknown>;
@@ -6,7 +8,8 @@ export interface Envelope {
 }
 
 /** What the app sent with its ack, which is often nothing. */
-export type Ack = Record<string, unknown>;
+export const Ack = z.record(z.string(), z.unknown()).catch({});
+export type Ack = z.infer<typeof Ack>;
 
 /** Resolves to the ack, or to undefined if none came in time. */
 export type Send = (envelope: Envelope, timeoutMs: number) => Promise<Ack | undefined>;

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import type { Ack, Envelope, Send } from "./envelope.ts";
+import { Ack, type Envelope, type Send } from "./envelope.ts";
 
 function encode({ type, payload }: Envelope): { contentType: string; body: string } {
   if (type === "events_api") return { contentType: "application/json", body: JSON.stringify(payload) };
@@ -12,7 +12,7 @@ async function readAck(response: Response): Promise<Ack | undefined> {
   const text = await response.text();
   if (!response.ok) return undefined;
   if (!text) return {};
-  return response.headers.get("content-type")?.includes("json") ? (JSON.parse(text) as Ack) : { text };
+  return response.headers.get("content-type")?.includes("json") ? Ack.parse(JSON.parse(text)) : { text };
 }
 
 /** Delivers as Slack does without Socket Mode. A bare origin stands for its `/slack/events`. */

@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto";
 import type { WebSocket } from "ws";
 import { z } from "zod";
 import { BOT, newSecret } from "../workspace/identity.ts";
-import type { Ack, Envelope } from "./envelope.ts";
+import { Ack, type Envelope } from "./envelope.ts";
 
 const MAX_SOCKETS = 10;
 const PING_INTERVAL_MS = 10_000;
 
-const ackFrame = z.object({ envelope_id: z.string(), payload: z.record(z.string(), z.unknown()).catch({}) });
+const ackFrame = z.object({ envelope_id: z.string(), payload: Ack });
 
 export class SocketMode {
   readonly #tickets = new Set<string>();
