@@ -53,12 +53,13 @@ export function findByIndex(blocks: Block[], typed: string, form: string): Item 
       .slice(heading.at, headings[index + 1]?.at)
       .filter(({ table }) => table === blocks[heading.at]?.table),
   }));
-  const entry = findItems(entries, typed).find((each) => each.blocks.flatMap(rangesIn).length > 0);
+  const rangesOf = (item: Item): Range[] => item.blocks.flatMap(rangesIn);
+  const entry = findItems(entries, typed).find((each) => rangesOf(each).length > 0);
   if (!entry) return undefined;
-  const listed = entries.flatMap((each) => each.blocks.flatMap(rangesIn));
+  const listed = entries.flatMap(rangesOf);
   // Where only first pages are listed, an item runs into the next one's page, as far as its title.
   const starts = listed.some(([, last]) => last) ? [] : listed.map(([first]) => first);
-  const ranges = entry.blocks.flatMap(rangesIn).map(([first, last]) => ({
+  const ranges = rangesOf(entry).map(([first, last]) => ({
     first,
     last: last ?? min(starts.filter((start) => start > first)) ?? first,
   }));
@@ -66,9 +67,7 @@ export function findByIndex(blocks: Block[], typed: string, form: string): Item 
   const isListed = (page = NaN): boolean => ranges.some(({ first, last }) => page >= first && page <= last);
   const body = withoutPageFurniture(blocks.filter((_, at) => isListed(pages[at])));
   const lastPage = ranges.at(-1)?.last;
-  const following = entries.filter(
-    (each) => each !== entry && each.blocks.flatMap(rangesIn)[0]?.[0] === lastPage,
-  );
+  const following = entries.filter((each) => each !== entry && rangesOf(each)[0]?.[0] === lastPage);
   const onLastPage = new Set(starts.length > 0 ? blocks.filter((_, at) => pages[at] === lastPage) : []);
   const end = body.findIndex(
     (block, at) => at > 0 && onLastPage.has(block) && findItems(following, block.text).length > 0,

@@ -1,8 +1,7 @@
 import { greatest, group, sum } from "d3-array";
 import { formatAmount } from "../format.ts";
 import type { Span } from "../statements/facts.ts";
-import { INCOME_STATEMENT } from "../statements/income-statement.ts";
-import { REVENUE_KINDS, REVENUE_TOTALS } from "../statements/revenue.ts";
+import { OPERATING_INCOME, REVENUE_KINDS, REVENUE_TOTALS } from "../statements/revenue.ts";
 import type { TaggedReport } from "./archive.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
 import { memberName } from "./member-names.ts";
@@ -23,7 +22,6 @@ const WITHIN: Record<Axis, Axis[]> = {
 const CONSOLIDATION = /ConsolidationItemsAxis$/;
 const WHOLE_SEGMENT = /:(Operating|Reportable)Segments(ExcludingIntersegmentElimination)?Member$/;
 const REVENUE = [...REVENUE_TOTALS, ...REVENUE_KINDS];
-const PROFIT: string[] = INCOME_STATEMENT.operating_income.concepts;
 
 export interface Segment {
   axis: Axis;
@@ -122,7 +120,7 @@ function segmentsOn(
   const axes = options.find((each) => membersOn(each, facts).size > 0);
   if (!axes) return { segments: [] };
   const { members, total, extra } = breakdown(axes, facts, REVENUE);
-  const profits = breakdown(axes, facts, PROFIT).members;
+  const profits = breakdown(axes, facts, OPERATING_INCOME).members;
   const all = new Map([...members, ...[...profits].filter(([key]) => !members.has(key))]);
   const byRow = group(all.values(), ({ block }) => block);
   const names = new Map(
@@ -168,7 +166,7 @@ function segmentsOn(
   };
 }
 
-const CONCEPTS = new Set([...REVENUE, ...PROFIT]);
+const CONCEPTS = new Set([...REVENUE, ...OPERATING_INCOME]);
 export const isSegmentConcept = (name: string): boolean => CONCEPTS.has(name);
 
 /** One period's segments on every axis, and for each axis how it compares with the company's total. */

@@ -112,16 +112,8 @@ export function buildCalendar(facts: Fact[]): Calendar {
 
   const annual = years.map((year): Period => {
     const { start, end } = year;
-    const label = `FY${yearEnding(end) + offset}`;
-    return {
-      kind: "annual",
-      start,
-      end,
-      currency: currencyOf(year),
-      yearStart: start,
-      endsYear: true,
-      label,
-    };
+    const [label, currency] = [`FY${yearEnding(end) + offset}`, currencyOf(year)];
+    return { kind: "annual", start, end, currency, yearStart: start, endsYear: true, label };
   });
   const quarterly = quartersOf(durations).map((quarter): Period => {
     const { start, end } = quarter;

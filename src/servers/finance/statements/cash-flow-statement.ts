@@ -2,20 +2,13 @@ import { sum } from "./figure.ts";
 import { INCOME_STATEMENT } from "./income-statement.ts";
 import type { Line } from "./line.ts";
 import {
+  activity,
   CAPEX_TOTALS,
   capitalExpenditure,
   depreciation,
-  discontinuedFlow,
   operatingCashFlow,
   SPENDING_CONCEPTS,
-  wholeFlow,
 } from "./spending.ts";
-
-const activity = (name: string): string[] => [
-  `NetCashProvidedByUsedIn${name}Activities`,
-  `NetCashProvidedByUsedIn${name}ActivitiesContinuingOperations`,
-  `CashFlowsFromUsedIn${name}Activities`,
-];
 
 export const CASH_FLOW_STATEMENT = {
   net_income: INCOME_STATEMENT.net_income,
@@ -39,8 +32,8 @@ export const CASH_FLOW_STATEMENT = {
   net_cash_flow_from_operations: {
     label: "Operating cash flow",
     aliases: ["cash operations", "operating activities", "OCF"],
-    concepts: [...activity("Operating"), "CashFlowsFromUsedInOperations"],
-    alsoReads: discontinuedFlow("Operating"),
+    ...activity("Operating"),
+    concepts: [...activity("Operating").concepts, "CashFlowsFromUsedInOperations"],
     rule: operatingCashFlow,
   },
   capital_expenditure: {
@@ -65,9 +58,7 @@ export const CASH_FLOW_STATEMENT = {
   net_cash_flow_from_investing: {
     label: "Investing cash flow",
     aliases: ["investing"],
-    concepts: activity("Investing"),
-    alsoReads: discontinuedFlow("Investing"),
-    rule: wholeFlow("Investing"),
+    ...activity("Investing"),
   },
   dividends_and_other_cash_distributions: {
     label: "Dividends paid",
@@ -87,9 +78,7 @@ export const CASH_FLOW_STATEMENT = {
   net_cash_flow_from_financing: {
     label: "Financing cash flow",
     aliases: ["financing"],
-    concepts: activity("Financing"),
-    alsoReads: discontinuedFlow("Financing"),
-    rule: wholeFlow("Financing"),
+    ...activity("Financing"),
   },
   change_in_cash_and_equivalents: {
     label: "Change in cash",

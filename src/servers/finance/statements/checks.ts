@@ -6,9 +6,9 @@ import type { Reported } from "./line.ts";
 /** A reading as a number, for checks. A missing one is NaN, so that no comparison with it holds. */
 export const amountOf = (reading: Reading | undefined): number => reading?.value?.toNumber() ?? NaN;
 
-/** The amount of each of these concepts that is reported. */
-export const amountsOf = (reported: Reported, names: readonly string[]): number[] =>
-  names.map((name) => amountOf(reported([name]))).filter(Number.isFinite);
+/** The figure of each of these that is reported. A list stands for one thing under several names. */
+export const eachOf = (reported: Reported, kinds: readonly (string | string[])[]): Figure[] =>
+  kinds.map((kind) => reported([kind].flat())).filter(isFigure);
 
 /** For a part that a filing leaves out when it has none. */
 export const orZero = (reading: Reading): number => amountOf(reading) || 0;
@@ -21,6 +21,10 @@ export function agree(a: number, b: number): boolean {
   const unit = [1e6, 1e5, 1e3].find((each) => a % each === 0 && b % each === 0) ?? 1;
   return Math.abs(a - b) <= 2 * unit && near(a, b, 0.004);
 }
+
+/** Whether a figure is read from a concept with these words in its name. */
+export const isTaggedAs = ({ facts }: Figure, words: string): boolean =>
+  facts.some(({ concept }) => concept.includes(words));
 
 const conceptsOf = ({ facts }: Figure): string =>
   [...new Set(facts.map(({ concept }) => concept.replace(/.*:/, "")))].join(" + ");

@@ -1,5 +1,5 @@
 import { sum as addUp } from "d3-array";
-import { addDistinct, agree, amountOf, amountsOf, near, orZero } from "./checks.ts";
+import { addDistinct, agree, amountOf, eachOf, near, orZero } from "./checks.ts";
 import { figureOr, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
 import { correctedBy } from "./on-face.ts";
@@ -77,7 +77,7 @@ function unexplained(same: Reported, sales: number, cost: number): { amount: num
 /** A cost that no total proves stands only if it leaves no large cost unexplained. */
 function againstOtherCosts(cost: Reading, same: Reported, sales: number): Reading {
   const { amount, hasOverheads } = unexplained(same, sales, amountOf(cost));
-  const direct = DIRECT.some((name) => amountOf(same([name])) > sales * 0.05);
+  const direct = eachOf(same, DIRECT).some((each) => amountOf(each) > sales * 0.05);
   if (direct || (amount > sales * 0.1 && amount > amountOf(cost) * (hasOverheads ? 1 : 3)))
     return gap("the tagged cost of revenue is only a part of the filing's costs of sales");
   const share = Math.round((100 * amount) / sales);
@@ -123,8 +123,8 @@ function withOtherRows(context: Context, cost: Reading): Reading {
 }
 
 /** Whether revenue is now none of the amounts that an earlier filing gave for it. */
-const isRecast = (revenue: Reading, earlier: number[]): boolean =>
-  earlier.length > 0 && !earlier.some((each) => near(each, amountOf(revenue), 0.001));
+const isRecast = (revenue: Reading, earlier: Reading[]): boolean =>
+  earlier.length > 0 && !earlier.some((each) => near(amountOf(each), amountOf(revenue), 0.001));
 
 export function costOfRevenue(context: Context): Reading {
   const { line, reported, beside } = context;
@@ -133,9 +133,10 @@ export function costOfRevenue(context: Context): Reading {
   const orPrinted = (reading: Reading): Reading => figureOr(printedCost(context), reading);
   if (!isFigure(first)) return withOtherRows(context, (isFigure(revenue) && printedCost(context)) || first);
   const same = beside(first);
-  const parts = addDistinct(COST_KINDS.map((names) => same(names)));
-  const options = [first, ...COST_TOTALS.map((name) => same([name])), parts].filter(isFigure);
-  const revenues = amountsOf(same, [...REVENUE_TOTALS, "SalesRevenueGoodsNet"]);
+  const options = [first, ...eachOf(same, COST_TOTALS), addDistinct(eachOf(same, COST_KINDS))].filter(
+    isFigure,
+  );
+  const revenues = eachOf(same, [...REVENUE_TOTALS, "SalesRevenueGoodsNet"]);
   const sales = amountOf(revenue);
   const sharesFiling =
     revenue.value && first.facts.some(({ accn }) => revenue.facts.some((fact) => fact.accn === accn));
@@ -144,7 +145,7 @@ export function costOfRevenue(context: Context): Reading {
   }
   const gross = amountOf(same(["GrossProfit"]));
   const proven = options.find((option) =>
-    [sales, ...revenues].some((each) => agree(each - amountOf(option), gross)),
+    [revenue, ...revenues].some((each) => agree(amountOf(each) - amountOf(option), gross)),
   );
   if (proven) return proven;
   // No part is larger than the whole.
@@ -161,7 +162,7 @@ export function grossProfit({ line, reported, beside, printed }: Context): Readi
   if (!isFigure(stated)) return derived();
   const isFromLater =
     isFigure(revenue) && !revenue.derived && revenue.facts[0]?.accn !== stated.facts[0]?.accn;
-  if (isFromLater && isRecast(revenue, amountsOf(beside(stated), REVENUE_TOTALS))) {
+  if (isFromLater && isRecast(revenue, eachOf(beside(stated), REVENUE_TOTALS))) {
     const reason = "revenue was recast in a later filing, which gives no gross profit on the same basis";
     return orElse(gap(reason), derived);
   }

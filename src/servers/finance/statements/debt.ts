@@ -1,4 +1,4 @@
-import { agree, amountOf, describe, near, orZero } from "./checks.ts";
+import { agree, amountOf, describe, eachOf, near, orZero } from "./checks.ts";
 import { ALL_LONG_TERM, DEBT_CONCEPTS, EVERYTHING } from "./debt-concepts.ts";
 import { CURRENT_LIABILITIES, isRedeemable } from "./equity.ts";
 import { gap, isFigure, NOT_REPORTED, withNote } from "./figure.ts";
@@ -72,10 +72,9 @@ function chosenDebt(context: Context): Debt {
     (tagged.proven || longTerm > amountOf(total));
   if (isWithinOthers) return tagged;
   // A total in the notes is often before discounts, so it has to be well above the sheet's to matter.
-  const stated = [EVERYTHING, ALL_LONG_TERM]
-    .map((names) => context.reported(names))
-    .filter(isFigure)
-    .find((each) => amountOf(each) > amountOf(total) * (tagged.proven ? 1.01 : 1.05));
+  const stated = eachOf(context.reported, [EVERYTHING, ALL_LONG_TERM]).find(
+    (each) => amountOf(each) > amountOf(total) * (tagged.proven ? 1.01 : 1.05),
+  );
   const shown = stated
     ? withNote(total, `as on the balance sheet, though a note reports ${describe(stated)}`)
     : total;

@@ -1,5 +1,5 @@
 import { formatAmount } from "../format.ts";
-import { addDistinct, agree, amountOf, near, orZero } from "./checks.ts";
+import { addDistinct, agree, amountOf, eachOf, near, orZero } from "./checks.ts";
 import { figureOr, gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { belowAssets, isTotal, labelled, type PrintedRow } from "./printed.ts";
@@ -98,13 +98,13 @@ export function minorityInterests(context: Context): Reading {
   const rows = printed("balance", (all) =>
     labelled(MINORITY_LABEL)(belowAssets(all).filter((row) => !isRedeemable(row))),
   );
-  return figureOr(rows, addDistinct(MINORITY_KINDS.map((name) => reported([name]))));
+  return figureOr(rows, addDistinct(eachOf(reported, MINORITY_KINDS)));
 }
 
 export function temporaryEquity(context: Context): Reading {
   const { reported, printed } = context;
   const tagged = orElse(reported(), () => {
-    const parts = [reported(REDEEMABLE_PARENT), reported(REDEEMABLE_MINORITY)].filter(isFigure);
+    const parts = eachOf(reported, [REDEEMABLE_PARENT, REDEEMABLE_MINORITY]);
     return sum(
       "redeemable stock + redeemable minority interests",
       parts[1] && parts[0]?.value.eq(parts[1].value) ? [parts[1]] : parts,
@@ -116,7 +116,7 @@ export function temporaryEquity(context: Context): Reading {
   const isInEquity = !agree(equity, permanent) && agree(equity, permanent + amountOf(tagged));
   const counted = isFigure(tagged) ? gap("reported, but already counted in liabilities or equity") : tagged;
   if (fills(context, equity) || isInEquity) return counted;
-  return orElse(printed("balance", printedRedeemable) ?? NOT_REPORTED, () => tagged);
+  return figureOr(printed("balance", printedRedeemable), tagged);
 }
 
 /** The parent's share. Either tag can stand for equity with or without minority interests, so the sheet's total decides. */

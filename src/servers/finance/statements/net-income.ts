@@ -1,4 +1,4 @@
-import { agree, amountOf, describe, near, orZero } from "./checks.ts";
+import { agree, amountOf, describe, eachOf, near, orZero } from "./checks.ts";
 import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Line, Reported } from "./line.ts";
 import { labelled } from "./printed.ts";
@@ -28,9 +28,7 @@ const afterTax = (same: Reported): number =>
   amountOf(same(["IncomeTaxExpenseBenefit", "IncomeTaxExpenseContinuingOperations"]));
 
 const minorityShare = (same: Reported): Reading =>
-  orElse(same(MINORITY_SHARE), () =>
-    sum("minority interests", MINORITY_PARTS.map((name) => same([name])).filter(isFigure)),
-  );
+  orElse(same(MINORITY_SHARE), () => sum("minority interests", eachOf(same, MINORITY_PARTS)));
 
 /** The parent's share. Filers put the tags for before and after minority interests on either line, so the sums decide. */
 export function netIncome({ reported, beside, hasAround, printed }: Context): Reading {

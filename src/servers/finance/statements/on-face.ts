@@ -1,4 +1,4 @@
-import { amountOf, amountsOf } from "./checks.ts";
+import { amountOf, eachOf } from "./checks.ts";
 import { figureOr, isFigure, type Reading } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { indexOfTotal, labelled, type StatementName } from "./printed.ts";
@@ -36,6 +36,6 @@ export const onFace =
   (...row: Parameters<typeof faceRow>) =>
   (context: Context): Reading => {
     const first = context.reported();
-    const values = new Set(amountsOf(context.beside(first), context.concepts));
+    const values = new Set(eachOf(context.beside(first), context.concepts).map(amountOf));
     return isFigure(first) && values.size <= 1 ? first : figureOr(faceRow(...row)(context), first);
   };

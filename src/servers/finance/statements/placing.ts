@@ -119,10 +119,11 @@ export function accountedFor(
     row.facts.some(({ end, val }) => facts.some((fact) => fact.end === end && fact.val === val && val !== 0));
   const counted = agree(addUp(known, sizeOf), value) ? known : rows.filter(isCited);
   const open = rows.filter((row) => !counted.includes(row) && sizeOf(row) > 0);
+  const isPrinted = counted.length > 0 || value === 0;
   if (addUp(open, sizeOf) <= Math.abs(scale) * MATERIAL)
-    return counted.length > 0 || value === 0 ? reading : withNote(reading, FROM_A_NOTE);
+    return isPrinted ? reading : withNote(reading, FROM_A_NOTE);
   if (!isFigure(reading)) return gap(`${reading.reason}, though it may be in ${listed(open)}`);
-  return counted.length > 0 || value === 0
+  return isPrinted
     ? withNote(reading, `does not count ${listed(open)}, which may belong in it`)
     : withNote(reading, `${FROM_A_NOTE}, which prints ${listed(open)}`);
 }

@@ -1,5 +1,5 @@
 import { sum as addUp } from "d3-array";
-import { addDistinct, agree, amountOf, describe, orZero } from "./checks.ts";
+import { addDistinct, agree, amountOf, describe, eachOf, isTaggedAs } from "./checks.ts";
 import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
 import { correctedBy } from "./on-face.ts";
@@ -65,7 +65,7 @@ export const PRETAX = [
   "ProfitLossBeforeTax",
 ];
 export const ALL_COSTS = ["CostsAndExpenses", "BenefitsLossesAndExpenses"];
-const OVERHEADS = [["SellingGeneralAndAdministrativeExpense"], ["ResearchAndDevelopmentExpense"]];
+const OVERHEADS = ["SellingGeneralAndAdministrativeExpense", "ResearchAndDevelopmentExpense"];
 export const REVENUE_CONCEPTS = [
   ...REVENUE_KINDS,
   ...GROSS_SALES,
@@ -162,19 +162,15 @@ export function revenue(context: Context): Reading {
   );
   if (!isFigure(first))
     return orPrinted(
-      withNote(addDistinct(GROSS_SALES.map((name) => reported([name]))), "before any returns and discounts"),
+      withNote(addDistinct(eachOf(reported, GROSS_SALES)), "before any returns and discounts"),
     );
   const same = beside(first);
-  const totals = REVENUE_TOTALS.filter(
-    (name) => name !== WITH_SALES_TAX || first.facts[0]?.concept.endsWith(name),
-  )
-    .map((name) => same([name]))
-    .filter(isFigure);
-  const kinds = REVENUE_KINDS.map((name) => same([name])).filter(isFigure);
+  const isTotalHere = (name: string): boolean => name !== WITH_SALES_TAX || isTaggedAs(first, WITH_SALES_TAX);
+  const [totals, kinds] = [eachOf(same, REVENUE_TOTALS.filter(isTotalHere)), eachOf(same, REVENUE_KINDS)];
   const implied = impliedRevenues(same);
   const fits = (reading: Reading): boolean => implied.some((each) => agree(each, amountOf(reading)));
-  const itemised = [OPERATING_INCOME, COST_TOTALS, ...OVERHEADS].map((names) => orZero(same(names)));
-  if (fits(first) || agree(addUp(itemised), amountOf(first))) return first;
+  const itemised = [OPERATING_INCOME, COST_TOTALS, ...OVERHEADS];
+  if (fits(first) || agree(addUp(eachOf(same, itemised), amountOf), amountOf(first))) return first;
 
   if (totals.length === 0) {
     const all = addDistinct(kinds);
@@ -198,7 +194,7 @@ export function revenue(context: Context): Reading {
   // Income before tax is no guide here, since it includes what is earned outside operations.
   const operating = amountOf(same(["OperatingIncomeLoss"])) + amountOf(same(ALL_COSTS));
   const shortfall = operating / amountOf(first);
-  const isFromContracts = /FromContract/.test(first.facts[0]?.concept ?? "");
+  const isFromContracts = isTaggedAs(first, "FromContract");
   if (shortfall > 1.02 && (shortfall <= 1.25 || !isFromContracts))
     return orPrinted(withNote(first, "less than the filing's costs and operating income add up to"));
   if (!isFromContracts) return asPrinted(context, first);

@@ -1,7 +1,7 @@
 import { sum as addUp } from "d3-array";
-import { addDistinct, agree, amountOf, amountsOf, near, orZero } from "./checks.ts";
+import { addDistinct, agree, amountOf, eachOf, isTaggedAs, near, orZero } from "./checks.ts";
 import { gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
-import type { Context, Reported } from "./line.ts";
+import type { Context, Line, Reported } from "./line.ts";
 import { correctedBy, onFace } from "./on-face.ts";
 import { accountedFor, rowsWithin, type Section } from "./placing.ts";
 
@@ -71,7 +71,7 @@ const CAPITAL_SPENDING: Section = {
 /** Where the statement cannot be read, the cash used in investing shows whether there is room for more. */
 function againstInvesting(spent: Reading, same: Reported): Reading {
   const investing = -amountOf(same(["NetCashProvidedByUsedInInvestingActivities"]));
-  return investing - addUp(amountsOf(same, OTHER_INVESTING)) > amountOf(spent) * 1.1
+  return investing - addUp(eachOf(same, OTHER_INVESTING), amountOf) > amountOf(spent) * 1.1
     ? withNote(
         spent,
         "not checked against a printed statement, and other cash used in investing may belong in it",
@@ -84,7 +84,7 @@ export function capitalExpenditure(context: Context): Reading {
   const total = reported();
   if (amountOf(total) < 0) return gap("comes out negative, so the filings' signs or bases disagree");
   const same = beside(orElse(total, () => reported(CAPEX_KINDS.flat())));
-  const kinds = CAPEX_KINDS.map((names) => same(names)).filter(isFigure);
+  const kinds = eachOf(same, CAPEX_KINDS);
   const rows = printed("cash", (all) =>
     rowsWithin(CAPITAL_SPENDING)(all).filter(({ facts }) => facts.every(({ val }) => val >= 0)),
   );
@@ -114,26 +114,27 @@ export function depreciation(context: Context): Reading {
   });
 }
 
-export const discontinuedFlow = (activity: string): string[] => [
-  `CashProvidedByUsedIn${activity}ActivitiesDiscontinuedOperations`,
-];
-
 /** The whole company's cash flow from an activity, which some statements give only in two parts. */
-export const wholeFlow =
-  (activity: string) =>
-  ({ reported, beside }: Context): Reading => {
-    const flow = reported();
-    if (!isFigure(flow) || !flow.facts.every(({ concept }) => concept.endsWith("ContinuingOperations")))
-      return flow;
-    const rest = beside(flow)(discontinuedFlow(activity));
-    return orZero(rest) === 0 ? flow : sum("continuing + discontinued operations", [flow, rest]);
+export function activity(name: string): Required<Pick<Line, "concepts" | "alsoReads" | "rule">> {
+  const [total, continuing] = [`NetCashProvidedByUsedIn${name}Activities`, "ContinuingOperations"];
+  const discontinued = [`CashProvidedByUsedIn${name}ActivitiesDiscontinuedOperations`];
+  return {
+    concepts: [total, total + continuing, `CashFlowsFromUsedIn${name}Activities`],
+    alsoReads: discontinued,
+    rule({ reported, beside }) {
+      const flow = reported();
+      if (!isFigure(flow) || !flow.facts.every(({ concept }) => concept.endsWith(continuing))) return flow;
+      const rest = beside(flow)(discontinued);
+      return orZero(rest) === 0 ? flow : sum("continuing + discontinued operations", [flow, rest]);
+    },
   };
+}
 
 /** IFRS "cash from operations" is usually before interest and tax, so it counts only if the statement adds up with it. */
 export function operatingCashFlow(context: Context): Reading {
   const { line } = context;
-  const flow = wholeFlow("Operating")(context);
-  if (!isFigure(flow) || !flow.facts[0]?.concept.endsWith("UsedInOperations")) return flow;
+  const flow = activity("Operating").rule(context);
+  if (!isFigure(flow) || !isTaggedAs(flow, "UsedInOperations")) return flow;
   const others = orZero(line("net_cash_flow_from_investing")) + orZero(line("net_cash_flow_from_financing"));
   const implied = amountOf(line("change_in_cash_and_equivalents")) - others;
   return near(amountOf(flow), implied, 0.05)

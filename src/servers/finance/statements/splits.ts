@@ -3,9 +3,11 @@ import { daysBetween, newestFirst } from "../dates.ts";
 import { near } from "./checks.ts";
 import type { Fact, Facts } from "./facts.ts";
 import { derive, type Figure, term, withNote } from "./figure.ts";
-import { INCOME_STATEMENT } from "./income-statement.ts";
+import { INCOME_STATEMENT as LINES } from "./income-statement.ts";
 
 export const SPLIT_RATIO = ["StockholdersEquityNoteStockSplitConversionRatio1"];
+const COUNTS = [...LINES.weighted_average_shares.concepts, ...LINES.weighted_average_shares_diluted.concepts];
+const EARNINGS = [...LINES.earnings_per_share_diluted.concepts, ...LINES.earnings_per_share.concepts];
 
 /** A change in what one share is. Filings made before `since` count the old shares. */
 export interface Split {
@@ -18,10 +20,9 @@ export interface Split {
 
 /** The same period's share count as two successive filings gave it, where it jumped. */
 function jumps(facts: Facts): { from: Fact; to: Fact }[] {
-  const { weighted_average_shares: basic, weighted_average_shares_diluted: diluted } = INCOME_STATEMENT;
   const latest = new Map<string, Fact>();
   const found: { from: Fact; to: Fact }[] = [];
-  const counts = facts.where([...basic.concepts, ...diluted.concepts], (fact) => fact.val > 0);
+  const counts = facts.where(COUNTS, (fact) => fact.val > 0);
   for (const to of counts.sort((a, b) => newestFirst(b.filed, a.filed))) {
     const key = `${to.concept}${to.start}${to.end}`;
     const from = latest.get(key);
@@ -33,10 +34,7 @@ function jumps(facts: Facts): { from: Fact; to: Fact }[] {
 
 /** Earnings per share move the other way in a split. They stay put when a mis-scaled count is corrected. */
 function earningsAgree(facts: Facts, from: Fact, to: Fact): boolean {
-  const { earnings_per_share: basic, earnings_per_share_diluted: diluted } = INCOME_STATEMENT;
-  const [before, after] = [from, to].map((count) =>
-    facts.alongside(count, [...diluted.concepts, ...basic.concepts]),
-  );
+  const [before, after] = [facts.alongside(from, EARNINGS), facts.alongside(to, EARNINGS)];
   if (!before || !after || before.val === after.val) return false;
   const ratio = to.val / from.val;
   const centsOfRounding = 0.005 * (1 + 1 / ratio);

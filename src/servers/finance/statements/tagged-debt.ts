@@ -1,4 +1,4 @@
-import { addDistinct, agree, amountOf, describe, near, orZero } from "./checks.ts";
+import { addDistinct, agree, amountOf, describe, eachOf, near, orZero } from "./checks.ts";
 import * as names from "./debt-concepts.ts";
 import { CURRENT_LIABILITIES } from "./equity.ts";
 import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
@@ -15,7 +15,7 @@ export interface Debt {
 const NO_TOTAL = "no total is tagged, so kinds of debt may be missing or overlap";
 
 const group = ({ reported }: Context, { total, kinds }: names.Group): Reading =>
-  orElse(reported(total), () => addDistinct(kinds.map((kind) => reported(kind))));
+  orElse(reported(total), () => addDistinct(eachOf(reported, kinds)));
 
 const whole = (current: Reading, later: Reading): Debt => ({
   current,
@@ -90,7 +90,7 @@ function fromParts(context: Context): Debt {
   const addsUp = [dueSoon, current].some((part) => agree(amountOf(longTerm), amountOf(later) + orZero(part)));
   if (isFigure(longTerm) && !isStated && !addsUp) return fromLongTerm(context, longTerm, current, dueSoon);
   if (!isFigure(later)) {
-    const kinds = addDistinct([current, ...names.UNDIVIDED.map((kind) => reported(kind))]);
+    const kinds = addDistinct([current, ...eachOf(reported, names.UNDIVIDED)]);
     if (amountOf(kinds) > orZero(current)) return doubted({ current, later, total: kinds }, NO_TOTAL);
     return { ...unknown("no long-term debt is reported under a standard concept"), current };
   }
