@@ -20,5 +20,5 @@ export const annual = (flows: Amounts, balances: Amounts = {}, document?: string
 
 export async function ask(tool: string, reports: Report[], input = {}) {
   await using finance = await startFinance({ filers: [filer("ACME", reports)] });
-  return await finance.call(tool, { ticker: "ACME", ...input });
+  return await finance.call(tool, { [tool.endsWith("metrics") ? "tickers" : "ticker"]: "ACME", ...input });
 }

@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import { test } from "vitest";
 import { END, FY, OPERATING } from "./one-filing.ts";
 import { check, type Expected, type Row } from "./one-statement.ts";
@@ -17,6 +18,7 @@ test.each<Case>([
       ["Long-term debt", "LongTermDebt", 300],
       ["Total capitalization", "CapitalizationLongtermDebtAndEquity", 700],
       ["Short-term borrowings", "ShortTermBorrowings", 50],
+      ["Taxes", "TaxesPayableCurrent", 70],
       ["Total current liabilities", "LiabilitiesCurrent", 120],
     ],
     { total_debt: 350, current_debt: 50, non_current_debt: 300 },
@@ -89,8 +91,14 @@ test.each<Case>([
     END,
     [
       ["Cash and cash equivalents", "x:Cash", 82],
+      ["Goodwill", "Goodwill", 918],
       ["Total assets", "Assets", 1000],
       ...rows,
+      [
+        "Payables",
+        "AccountsPayableCurrent",
+        1000 - sum(rows, ([label, , value]) => (/^Total/.test(label) ? 0 : value)),
+      ],
       ["Total", "LiabilitiesAndStockholdersEquity", 1000],
     ],
     ...rest,
@@ -103,11 +111,13 @@ test("a sheet that is printed by business has the cash of all of them", () =>
     END,
     [
       ["Cash and cash equivalents", "CashAndCashEquivalentsAtCarryingValue", 70, "Axis=x:Trucks"],
+      ["Plant", "x:Plant", 530, "Axis=x:Trucks"],
       ["Total truck assets", "Assets", 600, "Axis=x:Trucks"],
       ["Cash and cash equivalents", "CashAndCashEquivalentsAtCarryingValue", 12, "Axis=x:Lending"],
       ["Loans to dealers", "x:Dealers", 388, "Axis=x:Lending"],
       ["Total assets", "Assets", 1000],
       ["Term notes", "x:Term", 300, "Axis=x:Lending"],
+      ["Payables", "AccountsPayableCurrent", 300],
       ["Equity", "StockholdersEquity", 400],
       ["Total", "LiabilitiesAndStockholdersEquity", 1000],
     ],
@@ -152,6 +162,7 @@ test.each<Case>([
     [
       ["Revenues", "Revenues", 1000],
       ["Materials", "CostOfGoodsAndServicesSold", 300],
+      ["Other", "OtherCostAndExpenseOperating", 550],
       ["Operating income", "OperatingIncomeLoss", 150],
     ],
     { gross_profit: [700, "55% of revenue"], operating_income: 150 },
@@ -212,6 +223,7 @@ test.each<Case>([
       ["Net additions to property, net of proceeds from sales", "x:Additions", 170],
       ["Other flight equipment", "x:PaymentsForOtherFlightEquipment", 30],
       ["Proceeds from sales of equipment", "x:Sold", 5],
+      ["Purchases of investments", "PaymentsToAcquireInvestments", 5],
     ],
     { capital_expenditure: 200 },
   ],

@@ -8,7 +8,7 @@ const MINORITY = "NetIncomeLossAttributableToNoncontrollingInterest";
 const COMMON = "NetIncomeLossAvailableToCommonStockholdersBasic";
 const ALL_EQUITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest";
 
-const UNPROVEN = /^not checked against a printed balance sheet.*missing$/;
+const UNPROVEN = /^not checked against a printed .*(missing|bears it out|redeemable stock)$/;
 
 /** A right figure must carry no warning, and a doubtful or missing one must say why. */
 async function expectLine(tool: string, key: string, filing: Report, value: number | null, remark?: string) {
@@ -25,6 +25,41 @@ describe("from companyfacts alone", () => {
   test("debt that no total proves says that the company's own concepts may hold more", async () => {
     const parts = { Assets: 1000, Liabilities: 900, LongTermDebtCurrent: 20, LongTermDebtNoncurrent: 300 };
     await expectLine(BALANCE, "total_debt", annual({ NetIncomeLoss: 50 }, parts), 320, "own concepts");
+  });
+
+  test.each<[string, Amounts, boolean]>([
+    ["revenue", { Revenues: 1000 }, false],
+    ["revenue", { Revenues: 1000, OperatingExpenses: 895, OperatingIncomeLoss: 100 }, true],
+    ["gross_profit", { Revenues: 1000, GrossProfit: 400 }, false],
+    ["gross_profit", { Revenues: 1000, GrossProfit: 400, CostOfRevenue: 600 }, true],
+    ["cash_and_equivalents", { NetIncomeLoss: 5, CashAndCashEquivalentsPeriodIncreaseDecrease: 50 }, false],
+    ["cash_and_equivalents", { NetIncomeLoss: 5, CashAndCashEquivalentsPeriodIncreaseDecrease: 20 }, true],
+    ["total_liabilities", { NetIncomeLoss: 5 }, false],
+  ])("%s beside %j is borne out: %s", async (key, flows, isBorneOut) => {
+    const filing = annual(flows, { [BOTH]: 1000, StockholdersEquity: 400 });
+    filing.figures.CashAndCashEquivalentsAtCarryingValue = { "2023-12-31": 60, "2024-12-31": 80 };
+    const { provenance } = await ask(flows.Revenues ? INCOME : BALANCE, [filing]);
+    expect(provenance[0][key].notes?.join() ?? "").toMatch(isBorneOut ? /^$/ : /^not checked/);
+  });
+
+  test("wrong signs and a note's parts are not passed on", async () => {
+    const filing = annual({
+      [PRETAX]: 100,
+      IncomeTaxExpenseBenefit: -30,
+      NetIncomeLoss: 70,
+      SellingGeneralAndAdministrativeExpense: 2,
+      GeneralAndAdministrativeExpense: 9,
+      [OPERATING]: 90,
+      PaymentsForRepurchaseOfCommonStock: -5,
+      DepreciationDepletionAndAmortization: 4,
+      DepreciationAndAmortization: 20,
+    });
+    expect((await ask(INCOME, [filing])).rows).toMatchObject([
+      { income_tax_expense: null, selling_general_and_administrative_expenses: null },
+    ]);
+    expect((await ask(CASH, [filing])).rows).toMatchObject([
+      { share_repurchases: null, depreciation_and_amortization: 20 },
+    ]);
   });
 
   test.each<Case>([

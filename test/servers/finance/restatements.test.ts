@@ -11,6 +11,33 @@ test("recast revenue is not set against the old costs", async () => {
   expect(notes.join()).toContain("same basis");
 });
 
+describe("after a business is sold", () => {
+  const firstQuarter = (number: number) => `${number}-01-01/${number}-03-31`;
+  const revenues = (form: string, filed: string, Revenues: Record<string, number>) =>
+    report(form, filed, { Revenues });
+  const before = [
+    revenues("10-Q", "2023-05-01", { [firstQuarter(2023)]: 240 }),
+    revenues("10-K", "2024-02-01", { [year(2022)]: 900, [year(2023)]: 1000 }),
+  ];
+  const recast = revenues("10-K", "2025-02-01", { [year(2023)]: 500, [FY]: 550 });
+  const quarter = (last: number, now: number) =>
+    revenues("10-Q", "2024-05-01", { [firstQuarter(2023)]: last, [firstQuarter(2024)]: now });
+  const trailing = { period: "ttm", report_period_lte: "2024-03-31" };
+
+  test("growth is not taken across the two bases", async () => {
+    const input = { metrics: "revenue_growth" };
+    const { rows, text } = await ask("get_financial_metrics", [...before, recast], input);
+    expect(rows.map((row) => row.revenue_growth)).toEqual([0.1, null, null]);
+    expect(text).toContain("FY2023 was recast, and FY2022 was not");
+  });
+
+  test("twelve months are on one basis, or say that they may not be", async () => {
+    expect((await ask(INCOME, [...before, quarter(240, 260), recast], trailing)).rows[0].revenue).toBe(1020);
+    expect((await ask(INCOME, [...before, quarter(120, 130), recast], trailing)).rows[0].revenue).toBe(510);
+    expect((await ask(INCOME, [...before, quarter(120, 130)], trailing)).text).toContain("may mix two bases");
+  });
+});
+
 test("a shell's filings are not mixed with its target's, but a restatement is no merger", async () => {
   const early = [
     report("10-K", "2023-03-01", over(year(2022), { NetIncomeLoss: -1 })),

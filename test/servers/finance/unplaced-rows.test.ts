@@ -21,6 +21,7 @@ test.each<Case>([
       ["Total assets", "Assets", 1000],
       ["Long-term debt", "LongTermDebtNoncurrent", 300],
       [label, concept, value],
+      ["Payables", "AccountsPayableCurrent", 300 - value],
       ["Total liabilities", "Liabilities", 600],
       ["Total", BOTH, 1000],
     ],
@@ -35,6 +36,7 @@ test("cash names the deposits that may be equivalents", () =>
     [
       ["Cash and due from banks", "CashAndCashEquivalentsAtCarryingValue", 12],
       ["Interest-bearing deposits", "InterestBearingDepositsInBanks", 70],
+      ["Loans", "NotesReceivableNet", 918],
       ["Total assets", "Assets", 1000],
       ["Total liabilities", "Liabilities", 600],
       ["Total", BOTH, 1000],
@@ -60,6 +62,38 @@ test.each<Case>([
 ])("capital expenditure beside %s", (label, concept, value, expected) =>
   check(CASH, FY, flows(["Plant", PLANT, 150], [label, concept, value]), { capital_expenditure: expected }),
 );
+
+test("rows that fall short of their printed total say so, and a number with two tags counts once", async () => {
+  await check(CASH, FY, flows(["Plant", PLANT, 150]), {
+    capital_expenditure: [150, "could not be read (50)"],
+  });
+  const sheet: Row[] = [
+    ["Cash", "CashAndCashEquivalentsAtCarryingValue", 80],
+    ["Total assets", "Assets", 1000],
+    ["Payables", "AccountsPayableCurrent", 100],
+    ["Total current liabilities", "LiabilitiesCurrent", 500],
+    ["Debt", "LongTermDebt+LongTermDebtNoncurrent", 300],
+    ["Total liabilities", "Liabilities", 800],
+    ["Total", BOTH, 1000],
+  ];
+  const [debt, cash]: Expected[string][] = [
+    [300, "read (400)"],
+    [80, "read (920)"],
+  ];
+  await check(BALANCE, END, sheet, {
+    total_debt: debt!,
+    non_current_debt: debt!,
+    cash_and_equivalents: cash!,
+  });
+});
+
+test("depreciation takes in the amortization that is printed below it", () =>
+  check(
+    CASH,
+    FY,
+    [["Depreciation", "DepreciationAndAmortization", 80], ["Amortization", "x:Amortization", 30], ...flows()],
+    { depreciation_and_amortization: 110 },
+  ));
 
 test("a figure that the statement does not print says so", () =>
   check(

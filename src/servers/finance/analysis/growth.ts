@@ -6,7 +6,7 @@ import type { Financials } from "../statements/financials.ts";
 
 export type Measure = (financials: Financials, period: Period) => Reading;
 
-/** A measure for another period, unless the company has changed currency between the two. */
+/** A measure for an earlier period, unless the company has changed its currency or its make-up between the two. */
 export function comparable(
   financials: Financials,
   measure: Measure,
@@ -15,7 +15,22 @@ export function comparable(
 ): Reading {
   if (!other) return gap("the period a year before is not reported");
   if (other.currency !== period.currency) return gap("not meaningful: the reporting currency changed");
-  return measure(financials, other);
+  const earlier = measure(financials, other);
+  if (!isFigure(earlier)) return earlier;
+  const isRecast = (reading: Reading): boolean =>
+    isFigure(reading) &&
+    reading.facts.some(({ recast = "" }) => earlier.facts.every(({ filed }) => filed < recast));
+  const periods = financials.calendar[period.kind];
+  for (
+    let each: Period | undefined = period;
+    each && each.end > other.end;
+    each = yearBefore(periods, each)
+  ) {
+    // Revenue tells a change of business from the correction of one line.
+    if (isRecast(measure(financials, each)) && isRecast(financials.read("revenue", each)))
+      return gap(`not comparable: ${each.label} was recast, and ${other.label} was not`);
+  }
+  return earlier;
 }
 
 /** The same period a year before, so that seasons cancel out. */

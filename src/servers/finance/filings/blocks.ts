@@ -39,7 +39,7 @@ export class Blocks {
     return {
       block: this.all.length,
       inLabel: this.#cells.length === 0 && /\p{L}{3}/u.test(this.#text),
-      inParentheses: /\([\s$]*$/.test(this.#text.slice(-8)),
+      looksNegative: /[(−–-][\s$€£¥]*$/.test(this.#text.slice(-8)),
     };
   }
 

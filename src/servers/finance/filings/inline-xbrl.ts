@@ -4,7 +4,8 @@ export interface Place {
   block: number;
   /** Set when it is part of a row's label, as in "net of an allowance of $5". */
   inLabel: boolean;
-  inParentheses: boolean;
+  /** Set when it is printed in parentheses or after a minus sign, whatever its tag says. */
+  looksNegative: boolean;
 }
 
 interface Context {
@@ -114,11 +115,11 @@ export class InlineXbrl {
         const unit = (this.#units.get(unitref) ?? primary.#units.get(unitref))?.join("/");
         const val = valueOf(tagged);
         if (!context || !unit || val === undefined) return [];
-        const { block, inLabel, inParentheses } = tagged.place;
+        const { block, inLabel, looksNegative } = tagged.place;
         const precision = 10 ** (Number(scale) - (/\.(\d+)$/.exec(tagged.text)?.[1]?.length ?? 0));
         const { start, end, dimensions } = context;
         const name = localName(concept);
-        return { concept, name, unit, val, precision, start, end, dimensions, block, inLabel, inParentheses };
+        return { concept, name, unit, val, precision, start, end, dimensions, block, inLabel, looksNegative };
       });
   }
 }

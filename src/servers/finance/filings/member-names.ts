@@ -23,7 +23,7 @@ const lettersOf = (text: string): string =>
     .replaceAll("and", "");
 const tidy = (label: string): string =>
   label
-    .replace(/(\s*\((\d|[a-z])\))+$|[:*]+$/g, "")
+    .replace(/[®™]|(\s*\((\d|[a-z])\))+$|[:*]+$/g, "")
     .replace(/^(total|less:?) (.)/i, (_, __, first: string) => first.toUpperCase());
 
 const labels = new WeakMap<Block, string[]>();
@@ -36,11 +36,14 @@ function labelsIn(row: Block): string[] {
   return own;
 }
 
-/** The cells of the table that a fact stands in. */
+/** The cells above a fact in its table, then in those just before, since a table for each year may share one heading. */
 function cellsAround({ block }: InlineFact, blocks: Block[]): string[] {
   const table = blocks[block]?.table;
   const near = table === undefined ? [] : blocks.slice(Math.max(0, block - 60), block + 1);
-  return near.filter((each) => each.table === table).flatMap(labelsIn);
+  return near
+    .filter((each) => each.table === table)
+    .concat(near)
+    .flatMap(labelsIn);
 }
 
 /** A member as its filing prints it. The document has no list of labels, so they are read off its tables. */

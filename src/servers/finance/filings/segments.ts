@@ -63,7 +63,7 @@ function membersOn(axes: Axis[], facts: InlineFact[]): Members {
 
 /** A deduction can be tagged as a positive amount, and only printed in parentheses. */
 const asPrinted = (fact: InlineFact): InlineFact =>
-  fact.inParentheses && !fact.inLabel && fact.val > 0 ? { ...fact, val: -fact.val } : fact;
+  fact.looksNegative && !fact.inLabel && fact.val > 0 ? { ...fact, val: -fact.val } : fact;
 
 const isGross = ({ dimensions }: InlineFact): boolean =>
   Object.values(dimensions).some((member) => WHOLE_SEGMENT.test(member));

@@ -1,4 +1,4 @@
-import { agree, amountOf, orZero } from "./checks.ts";
+import { cash, CASH_CONCEPTS, CURRENT_ASSETS } from "./cash.ts";
 import { DEBT_CONCEPTS } from "./debt-concepts.ts";
 import { debtOf } from "./debt.ts";
 import {
@@ -12,52 +12,15 @@ import {
   totalAssets,
   totalLiabilities,
 } from "./equity.ts";
-import { isFigure, type Reading, withNote } from "./figure.ts";
-import type { Context, Line } from "./line.ts";
-import { correctedBy, faceRow, onFace } from "./on-face.ts";
-import { accountedFor, type Section } from "./placing.ts";
-import { indexOfTotal } from "./printed.ts";
-
-const WITH_RESTRICTED_CASH = ["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"];
-const CASH_ALONE = ["Cash", "CashAndDueFromBanks"];
-const CURRENT_ASSETS = /^(AssetsCurrent|CurrentAssets)$/;
-
-const CASH: Section = {
-  statement: "balance",
-  rows: (all) =>
-    all
-      .slice(0, indexOfTotal(all, /^Assets$/))
-      .filter(
-        ({ label }) => !/^restricted|\Wrestricted\)?$|segregated|surrender|^total.*investments/i.test(label),
-      ),
-  concept:
-    /^(Cash|CashAndDueFromBanks|CashAndCashEquivalents(AtCarryingValue)?|CashCashEquivalentsRestricted.*)$/,
-  doubt: /^(?!restricted).*(\bcash\b|money market|deposits (in|with) banks|due from banks|funds sold)/i,
-};
-
-/** The sheet's row decides, since the tag is also put on a note's figure, such as what is held abroad. */
-function cash(context: Context): Reading {
-  const [tagged, all] = [context.reported(), context.reported(WITH_RESTRICTED_CASH)];
-  if (agree(amountOf(tagged), amountOf(all))) return tagged;
-  const row = faceRow("balance", /^cash( (and |and cash )?equivalents)?$/i, /^Assets$/)(context);
-  const isNearAll = amountOf(tagged) >= orZero(all) * 0.9;
-  const options = [
-    isFigure(row) || isNearAll
-      ? correctedBy(row, tagged)
-      : withNote(tagged, "well below the total with restricted cash, so it may be only a part"),
-    withNote(all, "includes any restricted cash"),
-    withNote(context.reported(CASH_ALONE), "cash alone, as no equivalents are tagged with it"),
-  ];
-  const chosen = options.find(isFigure) ?? tagged;
-  return accountedFor(context, CASH, chosen) ?? chosen;
-}
+import type { Line } from "./line.ts";
+import { onFace } from "./on-face.ts";
 
 export const BALANCE_SHEET = {
   cash_and_equivalents: {
     label: "Cash and equivalents",
     aliases: ["cash"],
     concepts: ["CashAndCashEquivalentsAtCarryingValue", "CashAndCashEquivalents"],
-    alsoReads: [...WITH_RESTRICTED_CASH, ...CASH_ALONE],
+    alsoReads: CASH_CONCEPTS,
     rule: cash,
   },
   current_investments: {
@@ -70,6 +33,7 @@ export const BALANCE_SHEET = {
       "AvailableForSaleSecuritiesDebtSecuritiesCurrent",
       "DebtSecuritiesCurrent",
     ],
+    alsoReads: ["OtherShortTermInvestments"],
     rule: onFace(
       "balance",
       /^(short-term investments|(short-term )?(marketable|investment) securities)$/i,

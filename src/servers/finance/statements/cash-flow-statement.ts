@@ -1,4 +1,6 @@
-import { sum } from "./figure.ts";
+import { CHANGE_IN_CASH } from "./cash.ts";
+import { amountOf } from "./checks.ts";
+import { sum, withNote } from "./figure.ts";
 import { INCOME_STATEMENT } from "./income-statement.ts";
 import type { Line } from "./line.ts";
 import {
@@ -23,11 +25,16 @@ export const CASH_FLOW_STATEMENT = {
       "DepreciationAndAmortisationExpense",
     ],
     rule: depreciation,
+    neverNegative: true,
   },
   share_based_compensation: {
     label: "Share-based compensation",
     aliases: ["compensation", "SBC"],
     concepts: ["ShareBasedCompensation", "AdjustmentsForSharebasedPayments"],
+    rule: ({ reported }) =>
+      amountOf(reported()) < 0
+        ? withNote(reported(), "a reversal, or else tagged with the wrong sign")
+        : reported(),
   },
   net_cash_flow_from_operations: {
     label: "Operating cash flow",
@@ -42,6 +49,7 @@ export const CASH_FLOW_STATEMENT = {
     concepts: CAPEX_TOTALS,
     alsoReads: SPENDING_CONCEPTS,
     rule: capitalExpenditure,
+    neverNegative: true,
   },
   free_cash_flow: {
     label: "Free cash flow",
@@ -69,11 +77,13 @@ export const CASH_FLOW_STATEMENT = {
       "PaymentsOfOrdinaryDividends",
       "DividendsPaidClassifiedAsFinancingActivities",
     ],
+    neverNegative: true,
   },
   share_repurchases: {
     label: "Share repurchases",
     aliases: ["buybacks", "repurchased", "bought back"],
     concepts: ["PaymentsForRepurchaseOfCommonStock", "PaymentsToAcquireOrRedeemEntitysShares"],
+    neverNegative: true,
   },
   net_cash_flow_from_financing: {
     label: "Financing cash flow",
@@ -82,10 +92,6 @@ export const CASH_FLOW_STATEMENT = {
   },
   change_in_cash_and_equivalents: {
     label: "Change in cash",
-    concepts: [
-      "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecreaseIncludingExchangeRateEffect",
-      "CashAndCashEquivalentsPeriodIncreaseDecrease",
-      "IncreaseDecreaseInCashAndCashEquivalents",
-    ],
+    concepts: CHANGE_IN_CASH,
   },
 } satisfies Record<string, Line>;

@@ -13,6 +13,9 @@ export const eachOf = (reported: Reported, kinds: readonly (string | string[])[]
 /** For a part that a filing leaves out when it has none. */
 export const orZero = (reading: Reading): number => amountOf(reading) || 0;
 
+export const NOT_BORNE_OUT =
+  "not checked against a printed statement, and no total in the filing bears it out";
+
 export const near = (a: number, b: number, share: number): boolean =>
   Math.abs(a - b) <= share * Math.max(Math.abs(a), Math.abs(b));
 
@@ -22,12 +25,14 @@ export function agree(a: number, b: number): boolean {
   return Math.abs(a - b) <= 2 * unit && near(a, b, 0.004);
 }
 
-/** Whether a figure is read from a concept with these words in its name. */
-export const isTaggedAs = ({ facts }: Figure, words: string): boolean =>
-  facts.some(({ concept }) => concept.includes(words));
+/** The concepts that a figure is read from, without their taxonomy. */
+export const namesOf = ({ facts }: Figure): string[] => [
+  ...new Set(facts.map(({ concept }) => concept.replace(/.*:/, ""))),
+];
 
-const conceptsOf = ({ facts }: Figure): string =>
-  [...new Set(facts.map(({ concept }) => concept.replace(/.*:/, "")))].join(" + ");
+const conceptsOf = (figure: Figure): string => namesOf(figure).join(" + ");
+
+export const isTaggedAs = (figure: Figure, words: string): boolean => conceptsOf(figure).includes(words);
 
 export const describe = (figure: Figure): string => `${formatAmount(figure.value)} (${conceptsOf(figure)})`;
 

@@ -1,11 +1,20 @@
 import { sum as addUp } from "d3-array";
-import { addDistinct, agree, amountOf, eachOf, near, orZero } from "./checks.ts";
+import { addDistinct, agree, amountOf, eachOf, near, NOT_BORNE_OUT, orZero } from "./checks.ts";
 import { figureOr, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
 import { correctedBy } from "./on-face.ts";
 import { accountedFor, type Section } from "./placing.ts";
-import { isTotal, labelled, type PrintedRow } from "./printed.ts";
-import { ALL_COSTS, belowRevenue, COST_TOTALS, OPERATING_INCOME, PRETAX, REVENUE_TOTALS } from "./revenue.ts";
+import { downTo, isTotal, labelled, type PrintedRow } from "./printed.ts";
+import {
+  ALL_COSTS,
+  belowRevenue,
+  CHARGES,
+  COST_TOTALS,
+  OPERATING_INCOME,
+  PRETAX,
+  printedRevenue,
+  REVENUE_TOTALS,
+} from "./revenue.ts";
 
 /** Each list is one kind of cost, under its several names. */
 const COST_KINDS = [
@@ -29,11 +38,8 @@ const SELLING = ["SellingAndMarketingExpense", "SellingExpense", "MarketingExpen
 const GENERAL = ["GeneralAndAdministrativeExpense", "AdministrativeExpense"];
 const OTHER_OVERHEADS = [
   ["ResearchAndDevelopmentExpense", "ResearchAndDevelopmentExpenseExcludingAcquiredInProcessCost"],
-  ["ResearchAndDevelopmentInProcess"],
   ["DepreciationAndAmortization", "DepreciationDepletionAndAmortization", "AmortizationOfIntangibleAssets"],
-  ["RestructuringCharges"],
-  ["GoodwillImpairmentLoss"],
-  ["AssetImpairmentCharges", "ImpairmentOfIntangibleAssetsExcludingGoodwill"],
+  ...CHARGES,
 ];
 export const COST_CONCEPTS = [
   ...COST_KINDS.flat(),
@@ -47,14 +53,19 @@ const UNCLASSED = "are not classed as costs of sales or as overheads";
 const OVERHEAD =
   "selling|sales and|general|administrative|corporate|marketing|advertising|distribution costs|fulfil|research|development|technology|depreciation|amorti[sz]ation|impairment|restructuring|severance|merger|acquisition|integration|transaction|opening|litigation|settlement|pension|interest|finance (costs|income)|gain|income|profit|equity|^other";
 
+const AFTER_COSTS = new RegExp(`^(${[...OPERATING_INCOME, ...PRETAX, ...ALL_COSTS].join("|")})$`);
+
 const COSTS_OF_SALES: Section = {
   statement: "income",
   rows: (all) => {
     const rows = belowRevenue(all);
-    const end = rows.findIndex(({ name }) =>
-      [...OPERATING_INCOME, ...PRETAX, ...ALL_COSTS, "IncomeTaxExpenseBenefit"].includes(name),
-    );
+    const end = rows.findIndex(({ name }) => AFTER_COSTS.test(name) || name === "IncomeTaxExpenseBenefit");
     return rows.slice(0, end).filter(({ name }) => name !== "OperatingExpenses");
+  },
+  summed: (all) => {
+    const rows = downTo(belowRevenue(all), AFTER_COSTS);
+    const total = rows.at(-1);
+    return !total || ALL_COSTS.includes(total.name) ? rows : [...printedRevenue(all), ...rows];
   },
   concept: new RegExp(`^(${[...COST_TOTALS, ...COST_KINDS.flat()].join("|")})$`),
   // Standard concepts name too many kinds of direct cost to list, so any that is no overhead is in doubt.
@@ -71,7 +82,7 @@ function unexplained(same: Reported, sales: number, cost: number): { amount: num
   // Some filers' operating expenses are all of their costs.
   const stated = near(of(["OperatingExpenses"]), all, 0.02) ? 0 : of(["OperatingExpenses"]);
   const overheads = Math.max(itemised, stated);
-  return { amount: all - cost - overheads, hasOverheads: overheads > 0 };
+  return { amount: all - cost - overheads, hasOverheads: overheads > addUp(CHARGES, of) };
 }
 
 /** A cost that no total proves stands only if it leaves no large cost unexplained. */
@@ -119,6 +130,8 @@ function withOtherRows(context: Context, cost: Reading): Reading {
     { ...cost, notes: cost.notes.filter((note) => !note.endsWith(UNCLASSED)) },
     gross,
   );
+  const { amount } = unexplained(context.beside(cost), amountOf(context.line("revenue")), amountOf(cost));
+  if (!named && Number.isNaN(amount) && !context.fitsYear(cost)) return withNote(cost, NOT_BORNE_OUT);
   return isFigure(named) && named.notes.some((note) => !cost.notes.includes(note)) ? named : cost;
 }
 
@@ -156,7 +169,7 @@ export function costOfRevenue(context: Context): Reading {
   return withOtherRows(context, correctedBy(printedCost(context), againstOtherCosts(cost, same, sales)));
 }
 
-export function grossProfit({ line, reported, beside, printed }: Context): Reading {
+export function grossProfit({ line, reported, beside, printed, fitsYear }: Context): Reading {
   const [revenue, stated] = [line("revenue"), reported()];
   const derived = (): Reading => sum("revenue − cost of revenue", [revenue], [line("cost_of_revenue")]);
   if (!isFigure(stated)) return derived();
@@ -168,7 +181,18 @@ export function grossProfit({ line, reported, beside, printed }: Context): Readi
   }
   if (agree(amountOf(derived()), amountOf(stated))) return stated;
   const row = printed("income", (rows) => rows.filter(({ name }) => name === "GrossProfit"));
-  return isFigure(row) || (!row && !isFigure(derived()))
+  if (isFigure(row)) return stated;
+  if (row || isFigure(derived()))
+    return withNote(stated, "is not revenue less the cost of revenue, and may be a note's figure");
+  const below = eachOf(beside(stated), [OPERATING_INCOME, "OperatingExpenses"]);
+  return agree(addUp(below, amountOf), amountOf(stated)) || fitsYear(stated)
     ? stated
-    : withNote(stated, "is not revenue less the cost of revenue, and may be a note's figure");
+    : withNote(stated, NOT_BORNE_OUT);
+}
+
+export function sellingAndGeneral({ reported, beside }: Context): Reading {
+  const tagged = reported();
+  return amountOf(tagged) < amountOf(beside(tagged)(GENERAL))
+    ? gap("the tagged amount is less than administrative expenses alone, so it is a note's figure")
+    : tagged;
 }

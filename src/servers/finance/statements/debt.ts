@@ -1,10 +1,10 @@
 import { agree, amountOf, describe, eachOf, near, orZero } from "./checks.ts";
 import { ALL_LONG_TERM, DEBT_CONCEPTS, EVERYTHING } from "./debt-concepts.ts";
 import { CURRENT_LIABILITIES, isRedeemable } from "./equity.ts";
-import { gap, isFigure, NOT_REPORTED, withNote } from "./figure.ts";
+import { doubtsOn, gap, isFigure, NOT_REPORTED, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { accountedFor, rowsWithin, type Section } from "./placing.ts";
-import { belowAssets, type PrintedRow } from "./printed.ts";
+import { belowAssets, BOTH_SIDES, downTo, indexOfTotal, type PrintedRow } from "./printed.ts";
 import { type Debt, taggedDebt, unknown } from "./tagged-debt.ts";
 
 const BORROWINGS: Section = {
@@ -17,6 +17,8 @@ const BORROWINGS: Section = {
         index < end || end < 0 || /^(?!reserve).*\b(debt|notes payable|borrowings)/i.test(label),
     );
   },
+  summed: (all) =>
+    downTo(belowAssets(all), indexOfTotal(all, /^Liabilities$/) < 0 ? BOTH_SIDES : /^Liabilities$/),
   concept: new RegExp(
     `^(${DEBT_CONCEPTS.join("|")})$|^(?!Liabilities|Capitalization|Interest|Accrued|AccountsPayable).*(Debt(?!Securit)|Borrowing|(Notes|Loans)Payable|Subordinated|FederalHomeLoanBank)`,
   ),
@@ -87,5 +89,8 @@ function chosenDebt(context: Context): Debt {
 /** Borrowings, without deposits, repos or leases that are reported apart. */
 export function debtOf(context: Context): Debt {
   const debt = chosenDebt(context);
-  return { ...debt, total: accountedFor(context, BORROWINGS, debt.total) ?? debt.total };
+  const total = accountedFor(context, BORROWINGS, debt.total) ?? debt.total;
+  // What is in doubt in the total is in one of its parts.
+  const doubts = doubtsOn(total);
+  return { total, current: withNote(debt.current, ...doubts), later: withNote(debt.later, ...doubts) };
 }

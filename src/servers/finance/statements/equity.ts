@@ -1,5 +1,7 @@
+import { sum as addUp } from "d3-array";
 import { formatAmount } from "../format.ts";
 import { addDistinct, agree, amountOf, eachOf, near, orZero } from "./checks.ts";
+import { DUE_LATER } from "./debt-concepts.ts";
 import { figureOr, gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { belowAssets, isTotal, labelled, type PrintedRow } from "./printed.ts";
@@ -39,11 +41,22 @@ const REDEEMABLE_MINORITY = [
   "RedeemableNoncontrollingInterestEquityCarryingAmount",
   "RedeemableNoncontrollingInterestEquityFairValue",
   "RedeemableNoncontrollingInterestEquityCommonCarryingAmount",
+  "RedeemableNoncontrollingInterestEquityCommonFairValue",
   "RedeemableNoncontrollingInterestEquityOtherCarryingAmount",
 ];
 export const CURRENT_LIABILITIES = ["LiabilitiesCurrent", "CurrentLiabilities"];
 const NON_CURRENT = ["LiabilitiesNoncurrent", "NoncurrentLiabilities"];
+const NON_CURRENT_KINDS = [
+  [...DUE_LATER.total, "LongTermDebt"],
+  ["DeferredTaxLiabilitiesNoncurrent", "DeferredIncomeTaxLiabilitiesNet"],
+  ["OperatingLeaseLiabilityNoncurrent"],
+  ["FinanceLeaseLiabilityNoncurrent", "CapitalLeaseObligationsNoncurrent"],
+  ["AccruedIncomeTaxesNoncurrent"],
+  ["ContractWithCustomerLiabilityNoncurrent", "DeferredRevenueNoncurrent"],
+  ["OtherLiabilitiesNoncurrent"],
+];
 export const EQUITY_CONCEPTS = [
+  ...NON_CURRENT_KINDS.flat(),
   ...BOTH_SIDES,
   ...ALL_EQUITY,
   ...MINORITY_KINDS,
@@ -168,7 +181,10 @@ export function totalLiabilities(context: Context): Reading {
       ? withNote(added, "does not quite equal the sheet's total less its equity")
       : gap("the sheet does not balance: its liabilities and its equity do not add up to its total");
   }
-  return amountOf(rest) < orZero(reported(CURRENT_LIABILITIES)) * 0.999
-    ? gap("the sheet's total less its equity is below its current liabilities")
-    : rest;
+  if (amountOf(rest) < orZero(reported(CURRENT_LIABILITIES)) * 0.999)
+    return gap("the sheet's total less its equity is below its current liabilities");
+  const named = addUp(eachOf(reported, [CURRENT_LIABILITIES, ...NON_CURRENT_KINDS]), amountOf);
+  return isFigure(added) || named > amountOf(rest) * 0.99 || context.printed("balance", () => [])
+    ? rest
+    : withNote(rest, "not checked against a printed statement, so it may include redeemable stock");
 }

@@ -5,6 +5,8 @@ import type { CompanyFacts, RawFact } from "../edgar/replies.ts";
 export interface Fact extends RawFact {
   concept: string;
   unit: string;
+  /** The date of the filing that changed it by much, if one did. */
+  recast?: string | undefined;
 }
 
 /** A stretch of time, or with no `start` the day of a balance. */

@@ -34,9 +34,13 @@ export const fromFact = (fact: Fact, notes: string[] = []): Figure => ({
   notes,
 });
 
-/** Adds a note to a reading, if it is a figure. */
-export const withNote = <Given extends Reading>(reading: Given, note: string): Given =>
-  isFigure(reading) ? { ...reading, notes: [...reading.notes, note] } : reading;
+/** Adds notes to a reading, if it is a figure. */
+export const withNote = <Given extends Reading>(reading: Given, ...notes: string[]): Given =>
+  isFigure(reading) ? { ...reading, notes: [...new Set([...reading.notes, ...notes])] } : reading;
+
+/** A figure's notes, but for those that only tell its history. */
+export const doubtsOn = (reading: Reading): string[] =>
+  isFigure(reading) ? reading.notes.filter((note) => !note.startsWith("restated")) : [];
 
 export const figureOr = (reading: Reading | undefined, other: Reading): Reading =>
   isFigure(reading) ? reading : other;

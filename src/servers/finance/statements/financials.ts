@@ -1,18 +1,22 @@
+import { sum as addUp } from "d3-array";
 import { uniqueBy } from "../../lists.ts";
 import { newestFirst } from "../dates.ts";
 import type { Company } from "../edgar/directory.ts";
 import { BALANCE_SHEET } from "./balance-sheet.ts";
 import type { Calendar, Period } from "./calendar.ts";
+import { amountOf, namesOf, near } from "./checks.ts";
 import { BOTH_SIDES } from "./equity.ts";
 import { type Fact, Facts } from "./facts.ts";
 import {
   divide,
+  doubtsOn,
   type Figure,
   fromFact,
   gap,
   given,
   isFigure,
   NOT_REPORTED,
+  orElse,
   type Reading,
   sum,
   withNote,
@@ -21,11 +25,11 @@ import { COVER_SHARES, type Filer, IN_EVERY_REPORT, type LineKey, LINES } from "
 import { readFlow } from "./flows.ts";
 import type { Context, PickRows } from "./line.ts";
 import { incomeToCommon } from "./net-income.ts";
-import type { PrintedRow, StatementName } from "./printed.ts";
+import { eachOnce, type PrintedRow, type StatementName } from "./printed.ts";
 import { best, withHistory } from "./reported.ts";
 import { eachRow, sumOfRows } from "./row-amounts.ts";
 import { BY_CLASS, ofListedClass } from "./share-class.ts";
-import { adjustForSplits } from "./splits.ts";
+import { adjustForSplits, EARNINGS } from "./splits.ts";
 
 /** Filings before this have no inline XBRL. */
 const FIRST_INLINE = "2019-01-01";
@@ -94,6 +98,9 @@ export class Financials {
     };
     const context: Context = {
       concepts: line.concepts,
+      alsoReads: line.alsoReads,
+      facts: this.#facts,
+      fitsYear: (figure) => this.#fitsYear(key, figure, period),
       hasAround: (concepts) =>
         this.#facts
           .only(({ start = "", end, val }) => val !== 0 && start <= period.end && end >= period.start)
@@ -118,6 +125,8 @@ export class Financials {
       },
     };
     let reading = line.rule ? line.rule(context) : context.reported();
+    if (line.neverNegative && amountOf(reading) < 0)
+      return gap("comes out negative, so the filings' signs or bases disagree");
     if (!line.kind) return reading;
     if (reading === NOT_REPORTED && !(key in BALANCE_SHEET)) {
       if (isFiledAlone(period) && this.#mayBeByClass(key, period)) {
@@ -127,12 +136,27 @@ export class Financials {
       if (reading === NOT_REPORTED) return this.#withoutSubtracting(key, period);
     }
     if (!isFigure(reading)) return reading;
-    if (this.#isMisScaled(key, reading, period)) return gap("filed at the wrong scale, so left out");
+    if (line.kind === "shares" && this.#isMisScaled(reading, period))
+      return gap("filed at the wrong scale, so left out");
     const { splits } = this.filer;
     // A split since the period explains a changed value, so that is not called a restatement.
     const filed = reading.facts[0]?.filed ?? "";
     const explained = splits.some(({ since }) => since > period.end && since <= filed);
-    return adjustForSplits(explained ? { ...reading, notes: [] } : reading, line.kind, splits);
+    return adjustForSplits(explained ? { ...reading, notes: doubtsOn(reading) } : reading, line.kind, splits);
+  }
+
+  #fitsYear(key: LineKey, figure: Figure, { yearStart, start, end }: Period): boolean {
+    const year = this.calendar.annual.find((each) => each.start === yearStart);
+    if (!year || (start === year.start && end === year.end)) return false;
+    const whole = this.read(key, year);
+    if (!isFigure(whole) || doubtsOn(whole).length > 0) return false;
+    const quarters = this.calendar.quarterly.filter((each) => each.yearStart === yearStart);
+    const added = addUp(quarters, (each) =>
+      amountOf(readFlow(this.#facts, this.calendar, namesOf(figure), each)),
+    );
+    // A year can be restated without its quarters.
+    const versions = whole.derived ? [] : this.#facts.versions(namesOf(whole), year, year.currency, true);
+    return [amountOf(whole), ...versions.map(({ val }) => val)].some((each) => near(added, each, 0.001));
   }
 
   /** Most companies that report no dividend pay none, so their filings are not read for one. */
@@ -146,24 +170,31 @@ export class Financials {
 
   /** Picks rows from the statement in each filing that the period's other figures are from. */
   #pick(statement: StatementName, pick: PickRows, period: Period): PrintedRow[][] | undefined {
-    const anchors = statement === "cash" ? LINES.net_cash_flow_from_operations.concepts : IN_EVERY_REPORT;
+    const flow = (concepts: readonly string[]): Reading =>
+      readFlow(this.#facts, this.calendar, concepts, period);
+    // Later filings repeat net income among the changes in equity, so revenue is the better guide.
+    const lead = statement === "cash" ? LINES.net_cash_flow_from_operations : LINES.revenue;
     const anchor =
-      statement === "balance" ? this.#sheet(period) : readFlow(this.#facts, this.calendar, anchors, period);
+      statement === "balance"
+        ? this.#sheet(period)
+        : orElse(flow(lead.concepts), () => flow(IN_EVERY_REPORT));
     const filings = uniqueBy(isFigure(anchor) ? anchor.facts : [], ({ accn }) => accn);
     if (filings.length === 0 || filings.some(({ filed }) => filed < FIRST_INLINE)) return undefined;
     for (const fact of filings) if (!this.filer.printed.has(fact.accn)) this.#wanted.set(fact.accn, fact);
-    const printed = filings.flatMap(({ accn }) => this.filer.printed.get(accn) ?? []);
-    if (printed.length < filings.length || printed.some((each) => each[statement].length === 0))
-      return undefined;
-    return printed.map((each) => pick(each[statement], each));
+    const picked = filings.flatMap(({ accn, start, end }) => {
+      const printed = this.filer.printed.get(accn);
+      // A filing's notes cover periods that its statements have no column for.
+      const hasColumn = ({ facts }: PrintedRow): boolean =>
+        facts.some((fact) => fact.start === start && fact.end === end);
+      return printed?.[statement].some(hasColumn) ? [eachOnce(pick(printed[statement], printed))] : [];
+    });
+    return picked.length === filings.length ? picked : undefined;
   }
 
   /** Some filers tag a count in thousands as if it were in shares, which their earnings per share reveal. */
-  #isMisScaled(key: LineKey, count: Figure, period: Period): boolean {
-    const perShare = PER_SHARE_PAIRS.find(({ shares }) => shares === key)?.perShare;
-    if (!perShare) return false;
+  #isMisScaled(count: Figure, period: Period): boolean {
     const place = { ...period, accn: count.facts[0]?.accn };
-    const earnings = this.#facts.alongside(place, LINES[perShare].concepts);
+    const earnings = this.#facts.alongside(place, EARNINGS);
     const income = this.#facts.alongside(place, LINES.net_income.concepts);
     if (!earnings?.val || !income?.val) return false;
     const times = Math.abs(income.val / earnings.val) / count.value.toNumber();

@@ -1,24 +1,31 @@
 import { daysBetween } from "../dates.ts";
 import { describeFiling } from "../edgar/filing-list.ts";
 import { type Calendar, endingBefore, isYear, type Period, yearBefore } from "./calendar.ts";
+import { near } from "./checks.ts";
 import type { Fact, Facts } from "./facts.ts";
-import { fromFact, isFigure, NOT_REPORTED, orElse, type Reading, sum } from "./figure.ts";
-import { best, differs, fromSameForm, onePerFiling } from "./reported.ts";
+import { fromFact, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
+import { best, differs, fromSameForm, onePerFiling, RECAST, withHistory } from "./reported.ts";
 
 /**
  * A total can be restated, or move to a wider concept, while its first part never is. Subtracting one
  * from the other would put the whole change into the last quarter, so the matching total is used.
  */
-function totalOnBasisOf(parts: Fact[], allTotals: Fact[]): Reading {
+function totalOnBasisOf(parts: Fact[], allTotals: Fact[], slack: number): Reading {
   const totals = fromSameForm(allTotals);
   const [part, ...olderParts] = onePerFiling(fromSameForm(parts));
   if (!part || !totals[0]) return best(totals);
   const alike = totals.filter(({ concept }) => concept === part.concept);
   const candidates = alike.length > 0 ? alike : onePerFiling(totals);
   const matching = olderParts.some(({ val }) => differs(val, part.val))
-    ? candidates[0]
+    ? (candidates.findLast(({ filed }) => filed >= part.filed) ?? candidates[0])
     : (candidates.find(({ filed }) => filed <= part.filed) ?? candidates.at(-1));
-  if (!matching || !differs(matching.val, totals[0].val)) return best(totals);
+  if ((withHistory(part, parts).facts[0]?.recast ?? "") > totals[0].filed)
+    return withNote(
+      best(totals),
+      "may mix two bases, as an earlier part of the total has since been restated",
+    );
+  if (!matching || !differs(matching.val, totals[0].val) || near(matching.val, totals[0].val, slack))
+    return best(totals);
 
   return fromFact(matching, [
     `uses the total in the ${describeFiling(matching)}, which is on the earlier quarters' basis`,
@@ -37,11 +44,20 @@ export function readFlow(
   const previous = (quarter: Period): Period | undefined =>
     quarter.start > quarter.yearStart ? endingBefore(calendar.quarterly, quarter.start) : undefined;
 
-  function yearToDate(quarter: Period | undefined): Reading {
+  function yearToDate(quarter: Period | undefined, choose = best): Reading {
     if (!quarter) return NOT_REPORTED;
-    return orElse(best(versions(quarter.yearStart, quarter.end)), () =>
-      sum("sum of quarters", [yearToDate(previous(quarter)), best(versions(quarter.start, quarter.end))]),
+    return orElse(choose(versions(quarter.yearStart, quarter.end)), () =>
+      sum("sum of quarters", [
+        yearToDate(previous(quarter), choose),
+        choose(versions(quarter.start, quarter.end)),
+      ]),
     );
+  }
+
+  /** Chooses among versions the one that `earlier` can be taken from. */
+  function onBasisOf(earlier: Reading, slack = 0): typeof best {
+    const part = isFigure(earlier) ? earlier.facts[0] : undefined;
+    return (totals) => totalOnBasisOf(part?.start ? versions(part.start, part.end) : [], totals, slack);
   }
 
   function quarterByDifference(): Reading {
@@ -50,19 +66,20 @@ export function readFlow(
     const formula = period.endsYear
       ? "year − nine months"
       : "year to date − the quarter before's year to date";
-    const [part] = earlier.facts;
-    const parts = part?.start ? versions(part.start, part.end) : [];
-    return sum(formula, [totalOnBasisOf(parts, versions(period.yearStart, period.end))], [earlier]);
+    return sum(formula, [onBasisOf(earlier)(versions(period.yearStart, period.end))], [earlier]);
   }
 
   function trailingYear(): Reading {
     const quarter = calendar.quarterly.find(({ end }) => end === period.end);
     const lastYear = endingBefore(calendar.annual, period.yearStart);
     if (!quarter || !lastYear) return NOT_REPORTED;
+    const earlier = yearToDate(yearBefore(calendar.quarterly, quarter));
+    // Over twelve months a small correction matters less than using the corrected figures.
+    const choose = onBasisOf(earlier, RECAST);
     return sum(
       "last year + year to date − last year's year to date",
-      [best(versions(lastYear.start, lastYear.end)), yearToDate(quarter)],
-      [yearToDate(yearBefore(calendar.quarterly, quarter))],
+      [choose(versions(lastYear.start, lastYear.end)), yearToDate(quarter, choose)],
+      [earlier],
     );
   }
 

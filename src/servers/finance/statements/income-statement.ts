@@ -1,7 +1,8 @@
-import { COST_CONCEPTS, costOfRevenue, grossProfit } from "./costs.ts";
+import { COST_CONCEPTS, costOfRevenue, grossProfit, sellingAndGeneral } from "./costs.ts";
 import { dividendsPerShare } from "./dividends.ts";
 import type { Line } from "./line.ts";
 import {
+  deduction,
   earningsPerShare,
   MINORITY_SHARE,
   NET_INCOME_CONCEPTS,
@@ -57,6 +58,7 @@ export const INCOME_STATEMENT = {
     label: "Selling, general and administrative",
     aliases: ["SG&A"],
     concepts: ["SellingGeneralAndAdministrativeExpense"],
+    rule: sellingAndGeneral,
   },
   operating_expense: {
     label: "Operating expenses",
@@ -81,6 +83,7 @@ export const INCOME_STATEMENT = {
       "FinanceCosts",
     ],
     rule: onFace("income", /^interest expense$/i),
+    neverNegative: true,
   },
   income_before_tax: {
     label: "Income before tax",
@@ -95,6 +98,7 @@ export const INCOME_STATEMENT = {
     label: "Income tax",
     aliases: ["tax"],
     concepts: ["IncomeTaxExpenseBenefit", "IncomeTaxExpenseContinuingOperations"],
+    rule: deduction(PRETAX, ["ProfitLoss", ...PARENTS_SHARE]),
   },
   consolidated_income: {
     label: "Net income with minority interests",
@@ -105,6 +109,7 @@ export const INCOME_STATEMENT = {
     label: "Income of minority interests",
     aliases: ["minority", "noncontrolling", "non-controlling"],
     concepts: MINORITY_SHARE,
+    rule: deduction(["ProfitLoss"], PARENTS_SHARE),
   },
   net_income: {
     label: "Net income",

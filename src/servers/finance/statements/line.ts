@@ -1,4 +1,5 @@
-import type { Reading } from "./figure.ts";
+import type { Facts } from "./facts.ts";
+import type { Figure, Reading } from "./figure.ts";
 import type { Printed, PrintedRow, StatementName } from "./printed.ts";
 
 /** The best of these concepts, or by default of the line's own. */
@@ -18,6 +19,8 @@ export interface Context {
   isBank: boolean;
   /** The line's own. */
   concepts: readonly string[];
+  alsoReads?: readonly string[] | undefined;
+  facts: Facts;
   /** Another line of any statement. */
   line: (key: string) => Reading;
   reported: Reported;
@@ -25,6 +28,8 @@ export interface Context {
   beside: (reading: Reading) => Reported;
   /** Whether any filing reports an amount of these for a stretch of time that overlaps the period. */
   hasAround: (concepts: readonly string[]) => boolean;
+  /** Whether the quarters under a figure's concept add up to the line's year, and that is in no doubt. */
+  fitsYear: (figure: Figure) => boolean;
   /** A balance from any filing, not only the one whose sheet is shown. */
   inAnyFiling: Reported;
   /** The sum of some rows of the filing's own statement, or undefined if that has not been read. */
@@ -47,4 +52,5 @@ export interface Line {
   /** Replaces the plain look-up of `concepts`. */
   rule?: (context: Context) => Reading;
   notForBanks?: true;
+  neverNegative?: true;
 }

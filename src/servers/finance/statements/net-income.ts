@@ -85,6 +85,17 @@ export function netIncome({ reported, beside, hasAround, printed }: Context): Re
     : gap("the share of minority interests is not tagged for this period");
 }
 
+/** A rule for an amount that is taken from one line to give another. Some filers tag it as they print it, negative. */
+export const deduction =
+  (from: string[], leaves: string[]) =>
+  ({ reported, beside }: Context): Reading => {
+    const [tagged, same] = [reported(), beside(reported())];
+    const difference = amountOf(same(from)) - amountOf(same(leaves));
+    return amountOf(tagged) < 0 && near(-amountOf(tagged), difference, 0.03)
+      ? gap("tagged with the opposite sign to what the lines around it show")
+      : tagged;
+  };
+
 const DISCONTINUED = [
   "IncomeLossFromDiscontinuedOperationsNetOfTax",
   "IncomeLossFromDiscontinuedOperationsNetOfTaxAttributableToReportingEntity",

@@ -1,14 +1,14 @@
-import { amountOf, eachOf } from "./checks.ts";
-import { figureOr, isFigure, type Reading } from "./figure.ts";
+import { amountOf, describe, eachOf } from "./checks.ts";
+import { figureOr, isFigure, type Reading, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
-import { indexOfTotal, labelled, type StatementName } from "./printed.ts";
+import { downTo, labelled, type StatementName } from "./printed.ts";
 
 /** The row of a printed statement that has one of a line's concepts, or else its label. */
 export const faceRow =
   (statement: StatementName, label: RegExp, before?: RegExp) =>
   ({ concepts, printed }: Context): Reading | undefined =>
     printed(statement, (all) => {
-      const above = before ? all.slice(0, indexOfTotal(all, before) + 1) : all;
+      const above = before ? downTo(all, before) : all;
       // IFRS lists non-current assets first, under the same labels.
       const rows = before?.test("CurrentAssets")
         ? above.slice(above.findIndex(({ name }) => name === "NoncurrentAssets") + 1)
@@ -30,12 +30,18 @@ export const correctedBy = (printed: Reading | undefined, tagged: Reading): Read
 
 /**
  * A rule for a line that is one row of a statement. Where none of its concepts is tagged, or several
- * are and they differ, one of which is then a note's, the printed row decides.
+ * are and they differ, one of which is then a note's, the printed row decides. What the line `alsoReads` may be a further part of it.
  */
 export const onFace =
   (...row: Parameters<typeof faceRow>) =>
   (context: Context): Reading => {
     const first = context.reported();
-    const values = new Set(eachOf(context.beside(first), context.concepts).map(amountOf));
-    return isFigure(first) && values.size <= 1 ? first : figureOr(faceRow(...row)(context), first);
+    const same = context.beside(first);
+    const [versions, beside] = [eachOf(same, context.concepts), eachOf(same, context.alsoReads ?? [])];
+    if (isFigure(first) && new Set([...versions, ...beside].map(amountOf)).size <= 1) return first;
+    const more = versions.find((each) => amountOf(each) > amountOf(first) * 1.01) ?? beside[0];
+    return figureOr(
+      faceRow(...row)(context),
+      more ? withNote(first, `the filing also reports ${describe(more)}`) : first,
+    );
   };

@@ -1,8 +1,8 @@
-import { agree, amountOf, orZero } from "./checks.ts";
+import { agree, amountOf, near, orZero } from "./checks.ts";
 import { figureOr, gap, isFigure, type Reading, withNote } from "./figure.ts";
-import type { Context } from "./line.ts";
+import type { Context, Reported } from "./line.ts";
 import { correctedBy, faceRow } from "./on-face.ts";
-import { ALL_COSTS, PRETAX, printedRevenue } from "./revenue.ts";
+import { ALL_COSTS, PRETAX, REVENUE_TOTALS } from "./revenue.ts";
 
 const FROM_A_NOTE = "seems to be a note's figure, such as the segments' total before corporate costs";
 
@@ -13,7 +13,7 @@ const printedRow = faceRow(
 
 /** A company that prints no operating income may put the tag on the total of its segments' profits. */
 export function operatingIncome(context: Context): Reading {
-  const { reported, beside, line, printed } = context;
+  const { reported, beside, line } = context;
   const tagged = reported();
   if (!isFigure(tagged)) return figureOr(printedRow(context), tagged);
   const of = (names: string[]): number => amountOf(beside(tagged)(names));
@@ -24,14 +24,15 @@ export function operatingIncome(context: Context): Reading {
   if (isFigure(row)) return correctedBy(row, tagged);
   const beforeInterest = of(PRETAX) + orZero(line("interest_expense"));
   const excess = (amountOf(tagged) - beforeInterest) / Math.abs(beforeInterest);
-  // A statement that shows the period's revenue is read from its top, and has a column for the period.
-  if (row && isFigure(printed("income", printedRevenue))) {
+  if (row) {
     return excess > 0.1
       ? gap(`the statement prints none, and the tagged amount ${FROM_A_NOTE}`)
       : withNote(tagged, FROM_A_NOTE);
   }
   // Unread, a statement that goes from all costs straight to income before tax has no such row either.
-  if (agree(sales - of(ALL_COSTS), of(PRETAX))) return withNote(tagged, FROM_A_NOTE);
+  const skipsIt = (each: Reported): boolean =>
+    near(amountOf(each(REVENUE_TOTALS)), amountOf(each(ALL_COSTS)) + amountOf(each(PRETAX)), 0.001);
+  if ([beside(tagged), reported].some(skipsIt)) return withNote(tagged, FROM_A_NOTE);
   const overheads = of(["SellingGeneralAndAdministrativeExpense"]) + orZero(line("research_and_development"));
   return excess > 0.1 && !agree(amountOf(line("gross_profit")) - overheads, amountOf(tagged))
     ? withNote(

@@ -1,6 +1,7 @@
 import { sum as addUp } from "d3-array";
 import { Decimal } from "decimal.js";
 import { formatAmount } from "../format.ts";
+import { DEDUCTION, partsOf, unreadRow } from "./adding-up.ts";
 import { agree, orZero } from "./checks.ts";
 import { gap, isFigure, type Reading, withNote } from "./figure.ts";
 import type { Context, RowAmount } from "./line.ts";
@@ -10,6 +11,8 @@ import { firstAmount, isTotal, type PrintedRow, type StatementName } from "./pri
 export interface Section {
   statement: StatementName;
   rows: (all: PrintedRow[]) => PrintedRow[];
+  /** The rows that must add up, and last their total. */
+  summed: (all: PrintedRow[]) => PrintedRow[];
   /** Concepts that belong to the line. */
   concept: RegExp;
   /** Labels that belong to it, `unless` they also say this. */
@@ -25,7 +28,6 @@ export interface Section {
 const MATERIAL = 0.01;
 const MAX_NAMED = 3;
 const FROM_A_NOTE = "from the notes, not the statement";
-const DEDUCTION = /^(less\b|unamorti[sz]ed|deferred (financing|loan)|debt (issuance|discount))/i;
 
 const FILLER =
   /\(.*|,? (net of|less|excluding)\b.*|\b(and|of|the|to|for|in|on|from|under|at|net|total|(non-?)?current|(long|short)[- ]term|portion|due|within one year|related|liabilit(y|ies)|obligations?|payables?|purchases?|payments?|paid|cash|expenses?|costs?|charges?)\b|[^a-z]/gi;
@@ -50,16 +52,6 @@ function placeOf({ name, label, facts }: PrintedRow, section: Section): Place {
   if (isInDoubt || section.doubt.test(label)) return "unknown";
   const isRemainder = isStandard && /\bother\b/i.test(label);
   return isRemainder || !section.other || saysOnly(label, section.other) ? "outside" : "unknown";
-}
-
-/** How many of the rows just above `row` add up to it. */
-export function partsOf(row: PrintedRow, above: PrintedRow[]): number {
-  let added = 0;
-  for (const [index, each] of above.toReversed().entries()) {
-    added += DEDUCTION.test(each.label) ? -Math.abs(firstAmount(each)) : firstAmount(each);
-    if ((index > 0 || isTotal(row)) && added !== 0 && agree(added, firstAmount(row))) return index + 1;
-  }
-  return 0;
 }
 
 /** The rows that belong to the line or may, each amount once. A subtotal that belongs stands for its rows. */
@@ -94,7 +86,7 @@ const sizeOf = ({ row, amount }: RowAmount): number => Math.abs(amount ?? firstA
 function listed(rows: RowAmount[]): string {
   const largest = rows.toSorted((a, b) => sizeOf(b) - sizeOf(a)).slice(0, MAX_NAMED);
   const names = largest.map(({ row, amount }) => {
-    const label = `"${row.label.slice(0, 60) || row.name}"`;
+    const label = row.name ? `"${row.label.slice(0, 60) || row.name}"` : "a row that could not be read";
     return amount === undefined ? label : `${label} (${formatAmount(new Decimal(amount).abs())})`;
   });
   return names.join(", ") + (rows.length > MAX_NAMED ? " and other rows" : "");
@@ -110,7 +102,10 @@ export function accountedFor(
   reading: Reading,
   scale = orZero(reading),
 ): Reading | undefined {
-  const rows = printedRows(section.statement, (all) => candidates(all, section));
+  const rows = printedRows(section.statement, (all) => [
+    ...candidates(all, section),
+    ...unreadRow(section.summed(all)),
+  ]);
   if (!rows) return undefined;
   const [value, facts] = [orZero(reading), isFigure(reading) ? reading.facts : []];
   if (agree(addUp(rows, sizeOf), value)) return reading;

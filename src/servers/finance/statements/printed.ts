@@ -1,4 +1,4 @@
-import { groupBy } from "../../lists.ts";
+import { groupBy, uniqueBy } from "../../lists.ts";
 import type { Filing } from "../edgar/filing-list.ts";
 import type { TaggedReport } from "../filings/archive.ts";
 import type { InlineFact } from "../filings/inline-xbrl.ts";
@@ -11,7 +11,9 @@ export interface PrintedRow {
   name: string;
   /** The members that narrow it, such as a class of shares. Empty for the company as a whole. */
   members: string;
-  facts: Fact[];
+  /** Its place in the document. A number that is tagged under two concepts gives two rows in one place. */
+  block: number;
+  facts: (Fact & { looksNegative?: boolean })[];
 }
 
 export type StatementName = "income" | "balance" | "cash" | "per_share";
@@ -33,13 +35,14 @@ function rowsOf(facts: InlineFact[], { blocks, filing }: TaggedReport): PrintedR
     label: blocks[row[0].block]?.cells?.[0] ?? "",
     name: row[0].name,
     members: membersOf(row[0]),
-    facts: row.map((fact) => toFact(fact, filing)),
+    block: row[0].block,
+    facts: row.map((fact) => ({ ...toFact(fact, filing), looksNegative: fact.looksNegative })),
   }));
   // A copy, since a slice of the document's text would keep all of it in memory.
   return structuredClone(rows);
 }
 
-const BOTH_SIDES = /^(LiabilitiesAndStockholdersEquity|EquityAndLiabilities)$/;
+export const BOTH_SIDES = /^(LiabilitiesAndStockholdersEquity|EquityAndLiabilities)$/;
 const INCOME_LINE =
   /^(IncomeTaxExpense|OperatingIncomeLoss|ProfitLossBeforeTax|IncomeLossFromContinuing|EarningsPerShare)/;
 const BOTTOM_LINE = /^(NetIncomeLoss|ProfitLoss)/;
@@ -70,7 +73,7 @@ export function printedStatements(report: TaggedReport): Printed {
   return {
     income: statement(isIncome, BOTTOM_LINE),
     // What follows the last total, such as the share of variable interest entities, repeats amounts above it.
-    balance: sheet.slice(0, sheet.findIndex(({ name }) => BOTH_SIDES.test(name)) + 1),
+    balance: downTo(sheet, BOTH_SIDES),
     cash: statement((table) => has(table, /UsedInFinancingActivities/), /UsedInOperatingActivities/),
     per_share: rowsOf(perShare, report),
     securities: structuredClone(report.securities),
@@ -82,11 +85,18 @@ export const isTotal = ({ label }: PrintedRow): boolean => /^total/i.test(label)
 /** A row's number in its first column, which is enough to tell a subtotal from its parts. */
 export const firstAmount = ({ facts }: PrintedRow): number => facts[0]?.val ?? NaN;
 
+export const eachOnce = (rows: PrintedRow[]): PrintedRow[] =>
+  uniqueBy(rows, (row) => `${row.block} ${row.members} ${firstAmount(row)}`);
+
 /** Where a total stands. A company with a finance arm prints each arm's own total above it. */
 export function indexOfTotal(rows: PrintedRow[], concept: RegExp): number {
   const whole = rows.findIndex(({ name, members }) => !members && concept.test(name));
   return whole >= 0 ? whole : rows.findIndex(({ name }) => concept.test(name));
 }
+
+/** The rows down to a total, and the total. */
+export const downTo = (rows: PrintedRow[], total: RegExp): PrintedRow[] =>
+  rows.slice(0, indexOfTotal(rows, total) + 1);
 
 /** The liabilities and equity of a balance sheet. */
 export const belowAssets = (rows: PrintedRow[]): PrintedRow[] =>

@@ -1,5 +1,6 @@
 import { describeFiling } from "../edgar/filing-list.ts";
 import { formatAmount } from "../format.ts";
+import { near } from "./checks.ts";
 import { type Fact, isAnnualForm } from "./facts.ts";
 import { type Figure, fromFact, NOT_REPORTED, type Reading } from "./figure.ts";
 
@@ -17,12 +18,17 @@ export const onePerFiling = (versions: Fact[]): Fact[] =>
 export const fromSameForm = (versions: Fact[], model = versions[0]): Fact[] =>
   versions.filter(({ form }) => isAnnualForm(form) === isAnnualForm(model?.form ?? ""));
 
+/** A change of more than this share is a new basis, as after a business is sold, and not to be mixed with the old. */
+export const RECAST = 0.02;
+
 /** A fact as a figure, which mentions what the first filing of its kind said, if that differs. */
 export function withHistory(fact: Fact, versions: Fact[]): Figure {
-  const first = onePerFiling(fromSameForm(versions, fact)).findLast(({ filed }) => filed < fact.filed);
+  const earlier = onePerFiling(fromSameForm(versions, fact)).filter(({ filed }) => filed < fact.filed);
+  const first = earlier.at(-1);
   if (!first || !differs(first.val, fact.val)) return fromFact(fact);
   const [was, is] = [formatAmount(first.val), formatAmount(fact.val)];
-  return fromFact(fact, [`restated from ${was} (${describeFiling(first)}) to ${is}`]);
+  const recast = [fact, ...earlier][earlier.findIndex(({ val }) => !near(val, fact.val, RECAST))]?.filed;
+  return fromFact({ ...fact, recast }, [`restated from ${was} (${describeFiling(first)}) to ${is}`]);
 }
 
 export const best = (versions: Fact[]): Reading =>

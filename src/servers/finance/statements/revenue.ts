@@ -1,9 +1,10 @@
 import { sum as addUp } from "d3-array";
-import { addDistinct, agree, amountOf, describe, eachOf, isTaggedAs } from "./checks.ts";
-import { gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
+import { partsOf } from "./adding-up.ts";
+import { addDistinct, agree, amountOf, describe, eachOf, isTaggedAs, near, NOT_BORNE_OUT } from "./checks.ts";
+import { figureOr, gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
 import { correctedBy } from "./on-face.ts";
-import { accountedFor, partsOf, type Section } from "./placing.ts";
+import { accountedFor, type Section } from "./placing.ts";
 import { isTotal, labelled, type PrintedRow } from "./printed.ts";
 
 const NET_OF_INTEREST = "RevenuesNetOfInterestExpense";
@@ -49,12 +50,6 @@ export const REVENUE_KINDS = [
   "RevenueFromSaleOfGoods",
   "RevenueFromRenderingOfServices",
 ];
-const NOT_FROM_CONTRACTS = [
-  "PremiumsEarnedNet",
-  "OperatingLeaseLeaseIncome",
-  "RevenueNotFromContractWithCustomer",
-  "InterestAndDividendIncomeOperating",
-];
 const GROSS_SALES = ["SalesRevenueGoodsGross", "SalesRevenueServicesGross"];
 const BANK_PARTS = ["InterestIncomeExpenseNet", "NoninterestIncome"];
 export const COST_TOTALS = ["CostOfRevenue", "CostOfGoodsAndServicesSold", "CostOfSales"];
@@ -66,10 +61,17 @@ export const PRETAX = [
 ];
 export const ALL_COSTS = ["CostsAndExpenses", "BenefitsLossesAndExpenses"];
 const OVERHEADS = ["SellingGeneralAndAdministrativeExpense", "ResearchAndDevelopmentExpense"];
+const NON_OPERATING = "NonoperatingIncomeExpense";
+export const CHARGES = [
+  ["ResearchAndDevelopmentInProcess"],
+  ["RestructuringCharges", "RestructuringSettlementAndImpairmentProvisions"],
+  ["GoodwillImpairmentLoss"],
+  ["AssetImpairmentCharges", "ImpairmentOfIntangibleAssetsExcludingGoodwill"],
+];
 export const REVENUE_CONCEPTS = [
+  NON_OPERATING,
   ...REVENUE_KINDS,
   ...GROSS_SALES,
-  ...NOT_FROM_CONTRACTS,
   ...BANK_PARTS,
   ...PRETAX,
   ...ALL_COSTS,
@@ -89,6 +91,21 @@ function impliedRevenues(reported: Reported): number[] {
     of(["GrossProfit"]) +
       (of(COST_TOTALS) || (of(["CostOfGoodsSold"]) || 0) + (of(["CostOfServices"]) || 0) || NaN),
   ].filter(Number.isFinite);
+}
+
+/** Whether profit and costs come to within 1% of a revenue, so that little can be missing from it. */
+function leavesNoRoom(reported: Reported, sales: Reading): boolean {
+  const of = (...lines: (string | string[])[]): number => addUp(eachOf(reported, lines), amountOf);
+  const [cost, pretax] = [of([...COST_TOTALS, "CostOfGoodsSold"]), amountOf(reported(PRETAX))];
+  const profits = [amountOf(reported(OPERATING_INCOME)), pretax, pretax - of(NON_OPERATING)];
+  const stated = [
+    of(ALL_COSTS),
+    of("OperatingExpenses"),
+    cost + of("OperatingExpenses"),
+    cost + of(...OVERHEADS),
+  ];
+  const costs = [...stated, ...stated.map((each) => each + of(...CHARGES))];
+  return profits.some((profit) => costs.some((each) => near(profit + each, amountOf(sales), 0.01)));
 }
 
 const REVENUE_LABEL =
@@ -134,6 +151,7 @@ const REVENUES: Section = {
     const totals = printedRevenue(all).filter(isTotal);
     return totals.length > 0 ? totals : aboveCosts(all, revenueIndex(all));
   },
+  summed: () => [],
   concept: new RegExp(`^(${REVENUE_TOTALS.join("|")})$`),
   label: REVENUE_LABEL,
   doubt: /revenue|sales(?! and marketing)|premiums|fees|\brent|income/i,
@@ -141,13 +159,12 @@ const REVENUES: Section = {
 };
 
 /** A total that no identity proves must be the printed one, with no other revenue beside it. */
-function asPrinted(context: Context, tagged: Reading): Reading {
-  const row = correctedBy(context.printed("income", printedRevenue), tagged);
-  return accountedFor(context, REVENUES, row) ?? row;
+function asPrinted(context: Context, tagged: Reading): Reading | undefined {
+  return accountedFor(context, REVENUES, correctedBy(context.printed("income", printedRevenue), tagged));
 }
 
 export function revenue(context: Context): Reading {
-  const { isBank, reported, beside, printed } = context;
+  const { isBank, reported, beside, fitsYear } = context;
   if (isBank) {
     const parts = BANK_PARTS.map((name) => reported([name]));
     const net = orElse(reported([NET_OF_INTEREST]), () =>
@@ -155,8 +172,7 @@ export function revenue(context: Context): Reading {
     );
     return orElse(net, () => reported(["Revenues", "Revenue"]));
   }
-  const orPrinted = (reading: Reading): Reading =>
-    isFigure(printed("income", printedRevenue)) ? asPrinted(context, NOT_REPORTED) : reading;
+  const orPrinted = (reading: Reading): Reading => figureOr(asPrinted(context, NOT_REPORTED), reading);
   const first = orElse(reported([...REVENUE_TOTALS, ...REVENUE_KINDS.slice(0, 2)]), () =>
     reported(REVENUE_KINDS),
   );
@@ -169,13 +185,14 @@ export function revenue(context: Context): Reading {
   const [totals, kinds] = [eachOf(same, REVENUE_TOTALS.filter(isTotalHere)), eachOf(same, REVENUE_KINDS)];
   const implied = impliedRevenues(same);
   const fits = (reading: Reading): boolean => implied.some((each) => agree(each, amountOf(reading)));
-  const itemised = [OPERATING_INCOME, COST_TOTALS, ...OVERHEADS];
-  if (fits(first) || agree(addUp(eachOf(same, itemised), amountOf), amountOf(first))) return first;
+  const itemised = eachOf(same, [OPERATING_INCOME, COST_TOTALS, ...OVERHEADS]);
+  if (fits(first) || agree(addUp(itemised, amountOf), amountOf(first))) return first;
 
   if (totals.length === 0) {
     const all = addDistinct(kinds);
     const proven = [all, addDistinct(kinds.slice(0, 2)), ...kinds].find(fits);
     if (proven) return proven;
+    if (kinds.length === 1 && fitsYear(first)) return first;
     const unchecked = "no total is tagged, so other kinds of revenue may be left out";
     if (implied.length > 0 && implied.every((each) => Math.abs(each / amountOf(all) - 1) > 0.05)) {
       return orPrinted(gap(KINDS_DO_NOT_FIT));
@@ -191,18 +208,12 @@ export function revenue(context: Context): Reading {
     const [chosen, other] = rival.value.gt(first.value.times(1.5)) ? [rival, first] : [first, rival];
     return orPrinted(withNote(chosen, `the filing also reports a revenue of ${describe(other)}`));
   }
-  // Income before tax is no guide here, since it includes what is earned outside operations.
-  const operating = amountOf(same(["OperatingIncomeLoss"])) + amountOf(same(ALL_COSTS));
-  const shortfall = operating / amountOf(first);
-  const isFromContracts = isTaggedAs(first, "FromContract");
-  if (shortfall > 1.02 && (shortfall <= 1.25 || !isFromContracts))
-    return orPrinted(withNote(first, "less than the filing's costs and operating income add up to"));
-  if (!isFromContracts) return asPrinted(context, first);
-  const hasOther = NOT_FROM_CONTRACTS.some((name) => amountOf(same([name])) > amountOf(first) * 0.02);
-  if (implied.length > 0 && implied.every((each) => each > amountOf(first) * 1.25)) {
+  if (
+    isTaggedAs(first, "FromContract") &&
+    implied.length > 0 &&
+    implied.every((each) => each > amountOf(first) * 1.25)
+  )
     return orPrinted(gap(MUCH_MORE));
-  }
-  return hasOther
-    ? orPrinted(withNote(first, "from contracts only, so it may leave out rent, premiums or interest"))
-    : asPrinted(context, first);
+  const isBorneOut = [same, reported].some((each) => leavesNoRoom(each, first)) || fitsYear(first);
+  return asPrinted(context, first) ?? (isBorneOut ? first : withNote(first, NOT_BORNE_OUT));
 }

@@ -1,9 +1,10 @@
 import { sum as addUp } from "d3-array";
 import { addDistinct, agree, amountOf, eachOf, isTaggedAs, near, orZero } from "./checks.ts";
-import { gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
+import { isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Line, Reported } from "./line.ts";
-import { correctedBy, onFace } from "./on-face.ts";
+import { correctedBy, faceRow } from "./on-face.ts";
 import { accountedFor, rowsWithin, type Section } from "./placing.ts";
+import type { PrintedRow } from "./printed.ts";
 
 export const CAPEX_TOTALS = [
   "PaymentsToAcquirePropertyPlantAndEquipment",
@@ -48,13 +49,20 @@ export const SPENDING_CONCEPTS = [...CAPEX_KINDS.flat(), ...DEPRECIATION_PARTS.f
 
 const INFLOW = /^(net |cash )?(proceeds|sales?|dispos|maturit|collection|receipt|received|repayment|return)/i;
 
+/** The flows of discontinued operations can be listed again at the foot of the statement. */
+function investingRows(all: PrintedRow[]): PrintedRow[] {
+  const end = all.findLastIndex(({ name }) => /UsedInInvestingActivities(?!Discontinued)/.test(name));
+  const rows = all.slice(0, end + 1);
+  return rows.slice(rows.findLastIndex(({ name }) => name.includes("UsedInOperatingActivities")) + 1);
+}
+
 const CAPITAL_SPENDING: Section = {
   statement: "cash",
-  rows: (all) => {
-    const end = all.findLastIndex(({ name }) => name.includes("UsedInInvestingActivities"));
-    const start = all.slice(0, end).findLastIndex(({ name }) => name.includes("UsedInOperatingActivities"));
-    return all.slice(start + 1, end).filter(({ name, label }) => !INFLOW.test(name) && !INFLOW.test(label));
-  },
+  rows: (all) =>
+    investingRows(all)
+      .slice(0, -1)
+      .filter(({ name, label }) => !INFLOW.test(name) && !INFLOW.test(label)),
+  summed: investingRows,
   // Filers tag both their drilling and the fields that they buy as oil and gas property, so there the label decides.
   concept: new RegExp(
     `^(?!PaymentsToAcquireOilAndGasProperty$)((${[...CAPEX_TOTALS, ...CAPEX_KINDS.flat()].join("|")})$|Payments(?!.*(Proceeds|Business|Intellectual|Lease)).*(Property|Plant|Equipment))`,
@@ -82,7 +90,7 @@ function againstInvesting(spent: Reading, same: Reported): Reading {
 export function capitalExpenditure(context: Context): Reading {
   const { reported, beside, printed } = context;
   const total = reported();
-  if (amountOf(total) < 0) return gap("comes out negative, so the filings' signs or bases disagree");
+  if (amountOf(total) < 0) return total;
   const same = beside(orElse(total, () => reported(CAPEX_KINDS.flat())));
   const kinds = eachOf(same, CAPEX_KINDS);
   const rows = printed("cash", (all) =>
@@ -99,13 +107,21 @@ export function capitalExpenditure(context: Context): Reading {
   return accountedFor(context, CAPITAL_SPENDING, spent) ?? againstInvesting(spent, same);
 }
 
+const printedDepreciation = faceRow(
+  "cash",
+  /^depreciation|^amorti[sz]ation( expense)?$|^amorti[sz]ation of ([\w-]+ )?intangible/i,
+  /UsedInOperatingActivities/,
+);
+
+/** Filers also put these tags on a part, such as the depreciation in one cost, so the statement decides, or else the largest. */
 export function depreciation(context: Context): Reading {
-  const rule = onFace(
-    "cash",
-    /^depreciation|^amorti[sz]ation of (\w+ )?intangible/i,
-    /UsedInOperatingActivities/,
-  );
-  return orElse(rule(context), () => {
+  const tagged = context.reported();
+  const all = eachOf(context.beside(tagged), context.concepts);
+  const largest = all.find((each) => amountOf(each) > amountOf(tagged) * 1.02) ?? tagged;
+  const row = printedDepreciation(context);
+  // Rows that come to less than an undisputed total have missed one with an unusual label.
+  const isWhole = new Set(all.map(amountOf)).size > 1 || amountOf(row) > orZero(tagged);
+  return orElse(isWhole ? correctedBy(row, largest) : largest, () => {
     const parts = DEPRECIATION_PARTS.map((names) => context.reported(names));
     const both = sum("depreciation + amortization of intangibles", parts);
     return isFigure(both)

@@ -7,7 +7,7 @@ import { INCOME_STATEMENT as LINES } from "./income-statement.ts";
 
 export const SPLIT_RATIO = ["StockholdersEquityNoteStockSplitConversionRatio1"];
 const COUNTS = [...LINES.weighted_average_shares.concepts, ...LINES.weighted_average_shares_diluted.concepts];
-const EARNINGS = [...LINES.earnings_per_share_diluted.concepts, ...LINES.earnings_per_share.concepts];
+export const EARNINGS = [...LINES.earnings_per_share_diluted.concepts, ...LINES.earnings_per_share.concepts];
 
 /** A change in what one share is. Filings made before `since` count the old shares. */
 export interface Split {
@@ -102,5 +102,5 @@ export function adjustForSplits(figure: Figure, kind: "shares" | "per_share", sp
       ({ ratio, since }) =>
         `not adjusted for a stock split or share exchange (about ${describe(ratio)}, reported ${since})`,
     );
-  return { ...adjusted, notes: [...adjusted.notes, ...doubts] };
+  return withNote(adjusted, ...doubts);
 }

@@ -1,0 +1,61 @@
+import { addDays } from "../dates.ts";
+import { agree, amountOf, near, NOT_BORNE_OUT } from "./checks.ts";
+import { type Figure, isFigure, type Reading, withNote } from "./figure.ts";
+import type { Context } from "./line.ts";
+import { correctedBy, faceRow } from "./on-face.ts";
+import { accountedFor, type Section } from "./placing.ts";
+import { downTo, indexOfTotal } from "./printed.ts";
+
+const WITH_RESTRICTED_CASH = ["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"];
+const CASH_ALONE = ["Cash", "CashAndDueFromBanks"];
+export const CASH_CONCEPTS = [...WITH_RESTRICTED_CASH, ...CASH_ALONE];
+export const CHANGE_IN_CASH = [
+  "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecreaseIncludingExchangeRateEffect",
+  "CashAndCashEquivalentsPeriodIncreaseDecrease",
+  "IncreaseDecreaseInCashAndCashEquivalents",
+];
+export const CURRENT_ASSETS = /^(AssetsCurrent|CurrentAssets)$/;
+
+const CASH: Section = {
+  statement: "balance",
+  rows: (all) =>
+    all
+      .slice(0, indexOfTotal(all, /^Assets$/))
+      .filter(
+        ({ label }) => !/^restricted|\Wrestricted\)?$|segregated|surrender|^total.*investments/i.test(label),
+      ),
+  summed: (all) => downTo(all, indexOfTotal(all, CURRENT_ASSETS) < 0 ? /^Assets$/ : CURRENT_ASSETS),
+  concept:
+    /^(Cash|CashAndDueFromBanks|CashAndCashEquivalents(AtCarryingValue)?|CashCashEquivalentsRestricted.*)$/,
+  doubt: /^(?!restricted).*(\bcash\b|money market|deposits (in|with) banks|due from banks|funds sold)/i,
+};
+
+/** Whether the filing's change in cash leads to this balance from the opening one. */
+function followsFromFlows({ facts, concepts }: Context, { facts: [closing] }: Figure): boolean {
+  const changes = facts.where(
+    CHANGE_IN_CASH,
+    ({ accn, end }) => accn === closing?.accn && end === closing.end,
+  );
+  return changes.some(({ accn, start, end, val }) => {
+    const opening = facts.alongside({ accn, end: addDays(start ?? end, -1) }, concepts);
+    return agree((opening?.val ?? NaN) + val, closing?.val ?? NaN);
+  });
+}
+
+/** The sheet's row decides, since the tag is also put on a note's figure, such as what is held abroad. */
+export function cash(context: Context): Reading {
+  const [tagged, all] = [context.reported(), context.reported(WITH_RESTRICTED_CASH)];
+  if (agree(amountOf(tagged), amountOf(all))) return tagged;
+  const row = faceRow("balance", /^cash( (and |and cash )?equivalents)?$/i, /^Assets$/)(context);
+  const options = [
+    correctedBy(row, tagged),
+    withNote(all, "includes any restricted cash"),
+    withNote(context.reported(CASH_ALONE), "cash alone, as no equivalents are tagged with it"),
+  ];
+  const chosen = options.find(isFigure) ?? tagged;
+  const checked = accountedFor(context, CASH, chosen);
+  if (checked || chosen !== tagged || !isFigure(tagged)) return checked ?? chosen;
+  // The total with restricted cash, which is seldom a tenth of it, bounds the figure.
+  const isBorneOut = near(amountOf(tagged), amountOf(all), 0.1) || followsFromFlows(context, tagged);
+  return isBorneOut ? tagged : withNote(tagged, NOT_BORNE_OUT);
+}
