@@ -1,10 +1,12 @@
 import { least, sum } from "d3-array";
 import { agree } from "./checks.ts";
+import type { Fact } from "./facts.ts";
 import { eachOnce, isTotal, type PrintedRow } from "./printed.ts";
 
 export const DEDUCTION = /^(less\b|unamorti[sz]ed|deferred (financing|loan)|debt (issuance|discount))/i;
 /** Totals within a section, which would hide a row that is missing above them. */
 const INNER_TOTAL = /^(Liabilities(Nonc|C)urrent|(Nonc|C)urrentLiabilities|OperatingExpenses)$/;
+/** Flows that add to profit or to cash. The rest are tagged as positive, and taken away. */
 const CREDIT = /^(?!Cost|Payments)(Proceeds|Sales|.*(Revenue|UsedIn|Gain|Profit|Income(?!Tax)))/;
 
 /** How many of the rows just above `row` add up to it. */
@@ -17,16 +19,13 @@ export function partsOf(row: PrintedRow, above: PrintedRow[], amountOf = signed)
   return 0;
 }
 
+/** A row's amount, by default in its first column. */
 function signed({ label, facts }: PrintedRow, [fact] = facts): number {
   return DEDUCTION.test(label) ? -Math.abs(fact?.val ?? 0) : (fact?.val ?? 0);
 }
 
 /** What a total holds beyond its rows, in one column. Tags do not say which rows are added, so the nearest reading counts. */
-function remainder(
-  rows: PrintedRow[],
-  total: PrintedRow,
-  { start, end, unit }: PrintedRow["facts"][0],
-): number {
+function remainder(rows: PrintedRow[], total: PrintedRow, { start, end, unit }: Fact): number {
   const cells = ({ facts }: PrintedRow) =>
     facts.filter((fact) => fact.start === start && fact.end === end && fact.unit === unit);
   const byConcept = (row: PrintedRow): number =>

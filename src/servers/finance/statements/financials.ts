@@ -33,10 +33,10 @@ import { adjustForSplits, EARNINGS } from "./splits.ts";
 
 /** Filings before this have no inline XBRL. */
 const FIRST_INLINE = "2019-01-01";
-const PER_SHARE_PAIRS: { perShare: LineKey; shares: LineKey }[] = [
-  { perShare: "earnings_per_share", shares: "weighted_average_shares" },
-  { perShare: "earnings_per_share_diluted", shares: "weighted_average_shares_diluted" },
-];
+const SHARES_BEHIND: Partial<Record<LineKey, LineKey>> = {
+  earnings_per_share: "weighted_average_shares",
+  earnings_per_share_diluted: "weighted_average_shares_diluted",
+};
 
 const isFiledAlone = ({ kind, endsYear }: Period): boolean => (kind === "quarterly") !== endsYear;
 
@@ -88,9 +88,8 @@ export class Financials {
   #workOut(key: LineKey, period: Period): Reading {
     const line = LINES[key];
     if (this.isBank && line.notForBanks) return NOT_FOR_BANKS;
-    const unit = { shares: "shares", per_share: `${period.currency}/shares`, money: period.currency }[
-      line.kind ?? "money"
-    ];
+    const { currency } = period;
+    const unit = { shares: "shares", per_share: `${currency}/shares`, money: currency }[line.kind ?? "money"];
     const from = (facts: Facts, concepts = line.concepts): Reading => {
       if (key in BALANCE_SHEET) return this.#balance(facts, concepts, period, unit);
       if (!line.kind) return readFlow(facts, this.calendar, concepts, period);
@@ -161,10 +160,10 @@ export class Financials {
 
   /** Most companies that report no dividend pay none, so their filings are not read for one. */
   #mayBeByClass(key: LineKey, period: Period): boolean {
-    const { earnings_per_share: basic } = LINES;
+    if (key !== "dividends_per_common_share") return true;
     return (
-      key !== "dividends_per_common_share" ||
-      this.#facts.versions(basic.concepts, period, `${period.currency}/shares`, true).length === 0
+      this.#facts.versions(LINES.earnings_per_share.concepts, period, `${period.currency}/shares`, true)
+        .length === 0
     );
   }
 
@@ -206,10 +205,8 @@ export class Financials {
    * restatement of those alone would put it out of balance.
    */
   #sheet({ end, currency, endsYear }: Period): Reading {
-    const versions = (names: readonly string[]): Fact[] =>
-      this.#facts.versions(names, { end }, currency, endsYear);
-    const fact = versions(BOTH_SIDES)[0] ?? versions(LINES.total_assets.concepts)[0];
-    return fact ? fromFact(fact) : NOT_REPORTED;
+    const of = (names: string[]): Reading => best(this.#facts.versions(names, { end }, currency, endsYear));
+    return orElse(of(BOTH_SIDES), () => of(["Assets"]));
   }
 
   #balance(facts: Facts, concepts: readonly string[], period: Period, unit: string): Reading {
@@ -223,7 +220,7 @@ export class Financials {
 
   /** Share counts are averages, so neither they nor amounts per share can be added or subtracted. */
   #withoutSubtracting(key: LineKey, period: Period): Reading {
-    const shares = PER_SHARE_PAIRS.find(({ perShare }) => perShare === key)?.shares;
+    const shares = SHARES_BEHIND[key];
     if (shares && period.kind === "ttm" && !period.endsYear) return this.#trailingPerShare(shares, period);
     return isFiledAlone(period) ? NOT_REPORTED : gap("not reported, and cannot be found by subtraction");
   }
@@ -236,10 +233,7 @@ export class Financials {
     const income = incomeToCommon((key) => this.read(key, period));
     const mean = divide("mean", sum("share counts", counts), given(counts.length));
     const each = divide("twelve months' net income / mean of the quarters' reported shares", income, mean);
-    if (!isFigure(each)) return each;
-    return withNote(
-      { ...each, value: each.value.toDecimalPlaces(4) },
-      "an estimate, as no filing reports it",
-    );
+    const rounded = isFigure(each) ? { ...each, value: each.value.toDecimalPlaces(4) } : each;
+    return withNote(rounded, "an estimate, as no filing reports it");
   }
 }

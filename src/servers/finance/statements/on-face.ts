@@ -30,18 +30,17 @@ export const correctedBy = (printed: Reading | undefined, tagged: Reading): Read
 
 /**
  * A rule for a line that is one row of a statement. Where none of its concepts is tagged, or several
- * are and they differ, one of which is then a note's, the printed row decides. What the line `alsoReads` may be a further part of it.
+ * are and they differ, one of which is then a note's, the printed row decides. What the line
+ * `alsoReads` may be a further part of it.
  */
 export const onFace =
   (...row: Parameters<typeof faceRow>) =>
   (context: Context): Reading => {
     const first = context.reported();
     const same = context.beside(first);
-    const [versions, beside] = [eachOf(same, context.concepts), eachOf(same, context.alsoReads ?? [])];
-    if (isFigure(first) && new Set([...versions, ...beside].map(amountOf)).size <= 1) return first;
-    const more = versions.find((each) => amountOf(each) > amountOf(first) * 1.01) ?? beside[0];
-    return figureOr(
-      faceRow(...row)(context),
-      more ? withNote(first, `the filing also reports ${describe(more)}`) : first,
-    );
+    const [versions, further] = [eachOf(same, context.concepts), eachOf(same, context.alsoReads ?? [])];
+    if (isFigure(first) && new Set([...versions, ...further].map(amountOf)).size <= 1) return first;
+    const more = versions.find((each) => amountOf(each) > amountOf(first) * 1.01) ?? further[0];
+    const unchecked = more ? withNote(first, `the filing also reports ${describe(more)}`) : first;
+    return figureOr(faceRow(...row)(context), unchecked);
   };

@@ -5,6 +5,7 @@ import { correctedBy, faceRow } from "./on-face.ts";
 import { ALL_COSTS, PRETAX, REVENUE_TOTALS } from "./revenue.ts";
 
 const FROM_A_NOTE = "seems to be a note's figure, such as the segments' total before corporate costs";
+const TOO_HIGH = "not checked against a printed statement, and well above income before interest and tax";
 
 const printedRow = faceRow(
   "income",
@@ -34,10 +35,6 @@ export function operatingIncome(context: Context): Reading {
     near(amountOf(each(REVENUE_TOTALS)), amountOf(each(ALL_COSTS)) + amountOf(each(PRETAX)), 0.001);
   if ([beside(tagged), reported].some(skipsIt)) return withNote(tagged, FROM_A_NOTE);
   const overheads = of(["SellingGeneralAndAdministrativeExpense"]) + orZero(line("research_and_development"));
-  return excess > 0.1 && !agree(amountOf(line("gross_profit")) - overheads, amountOf(tagged))
-    ? withNote(
-        tagged,
-        "not checked against a printed statement, and well above income before interest and tax",
-      )
-    : tagged;
+  const isExplained = !(excess > 0.1) || agree(amountOf(line("gross_profit")) - overheads, amountOf(tagged));
+  return isExplained ? tagged : withNote(tagged, TOO_HIGH);
 }

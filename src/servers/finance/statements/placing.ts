@@ -12,7 +12,7 @@ export interface Section {
   statement: StatementName;
   rows: (all: PrintedRow[]) => PrintedRow[];
   /** The rows that must add up, and last their total. */
-  summed: (all: PrintedRow[]) => PrintedRow[];
+  summed?: (all: PrintedRow[]) => PrintedRow[];
   /** Concepts that belong to the line. */
   concept: RegExp;
   /** Labels that belong to it, `unless` they also say this. */
@@ -104,7 +104,7 @@ export function accountedFor(
 ): Reading | undefined {
   const rows = printedRows(section.statement, (all) => [
     ...candidates(all, section),
-    ...unreadRow(section.summed(all)),
+    ...unreadRow(section.summed?.(all) ?? []),
   ]);
   if (!rows) return undefined;
   const [value, facts] = [orZero(reading), isFigure(reading) ? reading.facts : []];

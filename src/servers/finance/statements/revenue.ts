@@ -84,26 +84,21 @@ const MUCH_MORE =
 
 /** What revenue must be, going by the profits and costs that the filing reports. */
 function impliedRevenues(reported: Reported): number[] {
-  const of = (names: string[]): number => amountOf(reported(names));
-  return [
-    of(["OperatingIncomeLoss"]) + of(ALL_COSTS),
-    of(PRETAX) + of(ALL_COSTS),
-    of(["GrossProfit"]) +
-      (of(COST_TOTALS) || (of(["CostOfGoodsSold"]) || 0) + (of(["CostOfServices"]) || 0) || NaN),
-  ].filter(Number.isFinite);
+  const of = (...names: string[]): number => amountOf(reported(names));
+  const cost = of(...COST_TOTALS) || (of("CostOfGoodsSold") || 0) + (of("CostOfServices") || 0) || NaN;
+  const all = of(...ALL_COSTS);
+  return [of("OperatingIncomeLoss") + all, of(...PRETAX) + all, of("GrossProfit") + cost].filter(
+    Number.isFinite,
+  );
 }
 
 /** Whether profit and costs come to within 1% of a revenue, so that little can be missing from it. */
 function leavesNoRoom(reported: Reported, sales: Reading): boolean {
   const of = (...lines: (string | string[])[]): number => addUp(eachOf(reported, lines), amountOf);
-  const [cost, pretax] = [of([...COST_TOTALS, "CostOfGoodsSold"]), amountOf(reported(PRETAX))];
+  const [cost, expenses] = [of([...COST_TOTALS, "CostOfGoodsSold"]), of("OperatingExpenses")];
+  const pretax = amountOf(reported(PRETAX));
   const profits = [amountOf(reported(OPERATING_INCOME)), pretax, pretax - of(NON_OPERATING)];
-  const stated = [
-    of(ALL_COSTS),
-    of("OperatingExpenses"),
-    cost + of("OperatingExpenses"),
-    cost + of(...OVERHEADS),
-  ];
+  const stated = [of(ALL_COSTS), expenses, cost + expenses, cost + of(...OVERHEADS)];
   const costs = [...stated, ...stated.map((each) => each + of(...CHARGES))];
   return profits.some((profit) => costs.some((each) => near(profit + each, amountOf(sales), 0.01)));
 }
@@ -151,7 +146,6 @@ const REVENUES: Section = {
     const totals = printedRevenue(all).filter(isTotal);
     return totals.length > 0 ? totals : aboveCosts(all, revenueIndex(all));
   },
-  summed: () => [],
   concept: new RegExp(`^(${REVENUE_TOTALS.join("|")})$`),
   label: REVENUE_LABEL,
   doubt: /revenue|sales(?! and marketing)|premiums|fees|\brent|income/i,
@@ -176,10 +170,8 @@ export function revenue(context: Context): Reading {
   const first = orElse(reported([...REVENUE_TOTALS, ...REVENUE_KINDS.slice(0, 2)]), () =>
     reported(REVENUE_KINDS),
   );
-  if (!isFigure(first))
-    return orPrinted(
-      withNote(addDistinct(eachOf(reported, GROSS_SALES)), "before any returns and discounts"),
-    );
+  const gross = (): Reading => addDistinct(eachOf(reported, GROSS_SALES));
+  if (!isFigure(first)) return orPrinted(withNote(gross(), "before any returns and discounts"));
   const same = beside(first);
   const isTotalHere = (name: string): boolean => name !== WITH_SALES_TAX || isTaggedAs(first, WITH_SALES_TAX);
   const [totals, kinds] = [eachOf(same, REVENUE_TOTALS.filter(isTotalHere)), eachOf(same, REVENUE_KINDS)];
@@ -208,12 +200,9 @@ export function revenue(context: Context): Reading {
     const [chosen, other] = rival.value.gt(first.value.times(1.5)) ? [rival, first] : [first, rival];
     return orPrinted(withNote(chosen, `the filing also reports a revenue of ${describe(other)}`));
   }
-  if (
-    isTaggedAs(first, "FromContract") &&
-    implied.length > 0 &&
-    implied.every((each) => each > amountOf(first) * 1.25)
-  )
-    return orPrinted(gap(MUCH_MORE));
-  const isBorneOut = [same, reported].some((each) => leavesNoRoom(each, first)) || fitsYear(first);
-  return asPrinted(context, first) ?? (isBorneOut ? first : withNote(first, NOT_BORNE_OUT));
+  const isFarShort = implied.length > 0 && implied.every((each) => each > amountOf(first) * 1.25);
+  if (isFarShort && isTaggedAs(first, "FromContract")) return orPrinted(gap(MUCH_MORE));
+  const isBorneOut = (): boolean =>
+    [same, reported].some((each) => leavesNoRoom(each, first)) || fitsYear(first);
+  return asPrinted(context, first) ?? (isBorneOut() ? first : withNote(first, NOT_BORNE_OUT));
 }

@@ -79,12 +79,9 @@ const CAPITAL_SPENDING: Section = {
 /** Where the statement cannot be read, the cash used in investing shows whether there is room for more. */
 function againstInvesting(spent: Reading, same: Reported): Reading {
   const investing = -amountOf(same(["NetCashProvidedByUsedInInvestingActivities"]));
-  return investing - addUp(eachOf(same, OTHER_INVESTING), amountOf) > amountOf(spent) * 1.1
-    ? withNote(
-        spent,
-        "not checked against a printed statement, and other cash used in investing may belong in it",
-      )
-    : spent;
+  const hasRoom = investing - addUp(eachOf(same, OTHER_INVESTING), amountOf) > amountOf(spent) * 1.1;
+  const note = "not checked against a printed statement, and other cash used in investing may belong in it";
+  return hasRoom ? withNote(spent, note) : spent;
 }
 
 export function capitalExpenditure(context: Context): Reading {

@@ -40,16 +40,12 @@ export async function withPrinted<Result>(
     problem = problems.findLast(Boolean) ?? "";
     ({ result, wanted } = financials.attempt(work));
   }
-  const notes: string[] = [];
-  if (filer.since)
-    notes.push(
-      `${company.ticker}: filings before ${filer.since} report a different business, as before a reverse merger, and are left out.`,
-    );
-  if (wanted[0]) {
-    const fix = problem || "Ask again, or for fewer periods.";
-    notes.push(
-      `${company.ticker}: some figures from filings up to ${wanted[0].filed} were not checked against the printed statements. ${fix}`,
-    );
-  }
-  return { result, notes };
+  const fix = problem || "Ask again, or for fewer periods.";
+  const notes = [
+    filer.since &&
+      `filings before ${filer.since} report a different business, as before a reverse merger, and are left out.`,
+    wanted[0] &&
+      `some figures from filings up to ${wanted[0].filed} were not checked against the printed statements. ${fix}`,
+  ];
+  return { result, notes: notes.flatMap((note) => (note ? `${company.ticker}: ${note}` : [])) };
 }
