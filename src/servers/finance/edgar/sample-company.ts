@@ -44,6 +44,7 @@ function balancesOf(quarter: number): Record<string, number> {
   const assets = cash + 95 + 70 + 480 + 5 * (quarter + 1);
   return {
     CashAndCashEquivalentsAtCarryingValue: cash,
+    CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents: cash,
     AccountsReceivableNetCurrent: 95,
     InventoryNet: 70,
     AssetsCurrent: cash + 95 + 70,
