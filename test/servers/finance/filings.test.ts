@@ -288,3 +288,53 @@ test("statements in an annual report that is an exhibit use the primary document
     { axis: "geography", segment: "Lending: France", revenue: 70 },
   ]);
 });
+
+test("a segment keeps its newest name in older filings", async () => {
+  const named = (number: number, label: string) => {
+    const { table, page } = inlineDocument();
+    const on = ["StatementBusinessSegmentsAxis=x:RetailMember"];
+    const html = page(table([[label, { concept: "Revenues", span: year(number), value: 70, on }]]));
+    return filing("10-K", `${number + 1}-02-01`, html);
+  };
+  await using shop = await startFinance({
+    filers: [filer("SHOP", [named(2023, "Shops"), named(2024, "Stores")])],
+  });
+  const { rows } = await shop.call(SEGMENTS, { ticker: "SHOP" });
+  expect(rows.map(({ segment }) => segment)).toEqual(["Stores", "Stores"]);
+});
+
+test("an item holds only its own text, and is said to be incorporated only as far as it is", async () => {
+  const html =
+    paragraphs(
+      ...["Item 1. Business", "We post each proxy statement on our site. ".repeat(70)],
+      "Nothing on our site shall be deemed incorporated by reference.",
+      ...["Item 2. Properties", `${"We own an oven. ".repeat(30)}Note 5 is incorporated by reference.`],
+      ...[
+        "Item 4. Mine Safety Disclosures",
+        ...Array.from({ length: 8 }, (_, at) => `The Rye Company ${at + 1}`),
+        "None.",
+      ],
+      ...["Item X. Executive Officers", "A. Baker", "Item 9B. Other Information", "None."],
+      ...[
+        "PART III",
+        "This part is in our Proxy Statement.",
+        "Item 10. Directors",
+        "Five.",
+        "Item 15. Exhibits",
+      ],
+    ) +
+    `<table>${row("3.1", "Bylaws, incorporated by reference")}</table>` +
+    paragraphs(
+      "Pursuant to the requirements of the Act, the registrant has duly caused this report to be signed.",
+    );
+  await using rye = await startFinance({ filers: [filer("RYE", [filing("10-K", "2025-02-01", html)])] });
+  const read = async (section: string) =>
+    (await rye.call(SECTION, { ticker: "RYE", section })).result.structuredContent;
+  expect((await read("1")).notes).toEqual([]);
+  expect((await read("2")).notes[0]).toMatch(/^Part of this item/);
+  expect((await read("4")).text).toBe("Item 4. Mine Safety Disclosures\n\nNone.");
+  expect((await read("Item X")).text).toMatch(/A. Baker$/);
+  expect((await read("9B")).text).toMatch(/None.$/);
+  expect((await read("10")).text).toMatch(/^This part.*\n\nItem 10/);
+  expect(await read("15")).toMatchObject({ text: expect.stringMatching(/reference$/), notes: [] });
+});

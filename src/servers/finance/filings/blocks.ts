@@ -1,3 +1,4 @@
+import { groups, pairs } from "d3-array";
 import type { Place } from "./inline-xbrl.ts";
 
 /** A paragraph, or one row of a table with its cells set apart by bars. */
@@ -97,5 +98,21 @@ const isPageFurniture = ({ text, cells }: Block): boolean =>
     ((cells?.length ?? 1) === 1 && /^(- ?)?(F-)?\d{1,3}( ?-)?$/.test(text)) ||
     /^(\d{1,3} .*Form 10-[KQ]|.*Form 10-[KQ] (\| )?\d{1,3})$/.test(text));
 
-export const withoutPageFurniture = (blocks: Block[]): Block[] =>
-  blocks.filter((block) => !isPageFurniture(block));
+/** A page number at either end of three words or more, such as the company's name. */
+const NUMBERED = /^(\d{1,3})(?: [^\d ]+){3,}$|^(?:[^\d ]+ ){3,}(\d{1,3})$/;
+
+/** Lines that recur with the same words and a rising number. */
+function runningFooters(blocks: Block[]): Set<Block> {
+  const pageOf = ({ text }: Block): number => Number(NUMBERED.exec(text)?.slice(1).join(""));
+  const numbered = blocks.filter(
+    (block) => block.text.length < 90 && (block.cells?.length ?? 1) === 1 && pageOf(block) > 0,
+  );
+  const runs = groups(numbered, ({ text }) => text.replace(/\d+/, "").trim()).map(([, run]) => run);
+  const isRising = (run: Block[]): boolean => pairs(run).every(([a, b]) => pageOf(a) < pageOf(b));
+  return new Set(runs.filter((run) => run.length >= 8 && isRising(run)).flat());
+}
+
+export function withoutPageFurniture(blocks: Block[]): Block[] {
+  const footers = runningFooters(blocks);
+  return blocks.filter((block) => !isPageFurniture(block) && !footers.has(block));
+}

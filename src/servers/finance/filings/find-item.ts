@@ -47,7 +47,7 @@ const plain = (text: string): string =>
 /** What a typed name such as "Part II, Item 1A", "7a" or "MD&A" asks for. */
 function parseSection(typed: string): { part?: string; number?: string; name: string } {
   const [, part, number, rest = ""] =
-    /^\W*(?:part\s*(ii?i?|iv|[12])\b\W*)?(?:(?:item\s*)?(\d{1,2}(?:\.\d\d|\s?\(?[a-k]\b)?))?(.*)$/is.exec(
+    /^\W*(?:part\s*(ii?i?|iv|[12])\b\W*)?(?:(?:item\s*)?(\d{1,2}(?:\.\d\d|\s?\(?[a-k]\b)?|x\b))?(.*)$/is.exec(
       typed,
     ) ?? [];
   return {

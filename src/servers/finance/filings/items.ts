@@ -8,7 +8,7 @@ export interface Item {
   /** A 10-Q numbers the items of each part from 1. */
   part?: "I" | "II" | undefined;
   title: string;
-  /** With the heading. */
+  /** With the heading, after any introduction to the part that it opens. */
   blocks: Block[];
 }
 
@@ -19,17 +19,20 @@ interface Heading extends Omit<Item, "blocks"> {
 }
 
 const NUMBER = String.raw`\d{1,2}(?:\.\d\d|\.?\s?\(?[A-K]\)?(?![a-z’'&]))?`;
+/** Some filers list their officers under an Item X. */
 const HEADING = new RegExp(
-  String.raw`^(?:part\s+[IV]+[\s.,:|–—-]*)?items?\s*(${NUMBER}(?:\.?(?:,|,? and| &) ${NUMBER})*)(?![\d,])(?:\([a-z]\))?([\s.:|–—-]*)(.*)`,
+  String.raw`^(?:part\s+[IV]+[\s.,:|–—-]*)?items?\s*(${NUMBER}(?:\.?(?:,|,? and| &) ${NUMBER})*|X(?=\.))(?![\d,])(?:\([a-z]\))?([\s.:|–—-]*)(.*)`,
   "i",
 );
 const SECOND_PART =
   /legal proc|risk factors|unregistered|repurchase|purchases of|defaults|mine safety|other information|exhibits/i;
-const END = /^signatures?$/i;
+const END = /^signatures?$|^pursuant to the requirements of .{0,120} duly caused this/i;
 const PART = /^part\s+[IV]+\b.{0,40}$/i;
 /** What follows a title on its line: another cell, a new sentence, or small letters after capitals. */
 const RUN_IN_TEXT = / \| .*|(?<=[a-z]{3})\. .*|(?<=^[^a-z]{8,}) [A-Z]?[a-z].*/;
 const MAX_TITLE = 200;
+/** In paragraphs. */
+const MAX_INTRODUCTION = 4;
 /** How an entry of the contents or of an index ends. */
 export const LISTED_PAGES = /(?:\| |\.{3} ?)(?:pages? )?((?:[A-Z]-)?\d{1,3}(?:[-–, ]+\d{1,3})*)$/i;
 
@@ -62,6 +65,17 @@ function withoutContents(all: Heading[], blocks: Block[]): Heading[] {
   return headings.filter(({ at }) => blocks[at]?.table === undefined || !paged.has(blocks[at]?.table));
 }
 
+/** Where an item begins: at its heading, or at the title of a new part, if a short introduction lies between. */
+function startOf({ at }: Heading, previous: Heading | undefined, blocks: Block[]): number {
+  const from = Math.max(at - MAX_INTRODUCTION, (previous?.at ?? at) + 1);
+  const title = blocks.slice(from, at).findLast(({ text }) => /^part\s+[IV]+\.?$/i.test(text));
+  // Some filers repeat the part's title at the top of each page.
+  const first = title
+    ? blocks.findIndex(({ text, table }) => text === title.text && table === undefined)
+    : -1;
+  return first >= from && first < at ? first : at;
+}
+
 /** The items of a filing, in order. */
 export function itemsOf(all: Block[], form: string): Item[] {
   const blocks = withoutPageFurniture(all);
@@ -79,12 +93,15 @@ export function itemsOf(all: Block[], form: string): Item[] {
   const wording = ({ at }: Heading): string =>
     (blocks[at]?.text ?? "").toLowerCase().replace(/^part\s+[iv]+|\bcont(inued|['’]d)|\W/g, "");
   const repeats = new Set(real.filter(isRepeat).map(({ at }) => blocks[at]));
+  const starts = headings.map((heading, index) => startOf(heading, headings[index - 1], blocks));
   const items = new Map<string, Item>();
   headings.forEach((heading, index) => {
-    const body = blocks.slice(heading.at, headings[index + 1]?.at);
+    const body = blocks.slice(starts[index], starts[index + 1]);
     const item = {
       ...heading,
-      blocks: body.filter((block, at) => at === 0 || !(repeats.has(block) || PART.test(block.text))),
+      blocks: body.filter(
+        (block) => block === blocks[heading.at] || !(repeats.has(block) || PART.test(block.text)),
+      ),
     };
     const end = item.blocks.findIndex(({ text }) => END.test(text));
     // Statements that follow the signatures stay with the last item.

@@ -5,6 +5,7 @@ const COUNTRIES = new Intl.DisplayNames("en", { type: "region" });
 const STANDARD: Record<string, string> = {
   NonUs: "Outside the United States",
   CorporateNon: "Corporate and other",
+  CorporateAndReconcilingItems: "Corporate and other",
   IntersegmentElimination: "Sales between segments",
 };
 /** Labels that name the measure, as they do where the members head the columns. */

@@ -131,7 +131,7 @@ function segmentsOn(
         (member) =>
           (parts.length > 1 && known.get(member)) || memberName(member, fact, report.blocks, hasOwnRow),
       );
-      const name = (axis === "business" ? named : named.toReversed()).join(": ");
+      const name = known.get(key) ?? (axis === "business" ? named : named.toReversed()).join(": ");
       known.set(key, name);
       return [key, name];
     }),
@@ -169,17 +169,20 @@ function segmentsOn(
 const CONCEPTS = new Set([...REVENUE, ...OPERATING_INCOME]);
 export const isSegmentConcept = (name: string): boolean => CONCEPTS.has(name);
 
-/** One period's segments on every axis, and for each axis how it compares with the company's total. */
+/**
+ * One period's segments on every axis, and for each axis how it compares with the company's total.
+ * `known` gathers the members' names, so that each keeps the first that it is given.
+ */
 export function segmentsOf(
   report: TaggedReport,
   span: Span,
   currency: string,
+  known: Map<string, string>,
 ): { segments: Segment[]; notes: string[] } {
   const facts = report.facts
     .filter(({ start, end, unit }) => start === span.start && end === span.end && unit === currency)
     // Prose repeats a table's figures, rounded.
     .sort((a, b) => Number(a.inLabel) - Number(b.inLabel));
-  const known = new Map<string, string>();
   const found = (Object.keys(AXES) as Axis[]).map((axis) => segmentsOn(axis, facts, report, known));
   return {
     segments: found.flatMap(({ segments }) => segments),

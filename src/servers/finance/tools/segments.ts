@@ -29,8 +29,13 @@ function periodsOf(report: TaggedReport, kind: "annual" | "quarterly"): Period[]
   return periods.map((period) => ({ ...period, label: period.label.slice(0, -4) + (yearOf(period) - 1) }));
 }
 
-function rowsOf(company: Company, report: TaggedReport, period: Period): { rows: Row[]; notes: string[] } {
-  const { segments, notes } = segmentsOf(report, period, period.currency);
+function rowsOf(
+  company: Company,
+  report: TaggedReport,
+  period: Period,
+  names: Map<string, string>,
+): { rows: Row[]; notes: string[] } {
+  const { segments, notes } = segmentsOf(report, period, period.currency, names);
   const figure = (fact: InlineFact | undefined): Reading =>
     fact ? fromFact(toFact(fact, report.filing)) : NOT_REPORTED;
   const rows = segments.map(({ axis, name, revenue, profit, overlap }) => {
@@ -64,6 +69,7 @@ export const segmentsTool = financeTool({
     });
     const found = new Map<string, { rows: Row[]; notes: string[] }>();
     const newest = (): string[] => [...found.keys()].sort(newestFirst).slice(0, input.limit);
+    const names = new Map<string, string>();
     const problems: string[] = [];
     for (const filing of filings) {
       // A report holds no period that ends after it, so older ones have nothing to add.
@@ -75,7 +81,7 @@ export const segmentsTool = financeTool({
       if (report.facts.length === 0) break;
       const wanted = periodsOf(report, kind).filter(({ end }) => end >= from && end <= to && !found.has(end));
       for (const period of wanted.slice(0, input.limit)) {
-        const result = rowsOf(company, report, period);
+        const result = rowsOf(company, report, period, names);
         if (result.rows.length > 0) found.set(period.end, result);
       }
     }
