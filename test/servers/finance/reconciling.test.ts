@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { type Report } from "../../support/made-up-filings.ts";
-import { type Amounts, annual, ask, BALANCE, BOTH, CASH, INCOME, OPERATING } from "./one-filing.ts";
+import { type Report, report, year } from "../../support/made-up-filings.ts";
+import { type Amounts, annual, ask, BALANCE, BOTH, CASH, FY, INCOME, OPERATING, over } from "./one-filing.ts";
 
 const CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax";
 const PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest";
@@ -315,4 +315,46 @@ describe("from companyfacts alone", () => {
       null,
       "a quarter",
     ));
+});
+
+describe("across filings", () => {
+  const later = (span: string, amounts: Amounts) => report("10-K", "2026-02-01", over(span, amounts));
+
+  test.each([
+    [{}, /note's figure/],
+    [{ OperatingIncomeLoss: 90 }, /^$/],
+  ])("operating income in a later summary goes by the year's own statement, with %j", async (more, note) => {
+    const own = annual({ Revenues: 1000, [PRETAX]: 100, ...more });
+    const { provenance } = await ask(INCOME, [own, later(FY, { OperatingIncomeLoss: 90 })]);
+    expect(provenance[0].operating_income.notes?.join() ?? "").toMatch(note);
+  });
+
+  test.each([
+    [80, [120, 100]],
+    [60, [90, 80]],
+  ])("a total of 80 beside depreciation of %d gives %j with amortization", async (Depreciation, expected) => {
+    const [total, amortization] = ["DepreciationAndAmortization", "AmortizationOfIntangibleAssets"];
+    const { rows } = await ask(CASH, [
+      annual({ [OPERATING]: 500, [total]: 80, [amortization]: 20, Depreciation }),
+      later(year(2025), { [OPERATING]: 500, [total]: 90, [amortization]: 30 }),
+    ]);
+    expect(rows.map((row) => row.depreciation_and_amortization)).toEqual(expected);
+  });
+
+  test("a change in cash is set against the flows that make it up", async () => {
+    const CHANGE = "CashAndCashEquivalentsPeriodIncreaseDecrease";
+    const flows = (times: number, change = 25 * times) => ({
+      [OPERATING]: 100 * times,
+      NetCashProvidedByUsedInInvestingActivities: -50 * times,
+      NetCashProvidedByUsedInFinancingActivities: -30 * times,
+      EffectOfExchangeRateOnCashAndCashEquivalents: 5 * times,
+      [CHANGE]: change,
+    });
+    const half = report("10-Q", "2024-08-01", over("2024-01-01/2024-06-30", flows(3)));
+    half.figures[CHANGE]!["2024-04-01/2024-06-30"] = 780;
+    const first = report("10-Q", "2024-05-01", over("2024-01-01/2024-03-31", flows(1)));
+    const { rows } = await ask(CASH, [first, half], { period: "quarterly" });
+    expect(rows.map((row) => row.change_in_cash_and_equivalents)).toEqual([50, 25]);
+    await expectLine(CASH, "change_in_cash_and_equivalents", annual(flows(1, -25)), -25, "not the sum");
+  });
 });

@@ -54,6 +54,7 @@ describe.runIf(hasRecordings)("recorded filings", () => {
     ["KOH", 2018, { total_debt: 44_214 }],
     ["GE", 2015, { cost_of_revenue: 82_693, gross_profit: 34_693 }],
     ["GE", 2017, { revenue: 99_279, gross_profit: null }],
+    ["GE", 2024, { depreciation_and_amortization: 834 + 350 }],
     ["BKNG", 2024, { net_income: 5882 }],
     ["LLY", 2024, { capital_expenditure: 5058, free_cash_flow: 3760 }],
   ])("%s in %d has, in millions, %j", async (tickers, year, expected) => {

@@ -109,3 +109,11 @@ describe("splits", () => {
     expect(notes.join()).toMatch(/\(ACME FY2023, ACME FY2022\): not adjusted for a stock split.*4-for-1/);
   });
 });
+
+test("an input's restatement is not told as the figure's own", async () => {
+  const { provenance } = await ask(INCOME, [
+    annual({ Revenues: 1200, CostOfRevenue: 900 }),
+    report("10-K", "2026-02-01", over(FY, { Revenues: 1100, CostOfRevenue: 900 })),
+  ]);
+  expect(provenance[0].gross_profit.notes[0]).toMatch(/^restated: an input went from 1,200/);
+});

@@ -1,16 +1,11 @@
+import { activity, changeInCash, EXCHANGE_EFFECTS, operatingCashFlow } from "./activities.ts";
 import { CHANGE_IN_CASH } from "./cash.ts";
 import { amountOf } from "./checks.ts";
+import { depreciation, DEPRECIATION_PARTS } from "./depreciation.ts";
 import { sum, withNote } from "./figure.ts";
 import { INCOME_STATEMENT } from "./income-statement.ts";
 import type { Line } from "./line.ts";
-import {
-  activity,
-  CAPEX_TOTALS,
-  capitalExpenditure,
-  depreciation,
-  operatingCashFlow,
-  SPENDING_CONCEPTS,
-} from "./spending.ts";
+import { CAPEX_TOTALS, capitalExpenditure, SPENDING_CONCEPTS } from "./spending.ts";
 
 export const CASH_FLOW_STATEMENT = {
   net_income: INCOME_STATEMENT.net_income,
@@ -24,6 +19,7 @@ export const CASH_FLOW_STATEMENT = {
       "AdjustmentsForDepreciationAndAmortisationExpense",
       "DepreciationAndAmortisationExpense",
     ],
+    alsoReads: DEPRECIATION_PARTS,
     rule: depreciation,
     neverNegative: true,
   },
@@ -93,5 +89,7 @@ export const CASH_FLOW_STATEMENT = {
   change_in_cash_and_equivalents: {
     label: "Change in cash",
     concepts: CHANGE_IN_CASH,
+    alsoReads: EXCHANGE_EFFECTS,
+    rule: changeInCash,
   },
 } satisfies Record<string, Line>;

@@ -1,5 +1,6 @@
+import { sum as addUp } from "d3-array";
 import { addDays } from "../dates.ts";
-import { agree, amountOf, near, NOT_BORNE_OUT } from "./checks.ts";
+import { agree, amountOf, eachOf, near, NOT_BORNE_OUT } from "./checks.ts";
 import { type Figure, isFigure, type Reading, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
 import { correctedBy, faceRow } from "./on-face.ts";
@@ -7,8 +8,17 @@ import { accountedFor, type Section } from "./placing.ts";
 import { downTo, indexOfTotal } from "./printed.ts";
 
 const WITH_RESTRICTED_CASH = ["CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"];
+/** Less the restricted cash that is tagged, these are seldom a tenth more than cash. */
+const WIDER_TOTALS = [
+  ...WITH_RESTRICTED_CASH,
+  `${WITH_RESTRICTED_CASH[0]}IncludingDisposalGroupAndDiscontinuedOperations`,
+];
+const RESTRICTED = [
+  ["RestrictedCashAndCashEquivalentsAtCarryingValue", "RestrictedCashCurrent"],
+  ["RestrictedCashAndCashEquivalentsNoncurrent", "RestrictedCashNoncurrent"],
+];
 const CASH_ALONE = ["Cash", "CashAndDueFromBanks"];
-export const CASH_CONCEPTS = [...WITH_RESTRICTED_CASH, ...CASH_ALONE];
+export const CASH_CONCEPTS = [...WIDER_TOTALS, ...RESTRICTED.flat(), ...CASH_ALONE];
 export const CHANGE_IN_CASH = [
   "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecreaseIncludingExchangeRateEffect",
   "CashAndCashEquivalentsPeriodIncreaseDecrease",
@@ -55,7 +65,8 @@ export function cash(context: Context): Reading {
   const chosen = options.find(isFigure) ?? tagged;
   const checked = accountedFor(context, CASH, chosen);
   if (checked || chosen !== tagged || !isFigure(tagged)) return checked ?? chosen;
-  // The total with restricted cash, which is seldom a tenth of it, bounds the figure.
-  const isBorneOut = near(amountOf(tagged), amountOf(all), 0.1) || followsFromFlows(context, tagged);
+  const unrestricted =
+    amountOf(context.reported(WIDER_TOTALS)) - addUp(eachOf(context.reported, RESTRICTED), amountOf);
+  const isBorneOut = near(amountOf(tagged), unrestricted, 0.1) || followsFromFlows(context, tagged);
   return isBorneOut ? tagged : withNote(tagged, NOT_BORNE_OUT);
 }

@@ -13,6 +13,7 @@ import {
   OPERATING_INCOME,
   PRETAX,
   printedRevenue,
+  RESEARCH,
   REVENUE_TOTALS,
 } from "./revenue.ts";
 
@@ -37,7 +38,7 @@ const SELLING_AND_GENERAL = "SellingGeneralAndAdministrativeExpense";
 const SELLING = ["SellingAndMarketingExpense", "SellingExpense", "MarketingExpense", "DistributionCosts"];
 const GENERAL = ["GeneralAndAdministrativeExpense", "AdministrativeExpense"];
 const OTHER_OVERHEADS = [
-  ["ResearchAndDevelopmentExpense", "ResearchAndDevelopmentExpenseExcludingAcquiredInProcessCost"],
+  RESEARCH,
   ["DepreciationAndAmortization", "DepreciationDepletionAndAmortization", "AmortizationOfIntangibleAssets"],
   ...CHARGES,
 ];

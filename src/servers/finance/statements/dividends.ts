@@ -13,7 +13,11 @@ export function dividendsPerShare({ reported, beside, line }: Context): Reading 
   const earnings = orElse(beside(stated)(["EarningsPerShareDiluted", "EarningsPerShareBasic"]), () =>
     line("earnings_per_share_diluted"),
   );
-  const shares = amountOf(incomeToCommon(line)) / amountOf(earnings);
+  // Earnings of a few cents are rounded too coarsely to give a count.
+  const shares =
+    Math.abs(amountOf(earnings)) < 0.2
+      ? amountOf(beside(stated)(["WeightedAverageNumberOfSharesOutstandingBasic"]))
+      : amountOf(incomeToCommon(line)) / amountOf(earnings);
   const { start = "", end = "" } = stated.facts[0] ?? {};
   const share = (amountOf(stated) * shares) / amountOf(line("dividends_and_other_cash_distributions"));
   if (!isYear(daysBetween(start, end)) || !(share > 0 && share < 0.5)) return stated;

@@ -184,7 +184,8 @@ export function totalLiabilities(context: Context): Reading {
   if (amountOf(rest) < orZero(reported(CURRENT_LIABILITIES)) * 0.999)
     return gap("the sheet's total less its equity is below its current liabilities");
   const named = addUp(eachOf(reported, [CURRENT_LIABILITIES, ...NON_CURRENT_KINDS]), amountOf);
-  return isFigure(added) || named > amountOf(rest) * 0.99 || context.printed("balance", () => [])
+  const isBorneOut = isFigure(added) || isFigure(line("temporary_equity")) || named > amountOf(rest) * 0.99;
+  return isBorneOut || context.printed("balance", () => [])
     ? rest
     : withNote(rest, "not checked against a printed statement, so it may include redeemable stock");
 }

@@ -51,11 +51,12 @@ export const orElse = (reading: Reading, fallback: () => Reading): Reading =>
 
 /** A figure worked out from others, which inherits their facts and their notes. */
 export function derive(formula: string, arithmetic: string, value: Decimal, inputs: Figure[]): Figure {
+  const notes = inputs.flatMap((input) => input.notes);
   return {
     value,
     facts: [...new Set(inputs.flatMap((input) => input.facts))],
     derived: { formula, arithmetic },
-    notes: [...new Set(inputs.flatMap((input) => input.notes))],
+    notes: [...new Set(notes.map((note) => note.replace(/^restated from/, "restated: an input went from")))],
   };
 }
 

@@ -16,6 +16,7 @@ import {
   COST_TOTALS,
   OPERATING_INCOME,
   PRETAX,
+  RESEARCH,
   revenue,
   REVENUE_CONCEPTS,
   REVENUE_TOTALS,
@@ -49,10 +50,7 @@ export const INCOME_STATEMENT = {
   research_and_development: {
     label: "Research and development",
     aliases: ["R&D"],
-    concepts: [
-      "ResearchAndDevelopmentExpense",
-      "ResearchAndDevelopmentExpenseExcludingAcquiredInProcessCost",
-    ],
+    concepts: RESEARCH,
   },
   selling_general_and_administrative_expenses: {
     label: "Selling, general and administrative",

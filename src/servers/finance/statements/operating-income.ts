@@ -1,4 +1,4 @@
-import { agree, amountOf, near, orZero } from "./checks.ts";
+import { agree, amountOf, near, NOT_BORNE_OUT, orZero } from "./checks.ts";
 import { figureOr, gap, isFigure, type Reading, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
 import { correctedBy, faceRow } from "./on-face.ts";
@@ -14,7 +14,7 @@ const printedRow = faceRow(
 
 /** A company that prints no operating income may put the tag on the total of its segments' profits. */
 export function operatingIncome(context: Context): Reading {
-  const { reported, beside, line } = context;
+  const { reported, beside, line, fitsYear } = context;
   const tagged = reported();
   if (!isFigure(tagged)) return figureOr(printedRow(context), tagged);
   const of = (names: string[]): number => amountOf(beside(tagged)(names));
@@ -35,6 +35,10 @@ export function operatingIncome(context: Context): Reading {
     near(amountOf(each(REVENUE_TOTALS)), amountOf(each(ALL_COSTS)) + amountOf(each(PRETAX)), 0.001);
   if ([beside(tagged), reported].some(skipsIt)) return withNote(tagged, FROM_A_NOTE);
   const overheads = of(["SellingGeneralAndAdministrativeExpense"]) + orZero(line("research_and_development"));
-  const isExplained = !(excess > 0.1) || agree(amountOf(line("gross_profit")) - overheads, amountOf(tagged));
-  return isExplained ? tagged : withNote(tagged, TOO_HIGH);
+  if (excess <= 0.1 || agree(amountOf(line("gross_profit")) - overheads, amountOf(tagged))) return tagged;
+  if (excess > 0.1) return withNote(tagged, TOO_HIGH);
+  // This filing has no statement for the period, as in a summary of five years, so the one that has decides.
+  const pretax = reported(PRETAX);
+  if (isFigure(pretax)) return isFigure(beside(pretax)()) ? tagged : withNote(tagged, FROM_A_NOTE);
+  return fitsYear(tagged) ? tagged : withNote(tagged, NOT_BORNE_OUT);
 }

@@ -60,10 +60,17 @@ export const PRETAX = [
   "ProfitLossBeforeTax",
 ];
 export const ALL_COSTS = ["CostsAndExpenses", "BenefitsLossesAndExpenses"];
-const OVERHEADS = ["SellingGeneralAndAdministrativeExpense", "ResearchAndDevelopmentExpense"];
+export const RESEARCH = [
+  "ResearchAndDevelopmentExpense",
+  "ResearchAndDevelopmentExpenseExcludingAcquiredInProcessCost",
+];
+const OVERHEADS = ["SellingGeneralAndAdministrativeExpense", RESEARCH];
 const NON_OPERATING = "NonoperatingIncomeExpense";
 export const CHARGES = [
-  ["ResearchAndDevelopmentInProcess"],
+  [
+    "ResearchAndDevelopmentInProcess",
+    "ResearchAndDevelopmentAssetAcquiredOtherThanThroughBusinessCombinationWrittenOff",
+  ],
   ["RestructuringCharges", "RestructuringSettlementAndImpairmentProvisions"],
   ["GoodwillImpairmentLoss"],
   ["AssetImpairmentCharges", "ImpairmentOfIntangibleAssetsExcludingGoodwill"],

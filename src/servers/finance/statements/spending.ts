@@ -1,8 +1,8 @@
 import { sum as addUp } from "d3-array";
-import { addDistinct, agree, amountOf, eachOf, isTaggedAs, near, orZero } from "./checks.ts";
-import { isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
-import type { Context, Line, Reported } from "./line.ts";
-import { correctedBy, faceRow } from "./on-face.ts";
+import { addDistinct, agree, amountOf, eachOf } from "./checks.ts";
+import { isFigure, orElse, type Reading, withNote } from "./figure.ts";
+import type { Context, Reported } from "./line.ts";
+import { correctedBy } from "./on-face.ts";
 import { accountedFor, rowsWithin, type Section } from "./placing.ts";
 import type { PrintedRow } from "./printed.ts";
 
@@ -30,22 +30,22 @@ const CAPEX_KINDS = [
   ["PaymentsToAcquireWaterAndWasteWaterSystems", "PaymentsToAcquireWaterSystems"],
   ["PaymentsToDevelopRealEstateAssets"],
 ];
-const DEPRECIATION_PARTS = [
-  ["Depreciation", "DepreciationExpense"],
-  ["AmortizationOfIntangibleAssets", "AmortisationExpense"],
-];
 const OTHER_INVESTING = [
   "PaymentsToAcquireBusinessesNetOfCashAcquired",
   "PaymentsToAcquireIntangibleAssets",
+  "PaymentsToAcquireInProcessResearchAndDevelopment",
   "PaymentsToDevelopSoftware",
   "PaymentsToAcquireInvestments",
   "PaymentsToAcquireShortTermInvestments",
+  "PaymentsToAcquireOtherInvestments",
+  "PaymentsToAcquireEquityMethodInvestments",
+  "PaymentsToAcquireEquitySecuritiesFvNi",
   "PaymentsToAcquireMarketableSecurities",
   "PaymentsToAcquireAvailableForSaleSecurities",
   "PaymentsToAcquireAvailableForSaleSecuritiesDebt",
   "PaymentsForProceedsFromOtherInvestingActivities",
 ];
-export const SPENDING_CONCEPTS = [...CAPEX_KINDS.flat(), ...DEPRECIATION_PARTS.flat(), ...OTHER_INVESTING];
+export const SPENDING_CONCEPTS = [...CAPEX_KINDS.flat(), ...OTHER_INVESTING];
 
 const INFLOW = /^(net |cash )?(proceeds|sales?|dispos|maturit|collection|receipt|received|repayment|return)/i;
 
@@ -102,55 +102,4 @@ export function capitalExpenditure(context: Context): Reading {
     spent = withNote(addDistinct([total, ...kinds]), "added up from the kinds of spending that are tagged");
   }
   return accountedFor(context, CAPITAL_SPENDING, spent) ?? againstInvesting(spent, same);
-}
-
-const printedDepreciation = faceRow(
-  "cash",
-  /^depreciation|^amorti[sz]ation( expense)?$|^amorti[sz]ation of ([\w-]+ )?intangible/i,
-  /UsedInOperatingActivities/,
-);
-
-/** Filers also put these tags on a part, such as the depreciation in one cost, so the statement decides, or else the largest. */
-export function depreciation(context: Context): Reading {
-  const tagged = context.reported();
-  const all = eachOf(context.beside(tagged), context.concepts);
-  const largest = all.find((each) => amountOf(each) > amountOf(tagged) * 1.02) ?? tagged;
-  const row = printedDepreciation(context);
-  // Rows that come to less than an undisputed total have missed one with an unusual label.
-  const isWhole = new Set(all.map(amountOf)).size > 1 || amountOf(row) > orZero(tagged);
-  return orElse(isWhole ? correctedBy(row, largest) : largest, () => {
-    const parts = DEPRECIATION_PARTS.map((names) => context.reported(names));
-    const both = sum("depreciation + amortization of intangibles", parts);
-    return isFigure(both)
-      ? withNote(both, "added up from its parts, which may be a note's")
-      : withNote(parts[0] ?? both, "depreciation only: no amortization is tagged");
-  });
-}
-
-/** The whole company's cash flow from an activity, which some statements give only in two parts. */
-export function activity(name: string): Required<Pick<Line, "concepts" | "alsoReads" | "rule">> {
-  const [total, continuing] = [`NetCashProvidedByUsedIn${name}Activities`, "ContinuingOperations"];
-  const discontinued = [`CashProvidedByUsedIn${name}ActivitiesDiscontinuedOperations`];
-  return {
-    concepts: [total, total + continuing, `CashFlowsFromUsedIn${name}Activities`],
-    alsoReads: discontinued,
-    rule({ reported, beside }) {
-      const flow = reported();
-      if (!isFigure(flow) || !flow.facts.every(({ concept }) => concept.endsWith(continuing))) return flow;
-      const rest = beside(flow)(discontinued);
-      return orZero(rest) === 0 ? flow : sum("continuing + discontinued operations", [flow, rest]);
-    },
-  };
-}
-
-/** IFRS "cash from operations" is usually before interest and tax, so it counts only if the statement adds up with it. */
-export function operatingCashFlow(context: Context): Reading {
-  const { line } = context;
-  const flow = activity("Operating").rule(context);
-  if (!isFigure(flow) || !isTaggedAs(flow, "UsedInOperations")) return flow;
-  const others = orZero(line("net_cash_flow_from_investing")) + orZero(line("net_cash_flow_from_financing"));
-  const implied = amountOf(line("change_in_cash_and_equivalents")) - others;
-  return near(amountOf(flow), implied, 0.05)
-    ? flow
-    : withNote(flow, "cash from operations, which may be before interest and tax");
 }
