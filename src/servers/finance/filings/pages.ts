@@ -13,18 +13,50 @@ function* pieces(text: string, size: number): Generator<string> {
   yield text.slice(at).trim();
 }
 
-/** Text in pages of at most `size` characters. Paragraphs have a blank line between them, and rows do not. */
+/** A heading is repeated only up to so many rows, characters of its caption, and share of the page. */
+const MOST_HEADING = { rows: 10, caption: 250, share: 0.7 };
+const UNITS = /\b(?:thousands|[mb]illions)\b/i;
+const AMOUNT = /^\W*(?!(?:19|20)\d\d\W*$)\d[\d.,]*\W*$/;
+
+/** What a table's later rows cannot be read without: its caption, and those of its first rows that hold no amount. */
+function headingOf(caption: Block | undefined, rows: Block[]): string {
+  const end = rows.findIndex(({ cells }) => cells?.some((cell) => AMOUNT.test(cell)));
+  const above = end < 0 ? rows : rows.slice(0, end);
+  // A row such as "Assets:" heads only the rows just below it.
+  const last =
+    end < 0 ? above.length : above.findLastIndex(({ cells = [], text }) => cells[1] || UNITS.test(text));
+  const { text = "", cells } = caption ?? {};
+  const title =
+    !cells && (text.endsWith(":") || UNITS.test(text)) ? `${text.slice(-MOST_HEADING.caption)}\n\n` : "";
+  return (
+    title +
+    above
+      .slice(0, last + 1)
+      .map((row) => `${row.text}\n`)
+      .join("")
+  );
+}
+
+/**
+ * Text in pages of at most `size` characters. Paragraphs have a blank line between them, and rows do not.
+ * A table that runs on to another page has its heading again.
+ */
 export function paginate(blocks: Block[], size: number): string[] {
   const pages: string[] = [];
-  let page = "";
+  let [page, first] = ["", 0];
   blocks.forEach(({ text, table }, index) => {
-    const gap = table !== undefined && table === blocks[index - 1]?.table ? "\n" : "\n\n";
+    if (table === undefined || table !== blocks[index - 1]?.table) first = index;
     for (const piece of pieces(text, size)) {
+      const gap = first < index ? "\n" : "\n\n";
       if (page && page.length + gap.length + piece.length > size) {
         pages.push(page);
-        page = "";
-      }
-      page += page ? gap + piece : piece;
+        const rows = blocks.slice(first, Math.min(index, first + MOST_HEADING.rows));
+        const heading = table === undefined ? "" : headingOf(blocks[first - 1], rows);
+        page =
+          heading.length <= Math.min(size * MOST_HEADING.share, size - piece.length)
+            ? heading + piece
+            : piece;
+      } else page += page ? gap + piece : piece;
     }
   });
   return page ? [...pages, page] : pages;

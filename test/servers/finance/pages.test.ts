@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { paginate } from "../../../src/servers/finance/filings/pages.ts";
+
+const row = (...cells: string[]) => ({ text: cells.join(" | "), cells, table: 1 });
+
+test("a table that runs on to another page has its caption and its years again", () => {
+  const rows = Array.from({ length: 30 }, (_, at) => row(`Shop ${at}`, `$${at + 10}`, `$${at + 5}`));
+  const blocks = [
+    { text: "Sales were as follows (in millions):" },
+    row("2025", "2024"),
+    row("Europe:"),
+    ...rows,
+  ];
+  const pages = paginate(blocks, 300);
+
+  expect(pages.length).toBeGreaterThan(2);
+  for (const page of pages) {
+    expect(page).toMatch(/^Sales were as follows \(in millions\):\n\n2025 \| 2024\n/);
+    expect(page.length).toBeLessThanOrEqual(300);
+  }
+  expect(pages.join("\n").match(/^(?:Europe:|Shop .*)$/gm)).toEqual([
+    "Europe:",
+    ...rows.map(({ text }) => text),
+  ]);
+});
