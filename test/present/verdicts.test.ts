@@ -52,6 +52,31 @@ test("a product is of the segment that is named with it, and a company goes by i
   expect(from("Its revenue was $416.2B.")).toEqual([undefined]);
 });
 
+test("a segment is the sum of its products, and some segments may be added up", () => {
+  const rows = Object.entries({ "Ovens: Europe": 30, "Ovens: Asia": 11, "Mixers®": 7, Scales: 5 }).map(
+    ([name, size]) => ({ ...segment(name, "2025-09-27", size * 1010, 0), ticker: "FIG", company: "Figg Co" }),
+  );
+  const more = table(rows, {
+    subject: ["ticker", "company"],
+    period: ["report_period"],
+    columns: [money("revenue")],
+  });
+  const from = (words) => check(`Figg reported. ${words}`, [more]).map(({ match }) => match?.from);
+  expect(from("Ovens sold $41.4B, and Mixers $7.07B.")).toEqual(["tool", "tool"]);
+  expect(from("Its two smallest lines sold $12.1B.")).toEqual(["unsure"]);
+  expect(from("Its two smallest lines sold $13.3B.")).toEqual([undefined]);
+});
+
+test("net cash and a tax benefit are told from net debt and a charge", () => {
+  const rows = [
+    { ticker: "FIG", company: "Figg Co", fiscal_period: "FY2025", debt: 9e9, cash: 4e9, tax: -2e9 },
+  ];
+  const more = table(rows, { ...hints, columns: [money("debt"), money("cash"), money("tax")] });
+  const passes = (words) => check(`Figg had ${words} in FY2025.`, [more])[0]!.match?.from === "tool";
+  const answers = ["net debt of $5B", "net cash of $5B", "a tax benefit of $2B", "a tax expense of $2B"];
+  expect(answers.map(passes)).toEqual([true, false, true, false]);
+});
+
 test("the note names a figure of which the check is unsure", () => {
   expect(summarise(check("Hardware as a whole brought in $307.0B."))).toEqual({
     warning: "",

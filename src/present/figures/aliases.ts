@@ -1,19 +1,20 @@
-import { outside } from "./series.ts";
-
 /** Builds the patterns by which a text may name a company or a segment of the results. */
 
 const LEGAL =
   /\(.*\)|\/\w+\/?$|\.com\b|^the |[,&]? \b(?:inc|corp|corporation|co|company|ltd|limited|plc|holdings?|group|s\.?a|n\.?v|ag|se)\b\.?/gi;
 export const COMMON_WORDS =
-  /^(?:the|a|an|it|its|that|this|there|here|what|who|let|they|we|you|he|she|which|both|each|one|today|yesterday|tomorrow|\w+day|year|quarter|company|group|management|street|wall|analysts?|moody|poor|sec|ceo|cfo|board|and|&|of|for|from|general|american|united|states|north|south|rest|more|data|home|first|bank|new|international|global|national|other|all|total|net|also|then|still|growth|business|firm|segment|products|sales|revenues?|operations|portfolio)$/i;
+  /^(?:the|a|an|it|its|that|this|there|here|what|who|let|they|we|you|he|she|which|both|each|one|today|yesterday|tomorrow|\w+day|year|quarter|company|group|management|street|wall|analysts?|moody|poor|sec|ceo|cfo|board|and|&|of|for|from|general|american|united|states|north|south|rest|more|data|home|first|bank|new|international|global|national|other|all|total|net|also|then|still|growth|business|firm|segments?|between|products?|sales|revenues?|income|operating|operations|portfolio)$/i;
 const UNITED_STATES = /(?<!non.|outside (?:the )?)\b(?:united states|u\.?s\.?a?)$/i;
+const ABROAD = /(?<!other )international$|^(?:non.u\.?s|outside the united states)/i;
 /** Other names for a company or a segment, by what the results call it. */
 const NICKNAMES: [RegExp, string][] = [
   [
     UNITED_STATES,
-    "united states|u\\.s\\.?|(?<!(?:tell|give|let)s? )usa?|domestic(?:ally)?|at home|estados unidos|ee\\.? ?uu|eua|[ée]tats.unis|stati uniti|vereinigten? staaten|[美米]国",
+    "united states|u\\.s\\.?|(?<!(?:tell|give|let)s? )usa?|american(?<!(?:north|south|latin) american)|domestic(?:ally)?|at home|home market|estados unidos|ee\\.? ?uu|eua|[ée]tats.unis|stati uniti|vereinigten? staaten|[美米]国",
   ],
   [/^(?:greater )?china$/i, "chin[ae]|chinese|中国|大?中[华華][区圏]"],
+  [/^taiwan$/i, "taiwanese"],
+  [/^products$/i, "hardware|devices"],
   [/^europe$/i, "european|europa|欧[州洲]"],
   [/^japan$/i, "japanese|jap[oóã][no]|giappone|日本"],
   [/^americas$/i, "am[eé]ri[ckq]u?[ae]s?|米州|美洲"],
@@ -22,7 +23,12 @@ const NICKNAMES: [RegExp, string][] = [
     /^(?:(?:all )?other(?: int| countr|$)|rest of (?:the )?world)/i,
     "rest of (?:the )?world|elsewhere|everywhere else",
   ],
-  [/international$/i, "international(?:ly)?|abroad|overseas"],
+  [
+    ABROAD,
+    "international(?:ly)?|国际|海外|abroad|overseas|non.u\\.?s\\.?|outside (?:of )?the (?:u\\.?s\\.?|united states)",
+  ],
+  [/^services?(?: revenues?)?$/i, "servi[cçz][io]+s?|dienste|サービス|服务"],
+  [/^other international$/i, "international(?:ly)?|abroad|overseas"],
   [/^other /i, "other(?= *[|:]| markets| countries| regions)"],
   [/^automotive(?: sales| revenues)?$/i, "autos?|cars?|vehicles?"],
   [/^coca.cola/i, "coke"],
@@ -48,7 +54,7 @@ export const loosely = (name: string): string =>
   escape(name.trim())
     .replace(/,? (?:and|&) /g, ",? (?:and|&) ")
     .replace(/(?<=\w)[ -](?=\w)/g, "[ -]?")
-    .replace(/(['’]?s)?$/i, (ending) => (ending ? "(?:['’]?s)?" : "s?"));
+    .replace(/(['’]?s|y)?$/i, (ending) => (ending === "y" ? "(?:y|ies)" : ending ? "(?:['’]?s)?" : "s?"));
 
 // Chinese and Japanese have no spaces, so only Latin letters end a word.
 export const whole = (pattern: string, flags = "giu"): RegExp =>
@@ -70,14 +76,17 @@ export function companyPatterns(name: string, text: string, lower: string): RegE
   return [
     ...[...present.map(loosely), ...nicknamesOf(name)].map((each) => whole(each)),
     ...exactly(initialsOf(words, 2)),
+    ...exactly(words[1] === "&" ? initialsOf(words, 2).split("").join("&") : ""),
     // "Lilly" is Eli Lilly, but "Motors" in "Acme Motors" is not Ford's.
     ...exactly(surname, `(?<!\\p{Lu}\\p{L}* )${escape(surname)}(?! \\p{Lu}\\p{Ll})`),
   ];
 }
 
+/** The name of the rest of the company, as in "sales outside Europe". */
+export const outside = (segment: string): string => `outside ${segment}`;
 /** "Stores: Grocery" is a product within the segment "Stores". */
 export const parentOf = (segment: string): string | undefined => /^(.+): /.exec(segment)?.[1];
-const productOf = (segment: string): string => segment.replace(/^.+: /, "");
+const productOf = (segment: string): string => segment.replace(/^.+: |[®™]/g, "");
 /** Whether two are the same product in different segments. */
 export const areTwins = (a: string, b = ""): boolean => a !== b && productOf(a) === productOf(b);
 
@@ -115,8 +124,11 @@ export function segmentPatterns(segments: string[], lower: string): [id: string,
     const isFree = (each: string): boolean => !all.includes(each);
     const nicknames = nicknamesOf(name).map((each) => each.split("|").filter(isFree).join("|"));
     const own = [...(isPresent ? shortNamesOf(name.toLowerCase(), all) : []), ...nicknames];
-    const rest = own.map((each) => `(?:${OUTSIDE})[ -](?:the )?(?:${each})`);
-    if (UNITED_STATES.test(name) || name === "Americas") rest.push("international(?:ly)?|abroad|overseas");
+    // What lies outside a product is other products of its segment, and not the rest of the company.
+    const isHome = UNITED_STATES.test(name) || name === "Americas";
+    const hasRest = !parentOf(id) && !(isHome && segments.some((each) => ABROAD.test(each)));
+    const rest = !hasRest ? [] : own.map((each) => `(?:${OUTSIDE})[ -](?:the )?(?:${each})`);
+    if (isHome && hasRest) rest.push("international(?:ly)?|abroad|overseas");
     if (/^corporate/i.test(name)) rest.push("(?:operating|reportable) segments");
     return [...own.map((each) => [id, each]), ...rest.map((each) => [outside(id), each])] as [
       string,

@@ -26,10 +26,12 @@ const RATES = [
   [/\b(?:a|per) quarter\b(?! (?:earlier|ago|before|later))/i, "year", 1 / 4],
 ] as const;
 const COMPARES =
-  /\b(?:differ|apart|than|ahead|behind|above|below|lead|trail|lag|beat|exceed|out(?!\b|flow|side|standing|lay|look)|out-|overs|short|shy|north|south|eclips|surpass|premium|discount|more|less|higher|lower|separat|minus|subtract|deduct|left|leav)/i;
+  /\b(?:differ|apart|than|ahead|behind|above|below|lead|trail|lag|beat|overt|exceed|out(?!\b|flow|side|standing|lay|look)|out-|overs|short|shy|north|south|eclips|surpass|premium|discount|more|less|higher|lower|separat|minus|subtract|deduct|left|leav)/i;
 
 const isYearly = (text: string): boolean =>
-  CAGR.test(text) || PER_PERIOD.test(text) || /annual(?:ly|i[sz]ed| growth| rate)/i.test(text);
+  CAGR.test(text) ||
+  PER_PERIOD.test(text) ||
+  /annual(?:ly|i[sz]ed| growth| rate)|-year (?:growth )?(?:rate|average|pace)/i.test(text);
 
 /** The values of a series at the time that a claim gives. */
 export function atTime(claim: Claim, series: Series): Evidence[] {
@@ -54,7 +56,7 @@ export function differences({ figure, place }: Claim, a: Evidence, b: Evidence, 
   if (isMultiple(figure) && (a.kind === "percent" || !isRate(a.line ?? ""))) return calculate(a, "/", b);
   if (figure.kind !== "percent" || a.kind === "percent") return calculate(a, "−", b, { change });
   const [ratio, years] = [valueOf(a) / valueOf(b), monthsBetween(b.when, a.when) / 12];
-  if (figure.isPoints || ratio <= 0 || b.kind === "percent") return [];
+  if (figure.isPoints || ratio <= 0 || b.kind === "percent" || /_margin$/.test(a.line ?? "")) return [];
   const growth = (formula: string, factor: number): Evidence[] =>
     derived([a, b], `${formula} − 1`, (factor - 1) * 100, { kind: "percent", change });
   const formula = `${shown(a)} / ${shown(b)}`;
@@ -66,7 +68,7 @@ export function differences({ figure, place }: Claim, a: Evidence, b: Evidence, 
   ];
 }
 
-function changesOf(claim: Claim, series: Series): Evidence[] {
+export function changesOf(claim: Claim, series: Series): Evidence[] {
   const basesOf = (end: Evidence): Evidence[] =>
     either(
       baseOf(claim.place, () => [end]),
@@ -88,7 +90,9 @@ function fitsGrowth({ place, figure, form }: Claim, { change, line, lineNames, w
   if (change === "compound") return isYearly(place.context) && String(lineNames).includes(`${count ?? ""}`);
   if (line === "price") return figure.kind === "percent" || form !== "level" || suggestsChange(place.words);
   const saysNothing =
-    !place.names("line") && !suggestsChange(place.ownWords) && place.named("period").length === 0;
+    !place.names("line") &&
+    !suggestsChange(place.ownWords) &&
+    (place.named("period").length === 0 || /\bsame\b/.test(place.words));
   const isOnYear = months === 12 && (count ?? 1) === 1 && (!year || year + 1 === when.fiscal.year);
   return isOnYear && !CAGR.test(saysNothing ? place.context : place.ownWords);
 }
@@ -97,8 +101,16 @@ function fitsGrowth({ place, figure, form }: Claim, { change, line, lineNames, w
 function totalsOf(facts: Facts, { place, time }: Claim, series: Series): Evidence[] {
   const isMean = MEAN.test(place.words) || PER_PERIOD.test(place.words);
   const isStretch =
-    place.named("base").some(({ period }) => period?.relative !== "before") ||
-    (place.find("period")?.members.length ?? 0) > 1;
+    place
+      .named(
+        "base",
+        place.near(
+          Number(
+            /# of (?:that|it)\b|accounte?d? for #/.test(place.sentence.map(({ shape }) => shape).join("")),
+          ),
+        ),
+      )
+      .some(({ period }) => period?.relative !== "before") || (place.find("period")?.members.length ?? 0) > 1;
   const isSum = (SUM.test(place.context) || isStretch) && series[0].kind !== "percent" && !series[0].change;
   const [, from, factor = 1] = RATES.find(([name]) => name.test(place.ownWords)) ?? [];
   const rates = time(series).filter(({ when }) => from && when.span === from);
@@ -109,7 +121,12 @@ function totalsOf(facts: Facts, { place, time }: Claim, series: Series): Evidenc
       valueOf(each) * factor,
     ),
   );
-  if (scaled.length > 0 || (!isSum && !isMean)) return scaled;
+  const isOfOne =
+    place.names("period") &&
+    place.find("period")?.members.length === 1 &&
+    !place.names("base") &&
+    ![MEAN, SUM, PER_PERIOD].some((words) => words.test(place.ownWords));
+  if (scaled.length > 0 || (!isSum && !isMean) || (isOfOne && !isSum)) return scaled;
   facts.spend(3 * READING + series.length);
   const scopes = [time, scopeOf(place), ...(place.named("period").length === 0 ? [reported] : [])];
   return [...scopes, ...scopes.map(partsOf)].flatMap((covered) =>
@@ -147,12 +164,13 @@ function contributionsOf(facts: Facts, claim: Claim, series: Series): Evidence[]
 /** How far a series is from others, where the words compare them. */
 function gapsOf(facts: Facts, claim: Claim, series: Series): Evidence[] {
   const [{ figure, form, place }, [{ kind, change }]] = [claim, series];
-  const isNamed = GAP.test(place.names("line") ? place.words : place.context);
+  const isNamed =
+    GAP.test(place.names("line") ? place.words : place.context) ||
+    place.sentence.some(({ shape }) => /between ¶ and ¶/.test(shape));
   // Two percentages are apart by points.
   const isCompared =
     kind === "percent"
-      ? (form === "change" && !change && COMPARES.test(place.words)) ||
-        (isMultiple(figure) && place.names("whole"))
+      ? (form === "change" && !change && COMPARES.test(place.words)) || isMultiple(figure)
       : COMPARES.test(place.words) || isMultiple(figure);
   if (!isNamed && !isCompared && !figure.isPoints) return [];
   return rivalsOf(facts, claim, series)

@@ -1,5 +1,6 @@
 import type { ToolResult } from "../dataset.ts";
 import { type Claim, claimOf } from "./claims.ts";
+import { Documents } from "./documents/index.ts";
 import type { Match } from "./evidence.ts";
 import { gatherEvidence, subjectsIn } from "./gather.ts";
 import { judge } from "./judge.ts";
@@ -63,11 +64,11 @@ function withinLimits(answer: string, figures: Written[]): Written[] {
 
 function outcomeOf(
   facts: Facts,
-  names: Names,
+  documents: () => Documents,
   claim: Claim,
   answer: string,
 ): Pick<CheckedFigure, "match" | "fault" | "unread"> {
-  const verdict = judge(facts, names, claim);
+  const verdict = judge(facts, documents, claim);
   if (!verdict) return {};
   const { evidence, faults } = verdict;
   if (isUnclear(claim, evidence, faults)) return { unread: true };
@@ -99,6 +100,9 @@ export function checkFigures(
   const names = new Names(evidence, subjectsIn(results));
   const outline = new Outline(answer, figures, names, userTexts.at(-1));
   const facts = new Facts(evidence);
+  // Text is read only if some figure is not found in data.
+  let read: Documents | undefined;
+  const documents = (): Documents => (read ??= new Documents(facts, names));
   const checked = figures.map((figure): CheckedFigure => {
     const { text, start, end } = figure;
     try {
@@ -108,7 +112,7 @@ export function checkFigures(
         text,
         start,
         end,
-        ...(place ? outcomeOf(facts, names, claimOf(place, figure), answer) : { unread: true }),
+        ...(place ? outcomeOf(facts, documents, claimOf(place, figure), answer) : { unread: true }),
       };
     } catch (error) {
       if (error instanceof TooMuchWork) return { text, start, end, unread: true };

@@ -6,6 +6,7 @@ import type { Mention } from "./names.ts";
 import type { Phrase } from "./phrases.ts";
 import type { Place } from "./place.ts";
 import { announcedScales, type Written } from "./scan.ts";
+import { idsOf } from "./search.ts";
 import { earlier, either, latest, type Time } from "./time.ts";
 import { pointerIn, timeOf } from "./timing.ts";
 import { isWhatIf } from "./wording.ts";
@@ -29,6 +30,7 @@ export interface Claim extends Movement {
 const PER_DOLLAR = /\b(?:every|each|per|on the) (?:sales |revenue )?(?:dollar|\$1\b)/i;
 const COMPANY = /^[^#]*(?:@|\b(?:company|group|total|together|combined|segments|regions)\b)/i;
 const OF_FIGURE = /^\s*of (?:\S+ ){0,2}#.*¶/;
+const IN_ORDER = /respectively|(?:that|same) order/i;
 const SAME_LINE = /^\W*(?:it|that) (?:is|was) #/i;
 const ALL_SEGMENTS = /\b(?:segments|regions|divisions|all in|all told)\b/i;
 const SAME_PRODUCT = /\b(?:same|that|this) (?:category|product|line)\b/i;
@@ -37,16 +39,39 @@ const THE_SEGMENT = /^\W*(?:its?|that|the (?:segment|unit|region|division))\b/i;
 function subjectsOf(place: Place, segments: string[]): string[] {
   const { shape, list, opener, isRange } = place.phrase;
   const source = place.find("subject");
-  const all = place.ids("subject", place.near(3).reverse());
-  const pointer = /\bthe (former|latter)\b/i.exec(shape)?.[1];
-  if (pointer && all.length > 1) return pointer === "former" ? all.slice(-2, -1) : all.slice(-1);
+  // "Respectively" keeps the order of the last sentence that named as many.
+  const ordered = place.near(3).map((span) => place.ids("subject", [span]));
+  const all =
+    ordered.find(({ length }) => length > 1 && length === list.length) ??
+    place.ids("subject", place.near(3).reverse());
+  const shapes = [
+    ...place.before
+      .filter(({ clause }) => clause === place.phrase.clause && !place.names("subject"))
+      .map((each) => each.shape),
+    shape,
+  ]
+    .reverse()
+    .join();
+  const pointer = /\bthe (former|latter)\b|ce dernier|este último|letztere/i.exec(shapes)?.[0];
+  if (pointer && all.length > 1) return /former/i.test(pointer) ? all.slice(-2, -1) : all.slice(-1);
   if (source && place.names("subject")) return source.ids;
+  // "Debt is 40% of Pear's assets" is about Pear's debt, but "40% of Pear's debt" may be about another's.
+  const owners = /# of (?:what )?@/.test(shape) ? (place.find("whole")?.members ?? []) : [];
+  if (owners[0]?.dimension === "subject" && source?.reach !== "clause")
+    return [
+      ...((/# of @\S* (?:total )?¶/.test(shape) && place.names("line")) ||
+      (/# of @['’]s\W*$/.test(shape) && place.named("whole").length > 1)
+        ? []
+        : (source?.ids ?? [])),
+      ...idsOf(owners),
+    ];
   // A word that was only guessed to be a company gives way to a segment that is known.
   if (source?.members.every(({ isGuess }) => isGuess) && segments.some(Boolean)) return [];
   // "They trade at $5, $6 and $7" keeps the order in which they were named.
   const isListed = all.length > 1 && list.length === all.length && list[0]?.opener !== "from" && !isRange;
   const inTurn = all.filter((_, index) => isListed && list[index] === place.phrase);
-  if (isListed && source?.reach === "context" && source.ids.length > 1) return inTurn;
+  if (isListed && ((source?.reach === "context" && source.ids.length > 1) || IN_ORDER.test(place.words)))
+    return inTurn;
   // In "$5B against $4B" the second may be the other company's, though it is not named again.
   const isRival = /^(?:vs|versus|against)/.test(opener) || (opener === "to" && isListed);
   return [...(source?.ids ?? []), ...(isRival ? all : inTurn)];
@@ -57,10 +82,32 @@ function wholesOf(place: Place, segments: string[]): string[] | undefined {
   const next = place.sentence[place.before.length + 1];
   const isOfNext =
     place.phrase.figure?.kind === "percent" && next?.opener === "" && OF_FIGURE.test(next.shape);
-  const ids = place.names("whole") ? place.find("whole")?.ids : undefined;
-  return (ids ?? (isOfNext ? place.outline.placeOf(next)?.find("line")?.ids : undefined))?.map((id) =>
-    id === "segment_profit" && segments[0] ? "operating_income" : id.replace(/^growth$/, "revenue"),
-  );
+  // "Of Pear's assets" names two.
+  const own = place.phrase.groups.flatMap(({ dimension, members }) => (dimension === "whole" ? members : []));
+  // A heading such as "as a share of sales" holds for what is under it.
+  // In "of Pear's assets, and 40% of Plum's", the line is left out.
+  const elided =
+    own[0] && own.every(({ dimension }) => dimension === "subject") && /@['’]s\W*$/.test(place.phrase.shape)
+      ? (place.around("whole", ({ dimension }) => dimension === "line")?.members ?? [])
+      : [];
+  const { isSpent, reach } = place.find("whole") ?? {};
+  const isHeaded =
+    (isSpent === false || (reach === "clause" && place.phrase.role === "comparison")) &&
+    place.phrase.figure?.kind !== "money";
+  const ids =
+    place.names("whole") || isHeaded
+      ? idsOf([...own, ...(place.find("whole")?.members ?? []), ...elided])
+      : undefined;
+  return (ids ?? (isOfNext ? place.outline.placeOf(next)?.find("line")?.ids : undefined))
+    ?.map((id) =>
+      id === "segment_profit" && segments[0] ? "operating_income" : id.replace(/^growth$/, "revenue"),
+    )
+    .flatMap((id) =>
+      /^(?:current|long_term)_debt$/.test(id) &&
+      /# of.* (?:is|are|falls) /.test(place.ownWords.replace(place.phrase.figure?.text ?? "#", "#"))
+        ? [id, "debt"]
+        : id,
+    );
 }
 
 /** A product is of the segment that is named nearest to it, as in "grocery at Stores" or under a heading "Stores". */
@@ -68,11 +115,17 @@ function inParent(place: Place, ids: string[]): string[] {
   const isProduct = (mention: Mention): boolean => mention.ids.some(parentOf);
   const product = place.find("segment", isProduct);
   if (!product || !ids.some(Boolean)) return ids;
-  const parents = place.find("segment", (each) => !isProduct(each))?.ids ?? [];
+  const wholes = place.names("whole") ? (place.find("whole")?.ids ?? []) : [];
+  const parents = [...(place.find("segment", (each) => !isProduct(each))?.ids ?? []), ...wholes];
   const narrowed = product.ids.filter((id) => parents.includes(parentOf(id) ?? ""));
   if (narrowed.length === 0) return ids;
   if (ids.some(parentOf) || SAME_PRODUCT.test(place.words)) return narrowed;
-  if (product.reach === "context") return ids;
+  if (product.reach === "context")
+    return /§ it\b|^\W*(?:it|they)\b/i.test(
+      place.sentence.find(({ clause }) => clause === place.phrase.clause)?.shape ?? "",
+    ) && !product.isSpent
+      ? narrowed
+      : [...ids, ...(product.isSpent ? [] : narrowed)];
   // After a product's own figure, or in a share, the segment may be meant as a whole.
   return product.isSpent || /# of/.test(place.phrase.shape) ? [...ids, ...narrowed] : narrowed;
 }
@@ -87,13 +140,17 @@ function segmentsOf(place: Place): string[] {
     return reach === "context" && isSpent ? [""] : [...ids, ""];
   if (/^(?:vs|versus|against)/.test(opener) && reach) return [...ids, ...place.ids("segment")];
   const mayHaveLeft = reach === "context" ? !THE_SEGMENT.test(place.words) : isSpent && shape.includes("¶");
-  return mayHaveLeft ? [...ids, ""] : ids;
+  const parents = /\bsegment/i.test(shape) ? ids.flatMap((id) => parentOf(id) ?? []) : [];
+  return [...ids, ...parents, ...(mayHaveLeft ? [""] : [])];
 }
 
 /** "Keeps 27 cents of every dollar" is a percentage of revenue, and so is a bare number under a heading in percent. */
 function inPercent(place: Place, figure: Written): Written | undefined {
   if (figure.kind === "plain" && place.headings.includes("%")) return { ...figure, kind: "percent" };
-  const isCents = figure.kind === "money" && figure.size < 5 && !/\b(?:share|eps)\b/i.test(place.ownWords);
+  const isCents =
+    figure.kind === "money" &&
+    (figure.size < 5 || (!figure.scaled && place.find("whole"))) &&
+    !/\b(?:share|eps)\b/i.test(place.ownWords);
   const [size, step] = [figure.size * 100, figure.step * 100];
   return isCents && PER_DOLLAR.test(place.context)
     ? { ...figure, kind: "percent", size, step, coarseStep: step }
@@ -111,6 +168,7 @@ export function claimOf(place: Place, written: Written): Claim {
     lines: linesNamed(place, figure),
     wholes:
       wholes ??
+      (figure !== written ? place.find("whole")?.ids : undefined) ??
       (figure.kind === "percent" && PER_DOLLAR.test(figure === written ? place.ownWords : place.context)
         ? ["revenue"]
         : []),

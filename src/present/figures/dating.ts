@@ -24,7 +24,11 @@ function timeOfSource(place: Place, source: Source | undefined): Time {
   if (!source) return assumed(place);
   // "Last year (FY2024)" says which year it means.
   const isDated = source.periods.some(({ year }) => year) && source.reach === "context";
-  const members = source.members.filter(({ period }) => !isDated || period?.relative !== "last");
+  const own = source.members.filter(({ period }) => !isDated || period?.relative !== "last");
+  // In "June was the best quarter of the year", the text goes on about June.
+  const members = own.filter(
+    ({ period }, at) => period?.relative !== "same" || !isPartOfYear(own[at - 1]?.period),
+  );
   const times = members.map((mention) => {
     if (source.reach === "heading") return resolve(place, mention);
     const from = place.outline.placeOf(mention) ?? place;
@@ -36,7 +40,8 @@ function timeOfSource(place: Place, source: Source | undefined): Time {
   });
   if (source.reach !== "context") return either(...times);
   // After several periods, a text goes on with the last that it named, or with the latest.
-  const isAfresh = source.periods.at(-1)?.relative === "before" && place.named("subject").length > 0;
+  const isAfresh =
+    source.isSpent && source.periods.at(-1)?.relative === "before" && place.named("subject").length > 0;
   return either(!place.headings && times.at(-1), newest(either(...times)), isAfresh && assumed(place));
 }
 
@@ -51,11 +56,31 @@ export function statedTime(place: Place): Time {
   const [source, base] = [place.find("period"), place.find("base")];
   // "Since 2022" runs to the present, whatever period went before.
   const isSince =
-    base && base.reach !== "context" && base.reach !== source?.reach && /\bsince\b/i.test(place.words);
+    base &&
+    base.reach !== "context" &&
+    base.reach !== source?.reach &&
+    /\bsince\b(?! been)/i.test(place.words);
+  const isSinceThen =
+    base?.reach === "context" &&
+    source?.reach === "context" &&
+    base.members.some(
+      (each) =>
+        /since then/i.test(place.outline.wordsIn(each)) && each.start > (source.members.at(-1)?.start ?? 0),
+    );
+  if (isSinceThen) return latest;
   if (isSince && (source?.reach === "context" || source?.reach === "sentence")) return latest;
   // A cell may have its quarter in one heading and its year in another.
   const part = place.named("period", place.passage.headings).find(({ period }) => isPartOfYear(period));
-  return part && source?.reach === "heading" ? resolve(place, part) : timeOfSource(place, source);
+  if (part && source?.reach === "heading") return resolve(place, part);
+  // "Q3 was the best quarter of 2024" is about that quarter.
+  const [topic, year] =
+    place.sentence[0]?.groups.flatMap(({ members }) => members).filter(({ period }) => period) ?? [];
+  const isOfYear =
+    topic &&
+    isPartOfYear(topic.period) &&
+    year === source?.members[0] &&
+    /^\W*¤ was .* of ¤/.test(place.sentence[0]?.shape ?? "");
+  return isOfYear ? named({ ...topic.period, year: year?.period?.year }) : timeOfSource(place, source);
 }
 
 /** The period that another phrase matched or names, if any. */
@@ -104,7 +129,7 @@ function resolve(place: Place, { period = {}, start }: Mention): Time {
   const { relative, months = 0, span } = period;
   if (!relative) return resolveNamed(place, period);
   // "Its 2023 revenue was restated, and now stands at $4B".
-  if (/latest|unknown/.test(relative) && !span && isRestated(place.words))
+  if (/latest|unknown/.test(relative) && !span && isRestated(place.context))
     return timeOfSource(
       place,
       place.find("period", (each) => !each.period?.relative),
@@ -120,8 +145,13 @@ function resolve(place: Place, { period = {}, start }: Mention): Time {
   if (relative === "same")
     return either(around, /that|same|then|time/i.test(words) && last, span && inYearNear(place, { span }));
   // "Last year" is the latest, unless it is set against this year.
-  if (relative === "last" && !isCompared && !/\bthis (?:year|quarter)/i.test(place.context))
-    return either(named(period), span === "quarter" && earlier(latest));
+  if (
+    relative === "last" &&
+    !isCompared &&
+    !/\bthis (?:year|quarter)/i.test(place.context) &&
+    !/\btoday\b/i.test(place.words)
+  )
+    return orElse(either(named(period), span === "quarter" && earlier(latest)), earlier(latest, period));
   if (/before that/i.test(words)) return earlier(last, period);
   if (months < 0 || place.phrase.opener === "and") return earlier(either(last, around), period);
   return earlier(/\bago\b/i.test(words) && !isCompared ? latest : around, period);

@@ -1,10 +1,13 @@
 import { clip } from "../../core/words.ts";
 import type { Evidence } from "./evidence.ts";
-import type { Fault } from "./judge.ts";
+import type { Fault } from "./verdict.ts";
+
+/** Names come from a tool, and must not become markup in the answer. */
+const plain = (name = ""): string => clip(name.replace(/[^\p{L}\p{N} '&/.,%-]|(?<=\w)\.(?=\w\w)/gu, " "), 80);
 
 /** What a number really is, in the respects in which the answer has it wrong. */
 export function describe(
-  { match, prose, operands, change, subjects }: Evidence,
+  { match, prose, scale, operands, change, subjects }: Evidence,
   faults: Fault[],
   answer: string,
 ): string {
@@ -12,6 +15,8 @@ export function describe(
   if (faults.length === 1 && has("direction")) return "the results show the opposite direction";
   if (faults.length === 1 && has("sign"))
     return `this is ${change ? (match.value < 0 ? "a fall" : "a rise") : match.value < 0 ? "negative" : "positive"}`;
+  if (faults.length === 1 && has("period") && (prose || scale))
+    return `this is for ${plain(scale ? match.period : "") || "another period"}`;
   if (prose && !(has("subject") && match.subject)) return "the source says this of something else";
   if (operands && !match.line) return "this was calculated from other figures";
   const owners = [
@@ -27,6 +32,5 @@ export function describe(
   ].filter(Boolean);
   const line = has("line") && match.line?.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
   const name = [owners.length > 0 && `${owners.join(" ")}'s`, line].filter(Boolean).join(" ");
-  // These names come from a tool, and must not become markup in the answer.
-  return `this is ${clip(name.replace(/[^\p{L}\p{N} '&/.,%-]|(?<=\w)\.(?=\w\w)/gu, " "), 80) || "another figure"}`;
+  return `this is ${plain(name) || "another figure"}`;
 }

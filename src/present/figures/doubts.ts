@@ -1,14 +1,23 @@
 import type { Claim } from "./claims.ts";
-import { timeOfPhrase } from "./dating.ts";
-import { FORMULAS } from "./glossary.ts";
+import { otherTime } from "./doubtful-times.ts";
+import { FORMULAS } from "./formulas.ts";
+import type { Dimension, Mention } from "./names.ts";
 import { isScore } from "./phrases.ts";
+import type { Place } from "./place.ts";
 import { idsOf } from "./search.ts";
 import type { Facts } from "./series.ts";
-import { earlier, either, latest, previous, type Time } from "./time.ts";
+import { either, highest, latest, lowest, previous, reported } from "./time.ts";
 import { isBracketedPeer } from "./timing.ts";
-import { hasUnknownName, hasUnknownVerb, hasUnknownWords, isDescribed } from "./unknown-names.ts";
+import {
+  hasUnknownHeading,
+  hasUnknownName,
+  hasUnknownVerb,
+  hasUnknownWords,
+  isDescribed,
+} from "./unknown-names.ts";
 
-const MOVES_ON = /\b(?:then|before|after|again|until|subsequent\w*|eventually|next)\b/i;
+/** Why a reading is in doubt: the results have nothing that it could be, or nothing of about the figure's size. */
+export type Doubt = { isEmpty: boolean; isAstray: boolean };
 
 /** The lines that a figure's sentence names, and some of those before it. */
 const linesNear = ({ place }: Claim, count: number): string[] =>
@@ -17,11 +26,7 @@ const linesNear = ({ place }: Claim, count: number): string[] =>
 /** The other lines that a figure may have where its own name for one is loose, or is one of several. */
 function linesBeside(claim: Claim): string[] {
   const { place, phrase, lines } = claim;
-  // A name that has a figure of its own is that figure's.
-  const free = place.sentence
-    .filter((each) => each === phrase || !each.figure)
-    .flatMap(({ groups }) => groups);
-  const names = free.flatMap(({ dimension, members }) => (dimension === "line" ? members : []));
+  const names = unspent(place, "line");
   const isHint = place.find("line")?.members.every((each) => each.isHint) && lines.length > 1;
   const others = names.filter(({ ids }) => !ids.some((id) => lines.includes(id)));
   const isTangled =
@@ -30,14 +35,19 @@ function linesBeside(claim: Claim): string[] {
 }
 
 /** The lines that a figure may have where its own words name none. */
-function linesAround(facts: Facts, claim: Claim): string[] {
+function linesAround(facts: Facts, claim: Claim, { isAstray }: Doubt): string[] {
   const { place, phrase, figure } = claim;
   const first = place.outline.placeOf(phrase.list[0] ?? phrase) ?? place;
-  if (hasUnknownName(first) || (figure.isForeign && hasUnknownWords(phrase))) return facts.lines;
+  if (
+    hasUnknownHeading(place) ||
+    (isAstray && (hasUnknownName(first) || (figure.isForeign && hasUnknownWords(phrase))))
+  )
+    return facts.lines;
   const isNew =
-    place.find("line")?.isSpent &&
-    phrase.role !== "comparison" &&
-    (hasUnknownWords(first.phrase) || phrase.opener === "which");
+    isAstray ||
+    (place.find("line")?.isSpent &&
+      phrase.role !== "comparison" &&
+      (hasUnknownWords(first.phrase) || phrase.opener === "which"));
   const named = isNew ? [...linesNear(claim, 3), "revenue", "net_income"] : place.ids("line");
   const made = FORMULAS.filter(
     ([, a, operator, b]) => operator !== "/" && named.includes(a) && named.includes(b),
@@ -46,24 +56,17 @@ function linesAround(facts: Facts, claim: Claim): string[] {
   return [...named, ...made.map(([line]) => line), ...(last ? [last] : [])];
 }
 
-/** The other times that a figure may have, if it carries one over. `isEmpty` says that the results have none such. */
-function otherTime({ place, phrase, time }: Claim, isEmpty: boolean): Time | undefined {
-  const source = place.find("period");
-  if (source?.reach === "sentence" && source.isSpent && (phrase.isRange || MOVES_ON.test(phrase.shape)))
-    return (series) => series;
-  // In "it dipped to $4B before recovering to $5B", the period is that of the end.
-  const next = place.sentence.slice(place.before.length + 1).find(({ figure }) => figure);
-  if (next && !place.names("period") && /^\W*(?:and )?(?:before|then)\b|\binto #/.test(next.shape))
-    return earlier(time);
-  // A "which" may be about the whole statement before it, and not its last words.
-  if (phrase.opener === "which" && source?.reach === "sentence")
-    return either(...place.before.map((each) => timeOfPhrase(place, each)));
-  if (source && (source.reach !== "context" || !isEmpty)) return undefined;
-  const phrases = place
-    .near(3)
-    .flatMap(place.outline.phrasesIn)
-    .filter(({ figure }) => isEmpty || !figure);
-  return either(isEmpty && latest, ...phrases.map((each) => timeOfPhrase(place, each)));
+/** The names in a figure's sentence and some before, but for those that have another figure of their own. */
+function unspent({ outline, near, phrase }: Place, dimension: Dimension, before = 0): Mention[] {
+  const phrases = near(before).flatMap(outline.phrasesIn);
+  const groups = phrases.flatMap((each) => (each === phrase || !each.figure ? each.groups : []));
+  return groups.flatMap((group) => (group.dimension === dimension ? group.members : []));
+}
+
+/** "It" is taken for the company that the text was about, but may be the last that was named. */
+function lastNamed(place: Place): string[] {
+  const named = place.named("subject", place.near(1).reverse());
+  return named.findLast(({ start }) => start < place.phrase.start)?.ids ?? [""];
 }
 
 /** Whether words that were not understood may name a segment. */
@@ -78,22 +81,51 @@ function maySegment({ place, phrase }: Claim): boolean {
  * What else a figure may be where the reading is unsure: a name is loose or carried over, or words beside it were not
  * understood. A figure that fits one of these is neither warned of nor counted as matched.
  */
-export function doubtfulReadings(facts: Facts, claim: Claim, isEmpty: boolean): Claim[] {
-  const [{ place, phrase, figure, form }, time] = [claim, otherTime(claim, isEmpty)];
-  const lines = place.names("line") ? linesBeside(claim) : linesAround(facts, claim);
+export function doubtfulReadings(facts: Facts, claim: Claim, doubt: Doubt): Claim[] {
+  const { isAstray } = doubt;
+  const [{ place, phrase, figure, form }, time] = [claim, otherTime(facts, claim, doubt)];
+  const lines = place.names("line") ? linesBeside(claim) : linesAround(facts, claim, doubt);
   const isShare = figure.kind === "percent" && form !== "change" && !place.names("whole");
   // In "75% to 47%" the second may be that of a company that is not named.
   const isRival =
     /^(?:to|vs|versus|against)/.test(phrase.opener) &&
     (phrase.opener === "to" ? isScore(phrase) : !place.names("period"));
+  const otherSegments = unspent(place, "segment", 1).filter(
+    (each) => !place.find("segment")?.members.includes(each),
+  );
   const others: (Partial<Claim> | false | undefined)[] = [
-    ...[...new Set(lines)].map((line) => ({ lines: [line] })),
+    ...[...new Set(lines)].map((line) => ({
+      lines: [line],
+      ...(doubt.isEmpty && !place.names("period") && { time: either(claim.time, latest) }),
+    })),
     time && { time },
     isBracketedPeer(place) && !place.find("base") && { time: previous(claim.time) },
-    isShare && { wholes: [...place.ids("line", place.near(1)), "revenue"] },
+    isShare && {
+      wholes: [
+        ...place.ids("line", place.near(isAstray ? 2 : 1)),
+        ...place.ids("whole", place.near(1)),
+        "revenue",
+        ...(/of the total/.test(place.words) ? ["assets"] : []),
+      ],
+    },
+    // "20% to 22% of sales" may be a range.
+    isScore(phrase) &&
+      phrase.list[1]?.opener === "to" && {
+        time: either(highest(reported), lowest(reported)),
+        wholes: place.ids("whole"),
+      },
     maySegment(claim) && { segments: [] },
-    (form === "change" ? isEmpty || !claim.way : hasUnknownVerb(phrase)) && { form: "either" },
-    (isRival || isDescribed(place)) && !place.names("subject") && { subjects: [] },
+    isAstray && { segments: [...claim.segments, ...idsOf(otherSegments)] },
+    isRival &&
+      !place.names("segment") && { segments: [...claim.segments, ...place.ids("segment", place.near(1))] },
+    isAstray &&
+      !place.names("subject") && {
+        subjects:
+          phrase.role === "comparison" ? ["", ...place.ids("subject", place.near(1))] : lastNamed(place),
+      },
+    (isAstray || (form === "change" ? !claim.way : hasUnknownVerb(phrase))) && { form: "either" },
+    (isRival || isDescribed(place) || (phrase.list[1]?.opener === "to" && isAstray)) &&
+      !place.names("subject") && { subjects: [] },
   ];
   return others.flatMap((other) => (other ? { ...claim, ...other } : []));
 }

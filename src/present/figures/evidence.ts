@@ -57,7 +57,9 @@ export interface Evidence {
   change?: "yearly" | "compound" | "gap" | undefined;
   when: When;
   /** For a number in prose, where it stands: the words around it say what it is. */
-  prose?: { text: string; start: number };
+  prose?: { text: string; start: number } | undefined;
+  /** For a cell of a table in text, what it was multiplied by: a million under "in millions". */
+  scale?: number;
   /** For a calculator's result, the evidence that went into it. */
   operands?: Evidence[];
 }

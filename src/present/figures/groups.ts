@@ -49,10 +49,16 @@ const JOIN = new RegExp(
 const RANGE = /(?:¤\s*(?:to|through|until|[→–-]|->)|between (?:the )?¤ and)\s*(?:the (?:end of )?)?$/i;
 const BASE = /\b(?:since|between|seit|depuis)(?: the)?(?: (?:end|start) of)? +$/i;
 /** "Up 5% on 2023" names a base, and "up 5% on Monday" does not. */
-const BASE_UNLESS_DAY = /#\)? (?:\w+ )?(?:on|over)(?: the)? $/i;
+const BASE_UNLESS_DAY = /#\)? (?:\w+ |(?:of|in) ¶ )?(?:on|over)(?: the)? $/i;
 const IN_BRACKETS = /^(?: [a-z]+){0,3} in (?:brackets|paren)/i;
-const SHARE_OF = new RegExp(`(?:%|\\b(?:percent(?:age)?|share|proportion|portion)) of (?:${OWNER} )*$`, "i");
-const OF = new RegExp(`^ *of (?:${OWNER} |[a-z]+ (?<! (?:as|in|on|into|and) )){0,3}$`, "i");
+const SHARE_OF = new RegExp(
+  `(?:(?:%|\\b(?:percent(?:age)?|share|proportion|portion|dollar)) of|dollar paid in|^\\W*(?:relative to|scaled by)) (?:${OWNER} )*$`,
+  "i",
+);
+const OF = new RegExp(
+  `^ *(?:of|de (?:l[ao]s?|sus?)|del|des|du|vom) (?:${OWNER} |company['’]s |[a-z]+ (?<! (?:as|in|on|into|and) )){0,3}$`,
+  "i",
+);
 const TIMES = new RegExp(`^ *(?:(?:${OWNER}|(?:that|size|value) of|as \\w+ as) )*$`, "i");
 
 /** A name with the shapes of the words around it. `link` runs from the figure before it, if there is one. */
@@ -77,9 +83,10 @@ function dimensionOf({ mention, before, after, figure, link }: Setting): Group["
   if (period) {
     const isDay = (period.day ?? period.weekday) !== undefined;
     return period.isBase ||
+      (figure && isMultiple(figure) && /^ (?:its|the|their|that of) $/.test(link)) ||
       IN_BRACKETS.test(after) ||
       BASE.test(before) ||
-      (!isDay && BASE_UNLESS_DAY.test(before))
+      (!isDay && BASE_UNLESS_DAY.test(before) && !/\bto # over $/.test(before))
       ? "base"
       : "period";
   }

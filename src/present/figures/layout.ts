@@ -18,11 +18,11 @@ export const within = <Item extends Span>(span: Span, items: Item[]): Item[] =>
 const MOST_CONTEXT = 12;
 // A full stop ends a sentence unless it ends an abbreviation.
 const SENTENCE_END =
-  /(?<!\b(?:Inc|Corp|Co|Ltd|vs|approx|U\.S|e\.g|i\.e|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|Mrd|Mio|Op)|^\s*\d\d?)[.!?]["”)]*\s+|。/g;
+  /(?<!\b(?:Inc|Corp|Co|Ltd|vs|approx|U\.S|e\.g|i\.e|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|Mrd|Mio|Op)|^\s*\d\d?)[.!?]["”)]*\s+|(?<=U\.S)\.\s+(?=(?:The|An?|It|In|That|This|At|But|So|For|By|On|\w+ there)\b)|。/g;
 const BULLET = /^(\s*)(?:[-*•◦+]|\d+[.)])\s/;
 const AMOUNT = /[$€£¥%]\s?\(?\d|\d\s?%|\d[.,]\d|^\W*(?!(?:19|20)\d\d\W*$)\d+\W*$/;
 
-function split(line: string, offset: number, separator: RegExp): Span[] {
+export function split(line: string, offset: number, separator: RegExp): Span[] {
   const cuts = [...line.matchAll(separator)];
   const starts = [0, ...cuts.map((cut) => cut.index + cut[0].length)];
   return starts.map((start, index) => ({

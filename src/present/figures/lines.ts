@@ -1,5 +1,6 @@
 import type { Claim } from "./claims.ts";
-import { FORMULAS, isKnownLine, isRate, relatedTo } from "./glossary.ts";
+import { FORMULAS } from "./formulas.ts";
+import { isFlow, isKnownLine, isRate, relatedTo } from "./glossary.ts";
 import type { Mention } from "./names.ts";
 import type { Place } from "./place.ts";
 import type { Written } from "./scan.ts";
@@ -7,7 +8,7 @@ import { isMultiple } from "./wording.ts";
 
 export const PRICES = { high: /high|peak/i, low: /low|bottom/i, open: /open/i };
 const PROFITS = /income|profit|eps|ebitda|margin|return/;
-const GREW = /(?:@|\b(?:it|they|company|business)) (?:\w+ )?(?:gr[eo]w|shr[aiu]nk)/i;
+const GREW = /(?:@|\b(?:it|they|company|business|but)) (?:\w+ )?(?:gr[eo]w|shr[aiu]nk)/i;
 
 export const isPerShare = (line = ""): boolean => /eps|price|share(?!_c|holder)/.test(line);
 
@@ -30,7 +31,9 @@ export function linesNamed(place: Place, figure: Written): string[] {
   );
   const [before, isNear] = [last?.ids ?? [], last?.reach !== "context"];
   const amounts = before.filter((line) => !isRate(line));
-  if (ids.includes("growth")) return amounts.length > 0 && isNear ? amounts : ["revenue", ...amounts];
+  if (ids.includes("growth")) return amounts.some(isFlow) && isNear ? amounts : ["revenue", ...amounts];
+  // The row "Net" under the heading "Margin".
+  if (ids.includes("net_margin") && before.includes("net_margin") && place.headings) return ["net_margin"];
   if (isHint && ids.includes("net_income")) {
     const kept = isNear || !last?.isSpent ? before.filter((line) => PROFITS.test(line)) : [];
     return kept.some(isPerShare) && !figure.scaled ? kept : [...ids, ...kept];
@@ -38,7 +41,13 @@ export function linesNamed(place: Place, figure: Written): string[] {
   const narrowed = ids.filter(
     (id) => isKnownLine(id) && [...before, ...before.flatMap(relatedTo)].includes(id),
   );
-  if (narrowed.length > 0 && (isNear || isHint || /\b(?:the|that|this) ¶/i.test(phrase.shape)))
+  if (
+    narrowed.length > 0 &&
+    (isNear ||
+      isHint ||
+      (!last?.isSpent && before.length === 1) ||
+      /\b(?:the|that|this) ¶/i.test(phrase.shape))
+  )
     return narrowed;
   // "Equity per share" is an amount divided by the shares.
   if (!isHint) return ids.includes("price") && last?.reach === "phrase" ? before : ids;
@@ -66,7 +75,12 @@ export function linesMeant(claim: Claim): string[] {
   // "Profit covers interest 9 times" names both sides of a multiple.
   const sides = isMultiple(figure) && /cover/.test(place.words) ? place.ids("line") : [];
   const lines = [...claim.lines, ...linesImplied(claim), ...sides];
-  const isRatio = isMultiple(figure) || (figure.kind === "percent" && (form !== "change" || figure.isPoints));
+  const isOfGrowth =
+    wholes.length === 0 &&
+    /growth$/i.test(place.find("line")?.members.map(place.outline.wordsIn).join() ?? "");
+  const isRatio =
+    isMultiple(figure) ||
+    (figure.kind === "percent" && ((form !== "change" && !isOfGrowth) || figure.isPoints));
   for (const [rate, top, operator, bottom] of FORMULAS) {
     const isAsked = wholes.length > 0 ? wholes.includes(bottom) : /_margin|tax_rate|to_earnings/.test(rate);
     if (isRatio && isAsked && operator === "/" && lines.includes(top)) lines.push(rate);
@@ -75,6 +89,10 @@ export function linesMeant(claim: Claim): string[] {
     if (lines.includes("price") && (phrase.isRange || name.test(place.ownWords))) lines.push(price);
   // Apple prints its gross profit as "gross margin".
   if (figure.kind !== "percent" && String(claim.lines) === "gross_margin") lines.push("gross_profit");
+  // "Net of cash, debt is $5B".
+  if (lines.includes("debt") && /^\W*net of cash,/i.test(place.outline.wordsIn(place.passage)))
+    lines.push("net_debt");
+  if (lines.includes("net_cash")) lines.push("net_debt");
   if (form !== "level" && lines.includes("cash")) lines.push("change_in_cash");
   if (isMultiple(figure) && lines.includes("diluted_eps")) lines.push("price_to_earnings");
   if (segments.some(Boolean) && lines.includes("segment_profit")) lines.push("operating_income");

@@ -18,6 +18,9 @@ const TO =
 /** Reads whether a figure is a level or a change, and which way its words say that it went. */
 export function movementOf({ phrase, before, sentence, headings, outline, near }: Place): Movement {
   const { lead, tail, figure, opener, shape } = phrase;
+  // "Keeps climbing ($4B → $5B)".
+  if (/^(?:→|->)$/.test(phrase.list[1]?.opener ?? "") && !figure?.sign && figure?.kind === "money")
+    return { form: "level", way: "" };
   const last = before.at(-1);
   // In "$5B below last year's" the word begins the next phrase.
   const next = sentence[before.length + 1];

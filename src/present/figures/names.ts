@@ -24,7 +24,7 @@ type Entry = [RegExp, Omit<Mention, "start" | "end">];
 
 /** A capitalised word that owns or reports something is taken for a company. */
 const STRANGER =
-  /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b| (?:reported|posted|earned|generated|booked|had|spent|holds|has an?|carries|trades|sold|owes|earns)\b)/gu;
+  /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b|(?<!tion|ment|ing|ity|age) (?:reported|posted|earned|generated|booked|had|spent|holds|has an?|carries|trades|sold|owes|earns)\b)/gu;
 /** "EBITDA loss" and "research costs" name one line. */
 const ENDING = /^ (?:loss|profit|cost|expense|growth|cagr)(?:e?s)?$/i;
 
@@ -65,12 +65,16 @@ function withoutOverlaps(mentions: Mention[], text: string): Mention[] {
 export class Names {
   readonly #lines: Entry[];
   readonly #segments: string[];
+  readonly #texts: string[];
   /** Every name of each subject, by its first. */
   readonly #subjects = new Map<string, Set<string>>();
 
   constructor(evidence: Evidence[], companies: string[][]) {
     for (const [id, ...names] of [...companies, ...new Set(evidence.map(({ subjects }) => subjects))])
       if (id) this.#subjects.set(id, new Set([id, ...(this.#subjects.get(id) ?? []), ...names]));
+    this.#texts = [
+      ...new Set(evidence.flatMap(({ prose, match }) => (prose && match.from === "tool" ? prose.text : []))),
+    ];
     const segments = [...new Set(evidence.flatMap(({ segment }) => segment ?? []))];
     this.#segments = [...new Set([...segments, ...segments.flatMap((each) => parentOf(each) ?? [])])];
     glossary ??= GLOSSARY.flatMap(({ pattern, ids, isHint }) =>
@@ -122,11 +126,23 @@ export class Names {
   #strangersIn(text: string): Mention[] {
     const subjects = [...this.#subjects];
     const allNamed = subjects.length > 0 && subjects.every(([, names]) => names.size > 1);
-    const owners = new Set([...text.matchAll(STRANGER)].map(([word]) => word));
+    // A word of the results' own text, such as a country's name, is no stranger.
+    const owners = new Set(
+      [...text.matchAll(STRANGER)].flatMap(([word]) =>
+        this.#texts.some((each) => each.includes(word)) ? [] : word,
+      ),
+    );
     const tickers = new Map<string, string[]>();
     return [...text.matchAll(/(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+/gu)].flatMap(({ index: start, 0: word }) => {
       if (COMMON_WORDS.test(word) || (allNamed && !owners.has(word))) return [];
-      const known = tickers.get(word) ?? subjects.flatMap(([id]) => (abbreviates(id, word) ? id : []));
+      const known =
+        tickers.get(word) ??
+        subjects.flatMap(([id, names]) =>
+          abbreviates(id, word) ||
+          [...names].some((name) => word[3] && (name.startsWith(word) || name.split(" ", 2)[1] === word))
+            ? id
+            : [],
+        );
       tickers.set(word, known);
       const [isGuess, end] = [known.length === 0, start + word.length];
       return isGuess && !allNamed

@@ -1,11 +1,12 @@
-import { areTwins, parentOf } from "./aliases.ts";
+import { areTwins, outside, parentOf } from "./aliases.ts";
 import type { Claim } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { isKnownLine, isRate } from "./glossary.ts";
 import { isPerShare, linesMeant, PRICES } from "./lines.ts";
-import { calculate, combine, type Facts, outside, type Series, subjectOf, sum } from "./series.ts";
+import type { Place } from "./place.ts";
+import { calculate, combine, type Facts, type Series, subjectOf, sum, valueOf } from "./series.ts";
 import { isDescribed } from "./unknown-names.ts";
-import { MEAN, SUM } from "./wording.ts";
+import { isMultiple, MEAN, SUM } from "./wording.ts";
 
 /** Finds the series that a claim's names stand for, and those that they may be compared with, added to or divided by. */
 
@@ -14,6 +15,13 @@ export const MOST_SERIES = 24;
 const DIMENSIONS = ["subject", "segment", "line"] as const;
 const SHARES = ["shares_outstanding", "diluted_shares"];
 const OF_REVENUE = /(?:of|to) (?:total |net )?(?:revenue|sales)|intensity|margin/i;
+const OF_LAST = /# (?:of )?(?:that|this|it|them|the (?:\S+ )?(?:total|combined|sum))\b/i;
+/** What "the total" is of, where a line is a part of one. */
+const TOTALS: Record<string, string[]> = {
+  ...{ current_debt: ["debt"], long_term_debt: ["debt"] },
+  ...{ buybacks: ["shareholder_returns"], dividends_paid: ["shareholder_returns"] },
+};
+const GROSS = /\b(?:gross|before|segments?|divisions)\b/i;
 const REST = /\b(?:other|rest|remain(?:ing|der)|else\w*)\b/i;
 
 export const agrees = (named: string[], own: string | undefined): boolean =>
@@ -75,6 +83,13 @@ export function rivalsOf(facts: Facts, { place }: Claim, series: Series): Series
     .slice(0, MOST_SERIES);
 }
 
+/** What "that" or "the total" may be: the figures just before, or the sum over all companies. */
+function totalsBefore(facts: Facts, { recent }: Place, series: Series): Series[] {
+  const before = recent.flatMap(({ matched }): Series[] => (matched ? [[matched]] : [])).slice(-2);
+  const peers = facts.peersOf(series[0]).filter((each) => each !== series);
+  return [...before, ...sum([series, ...peers.slice(0, MOST_SERIES)], false)];
+}
+
 /** An amount as a share or a multiple of another: the one that is named, or else the company's or its revenue. */
 export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, series: Series): Series[] {
   const [{ line = "", segment, change, kind }] = series;
@@ -86,14 +101,36 @@ export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, s
     return divide(facts.variantsOf(series, "line", isByShares ? SHARES : []), "/", { kind: "money" });
   }
   const isOfAny = figure.kind !== "percent" || /ratio|conver|cover|payout/i.test(place.context);
-  const implied = isOfAny ? [...place.ids("line", place.near(1)), ...place.ids("whole", place.near(1))] : [];
+  const implied = isOfAny
+    ? [
+        ...place.ids("line", place.near(/cover/.test(place.words) ? 2 : 1)),
+        ...place.ids("whole", place.near(1)),
+      ]
+    : [];
   // A share that names no line of its own is of the same whole as the one before.
   if (!place.names("line") && form !== "change") implied.push(...place.ids("whole", place.near(1)));
   if (!segment && OF_REVENUE.test(place.context)) implied.push("revenue");
   const isOfCompany = wholes.includes(line) || !wholes.some(isKnownLine);
+  // Gross revenue is the company's without a deduction, such as rebates or sales between segments.
+  const deductions =
+    segment && GROSS.test(place.context)
+      ? facts.ofLine(line).filter(([first]) => first.segment && !first.change && valueOf(first) < 0)
+      : [];
+  const gross = deductions.map(([first]) => outside(first.segment ?? ""));
+  const parents = segment
+    ? [parentOf(segment) ?? "", ...(OF_LAST.test(place.phrase.shape) ? place.ids("segment") : [])]
+    : [];
+  const totals = /# of\b/.test(place.phrase.shape) ? (TOTALS[line] ?? []) : [];
   const divisors = [
-    ...facts.variantsOf(series, "line", wholes.length > 0 ? wholes : implied),
-    ...facts.variantsOf(series, "segment", isOfCompany ? [...wholes, ""] : wholes),
+    ...facts.variantsOf(
+      series,
+      "line",
+      wholes.some(isKnownLine) ? wholes : [...wholes, ...totals, ...(wholes[0] ? [] : implied)],
+    ),
+    ...facts.variantsOf(series, "segment", isOfCompany ? [...wholes, "", ...gross, ...parents] : wholes),
+    ...(OF_LAST.test(place.phrase.shape) || (isMultiple(figure) && /cover/.test(place.words))
+      ? totalsBefore(facts, place, series)
+      : []),
     ...(figure.size === 100 && wholes.includes(line)
       ? [series]
       : facts.variantsOf(series, "subject", wholes)),
@@ -129,7 +166,7 @@ export function sumsOf(facts: Facts, { place, segments }: Claim, series: Series)
     groups.push(facts.peersOf(first));
   const twins = segments.filter((each) => isAsked && areTwins(each, first.segment));
   groups.unshift([series, ...facts.variantsOf(series, "segment", twins)]);
-  const rest = first.segment && REST.test(place.words) ? [outside(first.segment)] : [];
+  const rest = first.segment && REST.test(place.ownWords) ? [outside(first.segment)] : [];
   const sums = groups
     .filter((group) => group.includes(series) && new Set(group).size > 1)
     .slice(0, MOST_SERIES);

@@ -31,6 +31,8 @@ export interface When {
   order: number | undefined;
   /** It was added up from quarters. */
   isTotal?: boolean;
+  /** A text gives its length, which then counts whatever the line. */
+  isStated?: boolean;
 }
 
 export const MONTHS_IN = { year: 12, ttm: 12, nine: 9, half: 6, quarter: 3 };
@@ -40,24 +42,29 @@ const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "
 const MONTH = String.raw`(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?= \d| quarter)|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?`;
 const MONTH_START = new RegExp(`\\b(?:${MONTHS.join("|")})`);
 const ORDINALS = [
-  "first|premier|prim(?:er|eiro|o)|erste[ns]?",
-  "second|back|deuxième|segundo|secondo|zweite[ns]?",
-  "third|troisième|terce(?:r|iro)|terzo|dritte[ns]?",
-  "fourth|final|quatrième|[cq]uarto|vierte[ns]?",
+  "first|premier|prim(?:er|eiro|o)|erste[ns]?|一",
+  "second|back|deuxième|segundo|secondo|zweite[ns]?|二",
+  "third|troisième|terce(?:r|iro)|terzo|dritte[ns]?|三",
+  "fourth|final|quatrième|[cq]uarto|vierte[ns]?|四(?!半)",
 ];
 const FULL_YEAR = String.raw`(?:19|20)\d\d(?!\d|[.,]\d| ?%)`;
 const YEAR = String.raw`(?:(?:[FC]Y|(?:fiscal|calendar|full)(?:[- ]year)?) ?['’]?(?:${FULL_YEAR}|\d\d\b)|${FULL_YEAR}(?: (?:fiscal|calendar) year)?|['’]\d\d\b)`;
-const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:${ORDINALS.join("|")})[- ](?:fiscal |calendar )?(?:quarter|half|trimestre|quartal)|第[1-4]四半期|(?:first|second|third|fourth)(?=[,.;]| to | and |$)(?<=(?:quarter|Q\d).{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
-const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? )?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?|(?:märz|juni|september|dezember)-?quartal(?: ${FULL_YEAR})?)`;
-const ENDED = String.raw`(?:(?:fiscal )?(?:year|quarter|(?:three|twelve|12) months) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
-const TTM = String.raw`(?:[TL]TM|(?:trailing|last|past)[- ](?:twelve|12|four)[- ](?:months?|quarters))`;
+const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:${ORDINALS.join("|")})[- ](?:fiscal |calendar )?(?:quarters?|half|trimestre(?: fiscal)?|quartal)|(?:first|second|third)(?= (?:and|to) (?:the )?(?:second|third|fourth) quarters?)|第[1-4一二三四](?:四半期|财?季度)|(?:first|second|third|fourth)(?=[,.;]| to | and |$)(?<=(?:quarter|Q\d).{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
+const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? |${MONTH}[–-])?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?|(?:märz|juni|september|dezember)-?quartal(?: ${FULL_YEAR})?)`;
+const ENDED = String.raw`(?:(?:fiscal )?(?:years?|quarters?|(?:three|six|nine|twelve|12) months) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
+const TTM = String.raw`(?:[TL]TM|trailing basis|(?:trailing|last|past)[- ](?:twelve|12|four)[- ](?:months?|quarters?)(?: basis)?)`;
 const NAMED = new RegExp(
   String.raw`(?<![\p{sc=Latin}\p{N}$€£]|\d[.,])(?:${TTM}(?: (?:\(?(?:to|through|end(?:ed|ing)|as of) )?(?:${PART} )?(?:${DATE}|${YEAR}))?|${ENDED}${DATE}|` +
-    String.raw`${YEAR}(?:['’]s)?[ -]?${PART}(?! ?${YEAR})|${PART}(?:(?:,| of| in| d[eo]l?(?: l.exercice| ejercicio| ano)?| des geschäftsjahre?s)?[ -]?${YEAR}|\d\d\b)?|${YEAR})(?![a-z\d])`,
+    String.raw`${YEAR}(?:['’]s|[财財]?年度?)?[ -]?${PART}(?! ?${YEAR})|${PART}(?:(?:,| of| in| d[eo]l?(?: l.exercice| ejercicio| ano)?| des geschäftsjahre?s)?[ -]?${YEAR}|\d\d\b|(?<=Q\d) [12]\d(?![.,]\d| ?[%\w]))?|${YEAR})(?![a-z\d])`,
   "giu",
 );
 function read(name: string): Period {
-  const text = name.toLowerCase().replace("märz", "mar").replace("dez", "dec");
+  // "February–April" is known by its end.
+  const text = name
+    .toLowerCase()
+    .replace(new RegExp(`^${MONTH}[–-](?=${MONTH})`), "")
+    .replace("märz", "mar")
+    .replace("dez", "dec");
   const [, isoYear, isoMonth, isoDay] = /(\d{4})-(\d\d)-(\d\d)/.exec(text) ?? [];
   const month = Number(isoMonth ?? MONTHS.indexOf(MONTH_START.exec(text)?.[0] ?? "") + 1) || undefined;
   const short = month ? undefined : /(?:[yqh'’]|\dt|q\d|fiscal|year) ?(\d\d)$/.exec(text)?.[1];
@@ -115,6 +122,22 @@ export function whenOf(names: string[], calendarName = "", kind = ""): When {
   };
 }
 
+/** A period that a document names, which must have a year. */
+export function whenNamed({ year = 0, quarter, month, day = 28, span }: Period): When {
+  if (!month)
+    return {
+      ...whenOf([`FY${year}`]),
+      fiscal: { year, quarter },
+      span,
+      order: year * 12 + (quarter ?? 4) * 3,
+      isStated: true,
+    };
+  const when = whenOf([new Date(Date.UTC(year, month - 1, day)).toISOString()], "", span && "annual");
+  // The first six or nine months end that long before the end of their fiscal year.
+  const fiscal = quarter ? { quarter, year: Math.floor(((when.order ?? 0) + 12 - quarter * 3) / 12) } : {};
+  return { ...when, fiscal, span, isStated: true };
+}
+
 function fitsDate({ year, month, day }: Period, { dates, span }: When): boolean {
   const near = (date: Date): Date[] => (span ? [date, new Date(date.getTime() - 7 * DAY_MS)] : [date]);
   const fits = (date: Date): boolean =>
@@ -133,7 +156,7 @@ export function fitsWhen(period: Period, when: When, isFlow: boolean): boolean {
     period.span === when.span ||
     (period.span === "year" && isWholeYear) ||
     (period.span === "ttm" && when.span === "year");
-  if ((isFlow || when.isTotal) && !sameLength) return false;
+  if ((isFlow || when.isTotal || when.isStated) && !sameLength) return false;
   if (period.weekday !== undefined) return !when.span && when.dates[0]?.getUTCDay() === period.weekday;
   if (period.day && !period.month) return when.dates[0]?.getUTCDate() === period.day;
   if (period.month) return fitsDate(period, when);

@@ -2,7 +2,7 @@ import type { Evidence } from "./evidence.ts";
 import { type Group, groupsOf, type Masked, shapeOf } from "./groups.ts";
 import { type Span, within } from "./layout.ts";
 import type { Written } from "./scan.ts";
-import { AND, HEDGE, MOVED_AFTER, suggestsChange } from "./wording.ts";
+import { AND, HEDGE, isMultiple, MOVED_AFTER, suggestsChange } from "./wording.ts";
 
 /** A part of a sentence with at most one figure. */
 export interface Phrase extends Span {
@@ -31,8 +31,8 @@ export interface Phrase extends Span {
 
 const COMPARISON = [
   String.raw`(?<!(?:starting|apart|aside|c[ao]m(?:e|es|ing)) )from(?! +(?:(?:the |its )?§|¶|(?:the )?¤_* *(?:to|through|until) +(?:the )?¤))`,
-  String.raw`versus|vs\b\.?|against|compar(?:ed|es?|ing)(?: \w+ly)? (?:with|to)|unlike|after|following(?= +(?:an? )?#)|instead of|as opposed to|relative to|(?<=\()was|(?<=(?:flat|level|unchanged|up|down|improvement|in line) )(?:on|with)(?= +(?:the )?#)`,
-  String.raw`(?:than|ahead of|(?:short|shy|north|south) of|eclips\w+|dwarf\w*|behind|above|below|under|exceed\w*|top(?:s|ped|ping)|surpass\w*|trail(?:s|ed)|lag(?:s|ged|ging)|beat(?:s|ing)?|out-?(?:pac|gr[eo]w|earn|strip)\w*)(?! +(?:an? )?[#\d]| +(?:by|at|with|half|twice|a third|a quarter|doubl\w+|tripl\w+|offset)\b| *[,.;])`,
+  String.raw`versus|vs\b\.?|against|compar(?:ed|es?|ing)(?: \w+ly)? (?:with|to)|(?<=comparing [^,#]{1,60})with|unlike|after|following(?= +(?:an? )?#)|instead of|as opposed to|relative to|(?<=\()was|(?<=(?:flat|level|unchanged|up|down|improvement|in line) )(?:on|with)(?= +(?:the )?#)`,
+  String.raw`(?:than|ahead of|(?:short|shy|north|south) of|eclips\w+|dwarf\w*|behind|above|below|under|exceed\w*|overshot|top(?:s|ped|ping)|surpass\w*|trail(?:s|ed)|lag(?:s|ged|ging)|beat(?:s|ing)?|out-?(?:pac|gr[eo]w|earn|strip)\w*)(?! +(?:an? )?[#\d]| +(?:by|at|with|half|twice|a third|a quarter|doubl\w+|tripl\w+|offset)\b| *[,.;])`,
   "(?<=(?:menos|más|mais|plus|moins) )(?:do )?que|(?<=(?:mehr|weniger|höher|niedriger) )als",
   "(?:von|de|da|van)(?= #_*[^#,]{0,30} (?:auf|a|à|para|naar) #)|gegenüber|nach|frente al?|contre|contra|ante|rispetto a[il]?|desde",
 ].join("|");
@@ -48,7 +48,10 @@ const CUT = new RegExp(
 );
 const SEPARATOR = new RegExp(`^(?:[,:、，]|${AND}|)$`);
 const LISTING = new RegExp(`^(?:,|${AND}|to|→|->|vs\\.?|versus|against|)$`);
-const BEFORE_RANGE = new RegExp(`\\b(?:between|rang\\w+(?: from| of)?|varied from)${HEDGE} *$`, "i");
+const BEFORE_RANGE = new RegExp(
+  `\\b(?:between|rang\\w+(?: from| of)?|varied from|band (?:of|is)|spans?|spann\\w+|r[au]n(?:s|ning)? from|swings?[a-z ,]{0,15} from)${HEDGE} *$`,
+  "i",
+);
 /** Before a figure, these words say nothing new, and those of `GOES_ON` begin no new statement. */
 const BARE = new RegExp(`^(?:\\s*(?:then|at|finally|now|[/–-]))*${HEDGE}\\s*$`, "i");
 const GOES_ON = new RegExp(`^(?:\\s*(?:up|down|for|at))*${HEDGE}\\s*$`, "i");
@@ -87,6 +90,7 @@ function linkLists(phrases: Phrase[], mask: string): void {
     if (!last || !isAlike || !isBare || !LISTING.test(phrase.opener) || /[^\s/–-]/.test(last.tail)) continue;
     const isRange =
       /^[\s–-]*$/.test(last.tail + phrase.lead) ||
+      /^ (?:range|band)/.test(phrase.tail) ||
       BEFORE_RANGE.test(mask.slice(Math.max(0, a.start - 40), a.start));
     if (isRange) for (const each of [last, phrase]) Object.assign(each, { isRange, role: "main" });
     last.list.push(phrase);
@@ -94,12 +98,16 @@ function linkLists(phrases: Phrase[], mask: string): void {
   }
 }
 
-function isCompared({ kind, opener }: Cut, words: string, hasFigure: boolean, last?: Phrase): boolean {
+function isCompared({ kind, opener }: Cut, words: string, figure?: Written, last?: Phrase): boolean {
+  // "Five times Plum's $4B".
+  if (!opener && last?.figure && isMultiple(last.figure) && /['’]s $/.test(last.tail + words)) return true;
   // "Ahead of its trend at 9%" gives the subject's own figure.
-  if (kind === "comparison") return !hasFigure || !/^[^@§¤¶]* at *$|\b(?:is|are|was|were|came)\b/.test(words);
+  if (kind === "comparison") return !figure || !/^[^@§¤¶]* at *$|\b(?:is|are|was|were|came)\b/.test(words);
   // "Against $4B and Plum's $3B" compares it with two.
-  const isBare = BARE.test(words.replace(/[@§¤](?:['’]s)?/, ""));
-  return last?.role === "comparison" && last.figure !== undefined && opener === "and" && isBare;
+  const isBare = BARE.test(words.replace(/[@§]['’]s|¤(?:['’]s)?/, ""));
+  return (
+    last?.role === "comparison" && !!figure && last.figure?.kind === figure.kind && opener === "and" && isBare
+  );
 }
 
 function beginsClause({ kind, opener }: Cut, words: string, hasFigure: boolean): boolean {
@@ -113,11 +121,14 @@ export function phrasesOf({ text, mask, ...all }: Masked, span: Span): Phrase[] 
   const groups = groupsOf(mask, span, figures, within(span, all.mentions));
   const cuts = cutsOf(mask, span, figures, groups);
   const phrases: Phrase[] = [];
+  // A whole sentence in brackets is read as any other.
+  const isAside = ({ start }: Cut): boolean =>
+    start === span.start && /[.!?]\)\s*$/.test(text.slice(start, span.end + 2));
   let [clause, isInBrackets] = [0, false];
   let empty: Cut | undefined;
   for (const [index, own] of cuts.entries()) {
     const end = cuts[index + 1]?.start ?? span.end;
-    if (own.opener === "(" || own.opener === ")") isInBrackets = own.opener === "(";
+    if (own.opener === "(" || own.opener === ")") isInBrackets = own.opener === "(" && !isAside(own);
     // Of two cuts side by side, as in "; and", the one that says more counts.
     const cut = empty?.kind && !own.kind ? empty : own;
     empty = /[\p{L}#@§¶¤]/u.test(mask.slice(own.end, end)) ? undefined : cut;
@@ -128,16 +139,22 @@ export function phrasesOf({ text, mask, ...all }: Masked, span: Span): Phrase[] 
     const last = phrases.at(-1);
     // A figure that stands alone, as in "Sales: $5B" or "rose to $5B", is one phrase with the words before it.
     const isAlone = figure && BARE.test(words) && (!cut.kind || /^(?:with|[—–-])$/.test(cut.opener));
-    const isLabelled = cut.opener === ":" || (isInBrackets && !/^v/.test(cuts[index + 1]?.opener ?? ""));
+    // In "Pear beats Plum: $5B", the words before the colon are no label.
+    const isTimeOnly =
+      (last?.groups[0] && last.groups.every(({ dimension }) => dimension === "period")) || isInBrackets;
+    const isLabelled =
+      (cut.opener === ":" && isTimeOnly) || (isInBrackets && !/^v/.test(cuts[index + 1]?.opener ?? ""));
     const head =
       isAlone && !last?.figure && (last?.role === "main" || isLabelled) ? phrases.pop() : undefined;
-    if (!head && !isInBrackets && beginsClause(cut, words, !!figure)) clause++;
+    const isComparison = isCompared(cut, words, figure, last);
+    if (!head && !isInBrackets && (!isComparison || cut.opener) && beginsClause(cut, words, !!figure))
+      clause++;
     const role = isInBrackets || (cut.kind === "cause" && !figure) ? "aside" : "main";
     const { start, opener } = head ?? cut;
     const phrase: Phrase = {
       ...{ start, end, opener, figure, clause, list: [], shape: shapeOf(mask, start, end) },
       groups: within({ start, end }, groups),
-      role: head?.role ?? (isCompared(cut, words, !!figure, last) ? "comparison" : role),
+      role: head?.role ?? (isComparison ? "comparison" : role),
       lead: text.slice(start, figure?.start ?? end),
       tail: figure ? text.slice(figure.end, end) : "",
     };

@@ -18,6 +18,7 @@ export class Outline {
   /** The companies in that question. */
   readonly askedOf: () => string[];
   readonly scales: number[];
+  readonly mentions: Mention[];
   readonly #masked: Masked;
   readonly #passages: Passage[];
   readonly #places = new Map<Phrase, Place>();
@@ -27,6 +28,7 @@ export class Outline {
     // Emphasis and the addresses of links would come between a figure and its names.
     this.text = text.replace(/[*_`[]|\]\([^)\s]*\)|https?:\/\/\S+/g, (markup) => " ".repeat(markup.length));
     this.#masked = masked(this.text, figures, names.in(this.text));
+    this.mentions = this.#masked.mentions;
     [this.scales, this.#passages] = [announcedScales(text), passagesOf(text)];
     this.asked = periodsIn(question).map(({ period }) => period);
     let subjects: string[] | undefined;

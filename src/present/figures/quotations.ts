@@ -88,6 +88,10 @@ export function quotationsIn(
     const isSuggestion = /\b(?:ask|try|type|search(?:ed)? for|(?:can|just) say)\W*(?:me\W*)?$/i.test(
       answer.slice(Math.max(0, quotation.start - 30), quotation.start),
     );
-    return !isSuggestion && (hasDocuments || ATTRIBUTES.test(around)) ? [{ ...quotation, matches }] : [];
+    // A block with no quotation marks may only set the answer's own words apart.
+    const isMarked = /["“„«]/.test(quotation.text) || matches.length > 0 || !/\d/.test(words);
+    return !isSuggestion && ((hasDocuments && isMarked) || ATTRIBUTES.test(around))
+      ? [{ ...quotation, matches }]
+      : [];
   });
 }

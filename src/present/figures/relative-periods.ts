@@ -14,7 +14,7 @@ const monthsIn = (words: string): number =>
 /** Words for a period that counts from another, or from the present. Where two begin alike, the longer comes first. */
 const NAMES: [string, Period | ((words: string) => Period)][] = [
   [
-    "(?:same|comparable|corresponding) (?:quarter|period|stretch)(?: of| in)? (?:last year|a year (?:ago|earlier)|the (?:prior|previous) year)|last year['’]s (?:quarter|period)|" +
+    "(?:the )?(?:same|comparable|corresponding) (?:quarter|period|stretch|months)(?: of| in)? (?:last year|a year (?:ago|earlier)|the (?:prior|previous) year)|last year['’]s (?:quarter|period)|" +
       `(?:prior|previous|preceding)[- ]${FISCAL}year(?: quarter| period)?|year.(?:ago|earlier)(?: quarter| period)?|[pl]y(?=:? [$€£\\d-])|vorjahr\\p{L}*|a[ñn]o anterior|un a[ñn]o antes|anno precedente|ein jahr zuvor|année précédente|un an plus tôt|前年\\p{L}{0,2}`,
     { relative: "before", months: 12 },
   ],
@@ -24,11 +24,11 @@ const NAMES: [string, Period | ((words: string) => Period)][] = [
     (words) => ({ relative: "before", months: monthsIn(words) }),
   ],
   [
-    `(?:${COUNT}|twelve|a|the) (?:year|quarter|month)s? (?:later|after(?: that)?|on(?=,))|(?<=the )(?:following|next) ${FISCAL}(?:year|quarter)`,
+    `(?:${COUNT}|twelve|a|the) (?:year|quarter|month)s? (?:later|after(?! tax)(?: that)?|on(?=,))|(?<=the )(?:following|next) ${FISCAL}(?:year|quarter)`,
     (words) => ({ relative: "before", months: -monthsIn(words) }),
   ],
   [
-    "yesterday|(?:prior|previous)(?= close|:? [$€£]?\\d+[.,%])|(?<=\\()previously(?= [$€£\\d])|(?:prior|previous) (?:day|session)|the day before|last time",
+    "(?<=the )earlier year|yesterday|(?:prior|previous)(?= close|:? [$€£]?\\d+[.,%])|(?<=\\()previously(?= [$€£\\d])|(?:prior|previous) (?:day|session)|the day before|last time",
     { relative: "before", steps: 1 },
   ],
   ["(?:next|following) (?:day|session)|a day later", { relative: "before", steps: -1 }],
@@ -38,7 +38,7 @@ const NAMES: [string, Period | ((words: string) => Period)][] = [
   ],
   ["q/?o?q|quarter.o(?:ver|n).quarter|sequential(?:ly)?", { relative: "before", months: 3, isBase: true }],
   [
-    `(?:(?:last|past) )?${COUNT}[- ](?:most recent |latest )?${FISCAL}(?:year|yr|quarter)s?(?! (?:running|in a row))`,
+    `(?:(?:last|past) )?${COUNT}[- ](?:most recent |latest )?${FISCAL}(?:year|yr|quarter)s?(?! (?:running|straight|in a row))`,
     (words) => ({
       count: countIn(words),
       span: words.includes("quarter") ? "quarter" : "year",
@@ -47,20 +47,24 @@ const NAMES: [string, Period | ((words: string) => Period)][] = [
   ],
   ["(?<=(?:in|over) )(?:twelve|12) months(?! (?:to|end))", { relative: "before", months: 12, isBase: true }],
   [
-    "(?:the same|that|this|the(?: whole| full| entire)?) (?:stretch|span|window)(?! of)|(?<=(?:over|across) )(?:the same|that|this|the(?: whole| full| entire)?) (?:period|time)|(?:those|these) (?:years|quarters)|since then|(?<=ha(?:s|ve) )since",
+    "(?:the same|that|this|the(?: whole| full| entire)?) (?:stretch|span|window)(?! of)|(?<=(?:over|across) )(?:the same|that|this|the(?: whole| full| entire)?) (?:period|time)|(?<=(?:in|during) )the period|(?:those|these) (?:years|quarters)|since then|(?<=ha(?:s|ve) )since",
     { relative: "same", isBase: true },
   ],
+  ["last (?:fiscal )?year.end", { relative: "latest", span: "year" }],
   [`last ${FISCAL}year|último a[ñn]o`, { relative: "last", months: 12, span: "year" }],
   ["last(?=[.,;)])(?<=this year.{0,60}\\d.{0,20})", { relative: "last", months: 12, span: "year" }],
   ["last quarter", { relative: "last", months: 3, span: "quarter" }],
-  [`(?:latest|most recent|this|current) ${FISCAL}year`, { relative: "latest", span: "year" }],
-  [`(?:latest|most recent|this|current) ${FISCAL}quarter`, { relative: "latest", span: "quarter" }],
   [
-    "latest|most recent(?:ly)?|now|(?<=(?:is|are) )still|today|this (?:session|morning)|currently|aktuell|current(?= (?:[$€£]|dividend|revenue|gross|operating|net|margin|(?:share |stock )?price|p/e|market))",
+    `(?<!\\d\\d,? \\(?the )(?:latest|most recent|this|current) ${FISCAL}year`,
+    { relative: "latest", span: "year" },
+  ],
+  [`(?:latest|newest|most recent|this|current) ${FISCAL}quarter`, { relative: "latest", span: "quarter" }],
+  [
+    "(?<!\\d\\d,? \\(?the )(?<!before the )latest|most recent(?:ly)?|now|(?<=(?:is|are) )still|today|this (?:session|morning)|currently|aktuell|current(?= (?:[$€£]|dividend|revenue|gross|operating|net|margin|(?:share |stock )?price|p/e|market))",
     { relative: "latest" },
   ],
   [
-    `(?:that|the same|the(?= (?:full|whole))) (?:whole )?${FISCAL}year(?! ?(?:FY|20))|(?:full|whole).year(?! ?(?:FY|20))|(?<=(?:for|during|of|through|started|began|ended|finished) )the year(?! (?:end|to ))`,
+    `(?:that|(?:the )?same|the(?= (?:full|whole))) (?:whole )?${FISCAL}year(?! ?(?:FY|20))|(?:full|whole).year(?! ?(?:FY|20))|(?<=(?:for|during|of|through|started|began|ended|finished) )the year(?! (?:end|to ))`,
     { relative: "same", span: "year" },
   ],
   [
@@ -69,12 +73,12 @@ const NAMES: [string, Period | ((words: string) => Period)][] = [
   ],
   ["(?:last|the|that|this|past) week", { relative: "week" }],
   [
-    `(?:${WEEKDAYS.join("|")})day(?!,? (?:the \\d|\\w+\\.? \\d\\d?\\b(?![.,]\\d|%)))`,
-    (words) => ({ weekday: WEEKDAYS.findIndex((day) => words.startsWith(day)) }),
+    `(?:(?:${WEEKDAYS.join("|")})day|(?:mon|tue|wed|thu|fri)(?=:| \\|| \\W?\\d))(?!,? (?:the \\d|\\w+\\.? \\d\\d?\\b(?![.,]\\d|%)))`,
+    (words) => ({ weekday: WEEKDAYS.findIndex((day) => words.startsWith(day.slice(0, 3))) }),
   ],
   ["the \\d\\d?(?:st|nd|rd|th)(?! quarter)", (words) => ({ day: countIn(words) })],
   [
-    "later|earlier|afterwards?|previously|formerly|originally|at one point|mid-?(?:week|year)",
+    "(?<!due )later|earlier(?! year)|afterwards?|(?<=middle )(?:year|quarter)|(?:years|quarters) in between|previously|formerly|originally|at one point|mid-?(?:week|year)",
     { relative: "unknown" },
   ],
 ];

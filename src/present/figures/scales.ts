@@ -46,7 +46,7 @@ const DECIMAL_COMMA =
   /(?<![\d,.])\d{1,3}(?:[. \u00a0\u202f]\d{3})*,\d{1,2}(?![\d,]|\.\d)|\d\.\d{3}\.\d{3}(?!\.?\d)/;
 const DECIMAL_POINT = /(?<![\d.,])\d+(?:,\d{3})*\.\d{1,2}(?!\d|\.\d)|\d,\d{3},\d{3}/;
 const COMMA_LANGUAGE =
-  /\b(?:und|der|von|betrug|lag|los|las|del|fue|fueron|les|des|une|était|foi|het|della|millones|Millionen|Mio|milhões|milioni|miljoen)\b/;
+  /\b(?:und|der|von|betrug|lag|los|las|del|fue|fueron|les|des|une|ont|dont|était|foi|het|della|millones|Millionen|Mio|milhões|milioni|miljoen)\b/;
 
 /** Whether a text writes 1.234,5 for 1,234.5. */
 export const usesDecimalComma = (text: string): boolean =>

@@ -17,6 +17,10 @@ export interface Source {
   isSpent: boolean;
 }
 
+const IT = /^\W*(?:(?:and|but) )?its?\b/i;
+/** In "of the $5B added, $3B came from Phones", the segment is that of the part. */
+const OF_THE = /^\W*Of (?:the|its|that) $/;
+
 type Finder = (phrase: Phrase) => Group[];
 
 export const idsOf = (mentions: Mention[]): string[] => [...new Set(mentions.flatMap(({ ids }) => ids))];
@@ -46,10 +50,15 @@ function ownNames({ phrase, sentence }: Place, groupsIn: Finder): Group[] {
     .flatMap(groupsIn)
     .filter(({ members }) => second && members.length === phrase.list.length);
   const own = groupsIn(phrase);
+  // "From 3x to 2x at Pear".
+  const shared =
+    phrase === first && first.opener === "from" && second
+      ? groupsIn(second).filter(({ isAttached, members }) => isAttached && !members[0]?.period)
+      : [];
   const before = own.filter(({ start }) => start < (phrase.figure?.start ?? phrase.end)).reverse();
   const ranked = [...own.filter((each) => each.isAttached && !before.includes(each)), ...before];
   const listed = lists.findLast(({ start }) => start < phrase.end) ?? lists[0];
-  return [listed ?? ranked.find((each) => !isVague(each)) ?? ranked[0] ?? own[0] ?? []].flat();
+  return [listed ?? ranked.find((each) => !isVague(each)) ?? ranked[0] ?? own[0] ?? shared].flat();
 }
 
 /** The likeliest names: in its phrase, its clause, earlier clauses, its headings, then the sentences before. */
@@ -102,8 +111,10 @@ export function search(
   const trails = (each: Phrase): boolean =>
     groupsIn(each)[0]?.isAttached ||
     (!each.figure && (each === sentence.at(-1) || /period|base/.test(dimension)));
-  const pointsBack = dimension === "subject" && /^\W*its?\b/i.test(phrase.lead);
-  const after = sentence.slice(place.before.length + 1).filter((each) => isOpen(each) && !pointsBack);
+  const pointsBack = (dimension === "subject" ? IT : /segment|line/.test(dimension) && OF_THE) || undefined;
+  const after = sentence
+    .slice(place.before.length + 1)
+    .filter((each) => isOpen(each) && !pointsBack?.test(phrase.lead));
   const back = before.findLast(({ clause }) => clause === phrase.clause);
   const next = after.find((each) => each.clause === phrase.clause && (before.length === 0 || trails(each)));
   // In "5% more than a year ago" the base comes straight after.

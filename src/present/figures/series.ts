@@ -1,6 +1,8 @@
 import { groupBy } from "../../core/maps.ts";
+import { outside, parentOf } from "./aliases.ts";
 import type { Evidence } from "./evidence.ts";
-import { FORMULAS, isFlow, isRate } from "./glossary.ts";
+import { FORMULAS } from "./formulas.ts";
+import { isFlow, isRate } from "./glossary.ts";
 import { dayBefore, MONTHS_IN, monthsBetween } from "./periods.ts";
 import { orderOf } from "./time.ts";
 
@@ -10,6 +12,10 @@ export type Series = [Evidence, ...Evidence[]];
 type Own = Partial<Omit<Evidence, "match">> & { match?: Partial<Evidence["match"]> };
 
 const MOST_SHOWN = 12;
+/** One period can have several values, as the sums of two axes. */
+const MOST_RIVALS = 3;
+/** The share by which sums of rounded amounts may differ. */
+const ROUNDING = 1e-4;
 /** No answer may hold up the process. */
 const MAX_WORK = 100_000;
 
@@ -18,13 +24,16 @@ export class TooMuchWork extends Error {}
 export const subjectOf = ({ subjects }: Evidence): string | undefined => subjects[0];
 export const valueOf = ({ match }: Evidence): number => match.value;
 export const shown = (each: Evidence): string => String(Number(valueOf(each).toPrecision(12)));
-/** The name of the rest of the company, as in "sales outside Europe". */
-export const outside = (segment: string): string => `outside ${segment}`;
 
 const keyOf = (each: Evidence): string =>
   [subjectOf(each), each.segment, each.change, each.kind === "percent"].join("\n");
 const timeOf = ({ when }: Evidence): string => `${when.span} ${when.order}`;
 
+/** Revenue below zero is a deduction, such as rebates, and is spoken of by its size. */
+export const isDeduction = (each?: Evidence): boolean =>
+  each?.line === "revenue" && !each.change && valueOf(each) < 0;
+export const unsure = (each: Evidence): Evidence => ({ ...each, match: { ...each.match, from: "unsure" } });
+const isTyped = ({ kind }: Evidence): boolean => kind !== "any";
 const unlessEmpty = (items: Evidence[]): Series[] => (items.length > 0 ? [items as Series] : []);
 
 export function derived(operands: Evidence[], formula: string, value: number, own: Own = {}): Evidence[] {
@@ -33,7 +42,8 @@ export function derived(operands: Evidence[], formula: string, value: number, ow
     operands.flatMap(({ currency, kind }) => (kind !== "percent" && currency) || []),
   );
   if (!first || !Number.isFinite(value) || currencies.size > 1) return [];
-  const from = operands.some(({ match }) => match.from === "user") ? "user" : "tool";
+  const from =
+    (["user", "unsure"] as const).find((each) => operands.some(({ match }) => match.from === each)) ?? "tool";
   return [{ ...first, ...own, operands, match: { ...first.match, ...own.match, from, value, formula } }];
 }
 
@@ -71,7 +81,7 @@ function partnersIn(series: Series, of: Series): (each: Evidence) => Evidence[] 
   const isSameOwner = series[0]?.subjects[0] === of[0]?.subjects[0];
   return (each) => {
     const { when } = each;
-    const same = byTime.get(timeOf(each))?.slice(0, 1);
+    const same = byTime.get(timeOf(each))?.slice(0, MOST_RIVALS);
     // A price has no period, and goes with the latest of anything.
     if (!when.span || !series[0]?.when.span) return same ?? (each === of[0] ? series.slice(0, 1) : []);
     if (same || isSameOwner) return same ?? [];
@@ -122,16 +132,40 @@ function periodTotals(series: Series): Evidence[] {
   });
 }
 
-/** The segments of one axis make up the company. */
+/** The products of a segment make up that segment. */
+function segmentTotals(amounts: Evidence[]): Evidence[] {
+  const products = groupBy(
+    amounts.filter(({ axis, segment = "" }) => axis && parentOf(segment)),
+    (each) => [subjectOf(each), each.axis, timeOf(each), parentOf(each.segment ?? "")].join(),
+  );
+  return [...products.values()].flatMap((parts) => {
+    const segment = parentOf(parts[0]?.segment ?? "");
+    return total(parts, { segment, axis: undefined, match: { segment } });
+  });
+}
+
+/** The segments of one axis make up the company. An axis that adds up to less than another leaves something out. */
 function companyTotals(amounts: Evidence[]): Evidence[] {
   const axes = groupBy(
     amounts.filter(({ axis }) => axis),
     (each) => [subjectOf(each), each.axis, timeOf(each)].join(),
   );
-  return [...axes.values()].flatMap((parts) =>
+  const totals = [...axes.values()].flatMap((parts) =>
     total(parts, { segment: undefined, axis: undefined, match: { segment: undefined } }),
   );
+  return [...groupBy(totals, (each) => keyOf(each) + timeOf(each)).values()].flatMap((rivals) => {
+    const most = Math.max(...rivals.map(valueOf));
+    return rivals.map((each) => (valueOf(each) < most * (1 - ROUNDING) ? unsure(each) : each));
+  });
 }
+
+function restOf(part: Evidence, whole: Evidence): Evidence[] {
+  const segment = part.segment && outside(part.segment);
+  return segment ? calculate(whole, "−", part, { segment, match: { segment } }) : [];
+}
+
+const closeBefore = (price: Evidence, change: Evidence): Evidence[] =>
+  calculate(price, "−", change, { when: dayBefore(price.when), match: { period: "the close before" } });
 
 /** The results' named numbers as series, with what follows from them whatever is asked. */
 export class Facts {
@@ -211,36 +245,37 @@ export class Facts {
     const amounts = (of = line): Series[] =>
       this.ofLine(of).filter(([first]) => !first.change && first.kind !== "percent");
     /** Works on each amount of a line together with another series of the same company. */
-    const derive = (of: string, other: Partial<Evidence>, operate: Parameters<typeof combine>[2]): void => {
-      for (const series of amounts(of))
-        for (const each of this.seriesOf({ ...series[0], ...other }))
-          fill(combine(series, each, operate).flat());
-    };
+    const derive = (
+      of: string,
+      other: Partial<Evidence>,
+      operate: Parameters<typeof combine>[2],
+    ): Evidence[] =>
+      amounts(of).flatMap((series) =>
+        this.seriesOf({ ...series[0], ...other }).flatMap((each) => combine(series, each, operate).flat()),
+      );
 
     // A thread often fetches the same figures again, and the last result that has one counts.
     const copies = groupBy(this.#reported.get(line) ?? [], (each) =>
       [keyOf(each), timeOf(each), each.axis, valueOf(each)].join(),
     );
-    fill(
-      [...copies.values()].flatMap((same) => same.findLast(({ kind }) => kind !== "any") ?? same.slice(-1)),
-    );
+    const own = [...copies.values()].flatMap((same) => same.findLast(isTyped) ?? same.slice(-1));
+    // What went into a derived value may be a wider or narrower amount than the line of that name.
+    fill(own.filter(isTyped));
+    fill(own.filter((each) => !isTyped(each)));
     if (!isRate(line)) {
-      fill(companyTotals(amounts().flat()));
-      derive(line, { segment: undefined }, (part, whole) => {
-        const segment = part.segment && outside(part.segment);
-        return segment ? calculate(whole, "−", part, { segment, match: { segment } }) : [];
-      });
+      fill([segmentTotals, companyTotals].flatMap((totals) => totals(amounts().flat())));
+      fill(derive(line, { segment: undefined }, restOf));
       if (isFlow(line) && !line.endsWith("shares")) fill(amounts().flatMap(periodTotals));
     }
-    if (line === "price")
-      derive(line, { change: "yearly" }, (price, change) =>
-        calculate(price, "−", change, { when: dayBefore(price.when), match: { period: "the close before" } }),
-      );
-    for (const [, top, operator, bottom] of FORMULAS.filter(([name]) => name === line))
-      for (const each of operator === "/" ? (["/", "%"] as const) : [operator])
-        derive(top, { line: bottom }, (a, b) =>
-          calculate(a, each, b, { line, match: { line: line.replaceAll("_", " ") } }),
-        );
+    if (line === "price") fill(derive(line, { change: "yearly" }, closeBefore));
+    const named = { line, match: { line: line.replaceAll("_", " ") } };
+    const worked = FORMULAS.filter(([name]) => name === line).flatMap(([, top, operator, bottom]) =>
+      derive(top, { line: bottom }, (a, b) => [
+        ...calculate(a, operator, b, named),
+        ...(operator === "/" ? calculate(a, "%", b, named) : []),
+      ]),
+    );
+    fill(worked);
     return all;
   }
 }

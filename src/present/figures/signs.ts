@@ -2,11 +2,12 @@ import type { Claim } from "./claims.ts";
 import { timeAround } from "./dating.ts";
 import type { Evidence } from "./evidence.ts";
 import { isComparedOverTime } from "./operands.ts";
-import { valueOf } from "./series.ts";
+import { isDeduction, valueOf } from "./series.ts";
 import { baseOf } from "./timing.ts";
 import { polaritiesIn, signOf, suggestsFall } from "./wording.ts";
 
-const COSTS = /^(?:capex|dividends_paid|buybacks|cost_of_revenue|research|selling|depreciation|tax)$|expense/;
+const COSTS =
+  /^(?:capex|dividends_\w+|shareholder_returns|buybacks|cost_of_revenue|research|selling|depreciation|tax)$|expense/;
 const POSITIVE = /^(?:cash|price|revenue|debt|assets)$/;
 const PROFITS = /income|eps|margin|profit|equity|ebitda|^(?:free|operating)_cash/;
 const MERIT = /improv|better|wors|deteriorat/i;
@@ -16,16 +17,12 @@ const speaksOfLoss = (text: string): boolean => polaritiesIn(text).includes(-1);
 const isBracketed = ({ phrase, figure }: Claim): boolean =>
   /\(\s*$/.test(phrase.lead) || figure.text.startsWith("–");
 
-/** Revenue below zero is a deduction, such as rebates, and is spoken of by its size. */
-const isDeduction = (each?: Evidence): boolean =>
-  each?.line === "revenue" && !each.change && valueOf(each) < 0;
-
 /** Whether a move from one value to another goes the way that a claim's words say. */
 function goes({ way, place }: Claim, from: Evidence, to: Evidence): boolean {
   const [a, b, line] = [valueOf(from), valueOf(to), to.line ?? ""];
   // Less debt is an improvement, and a loss that grows is a figure that falls.
   if (MERIT.test(way))
-    return Math.sign(/debt|liabil|expense|cost/.test(line) ? a - b : b - a) === signOf(way);
+    return Math.sign(/debt|liabil|expense|cost|selling|research/.test(line) ? a - b : b - a) === signOf(way);
   const isOfSize =
     a < 0 &&
     b < 0 &&
@@ -48,7 +45,7 @@ function changeAgrees(claim: Claim, evidence: Evidence): boolean {
     claim.form === "level" || (claim.way === "growth" && isBracketed(claim)) ? 0 : signOf(claim.way);
   if (way) return to && from ? goes(claim, from, to) : Math.sign(value) === way;
   // With no word for its way, a change is read as a rise.
-  const isNeutral = /\b(?:mov|chang|swing|shift)/i.test(phrase.lead + phrase.tail);
+  const isNeutral = /\b(?:mov|chang|sw[iu]ng|shift)/i.test(phrase.lead + phrase.tail);
   return (
     value >= 0 || isGap || isDeduction(to) || isNeutral || isBracketed(claim) || suggestsFall(place.context)
   );
@@ -62,21 +59,37 @@ export function signAgrees(claim: Claim, evidence: Evidence): boolean {
   const isAccounting =
     /(?:\b(?:was|were|of|to|from|is|at)|:)\s*\(\s*$/.test(phrase.lead) ||
     (phrase.lead.trim() === "(" && place.before.length === 0);
-  const named = /^\s*(?:in |of )?(?:net |operating |cash |unrealized )?\w+/.exec(phrase.tail)?.[0] ?? "";
+  const named =
+    /^\s*(?:in |of )?(?:net |operating |cash |unrealized |went |going )?\w+/.exec(phrase.tail)?.[0] ?? "";
   const worded = polaritiesIn(`${phrase.lead} ${named}`).at(-1) ?? 0;
+  // Net cash is net debt below zero, and tax below zero is a benefit.
+  if (line === "net_cash" && !figure.sign) return valueOf(evidence) >= 0;
+  if (line === "net_debt" && valueOf(evidence) < 0 && !figure.sign)
+    return (
+      /net cash|negative|more cash|cash exceed/i.test(place.context) || isAccounting || isBracketed(claim)
+    );
+  if (line === "tax" && valueOf(evidence) < 0 && /expense|charge|paid|bill/i.test(place.ownWords))
+    return (
+      figure.sign < 0 || /benefit|credit|negative/i.test(place.ownWords) || isAccounting || isBracketed(claim)
+    );
   const implied = isAccounting ? -1 : figure.kind === "percent" ? Math.min(worded, 0) : worded;
   const sign = figure.sign || (form === "change" && signOf(way)) || implied;
   const isUnsigned =
-    !!prose || (!!operands && !line) || COSTS.test(line) || (!figure.sign && POSITIVE.test(line));
+    !!prose ||
+    (!!operands && !line) ||
+    (COSTS.test(line) && !/benefit/.test(place.ownWords)) ||
+    (!figure.sign && POSITIVE.test(line));
   if (valueOf(evidence) >= 0) return sign >= 0 || isUnsigned;
-  if (isDeduction(evidence)) return true;
-  if (sign) return sign < 0;
+  if (isDeduction(evidence)) return figure.sign <= 0 && !/positive/.test(phrase.lead);
+  if (sign || /positive/.test(phrase.lead)) return sign < 0 && !/positive/.test(phrase.lead);
+  if (line === "investing_cash_flow" || (line.endsWith("cash_flow") && /\bout\b/.test(phrase.tail)))
+    return true;
   // A loss that comes with a later figure is that one's.
   const upTo = place.sentence
     .filter((each) => each.start <= phrase.start || !each.figure)
     .map(place.outline.wordsIn);
   return (
-    isBracketed(claim) ||
+    (isBracketed(claim) && (!!place.headings || figure.text.startsWith("–"))) ||
     speaksOfLoss(place.names("line") ? `${place.headings} ${upTo.join(" ")}` : place.context) ||
     (!PROFITS.test(line) && suggestsFall(place.words))
   );

@@ -120,5 +120,8 @@ export function named(period: Period): Time {
   };
   const fitting: Time = (series) => series.filter(fits);
   if (period.year || (period.month && !period.day && !period.span)) return fitting;
+  // A fiscal year stands for the last twelve months only if nothing has ended since.
+  if (period.span === "ttm")
+    return (series) => fitting(series).filter((each, _, [first]) => each.when.order === first?.when.order);
   return either(newest(fitting), period.weekday !== undefined && ((series) => fitting(week(series))));
 }

@@ -11,9 +11,15 @@ const { earlier, either, highest, lowest, named, newest, oldest, orElse, partsOf
 
 /** Words that pick a period out of several. */
 const POINTERS: [RegExp, (scope: Time) => Time][] = [
-  [/\b(?:peak\w*|high(?:est)?|best|record|strongest|biggest|largest|topp(?:ed|ing) out|max\w*)\b/i, highest],
+  [
+    /\b(?:peak\w*|high(?:est)?|best|record|strongest|biggest|largest|topp(?:ed|ing) out|max\w*)\b(?! (?:single |operating )?(?:business|segment|piece|line|market|region|division|category))/i,
+    highest,
+  ],
   [/\b(?:trough\w*|bottom(?:ed|ing)?|low(?:est)?|worst|weakest|s(?:low|mall|oft)est|minimum)\b/i, lowest],
-  [/\b(?:beg[aiu]n|start(?:ed|ing)?\b(?! from)|enter(?:ed|ing)|open(?:ed|ing) (?:the|¤)|first ¶)/i, oldest],
+  [
+    /\b(?:beg[aiu]n|start(?:ed|ing)?\b(?! from| an? | paying)|enter(?:ed|ing)|open(?:ed|ing) (?:the|¤)|(?:year|¤) opened|first ¶)/i,
+    oldest,
+  ],
   [/\b(?:end(?:ed|ing)?\b|finish|exit|clos(?:ed|ing) (?:out|the|¤)|last ¶)/i, newest],
 ];
 const EXTREME = /peak|trough|bottom|\b(?:high|low)\b(?! ¶|,)|st quarter/i;
@@ -49,15 +55,24 @@ export function baseOf(place: Place, end: Time): Time {
   const isHeading =
     source?.isSpent === false &&
     (isLevel ? source.periods.every(({ year }) => year) : source.periods.every(({ months }) => months));
-  if (stated && (place.names("base") || source.reach === "clause" || isHeading)) return stated;
+  if (
+    stated &&
+    (place.names("base") ||
+      (source.reach === "clause" && !(source.isSpent && place.names("period"))) ||
+      isHeading)
+  )
+    return stated;
   // Otherwise a change may be between any periods that are spoken of, but "up from $4B" is the one before.
   const isFromTo = phrase.list[1]?.opener === "to" && place.named("period").length === 0;
   const isChange = changeIn(phrase.lead, phrase.tail) !== "";
   const others = phrase.role !== "comparison" || isFromTo || isChange ? [...recent, ...sentence] : [];
   // A second "from" may go back as far as the first.
   if (phrase.opener === "from") others.push(...place.before.filter(({ opener }) => opener === "from"));
+  // A table's "Change" is from the first of the periods before it.
+  const columns = place.headings ? (place.find("period")?.periods ?? []) : [];
   return either(
     stated,
+    columns.length > 1 && oldest(either(...columns.map(named))),
     times.previous(end),
     ...others.map((each) => each !== phrase && timeOfPhrase(place, each)),
   );
@@ -71,7 +86,9 @@ export function pointerIn({ phrase, before }: Place): ((scope: Time) => Time) | 
 /** "Peaked at" or "began the year with". */
 function pointedTime(place: Place, stated: Time): Time | undefined {
   const [{ phrase }, source, pick] = [place, place.find("period"), pointerIn(place)];
-  const isExact = source?.periods.every((each) => each.quarter ?? each.day ?? each.weekday ?? each.months);
+  const isExact = source?.periods.every(
+    (each) => each.quarter ?? each.month ?? each.day ?? each.weekday ?? each.months,
+  );
   if (
     !pick ||
     (isExact && source?.reach !== "context" && !source?.isSpent && source?.periods[0]?.relative !== "last")
@@ -95,9 +112,25 @@ function listedTime(place: Place, stated: Time): Time | undefined {
   const [first, second] = list.slice(0, 2).map((each) => place.outline.placeOf(each));
   const differ = (dimension: "subject" | "segment" | "line" | "period"): boolean =>
     first?.find(dimension)?.members[0] !== second?.find(dimension)?.members[0];
-  const isDated = differ("period") && (list.length === 2 || second?.names("period"));
+  const isDated =
+    differ("period") &&
+    (list.length === 2 || second?.names("period") || (place.names("period") && place !== first));
   const isCompared = list.some(({ role, opener }) => role === "comparison" && opener !== "from");
-  if (!second || isDated || isCompared || differ("subject") || differ("segment") || differ("line"))
+  // As many figures as there are companies just before them are those companies'.
+  const isOfCompanies =
+    place.near(2).some((span) => place.ids("subject", [span]).length === list.length) &&
+    !first?.names("subject") &&
+    list[0]?.opener !== "from" &&
+    !list[1]?.opener.match(/to|→|->/);
+  if (
+    !second ||
+    isOfCompanies ||
+    isDated ||
+    isCompared ||
+    differ("subject") ||
+    differ("segment") ||
+    differ("line")
+  )
     return undefined;
   const index = list.indexOf(place.phrase);
   const ends = [stated, partsOf(stated), scopeOf(place)].map((end) =>
@@ -134,7 +167,10 @@ export function timeOf(place: Place): Time {
   // "After a 2% rise" is of the same time as the rest of its sentence.
   const isAlongside = phrase.opener === "after" || changeIn(phrase.lead, phrase.tail) !== "";
   if (phrase.role === "comparison") return either(baseOf(place, stated), isAlongside && stated);
-  const isPresent = source?.reach === "context" && source.isSpent && PRESENT.test(phrase.lead);
+  const isPresent =
+    source?.reach === "context" &&
+    source.isSpent &&
+    [...place.before, phrase].some(({ lead }) => PRESENT.test(lead));
   const isNext = source?.isSpent && /\bthen \w+/.test(phrase.lead);
   return either(stated, isPresent && times.latest, isNext && earlier(stated, { steps: -1 }));
 }

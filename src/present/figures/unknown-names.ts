@@ -1,7 +1,7 @@
 import type { Claim } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { isKnownLine } from "./glossary.ts";
-import type { Fault } from "./judge.ts";
+import { type Fault, isTaken } from "./verdict.ts";
 import type { Phrase } from "./phrases.ts";
 import type { Place } from "./place.ts";
 import { HEDGE, isRestated } from "./wording.ts";
@@ -9,7 +9,7 @@ import { HEDGE, isRestated } from "./wording.ts";
 /** Words that name nothing of their own. */
 const PLAIN =
   "(?:an?|the|its|their|that|this|these|those|it|they|which|both|each|and|but|so|then|while|with|in|on|of|for|by|to|as|at|from|there|what|one|" +
-  "figures?|totals?|numbers?|amounts?|results?|levels?|base|readings?|net|(?:in|out)flow|years?|quarters?|company|firm|group|business|segment|unit|region|stock|shares?|latter|former|first|second|third|last|oldest|newest|order|respectively|average|peak|high|low|" +
+  "figures?|totals?|numbers?|amounts?|results?|levels?|base|readings?|points?|band|lines?|equivalents?|net|(?:in|out)flow|years?|quarters?|company|firm|group|business|segment|unit|region|stock|shares?|latter|former|first|second|third|last|oldest|newest|order|respectively|average|peak|high|low|" +
   "annual|full|fiscal|half|trailing|record|healthy|robust|flat|steady|modest|strong|weak|solid|higher|lower|(?:high|low|larg|bigg|small|strong|weak|lat)est|best|worst|top|overall|global|worldwide|cumulative|extra|additional|new|" +
   "more|less|much|had|has|have|saw|grew|brought|took|made|drove|shows?|puts?|when|where|whose|than|over|since|after|despite|though|because|only|all|alone|still|" +
   "\\w+-(?:year|quarter|month|half)|is|are|was|were|about|around|between|nearly|almost|just|under|above|below|up|down|or|[mb]illions?|" +
@@ -43,7 +43,7 @@ const PART = [
 ];
 /** "The chipmaker's" and "its smaller rival" do not say which company they mean. */
 const DESCRIBED =
-  /\b(?:the|its) (?:(?:[a-z-]+ ){1,2}(?:company|firm|group|giant)|(?:[a-z-]+ ){0,2}(?:[a-z]*maker|retailer|biotech|chain|rival|peer|competitor))\b/i;
+  /\b(?:the|its) (?:(?:[a-z-]+ ){1,2}(?:company|firm|group|giant)|(?:[a-z-]+ ){0,2}(?:[a-z]*maker|retailer|bank|lender|insurer|biotech|chain|rival|peer|competitor))\b/i;
 
 /** Whether a figure stands beside words that may name something, and were not understood. */
 export const hasUnknownWords = ({ shape }: Phrase): boolean => ANY_WORD.test(shape);
@@ -56,28 +56,30 @@ export const hasUnknownName = ({ phrase: { shape } }: Place): boolean =>
 export const isDescribed = ({ sentence, phrase }: Place): boolean =>
   DESCRIBED.test(sentence.flatMap(({ clause, shape }) => (clause === phrase.clause ? shape : [])).join(""));
 
+export const hasUnknownHeading = ({ passage, outline }: Place): boolean =>
+  !passage.isUnheaded && passage.headings.flatMap(outline.phrasesIn).some(hasUnknownWords);
+
+export const isCalled = ({ shape }: Phrase): boolean => CALLED.test(shape) && !POINTS_BACK.test(shape);
+
 export const hasUnknownVerb = ({ shape }: Phrase): boolean => DONE.test(shape);
 
-function hasUnknownLine({ figure, phrase, place, lines, form }: Claim, evidence: Evidence): boolean {
+function hasUnknownLine(claim: Claim, evidence: Evidence): boolean {
+  const { figure, phrase, place, lines, form } = claim;
   const { line = "", change, operands, segment } = evidence;
   if (!isKnownLine(line) || change || operands || form === "change" || line === "price" || segment)
     return false;
-  if (figure.isForeign) return lines.length === 0;
+  if (figure.isForeign) return false;
   if (place.names("line"))
     return line === "revenue" && !/¶.*¶/.test(phrase.shape) && PART.some((part) => part.test(phrase.shape));
-  const headings = place.passage.isUnheaded ? [] : place.passage.headings.flatMap(place.outline.phrasesIn);
-  const isCalled = CALLED.test(phrase.shape) && (lines.length === 0 || !POINTS_BACK.test(phrase.shape));
-  return (
-    isCalled ||
-    (!lines.includes(line) && DONE.test(phrase.shape)) ||
-    headings.some(({ shape }) => ANY_WORD.test(shape))
-  );
+  const isNamed =
+    lines.length === 0 ? CALLED.test(phrase.shape) : isCalled(phrase) && isTaken(claim, evidence);
+  return isNamed || (!lines.includes(line) && DONE.test(phrase.shape)) || hasUnknownHeading(place);
 }
 
 /** Whether a number agrees with all that could be read, while what could not be read may call it something else. */
 export function isUnclear(claim: Claim, evidence: Evidence, faults: Fault[]): boolean {
   const { place, phrase } = claim;
-  if (faults.length > 0) return false;
+  if (faults.length > 0 || evidence.prose || evidence.scale) return false;
   const { reach, periods = [] } = place.find("period") ?? {};
   const isUndated = reach !== "context" && phrase.role !== "comparison" && periods[0]?.relative === "unknown";
   const isUnknown = (isUndated && !isRestated(place.words)) || hasUnknownLine(claim, evidence);

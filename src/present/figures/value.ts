@@ -9,7 +9,9 @@ const EPSILON = 1e-12;
 
 /** The true values that a figure could honestly stand for. */
 function rangeOf({ figure: { size, step, coarseStep, scaled }, phrase }: Claim): [number, number] {
-  const hedge = hedgeIn(phrase.lead.slice(-40));
+  // In "$5.12B over $4.37B" the word is no hedge.
+  const isExact = size / step >= 100 && /^(?:over|under)$/.test(phrase.lead.trim());
+  const hedge = isExact ? undefined : hedgeIn(phrase.lead.slice(-40));
   const rough = Math.max(step, Math.min(coarseStep, size * ROUGH_SHARE * 2));
   if (hedge === "atLeast") return [size, size + Math.max(rough, Math.min(coarseStep, size / 5))];
   if (hedge === "atMost") return [size - rough, size];
@@ -32,8 +34,8 @@ export function isComparable({ figure }: Claim, { kind, currency }: Evidence): b
   return kind !== "count" && (!currency || !figure.currencies || figure.currencies.includes(currency));
 }
 
-/** Tells the evidence that rounds to a figure, whatever its sign. */
-export function roundsTo(claim: Claim): (evidence: Evidence) => boolean {
+/** Tells the evidence that rounds to a figure, whatever its sign, or that is within some factor of it. */
+export function roundsTo(claim: Claim, within = 1 + EPSILON): (evidence: Evidence) => boolean {
   const { figure, scales } = claim;
   const [low, high] = rangeOf(claim);
   // A number of four digits with no unit is often in millions, as in a financial statement.
@@ -42,8 +44,7 @@ export function roundsTo(claim: Claim): (evidence: Evidence) => boolean {
   return (evidence) => {
     const size = Math.abs(evidence.match.value);
     for (const each of factors)
-      if (size >= low * each * (1 - EPSILON) && size <= high * each * (1 + EPSILON))
-        return isComparable(claim, evidence);
+      if (size >= (low * each) / within && size <= high * each * within) return isComparable(claim, evidence);
     return false;
   };
 }

@@ -6,7 +6,7 @@ const RISE =
   "(?:ge|an)?stieg\\w*|wuchs\\w*|plus(?= von)|creci\\S+|cresc\\S+|subi\\S+|aument\\S+|augment\\S+|progress[éi]\\S*|hausse|alta|más|mais|mehr|höher|hoger|de plus|steeg|zuwachs|増|增[长加]|上[升涨昇]|▲|↑";
 const FALL =
   "down|off|retreat\\w*|sagg\\w+|slump\\w*|fell|falls?|fallen|falling|drop\\w*|declin\\w+|decreas\\w+|shr[aiu]nk\\w*|slip\\w*|slid\\w*|dip(?:s|ped|ping)?|plung\\w+|plummet\\w*|collaps\\w+|contract(?:ed|ion|ing)|narrow\\w+|compress\\w+|ero(?:ded|sion)|eas(?:ed|ing)|soften\\w*|weaken\\w*|worsen\\w*|deteriorat\\w+|s[au]nk|tumbl\\w+|crater\\w+|tank(?:s|ed|ing)|div(?:ed|ing)|crash\\w*|dwindl\\w+|diminish\\w+|cool(?:s|ed|ing)|reced\\w+|moderated|slash\\w+|par(?:ed|ing)|shav\\w+|downturn|pullback|shed(?:s|ding)?|slow(?:ed|ing)|decelerat\\w+|cut(?:s|ting)?|trimm\\w+|reduc\\w+|lower(?:ed|ing)|g[ai]v(?:e|en|ing) (?:up|back)|pull(?:ed )?back|backwards?|" +
-  "lower|less|below|south(?= of|$)|shy|weaker|thinner|under|smaller|behind|worse|fewer|slower|short|trail(?:s|ed)|lag(?:s|ged)|" +
+  "lower|less|below|south(?= of|$)|shy|weaker|thinner|under|smaller|behind|worse|fewer|slower|short|trail(?:s|ed|ing(?= it| by))|lag(?:s|ged)|" +
   "fiel\\w*|(?:ge)?s[au]nken|rückgang|minus(?= von)|cay\\S+|ca[ií]da|caiu|queda|baj[óa]|disminu\\S+|baiss\\S+|recul\\S*|calo|menos|weniger|niedriger|lager|de moins|daalde|減|下[降跌滑落]|减少|▼|↓";
 const ROUGHLY =
   "about|around|roughly|approximately|approx\\.?|some|circa|close to|near|~|≈|rund|etwa|environ|unos|cerca de";
@@ -37,15 +37,15 @@ export const MOVED_AFTER = new RegExp(
 );
 /** These hold a word of movement, and say nothing of any. */
 const IDIOM =
-  /\b(?:ma[dk]\w+|add\w*|ate|eats?|t[ao]\w+|rack\w+|end\w+|sum\w*|ti\w+|set|swallow\w*|soak\w*|chew\w*|us\w+|burn\w*) up\b|\b(?:thr[eo]w\w*|wr[oi]t\w+|paid|pay\w*) (?:off|down)\b|\bshort.term|(?:more|less) than/gi;
+  /\b(?:ma[dk]\w+|add\w*|ate|eats?|r[aiu]ng\w*|t[ao]\w+|rack\w+|end\w+|sum\w*|tie[sd]?|tying|set|swallow\w*|soak\w*|chew\w*|us\w+|burn\w*) up\b|\b(?:thr[eo]w\w*|put|tak\w+|wr[oi]t\w+) (?:off|down)\b|\b(?:paid|pay\w*) off\b|\bshort.term|(?:more|less) than|(?<=(?:fell|shrank|declined|dropped) )faster/gi;
 const POLARITY =
-  /\b(?:(profits?|gains?|earned|generated|brought in|provided|positive|inflows?|surplus)|(?<!(?:income|profit|earnings|gain|by|from)s? ?[(/])(los[esti]\w*|negative|minus(?=\s*$)|deficit|shortfall|outflows?|used|burn\w*|consum\w+|drain\w*|drag|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust\w*|\w*fehlbetrag|pérdidas?|pertes?|prejuízo|perdita))\b|(損失|赤字|亏损)/gi;
+  /\b(?:(profits?|gains?|earned|generated|brought in|provided|raised(?! \w+ by)|positive|inflows?|surplus)|(?<!(?:income|profit|earnings|gain|by|from)s? ?[(/])(los[esti]\w*|negative|minus(?=\s*$)|deficit|shortfall|outflows?|us(?:ed|ing)|burn\w*|consum\w+|absorb\w+|(?:went|going) out|drain\w*|drag|underwater|in the red|net cash(?! (?:from|provided|flow))|benefit|\w*verlust\w*|\w*fehlbetrag|pérdidas?|pertes?|prejuízo|perdita))\b|(損失|赤字|亏损)/gi;
 
 export const AND = "and|en(?= @_* [a-z]+ #)|und|et|y|e|plus";
 export const GAP = /\b(?:gap|difference|spread|lead|advantage|edge)\b/i;
 export const MEAN = /\b(?:averag\w+|mean|typical\w*)\b/i;
 export const SUM =
-  /\b(?:combin\w+|together|total\w*|sum\w*|add(?:s|ed|ing)? up|cumulative\w*|between them|plus|across|both|aggregate|collective\w*|all (?:three|four|told|in)|ytd|year.to.date|so far)\b/i;
+  /\b(?:combin\w+|together|(?<!of the |of the company )total(?! (?:debt|assets|liabilities|equity|borrowings|operating))\w*|sum\w*|add(?:s|ed|ing)? up|cumulative\w*|between them|plus|across|both|aggregate|collective\w*|all (?:three|four|told|in)|ytd|year.to.date|so far)\b/i;
 
 /** The figure is said to be someone's estimate or wish, and not the company's result. */
 export const isAttributed = (text: string): boolean =>
@@ -55,7 +55,7 @@ export const isAttributed = (text: string): boolean =>
 
 /** "Restated from $5B to $4B" gives two values of one period. */
 export const isRestated = (text: string): boolean =>
-  /\b(?:restat|recast|revised|reclassif|(?:first|originally|previously) (?:filed|reported))/i.test(text);
+  /\b(?:restat|recast|revised|reclassif|original|(?:first|previously) (?:filed|reported))/i.test(text);
 
 export const isWhatIf = (text: string): boolean => /^\W*(?:had|if)\b|\bwould (?:have|need)\b/i.test(text);
 

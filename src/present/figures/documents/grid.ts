@@ -1,0 +1,91 @@
+import { type Span, split } from "../layout.ts";
+import { namedPeriodsIn, type When, whenNamed } from "../periods.ts";
+import type { Document } from "./document.ts";
+
+/** Finds the rows and columns of a table in text. Its cells are set apart by bars, and empty ones may be left out. */
+
+const VALUE = /^(?:[$€£¥(+−\s-]*\d[\d,]*(?:\.\d+)?[\s)%]*|[$\s]*[—–-][\s%]*|n\/?[am]|\*+)$/i;
+const YEAR = /^(?:19|20)\d\d$/;
+const UNITS = /\b(?:thousands|[mb]illions)\b/i;
+const CHANGE = /change|growth|increase|decrease|variance|\bvs\b/i;
+const BALANCE = /^balances?\b/i;
+/** How many rows may lie between two balances. */
+const MOST_MOVES = 20;
+
+/** A period, and the words for it. */
+type Dated = { period?: string | undefined; when?: When | undefined };
+export type Column = Dated & { heading: Span[]; isChange: boolean };
+/** The lines above a table's values, each as its cells. */
+export type Heading = Span[][];
+
+export interface Row {
+  label: Span[];
+  values: Span[];
+  heading: Heading;
+  /** The line that it stands under, such as "Current assets:". */
+  section: Span[];
+  /** The period that its own label or a line above it gives. That of a balance outranks its column's. */
+  dated: Dated & { isBalance?: boolean };
+}
+
+function datedBy(words: string): Dated {
+  // "February 1 - 28, 2025" is known by its end, and "2025 vs. 2024" by its start. A maturity dates nothing.
+  const text = words.replace(/\b\d\d? ?[–-] ?(?=\d\d?,)|\b(?:vs|versus|compared|due)\b.*/gi, "");
+  const found = namedPeriodsIn(text).findLast(({ period }) => period.year);
+  return found ? { period: text.slice(found.start, found.end), when: whenNamed(found.period) } : {};
+}
+
+/** A table with no heading of its own goes on under `above`, that of the one before. */
+export function rowsOf({ words }: Document, table: Span, above: Heading): Row[] {
+  const rows: Row[] = [];
+  let { heading, section, dated }: Omit<Row, "label" | "values"> = { heading: [], section: [], dated: {} };
+  for (const line of split(words(table), table.start, /\n/g)) {
+    const cells = split(words(line), line.start, /\s*\|\s*/g).filter((cell) =>
+      /[^\s:-]|^-$/.test(words(cell)),
+    );
+    const first = cells.findIndex((cell) => VALUE.test(words(cell)) && !YEAR.test(words(cell)));
+    const named = cells.filter((cell) => !UNITS.test(words(cell)) || datedBy(words(cell)).when);
+    const isHeaded = heading.some(({ length }) => length > 1);
+    if (first >= 0) {
+      const [label, isBalance] = [cells.slice(0, first), BALANCE.test(words(cells[0]))];
+      const own = datedBy(label.map(words).join(" "));
+      rows.push({
+        ...{ label, values: cells.slice(first), section, dated: own.when ? { ...own, isBalance } : dated },
+        heading: isHeaded || above.length === 0 ? heading : above,
+      });
+      if (/^total/i.test(words(cells[0]))) section = [];
+    } else if (named.length === 1 && (rows[0] || isHeaded || words(named[0]).endsWith(":"))) {
+      const own = datedBy(words(named[0]));
+      [section, dated] = own.when ? [[], own] : [named, dated];
+    } else if (named[0]) heading = rows.at(-1)?.heading === heading ? [named] : [...heading, named];
+  }
+  // What moved a balance is of the period that ends with the next one.
+  return rows.map((row, at) => {
+    const next = rows.slice(at, at + MOST_MOVES).find((each) => each.dated.isBalance)?.dated;
+    return row.dated.when || !next ? row : { ...row, dated: { ...next, isBalance: false } };
+  });
+}
+
+/** A line of a heading with fewer cells than there are columns spreads over them evenly. Its first may head the labels. */
+export function columnsOf({ words }: Document, lines: Heading, count: number): Column[] {
+  const spread = lines
+    .map((cells) => cells.slice(Number(count % cells.length !== 0)))
+    .filter(({ length }) => count % length === 0);
+  const columns = Array.from({ length: count }, (_, at): Column => {
+    const heading = spread.flatMap((cells) => cells[Math.floor((at * cells.length) / count)] ?? []);
+    return {
+      heading,
+      ...datedBy(heading.map(words).join(" ")),
+      isChange: CHANGE.test(words(heading.at(-1))),
+    };
+  });
+  // A change is that of the later of the two periods before it.
+  return columns.map((column, at) => {
+    if (!column.isChange || column.when) return column;
+    const last = columns.findLastIndex((each, index) => index < at && !each.isChange);
+    const [a, b] = [columns[last - 1], columns[last]];
+    const { period, when } =
+      (a && !a.isChange && Number(a.when?.order) > Number(b?.when?.order) ? a : b) ?? {};
+    return { ...column, period, when };
+  });
+}

@@ -1,0 +1,136 @@
+import { sum } from "d3-array";
+import { getOrInsert, groupBy } from "../../../core/maps.ts";
+import type { Evidence } from "../evidence.ts";
+import type { Span } from "../layout.ts";
+import type { Names } from "../names.ts";
+import type { Phrase } from "../phrases.ts";
+import type { Place } from "../place.ts";
+import type { Facts } from "../series.ts";
+import { entriesOf } from "./document.ts";
+import type { Entry } from "./entry.ts";
+import { termFor, termsIn } from "./terms.ts";
+
+/** An entry with how well a figure's words name it. */
+export type Ranked = Entry & {
+  score: number;
+  /** The share of its own name that those words have, and the terms of it that they lack. */
+  coverage: number;
+  lacking: string[];
+  /** Some of its name is in the figure's own words, or in those that it plainly goes on from. */
+  isNear: boolean;
+};
+
+/** What an earlier figure of the answer turned out to be. */
+type Found = { entry: Entry; evidence: Evidence };
+
+/** How much a term counts, by how many stretches of the answer that name something lie between it and the figure. */
+const WEIGHTS = [1, 0.5, 0.3, 0.2, 0.15];
+/** The same for a term that stands around an entry, and not in its name. */
+const AROUND = 0.7;
+/** An entry counts this much with none of its name, and 1 more with all of it. */
+const LEAST_COVERAGE = 0.4;
+/** Of a long name, only so many of the rarest terms are expected. */
+const EXPECTED = { row: 6, sentence: 3 };
+const MOST_BEFORE = 4;
+/** How many characters are read, so that no answer can hold up the process. A short text counts as `shortest`. */
+const READ = { inAll: 80_000, longest: 30_000, shortest: 1500 };
+
+/** The stretches of an answer that may name a figure, the nearest first. */
+function stretchesOf({ phrase, passage, sentence, before }: Place): Span[][] {
+  const isOfClause = ({ clause }: Phrase): boolean => clause === phrase.clause;
+  const after = sentence.slice(before.length + 1).filter(({ figure }) => !figure);
+  return [
+    [
+      phrase,
+      ...passage.headings,
+      ...before.filter((each) => isOfClause(each) && !each.figure && each.role === "main"),
+    ],
+    before.filter(isOfClause),
+    after.filter(isOfClause),
+    ...[
+      ...before.filter((each) => !isOfClause(each)).reverse(),
+      ...passage.context.slice(0, MOST_BEFORE),
+    ].map((each) => [each]),
+    after,
+  ];
+}
+
+/** The text in a thread's results, as entries that an answer's figures are held against. */
+export class Documents {
+  /** The numbers of the texts that are past the limit. */
+  readonly unread: Evidence[];
+  readonly #facts: Facts;
+  readonly #entries: Entry[];
+  /** How rare each term is among the entries. */
+  readonly #rarity = new Map<string, number>();
+  readonly #found = new Map<Phrase, Found>();
+
+  constructor(facts: Facts, names: Names) {
+    this.#facts = facts;
+    const numbers = facts.all.filter(({ prose, match }) => prose && match.from === "tool");
+    let left = READ.inAll;
+    // An answer is most often about the newest results.
+    const texts = [...groupBy(numbers, ({ prose }) => prose?.text ?? "")].reverse();
+    const read = texts.filter(
+      ([{ length }]) => length <= READ.longest && (left -= Math.max(length, READ.shortest)) >= 0,
+    );
+    this.unread = texts.flatMap((each) => (read.includes(each) ? [] : each[1]));
+    this.#entries = read.reverse().flatMap(([text, own]) => entriesOf(text, own, names));
+    const terms = this.#entries.flatMap(({ name, around }) => [...new Set([...name, ...around])]);
+    for (const [term, { length }] of groupBy(terms, (each) => each))
+      this.#rarity.set(term, Math.log(1 + this.#entries.length / length));
+  }
+
+  /** Counts work towards the limit for one answer. */
+  spend(work: number): void {
+    this.#facts.spend(work);
+  }
+
+  remember(phrase: Phrase, found: Found): void {
+    this.#found.set(phrase, found);
+  }
+
+  foundIn(phrases: Phrase[]): Found[] {
+    return phrases.flatMap((phrase) => this.#found.get(phrase) ?? []).slice(-MOST_BEFORE);
+  }
+
+  /** Every entry, the best named first. */
+  rankedFor(place: Place): Ranked[] {
+    this.spend((this.#entries.length + this.unread.length / 50) / 2);
+    const { text, mentions } = place.outline;
+    const stretches = stretchesOf(place).map((spans) =>
+      spans.flatMap((span) => termsIn(text, mentions, span)),
+    );
+    const [own = [], ...others] = stretches.map((terms) => terms.filter((term) => this.#rarity.has(term)));
+    // A figure that names nothing goes on about the one before. Words that no document has may name something new.
+    const last = own.length === 0 ? (this.foundIn(place.before).at(-1)?.entry.name ?? []) : [];
+    const [nearest = [], ...further] = [own, ...others].filter(({ length }) => length > 0);
+    const near = new Set(own.length > 0 || stretches[0]?.length === 0 ? [...nearest, ...last] : []);
+    const weights = new Map<string, number>();
+    for (const [at, terms] of [[...nearest, ...last], ...further].entries())
+      for (const term of terms)
+        getOrInsert(weights, term, () => WEIGHTS[Math.min(at, WEIGHTS.length - 1)] ?? 0);
+    return this.#entries.map((entry) => this.#ranked(entry, weights, near)).sort((a, b) => b.score - a.score);
+  }
+
+  #ranked(entry: Entry, weights: Map<string, number>, near: Set<string>): Ranked {
+    const { label, name, around, isRow } = entry;
+    const rarity = (term: string): number => this.#rarity.get(term) ?? 0;
+    const worth = (term: string): number => rarity(term) * (weights.get(term) ?? 0);
+    const needed = name.filter((term) => term !== "total");
+    const expected = needed
+      .map(rarity)
+      .sort((a, b) => b - a)
+      .slice(0, isRow ? EXPECTED.row : EXPECTED.sentence);
+    const lacking = isRow && weights.has(termFor(label)) ? [] : needed.filter((term) => !weights.has(term));
+    const coverage = Math.min(1, (sum(needed, rarity) - sum(lacking, rarity)) / sum(expected)) || 0;
+    const shared = sum(name, worth) + AROUND * sum(around, (term) => (name.includes(term) ? 0 : worth(term)));
+    return {
+      ...entry,
+      lacking,
+      coverage,
+      score: shared * (LEAST_COVERAGE + coverage),
+      isNear: name.some((term) => near.has(term)),
+    };
+  }
+}

@@ -1,0 +1,126 @@
+import { changesOf } from "../candidates.ts";
+import type { Claim } from "../claims.ts";
+import { agrees } from "../operands.ts";
+import { type Series, subjectOf, unsure } from "../series.ts";
+import { directionAgrees, signAgrees } from "../signs.ts";
+import { isComparable, roundsTo } from "../value.ts";
+import { passes, unlessChance, type Verdict, verdict } from "../verdict.ts";
+import { isInTime, isSigned } from "./agreement.ts";
+import { sizesOf, workingsOf } from "./arithmetic.ts";
+import type { Documents, Ranked } from "./index.ts";
+import { isLine } from "./terms.ts";
+
+/** Changes are worked out for this many entries, the best named. */
+const MOST_ENTRIES = 12;
+/** An entry with this share of the best score is named as well as the best. */
+const AS_GOOD = 0.85;
+/** How many times another entry's score makes it surely the one that is meant. Words tell the rows of one table apart best. */
+const LEAD = { own: 1.05, inBlock: 1.8, elsewhere: 8 };
+/** An entry is named only if the answer has this share of its name, and every word that sets it apart from a plainer one. */
+const COVERED = 0.5;
+const QUALIFIER = /^(?:non|exclud|adjust|averag|basic|deferr|other)$/;
+
+/** A value that rounds to a figure. It is sure if its period and sign could be told. */
+type Found = Verdict & { entry: Ranked; isSure: boolean };
+
+const leadOf = (a: Ranked, b: Ranked | undefined): number => (a.score + 0.1) / ((b?.score ?? 0) + 0.1);
+
+/** The values of a series that round to a figure, or whose change does. */
+function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
+  const [isHit, isChange, sizes] = [roundsTo(claim), !!series[0].change, sizesOf(series)];
+  const stated = series.flatMap((each, at): Found[] => {
+    if (!isHit(each)) return [];
+    const [period, sign] = [
+      isInTime(claim, each, series),
+      isChange ? signAgrees(claim, each) : isSigned(claim, entry, each),
+    ];
+    const isOfForm = claim.form === "either" || isChange === (claim.form === "change");
+    const checks = {
+      subject: agrees(claim.subjects, subjectOf(each)),
+      // A sentence is less surely a level or a change than a row, and some rows are changes in themselves.
+      line: isOfForm || !entry.isRow || /change|increase|decrease|effect/i.test(entry.label),
+      period: period !== false,
+      sign: sign !== false,
+      direction: isChange || directionAgrees(claim, sizes[at] ?? each, sizes),
+    };
+    return [{ ...verdict(each, checks), entry, isSure: !!period && !!sign && (isOfForm || !isChange) }];
+  });
+  const mayBeChange =
+    !isChange && entry.score > 0 && (claim.form !== "level" || claim.figure.kind === "percent");
+  const worked = (mayBeChange ? changesOf(claim, sizes) : []).filter(isHit);
+  return [
+    ...stated,
+    ...worked.map((each) => ({
+      ...verdict(each, { sign: signAgrees(claim, each) }),
+      entry,
+      isSure: claim.form !== "level",
+    })),
+  ];
+}
+
+/** Of values that are named as well as each other: one that surely agrees, a cell of another period, then any that agrees. */
+function rankOf(each: Found): number {
+  if (passes(each)) return each.isSure ? 4 : 2;
+  return String(each.faults) === "period" && each.entry.isRow ? 3 : 1;
+}
+
+/** Whether an entry has another value of a figure's kind for its time, and so may be what it was meant to be. */
+function isRival(claim: Claim, entry: Ranked, found: Found[]): boolean {
+  const isOfKind = (series: Series): boolean =>
+    claim.form === "level"
+      ? !series[0].change && isComparable(claim, series[0])
+      : series.length > 1 || isComparable(claim, series[0]);
+  return (
+    !found.some((each) => each.entry === entry && !each.faults.includes("period")) &&
+    entry.series.some(
+      (series) => isOfKind(series) && series.some((each) => isInTime(claim, each, series) !== false),
+    )
+  );
+}
+
+/** Holds a claim against the numbers in documents. Undefined if they do not give its number. */
+export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | undefined {
+  const [ranked, isHit] = [documents.rankedFor(claim.place), roundsTo(claim)];
+  const found = ranked
+    .filter(({ series }, at) => at < MOST_ENTRIES || series.some((each) => each.some(isHit)))
+    .flatMap((entry) => entry.series.flatMap((series) => foundIn(claim, entry, series)));
+  const least = (found[0]?.entry.score ?? 0) * AS_GOOD;
+  const [hit] = found.filter(({ entry }) => entry.score >= least).sort((a, b) => rankOf(b) - rankOf(a));
+  const worked = (): Verdict | undefined => {
+    const workings = workingsOf(documents, claim, ranked);
+    documents.spend(workings.flat().length / 4);
+    const value = workings.flatMap((each) => unlessChance(claim, each)).find(isHit);
+    return value && verdict(unsure(value));
+  };
+  const unread = documents.unread.find(isHit);
+  if (unread && !(hit && passes(hit))) return verdict(unsure(unread));
+  if (!hit) return worked();
+
+  const { entry, evidence } = hit;
+  const rivals = ranked.filter(
+    (each) => each !== entry && leadOf(entry, each) <= LEAD.own && isRival(claim, each, found),
+  );
+  const isMeant = (rival: Ranked): boolean =>
+    rival.isNear &&
+    rival.coverage > COVERED &&
+    (rival.block === entry.block
+      ? leadOf(rival, entry) > LEAD.inBlock
+      : entry.isRow && leadOf(rival, entry) > LEAD.elsewhere);
+  // "Goodwill" is not "restructuring", though no entry is of goodwill.
+  const isOtherLine =
+    claim.place.names("line") && claim.lines.length === 1 && entry.coverage === 0 && entry.name.some(isLine);
+  if (isOtherLine || rivals.some(isMeant)) {
+    const misnamed: Verdict | undefined = evidence.operands ? undefined : { evidence, faults: ["line"] };
+    // A number that nothing ties to the figure may be there by chance.
+    const isStray = entry.score === 0 && !rivals.some((each) => each.block === entry.block && isMeant(each));
+    return isStray || !misnamed ? (worked() ?? misnamed) : misnamed;
+  }
+  if (!passes(hit))
+    return entry.isNear || rivals.length === 0
+      ? hit
+      : (worked() ?? (found.some(passes) ? verdict(unsure(evidence)) : hit));
+  documents.remember(claim.phrase, hit);
+  const isNamed =
+    entry.isNear && entry.coverage >= COVERED && !entry.lacking.some((term) => QUALIFIER.test(term));
+  return hit.isSure && isNamed && rivals.length === 0 ? hit : verdict(unsure(evidence));
+}

@@ -1,0 +1,92 @@
+import { groupBy } from "../../../core/maps.ts";
+import { claimOf } from "../claims.ts";
+import type { Evidence } from "../evidence.ts";
+import type { Span } from "../layout.ts";
+import { type Period, whenNamed } from "../periods.ts";
+import type { Phrase } from "../phrases.ts";
+import type { Place } from "../place.ts";
+import { changeIn, isRestated, signOf } from "../wording.ts";
+import type { Document } from "./document.ts";
+import { type Entry, seriesOf } from "./entry.ts";
+
+/** Reads a document's sentences as an answer's are read. */
+
+/** What a comparison gives without a year of its own is of the year before. */
+function periodOf(place: Place): Period | undefined {
+  const isDated = ({ period }: { period?: Period | undefined }): boolean => !!period?.year;
+  const source = place.find("period", isDated);
+  const listed = place.named("period").flatMap(({ period }) => (period?.year ? period : []));
+  // In "$5B or 4%, and $3B or 2%, for 2025 and 2024, respectively", each kind of figure takes the years in turn.
+  const isAlike = ({ figure }: Phrase): boolean =>
+    !!figure && (figure.kind === "percent") === (place.phrase.figure?.kind === "percent");
+  const turn = place.before.filter(isAlike).length % listed.length;
+  const isInTurn = /respectively/.test(place.words) && listed.length > 1 && source?.periods.length !== 1;
+  const [period, other] = isInTurn ? listed.slice(turn, turn + 1) : (source?.periods ?? []);
+  const isBefore =
+    source?.reach !== "phrase" &&
+    !isInTurn &&
+    !isRestated(place.words) &&
+    (place.phrase.role === "comparison" ||
+      (place.names("period") && place.find("period")?.periods[0]?.relative === "before"));
+  return period?.year && !other ? { ...period, year: period.year - Number(isBefore) } : undefined;
+}
+
+/** The words that name a figure: its own, or else the last before it in its clause or sentence that name anything. */
+function nameOf({ terms }: Document, { phrase, before, sentence }: Place): string[] {
+  const clause = sentence.filter(
+    (each) => each.clause === phrase.clause && each.role === "main" && !each.figure,
+  );
+  const names = [phrase, ...before.toReversed()].map((each) => terms([each]));
+  return [
+    ...new Set([
+      ...(names.find(({ length }) => length > 0) ?? []),
+      ...terms(clause.filter(({ start }) => start < phrase.start)),
+    ]),
+  ];
+}
+
+/** `headings` are those that a paragraph stands under. */
+export function entriesOfSentences(
+  document: Document,
+  block: Span,
+  numbers: Evidence[],
+  headings: Span[],
+): Entry[] {
+  const read = numbers.flatMap((number) => {
+    const figure = document.figures.get(number.prose?.start ?? -1);
+    const place = figure && document.outline.placeOf(figure);
+    if (!place) return [];
+    const [own, period] = [claimOf(place, figure), periodOf(place)];
+    // In "rose $5B, or 4%, and $3B", all are changes.
+    const earlier = /^\W*(?:or|and)\W*#/.test(place.phrase.shape)
+      ? place.before.findLast((each) => each.figure && changeIn(each.lead, each.tail))
+      : undefined;
+    const { form, way } = earlier ? { form: "change", way: changeIn(earlier.lead, earlier.tail) } : own;
+    const change = form === "change" ? "yearly" : undefined;
+    const value = number.match.value * ((change && !figure.sign && signOf(way)) || 1);
+    const evidence: Evidence = {
+      ...{
+        ...number,
+        change,
+        when: period ? whenNamed(period) : number.when,
+        match: { ...number.match, value },
+      },
+      subjects: number.subjects.length > 0 ? number.subjects : own.subjects,
+    };
+    return [{ evidence, name: nameOf(document, place), label: place.phrase.lead, sentence: place.passage }];
+  });
+  return [...groupBy(read, ({ name, sentence }) => `${sentence.start} ${name.join()}`).values()].flatMap(
+    ([first, ...rest]) => {
+      if (!first) return [];
+      const series = seriesOf([first, ...rest].map(({ evidence }) => evidence));
+      return {
+        label: first.label,
+        block,
+        name: first.name,
+        around: document.terms([first.sentence, ...headings]),
+        series,
+        isRow: false,
+      };
+    },
+  );
+}

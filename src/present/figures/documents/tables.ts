@@ -1,0 +1,86 @@
+import { groupBy } from "../../../core/maps.ts";
+import type { Evidence } from "../evidence.ts";
+import type { Span } from "../layout.ts";
+import { announcedScales } from "../scan.ts";
+import type { Document } from "./document.ts";
+import { type Entry, seriesOf } from "./entry.ts";
+import { type Column, columnsOf, type Row } from "./grid.ts";
+
+/** Reads the rows of a table in text as entries: one for each row, or for each of its cells where the columns have names. */
+
+const PER_UNIT = /\bper\b|price|\beps\b/i;
+/** Tables that do not say so are most often in thousands or millions. */
+const USUAL_SCALES = [1e3, 1e6];
+
+/** The ways to read a cell. Only the first number of a row or a column may carry the sign of its unit. */
+function readingsOf(
+  { words, origin }: Document,
+  row: Row,
+  cell: Span,
+  column: Column | undefined,
+  scales: number[],
+): Evidence[] {
+  const [text, line] = [words(cell), row.label.map(words).join(" ")];
+  const size = Number(/\d[\d,.]*/.exec(text)?.[0].replaceAll(",", "")) * (/[(−-]/.test(text) ? -1 : 1);
+  const { period, when = origin.when } = column?.when && !row.dated.isBalance ? column : row.dated;
+  const change = column?.isChange || /^percent\w* change/i.test(line) ? "yearly" : undefined;
+  const reading = (kind: Evidence["kind"], scale: number): Evidence => ({
+    ...{ ...origin, prose: undefined, kind, scale, line, change, when },
+    match: { ...origin.match, line: line || origin.match.line, period, value: size * scale },
+  });
+  if (text.includes("%")) return Number.isNaN(size) ? [] : [reading("percent", 1)];
+  const isUnderPercent = [row.values[0], column?.heading.at(-1)].some((each) => words(each).includes("%"));
+  const mayBePercent = /^[^$€£,]+$/.test(text) && (isUnderPercent || !!change || /\.\d\b/.test(text));
+  const factors = PER_UNIT.test(line) && text.includes(".") ? [1] : [1, ...scales];
+  return Number.isNaN(size)
+    ? []
+    : [...factors.map((scale) => reading("any", scale)), ...(mayBePercent ? [reading("percent", 1)] : [])];
+}
+
+/** "Percentage of sales" and "Total" say what they are of only by their place. */
+function namesOf(
+  { words }: Document,
+  { label, section }: Row,
+  before: Row | undefined,
+  caption: Span[],
+): Span[] {
+  if (/^(?:percent|% |as a )/i.test(words(label[0]))) return [...label, ...(before?.label ?? [])];
+  return /^total\W*\d?\W*$/i.test(words(label[0]))
+    ? [...label, ...(section[0] ? section : caption.slice(-1))]
+    : label;
+}
+
+/** `caption` is the text that introduces the table. */
+export function entriesOfTable(document: Document, table: Span, rows: Row[], caption: Span[]): Entry[] {
+  const { words, terms, text } = document;
+  const scales = [[...caption, table].map(words).join(" "), text]
+    .map(announcedScales)
+    .find(({ length }) => length > 0);
+  return [...groupBy(rows, ({ heading }) => heading)].flatMap(([heading, own]) => {
+    const count = Math.max(...own.map(({ values }) => values.length));
+    const all = columnsOf(document, heading, count);
+    const titles = heading.flatMap((cells) =>
+      cells.length === count + 1 || !cells[1] ? cells.slice(0, 1) : [],
+    );
+    const cells = own.flatMap((row, at) => {
+      const columns = [all, all.filter(({ isChange }) => !isChange)].find(
+        ({ length }) => length === row.values.length,
+      );
+      const names = namesOf(document, row, own[at - 1], caption);
+      return row.values.map((cell, index) => {
+        const column = columns?.[index];
+        const name = terms([...names, ...(column && !column.isChange ? column.heading : [])]);
+        // Rows that differ only by a date are one thing over time, unless that date is a maturity.
+        const key = [terms(row.section), name, /\bdue\b.*/i.exec(words(row.label[0]))].join(" ");
+        return { row, name, key, values: readingsOf(document, row, cell, column, scales ?? USUAL_SCALES) };
+      });
+    });
+    return [...groupBy(cells, ({ key }) => key).values()].flatMap((same): Entry[] =>
+      same.slice(0, 1).map(({ row, name }) => ({
+        ...{ label: row.label.map(words).join(" "), name, block: table, isRow: true },
+        around: terms([...row.section, ...titles, ...caption]),
+        series: seriesOf(same.flatMap(({ values }) => values)),
+      })),
+    );
+  });
+}

@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { checkFigures } from "../../src/present/index.ts";
+
+const REPORT = `Operating expenses were as follows (dollars in millions):
+
+2025 | Change | 2024
+Research and development | $3,140 | 5% | $2,990
+Percentage of net sales | 8% | 7%
+Store openings | 612 | (12)% | 695
+Total operating expenses | $3,752 | 2% | $3,685
+
+Three Months Ended June 30, | Six Months Ended June 30,
+(in millions) | 2025 | 2024 | 2025 | 2024
+Flour purchases | (431) | (407) | (858) | (811)
+Other income (expense) | 27 | (56) | 44 | (73)
+
+Oven Division
+
+Warranty claims increased $13 million or 4.1% and $21 million or 7.2% for fiscal 2025 and 2024, respectively.
+The bakery lease reserve was $88.5 million in 2025, compared to $61.2 million in 2024.`;
+
+const passage = (text: string) => ({
+  structuredContent: {
+    rows: [{ ticker: "BAKE", company: "Bakers Inc.", text, url: "https://example.com/10-k" }],
+  },
+});
+const outcomes = (answer: string, results = [passage(REPORT)]) =>
+  checkFigures(answer, { results, userTexts: [] }).map(
+    ({ match, fault }) => match?.from ?? fault ?? "unverified",
+  );
+
+test.each([
+  ["R&D was $3.14 billion in 2025, up 5% from $2.99 billion.", ["tool", "tool", "tool"]],
+  ["R&D was $2.99 billion in 2025.", ["this is for 2024"]],
+  ["R&D was $612 million in 2025.", ["this is store openings"]],
+  ["R&D was $3.3 billion in 2025.", ["unverified"]],
+  ["R&D rose $150 million in 2025.", ["tool"]],
+  ["Store openings rose 12% in 2025.", ["this is a fall"]],
+  ["R&D made up 83.7% of operating expenses in 2025.", ["unsure"]],
+  [
+    "Flour purchases were $431 million in Q2 2025, and $858 million in the first half of 2025.",
+    ["tool", "tool"],
+  ],
+  ["Flour purchases were $858 million in Q2 2025.", ["this is for Six Months Ended June 30, 2025"]],
+  ["In Q2 2024, other income was an expense of $56 million.", ["tool"]],
+  ["In Q2 2024, other income was a gain of $56 million.", ["this is negative"]],
+  ["Warranty claims rose 4.1% in fiscal 2025.", ["tool"]],
+  ["Warranty claims rose 7.2% in fiscal 2025.", ["this is for another period"]],
+  ["The lease reserve was $61.2 million in 2025.", ["this is for another period"]],
+  ["Customers owed $88.5 million in 2025.", ["unsure"]],
+  ["Millers Corp's R&D was $3.14 billion in 2025.", ["this is BAKE's"]],
+])("a figure from a document is held against its row and column, or its sentence: %s", (answer, expected) => {
+  expect(outcomes(answer)).toEqual(expected);
+});
+
+test("a row whose years are not shown confirms no year", () => {
+  const rows = [passage("Flour purchases | $4,310 | $4,070")];
+  for (const figure of ["$4,310", "$4,070"])
+    expect(outcomes(`Flour purchases were ${figure} million in 2025.`, rows)).toEqual(["unsure"]);
+});
+
+test("a number in more text than is read is neither marked nor matched", () => {
+  const long = passage(`${REPORT}\n\n${"We bake bread. ".repeat(3000)}`);
+  expect(outcomes("The lease reserve was $88.5 million in 2025, not $90.1 million.", [long])).toEqual([
+    "unsure",
+    "unverified",
+  ]);
+});
