@@ -4,6 +4,7 @@ import { chooseShown, hasRows, readMarkers } from "./choose.ts";
 import { datasetOf, hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
 import { checkFigures } from "./figures/check.ts";
 import { markUnverified, summarise } from "./figures/marks.ts";
+import { withDocument } from "./sources.ts";
 
 /** At most this many tables that are not drawn get a button. */
 const MOST_OFFERED = 3;
@@ -42,6 +43,7 @@ export function annotateAnswer(
   const named = (prefix: string, call: Call): string =>
     clip(`${prefix}: ${datasetOf(call)?.hints.title ?? call.tool}`, 40);
   const cited = figures.length > 0 || shown.some(hasSources);
+  const listed = figures.map((figure) => withDocument(figure, calls));
   const { warning, note } = summarise(figures);
   return {
     ...answer,
@@ -50,7 +52,7 @@ export function annotateAnswer(
       .filter(Boolean)
       .join("\n\n"),
     exhibits: [
-      ...(figures.length > 0 ? [{ notes: note ? [note] : [], figures }] : []),
+      ...(figures.length > 0 ? [{ notes: note ? [note] : [], figures: listed }] : []),
       ...shown.flatMap((call) => toExhibit(resultOf(call)) ?? []),
     ],
     offers: [

@@ -31,6 +31,8 @@ const ListedFigure = z.object({
       line: z.string(),
       period: z.string(),
       url: z.string(),
+      /** What `url` leads to, such as "10-K filed 2025-02-10". */
+      document: z.string(),
       formula: z.string(),
     })
     .partial()

@@ -1,3 +1,4 @@
+import { isObject } from "../core/json.ts";
 import type { Call, Step } from "../core/thread.ts";
 import {
   type Dataset,
@@ -18,11 +19,13 @@ import {
   resultOf,
   type ShownCell,
 } from "./exhibit.ts";
+import type { CheckedFigure } from "./figures/check.ts";
 import { markOf } from "./figures/marks.ts";
 import { formatNumber } from "./format.ts";
 import { MISSING, type Table, toTable } from "./table.ts";
 
-const MOST = { rows: 80, tables: 6 };
+const MOST = { rows: 80, tables: 6, depth: 5 };
+const FILING_KEYS = ["form", "filing_type", "filed", "filing_date"];
 
 const cell = (text = "", url?: string): ShownCell => ({ text: text || MISSING, url });
 
@@ -41,14 +44,33 @@ function listing(title: string, labels: string[], all: ShownCell[][]): Exhibit[]
   return exhibits;
 }
 
+/** A filing's name, from the part of a result that links to it. */
+function filingAt(url: string, data: unknown, depth = 0): string | undefined {
+  if (depth > MOST.depth || typeof data !== "object" || data === null) return undefined;
+  const own = isObject(data) && data.url === url ? textsOf(data, FILING_KEYS).join(" filed ") : "";
+  if (own) return own;
+  for (const each of Object.values(data)) {
+    const name = filingAt(url, each, depth + 1);
+    if (name) return name;
+  }
+  return undefined;
+}
+
+/** A figure as it is stored for `sources`, with the name of the filing that it matched. */
+export function withDocument(figure: CheckedFigure, calls: Call[]): ListedFigure {
+  const { match } = figure;
+  const document = match?.url && filingAt(match.url, calls[match.result ?? -1]?.outcome?.data);
+  return match && document ? { ...figure, match: { ...match, document } } : figure;
+}
+
 function figureRow(figure: ListedFigure): ShownCell[] {
   const { text, match } = figure;
   if (!match) return [text, "", "", "", markOf(figure)].map((each) => cell(each));
-  const { from, subject, segment, line, period, url, formula } = match;
+  const { from, subject, segment, line, period, url, document, formula } = match;
   const source = {
-    tool: formula ?? (url ? "Document" : "A tool's result"),
+    tool: formula ?? document ?? (url ? "Document" : "A tool's result"),
     user: "Said in this thread, and not checked",
-    unsure: "Not checked: the answer may mean something else",
+    unsure: `Not checked: the answer may mean something else${document ? ` (${document})` : ""}`,
   }[from];
   return [
     cell(text),

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { checkFigures } from "../../src/present/index.ts";
+import { call, say } from "../support/gemini-stand-in.ts";
 import { startFinance } from "../support/finance-client.ts";
 import { inlineDocument, paragraphs } from "../support/made-up-documents.ts";
 import { filer, year } from "../support/made-up-filings.ts";
@@ -25,8 +26,12 @@ function bakery() {
   ]);
 }
 
-test("typed commands show segments with their sources, a section's text, and passages", async () => {
-  const team = await startFinanceTeam({ filers: [bakery()] });
+test("segments, a section and passages are shown, and `sources` names their filing", async () => {
+  const script = [
+    call("finance.find_in_filings", { ticker: "BAKE", query: "tariff" }),
+    say('BAKE says "tariffs on flour could hurt us".'),
+  ];
+  const team = await startFinanceTeam({ filers: [bakery()], script });
   const segments = await team.ask("run finance.get_segments ticker=BAKE");
   await team.said(segments, /Bread[^]*\$612/);
   expect(await team.answerTo("sources", { under: segments })).toContain("10-K filed 2025-02-01");
@@ -37,6 +42,9 @@ test("typed commands show segments with their sources, a section's text, and pas
     const answer = await team.answerTo(`run finance.${command}`);
     expect(answer).toContain("Tariffs on flour could hurt us.");
   }
+  const question = await team.ask("What does it say about tariffs?");
+  await team.said(question, /1 quotation checked/);
+  expect(await team.answerTo("sources", { under: question })).toMatch(/hurt us.*10-K filed 2025-02-01/);
 });
 
 test("the figure check knows a segment's revenue and a section's words", async () => {
@@ -55,4 +63,19 @@ test("the figure check knows a segment's revenue and a section's words", async (
   expect(
     passes('BAKE says "tariffs on flour could hurt us". It also says "tariffs on flour will ruin us".'),
   ).toEqual([true, false]);
+});
+
+test("a question of how many finds the count, though other passages say the word more often", async () => {
+  const filler = "Our employees like our employees, and many employees say so. ".repeat(16);
+  const text = paragraphs(
+    "Item 1. Business",
+    filler,
+    "At the end of 2024 we had 4,200 full-time employees.".padEnd(900, " Bread."),
+  );
+  const documents = { "report.htm": inlineDocument().page(text) };
+  await using finance = await startFinance({
+    filers: [filer("BAKE", [{ form: "10-K", filed: "2025-02-01", figures: {}, documents }])],
+  });
+  const { rows } = await finance.call("find_in_filings", { ticker: "BAKE", query: "How many employees?" });
+  expect(rows.map(({ passage }) => passage.includes("4,200"))).toEqual([true, false]);
 });

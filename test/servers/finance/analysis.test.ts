@@ -116,6 +116,14 @@ describe("metrics", () => {
       labels: ["2022", "2023", "2024"],
       series: [{ values: [null, 800, 1000] }, { values: [5, 6, null] }],
     });
+    expect(toTable(result).rows.map(([, calendar]) => calendar.text)).toEqual([
+      "2024",
+      "2023",
+      "2023",
+      "2022",
+    ]);
+    const latest = await finance.call(METRICS, { tickers: ["ACME", "SNOW"], metrics: "revenue", limit: 1 });
+    expect(toChart(latest.result).labels).toEqual(["ACME FY2024", "SNOW FY2024"]);
   });
 
   test("a comparison becomes a table, a chart and evidence for the figure check", async () => {

@@ -23,3 +23,19 @@ test("a table that runs on to another page has its caption and its years again",
     ...rows.map(({ text }) => text),
   ]);
 });
+
+test("a sentence that a printed page cut in two is whole again, without the running header", () => {
+  const start = "Our bakeries buy flour from a small number of mills, and a poor harvest could raise";
+  const header = ["Bakery Inc.", "Notes (Continued)"];
+  const printed = Array.from({ length: 5 }, (_, at) => [start, ...header, `prices in region ${at}.`]).flat();
+  const apart = [start, "eBread", start, "a) rye"];
+  const [page] = paginate(
+    [...printed, ...apart].map((text) => ({ text })),
+    5000,
+  );
+
+  expect(page.split("\n\n")).toEqual([
+    ...[0, 1, 2, 3, 4].map((at) => `${start} prices in region ${at}.`),
+    ...apart,
+  ]);
+});

@@ -1,4 +1,5 @@
 import type { Block } from "./blocks.ts";
+import { withoutPageBreaks } from "./page-breaks.ts";
 
 /** Cuts a paragraph that is longer than `size` after a sentence, or failing that after a word. */
 function* pieces(text: string, size: number): Generator<string> {
@@ -41,7 +42,8 @@ function headingOf(caption: Block | undefined, rows: Block[]): string {
  * Text in pages of at most `size` characters. Paragraphs have a blank line between them, and rows do not.
  * A table that runs on to another page has its heading again.
  */
-export function paginate(blocks: Block[], size: number): string[] {
+export function paginate(printed: Block[], size: number): string[] {
+  const blocks = withoutPageBreaks(printed);
   const pages: string[] = [];
   let [page, first] = ["", 0];
   blocks.forEach(({ text, table }, index) => {

@@ -7,10 +7,15 @@ import { paginate } from "./pages.ts";
 const PASSAGE_CHARACTERS = 1000;
 const HEADING_CHARACTERS = 300;
 const STOP_WORDS = new Set(
-  "a about an and any are as at be by company did do does for from has have how in is it its of on or our said say says that the their they this to was we were what which who why with".split(
+  "a about an and any are as at be by company did do does for from has have how in is it its many much of on or our said say says that the their they this to was we were what which who why with".split(
     " ",
   ),
 );
+const ASKS_COUNT = /\b(?:how many|number of)\b/i;
+/** A number that counts things: no year, sum of money or percentage. */
+const COUNT = String.raw`(?<![$€£\d.,])(?:\d{1,3}(?:,\d{3})+|[\d.]{1,6} (?:thousand|[mb]illion)|\d{2,3})(?![%\d]|[.,]\d)`;
+/** How many times better a passage is for starting a line with the query, holding it, or giving the count that it asks for. */
+const BOOST = { heading: 3, phrase: 2, count: 5 };
 
 interface Passage {
   section: string | null;
@@ -42,13 +47,24 @@ async function buildIndex(blocks: Block[], form: string | undefined): Promise<Mi
   return index;
 }
 
-/** A table shows only the start of a long value, so prose starts at the sentence that has the most of the words. */
-function fromBestSentence(text: string, terms: string[]): string {
+/** Whether a count stands just before one of the words, or follows one as in "headcount was 120". */
+function givesCount(text: string, terms: string[]): boolean {
+  // Terms hold no punctuation, but may hold symbols.
+  const word = `(?:${terms.map((term) => term.replace(/[^\p{L}\p{N}]/gu, ".").replace(/y$/, "")).join("|")})`;
+  const [before, after] = [
+    `${COUNT}(?: [a-z-]+){0,2} ${word}`,
+    `\\b${word}[a-z ]{0,25} (?:was|were|of|totaled) (?:[a-z]+ )?${COUNT}`,
+  ];
+  return new RegExp(`${before}|${after}`, "i").test(text);
+}
+
+/** A table shows only the start of a long value, so prose starts at the sentence that answers best. */
+function fromBestSentence(text: string, terms: string[], answers: (text: string) => boolean): string {
   if (text.includes(" | ")) return text;
   const sentences = text.split(/(?<=[a-z)]\.\s+)(?=[A-Z])/);
   const best = maxIndex(
     sentences,
-    (each) => terms.filter((term) => each.toLowerCase().includes(term)).length,
+    (each) => terms.filter((term) => each.toLowerCase().includes(term)).length + Number(answers(each)),
   );
   return sentences.slice(0, best).join("").length > 150 ? sentences.slice(best).join("") : text;
 }
@@ -75,13 +91,16 @@ export async function searchPassages(
     .toLowerCase()
     .replace(/["“”?]/g, "")
     .trim();
-  return (await index).search(query, { prefix: (term) => term.length > 4 }).map((hit) => {
+  const words = query.replace(ASKS_COUNT, "");
+  return (await index).search(words, { prefix: (term) => term.length > 4 }).map((hit) => {
     const { section, text, next } = hit as unknown as Passage & { next?: string };
     const lower = `\n${text.toLowerCase()}`;
+    const answers = (each: string): boolean => words !== query && givesCount(each, hit.terms);
+    const boost = lower.includes(`\n${phrase}`) ? BOOST.heading : lower.includes(phrase) ? BOOST.phrase : 1;
     return {
       section,
-      text: withBody(fromBestSentence(text, hit.terms), next, hit.terms),
-      score: hit.score * (lower.includes(`\n${phrase}`) ? 3 : lower.includes(phrase) ? 2 : 1),
+      text: withBody(fromBestSentence(text, hit.terms, answers), next, hit.terms),
+      score: hit.score * (answers(text) ? BOOST.count : boost),
     };
   });
 }

@@ -110,6 +110,13 @@ function breakdown(axes: Axis[], facts: InlineFact[], concepts: string[]): Break
   return { members: greatest(options, (each) => each.size) ?? new Map(), total: totals[0] };
 }
 
+/** Says so if the segments' operating income is not the company's, as when head office has no row. */
+function profitNote({ members, total, extra }: Breakdown): string {
+  return members.size > 0 && total && !extra
+    ? ` Operating income does not add up to the reported ${formatAmount(total.val)}.`
+    : "";
+}
+
 function segmentsOn(
   axis: Axis,
   facts: InlineFact[],
@@ -120,7 +127,8 @@ function segmentsOn(
   const axes = options.find((each) => membersOn(each, facts).size > 0);
   if (!axes) return { segments: [] };
   const { members, total, extra } = breakdown(axes, facts, REVENUE);
-  const profits = breakdown(axes, facts, OPERATING_INCOME).members;
+  const income = breakdown(axes, facts, OPERATING_INCOME);
+  const profits = income.members;
   const all = new Map([...members, ...[...profits].filter(([key]) => !members.has(key))]);
   const byRow = group(all.values(), ({ block }) => block);
   const names = new Map(
@@ -149,11 +157,13 @@ function segmentsOn(
     return { axis, name, revenue, profit: profits.get(key), overlap: revenue && overlapOf(key, revenue) };
   });
   if (members.size === 0) return { segments };
+  const isPart = Object.keys(total?.dimensions ?? {}).length > 0;
   const whole = total
-    ? `the reported total, ${formatAmount(total.val)} (${total.concept})`
+    ? `the reported ${isPart ? "subtotal" : "total"}, ${formatAmount(total.val)} (${total.concept})`
     : "any total in the filing";
   const without = extra?.length ? "without the overlapping rows, " : "";
-  if (extra) return { segments, note: `by ${axis}: ${without}revenue adds up to ${whole}.` };
+  if (extra)
+    return { segments, note: `by ${axis}: ${without}revenue adds up to ${whole}.${profitNote(income)}` };
   const isOver = total && sum(segments, ({ revenue, overlap }) => (overlap ? 0 : revenue?.val)) > total.val;
   const why = isOver
     ? "Rows overlap, or include sales between segments"
@@ -162,7 +172,7 @@ function segmentsOn(
     segments: isOver
       ? segments.map((each) => ({ ...each, overlap: each.overlap ?? "may overlap other rows" }))
       : segments,
-    note: `by ${axis}: revenue does not add up to ${whole}. ${why}, so do not add them.`,
+    note: `by ${axis}: revenue does not add up to ${whole}. ${why}, so do not add them.${profitNote(income)}`,
   };
 }
 

@@ -43,10 +43,17 @@ function chooseItem(
   }
   const choices =
     items.length > 0
-      ? `Choose from: ${items.map((each) => nameOf(each).slice(0, 70)).join("; ")}.`
+      ? `Choose from: ${items.map((each) => nameOf(each).replace(/(?<=^.{60,}?) .*/, "…")).join("; ")}.`
       : "Search it with find_in_filings.";
   const problem = typed ? `has no section "${typed}"` : "is read one section at a time";
   throw new FinanceError(`The ${describeFiling(filing)} ${problem}. ${choices}`);
+}
+
+/** An exhibit's text, which opens with its `marker`. */
+interface Release {
+  file: string;
+  marker: string;
+  blocks: Block[];
 }
 
 async function releasesOf(
@@ -54,7 +61,7 @@ async function releasesOf(
   filing: Filing,
   document: FilingDocument,
   notes: string[],
-): Promise<Block[]> {
+): Promise<Release[]> {
   const exhibits = exhibitsOf(filing, document, PRESS_RELEASE);
   if (exhibits.length === 0 && document.blocks.some(({ text }) => /exhibit 99/i.test(text))) {
     notes.push(
@@ -64,7 +71,10 @@ async function releasesOf(
   notes.push(...exhibits.map(({ name, url }) => `${name}: ${url}`));
   const releases = exhibits.slice(0, MAX_RELEASES).map(async ({ name, file }) => {
     const release = await orNote(edgar.archive.document(filing, file), name, notes);
-    return release ? [{ text: `[${name}]` }, ...withoutPageFurniture(release.blocks)] : [];
+    const marker = `[${name}]`;
+    return release
+      ? [{ file, marker, blocks: [{ text: marker }, ...withoutPageFurniture(release.blocks)] }]
+      : [];
   });
   return (await Promise.all(releases)).flat();
 }
@@ -111,7 +121,7 @@ export const filingSectionTool = financeTool({
     const item = chooseItem(filing, document, input.section, notes);
     const releases = isCurrentReport(filing) ? await releasesOf(edgar, filing, document, notes) : [];
     const reference = isCurrentReport(filing) ? undefined : await referenceOf(edgar, filing, document, item);
-    const pages = paginate([...item.blocks, ...releases], PAGE_CHARACTERS);
+    const pages = paginate([...item.blocks, ...releases.flatMap(({ blocks }) => blocks)], PAGE_CHARACTERS);
     const { page } = input;
     const [text, section] = [pages[page - 1], nameOf(item)];
     if (text === undefined)
@@ -119,10 +129,15 @@ export const filingSectionTool = financeTool({
     if (reference) notes.unshift(reference.note);
     if (page < pages.length)
       notes.push(`This is page ${page} of ${pages.length}. Ask for page ${page + 1} to read on.`);
+    // A figure from a release must link to the release, and not to the 8-K that only announces it.
+    const firstHalf = pages.slice(0, page - 1).join("") + text.slice(0, text.length / 2);
+    const release = releases.findLast(({ marker }) => firstHalf.includes(marker));
+    // The result has one link, so that a figure from it cites the document and not the filing's index.
+    const { filing_url: _index, ...source } = filingFields(company, filing, release?.file);
     return {
       title: `${describeCompany(company)}, ${describeFiling(filing)}: ${section}`,
       fields: {
-        ...filingFields(company, filing),
+        ...source,
         section,
         page,
         pages: pages.length,

@@ -33,6 +33,7 @@ const USUAL = [
   "current_ratio",
   "free_cash_flow",
 ];
+const CALENDAR_COLUMN: Column = { key: "calendar_period", label: "Calendar period", format: "text" };
 const MONTH = new Intl.DateTimeFormat("en", { month: "long", timeZone: "UTC" });
 
 /** Without a price, the other measures are still worth giving. */
@@ -61,6 +62,8 @@ function fiscalYearNotes(compared: { company: Company; financials: Financials }[
 function sharedAxis(rows: Row[]): string {
   const distinct = (...keys: string[]): number =>
     new Set(rows.map(({ fields }) => keys.map((key) => fields[key]).join())).size;
+  // With one period each, companies are bars, and need no common axis.
+  if (distinct("ticker") === rows.length) return "fiscal_period";
   const pairs = distinct("fiscal_period", "calendar_period");
   if (pairs === distinct("fiscal_period") && pairs === distinct("calendar_period")) return "fiscal_period";
   // Two quarters of twelve weeks can fall in one calendar quarter.
@@ -135,6 +138,9 @@ export const metricsTool = financeTool({
     const currencies = [...new Set(rows.map(({ fields }) => fields.currency))];
     const mixed = currencies.length > 1;
     const columns = metrics.map(({ key, label, aliases, format }) => ({ key, label, aliases, format }));
+    const chart = chartOf(rows, columns, compared.length > 1, mixed);
+    // The table must have the names that the chart's axis has.
+    const axis = chart?.x === CALENDAR_COLUMN.key ? [CALENDAR_COLUMN] : [];
     return {
       rows,
       notes: [
@@ -146,9 +152,9 @@ export const metricsTool = financeTool({
       ],
       display: {
         title: `${compared.map(({ company }) => describeCompany(company)).join(", ")}: ${PERIOD_NAMES[input.period]}`,
-        columns: [{ key: "ticker", label: "Company" }, ...PERIOD_COLUMNS, ...columns],
+        columns: [{ key: "ticker", label: "Company" }, ...axis, ...PERIOD_COLUMNS, ...columns],
         ...PERIOD_HINTS,
-        chart: chartOf(rows, columns, compared.length > 1, mixed),
+        chart,
       },
     };
   },
