@@ -53,6 +53,36 @@ test.each([
   expect(outcomes(answer)).toEqual(expected);
 });
 
+const TABLE = "(in millions)\nItem | 2025 | 2024\nRent | $3,140 | $2,990\nWages | $612 | $695";
+
+test.each([
+  ["Windows line ends", TABLE.replaceAll("\n", "\r\n")],
+  ["tabs", TABLE.replaceAll(" | ", "\t")],
+  ["Markdown", "(in millions)\n| Item | 2025 | 2024 |\n|-|-|-|\n| Rent | **$3,140** | $2,990 |"],
+  ["scales in its cells", "Item | 2025 | 2024\nRent | $3.14B | $2.99B"],
+])("a table is read with %s", (_, text) => {
+  const answers = ["$3.14B", "$2.99B", "€3.14B"].map((figure) => `Rent was ${figure} in 2025.`);
+  expect(answers.flatMap((answer) => outcomes(answer, [passage(text)]))).toEqual([
+    "tool",
+    "this is for 2024",
+    "unverified",
+  ]);
+});
+
+test.each([
+  ["WARN checkout error_rate=4.2% p99_latency=812.5ms", "p99 latency is 812.5 ms.", ["tool"]],
+  ["checkout: error rate 4.2%\nsearch: error rate 1.9%", "The checkout error rate is 4.2%.", ["tool"]],
+  ["checkout: error rate 4.2%\nsearch: error rate 1.9%", "The checkout error rate is 1.9%.", ["unsure"]],
+  ["Errors rose from 1.1% to 4.2% today.", "Errors rose from 1.1% to 4.2% today.", ["tool", "tool"]],
+  ["The error rate is 4.2%.", "The success rate is 4.2%.", ["unsure"]],
+  ["The reserve was $88.5 million in 2025.", "The reserve rose by $88.5 million in 2025.", ["unsure"]],
+  ["The reserve was $88.5 million in 2025.", "The reserve was €88.5 million in 2025.", ["unverified"]],
+  ["2025 | 2024\nRent | $120 | $110", "Rent was $120 million in 2025.", ["unsure"]],
+  [TABLE, "Millers Corp's rent rose $150 million in 2025.", ["this is BAKE's"]],
+])("only what a text bears out is matched: %j, %s", (text, answer, expected) => {
+  expect(outcomes(answer, [passage(text)])).toEqual(expected);
+});
+
 test("a row whose years are not shown confirms no year", () => {
   const rows = [passage("Flour purchases | $4,310 | $4,070")];
   for (const figure of ["$4,310", "$4,070"])

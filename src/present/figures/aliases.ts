@@ -1,3 +1,5 @@
+import { LRUCache } from "lru-cache";
+
 /** Builds the patterns by which a text may name a company or a segment of the results. */
 
 const LEGAL =
@@ -56,9 +58,17 @@ export const loosely = (name: string): string =>
     .replace(/(?<=\w)[ -](?=\w)/g, "[ -]?")
     .replace(/(['’]?s|y)?$/i, (ending) => (ending === "y" ? "(?:y|ies)" : ending ? "(?:['’]?s)?" : "s?"));
 
-// Chinese and Japanese have no spaces, so only Latin letters end a word.
-export const whole = (pattern: string, flags = "giu"): RegExp =>
-  new RegExp(`(?<![\\p{sc=Latin}\\d])(?:${pattern})(?![\\p{sc=Latin}\\d])`, flags);
+// The same names are looked for in every text of a thread, and their patterns are slow to compile.
+const compiled = new LRUCache<string, RegExp>({ max: 2000 });
+
+/** Finds a name as whole words. Chinese and Japanese have no spaces, so only Latin letters end a word. */
+export function whole(pattern: string, flags = "giu"): RegExp {
+  const key = `${flags} ${pattern}`;
+  const found =
+    compiled.get(key) ?? new RegExp(`(?<![\\p{sc=Latin}\\d])(?:${pattern})(?![\\p{sc=Latin}\\d])`, flags);
+  compiled.set(key, found);
+  return found;
+}
 
 /** A ticker or initials count only in capitals, since many are words. A name counts by its first words too. */
 export function companyPatterns(name: string, text: string, lower: string): RegExp[] {

@@ -4,7 +4,7 @@ import { Documents } from "./documents/index.ts";
 import type { Match } from "./evidence.ts";
 import { gatherEvidence, subjectsIn } from "./gather.ts";
 import { judge } from "./judge.ts";
-import { codeIn, contains, passagesOf, type Span, within } from "./layout.ts";
+import { codeIn, contains, isInAny, lastFrom, passagesOf, type Span, within } from "./layout.ts";
 import { describe } from "./describe.ts";
 import { Names } from "./names.ts";
 import { Outline } from "./place.ts";
@@ -33,12 +33,10 @@ function figuresIn(answer: string): Written[] {
   const code = codeIn(answer).filter(({ isBlock }) => !isBlock);
   const cells = passagesOf(answer).filter(({ headings }) => headings.length > 0);
   const words = ({ start, end }: Span): string => answer.slice(start, end);
-  let next = 0;
   return scan(answer).filter((number) => {
-    if (number.kind === "plain" && code.some((each) => contains(each, number))) return false;
+    if (number.kind === "plain" && isInAny(code, number)) return false;
     if (number.isFigure) return true;
-    while ((cells[next]?.end ?? Infinity) <= number.start) next++;
-    const cell = cells[next];
+    const cell = lastFrom(cells, number.start);
     if (!cell || !contains(cell, number))
       return (
         number.size < 1900 &&
@@ -87,7 +85,7 @@ export function checkFigures(
   { results, userTexts }: { results: readonly ToolResult[]; userTexts: readonly string[] },
 ): CheckedFigure[] {
   const quotations = quotationsIn(answer, results, userTexts);
-  const isOwn = (span: Span): boolean => !quotations.some((each) => contains(each, span));
+  const isOwn = (span: Span): boolean => !isInAny(quotations, span);
   const written = figuresIn(answer).filter(isOwn);
   const figures = withinLimits(answer, written);
   const unread = [

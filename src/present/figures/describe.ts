@@ -3,7 +3,14 @@ import type { Evidence } from "./evidence.ts";
 import type { Fault } from "./verdict.ts";
 
 /** Names come from a tool, and must not become markup in the answer. */
-const plain = (name = ""): string => clip(name.replace(/[^\p{L}\p{N} '&/.,%-]|(?<=\w)\.(?=\w\w)/gu, " "), 80);
+const plain = (name = ""): string =>
+  clip(
+    name
+      .replace(/[^\p{L}\p{N} '&/.,%-]|(?<=\w)\.(?=\w\w)/gu, " ")
+      .replace(/ +/g, " ")
+      .trim(),
+    80,
+  );
 
 /** What a number really is, in the respects in which the answer has it wrong. */
 export function describe(

@@ -45,6 +45,8 @@ export interface Evidence {
   /** `any` is a number whose result does not say what it measures. */
   kind: "money" | "percent" | "count" | "any";
   currency?: string | undefined;
+  /** For a number in text, the currencies that its sign may stand for. */
+  currencies?: readonly string[] | undefined;
   /** Every name of its subject. */
   subjects: string[];
   segment?: string | undefined;
@@ -94,17 +96,42 @@ export function bare(from: Match["from"]): Origin {
   return { match: { from }, subjects: [], lineNames: [], when: whenOf([]) };
 }
 
-export function inText(text: string, origin: Origin): Evidence[] {
+/** Text with plain line ends, bars between its cells and no bold type. */
+const tidied = (text: string): string =>
+  text
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("**", "")
+    .replace(/(?<=[^\s|])\t+(?=[^\s|])/g, " | ");
+
+export function inText(given: string, origin: Origin): Evidence[] {
+  const text = tidied(given);
   const scales = announcedScales(text);
+  const { subjects, segment, axis, when, lineNames } = origin;
+  const { from, subject, line, period, url, formula } = origin.match;
   return scan(text).flatMap(({ kind, size, sign, scaled, currencies, text: written, start }) => {
     if (/^(19|20)\d\d$/.test(written)) return [];
     const factors = scaled || kind === "percent" ? [1] : [1, ...scales];
+    // This runs for every number, and spreading `origin` would take most of the check's time.
     return factors.map((factor) => ({
-      ...origin,
+      subjects,
+      segment,
+      axis,
+      when,
+      lineNames,
       prose: { text, start },
       kind: kind === "money" || kind === "percent" ? kind : "any",
       currency: currencies?.length === 1 ? currencies[0] : undefined,
-      match: { ...origin.match, value: size * factor * (sign || 1) },
+      currencies,
+      match: {
+        from,
+        subject,
+        segment: origin.match.segment,
+        line,
+        period,
+        url,
+        formula,
+        value: size * factor * (sign || 1),
+      },
     }));
   });
 }

@@ -1,4 +1,4 @@
-import type { Span } from "./layout.ts";
+import { lastFrom, type Span } from "./layout.ts";
 import type { Dimension, Mention } from "./names.ts";
 import type { Written } from "./scan.ts";
 import { AND, HEDGE, isMultiple } from "./wording.ts";
@@ -18,9 +18,7 @@ const SIGNS = { subject: "@", segment: "§", line: "¶", period: "¤", figure: "
 export type Masked = { text: string; mask: string; figures: Written[]; mentions: Mention[] };
 
 export function masked(text: string, figures: Written[], names: Mention[]): Masked {
-  const mentions = names.filter(
-    (each) => !figures.some(({ start, end }) => each.start < end && each.end > start),
-  );
+  const mentions = names.filter(({ start, end }) => (lastFrom(figures, end - 1)?.end ?? 0) <= start);
   const letters = text.replace(/[@§¶¤#]/g, " ").split("");
   for (const each of [...mentions, ...figures]) {
     letters.fill("_", each.start, each.end);

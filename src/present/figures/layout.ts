@@ -1,3 +1,5 @@
+import { bisector } from "d3-array";
+
 export type Span = { start: number; end: number };
 
 /** A sentence or a table's cell, and the other text that may say what it is about, nearest first. */
@@ -12,10 +14,23 @@ export interface Passage extends Span {
 export const contains = (outer: Span, { start }: Pick<Span, "start">): boolean =>
   outer.start <= start && start < outer.end;
 
-export const within = <Item extends Span>(span: Span, items: Item[]): Item[] =>
-  items.filter((item) => contains(span, item));
+const byStart = bisector(({ start }: Pick<Span, "start">) => start);
+
+/** The items that start in a span. They must be in the order of the text. */
+export const within = <Item extends Pick<Span, "start">>(span: Span, items: Item[]): Item[] =>
+  items.slice(byStart.left(items, span.start), byStart.left(items, span.end));
+
+/** The last of some spans, in the order of the text, that starts at or before a position. */
+export const lastFrom = <Item extends Span>(spans: Item[], position: number): Item | undefined =>
+  spans[byStart.right(spans, position) - 1];
+
+/** Whether an item starts in one of some spans, which are in the order of the text and do not overlap. */
+export const isInAny = (spans: Span[], { start }: Pick<Span, "start">): boolean =>
+  start < (lastFrom(spans, start)?.end ?? 0);
 
 const MOST_CONTEXT = 12;
+/** A cell is named by no more than the first few labels of its row. */
+const MOST_LABELS = 12;
 // A full stop ends a sentence unless it ends an abbreviation.
 const SENTENCE_END =
   /(?<!\b(?:Inc|Corp|Co|Ltd|vs|approx|U\.S|e\.g|i\.e|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|Mrd|Mio|Op)|^\s*\d\d?)[.!?]["”)]*\s+|(?<=U\.S)\.\s+(?=(?:The|An?|It|In|That|This|At|But|So|For|By|On|\w+ there)\b)|。/g;
@@ -50,22 +65,55 @@ export function codeIn(text: string): (Span & { isBlock: boolean })[] {
   }));
 }
 
+/** What a table's rows leave to those below them. */
+type Table = { header?: Span[]; rowLabels: Span[] };
+
+/** A row's cells as passages. `table` is brought up to date for the next row. */
+function cellsOf(text: string, row: Span, isAligned: boolean, table: Table, context: Span[]): Passage[] {
+  const words = ({ start, end }: Span): string => text.slice(start, end);
+  const { header, rowLabels } = table;
+  const cells = split(words(row), row.start, /[|\t]/.test(words(row)) ? /[|\t]/g : /(?<=\S) {2,}/g);
+  const labels = cells
+    .filter((cell) => /[\p{L}\p{N}]/u.test(words(cell)) && !AMOUNT.test(words(cell)))
+    .slice(0, MOST_LABELS);
+  // Aligned columns may have no heading over the first.
+  const shift = isAligned && header ? header.length - cells.length : 0;
+  // A row whose first cell is blank goes on under the labels of the row before.
+  const first = cells.find(({ start, end }) => end > start);
+  const carried = first && !/\S/.test(words(first)) ? rowLabels : [];
+  if (carried.length === 0) table.rowLabels = labels;
+  if (!header && !cells.some((cell) => /\d[.,]\d|[$€£]\d/.test(words(cell)))) table.header = cells;
+  return cells.map(({ start, end }, index) => {
+    const column = header?.[index + shift];
+    // A column or row headed only "Change" is about those before it.
+    const beside = header?.[0]
+      ? [{ start: header[0].start, end: column?.start ?? header[0].end }, ...rowLabels]
+      : [];
+    return {
+      start,
+      end,
+      headings: [...(column ? [column] : []), ...labels.filter((label) => label.start < start)],
+      isUnheaded: !header,
+      context: [...carried, ...beside, ...context],
+    };
+  });
+}
+
 export function passagesOf(text: string): Passage[] {
   const passages: Passage[] = [];
   const code = codeIn(text).filter(({ isBlock }) => isBlock);
   const words = ({ start, end }: Span): string => text.slice(start, end);
   let outline: { depth: number; sentences: Span[] }[] = [];
   let earlier: Span[] = [];
-  let header: Span[] | undefined;
-  let rowLabels: Span[] = [];
+  const table: Table = { rowLabels: [] };
   for (const span of split(text, 0, /\n/g)) {
     const line = words(span);
     // Columns in a code block are set apart by spaces.
     const isAligned =
       /\S {2,}\S/.test(line) && code.some(({ start, end }) => start < span.start && span.end < end);
-    const isRow = /\|.*\||\S\t/.test(line) || isAligned || (header !== undefined && line.includes("|"));
+    const isRow = /\|.*\||\S\t/.test(line) || isAligned || (table.header !== undefined && line.includes("|"));
     if (!/[\p{L}\p{N}]/u.test(line)) {
-      if (!/[-=]/.test(line)) header = undefined;
+      if (!/[-=]/.test(line)) delete table.header;
       continue;
     }
     const depth = isRow ? Infinity : depthOf(line);
@@ -76,33 +124,10 @@ export function passagesOf(text: string): Passage[] {
       depth > 8 ? [...above, ...earlier] : [...earlier.slice(0, MOST_CONTEXT / 2), ...above]
     ).slice(0, MOST_CONTEXT);
     if (isRow) {
-      const cells = split(line, span.start, /[|\t]/.test(line) ? /[|\t]/g : /(?<=\S) {2,}/g);
-      const labels = cells.filter((cell) => /[\p{L}\p{N}]/u.test(words(cell)) && !AMOUNT.test(words(cell)));
-      // Aligned columns may have no heading over the first.
-      const shift = isAligned && header ? header.length - cells.length : 0;
-      const isFirst = (cell: Span): boolean => cell === cells.find((each) => each.end > each.start);
-      const carried = cells.some((cell) => isFirst(cell) && !/\S/.test(words(cell))) ? rowLabels : [];
-      for (const [index, cell] of cells.entries()) {
-        const headings = [
-          ...[header?.[index + shift] ?? []].flat(),
-          ...labels.filter((label) => label.start < cell.start),
-        ];
-        // A column or row headed only "Change" is about those before it.
-        const beside = header?.[0]
-          ? [{ start: header[0].start, end: header[index + shift]?.start ?? header[0].end }, ...rowLabels]
-          : [];
-        passages.push({
-          ...cell,
-          headings,
-          isUnheaded: !header,
-          context: [...carried, ...beside, ...context],
-        });
-      }
-      if (carried.length === 0) rowLabels = labels;
-      if (!header && !cells.some((cell) => /\d[.,]\d|[$€£]\d/.test(words(cell)))) header = cells;
+      for (const cell of cellsOf(text, span, isAligned, table, context)) passages.push(cell);
       continue;
     }
-    header = undefined;
+    delete table.header;
     let sentences: Span[] = [];
     for (const sentence of split(line, span.start, SENTENCE_END)) {
       passages.push({ ...sentence, headings: [], context: [...sentences, ...context] });

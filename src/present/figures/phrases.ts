@@ -1,6 +1,6 @@
 import type { Evidence } from "./evidence.ts";
 import { type Group, groupsOf, type Masked, shapeOf } from "./groups.ts";
-import { type Span, within } from "./layout.ts";
+import { contains, type Span, within } from "./layout.ts";
 import type { Written } from "./scan.ts";
 import { AND, HEDGE, isMultiple, MOVED_AFTER, suggestsChange } from "./wording.ts";
 
@@ -75,7 +75,7 @@ function cutsOf(mask: string, span: Span, figures: Written[], groups: Group[]): 
     const gap = { start: figure.end, end: figures[index + 1]?.start ?? span.end };
     const [after = ""] = MOVED_AFTER.exec(mask.slice(gap.start, gap.end).replace(/^ less /, "")) ?? [];
     const end = within(gap, groups).findLast(({ isAttached }) => isAttached)?.end ?? gap.start + after.length;
-    if (within(gap, cuts).length === 0) cuts.push({ start: end, end, opener: "" });
+    if (!cuts.some((cut) => contains(gap, cut))) cuts.push({ start: end, end, opener: "" });
   }
   return [{ start: span.start, end: span.start, opener: "" }, ...cuts.sort((a, b) => a.start - b.start)];
 }

@@ -1,6 +1,6 @@
 import { getOrInsert } from "../../core/maps.ts";
 import { type Group, type Masked, masked } from "./groups.ts";
-import { contains, type Passage, passagesOf, type Span } from "./layout.ts";
+import { contains, lastFrom, type Passage, passagesOf, type Span } from "./layout.ts";
 import type { Mention, Names } from "./names.ts";
 import type { Period } from "./periods.ts";
 import { type Phrase, phrasesOf } from "./phrases.ts";
@@ -26,7 +26,7 @@ export class Outline {
 
   constructor(text: string, figures: Written[], names: Names, question = "") {
     // Emphasis and the addresses of links would come between a figure and its names.
-    this.text = text.replace(/[*_`[]|\]\([^)\s]*\)|https?:\/\/\S+/g, (markup) => " ".repeat(markup.length));
+    this.text = text.replace(/[*_`[]|\]\([^)\]\s]*\)|https?:\/\/\S+/g, (markup) => " ".repeat(markup.length));
     this.#masked = masked(this.text, figures, names.in(this.text));
     this.mentions = this.#masked.mentions;
     [this.scales, this.#passages] = [announcedScales(text), passagesOf(text)];
@@ -44,7 +44,7 @@ export class Outline {
   };
 
   placeOf({ start }: Span): Place | undefined {
-    const passage = this.#passages.findLast((each) => each.start <= start);
+    const passage = lastFrom(this.#passages, start);
     const sentence = passage ? this.phrasesIn(passage) : [];
     const phrase = sentence.findLast((each) => each.start <= start) ?? sentence[0];
     return passage && phrase && getOrInsert(this.#places, phrase, () => new Place(this, passage, phrase));

@@ -1,13 +1,13 @@
 import { isObject } from "../../core/json.ts";
 import { dataOf, linkOf, textOf, textsOf, type ToolResult } from "../dataset.ts";
 import type { Match } from "./evidence.ts";
-import { codeIn, contains, type Span } from "./layout.ts";
+import { codeIn, isInAny, type Span } from "./layout.ts";
 
 const QUOTED = /["“„«]([^"“”«»\n]{8,2000})["”“»]|^(?:> ?.+\n?)+/gm;
 const ATTRIBUTES =
   /\b(?:sa(?:y|ys|id)|stat(?:es|ed)|wr(?:ote|ites)|according|warn\w*|not(?:es|ed)|describ\w+|call(?:s|ed)|cit\w+|quot\w+|words|puts? it|reads|disclos\w+|attribut\w+|flag\w*|filing|10-[KQ]|8-K|release|management|MD&A|risk factors?)\b/i;
 /** Text this long is a document, and not a name or a title. */
-const PROSE_WORDS = /(?:\p{L}+[ ,]+){12}/u;
+const PROSE_WORDS = /(?<!\p{L})(?:\p{L}+[ ,]+){12}/u;
 const MAX_DEPTH = 12;
 
 /** Only the words and numbers, so that case, spacing and the kind of quote or dash do not matter. */
@@ -55,8 +55,7 @@ export function quotationsIn(
   const code = codeIn(answer);
   const quoted = [...answer.matchAll(QUOTED)].flatMap(({ index: start, 0: all, 1: inner }) => {
     const words = inner ?? /["“]([^]+)["”]/.exec(all)?.[1] ?? all.replace(/^> ?[—–].*/gm, "");
-    const isQuotation =
-      wordsOf(words).trim().split(" ").length >= 3 && !code.some((each) => contains(each, { start }));
+    const isQuotation = wordsOf(words).trim().split(" ").length >= 3 && !isInAny(code, { start });
     return isQuotation ? [{ start, end: start + all.trimEnd().length, text: all.trimEnd(), words }] : [];
   });
   if (quoted.length === 0) return [];

@@ -37,6 +37,9 @@ const SIGNS = new Map(
   }).flatMap(([signs, codes]) => signs.split(" ").map((sign) => [sign, codes.split(" ")])),
 );
 
+/** The currencies that a sign or a word such as "$" may stand for. */
+export const currenciesOf = (sign: string): readonly string[] | undefined => SIGNS.get(sign);
+
 const SPACE = String.raw`[ \u00a0\u202f]?`;
 const CODE = `(?:${CODES.join("|")}|RMB)`;
 const SCALE_WORDS = "[Tt]housand|[MmBb]illion|[Tt]rillion|[Mm]il|[MmBb]l?n|[Tt]r?n|MM|BN";
@@ -74,7 +77,7 @@ function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComm
   const end = match.index + match[0].length;
   const mark = (prefix?.replace(/(?<=^[A-Z]{3}) ?\$/, "") ?? unit).toLowerCase();
   const code = mark.toUpperCase();
-  const currencies = SIGNS.get(mark.replace(/s$/, "")) ?? (CODES.includes(code) ? [code] : undefined);
+  const currencies = currenciesOf(mark.replace(/s$/, "")) ?? (CODES.includes(code) ? [code] : undefined);
   const isPoints = /point|punkt|^(?:pp|pt|bp)/.test(unit);
   const isPercent = isPoints || /^(%|％|per ?cent|pct$|prozent|por )/.test(unit);
   const scale = foreign

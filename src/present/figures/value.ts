@@ -28,10 +28,13 @@ function rangeOf({ figure: { size, step, coarseStep, scaled }, phrase }: Claim):
   return [size - (end === 1 ? width : width / 2), size + (end === 0 ? width : width / 2)];
 }
 
-export function isComparable({ figure }: Claim, { kind, currency }: Evidence): boolean {
+export function isComparable({ figure }: Claim, { kind, currency, currencies }: Evidence): boolean {
   if (figure.kind === "percent" || kind === "percent") return figure.kind === kind;
   if (figure.kind !== "money") return true;
-  return kind !== "count" && (!currency || !figure.currencies || figure.currencies.includes(currency));
+  const own = currency ? [currency] : currencies;
+  return (
+    kind !== "count" && (!own || !figure.currencies || figure.currencies.some((each) => own.includes(each)))
+  );
 }
 
 /** Tells the evidence that rounds to a figure, whatever its sign, or that is within some factor of it. */

@@ -3,7 +3,7 @@ import { timeAround } from "../dating.ts";
 import type { Evidence } from "../evidence.ts";
 import { type Series, valueOf } from "../series.ts";
 import { either } from "../time.ts";
-import type { Entry } from "./entry.ts";
+import { type Entry, wordingOf } from "./entry.ts";
 
 /** Whether a document's value agrees with a claim in time and sign. Each answer is undefined where that cannot be told. */
 
@@ -39,6 +39,10 @@ export function isInTime(claim: Claim, value: Evidence, series: Series): boolean
     ? false
     : undefined;
 }
+
+/** A sentence that is repeated word for word is of its source's time, unless the text before it gives another. */
+export const isRepeated = ({ place }: Claim, { sentence }: Entry): boolean =>
+  sentence === wordingOf(place.words) && place.find("period")?.reach !== "context";
 
 /** 1 if the last such word of a text is one for money that comes in, and -1 for money that goes out. */
 function wayOf(text: string): number {

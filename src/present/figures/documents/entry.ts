@@ -16,7 +16,17 @@ export interface Entry {
   /** Its table or paragraph. */
   block: Span;
   isRow: boolean;
+  /** The wording of its sentence, if it is no row. */
+  sentence?: string | undefined;
 }
+
+/** A sentence without its case, spacing, full stop and opening "the". */
+export const wordingOf = (sentence: string): string =>
+  sentence
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/^the |\.$/g, "");
 
 export function seriesOf(values: Evidence[]): Series[] {
   const ordered = values.toSorted((a, b) => orderOf(b) - orderOf(a));

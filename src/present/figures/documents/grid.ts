@@ -4,13 +4,22 @@ import type { Document } from "./document.ts";
 
 /** Finds the rows and columns of a table in text. Its cells are set apart by bars, and empty ones may be left out. */
 
-const VALUE = /^(?:[$€£¥(+−\s-]*\d[\d,]*(?:\.\d+)?[\s)%]*|[$\s]*[—–-][\s%]*|n\/?[am]|\*+)$/i;
+/** A cell that holds only a number, perhaps with a scale or a short unit, or a sign that there is none. */
+const VALUE =
+  /^(?:[$€£¥(+−\s-]*\d[\d,]*(?:\.\d+)?(?: ?(?:[kmbt]|[mb]n|[mb]illion|m?s))?[\s)%]*|[$\s]*[—–-][\s%]*|n\/?[am]|\*+)$/i;
+/** The line under a Markdown table's heading. */
+const RULE = /^[\s|:-]*$/;
+/** A cell's words, without the space around them. */
+const CELL = /[^|\s](?:[^|]*[^|\s])?/g;
+/** A longer line is no row of a table. */
+const LONGEST_ROW = 2000;
 const YEAR = /^(?:19|20)\d\d$/;
 const UNITS = /\b(?:thousands|[mb]illions)\b/i;
 const CHANGE = /change|growth|increase|decrease|variance|\bvs\b/i;
 const BALANCE = /^balances?\b/i;
 /** How many rows may lie between two balances. */
 const MOST_MOVES = 20;
+const MOST_HEADING_LINES = 12;
 
 /** A period, and the words for it. */
 type Dated = { period?: string | undefined; when?: When | undefined };
@@ -28,6 +37,15 @@ export interface Row {
   dated: Dated & { isBalance?: boolean };
 }
 
+export const isValue = (cell: string): boolean => VALUE.test(cell);
+
+function cellsOf(line: string, offset: number): Span[] {
+  if (line.length > LONGEST_ROW || RULE.test(line)) return [];
+  return [...line.matchAll(CELL)]
+    .filter(([cell]) => /[^\s:-]|^-$/.test(cell))
+    .map(({ 0: cell, index }) => ({ start: offset + index, end: offset + index + cell.length }));
+}
+
 function datedBy(words: string): Dated {
   // "February 1 - 28, 2025" is known by its end, and "2025 vs. 2024" by its start. A maturity dates nothing.
   const text = words.replace(/\b\d\d? ?[–-] ?(?=\d\d?,)|\b(?:vs|versus|compared|due)\b.*/gi, "");
@@ -36,13 +54,11 @@ function datedBy(words: string): Dated {
 }
 
 /** A table with no heading of its own goes on under `above`, that of the one before. */
-export function rowsOf({ words }: Document, table: Span, above: Heading): Row[] {
+export function rowsOf(words: Document["words"], table: Span, above: Heading): Row[] {
   const rows: Row[] = [];
   let { heading, section, dated }: Omit<Row, "label" | "values"> = { heading: [], section: [], dated: {} };
   for (const line of split(words(table), table.start, /\n/g)) {
-    const cells = split(words(line), line.start, /\s*\|\s*/g).filter((cell) =>
-      /[^\s:-]|^-$/.test(words(cell)),
-    );
+    const cells = cellsOf(words(line), line.start);
     const first = cells.findIndex((cell) => VALUE.test(words(cell)) && !YEAR.test(words(cell)));
     const named = cells.filter((cell) => !UNITS.test(words(cell)) || datedBy(words(cell)).when);
     const isHeaded = heading.some(({ length }) => length > 1);
@@ -57,7 +73,9 @@ export function rowsOf({ words }: Document, table: Span, above: Heading): Row[] 
     } else if (named.length === 1 && (rows[0] || isHeaded || words(named[0]).endsWith(":"))) {
       const own = datedBy(words(named[0]));
       [section, dated] = own.when ? [[], own] : [named, dated];
-    } else if (named[0]) heading = rows.at(-1)?.heading === heading ? [named] : [...heading, named];
+    } else if (named[0])
+      heading =
+        rows.at(-1)?.heading === heading ? [named] : [...heading.slice(1 - MOST_HEADING_LINES), named];
   }
   // What moved a balance is of the period that ends with the next one.
   return rows.map((row, at) => {

@@ -18,6 +18,16 @@ export type Ranked = Entry & {
   lacking: string[];
   /** Some of its name is in the figure's own words, or in those that it plainly goes on from. */
   isNear: boolean;
+  /** The figure's words have another in the place of half its name, as "success rate" has for "error rate". */
+  isRenamed: boolean;
+};
+
+/** The terms that may name a figure. */
+type Naming = {
+  weights: Map<string, number>;
+  near: Set<string>;
+  /** Those of its own that follow a word which no document has. */
+  afterUnknown: string[];
 };
 
 /** What an earlier figure of the answer turned out to be. */
@@ -32,8 +42,28 @@ const LEAST_COVERAGE = 0.4;
 /** Of a long name, only so many of the rarest terms are expected. */
 const EXPECTED = { row: 6, sentence: 3 };
 const MOST_BEFORE = 4;
-/** How many characters are read, so that no answer can hold up the process. A short text counts as `shortest`. */
-const READ = { inAll: 80_000, longest: 30_000, shortest: 1500 };
+const HALF = 0.5;
+/** How many characters are read, so that no answer can hold up the process. */
+const READ = { inAll: 80_000, longest: 30_000 };
+/** A text counts as at least so many characters, and so many for each of its numbers. */
+const LEAST_SIZE = { text: 1500, number: 30 };
+
+type Text = [text: string, numbers: Evidence[]];
+
+/** The texts that are within the limits. An answer is most often about the newest. */
+function withinLimits(texts: Text[]): Text[] {
+  const kept: Text[] = [];
+  let left = READ.inAll;
+  for (const each of texts.toReversed()) {
+    const [{ length }, numbers] = each;
+    const count = new Set(numbers.map(({ prose }) => prose?.start)).size;
+    const size = Math.max(length, LEAST_SIZE.text, count * LEAST_SIZE.number);
+    if (length > READ.longest || size > left) continue;
+    left -= size;
+    kept.unshift(each);
+  }
+  return kept;
+}
 
 /** The stretches of an answer that may name a figure, the nearest first. */
 function stretchesOf({ phrase, passage, sentence, before }: Place): Span[][] {
@@ -68,14 +98,10 @@ export class Documents {
   constructor(facts: Facts, names: Names) {
     this.#facts = facts;
     const numbers = facts.all.filter(({ prose, match }) => prose && match.from === "tool");
-    let left = READ.inAll;
-    // An answer is most often about the newest results.
-    const texts = [...groupBy(numbers, ({ prose }) => prose?.text ?? "")].reverse();
-    const read = texts.filter(
-      ([{ length }]) => length <= READ.longest && (left -= Math.max(length, READ.shortest)) >= 0,
-    );
+    const texts = [...groupBy(numbers, ({ prose }) => prose?.text ?? "")];
+    const read = withinLimits(texts);
     this.unread = texts.flatMap((each) => (read.includes(each) ? [] : each[1]));
-    this.#entries = read.reverse().flatMap(([text, own]) => entriesOf(text, own, names));
+    this.#entries = read.flatMap(([text, own]) => entriesOf(text, own, names));
     const terms = this.#entries.flatMap(({ name, around }) => [...new Set([...name, ...around])]);
     for (const [term, { length }] of groupBy(terms, (each) => each))
       this.#rarity.set(term, Math.log(1 + this.#entries.length / length));
@@ -96,7 +122,12 @@ export class Documents {
 
   /** Every entry, the best named first. */
   rankedFor(place: Place): Ranked[] {
-    this.spend((this.#entries.length + this.unread.length / 50) / 2);
+    this.spend(this.#entries.length / 2 + this.unread.length / 100);
+    const naming = this.#namingOf(place);
+    return this.#entries.map((entry) => this.#ranked(entry, naming)).sort((a, b) => b.score - a.score);
+  }
+
+  #namingOf(place: Place): Naming {
     const { text, mentions } = place.outline;
     const stretches = stretchesOf(place).map((spans) =>
       spans.flatMap((span) => termsIn(text, mentions, span)),
@@ -110,11 +141,13 @@ export class Documents {
     for (const [at, terms] of [[...nearest, ...last], ...further].entries())
       for (const term of terms)
         getOrInsert(weights, term, () => WEIGHTS[Math.min(at, WEIGHTS.length - 1)] ?? 0);
-    return this.#entries.map((entry) => this.#ranked(entry, weights, near)).sort((a, b) => b.score - a.score);
+    const [written = []] = stretches;
+    const afterUnknown = written.slice(1).filter((_, at) => !this.#rarity.has(written[at] ?? ""));
+    return { weights, near, afterUnknown };
   }
 
-  #ranked(entry: Entry, weights: Map<string, number>, near: Set<string>): Ranked {
-    const { label, name, around, isRow } = entry;
+  #ranked(entry: Entry, { weights, near, afterUnknown }: Naming): Ranked {
+    const { label, name, around, series, block, isRow, sentence } = entry;
     const rarity = (term: string): number => this.#rarity.get(term) ?? 0;
     const worth = (term: string): number => rarity(term) * (weights.get(term) ?? 0);
     const needed = name.filter((term) => term !== "total");
@@ -125,12 +158,23 @@ export class Documents {
     const lacking = isRow && weights.has(termFor(label)) ? [] : needed.filter((term) => !weights.has(term));
     const coverage = Math.min(1, (sum(needed, rarity) - sum(lacking, rarity)) / sum(expected)) || 0;
     const shared = sum(name, worth) + AROUND * sum(around, (term) => (name.includes(term) ? 0 : worth(term)));
+    const score = shared * (LEAST_COVERAGE + coverage);
+    const isNear = name.some((term) => near.has(term));
+    const isRenamed = coverage <= HALF && name.some((term) => afterUnknown.includes(term));
+    // This runs for every entry and figure, and spreading `entry` would take most of the check's time.
     return {
-      ...entry,
+      label,
+      name,
+      around,
+      series,
+      block,
+      isRow,
+      sentence,
       lacking,
       coverage,
-      score: shared * (LEAST_COVERAGE + coverage),
-      isNear: name.some((term) => near.has(term)),
+      score,
+      isNear,
+      isRenamed,
     };
   }
 }

@@ -5,7 +5,7 @@ import { type Series, subjectOf, unsure } from "../series.ts";
 import { directionAgrees, signAgrees } from "../signs.ts";
 import { isComparable, roundsTo } from "../value.ts";
 import { passes, unlessChance, type Verdict, verdict } from "../verdict.ts";
-import { isInTime, isSigned } from "./agreement.ts";
+import { isInTime, isRepeated, isSigned } from "./agreement.ts";
 import { sizesOf, workingsOf } from "./arithmetic.ts";
 import type { Documents, Ranked } from "./index.ts";
 import { isLine } from "./terms.ts";
@@ -31,7 +31,7 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
   const stated = series.flatMap((each, at): Found[] => {
     if (!isHit(each)) return [];
     const [period, sign] = [
-      isInTime(claim, each, series),
+      isInTime(claim, each, series) ?? (isRepeated(claim, entry) || undefined),
       isChange ? signAgrees(claim, each) : isSigned(claim, entry, each),
     ];
     const isOfForm = claim.form === "either" || isChange === (claim.form === "change");
@@ -43,7 +43,13 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
       sign: sign !== false,
       direction: isChange || directionAgrees(claim, sizes[at] ?? each, sizes),
     };
-    return [{ ...verdict(each, checks), entry, isSure: !!period && !!sign && (isOfForm || !isChange) }];
+    return [
+      {
+        ...verdict(each, checks),
+        entry,
+        isSure: !!period && !!sign && (isOfForm || (!isChange && entry.isRow)),
+      },
+    ];
   });
   const mayBeChange =
     !isChange && entry.score > 0 && (claim.form !== "level" || claim.figure.kind === "percent");
@@ -51,7 +57,7 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
   return [
     ...stated,
     ...worked.map((each) => ({
-      ...verdict(each, { sign: signAgrees(claim, each) }),
+      ...verdict(each, { subject: agrees(claim.subjects, subjectOf(each)), sign: signAgrees(claim, each) }),
       entry,
       isSure: claim.form !== "level",
     })),
@@ -73,7 +79,10 @@ function isRival(claim: Claim, entry: Ranked, found: Found[]): boolean {
   return (
     !found.some((each) => each.entry === entry && !each.faults.includes("period")) &&
     entry.series.some(
-      (series) => isOfKind(series) && series.some((each) => isInTime(claim, each, series) !== false),
+      (series) =>
+        isOfKind(series) &&
+        agrees(claim.subjects, subjectOf(series[0])) &&
+        series.some((each) => isInTime(claim, each, series) !== false),
     )
   );
 }
@@ -121,6 +130,9 @@ export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | 
       : (worked() ?? (found.some(passes) ? verdict(unsure(evidence)) : hit));
   documents.remember(claim.phrase, hit);
   const isNamed =
-    entry.isNear && entry.coverage >= COVERED && !entry.lacking.some((term) => QUALIFIER.test(term));
+    entry.isNear &&
+    entry.coverage >= COVERED &&
+    !entry.isRenamed &&
+    !entry.lacking.some((term) => QUALIFIER.test(term));
   return hit.isSure && isNamed && rivals.length === 0 ? hit : verdict(unsure(evidence));
 }

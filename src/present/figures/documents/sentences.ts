@@ -7,7 +7,7 @@ import type { Phrase } from "../phrases.ts";
 import type { Place } from "../place.ts";
 import { changeIn, isRestated, signOf } from "../wording.ts";
 import type { Document } from "./document.ts";
-import { type Entry, seriesOf } from "./entry.ts";
+import { type Entry, seriesOf, wordingOf } from "./entry.ts";
 
 /** Reads a document's sentences as an answer's are read. */
 
@@ -86,6 +86,7 @@ export function entriesOfSentences(
         around: document.terms([first.sentence, ...headings]),
         series,
         isRow: false,
+        sentence: wordingOf(document.outline.wordsIn(first.sentence)),
       };
     },
   );

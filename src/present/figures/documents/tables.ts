@@ -1,16 +1,30 @@
 import { groupBy } from "../../../core/maps.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Span } from "../layout.ts";
-import { announcedScales } from "../scan.ts";
+import { SCALES } from "../scales.ts";
+import { announcedScales, currenciesOf } from "../scan.ts";
+import { unsure } from "../series.ts";
 import type { Document } from "./document.ts";
 import { type Entry, seriesOf } from "./entry.ts";
-import { type Column, columnsOf, type Row } from "./grid.ts";
+import { type Column, columnsOf, isValue, type Row } from "./grid.ts";
 
 /** Reads the rows of a table in text as entries: one for each row, or for each of its cells where the columns have names. */
 
 const PER_UNIT = /\bper\b|price|\beps\b/i;
-/** Tables that do not say so are most often in thousands or millions. */
+/** Tables that do not say so are most often in thousands or millions, but that confirms no figure. */
 const USUAL_SCALES = [1e3, 1e6];
+
+/** What the numbers of a table are in. With no `scales`, it does not say. */
+type Units = Pick<Evidence, "currencies"> & { scales: number[] | undefined };
+
+function unitsOf({ words, outline }: Document, table: Span, caption: Span[]): Units {
+  const own = [...caption, table].map(words).join(" ");
+  const [sign, other] = new Set(own.match(/[$€£¥]/g));
+  return {
+    scales: [announcedScales(own), outline.scales].find(({ length }) => length > 0),
+    currencies: sign && !other ? currenciesOf(sign) : undefined,
+  };
+}
 
 /** The ways to read a cell. Only the first number of a row or a column may carry the sign of its unit. */
 function readingsOf(
@@ -18,23 +32,28 @@ function readingsOf(
   row: Row,
   cell: Span,
   column: Column | undefined,
-  scales: number[],
+  { scales, currencies }: Units,
 ): Evidence[] {
   const [text, line] = [words(cell), row.label.map(words).join(" ")];
-  const size = Number(/\d[\d,.]*/.exec(text)?.[0].replaceAll(",", "")) * (/[(−-]/.test(text) ? -1 : 1);
+  const [, digits, unit = ""] = /(\d[\d,.]*) ?([a-z]*)/i.exec(text) ?? [];
+  if (!digits || !isValue(text)) return [];
+  const size = Number(digits.replaceAll(",", "")) * (/[(−-]/.test(text) ? -1 : 1);
   const { period, when = origin.when } = column?.when && !row.dated.isBalance ? column : row.dated;
   const change = column?.isChange || /^percent\w* change/i.test(line) ? "yearly" : undefined;
   const reading = (kind: Evidence["kind"], scale: number): Evidence => ({
-    ...{ ...origin, prose: undefined, kind, scale, line, change, when },
+    ...origin,
+    ...{ prose: undefined, currency: undefined, currencies, kind, scale, line, change, when },
     match: { ...origin.match, line: line || origin.match.line, period, value: size * scale },
   });
-  if (text.includes("%")) return Number.isNaN(size) ? [] : [reading("percent", 1)];
+  if (text.includes("%")) return [reading("percent", 1)];
+  if (unit) return [reading("any", SCALES[unit.toLowerCase()] ?? 1)];
   const isUnderPercent = [row.values[0], column?.heading.at(-1)].some((each) => words(each).includes("%"));
-  const mayBePercent = /^[^$€£,]+$/.test(text) && (isUnderPercent || !!change || /\.\d\b/.test(text));
-  const factors = PER_UNIT.test(line) && text.includes(".") ? [1] : [1, ...scales];
-  return Number.isNaN(size)
-    ? []
-    : [...factors.map((scale) => reading("any", scale)), ...(mayBePercent ? [reading("percent", 1)] : [])];
+  const mayBePercent = !/[$€£,]/.test(text) && (isUnderPercent || !!change || /\.\d\b/.test(text));
+  const scaled =
+    scales?.map((scale) => reading("any", scale)) ??
+    USUAL_SCALES.map((scale) => unsure(reading("any", scale)));
+  const isPerUnit = PER_UNIT.test(line) && text.includes(".");
+  return [reading("any", 1), ...(isPerUnit ? [] : scaled), ...(mayBePercent ? [reading("percent", 1)] : [])];
 }
 
 /** "Percentage of sales" and "Total" say what they are of only by their place. */
@@ -52,10 +71,8 @@ function namesOf(
 
 /** `caption` is the text that introduces the table. */
 export function entriesOfTable(document: Document, table: Span, rows: Row[], caption: Span[]): Entry[] {
-  const { words, terms, text } = document;
-  const scales = [[...caption, table].map(words).join(" "), text]
-    .map(announcedScales)
-    .find(({ length }) => length > 0);
+  const { words, terms } = document;
+  const units = unitsOf(document, table, caption);
   return [...groupBy(rows, ({ heading }) => heading)].flatMap(([heading, own]) => {
     const count = Math.max(...own.map(({ values }) => values.length));
     const all = columnsOf(document, heading, count);
@@ -72,7 +89,7 @@ export function entriesOfTable(document: Document, table: Span, rows: Row[], cap
         const name = terms([...names, ...(column && !column.isChange ? column.heading : [])]);
         // Rows that differ only by a date are one thing over time, unless that date is a maturity.
         const key = [terms(row.section), name, /\bdue\b.*/i.exec(words(row.label[0]))].join(" ");
-        return { row, name, key, values: readingsOf(document, row, cell, column, scales ?? USUAL_SCALES) };
+        return { row, name, key, values: readingsOf(document, row, cell, column, units) };
       });
     });
     return [...groupBy(cells, ({ key }) => key).values()].flatMap((same): Entry[] =>
