@@ -4,6 +4,7 @@ import type { Evidence } from "./evidence.ts";
 import { isKnownLine, isRate } from "./glossary.ts";
 import { isComparedOverTime, MOST_SERIES, ownSeries, ratiosOf, rivalsOf, sumsOf } from "./operands.ts";
 import { monthsBetween } from "./periods.ts";
+import type { Place } from "./place.ts";
 import { calculate, combine, derived, type Facts, type Series, shown, total, valueOf } from "./series.ts";
 import { either, latest, named, oldest, orderOf, partsOf, reported } from "./time.ts";
 import { baseOf, scopeOf } from "./timing.ts";
@@ -27,6 +28,10 @@ const RATES = [
 ] as const;
 const COMPARES =
   /\b(?:differ|apart|than|ahead|behind|above|below|lead|trail|lag|beat|overt|exceed|out(?!\b|flow|side|standing|lay|look)|out-|overs|short|shy|north|south|eclips|surpass|premium|discount|more|less|higher|lower|separat|minus|subtract|deduct|left|leav)/i;
+
+/** "40% of that" is of what the sentence before covered. */
+const OF_THAT = /# of (?:that|it)\b|accounte?d? for #/;
+const OF_GROWTH = /\bof (?:\S+ ){0,3}(?:growth|increase|rise|gain|decline|drop|change)/i;
 
 const isYearly = (text: string): boolean =>
   CAGR.test(text) ||
@@ -97,36 +102,39 @@ function fitsGrowth({ place, figure, form }: Claim, { change, line, lineNames, w
   return isOnYear && !CAGR.test(saysNothing ? place.context : place.ownWords);
 }
 
-/** A series added up or averaged over the periods that are spoken of. */
-function totalsOf(facts: Facts, { place, time }: Claim, series: Series): Evidence[] {
-  const isMean = MEAN.test(place.words) || PER_PERIOD.test(place.words);
-  const isStretch =
-    place
-      .named(
-        "base",
-        place.near(
-          Number(
-            /# of (?:that|it)\b|accounte?d? for #/.test(place.sentence.map(({ shape }) => shape).join("")),
-          ),
-        ),
-      )
-      .some(({ period }) => period?.relative !== "before") || (place.find("period")?.members.length ?? 0) > 1;
-  const isSum = (SUM.test(place.context) || isStretch) && series[0].kind !== "percent" && !series[0].change;
-  const [, from, factor = 1] = RATES.find(([name]) => name.test(place.ownWords)) ?? [];
-  const rates = time(series).filter(({ when }) => from && when.span === from);
-  const scaled = rates.flatMap((each) =>
-    derived(
-      [each],
-      `${shown(each)} ${factor > 1 ? "×" : "/"} ${Math.max(factor, 1 / factor)}`,
-      valueOf(each) * factor,
-    ),
+/** Whether the words speak of several periods, as "since 2022" and "in 2023 and 2024" do. */
+function isOfStretch(place: Place): boolean {
+  const pointsBack = OF_THAT.test(place.sentence.map(({ shape }) => shape).join(""));
+  const bases = place.named("base", place.near(pointsBack ? 1 : 0));
+  return (
+    bases.some(({ period }) => period?.relative !== "before") ||
+    (place.find("period")?.members.length ?? 0) > 1
   );
+}
+
+/** A series as a run rate, or as so much a day. */
+function ratesOf({ place, time }: Claim, series: Series): Evidence[] {
+  const [, from, factor = 1] = RATES.find(([name]) => name.test(place.ownWords)) ?? [];
+  const operation = factor > 1 ? `× ${factor}` : `/ ${1 / factor}`;
+  return time(series)
+    .filter(({ when }) => from && when.span === from)
+    .flatMap((each) => derived([each], `${shown(each)} ${operation}`, valueOf(each) * factor));
+}
+
+/** A series added up or averaged over the periods that are spoken of. */
+function totalsOf(facts: Facts, claim: Claim, series: Series): Evidence[] {
+  const { place, time } = claim;
+  const rates = ratesOf(claim, series);
+  if (rates.length > 0) return rates;
+  const isMean = MEAN.test(place.words) || PER_PERIOD.test(place.words);
+  const isSum =
+    (SUM.test(place.context) || isOfStretch(place)) && series[0].kind !== "percent" && !series[0].change;
   const isOfOne =
     place.names("period") &&
     place.find("period")?.members.length === 1 &&
     !place.names("base") &&
     ![MEAN, SUM, PER_PERIOD].some((words) => words.test(place.ownWords));
-  if (scaled.length > 0 || (!isSum && !isMean) || (isOfOne && !isSum)) return scaled;
+  if (!isSum && (!isMean || isOfOne)) return [];
   facts.spend(3 * READING + series.length);
   const scopes = [time, scopeOf(place), ...(place.named("period").length === 0 ? [reported] : [])];
   return [...scopes, ...scopes.map(partsOf)].flatMap((covered) =>
@@ -142,7 +150,7 @@ function totalsOf(facts: Facts, { place, time }: Claim, series: Series): Evidenc
 function contributionsOf(facts: Facts, claim: Claim, series: Series): Evidence[] {
   const { place, phrase } = claim;
   const inMoney = { ...claim, figure: { ...claim.figure, kind: "money" as const } };
-  if (/\bof (?:\S+ ){0,3}(?:growth|increase|rise|gain|decline|drop|change)/i.test(place.words)) {
+  if (OF_GROWTH.test(place.words)) {
     const wholes = facts.variantsOf(series, "segment", [""]).flatMap((each) => changesOf(inMoney, each));
     return changesOf(inMoney, series).flatMap((part) =>
       wholes.flatMap((each) => calculate(part, "%", each, { change: undefined })),

@@ -4,12 +4,21 @@ import { Documents } from "./documents/index.ts";
 import type { Match } from "./evidence.ts";
 import { gatherEvidence, subjectsIn } from "./gather.ts";
 import { judge } from "./judge.ts";
-import { codeIn, contains, isInAny, lastFrom, passagesOf, type Span, within } from "./layout.ts";
+import {
+  codeIn,
+  contains,
+  isInAny,
+  lastFrom,
+  type Passage,
+  passagesOf,
+  type Span,
+  within,
+} from "./layout.ts";
 import { describe } from "./describe.ts";
 import { Names } from "./names.ts";
 import { Outline } from "./place.ts";
 import { quotationsIn } from "./quotations.ts";
-import { scan, unreadableIn, type Written } from "./scan.ts";
+import { scan, unreadableIn, type Written, YEAR } from "./scan.ts";
 import { Facts, TooMuchWork } from "./series.ts";
 import { isUnclear } from "./unknown-names.ts";
 
@@ -28,36 +37,37 @@ export interface CheckedFigure extends Span {
 /** Figures past this many are not checked, so that no answer can hold up the process. */
 const MAX_FIGURES = { inAnswer: 500, inSentence: 40 };
 
-/** A whole number is a figure where it fills a table's cell, or follows the name of a ratio. */
-function figuresIn(answer: string): Written[] {
-  const code = codeIn(answer).filter(({ isBlock }) => !isBlock);
-  const cells = passagesOf(answer).filter(({ headings }) => headings.length > 0);
+const RATIO_BEFORE = /\b(?:P\/E|ratio|EPS|cover(?:age)?) (?:of|was|is) (?:about )?$/i;
+const WHOLE_NUMBER = /^[\s*_(+−-]*\d+[\s*_)]*$/;
+/** Column headings under which 2025 is an amount, and those under which no number is. */
+const AMOUNT_HEADING = /\$|\d{2}|\bin\b|\(/;
+const LABEL_HEADING = /#|\b(?:rank|no|year|quarter|item|id|cik|page|weeks)\W*$/i;
+
+const followsRatio = (answer: string, { size, start }: Written): boolean =>
+  size < 1900 && RATIO_BEFORE.test(answer.slice(Math.max(0, start - 30), start));
+
+function fillsCell(answer: string, number: Written, cell: Passage): boolean {
   const words = ({ start, end }: Span): string => answer.slice(start, end);
+  const heading = cell.headings[0] ? words(cell.headings[0]) : "";
+  const isYear = YEAR.test(number.text) && (cell.isUnheaded || !AMOUNT_HEADING.test(heading));
+  return WHOLE_NUMBER.test(words(cell)) && !isYear && !LABEL_HEADING.test(heading);
+}
+
+/** A whole number is a figure where it fills a table's cell, or follows the name of a ratio. */
+function figuresIn(answer: string, passages: Passage[]): Written[] {
+  const code = codeIn(answer).filter(({ isBlock }) => !isBlock);
+  const cells = passages.filter(({ headings }) => headings.length > 0);
   return scan(answer).filter((number) => {
     if (number.kind === "plain" && isInAny(code, number)) return false;
     if (number.isFigure) return true;
     const cell = lastFrom(cells, number.start);
-    if (!cell || !contains(cell, number))
-      return (
-        number.size < 1900 &&
-        /\b(?:P\/E|ratio|EPS|cover(?:age)?) (?:of|was|is) (?:about )?$/i.test(
-          answer.slice(Math.max(0, number.start - 30), number.start),
-        )
-      );
-    const heading = cell.headings[0] ? words(cell.headings[0]) : "";
-    const isYear =
-      /^(?:19|20)\d\d$/.test(number.text) && (cell.isUnheaded || !/\$|\d{2}|\bin\b|\(/.test(heading));
-    return (
-      /^[\s*_(+−-]*\d+[\s*_)]*$/.test(words(cell)) &&
-      !isYear &&
-      !/#|\b(?:rank|no|year|quarter|item|id|cik|page|weeks)\W*$/i.test(heading)
-    );
+    return cell && contains(cell, number) ? fillsCell(answer, number, cell) : followsRatio(answer, number);
   });
 }
 
-function withinLimits(answer: string, figures: Written[]): Written[] {
+function withinLimits(passages: Passage[], figures: Written[]): Written[] {
   const first = figures.slice(0, MAX_FIGURES.inAnswer);
-  return passagesOf(answer).flatMap((passage) => within(passage, first).slice(0, MAX_FIGURES.inSentence));
+  return passages.flatMap((passage) => within(passage, first).slice(0, MAX_FIGURES.inSentence));
 }
 
 function outcomeOf(
@@ -86,8 +96,9 @@ export function checkFigures(
 ): CheckedFigure[] {
   const quotations = quotationsIn(answer, results, userTexts);
   const isOwn = (span: Span): boolean => !isInAny(quotations, span);
-  const written = figuresIn(answer).filter(isOwn);
-  const figures = withinLimits(answer, written);
+  const passages = passagesOf(answer);
+  const written = figuresIn(answer, passages).filter(isOwn);
+  const figures = withinLimits(passages, written);
   const unread = [
     ...written.filter((each) => !figures.includes(each)),
     ...unreadableIn(answer).filter(isOwn),

@@ -27,6 +27,7 @@ export interface Claim extends Movement {
   scales: number[];
 }
 
+// In these patterns, # is a figure, @ a company, § a segment and ¶ a line: see `Masked`.
 const PER_DOLLAR = /\b(?:every|each|per|on the) (?:sales |revenue )?(?:dollar|\$1\b)/i;
 const COMPANY = /^[^#]*(?:@|\b(?:company|group|total|together|combined|segments|regions)\b)/i;
 const OF_FIGURE = /^\s*of (?:\S+ ){0,2}#.*¶/;
@@ -36,6 +37,31 @@ const ALL_SEGMENTS = /\b(?:segments|regions|divisions|all in|all told)\b/i;
 const SAME_PRODUCT = /\b(?:same|that|this) (?:category|product|line)\b/i;
 const THE_SEGMENT = /^\W*(?:its?|that|the (?:segment|unit|region|division))\b/i;
 
+const FORMER_OR_LATTER = /\bthe (former|latter)\b|ce dernier|este último|letztere/i;
+const AGAINST = /^(?:vs|versus|against)/;
+const OF_COMPANY = /# of (?:what )?@/;
+const OF_COMPANYS_LINE = /# of @\S* (?:total )?¶/;
+/** "40% of Plum's" leaves out the line. */
+const ENDS_IN_OWNER = /@['’]s\W*$/;
+/** "40% of the debt is long-term" names the part after its whole. */
+const PART_FOLLOWS = /# of.* (?:is|are|falls) /;
+const GOES_ON_WITH_IT = /§ it\b|^\W*(?:it|they)\b/i;
+
+/** "The former" or "the latter", in a figure's phrase or, if it names no company, earlier in its clause. */
+function pointerToSubject(place: Place): string | undefined {
+  const { phrase, before } = place;
+  const clause = place.names("subject") ? [] : before.filter((each) => each.clause === phrase.clause);
+  const shapes = [phrase, ...clause.reverse()].map(({ shape }) => shape);
+  return FORMER_OR_LATTER.exec(shapes.join())?.[0];
+}
+
+/** "Debt is 40% of Pear's assets" is about Pear's debt, but "40% of Pear's debt" may be about another's. */
+function isOwnersShare(place: Place): boolean {
+  const { shape } = place.phrase;
+  if (OF_COMPANYS_LINE.test(shape) && place.names("line")) return true;
+  return /# of @['’]s\W*$/.test(shape) && place.named("whole").length > 1;
+}
+
 function subjectsOf(place: Place, segments: string[]): string[] {
   const { shape, list, opener, isRange } = place.phrase;
   const source = place.find("subject");
@@ -44,27 +70,12 @@ function subjectsOf(place: Place, segments: string[]): string[] {
   const all =
     ordered.find(({ length }) => length > 1 && length === list.length) ??
     place.ids("subject", place.near(3).reverse());
-  const shapes = [
-    ...place.before
-      .filter(({ clause }) => clause === place.phrase.clause && !place.names("subject"))
-      .map((each) => each.shape),
-    shape,
-  ]
-    .reverse()
-    .join();
-  const pointer = /\bthe (former|latter)\b|ce dernier|este último|letztere/i.exec(shapes)?.[0];
+  const pointer = pointerToSubject(place);
   if (pointer && all.length > 1) return /former/i.test(pointer) ? all.slice(-2, -1) : all.slice(-1);
   if (source && place.names("subject")) return source.ids;
-  // "Debt is 40% of Pear's assets" is about Pear's debt, but "40% of Pear's debt" may be about another's.
-  const owners = /# of (?:what )?@/.test(shape) ? (place.find("whole")?.members ?? []) : [];
+  const owners = OF_COMPANY.test(shape) ? (place.find("whole")?.members ?? []) : [];
   if (owners[0]?.dimension === "subject" && source?.reach !== "clause")
-    return [
-      ...((/# of @\S* (?:total )?¶/.test(shape) && place.names("line")) ||
-      (/# of @['’]s\W*$/.test(shape) && place.named("whole").length > 1)
-        ? []
-        : (source?.ids ?? [])),
-      ...idsOf(owners),
-    ];
+    return [...(isOwnersShare(place) ? [] : (source?.ids ?? [])), ...idsOf(owners)];
   // A word that was only guessed to be a company gives way to a segment that is known.
   if (source?.members.every(({ isGuess }) => isGuess) && segments.some(Boolean)) return [];
   // "They trade at $5, $6 and $7" keeps the order in which they were named.
@@ -73,41 +84,40 @@ function subjectsOf(place: Place, segments: string[]): string[] {
   if (isListed && ((source?.reach === "context" && source.ids.length > 1) || IN_ORDER.test(place.words)))
     return inTurn;
   // In "$5B against $4B" the second may be the other company's, though it is not named again.
-  const isRival = /^(?:vs|versus|against)/.test(opener) || (opener === "to" && isListed);
+  const isRival = AGAINST.test(opener) || (opener === "to" && isListed);
   return [...(source?.ids ?? []), ...(isRival ? all : inTurn)];
 }
 
-/** In "14% of its $123B of assets", the whole is the next figure's line. */
-function wholesOf(place: Place, segments: string[]): string[] | undefined {
-  const next = place.sentence[place.before.length + 1];
-  const isOfNext =
-    place.phrase.figure?.kind === "percent" && next?.opener === "" && OF_FIGURE.test(next.shape);
+/** The wholes that a figure's phrase names, or that hold for it, as a heading "as a share of sales" does. */
+function wholesNamed(place: Place): string[] | undefined {
+  const { groups, shape, role, figure } = place.phrase;
+  const { isSpent, reach, members = [] } = place.find("whole") ?? {};
+  const isCarried = isSpent === false || (reach === "clause" && role === "comparison");
+  if (!place.names("whole") && !(isCarried && figure?.kind !== "money")) return undefined;
   // "Of Pear's assets" names two.
-  const own = place.phrase.groups.flatMap(({ dimension, members }) => (dimension === "whole" ? members : []));
-  // A heading such as "as a share of sales" holds for what is under it.
-  // In "of Pear's assets, and 40% of Plum's", the line is left out.
-  const elided =
-    own[0] && own.every(({ dimension }) => dimension === "subject") && /@['’]s\W*$/.test(place.phrase.shape)
-      ? (place.around("whole", ({ dimension }) => dimension === "line")?.members ?? [])
-      : [];
-  const { isSpent, reach } = place.find("whole") ?? {};
-  const isHeaded =
-    (isSpent === false || (reach === "clause" && place.phrase.role === "comparison")) &&
-    place.phrase.figure?.kind !== "money";
-  const ids =
-    place.names("whole") || isHeaded
-      ? idsOf([...own, ...(place.find("whole")?.members ?? []), ...elided])
-      : undefined;
-  return (ids ?? (isOfNext ? place.outline.placeOf(next)?.find("line")?.ids : undefined))
-    ?.map((id) =>
-      id === "segment_profit" && segments[0] ? "operating_income" : id.replace(/^growth$/, "revenue"),
-    )
-    .flatMap((id) =>
-      /^(?:current|long_term)_debt$/.test(id) &&
-      /# of.* (?:is|are|falls) /.test(place.ownWords.replace(place.phrase.figure?.text ?? "#", "#"))
-        ? [id, "debt"]
-        : id,
-    );
+  const own = groups.flatMap((group) => (group.dimension === "whole" ? group.members : []));
+  const lacksLine =
+    own[0] && own.every(({ dimension }) => dimension === "subject") && ENDS_IN_OWNER.test(shape);
+  const line = lacksLine ? place.around("whole", ({ dimension }) => dimension === "line") : undefined;
+  return idsOf([...own, ...members, ...(line?.members ?? [])]);
+}
+
+/** In "14% of its $123B of assets", the whole is the next figure's line. */
+function wholesOfNext({ sentence, before, phrase, outline }: Place): string[] | undefined {
+  const next = sentence[before.length + 1];
+  const isOfNext = phrase.figure?.kind === "percent" && next?.opener === "" && OF_FIGURE.test(next.shape);
+  return isOfNext ? outline.placeOf(next)?.find("line")?.ids : undefined;
+}
+
+function wholesOf(place: Place, segments: string[]): string[] | undefined {
+  return (wholesNamed(place) ?? wholesOfNext(place))?.flatMap((id) => {
+    if (id === "growth") return "revenue";
+    if (id === "segment_profit" && segments[0]) return "operating_income";
+    if (id !== "current_debt" && id !== "long_term_debt") return id;
+    return PART_FOLLOWS.test(place.ownWords.replace(place.phrase.figure?.text ?? "#", "#"))
+      ? [id, "debt"]
+      : id;
+  });
 }
 
 /** A product is of the segment that is named nearest to it, as in "grocery at Stores" or under a heading "Stores". */
@@ -120,12 +130,11 @@ function inParent(place: Place, ids: string[]): string[] {
   const narrowed = product.ids.filter((id) => parents.includes(parentOf(id) ?? ""));
   if (narrowed.length === 0) return ids;
   if (ids.some(parentOf) || SAME_PRODUCT.test(place.words)) return narrowed;
-  if (product.reach === "context")
-    return /§ it\b|^\W*(?:it|they)\b/i.test(
-      place.sentence.find(({ clause }) => clause === place.phrase.clause)?.shape ?? "",
-    ) && !product.isSpent
-      ? narrowed
-      : [...ids, ...(product.isSpent ? [] : narrowed)];
+  if (product.reach === "context") {
+    if (product.isSpent) return ids;
+    const opening = place.sentence.find(({ clause }) => clause === place.phrase.clause);
+    return GOES_ON_WITH_IT.test(opening?.shape ?? "") ? narrowed : [...ids, ...narrowed];
+  }
   // After a product's own figure, or in a share, the segment may be meant as a whole.
   return product.isSpent || /# of/.test(place.phrase.shape) ? [...ids, ...narrowed] : narrowed;
 }
@@ -138,7 +147,7 @@ function segmentsOf(place: Place): string[] {
   // A segment that went with an earlier figure may have been left for the whole company.
   if (COMPANY.test(shape) || (!isSpent && ALL_SEGMENTS.test(place.words)))
     return reach === "context" && isSpent ? [""] : [...ids, ""];
-  if (/^(?:vs|versus|against)/.test(opener) && reach) return [...ids, ...place.ids("segment")];
+  if (AGAINST.test(opener) && reach) return [...ids, ...place.ids("segment")];
   const mayHaveLeft = reach === "context" ? !THE_SEGMENT.test(place.words) : isSpent && shape.includes("¶");
   const parents = /\bsegment/i.test(shape) ? ids.flatMap((id) => parentOf(id) ?? []) : [];
   return [...ids, ...parents, ...(mayHaveLeft ? [""] : [])];
@@ -157,21 +166,23 @@ function inPercent(place: Place, figure: Written): Written | undefined {
     : undefined;
 }
 
+/** What a figure is a share of where it is so many cents of "every dollar". */
+function wholesPerDollar(place: Place, figure: Written, isConverted: boolean): string[] {
+  const named = isConverted ? place.find("whole")?.ids : undefined;
+  const isPerDollar =
+    figure.kind === "percent" && PER_DOLLAR.test(isConverted ? place.context : place.ownWords);
+  return named ?? (isPerDollar ? ["revenue"] : []);
+}
+
 /** Reads what a figure is said to be. */
 export function claimOf(place: Place, written: Written): Claim {
   const [figure, segments] = [inPercent(place, written) ?? written, segmentsOf(place)];
-  const wholes = wholesOf(place, segments);
   const around = [place.headings, ...place.near(2).slice(1).map(place.outline.wordsIn)];
   return {
     ...{ figure, place, phrase: place.phrase, segments, ...movementOf(place) },
     subjects: subjectsOf(place, segments),
     lines: linesNamed(place, figure),
-    wholes:
-      wholes ??
-      (figure !== written ? place.find("whole")?.ids : undefined) ??
-      (figure.kind === "percent" && PER_DOLLAR.test(figure === written ? place.ownWords : place.context)
-        ? ["revenue"]
-        : []),
+    wholes: wholesOf(place, segments) ?? wholesPerDollar(place, figure, figure !== written),
     time: timeOf(place),
     scales: around.map(announcedScales).find(({ length }) => length > 0) ?? place.outline.scales,
   };

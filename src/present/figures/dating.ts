@@ -51,36 +51,36 @@ export function timeAround(place: Place, limit = place.phrase.start): Time {
   return timeOfSource(place, place.around("period", accept));
 }
 
+/** "Since 2022" and "since then" run to the present, whatever period went before. */
+function runsToPresent(place: Place): boolean {
+  const [source, base] = [place.find("period"), place.find("base")];
+  if (!source || !base) return false;
+  if (base.reach === "context") {
+    const after = source.members.at(-1)?.start ?? 0;
+    const isSinceThen = (each: Mention): boolean =>
+      each.start > after && /since then/i.test(place.outline.wordsIn(each));
+    return source.reach === "context" && base.members.some(isSinceThen);
+  }
+  const isCarried = source.reach === "context" || source.reach === "sentence";
+  return isCarried && base.reach !== source.reach && /\bsince\b(?! been)/i.test(place.words);
+}
+
+/** "Q3 was the best quarter of 2024" is about that quarter. */
+function topicInYear({ sentence: [opening] }: Place, source: Source | undefined): Time | undefined {
+  if (!opening || !/^\W*¤ was .* of ¤/.test(opening.shape)) return undefined;
+  const [topic, year] = opening.groups.flatMap(({ members }) => members).filter(({ period }) => period);
+  const isOfYear = isPartOfYear(topic?.period) && year === source?.members[0];
+  return isOfYear ? named({ ...topic?.period, year: year?.period?.year }) : undefined;
+}
+
 /** The period that is named for a phrase. */
 export function statedTime(place: Place): Time {
-  const [source, base] = [place.find("period"), place.find("base")];
-  // "Since 2022" runs to the present, whatever period went before.
-  const isSince =
-    base &&
-    base.reach !== "context" &&
-    base.reach !== source?.reach &&
-    /\bsince\b(?! been)/i.test(place.words);
-  const isSinceThen =
-    base?.reach === "context" &&
-    source?.reach === "context" &&
-    base.members.some(
-      (each) =>
-        /since then/i.test(place.outline.wordsIn(each)) && each.start > (source.members.at(-1)?.start ?? 0),
-    );
-  if (isSinceThen) return latest;
-  if (isSince && (source?.reach === "context" || source?.reach === "sentence")) return latest;
+  if (runsToPresent(place)) return latest;
+  const source = place.find("period");
   // A cell may have its quarter in one heading and its year in another.
   const part = place.named("period", place.passage.headings).find(({ period }) => isPartOfYear(period));
   if (part && source?.reach === "heading") return resolve(place, part);
-  // "Q3 was the best quarter of 2024" is about that quarter.
-  const [topic, year] =
-    place.sentence[0]?.groups.flatMap(({ members }) => members).filter(({ period }) => period) ?? [];
-  const isOfYear =
-    topic &&
-    isPartOfYear(topic.period) &&
-    year === source?.members[0] &&
-    /^\W*¤ was .* of ¤/.test(place.sentence[0]?.shape ?? "");
-  return isOfYear ? named({ ...topic.period, year: year?.period?.year }) : timeOfSource(place, source);
+  return topicInYear(place, source) ?? timeOfSource(place, source);
 }
 
 /** The period that another phrase matched or names, if any. */
@@ -145,12 +145,8 @@ function resolve(place: Place, { period = {}, start }: Mention): Time {
   if (relative === "same")
     return either(around, /that|same|then|time/i.test(words) && last, span && inYearNear(place, { span }));
   // "Last year" is the latest, unless it is set against this year.
-  if (
-    relative === "last" &&
-    !isCompared &&
-    !/\bthis (?:year|quarter)/i.test(place.context) &&
-    !/\btoday\b/i.test(place.words)
-  )
+  const namesPresent = /\bthis (?:year|quarter)/i.test(place.context) || /\btoday\b/i.test(place.words);
+  if (relative === "last" && !isCompared && !namesPresent)
     return orElse(either(named(period), span === "quarter" && earlier(latest)), earlier(latest, period));
   if (/before that/i.test(words)) return earlier(last, period);
   if (months < 0 || place.phrase.opener === "and") return earlier(either(last, around), period);

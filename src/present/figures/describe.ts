@@ -12,28 +12,29 @@ const plain = (name = ""): string =>
     80,
   );
 
+/** A mark is read by the whole channel, so it names only a ticker, or a subject that the answer or a public document does. */
+const mayName = ({ match, subjects }: Evidence, answer: string): boolean =>
+  !!match.url ||
+  answer.toLowerCase().includes(match.subject?.toLowerCase() ?? "") ||
+  /^[A-Z.-]{1,6}$/.test(subjects[0] ?? "");
+
+function signIn({ match, change }: Evidence): string {
+  if (change) return match.value < 0 ? "a fall" : "a rise";
+  return match.value < 0 ? "negative" : "positive";
+}
+
 /** What a number really is, in the respects in which the answer has it wrong. */
-export function describe(
-  { match, prose, scale, operands, change, subjects }: Evidence,
-  faults: Fault[],
-  answer: string,
-): string {
+export function describe(evidence: Evidence, faults: Fault[], answer: string): string {
+  const { match, prose, scale, operands } = evidence;
   const has = (fault: Fault): boolean => faults.includes(fault);
   if (faults.length === 1 && has("direction")) return "the results show the opposite direction";
-  if (faults.length === 1 && has("sign"))
-    return `this is ${change ? (match.value < 0 ? "a fall" : "a rise") : match.value < 0 ? "negative" : "positive"}`;
+  if (faults.length === 1 && has("sign")) return `this is ${signIn(evidence)}`;
   if (faults.length === 1 && has("period") && (prose || scale))
     return `this is for ${plain(scale ? match.period : "") || "another period"}`;
   if (prose && !(has("subject") && match.subject)) return "the source says this of something else";
   if (operands && !match.line) return "this was calculated from other figures";
   const owners = [
-    // A mark is read by the whole channel, so it names only a subject that the answer or a public document does.
-    has("subject") &&
-      (match.url ||
-      answer.toLowerCase().includes(match.subject?.toLowerCase() ?? "") ||
-      /^[A-Z.-]{1,6}$/.test(subjects[0] ?? "")
-        ? match.subject
-        : "someone else"),
+    has("subject") && (mayName(evidence, answer) ? match.subject : "someone else"),
     has("segment") && (match.segment ?? "the whole company"),
     has("period") && match.period?.split(", ")[0],
   ].filter(Boolean);

@@ -1,6 +1,7 @@
 import type { Claim } from "./claims.ts";
 import { otherTime } from "./doubtful-times.ts";
 import { FORMULAS } from "./formulas.ts";
+import { contains } from "./layout.ts";
 import type { Dimension, Mention } from "./names.ts";
 import { isScore } from "./phrases.ts";
 import type { Place } from "./place.ts";
@@ -29,8 +30,7 @@ function linesBeside(claim: Claim): string[] {
   const names = unspent(place, "line");
   const isHint = place.find("line")?.members.every((each) => each.isHint) && lines.length > 1;
   const others = names.filter(({ ids }) => !ids.some((id) => lines.includes(id)));
-  const isTangled =
-    lines.length > 1 || others.some(({ start }) => start >= phrase.start && start < phrase.end);
+  const isTangled = lines.length > 1 || others.some((each) => contains(phrase, each));
   return [...(isTangled ? idsOf(others) : []), ...(isHint ? [...linesNear(claim, 2), "revenue"] : [])];
 }
 
@@ -38,11 +38,8 @@ function linesBeside(claim: Claim): string[] {
 function linesAround(facts: Facts, claim: Claim, { isAstray }: Doubt): string[] {
   const { place, phrase, figure } = claim;
   const first = place.outline.placeOf(phrase.list[0] ?? phrase) ?? place;
-  if (
-    hasUnknownHeading(place) ||
-    (isAstray && (hasUnknownName(first) || (figure.isForeign && hasUnknownWords(phrase))))
-  )
-    return facts.lines;
+  const isCalledOther = hasUnknownName(first) || (figure.isForeign && hasUnknownWords(phrase));
+  if (hasUnknownHeading(place) || (isAstray && isCalledOther)) return facts.lines;
   const isNew =
     isAstray ||
     (place.find("line")?.isSpent &&
@@ -77,55 +74,81 @@ function maySegment({ place, phrase }: Claim): boolean {
   return !place.names("segment") && (!source || !!isLeft) && clause.some(hasUnknownWords);
 }
 
+/** Names to try in place of a claim's own. False or undefined where there is no doubt. */
+type Change = Partial<Claim> | false | undefined;
+
+/** Whether a figure is set against another. In "75% to 47%" the second may be that of a company that is not named. */
+const isRival = ({ place, phrase }: Claim): boolean =>
+  phrase.opener === "to"
+    ? isScore(phrase)
+    : /^(?:to|vs|versus|against)/.test(phrase.opener) && !place.names("period");
+
+function otherLines(facts: Facts, claim: Claim, doubt: Doubt): Change[] {
+  const { place, time } = claim;
+  const lines = place.names("line") ? linesBeside(claim) : linesAround(facts, claim, doubt);
+  const mayBeLatest = doubt.isEmpty && !place.names("period");
+  return [...new Set(lines)].map((line) => ({
+    lines: [line],
+    time: mayBeLatest ? either(time, latest) : time,
+  }));
+}
+
+function otherTimes(facts: Facts, claim: Claim, doubt: Doubt): Change[] {
+  const { place } = claim;
+  const time = otherTime(facts, claim, doubt);
+  return [time && { time }, isBracketedPeer(place) && !place.find("base") && { time: previous(claim.time) }];
+}
+
+function otherWholes({ place, phrase, figure, form }: Claim, { isAstray }: Doubt): Change[] {
+  const isShare = figure.kind === "percent" && form !== "change" && !place.names("whole");
+  const wholes = [
+    ...place.ids("line", place.near(isAstray ? 2 : 1)),
+    ...place.ids("whole", place.near(1)),
+    "revenue",
+    ...(place.words.includes("of the total") ? ["assets"] : []),
+  ];
+  // "20% to 22% of sales" may be a range.
+  const mayBeRange = isScore(phrase) && phrase.list[1]?.opener === "to";
+  return [
+    isShare && { wholes },
+    mayBeRange && { time: either(highest(reported), lowest(reported)), wholes: place.ids("whole") },
+  ];
+}
+
+function otherSegments(claim: Claim, { isAstray }: Doubt): Change[] {
+  const { place, segments } = claim;
+  const unused = unspent(place, "segment", 1).filter(
+    (each) => !place.find("segment")?.members.includes(each),
+  );
+  return [
+    maySegment(claim) && { segments: [] },
+    isAstray && { segments: [...segments, ...idsOf(unused)] },
+    isRival(claim) &&
+      !place.names("segment") && { segments: [...segments, ...place.ids("segment", place.near(1))] },
+  ];
+}
+
+function otherSubjects(claim: Claim, { isAstray }: Doubt): Change[] {
+  const { place, phrase } = claim;
+  if (place.names("subject")) return [];
+  const near = phrase.role === "comparison" ? ["", ...place.ids("subject", place.near(1))] : lastNamed(place);
+  const mayBeAny = isRival(claim) || isDescribed(place) || (phrase.list[1]?.opener === "to" && isAstray);
+  return [isAstray && { subjects: near }, mayBeAny && { subjects: [] }];
+}
+
 /**
  * What else a figure may be where the reading is unsure: a name is loose or carried over, or words beside it were not
  * understood. A figure that fits one of these is neither warned of nor counted as matched.
  */
 export function doubtfulReadings(facts: Facts, claim: Claim, doubt: Doubt): Claim[] {
-  const { isAstray } = doubt;
-  const [{ place, phrase, figure, form }, time] = [claim, otherTime(facts, claim, doubt)];
-  const lines = place.names("line") ? linesBeside(claim) : linesAround(facts, claim, doubt);
-  const isShare = figure.kind === "percent" && form !== "change" && !place.names("whole");
-  // In "75% to 47%" the second may be that of a company that is not named.
-  const isRival =
-    /^(?:to|vs|versus|against)/.test(phrase.opener) &&
-    (phrase.opener === "to" ? isScore(phrase) : !place.names("period"));
-  const otherSegments = unspent(place, "segment", 1).filter(
-    (each) => !place.find("segment")?.members.includes(each),
-  );
-  const others: (Partial<Claim> | false | undefined)[] = [
-    ...[...new Set(lines)].map((line) => ({
-      lines: [line],
-      ...(doubt.isEmpty && !place.names("period") && { time: either(claim.time, latest) }),
-    })),
-    time && { time },
-    isBracketedPeer(place) && !place.find("base") && { time: previous(claim.time) },
-    isShare && {
-      wholes: [
-        ...place.ids("line", place.near(isAstray ? 2 : 1)),
-        ...place.ids("whole", place.near(1)),
-        "revenue",
-        ...(/of the total/.test(place.words) ? ["assets"] : []),
-      ],
-    },
-    // "20% to 22% of sales" may be a range.
-    isScore(phrase) &&
-      phrase.list[1]?.opener === "to" && {
-        time: either(highest(reported), lowest(reported)),
-        wholes: place.ids("whole"),
-      },
-    maySegment(claim) && { segments: [] },
-    isAstray && { segments: [...claim.segments, ...idsOf(otherSegments)] },
-    isRival &&
-      !place.names("segment") && { segments: [...claim.segments, ...place.ids("segment", place.near(1))] },
-    isAstray &&
-      !place.names("subject") && {
-        subjects:
-          phrase.role === "comparison" ? ["", ...place.ids("subject", place.near(1))] : lastNamed(place),
-      },
-    (isAstray || (form === "change" ? !claim.way : hasUnknownVerb(phrase))) && { form: "either" },
-    (isRival || isDescribed(place) || (phrase.list[1]?.opener === "to" && isAstray)) &&
-      !place.names("subject") && { subjects: [] },
+  const isFormOpen = doubt.isAstray || (claim.form === "change" ? !claim.way : hasUnknownVerb(claim.phrase));
+  const changes: Change[] = [
+    ...otherLines(facts, claim, doubt),
+    ...otherTimes(facts, claim, doubt),
+    ...otherWholes(claim, doubt),
+    ...otherSegments(claim, doubt),
+    ...otherSubjects(claim, doubt),
+    isFormOpen && { form: "either" },
   ];
-  return others.flatMap((other) => (other ? { ...claim, ...other } : []));
+  return changes.flatMap((change) => (change ? { ...claim, ...change } : []));
 }

@@ -19,7 +19,7 @@ import {
 import type { Field } from "../hints.ts";
 import { lineOf } from "./glossary.ts";
 import { shifted, type When, whenOf } from "./periods.ts";
-import { announcedScales, scan } from "./scan.ts";
+import { announcedScales, scan, YEAR } from "./scan.ts";
 
 /** What a figure was matched to. */
 export interface Match {
@@ -109,7 +109,7 @@ export function inText(given: string, origin: Origin): Evidence[] {
   const { subjects, segment, axis, when, lineNames } = origin;
   const { from, subject, line, period, url, formula } = origin.match;
   return scan(text).flatMap(({ kind, size, sign, scaled, currencies, text: written, start }) => {
-    if (/^(19|20)\d\d$/.test(written)) return [];
+    if (YEAR.test(written)) return [];
     const factors = scaled || kind === "percent" ? [1] : [1, ...scales];
     // This runs for every number, and spreading `origin` would take most of the check's time.
     return factors.map((factor) => ({

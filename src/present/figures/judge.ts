@@ -50,12 +50,12 @@ function misnamed(facts: Facts, claim: Claim, hits: Evidence[]): Verdict[] {
 /** Text is read less surely than data. Where data gives what is named, text counts only if it surely gives something else. */
 function isOverruled({ claim, expected }: Reading, { evidence }: Verdict, others: Verdict[]): boolean {
   if (expected.length === 0 || isRestated(claim.place.words)) return false;
-  const mistaken = others.some(({ faults }) => faults.length < 2);
   const isSame = ({ evidence: other }: Verdict): boolean =>
     Math.abs(Math.abs(valueOf(evidence) / valueOf(other)) - 1) < SAME;
   if (others.some(isSame)) return true;
-  if (!mistaken) return evidence.match.from === "unsure" && !!evidence.operands && !isAstray(claim, expected);
-  return evidence.match.from === "unsure";
+  if (evidence.match.from !== "unsure") return false;
+  const isMistaken = others.some(({ faults }) => faults.length < 2);
+  return isMistaken || (!!evidence.operands && !isAstray(claim, expected));
 }
 
 /** What a figure may be that has no line: a number that someone gave, a calculator's result, or arithmetic on the figures before. */
@@ -101,14 +101,8 @@ export function judge(facts: Facts, documents: () => Documents, claim: Claim): V
   const other = reread(facts, reading);
   if (other) return { ...verdict(other), isGuess: true };
 
-  const named = [
-    ...asked,
-    ...misnamed(
-      facts,
-      claim,
-      hits.filter(({ line }) => line),
-    ),
-  ];
+  const withLines = hits.filter(({ line }) => line);
+  const named = [...asked, ...misnamed(facts, claim, withLines)];
   const isMistaken = named.some(({ faults }) => faults.length < 2 || !faults.includes("period"));
   const verdicts = [...named, ...unnamed(facts, reading, isMistaken)];
   const stated = judgeByDocuments(documents(), claim);

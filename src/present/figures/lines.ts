@@ -1,6 +1,7 @@
 import type { Claim } from "./claims.ts";
 import { FORMULAS } from "./formulas.ts";
 import { isFlow, isKnownLine, isRate, relatedTo } from "./glossary.ts";
+import { contains } from "./layout.ts";
 import type { Mention } from "./names.ts";
 import type { Place } from "./place.ts";
 import type { Written } from "./scan.ts";
@@ -18,8 +19,7 @@ export function linesNamed(place: Place, figure: Written): string[] {
   // A margin or a price that was named for another figure says nothing of an amount in millions.
   const isUnfit = (id: string): boolean =>
     figure.kind === "money" && (isRate(id) || (figure.size > 1e5 && isPerShare(id)));
-  const fits = ({ ids, start }: Mention): boolean =>
-    (start >= phrase.start && start < phrase.end) || !ids.every(isUnfit);
+  const fits = (each: Mention): boolean => contains(phrase, each) || !each.ids.every(isUnfit);
   const { ids = [], members = [] } = place.find("line", fits) ?? {};
   const isHint = members[0]?.isHint;
   if (members.length !== 1 || (ids.length === 1 && !isHint))
@@ -41,14 +41,9 @@ export function linesNamed(place: Place, figure: Written): string[] {
   const narrowed = ids.filter(
     (id) => isKnownLine(id) && [...before, ...before.flatMap(relatedTo)].includes(id),
   );
-  if (
-    narrowed.length > 0 &&
-    (isNear ||
-      isHint ||
-      (!last?.isSpent && before.length === 1) ||
-      /\b(?:the|that|this) ¶/i.test(phrase.shape))
-  )
-    return narrowed;
+  const isOnlyTopic = !last?.isSpent && before.length === 1;
+  const pointsBack = /\b(?:the|that|this) ¶/i.test(phrase.shape);
+  if (narrowed.length > 0 && (isNear || isHint || isOnlyTopic || pointsBack)) return narrowed;
   // "Equity per share" is an amount divided by the shares.
   if (!isHint) return ids.includes("price") && last?.reach === "phrase" ? before : ids;
   return isNear || !last?.isSpent || !ids.some(isKnownLine) ? [...ids, ...before] : ids;

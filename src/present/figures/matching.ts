@@ -6,11 +6,11 @@ import { roundsTo } from "./value.ts";
 import { isTaken, unlessChance, type Verdict, verdict } from "./verdict.ts";
 
 /** A wrong figure is seldom further than this factor from the right one, and a misread one often is. */
-const ALIKE = 2;
+const MISREAD_FACTOR = 2;
 
 /** Whether a figure's words allow nothing of about its size that is not taken. They were then likely misread. */
 export function isAstray(claim: Claim, expected: Evidence[]): boolean {
-  const isAlike = roundsTo(claim, ALIKE);
+  const isAlike = roundsTo(claim, MISREAD_FACTOR);
   return !expected.some((each) => isAlike(each) && !isTaken(claim, each));
 }
 

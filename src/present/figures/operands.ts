@@ -21,6 +21,7 @@ const TOTALS: Record<string, string[]> = {
   ...{ current_debt: ["debt"], long_term_debt: ["debt"] },
   ...{ buybacks: ["shareholder_returns"], dividends_paid: ["shareholder_returns"] },
 };
+const RATIO = /ratio|conver|cover|payout/i;
 const GROSS = /\b(?:gross|before|segments?|divisions)\b/i;
 const REST = /\b(?:other|rest|remain(?:ing|der)|else\w*)\b/i;
 
@@ -90,9 +91,41 @@ function totalsBefore(facts: Facts, { recent }: Place, series: Series): Series[]
   return [...before, ...sum([series, ...peers.slice(0, MOST_SERIES)], false)];
 }
 
+/** The lines that an amount may be divided by where no whole is named. */
+function wholesImplied({ figure, form, place }: Claim, { segment }: Evidence): string[] {
+  const isOfAny = figure.kind !== "percent" || RATIO.test(place.context);
+  // A share that names no line of its own is of the same whole as the one before.
+  const isLikeLast = !place.names("line") && form !== "change";
+  return [
+    ...(isOfAny ? place.ids("line", place.near(place.words.includes("cover") ? 2 : 1)) : []),
+    ...(isOfAny || isLikeLast ? place.ids("whole", place.near(1)) : []),
+    ...(!segment && OF_REVENUE.test(place.context) ? ["revenue"] : []),
+  ];
+}
+
+function lineDivisors(claim: Claim, amount: Evidence): string[] {
+  const { wholes, phrase } = claim;
+  if (wholes.some(isKnownLine)) return wholes;
+  const totals = /# of\b/.test(phrase.shape) ? (TOTALS[amount.line ?? ""] ?? []) : [];
+  return [...wholes, ...totals, ...(wholes[0] ? [] : wholesImplied(claim, amount))];
+}
+
+/** A segment is a share of the company, which is "", or of the segment that it is in. */
+function segmentDivisors(facts: Facts, { wholes, place }: Claim, { line = "", segment }: Evidence): string[] {
+  if (!wholes.includes(line) && wholes.some(isKnownLine)) return wholes;
+  if (!segment) return [...wholes, ""];
+  // Gross revenue is the company's without a deduction, such as rebates or sales between segments.
+  const gross = (GROSS.test(place.context) ? facts.ofLine(line) : []).flatMap(([first]) =>
+    first.segment && !first.change && valueOf(first) < 0 ? outside(first.segment) : [],
+  );
+  const named = OF_LAST.test(place.phrase.shape) ? place.ids("segment") : [];
+  return [...wholes, "", ...gross, parentOf(segment) ?? "", ...named];
+}
+
 /** An amount as a share or a multiple of another: the one that is named, or else the company's or its revenue. */
-export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, series: Series): Series[] {
-  const [{ line = "", segment, change, kind }] = series;
+export function ratiosOf(facts: Facts, claim: Claim, series: Series): Series[] {
+  const { wholes, figure, form, place } = claim;
+  const [{ line = "", change, kind }] = series;
   if (change || kind === "percent" || isRate(line) || (form === "change" && !figure.isPoints)) return [];
   const divide = (divisors: Series[], operator: "/" | "%", own = {}): Series[] =>
     divisors.flatMap((whole) => combine(series, whole, (a, b) => calculate(a, operator, b, own)));
@@ -100,40 +133,13 @@ export function ratiosOf(facts: Facts, { wholes, figure, form, place }: Claim, s
     const isByShares = /\b(?:per|a) share\b/i.test(place.words) && !/eps|price|share|income|divid/.test(line);
     return divide(facts.variantsOf(series, "line", isByShares ? SHARES : []), "/", { kind: "money" });
   }
-  const isOfAny = figure.kind !== "percent" || /ratio|conver|cover|payout/i.test(place.context);
-  const implied = isOfAny
-    ? [
-        ...place.ids("line", place.near(/cover/.test(place.words) ? 2 : 1)),
-        ...place.ids("whole", place.near(1)),
-      ]
-    : [];
-  // A share that names no line of its own is of the same whole as the one before.
-  if (!place.names("line") && form !== "change") implied.push(...place.ids("whole", place.near(1)));
-  if (!segment && OF_REVENUE.test(place.context)) implied.push("revenue");
-  const isOfCompany = wholes.includes(line) || !wholes.some(isKnownLine);
-  // Gross revenue is the company's without a deduction, such as rebates or sales between segments.
-  const deductions =
-    segment && GROSS.test(place.context)
-      ? facts.ofLine(line).filter(([first]) => first.segment && !first.change && valueOf(first) < 0)
-      : [];
-  const gross = deductions.map(([first]) => outside(first.segment ?? ""));
-  const parents = segment
-    ? [parentOf(segment) ?? "", ...(OF_LAST.test(place.phrase.shape) ? place.ids("segment") : [])]
-    : [];
-  const totals = /# of\b/.test(place.phrase.shape) ? (TOTALS[line] ?? []) : [];
+  const isOfLast = OF_LAST.test(place.phrase.shape) || (isMultiple(figure) && place.words.includes("cover"));
+  const isOfItself = figure.size === 100 && wholes.includes(line);
   const divisors = [
-    ...facts.variantsOf(
-      series,
-      "line",
-      wholes.some(isKnownLine) ? wholes : [...wholes, ...totals, ...(wholes[0] ? [] : implied)],
-    ),
-    ...facts.variantsOf(series, "segment", isOfCompany ? [...wholes, "", ...gross, ...parents] : wholes),
-    ...(OF_LAST.test(place.phrase.shape) || (isMultiple(figure) && /cover/.test(place.words))
-      ? totalsBefore(facts, place, series)
-      : []),
-    ...(figure.size === 100 && wholes.includes(line)
-      ? [series]
-      : facts.variantsOf(series, "subject", wholes)),
+    ...facts.variantsOf(series, "line", lineDivisors(claim, series[0])),
+    ...facts.variantsOf(series, "segment", segmentDivisors(facts, claim, series[0])),
+    ...(isOfLast ? totalsBefore(facts, place, series) : []),
+    ...(isOfItself ? [series] : facts.variantsOf(series, "subject", wholes)),
   ];
   facts.spend(divisors.length * series.length);
   return divide(divisors, figure.kind === "percent" ? "%" : "/");

@@ -12,7 +12,9 @@ import { fromNames, fromNeighbours, fromSomeParts, isPrecise } from "./workings.
 /** Finds what a figure is if it was misread. `expected` is what its words allow, and `hits` are the reported values that round to it. */
 export type Reading = { claim: Claim; expected: Evidence[]; hits: Evidence[] };
 
+/** Words that suggest arithmetic which a sentence does not spell out. */
 const LEFT_OVER = /spare|left|remain/;
+const SUBTRACTED = /¶ (?:less|minus) ¶/;
 const ADJUSTED =
   /\bwould\b|\btreat|\b(?:net of|including|excluding|without) (?:it|them|that|those)\b|\b(?:counting|adding)\b|\bless \W?\d/i;
 
@@ -31,6 +33,12 @@ export function reread(facts: Facts, reading: Reading): Evidence | undefined {
     .find(({ operands }) => isRepeat || operands);
 }
 
+/** "Excluding it", "$2B to spare" and "profit less capex" work on what is named nearby. */
+const isAdjusted = ({ place, phrase }: Claim): boolean =>
+  ADJUSTED.test(place.words) ||
+  /spare|left/.test(phrase.tail) ||
+  place.sentence.some(({ shape }) => SUBTRACTED.test(shape));
+
 /** The last tries before a warning. `isMistaken` says that the results have the number, with only one thing wrong. */
 export function doubted(facts: Facts, reading: Reading, isMistaken: boolean): Evidence | undefined {
   const { claim, expected } = reading;
@@ -43,13 +51,7 @@ export function doubted(facts: Facts, reading: Reading, isMistaken: boolean): Ev
   }
   const mayFollow = !isMistaken || doubt.isAstray || LEFT_OVER.test(claim.place.words);
   const worked = [mayFollow ? fromNeighbours(claim) : [], fromSomeParts(facts, claim)];
-  const named =
-    (doubt.isAstray && !isMistaken) ||
-    ADJUSTED.test(claim.place.words) ||
-    /spare|left/.test(claim.phrase.tail) ||
-    claim.place.sentence.some(({ shape }) => /¶ (?:less|minus) ¶/.test(shape))
-      ? fromNames(facts, claim)
-      : [];
+  const named = (doubt.isAstray && !isMistaken) || isAdjusted(claim) ? fromNames(facts, claim) : [];
   return (
     worked.flatMap((each) => matching(facts, claim, each)).find(passes)?.evidence ??
     unlessChance(claim, named).find(roundsTo(claim))

@@ -26,6 +26,8 @@ export interface Written {
   isForeign: boolean;
 }
 
+export const YEAR = /^(?:19|20)\d\d$/;
+
 const CODES = Intl.supportedValuesOf("currency");
 /** The signs and words for money, and the currencies that each may stand for. */
 const SIGNS = new Map(
@@ -127,8 +129,7 @@ function borrowUnits(first: Written, second: Written, between: string): Written 
   const joined = RANGE.test(between) && (between.trim() !== "" || /^[-–]/.test(second.text));
   const isYear =
     first.kind === "plain" &&
-    (/^(19|20)\d\d$/.test(first.text) ||
-      (!first.isFigure && /to|and/.test(between) && second.kind === "money"));
+    (YEAR.test(first.text) || (!first.isFigure && /to|and/.test(between) && second.kind === "money"));
   if (!joined || first.scaled || isYear || first.kind === "percent") return first;
   const size = first.size * (/b/.test(second.text) ? 0.01 : 1);
   if (second.kind === "percent" && first.kind === "plain")

@@ -13,6 +13,11 @@ const PROFITS = /income|eps|margin|profit|equity|ebitda|^(?:free|operating)_cash
 const MERIT = /improv|better|wors|deteriorat/i;
 const SIZE = /wide|narrow|deep|balloon|swell|shr[aiu]nk|bigger|larger|smaller|gr[eo]w/i;
 
+/** In "was ($5M)" the brackets are a minus sign, and no aside. */
+const BRACKET_AS_MINUS = /(?:\b(?:was|were|of|to|from|is|at)|:)\s*\(\s*$/;
+/** The words after a figure that may give its sign, as in "$5M in net losses". */
+const NAME_AFTER = /^\s*(?:in |of )?(?:net |operating |cash |unrealized |went |going )?\w+/;
+
 const speaksOfLoss = (text: string): boolean => polaritiesIn(text).includes(-1);
 const isBracketed = ({ phrase, figure }: Claim): boolean =>
   /\(\s*$/.test(phrase.lead) || figure.text.startsWith("–");
@@ -51,37 +56,25 @@ function changeAgrees(claim: Claim, evidence: Evidence): boolean {
   );
 }
 
-/** A sign is often put in words, as in "a loss of $5M". Prose in a result may have done the same. */
-export function signAgrees(claim: Claim, evidence: Evidence): boolean {
-  const { figure, phrase, form, way, place } = claim;
-  const { line = "", change, prose, operands } = evidence;
-  if (change) return changeAgrees(claim, evidence);
-  const isAccounting =
-    /(?:\b(?:was|were|of|to|from|is|at)|:)\s*\(\s*$/.test(phrase.lead) ||
-    (phrase.lead.trim() === "(" && place.before.length === 0);
-  const named =
-    /^\s*(?:in |of )?(?:net |operating |cash |unrealized |went |going )?\w+/.exec(phrase.tail)?.[0] ?? "";
-  const worded = polaritiesIn(`${phrase.lead} ${named}`).at(-1) ?? 0;
-  // Net cash is net debt below zero, and tax below zero is a benefit.
-  if (line === "net_cash" && !figure.sign) return valueOf(evidence) >= 0;
-  if (line === "net_debt" && valueOf(evidence) < 0 && !figure.sign)
-    return (
-      /net cash|negative|more cash|cash exceed/i.test(place.context) || isAccounting || isBracketed(claim)
-    );
-  if (line === "tax" && valueOf(evidence) < 0 && /expense|charge|paid|bill/i.test(place.ownWords))
-    return (
-      figure.sign < 0 || /benefit|credit|negative/i.test(place.ownWords) || isAccounting || isBracketed(claim)
-    );
-  const implied = isAccounting ? -1 : figure.kind === "percent" ? Math.min(worded, 0) : worded;
-  const sign = figure.sign || (form === "change" && signOf(way)) || implied;
-  const isUnsigned =
-    !!prose ||
-    (!!operands && !line) ||
-    (COSTS.test(line) && !/benefit/.test(place.ownWords)) ||
-    (!figure.sign && POSITIVE.test(line));
-  if (valueOf(evidence) >= 0) return sign >= 0 || isUnsigned;
-  if (isDeduction(evidence)) return figure.sign <= 0 && !/positive/.test(phrase.lead);
-  if (sign || /positive/.test(phrase.lead)) return sign < 0 && !/positive/.test(phrase.lead);
+const isAccounting = ({ phrase, place }: Claim): boolean =>
+  BRACKET_AS_MINUS.test(phrase.lead) || (phrase.lead.trim() === "(" && place.before.length === 0);
+
+/** Net cash is net debt below zero, and tax below zero is a benefit. Undefined where these words do not decide. */
+function oppositeAgrees(claim: Claim, evidence: Evidence): boolean | undefined {
+  const { figure, place } = claim;
+  const [{ line }, isNegative] = [evidence, valueOf(evidence) < 0];
+  const hasBrackets = isAccounting(claim) || isBracketed(claim);
+  if (line === "net_cash" && !figure.sign) return !isNegative;
+  if (line === "net_debt" && isNegative && !figure.sign)
+    return hasBrackets || /net cash|negative|more cash|cash exceed/i.test(place.context);
+  if (line === "tax" && isNegative && /expense|charge|paid|bill/i.test(place.ownWords))
+    return hasBrackets || figure.sign < 0 || /benefit|credit|negative/i.test(place.ownWords);
+  return undefined;
+}
+
+/** Whether a figure that has no sign of its own may be below zero, by its line or by the words around it. */
+function mayBeNegative(claim: Claim, line: string): boolean {
+  const { figure, phrase, place } = claim;
   if (line === "investing_cash_flow" || (line.endsWith("cash_flow") && /\bout\b/.test(phrase.tail)))
     return true;
   // A loss that comes with a later figure is that one's.
@@ -93,6 +86,27 @@ export function signAgrees(claim: Claim, evidence: Evidence): boolean {
     speaksOfLoss(place.names("line") ? `${place.headings} ${upTo.join(" ")}` : place.context) ||
     (!PROFITS.test(line) && suggestsFall(place.words))
   );
+}
+
+/** A sign is often put in words, as in "a loss of $5M". Prose in a result may have done the same. */
+export function signAgrees(claim: Claim, evidence: Evidence): boolean {
+  const { figure, phrase, form, way, place } = claim;
+  const { line = "", change, prose, operands } = evidence;
+  if (change) return changeAgrees(claim, evidence);
+  const opposite = oppositeAgrees(claim, evidence);
+  if (opposite !== undefined) return opposite;
+  const worded = polaritiesIn(`${phrase.lead} ${NAME_AFTER.exec(phrase.tail)?.[0] ?? ""}`).at(-1) ?? 0;
+  const implied = isAccounting(claim) ? -1 : figure.kind === "percent" ? Math.min(worded, 0) : worded;
+  const sign = figure.sign || (form === "change" && signOf(way)) || implied;
+  const isUnsigned =
+    !!prose ||
+    (!!operands && !line) ||
+    (COSTS.test(line) && !/benefit/.test(place.ownWords)) ||
+    (!figure.sign && POSITIVE.test(line));
+  if (valueOf(evidence) >= 0) return sign >= 0 || isUnsigned;
+  if (phrase.lead.includes("positive")) return false;
+  if (isDeduction(evidence)) return figure.sign <= 0;
+  return sign ? sign < 0 : mayBeNegative(claim, line);
 }
 
 /** Whether "rose to", "down from" or "higher than" is so of a level. */

@@ -55,13 +55,8 @@ export function baseOf(place: Place, end: Time): Time {
   const isHeading =
     source?.isSpent === false &&
     (isLevel ? source.periods.every(({ year }) => year) : source.periods.every(({ months }) => months));
-  if (
-    stated &&
-    (place.names("base") ||
-      (source.reach === "clause" && !(source.isSpent && place.names("period"))) ||
-      isHeading)
-  )
-    return stated;
+  const isOfClause = source?.reach === "clause" && !(source.isSpent && place.names("period"));
+  if (stated && (place.names("base") || isOfClause || isHeading)) return stated;
   // Otherwise a change may be between any periods that are spoken of, but "up from $4B" is the one before.
   const isFromTo = phrase.list[1]?.opener === "to" && place.named("period").length === 0;
   const isChange = changeIn(phrase.lead, phrase.tail) !== "";
@@ -89,11 +84,8 @@ function pointedTime(place: Place, stated: Time): Time | undefined {
   const isExact = source?.periods.every(
     (each) => each.quarter ?? each.month ?? each.day ?? each.weekday ?? each.months,
   );
-  if (
-    !pick ||
-    (isExact && source?.reach !== "context" && !source?.isSpent && source?.periods[0]?.relative !== "last")
-  )
-    return undefined;
+  const isOwn = source?.reach !== "context" && !source?.isSpent && source?.periods[0]?.relative !== "last";
+  if (!pick || (isExact && isOwn)) return undefined;
   const picked = either(pick(scopeOf(place)), QUARTERLY.test(place.words) && pick(partsOf(scopeOf(place))));
   // "The highest margin" may be among companies, and "ended 2024 with" may go on to the whole year's figure.
   const isOfTime = (pick === oldest || EXTREME.test(phrase.shape)) && source?.reach !== "phrase";
@@ -122,16 +114,8 @@ function listedTime(place: Place, stated: Time): Time | undefined {
     !first?.names("subject") &&
     list[0]?.opener !== "from" &&
     !list[1]?.opener.match(/to|→|->/);
-  if (
-    !second ||
-    isOfCompanies ||
-    isDated ||
-    isCompared ||
-    differ("subject") ||
-    differ("segment") ||
-    differ("line")
-  )
-    return undefined;
+  const isNamedApart = differ("subject") || differ("segment") || differ("line");
+  if (!second || isOfCompanies || isDated || isCompared || isNamedApart) return undefined;
   const index = list.indexOf(place.phrase);
   const ends = [stated, partsOf(stated), scopeOf(place)].map((end) =>
     earlier(newest(end), { steps: list.length - 1 - index }),

@@ -13,6 +13,10 @@ const COMING_IN =
   /\b(?:gains?|income|profits?|earn\w+|benefit|credit|inflows?|provid\w+|brought in|released|generated)\b/gi;
 const GOING_OUT = /\b(?:los[st]\w*|expenses?|charges?|costs?|outflows?|us(?:ed|ing)|negative)\b/gi;
 
+const PART_OF_YEAR = /quarter|half|nine/;
+const NEXT_TWO_WORDS = /^\s*(?:\S+\s*){0,2}/;
+const IN_BRACKETS = /\(([a-z ]+)\)/i;
+
 /** Whether the words nearest to a figure make it a quarter's, and not that of the year so far. */
 function isOfQuarter({ place: { ownWords, before, near, outline } }: Claim): boolean | undefined {
   const texts = [ownWords, ...[...before.toReversed(), ...near(3)].map(outline.wordsIn)];
@@ -20,24 +24,31 @@ function isOfQuarter({ place: { ownWords, before, near, outline } }: Claim): boo
   return QUARTER.test(nearest) === SO_FAR.test(nearest) ? undefined : QUARTER.test(nearest);
 }
 
+/** Whether years are named for a figure, and a value is of none of them. */
+function isOfOtherYear({ place }: Claim, { when: { fiscal, calendar } }: Evidence): boolean {
+  const { reach, isSpent, periods = [] } = place.find("period") ?? {};
+  if (periods.length === 0 || (reach === "context" && isSpent)) return false;
+  return periods.every(({ year }) => year && year !== fiscal.year && year !== calendar.year);
+}
+
 export function isInTime(claim: Claim, value: Evidence, series: Series): boolean | undefined {
-  const [{ place, phrase }, { order, span, fiscal, calendar }] = [claim, value.when];
+  const { place, phrase } = claim;
+  const { order, span } = value.when;
   const [source, quarterly] = [place.find("period"), isOfQuarter(claim)];
+  // A value with no period agrees only if it is the only one, and the answer gives none either.
   if (order === undefined) return source || quarterly !== undefined || series.length > 1 ? undefined : true;
-  if (quarterly !== undefined && /quarter|half|nine/.test(span ?? "") && (span === "quarter") !== quarterly)
+  if (quarterly !== undefined && PART_OF_YEAR.test(span ?? "") && (span === "quarter") !== quarterly)
     return false;
   // What it is compared with may be another line of the same period.
   const isOfOtherLine = phrase.role === "comparison" && !place.names("period") && place.names("line");
   const meant = either(claim.time, isOfOtherLine && timeAround(place))(series);
-  if (meant.includes(value))
-    return meant.some(({ when }) => when.span === span && when.order !== order) ? undefined : true;
+  if (meant.includes(value)) {
+    const isOneOfSeveral = meant.some(({ when }) => when.span === span && when.order !== order);
+    return isOneOfSeveral ? undefined : true;
+  }
   if (meant.length > 0) return !source && !span ? undefined : false;
-  // The entry has nothing for that time. Only a year that is named for the figure shows that this is another's.
-  const years =
-    source?.reach === "context" && source.isSpent ? [] : (source?.periods.map(({ year }) => year) ?? []);
-  return years.length > 0 && years.every((year) => year && year !== fiscal.year && year !== calendar.year)
-    ? false
-    : undefined;
+  // The entry has nothing for that time, which may have been misread.
+  return isOfOtherYear(claim, value) ? false : undefined;
 }
 
 /** A sentence that is repeated word for word is of its source's time, unless the text before it gives another. */
@@ -55,11 +66,14 @@ function wayOf(text: string): number {
 /** A label such as "income (expense)" says what brackets mean. Without that, they may mark a cost or its opposite. */
 export function isSigned({ phrase, figure }: Claim, { label }: Entry, value: Evidence): boolean | undefined {
   const isNegative = valueOf(value) < 0;
-  if (figure.sign) return figure.sign < 0 === isNegative || undefined;
-  const said = wayOf(`${phrase.lead} ${/^\s*(?:\S+\s*){0,2}/.exec(phrase.tail)?.[0]}`);
-  const [printed, inBrackets] = [wayOf(label), wayOf(/\(([a-z ]+)\)/i.exec(label)?.[1] ?? "")];
+  if (figure.sign) return figure.sign === (isNegative ? -1 : 1) ? true : undefined;
+  const said = wayOf(`${phrase.lead} ${NEXT_TWO_WORDS.exec(phrase.tail)?.[0]}`);
   if (!said) return true;
+  const inBrackets = wayOf(IN_BRACKETS.exec(label)?.[1] ?? "");
   if (inBrackets) return said === (isNegative ? inBrackets : -inBrackets);
-  if (isNegative) return (said < 0 && (printed < 0 || !/expense|charge/i.test(phrase.lead))) || undefined;
-  return (printed ? said === printed : !/los[st]/i.test(phrase.lead)) || undefined;
+  const printed = wayOf(label);
+  // A cost in brackets may be a credit, unless its label names a cost too.
+  if (isNegative) return said < 0 && (printed < 0 || !/expense|charge/i.test(phrase.lead)) ? true : undefined;
+  const agrees = printed ? said === printed : !/los[st]/i.test(phrase.lead);
+  return agrees ? true : undefined;
 }

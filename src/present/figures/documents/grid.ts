@@ -1,5 +1,6 @@
 import { type Span, split } from "../layout.ts";
 import { namedPeriodsIn, type When, whenNamed } from "../periods.ts";
+import { YEAR } from "../scan.ts";
 import type { Document } from "./document.ts";
 
 /** Finds the rows and columns of a table in text. Its cells are set apart by bars, and empty ones may be left out. */
@@ -13,7 +14,6 @@ const RULE = /^[\s|:-]*$/;
 const CELL = /[^|\s](?:[^|]*[^|\s])?/g;
 /** A longer line is no row of a table. */
 const LONGEST_ROW = 2000;
-const YEAR = /^(?:19|20)\d\d$/;
 const UNITS = /\b(?:thousands|[mb]illions)\b/i;
 const CHANGE = /change|growth|increase|decrease|variance|\bvs\b/i;
 const BALANCE = /^balances?\b/i;
@@ -46,11 +46,21 @@ function cellsOf(line: string, offset: number): Span[] {
     .map(({ 0: cell, index }) => ({ start: offset + index, end: offset + index + cell.length }));
 }
 
+/** "February 1 - 28, 2025" is known by its end, and "2025 vs. 2024" by its start. A maturity dates nothing. */
+const NOT_ITS_PERIOD = /\b\d\d? ?[–-] ?(?=\d\d?,)|\b(?:vs|versus|compared|due)\b.*/gi;
+
 function datedBy(words: string): Dated {
-  // "February 1 - 28, 2025" is known by its end, and "2025 vs. 2024" by its start. A maturity dates nothing.
-  const text = words.replace(/\b\d\d? ?[–-] ?(?=\d\d?,)|\b(?:vs|versus|compared|due)\b.*/gi, "");
+  const text = words.replace(NOT_ITS_PERIOD, "");
   const found = namedPeriodsIn(text).findLast(({ period }) => period.year);
   return found ? { period: text.slice(found.start, found.end), when: whenNamed(found.period) } : {};
+}
+
+/** What moved a balance is of the period that ends with the next one. */
+function datedByBalances(rows: Row[]): Row[] {
+  return rows.map((row, at) => {
+    const next = rows.slice(at, at + MOST_MOVES).find((each) => each.dated.isBalance)?.dated;
+    return row.dated.when || !next ? row : { ...row, dated: { ...next, isBalance: false } };
+  });
 }
 
 /** A table with no heading of its own goes on under `above`, that of the one before. */
@@ -71,17 +81,16 @@ export function rowsOf(words: Document["words"], table: Span, above: Heading): R
       });
       if (/^total/i.test(words(cells[0]))) section = [];
     } else if (named.length === 1 && (rows[0] || isHeaded || words(named[0]).endsWith(":"))) {
+      // A line of one cell begins a section, or dates the rows under it.
       const own = datedBy(words(named[0]));
       [section, dated] = own.when ? [[], own] : [named, dated];
-    } else if (named[0])
+    } else if (named[0]) {
+      // After rows, a line of names begins a new heading.
       heading =
         rows.at(-1)?.heading === heading ? [named] : [...heading.slice(1 - MOST_HEADING_LINES), named];
+    }
   }
-  // What moved a balance is of the period that ends with the next one.
-  return rows.map((row, at) => {
-    const next = rows.slice(at, at + MOST_MOVES).find((each) => each.dated.isBalance)?.dated;
-    return row.dated.when || !next ? row : { ...row, dated: { ...next, isBalance: false } };
-  });
+  return datedByBalances(rows);
 }
 
 /** A line of a heading with fewer cells than there are columns spreads over them evenly. Its first may head the labels. */

@@ -19,6 +19,8 @@ const LEAD = { own: 1.05, inBlock: 1.8, elsewhere: 8 };
 /** An entry is named only if the answer has this share of its name, and every word that sets it apart from a plainer one. */
 const COVERED = 0.5;
 const QUALIFIER = /^(?:non|exclud|adjust|averag|basic|deferr|other)$/;
+/** Rows that are changes in themselves. */
+const CHANGE_LABEL = /change|increase|decrease|effect/i;
 
 /** A value that rounds to a figure. It is sure if its period and sign could be told. */
 type Found = Verdict & { entry: Ranked; isSure: boolean };
@@ -37,8 +39,8 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
     const isOfForm = claim.form === "either" || isChange === (claim.form === "change");
     const checks = {
       subject: agrees(claim.subjects, subjectOf(each)),
-      // A sentence is less surely a level or a change than a row, and some rows are changes in themselves.
-      line: isOfForm || !entry.isRow || /change|increase|decrease|effect/i.test(entry.label),
+      // A sentence is less surely a level or a change than a row.
+      line: isOfForm || !entry.isRow || CHANGE_LABEL.test(entry.label),
       period: period !== false,
       sign: sign !== false,
       direction: isChange || directionAgrees(claim, sizes[at] ?? each, sizes),
@@ -87,6 +89,28 @@ function isRival(claim: Claim, entry: Ranked, found: Found[]): boolean {
   );
 }
 
+/** Whether a rival is so much better named than the entry that has the number that it must be the one meant. */
+function outranks(rival: Ranked, entry: Ranked): boolean {
+  if (!rival.isNear || rival.coverage <= COVERED) return false;
+  if (rival.block === entry.block) return leadOf(rival, entry) > LEAD.inBlock;
+  return entry.isRow && leadOf(rival, entry) > LEAD.elsewhere;
+}
+
+/** "Goodwill" is not "restructuring", though no entry is of goodwill. */
+const isOtherLine = ({ place, lines }: Claim, { coverage, name }: Ranked): boolean =>
+  place.names("line") && lines.length === 1 && coverage === 0 && name.some(isLine);
+
+const isNamed = ({ isNear, coverage, isRenamed, lacking }: Ranked): boolean =>
+  isNear && coverage >= COVERED && !isRenamed && !lacking.some((term) => QUALIFIER.test(term));
+
+/** A figure that arithmetic on the documents' numbers gives. It is never counted as matched. */
+function byArithmetic(documents: Documents, claim: Claim, ranked: Ranked[]): Verdict | undefined {
+  const workings = workingsOf(documents, claim, ranked);
+  documents.spend(workings.flat().length / 4);
+  const value = workings.flatMap((each) => unlessChance(claim, each)).find(roundsTo(claim));
+  return value && verdict(unsure(value));
+}
+
 /** Holds a claim against the numbers in documents. Undefined if they do not give its number. */
 export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | undefined {
   const [ranked, isHit] = [documents.rankedFor(claim.place), roundsTo(claim)];
@@ -95,12 +119,7 @@ export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | 
     .flatMap((entry) => entry.series.flatMap((series) => foundIn(claim, entry, series)));
   const least = (found[0]?.entry.score ?? 0) * AS_GOOD;
   const [hit] = found.filter(({ entry }) => entry.score >= least).sort((a, b) => rankOf(b) - rankOf(a));
-  const worked = (): Verdict | undefined => {
-    const workings = workingsOf(documents, claim, ranked);
-    documents.spend(workings.flat().length / 4);
-    const value = workings.flatMap((each) => unlessChance(claim, each)).find(isHit);
-    return value && verdict(unsure(value));
-  };
+  const worked = (): Verdict | undefined => byArithmetic(documents, claim, ranked);
   const unread = documents.unread.find(isHit);
   if (unread && !(hit && passes(hit))) return verdict(unsure(unread));
   if (!hit) return worked();
@@ -109,30 +128,18 @@ export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | 
   const rivals = ranked.filter(
     (each) => each !== entry && leadOf(entry, each) <= LEAD.own && isRival(claim, each, found),
   );
-  const isMeant = (rival: Ranked): boolean =>
-    rival.isNear &&
-    rival.coverage > COVERED &&
-    (rival.block === entry.block
-      ? leadOf(rival, entry) > LEAD.inBlock
-      : entry.isRow && leadOf(rival, entry) > LEAD.elsewhere);
-  // "Goodwill" is not "restructuring", though no entry is of goodwill.
-  const isOtherLine =
-    claim.place.names("line") && claim.lines.length === 1 && entry.coverage === 0 && entry.name.some(isLine);
-  if (isOtherLine || rivals.some(isMeant)) {
-    const misnamed: Verdict | undefined = evidence.operands ? undefined : { evidence, faults: ["line"] };
+  const meant = rivals.filter((rival) => outranks(rival, entry));
+  if (isOtherLine(claim, entry) || meant.length > 0) {
+    if (evidence.operands) return worked();
     // A number that nothing ties to the figure may be there by chance.
-    const isStray = entry.score === 0 && !rivals.some((each) => each.block === entry.block && isMeant(each));
-    return isStray || !misnamed ? (worked() ?? misnamed) : misnamed;
+    const isStray = entry.score === 0 && !meant.some(({ block }) => block === entry.block);
+    return (isStray ? worked() : undefined) ?? { evidence, faults: ["line"] };
   }
-  if (!passes(hit))
-    return entry.isNear || rivals.length === 0
-      ? hit
-      : (worked() ?? (found.some(passes) ? verdict(unsure(evidence)) : hit));
+  if (!passes(hit)) {
+    // A fault counts at once only if the entry is plainly the one that is meant.
+    if (entry.isNear || rivals.length === 0) return hit;
+    return worked() ?? (found.some(passes) ? verdict(unsure(evidence)) : hit);
+  }
   documents.remember(claim.phrase, hit);
-  const isNamed =
-    entry.isNear &&
-    entry.coverage >= COVERED &&
-    !entry.isRenamed &&
-    !entry.lacking.some((term) => QUALIFIER.test(term));
-  return hit.isSure && isNamed && rivals.length === 0 ? hit : verdict(unsure(evidence));
+  return hit.isSure && isNamed(entry) && rivals.length === 0 ? hit : verdict(unsure(evidence));
 }

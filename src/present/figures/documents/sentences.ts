@@ -2,9 +2,11 @@ import { groupBy } from "../../../core/maps.ts";
 import { claimOf } from "../claims.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Span } from "../layout.ts";
+import type { Movement } from "../movement.ts";
 import { type Period, whenNamed } from "../periods.ts";
 import type { Phrase } from "../phrases.ts";
 import type { Place } from "../place.ts";
+import type { Written } from "../scan.ts";
 import { changeIn, isRestated, signOf } from "../wording.ts";
 import type { Document } from "./document.ts";
 import { type Entry, seriesOf, wordingOf } from "./entry.ts";
@@ -45,6 +47,27 @@ function nameOf({ terms }: Document, { phrase, before, sentence }: Place): strin
   ];
 }
 
+/** In "rose $5B, or 4%, and $3B", all are changes. */
+function movementAt({ phrase, before }: Place, own: Movement): Movement {
+  const ways = before.map(({ figure, lead, tail }) => (figure ? changeIn(lead, tail) : ""));
+  const way = /^\W*(?:or|and)\W*#/.test(phrase.shape) && ways.findLast(Boolean);
+  return way ? { form: "change", way } : own;
+}
+
+/** A number with the period, the company and the sign that its sentence gives it. */
+function inSentence(number: Evidence, place: Place, figure: Written): Evidence {
+  const [claim, period] = [claimOf(place, figure), periodOf(place)];
+  const { form, way } = movementAt(place, claim);
+  const isFall = form === "change" && !figure.sign && signOf(way) < 0;
+  return {
+    ...number,
+    change: form === "change" ? "yearly" : undefined,
+    when: period ? whenNamed(period) : number.when,
+    subjects: number.subjects.length > 0 ? number.subjects : claim.subjects,
+    match: { ...number.match, value: isFall ? -number.match.value : number.match.value },
+  };
+}
+
 /** `headings` are those that a paragraph stands under. */
 export function entriesOfSentences(
   document: Document,
@@ -56,23 +79,7 @@ export function entriesOfSentences(
     const figure = document.figures.get(number.prose?.start ?? -1);
     const place = figure && document.outline.placeOf(figure);
     if (!place) return [];
-    const [own, period] = [claimOf(place, figure), periodOf(place)];
-    // In "rose $5B, or 4%, and $3B", all are changes.
-    const earlier = /^\W*(?:or|and)\W*#/.test(place.phrase.shape)
-      ? place.before.findLast((each) => each.figure && changeIn(each.lead, each.tail))
-      : undefined;
-    const { form, way } = earlier ? { form: "change", way: changeIn(earlier.lead, earlier.tail) } : own;
-    const change = form === "change" ? "yearly" : undefined;
-    const value = number.match.value * ((change && !figure.sign && signOf(way)) || 1);
-    const evidence: Evidence = {
-      ...{
-        ...number,
-        change,
-        when: period ? whenNamed(period) : number.when,
-        match: { ...number.match, value },
-      },
-      subjects: number.subjects.length > 0 ? number.subjects : own.subjects,
-    };
+    const evidence = inSentence(number, place, figure);
     return [{ evidence, name: nameOf(document, place), label: place.phrase.lead, sentence: place.passage }];
   });
   return [...groupBy(read, ({ name, sentence }) => `${sentence.start} ${name.join()}`).values()].flatMap(

@@ -11,6 +11,9 @@ import { type Column, columnsOf, isValue, type Row } from "./grid.ts";
 /** Reads the rows of a table in text as entries: one for each row, or for each of its cells where the columns have names. */
 
 const PER_UNIT = /\bper\b|price|\beps\b/i;
+const SHARE_LABEL = /^(?:percent|% |as a )/i;
+/** "Total", perhaps with the number of a footnote. */
+const BARE_TOTAL = /^total\W*(?:\d\W*)?$/i;
 /** Tables that do not say so are most often in thousands or millions, but that confirms no figure. */
 const USUAL_SCALES = [1e3, 1e6];
 
@@ -63,10 +66,8 @@ function namesOf(
   before: Row | undefined,
   caption: Span[],
 ): Span[] {
-  if (/^(?:percent|% |as a )/i.test(words(label[0]))) return [...label, ...(before?.label ?? [])];
-  return /^total\W*\d?\W*$/i.test(words(label[0]))
-    ? [...label, ...(section[0] ? section : caption.slice(-1))]
-    : label;
+  if (SHARE_LABEL.test(words(label[0]))) return [...label, ...(before?.label ?? [])];
+  return BARE_TOTAL.test(words(label[0])) ? [...label, ...(section[0] ? section : caption.slice(-1))] : label;
 }
 
 /** `caption` is the text that introduces the table. */
@@ -76,10 +77,12 @@ export function entriesOfTable(document: Document, table: Span, rows: Row[], cap
   return [...groupBy(rows, ({ heading }) => heading)].flatMap(([heading, own]) => {
     const count = Math.max(...own.map(({ values }) => values.length));
     const all = columnsOf(document, heading, count);
+    // What stands over the labels, or alone on its line, is about the whole table.
     const titles = heading.flatMap((cells) =>
       cells.length === count + 1 || !cells[1] ? cells.slice(0, 1) : [],
     );
     const cells = own.flatMap((row, at) => {
+      // A row may leave its columns of change empty.
       const columns = [all, all.filter(({ isChange }) => !isChange)].find(
         ({ length }) => length === row.values.length,
       );

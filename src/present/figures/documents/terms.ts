@@ -17,11 +17,16 @@ const EMPTY = new Set(
   ).split(" "),
 );
 
-const isMovement = (word: string): boolean =>
-  suggestsChange(word) && !/^(?:short|add|reduc|lower|less|more|under|gain|los)/.test(word);
+/** Words of movement that are also parts of names, as in "short-term debt" and "gains". */
+const ALSO_NAMES = /^(?:short|add|reduc|lower|less|more|under|gain|los)/;
+/** What is left of a word without its ending has at least three letters. */
+const ENDING = /(?<=...)(?:(?<!s)s|(?:ie|e)s?|ed|ing|y)$/;
+/** The lines that a verb such as "earned" or "sold" names well enough. */
+const HINTED = /^(?:net_income|revenue|dividend|buybacks)$/;
 
-const stemOf = (word: string): string =>
-  word.replace(/(?<=...)(?:(?<!s)s|(?:ie|e)s?|ed|ing|y)$/, "").slice(0, LONGEST_STEM);
+const isMovement = (word: string): boolean => suggestsChange(word) && !ALSO_NAMES.test(word);
+
+const stemOf = (word: string): string => word.replace(ENDING, "").slice(0, LONGEST_STEM);
 
 /** The term for a line of the glossary has a sign that no word has. */
 export const isLine = (term: string): boolean => term.startsWith("¶");
@@ -38,9 +43,7 @@ export const termFor = (label: string): string => `¶${lineOf(label).line}`;
 function termOf({ dimension, ids, isHint }: Mention): string[] {
   const families = new Set(ids.map(familyOf));
   const [first = ""] = families;
-  const isPlain = isHint
-    ? /^(?:net_income|revenue|dividend|buybacks)$/.test(first) && !ids.includes("net_debt")
-    : families.size === 1;
+  const isPlain = isHint ? HINTED.test(first) && !ids.includes("net_debt") : families.size === 1;
   return dimension === "line" && isPlain ? [`¶${first}`] : [];
 }
 
