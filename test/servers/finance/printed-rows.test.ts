@@ -56,6 +56,37 @@ test.each<Case>([
     { Borrowings: 400, BondsIssued: 300, LoansReceived: 100 },
   ],
   [
+    "bonds are only a part of financial liabilities",
+    [
+      ["Financial liabilities", "x:Financial", 450],
+      ["Equity", "StockholdersEquity", 400],
+    ],
+    { total_debt: [450, "may include leases"] },
+    { BondsIssued: 300 },
+  ],
+  [
+    "redeemable stock that is printed within debt is a liability",
+    [
+      ["Equity", "StockholdersEquity", 400],
+      ["Long-term debt", "LongTermDebtNoncurrent", 300],
+      ["Redeemable preferred stock", "x:Preferred", 30],
+      ["Total long-term debt", "x:AllDebt", 330],
+    ],
+    { total_liabilities: 600, temporary_equity: null, total_debt: 330 },
+  ],
+  [
+    "a subtotal of other liabilities is no doubt on debt",
+    [
+      ["Long-term debt", "LongTermDebtNoncurrent", 300],
+      ["Taxes", "TaxesPayableCurrent", 70],
+      ["Dividends", "DividendsPayableCurrent", 20],
+      ["Total before client funds", "x:Before", 90],
+      ["Client funds obligations", "x:Funds", 100],
+      ["Equity", "StockholdersEquity", 400],
+    ],
+    { total_debt: 300 },
+  ],
+  [
     "others' claims under the company's own concepts are not liabilities",
     [
       ["Noncontrolling interests subject to put provisions", "x:Puts", 60],
@@ -166,6 +197,18 @@ test.each<Case>([
       ["Operating income", "OperatingIncomeLoss", 150],
     ],
     { gross_profit: [700, "55% of revenue"], operating_income: 150 },
+  ],
+  [
+    "a total of costs stands for all of its rows",
+    [
+      ["Revenues", "Revenues", 1000],
+      ["Delivery costs", "x:Delivery", 500],
+      ["Research", "ResearchAndDevelopmentExpense", 100],
+      ["Total costs of revenues", "CostOfRevenue", 600],
+      ["Acquired IPR&D", "x:AcquiredResearch", 30],
+      ["Operating income", "OperatingIncomeLoss", 370],
+    ],
+    { gross_profit: 400 },
   ],
   [
     "a partnership's earnings, and gross sales",

@@ -22,9 +22,10 @@ async function expectLine(tool: string, key: string, filing: Report, value: numb
 type Case = [name: string, amounts: Amounts, value: number | null, remark?: string];
 
 describe("from companyfacts alone", () => {
-  test("debt that no total proves says that the company's own concepts may hold more", async () => {
+  test("debt says that the company's own concepts may hold more, even beside a stated total", async () => {
     const parts = { Assets: 1000, Liabilities: 900, LongTermDebtCurrent: 20, LongTermDebtNoncurrent: 300 };
-    await expectLine(BALANCE, "total_debt", annual({ NetIncomeLoss: 50 }, parts), 320, "own concepts");
+    for (const sheet of [parts, { ...parts, DebtLongtermAndShorttermCombinedAmount: 320 }])
+      await expectLine(BALANCE, "total_debt", annual({ NetIncomeLoss: 50 }, sheet), 320, "own concepts");
   });
 
   test.each<[string, Amounts, boolean]>([

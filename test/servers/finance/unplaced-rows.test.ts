@@ -11,6 +11,11 @@ test.each<Case>([
   ["Equipment financing", "OtherLiabilitiesCurrent", 80, [300, "Equipment"]],
   ["Sukuk", "x:Sukuk", 2, 300],
   ["Accrued client incentives", "x:Incentives", 80, 300],
+  ["Accrued mileage awards", "x:Awards", 80, 300],
+  ["Accrued vehicle financing", "x:Vehicles", 80, [300, "vehicle"]],
+  ["Savings and interest-checking deposits", "x:Savings", 80, 300],
+  ["Other paid in capital", "x:PaidIn", 80, 300],
+  ["Derivative liabilities", "ifrs-full:CurrentDerivativeFinancialLiabilities", 80, 300],
   ["Tickets sold in advance", "ContractWithCustomerLiability", 80, 300],
   ["Our word for it", "JuniorSubordinatedNotes", 80, 380],
 ])("debt beside %s (%s) of %d", (label, concept, value, expected) =>
@@ -58,6 +63,7 @@ test.each<Case>([
   ["Property acquisitions", "PaymentsToAcquireOilAndGasProperty", 50, [150, "Property acquisitions"]],
   ["Acquisitions of oil and gas properties", "PaymentsToAcquireOilAndGasProperty", 50, [150, "Acquisitions"]],
   ["Additions to oil and gas properties", "PaymentsToAcquireOilAndGasProperty", 50, 200],
+  ["Property and equipment purchases, net", "PaymentsForProceedsFromProductiveAssets", 50, 200],
   ["Purchases of rental equipment", "x:Rental", 50, 200],
 ])("capital expenditure beside %s", (label, concept, value, expected) =>
   check(CASH, FY, flows(["Plant", PLANT, 150], [label, concept, value]), { capital_expenditure: expected }),

@@ -19,6 +19,12 @@ export function partsOf(row: PrintedRow, above: PrintedRow[], amountOf = signed)
   return 0;
 }
 
+/** The rows of a statement that add up to `row`, if it is named as a total. */
+export function rowsBehind(row: PrintedRow, all: PrintedRow[]): PrintedRow[] {
+  const above = isTotal(row) ? all.slice(0, all.indexOf(row)) : [];
+  return above.slice(above.length - partsOf(row, above));
+}
+
 /** A row's amount, by default in its first column. */
 function signed({ label, facts }: PrintedRow, [fact] = facts): number {
   return DEDUCTION.test(label) ? -Math.abs(fact?.val ?? 0) : (fact?.val ?? 0);

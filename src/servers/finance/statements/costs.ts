@@ -52,7 +52,7 @@ export const COST_CONCEPTS = [
 
 const UNCLASSED = "are not classed as costs of sales or as overheads";
 const OVERHEAD =
-  "selling|sales and|general|administrative|corporate|marketing|advertising|distribution costs|fulfil|research|development|technology|depreciation|amorti[sz]ation|impairment|restructuring|severance|merger|acquisition|integration|transaction|opening|litigation|settlement|pension|interest|finance (costs|income)|gain|income|profit|equity|^other";
+  "selling|sales and|general|administrative|corporate|marketing|advertising|distribution costs|fulfil|research|development|(acquired )?ipr&?d|r&d|exploration|technology|depreciation|amorti[sz]ation|impairment|restructuring|severance|merger|acquisition|integration|transaction|opening|litigation|settlement|pension|interest|finance (costs|income)|gain|income|profit|equity|^other";
 
 const AFTER_COSTS = new RegExp(`^(${[...OPERATING_INCOME, ...PRETAX, ...ALL_COSTS].join("|")})$`);
 
@@ -71,7 +71,9 @@ const COSTS_OF_SALES: Section = {
   concept: new RegExp(`^(${[...COST_TOTALS, ...COST_KINDS.flat()].join("|")})$`),
   // Standard concepts name too many kinds of direct cost to list, so any that is no overhead is in doubt.
   doubt: new RegExp(`^(?!.*(${OVERHEAD}))|costs? of|direct|financing interest`, "i"),
-  other: new RegExp(`${OVERHEAD}|other|operating|goodwill|intangible|asset|loss|sale|disposal`),
+  other: new RegExp(
+    `income before .*|${OVERHEAD}|other|operating|goodwill|intangible|asset|loss|sale|disposal`,
+  ),
 };
 
 /** The costs between revenue and profit that are neither `cost` nor a known overhead. */

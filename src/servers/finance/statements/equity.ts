@@ -1,5 +1,6 @@
 import { sum as addUp } from "d3-array";
 import { formatAmount } from "../format.ts";
+import { rowsBehind } from "./adding-up.ts";
 import { addDistinct, agree, amountOf, eachOf, near, orZero } from "./checks.ts";
 import { DUE_LATER } from "./debt-concepts.ts";
 import { figureOr, gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withNote } from "./figure.ts";
@@ -96,7 +97,11 @@ export const isRedeemable = ({ name, label }: PrintedRow): boolean =>
   (name !== "PreferredStockValue" && REDEEMABLE_LABEL.test(label));
 
 function printedRedeemable(rows: PrintedRow[]): PrintedRow[] {
-  const found = belowAssets(rows).filter(isRedeemable);
+  // Stock that must be redeemed is a liability, and the sheet then adds it into a total of debt or liabilities.
+  const owed = rows
+    .filter(({ label }) => /^total ([\w-]+ )?(debt|liabilities)$/i.test(label))
+    .flatMap((row) => rowsBehind(row, rows));
+  const found = belowAssets(rows).filter((row) => isRedeemable(row) && !owed.includes(row));
   const total = found.find(isTotal);
   return total ? [total] : found;
 }

@@ -1,7 +1,7 @@
 import { sum as addUp } from "d3-array";
 import { Decimal } from "decimal.js";
 import { formatAmount } from "../format.ts";
-import { DEDUCTION, partsOf, unreadRow } from "./adding-up.ts";
+import { DEDUCTION, partsOf, rowsBehind, unreadRow } from "./adding-up.ts";
 import { agree, orZero } from "./checks.ts";
 import { gap, isFigure, type Reading, withNote } from "./figure.ts";
 import type { Context, RowAmount } from "./line.ts";
@@ -60,13 +60,19 @@ function candidates(all: PrintedRow[], section: Section): PrintedRow[] {
   let start = 0;
   for (const row of section.rows(all)) {
     const [place, run] = [placeOf(row, section), found.slice(start)];
-    const parts = partsOf(row, run);
+    const [parts, behind] = [partsOf(row, run), rowsBehind(row, all)];
+    // Its rows have each been placed, so it adds nothing unless its own label raises a doubt.
+    const isSubtotal = parts > 0 || (behind.length > 0 && !section.doubt.test(row.label));
     if (DEDUCTION.test(row.label)) {
       if (run.length > 0) found.push(row);
     } else if (place === "within") {
-      const covered = parts || (isTotal(row) ? run.filter((each) => belongs(each, section)).length : 0);
+      const covered =
+        found.filter((each) => behind.includes(each)).length ||
+        parts ||
+        (isTotal(row) ? run.filter((each) => belongs(each, section)).length : 0);
       found.splice(found.length - covered, covered, row);
-    } else if (place === "outside" || parts > 0 || (isTotal(row) && run.length > 0)) start = found.length;
+      start = Math.min(start, found.length - 1);
+    } else if (place === "outside" || isSubtotal || (isTotal(row) && run.length > 0)) start = found.length;
     else found.push(row);
   }
   return found;

@@ -115,7 +115,7 @@ const REVENUE_LABEL =
 
 const isCost = ({ name, label }: PrintedRow): boolean =>
   !REVENUE_TOTALS.includes(name) &&
-  (/Cost|Expense(Benefit)?$|IncomeLoss$|Profit/.test(name) ||
+  (/Cost|OperatingExpense|Expense(Benefit)?$|IncomeLoss$|Profit/.test(name) ||
     /purchase|\bcosts?\b|expense|compensation|salaries|labor/i.test(label));
 
 /** The rows down to the first cost after `from`. */

@@ -68,12 +68,12 @@ const CAPITAL_SPENDING: Section = {
     `^(?!PaymentsToAcquireOilAndGasProperty$)((${[...CAPEX_TOTALS, ...CAPEX_KINDS.flat()].join("|")})$|Payments(?!.*(Proceeds|Business|Intellectual|Lease)).*(Property|Plant|Equipment))`,
   ),
   label:
-    /^(cash |net )?(capital (expenditures?|spending|additions)|(construction|(\w+ )?plant|property) (expenditures|additions)|drilling\b|(purchases?|additions?|acquisitions?|payments?|expenditures?|investments?)\b.{0,40}\b(capital expenditures|property|properties|plant|equipment|fixed assets))/i,
+    /^(cash |net )?(capital (expenditures?|spending|additions)|(construction|(\w+ )?plant|property) (expenditures|additions)|(property|premises|plant|equipment|(fixed|capital) assets?)\b.{0,30}\b(purchases|additions|expenditures)|drilling\b|(purchases?|additions?|acquisitions?|payments?|expenditures?|investments?)\b.{0,40}\b(capital expenditures|property|properties|plant|equipment|fixed assets))/i,
   unless: /business|proceeds|sale|subsidiar|intellectual|acquisitions? of (oil|(un)?proved|mineral)/i,
   doubt:
     /propert|plant|equipment|productive|real estate|construct|improvement|capital exp|\bland\b|building|timber|min(ing|eral)|\boil\b|fuel|explor|biological|leas(e|ing)\b|(long ?term|non-?current|other) assets|project|develop(?! software)/i,
   other:
-    /other|(non-?)?marketable|securities|invest|activities|business|combination|subsidiar|unconsolidated|affiliate|joint venture|equity( method)?|strategic|acqui|contribution|advances|loans|notes|receivable|intangible( assets)?|(capitalized |internal[- ]use )*software( development)?|licen[sc]e|derivative|settlement|hedg|collateral|restricted|(time|term) deposits/i,
+    /other|(non-?)?marketable|securities|investments (by|held) .*|invest|activities|business|combination|subsidiar|unconsolidated|affiliate|joint venture|equity( method)?|strategic|acqui|contribution|advances|loans|notes|receivable|intangible( assets)?|(capitalized |internal[- ]use )*software( development)?|licen[sc]e|derivative|settlement|hedg|collateral|restricted|(time|term) deposits/i,
 };
 
 /** Where the statement cannot be read, the cash used in investing shows whether there is room for more. */
