@@ -96,3 +96,21 @@ test("a number in more text than is read is neither marked nor matched", () => {
     "unverified",
   ]);
 });
+
+test.each([
+  ["Bakers says", "tool"],
+  ["MD&A says", "tool"],
+  ["Management notes that", "tool"],
+  ["Millers says", "these are BAKE's words"],
+  ["According to Millers,", "these are BAKE's words"],
+])("a quotation must be of the company that is said to speak: %s", (speaker, expected) => {
+  expect(outcomes(`${speaker} "the bakery lease reserve was $88.5 million".`)).toEqual([expected]);
+});
+
+test("a figure from a sentence has that sentence as its source", () => {
+  const [figure] = checkFigures("The lease reserve was $88.5 million in 2025.", {
+    results: [passage(REPORT)],
+    userTexts: [],
+  });
+  expect(figure?.match?.line).toBe(REPORT.split("\n").at(-1));
+});

@@ -114,4 +114,8 @@ test("neither the question nor the calculator vouches for a figure", () => {
 test("a draft shows no figure, and only ever grows", () => {
   const draft = "1. The 10-K for FY2025 (2025-09-27) shows $416.2 billion, up 6%.";
   expect(withholdFigures(draft)).toBe("1. The 10-K for FY2025 (2025-09-27) shows $… billion, up …%.");
+  const quoting = 'It says "sales fell 3%", and “costs rose”.\n> We may lose money.\nSo';
+  expect(withholdFigures(quoting)).toBe('It says "…", and “…”.\n> …\nSo');
+  for (let length = 0; length < quoting.length; length++)
+    expect(withholdFigures(quoting).startsWith(withholdFigures(quoting.slice(0, length)))).toBe(true);
 });

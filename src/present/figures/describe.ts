@@ -38,7 +38,8 @@ export function describe(evidence: Evidence, faults: Fault[], answer: string): s
     has("segment") && (match.segment ?? "the whole company"),
     has("period") && match.period?.split(", ")[0],
   ].filter(Boolean);
-  const line = has("line") && match.line?.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
+  const line =
+    has("line") && !prose && match.line?.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
   const name = [owners.length > 0 && `${owners.join(" ")}'s`, line].filter(Boolean).join(" ");
   return `this is ${plain(name) || "another figure"}`;
 }

@@ -56,16 +56,24 @@ export function summarise(figures: readonly CheckedFigure[]): { warning: string;
       `Not checked: ${counted(unsure)} found in the results, but worded too loosely to confirm (${clip(unsure.map(({ text }) => text).join(", "), MOST_LISTED)}).`,
     unread.length > 0 && `Not checked: ${counted(unread)} that could not be read.`,
   ];
+  const isMixed = new Set(figures.map(({ isQuotation }) => isQuotation)).size > 1;
+  const failures = isMixed ? counted(wrong) : `${wrong.length} of ${counted(figures)}`;
   return {
-    warning:
-      wrong.length > 0 ? `⚠️ ${wrong.length} of ${counted(figures)} did not match the tool results.` : "",
+    warning: wrong.length > 0 ? `⚠️ ${failures} did not match the tool results.` : "",
     note: notes.filter(Boolean).join(" "),
   };
 }
 
-/** A draft has not been checked, so its numbers are withheld. Years, days, list numbers and names such as 10-K stay. */
+/** Years, days, list numbers and names such as 10-K are no figures. */
+const NUMBER =
+  /https?:\/\/\S+|^ *\d+[.)](?= |$)|(?<![$€£¥\d.,])\b(?:(?:19|20)\d\d(?:-\d\d-\d\d)?(?![.,]?\d)|\d+-[A-Z]\b|(?:FY|CY|Q|H)\d+)|(\d+(?:[.,]\d+)*)/gm;
+/** A quotation may not have ended yet. */
+const QUOTATION = /^(>).+|(["“„«])[^"“”«»\n]*(["”“»]?)/gm;
+
+/** A draft has not been checked, so its figures and quotations are withheld. */
 export const withholdFigures = (draft: string): string =>
-  draft.replace(
-    /https?:\/\/\S+|^ *\d+[.)](?= |$)|(?<![$€£¥\d.,])\b(?:(?:19|20)\d\d(?:-\d\d-\d\d)?(?![.,]?\d)|\d+-[A-Z]\b|(?:FY|CY|Q|H)\d+)|(\d+(?:[.,]\d+)*)/gm,
-    (all, number?: string) => (number ? "…" : all),
-  );
+  draft
+    .replace(QUOTATION, (_, block?: string, open?: string, close?: string) =>
+      block ? "> …" : `${open}…${close}`,
+    )
+    .replace(NUMBER, (all, number?: string) => (number ? "…" : all));

@@ -22,9 +22,16 @@ export interface Mention {
 
 type Entry = [RegExp, Omit<Mention, "start" | "end">];
 
-/** A capitalised word that owns or reports something is taken for a company. */
-const STRANGER =
-  /(?<![\p{L}\p{N}])\p{Lu}[\p{L}&]+(?=['’]s\b|(?<!tion|ment|ing|ity|age) (?:reported|posted|earned|generated|booked|had|spent|holds|has an?|carries|trades|sold|owes|earns)\b)/gu;
+const REPORTS =
+  "reported|posted|earned|generated|booked|had|spent|holds|has an?|carries|trades|sold|owes|earns";
+const SAYS =
+  "sa(?:ys|id)|state[sd]|writes|wrote|warn(?:s|ed)|note[sd]|describe[sd]|disclose[sd]|calls|puts it";
+/** A capitalised word that owns, reports or says something is taken for a company, unless it names a part of a filing. */
+const STRANGER = new RegExp(
+  String.raw`(?<![\p{L}\p{N}])(?!(?:MD&A|Factors|Analysis|Proceedings|Notes?|Report|Release|Filing|Section)\b)` +
+    String.raw`(?:\p{Lu}[\p{L}&]+(?=['’]s\b|(?<!tion|ment|ing|ity|age) (?:also )?(?:${REPORTS}|${SAYS})\b)|(?<=[Aa]ccording to )\p{Lu}[\p{L}&]+)`,
+  "gu",
+);
 /** "EBITDA loss" and "research costs" name one line. */
 const ENDING = /^ (?:loss|profit|cost|expense|growth|cagr)(?:e?s)?$/i;
 

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../core/maps.ts";
+import { clip } from "../../../core/words.ts";
 import { claimOf } from "../claims.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Span } from "../layout.ts";
@@ -12,6 +13,8 @@ import type { Document } from "./document.ts";
 import { type Entry, seriesOf, wordingOf } from "./entry.ts";
 
 /** Reads a document's sentences as an answer's are read. */
+
+const LONGEST_SHOWN = 160;
 
 /** What a comparison gives without a year of its own is of the year before. */
 function periodOf(place: Place): Period | undefined {
@@ -59,12 +62,18 @@ function inSentence(number: Evidence, place: Place, figure: Written): Evidence {
   const [claim, period] = [claimOf(place, figure), periodOf(place)];
   const { form, way } = movementAt(place, claim);
   const isFall = form === "change" && !figure.sign && signOf(way) < 0;
+  const { value, url, line } = number.match;
   return {
     ...number,
     change: form === "change" ? "yearly" : undefined,
     when: period ? whenNamed(period) : number.when,
     subjects: number.subjects.length > 0 ? number.subjects : claim.subjects,
-    match: { ...number.match, value: isFall ? -number.match.value : number.match.value },
+    match: {
+      ...number.match,
+      value: isFall ? -value : value,
+      // `sources` shows the sentence, if a link leads to its document.
+      line: url ? clip(place.words.trim(), LONGEST_SHOWN) : line,
+    },
   };
 }
 
