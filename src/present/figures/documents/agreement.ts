@@ -14,6 +14,7 @@ const COMING_IN =
 const GOING_OUT = /\b(?:los[st]\w*|expenses?|charges?|costs?|outflows?|us(?:ed|ing)|negative)\b/gi;
 
 const PART_OF_YEAR = /quarter|half|nine/;
+const UNIT = /^ ?([nµm]?s|[kmgt]i?b)\b/i;
 const NEXT_TWO_WORDS = /^\s*(?:\S+\s*){0,2}/;
 const IN_BRACKETS = /\(([a-z ]+)\)/i;
 
@@ -63,12 +64,23 @@ function wayOf(text: string): number {
   return Math.sign(comes - goes);
 }
 
+/** Whether a row is of income, so that a loss which grows is no rise. */
+export const isIncome = ({ label }: Entry): boolean => wayOf(label) > 0;
+
+/** Whether "1.5 ms" is given for "1.5s", or the like. */
+export function hasOtherUnit({ phrase }: Claim, { prose }: Evidence): boolean {
+  const source = prose?.text.slice(prose.start, prose.start + 40).replace(/^[-+\d.,]+/, "") ?? "";
+  const [said, own] = [phrase.tail, source].map((text) => UNIT.exec(text)?.[1]?.toLowerCase());
+  return !!said && !!own && said !== own;
+}
+
 /** A label such as "income (expense)" says what brackets mean. Without that, they may mark a cost or its opposite. */
 export function isSigned({ phrase, figure }: Claim, { label }: Entry, value: Evidence): boolean | undefined {
   const isNegative = valueOf(value) < 0;
   if (figure.sign) return figure.sign === (isNegative ? -1 : 1) ? true : undefined;
   const said = wayOf(`${phrase.lead} ${NEXT_TWO_WORDS.exec(phrase.tail)?.[0]}`);
-  if (!said) return true;
+  // Brackets may only mark an amount that is paid, but a rate or a number in a sentence is truly below zero.
+  if (!said) return isNegative && (value.kind === "percent" || value.prose) ? undefined : true;
   const inBrackets = wayOf(IN_BRACKETS.exec(label)?.[1] ?? "");
   if (inBrackets) return said === (isNegative ? inBrackets : -inBrackets);
   const printed = wayOf(label);

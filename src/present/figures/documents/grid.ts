@@ -7,7 +7,7 @@ import type { Document } from "./document.ts";
 
 /** A cell that holds only a number, perhaps with a scale or a short unit, or a sign that there is none. */
 const VALUE =
-  /^(?:[$€£¥(+−\s-]*\d[\d,]*(?:\.\d+)?(?: ?(?:[kmbt]|[mb]n|[mb]illion|m?s))?[\s)%]*|[$\s]*[—–-][\s%]*|n\/?[am]|\*+)$/i;
+  /^(?:[$€£¥(+−\s-]*\d+(?:,\d{3})*(?:\.\d+)?(?: ?(?:[kmbt]|[mb]n|[mb]illion|m?s))?[\s)%]*|[$\s]*[—–-][\s%]*|n\/?[am]|\*+)$/i;
 /** The line under a Markdown table's heading. */
 const RULE = /^[\s|:-]*$/;
 /** A cell's words, without the space around them. */
@@ -39,6 +39,17 @@ export interface Row {
 
 export const isValue = (cell: string): boolean => VALUE.test(cell);
 
+const holdsValue = (cell: string): boolean => isValue(cell) && !YEAR.test(cell);
+
+/** A row's labels and values. A Markdown row keeps its empty cells, so that each value stays in its column. */
+function partsOf(words: Document["words"], line: Span, filled: Span[]): Pick<Row, "label" | "values"> {
+  const all = /^\s*\|/.test(words(line)) ? split(words(line).trimEnd(), line.start, /\|/g).slice(1) : [];
+  const blanks = all.slice(1, -1).filter((cell) => words(cell).trim() === "");
+  const cells = [...filled, ...blanks].sort((a, b) => a.start - b.start);
+  const first = cells.findIndex((cell) => blanks.includes(cell) || holdsValue(words(cell)));
+  return { label: cells.slice(0, first), values: cells.slice(first) };
+}
+
 function cellsOf(line: string, offset: number): Span[] {
   if (line.length > LONGEST_ROW || RULE.test(line)) return [];
   return [...line.matchAll(CELL)]
@@ -69,14 +80,14 @@ export function rowsOf(words: Document["words"], table: Span, above: Heading): R
   let { heading, section, dated }: Omit<Row, "label" | "values"> = { heading: [], section: [], dated: {} };
   for (const line of split(words(table), table.start, /\n/g)) {
     const cells = cellsOf(words(line), line.start);
-    const first = cells.findIndex((cell) => VALUE.test(words(cell)) && !YEAR.test(words(cell)));
     const named = cells.filter((cell) => !UNITS.test(words(cell)) || datedBy(words(cell)).when);
     const isHeaded = heading.some(({ length }) => length > 1);
-    if (first >= 0) {
-      const [label, isBalance] = [cells.slice(0, first), BALANCE.test(words(cells[0]))];
+    if (cells.some((cell) => holdsValue(words(cell)))) {
+      const { label, values } = partsOf(words, line, cells);
+      const isBalance = BALANCE.test(words(cells[0]));
       const own = datedBy(label.map(words).join(" "));
       rows.push({
-        ...{ label, values: cells.slice(first), section, dated: own.when ? { ...own, isBalance } : dated },
+        ...{ label, values, section, dated: own.when ? { ...own, isBalance } : dated },
         heading: isHeaded || above.length === 0 ? heading : above,
       });
       if (/^total/i.test(words(cells[0]))) section = [];

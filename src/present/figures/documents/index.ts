@@ -18,7 +18,7 @@ export type Ranked = Entry & {
   lacking: string[];
   /** Some of its name is in the figure's own words, or in those that it plainly goes on from. */
   isNear: boolean;
-  /** The figure's words have another in the place of half its name, as "success rate" has for "error rate". */
+  /** The figure's words name something else, as "success rate" does beside "error rate", or "sales in Japan" beside "sales". */
   isRenamed: boolean;
 };
 
@@ -28,6 +28,8 @@ type Naming = {
   near: Set<string>;
   /** Those of its own that follow a word which no document has. */
   afterUnknown: string[];
+  /** Those of a place or a business that it is limited to, as in "sales in Japan". */
+  limits: string[];
 };
 
 /** What an earlier figure of the answer turned out to be. */
@@ -43,6 +45,7 @@ const LEAST_COVERAGE = 0.4;
 const EXPECTED = { row: 6, sentence: 3 };
 const MOST_BEFORE = 4;
 const HALF = 0.5;
+const LIMIT = /(?<= in (?:the )?)\p{Lu}\p{Ll}+/gu;
 /** How many characters are read, so that no answer can hold up the process. */
 const READ = { inAll: 80_000, longest: 30_000 };
 /** A text counts as at least so many characters, and so many for each of its numbers. */
@@ -143,10 +146,14 @@ export class Documents {
         getOrInsert(weights, term, () => WEIGHTS[Math.min(at, WEIGHTS.length - 1)] ?? 0);
     const [written = []] = stretches;
     const afterUnknown = written.slice(1).filter((_, at) => !this.#rarity.has(written[at] ?? ""));
-    return { weights, near, afterUnknown };
+    const limits = [...place.outline.wordsIn(place.phrase).matchAll(LIMIT)].flatMap(({ index, 0: word }) => {
+      const start = place.phrase.start + index;
+      return termsIn(text, mentions, { start, end: start + word.length });
+    });
+    return { weights, near, afterUnknown, limits };
   }
 
-  #ranked(entry: Entry, { weights, near, afterUnknown }: Naming): Ranked {
+  #ranked(entry: Entry, { weights, near, afterUnknown, limits }: Naming): Ranked {
     const { label, name, around, series, block, isRow, sentence } = entry;
     const rarity = (term: string): number => this.#rarity.get(term) ?? 0;
     const worth = (term: string): number => rarity(term) * (weights.get(term) ?? 0);
@@ -160,7 +167,9 @@ export class Documents {
     const shared = sum(name, worth) + AROUND * sum(around, (term) => (name.includes(term) ? 0 : worth(term)));
     const score = shared * (LEAST_COVERAGE + coverage);
     const isNear = name.some((term) => near.has(term));
-    const isRenamed = coverage <= HALF && name.some((term) => afterUnknown.includes(term));
+    const isRenamed =
+      (coverage <= HALF && name.some((term) => afterUnknown.includes(term))) ||
+      limits.some((term) => !name.includes(term) && !around.includes(term));
     // This runs for every entry and figure, and spreading `entry` would take most of the check's time.
     return {
       label,

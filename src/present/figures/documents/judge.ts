@@ -1,11 +1,11 @@
 import { changesOf } from "../candidates.ts";
 import type { Claim } from "../claims.ts";
 import { agrees } from "../operands.ts";
-import { type Series, subjectOf, unsure } from "../series.ts";
+import { type Series, subjectOf, unsure, valueOf } from "../series.ts";
 import { directionAgrees, signAgrees } from "../signs.ts";
 import { isComparable, roundsTo } from "../value.ts";
 import { passes, unlessChance, type Verdict, verdict } from "../verdict.ts";
-import { isInTime, isRepeated, isSigned } from "./agreement.ts";
+import { hasOtherUnit, isIncome, isInTime, isRepeated, isSigned } from "./agreement.ts";
 import { sizesOf, workingsOf } from "./arithmetic.ts";
 import type { Documents, Ranked } from "./index.ts";
 import { isLine } from "./terms.ts";
@@ -49,19 +49,20 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
       {
         ...verdict(each, checks),
         entry,
-        isSure: !!period && !!sign && (isOfForm || (!isChange && entry.isRow)),
+        isSure: !!period && !!sign && !hasOtherUnit(claim, each) && (isOfForm || (!isChange && entry.isRow)),
       },
     ];
   });
   const mayBeChange =
     !isChange && entry.score > 0 && (claim.form !== "level" || claim.figure.kind === "percent");
+  const isOfLosses = isIncome(entry) && series.every((each) => valueOf(each) < 0);
   const worked = (mayBeChange ? changesOf(claim, sizes) : []).filter(isHit);
   return [
     ...stated,
     ...worked.map((each) => ({
       ...verdict(each, { subject: agrees(claim.subjects, subjectOf(each)), sign: signAgrees(claim, each) }),
       entry,
-      isSure: claim.form !== "level",
+      isSure: claim.form !== "level" && !isOfLosses,
     })),
   ];
 }

@@ -14,6 +14,7 @@ const PER_UNIT = /\bper\b|price|\beps\b/i;
 const SHARE_LABEL = /^(?:percent|% |as a )/i;
 /** "Total", perhaps with the number of a footnote. */
 const BARE_TOTAL = /^total\W*(?:\d\W*)?$/i;
+const CURRENCY_WORD = /\b(?:dollar|euro|yen|yuan|rupee)(?=s?\b)/g;
 /** Tables that do not say so are most often in thousands or millions, but that confirms no figure. */
 const USUAL_SCALES = [1e3, 1e6];
 
@@ -22,7 +23,7 @@ type Units = Pick<Evidence, "currencies"> & { scales: number[] | undefined };
 
 function unitsOf({ words, outline }: Document, table: Span, caption: Span[]): Units {
   const own = [...caption, table].map(words).join(" ");
-  const [sign, other] = new Set(own.match(/[$€£¥]/g));
+  const [sign, other] = new Set(own.match(/[$€£¥]/g) ?? own.toLowerCase().match(CURRENCY_WORD));
   return {
     scales: [announcedScales(own), outline.scales].find(({ length }) => length > 0),
     currencies: sign && !other ? currenciesOf(sign) : undefined,
@@ -49,7 +50,8 @@ function readingsOf(
     match: { ...origin.match, line: line || origin.match.line, period, value: size * scale },
   });
   if (text.includes("%")) return [reading("percent", 1)];
-  if (unit) return [reading("any", SCALES[unit.toLowerCase()] ?? 1)];
+  // With no sign of money, "5m" is a time.
+  if (unit) return [reading("any", /^\d+m$/.test(text) ? 1 : (SCALES[unit.toLowerCase()] ?? 1))];
   const isUnderPercent = [row.values[0], column?.heading.at(-1)].some((each) => words(each).includes("%"));
   const mayBePercent = !/[$€£,]/.test(text) && (isUnderPercent || !!change || /\.\d\b/.test(text));
   const scaled =
