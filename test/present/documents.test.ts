@@ -114,3 +114,9 @@ test("a figure from a sentence has that sentence as its source", () => {
   });
   expect(figure?.match?.line).toBe(REPORT.split("\n").at(-1));
 });
+
+test("a row that is dated with slashes is of its own month", () => {
+  const rows = "Period | Average price paid\n2/01/2025 - 2/28/2025 | $68.57\n3/01/2025 - 3/31/2025 | $70.50";
+  const paid = (price) => outcomes(`The average price paid in February 2025 was ${price}.`, [passage(rows)]);
+  expect(["$68.57", "$70.50"].flatMap(paid)).toEqual(["tool", "this is for 2025-03-31"]);
+});

@@ -60,8 +60,13 @@ function cellsOf(line: string, offset: number): Span[] {
 /** "February 1 - 28, 2025" is known by its end, and "2025 vs. 2024" by its start. A maturity dates nothing. */
 const NOT_ITS_PERIOD = /\b\d\d? ?[–-] ?(?=\d\d?,)|\b(?:vs|versus|compared|due)\b.*/gi;
 
+/** US filings write the month first. */
+const SLASHED_DATE = /\b(\d\d?)\/(\d\d?)\/(\d{4})\b/g;
+const asIso = (_: string, month: string, day: string, year: string): string =>
+  `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;
+
 function datedBy(words: string): Dated {
-  const text = words.replace(NOT_ITS_PERIOD, "");
+  const text = words.replace(NOT_ITS_PERIOD, "").replace(SLASHED_DATE, asIso);
   const found = namedPeriodsIn(text).findLast(({ period }) => period.year);
   return found ? { period: text.slice(found.start, found.end), when: whenNamed(found.period) } : {};
 }
