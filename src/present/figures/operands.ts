@@ -134,12 +134,11 @@ export function ratiosOf(facts: Facts, claim: Claim, series: Series): Series[] {
     return divide(facts.variantsOf(series, "line", isByShares ? SHARES : []), "/", { kind: "money" });
   }
   const isOfLast = OF_LAST.test(place.phrase.shape) || (isMultiple(figure) && place.words.includes("cover"));
-  const isOfItself = figure.size === 100 && wholes.includes(line);
   const divisors = [
     ...facts.variantsOf(series, "line", lineDivisors(claim, series[0])),
     ...facts.variantsOf(series, "segment", segmentDivisors(facts, claim, series[0])),
     ...(isOfLast ? totalsBefore(facts, place, series) : []),
-    ...(isOfItself ? [series] : facts.variantsOf(series, "subject", wholes)),
+    ...facts.variantsOf(series, "subject", wholes),
   ];
   facts.spend(divisors.length * series.length);
   return divide(divisors, figure.kind === "percent" ? "%" : "/");

@@ -42,9 +42,8 @@ function changeAgrees(claim: Claim, evidence: Evidence): boolean {
   const sign = figure.sign || (place.headings && isBracketed(claim) ? -1 : 0);
   // A loss that grows by 5% is written with either sign.
   if (sign) return Math.sign(value) === sign || (!!to && !!from && valueOf(to) < 0 && valueOf(from) < 0);
-  // A gap has no way if the words do not say whose lead it is.
-  const isEithers = claim.subjects.length !== 1 && to?.subjects[0] !== from?.subjects[0];
-  if (isGap && (isEithers || /\b(?:gap|difference|spread)\b/i.test(place.words))) return true;
+  // A gap that is only called one does not say whose lead it is.
+  if (isGap && /\b(?:gap|difference|spread)\b/i.test(place.words)) return true;
   // In "growth slowed to 5%" the verb is about the rate, and not about its sign.
   const way =
     claim.form === "level" || (claim.way === "growth" && isBracketed(claim)) ? 0 : signOf(claim.way);

@@ -113,11 +113,8 @@ const week: Time = (series) => {
 /** A period that is named outright. One with no year, such as "Q3", is the latest of that name. */
 export function named(period: Period): Time {
   if (period.relative === "week") return week;
-  const fits = ({ when, line = "" }: Evidence): boolean => {
-    // The trailing EPS behind a P/E stands for a year's.
-    const isLoose = when.span === "ttm" && line.endsWith("eps") && !period.quarter;
-    return (period.span !== undefined || !when.isTotal) && fitsWhen(period, when, isFlow(line) && !isLoose);
-  };
+  const fits = ({ when, line = "" }: Evidence): boolean =>
+    (period.span !== undefined || !when.isTotal) && fitsWhen(period, when, isFlow(line));
   const fitting: Time = (series) => series.filter(fits);
   if (period.year || (period.month && !period.day && !period.span)) return fitting;
   // A fiscal year stands for the last twelve months only if nothing has ended since.
