@@ -120,3 +120,15 @@ test("a row that is dated with slashes is of its own month", () => {
   const paid = (price) => outcomes(`The average price paid in February 2025 was ${price}.`, [passage(rows)]);
   expect(["$68.57", "$70.50"].flatMap(paid)).toEqual(["tool", "this is for 2025-03-31"]);
 });
+
+test.each([
+  ["Online sales were $6.6 million in the quarter ended May 3, 2025.", "tool"],
+  ["Online sales were $19.2 million in the quarter ended May 3, 2025.", "this is for another period"],
+  ["Flour deposits were $4.2 million at May 3, 2025.", "tool"],
+  ["Flour deposits were $9.6 million at May 3, 2025.", "this is for another period"],
+])("periods in weeks, and a day that two years share, are read: %s", (answer, expected) => {
+  const release = `Online sales increased 1.1 percent to $6.6 million for the 13-week fiscal quarter ended May 3, 2025.
+Online sales were $19.2 million for the 39 weeks ended May 3, 2025.
+As of May 3, 2025 and 2024, oven loans were $8.3 million and $2.1 million, respectively; flour deposits were $4.2 million and $9.6 million, respectively.`;
+  expect(outcomes(answer, [passage(release)])).toEqual([expected]);
+});

@@ -119,3 +119,7 @@ test("a draft shows no figure, and only ever grows", () => {
   for (let length = 0; length < quoting.length; length++)
     expect(withholdFigures(quoting).startsWith(withholdFigures(quoting.slice(0, length)))).toBe(true);
 });
+
+test("the whole of a line does not confirm its foreign part", () => {
+  expect(check("Pear's foreign net income was $112.0B in FY2025.")).toMatchObject([{ unread: true }]);
+});

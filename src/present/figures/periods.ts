@@ -51,16 +51,32 @@ const FULL_YEAR = String.raw`(?:19|20)\d\d(?!\d|[.,]\d| ?%)`;
 const YEAR = String.raw`(?:(?:[FC]Y|(?:fiscal|calendar|full)(?:[- ]year)?) ?['’]?(?:${FULL_YEAR}|\d\d\b)|${FULL_YEAR}(?: (?:fiscal|calendar) year)?|['’]\d\d\b)`;
 const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:${ORDINALS.join("|")})[- ](?:fiscal |calendar )?(?:quarters?|half|trimestre(?: fiscal)?|quartal)|(?:first|second|third)(?= (?:and|to) (?:the )?(?:second|third|fourth) quarters?)|第[1-4一二三四](?:四半期|财?季度)|(?:first|second|third|fourth)(?=[,.;]| to | and |$)(?<=(?:quarter|Q\d).{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
 const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? |${MONTH}[–-])?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?|(?:märz|juni|september|dezember)-?quartal(?: ${FULL_YEAR})?)`;
-const ENDED = String.raw`(?:(?:fiscal )?(?:years?|quarters?|(?:three|six|nine|twelve|12) months) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
+/** Retailers count their periods in weeks. */
+const WEEKS = {
+  three: "1[2-4]|twelve|thirteen",
+  six: "2[4-8]|twenty-six",
+  nine: "3[69]|40|thirty-nine",
+  twelve: "5[23]|fifty-t(?:wo|hree)",
+};
+const weeks = (count: string): string => `(?:${count})(?: weeks|-week (?:fiscal )?(?:quarter|period|year)s?)`;
+const ENDED = String.raw`(?:(?:fiscal )?(?:years?|quarters?|(?:three|six|nine|twelve|12) months|${weeks(Object.values(WEEKS).join("|"))}) (?:(?:that |which )?end(?:ed|ing)(?: on| in)?|to|through) )?`;
 const TTM = String.raw`(?:[TL]TM|trailing basis|(?:trailing|last|past)[- ](?:twelve|12|four)[- ](?:months?|quarters?)(?: basis)?)`;
 const NAMED = new RegExp(
   String.raw`(?<![\p{sc=Latin}\p{N}$€£]|\d[.,])(?:${TTM}(?: (?:\(?(?:to|through|end(?:ed|ing)|as of) )?(?:${PART} )?(?:${DATE}|${YEAR}))?|${ENDED}${DATE}|` +
     String.raw`${YEAR}(?:['’]s|[财財]?年度?)?[ -]?${PART}(?! ?${YEAR})|${PART}(?:(?:,| of| in| d[eo]l?(?: l.exercice| ejercicio| ano)?| des geschäftsjahre?s)?[ -]?${YEAR}|\d\d\b|(?<=Q\d) [12]\d(?![.,]\d| ?[%\w]))?|${YEAR})(?![a-z\d])`,
   "giu",
 );
+const IN_WEEKS = Object.entries(WEEKS).map(([months, count]) => ({
+  months,
+  pattern: new RegExp(weeks(count), "i"),
+}));
+
 function read(name: string): Period {
   // "February–April" is known by its end.
-  const text = name
+  const text = IN_WEEKS.reduce(
+    (words, { months, pattern }) => words.replace(pattern, `${months} months`),
+    name,
+  )
     .toLowerCase()
     .replace(new RegExp(`^${MONTH}[–-](?=${MONTH})`), "")
     .replace("märz", "mar")
@@ -91,12 +107,18 @@ function read(name: string): Period {
   };
 }
 
-export const namedPeriodsIn = (text: string): { start: number; end: number; period: Period }[] =>
-  [...text.matchAll(NAMED)].map(({ index, 0: name }) => ({
-    start: index,
-    end: index + name.length,
-    period: read(name),
-  }));
+type Named = { start: number; end: number; period: Period };
+
+export function namedPeriodsIn(text: string): Named[] {
+  const found: Named[] = [];
+  for (const { index: start, 0: name } of text.matchAll(NAMED)) {
+    const [last, end, period] = [found.at(-1), start + name.length, read(name)];
+    // In "June 30, 2025 and 2024", the day is that of both years.
+    const sharesDay = last?.period.day && /^,? (?:and )?\d{4}$/.test(text.slice(last.end, end));
+    found.push({ start, end, period: sharesDay ? { ...last.period, year: period.year } : period });
+  }
+  return found;
+}
 
 /** From the fields that say when, and those that name the calendar period and the kind of period, if a row has them. */
 export function whenOf(names: string[], calendarName = "", kind = ""): When {

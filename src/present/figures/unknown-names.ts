@@ -41,6 +41,8 @@ const PART = [
   ),
   /¶ (?:in|from|to|of) (?:the )?[A-Z][a-z]/,
 ];
+/** "Foreign pre-tax income" is a part of any line, and so is its change. */
+const REGIONAL = /\b(?:foreign|domestic|overseas|federal) ¶/i;
 /** "The chipmaker's" and "its smaller rival" do not say which company they mean. */
 const DESCRIBED =
   /\b(?:the|its) (?:(?:[a-z-]+ ){1,2}(?:company|firm|group|giant)|(?:[a-z-]+ ){0,2}(?:[a-z]*maker|retailer|bank|lender|insurer|biotech|chain|rival|peer|competitor))\b/i;
@@ -66,6 +68,7 @@ export const hasUnknownVerb = ({ shape }: Phrase): boolean => DONE.test(shape);
 function hasUnknownLine(claim: Claim, evidence: Evidence): boolean {
   const { figure, phrase, place, lines, form } = claim;
   const { line = "", change, operands, segment } = evidence;
+  if (!segment && REGIONAL.test(phrase.shape)) return true;
   if (!isKnownLine(line) || change || operands || form === "change" || line === "price" || segment)
     return false;
   if (figure.isForeign) return false;

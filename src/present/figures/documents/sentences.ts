@@ -41,7 +41,10 @@ function nameOf({ terms }: Document, { phrase, before, sentence }: Place): strin
   const clause = sentence.filter(
     (each) => each.clause === phrase.clause && each.role === "main" && !each.figure,
   );
-  const names = [phrase, ...before.toReversed()].map((each) => terms([each]));
+  // "Two-thirds (68%) of our managers" is named after its bracket.
+  const next = sentence[before.length + 1];
+  const own = next && !next.figure && /^\W*of\b/.test(next.shape) ? [phrase, next] : [phrase];
+  const names = [terms(own), ...before.toReversed().map((each) => terms([each]))];
   return [
     ...new Set([
       ...(names.find(({ length }) => length > 0) ?? []),

@@ -12,7 +12,7 @@ const EMPTY = new Set(
   (
     "a an the and or but of in on at to for from by with as is are was were be been has have had it its their our we they this that these those which " +
     "than per about around roughly approximately nearly almost just only also while so then both each during compared versus vs respectively primarily due " +
-    "company amount amounts million millions billion billions thousand thousands dollars dollar except data fiscal year years quarter months ended period " +
+    "company amount amounts million millions billion billions thousand thousands dollars dollar except data fiscal year years quarter months week weeks ended period " +
     "following follows table came stood totaled totalled reached basis point points percent approximately result reflecting driven"
   ).split(" "),
 );
