@@ -132,3 +132,15 @@ Online sales were $19.2 million for the 39 weeks ended May 3, 2025.
 As of May 3, 2025 and 2024, oven loans were $8.3 million and $2.1 million, respectively; flour deposits were $4.2 million and $9.6 million, respectively.`;
   expect(outcomes(answer, [passage(release)])).toEqual([expected]);
 });
+
+test.each([
+  "Tax credits took 2.6 points off the rate in 2025.",
+  "The statutory rate was 21.0% in 2023.",
+  "Buybacks over the three years came to $1,437 million.",
+])("a true figure that a table gives in another form is not marked: %s", (answer) => {
+  const note = `(in millions) | 2025 | 2024 | 2023
+Statutory rate | 21.0% | 21.0% | 21.0%
+Tax credits | (2.6)% | (1.9)% | (1.2)%
+Buybacks | $612 | $455 | $370`;
+  expect(outcomes(answer, [passage(note)])).toEqual([expect.stringMatching(/^(?:tool|unsure)$/)]);
+});

@@ -73,6 +73,7 @@ export function workingsOf(documents: Documents, claim: Claim, ranked: Ranked[])
   return [
     [...pairs(near, near, atAnyTime), ...sums],
     series.flatMap((each) => stepsIn(claim, each)),
+    levelsOf(best).flatMap((each) => (claim.form === "change" ? [] : total(each.slice(0, MOST.periods)))),
     pairs(first, all),
     [...pairs(near, all), ...pairs(all, near)],
     pairs(all, all),

@@ -39,8 +39,8 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
     const isOfForm = claim.form === "either" || isChange === (claim.form === "change");
     const checks = {
       subject: agrees(claim.subjects, subjectOf(each)),
-      // A sentence is less surely a level or a change than a row.
-      line: isOfForm || !entry.isRow || CHANGE_LABEL.test(entry.label),
+      // A sentence is less surely a level or a change than a row, and the parts of a rate are spoken of in points.
+      line: isOfForm || !entry.isRow || CHANGE_LABEL.test(entry.label) || claim.figure.isPoints,
       period: period !== false,
       sign: sign !== false,
       direction: isChange || directionAgrees(claim, sizes[at] ?? each, sizes),
@@ -68,9 +68,10 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
 }
 
 /** Of values that are named as well as each other: one that surely agrees, a cell of another period, then any that agrees. */
-function rankOf(each: Found): number {
+function rankOf(each: Found, all: Found[]): number {
   if (passes(each)) return each.isSure ? 4 : 2;
-  return String(each.faults) === "period" && each.entry.isRow ? 3 : 1;
+  const isRepeatedInRow = all.some((other) => other.entry === each.entry && passes(other));
+  return String(each.faults) === "period" && each.entry.isRow && !isRepeatedInRow ? 3 : 1;
 }
 
 /** Whether an entry has another value of a figure's kind for its time, and so may be what it was meant to be. */
@@ -93,6 +94,9 @@ function isRival(claim: Claim, entry: Ranked, found: Found[]): boolean {
 /** Whether a rival is so much better named than the entry that has the number that it must be the one meant. */
 function outranks(rival: Ranked, entry: Ranked): boolean {
   if (!rival.isNear || rival.coverage <= COVERED) return false;
+  // A sentence may have been named by the wrong one of its words.
+  if (!entry.isRow && entry.coverage === 0 && rival.name.some((term) => entry.around.includes(term)))
+    return false;
   if (rival.block === entry.block) return leadOf(rival, entry) > LEAD.inBlock;
   return entry.isRow && leadOf(rival, entry) > LEAD.elsewhere;
 }
@@ -119,7 +123,9 @@ export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | 
     .filter(({ series }, at) => at < MOST_ENTRIES || series.some((each) => each.some(isHit)))
     .flatMap((entry) => entry.series.flatMap((series) => foundIn(claim, entry, series)));
   const least = (found[0]?.entry.score ?? 0) * AS_GOOD;
-  const [hit] = found.filter(({ entry }) => entry.score >= least).sort((a, b) => rankOf(b) - rankOf(a));
+  const [hit] = found
+    .filter(({ entry }) => entry.score >= least)
+    .sort((a, b) => rankOf(b, found) - rankOf(a, found));
   const worked = (): Verdict | undefined => byArithmetic(documents, claim, ranked);
   const unread = documents.unread.find(isHit);
   if (unread && !(hit && passes(hit))) return verdict(unsure(unread));
