@@ -93,10 +93,18 @@ export interface Progress {
 export type Earlier = Remark & { attached?: Attached[] };
 
 /** Where people see the engine's work. */
+/** The run that a progress message shows, and the worker that drives it. */
+export interface ProgressOwner {
+  run: string;
+  worker: string;
+  /** False while another worker may have taken the run over. */
+  holdsLease: () => boolean;
+}
+
 export interface Outlet {
   /** Throws if it should be tried again. */
   deliver(delivery: Delivery, attempt: Attempt): Promise<void>;
-  startProgress(request: Request, ids: { run: string; worker: string }): Progress;
+  startProgress(request: Request, owner: ProgressOwner): Progress;
   /** Shows that a request has arrived and waits its turn. */
   acknowledge(request: Request): void;
   /** Fetches a file that came with a request. */

@@ -66,6 +66,11 @@ export class Lease<Message> {
     return this.#ending.signal;
   }
 
+  /** False once the lease may have lapsed, as after a freeze, until it is renewed. */
+  get isFresh(): boolean {
+    return Date.now() - this.#renewedAt <= this.#options.leaseMs * 0.75;
+  }
+
   get messages(): Message[] {
     return this.#messages.map(({ message }) => message);
   }
@@ -149,7 +154,7 @@ export class Lease<Message> {
 
   /** Throws unless the lease is still good. The reply to a commit can arrive long after Redis made it. */
   async confirm(): Promise<void> {
-    while (Date.now() - this.#renewedAt > this.#options.leaseMs * 0.75) {
+    while (!this.isFresh) {
       if (!(await this.#renew())) throw new LeaseLost();
     }
   }

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { ProgressMessage } from "../../src/doors/slack/replies/progress-message.ts";
 import { call, lastHeard, say } from "../support/gemini-stand-in.ts";
 import { latePost } from "../support/late-post.ts";
 import { redisProxy } from "../support/redis-proxy.ts";
@@ -126,6 +127,26 @@ test("a worker that was frozen cannot start the call that its model then asks fo
   await team.settled();
   expect(team.bank.ledger).toEqual([]);
   expect(team.replies(question).map(textOf)).toEqual(["Nothing to do."]);
+});
+
+test("a worker shows no progress while its lease may have lapsed", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const once = vi.fn(async () => ({ ts: "2.0" }));
+  const door = {
+    api: { once, rateLimits: { hasSpare: () => true } },
+    secrets: { maskSecretsAndTokens: (text) => text },
+    workspace: { self: { teamId: "T1" } },
+  };
+  const request = { place: { channel: "C1", thread: "1.0" }, requester: { kind: "person", id: ALICE } };
+  let isHeld = false;
+  const progress = new ProgressMessage(door, request, { run: "r", worker: "w", holdsLease: () => isHeld });
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(once).not.toHaveBeenCalled();
+
+  isHeld = true;
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(await progress.end()).toEqual({ ts: "2.0", streaming: true });
 });
 
 test("the cuts above cover every commit of a run", async () => {

@@ -42,7 +42,7 @@ function stream(thread: TestThread, withTask: boolean, signal: AbortSignal): Pro
   const requester = { kind: "person", id: thread.person } as const;
   return thread.strictly(async (door) => {
     const request = { id, thread: id, requester, place, text: "", at: Date.now() };
-    const progress = new ProgressMessage(door, request, { run: id, worker: id });
+    const progress = new ProgressMessage(door, request, { run: id, worker: id, holdsLease: () => true });
     try {
       progress.draft("This text ");
       if (withTask) progress.call(id, TASK, "running");

@@ -79,7 +79,7 @@ export function slackOutlet(door: Door): Outlet {
       )
         await queueRefresh(door);
     },
-    startProgress: (request, ids) => new ProgressMessage(door, request, ids),
+    startProgress: (request, owner) => new ProgressMessage(door, request, owner),
     acknowledge: (request) => void acknowledge(door, request),
     download: ({ url, bytes }, signal) => door.api.download(url, bytes, signal),
     async lookUpFile(id, signal) {

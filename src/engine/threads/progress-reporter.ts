@@ -24,8 +24,8 @@ export class ProgressReporter {
 
   progress(run: ShownRun): Progress {
     if (run.request.quiet) return SILENT;
-    const ids = { run: run.id, worker: this.#lease.token };
-    const start = (): Showing => ({ run, progress: this.#outlet.startProgress(run.request, ids) });
+    const owner = { run: run.id, worker: this.#lease.token, holdsLease: (): boolean => this.#lease.isFresh };
+    const start = (): Showing => ({ run, progress: this.#outlet.startProgress(run.request, owner) });
     return getOrInsert(this.#showing, run.id, start).progress;
   }
 

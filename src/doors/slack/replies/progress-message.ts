@@ -1,6 +1,6 @@
 import type { AnyChunk, KnownBlock } from "@slack/types";
 import type { WebAPICallResult } from "@slack/web-api";
-import type { Progress } from "../../../core/outlet.ts";
+import type { Progress, ProgressOwner } from "../../../core/outlet.ts";
 import type { Place, Request } from "../../../core/request.ts";
 import { clip } from "../../../core/words.ts";
 import { refusalOf } from "../api.ts";
@@ -29,7 +29,7 @@ type Posted = WebAPICallResult & { ts?: string };
 export class ProgressMessage implements Progress {
   readonly #door: Door;
   readonly #request: Request;
-  readonly #worker: string;
+  readonly #owner: ProgressOwner;
   readonly #controls: KnownBlock;
   readonly #tasks = new Map<string, Task>();
   readonly #changed = new Set<string>();
@@ -41,11 +41,14 @@ export class ProgressMessage implements Progress {
   #drawing: Promise<void> = Promise.resolve();
   #reacted = false;
 
-  constructor(door: Door, request: Request, { run, worker }: { run: string; worker: string }) {
+  constructor(door: Door, request: Request, owner: ProgressOwner) {
     this.#door = door;
     this.#request = request;
-    this.#worker = worker;
-    this.#controls = { ...actions(button("stop", "Stop", run)), block_id: PROGRESS_BLOCK + worker };
+    this.#owner = owner;
+    this.#controls = {
+      ...actions(button("stop", "Stop", owner.run)),
+      block_id: PROGRESS_BLOCK + owner.worker,
+    };
     this.#drawAfter(SHOW_AFTER_MS);
   }
 
@@ -81,6 +84,8 @@ export class ProgressMessage implements Progress {
   }
 
   async #draw(): Promise<void> {
+    // A worker that wakes from a freeze would post after the next one has tidied the thread.
+    if (!this.#owner.holdsLease()) return;
     const { api, engine } = this.#door;
     const { place, thread } = this.#request;
     if (this.#showing?.streaming && Date.now() - this.#showing.since > ROLL_OVER_MS) {
@@ -129,7 +134,7 @@ export class ProgressMessage implements Progress {
     this.#timer = undefined;
     await this.#react();
     if (mayHavePosted)
-      await this.#door.engine.send(thread, { kind: "tidy", place, worker: this.#worker, whose: "own" });
+      await this.#door.engine.send(thread, { kind: "tidy", place, worker: this.#owner.worker, whose: "own" });
   }
 
   async #react(): Promise<void> {
