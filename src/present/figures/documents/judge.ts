@@ -68,10 +68,9 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
 }
 
 /** Of values that are named as well as each other: one that surely agrees, a cell of another period, then any that agrees. */
-function rankOf(each: Found, all: Found[]): number {
+function rankOf(each: Found, agreeing: Set<Ranked>): number {
   if (passes(each)) return each.isSure ? 4 : 2;
-  const isRepeatedInRow = all.some((other) => other.entry === each.entry && passes(other));
-  return String(each.faults) === "period" && each.entry.isRow && !isRepeatedInRow ? 3 : 1;
+  return String(each.faults) === "period" && each.entry.isRow && !agreeing.has(each.entry) ? 3 : 1;
 }
 
 /** Whether an entry has another value of a figure's kind for its time, and so may be what it was meant to be. */
@@ -123,9 +122,10 @@ export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | 
     .filter(({ series }, at) => at < MOST_ENTRIES || series.some((each) => each.some(isHit)))
     .flatMap((entry) => entry.series.flatMap((series) => foundIn(claim, entry, series)));
   const least = (found[0]?.entry.score ?? 0) * AS_GOOD;
+  const agreeing = new Set(found.filter(passes).map(({ entry }) => entry));
   const [hit] = found
     .filter(({ entry }) => entry.score >= least)
-    .sort((a, b) => rankOf(b, found) - rankOf(a, found));
+    .sort((a, b) => rankOf(b, agreeing) - rankOf(a, agreeing));
   const worked = (): Verdict | undefined => byArithmetic(documents, claim, ranked);
   const unread = documents.unread.find(isHit);
   if (unread && !(hit && passes(hit))) return verdict(unsure(unread));
@@ -145,7 +145,7 @@ export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | 
   if (!passes(hit)) {
     // A fault counts at once only if the entry is plainly the one that is meant.
     if (entry.isNear || rivals.length === 0) return hit;
-    return worked() ?? (found.some(passes) ? verdict(unsure(evidence)) : hit);
+    return worked() ?? (agreeing.size > 0 ? verdict(unsure(evidence)) : hit);
   }
   documents.remember(claim.phrase, hit);
   return hit.isSure && isNamed(entry) && rivals.length === 0 ? hit : verdict(unsure(evidence));

@@ -83,11 +83,10 @@ export function entriesOfTable(document: Document, table: Span, rows: Row[], cap
     const titles = heading.flatMap((cells) =>
       cells.length === count + 1 || !cells[1] ? cells.slice(0, 1) : [],
     );
+    // A row may leave its columns of change empty.
+    const layouts = [all, all.filter(({ isChange }) => !isChange)];
     const cells = own.flatMap((row, at) => {
-      // A row may leave its columns of change empty.
-      const columns = [all, all.filter(({ isChange }) => !isChange)].find(
-        ({ length }) => length === row.values.length,
-      );
+      const columns = layouts.find(({ length }) => length === row.values.length);
       const names = namesOf(document, row, own[at - 1], caption);
       return row.values.map((cell, index) => {
         const column = columns?.[index];

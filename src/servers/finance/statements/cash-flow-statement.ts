@@ -27,10 +27,12 @@ export const CASH_FLOW_STATEMENT = {
     label: "Share-based compensation",
     aliases: ["compensation", "SBC"],
     concepts: ["ShareBasedCompensation", "AdjustmentsForSharebasedPayments"],
-    rule: ({ reported }) =>
-      amountOf(reported()) < 0
-        ? withNote(reported(), "a reversal, or else tagged with the wrong sign")
-        : reported(),
+    rule({ reported }) {
+      const tagged = reported();
+      return amountOf(tagged) < 0
+        ? withNote(tagged, "a reversal, or else tagged with the wrong sign")
+        : tagged;
+    },
   },
   net_cash_flow_from_operations: {
     label: "Operating cash flow",
