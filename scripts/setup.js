@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import "../bin/check-node.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const prefix = join(root, ".tools", "redis");

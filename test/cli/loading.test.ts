@@ -14,6 +14,7 @@ function installation() {
   const main = join(root, "src/cli/main.ts");
   const cache = join(TMPDIR, `countersign-${process.getuid()}`);
   return {
+    root,
     main,
     cache,
     cached: () => readdirSync(cache).map((name) => join(cache, name)),
@@ -56,6 +57,15 @@ test("a cache folder that others can open is not used", async () => {
   write('console.log("one");');
   expect(await run()).toBe("one");
   expect(cached()).toEqual([]);
+});
+
+test("a Node that is too old is told which one is needed, before anything else loads", async () => {
+  const { root } = installation();
+  writeFileSync(join(root, "package.json"), JSON.stringify({ type: "module", engines: { node: ">=99.1" } }));
+  writeFileSync(join(root, "bin/cache.js"), 'import { newer } from "node:crypto";');
+  const { stderr, code } = await launch([join(root, "bin/countersign.js")], {}).ended;
+  expect(stderr).toBe(`Countersign needs Node 99.1 or newer, and this is Node ${process.versions.node}.\n`);
+  expect(code).toBe(1);
 });
 
 test.for([undefined, "module"])("a TypeScript module loads where the package's type is %s", async (type) => {
