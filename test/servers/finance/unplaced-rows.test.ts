@@ -127,3 +127,23 @@ test("revenue and gross profit name the rows beside them", () =>
     ],
     { revenue: [1000, "Membership"], gross_profit: [400, "Delivery"] },
   ));
+
+test.each<[string, Expected[string]]>([
+  ["Cost of services", 400],
+  ["Cost of services (exclusive of depreciation)", [400, "before depreciation"]],
+])("gross profit from a cost of products and a %s", (label, expected) =>
+  check(
+    INCOME,
+    FY,
+    [
+      ["Revenue", "Revenues", 1000],
+      [label, "CostOfRevenue", 450, "ProductOrServiceAxis=us-gaap:ServiceMember"],
+      ["Cost of products", "CostOfRevenue", 150, "ProductOrServiceAxis=us-gaap:ProductMember"],
+      ["Selling and general", "SellingGeneralAndAdministrativeExpense", 310],
+      ["Operating income", "OperatingIncomeLoss", 90],
+      ["Taxes", "IncomeTaxExpenseBenefit", 20],
+      ["Net income", "NetIncomeLoss", 70],
+    ],
+    { cost_of_revenue: 600, gross_profit: expected },
+  ),
+);

@@ -1,5 +1,5 @@
 import { sum as addUp } from "d3-array";
-import { addDistinct, agree, amountOf, eachOf, near, NOT_BORNE_OUT, orZero } from "./checks.ts";
+import { addDistinct, agree, amountOf, eachOf, isTaggedAs, near, NOT_BORNE_OUT, orZero } from "./checks.ts";
 import { figureOr, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
 import { correctedBy } from "./on-face.ts";
@@ -172,10 +172,24 @@ export function costOfRevenue(context: Context): Reading {
   return withOtherRows(context, correctedBy(printedCost(context), againstOtherCosts(cost, same, sales)));
 }
 
-export function grossProfit({ line, reported, beside, printed, fitsYear }: Context): Reading {
+const WITHOUT_DEPRECIATION = /exclu(ding|sive of) (depreciation|amorti[sz]ation|items shown)/i;
+
+/** Some filers print all depreciation apart, which makes their gross profit look larger than others'. */
+function withDepreciationNote(gross: Reading, { line, printedRows }: Context): Reading {
+  const cost = line("cost_of_revenue");
+  if (!isFigure(gross) || !isFigure(cost)) return gross;
+  const saysSo = (rows: PrintedRow[]): PrintedRow[] =>
+    rows.filter(({ name, label }) => COSTS_OF_SALES.concept.test(name) && WITHOUT_DEPRECIATION.test(label));
+  return isTaggedAs(cost, "ExcludingDepreciation") || printedRows("income", saysSo)?.length
+    ? withNote(gross, "before depreciation or amortization that the filing leaves out of its cost of revenue")
+    : gross;
+}
+
+export function grossProfit(context: Context): Reading {
+  const { line, reported, beside, printed, fitsYear } = context;
   const [revenue, stated] = [line("revenue"), reported()];
   const derived = (): Reading => sum("revenue − cost of revenue", [revenue], [line("cost_of_revenue")]);
-  if (!isFigure(stated)) return derived();
+  if (!isFigure(stated)) return withDepreciationNote(derived(), context);
   const isFromLater =
     isFigure(revenue) && !revenue.derived && revenue.facts[0]?.accn !== stated.facts[0]?.accn;
   if (isFromLater && isRecast(revenue, eachOf(beside(stated), REVENUE_TOTALS))) {
