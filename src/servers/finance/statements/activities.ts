@@ -27,10 +27,18 @@ export function activity(name: string): Required<Pick<Line, "concepts" | "alsoRe
   };
 }
 
+const operating = activity("Operating");
+
+export const OPERATING_ACTIVITY = {
+  ...operating,
+  concepts: [...operating.concepts, "CashFlowsFromUsedInOperations"],
+  rule: operatingCashFlow,
+};
+
 /** IFRS "cash from operations" is usually before interest and tax, so it counts only if the statement adds up with it. */
-export function operatingCashFlow(context: Context): Reading {
+function operatingCashFlow(context: Context): Reading {
   const { line, reported } = context;
-  const flow = activity("Operating").rule(context);
+  const flow = operating.rule(context);
   if (!isFigure(flow) || !isTaggedAs(flow, "UsedInOperations")) return flow;
   const others = orZero(line("net_cash_flow_from_investing")) + orZero(line("net_cash_flow_from_financing"));
   const implied = amountOf(reported(CHANGE_IN_CASH)) - others;

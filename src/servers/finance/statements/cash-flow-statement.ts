@@ -1,4 +1,4 @@
-import { activity, changeInCash, EXCHANGE_EFFECTS, operatingCashFlow } from "./activities.ts";
+import { activity, changeInCash, EXCHANGE_EFFECTS, OPERATING_ACTIVITY } from "./activities.ts";
 import { CHANGE_IN_CASH } from "./cash.ts";
 import { amountOf } from "./checks.ts";
 import { depreciation, DEPRECIATION_PARTS } from "./depreciation.ts";
@@ -37,9 +37,7 @@ export const CASH_FLOW_STATEMENT = {
   net_cash_flow_from_operations: {
     label: "Operating cash flow",
     aliases: ["cash operations", "operating activities", "OCF"],
-    ...activity("Operating"),
-    concepts: [...activity("Operating").concepts, "CashFlowsFromUsedInOperations"],
-    rule: operatingCashFlow,
+    ...OPERATING_ACTIVITY,
   },
   capital_expenditure: {
     label: "Capital expenditure",

@@ -39,6 +39,8 @@ export function readFlow(
   names: readonly string[],
   period: Period,
 ): Reading {
+  // Most concepts that a rule asks for are ones that the filer never uses.
+  if (!facts.has(names)) return NOT_REPORTED;
   const versions = (start: string, end: string): Fact[] =>
     facts.versions(names, { start, end }, period.currency, isYear(daysBetween(start, end)));
   const previous = (quarter: Period): Period | undefined =>
