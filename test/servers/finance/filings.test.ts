@@ -110,6 +110,22 @@ test("a heading that matches comes first, with what is said under it", async () 
   expect(rows[0].passage).toMatch(/^Grain shortages could hurt us.\s+Rye comes/);
 });
 
+test("a footnote's mark is no figure, and a date is no count", async () => {
+  const raised = (mark: string) => `<span style="position:relative;top:-3.5pt">${mark}</span>`;
+  const html =
+    paragraphs(
+      "Item 1. Business",
+      "We have about 1,200 employees in our shops. ".concat("We bake. ".repeat(90)),
+    ) +
+    `<table>${row(`Due in 2030${raised("2")}`, "7", "<sup>(1)</sup>", "(3)", raised("4,5"))}</table>` +
+    paragraphs("Item 15. Exhibits", "Employee Stock Plan as of August 21, 2018");
+  await using other = await startFinance({ filers: [filer("MILL", [filing("10-K", "2025-02-01", html)])] });
+  const { text } = await other.call(SECTION, { ticker: "MILL", section: "1" });
+  expect(text).toContain("Due in 2030² | 7⁽¹⁾ | (3)⁴,⁵");
+  const { rows } = await other.call(FIND, { ticker: "MILL", query: "how many employees" });
+  expect(rows[0].passage).toContain("1,200 employees");
+});
+
 test("segments are named as printed, with overlaps marked and each axis set against the total", async () => {
   const { rows, notes, provenance } = await finance.call(SEGMENTS, { ticker: "BAKE", limit: 1 });
   expect(

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withoutPageFurniture } from "../../../src/servers/finance/filings/page-furniture.ts";
 import { paginate } from "../../../src/servers/finance/filings/pages.ts";
 
 const row = (...cells: string[]) => ({ text: cells.join(" | "), cells, table: 1 });
@@ -29,13 +30,15 @@ test("a sentence that a printed page cut in two is whole again, without the runn
   const header = ["Bakery Inc.", "Notes (Continued)"];
   const printed = Array.from({ length: 5 }, (_, at) => [start, ...header, `prices in region ${at}.`]).flat();
   const apart = [start, "eBread", start, "a) rye"];
-  const [page] = paginate(
-    [...printed, ...apart].map((text) => ({ text })),
-    5000,
-  );
+  const [page] = paginate(withoutPageFurniture([...printed, ...apart].map((text) => ({ text }))), 5000);
 
   expect(page.split("\n\n")).toEqual([
     ...[0, 1, 2, 3, 4].map((at) => `${start} prices in region ${at}.`),
     ...apart,
   ]);
+});
+
+test("a long paragraph is cut after a sentence, and not after an abbreviation", () => {
+  const sentences = ["We sued a miller over his rye.", "He went to the U.S. Court of Appeals."];
+  expect(paginate([{ text: sentences.join(" ") }], 60)).toEqual(sentences);
 });

@@ -122,6 +122,7 @@ describe.runIf(hasRecordings)("recorded filings", () => {
           `ITEM ${section}.`,
         ]);
         if (["1", "1A", "7"].includes(section) && ticker !== "WFC") expect(text.length).toBeGreaterThan(9000);
+        if (section === "16") expect(text.length).toBeLessThan(60);
       }
     },
   );

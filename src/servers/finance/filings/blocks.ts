@@ -1,4 +1,5 @@
-import { groups, pairs } from "d3-array";
+import { sum } from "d3-array";
+import { withoutMarks } from "./footnote-marks.ts";
 import type { Place } from "./inline-xbrl.ts";
 
 /** A paragraph, or one row of a table with its cells set apart by bars. */
@@ -13,12 +14,13 @@ export interface Block {
 
 const clean = (text: string): string => text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, " ").trim();
 
-/** Filings give a currency sign, a closing parenthesis and a percent sign cells of their own. */
+/** Filings give a currency sign, a closing parenthesis, a percent sign and a footnote's mark cells of their own. */
 function joinSigns(cells: string[]): string[] {
   const joined: string[] = [];
   for (const cell of cells) {
     const last = joined.at(-1);
-    if (last && (/^[$€£¥(]+$/.test(last) || /^[)%]+$/.test(cell))) joined[joined.length - 1] = last + cell;
+    if (last && (/^[$€£¥(]+$/.test(last) || /^[)%]*$/.test(withoutMarks(cell))))
+      joined[joined.length - 1] = last + cell;
     else joined.push(cell);
   }
   return joined;
@@ -91,28 +93,4 @@ export class Blocks {
   }
 }
 
-/** Page numbers and the links back to the contents that stand on every page. */
-const isPageFurniture = ({ text, cells }: Block): boolean =>
-  text.length < 90 &&
-  (/^(table of contents|index|back to contents)$/i.test(text) ||
-    ((cells?.length ?? 1) === 1 && /^(- ?)?(F-)?\d{1,3}( ?-)?$/.test(text)) ||
-    /^(\d{1,3} .*Form 10-[KQ]|.*Form 10-[KQ] (\| )?\d{1,3})$/.test(text));
-
-/** A page number at either end of three words or more, such as the company's name. */
-const NUMBERED = /^(\d{1,3})(?: [^\d ]+){3,}$|^(?:[^\d ]+ ){3,}(\d{1,3})$/;
-
-/** Lines that recur with the same words and a rising number. */
-function runningFooters(blocks: Block[]): Set<Block> {
-  const pageOf = ({ text }: Block): number => Number(NUMBERED.exec(text)?.slice(1).join(""));
-  const numbered = blocks.filter(
-    (block) => block.text.length < 90 && (block.cells?.length ?? 1) === 1 && pageOf(block) > 0,
-  );
-  const runs = groups(numbered, ({ text }) => text.replace(/\d+/, "").trim()).map(([, run]) => run);
-  const isRising = (run: Block[]): boolean => pairs(run).every(([a, b]) => pageOf(a) < pageOf(b));
-  return new Set(runs.filter((run) => run.length >= 8 && isRising(run)).flat());
-}
-
-export function withoutPageFurniture(blocks: Block[]): Block[] {
-  const footers = runningFooters(blocks);
-  return blocks.filter((block) => !isPageFurniture(block) && !footers.has(block));
-}
+export const lengthOf = (blocks: Block[]): number => sum(blocks, ({ text }) => text.length);

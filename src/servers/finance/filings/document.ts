@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { Parser } from "htmlparser2";
 import { FinanceError } from "../errors.ts";
 import { type Block, Blocks } from "./blocks.ts";
+import { asSuperscript, isRaised } from "./footnote-marks.ts";
 import { InlineXbrl } from "./inline-xbrl.ts";
 
 const MAX_MEGABYTES = 50;
@@ -23,6 +24,8 @@ const tooLarge = (limit: string): FinanceError =>
 
 function createParser(blocks: Blocks, xbrl: InlineXbrl): Parser {
   let [unseen, depth] = [0, 0];
+  /** The depth of the element that lifts its text above the line, while one is open. */
+  let raised = 0;
   return new Parser(
     {
       onopentag(tag, attributes) {
@@ -31,16 +34,17 @@ function createParser(blocks: Blocks, xbrl: InlineXbrl): Parser {
         else if (tag === "table") blocks.startTable();
         else if (tag === "a") blocks.link(attributes.href);
         else if (UNSEEN.has(tag)) unseen++;
+        else if (isRaised(tag, attributes.style)) raised ||= depth;
         // EDGAR puts a header of its own before the page.
         else if (tag === "html") blocks.discard();
         else if (tag.includes(":") || unseen > 0) xbrl.open(tag, attributes, blocks.place);
       },
       ontext(text) {
         xbrl.text(text);
-        if (unseen === 0) blocks.write(text);
+        if (unseen === 0) blocks.write(raised ? asSuperscript(text) : text);
       },
       onclosetag(tag) {
-        depth--;
+        if (depth-- === raised) raised = 0;
         if (tag === "td" || tag === "th") blocks.endCell();
         else if (PARAGRAPH.has(tag)) blocks.endParagraph();
         else if (tag === "tr") blocks.endRow();

@@ -1,5 +1,6 @@
-import { type Block, withoutPageFurniture } from "./blocks.ts";
+import type { Block } from "./blocks.ts";
 import type { Item } from "./items.ts";
+import { withoutPageFurniture } from "./page-furniture.ts";
 
 /** The usual items: the number in a 10-K, how the title begins, and other names that people use. */
 const USUAL: [number: string, title: string, others?: string][] = [

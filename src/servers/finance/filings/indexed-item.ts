@@ -1,7 +1,8 @@
 import { min } from "d3-array";
-import { type Block, withoutPageFurniture } from "./blocks.ts";
+import type { Block } from "./blocks.ts";
 import { findItems } from "./find-item.ts";
 import { headingAt, type Item, LISTED_PAGES } from "./items.ts";
+import { withoutPageFurniture } from "./page-furniture.ts";
 
 type Range = [first: number, last?: number];
 

@@ -1,5 +1,6 @@
-import { sum } from "d3-array";
-import { type Block, withoutPageFurniture } from "./blocks.ts";
+import { summaryLength, withoutSignatures } from "./back-matter.ts";
+import { type Block, lengthOf } from "./blocks.ts";
+import { withoutPageFurniture } from "./page-furniture.ts";
 
 /** A numbered part of a filing. */
 export interface Item {
@@ -26,7 +27,6 @@ const HEADING = new RegExp(
 );
 const SECOND_PART =
   /legal proc|risk factors|unregistered|repurchase|purchases of|defaults|mine safety|other information|exhibits/i;
-const END = /^signatures?$|^pursuant to the requirements of .{0,120} duly caused this/i;
 const PART = /^part\s+[IV]+\b.{0,40}$/i;
 /** What follows a title on its line: another cell, a new sentence, or small letters after capitals. */
 const RUN_IN_TEXT = / \| .*|(?<=[a-z]{3})\. .*|(?<=^[^a-z]{8,}) [A-Z]?[a-z].*/;
@@ -49,7 +49,6 @@ export function headingAt(blocks: Block[], at: number, isQuarterly: boolean): He
 }
 
 const idOf = ({ part, numbers }: Heading): string => `${part} ${numbers[0]}`;
-const lengthOf = (blocks: Block[]): number => sum(blocks, ({ text }) => text.length);
 
 /** Entries of the contents end in a page number. Failing that, they are a run with no text between them that starts again. */
 function withoutContents(all: Heading[], blocks: Block[]): Heading[] {
@@ -76,6 +75,18 @@ function startOf({ at }: Heading, previous: Heading | undefined, blocks: Block[]
   return first >= from && first < at ? first : at;
 }
 
+/** A 10-K's index of exhibits and its statements are often printed after Item 16, and belong to Item 15, which lists them. */
+function withAppendices(items: Item[]): Item[] {
+  const [list, summary] = items.slice(-2);
+  if (list?.numbers[0] !== "15" || summary?.numbers[0] !== "16") return items;
+  const end = summaryLength(summary.blocks);
+  return [
+    ...items.slice(0, -2),
+    { ...list, blocks: list.blocks.concat(summary.blocks.slice(end)) },
+    { ...summary, blocks: summary.blocks.slice(0, end) },
+  ];
+}
+
 /** The items of a filing, in order. */
 export function itemsOf(all: Block[], form: string): Item[] {
   const blocks = withoutPageFurniture(all);
@@ -96,20 +107,14 @@ export function itemsOf(all: Block[], form: string): Item[] {
   const starts = headings.map((heading, index) => startOf(heading, headings[index - 1], blocks));
   const items = new Map<string, Item>();
   headings.forEach((heading, index) => {
-    const body = blocks.slice(starts[index], starts[index + 1]);
-    const item = {
-      ...heading,
-      blocks: body.filter(
-        (block) => block === blocks[heading.at] || !(repeats.has(block) || PART.test(block.text)),
-      ),
-    };
-    const end = item.blocks.findIndex(({ text }) => END.test(text));
-    // Statements that follow the signatures stay with the last item.
-    if (end > 0 && lengthOf(item.blocks.slice(end)) < 10_000) item.blocks.length = end;
+    const body = blocks
+      .slice(starts[index], starts[index + 1])
+      .filter((block) => block === blocks[heading.at] || !(repeats.has(block) || PART.test(block.text)));
+    const item = { ...heading, blocks: withoutSignatures(body) };
     if (lengthOf(item.blocks) > lengthOf(items.get(idOf(heading))?.blocks ?? []))
       items.set(idOf(heading), item);
   });
-  return [...items.values()];
+  return withAppendices([...items.values()]);
 }
 
 export const nameOf = ({ part, numbers, title }: Item): string =>

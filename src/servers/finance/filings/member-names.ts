@@ -1,4 +1,5 @@
 import type { Block } from "./blocks.ts";
+import { withoutMarks } from "./footnote-marks.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
 
 const COUNTRIES = new Intl.DisplayNames("en", { type: "region" });
@@ -23,7 +24,7 @@ const lettersOf = (text: string): string =>
     .replace(/[^a-z\d]/g, "")
     .replaceAll("and", "");
 const tidy = (label: string): string =>
-  label
+  withoutMarks(label)
     .replace(/[®™]|(\s*\((\d|[a-z])\))+$|[:*]+$/g, "")
     .replace(/^(total|less:?) (.)/i, (_, __, first: string) => first.toUpperCase());
 

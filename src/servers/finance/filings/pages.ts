@@ -1,12 +1,37 @@
 import type { Block } from "./blocks.ts";
-import { withoutPageBreaks } from "./page-breaks.ts";
+
+/** A line of prose is longer than a heading. */
+const LONGEST_HEADING = 80;
+
+/** Whether a paragraph stops in mid-sentence, and the next goes on with it. "iPhone" and "a) " begin something new. */
+const runsOn = (before: Block, after: Block): boolean =>
+  !before.cells &&
+  !after.cells &&
+  before.text.length > LONGEST_HEADING &&
+  /^(?![a-z]{1,3}\))(?:[a-z]+\b|[$€£]\d)/.test(after.text) &&
+  !/[.:;!?]["”)]?$/.test(before.text.slice(-2));
+
+/** Joins the sentences that a printed page cut in two. */
+function joinSentences(blocks: Block[]): Block[] {
+  const joined: Block[] = [];
+  blocks.forEach((block, at) => {
+    const previous = blocks[at - 1];
+    joined.push(
+      previous && runsOn(previous, block) ? { text: `${joined.pop()?.text} ${block.text}` } : block,
+    );
+  });
+  return joined;
+}
+
+/** As many whole sentences as there are. The full stop of "U.S." or "No." ends none. */
+const UP_TO_SENTENCE = /^.*(?<!\b[A-Z]|\b(?:No|Inc|Co|Mr|Ms|vs?))\.(?= )/;
 
 /** Cuts a paragraph that is longer than `size` after a sentence, or failing that after a word. */
 function* pieces(text: string, size: number): Generator<string> {
   let at = 0;
   while (text.length - at > size) {
     const head = text.slice(at, at + size);
-    const sentence = head.lastIndexOf(". ") + 1;
+    const sentence = UP_TO_SENTENCE.exec(head)?.[0].length ?? 0;
     const length = sentence > size / 4 ? sentence : head.lastIndexOf(" ") + 1 || size;
     yield head.slice(0, length).trim();
     at += length;
@@ -43,7 +68,7 @@ function headingOf(caption: Block | undefined, rows: Block[]): string {
  * A table that runs on to another page has its heading again.
  */
 export function paginate(printed: Block[], size: number): string[] {
-  const blocks = withoutPageBreaks(printed);
+  const blocks = joinSentences(printed);
   const pages: string[] = [];
   let [page, first] = ["", 0];
   blocks.forEach(({ text, table }, index) => {

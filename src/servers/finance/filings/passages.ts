@@ -1,7 +1,8 @@
 import { maxIndex } from "d3-array";
 import MiniSearch from "minisearch";
-import { type Block, withoutPageFurniture } from "./blocks.ts";
+import type { Block } from "./blocks.ts";
 import { itemsOf, nameOf } from "./items.ts";
+import { withoutPageFurniture } from "./page-furniture.ts";
 import { paginate } from "./pages.ts";
 
 const PASSAGE_CHARACTERS = 1000;
@@ -12,8 +13,9 @@ const STOP_WORDS = new Set(
   ),
 );
 const ASKS_COUNT = /\b(?:how many|number of)\b/i;
-/** A number that counts things: no year, sum of money or percentage. */
-const COUNT = String.raw`(?<![$€£\d.,])(?:\d{1,3}(?:,\d{3})+|[\d.]{1,6} (?:thousand|[mb]illion)|\d{2,3})(?![%\d]|[.,]\d)`;
+const MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december";
+/** A number that counts things: no date, sum of money or percentage. */
+const COUNT = String.raw`(?<![$€£\d.,]|\b(?:${MONTHS}) )(?:\d{1,3}(?:,\d{3})+|[\d.]{1,6} (?:thousand|[mb]illion)|\d{2,3})(?![%\d]|[.,]\d)`;
 /** How many times better a passage is for starting a line with the query, holding it, or giving the count that it asks for. */
 const BOOST = { heading: 3, phrase: 2, count: 5 };
 

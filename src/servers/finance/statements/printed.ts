@@ -1,6 +1,7 @@
 import { groupBy, uniqueBy } from "../../lists.ts";
 import type { Filing } from "../edgar/filing-list.ts";
 import type { TaggedReport } from "../filings/archive.ts";
+import { withoutMarks } from "../filings/footnote-marks.ts";
 import type { InlineFact } from "../filings/inline-xbrl.ts";
 import type { Fact } from "./facts.ts";
 
@@ -32,7 +33,7 @@ function rowsOf(facts: InlineFact[], { blocks, filing }: TaggedReport): PrintedR
   const withTotal = new Set(facts.filter((fact) => !membersOf(fact)).map(({ block }) => block));
   const shown = facts.filter((fact) => !membersOf(fact) || !withTotal.has(fact.block));
   const rows = groupBy(shown, (fact) => `${fact.block} ${fact.name} ${membersOf(fact)}`).map((row) => ({
-    label: blocks[row[0].block]?.cells?.[0] ?? "",
+    label: withoutMarks(blocks[row[0].block]?.cells?.[0] ?? ""),
     name: row[0].name,
     members: membersOf(row[0]),
     block: row[0].block,

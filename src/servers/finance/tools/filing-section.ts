@@ -5,11 +5,12 @@ import { describeFiling, type Filing, isCurrentReport, ofForms } from "../edgar/
 import { filingUrl } from "../edgar/links.ts";
 import { FinanceError } from "../errors.ts";
 import { exhibitsOf, PRESS_RELEASE } from "../filings/archive.ts";
-import { type Block, withoutPageFurniture } from "../filings/blocks.ts";
+import type { Block } from "../filings/blocks.ts";
 import type { FilingDocument } from "../filings/document.ts";
 import { eventNumber, findByTitle, findItems } from "../filings/find-item.ts";
 import { findByIndex } from "../filings/indexed-item.ts";
 import { type Item, itemsOf, nameOf } from "../filings/items.ts";
+import { withoutPageFurniture } from "../filings/page-furniture.ts";
 import { paginate } from "../filings/pages.ts";
 import { ANNUAL_FORMS, filingFields, orNote, requireFilings } from "./filings.ts";
 import { referenceOf } from "./incorporated.ts";
@@ -43,7 +44,7 @@ function chooseItem(
   }
   const choices =
     items.length > 0
-      ? `Choose from: ${items.map((each) => nameOf(each).replace(/(?<=^.{60,}?) .*/, "…")).join("; ")}.`
+      ? `Use find_in_filings for a topic or a note, or choose from: ${items.map((each) => nameOf(each).replace(/(?<=^.{60,}?) .*/, "…")).join("; ")}.`
       : "Search it with find_in_filings.";
   const problem = typed ? `has no section "${typed}"` : "is read one section at a time";
   throw new FinanceError(`The ${describeFiling(filing)} ${problem}. ${choices}`);

@@ -68,16 +68,18 @@ export async function referenceOf(
       note: `${lead} to the proxy statement${proxy ? "" : ", which is not listed yet. It will appear at"}: ${url}`,
     };
   }
-  if (!isShort || !(incorporates || (text.length < 600 && POINTS.test(text)))) return undefined;
+  if (!isShort) return undefined;
   const url = filingUrl(filing.cik, filing.accession);
+  // The statements are Item 8 of a 10-K, and Item 18 of a 20-F.
   const later =
-    item.numbers.includes("8") &&
+    /^1?8$/.test(item.numbers[0] ?? "") &&
     itemsOf(document.blocks, filing.form).find(
       ({ numbers, blocks }) =>
         Number(numbers[0]) >= 15 && blocks.some((block) => /^total assets/i.test(block.text)),
     );
   if (later)
     return { url, note: `The statements are printed under Item ${later.numbers[0]}. Ask for that section.` };
+  if (!incorporates && !(text.length < 600 && POINTS.test(text))) return undefined;
   return {
     url,
     note: `${incorporates ? lead : "This item refers"} to the place that it names. Try find_in_filings, or open the filing: ${url}`,
