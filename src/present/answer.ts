@@ -2,12 +2,22 @@ import { allCalls, type Call, type Run, type Step, type Thread } from "../core/t
 import { clip } from "../core/words.ts";
 import { chooseShown, hasRows, readMarkers } from "./choose.ts";
 import { datasetOf, hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
-import { checkFigures } from "./figures/check.ts";
+import { type CheckedFigure, type Examined, examine } from "./figures/check.ts";
+import { type CrossCheck, crossCheckOf } from "./figures/cross-check/index.ts";
 import { markUnverified, summarise } from "./figures/marks.ts";
 import { withDocument } from "./sources.ts";
 
 /** At most this many tables that are not drawn get a button. */
 const MOST_OFFERED = 3;
+
+const BY_RULE_ALONE = "The second reading of the documents failed, so rules alone checked these figures.";
+
+/** Reaches the model for one answer's cross-check. */
+export interface CrossChecker {
+  callsShown(): Promise<Call[]>;
+  /** `memo` is the answer's, with what this has cost. There is no `reply` if the model could not be asked. */
+  ask(check: CrossCheck): Promise<{ memo: Step["memo"]; reply?: string }>;
+}
 
 /** What people wrote in the thread. The bot's earlier answers are left out, as they are not evidence. */
 function wordsOfPeople({ events }: Thread): string[] {
@@ -18,12 +28,29 @@ function wordsOfPeople({ events }: Thread): string[] {
   });
 }
 
+async function crossChecked(
+  text: string,
+  examined: Examined,
+  calls: Call[],
+  checker: CrossChecker | undefined,
+): Promise<{ figures: CheckedFigure[]; memo?: Step["memo"]; failure?: string }> {
+  const byRule = examined.findings.map(({ figure }) => figure);
+  if (!checker || byRule.length === 0) return { figures: byRule };
+  const shown = new Set(await checker.callsShown());
+  const results = calls.map((call) => (shown.has(call) ? resultOf(call) : undefined));
+  const check = crossCheckOf(text, examined, results);
+  if (!check) return { figures: byRule };
+  const { memo, reply = "" } = await checker.ask(check);
+  const figures = check.figuresAfter(reply);
+  return figures ? { figures, memo } : { figures: byRule, memo, failure: BY_RULE_ALONE };
+}
+
 /** Marks a model's unverified figures, and puts under its answer the tables that it is based on. */
-export function annotateAnswer(
+export async function annotateAnswer(
   answer: Step,
   { thread, run }: { thread: Thread; run: Run },
-  wanted: { check: boolean; tables: boolean },
-): Step {
+  wanted: { check: boolean; tables: boolean; crossChecker?: CrossChecker | undefined },
+): Promise<Step> {
   const { text, marked: asked } = readMarkers(answer.text ?? "", thread, run);
   const marked = wanted.tables ? asked : [];
   const tables = wanted.tables ? allCalls(run).filter(hasRows) : [];
@@ -33,7 +60,9 @@ export function annotateAnswer(
   if (!wanted.check && !hasTables) return plain;
 
   const calls = wanted.check ? [...thread.calls.values()] : allCalls(run);
-  const found = checkFigures(text, { results: calls.map(resultOf), userTexts: wordsOfPeople(thread) });
+  const examined = examine(text, { results: calls.map(resultOf), userTexts: wordsOfPeople(thread) });
+  const checked = await crossChecked(text, examined, calls, wanted.crossChecker);
+  const { figures: found, memo = answer.memo, failure } = checked;
   const figures = wanted.check ? found : [];
   if (figures.length === 0 && !hasTables) return plain;
 
@@ -47,12 +76,15 @@ export function annotateAnswer(
   const { warning, note } = summarise(figures);
   return {
     ...answer,
+    memo,
     // The warning comes first, so that it is in the notification and is read before any figure or chart.
     text: [warning, markUnverified(shown.length > 0 ? text : (plain.text ?? ""), figures)]
       .filter(Boolean)
       .join("\n\n"),
     exhibits: [
-      ...(figures.length > 0 ? [{ notes: note ? [note] : [], figures: listed }] : []),
+      ...(figures.length > 0
+        ? [{ notes: [note, failure].flatMap((each) => each || []), figures: listed }]
+        : []),
       ...shown.flatMap((call) => toExhibit(resultOf(call)) ?? []),
     ],
     offers: [

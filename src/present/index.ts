@@ -1,4 +1,4 @@
-export { annotateAnswer } from "./answer.ts";
+export { annotateAnswer, type CrossChecker } from "./answer.ts";
 export { renderChart } from "./chart-png.ts";
 export { type Chart, toChart } from "./chart.ts";
 export { toCsv } from "./csv.ts";
@@ -13,6 +13,7 @@ export {
   toWholeExhibit,
 } from "./exhibit.ts";
 export { checkFigures } from "./figures/check.ts";
+export type { CrossCheck } from "./figures/cross-check/index.ts";
 export { markUnverified, withholdFigures } from "./figures/marks.ts";
 export { shownPart } from "./shown-part.ts";
 export { sourcesOf } from "./sources.ts";

@@ -1,7 +1,7 @@
 import type { ToolResult } from "../dataset.ts";
 import { type Claim, claimOf } from "./claims.ts";
 import { Documents } from "./documents/index.ts";
-import type { Match } from "./evidence.ts";
+import type { Evidence, Match } from "./evidence.ts";
 import { gatherEvidence, subjectsIn } from "./gather.ts";
 import { judge } from "./judge.ts";
 import {
@@ -21,6 +21,7 @@ import { quotationsIn } from "./quotations.ts";
 import { scan, unreadableIn, type Written, YEAR } from "./scan.ts";
 import { Facts, TooMuchWork } from "./series.ts";
 import { isUnclear } from "./unknown-names.ts";
+import type { Verdict } from "./verdict.ts";
 
 /** An amount, percentage or quotation in an answer. `answer.slice(start, end)` is its `text`. */
 export interface CheckedFigure extends Span {
@@ -33,6 +34,12 @@ export interface CheckedFigure extends Span {
   unread?: true;
   isQuotation?: true;
 }
+
+/** What an answer is held against. */
+type Given = { results: readonly ToolResult[]; userTexts: readonly string[] };
+
+/** A figure, with what its words say that it is, if they could be read, and the number that it was taken for. */
+export type Finding = { figure: CheckedFigure; claim?: Claim; evidence?: Evidence | undefined };
 
 /** Figures past this many are not checked, so that no answer can hold up the process. */
 const MAX_FIGURES = { inAnswer: 500, inSentence: 40 };
@@ -65,18 +72,20 @@ function figuresIn(answer: string, passages: Passage[]): Written[] {
   });
 }
 
+const unreadOf = ({ text, start, end }: CheckedFigure): Finding => ({
+  figure: { text, start, end, unread: true },
+});
+
 function withinLimits(passages: Passage[], figures: Written[]): Written[] {
   const first = figures.slice(0, MAX_FIGURES.inAnswer);
   return passages.flatMap((passage) => within(passage, first).slice(0, MAX_FIGURES.inSentence));
 }
 
 function outcomeOf(
-  facts: Facts,
-  documents: () => Documents,
+  verdict: Verdict | undefined,
   claim: Claim,
   answer: string,
 ): Pick<CheckedFigure, "match" | "fault" | "unread"> {
-  const verdict = judge(facts, documents, claim);
   if (!verdict) return {};
   const { evidence, faults } = verdict;
   if (isUnclear(claim, evidence, faults)) return { unread: true };
@@ -86,14 +95,10 @@ function outcomeOf(
   return { match: verdict.isGuess && match.from === "tool" ? { ...match, from: "unsure" } : match };
 }
 
-/**
- * Holds each amount, percentage and quotation of an answer against the tool results. A figure passes only if a
- * result rounds to it and has the subject, segment, line, period, sign and direction that the answer gives it.
- */
-export function checkFigures(
-  answer: string,
-  { results, userTexts }: { results: readonly ToolResult[]; userTexts: readonly string[] },
-): CheckedFigure[] {
+/** What the rules find of each figure and quotation, in order, and the numbers that they had to go on. */
+export type Examined = { findings: Finding[]; evidence: Evidence[] };
+
+export function examine(answer: string, { results, userTexts }: Given): Examined {
   const quotations = quotationsIn(answer, results, userTexts);
   const isOwn = (span: Span): boolean => !isInAny(quotations, span);
   const passages = passagesOf(answer);
@@ -102,8 +107,8 @@ export function checkFigures(
   const unread = [
     ...written.filter((each) => !figures.includes(each)),
     ...unreadableIn(answer).filter(isOwn),
-  ].map(({ text, start, end }): CheckedFigure => ({ text, start, end, unread: true }));
-  if (written.length + quotations.length === 0) return unread;
+  ].map(unreadOf);
+  if (written.length + quotations.length === 0) return { findings: unread, evidence: [] };
 
   const evidence = gatherEvidence(results, userTexts);
   const names = new Names(evidence, subjectsIn(results));
@@ -112,31 +117,35 @@ export function checkFigures(
   // Text is read only if some figure is not found in data.
   let read: Documents | undefined;
   const documents = (): Documents => (read ??= new Documents(facts, names));
-  const checked = figures.map((figure): CheckedFigure => {
+  const checked = figures.map((figure): Finding => {
     const { text, start, end } = figure;
     try {
       facts.spend(evidence.length / 100);
       const place = outline.placeOf(figure);
-      return {
-        text,
-        start,
-        end,
-        ...(place ? outcomeOf(facts, documents, claimOf(place, figure), answer) : { unread: true }),
-      };
+      if (!place) return unreadOf(figure);
+      const claim = claimOf(place, figure);
+      const verdict = judge(facts, documents, claim);
+      const outcome = outcomeOf(verdict, claim, answer);
+      return { figure: { text, start, end, ...outcome }, claim, evidence: verdict?.evidence };
     } catch (error) {
-      if (error instanceof TooMuchWork) return { text, start, end, unread: true };
+      if (error instanceof TooMuchWork) return unreadOf(figure);
       throw error;
     }
   });
-  const quoted = quotations.map(({ matches, ...quotation }): CheckedFigure => {
+  const quoted = quotations.map(({ matches, ...quotation }): Finding => {
     const named = outline.placeOf(quotation)?.find("subject", (each) => !contains(quotation, each));
     const said = named?.ids ?? [];
     const match = matches.find(({ subject }) => !subject || said.length === 0 || said.includes(subject));
-    return {
-      ...quotation,
-      isQuotation: true,
-      ...(match ? { match } : matches[0] && { fault: `these are ${matches[0].subject}'s words` }),
-    };
+    const outcome = match ? { match } : matches[0] && { fault: `these are ${matches[0].subject}'s words` };
+    return { figure: { ...quotation, isQuotation: true, ...outcome } };
   });
-  return [...checked, ...quoted, ...unread].sort((a, b) => a.start - b.start);
+  const findings = [...checked, ...quoted, ...unread].sort((a, b) => a.figure.start - b.figure.start);
+  return { findings, evidence };
 }
+
+/**
+ * Holds each amount, percentage and quotation of an answer against the tool results. A figure passes only if a
+ * result rounds to it and has the subject, segment, line, period, sign and direction that the answer gives it.
+ */
+export const checkFigures = (answer: string, given: Given): CheckedFigure[] =>
+  examine(answer, given).findings.map(({ figure }) => figure);

@@ -3,7 +3,7 @@ import type { Evidence } from "./evidence.ts";
 import type { Fault } from "./verdict.ts";
 
 /** Names come from a tool, and must not become markup in the answer. */
-const plain = (name = ""): string =>
+export const plain = (name = ""): string =>
   clip(
     name
       .replace(/[^\p{L}\p{N} '&/.,%-]|(?<=\w)\.(?=\w\w)/gu, " ")

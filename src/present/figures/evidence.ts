@@ -70,7 +70,7 @@ type Origin = Omit<Evidence, "kind" | "match"> & { match: Omit<Match, "value"> }
 
 const SUBJECT_KEYS = ["ticker", "symbol", "company", "company_name", "name", "service"];
 const PERIOD_KEYS = ["fiscal_period", "report_period", "period_end", "date", "time", "year"];
-const LINK_KEYS = ["filing_url", "url", "link"];
+export const LINK_KEYS = ["filing_url", "url", "link"];
 const NOT_AN_AMOUNT = /(^|_)(id|cik|year|timestamp|milliseconds|accession_number)$/i;
 const LABEL_KEY = /(^|_)(period|date|time|url|link)$|^period_|^form_type$|^accession_number$/;
 const IN_PERCENT = /percent|pct/i;

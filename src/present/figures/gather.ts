@@ -1,35 +1,12 @@
 import { isObject } from "../../core/json.ts";
 import { dataOf, readDataset, textOf, textsOf, type ToolResult } from "../dataset.ts";
 import { bare, type Evidence, inResult, inText } from "./evidence.ts";
+import { inputsIn, originsOf } from "./inputs.ts";
 import { scan } from "./scan.ts";
-
-/** A model may bring these to a calculation: counts of periods, and powers of ten. */
-const isConstant = (size: number): boolean =>
-  (Number.isInteger(size) && size <= 12) ||
-  [0.5, 52, 360, 365].includes(size) ||
-  Number.isInteger(Math.log10(size));
-
-/** The numbers in a call's arguments, but for zero and those constants. */
-const operandsIn = (text: string): { size: number; step: number }[] =>
-  [...text.matchAll(/(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(?:e([+-]?\d+))?/gi)]
-    .map(([all, decimals = "", power = "0"]) => ({
-      size: Number(all.replaceAll(",", "")),
-      step: 10 ** (Number(power) - decimals.length),
-    }))
-    .filter(({ size }) => size > 0 && !isConstant(size));
-
-/** The evidence that a number in a call's arguments repeats, perhaps rounded or in millions. */
-function originsOf({ size, step }: { size: number; step: number }, known: Evidence[]): Evidence[] {
-  // A number of one or two digits would be found in anything, so it must be exact.
-  const error = size / step < 100 ? size * 1e-9 : step / 2;
-  return known.filter(({ match }) =>
-    [1, 100, 1e3, 1e6, 1e9, 1e12].some((scale) => Math.abs(Math.abs(match.value) / scale - size) <= error),
-  );
-}
 
 /** A calculator proves only its arithmetic, so its result is evidence only if all that went into it is. */
 function inCalculation(expression: string, value: number, known: Evidence[]): Evidence[] {
-  const operands = operandsIn(expression);
+  const operands = inputsIn(expression);
   const origins = operands.map((operand) => originsOf(operand, known));
   const isEcho =
     operands.length === 1 && Number.isInteger(Math.log10(Math.abs(value) / (operands[0]?.size ?? 1)));
@@ -60,7 +37,7 @@ function evidenceOf(result: ToolResult, known: Evidence[]): Evidence[] {
       known,
     );
 
-  const given = operandsIn(JSON.stringify(args).replace(/\d{4}-\d\d-\d\d/g, ""));
+  const given = inputsIn(JSON.stringify(args).replace(/\d{4}-\d\d-\d\d/g, ""));
   const isCalculation = /calculat|convert/i.test(result.tool ?? "");
   const isInvented = isCalculation && given.some((number) => originsOf(number, known).length === 0);
   // What a tool only repeats from its arguments is no more true for it. A calculation still looks its prices up.

@@ -10,10 +10,11 @@ const ATTRIBUTES =
 const PROSE_WORDS = /(?<!\p{L})(?:\p{L}+[ ,]+){12}/u;
 const MAX_DEPTH = 12;
 
-/** Only the words and numbers, so that case, spacing and the kind of quote or dash do not matter. */
+/** Only the words and numbers, so that case, spacing, footnote marks and the kind of quote or dash do not matter. */
 const wordsOf = (text: string): string =>
   ` ${
     text
+      .replace(/[⁰¹²³⁴-⁹]+/g, " ")
       .normalize("NFKC")
       .toLowerCase()
       .replace(/['’]/g, "")

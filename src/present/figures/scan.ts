@@ -9,6 +9,8 @@ export interface Written {
   kind: "money" | "percent" | "count" | "plain";
   /** Its size, scale included and sign left out. A percentage is in percent. */
   size: number;
+  /** What its digits alone say: 94.9 in "$94.9B". */
+  printed: number;
   sign: -1 | 0 | 1;
   /** What its last digit is worth: 0.1 billion in "$94.9B". */
   step: number;
@@ -92,6 +94,7 @@ function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComm
     .map((part) => part.replace(/\D/g, ""));
   const padding = fraction ? 0 : (/(?<=[1-9])0+$/.exec(integer)?.[0].length ?? 0);
   const step = factor / 10 ** fraction.length;
+  const printed = Number(`${integer || 0}.${fraction || 0}`);
 
   const kind = isPercent ? "percent" : currencies ? "money" : scale || unit ? "count" : "plain";
   // These name something else: "5m" of time, "401k", "3 times", "10-K", "1.5GB", "2.5 hours".
@@ -111,7 +114,8 @@ function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComm
     start: match.index,
     end,
     kind,
-    size: Number(`${integer || 0}.${fraction || 0}`) * factor,
+    size: printed * factor,
+    printed,
     // An en dash before a number is as often punctuation as a minus sign.
     sign: sign === undefined || sign === "–" ? 0 : sign === "+" ? 1 : -1,
     step,

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { evaluate, FUNCTION_NAMES } from "../../core/arithmetic/evaluate.ts";
+import { parseExpression } from "../../core/arithmetic/parse-expression.ts";
 import { defineTool } from "../define-tool.ts";
-import { evaluate, FUNCTION_NAMES } from "./evaluate.ts";
-import { parseExpression } from "./parse-expression.ts";
 
 export const calculate = defineTool({
   name: "calculate",

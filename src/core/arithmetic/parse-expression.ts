@@ -1,5 +1,5 @@
 import jsep from "jsep";
-import { messageOf } from "../tool-error.ts";
+import { messageOf } from "../errors.ts";
 
 /** Plain brackets are parsed as a call to this name, so that -2^2 and (-2)^2 stay different. */
 export const BRACKETS = "_";
