@@ -10,7 +10,7 @@ import { withDocument } from "./sources.ts";
 /** At most this many tables that are not drawn get a button. */
 const MOST_OFFERED = 3;
 
-const BY_RULE_ALONE = "The second reading of the documents failed, so rules alone checked these figures.";
+const BY_RULE_ALONE = "The documents got no second reading, so rules alone checked these figures.";
 
 /** Reaches the model for one answer's cross-check. */
 export interface CrossChecker {

@@ -95,6 +95,9 @@ export function numberOf(value: unknown): number | undefined {
 export const currencyOf = ({ currency }: JsonObject): string | undefined =>
   typeof currency === "string" && /^[a-z]{3}$/i.test(currency) ? currency.toUpperCase() : undefined;
 
+/** The fields in which a result may link to where it came from. */
+export const LINK_KEYS = ["filing_url", "url", "link"];
+
 /** A link that is safe to show: `http` or `https`, with nothing in it that could end a link's markup. */
 export function linkOf(value: unknown): string | undefined {
   if (typeof value !== "string" || !/^https?:\/\/\S+$/i.test(value) || !URL.canParse(value)) return undefined;

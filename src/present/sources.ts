@@ -1,9 +1,11 @@
 import { isObject } from "../core/json.ts";
 import type { Call, Step } from "../core/thread.ts";
 import {
+  dataOf,
   type Dataset,
   formulaOf,
   inputsOf,
+  LINK_KEYS,
   linkOf,
   numberOf,
   provenanceOf,
@@ -47,7 +49,10 @@ function listing(title: string, labels: string[], all: ShownCell[][]): Exhibit[]
 /** A filing's name, from the part of a result that links to it. */
 function filingAt(url: string, data: unknown, depth = 0): string | undefined {
   if (depth > MOST.depth || typeof data !== "object" || data === null) return undefined;
-  const own = isObject(data) && data.url === url ? textsOf(data, FILING_KEYS).join(" filed ") : "";
+  const own =
+    isObject(data) && textsOf(data, LINK_KEYS).includes(url)
+      ? textsOf(data, FILING_KEYS).join(" filed ")
+      : "";
   if (own) return own;
   for (const each of Object.values(data)) {
     const name = filingAt(url, each, depth + 1);
@@ -59,7 +64,8 @@ function filingAt(url: string, data: unknown, depth = 0): string | undefined {
 /** A figure as it is stored for `sources`, with the name of the filing that it matched. */
 export function withDocument(figure: CheckedFigure, calls: Call[]): ListedFigure {
   const { match } = figure;
-  const document = match?.url && filingAt(match.url, calls[match.result ?? -1]?.outcome?.data);
+  const call = calls[match?.result ?? -1];
+  const document = match?.url && call && filingAt(match.url, dataOf(resultOf(call)));
   return match && document ? { ...figure, match: { ...match, document } } : figure;
 }
 

@@ -123,3 +123,9 @@ test("a draft shows no figure, and only ever grows", () => {
 test("the whole of a line does not confirm its foreign part", () => {
   expect(check("Pear's foreign net income was $112.0B in FY2025.")).toMatchObject([{ unread: true }]);
 });
+
+test("a quotation may leave out a footnote's mark", () => {
+  const results = [{ structuredContent: { text: "Sales of Crusty¹ loaves rose in the north." } }];
+  const [quoted] = check('It says "sales of Crusty loaves rose".', results);
+  expect(quoted?.match?.from).toBe("tool");
+});

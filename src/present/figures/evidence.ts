@@ -8,6 +8,7 @@ import {
   formulaOf,
   inputsOf,
   labelFor,
+  LINK_KEYS,
   linkOf,
   numberOf,
   provenanceOf,
@@ -70,7 +71,6 @@ type Origin = Omit<Evidence, "kind" | "match"> & { match: Omit<Match, "value"> }
 
 const SUBJECT_KEYS = ["ticker", "symbol", "company", "company_name", "name", "service"];
 const PERIOD_KEYS = ["fiscal_period", "report_period", "period_end", "date", "time", "year"];
-export const LINK_KEYS = ["filing_url", "url", "link"];
 const NOT_AN_AMOUNT = /(^|_)(id|cik|year|timestamp|milliseconds|accession_number)$/i;
 const LABEL_KEY = /(^|_)(period|date|time|url|link)$|^period_|^form_type$|^accession_number$/;
 const IN_PERCENT = /percent|pct/i;

@@ -1,9 +1,9 @@
 import { sum } from "d3-array";
 import { isObject, type JsonObject } from "../../../core/json.ts";
 import { groupBy } from "../../../core/maps.ts";
-import { dataOf, linkOf, readDataset, textsOf, type ToolResult } from "../../dataset.ts";
+import { dataOf, LINK_KEYS, linkOf, readDataset, textsOf, type ToolResult } from "../../dataset.ts";
 import { toTable } from "../../table.ts";
-import { type Evidence, LINK_KEYS } from "../evidence.ts";
+import type { Evidence } from "../evidence.ts";
 
 /** A document or a table, as the model that fills the blanks is shown it. */
 export interface Source {

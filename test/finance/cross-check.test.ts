@@ -1,0 +1,146 @@
+import { expect, test } from "vitest";
+import { allHeard, call, declared, GEMINI_KEY, say } from "../support/gemini-stand-in.ts";
+import { BOB, startTeam } from "../support/team.ts";
+
+const REPORT = {
+  ticker: "BAKE",
+  filing_type: "10-K",
+  filing_date: "2026-02-01",
+  url: "https://filings.example/bake-2025",
+  text: `Our ovens cost more to run than they did, and we have no plan to spend $75 million on new ones.
+
+(in millions) | 2025 | 2024
+Flour | 1,874 | 1,645
+Wages | 912 | 1,030
+Ovens | 233 | 207
+
+Savings on deliveries lowered the expense ratio by 36 basis points. Rent came to $4.1 billion.`,
+};
+const read = call("bank.balance", { account: "report" });
+
+async function startAnalyst(script, config: any = {}, options = {}) {
+  const helper = { figure_check: true, ...config.helper };
+  const team = await startTeam({ script, config: { ...config, helper }, ...options });
+  team.bank.handlers.balance = ({ account }) =>
+    JSON.stringify(account === "report" ? REPORT : { account, sales: 5150 });
+  return team;
+}
+
+test("the model finds a document's figures again without seeing them, and code compares", async () => {
+  const answer = [
+    "Ingredients took $1.87 billion last year, 13.9% more than before.",
+    "The payroll was $1.03 billion, having grown 11%.",
+    "Thanks to cheaper vans it fell 36 bps. The new ovens will cost $75 million.",
+  ];
+  const reply = [
+    "```",
+    "1 | 1 | $1,874 / 1000 | Flour | 2025",
+    "⟦2⟧ | 1 | (1,874 / 1,645 - 1) * 100 | Growth in flour <!channel> | 2025\r",
+    "| 3 | 1 | 912 / 1000 | Wages | 2025 |",
+    "4 | 1 | (912 / 1,030 - 1) * 100 | Growth in wages | 2025",
+    "5 | 1 | 36 | Delivery savings | 2025",
+    "6 | None",
+    "```",
+  ];
+  const team = await startAnalyst([read, say(answer.join("\n")), say(reply.join("\n"))]);
+  const under = await team.ask("What did it cost to run in 2025?");
+  const { text } = await team.said(under, /did not match/);
+  expect(text).toContain("3 of 6 figures did not match");
+  expect(await team.answerTo("usage", { under })).toContain("This conversation: 360");
+
+  const asked = team.model.requests[2];
+  expect(declared(asked)).toEqual([]);
+  expect(allHeard(asked)).toMatch(
+    /Flour \| 1,874[^]*to run in 2025\?[^]*took \$⟦1⟧ billion last year, ⟦2⟧% more/,
+  );
+  expect(allHeard(asked)).not.toMatch(/1\.87|13\.9|1\.03/);
+
+  const rows = (await team.answerTo("sources", { under })).split("\n");
+  expect(rows.slice(2, 8)).toEqual([
+    "$1.87 billion\tBAKE\tFlour\t2025\t10-K filed 2026-02-01",
+    "13.9%\tBAKE\tGrowth in flour channel\t2025\t(1,874 / 1,645 - 1) * 100",
+    expect.stringMatching(/^\$1.03 billion.*a second reading gives \$0.912 billion$/),
+    expect.stringMatching(/^11%.*(a second reading gives 11.5% the other way|this is a fall)$/),
+    expect.stringMatching(/^36 bps\tBAKE.*10-K filed 2026-02-01$/),
+    expect.stringMatching(/^\$75 million.*⚠️/),
+  ]);
+});
+
+test("the model's word alone confirms nothing, and where it and the rules disagree a figure is not checked", async () => {
+  const cases = [
+    // Its number is in no source, its source does not exist, or its formula is none.
+    ["Ingredients took $1.95 billion.", "1 | 1 | 1,950 / 1000 | Flour | 2025", /unverified[^]*rules alone/],
+    ["Ingredients took $1.95 billion.", "1 | 1 | 1.95 | Flour | 2025\n1 | 9 | 1,874 | Flour", /unverified/],
+    ["Ingredients took $7.", "1 | 1 | 7 | Flour | 2025", /unverified/],
+    ["Ingredients took $1.95 billion.", "1 | 1 | max(1874, 1) / 0 | Flour | 2025", /unverified/],
+    ["Flour was $1,874 million in 2025.", "1 | 1 | 1,645 | Flour | 2024", /^Flour[^⚠]*Not checked: 1 figure/],
+    ["Flour was $1,645 million in 2025.", "1 | 1 | 1,645 | Flour | 2025", /^Flour[^⚠]*Not checked: 1 figure/],
+    // Only the likeliest reading confirms, and a rounded number does not confirm an exact one.
+    ["Baking took $207 million.", "1 | 1 | 233 | Ovens | 2025\n1 | 1 | 207 | Ovens | 2024", /Not checked/],
+    ["Rent was $4.06 billion.", "1 | 1 | 4.1 | Rent | 2025", /\$4.06 billion \(⚠️ unverified\)/],
+  ] as const;
+  const team = await startAnalyst(cases.flatMap(([answer, reply]) => [read, say(answer), say(reply)]));
+  for (const [, , expected] of cases) {
+    const said = await team.answerTo("And the costs?");
+    expect(said).toMatch(expected);
+    expect(said).not.toContain("checked and matched");
+  }
+});
+
+test("if the model fails or may not be asked, the rules' marks stand, and the answer says so", async () => {
+  const wrong = say("Flour was $1,645 million in 2025.");
+  const team = await startAnalyst([
+    read,
+    wrong,
+    { error: { code: 400 } },
+    read,
+    wrong,
+    read,
+    wrong,
+    read,
+    wrong,
+  ]);
+  const byRule = /\(⚠️ this is for 2024\)[^]*rules alone checked these figures/;
+  expect(await team.answerTo("Flour?")).toMatch(byRule);
+  await team.restart({ helper: { figure_check: true }, budget: { per_run: 240 } });
+  expect(await team.answerTo("Flour?")).toMatch(byRule);
+  await team.restart({ helper: { figure_check: true, max_model_calls: 2 } });
+  expect(await team.answerTo("Flour?")).toMatch(byRule);
+  await team.restart({ helper: { figure_check: true, cross_check: false } });
+  expect(await team.answerTo("Flour?")).toMatch(/for 2024\) in 2025.\nUsed/);
+  expect(team.model.requests).toHaveLength(9);
+});
+
+test("the model is not asked about data alone, nor about what came before `new`", async () => {
+  const sales = call("bank.balance", { account: "a1" });
+  const script = [sales, say("Sales were 5,151."), read, say("Read."), say("Baking took $207 million.")];
+  const team = await startAnalyst(script);
+  const under = await team.ask("Sales?");
+  await team.said(under, /unverified/);
+  await team.answerTo("Read the report", { under });
+  await team.answerTo("new", { under });
+  expect(await team.answerTo("Ovens?", { under })).not.toContain("rules alone");
+  expect(team.model.requests).toHaveLength(5);
+});
+
+test("it is shown no secret, and no result that the asker may not read", async () => {
+  const rules = [
+    { tools: ["bank.balance"], when: { account: "merger" }, requesters: { not: [BOB] }, decision: "deny" },
+  ];
+  const merger = call("bank.balance", { account: "merger" });
+  const script = [merger, say("Read."), read, say("Baking took $207 million."), say("1 | none")];
+  const team = await startAnalyst(script, { rules });
+  team.bank.handlers.balance = ({ account }) =>
+    JSON.stringify(
+      account === "merger"
+        ? { url: "https://filings.example/draft", text: "We will pay $640 million for Millers." }
+        : { ...REPORT, text: `${REPORT.text} ${GEMINI_KEY}` },
+    );
+  const under = await team.ask("Read the draft", { user: BOB });
+  await team.settled();
+  // What it does not find may be in the result that it was not shown.
+  expect(await team.answerTo("Ovens?", { under })).not.toContain("does not find");
+  const heard = allHeard(team.model.requests[4]);
+  expect(heard).toContain("Flour | 1,874");
+  expect(heard).not.toMatch(new RegExp(`Millers|${GEMINI_KEY}`));
+});
