@@ -18,26 +18,27 @@ import { type Cell, documentsOf, toTable } from "./table.ts";
 const ShownCell = z.object({ text: z.string(), url: z.string().optional() });
 export type ShownCell = z.infer<typeof ShownCell>;
 
+const Origin = z
+  .object({
+    subject: z.string(),
+    segment: z.string(),
+    line: z.string(),
+    period: z.string(),
+    url: z.string(),
+    /** What `url` leads to, such as "10-K filed 2025-02-10". */
+    document: z.string(),
+    formula: z.string(),
+  })
+  .partial();
+
 /** The part of a `CheckedFigure` that the `sources` command lists. */
 const ListedFigure = z.object({
   text: z.string(),
   fault: z.string().optional(),
   unread: z.literal(true).optional(),
   isQuotation: z.literal(true).optional(),
-  match: z
-    .object({
-      subject: z.string(),
-      segment: z.string(),
-      line: z.string(),
-      period: z.string(),
-      url: z.string(),
-      /** What `url` leads to, such as "10-K filed 2025-02-10". */
-      document: z.string(),
-      formula: z.string(),
-    })
-    .partial()
-    .extend({ from: z.enum(["tool", "user", "unsure"]) })
-    .optional(),
+  match: Origin.extend({ from: z.enum(["tool", "user", "unsure"]) }).optional(),
+  instead: Origin.optional(),
 });
 export type ListedFigure = z.infer<typeof ListedFigure>;
 

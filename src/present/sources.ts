@@ -69,22 +69,21 @@ export function withDocument(figure: CheckedFigure, calls: Call[]): ListedFigure
   return match && document ? { ...figure, match: { ...match, document } } : figure;
 }
 
-function figureRow(figure: ListedFigure): ShownCell[] {
-  const { text, match } = figure;
-  if (!match) return [text, "", "", "", markOf(figure)].map((each) => cell(each));
-  const { from, subject, segment, line, period, url, document, formula } = match;
-  const source = {
+function sourceOf(figure: ListedFigure): string {
+  const { match, instead } = figure;
+  if (!match) return instead?.formula ? `${markOf(figure)}: ${instead.formula}` : markOf(figure);
+  const { from, url, document, formula } = match;
+  return {
     tool: formula ?? document ?? (url ? "Document" : "A tool's result"),
     user: "Said in this thread, and not checked",
     unsure: `Not checked: the answer may mean something else${document ? ` (${document})` : ""}`,
   }[from];
-  return [
-    cell(text),
-    cell([subject, segment].filter(Boolean).join(" ")),
-    cell(line),
-    cell(period),
-    cell(source, url),
-  ];
+}
+
+function figureRow(figure: ListedFigure): ShownCell[] {
+  const { subject, segment, line, period, url } = figure.match ?? figure.instead ?? {};
+  const owner = [subject, segment].filter(Boolean).join(" ");
+  return [cell(figure.text), cell(owner), cell(line), cell(period), cell(sourceOf(figure), url)];
 }
 
 /** Each value of a table that says where it came from: its concept or its arithmetic, and its filing. */

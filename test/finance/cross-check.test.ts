@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { allHeard, call, declared, GEMINI_KEY, say } from "../support/gemini-stand-in.ts";
+import { inRepository, launch } from "../support/scratch.ts";
 import { BOB, startTeam } from "../support/team.ts";
 
 const REPORT = {
@@ -59,21 +60,25 @@ test("the model finds a document's figures again without seeing them, and code c
   expect(rows.slice(2, 8)).toEqual([
     "$1.87 billion\tBAKE\tFlour\t2025\t10-K filed 2026-02-01",
     "13.9%\tBAKE\tGrowth in flour channel\t2025\t(1,874 / 1,645 - 1) * 100",
-    expect.stringMatching(/^\$1.03 billion.*a second reading gives \$0.912 billion$/),
-    expect.stringMatching(/^11%.*(a second reading gives 11.5% the other way|this is a fall)$/),
+    "$1.03 billion\tBAKE\tWages\t2025\t⚠️ this is for 2024; a second reading gives $0.912 billion",
+    "11%\tBAKE\tGrowth in wages\t2025\t⚠️ a second reading gives 11.5% the other way: (912 / 1,030 - 1) * 100",
     expect.stringMatching(/^36 bps\tBAKE.*10-K filed 2026-02-01$/),
     expect.stringMatching(/^\$75 million.*⚠️/),
   ]);
 });
 
-test("the model's word alone confirms nothing, and where it and the rules disagree a figure is not checked", async () => {
+test("the model's word alone confirms nothing, and no figure is matched where it and the rules disagree", async () => {
   const cases = [
     // Its number is in no source, its source does not exist, or its formula is none.
     ["Ingredients took $1.95 billion.", "1 | 1 | 1,950 / 1000 | Flour | 2025", /unverified[^]*rules alone/],
     ["Ingredients took $1.95 billion.", "1 | 1 | 1.95 | Flour | 2025\n1 | 9 | 1,874 | Flour", /unverified/],
     ["Ingredients took $7.", "1 | 1 | 7 | Flour | 2025", /unverified/],
     ["Ingredients took $1.95 billion.", "1 | 1 | max(1874, 1) / 0 | Flour | 2025", /unverified/],
-    ["Flour was $1,874 million in 2025.", "1 | 1 | 1,645 | Flour | 2024", /^Flour[^⚠]*Not checked: 1 figure/],
+    [
+      "Flour was $1,874 million in 2025.",
+      "1 | 1 | 1,645 | Flour | 2024",
+      /a second reading gives \$1,645 million/,
+    ],
     ["Flour was $1,645 million in 2025.", "1 | 1 | 1,645 | Flour | 2025", /^Flour[^⚠]*Not checked: 1 figure/],
     // Only the likeliest reading confirms, and a rounded number does not confirm an exact one.
     ["Baking took $207 million.", "1 | 1 | 233 | Ovens | 2025\n1 | 1 | 207 | Ovens | 2024", /Not checked/],
@@ -85,6 +90,25 @@ test("the model's word alone confirms nothing, and where it and the rules disagr
     expect(said).toMatch(expected);
     expect(said).not.toContain("checked and matched");
   }
+});
+
+test("beside a document, the rules' word on data is not overturned", async () => {
+  const sales = call("bank.balance", { account: "a1" });
+  const answer = say("Revenue was 5,150 in 2025. Revenue was 5,150 in 2024.");
+  const team = await startAnalyst([
+    read,
+    sales,
+    answer,
+    say("1 | 2 | 4,700 | Revenue\n2 | 2 | 5150 | Revenue"),
+  ]);
+  const rows = [
+    { year: 2025, revenue: 5150 },
+    { year: 2024, revenue: 4700 },
+  ];
+  team.bank.handlers.balance = ({ account }) => JSON.stringify(account === "a1" ? rows : REPORT);
+  expect(await team.answerTo("Revenue?")).toMatch(
+    /5,150 in 2025. Revenue was 5,150 \(⚠️ this is 2025's\) in 2024[^]*Not checked: 1 figure/,
+  );
 });
 
 test("if the model fails or may not be asked, the rules' marks stand, and the answer says so", async () => {
@@ -143,4 +167,15 @@ test("it is shown no secret, and no result that the asker may not read", async (
   const heard = allHeard(team.model.requests[4]);
   expect(heard).toContain("Flour | 1,874");
   expect(heard).not.toMatch(new RegExp(`Millers|${GEMINI_KEY}`));
+});
+
+test("a script scores the check with the config's model", async () => {
+  const team = await startTeam({ script: () => say("1 | none"), bots: 0 });
+  const args = ["--import", "tsx", "scripts/measure-figure-check.ts", team.file];
+  const { stdout } = await launch(args, { cwd: inRepository(""), env: team.env }).ended;
+  const [alone, withModel] = [...stdout.matchAll(/([\d.]+)% false alarms/g)].map(([, share]) =>
+    Number(share),
+  );
+  expect(withModel).toBeGreaterThan(alone!);
+  expect(stdout).toContain("With gemini-flash-latest");
 });

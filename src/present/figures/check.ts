@@ -30,6 +30,8 @@ export interface CheckedFigure extends Span {
   match?: Match;
   /** What is wrong with it, if the results hold it under other names. */
   fault?: string;
+  /** Where a second reading found another number, if a link leads there. */
+  instead?: Omit<Match, "from" | "value"> | undefined;
   /** It could not be read, so nothing is known about it. */
   unread?: true;
   isQuotation?: true;

@@ -14,7 +14,7 @@ const isBlank = (finding: Finding): finding is Blank =>
 /** Whether the rules took a figure for a field of a result, and not for a number in text. */
 export const isOfData = ({ evidence }: Finding): boolean => !!evidence && !evidence.prose && !evidence.scale;
 
-const isMatchedToData = (finding: Finding): boolean =>
+export const isMatchedToData = (finding: Finding): boolean =>
   finding.figure.match?.from === "tool" && isOfData(finding);
 
 /** None if the rules matched every figure to data. Otherwise those are blanks too, as far as there is room. */

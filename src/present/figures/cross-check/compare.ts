@@ -1,6 +1,6 @@
 import type { CheckedFigure } from "../check.ts";
 import { isWithin, rangeOf } from "../value.ts";
-import { type Blank, isOfData, withDigits } from "./blanks.ts";
+import { type Blank, isMatchedToData, isOfData, withDigits } from "./blanks.ts";
 import type { Reading } from "./readings.ts";
 
 /** Weighs the model's readings of a blank against its figure, and against what the rules found. */
@@ -37,13 +37,14 @@ function confirmed(blank: Blank, reading: Reading, likeliest: Reading): CheckedF
   return { text, start, end, match: { ...reading.match, value, from: isSure ? "tool" : "unsure" } };
 }
 
-/** The model found another number, or none. That leaves in doubt a figure which the rules matched. */
+/** The model found another number, or none. That only leaves in doubt a figure which the rules matched to data. */
 function disputed(blank: Blank, likeliest: Reading | undefined): CheckedFigure {
   const { text, start, end, match, fault, unread } = blank.figure;
-  if (match?.from === "tool") return { text, start, end, match: { ...match, from: "unsure" } };
+  if (match && isMatchedToData(blank)) return { text, start, end, match: { ...match, from: "unsure" } };
   if (!likeliest) return match || unread ? { text, start, end, fault: NOT_FOUND } : blank.figure;
   if (fault && fits(blank, -likeliest.value)) return blank.figure;
-  return { text, start, end, fault: [fault, inWords(blank, likeliest)].filter(Boolean).join("; ") };
+  const instead = likeliest.match.url ? likeliest.match : undefined;
+  return { text, start, end, instead, fault: [fault, inWords(blank, likeliest)].filter(Boolean).join("; ") };
 }
 
 /** With no `readings`, the model says that the sources do not give the figure. */
