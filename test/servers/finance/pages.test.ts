@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { parseDocument } from "../../../src/servers/finance/filings/document.ts";
 import { withoutPageFurniture } from "../../../src/servers/finance/filings/page-furniture.ts";
 import { paginate } from "../../../src/servers/finance/filings/pages.ts";
+import { paragraphs } from "../../support/made-up-documents.ts";
 
 const row = (...cells: string[]) => ({ text: cells.join(" | "), cells, table: 1 });
 
@@ -36,6 +38,48 @@ test("a sentence that a printed page cut in two is whole again, without the runn
     ...[0, 1, 2, 3, 4].map((at) => `${start} prices in region ${at}.`),
     ...apart,
   ]);
+});
+
+const OPENING = "We buy flour from a small number of mills. A poor harvest could raise what we pay for";
+const HEADING = "A poor harvest could raise what we pay for flour, and we may not be able to raise prices";
+const NEXT = "Mills in the north have had dry summers.";
+const BREAK = '<hr style="page-break-after:always"/><div style="break-before: page"></div>';
+
+async function read(...pages: string[][]) {
+  const html = pages.map((page, at) => paragraphs(...page, String(at + 1))).join(BREAK);
+  const { blocks } = await parseDocument(new Response(html).body);
+  return paginate(withoutPageFurniture(blocks), 5000)[0].split("\n\n");
+}
+
+test.each([
+  ["The cost was $", "4.2 billion.", ""],
+  ["It is a risk to the", "Company.", " "],
+  ["It rose in 2024 and", "2023, as rye did.", " "],
+  [`${OPENING} Canadian`, "Red Spring wheat.", " "],
+  [`${OPENING} short-`, "term supplies.", ""],
+  [`${OPENING} short-`, "and long-term supplies.", " "],
+  [`${OPENING} U.S.`, "wheat.", " "],
+])("a page that ends “%s” goes on with “%s”", async (start, end, gap) => {
+  expect(await read([start], [end])).toEqual([start + gap + end]);
+});
+
+test.each([
+  [HEADING, NEXT],
+  [`${OPENING} rye`, "We also buy salt."],
+  [`${OPENING} rye`, "Competition"],
+  [`${OPENING} rye in the U.S.`, NEXT],
+  [`${OPENING} rye; and`, NEXT],
+  [`${OPENING} rye,`, "•Salt."],
+  [`${OPENING} rye and`, "(2) Salt."],
+])("a page that ends “%s” stays apart from “%s”", async (start, next) => {
+  expect(await read([start], [next])).toEqual([start, next]);
+});
+
+test("a sentence goes on past the foot of its page, and with a capital only across pages", async () => {
+  const foot = ["¹ By our own count.", "Amounts are in millions."];
+  expect(await read([OPENING, ...foot], ["rye."])).toEqual([`${OPENING} rye.`, ...foot]);
+  expect(await read([OPENING, foot[0]], ["Rye."])).toEqual([`${OPENING} Rye.`, foot[0]]);
+  expect(await read([OPENING, NEXT])).toEqual([OPENING, NEXT]);
 });
 
 test("a long paragraph is cut after a sentence, and not after an abbreviation", () => {

@@ -10,6 +10,8 @@ export interface Block {
   cells?: string[];
   /** The address that its first link leads to. */
   href?: string | undefined;
+  /** How many printed pages come before its own. */
+  page?: number;
 }
 
 const clean = (text: string): string => text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, " ").trim();
@@ -37,6 +39,7 @@ export class Blocks {
   #href: string | undefined;
   #tables = 0;
   #depth = 0;
+  #page = 0;
 
   get place(): Place {
     return {
@@ -74,11 +77,18 @@ export class Blocks {
     this.endCell();
     if (this.#cells.length > 0) {
       const cells = joinSigns(this.#cells);
-      const [text, href] = [cells.join(" | "), this.#href];
-      this.all.push(this.#depth > 0 ? { text, href, table: this.#tables, cells } : { text, href });
+      const [text, href, page] = [cells.join(" | "), this.#href, this.#page];
+      this.all.push(
+        this.#depth > 0 ? { text, href, page, table: this.#tables, cells } : { text, href, page },
+      );
       this.#cells = [];
     }
     this.#href = undefined;
+  }
+
+  endPage(): void {
+    // One break can be marked twice: after a page, and before the next.
+    if (this.all.at(-1)?.page === this.#page) this.#page++;
   }
 
   startTable(): void {

@@ -11,6 +11,7 @@ const MAX_DEPTH = 2000;
 /** About a millisecond of parsing, after which other conversations get a turn. */
 const SLICE_BYTES = 65_536;
 const PARAGRAPH = new Set(["p", "div", "br", "li", "hr", "h1", "h2", "h3", "h4", "h5", "h6"]);
+const PAGE_BREAK = /break-(?:before|after): ?(?:always|page)/i;
 const UNSEEN = new Set(["ix:header", "title", "style", "script"]);
 
 export interface FilingDocument {
@@ -30,8 +31,10 @@ function createParser(blocks: Blocks, xbrl: InlineXbrl): Parser {
     {
       onopentag(tag, attributes) {
         if (++depth > MAX_DEPTH) throw tooLarge(`nested over ${MAX_DEPTH} deep`);
-        if (PARAGRAPH.has(tag)) blocks.endParagraph();
-        else if (tag === "table") blocks.startTable();
+        if (PARAGRAPH.has(tag)) {
+          blocks.endParagraph();
+          if (PAGE_BREAK.test(attributes.style ?? "")) blocks.endPage();
+        } else if (tag === "table") blocks.startTable();
         else if (tag === "a") blocks.link(attributes.href);
         else if (UNSEEN.has(tag)) unseen++;
         else if (isRaised(tag, attributes.style)) raised ||= depth;

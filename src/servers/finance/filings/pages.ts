@@ -1,27 +1,5 @@
 import type { Block } from "./blocks.ts";
-
-/** A line of prose is longer than a heading. */
-const LONGEST_HEADING = 80;
-
-/** Whether a paragraph stops in mid-sentence, and the next goes on with it. "iPhone" and "a) " begin something new. */
-const runsOn = (before: Block, after: Block): boolean =>
-  !before.cells &&
-  !after.cells &&
-  before.text.length > LONGEST_HEADING &&
-  /^(?![a-z]{1,3}\))(?:[a-z]+\b|[$€£]\d)/.test(after.text) &&
-  !/[.:;!?]["”)]?$/.test(before.text.slice(-2));
-
-/** Joins the sentences that a printed page cut in two. */
-function joinSentences(blocks: Block[]): Block[] {
-  const joined: Block[] = [];
-  blocks.forEach((block, at) => {
-    const previous = blocks[at - 1];
-    joined.push(
-      previous && runsOn(previous, block) ? { text: `${joined.pop()?.text} ${block.text}` } : block,
-    );
-  });
-  return joined;
-}
+import { joinSentences } from "./cut-sentences.ts";
 
 /** As many whole sentences as there are. The full stop of "U.S." or "No." ends none. */
 const UP_TO_SENTENCE = /^.*(?<!\b[A-Z]|\b(?:No|Inc|Co|Mr|Ms|vs?))\.(?= )/;
