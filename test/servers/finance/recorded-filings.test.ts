@@ -97,7 +97,7 @@ describe.runIf(hasRecordings)("recorded filings", () => {
     ["NVDA", "annual", "Compute & Networking", { business: 130_497, product: 130_497, geography: 130_497 }],
     ["TSLA", "annual", "Automotive leasing", { business: 97_690, product: 97_690, geography: 97_690 }],
     ["V", "annual", "Client incentives", { product: 35_926, geography: 35_926 }],
-    ["WMT", "annual", "Sam's Club U.S.", { business: 674_538, geography: 680_985 }],
+    ["WMT", "annual", "Walmart International: Canada", { business: 674_538, geography: 680_985 }],
     ["PG", "quarterly", "Fabric & Home Care", { business: 19_776 }],
     ["XOM", "quarterly", "Upstream: United States", { business: 81_506, product: 81_506 }],
   ])("%s's segments add up to its totals", async (ticker, period, name, totals) => {

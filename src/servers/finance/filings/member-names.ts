@@ -28,6 +28,10 @@ const tidy = (label: string): string =>
     .replace(/[®™]|(\s*\((\d|[a-z])\))+$|[:*]+$/g, "")
     .replace(/^(total|less:?) (.)/i, (_, __, first: string) => first.toUpperCase());
 
+export const rowLabel = ({ block }: InlineFact, blocks: Block[]): string =>
+  tidy(blocks[block]?.cells?.[0] ?? "");
+export const isMeasure = (label: string): boolean => MEASURE.test(label) && !/^other/i.test(label);
+
 const labels = new WeakMap<Block, string[]>();
 
 /** Each row is near many facts, so it is read once. */
@@ -57,17 +61,18 @@ export function memberName(member: string, fact: InlineFact, blocks: Block[], ha
   const words = wordsOf(spaced);
   const letters = lettersOf(bare);
   const cells = cellsAround(fact, blocks);
-  const label = tidy(blocks[fact.block]?.cells?.[0] ?? "");
+  const label = rowLabel(fact, blocks);
+  const prose = fact.inLabel ? (blocks[fact.block]?.text.match(/[\w-]+/g) ?? []) : [];
   const abbreviates = (cell: string): boolean =>
     wordsOf(cell).length === words.length &&
     wordsOf(cell).every((word, at) => word.startsWith(words[at] ?? ""));
   return (
     cells.find((cell) => lettersOf(cell) === letters) ??
-    (hasOwnRow && /\p{L}{2}/u.test(label) && (!MEASURE.test(label) || /^other/i.test(label))
-      ? label
-      : undefined) ??
+    (hasOwnRow && /\p{L}{2}/u.test(label) && !isMeasure(label) ? label : undefined) ??
     cells.find(abbreviates) ??
     STANDARD[bare] ??
+    // Such as "eCommerce", which would be spaced wrongly.
+    prose.find((word) => /.[A-Z]/.test(word) && lettersOf(word) === letters) ??
     spaced.replace(/ (And|Of)\b/g, (word) => word.toLowerCase())
   );
 }

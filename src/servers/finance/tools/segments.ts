@@ -18,7 +18,9 @@ const MAX_PERIODS = 12;
 
 /** The periods that a report breaks down. Its own dates name them, so that no other request is needed. */
 function periodsOf(report: TaggedReport, kind: "annual" | "quarterly"): Period[] {
-  const facts = report.facts.map((fact) => ({ ...toFact(fact, report.filing), fy: report.fiscalYear }));
+  const facts = report.facts
+    .filter(({ name }) => isSegmentConcept(name))
+    .map((fact) => ({ ...toFact(fact, report.filing), fy: report.fiscalYear }));
   const calendar = buildCalendar(facts)[kind];
   const periods = calendar.filter(({ start, end }) =>
     facts.some((fact) => fact.start === start && fact.end === end),
@@ -74,11 +76,11 @@ export const segmentsTool = financeTool({
     for (const filing of filings) {
       // A report holds no period that ends after it, so older ones have nothing to add.
       if ((newest()[input.limit - 1] ?? "") >= (filing.reportDate ?? addDays(filing.filed, -75))) break;
-      const reading = edgar.archive.tagged(filing, isSegmentConcept);
+      const reading = edgar.archive.tagged(filing);
       const report = await orNote(reading, `The ${describeFiling(filing)}`, problems);
       if (!report) continue;
       // Earlier reports have no tags either.
-      if (report.facts.length === 0) break;
+      if (!report.facts.some(({ name }) => isSegmentConcept(name))) break;
       const wanted = periodsOf(report, kind).filter(({ end }) => end >= from && end <= to && !found.has(end));
       for (const period of wanted.slice(0, input.limit)) {
         const result = rowsOf(company, report, period, names);

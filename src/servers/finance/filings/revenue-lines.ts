@@ -1,0 +1,48 @@
+import { isDeepStrictEqual } from "node:util";
+import { group, groups } from "d3-array";
+import { formatAmount } from "../format.ts";
+import { asPrinted, keyOn, REVENUE } from "./breakdowns.ts";
+import type { Segment, Source } from "./division.ts";
+import type { InlineFact } from "./inline-xbrl.ts";
+import { isMeasure, rowLabel } from "./member-names.ts";
+
+const MOST_LINES = 12;
+
+/** The business segment that an amount belongs to, or "" for the company. */
+const ownerOf = (fact: InlineFact): string | undefined =>
+  Object.keys(fact.dimensions).length === 0 ? "" : keyOn(["business"], fact);
+
+/** The amounts printed just above a total, in its column, if two or more add up to it. */
+function linesAbove(total: InlineFact, rows: Map<number, InlineFact[]>): InlineFact[] {
+  const lines: InlineFact[] = [];
+  let left = total.val;
+  for (let up = 1; up <= MOST_LINES && Math.abs(left) > total.precision; up++) {
+    const line = rows
+      .get(total.block - up)
+      ?.find((each) => isDeepStrictEqual(each.dimensions, total.dimensions));
+    if (!line) return [];
+    if (line.val) lines.unshift(asPrinted(line));
+    left -= asPrinted(line).val;
+  }
+  return Math.abs(left) <= total.precision && lines.length > 1 ? lines : [];
+}
+
+/** Kinds of revenue that have a concept of their own and no member, such as membership fees or sales to other segments. */
+export function revenueLines(listed: Segment[], { facts, blocks, known }: Source): Segment[] {
+  const printed = facts.filter(({ inLabel, block }) => !inLabel && blocks[block]?.cells);
+  const rows = group(printed, ({ block }) => block);
+  const totals = printed.filter(({ name }) => REVENUE.includes(name));
+  return groups(totals, ownerOf).flatMap(([key, own]) => {
+    const whole = key && known.get(key);
+    const total = whole === undefined ? undefined : own.find((each) => linesAbove(each, rows).length > 0);
+    if (!total) return [];
+    const axis = whole ? "business" : "product";
+    const overlap = `part of the total${whole && ` for ${whole}`}, ${formatAmount(total.val)}`;
+    return linesAbove(total, rows).flatMap((revenue): Segment[] => {
+      const label = rowLabel(revenue, blocks);
+      const isListed = listed.some((each) => each.axis === axis && each.revenue?.val === revenue.val);
+      if (isListed || (!whole && isMeasure(label))) return [];
+      return [{ axis, name: whole ? `${whole}: ${label}` : label, revenue, overlap }];
+    });
+  });
+}
