@@ -23,7 +23,7 @@ function annualReport() {
     table([
       ["Walk-in", line("x:WalkIn", 610, HOME), line("x:WalkIn", 300, ABROAD)],
       ["Catering", line("x:Catering", 90, HOME), line("x:Catering", 0, ABROAD)],
-      ["Revenue", sales(700, HOME), sales(300, ABROAD)],
+      ["Revenue", sales(700, HOME), sales(300, ABROAD), { ...sales(640, HOME), span: year(2023) }],
     ]),
     table([
       ["Bread", sales(450, BREAD, US), sales(200, BREAD, NON_US), sales(650, BREAD)],
@@ -54,6 +54,7 @@ test("finer breakdowns are listed, each marked as part of what it divides", asyn
     ["product", "Cakes", 350, null],
     ["geography", "United States", 700, null],
     ["geography", "Outside the United States", 300, null],
+    ["business", "Shops", 640, null],
     ["product", "Shops: eShop", 75, "part of Shops, by channel or customer"],
     ["geography", "Exports: Canada", 170, "part of Exports"],
     ["geography", "Exports: Mexico", 110, "part of Exports"],

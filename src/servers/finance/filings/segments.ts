@@ -62,13 +62,23 @@ function subdivide(axis: Axis, axes: Dimension[], source: Source, main: Set<stri
   return { segments, note: verdicts.join(" ") };
 }
 
+export interface Listing {
+  segments: Segment[];
+  notes: string[];
+}
+
+const together = (divisions: Division[]): Listing => ({
+  segments: divisions.flatMap(({ segments }) => segments),
+  notes: divisions.flatMap(({ note }) => note || []),
+});
+
 /** One period's segments on every axis, then their parts, and how each breakdown compares with its total. */
 export function segmentsOf(
   { facts: all, blocks }: TaggedReport,
   span: Span,
   currency: string,
   known: Source["known"],
-): { segments: Segment[]; notes: string[] } {
+): { main: Listing; finer: Listing } {
   const ofPeriod = all
     .filter(({ start, end, unit }) => start === span.start && end === span.end && unit === currency)
     // Prose repeats a table's figures, rounded.
@@ -82,10 +92,7 @@ export function segmentsOf(
   const listed = new Set(main.map(({ axes }) => axes.toSorted().join()));
   const further = FURTHER.filter(([, axes]) => !listed.has(axes.toSorted().join()));
   const names = new Set(main.flatMap((each) => each.segments.map(({ name }) => name)));
-  const found = [...main, ...further.map(([axis, axes]) => subdivide(axis, axes, source, names))];
-  const segments = found.flatMap((each) => each.segments);
-  return {
-    segments: [...segments, ...revenueLines(segments, { ...source, facts: ofPeriod })],
-    notes: found.flatMap(({ note }) => note || []),
-  };
+  const parts = further.map(([axis, axes]) => subdivide(axis, axes, source, names));
+  const lines = revenueLines(together([...main, ...parts]).segments, { ...source, facts: ofPeriod });
+  return { main: together(main), finer: together([...parts, { segments: lines }]) };
 }

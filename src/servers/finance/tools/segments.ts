@@ -4,7 +4,7 @@ import { describeFiling, ofForms } from "../edgar/filing-list.ts";
 import { FinanceError } from "../errors.ts";
 import type { TaggedReport } from "../filings/archive.ts";
 import type { InlineFact } from "../filings/inline-xbrl.ts";
-import { isSegmentConcept, segmentsOf } from "../filings/segments.ts";
+import { isSegmentConcept, type Listing, segmentsOf } from "../filings/segments.ts";
 import type { Row } from "../report/report.ts";
 import { buildCalendar, type Period } from "../statements/calendar.ts";
 import { fromFact, NOT_REPORTED, type Reading } from "../statements/figure.ts";
@@ -15,6 +15,8 @@ import { lineColumn, PERIOD_COLUMNS, PERIOD_HINTS, periodRow } from "./periods.t
 import { financeTool } from "./tool.ts";
 
 const MAX_PERIODS = 12;
+
+type Rows = { rows: Row[]; notes: string[] };
 
 /** The periods that a report breaks down. Its own dates name them, so that no other request is needed. */
 function periodsOf(report: TaggedReport, kind: "annual" | "quarterly"): Period[] {
@@ -31,13 +33,7 @@ function periodsOf(report: TaggedReport, kind: "annual" | "quarterly"): Period[]
   return periods.map((period) => ({ ...period, label: period.label.slice(0, -4) + (yearOf(period) - 1) }));
 }
 
-function rowsOf(
-  company: Company,
-  report: TaggedReport,
-  period: Period,
-  names: Map<string, string>,
-): { rows: Row[]; notes: string[] } {
-  const { segments, notes } = segmentsOf(report, period, period.currency, names);
+function rowsOf(company: Company, report: TaggedReport, period: Period, { segments, notes }: Listing): Rows {
   const figure = (fact: InlineFact | undefined): Reading =>
     fact ? fromFact(toFact(fact, report.filing)) : NOT_REPORTED;
   const rows = segments.map(({ axis, name, revenue, profit, overlap }) => {
@@ -69,7 +65,7 @@ export const segmentsTool = financeTool({
       limit: input.limit + 3,
       where: ofForms(forms),
     });
-    const found = new Map<string, { rows: Row[]; notes: string[] }>();
+    const found = new Map<string, { main: Rows; finer: Rows }>();
     const newest = (): string[] => [...found.keys()].sort(newestFirst).slice(0, input.limit);
     const names = new Map<string, string>();
     const problems: string[] = [];
@@ -83,11 +79,15 @@ export const segmentsTool = financeTool({
       if (!report.facts.some(({ name }) => isSegmentConcept(name))) break;
       const wanted = periodsOf(report, kind).filter(({ end }) => end >= from && end <= to && !found.has(end));
       for (const period of wanted.slice(0, input.limit)) {
-        const result = rowsOf(company, report, period, names);
-        if (result.rows.length > 0) found.set(period.end, result);
+        const { main, finer } = segmentsOf(report, period, period.currency, names);
+        const rows = (listing: Listing): Rows => rowsOf(company, report, period, listing);
+        if (main.segments.length + finer.segments.length > 0)
+          found.set(period.end, { main: rows(main), finer: rows(finer) });
       }
     }
-    const chosen = newest().flatMap((end) => found.get(end) ?? []);
+    const kept = newest().flatMap((end) => found.get(end) ?? []);
+    // A long table is cut short, so every period's main rows come first.
+    const chosen = [...kept.map(({ main }) => main), ...kept.map(({ finer }) => finer)];
     if (chosen.length === 0) {
       const none = `No ${kind} revenue by segment is tagged in the filings of ${describeCompany(company)} for those periods. Tags begin in about 2019. Try find_in_filings.`;
       throw new FinanceError(problems.join("\n") || none);
