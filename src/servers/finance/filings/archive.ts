@@ -68,7 +68,11 @@ export class Archive {
   }
 
   /** The numbers of the wanted concepts: from the primary document, or from the annual report if the statements are there. */
-  async tagged(filing: Filing, isWanted: (name: string) => boolean = () => true): Promise<TaggedReport> {
+  async tagged(
+    filing: Filing,
+    isWanted: (name: string) => boolean = () => true,
+    rowsAbove = 0,
+  ): Promise<TaggedReport> {
     const primary = await this.document(filing);
     const { securities, fiscalYear } = primary.xbrl;
     const hasStatements = ({ xbrl }: FilingDocument): boolean =>
@@ -76,6 +80,6 @@ export class Archive {
     const [exhibit] = hasStatements(primary) ? [] : exhibitsOf(filing, primary, ANNUAL_REPORT);
     const annual = exhibit && (await this.document(filing, exhibit.file));
     const { blocks, xbrl } = annual && hasStatements(annual) ? annual : primary;
-    return { filing, blocks, facts: xbrl.facts(primary.xbrl, isWanted), securities, fiscalYear };
+    return { filing, blocks, facts: xbrl.facts(primary.xbrl, isWanted, rowsAbove), securities, fiscalYear };
   }
 }

@@ -1,3 +1,5 @@
+import { range } from "d3-array";
+
 /** Where a number stands in the document. */
 export interface Place {
   /** The index of its paragraph or table row. */
@@ -105,21 +107,28 @@ export class InlineXbrl {
     return [...this.#securities.values()];
   }
 
-  /** An exhibit's numbers can refer to the periods and units that the `primary` document defines. */
-  facts(primary: InlineXbrl, isWanted: (name: string) => boolean): InlineFact[] {
-    return this.#numbers
-      .filter(({ attributes }) => isWanted(localName(attributes.name ?? "")))
-      .flatMap((tagged) => {
-        const { name: concept = "", contextref = "", unitref = "", scale = "0" } = tagged.attributes;
-        const context = this.#contexts.get(contextref) ?? primary.#contexts.get(contextref);
-        const unit = (this.#units.get(unitref) ?? primary.#units.get(unitref))?.join("/");
-        const val = valueOf(tagged);
-        if (!context || !unit || val === undefined) return [];
-        const { block, inLabel, looksNegative } = tagged.place;
-        const precision = 10 ** (Number(scale) - (/\.(\d+)$/.exec(tagged.text)?.[1]?.length ?? 0));
-        const { start, end, dimensions } = context;
-        const name = localName(concept);
-        return { concept, name, unit, val, precision, start, end, dimensions, block, inLabel, looksNegative };
-      });
+  #withRowsAbove(numbers: Tagged[], count: number): Tagged[] {
+    const rows = new Set(numbers.flatMap(({ place: { block } }) => range(block - count, block + 1)));
+    return this.#numbers.filter(({ place }) => rows.has(place.block));
+  }
+
+  /**
+   * The wanted numbers, and any others in so many rows above them.
+   * An exhibit's numbers can refer to the periods and units that the `primary` document defines.
+   */
+  facts(primary: InlineXbrl, isWanted: (name: string) => boolean, rowsAbove = 0): InlineFact[] {
+    const wanted = this.#numbers.filter(({ attributes }) => isWanted(localName(attributes.name ?? "")));
+    return (rowsAbove > 0 ? this.#withRowsAbove(wanted, rowsAbove) : wanted).flatMap((tagged) => {
+      const { name: concept = "", contextref = "", unitref = "", scale = "0" } = tagged.attributes;
+      const context = this.#contexts.get(contextref) ?? primary.#contexts.get(contextref);
+      const unit = (this.#units.get(unitref) ?? primary.#units.get(unitref))?.join("/");
+      const val = valueOf(tagged);
+      if (!context || !unit || val === undefined) return [];
+      const { block, inLabel, looksNegative } = tagged.place;
+      const precision = 10 ** (Number(scale) - (/\.(\d+)$/.exec(tagged.text)?.[1]?.length ?? 0));
+      const { start, end, dimensions } = context;
+      const name = localName(concept);
+      return { concept, name, unit, val, precision, start, end, dimensions, block, inLabel, looksNegative };
+    });
   }
 }

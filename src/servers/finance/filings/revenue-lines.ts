@@ -6,7 +6,8 @@ import type { Segment, Source } from "./division.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
 import { isMeasure, rowLabel } from "./member-names.ts";
 
-const MOST_LINES = 12;
+/** How many rows above a total are read. */
+export const MOST_LINES = 12;
 
 /** The business segment that an amount belongs to, or "" for the company. */
 const ownerOf = (fact: InlineFact): string | undefined =>

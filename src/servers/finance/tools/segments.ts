@@ -4,6 +4,7 @@ import { describeFiling, ofForms } from "../edgar/filing-list.ts";
 import { FinanceError } from "../errors.ts";
 import type { TaggedReport } from "../filings/archive.ts";
 import type { InlineFact } from "../filings/inline-xbrl.ts";
+import { MOST_LINES } from "../filings/revenue-lines.ts";
 import { isSegmentConcept, type Listing, segmentsOf } from "../filings/segments.ts";
 import type { Row } from "../report/report.ts";
 import { buildCalendar, type Period } from "../statements/calendar.ts";
@@ -72,11 +73,11 @@ export const segmentsTool = financeTool({
     for (const filing of filings) {
       // A report holds no period that ends after it, so older ones have nothing to add.
       if ((newest()[input.limit - 1] ?? "") >= (filing.reportDate ?? addDays(filing.filed, -75))) break;
-      const reading = edgar.archive.tagged(filing);
+      const reading = edgar.archive.tagged(filing, isSegmentConcept, MOST_LINES);
       const report = await orNote(reading, `The ${describeFiling(filing)}`, problems);
       if (!report) continue;
       // Earlier reports have no tags either.
-      if (!report.facts.some(({ name }) => isSegmentConcept(name))) break;
+      if (report.facts.length === 0) break;
       const wanted = periodsOf(report, kind).filter(({ end }) => end >= from && end <= to && !found.has(end));
       for (const period of wanted.slice(0, input.limit)) {
         const { main, finer } = segmentsOf(report, period, period.currency, names);
