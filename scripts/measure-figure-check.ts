@@ -20,7 +20,7 @@ const answers = sentences.map((answer) => {
   return {
     ...answer,
     byRule,
-    question: userTexts.at(-1),
+    userTexts,
     check: crossCheckOf(answer.text, examined, results),
   };
 });
@@ -37,10 +37,10 @@ function report(name: string, labelled: object[]): void {
 async function measure(model: Model): Promise<void> {
   const labelled = [];
   const began = performance.now();
-  for (const { check, question, byRule, ...answer } of answers) {
+  for (const { check, userTexts, byRule, ...answer } of answers) {
     const reply =
-      check && (await generate(model, promptFor(check, question), new AbortController().signal, () => {}));
-    labelled.push(...withMarks(answer, check?.figuresAfter(reply.turn.text) ?? byRule));
+      check && (await generate(model, promptFor(check, userTexts), new AbortController().signal, () => {}));
+    labelled.push(...withMarks(answer, check?.judge(reply.turn.text).figures ?? byRule));
   }
   const seconds = (performance.now() - began) / 1000 / sentences.length;
   report(`With ${model.name}, at ${seconds.toFixed(1)} s an answer`, labelled);

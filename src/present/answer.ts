@@ -1,5 +1,5 @@
 import { allCalls, type Call, type Run, type Step, type Thread } from "../core/thread.ts";
-import { clip } from "../core/words.ts";
+import { clip, count } from "../core/words.ts";
 import { chooseShown, hasRows, readMarkers } from "./choose.ts";
 import { datasetOf, hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
 import { type CheckedFigure, type Examined, examine } from "./figures/check.ts";
@@ -9,8 +9,6 @@ import { withDocument } from "./sources.ts";
 
 /** At most this many tables that are not drawn get a button. */
 const MOST_OFFERED = 3;
-
-const BY_RULE_ALONE = "The documents got no second reading, so rules alone checked these figures.";
 
 /** Reaches the model for one answer's cross-check. */
 export interface CrossChecker {
@@ -33,7 +31,7 @@ async function crossChecked(
   examined: Examined,
   calls: Call[],
   checker: CrossChecker | undefined,
-): Promise<{ figures: CheckedFigure[]; memo?: Step["memo"]; failure?: string }> {
+): Promise<{ figures: CheckedFigure[]; memo?: Step["memo"]; caveat?: string }> {
   const byRule = examined.findings.map(({ figure }) => figure);
   if (!checker || byRule.length === 0) return { figures: byRule };
   const shown = new Set(await checker.callsShown());
@@ -41,8 +39,9 @@ async function crossChecked(
   const check = crossCheckOf(text, examined, results);
   if (!check) return { figures: byRule };
   const { memo, reply = "" } = await checker.ask(check);
-  const figures = check.figuresAfter(reply);
-  return figures ? { figures, memo } : { figures: byRule, memo, failure: BY_RULE_ALONE };
+  const { figures, unsettled } = check.judge(reply);
+  const caveat = `With no second reading of the documents, rules alone checked ${count(unsettled, "figure")}.`;
+  return { figures, memo, caveat: unsettled > 0 ? caveat : undefined };
 }
 
 /** Marks a model's unverified figures, and puts under its answer the tables that it is based on. */
@@ -62,7 +61,7 @@ export async function annotateAnswer(
   const calls = wanted.check ? [...thread.calls.values()] : allCalls(run);
   const examined = examine(text, { results: calls.map(resultOf), userTexts: wordsOfPeople(thread) });
   const checked = await crossChecked(text, examined, calls, wanted.crossChecker);
-  const { figures: found, memo = answer.memo, failure } = checked;
+  const { figures: found, memo = answer.memo, caveat } = checked;
   const figures = wanted.check ? found : [];
   if (figures.length === 0 && !hasTables) return plain;
 
@@ -83,7 +82,7 @@ export async function annotateAnswer(
       .join("\n\n"),
     exhibits: [
       ...(figures.length > 0
-        ? [{ notes: [note, failure].flatMap((each) => each || []), figures: listed }]
+        ? [{ notes: [note, caveat].flatMap((each) => each || []), figures: listed }]
         : []),
       ...shown.flatMap((call) => toExhibit(resultOf(call)) ?? []),
     ],

@@ -129,17 +129,29 @@ function withShownSubject(figure: ListedFigure, shown: { text?: string }[]): Lis
   return isShown ? figure : { ...figure, match: { ...match, subject: undefined } };
 }
 
+/** A line may be a whole sentence of a document, and a formula holds other numbers. */
+const withVerdictOnly = ({ match, ...figure }: ListedFigure): ListedFigure => ({
+  ...figure,
+  instead: undefined,
+  match: match && { from: match.from },
+});
+
+/** Whether the results behind an answer are the reader's own, are such as they could have had, or are kept from them. */
+type Access = "own" | "readable" | "withheld";
+
 /** What each figure of an answer matched, and what stands behind the tables of some calls. */
-export function sourcesOf(answer: Pick<Step, "text" | "exhibits">, calls: Call[], own: boolean): Exhibit[] {
+export function sourcesOf(answer: Pick<Step, "text" | "exhibits">, calls: Call[], access: Access): Exhibit[] {
   const exhibits = exhibitsIn(answer);
   const figures = exhibits.flatMap((exhibit) => exhibit.figures ?? []);
   const shown = [answer, ...exhibits.flatMap(({ table }) => table?.rows.flat() ?? [])];
   const tables = calls.flatMap((call) => toTable(resultOf(call)) ?? []);
+  const visible = (figure: ListedFigure): ListedFigure =>
+    access === "withheld" ? withVerdictOnly(figure) : withShownSubject(figure, shown);
   return [
     ...listing(
       "What each figure matched",
       ["Figure", "Of", "Line", "Period", "Source"],
-      figures.map((figure) => figureRow(own ? figure : withShownSubject(figure, shown))),
+      figures.map((figure) => figureRow(access === "own" ? figure : visible(figure))),
     ),
     ...listing(
       "Where each value in the table comes from",

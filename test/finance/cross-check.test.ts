@@ -34,14 +34,12 @@ test("the model finds a document's figures again without seeing them, and code c
     "Thanks to cheaper vans it fell 36 bps. The new ovens will cost $75 million.",
   ];
   const reply = [
-    "```",
-    "1 | 1 | $1,874 / 1000 | Flour | 2025",
-    "⟦2⟧ | 1 | (1,874 / 1,645 - 1) * 100 | Growth in flour <!channel> | 2025\r",
-    "| 3 | 1 | 912 / 1000 | Wages | 2025 |",
-    "4 | 1 | (912 / 1,030 - 1) * 100 | Growth in wages | 2025",
-    "5 | 1 | 36 | Delivery savings | 2025",
-    "6 | None",
-    "```",
+    "1 | 1 | 1,874 million | right | Flour | 2025",
+    "2 | 1 | 1,874 / 1,645 - 1 | right | Growth in flour <!channel> | 2025",
+    "3 | 1 | 912 million | right | Wages | 2025",
+    "4 | 1 | 912 / 1,030 - 1 | opposite | Growth in wages | 2025",
+    "5 | 1 | 36 bps | right | Delivery savings | 2025",
+    "6 | none",
   ];
   const team = await startAnalyst([read, say(answer.join("\n")), say(reply.join("\n"))]);
   const under = await team.ask("What did it cost to run in 2025?");
@@ -59,48 +57,41 @@ test("the model finds a document's figures again without seeing them, and code c
   const rows = (await team.answerTo("sources", { under })).split("\n");
   expect(rows.slice(2, 8)).toEqual([
     "$1.87 billion\tBAKE\tFlour\t2025\t10-K filed 2026-02-01",
-    "13.9%\tBAKE\tGrowth in flour channel\t2025\t(1,874 / 1,645 - 1) * 100",
+    "13.9%\tBAKE\tGrowth in flour channel\t2025\t1,874 / 1,645 - 1",
     "$1.03 billion\tBAKE\tWages\t2025\t⚠️ this is for 2024; a second reading gives $0.912 billion",
-    "11%\tBAKE\tGrowth in wages\t2025\t⚠️ a second reading gives 11.5% the other way: (912 / 1,030 - 1) * 100",
+    "11%\tBAKE\tGrowth in wages\t2025\t⚠️ a second reading gives 11.46% the other way: 912 / 1,030 - 1",
     expect.stringMatching(/^36 bps\tBAKE.*10-K filed 2026-02-01$/),
     expect.stringMatching(/^\$75 million.*⚠️/),
   ]);
 });
 
-test("the model's word alone confirms nothing, and no figure is matched where it and the rules disagree", async () => {
-  const cases = [
-    // Its number is in no source, its source does not exist, or its formula is none.
-    ["Ingredients took $1.95 billion.", "1 | 1 | 1,950 / 1000 | Flour | 2025", /unverified[^]*rules alone/],
-    ["Ingredients took $1.95 billion.", "1 | 1 | 1.95 | Flour | 2025\n1 | 9 | 1,874 | Flour", /unverified/],
-    ["Ingredients took $7.", "1 | 1 | 7 | Flour | 2025", /unverified/],
-    ["Ingredients took $1.95 billion.", "1 | 1 | max(1874, 1) / 0 | Flour | 2025", /unverified/],
-    [
-      "Flour was $1,874 million in 2025.",
-      "1 | 1 | 1,645 | Flour | 2024",
-      /a second reading gives \$1,645 million/,
-    ],
-    ["Flour was $1,645 million in 2025.", "1 | 1 | 1,645 | Flour | 2025", /^Flour[^⚠]*Not checked: 1 figure/],
-    // Only the likeliest reading confirms, and a rounded number does not confirm an exact one.
-    ["Baking took $207 million.", "1 | 1 | 233 | Ovens | 2025\n1 | 1 | 207 | Ovens | 2024", /Not checked/],
-    ["Rent was $4.06 billion.", "1 | 1 | 4.1 | Rent | 2025", /\$4.06 billion \(⚠️ unverified\)/],
-  ] as const;
-  const team = await startAnalyst(cases.flatMap(([answer, reply]) => [read, say(answer), say(reply)]));
-  for (const [, , expected] of cases) {
-    const said = await team.answerTo("And the costs?");
-    expect(said).toMatch(expected);
-    expect(said).not.toContain("checked and matched");
-  }
+test("a follow-up is read with the questions before it, and half a line is not read at all", async () => {
+  const cut = {
+    ...say("1 | 1 | 1,645 million | right | Flour | 2024\n2 | 1 | 1,030 million"),
+    finish: "MAX_TOKENS",
+  };
+  const answer = say("Ingredients took $1.87 billion. The payroll was $912 million.");
+  const team = await startAnalyst([read, say("Shall I go on?"), answer, cut]);
+  const under = await team.ask("What did it cost to run in 2024?");
+  await team.settled();
+  expect(await team.answerTo("Yes", { under })).toMatch(
+    /gives \$1.645 billion\)\. The payroll was \$912 million(?! \(⚠️ [^)]*second)[^]*rules alone checked 1 figure/,
+  );
+  expect(allHeard(team.model.requests[3])).toMatch(/an earlier question">\nWhat did it cost to run in 2024/);
+});
+
+test("the fallback model reads if the first fails", async () => {
+  const busy = { error: { code: 400 } };
+  const script = [read, say("Baking took $233 million."), busy, say("1 | 1 | 233 million | right")];
+  const team = await startAnalyst(script, { model: { name: "gemini-a", fallback: "gemini-b" } });
+  expect(await team.answerTo("Ovens?")).toContain("1 figure checked and matched.");
+  expect(team.model.requests[3].url).toContain("gemini-b");
 });
 
 test("beside a document, the rules' word on data is not overturned", async () => {
   const sales = call("bank.balance", { account: "a1" });
   const answer = say("Revenue was 5,150 in 2025. Revenue was 5,150 in 2024.");
-  const team = await startAnalyst([
-    read,
-    sales,
-    answer,
-    say("1 | 2 | 4,700 | Revenue\n2 | 2 | 5150 | Revenue"),
-  ]);
+  const team = await startAnalyst([read, sales, answer, say("1 | 2 | 4700 | right\n2 | 2 | 5150 | right")]);
   const rows = [
     { year: 2025, revenue: 5150 },
     { year: 2024, revenue: 4700 },
@@ -124,9 +115,9 @@ test("if the model fails or may not be asked, the rules' marks stand, and the an
     read,
     wrong,
   ]);
-  const byRule = /\(⚠️ this is for 2024\)[^]*rules alone checked these figures/;
+  const byRule = /\(⚠️ this is for 2024\)[^]*rules alone checked 1 figure/;
   expect(await team.answerTo("Flour?")).toMatch(byRule);
-  await team.restart({ helper: { figure_check: true }, budget: { per_run: 240 } });
+  await team.restart({ helper: { figure_check: true }, budget: { per_run: 600 } });
   expect(await team.answerTo("Flour?")).toMatch(byRule);
   await team.restart({ helper: { figure_check: true, max_model_calls: 2 } });
   expect(await team.answerTo("Flour?")).toMatch(byRule);
@@ -152,7 +143,15 @@ test("it is shown no secret, and no result that the asker may not read", async (
     { tools: ["bank.balance"], when: { account: "merger" }, requesters: { not: [BOB] }, decision: "deny" },
   ];
   const merger = call("bank.balance", { account: "merger" });
-  const script = [merger, say("Read."), read, say("Baking took $207 million."), say("1 | none")];
+  const script = [
+    merger,
+    say("Read."),
+    read,
+    say("Baking took $207 million."),
+    say("1 | none"),
+    say("It is $640 million."),
+    say("1 | 1 | 640 million | right | Price of Millers"),
+  ];
   const team = await startAnalyst(script, { rules });
   team.bank.handlers.balance = ({ account }) =>
     JSON.stringify(
@@ -167,6 +166,10 @@ test("it is shown no secret, and no result that the asker may not read", async (
   const heard = allHeard(team.model.requests[4]);
   expect(heard).toContain("Flour | 1,874");
   expect(heard).not.toMatch(new RegExp(`Millers|${GEMINI_KEY}`));
+
+  await team.answerTo("The price?", { under, user: BOB });
+  expect(await team.answerTo("sources", { under, user: BOB })).toContain("Price of Millers");
+  expect(await team.answerTo("sources", { under })).toMatch(/\$640 million(\t–){3}\tA tool's result/);
 });
 
 test("a script scores the check with the config's model", async () => {

@@ -4,6 +4,7 @@ import type { Command, AnswerProcessor } from "../../core/planner.ts";
 import { blob } from "../../storage/index.ts";
 import type { Step } from "../../core/thread.ts";
 import { offersFor, resultOf, sourcesOf, toCsv, toExhibit, toTable } from "../../present/index.ts";
+import { withheldCalls } from "../../planners/agent/withheld.ts";
 import { showResult } from "../../planners/command/run-command.ts";
 import type { Uses } from "../dependencies.ts";
 import {
@@ -71,6 +72,7 @@ export function resultCommands(deps: ResultDeps): Command[] {
     command("sources", "lists where the latest figures came from", async (rest, context) => {
       const found = await findResults(deps.engine, rest, context);
       const { thread, runs } = found;
+      const withheld = await withheldCalls({ ...context, thread });
       for (const run of runs) {
         const answer = found.call ? {} : answerOf(run);
         const tables = found.call
@@ -79,7 +81,7 @@ export function resultCommands(deps: ResultDeps): Command[] {
         const exhibits = sourcesOf(
           answer,
           tables.map(({ call }) => call),
-          ownsResults(context.run.request, run.request),
+          ownsResults(context.run.request, run.request) ? "own" : withheld.size > 0 ? "withheld" : "readable",
         );
         if (exhibits.length > 0) return { exhibits };
       }

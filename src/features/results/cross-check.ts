@@ -1,12 +1,21 @@
 import { Problem } from "../../core/errors.ts";
 import { mapText } from "../../core/json.ts";
-import { addUsage, type Prompt, type Usage } from "../../core/model.ts";
+import {
+  addUsage,
+  failedWith,
+  type Model,
+  type ModelReply,
+  type Prompt,
+  tokensIn,
+  type Usage,
+} from "../../core/model.ts";
 import type { PlanContext } from "../../core/planner.ts";
-import { allCalls, type Call, isReset, type Step } from "../../core/thread.ts";
+import { allCalls, type Call, isModelsRun, isReset, type Run, type Step } from "../../core/thread.ts";
+import { clip } from "../../core/words.ts";
 import { callsLeft, checkDay, checkRun } from "../../planners/agent/budget.ts";
 import { Deletions } from "../../planners/agent/deletions.ts";
 import { generate } from "../../planners/agent/generate.ts";
-import { memoOf } from "../../planners/agent/memo.ts";
+import { type Memo, memoOf } from "../../planners/agent/memo.ts";
 import { dataTag } from "../../planners/agent/prompt-tags.ts";
 import { UsageTracker } from "../../planners/agent/usage-tracker.ts";
 import { withheldCalls } from "../../planners/agent/withheld.ts";
@@ -16,79 +25,108 @@ import type { Uses } from "../dependencies.ts";
 
 /** The answer is ready, and a person waits for it. */
 const LONGEST_WAIT_MS = 45_000;
+/** A question such as "and the costs?" takes its company and period from those before it. */
+const QUESTIONS = { most: 5, longest: 4000 };
 
 export interface CrossCheckDeps extends Uses<"models" | "store" | "secrets" | "logger"> {
   settings: AgentSettings;
 }
 
-/** The model gets no tools, and nothing of the conversation but the question, since an earlier answer may hold the same mistake. */
-export function promptFor({ instruction, sources, answer }: CrossCheck, question: string): Prompt {
-  const parts = [
+/** The model gets no tools, and no earlier answer, since that may hold the same mistake. The last of `questions` is the one answered. */
+export function promptFor({ instruction, sources, answer }: CrossCheck, questions: string[]): Prompt {
+  const text = [
     ...sources.map(({ name, text }) => dataTag(name, text)),
-    dataTag("the question", question),
+    ...questions.map((each, at) =>
+      dataTag(at < questions.length - 1 ? "an earlier question" : "the question", each),
+    ),
     dataTag("the answer", answer),
-  ];
-  return {
-    system: instruction,
-    turns: [{ role: "user", text: parts.join("\n\n") }],
-    tools: [],
-    textOnly: true,
-  };
+  ].join("\n\n");
+  return { system: instruction, turns: [{ role: "user", text }], tools: [], textOnly: true };
 }
 
-/** The calls that the model which wrote the answer could be told of. */
+/** The runs that the model may be told of, and the present one last. */
+function runsSinceReset({ thread, run }: PlanContext): Run[] {
+  const others = [...thread.runs.values()].filter((each) => each !== run);
+  return [...others.slice(others.findLastIndex(({ steps }) => steps.some(isReset)) + 1), run];
+}
+
 async function callsShown(context: PlanContext): Promise<Call[]> {
-  const runs = [...context.thread.runs.values()];
-  const since = runs.slice(runs.findLastIndex(({ steps }) => steps.some(isReset)) + 1);
   const withheld = await withheldCalls(context);
-  return [...since, context.run].flatMap(allCalls).filter(({ id }) => !withheld.has(id));
+  return runsSinceReset(context)
+    .flatMap(allCalls)
+    .filter(({ id }) => !withheld.has(id));
 }
 
 /** Has the model that wrote an answer fill in its blanks, within the request's limits and budgets. */
-export function crossCheckers({
-  models,
-  settings,
-  store,
-  secrets,
-  logger,
-}: CrossCheckDeps): (answer: Step, context: PlanContext) => CrossChecker | undefined {
-  const usageTracker = new UsageTracker(store, logger);
-  return (answer, context) => {
-    const { thread, run, agent, signal } = context;
-    const [written, primary] = [memoOf(answer), models.get(agent.name)];
+export class CrossChecks {
+  readonly #deps: CrossCheckDeps;
+  readonly #usageTracker: UsageTracker;
+
+  constructor(deps: CrossCheckDeps) {
+    this.#deps = deps;
+    this.#usageTracker = new UsageTracker(deps.store, deps.logger);
+  }
+
+  checkerFor(answer: Step, context: PlanContext): CrossChecker | undefined {
+    const [written, primary] = [memoOf(answer), this.#deps.models.get(context.agent.name)];
     const model = [primary, primary?.fallback].find((each) => each?.name === written?.model);
     if (!written || !model) return undefined;
+    return {
+      callsShown: () => callsShown(context),
+      ask: async (check) => {
+        const memo = { ...written };
+        const reply = await this.#ask(model, this.#promptFor(check, context), memo, context);
+        await this.#usageTracker.save();
+        // The last line of a reply that was cut off may be half a formula.
+        return { memo, reply: reply?.cut ? reply.turn.text.replace(/[^\n]*$/, "") : reply?.turn.text };
+      },
+    };
+  }
 
-    const ask: CrossChecker["ask"] = async (check) => {
-      const memo = { ...written };
+  #promptFor(check: CrossCheck, context: PlanContext): Prompt {
+    const mask = this.#deps.secrets.maskConfiguredSecrets;
+    const deletions = new Deletions(context.thread);
+    const asked = runsSinceReset(context).filter(isModelsRun).slice(-QUESTIONS.most);
+    const questions = asked.map(({ request }) => clip(mask(deletions.textOf(request)), QUESTIONS.longest));
+    return mapText(promptFor(check, questions), mask);
+  }
+
+  /** Adds what it costs to `memo`, which is the answer's. */
+  async #ask(
+    model: Model,
+    prompt: Prompt,
+    memo: Memo,
+    context: PlanContext,
+  ): Promise<ModelReply | undefined> {
+    const { run, agent, signal } = context;
+    const patience = AbortSignal.any([signal, AbortSignal.timeout(LONGEST_WAIT_MS)]);
+    const budget = budgetOf(this.#deps.settings, agent.name);
+    for (const each of model.fallback ? [model, model.fallback] : [model]) {
       const countReply = (): void => void (memo.replies = (memo.replies ?? 1) + 1);
       const countUsage = (used: Usage): void => {
         memo.usage = addUsage(memo.usage, used);
-        usageTracker.add(agent.name, used, { ...run.request, model: model.name });
+        this.#usageTracker.add(agent.name, used, { ...run.request, model: each.name });
       };
       try {
-        const answered = { ...run, steps: [...run.steps, { ...answer, calls: [] }] };
-        if (callsLeft(answered, agent.maxModelCalls, 0).model <= 0) return { memo };
-        const budget = budgetOf(settings, agent.name);
-        checkRun(answered, budget);
-        await checkDay(agent.name, budget, usageTracker);
-        const question = new Deletions(thread).textOf(run.request);
-        const prompt = mapText(promptFor(check, question), secrets.maskConfiguredSecrets);
-        const patience = AbortSignal.any([signal, AbortSignal.timeout(LONGEST_WAIT_MS)]);
-        const listeners = { onFlawed: countReply, onWasted: countUsage };
-        const { turn, usage } = await generate(model, prompt, patience, () => {}, listeners);
+        const answered = { ...run, steps: [...run.steps, { memo: { ...memo }, calls: [] }] };
+        if (callsLeft(answered, agent.maxModelCalls, 0).model <= 0) break;
+        checkRun(answered, { perRun: budget.perRun - tokensIn(JSON.stringify(prompt)) });
+        await checkDay(agent.name, budget, this.#usageTracker);
+        const reply = await generate(each, prompt, patience, () => {}, {
+          onFlawed: countReply,
+          onWasted: countUsage,
+        });
         countReply();
-        countUsage(usage);
-        return { memo, reply: turn.text };
+        countUsage(reply.usage);
+        return reply;
       } catch (error) {
         signal.throwIfAborted();
         const cause = error instanceof Problem ? error.code : error instanceof Error && error.name;
-        logger.warn({ model: model.name, run: run.id, cause }, "could not cross-check an answer's figures");
-        return { memo };
-      } finally {
-        await usageTracker.save();
+        this.#deps.logger.warn({ model: each.name, run: run.id, cause }, "could not cross-check an answer");
+        // A prompt that one provider's safety filters blocked is not sent to another provider.
+        if (patience.aborted || failedWith(error, "model_blocked")) break;
       }
-    };
-    return { callsShown: () => callsShown(context), ask };
-  };
+    }
+    return undefined;
+  }
 }

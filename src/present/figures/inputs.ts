@@ -6,21 +6,19 @@ import type { Evidence } from "./evidence.ts";
 type Input = { size: number; step: number };
 
 /** A model may bring these to a calculation: counts of periods, and powers of ten. */
-export const isConstant = ({ size }: Input): boolean =>
+export const isConstant = ({ size }: Pick<Input, "size">): boolean =>
   (Number.isInteger(size) && size <= 12) ||
   [0.5, 52, 360, 365].includes(size) ||
   Number.isInteger(Math.log10(size));
 
-export const numbersIn = (text: string): Input[] =>
-  [...text.matchAll(/(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(?:e([+-]?\d+))?/gi)].map(
-    ([all, decimals = "", power = "0"]) => ({
+/** The numbers in a text that must come from somewhere. */
+export const inputsIn = (text: string): Input[] =>
+  [...text.matchAll(/(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(?:e([+-]?\d+))?/gi)]
+    .map(([all, decimals = "", power = "0"]) => ({
       size: Number(all.replaceAll(",", "")),
       step: 10 ** (Number(power) - decimals.length),
-    }),
-  );
-
-/** The numbers that must come from somewhere. */
-export const inputsIn = (text: string): Input[] => numbersIn(text).filter((each) => !isConstant(each));
+    }))
+    .filter((each) => !isConstant(each));
 
 /** The evidence that a number repeats, perhaps rounded or in millions. */
 export function originsOf({ size, step }: Input, known: Evidence[]): Evidence[] {

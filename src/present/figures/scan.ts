@@ -135,24 +135,20 @@ function borrowUnits(first: Written, second: Written, between: string): Written 
     first.kind === "plain" &&
     (YEAR.test(first.text) || (!first.isFigure && /to|and/.test(between) && second.kind === "money"));
   if (!joined || first.scaled || isYear || first.kind === "percent") return first;
-  const size = first.size * (/b/.test(second.text) ? 0.01 : 1);
+  const times = (scale: number): Written => ({
+    ...first,
+    ...{ size: first.size * scale, step: first.step * scale, coarseStep: first.coarseStep * scale },
+    isFigure: true,
+  });
   if (second.kind === "percent" && first.kind === "plain")
-    return { ...first, kind: "percent", isPoints: second.isPoints, size, isFigure: true };
+    return { ...times(second.scaled ? 0.01 : 1), kind: "percent", isPoints: second.isPoints };
   if (second.kind === "percent") return first;
   if (!second.scaled || (first.kind === "plain" && second.kind === "money" && /^\D/.test(second.text)))
     return first;
   const scale = 1000 ** Math.floor(Math.log10(second.size) / 3);
   const ratio = (first.size * scale) / second.size;
   if (!(ratio > 0.1 && ratio < 3)) return first;
-  return {
-    ...first,
-    kind: first.kind === "plain" ? second.kind : first.kind,
-    size: first.size * scale,
-    step: first.step * scale,
-    coarseStep: first.coarseStep * scale,
-    scaled: true,
-    isFigure: true,
-  };
+  return { ...times(scale), kind: first.kind === "plain" ? second.kind : first.kind, scaled: true };
 }
 
 const blank = (text: string): string => " ".repeat(text.length);

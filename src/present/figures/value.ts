@@ -8,7 +8,7 @@ const ROUGH_SHARE = 0.05;
 const EPSILON = 1e-12;
 
 /** The true values that a figure could honestly stand for. */
-export function rangeOf({ figure: { size, step, coarseStep, scaled }, phrase }: Claim): [number, number] {
+function rangeOf({ figure: { size, step, coarseStep, scaled }, phrase }: Claim): [number, number] {
   // In "$5.12B over $4.37B" the word is no hedge.
   const isExact = size / step >= 100 && /^(?:over|under)$/.test(phrase.lead.trim());
   const hedge = isExact ? undefined : hedgeIn(phrase.lead.slice(-40));
@@ -27,9 +27,6 @@ export function rangeOf({ figure: { size, step, coarseStep, scaled }, phrase }: 
   const end = phrase.isRange ? phrase.list.indexOf(phrase) : -1;
   return [size - (end === 1 ? width : width / 2), size + (end === 0 ? width : width / 2)];
 }
-
-export const isWithin = ([low, high]: [number, number], value: number): boolean =>
-  value >= low - Math.abs(low) * EPSILON && value <= high + Math.abs(high) * EPSILON;
 
 export function isComparable({ figure }: Claim, { kind, currency, currencies }: Evidence): boolean {
   if (figure.kind === "percent" || kind === "percent") return figure.kind === kind;

@@ -17,15 +17,17 @@ export const isOfData = ({ evidence }: Finding): boolean => !!evidence && !evide
 export const isMatchedToData = (finding: Finding): boolean =>
   finding.figure.match?.from === "tool" && isOfData(finding);
 
-/** None if the rules matched every figure to data. Otherwise those are blanks too, as far as there is room. */
-export function blanksAmong(findings: Finding[]): Blank[] {
-  const all = findings.filter(isBlank);
-  if (all.every(isMatchedToData)) return [];
-  return all
+export const isInDoubt = (finding: Finding): boolean => isBlank(finding) && !isMatchedToData(finding);
+
+/** The figures in doubt and, as far as there is room, those that the rules matched to data. */
+export const blanksAmong = (findings: Finding[]): Blank[] =>
+  findings
+    .filter(isBlank)
     .sort((a, b) => Number(isMatchedToData(a)) - Number(isMatchedToData(b)))
     .slice(0, MOST_BLANKS)
     .sort((a, b) => a.figure.start - b.figure.start);
-}
+
+export const digitsIn = (figure: string): string => DIGITS.exec(figure)?.[0] ?? "";
 
 /** A figure with other digits, and its own sign, currency and scale. */
 export const withDigits = (figure: string, digits: string): string => figure.replace(DIGITS, digits);

@@ -1,58 +1,103 @@
 import type { CheckedFigure } from "../check.ts";
-import { isWithin, rangeOf } from "../value.ts";
+import { bare, type Evidence } from "../evidence.ts";
+import { isComparable, roundsTo } from "../value.ts";
 import { type Blank, isMatchedToData, isOfData, withDigits } from "./blanks.ts";
-import type { Reading } from "./readings.ts";
+import type { Derivation } from "./reply.ts";
 
-/** Weighs the model's readings of a blank against its figure, and against what the rules found. */
+/** Weighs the model's derivations for a blank against its figure, and against what the rules found. */
 
 const NOT_FOUND = "a second reading does not find this";
+/** A rounded and an exact value of one amount differ by less than this share. */
+const SAME = 0.2;
+const SLIPS = [1e-9, 1e-6, 1e-3, 1e-2, 1e2, 1e3, 1e4, 1e6, 1e9];
 
-/** What a blank's digits are multiplied by: a billion in "$4.7B". */
-const unitOf = ({ claim: { figure } }: Blank): number => figure.size / figure.printed || 1;
+/** A size as a figure counts it, which for a percentage is in percent. */
+const inTermsOf = ({ claim }: Blank, size: number): number =>
+  size * (claim.figure.kind === "percent" ? 100 : 1);
 
-const fits = (blank: Blank, value: number): boolean => isWithin(rangeOf(blank.claim), value * unitOf(blank));
-
-/** A source's "$4.1 billion" neither confirms nor refutes "$4.06 billion". */
-function isTooRough(blank: Blank, { value, step = 0 }: Reading): boolean {
-  const { printed, step: own } = blank.claim.figure;
-  return step * unitOf(blank) > own && isWithin([value - step / 2, value + step / 2], printed);
+function evidenceFor(blank: Blank, { size, inputs, match }: Derivation, times = 1): Evidence {
+  return {
+    ...bare("tool"),
+    kind: blank.claim.figure.kind === "percent" ? "percent" : "any",
+    currencies: inputs[0]?.currencies,
+    match: { ...match, from: "tool", value: inTermsOf(blank, size) * times },
+  };
 }
 
-function inWords(blank: Blank, { value }: Reading): string {
-  const places = Math.round(Math.log10(unitOf(blank) / blank.claim.figure.step));
-  const digits = Math.abs(value).toLocaleString("en", { maximumFractionDigits: clamp(places + 1) });
+const fits = (blank: Blank, derivation: Derivation, times = 1): boolean =>
+  roundsTo(blank.claim)(evidenceFor(blank, derivation, times));
+
+/** Whether a derivation neither confirms nor refutes a figure. */
+function isInconclusive(blank: Blank, derivation: Derivation): boolean {
+  const { figure } = blank.claim;
+  const { size, inputs, match } = derivation;
+  // A source's "$4.1 billion" does not refute "$4.06 billion".
+  const step = inTermsOf(blank, match.formula ? 0 : (inputs[0]?.step ?? 0));
+  const isRounder = step > figure.step && Math.abs(inTermsOf(blank, size) - figure.size) <= step / 2;
+  const lacksUnit = figure.kind === "plain" || inputs.some(({ unit }) => unit !== "stated");
+  return (
+    isRounder ||
+    (lacksUnit && SLIPS.some((times) => fits(blank, derivation, times))) ||
+    !isComparable(blank.claim, evidenceFor(blank, derivation))
+  );
+}
+
+/** A derivation's value, written as the figure is. */
+function inWords(blank: Blank, { size, way }: Derivation): string {
+  const { figure, scales } = blank.claim;
+  const value = inTermsOf(blank, size);
+  const isBare = !figure.scaled && figure.kind !== "percent";
+  const unit = isBare
+    ? (scales.find((scale) => value >= scale) ?? 1)
+    : figure.size / figure.printed || figure.step;
+  const digits = (value / unit).toLocaleString("en", {
+    maximumSignificantDigits: value / unit < 1000 ? 4 : undefined,
+    maximumFractionDigits: 0,
+  });
   const amount = withDigits(blank.figure.text, digits).replace(/[()]/g, "");
-  return `a second reading gives ${amount}${value < 0 ? " the other way" : ""}`;
+  return `a second reading gives ${amount}${way === "opposite" ? " the other way" : ""}`;
 }
 
-const clamp = (places: number): number => Math.min(Math.max(places, 0), 10);
+const isSameAmount = (a: Derivation, b: Derivation): boolean =>
+  a.match.line === b.match.line &&
+  a.match.period === b.match.period &&
+  Math.abs(a.size - b.size) <= SAME * b.size;
 
 /** The model found the figure. The rules' word on data stands, and a fault that they saw in text leaves it in doubt. */
-function confirmed(blank: Blank, reading: Reading, likeliest: Reading): CheckedFigure {
+function confirmed(blank: Blank, found: Derivation, likeliest: Derivation): CheckedFigure {
   const { text, start, end, match, fault } = blank.figure;
-  if (match?.from === "tool" || (fault && isOfData(blank))) return blank.figure;
+  if (isMatchedToData(blank) || (fault && isOfData(blank))) return blank.figure;
   const isSure =
-    !fault && reading.match.line === likeliest.match.line && reading.match.period === likeliest.match.period;
-  const value = reading.value * unitOf(blank);
-  return { text, start, end, match: { ...reading.match, value, from: isSure ? "tool" : "unsure" } };
+    !fault &&
+    found.way === "right" &&
+    isSameAmount(found, likeliest) &&
+    found.inputs.every(({ unit }) => unit !== "guessed");
+  // The rules' match has the source's own words.
+  if (isSure && match?.from === "tool") return blank.figure;
+  return {
+    text,
+    start,
+    end,
+    match: { ...evidenceFor(blank, found).match, from: isSure ? "tool" : "unsure" },
+  };
 }
 
-/** The model found another number, or none. That only leaves in doubt a figure which the rules matched to data. */
-function disputed(blank: Blank, likeliest: Reading | undefined): CheckedFigure {
+/** The model found another amount, or none. That only leaves in doubt a figure which the rules matched to data. */
+function disputed(blank: Blank, likeliest: Derivation | undefined): CheckedFigure {
   const { text, start, end, match, fault, unread } = blank.figure;
   if (match && isMatchedToData(blank)) return { text, start, end, match: { ...match, from: "unsure" } };
   if (!likeliest) return match || unread ? { text, start, end, fault: NOT_FOUND } : blank.figure;
-  if (fault && fits(blank, -likeliest.value)) return blank.figure;
+  if (fault && fits(blank, likeliest)) return blank.figure;
   const instead = likeliest.match.url ? likeliest.match : undefined;
   return { text, start, end, instead, fault: [fault, inWords(blank, likeliest)].filter(Boolean).join("; ") };
 }
 
-/** With no `readings`, the model says that the sources do not give the figure. */
-export function compare(blank: Blank, readings: Reading[]): CheckedFigure {
-  const [likeliest] = readings;
-  const found = readings.find(({ value }) => fits(blank, value));
-  if (found && likeliest) return confirmed(blank, found, likeliest);
-  return readings.length > 0 && readings.every((each) => isTooRough(blank, each))
-    ? blank.figure
-    : disputed(blank, likeliest);
+/** With no `derivations`, the model says that the sources do not give the figure. Undefined if they settle nothing. */
+export function compare(blank: Blank, derivations: Derivation[]): CheckedFigure | undefined {
+  const [likeliest] = derivations;
+  if (!likeliest || likeliest.way === "opposite") return disputed(blank, likeliest);
+  const found = derivations.find((each) => each.way !== "opposite" && fits(blank, each));
+  if (found) return confirmed(blank, found, likeliest);
+  const refuting = derivations.find((each) => !isInconclusive(blank, each));
+  return refuting && disputed(blank, refuting);
 }

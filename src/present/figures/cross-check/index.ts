@@ -1,13 +1,13 @@
 import type { ToolResult } from "../../dataset.ts";
 import type { CheckedFigure, Examined } from "../check.ts";
-import { blanked, blanksAmong } from "./blanks.ts";
+import { blanked, blanksAmong, isInDoubt } from "./blanks.ts";
 import { compare } from "./compare.ts";
 import { INSTRUCTION } from "./instruction.ts";
-import { readingsIn } from "./readings.ts";
-import { sourcesOf } from "./sources.ts";
+import { derivationsIn } from "./reply.ts";
+import { sourcesToRead } from "./sources.ts";
 
 /**
- * Rules misread much of a document's prose, so a model finds such figures again. It never sees them, and so cannot
+ * Rules misread much of a document's prose, so a model finds such figures again. They are blanked out, so that it cannot
  * just agree. It only says which of the sources' numbers to use and how: tracing, arithmetic and comparing are done here.
  */
 export interface CrossCheck {
@@ -15,8 +15,8 @@ export interface CrossCheck {
   /** Numbered from 1 in their names. They and the answer are untrusted text. */
   sources: { name: string; text: string }[];
   answer: string;
-  /** All of the answer's figures, given the model's reply. Undefined if no line of it is of use. */
-  figuresAfter(reply: string): CheckedFigure[] | undefined;
+  /** All of the answer's figures, given the model's reply, and how many of those in doubt it did not settle. */
+  judge(reply: string): { figures: CheckedFigure[]; unsettled: number };
 }
 
 /** Undefined if there is no document, or no figure in doubt. `results` has gaps where the model may not see one. */
@@ -25,24 +25,28 @@ export function crossCheckOf(
   { findings, evidence }: Examined,
   results: readonly (ToolResult | undefined)[],
 ): CrossCheck | undefined {
+  const doubted = findings.filter(isInDoubt);
+  if (doubted.length === 0) return undefined;
+  const { sources, isWhole } = sourcesToRead(results, evidence);
+  if (sources.length === 0) return undefined;
   const blanks = blanksAmong(findings);
-  if (blanks.length === 0) return undefined;
-  const { sources, isWhole } = sourcesOf(results, evidence);
-  if (!sources.some(({ isDocument }) => isDocument)) return undefined;
   return {
     instruction: INSTRUCTION,
     sources: sources.map(({ name, text }, index) => ({ name: `${index + 1}: ${name}`, text })),
     answer: blanked(answer, blanks),
-    figuresAfter(reply) {
-      const readings = readingsIn(reply, sources, blanks.length);
-      const compared = new Map(
+    judge(reply) {
+      const derivations = derivationsIn(reply, sources, blanks.length);
+      const settled = new Map(
         blanks.map((blank, index) => {
-          const own = readings.get(index + 1);
+          const own = derivations.get(index + 1);
           // What the model could not find may be in a result that it was not shown.
           return [blank.figure, own && (isWhole || own.length > 0) ? compare(blank, own) : undefined];
         }),
       );
-      return readings.size > 0 ? findings.map(({ figure }) => compared.get(figure) ?? figure) : undefined;
+      return {
+        figures: findings.map(({ figure }) => settled.get(figure) ?? figure),
+        unsettled: doubted.filter(({ figure }) => !settled.get(figure)).length,
+      };
     },
   };
 }
