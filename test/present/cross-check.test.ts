@@ -45,6 +45,7 @@ test.each([
   ["It came to $4.1 million.", "4.1 million", "gives $4,100 million"],
   ["It came to 36%.", "36", "gives 0.36%"],
   ["It came to $912.", "912 million", "gives $912,000,000"],
+  ["It came to $1,874.", "1,874 million", "gives $1,874,000,000"],
   ["It came to $0 million.", "912 million", "gives $912 million"],
   ["It came to 70 to 90 basis points.", "25 bps", "gives 25"],
   ["It came to $912 billion.", "912 billion", "unsettled"],
@@ -82,6 +83,13 @@ test.each([
 test("a table that states no scale confirms no scaled figure", () => {
   const results = [document("Cost | 2025\nFlour | 1,874")];
   expect(outcome("It came to $1.87 billion.", line("1,874 million"), results)).toBe("unsure");
+});
+
+test("the end of a range is not rounded outwards by a whole step", () => {
+  const results = [document("We plan to spend $6 billion to $7 billion.")];
+  expect(outcome("It will be between $5 billion and $7 billion.", line("6 billion"), results)).toBe(
+    "gives $6 billion",
+  );
 });
 
 test("a source's numbers are read in its own language", () => {

@@ -23,9 +23,10 @@ function rangeOf({ figure: { size, step, coarseStep, scaled }, phrase }: Claim):
         ? 0.1
         : step;
   const width = hedge ? rough : Math.max(step, padded);
-  // The ends of a range may be rounded outwards.
+  // The ends of a range may be rounded outwards, though not by a whole step.
   const end = phrase.isRange ? phrase.list.indexOf(phrase) : -1;
-  return [size - (end === 1 ? width : width / 2), size + (end === 0 ? width : width / 2)];
+  const outwards = width * 0.999;
+  return [size - (end === 1 ? outwards : width / 2), size + (end === 0 ? outwards : width / 2)];
 }
 
 export function isComparable({ figure }: Claim, { kind, currency, currencies }: Evidence): boolean {
@@ -39,10 +40,12 @@ export function isComparable({ figure }: Claim, { kind, currency, currencies }: 
 
 /** Tells the evidence that rounds to a figure, whatever its sign, or that is within some factor of it. */
 export function roundsTo(claim: Claim, within = 1 + EPSILON): (evidence: Evidence) => boolean {
-  const { figure, scales } = claim;
+  const { figure, scales, place } = claim;
   const [low, high] = rangeOf(claim);
-  // A number of four digits with no unit is often in millions, as in a financial statement.
-  const unstated = scales.length === 0 && figure.size >= 1000 && figure.step === 1 ? [1e3, 1e6] : [];
+  // A number of four digits with no unit is often in millions, as in a financial statement. A sentence's "$2,450" is not.
+  const isAsInStatement =
+    figure.size >= 1000 && figure.step === 1 && (figure.kind !== "money" || !!place.headings);
+  const unstated = scales.length === 0 && isAsInStatement ? [1e3, 1e6] : [];
   const factors = figure.scaled || figure.kind === "percent" ? [1] : [1, ...scales, ...unstated];
   return (evidence) => {
     const size = Math.abs(evidence.match.value);

@@ -45,7 +45,8 @@ function inputFrom(source: Source, said: Written): Input | undefined {
   const origin = own && source.originOf(own.size);
   if (!own || !origin) return undefined;
   const read = hasUnit(own) || !hasUnit(said) ? own : said;
-  const isStated = read === own || read.kind === "percent" || source.scales.includes(Math.round(read.size / own.size));
+  const isStated =
+    read === own || read.kind === "percent" || source.scales.includes(Math.round(read.size / own.size));
   if (!isStated && source.scales.length > 0) return undefined;
   return {
     ...{ origin, value: inFull(read, read.size), step: inFull(read, read.step) },
