@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { keys } from "../../src/adapters/redis/keys.ts";
 import { say } from "../support/gemini-stand-in.ts";
+import { filer } from "../support/made-up-filings.ts";
 import { ALICE, BOB, buttonsOf, DAN, OPS, textOf, until } from "../support/team.ts";
 import { startFinanceTeam } from "./finance-team.ts";
 
@@ -128,12 +129,14 @@ test("a digest has each company's price and new reports, and says what it could 
 });
 
 test("two watches that mean the same are one, and a company's name removes it", async () => {
-  const team = await startWatching();
+  const team = await startWatching({ filers: [filer("FIGS", [], { cik: 3, name: "Fig Farms Inc." })] });
+  await team.answerTo("watch Fig Farms files an 8-K");
+  await team.answerTo("watch FIGS files an 8-K");
   await team.answerTo("watch PEAR files a 10-Q or 8-K");
   await team.answerTo("watch Pear Inc. files an 8-K or 10q");
   await team.answerTo("watch digest of PEAR and PLUM at 8:30");
   await team.answerTo("watch digest of plum and pear at 8:30am");
-  expect((await team.answerTo("watches")).match(/^- `/gm)).toHaveLength(2);
+  expect((await team.answerTo("watches")).match(/^- `/gm)).toHaveLength(3);
   expect(await team.answerTo("unwatch Pear Inc.")).toMatch(/^No longer watching[^]*PEAR files/);
   expect(await team.answerTo("unwatch Quince")).toContain("no such watch");
 });

@@ -43,7 +43,11 @@ export class MarketData {
   /** The ticker for what someone typed. */
   async tickerOf(typed: string): Promise<string> {
     const [latest] = await this.#read<{ ticker: string }>("get_sec_filings", { ticker: typed, limit: 1 });
-    return latest?.ticker ?? typed.toUpperCase();
+    // A company that has filed nothing yet has no row to name it.
+    const [company] = latest
+      ? [latest]
+      : await this.#read<{ ticker: string }>("find_company", { query: typed, limit: 1 });
+    return company?.ticker ?? typed.toUpperCase();
   }
 
   async quote(ticker: string): Promise<Quote> {
