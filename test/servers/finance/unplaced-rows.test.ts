@@ -17,6 +17,9 @@ test.each<Case>([
   ["Other paid in capital", "x:PaidIn", 80, 300],
   ["Derivative liabilities", "ifrs-full:CurrentDerivativeFinancialLiabilities", 80, 300],
   ["Tickets sold in advance", "ContractWithCustomerLiability", 80, 300],
+  ["Amounts due government agencies", "x:Agencies", 80, 300],
+  ["Advances due to government agencies", "x:Agencies", 80, [300, "Advances"]],
+  ["Payable to related parties under tax receivable agreements", "x:Savings", 80, 300],
   ["Our word for it", "JuniorSubordinatedNotes", 80, 380],
 ])("debt beside %s (%s) of %d", (label, concept, value, expected) =>
   check(
@@ -48,6 +51,44 @@ test("cash names the deposits that may be equivalents", () =>
     ],
     { cash_and_equivalents: [12, "Interest-bearing"] },
   ));
+
+test("cash above a subtotal with restricted cash is on the statement", () =>
+  check(
+    BALANCE,
+    END,
+    [
+      ["Cash and equivalents", "CashAndCashEquivalentsAtCarryingValue", 90],
+      ["Restricted cash", "RestrictedCash", 10],
+      ["Total cash", "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents", 100],
+      ["Land", "Land", 900],
+      ["Total assets", "Assets", 1000],
+      ["Total liabilities", "Liabilities", 600],
+      ["Total", BOTH, 1000],
+    ],
+    { cash_and_equivalents: 90 },
+  ));
+
+const rent: Row = ["Rental income", "OperatingLeaseLeaseIncome", 1000];
+const upkeep: Row[] = [
+  ["Upkeep", "x:Upkeep", 500],
+  ["Depreciation", "Depreciation", 300],
+];
+const expenses: Row = ["Total expenses", "CostsAndExpenses", 800];
+
+test.each<[string, Row[], number | null]>([
+  ["alone above the expenses", [rent, ...upkeep, expenses], 1000],
+  ["alone above the profit", [rent, ...upkeep, ["Operating income", "OperatingIncomeLoss", 200]], 1000],
+  ["beside other revenue", [rent, ["Parking", "x:Parking", 60], ...upkeep, expenses], null],
+  ["before another business", [rent, ...upkeep, expenses, ["Hotel revenues", "x:Hotels", 60]], null],
+  ["that is interest", [["Interest income", "InvestmentIncomeInterest", 1000], ...upkeep, expenses], null],
+])("revenue from a first row %s", (_, rows, revenue) =>
+  check(
+    INCOME,
+    FY,
+    [...rows, ["Taxes", "IncomeTaxExpenseBenefit", 20], ["Net income", "NetIncomeLoss", 70]],
+    { revenue },
+  ),
+);
 
 const flows = (...rows: Row[]): Row[] => [
   ["Operating activities", OPERATING, 300],

@@ -1,5 +1,6 @@
 import { sum as addUp } from "d3-array";
 import { addDays } from "../dates.ts";
+import { partsOf } from "./adding-up.ts";
 import { agree, amountOf, eachOf, near, NOT_BORNE_OUT } from "./checks.ts";
 import { type Figure, isFigure, type Reading, withNote } from "./figure.ts";
 import type { Context } from "./line.ts";
@@ -40,6 +41,15 @@ const CASH: Section = {
   doubt: /^(?!restricted).*(\bcash\b|money market|deposits (in|with) banks|due from banks|funds sold)/i,
 };
 
+/** A subtotal with restricted cash would stand for the row of cash above it, and hide that row. */
+const UNRESTRICTED_CASH: Section = {
+  ...CASH,
+  rows: (all) =>
+    CASH.rows(all).filter(
+      (row) => !/Restricted/.test(row.name) || partsOf(row, all.slice(0, all.indexOf(row))) < 2,
+    ),
+};
+
 /** Whether the filing's change in cash leads to this balance from the opening one. */
 function followsFromFlows({ facts, concepts }: Context, { facts: [closing] }: Figure): boolean {
   const changes = facts.where(
@@ -63,7 +73,11 @@ export function cash(context: Context): Reading {
     withNote(context.reported(CASH_ALONE), "cash alone, as no equivalents are tagged with it"),
   ];
   const chosen = options.find(isFigure) ?? tagged;
-  const checked = accountedFor(context, CASH, chosen);
+  const checked = accountedFor(
+    context,
+    amountOf(chosen) === amountOf(all) ? CASH : UNRESTRICTED_CASH,
+    chosen,
+  );
   if (checked || chosen !== tagged || !isFigure(tagged)) return checked ?? chosen;
   const unrestricted =
     amountOf(context.reported(WIDER_TOTALS)) - addUp(eachOf(context.reported, RESTRICTED), amountOf);

@@ -5,7 +5,7 @@ import { figureOr, gap, isFigure, NOT_REPORTED, orElse, type Reading, sum, withN
 import type { Context, Reported } from "./line.ts";
 import { correctedBy } from "./on-face.ts";
 import { accountedFor, type Section } from "./placing.ts";
-import { isTotal, labelled, type PrintedRow } from "./printed.ts";
+import { eachOnce, firstAmount, isTotal, labelled, type PrintedRow } from "./printed.ts";
 
 const NET_OF_INTEREST = "RevenuesNetOfInterestExpense";
 const WITH_SALES_TAX = "RevenueFromContractWithCustomerIncludingAssessedTax";
@@ -124,7 +124,25 @@ function aboveCosts(rows: PrintedRow[], from = 0): PrintedRow[] {
   return rows.slice(0, end < 0 ? from + 1 : end);
 }
 
-/** The row with a concept of all revenue, or else the subtotal above the costs, or else a row that is named so. */
+const KIND_OF_REVENUE =
+  /revenue|^(net )?sales|premiums|\b(fees|rents|rentals)\b|(rental|lease|royalty|fee) income/i;
+
+/** A first row such as "Rental income" is all of revenue if the rows below it add up as costs, and no other revenue follows. */
+function soleRevenue(all: PrintedRow[]): PrintedRow[] {
+  const [first, ...below] = eachOnce(all);
+  const isRevenue = (row: PrintedRow): boolean => KIND_OF_REVENUE.test(row.label) && !isCost(row);
+  const end = below.findIndex(({ name }) =>
+    [...ALL_COSTS, "OperatingExpenses", ...OPERATING_INCOME].includes(name),
+  );
+  const total = below[end];
+  if (!first || first.members || !isRevenue(first) || !total || below.slice(end).some(isRevenue)) return [];
+  const costs = OPERATING_INCOME.includes(total.name)
+    ? firstAmount(first) - firstAmount(total)
+    : firstAmount(total);
+  return agree(addUp(below.slice(0, end), firstAmount), costs) ? [first] : [];
+}
+
+/** The row with a concept of all revenue, or else the subtotal above the costs, a row that is named so, or the only one. */
 export function printedRevenue(all: PrintedRow[]): PrintedRow[] {
   const tagged = REVENUE_TOTALS.flatMap((concept) =>
     all.filter(({ name, members }) => !members && name === concept),
@@ -138,7 +156,14 @@ export function printedRevenue(all: PrintedRow[]): PrintedRow[] {
     all.filter(({ name, members }) => !members && !/Cost|Expense$/.test(name)),
   );
   const whole = tagged.filter(({ name }) => !name.includes("FromContract"));
-  return [...whole, ...named.filter(isTotal), ...totals.slice(-1), ...named, ...tagged].slice(0, 1);
+  return [
+    ...whole,
+    ...named.filter(isTotal),
+    ...totals.slice(-1),
+    ...named,
+    ...tagged,
+    ...soleRevenue(all),
+  ].slice(0, 1);
 }
 
 const revenueIndex = (rows: PrintedRow[]): number =>
@@ -150,7 +175,7 @@ export const belowRevenue = (rows: PrintedRow[]): PrintedRow[] =>
 const REVENUES: Section = {
   statement: "income",
   rows: (all) => {
-    const totals = printedRevenue(all).filter(isTotal);
+    const totals = printedRevenue(all).filter((row) => isTotal(row) || soleRevenue(all).includes(row));
     return totals.length > 0 ? totals : aboveCosts(all, revenueIndex(all));
   },
   concept: new RegExp(`^(${REVENUE_TOTALS.join("|")})$`),
