@@ -13,8 +13,8 @@ const MOST_OFFERED = 3;
 /** Reaches the model for one answer's cross-check. */
 export interface CrossChecker {
   callsShown(): Promise<Call[]>;
-  /** `memo` is the answer's, with what this has cost. There is no `reply` if the model could not be asked. */
-  ask(check: CrossCheck): Promise<{ memo: Step["memo"]; reply?: string }>;
+  /** `memo` is the answer's, with what this has cost. The `reply` is empty if the model could not be asked. */
+  ask(check: CrossCheck): Promise<{ memo: Step["memo"]; reply: string }>;
 }
 
 /** What people wrote in the thread. The bot's earlier answers are left out, as they are not evidence. */
@@ -38,7 +38,7 @@ async function crossChecked(
   const results = calls.map((call) => (shown.has(call) ? resultOf(call) : undefined));
   const check = crossCheckOf(text, examined, results);
   if (!check) return { figures: byRule };
-  const { memo, reply = "" } = await checker.ask(check);
+  const { memo, reply } = await checker.ask(check);
   const { figures, unsettled } = check.judge(reply);
   const caveat = `With no second reading of the documents, rules alone checked ${count(unsettled, "figure")}.`;
   return { figures, memo, caveat: unsettled > 0 ? caveat : undefined };

@@ -120,13 +120,15 @@ function tableRows({ sources, notes }: Table): ShownCell[][] {
   ];
 }
 
-/** A figure's subject can name someone whom the answer did not. It stays only if a linked document or the answer does. */
-function withShownSubject(figure: ListedFigure, shown: { text?: string }[]): ListedFigure {
+/**
+ * With no linked document, a figure's subject can name someone whom the answer did not, and so stays only if the answer
+ * does. Its formula holds other numbers.
+ */
+function asShown(figure: ListedFigure, shown: { text?: string }[]): ListedFigure {
   const { match } = figure;
-  if (!match?.subject || match.url) return figure;
-  const subject = match.subject.toLowerCase();
-  const isShown = shown.some(({ text }) => text?.toLowerCase().includes(subject));
-  return isShown ? figure : { ...figure, match: { ...match, subject: undefined } };
+  if (!match || match.url) return figure;
+  const isShown = shown.some(({ text }) => text?.toLowerCase().includes(match.subject?.toLowerCase() ?? ""));
+  return { ...figure, match: { ...match, formula: undefined, subject: isShown ? match.subject : undefined } };
 }
 
 /** A line may be a whole sentence of a document, and a formula holds other numbers. */
@@ -146,7 +148,7 @@ export function sourcesOf(answer: Pick<Step, "text" | "exhibits">, calls: Call[]
   const shown = [answer, ...exhibits.flatMap(({ table }) => table?.rows.flat() ?? [])];
   const tables = calls.flatMap((call) => toTable(resultOf(call)) ?? []);
   const visible = (figure: ListedFigure): ListedFigure =>
-    access === "withheld" ? withVerdictOnly(figure) : withShownSubject(figure, shown);
+    access === "withheld" ? withVerdictOnly(figure) : asShown(figure, shown);
   return [
     ...listing(
       "What each figure matched",

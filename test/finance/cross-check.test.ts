@@ -59,7 +59,7 @@ test("the model finds a document's figures again without seeing them, and code c
     "$1.87 billion\tBAKE\tFlour\t2025\t10-K filed 2026-02-01",
     "13.9%\tBAKE\tGrowth in flour channel\t2025\t1,874 / 1,645 - 1",
     "$1.03 billion\tBAKE\tWages\t2025\t⚠️ this is for 2024; a second reading gives $0.912 billion",
-    "11%\tBAKE\tGrowth in wages\t2025\t⚠️ a second reading gives 11.46% the other way: 912 / 1,030 - 1",
+    "11%\tBAKE\tGrowth in wages\t2025\t⚠️ a second reading gives 11.5% the other way: 912 / 1,030 - 1",
     expect.stringMatching(/^36 bps\tBAKE.*10-K filed 2026-02-01$/),
     expect.stringMatching(/^\$75 million.*⚠️/),
   ]);
@@ -74,10 +74,18 @@ test("a follow-up is read with the questions before it, and half a line is not r
   const team = await startAnalyst([read, say("Shall I go on?"), answer, cut]);
   const under = await team.ask("What did it cost to run in 2024?");
   await team.settled();
+  await team.slack.edit({
+    channel: under.channel,
+    ts: under.ts,
+    text: "<@U0BOT> What did it cost to run in FY2024?",
+  });
+  await team.settled();
   expect(await team.answerTo("Yes", { under })).toMatch(
     /gives \$1.645 billion\)\. The payroll was \$912 million(?! \(⚠️ [^)]*second)[^]*rules alone checked 1 figure/,
   );
-  expect(allHeard(team.model.requests[3])).toMatch(/an earlier question">\nWhat did it cost to run in 2024/);
+  expect(allHeard(team.model.requests[3])).toMatch(
+    /an earlier question">\n.*What did it cost to run in FY2024/,
+  );
 });
 
 test("the fallback model reads if the first fails", async () => {

@@ -9,12 +9,14 @@ const document = (text) => ({
 const REPORT = document(`We do not owe the $75 million that a supplier claims. Rent came to $4.1 billion.
 
 (in millions) | 2025 | 2024
-Flour | 1,874 | 1,645
+Flour | $1,874 | 1,645
 Wages | 912 | 1,030
 Other income (expense) | 269 | (565)
 Share of sales | 20.7 | 20.4
+Earnings per share | 6.08 | 5.95
 
-Savings on deliveries were worth 36 basis points, and those on packaging 25 basis points. Prices rose 7%.`);
+Savings on deliveries were worth 36 basis points, and those on packaging 25 basis points. Prices rose 7%.
+A loaf costs $100, up from $80, in each of our 100 shops. We owe €14.2 billion.`);
 
 /** What a reader learns of an answer's first figure, if the model replies so. */
 function outcome(answer, reply, results: any[] = [REPORT]) {
@@ -40,6 +42,10 @@ test.each([
   ["It came to 0.61 points.", "36 bps + 25 bps", "tool"],
   ["It came to 2.1x.", "1,874 million / 912 million", "tool"],
   ["It came to 6.7%.", "(1,874 / 1,645) ^ (1/2) - 1", "tool"],
+  ["It came to $834 million.", "269 million - (565 million)", "tool"],
+  ["It came to 25%.", "$100 / $80 - 1", "tool"],
+  ["It came to $9.12 million.", "912 million / 100", "tool"],
+  ["It came to $6.08.", "6.08 million", "tool"],
   // The scale, the unit and the currency are the source's.
   ["It came to $4.1 million.", "4.1", "gives $4,100 million"],
   ["It came to $4.1 million.", "4.1 million", "gives $4,100 million"],
@@ -50,8 +56,14 @@ test.each([
   ["It came to 70 to 90 basis points.", "25 bps", "gives 25"],
   ["It came to $912 billion.", "912 billion", "unsettled"],
   ["It came to €4.1 billion.", "4.1 billion", "unsettled"],
+  ["It came to €1.87 billion.", "1,874 million", "unsettled"],
+  ["It came to 1,874 loaves.", "1,874 million", "unsettled"],
   // A cell with no unit, and a rounded number, decide nothing.
   ["It came to $1.87 billion.", "1,874", "unsettled"],
+  ["It came to $1,874.", "1,874", "unsettled"],
+  ["It came to $1.95 billion.", "1,874", "unsettled"],
+  ["It came to $962 million.", "1,874 million - 912", "unsettled"],
+  ["It came to 25%.", "20.7", "unsettled"],
   ["It came to $4.06 billion.", "4.1 billion", "unsettled"],
   // The model's own numbers count for nothing.
   ["It came to $1.95 billion.", "1,950 million", "unsettled"],
@@ -92,13 +104,25 @@ test("the end of a range is not rounded outwards by a whole step", () => {
   );
 });
 
+test("a less likely amount refutes nothing", () => {
+  expect(outcome("It came to 7.2%.", `${line("7%")}\n1 | 1 | 20.4% | right | Other | 2024`)).toBe(
+    "unsettled",
+  );
+});
+
+test("data says by itself what its numbers are", () => {
+  const columns = [{ key: "margin", format: "fraction" }];
+  const results = [REPORT, { structuredContent: { rows: [{ margin: 0.4621 }], display: { columns } } }];
+  expect(outcome("It came to 48%.", "1 | 2 | 0.4621% | right", results)).toBe("gives 46.2%");
+});
+
 test("a source's numbers are read in its own language", () => {
   const results = [document("Der Umsatz stieg um 3,5 % und betrug im Geschäftsjahr 2.345 Mio. €.")];
   expect(outcome("It came to €2,345 million.", line("2.345 Mio. €"), results)).toBe("tool");
   expect(outcome("It came to €2.345 million.", line("2.345 Mio. €"), results)).toBe("gives €2,345 million");
 });
 
-test("what the rules matched to text is marked if the model finds none, even after a calculation", () => {
+test("what the rules matched to text is marked if the model finds none, whatever else the thread holds", () => {
   const args = { expression: "1874 - 1645" };
   const results = [REPORT, { args, structuredContent: { value: 229 } }];
   expect(outcome("Flour was $1,874 million in 2025.", "1 | none", results)).toBe("does not find this");

@@ -10,10 +10,18 @@ import {
   type Usage,
 } from "../../core/model.ts";
 import type { PlanContext } from "../../core/planner.ts";
-import { allCalls, type Call, isModelsRun, isReset, type Run, type Step } from "../../core/thread.ts";
+import type { Request } from "../../core/request.ts";
+import {
+  allCalls,
+  type Call,
+  isModelsRun,
+  isReset,
+  type Run,
+  type Step,
+  type Thread,
+} from "../../core/thread.ts";
 import { clip } from "../../core/words.ts";
 import { callsLeft, checkDay, checkRun } from "../../planners/agent/budget.ts";
-import { Deletions } from "../../planners/agent/deletions.ts";
 import { generate } from "../../planners/agent/generate.ts";
 import { type Memo, memoOf } from "../../planners/agent/memo.ts";
 import { dataTag } from "../../planners/agent/prompt-tags.ts";
@@ -50,6 +58,13 @@ function runsSinceReset({ thread, run }: PlanContext): Run[] {
   return [...others.slice(others.findLastIndex(({ steps }) => steps.some(isReset)) + 1), run];
 }
 
+/** A request as its author last left it. One that was deleted has no words. */
+function latestWords({ events }: Thread, { id, text }: Request): string {
+  const revised = events.findLast((event) => event.type === "note" && event.revises?.message === id);
+  if (revised?.type !== "note") return text;
+  return revised.revises?.deleted ? "" : (revised.earlier?.[0]?.text ?? text);
+}
+
 async function callsShown(context: PlanContext): Promise<Call[]> {
   const withheld = await withheldCalls(context);
   return runsSinceReset(context)
@@ -77,17 +92,19 @@ export class CrossChecks {
         const memo = { ...written };
         const reply = await this.#ask(model, this.#promptFor(check, context), memo, context);
         await this.#usageTracker.save();
+        const text = reply?.turn.text ?? "";
         // The last line of a reply that was cut off may be half a formula.
-        return { memo, reply: reply?.cut ? reply.turn.text.replace(/[^\n]*$/, "") : reply?.turn.text };
+        return { memo, reply: reply?.cut ? text.slice(0, text.lastIndexOf("\n") + 1) : text };
       },
     };
   }
 
   #promptFor(check: CrossCheck, context: PlanContext): Prompt {
     const mask = this.#deps.secrets.maskConfiguredSecrets;
-    const deletions = new Deletions(context.thread);
     const asked = runsSinceReset(context).filter(isModelsRun).slice(-QUESTIONS.most);
-    const questions = asked.map(({ request }) => clip(mask(deletions.textOf(request)), QUESTIONS.longest));
+    const questions = asked.map(({ request }) =>
+      clip(mask(latestWords(context.thread, request)), QUESTIONS.longest),
+    );
     return mapText(promptFor(check, questions), mask);
   }
 
@@ -100,7 +117,10 @@ export class CrossChecks {
   ): Promise<ModelReply | undefined> {
     const { run, agent, signal } = context;
     const patience = AbortSignal.any([signal, AbortSignal.timeout(LONGEST_WAIT_MS)]);
-    const budget = budgetOf(this.#deps.settings, agent.name);
+    const { perRun, perDay } = budgetOf(this.#deps.settings, agent.name);
+    // The prompt too must fit in what is left.
+    const cost = tokensIn(JSON.stringify(prompt));
+    const budget = { perRun: perRun - cost, perDay: perDay && Math.max(1, perDay - cost) };
     for (const each of model.fallback ? [model, model.fallback] : [model]) {
       const countReply = (): void => void (memo.replies = (memo.replies ?? 1) + 1);
       const countUsage = (used: Usage): void => {
@@ -110,7 +130,7 @@ export class CrossChecks {
       try {
         const answered = { ...run, steps: [...run.steps, { memo: { ...memo }, calls: [] }] };
         if (callsLeft(answered, agent.maxModelCalls, 0).model <= 0) break;
-        checkRun(answered, { perRun: budget.perRun - tokensIn(JSON.stringify(prompt)) });
+        checkRun(answered, budget);
         await checkDay(agent.name, budget, this.#usageTracker);
         const reply = await generate(each, prompt, patience, () => {}, {
           onFlawed: countReply,

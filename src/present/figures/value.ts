@@ -42,9 +42,8 @@ export function isComparable({ figure }: Claim, { kind, currency, currencies }: 
 export function roundsTo(claim: Claim, within = 1 + EPSILON): (evidence: Evidence) => boolean {
   const { figure, scales, place } = claim;
   const [low, high] = rangeOf(claim);
-  // A number of four digits with no unit is often in millions, as in a financial statement. A sentence's "$2,450" is not.
-  const isAsInStatement =
-    figure.size >= 1000 && figure.step === 1 && (figure.kind !== "money" || !!place.headings);
+  // A cell of four digits with no unit is often in millions, as in a financial statement.
+  const isAsInStatement = figure.size >= 1000 && figure.step === 1 && !!place.headings;
   const unstated = scales.length === 0 && isAsInStatement ? [1e3, 1e6] : [];
   const factors = figure.scaled || figure.kind === "percent" ? [1] : [1, ...scales, ...unstated];
   return (evidence) => {

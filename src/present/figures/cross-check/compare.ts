@@ -1,7 +1,8 @@
 import type { CheckedFigure } from "../check.ts";
 import { bare, type Evidence } from "../evidence.ts";
+import { usesDecimalComma } from "../scales.ts";
 import { isComparable, roundsTo } from "../value.ts";
-import { type Blank, isMatchedToData, isOfData, withDigits } from "./blanks.ts";
+import { type Blank, digitsIn, isMatchedToData, isOfData, withDigits } from "./blanks.ts";
 import type { Derivation } from "./reply.ts";
 
 /** Weighs the model's derivations for a blank against its figure, and against what the rules found. */
@@ -9,6 +10,7 @@ import type { Derivation } from "./reply.ts";
 const NOT_FOUND = "a second reading does not find this";
 /** A rounded and an exact value of one amount differ by less than this share. */
 const SAME = 0.2;
+const MOST_PLACES = 6;
 const SLIPS = [1e-9, 1e-6, 1e-3, 1e-2, 1e2, 1e3, 1e4, 1e6, 1e9];
 
 /** A size as a figure counts it, which for a percentage is in percent. */
@@ -27,34 +29,43 @@ function evidenceFor(blank: Blank, { size, inputs, match }: Derivation, times = 
 const fits = (blank: Blank, derivation: Derivation, times = 1): boolean =>
   roundsTo(blank.claim)(evidenceFor(blank, derivation, times));
 
-/** Whether a derivation neither confirms nor refutes a figure. */
+/** Whether the model has left out units that its formula needs. Those that cancel out do not matter. */
+function lacksUnits({ claim: { figure } }: Blank, { inputs, isRatio }: Derivation): boolean {
+  const missing = inputs.filter(({ unit }) => unit === "missing").length;
+  if (isRatio) return missing > 0 && missing < inputs.length;
+  return missing > 0 || (figure.kind === "percent" && !inputs.every(({ isPercent }) => isPercent));
+}
+
+/** Whether a derivation that does not give a figure may yet mean it. */
 function isInconclusive(blank: Blank, derivation: Derivation): boolean {
   const { figure } = blank.claim;
   const { size, inputs, match } = derivation;
   // A source's "$4.1 billion" does not refute "$4.06 billion".
   const step = inTermsOf(blank, match.formula ? 0 : (inputs[0]?.step ?? 0));
   const isRounder = step > figure.step && Math.abs(inTermsOf(blank, size) - figure.size) <= step / 2;
-  const lacksUnit = figure.kind === "plain" || inputs.some(({ unit }) => unit !== "stated");
+  const isUnitInDoubt = figure.kind === "plain" || inputs.some(({ unit }) => unit !== "stated");
   return (
     isRounder ||
-    (lacksUnit && SLIPS.some((times) => fits(blank, derivation, times))) ||
+    (isUnitInDoubt && SLIPS.some((times) => fits(blank, derivation, times))) ||
     !isComparable(blank.claim, evidenceFor(blank, derivation))
   );
 }
 
-/** A derivation's value, written as the figure is. */
+/** A derivation's value, written as the figure is but a little more exactly. */
 function inWords(blank: Blank, { size, way }: Derivation): string {
-  const { figure, scales } = blank.claim;
+  const { figure, scales, place } = blank.claim;
   const value = inTermsOf(blank, size);
   const isBare = !figure.scaled && figure.kind !== "percent";
   const unit = isBare
     ? (scales.find((scale) => value >= scale) ?? 1)
     : figure.size / figure.printed || figure.step;
-  const digits = (value / unit).toLocaleString("en", {
-    maximumSignificantDigits: value / unit < 1000 ? 4 : undefined,
-    maximumFractionDigits: 0,
+  const hasComma = usesDecimalComma(place.outline.text);
+  const places = Math.min(digitsIn(figure.text).split(hasComma ? "," : ".")[1]?.length ?? 0, MOST_PLACES);
+  const digits = (value / unit).toLocaleString(hasComma ? "de" : "en", {
+    minimumFractionDigits: isBare ? places : 0,
+    maximumFractionDigits: places + (value < unit ? 3 : 1),
   });
-  const amount = withDigits(blank.figure.text, digits).replace(/[()]/g, "");
+  const amount = withDigits(figure.text, digits).replace(/\((?!.*\))|(?<!\(.*)\)/, "");
   return `a second reading gives ${amount}${way === "opposite" ? " the other way" : ""}`;
 }
 
@@ -74,11 +85,13 @@ function confirmed(blank: Blank, found: Derivation, likeliest: Derivation): Chec
     found.inputs.every(({ unit }) => unit !== "guessed");
   // The rules' match has the source's own words.
   if (isSure && match?.from === "tool") return blank.figure;
+  // The model's words could name someone from a result that is not public.
+  const { line, period } = found.match.url ? found.match : (found.inputs[0]?.origin.match ?? {});
   return {
     text,
     start,
     end,
-    match: { ...evidenceFor(blank, found).match, from: isSure ? "tool" : "unsure" },
+    match: { ...evidenceFor(blank, found).match, line, period, from: isSure ? "tool" : "unsure" },
   };
 }
 
@@ -95,9 +108,12 @@ function disputed(blank: Blank, likeliest: Derivation | undefined): CheckedFigur
 /** With no `derivations`, the model says that the sources do not give the figure. Undefined if they settle nothing. */
 export function compare(blank: Blank, derivations: Derivation[]): CheckedFigure | undefined {
   const [likeliest] = derivations;
-  if (!likeliest || likeliest.way === "opposite") return disputed(blank, likeliest);
-  const found = derivations.find((each) => each.way !== "opposite" && fits(blank, each));
-  if (found) return confirmed(blank, found, likeliest);
-  const refuting = derivations.find((each) => !isInconclusive(blank, each));
+  if (!likeliest) return disputed(blank, undefined);
+  if (lacksUnits(blank, likeliest)) return undefined;
+  const usable = derivations.filter((each) => !lacksUnits(blank, each));
+  const found = usable.find((each) => each.way === likeliest.way && fits(blank, each));
+  if (found) return found.way === "opposite" ? disputed(blank, found) : confirmed(blank, found, likeliest);
+  // A less likely amount refutes nothing.
+  const refuting = usable.find((each) => isSameAmount(each, likeliest) && !isInconclusive(blank, each));
   return refuting && disputed(blank, refuting);
 }

@@ -27,7 +27,7 @@ export function crossCheckOf(
 ): CrossCheck | undefined {
   const doubted = findings.filter(isInDoubt);
   if (doubted.length === 0) return undefined;
-  const { sources, isWhole } = sourcesToRead(results, evidence);
+  const sources = sourcesToRead(results, evidence);
   if (sources.length === 0) return undefined;
   const blanks = blanksAmong(findings);
   return {
@@ -39,8 +39,10 @@ export function crossCheckOf(
       const settled = new Map(
         blanks.map((blank, index) => {
           const own = derivations.get(index + 1);
-          // What the model could not find may be in a result that it was not shown.
-          return [blank.figure, own && (isWhole || own.length > 0) ? compare(blank, own) : undefined];
+          // The model cannot be expected to find a number that is in a result it was not shown.
+          const isShown =
+            !blank.evidence || sources.some(({ result }) => result === blank.evidence?.match.result);
+          return [blank.figure, own && (isShown || own.length > 0) ? compare(blank, own) : undefined];
         }),
       );
       return {

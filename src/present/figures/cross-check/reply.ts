@@ -1,14 +1,16 @@
 import { groupBy } from "../../../core/maps.ts";
 import { plain } from "../describe.ts";
 import type { Match } from "../evidence.ts";
-import { type Input, workOut } from "./formula.ts";
-import type { Source } from "./sources.ts";
+import { workOut } from "./formula.ts";
+import type { Input, Source } from "./source.ts";
 
 /** What the model says belongs in a blank, worked out here. */
 export interface Derivation {
   /** In full, with no sign. A percentage is a fraction. */
   size: number;
   inputs: Input[];
+  /** Its formula divides one of them by another. */
+  isRatio: boolean;
   /** Whether the words around the blank have its sign and direction right, if the model says. */
   way: "right" | "opposite" | undefined;
   match: Omit<Match, "from" | "value">;
@@ -16,7 +18,7 @@ export interface Derivation {
 
 const MOST_PER_BLANK = 3;
 /** A line's blank, in whatever list or table the model has put it, and the rest. */
-const LINE = /^[\s|*`[⟦#-]*(?:blank *)?(\d+)[\s*`\]⟧]*[|:.](.*)/gim;
+const LINE = /^[\s|*[⟦#-]{0,10}(?:blank )?(\d+)[\s\]⟧]{0,10}[|:.](.*)/i;
 const NONE = /^\W*(?:none|n\/a|not (?:found|given|stated))\b/i;
 
 function derivationOf(
@@ -29,11 +31,13 @@ function derivationOf(
   );
   if (!worked) return undefined;
   const { value, inputs, shown } = worked;
-  const { subject, url, result } = inputs[0]?.origin.match ?? {};
+  const { subject, result, url: first } = inputs[0]?.origin.match ?? {};
+  // With a link, anyone in the thread may see the rest.
+  const url = inputs.every(({ origin }) => origin.match.url) ? first : undefined;
   const [line, period] = names.map((name) => plain(name));
   const isQuoted = inputs.length === 1 && inputs[0]?.value === Math.abs(value);
   return {
-    ...{ size: Math.abs(value), inputs },
+    ...{ size: Math.abs(value), inputs, isRatio: inputs.length > 1 && shown.includes("/") },
     way: (["right", "opposite"] as const).find((word) => way.toLowerCase().startsWith(word)),
     match: { subject, url, result, line, period, formula: isQuoted ? undefined : shown },
   };
@@ -44,10 +48,10 @@ function derivationOf(
  * A blank is left out if its first line is of no use.
  */
 export function derivationsIn(reply: string, sources: Source[], blanks: number): Map<number, Derivation[]> {
-  const lines = [...reply.replace(/`|\*\*/g, "").matchAll(LINE)].map(([, blank, rest = ""]) => ({
-    blank: Number(blank),
-    cells: rest.split("|").map((cell) => cell.trim()),
-  }));
+  const lines = reply.split("\n").flatMap((line) => {
+    const [, blank, rest] = LINE.exec(line.replace(/`|\*\*/g, "")) ?? [];
+    return rest ? { blank: Number(blank), cells: rest.split("|").map((cell) => cell.trim()) } : [];
+  });
   const derivations = new Map<number, Derivation[]>();
   for (const [blank, own] of groupBy(lines, (line) => line.blank)) {
     if (blank > blanks) continue;
