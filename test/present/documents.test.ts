@@ -118,7 +118,7 @@ test("a figure from a sentence has that sentence as its source", () => {
 test("a row that is dated with slashes is of its own month", () => {
   const rows = "Period | Average price paid\n2/01/2025 - 2/28/2025 | $68.57\n3/01/2025 - 3/31/2025 | $70.50";
   const paid = (price) => outcomes(`The average price paid in February 2025 was ${price}.`, [passage(rows)]);
-  expect(["$68.57", "$70.50"].flatMap(paid)).toEqual(["tool", "this is for 2025-03-31"]);
+  expect(["$68.57", "$70.50"].flatMap(paid)).toEqual(["tool", "this is for 3/31/2025"]);
 });
 
 test.each([
@@ -143,4 +143,63 @@ Statutory rate | 21.0% | 21.0% | 21.0%
 Tax credits | (2.6)% | (1.9)% | (1.2)%
 Buybacks | $612 | $455 | $370`;
   expect(outcomes(answer, [passage(note)])).toEqual([expect.stringMatching(/^(?:tool|unsure)$/)]);
+});
+
+test.each([
+  ["We did not pay the $4.2 million fine.", "The fine was $4.2 million.", "unsure"],
+  ["We did not pay the $4.2 million fine.", "Bakers did not pay the $4.2 million fine.", "tool"],
+  [TABLE, "Rent was not $3.14 billion in 2025.", "unsure"],
+  [TABLE, "Rent didn't reach $3.14 billion in 2025.", "unsure"],
+  [TABLE, "Wages did not rise, but rent was $3.14 billion in 2025.", "tool"],
+  [TABLE, "Rent is expected to be $3.14 billion in 2025.", "unsure"],
+  [TABLE, "Wages will rise; rent was $3.14 billion in 2025.", "tool"],
+  ["We expect 2026 rent of $3.3 billion.", "Rent was $3.3 billion in 2026.", "unsure"],
+  ["We expect 2026 rent of $3.3 billion.", "Rent will be $3.3 billion in 2026.", "tool"],
+  ["The board approved buybacks of up to $2.5 billion.", "Buybacks were $2.5 billion.", "unsure"],
+  [TABLE, "Wages were $612 in 2025.", "unsure"],
+  [TABLE, "Rent was $3,140 in 2025.", "unsure"],
+  [TABLE, "In millions, wages were $612 in 2025.", "tool"],
+  ["Non-GAAP rent was $3.1 billion.", "GAAP rent was $3.1 billion.", "unsure"],
+])("a figure is matched only as its source puts it: %j, %s", (text, answer, expected) => {
+  expect(outcomes(answer, [passage(text)])).toEqual([expected]);
+});
+
+const FLOWS = `Six Months Ended June 30,
+(in millions) | 2025 | 2024
+Bread sales | 1,310 | 1,205
+Cake sales | 742 | 2 | 688
+Pie sales | 395 | 371
+Inventories | (409) | (47)
+Assets | 8,120 | 7,930`;
+
+test.each([
+  [FLOWS, "Inventories released $409 million in the first half of 2025.", "this is negative"],
+  [
+    FLOWS,
+    "Cake sales were $688 million in the first half of 2025.",
+    "this is for Six Months Ended June 30, 2024",
+  ],
+  [FLOWS, "Pie sales are $371 million so far this year.", "this is for Six Months Ended June 30, 2024"],
+  [FLOWS, "Bread, cake and pie sales together came to $2,447 million in the first half of 2025.", "unsure"],
+  [FLOWS, "Bakers' pies make up 4.9% of its $8.12 billion.", "unsure"],
+  ["Prices decreased earnings by $240 million.", "Prices cost $240 million.", "unsure"],
+  ["Prices decreased earnings by $240 million.", "Prices were a $240 million tailwind.", "this is a fall"],
+  [
+    "Rent was $217 million for the quarter.",
+    "Rent is $217 million year to date.",
+    "this is for another period",
+  ],
+  [
+    "Debt was $41.7 million at year-end 2024.",
+    "Debt was $41.7 million in June 2025.",
+    "this is for another period",
+  ],
+  ["Debt was $41.7 million on 12/31/2024.", "Debt was $41.7 million on 31/12/2024.", "tool"],
+  [
+    "Debt was $41.7 million on 12/31/2024.",
+    "Debt was $41.7 million on 6/30/2025.",
+    "this is for another period",
+  ],
+])("signs, periods and sums are read: %j, %s", (text, answer, expected) => {
+  expect(outcomes(answer, [passage(text)])[0]).toBe(expected);
 });

@@ -46,6 +46,10 @@ export function split(line: string, offset: number, separator: RegExp): Span[] {
   }));
 }
 
+/** The cells of a table's row, blank ones too. With no bar or tab, spaces part those of a row that `isAligned`. */
+export const cellsIn = (row: string, offset: number, isAligned = false): Span[] =>
+  split(row, offset, isAligned && !/[|\t]/.test(row) ? /(?<=\S) {2,}/g : /[|\t]/g);
+
 /** How deep a line stands in the outline. A line is about what the nearest shallower lines above it say. */
 function depthOf(line: string): number {
   const hashes = /^#+(?= )/.exec(line)?.[0].length;
@@ -72,7 +76,7 @@ type Table = { header?: Span[]; rowLabels: Span[] };
 function cellsOf(text: string, row: Span, isAligned: boolean, table: Table, context: Span[]): Passage[] {
   const words = ({ start, end }: Span): string => text.slice(start, end);
   const { header, rowLabels } = table;
-  const cells = split(words(row), row.start, /[|\t]/.test(words(row)) ? /[|\t]/g : /(?<=\S) {2,}/g);
+  const cells = cellsIn(words(row), row.start, isAligned);
   const labels = cells
     .filter((cell) => /[\p{L}\p{N}]/u.test(words(cell)) && !AMOUNT.test(words(cell)))
     .slice(0, MOST_LABELS);

@@ -50,7 +50,7 @@ const ORDINALS = [
 const FULL_YEAR = String.raw`(?:19|20)\d\d(?!\d|[.,]\d| ?%)`;
 const YEAR = String.raw`(?:(?:[FC]Y|(?:fiscal|calendar|full)(?:[- ]year)?) ?['’]?(?:${FULL_YEAR}|\d\d\b)|${FULL_YEAR}(?: (?:fiscal|calendar) year)?|['’]\d\d\b)`;
 const PART = String.raw`(?:(?:fiscal |calendar )?(?:F?Q[1-4]|[1-4]Q|[1-4]T(?=\d\d)|T[1-4](?= 20)|H[12]|[12]H|(?:${ORDINALS.join("|")})[- ](?:fiscal |calendar )?(?:quarters?|half|trimestre(?: fiscal)?|quartal)|(?:first|second|third)(?= (?:and|to) (?:the )?(?:second|third|fourth) quarters?)|第[1-4一二三四](?:四半期|财?季度)|(?:first|second|third|fourth)(?=[,.;]| to | and |$)(?<=(?:quarter|Q\d).{0,120} in the \w+)|(?:first )?(?:nine|six)[- ]months?(?! end)|9M(?= ?(?:FY|20))))`;
-const DATE = String.raw`(?:\d{4}-\d\d-\d\d|(?:\d\d? |${MONTH}[–-])?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?|(?:märz|juni|september|dezember)-?quartal(?: ${FULL_YEAR})?)`;
+const DATE = String.raw`(?:\d{4}-\d\d-\d\d|\d\d?/\d\d?/${FULL_YEAR}|(?:\d\d? |${MONTH}[–-])?${MONTH}(?: \d\d?(?:st|nd|rd|th)?\b(?![.,]\d|%))?(?:,? ${FULL_YEAR})?(?:[- ]quarter)?|(?:märz|juni|september|dezember)-?quartal(?: ${FULL_YEAR})?)`;
 /** Retailers count their periods in weeks. */
 const WEEKS = {
   three: "1[2-4]|twelve|thirteen",
@@ -71,6 +71,10 @@ const IN_WEEKS = Object.entries(WEEKS).map(([months, count]) => ({
   pattern: new RegExp(weeks(count), "i"),
 }));
 
+/** US filings write the month first. A number over 12 can only be the day. */
+const asIso = (_: string, a: string, b: string, year: string): string =>
+  [year, ...(Number(a) > 12 ? [b, a] : [a, b])].map((part) => part.padStart(2, "0")).join("-");
+
 function read(name: string): Period {
   // "February–April" is known by its end.
   const text = IN_WEEKS.reduce(
@@ -79,6 +83,7 @@ function read(name: string): Period {
   )
     .toLowerCase()
     .replace(new RegExp(`^${MONTH}[–-](?=${MONTH})`), "")
+    .replace(/(\d\d?)\/(\d\d?)\/(\d{4})/, asIso)
     .replace("märz", "mar")
     .replace("dez", "dec");
   const [, isoYear, isoMonth, isoDay] = /(\d{4})-(\d\d)-(\d\d)/.exec(text) ?? [];

@@ -45,9 +45,11 @@ function figuresOf(text: string, blocks: Block[], words: Document["words"]): Wri
   return scan(text).filter((each) => (each.isFigure || each.text.includes(".")) && !isInAny(filled, each));
 }
 
-/** A short paragraph that is no sentence, and no list of values. */
+/** A short paragraph that is no sentence, and no list of values. It may end with its units in brackets. */
 const isHeading = ({ rows }: Block, text: string): boolean =>
-  !rows && text.length < LONGEST_HEADING && !/[.:)]$|\d.*\n.*\d/.test(text);
+  !rows &&
+  text.length < LONGEST_HEADING &&
+  !/[.:)]$|\d.*\n.*\d/.test(text.replace(/(?<=\S)\s*\([a-z ]+\)$/i, ""));
 
 /** What a text gives numbers for. `numbers` are all that stand in it. */
 export function entriesOf(text: string, numbers: Evidence[], names: Names): Entry[] {

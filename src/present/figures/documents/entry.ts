@@ -3,6 +3,7 @@ import type { Evidence } from "../evidence.ts";
 import type { Span } from "../layout.ts";
 import type { Series } from "../series.ts";
 import { orderOf } from "../time.ts";
+import type { Stance } from "./stance.ts";
 
 /** One thing that a text gives numbers for: a row of a table, or what a sentence speaks of. */
 export interface Entry {
@@ -16,8 +17,9 @@ export interface Entry {
   /** Its table or paragraph. */
   block: Span;
   isRow: boolean;
-  /** The wording of its sentence, if it is no row. */
-  sentence?: string | undefined;
+  stance: Stance;
+  /** If it is no row: its sentence's wording, and whether that or its heading makes it a quarter's or the year's so far. */
+  sentence?: { wording: string; isQuarterly: boolean | undefined } | undefined;
 }
 
 /** A sentence without its case, spacing, full stop and opening "the". */

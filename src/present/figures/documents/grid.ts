@@ -1,4 +1,4 @@
-import { type Span, split } from "../layout.ts";
+import { cellsIn, type Span, split } from "../layout.ts";
 import { namedPeriodsIn, type When, whenNamed } from "../periods.ts";
 import { YEAR } from "../scan.ts";
 import type { Document } from "./document.ts";
@@ -10,8 +10,6 @@ const VALUE =
   /^(?:[$€£¥(+−\s-]*\d+(?:,\d{3})*(?:\.\d+)?(?: ?(?:[kmbt]|[mb]n|[mb]illion|m?s))?[\s)%]*|[$\s]*[—–-][\s%]*|n\/?[am]|\*+)$/i;
 /** The line under a Markdown table's heading. */
 const RULE = /^[\s|:-]*$/;
-/** A cell's words, without the space around them. */
-const CELL = /[^|\s](?:[^|]*[^|\s])?/g;
 /** A longer line is no row of a table. */
 const LONGEST_ROW = 2000;
 const UNITS = /\b(?:thousands|[mb]illions)\b/i;
@@ -41,32 +39,33 @@ export const isValue = (cell: string): boolean => VALUE.test(cell);
 
 const holdsValue = (cell: string): boolean => isValue(cell) && !YEAR.test(cell);
 
-/** A row's labels and values. A Markdown row keeps its empty cells, so that each value stays in its column. */
-function partsOf(words: Document["words"], line: Span, filled: Span[]): Pick<Row, "label" | "values"> {
-  const all = /^\s*\|/.test(words(line)) ? split(words(line).trimEnd(), line.start, /\|/g).slice(1) : [];
-  const blanks = all.slice(1, -1).filter((cell) => words(cell).trim() === "");
-  const cells = [...filled, ...blanks].sort((a, b) => a.start - b.start);
-  const first = cells.findIndex((cell) => blanks.includes(cell) || holdsValue(words(cell)));
-  return { label: cells.slice(0, first), values: cells.slice(first) };
+/** A line's cells, without the space around them. A Markdown row keeps its blanks, so that each value stays in its column. */
+function cellsOf(words: Document["words"], line: Span): Span[] {
+  const text = words(line).trimEnd();
+  if (text.length > LONGEST_ROW || RULE.test(text)) return [];
+  const all = cellsIn(text, line.start).map((cell) => {
+    const start = cell.end - words(cell).trimStart().length;
+    return { start, end: start + words(cell).trim().length };
+  });
+  const inner = /^\s*\|/.test(text) ? all.slice(2, -1) : [];
+  return all.filter((cell) => (words(cell) ? /[^\s:-]|^-$/.test(words(cell)) : inner.includes(cell)));
 }
 
-function cellsOf(line: string, offset: number): Span[] {
-  if (line.length > LONGEST_ROW || RULE.test(line)) return [];
-  return [...line.matchAll(CELL)]
-    .filter(([cell]) => /[^\s:-]|^-$/.test(cell))
-    .map(({ 0: cell, index }) => ({ start: offset + index, end: offset + index + cell.length }));
+/** A lone digit that makes a row longer than the others is the number of a footnote. */
+function withoutFootnotes(words: Document["words"], rows: Row[]): Row[] {
+  const isPlain = (cell: Span): boolean => !/^[1-9]$/.test(words(cell));
+  const count = Math.max(...rows.map(({ values }) => (values.every(isPlain) ? values.length : 0)));
+  return rows.map((row) => {
+    const values = row.values.filter(isPlain);
+    return count > 1 && values.length === count ? { ...row, values } : row;
+  });
 }
 
 /** "February 1 - 28, 2025" is known by its end, and "2025 vs. 2024" by its start. A maturity dates nothing. */
 const NOT_ITS_PERIOD = /\b\d\d? ?[–-] ?(?=\d\d?,)|\b(?:vs|versus|compared|due)\b.*/gi;
 
-/** US filings write the month first. */
-const SLASHED_DATE = /\b(\d\d?)\/(\d\d?)\/(\d{4})\b/g;
-const asIso = (_: string, month: string, day: string, year: string): string =>
-  `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;
-
 function datedBy(words: string): Dated {
-  const text = words.replace(NOT_ITS_PERIOD, "").replace(SLASHED_DATE, asIso);
+  const text = words.replace(NOT_ITS_PERIOD, "");
   const found = namedPeriodsIn(text).findLast(({ period }) => period.year);
   return found ? { period: text.slice(found.start, found.end), when: whenNamed(found.period) } : {};
 }
@@ -84,11 +83,12 @@ export function rowsOf(words: Document["words"], table: Span, above: Heading): R
   const rows: Row[] = [];
   let { heading, section, dated }: Omit<Row, "label" | "values"> = { heading: [], section: [], dated: {} };
   for (const line of split(words(table), table.start, /\n/g)) {
-    const cells = cellsOf(words(line), line.start);
-    const named = cells.filter((cell) => !UNITS.test(words(cell)) || datedBy(words(cell)).when);
+    const cells = cellsOf(words, line);
+    const named = cells.filter((cell) => (UNITS.test(words(cell)) ? datedBy(words(cell)).when : words(cell)));
     const isHeaded = heading.some(({ length }) => length > 1);
     if (cells.some((cell) => holdsValue(words(cell)))) {
-      const { label, values } = partsOf(words, line, cells);
+      const first = cells.findIndex((cell) => !words(cell) || holdsValue(words(cell)));
+      const [label, values] = [cells.slice(0, first), cells.slice(first)];
       const isBalance = BALANCE.test(words(cells[0]));
       const own = datedBy(label.map(words).join(" "));
       rows.push({
@@ -106,7 +106,7 @@ export function rowsOf(words: Document["words"], table: Span, above: Heading): R
         rows.at(-1)?.heading === heading ? [named] : [...heading.slice(1 - MOST_HEADING_LINES), named];
     }
   }
-  return datedByBalances(rows);
+  return datedByBalances(withoutFootnotes(words, rows));
 }
 
 /** A line of a heading with fewer cells than there are columns spreads over them evenly. Its first may head the labels. */

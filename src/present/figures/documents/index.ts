@@ -36,7 +36,7 @@ type Naming = {
 type Found = { entry: Entry; evidence: Evidence };
 
 /** How much a term counts, by how many stretches of the answer that name something lie between it and the figure. */
-const WEIGHTS = [1, 0.5, 0.3, 0.2, 0.15];
+const WEIGHTS = [1, 0.35, 0.2, 0.12, 0.1];
 /** The same for a term that stands around an entry, and not in its name. */
 const AROUND = 0.7;
 /** An entry counts this much with none of its name, and 1 more with all of it. */
@@ -44,6 +44,8 @@ const LEAST_COVERAGE = 0.4;
 /** Of a long name, only so many of the rarest terms are expected. */
 const EXPECTED = { row: 6, sentence: 3 };
 const MOST_BEFORE = 4;
+/** An answer need not say that a figure is of the whole. */
+const WHOLE = ["total", "consoli"];
 const HALF = 0.5;
 const LIMIT = /(?<= in (?:the )?)\p{Lu}\p{Ll}+/gu;
 /** How many characters are read, so that no answer can hold up the process. */
@@ -123,6 +125,11 @@ export class Documents {
     return phrases.flatMap((phrase) => this.#found.get(phrase) ?? []).slice(-MOST_BEFORE);
   }
 
+  /** The entries of a table or paragraph, in its order. */
+  entriesIn(block: Span): Entry[] {
+    return this.#entries.filter((each) => each.block === block);
+  }
+
   /** Every entry, the best named first. */
   rankedFor(place: Place): Ranked[] {
     this.spend(this.#entries.length / 2 + this.unread.length / 100);
@@ -154,10 +161,10 @@ export class Documents {
   }
 
   #ranked(entry: Entry, { weights, near, afterUnknown, limits }: Naming): Ranked {
-    const { label, name, around, series, block, isRow, sentence } = entry;
+    const { label, name, around, series, block, isRow, stance, sentence } = entry;
     const rarity = (term: string): number => this.#rarity.get(term) ?? 0;
     const worth = (term: string): number => rarity(term) * (weights.get(term) ?? 0);
-    const needed = name.filter((term) => term !== "total");
+    const needed = name.filter((term) => !WHOLE.includes(term));
     const expected = needed
       .map(rarity)
       .sort((a, b) => b - a)
@@ -178,6 +185,7 @@ export class Documents {
       series,
       block,
       isRow,
+      stance,
       sentence,
       lacking,
       coverage,

@@ -2,12 +2,14 @@ import { changesOf } from "../candidates.ts";
 import type { Claim } from "../claims.ts";
 import { agrees } from "../operands.ts";
 import { type Series, subjectOf, unsure, valueOf } from "../series.ts";
-import { directionAgrees, signAgrees } from "../signs.ts";
+import { directionAgrees } from "../signs.ts";
 import { isComparable, roundsTo } from "../value.ts";
 import { passes, unlessChance, type Verdict, verdict } from "../verdict.ts";
-import { hasOtherUnit, isIncome, isInTime, isRepeated, isSigned } from "./agreement.ts";
+import { hasOtherUnit, isChangeSigned, isIncome, isSigned, lacksScale } from "./agreement.ts";
 import { sizesOf, workingsOf } from "./arithmetic.ts";
 import type { Documents, Ranked } from "./index.ts";
+import { stanceAt } from "./stance.ts";
+import { isInTime, isRepeated } from "./times.ts";
 import { isLine } from "./terms.ts";
 
 /** Changes are worked out for this many entries, the best named. */
@@ -15,10 +17,10 @@ const MOST_ENTRIES = 12;
 /** An entry with this share of the best score is named as well as the best. */
 const AS_GOOD = 0.85;
 /** How many times another entry's score makes it surely the one that is meant. Words tell the rows of one table apart best. */
-const LEAD = { own: 1.05, inBlock: 1.8, elsewhere: 8 };
+const LEAD = { own: 1.2, inBlock: 1.8, elsewhere: 8 };
 /** An entry is named only if the answer has this share of its name, and every word that sets it apart from a plainer one. */
 const COVERED = 0.5;
-const QUALIFIER = /^(?:non|exclud|adjust|averag|basic|deferr|other)$/;
+const QUALIFIER = /^non|^short|^(?:exclud|adjust|averag|basic|deferr|other)$/;
 /** Rows that are changes in themselves. */
 const CHANGE_LABEL = /change|increase|decrease|effect/i;
 
@@ -33,8 +35,8 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
   const stated = series.flatMap((each, at): Found[] => {
     if (!isHit(each)) return [];
     const [period, sign] = [
-      isInTime(claim, each, series) ?? (isRepeated(claim, entry) || undefined),
-      isChange ? signAgrees(claim, each) : isSigned(claim, entry, each),
+      isInTime(claim, entry, each, series) ?? (isRepeated(claim, entry) || undefined),
+      isChange ? isChangeSigned(claim, each) : isSigned(claim, entry, each),
     ];
     const isOfForm = claim.form === "either" || isChange === (claim.form === "change");
     const checks = {
@@ -45,13 +47,8 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
       sign: sign !== false,
       direction: isChange || directionAgrees(claim, sizes[at] ?? each, sizes),
     };
-    return [
-      {
-        ...verdict(each, checks),
-        entry,
-        isSure: !!period && !!sign && !hasOtherUnit(claim, each) && (isOfForm || (!isChange && entry.isRow)),
-      },
-    ];
+    const isSure = !!period && !!sign && (isOfForm || (!isChange && entry.isRow));
+    return [{ ...verdict(each, checks), entry, isSure }];
   });
   const mayBeChange =
     !isChange && entry.score > 0 && (claim.form !== "level" || claim.figure.kind === "percent");
@@ -59,11 +56,11 @@ function foundIn(claim: Claim, entry: Ranked, series: Series): Found[] {
   const worked = (mayBeChange ? changesOf(claim, sizes) : []).filter(isHit);
   return [
     ...stated,
-    ...worked.map((each) => ({
-      ...verdict(each, { subject: agrees(claim.subjects, subjectOf(each)), sign: signAgrees(claim, each) }),
-      entry,
-      isSure: claim.form !== "level" && !isOfLosses,
-    })),
+    ...worked.map((each) => {
+      const [subject, sign] = [agrees(claim.subjects, subjectOf(each)), isChangeSigned(claim, each)];
+      const isSure = !!sign && claim.form !== "level" && !isOfLosses;
+      return { ...verdict(each, { subject, sign: sign !== false }), entry, isSure };
+    }),
   ];
 }
 
@@ -85,7 +82,7 @@ function isRival(claim: Claim, entry: Ranked, found: Found[]): boolean {
       (series) =>
         isOfKind(series) &&
         agrees(claim.subjects, subjectOf(series[0])) &&
-        series.some((each) => isInTime(claim, each, series) !== false),
+        series.some((each) => isInTime(claim, entry, each, series) !== false),
     )
   );
 }
@@ -112,7 +109,8 @@ function byArithmetic(documents: Documents, claim: Claim, ranked: Ranked[]): Ver
   const workings = workingsOf(documents, claim, ranked);
   documents.spend(workings.flat().length / 4);
   const value = workings.flatMap((each) => unlessChance(claim, each)).find(roundsTo(claim));
-  return value && verdict(unsure(value));
+  const isOpposite = value?.change === "yearly" && isChangeSigned(claim, value) === false;
+  return value && verdict(unsure(value), { sign: !isOpposite });
 }
 
 /** Holds a claim against the numbers in documents. Undefined if they do not give its number. */
@@ -148,5 +146,7 @@ export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | 
     return worked() ?? (agreeing.size > 0 ? verdict(unsure(evidence)) : hit);
   }
   documents.remember(claim.phrase, hit);
-  return hit.isSure && isNamed(entry) && rivals.length === 0 ? hit : verdict(unsure(evidence));
+  const isAsPrinted =
+    !hasOtherUnit(claim, evidence) && !lacksScale(claim, entry) && stanceAt(claim.place) === entry.stance;
+  return hit.isSure && isAsPrinted && isNamed(entry) && rivals.length === 0 ? hit : verdict(unsure(evidence));
 }

@@ -11,6 +11,8 @@ import type { Written } from "../scan.ts";
 import { changeIn, isRestated, signOf } from "../wording.ts";
 import type { Document } from "./document.ts";
 import { type Entry, seriesOf, wordingOf } from "./entry.ts";
+import { stanceAt } from "./stance.ts";
+import { isOfQuarter } from "./times.ts";
 
 /** Reads a document's sentences as an answer's are read. */
 
@@ -92,21 +94,18 @@ export function entriesOfSentences(
     const place = figure && document.outline.placeOf(figure);
     if (!place) return [];
     const evidence = inSentence(number, place, figure);
-    return [{ evidence, name: nameOf(document, place), label: place.phrase.lead, sentence: place.passage }];
+    return [{ evidence, name: nameOf(document, place), stance: stanceAt(place), place }];
   });
-  return [...groupBy(read, ({ name, sentence }) => `${sentence.start} ${name.join()}`).values()].flatMap(
-    ([first, ...rest]) => {
-      if (!first) return [];
-      const series = seriesOf([first, ...rest].map(({ evidence }) => evidence));
-      return {
-        label: first.label,
-        block,
-        name: first.name,
-        around: document.terms([first.sentence, ...headings]),
-        series,
-        isRow: false,
-        sentence: wordingOf(document.outline.wordsIn(first.sentence)),
-      };
-    },
+  const entries = groupBy(read, ({ name, stance, place }) => [place.passage.start, name, stance].join());
+  return [...entries.values()].flatMap((same) =>
+    same.slice(0, 1).map(({ name, stance, place: { phrase, passage, words } }) => ({
+      ...{ label: phrase.lead, block, name, stance, isRow: false },
+      around: document.terms([passage, ...headings]),
+      series: seriesOf(same.map(({ evidence }) => evidence)),
+      sentence: {
+        wording: wordingOf(words),
+        isQuarterly: isOfQuarter([words, ...headings.map(document.words)]),
+      },
+    })),
   );
 }

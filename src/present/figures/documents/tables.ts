@@ -7,6 +7,7 @@ import { unsure } from "../series.ts";
 import type { Document } from "./document.ts";
 import { type Entry, seriesOf } from "./entry.ts";
 import { type Column, columnsOf, isValue, type Row } from "./grid.ts";
+import { stanceOfRow } from "./stance.ts";
 
 /** Reads the rows of a table in text as entries: one for each row, or for each of its cells where the columns have names. */
 
@@ -57,7 +58,9 @@ function readingsOf(
   const scaled =
     scales?.map((scale) => reading("any", scale)) ??
     USUAL_SCALES.map((scale) => unsure(reading("any", scale)));
-  const isPerUnit = PER_UNIT.test(line) && text.includes(".");
+  const isPerUnit =
+    PER_UNIT.test([...row.section, ...(column?.heading ?? []), ...row.label].map(words).join(" ")) &&
+    text.includes(".");
   return [reading("any", 1), ...(isPerUnit ? [] : scaled), ...(mayBePercent ? [reading("percent", 1)] : [])];
 }
 
@@ -93,11 +96,14 @@ export function entriesOfTable(document: Document, table: Span, rows: Row[], cap
         const name = terms([...names, ...(column && !column.isChange ? column.heading : [])]);
         // Rows that differ only by a date are one thing over time, unless that date is a maturity.
         const key = [terms(row.section), name, /\bdue\b.*/i.exec(words(row.label[0]))].join(" ");
-        return { row, name, key, values: readingsOf(document, row, cell, column, units) };
+        return { row, name, key, column, values: readingsOf(document, row, cell, column, units) };
       });
     });
     return [...groupBy(cells, ({ key }) => key).values()].flatMap((same): Entry[] =>
-      same.slice(0, 1).map(({ row, name }) => ({
+      same.slice(0, 1).map(({ row, name, column }) => ({
+        stance: stanceOfRow(
+          [...row.label, ...row.section, ...(column?.heading ?? []), ...caption].map(words).join(" "),
+        ),
         ...{ label: row.label.map(words).join(" "), name, block: table, isRow: true },
         around: terms([...row.section, ...titles, ...caption]),
         series: seriesOf(same.flatMap(({ values }) => values)),

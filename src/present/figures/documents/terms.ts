@@ -7,18 +7,19 @@ import { suggestsChange } from "../wording.ts";
 /** A document names its numbers in words of its own, so names are compared word by word. */
 
 const LONGEST_STEM = 7;
-const WORD = /\p{L}(?:[\p{L}&]|\.(?=\p{L}\.))+/gu;
+/** "Non-GAAP" is one word, and no kind of "GAAP". */
+const WORD = /(?:non-)?\p{L}(?:[\p{L}&]|\.(?=\p{L}\.))+/gu;
 const EMPTY = new Set(
   (
     "a an the and or but of in on at to for from by with as is are was were be been has have had it its their our we they this that these those which " +
     "than per about around roughly approximately nearly almost just only also while so then both each during compared versus vs respectively primarily due " +
-    "company amount amounts million millions billion billions thousand thousands dollars dollar except data fiscal year years quarter months week weeks ended period " +
+    "company amount amounts million millions billion billions thousand thousands dollars dollar except fiscal year years quarter months week weeks ended period " +
     "following follows table came stood totaled totalled reached basis point points percent approximately result reflecting driven"
   ).split(" "),
 );
 
 /** Words of movement that are also parts of names, as in "short-term debt" and "gains". */
-const ALSO_NAMES = /^(?:short|add|reduc|lower|less|more|under|gain|los)/;
+const ALSO_NAMES = /^(?:short|add|reduc|lower|less|more|under|gain|los|north|south)/;
 /** What is left of a word without its ending has at least three letters. */
 const ENDING = /(?<=...)(?:(?<!s)s|(?:ie|e)s?|ed|ing|y)$/;
 /** The lines that a verb such as "earned" or "sold" names well enough. */
@@ -26,7 +27,7 @@ const HINTED = /^(?:net_income|revenue|dividend|buybacks)$/;
 
 const isMovement = (word: string): boolean => suggestsChange(word) && !ALSO_NAMES.test(word);
 
-const stemOf = (word: string): string => word.replace(ENDING, "").slice(0, LONGEST_STEM);
+const stemOf = (word: string): string => word.replace("-", "").replace(ENDING, "").slice(0, LONGEST_STEM);
 
 /** The term for a line of the glossary has a sign that no word has. */
 export const isLine = (term: string): boolean => term.startsWith("¶");
