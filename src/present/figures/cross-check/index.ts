@@ -4,7 +4,7 @@ import { blanked, blanksAmong, isInDoubt } from "./blanks.ts";
 import { compare } from "./compare.ts";
 import { INSTRUCTION } from "./instruction.ts";
 import { derivationsIn } from "./reply.ts";
-import { sourcesToRead } from "./sources.ts";
+import { chooseSources } from "./choose-sources.ts";
 
 /**
  * Rules misread much of a document's prose, so a model finds such figures again. They are blanked out, so that it cannot
@@ -27,7 +27,7 @@ export function crossCheckOf(
 ): CrossCheck | undefined {
   const doubted = findings.filter(isInDoubt);
   if (doubted.length === 0) return undefined;
-  const sources = sourcesToRead(results, evidence);
+  const sources = chooseSources(results, evidence);
   if (sources.length === 0) return undefined;
   const blanks = blanksAmong(findings);
   return {

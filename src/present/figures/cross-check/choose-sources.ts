@@ -45,7 +45,7 @@ function tablesIn(result: ToolResult, numbers: Evidence[]): Part[] {
  * The documents and tables of some results, oldest first, or none if there is no document. `evidence` is what was
  * gathered from those results.
  */
-export function sourcesToRead(results: readonly (ToolResult | undefined)[], evidence: Evidence[]): Source[] {
+export function chooseSources(results: readonly (ToolResult | undefined)[], evidence: Evidence[]): Source[] {
   if (!evidence.some(({ prose, match }) => prose && match.url)) return [];
   const byResult = groupBy(evidence, ({ match }) => match.result);
   const parts: Part[] = [];
