@@ -17,6 +17,7 @@ const NICKNAMES: [RegExp, string][] = [
   [/^(?:greater )?china$/i, "chin[ae]|chinese|中国|大?中[华華][区圏]"],
   [/^taiwan$/i, "taiwanese"],
   [/^products$/i, "hardware|devices"],
+  [/^e-?commerce$/i, "e.?commerce|online"],
   [/^europe$/i, "european|europa|欧[州洲]"],
   [/^japan$/i, "japanese|jap[oóã][no]|giappone|日本"],
   [/^americas$/i, "am[eé]ri[ckq]u?[ae]s?|米州|美洲"],
@@ -97,8 +98,14 @@ export const outside = (segment: string): string => `outside ${segment}`;
 /** "Stores: Grocery" is a product within the segment "Stores". */
 export const parentOf = (segment: string): string | undefined => /^(.+): /.exec(segment)?.[1];
 const productOf = (segment: string): string => segment.replace(/^.+: |[®™]/g, "");
+/** The two names in "Stores (Canada)" or "Stores: Fees". */
+export function splitPart(segment: string): [owner: string, name: string] | undefined {
+  const [, owner, name] = /^(.+) \((.+)\)$/.exec(segment) ?? /^(.+): (.+)/.exec(segment) ?? [];
+  return owner && name ? [owner, name] : undefined;
+}
+const lastName = (segment: string): string => productOf(splitPart(segment)?.[1] ?? segment);
 /** Whether two are the same product in different segments. */
-export const areTwins = (a: string, b = ""): boolean => a !== b && productOf(a) === productOf(b);
+export const areTwins = (a: string, b = ""): boolean => a !== b && lastName(a) === lastName(b);
 
 /** A segment goes by any run of its words, as in "credits", unless that is the whole name of another. */
 function shortNamesOf(name: string, all: string[]): string[] {
@@ -113,10 +120,13 @@ function shortNamesOf(name: string, all: string[]): string[] {
   // "Energy" is the whole of that business, and the leasing within it only where the sentence says so.
   const within = `(?=[^.|]{0,60} ${escape(words.at(-1) ?? "")})`;
   const shorts = [...runs, initialsOf(words, 3)].filter((run) => run && !all.includes(run));
+  // "Membership income" is a kind of revenue, and no segment's profit.
+  const kind = words.includes("income") ? "(?: income| fees?)?" : "";
   return [
     ...own.map(loosely),
     ...shorts.map(
-      (run) => loosely(run).replace(/ings\?$/, "(?:ing|es?)") + (String(parents).includes(run) ? within : ""),
+      (run) =>
+        loosely(run).replace(/ings\?$/, "(?:ing|es?)") + kind + (String(parents).includes(run) ? within : ""),
     ),
   ];
 }

@@ -3,6 +3,7 @@ import { timeOfPhrase } from "./dating.ts";
 import { type Movement, movementOf } from "./movement.ts";
 import { linesNamed } from "./lines.ts";
 import type { Mention } from "./names.ts";
+import { withParts } from "./parts.ts";
 import type { Phrase } from "./phrases.ts";
 import type { Place } from "./place.ts";
 import { announcedScales, type Written } from "./scan.ts";
@@ -35,6 +36,7 @@ const IN_ORDER = /respectively|(?:that|same) order/i;
 const SAME_LINE = /^\W*(?:it|that) (?:is|was) #/i;
 const ALL_SEGMENTS = /\b(?:segments|regions|divisions|all in|all told)\b/i;
 const SAME_PRODUCT = /\b(?:same|that|this) (?:category|product|line)\b/i;
+const TO_OUTSIDERS = /: .*(?:third.part|external|unaffiliated)/i;
 const THE_SEGMENT = /^\W*(?:its?|that|the (?:segment|unit|region|division))\b/i;
 
 const FORMER_OR_LATTER = /\bthe (former|latter)\b|ce dernier|este último|letztere/i;
@@ -128,7 +130,9 @@ function inParent(place: Place, ids: string[]): string[] {
   const wholes = place.names("whole") ? (place.find("whole")?.ids ?? []) : [];
   const parents = [...(place.find("segment", (each) => !isProduct(each))?.ids ?? []), ...wholes];
   const narrowed = product.ids.filter((id) => parents.includes(parentOf(id) ?? ""));
-  if (narrowed.length === 0) return ids;
+  // A segment with no row for its sales to outsiders sells only to them.
+  if (narrowed.length === 0)
+    return ids.every((id) => TO_OUTSIDERS.test(id)) ? [...ids, ...(parents[0] ? parents : [""])] : ids;
   if (ids.some(parentOf) || SAME_PRODUCT.test(place.words)) return narrowed;
   if (product.reach === "context") {
     if (product.isSpent) return ids;
@@ -141,7 +145,7 @@ function inParent(place: Place, ids: string[]): string[] {
 
 function segmentsOf(place: Place): string[] {
   const { ids: found = [""], reach, isSpent } = place.find("segment") ?? {};
-  const ids = inParent(place, found);
+  const ids = withParts(place, inParent(place, found));
   const { shape, opener } = place.phrase;
   if (place.names("segment")) return ids;
   // A segment that went with an earlier figure may have been left for the whole company.

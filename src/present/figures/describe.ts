@@ -40,6 +40,6 @@ export function describe(evidence: Evidence, faults: Fault[], answer: string): s
   ].filter(Boolean);
   const line =
     has("line") && !prose && match.line?.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
-  const name = [owners.length > 0 && `${owners.join(" ")}'s`, line].filter(Boolean).join(" ");
+  const name = [owners.length > 0 && `${plain(owners.join(" "))}'s`, line].filter(Boolean).join(" ");
   return `this is ${plain(name) || "another figure"}`;
 }

@@ -53,7 +53,8 @@ export function linesNamed(place: Place, figure: Written): string[] {
 function linesImplied({ lines, figure, place, segments, wholes }: Claim): string[] {
   if (place.names("line"))
     return lines.includes("gain") && place.find("line")?.members[0]?.isHint ? ["price"] : [];
-  const isAfresh = place.find("line")?.reach === "context" || /sales|revenue/i.test(String(segments));
+  const isAfresh =
+    place.find("line")?.reach === "context" || /sales|revenue|income|fees/i.test(String(segments));
   const implied = {
     revenue:
       lines.length === 0 || GREW.test(place.phrase.shape) || (place.phrase.shape.includes("§") && isAfresh),

@@ -1,4 +1,13 @@
-import { COMMON_WORDS, companyPatterns, loosely, parentOf, segmentPatterns, whole } from "./aliases.ts";
+import { groupBy } from "../../core/maps.ts";
+import {
+  COMMON_WORDS,
+  companyPatterns,
+  loosely,
+  parentOf,
+  segmentPatterns,
+  splitPart,
+  whole,
+} from "./aliases.ts";
 import type { Evidence } from "./evidence.ts";
 import { GLOSSARY, isKnownLine } from "./glossary.ts";
 import type { Period } from "./periods.ts";
@@ -13,6 +22,8 @@ export interface Mention {
   end: number;
   /** What they may stand for. The segment "" is the whole company. */
   ids: string[];
+  /** The rows that give a segment's share within others: "Phones (Europe)" for Europe. */
+  parts?: string[];
   period?: Period;
   /** It only hints at a line, as "earned" does, and gives way to a noun. */
   isHint?: boolean | undefined;
@@ -34,6 +45,16 @@ const STRANGER = new RegExp(
 );
 /** "EBITDA loss" and "research costs" name one line. */
 const ENDING = /^ (?:loss|profit|cost|expense|growth|cagr)(?:e?s)?$/i;
+
+const CAUSE =
+  /\bon (?:higher|lower|(?:strong|weak|soft)\w*|(?:growth|gains|strength) (?:in|at|of)) [a-z' ]{0,30}$/i;
+const NO_FIGURE = /^[^\d.;\n]*(?:[.;\n]|$)/;
+
+/** In "sales rose to $5B on strong Phones demand", the last name has no figure. */
+const isCause = ({ dimension, start, end }: Mention, text: string): boolean =>
+  (dimension === "segment" || dimension === "line") &&
+  CAUSE.test(text.slice(Math.max(0, start - 60), start)) &&
+  NO_FIGURE.test(text.slice(end, end + 200));
 
 // An alternation takes its first fit, so each name is matched alone and the longest is kept.
 const alternatives = (pattern: string): string[] => {
@@ -72,6 +93,8 @@ function withoutOverlaps(mentions: Mention[], text: string): Mention[] {
 export class Names {
   readonly #lines: Entry[];
   readonly #segments: string[];
+  /** The parts of each segment that has any. They go by the names of the two that they lie within. */
+  readonly #parts: Map<string | undefined, string[]>;
   readonly #texts: string[];
   /** Every name of each subject, by its first. */
   readonly #subjects = new Map<string, Set<string>>();
@@ -82,7 +105,11 @@ export class Names {
     this.#texts = [
       ...new Set(evidence.flatMap(({ prose, match }) => (prose && match.from === "tool" ? prose.text : []))),
     ];
-    const segments = [...new Set(evidence.flatMap(({ segment }) => segment ?? []))];
+    const all = new Set(evidence.flatMap(({ segment }) => segment ?? []));
+    const overlapping = new Set(evidence.flatMap(({ segment, axis }) => (segment && !axis ? segment : [])));
+    const parts = [...overlapping].filter((each) => all.has(splitPart(each)?.[1] ?? ""));
+    this.#parts = groupBy(parts, (each) => splitPart(each)?.[1]);
+    const segments = [...all].filter((each) => !parts.includes(each));
     this.#segments = [...new Set([...segments, ...segments.flatMap((each) => parentOf(each) ?? [])])];
     glossary ??= GLOSSARY.flatMap(({ pattern, ids, isHint }) =>
       alternatives(pattern.replace(/(?<=[a-z)]) (?=[a-z(])/g, "[ -]")).map((name): Entry => [
@@ -126,7 +153,11 @@ export class Names {
       })),
     );
     const periods = periodsIn(text).map((each): Mention => ({ ...each, dimension: "period", ids: [] }));
-    return withoutOverlaps([...found, ...periods, ...this.#strangersIn(text)], text);
+    return withoutOverlaps([...found, ...periods, ...this.#strangersIn(text)], text).flatMap((mention) => {
+      if (isCause(mention, text)) return [];
+      const parts = mention.ids.flatMap((id) => this.#parts.get(id) ?? []);
+      return mention.dimension === "segment" && parts.length > 0 ? { ...mention, parts } : mention;
+    });
   }
 
   /** Names that the results do not give: one that a ticker abbreviates, or else another company's. */

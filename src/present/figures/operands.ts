@@ -169,7 +169,7 @@ export function sumsOf(facts: Facts, { place, segments }: Claim, series: Series)
   });
   if (isAsked && place.ids("subject").length < 2 && !place.names("subject"))
     groups.push(facts.peersOf(first));
-  const twins = segments.filter((each) => isAsked && areTwins(each, first.segment));
+  const twins = segments.filter((each) => areTwins(each, first.segment));
   groups.unshift([series, ...facts.variantsOf(series, "segment", twins)]);
   const rest = first.segment && REST.test(place.ownWords) ? [outside(first.segment)] : [];
   const sums = groups

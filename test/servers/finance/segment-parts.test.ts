@@ -17,7 +17,7 @@ function annualReport() {
   return page(
     table([
       ["Net sales", line("x:NetSales", 960)],
-      ["Club fees", line("OtherIncome", 40)],
+      ["Membership and other income", line("OtherIncome", 40)],
       ["Total revenues", sales(1000)],
     ]),
     table([
@@ -62,14 +62,32 @@ test("finer breakdowns are listed, each marked as part of what it divides", asyn
     ["geography", "Bread (United States)", 450, "part of Bread"],
     ["geography", "Bread (Outside the United States)", 200, "part of Bread"],
     ["geography", "Cakes (United States)", 250, "part of Cakes"],
-    ["product", "Club fees", 40, "part of the total, 1,000M"],
+    ["product", "Membership and other income", 40, "part of the total, 1,000M"],
     ["business", "Shops: Walk-in", 610, "part of the total for Shops, 700M"],
     ["business", "Shops: Catering", 90, "part of the total for Shops, 700M"],
   ]);
   expect(notes.join("\n")).toMatch(
     /within Exports: the parts add up[^]*within Bread: the parts add up.*within Cakes: the parts do not add up/,
   );
-  const answer = "Revenue in the United States was $700M. Canada's was $170M. Mexico's was $170M.";
-  const checked = checkFigures(answer, { results: [result], userTexts: [] });
-  expect(checked.map(({ match }) => match?.from)).toEqual(["tool", "tool", undefined]);
+  const verdicts = (answer) =>
+    checkFigures(answer, { results: [result], userTexts: [] }).map(
+      ({ match, fault }) => match?.from ?? fault,
+    );
+  for (const [answer, ...expected] of [
+    ["Revenue in the United States was $700M. Canada's was $170M.", "tool", "tool"],
+    ["Mexico's revenue was $170M.", "this is Exports Canada's"],
+    ["Bread revenue in the United States was $450M.", "tool"],
+    ["Revenue in the United States was $450M.", "this is Bread United States's"],
+    ["Cakes brought in $450M in the U.S.", "this is Bread United States's"],
+    ["Bread sold $650M, of which $450M was in the U.S.", "tool", "tool"],
+    [
+      "| | United States |\n|-|-|\n| Bread | $450M |\n| Cakes | $250M |\n| Total | $700M |",
+      "tool",
+      "tool",
+      "tool",
+    ],
+    ["Membership income was $40M.", "tool"],
+    ["Exports rose to $300M on growth in Canada.", "tool"],
+  ])
+    expect(verdicts(answer), answer).toEqual(expected);
 });
