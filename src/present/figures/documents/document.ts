@@ -1,4 +1,4 @@
-import { groupBy } from "../../../core/maps.ts";
+import { getOrInsert, groupBy } from "../../../core/maps.ts";
 import type { Evidence } from "../evidence.ts";
 import { isInAny, lastFrom, type Span, split } from "../layout.ts";
 import type { Names } from "../names.ts";
@@ -59,13 +59,17 @@ export function entriesOf(text: string, numbers: Evidence[], names: Names): Entr
   const blocks = blocksOf(text, words);
   const figures = figuresOf(text, blocks, words);
   const outline = new Outline(text, figures, names);
+  // A label or a heading is asked for once for each cell or number under it.
+  const known = new Map<string, string[]>();
+  const termsOf = (span: Span): string[] =>
+    getOrInsert(known, `${span.start} ${span.end}`, () => termsIn(text, outline.mentions, span));
   const document: Document = {
     text,
     origin,
     outline,
     words,
     figures: new Map(figures.map((each) => [each.start, each])),
-    terms: (spans) => [...new Set(spans.flatMap((span) => termsIn(text, outline.mentions, span)))],
+    terms: (spans) => [...new Set(spans.flatMap(termsOf))],
   };
   const byBlock = groupBy(numbers, ({ prose }) => lastFrom(blocks, prose?.start ?? 0));
   let headings: Span[] = [];
