@@ -2,8 +2,8 @@ import { groupBy } from "../../../core/maps.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Span } from "../layout.ts";
 import { SCALES } from "../scales.ts";
-import { announcedScales, currenciesOf } from "../scan.ts";
 import { unsure } from "../series.ts";
+import { isPerUnit, type Units, unitsIn } from "../units.ts";
 import type { Document } from "./document.ts";
 import { type Entry, seriesOf } from "./entry.ts";
 import { type Column, columnsOf, isValue, type Row } from "./grid.ts";
@@ -11,25 +11,11 @@ import { stanceOfRow } from "./stance.ts";
 
 /** Reads the rows of a table in text as entries: one for each row, or for each of its cells where the columns have names. */
 
-const PER_UNIT = /\bper\b|price|\beps\b/i;
 const SHARE_LABEL = /^(?:percent|% |as a )/i;
 /** "Total", perhaps with the number of a footnote. */
 const BARE_TOTAL = /^total\W*(?:\d\W*)?$/i;
-const CURRENCY_WORD = /\b(?:dollar|euro|yen|yuan|rupee)(?=s?\b)/g;
 /** Tables that do not say so are most often in thousands or millions, but that confirms no figure. */
 const USUAL_SCALES = [1e3, 1e6];
-
-/** What the numbers of a table are in. With no `scales`, it does not say. */
-type Units = Pick<Evidence, "currencies"> & { scales: number[] | undefined };
-
-function unitsOf({ words, outline }: Document, table: Span, caption: Span[]): Units {
-  const own = [...caption, table].map(words).join(" ");
-  const [sign, other] = new Set(own.match(/[$€£¥]/g) ?? own.toLowerCase().match(CURRENCY_WORD));
-  return {
-    scales: [announcedScales(own), outline.scales].find(({ length }) => length > 0),
-    currencies: sign && !other ? currenciesOf(sign) : undefined,
-  };
-}
 
 /** The ways to read a cell. Only the first number of a row or a column may carry the sign of its unit. */
 function readingsOf(
@@ -58,10 +44,12 @@ function readingsOf(
   const scaled =
     scales?.map((scale) => reading("any", scale)) ??
     USUAL_SCALES.map((scale) => unsure(reading("any", scale)));
-  const isPerUnit =
-    PER_UNIT.test([...row.section, ...(column?.heading ?? []), ...row.label].map(words).join(" ")) &&
-    text.includes(".");
-  return [reading("any", 1), ...(isPerUnit ? [] : scaled), ...(mayBePercent ? [reading("percent", 1)] : [])];
+  const label = [...row.section, ...(column?.heading ?? []), ...row.label].map(words).join(" ");
+  return [
+    reading("any", 1),
+    ...(isPerUnit(label, text) ? [] : scaled),
+    ...(mayBePercent ? [reading("percent", 1)] : []),
+  ];
 }
 
 /** "Percentage of sales" and "Total" say what they are of only by their place. */
@@ -78,7 +66,7 @@ function namesOf(
 /** `caption` is the text that introduces the table. */
 export function entriesOfTable(document: Document, table: Span, rows: Row[], caption: Span[]): Entry[] {
   const { words, terms } = document;
-  const units = unitsOf(document, table, caption);
+  const units = unitsIn([...caption, table].map(words).join(" "), document.outline.scales);
   return [...groupBy(rows, ({ heading }) => heading)].flatMap(([heading, own]) => {
     const count = Math.max(...own.map(({ values }) => values.length));
     const all = columnsOf(document, heading, count);
