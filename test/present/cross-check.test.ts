@@ -40,6 +40,7 @@ test.each([
   ["It fell 11.5%.", "912 million / 1,030 million − 1", "tool"],
   ["It came to 30 bps.", "20.7% - 20.4%", "tool"],
   ["It came to 0.61 points.", "36 bps + 25 bps", "tool"],
+  ["Es sind 36 Basispunkte.", "36 bps", "tool"],
   ["It came to 2.1x.", "1,874 million / 912 million", "tool"],
   ["It came to 6.7%.", "(1,874 / 1,645) ^ (1/2) - 1", "tool"],
   ["It came to $834 million.", "269 million - (565 million)", "tool"],
@@ -102,6 +103,14 @@ test("the end of a range is not rounded outwards by a whole step", () => {
   expect(outcome("It will be between $5 billion and $7 billion.", line("6 billion"), results)).toBe(
     "gives $6 billion",
   );
+});
+
+test("a price in a table of millions is known by its column, and a cell with no unit casts doubt on other digits", () => {
+  const results = [
+    document("(in millions) | Shares | Average price\nApril | 15.7 | $106.66\nMay | 15.9 | $105.40"),
+  ];
+  expect(outcome("It came to $106.66.", line("106.66"), results)).toBe("tool");
+  expect(outcome("Flour was $1,874 million in 2025.", line("1,645"))).toBe("unsure");
 });
 
 test("a less likely amount refutes nothing", () => {

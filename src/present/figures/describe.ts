@@ -18,6 +18,10 @@ const mayName = ({ match, subjects }: Evidence, answer: string): boolean =>
   answer.toLowerCase().includes(match.subject?.toLowerCase() ?? "") ||
   /^[A-Z.-]{1,6}$/.test(subjects[0] ?? "");
 
+/** A ticker such as V tells a reader too little. */
+const nameOf = ({ match: { subject = "" }, subjects }: Evidence): string =>
+  subject.length > 2 ? subject : (subjects[1] ?? subject);
+
 function signIn({ match, change }: Evidence): string {
   if (change) return match.value < 0 ? "a fall" : "a rise";
   return match.value < 0 ? "negative" : "positive";
@@ -34,7 +38,7 @@ export function describe(evidence: Evidence, faults: Fault[], answer: string): s
   if (prose && !(has("subject") && match.subject)) return "the source says this of something else";
   if (operands && !match.line) return "this was calculated from other figures";
   const owners = [
-    has("subject") && (mayName(evidence, answer) ? match.subject : "someone else"),
+    has("subject") && (mayName(evidence, answer) ? nameOf(evidence) : "someone else"),
     has("segment") && (match.segment ?? "the whole company"),
     has("period") && match.period?.split(", ")[0],
   ].filter(Boolean);

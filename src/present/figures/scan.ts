@@ -64,7 +64,7 @@ function numberPattern(isForeign: boolean, hasComma: boolean): RegExp {
       String.raw`(?<digits>${hasComma ? COMMA_DIGITS : POINT_DIGITS})(?!\d|[.:]\d)` +
       String.raw`(?:(?<=\([\d.,]+)(?<closed>\))(?=${SPACE}(?:%|${SCALE_WORDS}|[KMBT]\b)))?` +
       String.raw`(?:${inForeign}(?:[-\u00a0\u202f ]?(?<word>${SCALE_WORDS})s?|${SPACE}(?<letter>[KMBT])(?![&\d]|-(?!a-|plus))|(?<small>mm|[kmbt]))(?!\p{sc=Latin}))?` +
-      String.raw`(?:[-\u00a0\u202f ]?(?<unit>%|％|¢|×|ドル|美元|円|(?:[Pp]er ?cent(?:age[- ]points?)?|Prozent(?:punkte)?|por ciento|pct|pp|ppts?|pts?|points?|bps?|basis[- ]points?|x|times|` +
+      String.raw`(?:[-\u00a0\u202f ]?(?<unit>%|％|¢|×|ドル|美元|円|(?:[Pp]er ?cent(?:age[- ]points?)?|Prozent(?:punkte)?|por ciento|Basispunkten?|p[ou]ntos (?:b[áa]sicos|base)|points de base|punti base|pct|pp|ppts?|pts?|points?|bps?|basis[- ]points?|x|times|` +
       String.raw`(?:US-)?[Dd]ollars?|dólares|cents?|[Ee]uros?|pounds?|yen|yuan|rupees?|${CODE})(?![\p{L}\p{N}]))|(?<euro>${SPACE}[€$](?!${SPACE}\d)))?`,
     "gu",
   );
@@ -82,12 +82,12 @@ function read(match: RegExpExecArray, whole: string, isForeign: boolean, hasComm
   const mark = (prefix?.replace(/(?<=^[A-Z]{3}) ?\$/, "") ?? unit).toLowerCase();
   const code = mark.toUpperCase();
   const currencies = currenciesOf(mark.replace(/s$/, "")) ?? (CODES.includes(code) ? [code] : undefined);
-  const isPoints = /point|punkt|^(?:pp|pt|bp)/.test(unit);
+  const isPoints = /point|p[ou]nk?t|^(?:pp|pt|bp)/.test(unit);
   const isPercent = isPoints || /^(%|％|per ?cent|pct$|prozent|por )/.test(unit);
   const scale = foreign
     ? foreignScales().get(foreign.toLowerCase())
     : SCALES[(word ?? letter ?? small ?? "").toLowerCase()];
-  const hundredths = /^(bps?$|basis|cents?$|¢)/.test(unit);
+  const hundredths = /^(?:bps?$|cents?$|¢)|b[áa]s[ei]/.test(unit);
   const factor = hundredths ? 0.01 : (scale ?? 1);
   const [integer = "", fraction = ""] = digits
     .split(hasComma ? "," : ".")

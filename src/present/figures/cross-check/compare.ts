@@ -74,6 +74,11 @@ const isSameAmount = (a: Derivation, b: Derivation): boolean =>
   a.match.period === b.match.period &&
   Math.abs(a.size - b.size) <= SAME * b.size;
 
+const doubted = (figure: CheckedFigure): CheckedFigure => ({
+  ...figure,
+  match: figure.match && { ...figure.match, from: "unsure" },
+});
+
 /** The model found the figure. The rules' word on data stands, and a fault that they saw in text leaves it in doubt. */
 function confirmed(blank: Blank, found: Derivation, likeliest: Derivation): CheckedFigure {
   const { text, start, end, match, fault } = blank.figure;
@@ -98,7 +103,7 @@ function confirmed(blank: Blank, found: Derivation, likeliest: Derivation): Chec
 /** The model found another amount, or none. That only leaves in doubt a figure which the rules matched to data. */
 function disputed(blank: Blank, likeliest: Derivation | undefined): CheckedFigure {
   const { text, start, end, match, fault, unread } = blank.figure;
-  if (match && isMatchedToData(blank)) return { text, start, end, match: { ...match, from: "unsure" } };
+  if (isMatchedToData(blank)) return doubted(blank.figure);
   if (!likeliest) return match || unread ? { text, start, end, fault: NOT_FOUND } : blank.figure;
   if (fault && fits(blank, likeliest)) return blank.figure;
   const instead = likeliest.match.url ? likeliest.match : undefined;
@@ -109,7 +114,11 @@ function disputed(blank: Blank, likeliest: Derivation | undefined): CheckedFigur
 export function compare(blank: Blank, derivations: Derivation[]): CheckedFigure | undefined {
   const [likeliest] = derivations;
   if (!likeliest) return disputed(blank, undefined);
-  if (lacksUnits(blank, likeliest)) return undefined;
+  if (lacksUnits(blank, likeliest)) {
+    // Other digits cast doubt on a match, whatever their unit.
+    const isAlike = [1, ...SLIPS].some((times) => fits(blank, likeliest, times));
+    return blank.figure.match && !isAlike ? doubted(blank.figure) : undefined;
+  }
   const usable = derivations.filter((each) => !lacksUnits(blank, each));
   const found = usable.find((each) => each.way === likeliest.way && fits(blank, each));
   if (found) return found.way === "opposite" ? disputed(blank, found) : confirmed(blank, found, likeliest);

@@ -20,6 +20,8 @@ export interface Input extends Pick<Evidence, "currencies"> {
   unit: "stated" | "guessed" | "missing" | "none";
 }
 
+type TableUnits = Units & { hasPrices: boolean };
+
 const LONGEST_ROW = 500;
 
 export const BETWEEN_PASSAGES = "\n\n[…]\n\n";
@@ -49,7 +51,7 @@ export class Source {
   readonly #origins: Map<string, Evidence[]>;
   readonly #passages: Span[];
   readonly #blocks: Span[];
-  readonly #units = new Map<Span | undefined, Units>();
+  readonly #units = new Map<Span | undefined, TableUnits>();
 
   /** `numbers` is the evidence that was gathered from it. One that only repeats a call's argument is not among them. */
   constructor(name: string, text: string, numbers: Evidence[]) {
@@ -88,7 +90,7 @@ export class Source {
     }
     if (hasUnit(own)) return { ...inFull(own), origin, currencies: own.currencies, unit: "stated" };
 
-    const { scales, currencies: around } = this.#unitsAt(own);
+    const { scales, currencies: around, hasPrices } = this.#unitsAt(own);
     const row =
       this.text
         .slice(Math.max(0, own.start - LONGEST_ROW), own.start)
@@ -99,19 +101,22 @@ export class Source {
       return own.currencies ? undefined : { ...inFull(said), origin, unit: "stated" };
     // A sentence gives its numbers their units, and a table does not.
     const isCell = /[|\t]/.test(row) || said.scaled;
-    if (!isCell || isPerUnit(row, own.text)) return { ...found, ...inFull(own), unit: "none" };
+    // Where a column or the table speaks of prices, they are the cells with cents.
+    const isPrice = isPerUnit(row, own.text) || (hasPrices && !said.scaled && /\.\d\d\b/.test(own.text));
+    if (!isCell || isPrice) return { ...found, ...inFull(own), unit: "none" };
     if (!said.scaled) return { ...found, ...inFull(own), unit: scales ? "missing" : "none" };
     if (scales && !scales.includes(Math.round(said.size / own.size) || (scales[0] ?? 0))) return undefined;
     return { ...found, ...inFull(said), unit: scales ? "stated" : "guessed" };
   }
 
-  #unitsAt({ start }: Span): Units {
+  #unitsAt({ start }: Span): TableUnits {
     const block = lastFrom(this.#blocks, start);
     return getOrInsert(this.#units, block, () => {
       const words = (span: Span | undefined): string => this.text.slice(span?.start ?? 0, span?.end ?? 0);
       const caption = lastFrom(this.#blocks, (block?.start ?? 0) - 1);
-      const own = [caption, block].map(words).filter((each, at) => at > 0 || !each.includes("|"));
-      return unitsIn(own.join(" "), announcedScales(words(lastFrom(this.#passages, start))));
+      const table = `${words(caption).includes("|") ? "" : words(caption)} ${words(block)}`;
+      const around = announcedScales(words(lastFrom(this.#passages, start)));
+      return { ...unitsIn(table, around), hasPrices: isPerUnit(table, ".") };
     });
   }
 }
