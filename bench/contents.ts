@@ -5,7 +5,15 @@ import { ms, range, tenfold, timed, type Row } from "./support/measure.ts";
 import { openStage } from "./support/stage.ts";
 
 /** What people bring to a thread, and what tools give back. */
-const USUAL = { fileRows: 1000, pdfBytes: 500_000, pastedRows: 10, days: 100, figures: 10, accounts: 20 };
+const USUAL = {
+  fileRows: 1000,
+  pdfBytes: 500_000,
+  pastedRows: 10,
+  days: 100,
+  shops: 40,
+  figures: 10,
+  accounts: 20,
+};
 
 const SERVER = fileURLToPath(new URL("support/table-server.js", import.meta.url));
 const ANSWER = /Here is the answer/;
@@ -14,11 +22,26 @@ const account = (index: number): string => `DE44 5001 0517 ${5407 + index} 3249 
 const payments = (count: number): string[][] =>
   range(count, (index) => [`Supplier ${index}`, account(index), `${100 + index}.50`]);
 
+/** An answer from the report or, if that answer is given with blanks, its second reading. */
+function aboutShops(heard: string) {
+  const count = (heard.match(/came in/g)!.length * USUAL.figures) / USUAL.shops;
+  const isBlanked = heard.includes("⟦");
+  const lines = range(count, (shop) => {
+    const amount = `$${1000 + 7 * shop} million`;
+    return isBlanked
+      ? `${shop + 1} | 1 | ${amount} | right | Takings | 2025`
+      : `Shop ${shop} took ${amount}.`;
+  });
+  return say(lines.join("\n"));
+}
+
 function model(request) {
   const heard = lastHeard(request);
-  const [, verb, count] = /please (pay|quote) (\d+)/.exec(heard) ?? [];
+  const [, verb, count] = /please (pay|quote|cite) (\d+)/.exec(heard) ?? [];
   if (verb === "pay") return call("bench.pay", { accounts: range(Number(count), account) });
   if (verb === "quote") return call("bench.sales", { days: Number(count), chart: false });
+  if (verb === "cite" && request.tools) return call("bench.report", { shops: Number(count) });
+  if (heard.includes("as more people came in")) return aboutShops(heard);
   const days = heard.match(/\d{4}-\d\d-\d\d(?=","revenue)/g) ?? [];
   const [, n = 0] = /please quote (\d+)/.exec(JSON.stringify(request.contents[0])) ?? [];
   const figures = range((USUAL.figures * Number(n)) / USUAL.days, (index) => {
@@ -47,7 +70,7 @@ function inputsOf(n: number) {
 }
 
 export async function run(): Promise<Row[]> {
-  const bench = { command: process.execPath, args: [SERVER], tools: ["*"], read_only: ["sales"] };
+  const bench = { command: process.execPath, args: [SERVER], tools: ["*"], read_only: ["sales", "report"] };
   const agents = { helper: { toolsets: ["bench"], channels: ["*"], figure_check: true } };
   const stage = await openStage("Countersign", { config: { toolsets: { bench }, agents }, script: model });
   const { tell, send } = stage;
@@ -74,6 +97,8 @@ export async function run(): Promise<Row[]> {
       },
       "`@bot sources`, for that answer": ({ thread }) => tell("sources", /Source/, thread),
       "`@bot csv`, for that answer": ({ thread }) => tell("csv", /\.csv/, thread),
+      "An answer with 10 figures from a document of 40 sentences, read twice": ({ n }) =>
+        tell(`please cite ${USUAL.shops * n}`, /checked and matched/),
     });
     if (stage.slack.messages("C0OPS").some(({ text }) => text?.includes("was not read")))
       throw new Error("A file was not read.");

@@ -1,4 +1,4 @@
-// An MCP server over stdio, with a read that gives as many rows as it is asked for, and a write that takes a list.
+// An MCP server over stdio, with reads that give as many rows or sentences as they are asked for, and a write that takes a list.
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { z } from "zod";
@@ -19,6 +19,16 @@ server.registerTool("sales", { inputSchema: { days: z.number(), chart: z.boolean
     chart: chart ? { x: "date", y: ["revenue"] } : undefined,
   };
   return { content: [{ type: "text", text: JSON.stringify(rows) }], structuredContent: { rows, display } };
+});
+
+server.registerTool("report", { inputSchema: { shops: z.number() } }, ({ shops }) => {
+  const sentence = (_, shop) =>
+    `Shop ${shop} took $${1000 + 7 * shop} million in 2025, as more people came in.`;
+  const text = Array.from({ length: shops }, sentence).join("\n\n");
+  return {
+    content: [{ type: "text", text }],
+    structuredContent: { text, url: "https://example.com/report" },
+  };
 });
 
 server.registerTool("pay", { inputSchema: { accounts: z.array(z.string()) } }, () => ({
