@@ -148,7 +148,7 @@ test("segments are named as printed, with overlaps marked and each axis set agai
   ]);
   expect(notes).toMatchObject(
     [
-      /business: revenue adds up.* Operating income does not add up to the reported 90/,
+      /business: revenue adds up.* adds up to -30, which is 120 less than the reported 90.*not known/,
       /product: without the overlapping rows/,
       /geography: revenue does not add up/,
     ].map((each) => expect.stringMatching(each)),

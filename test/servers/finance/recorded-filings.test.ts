@@ -112,6 +112,14 @@ describe.runIf(hasRecordings)("recorded filings", () => {
     }
   });
 
+  test.each([
+    ["AAPL", /“Total net sales”, 391,035M.*123,216M.*162,044M.*31,370M is deducted.*7,458M is deducted/],
+    ["TSLA", /“Total revenues”, 97,690M/],
+    ["WMT", /“Net sales”, 674,538M.*narrower than “Total revenues”, 680,985M.*U.S. had .* 465,009M/],
+  ])("%s's segments are set against its printed totals", async (ticker, note) => {
+    expect((await finance.call("get_segments", { ticker, limit: 1 })).notes[0]).toMatch(note);
+  });
+
   test.each(["AAPL", "KO", "NVDA", "TSLA", "V", "WMT", "WFC"])(
     "every item of %s is found, and holds no other",
     async (ticker) => {

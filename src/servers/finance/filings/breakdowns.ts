@@ -1,5 +1,6 @@
 import { greatest, group } from "d3-array";
 import { REVENUE_KINDS, REVENUE_TOTALS } from "../statements/revenue.ts";
+import type { Block } from "./blocks.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
 import { overlapping } from "./overlaps.ts";
 
@@ -15,6 +16,19 @@ const WHOLE_SEGMENT = /:(Operating|Reportable)Segments(ExcludingIntersegmentElim
 export const REVENUE = [...REVENUE_TOTALS, ...REVENUE_KINDS];
 
 type Members = Map<string, InlineFact>;
+
+/** One period of a report. */
+export interface Source {
+  /** Its revenue and operating income. */
+  facts: InlineFact[];
+  /** The amounts in its tables, of any concept, by row. */
+  rows: Map<number, InlineFact[]>;
+  blocks: Block[];
+  /** Gathers the members' names, so that each keeps the first that it is given. */
+  known: Map<string, string>;
+}
+
+export const isCompanyWide = ({ dimensions }: InlineFact): boolean => Object.keys(dimensions).length === 0;
 
 /** A fact's members on exactly these axes. Head office and eliminations count as members of the business axis. */
 export function keyOn(axes: Dimension[], { dimensions }: InlineFact): string | undefined {
@@ -53,6 +67,10 @@ export const asPrinted = (fact: InlineFact): InlineFact =>
 const isGross = ({ dimensions }: InlineFact): boolean =>
   Object.values(dimensions).some((member) => WHOLE_SEGMENT.test(member));
 
+/** Whether an amount is that of one business segment, or of them all, and not head office's. */
+export const isOfSegments = (fact: InlineFact): boolean =>
+  isGross(fact) || Object.keys(fact.dimensions).some((axis) => DIMENSIONS.business.test(axis));
+
 /** A segment's revenue can be tagged twice: with its sales to other segments, and without. This gives each reading. */
 function grossAndNet(axes: Dimension[], facts: InlineFact[]): InlineFact[][] {
   const byMember = group(facts, (fact) => keyOn(axes, fact));
@@ -66,15 +84,17 @@ function grossAndNet(axes: Dimension[], facts: InlineFact[]): InlineFact[][] {
 export interface Breakdown {
   members: Members;
   total?: InlineFact | undefined;
+  /** A larger total of the same company or segment, such as total revenues where the members divide net sales. */
+  wider?: InlineFact | undefined;
   /** The members without which the rest add up to the total. Undefined if they never do. */
   extra?: string[] | undefined;
 }
 
 /** Of the concepts that are broken down on these axes, the first that adds up, or else the fullest. */
 export function breakdown(axes: Dimension[], facts: InlineFact[], concepts: string[]): Breakdown {
-  const totals = concepts.flatMap(
-    (name) => facts.find((fact) => fact.name === name && Object.keys(fact.dimensions).length === 0) ?? [],
-  );
+  const byConcept = (some: InlineFact[]): InlineFact[] =>
+    concepts.flatMap((name) => some.find((fact) => fact.name === name) ?? []);
+  const totals = byConcept(facts.filter(isCompanyWide));
   const relevant = facts.filter(({ name }) => concepts.includes(name));
   const onAxes = relevant.filter((fact) => keyOn(axes, fact));
   const options = [...concepts.map((name) => onAxes.filter((fact) => fact.name === name)), onAxes]
@@ -89,7 +109,11 @@ export function breakdown(axes: Dimension[], facts: InlineFact[], concepts: stri
     const keys = [...members.keys()];
     for (const total of [...totals, ...own]) {
       const extra = overlapping([...members.values()], total.val);
-      if (extra) return { members, total, extra: extra.map((index) => keys[index] ?? "") };
+      if (!extra) continue;
+      const [first] = isCompanyWide(total) ? totals : byConcept(own);
+      const isWider = first && first.name !== total.name && first.val - total.val > first.precision;
+      const wider = isWider ? first : undefined;
+      return { members, total, wider, extra: extra.map((index) => keys[index] ?? "") };
     }
   }
   return { members: greatest(options, (each) => each.size) ?? new Map(), total: totals[0] };

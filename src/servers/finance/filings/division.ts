@@ -1,11 +1,19 @@
 import { group, sum } from "d3-array";
 import { formatAmount } from "../format.ts";
 import { OPERATING_INCOME } from "../statements/revenue.ts";
-import type { Block } from "./blocks.ts";
-import { type Breakdown, breakdown, type Dimension, REVENUE } from "./breakdowns.ts";
+import {
+  type Breakdown,
+  breakdown,
+  type Dimension,
+  isCompanyWide,
+  membersOn,
+  REVENUE,
+  type Source,
+} from "./breakdowns.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
-import { memberName, rowLabel } from "./member-names.ts";
+import { CORPORATE, describeTotal, memberName, rowLabel } from "./member-names.ts";
 import { subsetAddingTo } from "./overlaps.ts";
+import { profitNote, type ReconcilingItem, reconcilingItems } from "./reconciliation.ts";
 
 export type Axis = Exclude<Dimension, "channel">;
 
@@ -14,34 +22,57 @@ export interface Segment {
   name: string;
   revenue?: InlineFact | undefined;
   profit?: InlineFact | undefined;
+  /** The lines whose sum is its operating income, if that has no tag. */
+  items?: ReconcilingItem[];
   /** How it overlaps other members of its axis, if it does. */
   overlap?: string | undefined;
-}
-
-/** One period of a report. `known` gathers the members' names, so that each keeps the first that it is given. */
-export interface Source {
-  facts: InlineFact[];
-  blocks: Block[];
-  known: Map<string, string>;
 }
 
 export interface Division {
   segments: Segment[];
   /** Whether the revenue of those with no overlap is a reported total. */
   addsUp?: boolean;
+  /** That total, if it is only a part of the revenue. */
+  narrower?: InlineFact | undefined;
   note?: string | undefined;
 }
 
-/** Says so if the segments' operating income is not the company's, as when head office has no row. */
-function profitNote({ members, total, extra }: Breakdown): string {
-  return members.size > 0 && total && !extra
-    ? ` Operating income does not add up to the reported ${formatAmount(total.val)}.`
-    : "";
+/** Where the rows' operating income is not the company's: a row for the difference if the filing prints its parts, and a note. */
+function reconcile(axis: Axis, listed: Segment[], income: Breakdown, source: Source): Division {
+  if (income.members.size === 0 || !income.total || income.extra) return { segments: listed };
+  const earned = sum(listed, ({ profit, overlap }) => (overlap ? 0 : profit?.val));
+  const items = axis === "business" ? reconcilingItems(income, earned, source) : [];
+  const corporate = listed.find((each) => each.name === CORPORATE);
+  const name = corporate?.profit ? "Reconciling items" : CORPORATE;
+  const note = profitNote(income.total.val, earned, items, name);
+  if (items.length === 0) return { segments: listed, note };
+  const own = listed.find((each) => each.name === name);
+  return { segments: [...listed.filter((each) => each !== own), { ...own, axis, name, items }], note };
+}
+
+/** Where the members divide only a part of the revenue: what is left out, and each one's own total, if it has one. */
+function narrowerNote(
+  { members, total, wider }: Breakdown,
+  axes: Dimension[],
+  source: Source,
+): string | undefined {
+  if (!total || !wider) return undefined;
+  const totals = membersOn(
+    axes,
+    source.facts.filter(({ name }) => name === wider.name),
+  );
+  const own = [...totals]
+    .filter(([key]) => members.has(key))
+    .map(([key, { val }]) => `${source.known.get(key)} had total revenue of ${formatAmount(val)}.`);
+  const note = `That is narrower than ${describeTotal(wider, source)}: the rows' revenue leaves out ${formatAmount(wider.val - total.val)}.`;
+  return [note, ...own].join(" ");
 }
 
 /** The rows of one breakdown. `axes` has the one that is divided first, then those that it lies within. */
-export function divide(axis: Axis, axes: Dimension[], { facts, blocks, known }: Source): Division {
-  const { members, total, extra } = breakdown(axes, facts, REVENUE);
+export function divide(axis: Axis, axes: Dimension[], source: Source): Division {
+  const { facts, blocks, known } = source;
+  const sales = breakdown(axes, facts, REVENUE);
+  const { members, total, wider, extra } = sales;
   const income = breakdown(axes, facts, OPERATING_INCOME);
   const profits = income.members;
   const all = new Map([...members, ...[...profits].filter(([key]) => !members.has(key))]);
@@ -74,21 +105,24 @@ export function divide(axis: Axis, axes: Dimension[], { facts, blocks, known }: 
     if (parts) return `the sum of ${parts.map((index) => names.get(others[index]?.[0] ?? "")).join(" + ")}`;
     return extra && "counted in other rows";
   }
-  const segments = [...names].map(([key, name]): Segment => {
+  const listed = [...names].map(([key, name]): Segment => {
     const revenue = members.get(key);
     return { axis, name, revenue, profit: profits.get(key), overlap: revenue && overlapOf(key, revenue) };
   });
-  if (members.size === 0) return { segments };
-  const isPart = Object.keys(total?.dimensions ?? {}).length > 0;
+  const { segments, note: onProfit } = reconcile(axis, listed, income, source);
+  const noteOf = (...sentences: (string | undefined)[]): string =>
+    `by ${axis}: ${[...sentences, onProfit].filter(Boolean).join(" ")}`;
+  if (members.size === 0) return { segments, note: onProfit && noteOf() };
   const whole = total
-    ? `the reported ${isPart ? "subtotal" : "total"}, ${formatAmount(total.val)} (${total.concept})`
+    ? `${isCompanyWide(total) ? "" : "a subtotal, "}${describeTotal(total, source)}`
     : "any total in the filing";
   const without = extra?.length ? "without the overlapping rows, " : "";
   if (extra)
     return {
       segments,
       addsUp: true,
-      note: `by ${axis}: ${without}revenue adds up to ${whole}.${profitNote(income)}`,
+      narrower: wider && total,
+      note: noteOf(`${without}revenue adds up to ${whole}.`, narrowerNote(sales, axes, source)),
     };
   const isOver = total && sum(segments, ({ revenue, overlap }) => (overlap ? 0 : revenue?.val)) > total.val;
   const why = isOver
@@ -98,6 +132,6 @@ export function divide(axis: Axis, axes: Dimension[], { facts, blocks, known }: 
     segments: isOver
       ? segments.map((each) => ({ ...each, overlap: each.overlap ?? "may overlap other rows" }))
       : segments,
-    note: `by ${axis}: revenue does not add up to ${whole}. ${why}, so do not add them.${profitNote(income)}`,
+    note: noteOf(`revenue does not add up to ${whole}. ${why}, so do not add them.`),
   };
 }

@@ -1,17 +1,23 @@
+import { isDeepStrictEqual } from "node:util";
+import { formatAmount } from "../format.ts";
 import type { Block } from "./blocks.ts";
+import type { Source } from "./breakdowns.ts";
 import { withoutMarks } from "./footnote-marks.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
 
 const COUNTRIES = new Intl.DisplayNames("en", { type: "region" });
+export const CORPORATE = "Corporate and other";
 const STANDARD: Record<string, string> = {
   NonUs: "Outside the United States",
-  CorporateNon: "Corporate and other",
-  CorporateAndReconcilingItems: "Corporate and other",
+  CorporateNon: CORPORATE,
+  CorporateAndReconcilingItems: CORPORATE,
   IntersegmentElimination: "Sales between segments",
 };
 /** Labels that name the measure, as they do where the members head the columns. */
 const MEASURE =
   /^((total|net|operating|segment|external|and|other|revenues?|sales|income|profit|loss|from|operations|to|customers)\b\W*)+$/i;
+
+const NOTE_MARKS = /[®™]|(\s*\((\d|[a-z])\))+$|[:*]+$/g;
 
 const wordsOf = (text: string): string[] =>
   text
@@ -25,12 +31,21 @@ const lettersOf = (text: string): string =>
     .replaceAll("and", "");
 const tidy = (label: string): string =>
   withoutMarks(label)
-    .replace(/[®™]|(\s*\((\d|[a-z])\))+$|[:*]+$/g, "")
+    .replace(NOTE_MARKS, "")
     .replace(/^(total|less:?) (.)/i, (_, __, first: string) => first.toUpperCase());
 
 export const rowLabel = ({ block }: InlineFact, blocks: Block[]): string =>
   tidy(blocks[block]?.cells?.[0] ?? "");
 export const isMeasure = (label: string): boolean => MEASURE.test(label) && !/^other/i.test(label);
+
+/** A total of revenue under its printed name. Where no row names it, its concept tells it from others. */
+export function describeTotal({ val, concept, dimensions }: InlineFact, { facts, blocks }: Source): string {
+  const label = facts
+    .filter((each) => each.val === val && !each.inLabel && isDeepStrictEqual(each.dimensions, dimensions))
+    .map(({ block }) => withoutMarks(blocks[block]?.cells?.[0] ?? "").replace(NOTE_MARKS, ""))
+    .find((each) => /revenue|sales|turnover/i.test(each));
+  return label ? `“${label}”, ${formatAmount(val)}` : `a reported ${formatAmount(val)} (${concept})`;
+}
 
 const labels = new WeakMap<Block, string[]>();
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { group, groups } from "d3-array";
+import { groups } from "d3-array";
 import { formatAmount } from "../format.ts";
-import { asPrinted, keyOn, REVENUE } from "./breakdowns.ts";
-import type { Segment, Source } from "./division.ts";
+import { asPrinted, isCompanyWide, keyOn, REVENUE, type Source } from "./breakdowns.ts";
+import type { Segment } from "./division.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
 import { isMeasure, rowLabel } from "./member-names.ts";
 
@@ -11,10 +11,10 @@ export const MOST_LINES = 12;
 
 /** The business segment that an amount belongs to, or "" for the company. */
 const ownerOf = (fact: InlineFact): string | undefined =>
-  Object.keys(fact.dimensions).length === 0 ? "" : keyOn(["business"], fact);
+  isCompanyWide(fact) ? "" : keyOn(["business"], fact);
 
 /** The amounts printed just above a total, in its column, if two or more add up to it. */
-function linesAbove(total: InlineFact, rows: Map<number, InlineFact[]>): InlineFact[] {
+function linesAbove(total: InlineFact, rows: Source["rows"]): InlineFact[] {
   const lines: InlineFact[] = [];
   let left = total.val;
   for (let up = 1; up <= MOST_LINES && Math.abs(left) > total.precision; up++) {
@@ -29,10 +29,8 @@ function linesAbove(total: InlineFact, rows: Map<number, InlineFact[]>): InlineF
 }
 
 /** Kinds of revenue that have a concept of their own and no member, such as membership fees or sales to other segments. */
-export function revenueLines(listed: Segment[], { facts, blocks, known }: Source): Segment[] {
-  const printed = facts.filter(({ inLabel, block }) => !inLabel && blocks[block]?.cells);
-  const rows = group(printed, ({ block }) => block);
-  const totals = printed.filter(({ name }) => REVENUE.includes(name));
+export function revenueLines(listed: Segment[], { rows, blocks, known }: Source): Segment[] {
+  const totals = [...rows.values()].flat().filter(({ name }) => REVENUE.includes(name));
   return groups(totals, ownerOf).flatMap(([key, own]) => {
     const whole = key && known.get(key);
     const total = whole === undefined ? undefined : own.find((each) => linesAbove(each, rows).length > 0);

@@ -2,8 +2,9 @@ import { group, groups } from "d3-array";
 import type { Span } from "../statements/facts.ts";
 import { OPERATING_INCOME } from "../statements/revenue.ts";
 import type { TaggedReport } from "./archive.ts";
-import { type Dimension, keyOn, membersOn, outerOf, REVENUE } from "./breakdowns.ts";
-import { type Axis, divide, type Division, type Segment, type Source } from "./division.ts";
+import { type Dimension, keyOn, membersOn, outerOf, REVENUE, type Source } from "./breakdowns.ts";
+import { type Axis, divide, type Division, type Segment } from "./division.ts";
+import { describeTotal } from "./member-names.ts";
 import { revenueLines } from "./revenue-lines.ts";
 
 /** An axis that is reported only within another is listed by both. */
@@ -54,9 +55,12 @@ function subdivide(axis: Axis, axes: Dimension[], source: Source, main: Set<stri
       };
     });
   const withRevenue = divisions.filter((each) => each.segments.some(({ revenue }) => revenue));
-  const verdicts = groups(withRevenue, ({ addsUp }) => addsUp).map(([addsUp, some]) => {
+  const verdicts = groups(withRevenue, (each) => each.narrower ?? each.addsUp).map(([, some]) => {
+    const [{ addsUp, narrower } = {}] = some;
     const names = new Set(some.flatMap((each) => each.segments.map(wholeOf)));
-    const verdict = `${addsUp ? "add" : "do not add"} up to ${names.size > 1 ? "each one's" : "its"} revenue`;
+    const verdict = narrower
+      ? `add up to ${describeTotal(narrower, source)}, which is narrower than its total revenue`
+      : `${addsUp ? "add" : "do not add"} up to ${names.size > 1 ? "each one's" : "its"} revenue`;
     return `by ${by} within ${[...names].join("; ")}: the parts ${verdict}.`;
   });
   return { segments, note: verdicts.join(" ") };
@@ -83,7 +87,9 @@ export function segmentsOf(
     .filter(({ start, end, unit }) => start === span.start && end === span.end && unit === currency)
     // Prose repeats a table's figures, rounded.
     .sort((a, b) => Number(a.inLabel) - Number(b.inLabel));
-  const source = { facts: ofPeriod.filter(({ name }) => isSegmentConcept(name)), blocks, known };
+  const printed = ofPeriod.filter(({ inLabel, block }) => !inLabel && blocks[block]?.cells);
+  const rows = group(printed, ({ block }) => block);
+  const source = { facts: ofPeriod.filter(({ name }) => isSegmentConcept(name)), rows, blocks, known };
   const main = (Object.keys(WITHIN) as Axis[]).flatMap((axis) => {
     const options = [[axis], ...WITHIN[axis].map((other) => [axis, other])];
     const axes = options.find((each) => membersOn(each, source.facts).size > 0);
@@ -93,6 +99,6 @@ export function segmentsOf(
   const further = FURTHER.filter(([, axes]) => !listed.has(axes.toSorted().join()));
   const names = new Set(main.flatMap((each) => each.segments.map(({ name }) => name)));
   const parts = further.map(([axis, axes]) => subdivide(axis, axes, source, names));
-  const lines = revenueLines(together([...main, ...parts]).segments, { ...source, facts: ofPeriod });
+  const lines = revenueLines(together([...main, ...parts]).segments, source);
   return { main: together(main), finer: together([...parts, { segments: lines }]) };
 }

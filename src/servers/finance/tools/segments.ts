@@ -8,7 +8,7 @@ import { MOST_LINES } from "../filings/revenue-lines.ts";
 import { isSegmentConcept, type Listing, segmentsOf } from "../filings/segments.ts";
 import type { Row } from "../report/report.ts";
 import { buildCalendar, type Period } from "../statements/calendar.ts";
-import { fromFact, NOT_REPORTED, type Reading } from "../statements/figure.ts";
+import { fromFact, NOT_REPORTED, type Reading, sum } from "../statements/figure.ts";
 import { toFact } from "../statements/printed.ts";
 import { ANNUAL_FORMS, orNote, requireFilings } from "./filings.ts";
 import { limit, oneOf, periods, requireOrder, ticker } from "./inputs.ts";
@@ -37,8 +37,14 @@ function periodsOf(report: TaggedReport, kind: "annual" | "quarterly"): Period[]
 function rowsOf(company: Company, report: TaggedReport, period: Period, { segments, notes }: Listing): Rows {
   const figure = (fact: InlineFact | undefined): Reading =>
     fact ? fromFact(toFact(fact, report.filing)) : NOT_REPORTED;
-  const rows = segments.map(({ axis, name, revenue, profit, overlap }) => {
-    const row = periodRow(company, period, { revenue: figure(revenue), operating_income: figure(profit) });
+  const rows = segments.map(({ axis, name, revenue, profit, items, overlap }) => {
+    const income = items
+      ? sum(
+          items.map(({ label }) => label).join(" + "),
+          items.map(({ fact }) => figure(fact)),
+        )
+      : figure(profit);
+    const row = periodRow(company, period, { revenue: figure(revenue), operating_income: income });
     return { ...row, fields: { ...row.fields, axis, segment: name, overlap: overlap ?? null } };
   });
   return { rows, notes: notes.map((note) => `${period.label} ${note}`) };
