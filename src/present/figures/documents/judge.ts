@@ -130,10 +130,9 @@ export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | 
   if (!hit) return worked();
 
   const { entry, evidence } = hit;
-  const rivals = ranked.filter(
-    (each) => each !== entry && leadOf(entry, each) <= LEAD.own && isRival(claim, each, found),
-  );
-  const meant = rivals.filter((rival) => outranks(rival, entry));
+  const close = ranked.filter((each) => each !== entry && leadOf(entry, each) <= LEAD.own);
+  const hasRival = close.some((each) => isRival(claim, each, found));
+  const meant = close.filter((each) => outranks(each, entry) && isRival(claim, each, found));
   if (isOtherLine(claim, entry) || meant.length > 0) {
     if (evidence.operands) return worked();
     // A number that nothing ties to the figure may be there by chance.
@@ -142,11 +141,11 @@ export function judgeByDocuments(documents: Documents, claim: Claim): Verdict | 
   }
   if (!passes(hit)) {
     // A fault counts at once only if the entry is plainly the one that is meant.
-    if (entry.isNear || rivals.length === 0) return hit;
+    if (entry.isNear || !hasRival) return hit;
     return worked() ?? (agreeing.size > 0 ? verdict(unsure(evidence)) : hit);
   }
   documents.remember(claim.phrase, hit);
   const isAsPrinted =
     !hasOtherUnit(claim, evidence) && !lacksScale(claim, entry) && stanceAt(claim.place) === entry.stance;
-  return hit.isSure && isAsPrinted && isNamed(entry) && rivals.length === 0 ? hit : verdict(unsure(evidence));
+  return hit.isSure && isAsPrinted && isNamed(entry) && !hasRival ? hit : verdict(unsure(evidence));
 }
