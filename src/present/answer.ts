@@ -5,7 +5,7 @@ import { datasetOf, hasSources, offerOf, resultOf, toExhibit } from "./exhibit.t
 import { type CheckedFigure, type Examined, examine } from "./figures/check.ts";
 import { type CrossCheck, crossCheckOf } from "./figures/cross-check/index.ts";
 import { markUnverified, summarise } from "./figures/marks.ts";
-import { withDocument } from "./sources.ts";
+import { withDocuments } from "./sources.ts";
 
 /** At most this many tables that are not drawn get a button. */
 const MOST_OFFERED = 3;
@@ -71,7 +71,7 @@ export async function annotateAnswer(
   const named = (prefix: string, call: Call): string =>
     clip(`${prefix}: ${datasetOf(call)?.hints.title ?? call.tool}`, 40);
   const cited = figures.length > 0 || shown.some(hasSources);
-  const listed = figures.map((figure) => withDocument(figure, calls));
+  const listed = withDocuments(figures, calls);
   const { warning, note } = summarise(figures);
   return {
     ...answer,

@@ -1,4 +1,5 @@
 import { isObject } from "../core/json.ts";
+import { getOrInsert } from "../core/maps.ts";
 import type { Call, Step } from "../core/thread.ts";
 import {
   dataOf,
@@ -46,27 +47,27 @@ function listing(title: string, labels: string[], all: ShownCell[][]): Exhibit[]
   return exhibits;
 }
 
-/** A filing's name, from the part of a result that links to it. */
-function filingAt(url: string, data: unknown, depth = 0): string | undefined {
-  if (depth > MOST.depth || typeof data !== "object" || data === null) return undefined;
-  const own =
-    isObject(data) && textsOf(data, LINK_KEYS).includes(url)
-      ? textsOf(data, FILING_KEYS).join(" filed ")
-      : "";
-  if (own) return own;
-  for (const each of Object.values(data)) {
-    const name = filingAt(url, each, depth + 1);
-    if (name) return name;
-  }
-  return undefined;
+/** The names of the filings that a result links to, by their links. */
+function filingsIn(data: unknown, depth = 0): [url: string, name: string][] {
+  if (depth > MOST.depth || typeof data !== "object" || data === null) return [];
+  const name = isObject(data) ? textsOf(data, FILING_KEYS).join(" filed ") : "";
+  const links = name && isObject(data) ? textsOf(data, LINK_KEYS) : [];
+  return [
+    ...links.map((url): [string, string] => [url, name]),
+    ...Object.values(data).flatMap((each) => filingsIn(each, depth + 1)),
+  ];
 }
 
-/** A figure as it is stored for `sources`, with the name of the filing that it matched. */
-export function withDocument(figure: CheckedFigure, calls: Call[]): ListedFigure {
-  const { match } = figure;
-  const call = calls[match?.result ?? -1];
-  const document = match?.url && call && filingAt(match.url, dataOf(resultOf(call)));
-  return match && document ? { ...figure, match: { ...match, document } } : figure;
+/** Figures as they are stored for `sources`, each with the name of the filing that it matched. */
+export function withDocuments(figures: CheckedFigure[], calls: Call[]): ListedFigure[] {
+  const filings = new Map<Call, Map<string, string>>();
+  return figures.map((figure) => {
+    const { match } = figure;
+    const call = calls[match?.result ?? -1];
+    if (!match?.url || !call) return figure;
+    const named = getOrInsert(filings, call, () => new Map(filingsIn(dataOf(resultOf(call))).reverse()));
+    return { ...figure, match: { ...match, document: named.get(match.url) } };
+  });
 }
 
 function sourceOf(figure: ListedFigure): string {

@@ -166,12 +166,12 @@ export function whenNamed({ year = 0, quarter, month, day = 28, span }: Period):
 }
 
 function fitsDate({ year, month, day }: Period, { dates, span }: When): boolean {
-  const near = (date: Date): Date[] => (span ? [date, new Date(date.getTime() - 7 * DAY_MS)] : [date]);
   const fits = (date: Date): boolean =>
     date.getUTCMonth() + 1 === month &&
     (!year || date.getUTCFullYear() === year) &&
     (!day || span !== undefined || date.getUTCDate() === day);
-  return dates.length === 0 || dates.flatMap(near).some(fits);
+  const isNear = (date: Date): boolean => !!span && fits(new Date(date.getTime() - 7 * DAY_MS));
+  return dates.length === 0 || dates.some((date) => fits(date) || isNear(date));
 }
 
 /** Whether a period that is named outright is a row's. Only for a flow must their lengths agree too. */
