@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Redis } from "ioredis";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { startPrivateRedis } from "../../src/adapters/redis/private-server.ts";
 
 export const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -26,6 +27,13 @@ export function scratchFolder() {
   return folder;
 }
 
+async function isRefused(socket) {
+  const probe = connect(socket);
+  const error = await once(probe, "connect").catch((thrown) => thrown);
+  probe.on("error", () => {}).destroy();
+  return error.code === "ECONNREFUSED";
+}
+
 /** A real Redis that lasts for the current test, and can be killed and started again. */
 export async function scratchRedis() {
   const folder = scratchFolder();
@@ -40,6 +48,8 @@ export async function scratchRedis() {
     const closed = new Promise((resolve) => client.once("close", resolve));
     process.kill(pid, "SIGKILL");
     await closed;
+    // A dying process may close its connections before the socket that it listens on.
+    await vi.waitUntil(() => isRefused(socket), { timeout: 20_000, interval: 5 });
   }
   onTestFinished(async () => {
     await start();
