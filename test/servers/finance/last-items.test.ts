@@ -12,11 +12,18 @@ const SIGNED = ["SIGNATURES", "/s/ A. Baker", "Power of Attorney"];
 const INDEX = ["EXHIBIT INDEX", "3.1 Bylaws"];
 const STATEMENTS = ["Report of Independent Registered Public Accounting Firm", "Total assets 900"];
 const UNTITLED = ["Our year in figures", "Sales rose."];
+const REPORT = ["Report of Management", "Our controls had a weakness. ".repeat(9)];
 
 test.each([
   ["an index before the signatures", [LIST, SUMMARY, INDEX, SIGNED], [LIST, INDEX], SUMMARY],
   ["statements after them", [LIST, SUMMARY, SIGNED, STATEMENTS, INDEX], [LIST, STATEMENTS, INDEX], SUMMARY],
   ["a part with a title of its own", [LIST, SUMMARY, UNTITLED, SIGNED], [LIST, UNTITLED], SUMMARY],
+  [
+    "a report before the statements",
+    [LIST, SUMMARY, SIGNED, REPORT, STATEMENTS],
+    [LIST, REPORT, STATEMENTS],
+    SUMMARY,
+  ],
   ["a real summary", [LIST, OWN_SUMMARY, STATEMENTS, SIGNED], [LIST, STATEMENTS], OWN_SUMMARY],
   ["no Item 16", [LIST, SIGNED, INDEX], [LIST, INDEX], undefined],
 ])("a 10-K's last items, with %s", (_, printed, list, summary) => {

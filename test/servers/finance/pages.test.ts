@@ -80,6 +80,14 @@ test("a sentence goes on past the foot of its page, and with a capital only acro
   expect(await read([OPENING, ...foot], ["rye."])).toEqual([`${OPENING} rye.`, ...foot]);
   expect(await read([OPENING, foot[0]], ["Rye."])).toEqual([`${OPENING} Rye.`, foot[0]]);
   expect(await read([OPENING, NEXT])).toEqual([OPENING, NEXT]);
+  const open = `¹ ${OPENING} salt`;
+  expect(await read([OPENING, open], ["rye.", NEXT])).toEqual([`${OPENING} rye.`, open, NEXT]);
+});
+
+test("a raised number is a footnote's, and one with a margin is not", async () => {
+  const html = '<span style="margin-top:-2pt">12</span> of 1,023<font style="VERTICAL-ALIGN: super">5</font>';
+  const { blocks } = await parseDocument(new Response(html).body);
+  expect(blocks[0].text).toBe("12 of 1,023⁵");
 });
 
 test("a long paragraph is cut after a sentence, and not after an abbreviation", () => {

@@ -7,16 +7,23 @@ const LONGEST_SIGNATURES = 10_000;
 const APPENDIX =
   /^(exhibits? (index|list)|(index|list) (to|of) .*(exhibits|statements|schedules)|(consolidated )?financial (statements|section)|reports? of independent|schedule [IV]+\b)/i;
 const LONGEST_TITLE = 120;
+/** A paragraph among the signatures is shorter than this, or else about signing. */
+const LONGEST_SIGNATURE = 200;
+const ABOUT_SIGNING = /pursuant to the requirements|attorney|\b(under)?sign(ed|s|ing|atures?)?\b|\/s\//i;
 const NOTHING = /^(none|not applicable|n\/a|omitted)\.?$|\b(not to (include|provide)|elected not)\b/i;
 
 const isSignatures = ({ text }: Block): boolean => SIGNATURES.test(text);
 const isAppendix = ({ text }: Block): boolean => text.length < LONGEST_TITLE && APPENDIX.test(text);
+const isOtherText = (block: Block | undefined): boolean =>
+  !!block && !block.cells && block.text.length > LONGEST_SIGNATURE && !ABOUT_SIGNING.test(block.text);
 
-/** An item without its signatures. An index or statements that follow them are kept. */
+/** An item without its signatures. An index, statements or other text that follows them is kept, with its title. */
 export function withoutSignatures(blocks: Block[]): Block[] {
   const start = blocks.findIndex(isSignatures);
   if (start <= 0) return blocks;
-  const next = blocks.findIndex((block, at) => at > start && isAppendix(block));
+  const next = blocks.findIndex(
+    (block, at) => at > start && (isAppendix(block) || isOtherText(block) || isOtherText(blocks[at + 1])),
+  );
   const signatures = blocks.slice(start, next < 0 ? undefined : next);
   return lengthOf(signatures) < LONGEST_SIGNATURES ? blocks.toSpliced(start, signatures.length) : blocks;
 }

@@ -5,6 +5,8 @@ import { withoutMarks } from "./footnote-marks.ts";
 const LONGEST_HEADING = 80;
 /** How many footnotes and footers may stand between a sentence's halves, and how long a footer is. */
 const FOOT = { lines: 6, characters: 160 };
+/** Nothing is joined to a longer paragraph, since each join copies it. */
+const LONGEST_PARAGRAPH = 20_000;
 const FINISHED = /[.:;!?]["”’)]{0,2}$/;
 const ABBREVIATION = /\b(?:[A-Z]|Inc|Co|Corp|Ltd)\.$/;
 /** What no sentence or heading ends with. */
@@ -33,16 +35,15 @@ function goesOnWithName(before: Block, { text }: Block): boolean {
 
 /** Whether a paragraph stops in mid-sentence, and `after` goes on with it. */
 function runsOn(before: Block, after: Block, isNewPage: boolean): boolean {
-  if (before.cells || after.cells) return false;
+  if (before.cells || after.cells || before.text.length > LONGEST_PARAGRAPH) return false;
   const end = endOf(before);
   const isOpen = !FINISHED.test(end) || (isNewPage && ABBREVIATION.test(end));
   if (isOpen && before.text.length > LONGEST_HEADING && RESUMES.test(after.text)) return true;
   return isNewPage && goesOnWithName(before, after);
 }
 
-/** The index of the paragraph that `after` goes on with, or -1. At the foot of a page, notes may stand below it. */
-function firstHalf(blocks: Block[], after: Block): number {
-  const last = blocks.length - 1;
+/** The index of the paragraph that `after` goes on with, or -1. It is `last`, or at the foot of a page it may stand above notes. */
+function firstHalf(blocks: Block[], last: number, after: Block): number {
   const endsPage = (block: Block): boolean => block.page === (after.page ?? NaN) - 1;
   const isAtFoot = (block: Block): boolean =>
     isFootnote(block) || (!block.cells && block.text.length < FOOT.characters && RESUMES.test(after.text));
@@ -59,8 +60,11 @@ function firstHalf(blocks: Block[], after: Block): number {
 /** Joins the sentences that a printed page cut in two. Footnotes that stood between the halves come after them. */
 export function joinSentences(blocks: Block[]): Block[] {
   const joined: Block[] = [];
+  /** Where the block before went, which is above any footnotes that it was moved past. */
+  let last = -1;
   for (const block of blocks) {
-    const at = firstHalf(joined, block);
+    const at = firstHalf(joined, last, block);
+    last = at < 0 ? joined.length : at;
     const start = joined[at]?.text;
     if (start === undefined) joined.push(block);
     else {

@@ -1,4 +1,4 @@
-const RAISING_STYLE = /top: ?-[2-9]|vertical-align: ?super/;
+const RAISING_STYLE = /(?<!-)top: ?-[2-9]|vertical-align: ?super/i;
 /** Such as `1`, `1,2` or `(2)(3)`. */
 const MARKS = /^(?!.*\d{3})[\s\d(),]+$/;
 const [PLAIN, RAISED] = ["0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾"];
@@ -10,6 +10,7 @@ export const isRaised = (tag: string, style = ""): boolean =>
 export const asSuperscript = (text: string): string =>
   MARKS.test(text) ? text.replace(/[\d()]/g, (each) => RAISED.charAt(PLAIN.indexOf(each))) : text;
 
-const MARK = new RegExp(`[${RAISED}](?:[, ]*[${RAISED}])*`, "g");
+/** A letter stays plain between raised parentheses. */
+const MARK = new RegExp(`⁽[a-z]⁾|[${RAISED}](?:[, ]*[${RAISED}])*`, "g");
 
 export const withoutMarks = (text: string): string => text.replace(MARK, "").trim();
