@@ -188,3 +188,24 @@ test.each<[string, Expected[string]]>([
     { cost_of_revenue: 600, gross_profit: expected },
   ),
 );
+
+test("gross profit is not before depreciation that the total cost adds", () =>
+  check(
+    INCOME,
+    FY,
+    [
+      ["Revenue", "Revenues", 1000],
+      [
+        "Services (exclusive of depreciation)",
+        "CostOfGoodsAndServiceExcludingDepreciationDepletionAndAmortization",
+        450,
+      ],
+      ["Depreciation", "CostOfGoodsAndServicesSoldDepreciation", 150],
+      ["Total cost of revenue", "CostOfRevenue", 600],
+      ["Selling and general", "SellingGeneralAndAdministrativeExpense", 310],
+      ["Operating income", "OperatingIncomeLoss", 90],
+      ["Taxes", "IncomeTaxExpenseBenefit", 20],
+      ["Net income", "NetIncomeLoss", 70],
+    ],
+    { gross_profit: 400 },
+  ));

@@ -1,4 +1,4 @@
-import { group, sum } from "d3-array";
+import { sum } from "d3-array";
 import { formatAmount } from "../format.ts";
 import { OPERATING_INCOME } from "../statements/revenue.ts";
 import {
@@ -11,8 +11,8 @@ import {
   type Source,
 } from "./breakdowns.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
-import { CORPORATE, describeTotal, memberName, rowLabel } from "./member-names.ts";
-import { subsetAddingTo } from "./overlaps.ts";
+import { CORPORATE, describeTotal, namesOf } from "./member-names.ts";
+import { addUpTo, subsetAddingTo } from "./overlaps.ts";
 import { profitNote, type ReconcilingItem, reconcilingItems } from "./reconciliation.ts";
 
 export type Axis = Exclude<Dimension, "channel">;
@@ -37,14 +37,34 @@ export interface Division {
   note?: string | undefined;
 }
 
+/** Members whose operating income equals that of some segments only by chance. */
+const NO_SEGMENT = /Corporate|Eliminat|Unallocated|Reconcil/;
+
+/** The other members that add up to this one, if it may be their subtotal. */
+function summedBy(key: string, { members, extra }: Breakdown): string[] | undefined {
+  const fact = members.get(key);
+  if (!fact || (extra && !extra.includes(key))) return undefined;
+  const others = [...members].filter(([other]) => other !== key && !extra?.includes(other));
+  const values = others.map(([, { val }]) => val);
+  return subsetAddingTo(values, fact.val, fact.precision / 2, 2)?.map((index) => others[index]?.[0] ?? "");
+}
+
 /** Where the rows' operating income is not the company's: a row for the difference if the filing prints its parts, and a note. */
-function reconcile(axis: Axis, listed: Segment[], income: Breakdown, source: Source): Division {
-  if (income.members.size === 0 || !income.total || income.extra) return { segments: listed };
-  const earned = sum(listed, ({ profit, overlap }) => (overlap ? 0 : profit?.val));
+function reconcile(
+  axis: Axis,
+  listed: Segment[],
+  income: Breakdown,
+  counted: InlineFact[],
+  source: Source,
+): Division {
+  const { total, extra } = income;
+  if (counted.length === 0 || !total || extra?.length === 0 || addUpTo(counted, total.val))
+    return { segments: listed };
+  const earned = sum(counted, ({ val }) => val);
   const items = axis === "business" ? reconcilingItems(income, earned, source) : [];
   const corporate = listed.find((each) => each.name === CORPORATE);
   const name = corporate?.profit ? "Reconciling items" : CORPORATE;
-  const note = profitNote(income.total.val, earned, items, name);
+  const note = profitNote(total.val, earned, items, name);
   if (items.length === 0) return { segments: listed, note };
   const own = listed.find((each) => each.name === name);
   return { segments: [...listed.filter((each) => each !== own), { ...own, axis, name, items }], note };
@@ -70,46 +90,23 @@ function narrowerNote(
 
 /** The rows of one breakdown. `axes` has the one that is divided first, then those that it lies within. */
 export function divide(axis: Axis, axes: Dimension[], source: Source): Division {
-  const { facts, blocks, known } = source;
-  const sales = breakdown(axes, facts, REVENUE);
+  const sales = breakdown(axes, source.facts, REVENUE);
   const { members, total, wider, extra } = sales;
-  const income = breakdown(axes, facts, OPERATING_INCOME);
+  const income = breakdown(axes, source.facts, OPERATING_INCOME);
   const profits = income.members;
   const all = new Map([...members, ...[...profits].filter(([key]) => !members.has(key))]);
-  const byRow = group(all.values(), ({ block }) => block);
-  const names = new Map(
-    [...all].map(([key, fact]) => {
-      const parts = key.split(" ");
-      const outer = parts
-        .slice(1)
-        .map((member) => known.get(member) ?? memberName(member, fact, blocks, false));
-      // A row's label may be that of what the member lies within.
-      const hasOwnRow =
-        byRow.get(fact.block)?.length === 1 &&
-        (outer.length === 0 || (axis !== "business" && !outer.includes(rowLabel(fact, blocks))));
-      const [own = ""] = parts;
-      const named = [
-        (outer.length > 0 && known.get(own)) || memberName(own, fact, blocks, hasOwnRow),
-        ...outer,
-      ];
-      const name = known.get(key) ?? (axis === "business" ? named : named.toReversed()).join(": ");
-      known.set(key, name);
-      return [key, name];
-    }),
-  );
-  function overlapOf(key: string, fact: InlineFact): string | undefined {
-    if (extra && !extra.includes(key)) return undefined;
-    const others = [...members].filter(([other]) => other !== key && !extra?.includes(other));
-    const values = others.map(([, { val }]) => val);
-    const parts = subsetAddingTo(values, fact.val, fact.precision / 2, 2);
-    if (parts) return `the sum of ${parts.map((index) => names.get(others[index]?.[0] ?? "")).join(" + ")}`;
-    return extra && "counted in other rows";
-  }
+  const names = namesOf(axis, all, source);
+  const counted: InlineFact[] = [];
   const listed = [...names].map(([key, name]): Segment => {
-    const revenue = members.get(key);
-    return { axis, name, revenue, profit: profits.get(key), overlap: revenue && overlapOf(key, revenue) };
+    const [revenue, profit] = [members.get(key), profits.get(key)];
+    const parts = revenue || !NO_SEGMENT.test(key) ? summedBy(key, revenue ? sales : income) : undefined;
+    const isExtra = extra?.includes(key);
+    // A subtotal's operating income counts where its parts have none of their own.
+    if (profit && !(parts ? parts.some((part) => profits.has(part)) : isExtra)) counted.push(profit);
+    const sumOf = parts && `the sum of ${parts.map((part) => names.get(part)).join(" + ")}`;
+    return { axis, name, revenue, profit, overlap: sumOf ?? (isExtra ? "counted in other rows" : undefined) };
   });
-  const { segments, note: onProfit } = reconcile(axis, listed, income, source);
+  const { segments, note: onProfit } = reconcile(axis, listed, income, counted, source);
   const noteOf = (...sentences: (string | undefined)[]): string =>
     `by ${axis}: ${[...sentences, onProfit].filter(Boolean).join(" ")}`;
   if (members.size === 0) return { segments, note: onProfit && noteOf() };

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { group } from "d3-array";
 import { formatAmount } from "../format.ts";
 import type { Block } from "./blocks.ts";
-import type { Source } from "./breakdowns.ts";
+import type { Breakdown, Dimension, Source } from "./breakdowns.ts";
 import { withoutMarks } from "./footnote-marks.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
 
@@ -36,6 +37,8 @@ const tidy = (label: string): string =>
 
 export const rowLabel = ({ block }: InlineFact, blocks: Block[]): string =>
   tidy(blocks[block]?.cells?.[0] ?? "");
+/** A row with no label is a subtotal, and its first cell is an amount. */
+export const hasLabel = (fact: InlineFact, blocks: Block[]): boolean => /\p{L}/u.test(rowLabel(fact, blocks));
 export const isMeasure = (label: string): boolean => MEASURE.test(label) && !/^other/i.test(label);
 
 /** A total of revenue under its printed name. Where no row names it, its concept tells it from others. */
@@ -68,7 +71,7 @@ function cellsAround({ block }: InlineFact, blocks: Block[]): string[] {
 }
 
 /** A member as its filing prints it. The document has no list of labels, so they are read off its tables. */
-export function memberName(member: string, fact: InlineFact, blocks: Block[], hasOwnRow: boolean): string {
+function memberName(member: string, fact: InlineFact, blocks: Block[], hasOwnRow: boolean): string {
   if (/^country:[A-Z]{2}$/.test(member)) return COUNTRIES.of(member.slice(-2)) ?? member;
   const bare = member.replace(/^.*:|(?<!:)(Segments?)?Member$/g, "");
   if (/^(CorporateNon|IntersegmentElimination)$/.test(bare)) return STANDARD[bare] ?? bare;
@@ -89,5 +92,34 @@ export function memberName(member: string, fact: InlineFact, blocks: Block[], ha
     // Such as "eCommerce", which would be spaced wrongly.
     prose.find((word) => /.[A-Z]/.test(word) && lettersOf(word) === letters) ??
     spaced.replace(/ (And|Of)\b/g, (word) => word.toLowerCase())
+  );
+}
+
+/** Each member's name by its key, with the names of what it lies within. */
+export function namesOf(
+  axis: Dimension,
+  all: Breakdown["members"],
+  { blocks, known }: Source,
+): Map<string, string> {
+  const byRow = group(all.values(), ({ block }) => block);
+  return new Map(
+    [...all].map(([key, fact]) => {
+      const parts = key.split(" ");
+      const outer = parts
+        .slice(1)
+        .map((member) => known.get(member) ?? memberName(member, fact, blocks, false));
+      // A row's label may be that of what the member lies within.
+      const hasOwnRow =
+        byRow.get(fact.block)?.length === 1 &&
+        (outer.length === 0 || (axis !== "business" && !outer.includes(rowLabel(fact, blocks))));
+      const [own = ""] = parts;
+      const named = [
+        (outer.length > 0 && known.get(own)) || memberName(own, fact, blocks, hasOwnRow),
+        ...outer,
+      ];
+      const name = known.get(key) ?? (axis === "business" ? named : named.toReversed()).join(": ");
+      known.set(key, name);
+      return [key, name];
+    }),
   );
 }

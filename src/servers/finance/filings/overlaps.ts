@@ -27,13 +27,19 @@ export function subsetAddingTo(
   return undefined;
 }
 
+const precisionOf = (facts: InlineFact[]): number => Math.max(...facts.map(({ precision }) => precision));
+const roundingOf = (facts: InlineFact[]): number => precisionOf(facts) * Math.ceil(facts.length / 2);
+
+/** Whether printed amounts come to `total`, but for their rounding. */
+export const addUpTo = (facts: InlineFact[], total: number): boolean =>
+  Math.abs(sum(facts, ({ val }) => val) - total) <= roundingOf(facts);
+
 /** The members to leave out so that the rest add up to `total`, or undefined if none do. */
 export function overlapping(members: InlineFact[], total: number): number[] | undefined {
+  if (addUpTo(members, total)) return [];
   const values = members.map(({ val }) => val);
-  const precision = Math.max(...members.map((member) => member.precision));
+  const [precision, rounding] = [precisionOf(members), roundingOf(members)];
   const excess = sum(values) - total;
-  const rounding = precision * Math.ceil(values.length / 2);
-  if (Math.abs(excess) <= rounding) return [];
   const exact = subsetAddingTo(values, excess, precision / 2);
   const rounded = exact ?? subsetAddingTo(values, excess, Math.min(rounding, 2 * precision));
   // Among many members, some would come close by luck.

@@ -1,9 +1,11 @@
+import { cumsum, sum } from "d3-array";
 import { formatAmount } from "../format.ts";
 import { OPERATING_INCOME } from "../statements/revenue.ts";
+import type { Block } from "./blocks.ts";
 import { asPrinted, type Breakdown, isCompanyWide, isOfSegments, keyOn, type Source } from "./breakdowns.ts";
 import type { InlineFact } from "./inline-xbrl.ts";
-import { rowLabel } from "./member-names.ts";
-import { overlapping } from "./overlaps.ts";
+import { hasLabel, rowLabel } from "./member-names.ts";
+import { addUpTo } from "./overlaps.ts";
 import { MOST_LINES } from "./revenue-lines.ts";
 
 /** A printed line between the segments' operating income and the company's. Its amount is negative for a cost. */
@@ -26,6 +28,20 @@ function linesSinceSegments(total: InlineFact, earned: number, { rows, blocks }:
   return [];
 }
 
+/** The lines without those that sum the ones just above them, or all that are above them and `start`. */
+function withoutSubtotals(lines: InlineFact[], start: number, blocks: Block[]): InlineFact[] {
+  const kept: InlineFact[] = [];
+  for (const line of lines) {
+    const sums = cumsum([start, ...kept.map(({ val }) => val)].toReversed());
+    const fewest = /^total/i.test(blocks[line.block]?.text ?? "") ? 1 : 2;
+    const isSum = sums
+      .slice(fewest - 1)
+      .some((each) => Math.abs(Math.abs(each) - Math.abs(line.val)) <= line.precision);
+    if (!isSum) kept.push(line);
+  }
+  return kept;
+}
+
 /** The printed lines that lead from the members' operating income, `earned`, to the company's, if they come to just that. */
 export function reconcilingItems(
   { members, total }: Breakdown,
@@ -33,18 +49,21 @@ export function reconcilingItems(
   source: Source,
 ): ReconcilingItem[] {
   if (!total) return [];
-  const isListed = (fact: InlineFact): boolean =>
-    Math.abs(members.get(keyOn(["business"], fact) ?? "")?.val ?? 0) === Math.abs(fact.val);
+  const { blocks } = source;
+  const listedAs = (fact: InlineFact): number => members.get(keyOn(["business"], fact) ?? "")?.val ?? 0;
+  const isListed = (fact: InlineFact): boolean => Math.abs(listedAs(fact)) === Math.abs(fact.val);
   const totals = source.facts.filter((fact) => fact.name === total.name && isCompanyWide(fact));
   for (const each of totals) {
-    const printed = linesSinceSegments(each, earned, source).filter((fact) => fact.val && !isListed(fact));
-    if (printed.length === 0) continue;
+    const printed = linesSinceSegments(each, earned, source).filter(
+      (fact) => fact.val && hasLabel(fact, blocks),
+    );
+    const start = earned - sum(printed.filter(isListed), listedAs);
     // Under "Less:", costs are printed without parentheses.
-    for (const lines of [printed, printed.map((fact) => ({ ...fact, val: -fact.val }))]) {
-      const subtotals = overlapping(lines, total.val - earned);
-      const items = lines.filter((_, at) => subtotals && !subtotals.includes(at));
-      if (items.length > 0) return items.map((fact) => ({ label: rowLabel(fact, source.blocks), fact }));
-    }
+    const items = [printed, printed.map((fact) => ({ ...fact, val: -fact.val }))]
+      .flatMap((lines) => [lines, withoutSubtotals(lines, start, blocks)])
+      .map((lines) => lines.filter((fact) => !isListed(fact)))
+      .find((lines) => lines.length > 0 && addUpTo(lines, total.val - earned));
+    if (items) return items.map((fact) => ({ label: rowLabel(fact, blocks), fact }));
   }
   return [];
 }

@@ -26,12 +26,11 @@ const FURTHER: [Axis, Dimension[]][] = [
 const CONCEPTS = new Set([...REVENUE, ...OPERATING_INCOME]);
 export const isSegmentConcept = (name: string): boolean => CONCEPTS.has(name);
 
-const PART = /^(.+): (.+)/;
-const wholeOf = ({ name }: Segment): string => PART.exec(name)?.[1] ?? "the company";
-
-/** Beside a row for all of Canada, a part is "Shops (Canada)". As "Shops: Canada", it would go by "Canada" too. */
-const nameBeside = (main: Set<string>, { name }: Segment): string =>
-  main.has(PART.exec(name)?.[2] ?? "") ? name.replace(PART, "$1 ($2)") : name;
+/** A name such as "Shops: Canada" as that of the whole, which lies on `depth` axes, and that of the part. */
+function splitName({ name }: Segment, depth: number): { whole: string; part: string } {
+  const names = name.split(": ");
+  return { whole: names.slice(0, depth).join(": "), part: names.slice(depth).join(": ") };
+}
 
 /** A further breakdown. Its rows all overlap, and are set against the segment that they divide. */
 function subdivide(axis: Axis, axes: Dimension[], source: Source, main: Set<string>): Division {
@@ -40,27 +39,35 @@ function subdivide(axis: Axis, axes: Dimension[], source: Source, main: Set<stri
     const key = keyOn(axes, fact);
     return key ? outerOf(key) : keyOn(axes.slice(1), fact);
   });
-  const divisions = [...wholes].map((whole) =>
-    divide(axis, axes, { ...source, facts: byWhole.get(whole) ?? [] }),
-  );
+  const divisions = [...wholes].map((whole) => {
+    const facts = byWhole.get(whole) ?? [];
+    const hasTotal = facts.some((fact) => REVENUE.includes(fact.name) && !keyOn(axes, fact));
+    return { ...divide(axis, axes, { ...source, facts }), hasTotal };
+  });
   const by = axes[0] === "channel" ? "channel or customer" : axis;
+  const wholeOf = (each: Segment): string => splitName(each, axes.length - 1).whole || "the company";
   const segments = divisions
     .flatMap((each) => each.segments)
     .map((each) => {
-      const part = `part of ${wholeOf(each)}${by === axis ? "" : `, by ${by}`}`;
+      const { whole, part } = splitName(each, axes.length - 1);
+      const within = `part of ${wholeOf(each)}${by === axis ? "" : `, by ${by}`}`;
       return {
         ...each,
-        name: nameBeside(main, each),
-        overlap: each.overlap ? `${part}; ${each.overlap}` : part,
+        // Beside a row for all of Canada, a part is "Shops (Canada)". As "Shops: Canada", it would go by "Canada" too.
+        name: whole && main.has(part) ? `${whole} (${part})` : each.name,
+        overlap: each.overlap ? `${within}; ${each.overlap}` : within,
       };
     });
   const withRevenue = divisions.filter((each) => each.segments.some(({ revenue }) => revenue));
-  const verdicts = groups(withRevenue, (each) => each.narrower ?? each.addsUp).map(([, some]) => {
-    const [{ addsUp, narrower } = {}] = some;
+  const verdictOf = ({ addsUp, narrower, hasTotal }: (typeof divisions)[number], whose = "its"): string => {
+    if (!hasTotal) return `cannot be set against ${whose} revenue, which is not tagged`;
+    return narrower
+      ? `add up to ${describeTotal(narrower, source)}, which is narrower than ${whose} total revenue`
+      : `${addsUp ? "add" : "do not add"} up to ${whose} revenue`;
+  };
+  const verdicts = groups(withRevenue, (each) => verdictOf(each)).map(([alone, some]) => {
     const names = new Set(some.flatMap((each) => each.segments.map(wholeOf)));
-    const verdict = narrower
-      ? `add up to ${describeTotal(narrower, source)}, which is narrower than its total revenue`
-      : `${addsUp ? "add" : "do not add"} up to ${names.size > 1 ? "each one's" : "its"} revenue`;
+    const verdict = names.size > 1 && some[0] ? verdictOf(some[0], "each one's") : alone;
     return `by ${by} within ${[...names].join("; ")}: the parts ${verdict}.`;
   });
   return { segments, note: verdicts.join(" ") };

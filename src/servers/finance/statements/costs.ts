@@ -1,4 +1,5 @@
 import { sum as addUp } from "d3-array";
+import { rowsBehind } from "./adding-up.ts";
 import { addDistinct, agree, amountOf, eachOf, isTaggedAs, near, NOT_BORNE_OUT, orZero } from "./checks.ts";
 import { figureOr, gap, isFigure, orElse, type Reading, sum, withNote } from "./figure.ts";
 import type { Context, Reported } from "./line.ts";
@@ -172,14 +173,20 @@ export function costOfRevenue(context: Context): Reading {
   return withOtherRows(context, correctedBy(printedCost(context), againstOtherCosts(cost, same, sales)));
 }
 
-const WITHOUT_DEPRECIATION = /exclu(ding|sive of) (depreciation|amorti[sz]ation|items shown)/i;
+const WITHOUT_DEPRECIATION = /exclu(des|ding|sive of) (depreciation|amorti[sz]ation|items shown)/i;
 
 /** Some filers print all depreciation apart, which makes their gross profit look larger than others'. */
 function withDepreciationNote(gross: Reading, { line, printedRows }: Context): Reading {
   const cost = line("cost_of_revenue");
   if (!isFigure(gross) || !isFigure(cost)) return gross;
-  const saysSo = (rows: PrintedRow[]): PrintedRow[] =>
-    rows.filter(({ name, label }) => COSTS_OF_SALES.concept.test(name) && WITHOUT_DEPRECIATION.test(label));
+  const saysSo = (rows: PrintedRow[]): PrintedRow[] => {
+    const costs = rows.filter(({ name }) => COSTS_OF_SALES.concept.test(name));
+    // A total can add the depreciation that its first row leaves out.
+    const isAdded = costs
+      .flatMap((row) => rowsBehind(row, rows))
+      .some(({ label }) => /^depreciation/i.test(label));
+    return isAdded ? [] : costs.filter(({ label }) => WITHOUT_DEPRECIATION.test(label));
+  };
   return isTaggedAs(cost, "ExcludingDepreciation") || printedRows("income", saysSo)?.length
     ? withNote(gross, "before depreciation or amortization that the filing leaves out of its cost of revenue")
     : gross;
@@ -194,7 +201,7 @@ export function grossProfit(context: Context): Reading {
     isFigure(revenue) && !revenue.derived && revenue.facts[0]?.accn !== stated.facts[0]?.accn;
   if (isFromLater && isRecast(revenue, eachOf(beside(stated), REVENUE_TOTALS))) {
     const reason = "revenue was recast in a later filing, which gives no gross profit on the same basis";
-    return orElse(gap(reason), derived);
+    return withDepreciationNote(orElse(gap(reason), derived), context);
   }
   if (agree(amountOf(derived()), amountOf(stated))) return stated;
   const row = printed("income", (rows) => rows.filter(({ name }) => name === "GrossProfit"));
