@@ -1,4 +1,5 @@
 // Installs what `npm run demo` and `npm test` need and do not have: the npm packages, and a Redis.
+// It has no `?.` or `??`, so that Node 12 can parse it and be told that it is too old.
 import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -7,11 +8,11 @@ import "../bin/check-node.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const prefix = join(root, ".tools", "redis");
-const folders = [...(process.env.PATH ?? "").split(delimiter), join(prefix, "bin")];
+const folders = [...(process.env.PATH || "").split(delimiter), join(prefix, "bin")];
 
 const has = (program) => folders.some((folder) => existsSync(join(folder, program)));
 const hasRedis = () => has("redis-server") || has("valkey-server");
-const changedAt = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const changedAt = (file) => (existsSync(join(root, file)) ? statSync(join(root, file)).mtimeMs : 0);
 
 function run(command, ...args) {
   console.log(`> ${command} ${args.join(" ")}`);
@@ -41,7 +42,7 @@ const installers = [
   // Asking for a password is the user's call, so apt is used only by root.
   () =>
     has("apt-get") &&
-    process.getuid?.() === 0 &&
+    process.getuid() === 0 &&
     run("apt-get", "update") &&
     run("apt-get", "install", "-y", "redis-server"),
 ];
@@ -53,7 +54,7 @@ if (!hasRedis()) {
     dnf: "sudo dnf install valkey",
     pacman: "sudo pacman -S valkey",
   };
-  const command = commands[Object.keys(commands).find(has)] ?? "brew install redis";
+  const command = commands[Object.keys(commands).find(has)] || "brew install redis";
   console.error(`Countersign needs Redis or Valkey. Run this, then try again:\n\n  ${command}\n`);
   process.exit(1);
 }
