@@ -3,7 +3,7 @@ import { clip, count } from "../core/words.ts";
 import { chooseShown, hasRows, readMarkers } from "./choose.ts";
 import { datasetOf, hasSources, offerOf, resultOf, toExhibit } from "./exhibit.ts";
 import { type CheckedFigure, type Examined, examine } from "./figures/check.ts";
-import { type CrossCheck, crossCheckOf } from "./figures/cross-check/index.ts";
+import { type CrossCheck, crossCheckOf, mayNeedCrossCheck } from "./figures/cross-check/index.ts";
 import { markUnverified, summarise } from "./figures/marks.ts";
 import { withDocuments } from "./sources.ts";
 
@@ -33,7 +33,7 @@ async function crossChecked(
   checker: CrossChecker | undefined,
 ): Promise<{ figures: CheckedFigure[]; memo?: Step["memo"]; caveat?: string }> {
   const byRule = examined.findings.map(({ figure }) => figure);
-  if (!checker || byRule.length === 0) return { figures: byRule };
+  if (!checker || !mayNeedCrossCheck(examined)) return { figures: byRule };
   const shown = new Set(await checker.callsShown());
   const results = calls.map((call) => (shown.has(call) ? resultOf(call) : undefined));
   const check = crossCheckOf(text, examined, results);

@@ -18,5 +18,8 @@ export function unitsIn(table: string, around: number[]): Units {
   };
 }
 
+export const speaksOfPrices = (words: string): boolean => PER_UNIT.test(words);
+
 /** A price or an amount per share is not in its table's scale. */
-export const isPerUnit = (label: string, cell: string): boolean => PER_UNIT.test(label) && cell.includes(".");
+export const isPerUnit = (label: string, cell: string): boolean =>
+  speaksOfPrices(label) && cell.includes(".");

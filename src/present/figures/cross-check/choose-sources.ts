@@ -46,7 +46,6 @@ function tablesIn(result: ToolResult, numbers: Evidence[]): Part[] {
  * gathered from those results.
  */
 export function chooseSources(results: readonly (ToolResult | undefined)[], evidence: Evidence[]): Source[] {
-  if (!evidence.some(({ prose, match }) => prose && match.url)) return [];
   const byResult = groupBy(evidence, ({ match }) => match.result);
   const parts: Part[] = [];
   let left = MOST_CHARACTERS;

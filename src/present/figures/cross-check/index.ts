@@ -1,10 +1,10 @@
 import type { ToolResult } from "../../dataset.ts";
 import type { CheckedFigure, Examined } from "../check.ts";
 import { blanked, blanksAmong, isInDoubt } from "./blanks.ts";
+import { chooseSources } from "./choose-sources.ts";
 import { compare } from "./compare.ts";
 import { INSTRUCTION } from "./instruction.ts";
 import { derivationsIn } from "./reply.ts";
-import { chooseSources } from "./choose-sources.ts";
 
 /**
  * Rules misread much of a document's prose, so a model finds such figures again. They are blanked out, so that it cannot
@@ -18,6 +18,10 @@ export interface CrossCheck {
   /** All of the answer's figures, given the model's reply, and how many of those in doubt it did not settle. */
   judge(reply: string): { figures: CheckedFigure[]; unsettled: number };
 }
+
+/** Whether some figure is in doubt, and some number stands in text with a link. Most answers need go no further. */
+export const mayNeedCrossCheck = ({ findings, evidence }: Examined): boolean =>
+  findings.some(isInDoubt) && evidence.some(({ prose, match }) => prose && match.url);
 
 /** Undefined if there is no document, or no figure in doubt. `results` has gaps where the model may not see one. */
 export function crossCheckOf(

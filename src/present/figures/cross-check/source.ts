@@ -2,7 +2,7 @@ import { getOrInsert, groupBy } from "../../../core/maps.ts";
 import type { Evidence } from "../evidence.ts";
 import { lastFrom, type Span, split } from "../layout.ts";
 import { announcedScales, scan, type Written } from "../scan.ts";
-import { isPerUnit, type Units, unitsIn } from "../units.ts";
+import { isPerUnit, speaksOfPrices, type Units, unitsIn } from "../units.ts";
 import { digitsIn } from "./blanks.ts";
 
 /** A number of a formula, as a source bears it out. */
@@ -116,7 +116,7 @@ export class Source {
       const caption = lastFrom(this.#blocks, (block?.start ?? 0) - 1);
       const table = `${words(caption).includes("|") ? "" : words(caption)} ${words(block)}`;
       const around = announcedScales(words(lastFrom(this.#passages, start)));
-      return { ...unitsIn(table, around), hasPrices: isPerUnit(table, ".") };
+      return { ...unitsIn(table, around), hasPrices: speaksOfPrices(table) };
     });
   }
 }

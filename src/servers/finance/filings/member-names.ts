@@ -30,10 +30,9 @@ const lettersOf = (text: string): string =>
     .toLowerCase()
     .replace(/[^a-z\d]/g, "")
     .replaceAll("and", "");
+const unmarked = (label: string): string => withoutMarks(label).replace(NOTE_MARKS, "");
 const tidy = (label: string): string =>
-  withoutMarks(label)
-    .replace(NOTE_MARKS, "")
-    .replace(/^(total|less:?) (.)/i, (_, __, first: string) => first.toUpperCase());
+  unmarked(label).replace(/^(total|less:?) (.)/i, (_, __, first: string) => first.toUpperCase());
 
 export const rowLabel = ({ block }: InlineFact, blocks: Block[]): string =>
   tidy(blocks[block]?.cells?.[0] ?? "");
@@ -45,7 +44,7 @@ export const isMeasure = (label: string): boolean => MEASURE.test(label) && !/^o
 export function describeTotal({ val, concept, dimensions }: InlineFact, { facts, blocks }: Source): string {
   const label = facts
     .filter((each) => each.val === val && !each.inLabel && isDeepStrictEqual(each.dimensions, dimensions))
-    .map(({ block }) => withoutMarks(blocks[block]?.cells?.[0] ?? "").replace(NOTE_MARKS, ""))
+    .map(({ block }) => unmarked(blocks[block]?.cells?.[0] ?? ""))
     .find((each) => /revenue|sales|turnover/i.test(each));
   return label ? `“${label}”, ${formatAmount(val)}` : `a reported ${formatAmount(val)} (${concept})`;
 }
